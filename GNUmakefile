@@ -1,0 +1,110 @@
+# Builds everything into $(BUILD). `make help` lists the targets.
+include compat/host.mk
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
+ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
+	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
+ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
+LIBS := -lelf -larchive
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(HOST_CPUS)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+Q := $(if $(V),,@)
+export CC CPPFLAGS
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+
+SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c)
+TEST_SOURCES := $(wildcard tests/*.c tests/unit/*.c)
+HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tests/unit/*.h)
+COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
+	$(wildcard tools/formats/*.js tools/formats/*.css))
+ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
+	$(BUILD)/lib/libpmclog.a
+
+.PHONY: all demo check test sanitize deps lint typecheck format clean help \
+	has-build has-test
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(COMMANDS) ## build the commands and the libraries; installs no packages
+
+demo: ## install missing packages, build, and draw a bundled log
+	$(Q)compat/packages install build
+	$(Q)$(MAKE) all
+	$(BUILD)/bin/pmcgraph testdata/demo.pmclog -r testdata/roots/amd64 -o $(BUILD)/demo.svg
+	@echo "Open $(abspath $(BUILD))/demo.svg in a browser."
+
+check: deps ## install missing packages, build, and run the tests
+	$(Q)$(MAKE) test
+
+test: all $(TEST_PROGRAMS) ## run the tests, or those in TESTS; installs no packages
+	$(Q)BUILD=$(BUILD) tests/run $(TESTS)
+
+sanitize: ## run the tests under ASan and UBSan
+	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
+	    CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+
+deps: ## install the packages that the build and the tests need
+	$(Q)compat/packages install build test
+
+lint: $(EMBEDDED) ## run the linters on all code and the manual pages
+	$(Q)tests/lint $(ALL_CPPFLAGS) -std=c11
+
+typecheck: ## compile with gcc and clang, warnings as errors, and run tsc
+	$(Q)$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
+	$(Q)$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
+	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
+
+format: ## format the C code
+	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+
+clean: ## remove what was built
+	$(Q)rm -rf $(BUILD)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' GNUmakefile
+	@echo "V=1 shows each command. CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
+
+has-build has-test:
+	$(Q)compat/packages check $(@:has-%=%)
+
+$(call objects,$(TEST_SOURCES)): | has-test
+$(BUILD)/obj/%.o: %.c GNUmakefile | has-build $(EMBEDDED)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+# A file's bytes, as the inside of an array's initializer.
+$(BUILD)/embed/%.inc: tools/formats/%
+	$(Q)mkdir -p $(@D)
+	$(Q)od -A n -v -t u1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/lib/libpmclog.a: $(call objects,libpmclog/*.c)
+$(BUILD)/lib/libpmcimage.a: $(call objects,libimage/*.c)
+$(BUILD)/obj/tools.a: $(call objects,tools/*/*.c)
+$(ARCHIVES):
+	$(Q)mkdir -p $(@D)
+	$(Q)rm -f $@
+	$(Q)$(AR) qcs $@ $^
+
+define link
+$(Q)mkdir -p $(@D)
+$(Q)$(CC) $(ALL_CFLAGS) $(HOST_LDFLAGS) $(LDFLAGS) $^ $(LIBS) $(1) -o $@
+endef
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)
+	$(call link)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
+	$(call link,-lcmocka)
+
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))

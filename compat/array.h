@@ -1,0 +1,34 @@
+/* Arrays. Those that grow do so by doubling, and need no capacity beside their
+ * count. */
+#ifndef COMPAT_ARRAY_H
+#define COMPAT_ARRAY_H
+
+#include <stdlib.h>
+
+/* The number of items in an array of fixed size. */
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A zeroed array of fixed size. Unlike calloc's, NULL always means no memory.
+ */
+static inline void *
+array_new(size_t count, size_t item_size)
+{
+	return (calloc(count == 0 ? 1 : count, item_size));
+}
+
+/*
+ * Returns the array with room for one more item, or NULL when memory runs
+ * out, which leaves it as it was. It must have grown by this call alone.
+ */
+static inline void *
+array_room(void *items, size_t count, size_t item_size)
+{
+	if ((count & (count - 1)) != 0)
+		return (items);
+	return (reallocarray(items, count == 0 ? 1 : 2 * count, item_size));
+}
+
+#endif

@@ -1,0 +1,9 @@
+# What the build needs on each system.
+ifeq ($(shell uname -s),FreeBSD)
+HOST_CPPFLAGS := -isystem /usr/local/include
+HOST_LDFLAGS := -L/usr/local/lib
+else
+HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+endif
+
+HOST_CPUS := $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
