@@ -1,0 +1,45 @@
+/*
+ * The counters of a file and the events that they count. Records fill the table
+ * in file order; once it is finished it is read-only.
+ */
+#ifndef LIBPMCLOG_COUNTERS_H
+#define LIBPMCLOG_COUNTERS_H
+
+#include "pmclog.h"
+
+struct slot;
+struct event;
+
+/* All zero is an empty table. */
+struct counters {
+	struct slot *slots; /* one for each pmcid of each part */
+	struct slot *recent;
+	struct event *by_identity;
+	struct event *by_name;
+	struct event **events;
+	size_t event_count;
+	/* A pmcid served two events, so samples must be counted by time. */
+	bool needs_recount;
+};
+
+/* These fail only when memory runs out. */
+const struct pmclog_counter *counters_allocate(struct counters *,
+    const struct pmclog_part *, const struct pmclog_record *allocation);
+bool counters_note_sample(struct counters *, const struct pmclog_record *);
+
+/*
+ * Makes up the counters that have samples but no allocation, and sums each
+ * event's samples, unless they need a recount: counters_recount() on each.
+ */
+bool counters_finish(struct counters *);
+void counters_recount(struct counters *, const struct pmclog_counter *);
+
+/* The counter of a sample or an allocation, or NULL. hint speeds up runs. */
+const struct pmclog_counter *counters_find(const struct counters *,
+    const struct pmclog_part *, const struct pmclog_record *,
+    const struct slot **hint);
+
+const struct pmclog_event *counters_event(const struct counters *, size_t);
+void counters_release(struct counters *);
+
+#endif

@@ -1,0 +1,75 @@
+/* Words for each fault. */
+#include <stdio.h>
+#include <string.h>
+
+#include "pmclog.h"
+
+char *
+pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
+{
+	uintmax_t offset = error->offset, value = error->value;
+
+	switch (error->fault) {
+	case PMCLOG_FAULT_NONE:
+		snprintf(text, size, "no error");
+		break;
+	case PMCLOG_FAULT_MEMORY:
+		snprintf(text, size, "out of memory");
+		break;
+	case PMCLOG_FAULT_OPEN:
+		snprintf(text, size, "%s", strerror(error->errnum));
+		break;
+	case PMCLOG_FAULT_READ:
+		snprintf(text, size, "cannot read at offset %ju: %s", offset,
+		    strerror(error->errnum));
+		break;
+	case PMCLOG_FAULT_SPOOL:
+		snprintf(text, size, "cannot make a plain copy in $TMPDIR: %s",
+		    strerror(error->errnum));
+		break;
+	case PMCLOG_FAULT_SPOOL_LIMIT:
+		snprintf(text, size,
+		    "a plain copy needs more than %ju bytes, which is half of "
+		    "the free space in $TMPDIR",
+		    value);
+		break;
+	case PMCLOG_FAULT_EMPTY:
+		snprintf(text, size, "is empty");
+		break;
+	case PMCLOG_FAULT_NOT_A_LOG:
+		snprintf(text, size, "not a hwpmc log (from pmcstat -O)%s%s",
+		    error->detail == NULL ? "" : ", but ",
+		    error->detail == NULL ? "" : error->detail);
+		break;
+	case PMCLOG_FAULT_VERSION:
+		snprintf(text, size,
+		    "the log at offset %ju is of version %ju.%ju; only 3, 9 "
+		    "and 10 can be read",
+		    offset, value >> 24, value >> 16 & 0xff);
+		break;
+	case PMCLOG_FAULT_CHANGED:
+		snprintf(text, size,
+		    "changed near offset %ju while it was read", offset);
+		break;
+	case PMCLOG_FAULT_CUT_SHORT:
+		snprintf(text, size,
+		    "the log ends inside a record at offset %ju", offset);
+		break;
+	case PMCLOG_FAULT_DAMAGE:
+		snprintf(text, size, "damaged: skipped %ju bytes at offset %ju",
+		    value, offset);
+		break;
+	case PMCLOG_FAULT_COMPRESSION:
+		snprintf(text, size,
+		    "the compressed data is cut short or damaged; %ju bytes of "
+		    "the log could be read",
+		    offset);
+		break;
+	case PMCLOG_FAULT_UNKNOWN_TYPE:
+		snprintf(text, size,
+		    "has records of unknown type %ju, the first at offset %ju",
+		    value, offset);
+		break;
+	}
+	return (text);
+}

@@ -1,0 +1,156 @@
+/* Opens and closes a log, and answers questions about it. */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "file.h"
+#include "io.h"
+#include "spool.h"
+
+static struct pmclog_error
+system_error(enum pmclog_fault fault, int errnum)
+{
+	return ((struct pmclog_error){ .fault = fault, .errnum = errnum });
+}
+
+static bool
+is_plain_log(int fd, const struct stat *status)
+{
+	static const struct parser_state fresh;
+	uint8_t start[4];
+	ssize_t got;
+
+	if (!S_ISREG(status->st_mode) || lseek(fd, 0, SEEK_CUR) != 0)
+		return (false);
+	got = io_read_at(fd, start, sizeof(start), 0);
+	return (got >= 0 && parser_could_start(&fresh, start, got));
+}
+
+/* Gives the file a descriptor of its own, on plain bytes. */
+static struct pmclog_error
+attach(struct pmclog_file *file, int fd)
+{
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct stat status;
+
+	if (fstat(fd, &status) != 0)
+		return (system_error(PMCLOG_FAULT_OPEN, errno));
+	if (S_ISDIR(status.st_mode))
+		return (system_error(PMCLOG_FAULT_OPEN, EISDIR));
+	if (is_plain_log(fd, &status))
+		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	else if ((file->fd = spool(fd, &error)) < 0)
+		return (error);
+	if (file->fd < 0 || fstat(file->fd, &status) != 0)
+		return (system_error(PMCLOG_FAULT_OPEN, errno));
+	file->size = status.st_size;
+	if (error.fault != PMCLOG_FAULT_NONE && !file_add_flaw(file, error))
+		return (system_error(PMCLOG_FAULT_MEMORY, 0));
+	return (system_error(PMCLOG_FAULT_NONE, 0));
+}
+
+static struct pmclog_error
+recount_samples(struct pmclog_file *file)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(file);
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	const struct pmclog_record *record;
+
+	if (reader == NULL)
+		return (system_error(PMCLOG_FAULT_MEMORY, 0));
+	while ((record = pmclog_reader_next(reader)) != NULL)
+		if (pmclog_is_sample(record))
+			counters_recount(&file->counters, record->counter);
+	if (pmclog_reader_error(reader) != NULL)
+		error = *pmclog_reader_error(reader);
+	pmclog_reader_free(reader);
+	return (error);
+}
+
+static struct pmclog_error
+load(struct pmclog_file *file, int fd)
+{
+	struct pmclog_error error = attach(file, fd);
+
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = file_scan(file);
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	if (!file_finish(file))
+		return (system_error(PMCLOG_FAULT_MEMORY, 0));
+	return (file->counters.needs_recount ? recount_samples(file) : error);
+}
+
+struct pmclog_file *
+pmclog_file_fdopen(int fd, struct pmclog_error *error)
+{
+	struct pmclog_file *file = calloc(1, sizeof(*file));
+
+	*error = system_error(PMCLOG_FAULT_MEMORY, 0);
+	if (file == NULL)
+		return (NULL);
+	file->fd = -1;
+	*error = load(file, fd);
+	if (error->fault == PMCLOG_FAULT_NONE)
+		return (file);
+	pmclog_file_close(file);
+	return (NULL);
+}
+
+struct pmclog_file *
+pmclog_file_open(const char *path, struct pmclog_error *error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct pmclog_file *file;
+
+	if (fd < 0) {
+		*error = system_error(PMCLOG_FAULT_OPEN, errno);
+		return (NULL);
+	}
+	file = pmclog_file_fdopen(fd, error);
+	close(fd);
+	return (file);
+}
+
+void
+pmclog_file_close(struct pmclog_file *file)
+{
+	if (file == NULL)
+		return;
+	if (file->fd >= 0)
+		close(file->fd);
+	for (size_t i = 0; i < file->history_count; i++)
+		free(file->history[i].bytes);
+	counters_release(&file->counters);
+	free(file->history);
+	free(file->blocks);
+	free(file->flaws);
+	free(file->parts);
+	free(file);
+}
+
+const struct pmclog_part *
+pmclog_file_part(const struct pmclog_file *file, size_t index)
+{
+	return (index < file->part_count ? &file->parts[index] : NULL);
+}
+
+const struct pmclog_event *
+pmclog_file_event(const struct pmclog_file *file, size_t index)
+{
+	return (counters_event(&file->counters, index));
+}
+
+const struct pmclog_error *
+pmclog_file_flaw(const struct pmclog_file *file, size_t index)
+{
+	return (index < file->flaw_count ? &file->flaws[index] : NULL);
+}
+
+size_t
+pmclog_file_blocks(const struct pmclog_file *file)
+{
+	return (file->block_count);
+}

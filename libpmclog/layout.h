@@ -1,0 +1,54 @@
+/* The wire layout of each record type, as data for the decoder and encoder. */
+#ifndef LIBPMCLOG_LAYOUT_H
+#define LIBPMCLOG_LAYOUT_H
+
+#include "pmclog.h"
+
+/* A record's first word is HEADER_MAGIC << 24 | type << 16 | length. */
+#define HEADER_MAGIC 0xeeU
+
+#define NANOSECONDS 1000000000U
+
+/* The payload types of a multipart chain that stand for no payload. */
+#define PAYLOAD_NONE 0
+#define PAYLOAD_CHAIN 1
+
+enum field_kind {
+	FIELD_END,
+	FIELD_U32,
+	FIELD_PAD,
+	FIELD_SPLIT,	/* 64 bits, low word first */
+	FIELD_U64,	/* 64 bits in the kernel's order */
+	FIELD_ADDRESS,	/* of the kernel's word size */
+	FIELD_TIMESPEC, /* a time_t and a long, into sec and nsec */
+	FIELD_CPUFLAGS, /* cpu << 16 | flags */
+	FIELD_PAGE_SHIFT,
+	FIELD_DYN_RATE, /* a FIELD_SPLIT, unless the name comes first */
+	FIELD_NAME,	/* text in a field of fixed size */
+	FIELD_PATH,	/* text up to a NUL */
+	FIELD_PC,	/* a chain of one address */
+	FIELD_CHAIN,	/* the rest of the record */
+	FIELD_OPTIONAL	/* the record may end here; it does if member is 0 */
+};
+
+struct field {
+	uint8_t kind;
+	uint8_t size;	 /* of a name */
+	uint16_t member; /* an offset in struct pmclog_record */
+};
+
+bool layout_knows_abi(unsigned abi);
+
+/* The fields after the header, up to a FIELD_END; NULL if the ABI lacks it. */
+const struct field *layout_of(unsigned abi, enum pmclog_type);
+
+enum pmclog_type layout_type(unsigned abi, unsigned wire_type);
+unsigned layout_wire_type(unsigned abi, enum pmclog_type);
+
+static inline size_t
+layout_header_size(unsigned abi)
+{
+	return (abi == 3 ? 12 : 16);
+}
+
+#endif

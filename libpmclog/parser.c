@@ -1,0 +1,248 @@
+/* Frames records, and follows a file from one log's format to the next. */
+#include "parser.h"
+#include "wordsize.h"
+
+#define PREAMBLE_MAGIC 0x504d434cU
+
+/* The shortest INITIALIZE of ABI 9 and 10, and the only length in ABI 3. */
+#define WIDE_START_LENGTH 104
+#define ABI3_START_LENGTH 20
+
+struct header {
+	bool big_endian;
+	unsigned type;
+	size_t length;
+};
+
+/* A length is a multiple of 4 and the magic is not, so one order at most fits.
+ */
+static inline bool
+get_header(const uint8_t *bytes, struct header *header)
+{
+	struct cursor c = cursor_on(bytes, 4, bytes[0] == HEADER_MAGIC);
+	uint32_t word = cursor_get32(&c);
+
+	*header = (struct header){ c.big_endian, word >> 16 & 0xff,
+		word & 0xffff };
+	return (word >> 24 == HEADER_MAGIC && header->length % 4 == 0 &&
+	    header->length >= layout_header_size(3));
+}
+
+static bool
+is_preamble(const uint8_t *bytes, bool big_endian)
+{
+	struct cursor c = cursor_on(bytes, 4, big_endian);
+
+	return (cursor_get32(&c) == PREAMBLE_MAGIC);
+}
+
+static enum parsed
+take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
+{
+	size_t room = size < PMCLOG_RECORD_MAX ? size : PMCLOG_RECORD_MAX;
+	struct cursor c = cursor_on(bytes, room, is_preamble(bytes, true));
+	unsigned type, length;
+
+	if (!is_preamble(bytes, c.big_endian))
+		return (PARSED_DAMAGE);
+	cursor_take(&c, 8);
+	do {
+		type = cursor_get8(&c);
+		cursor_take(&c, 1);
+		length = cursor_get16(&c);
+		cursor_take(&c, 4 + (size_t)length);
+	} while (type != 0 && !c.overrun);
+	if (c.overrun)
+		return (
+		    room == PMCLOG_RECORD_MAX ? PARSED_DAMAGE : PARSED_TOO_FEW);
+	record->length = room - c.left;
+	return (PARSED_PREAMBLE);
+}
+
+/* Whether this could be an INITIALIZE, whose number differs by ABI. */
+static inline bool
+could_start_log(const struct parser_state *state, const struct header *header)
+{
+	if (header->type != 2 && header->type != 3)
+		return (false);
+	if (state->parts == 0)
+		return (true);
+	return (header->type == 2 ? header->length == ABI3_START_LENGTH :
+				    header->length >= WIDE_START_LENGTH);
+}
+
+static inline bool
+continues_log(const struct parser_state *state, const struct header *header)
+{
+	return (state->parts > 0 &&
+	    header->big_endian == state->format.big_endian &&
+	    header->length >= layout_header_size(state->format.abi));
+}
+
+/* The version in an INITIALIZE, or 0 if what stands there is none. */
+static uint32_t
+get_version(const uint8_t *bytes, const struct header *header)
+{
+	struct cursor c = cursor_on(bytes, header->length, header->big_endian);
+	uint32_t version;
+
+	cursor_take(&c, header->length >= WIDE_START_LENGTH ? 16 : 12);
+	version = cursor_get32(&c);
+	return (version >> 24 == 0 || (version & 0xff00) != 0 ? 0 : version);
+}
+
+static uint64_t
+get_time(struct cursor *c, unsigned abi)
+{
+	uint64_t seconds = cursor_get32(c); /* a spare word after ABI 3 */
+
+	if (abi == 3)
+		return (seconds * NANOSECONDS + cursor_get32(c));
+	return (cursor_get64(c));
+}
+
+static void
+learn_word_size(struct parser_state *state, struct word_size size)
+{
+	if (size.bytes == 0)
+		return;
+	state->format.word_size = size.bytes;
+	state->word_size_known = size.certain;
+}
+
+/* Derives what ABI 3 does not log. */
+static void
+complete_abi3(struct pmclog_record *record)
+{
+	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		record->tsc_freq = NANOSECONDS;
+		record->sec = (int64_t)(record->time / NANOSECONDS);
+		record->nsec = record->time % NANOSECONDS;
+	} else if (record->type == PMCLOG_TYPE_PCSAMPLE) {
+		record->flags = record->flags != 0 ? PMCLOG_SAMPLE_USER : 0;
+		/* The counter of a process has all ones for its CPU. */
+		if (record->pmcid >> 24 != 0xff)
+			record->cpu = record->pmcid >> 24;
+	}
+}
+
+/* Decodes a record under state, which becomes the parser's if that works. */
+static inline enum parsed
+take_record(struct parser *parser, struct parser_state state,
+    const uint8_t *bytes, const struct header *header,
+    struct pmclog_record *record)
+{
+	static const struct pmclog_record blank = { .text = "" };
+	unsigned abi = state.format.abi;
+	enum pmclog_type type = layout_type(abi, header->type);
+	const struct field *layout = layout_of(abi, type);
+	struct cursor c = cursor_on(
+	    bytes + 4, header->length - 4, header->big_endian);
+
+	*record = blank;
+	record->type = type;
+	record->time = get_time(&c, abi);
+	record->wire_type = header->type;
+	record->part = state.parts - 1;
+	record->length = header->length;
+	record->bytes = bytes;
+	if (layout != NULL && !state.word_size_known)
+		learn_word_size(&state, word_size_of_body(layout, c));
+	record->format = state.format;
+	if (layout != NULL && !decode_body(layout, c, &parser->scratch, record))
+		return (PARSED_DAMAGE);
+	if (abi == 3)
+		complete_abi3(record);
+	parser->state = state;
+	return (PARSED_RECORD);
+}
+
+static enum parsed
+take_start(struct parser *parser, const uint8_t *bytes,
+    const struct header *header, struct pmclog_record *record)
+{
+	uint32_t version = get_version(bytes, header);
+	struct parser_state state = {
+		.format = { version >> 24, 8, header->big_endian },
+		.word_size_known = true,
+		.parts = parser->state.parts + 1,
+	};
+
+	record->version = version;
+	if (!layout_knows_abi(version >> 24))
+		return (PARSED_VERSION);
+	if (layout_type(version >> 24, header->type) !=
+		PMCLOG_TYPE_INITIALIZE ||
+	    take_record(parser, state, bytes, header, record) != PARSED_RECORD)
+		return (PARSED_DAMAGE);
+	learn_word_size(&parser->state, word_size_of_start(record));
+	record->format = parser->state.format;
+	return (PARSED_RECORD);
+}
+
+enum parsed
+parser_take(struct parser *parser, const uint8_t *bytes, size_t size,
+    struct pmclog_record *record)
+{
+	struct header header;
+	bool could_start;
+
+	if (size < 4)
+		return (PARSED_TOO_FEW);
+	if (!get_header(bytes, &header))
+		return (take_preamble(bytes, size, record));
+	could_start = could_start_log(&parser->state, &header);
+	if (!could_start && !continues_log(&parser->state, &header))
+		return (PARSED_DAMAGE);
+	if (size < header.length)
+		return (PARSED_TOO_FEW);
+	if (could_start && get_version(bytes, &header) != 0)
+		return (take_start(parser, bytes, &header, record));
+	if (!continues_log(&parser->state, &header) ||
+	    layout_type(parser->state.format.abi, header.type) ==
+		PMCLOG_TYPE_INITIALIZE)
+		return (PARSED_DAMAGE);
+	return (take_record(parser, parser->state, bytes, &header, record));
+}
+
+bool
+parser_could_start(
+    const struct parser_state *state, const uint8_t *bytes, size_t size)
+{
+	struct header header;
+
+	if (size < 4)
+		return (true);
+	if (!get_header(bytes, &header))
+		return (is_preamble(bytes, false) || is_preamble(bytes, true));
+	return (
+	    continues_log(state, &header) || could_start_log(state, &header));
+}
+
+bool
+parser_resync(const struct parser_state *state, const uint8_t *bytes,
+    size_t size, bool at_end, size_t limit, size_t *at)
+{
+	struct pmclog_record record;
+	struct parser trial;
+
+	for (; *at < limit; ++*at) {
+		size_t left = size - *at;
+		enum parsed parsed;
+
+		trial.state = *state;
+		parsed = parser_take(&trial, bytes + *at, left, &record);
+		if (parsed == PARSED_TOO_FEW && !at_end)
+			return (false);
+		if (parsed != PARSED_PREAMBLE &&
+		    (parsed != PARSED_RECORD ||
+			record.type == PMCLOG_TYPE_UNKNOWN))
+			continue;
+		left -= record.length;
+		if (left < 4 && !at_end)
+			return (false);
+		if (parser_could_start(&trial.state, bytes + size - left, left))
+			return (true);
+	}
+	return (false);
+}

@@ -1,0 +1,52 @@
+/*
+ * Finds the records in a run of bytes. It does no I/O, so files and streams
+ * share it, and its state is small enough to keep at every split point.
+ */
+#ifndef LIBPMCLOG_PARSER_H
+#define LIBPMCLOG_PARSER_H
+
+#include "decode.h"
+
+/* With this many bytes at hand, no call here asks for more. */
+#define PARSER_LOOKAHEAD ((size_t)PMCLOG_RECORD_MAX + 4)
+
+/* All zero before a file's first record. */
+struct parser_state {
+	struct pmclog_format format;
+	bool word_size_known;
+	uint32_t parts;
+};
+
+struct parser {
+	struct parser_state state;
+	struct scratch scratch;
+};
+
+enum parsed {
+	PARSED_RECORD,
+	PARSED_PREAMBLE, /* the header of `pmc record`; only length is set */
+	PARSED_TOO_FEW,	 /* bytes to tell */
+	PARSED_DAMAGE,
+	PARSED_VERSION /* the start of a log of unknown ABI; version is set */
+};
+
+/*
+ * Decodes the record at the start of bytes, all but its offset and counter.
+ * Only PARSED_RECORD changes the state.
+ */
+enum parsed parser_take(
+    struct parser *, const uint8_t *bytes, size_t size, struct pmclog_record *);
+
+/* Whether the first word could start a record or a log; true if it is cut. */
+bool parser_could_start(
+    const struct parser_state *, const uint8_t *bytes, size_t size);
+
+/*
+ * Seeks a true record: a sound one of a known type, after which another starts
+ * or the input ends. It tries the positions from *at to before limit, and
+ * leaves *at on the record, or at limit, or where it needs more bytes to tell.
+ */
+bool parser_resync(const struct parser_state *, const uint8_t *bytes,
+    size_t size, bool at_end, size_t limit, size_t *at);
+
+#endif

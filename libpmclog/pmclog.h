@@ -1,0 +1,449 @@
+/*
+ * libpmclog reads and writes the logs of FreeBSD's hwpmc(4): ABI 3, 9 and 10,
+ * of either word size and byte order, on any host.
+ *
+ * pmclog_file_open() makes one pass over a log. After that the file is
+ * read-only, and any number of readers go through it, or through a block of
+ * it, each on a thread of its own. A writer makes logs. The four calls of
+ * pmclog(3), at the end, read a stream as it arrives.
+ *
+ * No call prints or exits. Threads may share a file, but no other handle. The
+ * structures that the library hands out by pointer may gain members at the end.
+ */
+#ifndef PMCKIT_PMCLOG_H
+#define PMCKIT_PMCLOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Records */
+
+enum pmclog_type {
+	PMCLOG_TYPE_UNKNOWN = 0,
+	PMCLOG_TYPE_CLOSELOG = 1,
+	PMCLOG_TYPE_DROPNOTIFY = 2,
+	PMCLOG_TYPE_INITIALIZE = 3,
+	PMCLOG_TYPE_PCSAMPLE = 4, /* ABI 3 only */
+	PMCLOG_TYPE_PMCALLOCATE = 5,
+	PMCLOG_TYPE_PMCATTACH = 6,
+	PMCLOG_TYPE_PMCDETACH = 7,
+	PMCLOG_TYPE_PROCCSW = 8,
+	PMCLOG_TYPE_PROCEXEC = 9,
+	PMCLOG_TYPE_PROCEXIT = 10,
+	PMCLOG_TYPE_PROCFORK = 11,
+	PMCLOG_TYPE_SYSEXIT = 12,
+	PMCLOG_TYPE_USERDATA = 13,
+	PMCLOG_TYPE_MAP_IN = 14,
+	PMCLOG_TYPE_MAP_OUT = 15,
+	PMCLOG_TYPE_CALLCHAIN = 16,
+	PMCLOG_TYPE_PMCALLOCATEDYN = 17,
+	PMCLOG_TYPE_THR_CREATE = 18,
+	PMCLOG_TYPE_THR_EXIT = 19,
+	PMCLOG_TYPE_PROC_CREATE = 20
+};
+
+#define PMCLOG_KERNEL_PID (-1)
+#define PMCLOG_DEPTH_MAX 512
+#define PMCLOG_PAYLOADS_MAX 4
+#define PMCLOG_NAME_MAX 64
+#define PMCLOG_RECORD_MAX 65532 /* bytes */
+
+/* Flags of a sample. */
+#define PMCLOG_SAMPLE_USER 0x1
+#define PMCLOG_SAMPLE_MULTIPART 0x2
+
+/* A flag of a counter: user frames follow its samples' kernel frames. */
+#define PMCLOG_COUNTER_USER_FRAMES 0x100
+
+/* An address in a reader's buffer, where it is aligned to four bytes only. */
+typedef uint64_t pmclog_word __attribute__((aligned(4), may_alias));
+
+struct pmclog_format {
+	uint8_t abi;	   /* 3, 9 or 10 */
+	uint8_t word_size; /* of the kernel's pointers: 4 or 8 */
+	bool big_endian;
+};
+
+/* What a multipart sample holds besides its chain. */
+struct pmclog_payload {
+	uint8_t type;
+	uint8_t count;
+	const pmclog_word *words;
+};
+
+/*
+ * A record of any type. A member that its type or its ABI lacks is zero, and
+ * text is then empty. The comments name the types that have each member.
+ */
+struct pmclog_record {
+	enum pmclog_type type;
+	uint64_t time; /* in ticks; in ABI 3, nanoseconds since 1970 */
+
+	int32_t pid; /* in PROCFORK, the parent */
+	int32_t tid;
+	int32_t child; /* PROCFORK */
+	uint32_t pmcid;
+	uint32_t flags;
+	uint32_t cpu;	  /* samples, DROPNOTIFY */
+	const char *text; /* a path, a name, or INITIALIZE's cpuid; any bytes */
+
+	const pmclog_word *pcs; /* samples: the chain, leaf first */
+	uint32_t depth;
+	uint32_t payload_count;
+	const struct pmclog_payload *payloads;
+
+	uint64_t start;	     /* MAP_IN, MAP_OUT */
+	uint64_t end;	     /* MAP_OUT */
+	uint64_t baseaddr;   /* PROCEXEC of ABI 10: where rtld lies */
+	uint64_t dynaddr;    /* PROCEXEC of ABI 10: the program's bias */
+	uint64_t entryaddr;  /* PROCEXEC of ABI 9 and 3 */
+	uint64_t value;	     /* PROCCSW, PROCEXIT */
+	uint64_t rate;	     /* PMCALLOCATE, PMCALLOCATEDYN */
+	uint32_t event;	     /* the same */
+	uint32_t data;	     /* USERDATA */
+	uint32_t dropped;    /* DROPNOTIFY, where the log has the number */
+	uint32_t page_shift; /* MAP_IN: a pad in most logs, so check it */
+
+	uint32_t version; /* INITIALIZE, as are the next four */
+	uint32_t cputype;
+	uint64_t tsc_freq; /* ticks in a second; 0 if unknown */
+	int64_t sec;
+	uint32_t nsec;
+
+	/* Set by a reader. A writer needs none of them. */
+	struct pmclog_format format;
+	uint8_t wire_type; /* the type's number in the log */
+	uint32_t part;
+	uint32_t length;
+	uint64_t offset; /* in the log, after decompression */
+	const void *bytes;
+	const struct pmclog_counter *counter; /* samples and allocations */
+};
+
+static inline bool
+pmclog_is_sample(const struct pmclog_record *record)
+{
+	return (record->type == PMCLOG_TYPE_CALLCHAIN ||
+	    record->type == PMCLOG_TYPE_PCSAMPLE);
+}
+
+/* FreeBSD's name for a cputype, in static storage, or NULL. */
+const char *pmclog_cpu_name(uint32_t cputype);
+
+enum pmclog_family {
+	PMCLOG_FAMILY_UNKNOWN,
+	PMCLOG_FAMILY_X86,
+	PMCLOG_FAMILY_POWERPC,
+	PMCLOG_FAMILY_ARMV7,
+	PMCLOG_FAMILY_ARMV8
+};
+
+enum pmclog_family pmclog_cpu_family(uint32_t cputype);
+
+/* Errors */
+
+enum pmclog_fault {
+	PMCLOG_FAULT_NONE,
+	PMCLOG_FAULT_MEMORY,
+	PMCLOG_FAULT_OPEN,  /* errnum says why, here and in the next two */
+	PMCLOG_FAULT_READ,  /* at offset */
+	PMCLOG_FAULT_SPOOL, /* the temporary copy could not be written */
+	PMCLOG_FAULT_SPOOL_LIMIT, /* it would have more than value bytes */
+	PMCLOG_FAULT_EMPTY,
+	PMCLOG_FAULT_NOT_A_LOG, /* detail says what it is, if that is known */
+	PMCLOG_FAULT_VERSION,	/* value is the version */
+	PMCLOG_FAULT_CHANGED,	/* since the first pass */
+
+	/* Flaws of a log that can be read all the same. */
+	PMCLOG_FAULT_CUT_SHORT,	  /* the record at offset has no end */
+	PMCLOG_FAULT_DAMAGE,	  /* value bytes at offset are no records */
+	PMCLOG_FAULT_COMPRESSION, /* the stream breaks after offset bytes */
+	PMCLOG_FAULT_UNKNOWN_TYPE /* the first record of wire type value */
+};
+
+struct pmclog_error {
+	enum pmclog_fault fault;
+	int errnum;
+	uint64_t offset;
+	uint64_t value;
+	const char *detail; /* in static storage, or NULL */
+};
+
+/* Describes an error in buffer, as snprintf would, and returns buffer. */
+char *pmclog_error_text(const struct pmclog_error *, char *buffer, size_t size);
+
+/* Files */
+
+/* A file holds one log or several, joined. Each is a part. */
+struct pmclog_part {
+	struct pmclog_format format;
+	uint32_t version;
+	uint32_t cputype;
+	uint64_t tsc_freq;
+	int64_t sec;
+	uint32_t nsec;
+	char cpuid[PMCLOG_NAME_MAX + 1];
+	/*
+	 * Records happened in the order of their times, and of their offsets
+	 * where times are equal; or, if this is set, of their offsets alone.
+	 */
+	bool in_file_order;
+};
+
+/* The counters of one class, number and name. */
+struct pmclog_event {
+	size_t index;
+	const char *name; /* unique in the file; the number if it has none */
+	bool named;
+	bool allocated; /* false if the log has only its samples */
+	uint32_t number;
+	uint64_t samples;
+};
+
+struct pmclog_counter {
+	const struct pmclog_event *event;
+	uint32_t pmcid;
+	uint32_t flags;
+	uint64_t rate;
+};
+
+struct pmclog_file;
+
+/*
+ * Opens a log, or returns NULL and fills in error. A pipe or a compressed log
+ * is first copied to a nameless file in $TMPDIR. What is appended to a file
+ * later is not seen. The caller keeps fd, and may close it at once.
+ */
+struct pmclog_file *pmclog_file_open(const char *path, struct pmclog_error *);
+struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *);
+void pmclog_file_close(struct pmclog_file *);
+
+/* These return NULL past the last one. What they return is the file's. */
+const struct pmclog_part *pmclog_file_part(const struct pmclog_file *, size_t);
+const struct pmclog_event *pmclog_file_event(
+    const struct pmclog_file *, size_t);
+const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
+
+/* Blocks are runs of whole records, for sharing a file among threads. */
+size_t pmclog_file_blocks(const struct pmclog_file *);
+
+/* Readers */
+
+struct pmclog_reader;
+
+/* A reader of all records in file order, or NULL if memory runs out. */
+struct pmclog_reader *pmclog_reader_new(const struct pmclog_file *);
+void pmclog_reader_free(struct pmclog_reader *);
+
+/* Starts again, on one block alone. */
+void pmclog_reader_block(struct pmclog_reader *, size_t block);
+
+/*
+ * Starts again, on the history: the records about processes, threads and
+ * mappings, part by part, in the order in which they happened.
+ */
+void pmclog_reader_history(struct pmclog_reader *);
+
+/*
+ * The next record. It and what it points to last until the next call; its
+ * counter lasts as long as the file. At the end and after an error the result
+ * is NULL, and pmclog_reader_error() is NULL only in the first case.
+ */
+const struct pmclog_record *pmclog_reader_next(struct pmclog_reader *);
+const struct pmclog_error *pmclog_reader_error(const struct pmclog_reader *);
+
+/* Writers */
+
+/*
+ * Puts one record in buffer and returns its length, or 0 if it does not fit or
+ * the format cannot hold it. An INITIALIZE with no version gets the format's.
+ */
+size_t pmclog_encode(struct pmclog_format, const struct pmclog_record *,
+    void *buffer, size_t size);
+
+struct pmclog_writer;
+
+/*
+ * A writer buffers records for fd, which stays the caller's. The first must be
+ * an INITIALIZE. On failure these return NULL or -1 and set errno: to EINVAL
+ * for a format or a record that cannot be written. An I/O error is repeated by
+ * every later call. Closing flushes, and frees the writer whatever happens.
+ */
+struct pmclog_writer *pmclog_writer_new(int fd, struct pmclog_format);
+int pmclog_writer_put(struct pmclog_writer *, const struct pmclog_record *);
+int pmclog_writer_flush(struct pmclog_writer *);
+int pmclog_writer_close(struct pmclog_writer *);
+
+/* The interface of pmclog(3), with addresses 64 bits wide on every host. */
+
+#define PMCLOG_FD_NONE (-1)
+#define PMCLOG_PATH_MAX 4096
+
+#define PMC_CALLCHAIN_CPUFLAGS_TO_CPU(cpuflags) (((cpuflags) >> 16) & 0xffff)
+#define PMC_CALLCHAIN_CPUFLAGS_TO_USERMODE(cpuflags) \
+	((cpuflags)&PMCLOG_SAMPLE_USER)
+
+enum pmclog_state {
+	PMCLOG_OK,
+	PMCLOG_EOF,
+	PMCLOG_REQUIRE_DATA,
+	PMCLOG_ERROR
+};
+
+struct pmclog_ev_callchain {
+	uint32_t pl_pid, pl_tid, pl_pmcid, pl_cpuflags, pl_cpuflags2, pl_npc;
+	uint64_t pl_pc[PMCLOG_DEPTH_MAX];
+};
+
+struct pmclog_ev_initialize {
+	uint32_t pl_version, pl_arch;
+	uint64_t pl_tsc_freq;
+	struct timespec pl_ts;
+	char pl_cpuid[PMCLOG_NAME_MAX + 1];
+};
+
+struct pmclog_ev_map_in {
+	int32_t pl_pid;
+	uint64_t pl_start;
+	char pl_pathname[PMCLOG_PATH_MAX];
+};
+
+struct pmclog_ev_map_out {
+	int32_t pl_pid;
+	uint64_t pl_start, pl_end;
+};
+
+struct pmclog_ev_pcsample {
+	uint64_t pl_pc;
+	int32_t pl_pid;
+	uint32_t pl_pmcid, pl_usermode;
+};
+
+struct pmclog_ev_pmcallocate {
+	const char *pl_evname; /* lasts until pmclog_close() */
+	uint64_t pl_rate;
+	uint32_t pl_event, pl_flags, pl_pmcid;
+};
+
+struct pmclog_ev_pmcallocatedyn {
+	char pl_evname[PMCLOG_NAME_MAX + 1];
+	uint64_t pl_rate;
+	uint32_t pl_event, pl_flags, pl_pmcid;
+};
+
+struct pmclog_ev_pmcattach {
+	uint32_t pl_pmcid;
+	int32_t pl_pid;
+	char pl_pathname[PMCLOG_PATH_MAX];
+};
+
+struct pmclog_ev_pmcdetach {
+	uint32_t pl_pmcid;
+	int32_t pl_pid;
+};
+
+struct pmclog_ev_proccsw {
+	int32_t pl_pid, pl_tid;
+	uint32_t pl_pmcid;
+	uint64_t pl_value;
+};
+
+struct pmclog_ev_proccreate {
+	int32_t pl_pid;
+	uint32_t pl_flags;
+	char pl_pcomm[PMCLOG_NAME_MAX + 1];
+};
+
+struct pmclog_ev_procexec {
+	int32_t pl_pid;
+	uint32_t pl_pmcid;
+	uint64_t pl_baseaddr, pl_dynaddr; /* ABI 10 */
+	uint64_t pl_entryaddr;		  /* ABI 9 and 3 */
+	char pl_pathname[PMCLOG_PATH_MAX];
+};
+
+struct pmclog_ev_procexit {
+	uint32_t pl_pid, pl_pmcid;
+	uint64_t pl_value;
+};
+
+struct pmclog_ev_procfork {
+	int32_t pl_oldpid, pl_newpid;
+};
+
+struct pmclog_ev_sysexit {
+	int32_t pl_pid;
+};
+
+struct pmclog_ev_threadcreate {
+	int32_t pl_tid, pl_pid;
+	uint32_t pl_flags;
+	char pl_tdname[PMCLOG_NAME_MAX + 1];
+};
+
+struct pmclog_ev_threadexit {
+	int32_t pl_tid;
+};
+
+struct pmclog_ev_userdata {
+	uint32_t pl_userdata;
+};
+
+struct pmclog_ev {
+	enum pmclog_state pl_state;
+	int64_t pl_offset;     /* of the end of this record */
+	size_t pl_count;       /* records so far */
+	struct timespec pl_ts; /* from ABI 9 on, tv_sec holds the ticks */
+	enum pmclog_type pl_type;
+	void *pl_data; /* the record's bytes, until the next call */
+	int pl_len;
+	union {
+		struct pmclog_ev_callchain pl_cc;
+		struct pmclog_ev_initialize pl_i;
+		struct pmclog_ev_map_in pl_mi;
+		struct pmclog_ev_map_out pl_mo;
+		struct pmclog_ev_pcsample pl_s;
+		struct pmclog_ev_pmcallocate pl_a;
+		struct pmclog_ev_pmcallocatedyn pl_ad;
+		struct pmclog_ev_pmcattach pl_t;
+		struct pmclog_ev_pmcdetach pl_d;
+		struct pmclog_ev_proccsw pl_c;
+		struct pmclog_ev_proccreate pl_pc;
+		struct pmclog_ev_procexec pl_x;
+		struct pmclog_ev_procexit pl_e;
+		struct pmclog_ev_procfork pl_f;
+		struct pmclog_ev_sysexit pl_se;
+		struct pmclog_ev_threadcreate pl_tc;
+		struct pmclog_ev_threadexit pl_te;
+		struct pmclog_ev_userdata pl_u;
+	} pl_u;
+};
+
+/* Link names of our own, so that a program can use FreeBSD's libpmc too. */
+#define pmclog_open pmclog_stream_open
+#define pmclog_feed pmclog_stream_feed
+#define pmclog_read pmclog_stream_read
+#define pmclog_close pmclog_stream_close
+
+/*
+ * Parses an uncompressed log from fd, which stays the caller's, or with
+ * PMCLOG_FD_NONE from the bytes that pmclog_feed() is given, which it copies.
+ * pmclog_read() returns 0 for a record, or else -1 with the reason in pl_state.
+ * Damage gives PMCLOG_ERROR once, and the next call goes on after it.
+ */
+void *pmclog_open(int fd);
+int pmclog_feed(void *stream, const char *data, int length);
+int pmclog_read(void *stream, struct pmclog_ev *);
+void pmclog_close(void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,203 @@
+/*
+ * The first pass. It hops from record to record, and parts the sound ones from
+ * damage, so that readers meet only the former.
+ */
+#include <errno.h>
+
+#include "file.h"
+#include "foreign.h"
+#include "io.h"
+
+/* Room to seek a true record anywhere inside a doubtful one. */
+#define DOUBT_WINDOW (2 * PARSER_LOOKAHEAD)
+
+struct scan {
+	struct pmclog_file *file;
+	struct pmclog_error error;
+	struct parser parser;
+	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
+	uint64_t offset;	   /* of the next record */
+	const uint8_t *bytes;	   /* the same place in the buffer */
+	size_t size;		   /* bytes from there on in the buffer */
+	uint8_t buffer[BLOCK_MAX];
+};
+
+static void
+fail(struct scan *scan, enum pmclog_fault fault, int errnum, uint64_t value)
+{
+	if (scan->error.fault == PMCLOG_FAULT_NONE)
+		scan->error = (struct pmclog_error){ fault, errnum,
+			scan->offset, value, NULL };
+}
+
+static bool
+sees_end(const struct scan *scan)
+{
+	return (scan->offset + scan->size == scan->file->size);
+}
+
+/* Has size bytes at hand, or all that are left. */
+static void
+want(struct scan *scan, size_t size)
+{
+	uint64_t left = scan->file->size - scan->offset;
+	ssize_t got;
+
+	if (scan->size >= size || sees_end(scan))
+		return;
+	size = left < sizeof(scan->buffer) ? left : sizeof(scan->buffer);
+	got = io_read_at(scan->file->fd, scan->buffer, size, scan->offset);
+	if (got < 0)
+		fail(scan, PMCLOG_FAULT_READ, errno, 0);
+	scan->bytes = scan->buffer;
+	scan->size = got < 0 ? 0 : got;
+	if (scan->size < size) /* it has shrunk */
+		scan->file->size = scan->offset + scan->size;
+}
+
+static void
+advance(struct scan *scan, size_t size)
+{
+	scan->offset += size;
+	scan->bytes += size;
+	scan->size -= size;
+}
+
+static void
+add_flaw(
+    struct scan *scan, enum pmclog_fault fault, uint64_t offset, uint64_t value)
+{
+	if (!file_add_flaw(scan->file,
+		(struct pmclog_error){ fault, 0, offset, value, NULL }))
+		fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
+}
+
+static bool
+at_end_of_log(struct scan *scan)
+{
+	struct parser_state state = scan->parser.state;
+	struct pmclog_record record;
+	enum parsed parsed;
+
+	parsed = parser_take(&scan->parser, scan->bytes, scan->size, &record);
+	scan->parser.state = state;
+	return (scan->size == 0 || parsed == PARSED_PREAMBLE ||
+	    (parsed == PARSED_RECORD && record.type == PMCLOG_TYPE_INITIALIZE));
+}
+
+/*
+ * Goes on to the next true record. If these bytes were the start of a record
+ * and their log ends with them, it was only cut short.
+ */
+static void
+skip_flaw(struct scan *scan, bool incomplete)
+{
+	uint64_t start = scan->offset;
+	bool found = false;
+
+	for (size_t at = 1; !found && scan->size > 0; at = 0) {
+		want(scan, DOUBT_WINDOW);
+		at = at < scan->size ? at : scan->size;
+		found = parser_resync(&scan->parser.state, scan->bytes,
+		    scan->size, sees_end(scan), scan->size, &at);
+		advance(scan, at);
+		want(scan, PARSER_LOOKAHEAD);
+	}
+	if ((incomplete || scan->offset - start < 4) && at_end_of_log(scan))
+		add_flaw(scan, PMCLOG_FAULT_CUT_SHORT, start, 0);
+	else
+		add_flaw(
+		    scan, PMCLOG_FAULT_DAMAGE, start, scan->offset - start);
+}
+
+/*
+ * When no record follows this one, either the next is damaged or this one's
+ * length is wrong. It is the length if a true record starts inside it.
+ */
+static bool
+hides_record(
+    const struct scan *scan, const struct parser_state *before, size_t length)
+{
+	size_t at = 1;
+
+	return (parser_resync(
+	    before, scan->bytes, scan->size, sees_end(scan), length, &at));
+}
+
+static void
+accept(struct scan *scan, const struct parser_state *before,
+    struct pmclog_record *record)
+{
+	record->offset = scan->offset;
+	if (record->type == PMCLOG_TYPE_UNKNOWN &&
+	    !scan->noted[record->wire_type]) {
+		scan->noted[record->wire_type] = true;
+		add_flaw(scan, PMCLOG_FAULT_UNKNOWN_TYPE, scan->offset,
+		    record->wire_type);
+	}
+	if (!file_add_to_block(scan->file, before, record) ||
+	    !file_add_record(scan->file, before, record))
+		fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
+	advance(scan, record->length);
+}
+
+static bool
+is_followed(const struct scan *scan, size_t length)
+{
+	size_t left = scan->size - length;
+
+	if (left < 4)
+		return (left == 0 && sees_end(scan));
+	return (parser_could_start(
+	    &scan->parser.state, scan->bytes + length, left));
+}
+
+static void
+step(struct scan *scan)
+{
+	struct parser_state before = scan->parser.state;
+	struct pmclog_record record;
+	enum parsed parsed;
+
+	parsed = parser_take(&scan->parser, scan->bytes, scan->size, &record);
+	if (parsed == PARSED_RECORD && is_followed(scan, record.length)) {
+		accept(scan, &before, &record);
+	} else if (scan->size < DOUBT_WINDOW && !sees_end(scan)) {
+		scan->parser.state = before; /* look again, with more at hand */
+		want(scan, DOUBT_WINDOW);
+	} else if (parsed == PARSED_RECORD &&
+	    !hides_record(scan, &before, record.length)) {
+		accept(scan, &before, &record);
+	} else if (parsed == PARSED_PREAMBLE) {
+		advance(scan, record.length);
+	} else if (parsed == PARSED_VERSION) {
+		fail(scan, PMCLOG_FAULT_VERSION, 0, record.version);
+	} else if (scan->offset == 0 &&
+	    (parsed == PARSED_DAMAGE || scan->size < 4)) {
+		fail(scan, PMCLOG_FAULT_NOT_A_LOG, 0, 0);
+		scan->error.detail = foreign_kind(scan->bytes, scan->size);
+	} else {
+		scan->parser.state = before;
+		skip_flaw(scan, parsed != PARSED_DAMAGE);
+	}
+}
+
+struct pmclog_error
+file_scan(struct pmclog_file *file)
+{
+	struct scan *scan = calloc(1, sizeof(*scan));
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+
+	if (scan == NULL)
+		return (error);
+	scan->file = file;
+	scan->bytes = scan->buffer;
+	while (
+	    scan->offset < file->size && scan->error.fault == PMCLOG_FAULT_NONE)
+		step(scan);
+	if (file->size == 0)
+		fail(scan, PMCLOG_FAULT_EMPTY, 0, 0);
+	error = scan->error;
+	free(scan);
+	return (error);
+}
