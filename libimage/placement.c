@@ -1,0 +1,289 @@
+/* Works out the bias of each image from its record and its ELF headers. */
+#include <string.h>
+
+#include "compat/host.h"
+
+#include "placement.h"
+
+#define SMALL_PAGE 4096
+
+/* How far from its start an image of unknown length is taken to reach. */
+#define REACH ((uint64_t)256 << 20)
+
+/* How high a program of unknown address is taken to reach. */
+#define PROGRAM_REACH ((uint64_t)512 << 20)
+
+#define RTLD "/libexec/ld-elf.so.1"
+#define RTLD32 "/libexec/ld-elf32.so.1"
+
+static uint64_t
+page_start(uint64_t address, uint64_t page_size)
+{
+	return (address & ~(page_size - 1));
+}
+
+static struct wanted
+wanted_by(const struct placer *placer, bool in_kernel)
+{
+	static const enum machine machines[] = {
+		[PMCLOG_FAMILY_UNKNOWN] = MACHINE_OTHER,
+		[PMCLOG_FAMILY_X86] = MACHINE_X86,
+		[PMCLOG_FAMILY_POWERPC] = MACHINE_POWERPC,
+		[PMCLOG_FAMILY_ARMV7] = MACHINE_ARM,
+		[PMCLOG_FAMILY_ARMV8] = MACHINE_ARM,
+	};
+	const struct pmclog_part *part = placer->part;
+
+	return ((struct wanted){ .in_kernel = in_kernel,
+	    .machine = machines[pmclog_cpu_family(part->cputype)],
+	    .word_size = part->format.word_size,
+	    .big_endian = part->format.big_endian,
+	    .freebsd_only = placer->maps_freebsd_kernel && !HOST_IS_FREEBSD });
+}
+
+/* An image at start, which is all there is to say unless it is found. */
+static struct placement
+place_at(const struct placer *placer, const char *path, bool in_kernel,
+    uint64_t start)
+{
+	return ((struct placement){
+	    .image = set_image(placer->set, path, wanted_by(placer, in_kernel)),
+	    .bias = start,
+	    .page_size = SMALL_PAGE,
+	    .start = start,
+	    .reach = REACH });
+}
+
+static const struct elf_layout *
+layout_of_placed(const struct placement *placement)
+{
+	if (placement->image == NULL || !image_is_found(placement->image))
+		return (NULL);
+	return (&placement->image->layout);
+}
+
+/* A file that cannot have this bias is another build, and gives no names. */
+static void
+set_bias(const struct placer *placer, struct placement *placement, bool fits,
+    uint64_t bias)
+{
+	const struct elf_layout *layout = &placement->image->layout;
+	struct wanted wanted = wanted_by(placer, false);
+
+	if (fits && bias % SMALL_PAGE == 0 &&
+	    layout->linkage != LINKED_RELOCATABLE &&
+	    (layout->linkage == LINKED_MOVABLE || bias == 0)) {
+		placement->bias = bias;
+		return;
+	}
+	wanted.misfit = true;
+	placement->image = set_image(
+	    placer->set, placement->image->info.path, wanted);
+}
+
+/* Where the kernel puts a PIE when ASLR is off, or 0 if that is not known. */
+static uint64_t
+fixed_pie_bias(const struct elf_layout *layout)
+{
+	if (layout->lowest != 0)
+		return (0);
+	if (layout->machine == MACHINE_X86)
+		return (layout->word_size == 8 ? 0x1021000 : 0x1001000);
+	if (layout->machine == MACHINE_ARM && layout->word_size == 8)
+		return (0x100000);
+	return (layout->machine == MACHINE_POWERPC ? 0x1010000 : 0);
+}
+
+/* Returns false for a PIE whose place neither the log nor the system tells. */
+static bool
+place_program(const struct placer *placer, const struct pmclog_record *exec,
+    struct placement *program)
+{
+	const struct elf_layout *layout;
+	uint64_t bias = exec->dynaddr;
+
+	*program = place_at(placer, exec->text, false, bias);
+	if (bias == 0) {
+		program->start = SMALL_PAGE;
+		program->reach = PROGRAM_REACH - SMALL_PAGE;
+	}
+	if ((layout = layout_of_placed(program)) == NULL)
+		return (true);
+	if (exec->format.abi < 10 && layout->interpreter == NULL) {
+		bias = exec->entryaddr - layout->entry;
+	} else if (exec->format.abi < 10 && layout->linkage == LINKED_MOVABLE) {
+		if ((bias = fixed_pie_bias(layout)) == 0)
+			return (false);
+	}
+	set_bias(placer, program, bias + layout->lowest != 0, bias);
+	return (true);
+}
+
+/*
+ * The rtld of a program. Without the program it is FreeBSD's own, unless the
+ * program is another system's or the addresses show that it had none.
+ */
+static const char *
+rtld_path(const struct pmclog_record *exec, const struct elf_layout *program)
+{
+	uint64_t address = exec->baseaddr | exec->entryaddr;
+	const char *path = RTLD;
+	bool is_narrow = address <= UINT32_MAX;
+
+	if (exec->format.abi >= 10 &&
+	    (exec->baseaddr == 0 || exec->baseaddr == exec->dynaddr))
+		return (NULL);
+	if (program != NULL) {
+		path = program->interpreter;
+		is_narrow = program->word_size == 4;
+	} else if (strncmp(exec->text, "/compat/", strlen("/compat/")) == 0 ||
+	    (exec->format.abi < 10 && address < PROGRAM_REACH)) {
+		return (NULL);
+	}
+	if (path != NULL && is_narrow && exec->format.word_size == 8 &&
+	    strcmp(path, RTLD) == 0)
+		return (RTLD32);
+	return (path);
+}
+
+size_t
+place_exec(const struct placer *placer, const struct pmclog_record *exec,
+    struct placement placements[2])
+{
+	const struct elf_layout *layout;
+	struct placement *rtld;
+	const char *path;
+	size_t count = place_program(placer, exec, &placements[0]) ? 1 : 0;
+
+	if ((path = rtld_path(exec, layout_of_placed(&placements[0]))) == NULL)
+		return (count);
+	rtld = &placements[count];
+	*rtld = place_at(placer, path, false,
+	    page_start(exec->baseaddr | exec->entryaddr, SMALL_PAGE));
+	if ((layout = layout_of_placed(rtld)) != NULL)
+		set_bias(placer, rtld, true,
+		    exec->format.abi >= 10 ? exec->baseaddr :
+					     exec->entryaddr - layout->entry);
+	return (count + 1);
+}
+
+/* The field is a pad in most logs, so it counts only where it is plausible. */
+static uint64_t
+page_size_of(const struct placer *placer, const struct pmclog_record *map_in)
+{
+	if (map_in->page_shift < 12 || map_in->page_shift > 16 ||
+	    pmclog_cpu_family(placer->part->cputype) == PMCLOG_FAMILY_X86 ||
+	    map_in->start % ((uint64_t)1 << map_in->page_shift) != 0)
+		return (SMALL_PAGE);
+	return ((uint64_t)1 << map_in->page_shift);
+}
+
+/* Whether vaddr is on the first page of an executable segment, or on any. */
+static bool
+is_code_page(const struct elf_layout *layout, uint64_t page_size,
+    uint64_t vaddr, bool first_only)
+{
+	for (size_t i = 0; i < layout->code_count; i++) {
+		uint64_t first = page_start(layout->code[i].start, page_size);
+
+		if (vaddr == first ||
+		    (!first_only && vaddr > first &&
+			vaddr < layout->code[i].end))
+			return (true);
+	}
+	return (false);
+}
+
+static void
+place_user_code(const struct placer *placer, struct placement *placement,
+    const struct pmcimage_space *space)
+{
+	const struct elf_layout *layout = &placement->image->layout;
+	uint64_t start = placement->start, page_size = placement->page_size;
+	const struct mapping *known = space_find(space, start);
+
+	if (layout->linkage == LINKED_FIXED)
+		set_bias(placer, placement,
+		    is_code_page(layout, page_size, start, false), 0);
+	else if (known != NULL && known->image == placement->image &&
+	    is_code_page(layout, page_size, start - known->bias, true))
+		placement->bias = known->bias; /* a segment of the same copy */
+	else
+		set_bias(placer, placement, true,
+		    start - page_start(layout->code[0].start, page_size));
+}
+
+struct placement
+place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
+    const struct pmcimage_space *space)
+{
+	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
+	struct placement placement = place_at(
+	    placer, map_in->text, in_kernel, map_in->start);
+	const struct elf_layout *layout = layout_of_placed(&placement);
+
+	/* The kernel's images need not start on a page. */
+	placement.page_size = in_kernel ? 1 : page_size_of(placer, map_in);
+	if (layout == NULL)
+		return (placement);
+	if (!in_kernel)
+		place_user_code(placer, &placement, space);
+	else if (layout->linkage == LINKED_FIXED)
+		placement.bias = 0;
+	else
+		placement.bias = map_in->start - layout->lowest;
+	return (placement);
+}
+
+bool
+placement_mapping(
+    const struct placement *placement, size_t index, struct mapping *mapping)
+{
+	const struct elf_layout *layout = layout_of_placed(placement);
+	uint64_t start = placement->start, size = placement->reach;
+
+	if (index >= (layout == NULL ? 1 : layout->code_count))
+		return (false);
+	if (layout != NULL) {
+		start = page_start(
+		    layout->code[index].start, placement->page_size);
+		size = layout->code[index].end - start;
+		start += placement->bias;
+	}
+	*mapping = (struct mapping){ start,
+		size > UINT64_MAX - start ? UINT64_MAX : start + size,
+		placement->bias, placement->image };
+	return (true);
+}
+
+const struct pmcimage_space *
+placement_apply(struct arena *arena, const struct pmcimage_space *space,
+    const struct placement *placement)
+{
+	struct mapping mapping;
+
+	if (placement->image == NULL) {
+		arena->failed = true;
+		return (space);
+	}
+	for (size_t i = 0; placement_mapping(placement, i, &mapping); i++) {
+		const struct mapping *next;
+
+		if (!image_is_found(mapping.image)) {
+			/* It ends before the next mapping that starts after it.
+			 */
+			next = space_find(space, mapping.start);
+			if (next != NULL && next->image == mapping.image &&
+			    next->bias == mapping.bias)
+				break;
+			if (next != NULL)
+				space = space_unmap(
+				    arena, space, mapping.start, next->end);
+			next = space_overlap(space, mapping.start, mapping.end);
+			if (next != NULL)
+				mapping.end = next->start;
+		}
+		space = space_map(arena, space, mapping);
+	}
+	return (space);
+}
