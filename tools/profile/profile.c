@@ -1,0 +1,141 @@
+/* Has the workers count, and merges their tallies into a profile. */
+#include "compat/array.h"
+
+#include "profile.h"
+#include "tally.h"
+
+struct counting {
+	const struct pmclog_file *log;
+	const struct pmclog_event *event;
+	struct pmcimage_timeline *timeline;
+	struct tally *tallies;
+	size_t tally_count;
+};
+
+static bool
+count(struct worker *worker, void *context)
+{
+	struct counting *counting = context;
+	struct tally tally = { 0 };
+	bool ok = tally_count(
+	    &tally, worker, counting->log, counting->timeline, counting->event);
+
+	counting->tallies[worker_index(worker)] = tally;
+	return (ok);
+}
+
+/* Adds a tally's places to all; returns their rows there, in an array to free.
+ */
+static uint32_t *
+merge_places(struct table *all, const struct table *places)
+{
+	uint32_t *rows = array_new(places->row_count, sizeof(*rows));
+
+	for (uint32_t i = 0; rows != NULL && i < places->row_count; i++) {
+		rows[i] = table_add(
+		    all, table_key(places, i), sizeof(struct place), 0);
+		if (rows[i] == TABLE_FULL) {
+			free(rows);
+			return (NULL);
+		}
+	}
+	return (rows);
+}
+
+static bool
+merge_stacks(struct profile *profile, struct tally *tally, uint32_t *rows,
+    const uint32_t *frame_of_row)
+{
+	bool ok;
+
+	for (uint32_t i = 0; i < tally->places.row_count; i++)
+		rows[i] = frame_of_row[rows[i]];
+	ok = stacks_add(&profile->stacks, &tally->stacks, rows);
+	table_release(&tally->stacks);
+	return (ok);
+}
+
+/* Places are merged first, so that each is named once. */
+static bool
+merge(struct profile *profile, struct tally *tallies, size_t tally_count)
+{
+	uint32_t **rows = array_new(tally_count, sizeof(*rows));
+	uint32_t *frame_of_row = NULL;
+	struct table places = { 0 };
+	bool ok = rows != NULL;
+
+	for (size_t i = 0; ok && i < tally_count; i++)
+		ok = (rows[i] = merge_places(&places, &tallies[i].places)) !=
+		    NULL;
+	ok = ok &&
+	    (frame_of_row = frames_name(&profile->frames, &places)) != NULL;
+	table_release(&places);
+	for (size_t i = 0; rows != NULL && i < tally_count; i++) {
+		ok = ok &&
+		    merge_stacks(profile, &tallies[i], rows[i], frame_of_row);
+		free(rows[i]);
+	}
+	free(rows);
+	free(frame_of_row);
+	return (ok && stacks_sort(&profile->stacks));
+}
+
+static void
+add_up(struct profile *profile, const struct counting *counting)
+{
+	struct coverage *coverage = &counting->tallies[0].coverage;
+
+	for (size_t i = 0; i < counting->tally_count; i++) {
+		profile->empty_chains += counting->tallies[i].empty_chains;
+		coverage_merge(coverage, &counting->tallies[i].coverage);
+	}
+	profile->extent = coverage_extent(coverage, counting->log);
+	for (size_t i = 0; i < profile->stacks.count; i++)
+		profile->samples += profile->stacks.all[i].count;
+}
+
+static struct pmclog_error
+count_and_merge(struct profile *profile, struct counting *counting)
+{
+	struct pmclog_error error = workers_run(
+	    counting->log, counting->tally_count, count, counting);
+
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	if (!merge(profile, counting->tallies, counting->tally_count))
+		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	add_up(profile, counting);
+	if (profile->samples != counting->event->samples)
+		error.fault = PMCLOG_FAULT_CHANGED;
+	return (error);
+}
+
+struct pmclog_error
+profile_build(struct profile *profile, const struct pmclog_file *log,
+    struct pmcimage_set *images, const struct pmclog_event *event,
+    unsigned jobs)
+{
+	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct counting counting = { log, event,
+		pmcimage_timeline_new(images, log),
+		.tally_count = workers_count(log, jobs) };
+
+	*profile = (struct profile){ .event = event };
+	counting.tallies = array_new(
+	    counting.tally_count, sizeof(struct tally));
+	if (counting.timeline != NULL && counting.tallies != NULL) {
+		error = count_and_merge(profile, &counting);
+		for (size_t i = 0; i < counting.tally_count; i++)
+			tally_release(&counting.tallies[i]);
+	}
+	free(counting.tallies);
+	pmcimage_timeline_free(counting.timeline);
+	return (error);
+}
+
+void
+profile_release(struct profile *profile)
+{
+	frames_release(&profile->frames);
+	stacks_release(&profile->stacks);
+}

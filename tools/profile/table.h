@@ -1,0 +1,46 @@
+/*
+ * The table of the counting loop. It numbers distinct keys from 0 as they first
+ * appear, and keeps a count for each. All zero is an empty table.
+ */
+#ifndef PROFILE_TABLE_H
+#define PROFILE_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TABLE_FULL UINT32_MAX
+
+struct row {
+	uint64_t count;
+	size_t start; /* in keys */
+	uint32_t size;
+};
+
+struct table {
+	struct row *rows;
+	uint32_t row_count;
+	uint32_t slot_count;
+	struct table_slot *slots;
+	uint8_t *keys;
+	size_t keys_size, keys_room;
+};
+
+/*
+ * Adds count to a key's row and returns the row's number, or TABLE_FULL when
+ * memory runs out. The size of a key is a multiple of 4.
+ */
+uint32_t table_add(
+    struct table *, const void *key, size_t size, uint64_t count);
+
+/* It lasts until the next addition, and is aligned as the sizes are. */
+static inline const void *
+table_key(const struct table *table, uint32_t row)
+{
+	return (table->keys + table->rows[row].start);
+}
+
+/* Empties a table, and keeps its memory. */
+void table_clear(struct table *);
+void table_release(struct table *);
+
+#endif
