@@ -1,0 +1,144 @@
+/* Decodes UTF-8, and spells each character as a dialect needs. */
+#include <stdint.h>
+#include <string.h>
+
+#include "escape.h"
+
+#define NOT_UTF8 UINT32_MAX
+
+struct character {
+	uint32_t code;
+	unsigned size; /* 1 if it is NOT_UTF8 */
+};
+
+static struct character
+decode(const char *string)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const struct character invalid = { NOT_UTF8, 1 };
+	const unsigned char *bytes = (const unsigned char *)string;
+	unsigned size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	uint32_t code = bytes[0] & 0x7f >> size;
+
+	if (bytes[0] < 0x80)
+		return ((struct character){ bytes[0], 1 });
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+		return (invalid);
+	for (unsigned i = 1; i < size; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return (invalid);
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[size] || code > 0x10ffff || code >> 11 == 0xd800 >> 11)
+		return (invalid);
+	return ((struct character){ code, size });
+}
+
+/* Not controls, line ends, what turns text round, or the two that XML forbids.
+ */
+static bool
+is_printable(uint32_t code)
+{
+	if (code < 0xa0)
+		return (code >= ' ' && code < 0x7f);
+	return (code != NOT_UTF8 && !(code >= 0x2028 && code <= 0x202e) &&
+	    !(code >= 0x2066 && code <= 0x2069) && code != 0xfffe &&
+	    code != 0xffff);
+}
+
+static const char *
+spelling(enum dialect dialect, uint32_t code)
+{
+	static const char *const spellings[DIALECT_JSON + 1][0x80] = {
+		[DIALECT_XML] = { ['<'] = "&lt;",
+		    ['>'] = "&gt;",
+		    ['&'] = "&amp;",
+		    ['"'] = "&quot;" },
+		[DIALECT_FOLDED] = { [';'] = ":" },
+		[DIALECT_JSON] = { ['"'] = "\\\"", ['\\'] = "\\\\" },
+	};
+
+	return (code < 0x80 ? spellings[dialect][code] : NULL);
+}
+
+static void
+put_special(struct text *text, enum dialect dialect, const char *bytes,
+    struct character c)
+{
+	if (spelling(dialect, c.code) != NULL)
+		text_puts(text, spelling(dialect, c.code));
+	else if (dialect == DIALECT_JSON)
+		text_printf(
+		    text, "\\u%04x", c.code == NOT_UTF8 ? 0xfffd : c.code);
+	else
+		for (unsigned i = 0; i < c.size; i++)
+			text_printf(text, "\\x%02x", (unsigned char)bytes[i]);
+}
+
+static void
+put_until(
+    struct text *text, enum dialect dialect, const char *at, const char *end)
+{
+	const char *plain = at;
+
+	while (dialect != DIALECT_RAW && at < end) {
+		struct character c = decode(at);
+
+		if (!is_printable(c.code) ||
+		    spelling(dialect, c.code) != NULL) {
+			text_put(text, plain, at - plain);
+			put_special(text, dialect, at, c);
+			plain = at + c.size;
+		}
+		at += c.size;
+	}
+	text_put(text, plain, end - plain);
+}
+
+void
+text_escape(struct text *text, enum dialect dialect, const char *string)
+{
+	put_until(text, dialect, string, string + strlen(string));
+}
+
+/* The end of as much as fits in *columns, which loses what that takes. */
+static const char *
+fit(const char *at, size_t *columns)
+{
+	while (*at != '\0') {
+		struct character c = decode(at);
+		size_t width = c.code >= 0x1100 ? 2 : 1;
+
+		if (!is_printable(c.code))
+			width = c.size * strlen("\\x00");
+		if (width > *columns)
+			break;
+		*columns -= width;
+		at += c.size;
+	}
+	return (at);
+}
+
+void
+text_escape_within(
+    struct text *text, enum dialect dialect, const char *string, size_t columns)
+{
+	size_t left = columns;
+
+	if (*fit(string, &left) == '\0') {
+		text_escape(text, dialect, string);
+	} else if (columns >= 2) {
+		left = columns - 2;
+		put_until(text, dialect, string, fit(string, &left));
+		text_puts(text, "..");
+	}
+}
+
+size_t
+escaped_columns(const char *string)
+{
+	size_t left = SIZE_MAX;
+
+	fit(string, &left);
+	return (SIZE_MAX - left);
+}

@@ -1,0 +1,282 @@
+// Zoom and search for a flame graph. Names are only ever handled as text.
+"use strict";
+
+/**
+ * @typedef {object} Box
+ * @property {Element} group
+ * @property {Element} rect
+ * @property {Element | null} label
+ * @property {string} tooltip
+ * @property {string} name
+ * @property {number} level
+ * @property {number} start in samples
+ * @property {number} count
+ */
+
+const SVG = "http://www.w3.org/2000/svg";
+const HTML = "http://www.w3.org/1999/xhtml";
+const HINT = "Click a frame to zoom. Press / to search, and Esc to reset.";
+const LEAST_WIDTH = 800;
+const LEGEND_WIDTH = 320;
+
+const svg = document.documentElement;
+const holder = /** @type {Element} */ (document.getElementById("boxes"));
+const height = Number(svg.getAttribute("height"));
+const [margin, padding, column, leastColumns] = numbers(holder, "data-metrics");
+const [leastCount] = numbers(holder, "data-least");
+const boxes = Array.from(holder.children, readBox);
+const boxOfGroup = new Map(boxes.map((box) => [box.group, box]));
+const root = boxes[0];
+let zoomed = root;
+
+const statusLine = add(svg, SVG, "text", { id: "status", x: margin, y: height - 10 });
+const bar = add(svg, SVG, "foreignObject", { x: LEGEND_WIDTH, y: 51, height: 30 });
+const controls = add(bar, HTML, "div", { id: "controls" });
+const matched = add(controls, HTML, "output", { id: "matched" });
+const reset = /** @type {HTMLButtonElement} */ (add(controls, HTML, "button", { id: "reset" }));
+const field = /** @type {HTMLInputElement} */ (add(controls, HTML, "input", {
+	id: "search",
+	type: "search",
+	placeholder: "Search (text or regex)",
+	"aria-label": "Search",
+	spellcheck: "false",
+}));
+
+/**
+ * @param {Element} element
+ * @param {string} attribute
+ * @returns {number[]}
+ */
+function numbers(element, attribute) {
+	return (element.getAttribute(attribute) ?? "").split(" ").map(Number);
+}
+
+/**
+ * @param {Element} element
+ * @param {Record<string, string | number>} attributes
+ * @returns {Element}
+ */
+function set(element, attributes) {
+	for (const [name, value] of Object.entries(attributes))
+		element.setAttribute(name, String(value));
+	return element;
+}
+
+/**
+ * @param {Element} parent
+ * @param {string} space
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @returns {Element}
+ */
+function add(parent, space, tag, attributes) {
+	return parent.appendChild(set(document.createElementNS(space, tag), attributes));
+}
+
+/**
+ * @param {Element} group
+ * @returns {Box}
+ */
+function readBox(group) {
+	const [title, rect, label = null] = group.children;
+	const [level, start, count] = numbers(group, "data-box");
+	const tooltip = title.textContent ?? "";
+	const line = tooltip.split("\n")[0];
+	const name = line.slice(0, line.lastIndexOf(" ("));
+
+	return { group, rect, label, tooltip, name, level, start, count };
+}
+
+/**
+ * A character that may be wide takes two columns.
+ * @param {string} name
+ * @param {number} columns
+ * @returns {string}
+ */
+function shorten(name, columns) {
+	let used = 0;
+	let kept = "";
+
+	for (const character of name) {
+		used += character >= "\u1100" ? 2 : 1;
+		if (used > columns)
+			return `${kept}..`;
+		if (used <= columns - 2)
+			kept += character;
+	}
+	return name;
+}
+
+/**
+ * @param {Box} box
+ * @param {number} x
+ * @param {number} width
+ * @returns {void}
+ */
+function place(box, x, width) {
+	const columns = Math.floor((width - 2 * padding) / column);
+
+	set(box.rect, { x, width: width > 4 ? width - 1 : width });
+	if (columns < leastColumns) {
+		box.label?.remove();
+		box.label = null;
+		return;
+	}
+	box.label ??= add(box.group, SVG, "text", { y: numbers(box.rect, "y")[0] + 12 });
+	set(box.label, { x: x + padding }).textContent = shorten(box.name, columns);
+}
+
+/**
+ * @param {Box} outer
+ * @param {Box} inner
+ * @returns {boolean} whether inner is outer, or is called from it
+ */
+function holds(outer, inner) {
+	return inner.level >= outer.level && inner.start >= outer.start &&
+		inner.start < outer.start + outer.count;
+}
+
+/**
+ * Fills the window's width with the zoomed box.
+ * @returns {void}
+ */
+function draw() {
+	const scrollBar = height > window.innerHeight ? 18 : 0;
+	const width = Math.max(LEAST_WIDTH, window.innerWidth - scrollBar);
+	const scale = (width - 2 * margin) / zoomed.count;
+
+	set(svg, { width, viewBox: `0 0 ${width} ${height}` });
+	set(bar, { width: width - LEGEND_WIDTH - margin });
+	reset.hidden = zoomed === root;
+	for (const box of boxes) {
+		const isInside = holds(zoomed, box);
+		const isCaller = !isInside && holds(box, zoomed);
+
+		box.group.classList.toggle("caller", isCaller);
+		box.group.classList.toggle("hidden", !isInside && !isCaller);
+		if (isInside)
+			place(box, margin + (box.start - zoomed.start) * scale, box.count * scale);
+		else if (isCaller)
+			place(box, margin, width - 2 * margin);
+	}
+}
+
+/**
+ * Names hold + and [, so the text itself matches too. Case counts only if the
+ * text has a capital.
+ * @param {string} text
+ * @returns {(name: string) => boolean}
+ */
+function matcher(text) {
+	const anyCase = text === text.toLowerCase();
+	/** @type {(name: string) => boolean} */
+	const literal = (name) => (anyCase ? name.toLowerCase() : name).includes(text);
+
+	if (text === "")
+		return () => false;
+	// As a pattern, "[unknown]" would match nearly every name.
+	if (boxes.some((box) => box.name === text) && /[[|]/.test(text))
+		return literal;
+	try {
+		const pattern = new RegExp(text, anyCase ? "i" : "");
+
+		return (name) => literal(name) || pattern.test(name);
+	} catch {
+		return literal;
+	}
+}
+
+/**
+ * A sample counts once, however many of its frames match.
+ * @param {Box[]} found callers first, left to right
+ * @param {Box} within
+ * @returns {number}
+ */
+function samplesUnder(found, within) {
+	let end = 0;
+	let count = 0;
+
+	for (const box of found) {
+		if (holds(box, within))
+			return within.count;
+		if (box.start >= end && holds(within, box)) {
+			count += box.count;
+			end = box.start + box.count;
+		}
+	}
+	return count;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ * @returns {string} which says 0 and 100 only if it is so
+ */
+function percent(part, whole) {
+	const share = 100 * part / whole;
+	const isExact = part === 0 || part === whole;
+
+	return `${(isExact ? share : Math.min(99.99, Math.max(0.01, share))).toFixed(2)}%`;
+}
+
+/** @returns {void} */
+function search() {
+	const matches = matcher(field.value);
+	const found = boxes.filter((box) =>
+		box.group.classList.toggle("match", box !== root && matches(box.name)));
+	const count = samplesUnder(found, root);
+	let report = `Matched${leastCount > 1 ? " at least" : ""} ${percent(count, root.count)}` +
+		` (${count} sample${count === 1 ? "" : "s"})`;
+
+	if (zoomed !== root)
+		report += `, ${percent(samplesUnder(found, zoomed), zoomed.count)} of the zoom`;
+	matched.textContent = field.value === "" ? "" : report;
+}
+
+/**
+ * @param {Box} box
+ * @returns {void}
+ */
+function zoom(box) {
+	zoomed = box;
+	draw();
+	search();
+}
+
+/**
+ * @param {Event} event
+ * @returns {Box | undefined}
+ */
+function boxAt(event) {
+	return boxOfGroup.get(/** @type {Element} */ (event.target).closest("g") ?? holder);
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {void}
+ */
+function onKey(event) {
+	const isFind = event.key === "f" && (event.ctrlKey || event.metaKey);
+
+	if (event.key === "Escape") {
+		field.value = "";
+		zoom(root);
+	} else if (isFind || (event.key === "/" && event.target !== field)) {
+		event.preventDefault();
+		field.select();
+		field.focus();
+	}
+}
+
+svg.classList.add("live");
+statusLine.textContent = HINT;
+reset.textContent = "Reset zoom";
+reset.addEventListener("click", () => zoom(root));
+field.addEventListener("input", search);
+holder.addEventListener("click", (event) => zoom(boxAt(event) ?? zoomed));
+svg.addEventListener("mouseover", (event) => {
+	statusLine.textContent = boxAt(event)?.tooltip.replace("\n", " in ") ?? HINT;
+});
+window.addEventListener("keydown", onKey);
+window.addEventListener("resize", draw);
+draw();

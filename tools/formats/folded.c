@@ -1,0 +1,88 @@
+/* Folded stacks: a line for each, root first, as flame graph tools take them.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "compat/array.h"
+
+#include "escape.h"
+#include "formats.h"
+
+/* Each frame's name is escaped once, and ends in a semicolon. */
+struct names {
+	struct text text;
+	size_t *starts; /* and then the end of the last */
+};
+
+static bool
+escape_names(struct names *names, const struct frames *frames)
+{
+	if ((names->starts = array_new(frames->count + 1, sizeof(size_t))) ==
+	    NULL)
+		return (false);
+	for (size_t i = 0; i < frames->count; i++) {
+		text_escape(&names->text, DIALECT_FOLDED, frames->all[i].name);
+		text_puts(&names->text, ";");
+		names->starts[i + 1] = names->text.size;
+	}
+	return (names->text.error == 0);
+}
+
+/*
+ * A line shows only names, so functions of one name are one here. merged stays
+ * empty if there are none.
+ */
+static bool
+merge_namesakes(struct stacks *merged, const struct profile *profile)
+{
+	const struct frame *frames = profile->frames.all;
+	uint32_t *first = array_new(profile->frames.count, sizeof(*first));
+	bool any = false, ok = first != NULL;
+
+	for (size_t i = 1; ok && i < profile->frames.count; i++) {
+		bool same = strcmp(frames[i - 1].name, frames[i].name) == 0;
+
+		first[i] = same ? first[i - 1] : i;
+		any |= same;
+	}
+	if (any)
+		ok = stacks_add(merged, &profile->stacks.table, first) &&
+		    stacks_sort(merged);
+	free(first);
+	return (ok);
+}
+
+static void
+put_line(
+    struct text *text, const struct names *names, const struct stack *stack)
+{
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		const size_t *start = &names->starts[stack->frames[i]];
+
+		text_put(text, names->text.bytes + start[0],
+		    start[1] - start[0] - (i == stack->depth - 1));
+	}
+	text_printf(text, " %" PRIu64 "\n", stack->count);
+}
+
+void
+folded_write(
+    struct text *text, const struct profile *profile, const struct style *style)
+{
+	const struct stacks *stacks = &profile->stacks;
+	struct names names = { { TEXT_IN_MEMORY } };
+	struct stacks merged = { 0 };
+
+	(void)style;
+	if (!escape_names(&names, &profile->frames) ||
+	    !merge_namesakes(&merged, profile))
+		text_fail(text, ENOMEM);
+	if (merged.count > 0)
+		stacks = &merged;
+	for (size_t i = 0; i < stacks->count && text->error == 0; i++)
+		put_line(text, &names, &stacks->all[i]);
+	stacks_release(&merged);
+	free(names.text.bytes);
+	free(names.starts);
+}

@@ -1,0 +1,26 @@
+/* Lists the formats. */
+#include <strings.h>
+
+#include "formats.h"
+
+const struct format formats[] = {
+	{ "flame", "svg", "a flame graph", flame_write },
+	{ "folded", "folded", "a line for each stack, with its count",
+	    folded_write },
+	{ "top", "txt", "the functions with most samples", top_write },
+	{ "print", .render = print_render },
+	{ "json", .render = json_render },
+	{ NULL },
+};
+
+const struct format *
+format_called(const char *word)
+{
+	for (const struct format *format = formats; format->name != NULL;
+	     format++)
+		if (strcasecmp(word, format->name) == 0 ||
+		    (format->extension != NULL &&
+			strcasecmp(word, format->extension) == 0))
+			return (format);
+	return (NULL);
+}

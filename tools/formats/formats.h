@@ -1,0 +1,39 @@
+/* The table of output formats. Each shows either a profile or records. */
+#ifndef FORMATS_FORMATS_H
+#define FORMATS_FORMATS_H
+
+#include "tools/profile/profile.h"
+
+#include "text.h"
+
+/* What a user may choose about any format. */
+struct style {
+	const char *title;
+	size_t rows; /* of a table; 0 for all */
+	bool for_terminal;
+};
+
+/* A failure is left in the text. */
+typedef void write_function(
+    struct text *, const struct profile *, const struct style *);
+typedef void render_function(
+    struct text *, const struct pmclog_record *, const struct style *);
+
+struct format {
+	const char *name;
+	const char *extension;
+	const char *summary;
+	write_function *write;
+	render_function *render;
+};
+
+/* Ends with a row that has no name. */
+extern const struct format formats[];
+
+/* The format with this name or extension, in any case, or NULL. */
+const struct format *format_called(const char *word);
+
+write_function flame_write, folded_write, top_write;
+render_function json_render, print_render;
+
+#endif

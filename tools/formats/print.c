@@ -1,0 +1,74 @@
+/* Records as `pmcstat -R` prints them. */
+#include "formats.h"
+#include "template.h"
+
+/* clang-format off */
+#define INT(before, member)	MEMBER(before, INT32, member)
+#define HEX(before, member)	MEMBER(before "0x", HEX32, member)
+#define ADDRESS(member)		MEMBER(" 0x", HEX64, member)
+#define NAME(value)		DERIVED(" \"", value)
+#define END			DERIVED("\n", END)
+#define LAST_NAME(value)	NAME(value), DERIVED("\"\n", END)
+
+static const struct templates lines = { {
+	[PMCLOG_TYPE_UNKNOWN] = PIECES(
+	    DERIVED("unknown   ", WIRE_TYPE), INT(" ", length), END),
+	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(
+	    DERIVED("drop      \n", END)),
+	[PMCLOG_TYPE_INITIALIZE] = PIECES(
+	    HEX("initlog   ", version), LAST_NAME(CPU_NAME)),
+	[PMCLOG_TYPE_PCSAMPLE] = PIECES(
+	    HEX("sample    ", pmcid), INT(" ", pid), DERIVED(" 0x", LEAF),
+	    DERIVED(" ", MODE), END),
+	[PMCLOG_TYPE_PMCALLOCATE] = PIECES(
+	    HEX("allocate  ", pmcid), NAME(EVENT_NAME), HEX("\" ", flags), END),
+	[PMCLOG_TYPE_PMCALLOCATEDYN] = PIECES(
+	    HEX("allocatedyn ", pmcid), NAME(TEXT), HEX("\" ", flags), END),
+	[PMCLOG_TYPE_PMCATTACH] = PIECES(
+	    HEX("attach    ", pmcid), INT(" ", pid), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_PMCDETACH] = PIECES(
+	    HEX("detach    ", pmcid), INT(" ", pid), END),
+	[PMCLOG_TYPE_PROCCSW] = PIECES(
+	    HEX("cswval    ", pmcid), INT(" ", pid), MEMBER(" ", INT64, value),
+	    END),
+	[PMCLOG_TYPE_PROCEXIT] = PIECES(
+	    HEX("exitval   ", pmcid), INT(" ", pid), MEMBER(" ", INT64, value),
+	    END),
+	[PMCLOG_TYPE_PROCEXEC] = PIECES(
+	    HEX("exec      ", pmcid), INT(" ", pid), ADDRESS(baseaddr),
+	    ADDRESS(dynaddr), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_PROCFORK] = PIECES(
+	    INT("fork      ", pid), INT(" ", child), END),
+	[PMCLOG_TYPE_SYSEXIT] = PIECES(
+	    INT("exit      ", pid), END),
+	[PMCLOG_TYPE_USERDATA] = PIECES(
+	    HEX("userdata  ", data), END),
+	[PMCLOG_TYPE_MAP_IN] = PIECES(
+	    INT("map-in    ", pid), ADDRESS(start), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_MAP_OUT] = PIECES(
+	    INT("map-out   ", pid), ADDRESS(start), ADDRESS(end), END),
+	[PMCLOG_TYPE_CALLCHAIN] = PIECES(
+	    INT("callchain ", pid), HEX(" ", pmcid), INT(" ", cpu),
+	    INT(" ", depth), DERIVED(" ", MODE), DERIVED("", PC_LINES), END),
+	[PMCLOG_TYPE_PROC_CREATE] = PIECES(
+	    INT("create    ", pid), MEMBER(" ", HEX32, flags), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_THR_CREATE] = PIECES(
+	    INT("thr-create ", tid), INT(" ", pid), MEMBER(" ", HEX32, flags),
+	    LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_THR_EXIT] = PIECES(
+	    INT("thr-exit  ", tid), END),
+	},
+	.old_exec = PIECES(
+	    HEX("exec      ", pmcid), INT(" ", pid), ADDRESS(entryaddr),
+	    LAST_NAME(TEXT)),
+};
+/* clang-format on */
+
+/* Scripts get a path's bytes as pmcstat gives them. A terminal must not. */
+void
+print_render(struct text *text, const struct pmclog_record *record,
+    const struct style *style)
+{
+	template_render(text, &lines,
+	    style->for_terminal ? DIALECT_TERMINAL : DIALECT_RAW, record);
+}
