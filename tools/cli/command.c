@@ -1,0 +1,94 @@
+/* Answers --help and --version, or else runs the command. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "tools/formats/formats.h"
+
+#include "command.h"
+#include "message.h"
+#include "output.h"
+
+static void
+put_option(struct text *text, const struct option_row *row)
+{
+	char letter[sizeof("-x,")] = "", name[32];
+
+	if (row->letter != 0)
+		snprintf(letter, sizeof(letter), "-%c,", row->letter);
+	snprintf(name, sizeof(name), "--%s %s", row->name,
+	    row->argument == NULL ? "" : row->argument);
+	text_printf(text, "  %-3s %-23s %s\n", letter, name, row->help);
+}
+
+static void
+put_formats(struct text *text)
+{
+	text_puts(text, "\nFormats, and their extensions:\n");
+	for (const struct format *format = formats; format->name; format++)
+		if (format->write != NULL)
+			text_printf(text, "  %-7s .%-8s %s\n", format->name,
+			    format->extension, format->summary);
+}
+
+static void
+put_help(struct text *text, const struct command *command)
+{
+	text_printf(text,
+	    "Usage: %s [OPTION]... LOG\n%s"
+	    "LOG comes from pmcstat -O, and may be compressed; - is standard input.\n"
+	    "\nOptions:\n",
+	    command->name, command->about);
+	for (const struct option_row *row = option_rows; row->name; row++)
+		if (row->group & command->option_groups)
+			put_option(text, row);
+	if (command->option_groups & OPTIONS_PROFILE)
+		put_formats(text);
+	text_printf(text, "\nExamples:\n%s", command->examples);
+}
+
+static int
+describe(const struct command *command, bool in_full)
+{
+	struct output output;
+	int status = output_open(&output, NULL, NULL);
+
+	if (status != EX_OK)
+		return (status);
+	if (in_full)
+		put_help(&output.text, command);
+	else
+		text_printf(&output.text, "%s (pmckit) %s\n", command->name,
+		    PMCKIT_VERSION);
+	return (output_close(&output, true));
+}
+
+static int
+dispatch(const struct command *command, const struct options *options)
+{
+	const struct words *operands = &options->operands;
+
+	if (options->help || options->version)
+		return (describe(command, options->help));
+	if (operands->count == 0)
+		return (fail_usage("name a log, or - for standard input"));
+	if (operands->count > 1)
+		return (fail_usage("takes one log, but got '%s' and '%s'",
+		    operands->all[0], operands->all[1]));
+	return (command->run(operands->all[0], options));
+}
+
+int
+command_main(const struct command *command, int argc, char **argv)
+{
+	struct options options;
+	int status;
+
+	message_set_command(command->name);
+	signal(SIGXFSZ,
+	    SIG_IGN); /* a write past the limit then fails as others do */
+	status = options_parse(&options, command->option_groups, argc, argv);
+	if (status == EX_OK)
+		status = dispatch(command, &options);
+	options_release(&options);
+	return (status);
+}

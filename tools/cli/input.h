@@ -1,0 +1,27 @@
+/* The log that a command reads. Calls return exit statuses. */
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+#include <sys/stat.h>
+
+#include "pmclog.h"
+
+struct input {
+	const char *name; /* for messages */
+	struct stat status;
+	struct pmclog_file *log;
+};
+
+/* A path of - is standard input. Only what has opened is to be closed. */
+int input_open(struct input *, const char *path);
+
+/* Reports an error, if it is one. */
+int input_fail(const struct input *, const struct pmclog_error *);
+
+/* Reports what is wrong with the log; EX_DATAERR if records were lost to that.
+ */
+int input_report_flaws(const struct input *);
+
+void input_close(struct input *);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * Where a command's result goes. A file appears whole or not at all, and never
+ * replaces the input or an ELF file. Calls return exit statuses.
+ */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "tools/formats/text.h"
+
+#include "input.h"
+
+struct output {
+	const char *name; /* for messages */
+	struct text text;
+	char *target;	 /* NULL if the text goes straight to its place */
+	char *temporary; /* which becomes the target */
+};
+
+/*
+ * No path, or -, is standard output. input may be NULL. One output is open at a
+ * time, and only what has opened is to be closed.
+ */
+int output_open(struct output *, const char *path, const struct input *input);
+
+/* Puts the file in its place if it is whole and was written, or else removes
+ * it. */
+int output_close(struct output *, bool is_whole);
+
+#endif

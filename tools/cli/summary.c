@@ -1,0 +1,151 @@
+/* Puts a profile's account into words, with a cure for each cause. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "compat/array.h"
+#include "tools/formats/phrases.h"
+#include "tools/profile/account.h"
+
+#include "message.h"
+#include "summary.h"
+
+#define LOSSES_SHOWN 8
+
+enum cure {
+	CURE_ROOT,
+	CURE_KERNEL_DIR,
+	CURE_SYMBOLS,
+	CURE_NONE
+};
+
+static const char *const cures[CURE_NONE] = {
+	[CURE_ROOT] = "copy these files from the recording machine to the same "
+		      "paths under a directory, and give it with -r ROOT",
+	[CURE_KERNEL_DIR] =
+	    "a directory with the kernel and its modules can be "
+	    "given with -k KERNELDIR",
+	[CURE_SYMBOLS] =
+	    "a file with no symbol for an address is stripped, or is "
+	    "another build; put the right one under -r ROOT",
+};
+
+/* What is said of the file that was tried. */
+static const char *const verdicts[] = {
+	[PMCIMAGE_FOUND] = "has no symbol for the address",
+	[PMCIMAGE_UNREADABLE] = "cannot be read: ",
+	[PMCIMAGE_NOT_ELF] = "is not an ELF file with code",
+	[PMCIMAGE_WRONG_MACHINE] = "is for another architecture",
+	[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
+	[PMCIMAGE_WRONG_BUILD] =
+	    "is another build: it cannot lie where the log has it",
+};
+
+static void
+put_cause(struct text *text, const struct pmcimage_info *image)
+{
+	if (image == NULL) {
+		text_puts(text,
+		    "in no file that the log maps: JIT code, or a broken "
+		    "stack (build with -fno-omit-frame-pointer)");
+	} else if (image->status == PMCIMAGE_NO_PATH) {
+		text_puts(
+		    text, "in a file whose path the kernel could not log");
+	} else if (image->status == PMCIMAGE_NOT_FOUND) {
+		text_printf(text, "in %s: not found at", image->path);
+		for (size_t i = 0; image->sought[i] != NULL; i++)
+			text_printf(text, "%s %s", i > 0 ? " or" : "",
+			    image->sought[i]);
+	} else {
+		text_printf(text, "in %s: %s %s%s", image->path,
+		    strcmp(image->path, image->file) == 0 ? "the file" :
+							    image->file,
+		    verdicts[image->status],
+		    image->status == PMCIMAGE_UNREADABLE ?
+			strerror(image->errnum) :
+			"");
+	}
+}
+
+static void
+print_loss(const struct loss *loss)
+{
+	struct text line = { TEXT_IN_MEMORY };
+
+	if (loss->leaves > 0)
+		text_printf(&line, "%" PRIu64 " sample%s%s", loss->leaves,
+		    plural(loss->leaves), loss->callers > 0 ? ", and " : " ");
+	if (loss->callers > 0)
+		text_printf(&line, "callers of %" PRIu64 "%s ", loss->callers,
+		    loss->leaves > 0	   ? " more," :
+			loss->callers == 1 ? " sample" :
+					     " samples");
+	put_cause(&line, loss->image);
+	if (line.error == 0)
+		note_detail("%.*s", (int)line.size, line.bytes);
+	free(line.bytes);
+}
+
+static void
+print_losses(const struct account *account)
+{
+	uint64_t rest = 0;
+
+	for (size_t i = 0; i < account->loss_count; i++) {
+		if (i < LOSSES_SHOWN)
+			print_loss(&account->losses[i]);
+		else
+			rest += account->losses[i].leaves;
+	}
+	if (account->loss_count > LOSSES_SHOWN)
+		note_detail("%" PRIu64
+			    " sample%s in %zu more file%s; -f top --rows 0 "
+			    "lists every address",
+		    rest, plural(rest), account->loss_count - LOSSES_SHOWN,
+		    plural(account->loss_count - LOSSES_SHOWN));
+}
+
+static void
+print_cures(const struct account *account)
+{
+	bool helps[CURE_NONE] = { false };
+
+	for (size_t i = 0; i < account->loss_count; i++) {
+		const struct pmcimage_info *image = account->losses[i].image;
+
+		if (image == NULL || image->status == PMCIMAGE_NO_PATH)
+			continue;
+		helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
+							CURE_ROOT] = true;
+		if (image->status != PMCIMAGE_FOUND &&
+		    image->kind != PMCIMAGE_USER)
+			helps[CURE_KERNEL_DIR] = true;
+	}
+	for (size_t i = 0; i < COUNT_OF(cures); i++)
+		if (helps[i])
+			note("hint: %s", cures[i]);
+}
+
+int
+summary_print(const struct profile *profile)
+{
+	struct account account;
+
+	if (!account_for(&account, profile)) {
+		free(account.losses);
+		return (fail_memory());
+	}
+	note("%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s",
+	    profile->samples, plural(profile->samples), account.named,
+	    percent(account.named, profile->samples),
+	    account.loss_count + profile->empty_chains > 0 ?
+		"; without a name:" :
+		"");
+	print_losses(&account);
+	if (profile->empty_chains > 0)
+		note_detail("%" PRIu64
+			    " sample%s that the kernel logged with no address",
+		    profile->empty_chains, plural(profile->empty_chains));
+	print_cures(&account);
+	free(account.losses);
+	return (EX_OK);
+}

@@ -1,0 +1,26 @@
+/* pmclog-json: a log's records as JSON Lines. */
+#include "cli/command.h"
+#include "cli/list.h"
+
+static int
+run(const char *log, const struct options *options)
+{
+	return (list_records(log, "json", options));
+}
+
+int
+main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-json",
+		.about =
+		    "Print the records of a hwpmc log as JSON Lines, with the keys of pmc filter -j.\n",
+		.examples =
+		    "  pmclog-json run.pmclog -o run.jsonl\n"
+		    "  pmclog-json run.pmclog | jq -r 'select(.type == \"map_in\").pathname'\n",
+		.option_groups = OPTIONS_COMMON,
+		.run = run,
+	};
+
+	return (command_main(&command, argc, argv));
+}

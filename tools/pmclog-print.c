@@ -1,0 +1,25 @@
+/* pmclog-print: a log's records as text. */
+#include "cli/command.h"
+#include "cli/list.h"
+
+static int
+run(const char *log, const struct options *options)
+{
+	return (list_records(log, "print", options));
+}
+
+int
+main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-print",
+		.about =
+		    "Print the records of a hwpmc log, as pmcstat -R does.\n",
+		.examples = "  pmclog-print run.pmclog | less\n"
+			    "  pmclog-print run.pmclog.xz | grep '^exec'\n",
+		.option_groups = OPTIONS_COMMON,
+		.run = run,
+	};
+
+	return (command_main(&command, argc, argv));
+}
