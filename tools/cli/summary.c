@@ -15,10 +15,11 @@ enum cure {
 	CURE_ROOT,
 	CURE_KERNEL_DIR,
 	CURE_SYMBOLS,
-	CURE_NONE
+	CURE_NO_IMAGE,
+	CURE_COUNT
 };
 
-static const char *const cures[CURE_NONE] = {
+static const char *const cures[CURE_COUNT] = {
 	[CURE_ROOT] = "copy these files from the recording machine to the same "
 		      "paths under a directory, and give it with -r ROOT",
 	[CURE_KERNEL_DIR] =
@@ -27,6 +28,10 @@ static const char *const cures[CURE_NONE] = {
 	[CURE_SYMBOLS] =
 	    "a file with no symbol for an address is stripped, or is "
 	    "another build; put the right one under -r ROOT",
+	[CURE_NO_IMAGE] =
+	    "an address in no file is JIT code, a broken stack (build "
+	    "with -fno-omit-frame-pointer), or before FreeBSD 14 a PIE "
+	    "that ASLR moved (run it under proccontrol -m aslr -s disable)",
 };
 
 /* What is said of the file that was tried. */
@@ -44,9 +49,7 @@ static void
 put_cause(struct text *text, const struct pmcimage_info *image)
 {
 	if (image == NULL) {
-		text_puts(text,
-		    "in no file that the log maps: JIT code, or a broken "
-		    "stack (build with -fno-omit-frame-pointer)");
+		text_puts(text, "in no file that the log maps");
 	} else if (image->status == PMCIMAGE_NO_PATH) {
 		text_puts(
 		    text, "in a file whose path the kernel could not log");
@@ -107,11 +110,12 @@ print_losses(const struct account *account)
 static void
 print_cures(const struct account *account)
 {
-	bool helps[CURE_NONE] = { false };
+	bool helps[CURE_COUNT] = { false };
 
 	for (size_t i = 0; i < account->loss_count; i++) {
 		const struct pmcimage_info *image = account->losses[i].image;
 
+		helps[CURE_NO_IMAGE] |= image == NULL;
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH)
 			continue;
 		helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :

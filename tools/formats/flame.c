@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "compat/array.h"
 
@@ -17,6 +16,7 @@
 #define MARGIN 10
 #define HEADER 88
 #define FOOTER 28
+#define LEGEND_STEP 82
 #define ROW 17
 #define PADDING 3
 #define COLUMN 7.25 /* of a monospaced font at 12 */
@@ -76,7 +76,7 @@ put_legend(struct text *text)
 		    "<rect x=\"%d\" y=\"60\" width=\"12\" height=\"12\" fill=\"%s\"/>"
 		    "<text x=\"%d\" y=\"71\">%s</text>\n",
 		    x, palette->shades[0], x + 17, palette->label);
-		x += 32 + 7 * (int)strlen(palette->label);
+		x += LEGEND_STEP;
 	}
 	text_puts(text, "</g>\n");
 }
@@ -85,6 +85,9 @@ static void
 put_header(struct text *text, const struct profile *profile, const char *title,
     const struct boxes *boxes)
 {
+	text_printf(text,
+	    "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n",
+	    HEADER - 2);
 	text_printf(text,
 	    "<text id=\"title\" x=\"%d\" y=\"26\" font-size=\"18\" font-weight=\"bold\">",
 	    MARGIN);
@@ -100,6 +103,7 @@ put_header(struct text *text, const struct profile *profile, const char *title,
 		    boxes->least);
 	text_puts(text, "</text>\n");
 	put_legend(text);
+	text_puts(text, "</g>\n");
 }
 
 static void

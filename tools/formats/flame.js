@@ -17,10 +17,11 @@ const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const HINT = "Click a frame to zoom. Press / to search, and Esc to reset.";
 const LEAST_WIDTH = 800;
-const LEGEND_WIDTH = 320;
+const LEGEND_WIDTH = 340;
 
 const svg = document.documentElement;
 const holder = /** @type {Element} */ (document.getElementById("boxes"));
+const header = /** @type {Element} */ (document.getElementById("header"));
 const height = Number(svg.getAttribute("height"));
 const [margin, padding, column, leastColumns] = numbers(holder, "data-metrics");
 const [leastCount] = numbers(holder, "data-least");
@@ -30,7 +31,7 @@ const root = boxes[0];
 let zoomed = root;
 
 const statusLine = add(svg, SVG, "text", { id: "status", x: margin, y: height - 10 });
-const bar = add(svg, SVG, "foreignObject", { x: LEGEND_WIDTH, y: 51, height: 30 });
+const bar = add(header, SVG, "foreignObject", { x: LEGEND_WIDTH, y: 51, height: 30 });
 const controls = add(bar, HTML, "div", { id: "controls" });
 const matched = add(controls, HTML, "output", { id: "matched" });
 const reset = /** @type {HTMLButtonElement} */ (add(controls, HTML, "button", { id: "reset" }));
@@ -280,3 +281,8 @@ svg.addEventListener("mouseover", (event) => {
 window.addEventListener("keydown", onKey);
 window.addEventListener("resize", draw);
 draw();
+
+// A tall graph opens at its root, and the header stays in view, over the boxes.
+svg.appendChild(header);
+window.addEventListener("scroll", () => set(header, { transform: `translate(0 ${window.scrollY})` }));
+window.scrollTo(0, height);
