@@ -1,5 +1,7 @@
-/* Arrays. Those that grow do so by doubling, and need no capacity beside their
- * count. */
+/*
+ * Arrays. Those that grow do so by doubling, and need no capacity beside their
+ * count.
+ */
 #ifndef COMPAT_ARRAY_H
 #define COMPAT_ARRAY_H
 
@@ -11,8 +13,7 @@
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* A zeroed array of fixed size. Unlike calloc's, NULL always means no memory.
- */
+/* A zeroed array. Unlike calloc's, its NULL always means no memory. */
 static inline void *
 array_new(size_t count, size_t item_size)
 {

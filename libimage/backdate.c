@@ -35,14 +35,14 @@ backdate_map_in(struct arena *arena, struct arena *scratch,
 	if (placement.image == NULL)
 		return (false);
 	if (is_first_use(process, &placement))
-		process->first = placement_apply(
-		    arena, process->first, &placement);
+		process->first = placement_apply(arena, process->first,
+		    &placement);
 	if (image_is_found(placement.image))
-		process->used = placement_apply(
-		    scratch, process->used, &placement);
+		process->used = placement_apply(scratch, process->used,
+		    &placement);
 	else
-		mark_used(
-		    scratch, process, placement.start, placement.start + 1);
+		mark_used(scratch, process, placement.start,
+		    placement.start + 1);
 	return (true);
 }
 

@@ -1,5 +1,4 @@
-/* Reads the headers of an ELF file: what it runs on, and where its code lies.
- */
+/* Reads an ELF file's headers: what it runs on, and where its code lies. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>

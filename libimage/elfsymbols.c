@@ -28,8 +28,8 @@ is_function(const struct source *source, const GElf_Sym *symbol)
 {
 	unsigned type = GELF_ST_TYPE(symbol->st_info);
 
-	return (
-	    (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
+	return ((type == STT_FUNC || type == STT_GNU_IFUNC ||
+		    type == STT_NOTYPE) &&
 	    symbol->st_size > 0 && symbol->st_shndx < SHN_LORESERVE &&
 	    symbol->st_shndx < source->section_count &&
 	    source->sections[symbol->st_shndx].is_code);
@@ -81,15 +81,15 @@ elf_read_symbols(int fd, struct symbols *symbols)
 	if (source.elf == NULL)
 		return (error);
 	if (gelf_getehdr(source.elf, &source.header) != NULL)
-		error = sections_read(
-		    source.elf, &source.sections, &source.section_count);
-	while (
-	    error == 0 && (section = elf_nextscn(source.elf, section)) != NULL)
+		error = sections_read(source.elf, &source.sections,
+		    &source.section_count);
+	while (error == 0 &&
+	    (section = elf_nextscn(source.elf, section)) != NULL)
 		if (gelf_getshdr(section, &header) != NULL &&
 		    (header.sh_type == SHT_SYMTAB ||
 			header.sh_type == SHT_DYNSYM))
-			error = read_table(
-			    &source, section, header.sh_link, symbols);
+			error = read_table(&source, section, header.sh_link,
+			    symbols);
 	free(source.sections);
 	elf_end(source.elf);
 	return (error);

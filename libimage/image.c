@@ -45,8 +45,8 @@ note_sought(struct pmcimage *image, const char *root, const char *path)
 	size_t size = strlen(prefix) + strlen(path) + 2;
 	char **sought, *name;
 
-	sought = array_room(
-	    image->sought, image->sought_count + 1, sizeof(char *));
+	sought = array_room(image->sought, image->sought_count + 1,
+	    sizeof(char *));
 	if (sought == NULL)
 		return (false);
 	image->sought = sought;
@@ -162,8 +162,8 @@ read_symbols(struct pmcimage *image)
 }
 
 int
-pmcimage_symbol(
-    struct pmcimage *image, uint64_t vaddr, struct pmcimage_symbol *symbol)
+pmcimage_symbol(struct pmcimage *image, uint64_t vaddr,
+    struct pmcimage_symbol *symbol)
 {
 	const struct pmcimage_symbol *found;
 

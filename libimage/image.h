@@ -34,15 +34,15 @@ image_is_found(const struct pmcimage *image)
 }
 
 /* Starts an image that is not found yet. It keeps the pointer to path. */
-bool image_init(
-    struct pmcimage *, const char *path, bool in_kernel, pthread_mutex_t *lock);
+bool image_init(struct pmcimage *, const char *path, bool in_kernel,
+    pthread_mutex_t *lock);
 
 /*
  * Tries root/path as the image's file, unless it has one. Only headers are
  * read. Returns false when memory runs out.
  */
-bool image_try(
-    struct pmcimage *, struct wanted, const char *root, const char *path);
+bool image_try(struct pmcimage *, struct wanted, const char *root,
+    const char *path);
 
 void image_release(struct pmcimage *);
 

@@ -77,8 +77,8 @@ set_bias(const struct placer *placer, struct placement *placement, bool fits,
 		return;
 	}
 	wanted.misfit = true;
-	placement->image = set_image(
-	    placer->set, placement->image->info.path, wanted);
+	placement->image = set_image(placer->set, placement->image->info.path,
+	    wanted);
 }
 
 /* Where the kernel puts a PIE when ASLR is off, or 0 if that is not known. */
@@ -218,8 +218,8 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
     const struct pmcimage_space *space)
 {
 	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
-	struct placement placement = place_at(
-	    placer, map_in->text, in_kernel, map_in->start);
+	struct placement placement = place_at(placer, map_in->text, in_kernel,
+	    map_in->start);
 	const struct elf_layout *layout = layout_of_placed(&placement);
 
 	/* The kernel's images need not start on a page. */
@@ -236,8 +236,8 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 }
 
 bool
-placement_mapping(
-    const struct placement *placement, size_t index, struct mapping *mapping)
+placement_mapping(const struct placement *placement, size_t index,
+    struct mapping *mapping)
 {
 	const struct elf_layout *layout = layout_of_placed(placement);
 	uint64_t start = placement->start, size = placement->reach;
@@ -245,8 +245,8 @@ placement_mapping(
 	if (index >= (layout == NULL ? 1 : layout->code_count))
 		return (false);
 	if (layout != NULL) {
-		start = page_start(
-		    layout->code[index].start, placement->page_size);
+		start = page_start(layout->code[index].start,
+		    placement->page_size);
 		size = layout->code[index].end - start;
 		start += placement->bias;
 	}
@@ -270,15 +270,14 @@ placement_apply(struct arena *arena, const struct pmcimage_space *space,
 		const struct mapping *next;
 
 		if (!image_is_found(mapping.image)) {
-			/* It ends before the next mapping that starts after it.
-			 */
+			/* It ends where the next mapping starts. */
 			next = space_find(space, mapping.start);
 			if (next != NULL && next->image == mapping.image &&
 			    next->bias == mapping.bias)
 				break;
 			if (next != NULL)
-				space = space_unmap(
-				    arena, space, mapping.start, next->end);
+				space = space_unmap(arena, space, mapping.start,
+				    next->end);
 			next = space_overlap(space, mapping.start, mapping.end);
 			if (next != NULL)
 				mapping.end = next->start;

@@ -1,5 +1,4 @@
-/* Where the records of a log put their images. docs/addresses.md has the rules.
- */
+/* Where a log's records put their images, by the rules in docs/addresses.md. */
 #ifndef LIBIMAGE_PLACEMENT_H
 #define LIBIMAGE_PLACEMENT_H
 
@@ -30,11 +29,11 @@ struct placement place_map_in(const struct placer *,
     const struct pmclog_record *, const struct pmcimage_space *space);
 
 /* The mappings of a placement. Returns false past the last one. */
-bool placement_mapping(
-    const struct placement *, size_t index, struct mapping *);
+bool placement_mapping(const struct placement *, size_t index,
+    struct mapping *);
 
 /* The space with all of those mappings in it. */
-const struct pmcimage_space *placement_apply(
-    struct arena *, const struct pmcimage_space *, const struct placement *);
+const struct pmcimage_space *placement_apply(struct arena *,
+    const struct pmcimage_space *, const struct placement *);
 
 #endif

@@ -91,8 +91,8 @@ const struct pmcimage_info *pmcimage_info(const struct pmcimage *);
  * call reads the image's symbols. In a relocatable module, a vaddr counts from
  * the start of the module as the kernel lays it out.
  */
-int pmcimage_symbol(
-    struct pmcimage *, uint64_t vaddr, struct pmcimage_symbol *);
+int pmcimage_symbol(struct pmcimage *, uint64_t vaddr,
+    struct pmcimage_symbol *);
 
 /* Timelines */
 
@@ -115,13 +115,13 @@ struct pmcimage_place {
 };
 
 /* The log and the set must outlive the timeline. */
-struct pmcimage_timeline *pmcimage_timeline_new(
-    struct pmcimage_set *, const struct pmclog_file *);
+struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *,
+    const struct pmclog_file *);
 void pmcimage_timeline_free(struct pmcimage_timeline *);
 
 /* The view for the chain of a sample that a reader of the log gave. */
-struct pmcimage_view pmcimage_view_of(
-    const struct pmcimage_timeline *, const struct pmclog_record *sample);
+struct pmcimage_view pmcimage_view_of(const struct pmcimage_timeline *,
+    const struct pmclog_record *sample);
 
 /* The view of a process at a time, which ABI 3 keeps only to the second. */
 struct pmcimage_view pmcimage_view_at(const struct pmcimage_timeline *,

@@ -34,9 +34,9 @@ change(struct process *process, const struct pmclog_record *record,
 	versions = array_room(process->versions, count, sizeof(*versions));
 	if (versions == NULL)
 		return (false);
+	/* Time can go back only in a part that is read in file order. */
 	if (count > 0 && version.time < versions[count - 1].time)
-		version.time =
-		    versions[count - 1].time; /* in file order only */
+		version.time = versions[count - 1].time;
 	process->versions = versions;
 	versions[process->version_count++] = version;
 	return (true);
@@ -78,16 +78,16 @@ replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 		return (false);
 	switch (record->type) {
 	case PMCLOG_TYPE_PROCEXEC:
-		return (live_in(
-		    process, record, after_exec(arena, &part->placer, record)));
+		return (live_in(process, record,
+		    after_exec(arena, &part->placer, record)));
 	case PMCLOG_TYPE_PROCFORK:
 		return (live_in(timeline_process(part, record->child), record,
 		    living_space(process)));
 	case PMCLOG_TYPE_PROC_CREATE:
 		return (live_in(process, record, living_space(process)));
 	case PMCLOG_TYPE_MAP_IN:
-		placement = place_map_in(
-		    &part->placer, record, living_space(process));
+		placement = place_map_in(&part->placer, record,
+		    living_space(process));
 		return (live_in(process, record,
 		    placement_apply(arena, living_space(process), &placement)));
 	case PMCLOG_TYPE_MAP_OUT:

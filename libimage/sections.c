@@ -1,6 +1,7 @@
 /* Reads section headers, and lays out relocatable modules. */
 #include <errno.h>
-#include <stdlib.h>
+
+#include "compat/array.h"
 
 #include "sections.h"
 
@@ -32,7 +33,7 @@ sections_read(Elf *elf, struct section **sections, size_t *count)
 	*sections = NULL;
 	if (gelf_getehdr(elf, &file) == NULL || elf_getshdrnum(elf, count) != 0)
 		return (ENOEXEC);
-	if ((*sections = calloc(*count + 1, sizeof(**sections))) == NULL)
+	if ((*sections = array_new(*count, sizeof(**sections))) == NULL)
 		return (ENOMEM);
 	for (size_t i = 1; i < *count; i++) {
 		uint64_t vaddr, mask;

@@ -132,8 +132,7 @@ try_roots(const struct pmcimage_set *set, struct pmcimage *image,
 	return (true);
 }
 
-/* A kernel directory is no root: the user's links in it lead where they lead.
- */
+/* A kernel directory is no root: links in it may lead anywhere. */
 static bool
 try_kernel_dirs(const struct pmcimage_set *set, struct pmcimage *image,
     struct wanted wanted)
@@ -144,8 +143,8 @@ try_kernel_dirs(const struct pmcimage_set *set, struct pmcimage *image,
 	for (size_t i = 0; i < set->kernel_dirs.count; i++) {
 		const char *directory = set->kernel_dirs.names[i];
 
-		snprintf(
-		    path, sizeof(path), "%s/%s", directory, image->info.name);
+		snprintf(path, sizeof(path), "%s/%s", directory,
+		    image->info.name);
 		if (!image_try(image, wanted, NULL, path))
 			return (false);
 	}

@@ -5,7 +5,7 @@
 #include "image.h"
 
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
-struct pmcimage *set_image(
-    struct pmcimage_set *, const char *path, struct wanted);
+struct pmcimage *set_image(struct pmcimage_set *, const char *path,
+    struct wanted);
 
 #endif

@@ -103,8 +103,8 @@ join(struct arena *arena, tree below, tree above)
 	if (priority(arena, below) > priority(arena, above))
 		return (with(arena, below, below->below,
 		    join(arena, below->above, above)));
-	return (
-	    with(arena, above, join(arena, below, above->below), above->above));
+	return (with(arena, above, join(arena, below, above->below),
+	    above->above));
 }
 
 static tree
@@ -120,8 +120,8 @@ insert_node(struct arena *arena, tree node, struct pmcimage_space *fresh)
 	if (fresh->mapping.start < node->mapping.start)
 		return (with(arena, node,
 		    insert_node(arena, node->below, fresh), node->above));
-	return (with(
-	    arena, node, node->below, insert_node(arena, node->above, fresh)));
+	return (with(arena, node, node->below,
+	    insert_node(arena, node->above, fresh)));
 }
 
 /* The range must be free. An empty one changes nothing. */
@@ -163,8 +163,8 @@ space_overlap(const struct pmcimage_space *node, uint64_t start, uint64_t end)
 			node = node->above;
 		}
 	}
-	return (
-	    first != NULL && first->start < end && start < end ? first : NULL);
+	return (first != NULL && first->start < end && start < end ? first :
+								     NULL);
 }
 
 const struct pmcimage_space *
@@ -179,8 +179,7 @@ space_unmap(struct arena *arena, const struct pmcimage_space *space,
 		return (space);
 	head = *first;
 	head.end = start;
-	/* An image of unknown length ends where anything else is known to be.
-	 */
+	/* An image of unknown length ends where anything else lies. */
 	last = space_find(space, end - 1);
 	if (last != NULL &&
 	    (last->image == NULL || image_is_found(last->image))) {

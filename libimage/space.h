@@ -27,12 +27,12 @@ struct arena {
 const struct mapping *space_find(const struct pmcimage_space *, uint64_t pc);
 
 /* The first mapping that overlaps the range, or NULL. */
-const struct mapping *space_overlap(
-    const struct pmcimage_space *, uint64_t start, uint64_t end);
+const struct mapping *space_overlap(const struct pmcimage_space *,
+    uint64_t start, uint64_t end);
 
 /* A mapping replaces what it overlaps. */
-const struct pmcimage_space *space_map(
-    struct arena *, const struct pmcimage_space *, struct mapping);
+const struct pmcimage_space *space_map(struct arena *,
+    const struct pmcimage_space *, struct mapping);
 const struct pmcimage_space *space_unmap(struct arena *,
     const struct pmcimage_space *, uint64_t start, uint64_t end);
 

@@ -1,5 +1,4 @@
-/* Sorts symbols, chooses among aliases, and finds the one that covers a vaddr.
- */
+/* Sorts symbols, chooses among aliases, and finds the one at a vaddr. */
 #include <string.h>
 
 #include "compat/array.h"
@@ -38,8 +37,8 @@ static int
 by_preference(const struct symbol *a, const struct symbol *b)
 {
 	const char *a_name = a->public.name, *b_name = b->public.name;
-	int order = COMPARE(
-	    a->visibility == SYMBOL_LOCAL, b->visibility == SYMBOL_LOCAL);
+	int order = COMPARE(a->visibility == SYMBOL_LOCAL,
+	    b->visibility == SYMBOL_LOCAL);
 
 	if (order == 0)
 		order = COMPARE(strspn(a_name, "_"), strspn(b_name, "_"));

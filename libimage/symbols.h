@@ -25,8 +25,8 @@ bool symbols_add(struct symbols *, const char *name, uint64_t start,
 void symbols_finish(struct symbols *);
 
 /* The innermost function that covers vaddr, or NULL. */
-const struct pmcimage_symbol *symbols_find(
-    const struct symbols *, uint64_t vaddr);
+const struct pmcimage_symbol *symbols_find(const struct symbols *,
+    uint64_t vaddr);
 
 void symbols_release(struct symbols *);
 

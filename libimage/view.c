@@ -51,8 +51,8 @@ is_high(uint64_t pc)
  * may use the same addresses as programs, so there the counter must say so.
  */
 static bool
-has_user_frames(
-    const struct pmclog_part *part, const struct pmclog_record *sample)
+has_user_frames(const struct pmclog_part *part,
+    const struct pmclog_record *sample)
 {
 	uint64_t common = UINT64_MAX;
 
@@ -102,8 +102,8 @@ place_in(const struct mapping *mapping, uint64_t pc, bool is_return)
 {
 	if (mapping == NULL)
 		return ((struct pmcimage_place){ NULL, pc, is_return });
-	return ((struct pmcimage_place){
-	    mapping->image, pc - mapping->bias, is_return });
+	return ((struct pmcimage_place){ mapping->image, pc - mapping->bias,
+	    is_return });
 }
 
 struct pmcimage_place
@@ -111,8 +111,8 @@ pmcimage_locate(struct pmcimage_view view, uint64_t pc)
 {
 	const struct mapping *mapping = space_find(view.kernel, pc);
 
-	return (place_in(
-	    mapping != NULL ? mapping : space_find(view.user, pc), pc, false));
+	return (place_in(mapping != NULL ? mapping : space_find(view.user, pc),
+	    pc, false));
 }
 
 /*
@@ -129,8 +129,8 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 
 	for (size_t i = 0; i < depth; i++) {
 		bool is_return = i > 0 && pcs[i] > 0;
-		const struct mapping *mapping = space_find(
-		    view.kernel, pcs[i] - is_return);
+		const struct mapping *mapping = space_find(view.kernel,
+		    pcs[i] - is_return);
 		bool in_kernel = mapping != NULL ||
 		    (view.kernel != NULL && is_high(pcs[i]));
 

@@ -35,8 +35,7 @@ struct allocation {
 	struct moment since;
 };
 
-/* A pmcid is free again once its counter is released, so it may have several.
- */
+/* A pmcid is used again once its counter is released, so it has a list. */
 struct slot {
 	uint64_t key;
 	uint64_t samples;
@@ -81,8 +80,8 @@ name_event(struct counters *table, struct event *event)
 	size_t length;
 
 	if (event->public.named)
-		length = snprintf(
-		    event->name, sizeof(event->name), "%s", identity->name);
+		length = snprintf(event->name, sizeof(event->name), "%s",
+		    identity->name);
 	else
 		length = snprintf(event->name, sizeof(event->name),
 		    "%s0x%" PRIx32, identity->allocated ? "" : "pmcid-",
@@ -104,8 +103,8 @@ event_of(struct counters *table, const struct identity *identity)
 	HASH_FIND(hh, table->by_identity, identity, sizeof(*identity), event);
 	if (event != NULL)
 		return (&event->public);
-	events = array_room(
-	    table->events, table->event_count, sizeof(struct event *));
+	events = array_room(table->events, table->event_count,
+	    sizeof(struct event *));
 	if (events == NULL)
 		return (NULL);
 	table->events = events;
@@ -157,8 +156,8 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
 	if (identity.name[0] == '\0') {
 		identity.abi = part->format.abi;
 		identity.cputype = part->cputype;
-		snprintf(
-		    identity.cpuid, sizeof(identity.cpuid), "%s", part->cpuid);
+		snprintf(identity.cpuid, sizeof(identity.cpuid), "%s",
+		    part->cpuid);
 	}
 	event = event_of(table, &identity);
 	if (slot->count > 0 && slot->allocations[0].counter.event != event)

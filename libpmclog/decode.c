@@ -75,8 +75,8 @@ get_words(struct cursor *c, unsigned word_size, uint64_t *copy)
 
 /* Reads the four type and length pairs; returns the words that they cover. */
 static size_t
-get_payload_heads(
-    struct cursor *c, struct scratch *scratch, struct pmclog_record *record)
+get_payload_heads(struct cursor *c, struct scratch *scratch,
+    struct pmclog_record *record)
 {
 	bool ended = false;
 	size_t words = 0;
@@ -96,8 +96,8 @@ get_payload_heads(
 }
 
 static void
-get_chain(
-    struct cursor *c, struct scratch *scratch, struct pmclog_record *record)
+get_chain(struct cursor *c, struct scratch *scratch,
+    struct pmclog_record *record)
 {
 	unsigned word_size = record->format.word_size;
 	size_t before = 0, words;

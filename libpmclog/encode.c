@@ -23,8 +23,8 @@ put_words(struct cursor *c, unsigned word_size, const pmclog_word *words,
 }
 
 static void
-put_timespec(
-    struct cursor *c, unsigned word_size, const struct pmclog_record *record)
+put_timespec(struct cursor *c, unsigned word_size,
+    const struct pmclog_record *record)
 {
 	if (word_size == 8) {
 		cursor_put64(c, record->sec);
@@ -39,8 +39,8 @@ put_timespec(
 }
 
 static void
-put_payloads(
-    struct cursor *c, unsigned word_size, const struct pmclog_record *record)
+put_payloads(struct cursor *c, unsigned word_size,
+    const struct pmclog_record *record)
 {
 	uint8_t heads[PMCLOG_PAYLOADS_MAX][2] = { { 0 } };
 
@@ -95,12 +95,12 @@ put_field(struct cursor *c, unsigned word_size, const struct field *field,
 		cursor_put_bytes(c, &page_shift, 1, 4);
 		break;
 	case FIELD_NAME: /* cut to fit, as the kernel cuts names */
-		cursor_put_bytes(
-		    c, text, strnlen(text, field->size - 1), field->size);
+		cursor_put_bytes(c, text, strnlen(text, field->size - 1),
+		    field->size);
 		break;
 	case FIELD_PATH:
-		cursor_put_bytes(
-		    c, text, strlen(text), strlen(text) / 4 * 4 + 4);
+		cursor_put_bytes(c, text, strlen(text),
+		    strlen(text) / 4 * 4 + 4);
 		break;
 	case FIELD_PC:
 		c->overrun |= record->depth != 1;

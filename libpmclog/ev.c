@@ -105,8 +105,8 @@ ev_from_record(struct pmclog_ev *ev, const struct pmclog_record *record)
 		if (copy->is_text)
 			snprintf(to, copy->size, "%s", record->text);
 		else
-			memcpy(
-			    to, (const char *)record + copy->from, copy->size);
+			memcpy(to, (const char *)record + copy->from,
+			    copy->size);
 	}
 	copy_derived(ev, record);
 }

@@ -69,8 +69,8 @@ keep(struct pmclog_file *file, const struct parser_state *before,
 	struct kept *history;
 	uint8_t *bytes;
 
-	history = array_room(
-	    file->history, file->history_count, sizeof(*history));
+	history = array_room(file->history, file->history_count,
+	    sizeof(*history));
 	if (history == NULL)
 		return (false);
 	file->history = history;
@@ -102,8 +102,8 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 		return (counters_note_sample(&file->counters, record));
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
-		return (
-		    counters_allocate(&file->counters, part, record) != NULL);
+		return (counters_allocate(&file->counters, part, record) !=
+		    NULL);
 	case PMCLOG_TYPE_UNKNOWN:
 	case PMCLOG_TYPE_INITIALIZE:
 	case PMCLOG_TYPE_CLOSELOG:

@@ -51,8 +51,8 @@ int
 io_write_all(int fd, const void *bytes, size_t size)
 {
 	for (size_t done = 0; done < size;) {
-		ssize_t put = write(
-		    fd, (const char *)bytes + done, size - done);
+		ssize_t put = write(fd, (const char *)bytes + done,
+		    size - done);
 
 		if (put >= 0)
 			done += put;

@@ -14,8 +14,7 @@ struct header {
 	size_t length;
 };
 
-/* A length is a multiple of 4 and the magic is not, so one order at most fits.
- */
+/* A length is a multiple of 4 and the magic is not, so only one order fits. */
 static inline bool
 get_header(const uint8_t *bytes, struct header *header)
 {
@@ -53,8 +52,8 @@ take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
 		cursor_take(&c, 4 + (size_t)length);
 	} while (type != 0 && !c.overrun);
 	if (c.overrun)
-		return (
-		    room == PMCLOG_RECORD_MAX ? PARSED_DAMAGE : PARSED_TOO_FEW);
+		return (room == PMCLOG_RECORD_MAX ? PARSED_DAMAGE :
+						    PARSED_TOO_FEW);
 	record->length = room - c.left;
 	return (PARSED_PREAMBLE);
 }
@@ -136,8 +135,8 @@ take_record(struct parser *parser, struct parser_state state,
 	unsigned abi = state.format.abi;
 	enum pmclog_type type = layout_type(abi, header->type);
 	const struct field *layout = layout_of(abi, type);
-	struct cursor c = cursor_on(
-	    bytes + 4, header->length - 4, header->big_endian);
+	struct cursor c = cursor_on(bytes + 4, header->length - 4,
+	    header->big_endian);
 
 	*record = blank;
 	record->type = type;
@@ -206,8 +205,8 @@ parser_take(struct parser *parser, const uint8_t *bytes, size_t size,
 }
 
 bool
-parser_could_start(
-    const struct parser_state *state, const uint8_t *bytes, size_t size)
+parser_could_start(const struct parser_state *state, const uint8_t *bytes,
+    size_t size)
 {
 	struct header header;
 
@@ -215,8 +214,8 @@ parser_could_start(
 		return (true);
 	if (!get_header(bytes, &header))
 		return (is_preamble(bytes, false) || is_preamble(bytes, true));
-	return (
-	    continues_log(state, &header) || could_start_log(state, &header));
+	return (continues_log(state, &header) ||
+	    could_start_log(state, &header));
 }
 
 bool

@@ -34,12 +34,12 @@ enum parsed {
  * Decodes the record at the start of bytes, all but its offset and counter.
  * Only PARSED_RECORD changes the state.
  */
-enum parsed parser_take(
-    struct parser *, const uint8_t *bytes, size_t size, struct pmclog_record *);
+enum parsed parser_take(struct parser *, const uint8_t *bytes, size_t size,
+    struct pmclog_record *);
 
 /* Whether the first word could start a record or a log; true if it is cut. */
-bool parser_could_start(
-    const struct parser_state *, const uint8_t *bytes, size_t size);
+bool parser_could_start(const struct parser_state *, const uint8_t *bytes,
+    size_t size);
 
 /*
  * Seeks a true record: a sound one of a known type, after which another starts

@@ -226,8 +226,8 @@ void pmclog_file_close(struct pmclog_file *);
 
 /* These return NULL past the last one. What they return is the file's. */
 const struct pmclog_part *pmclog_file_part(const struct pmclog_file *, size_t);
-const struct pmclog_event *pmclog_file_event(
-    const struct pmclog_file *, size_t);
+const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
+    size_t);
 const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
 
 /* Blocks are runs of whole records, for sharing a file among threads. */

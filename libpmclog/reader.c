@@ -72,8 +72,8 @@ fail(struct pmclog_reader *reader, enum pmclog_fault fault, int errnum)
 static void
 load_block(struct pmclog_reader *reader, const struct block *block)
 {
-	ssize_t got = io_read_at(
-	    reader->file->fd, reader->buffer, block->size, block->offset);
+	ssize_t got = io_read_at(reader->file->fd, reader->buffer, block->size,
+	    block->offset);
 
 	reader->parser.state = block->state;
 	reader->offset = block->offset;
@@ -137,6 +137,6 @@ pmclog_reader_next(struct pmclog_reader *reader)
 const struct pmclog_error *
 pmclog_reader_error(const struct pmclog_reader *reader)
 {
-	return (
-	    reader->error.fault == PMCLOG_FAULT_NONE ? NULL : &reader->error);
+	return (reader->error.fault == PMCLOG_FAULT_NONE ? NULL :
+							   &reader->error);
 }

@@ -64,8 +64,8 @@ advance(struct scan *scan, size_t size)
 }
 
 static void
-add_flaw(
-    struct scan *scan, enum pmclog_fault fault, uint64_t offset, uint64_t value)
+add_flaw(struct scan *scan, enum pmclog_fault fault, uint64_t offset,
+    uint64_t value)
 {
 	if (!file_add_flaw(scan->file,
 		(struct pmclog_error){ fault, 0, offset, value, NULL }))
@@ -106,8 +106,8 @@ skip_flaw(struct scan *scan, bool incomplete)
 	if ((incomplete || scan->offset - start < 4) && at_end_of_log(scan))
 		add_flaw(scan, PMCLOG_FAULT_CUT_SHORT, start, 0);
 	else
-		add_flaw(
-		    scan, PMCLOG_FAULT_DAMAGE, start, scan->offset - start);
+		add_flaw(scan, PMCLOG_FAULT_DAMAGE, start,
+		    scan->offset - start);
 }
 
 /*
@@ -115,13 +115,13 @@ skip_flaw(struct scan *scan, bool incomplete)
  * length is wrong. It is the length if a true record starts inside it.
  */
 static bool
-hides_record(
-    const struct scan *scan, const struct parser_state *before, size_t length)
+hides_record(const struct scan *scan, const struct parser_state *before,
+    size_t length)
 {
 	size_t at = 1;
 
-	return (parser_resync(
-	    before, scan->bytes, scan->size, sees_end(scan), length, &at));
+	return (parser_resync(before, scan->bytes, scan->size, sees_end(scan),
+	    length, &at));
 }
 
 static void
@@ -148,8 +148,8 @@ is_followed(const struct scan *scan, size_t length)
 
 	if (left < 4)
 		return (left == 0 && sees_end(scan));
-	return (parser_could_start(
-	    &scan->parser.state, scan->bytes + length, left));
+	return (parser_could_start(&scan->parser.state, scan->bytes + length,
+	    left));
 }
 
 static void
@@ -192,8 +192,8 @@ file_scan(struct pmclog_file *file)
 		return (error);
 	scan->file = file;
 	scan->bytes = scan->buffer;
-	while (
-	    scan->offset < file->size && scan->error.fault == PMCLOG_FAULT_NONE)
+	while (scan->offset < file->size &&
+	    scan->error.fault == PMCLOG_FAULT_NONE)
 		step(scan);
 	if (file->size == 0)
 		fail(scan, PMCLOG_FAULT_EMPTY, 0, 0);

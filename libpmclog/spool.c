@@ -24,8 +24,8 @@ static la_ssize_t
 give(struct archive *archive, void *context, const void **bytes)
 {
 	struct source *source = context;
-	ssize_t got = io_read(
-	    source->fd, source->buffer, sizeof(source->buffer));
+	ssize_t got = io_read(source->fd, source->buffer,
+	    sizeof(source->buffer));
 
 	(void)archive;
 	*bytes = source->buffer;
@@ -62,8 +62,7 @@ size_limit(int fd)
 	return ((uint64_t)disk.f_bavail * disk.f_frsize / 2);
 }
 
-/* Returns ARCHIVE_OK at the start of the data, or ARCHIVE_EOF if it is empty.
- */
+/* ARCHIVE_OK at the start of the data, or ARCHIVE_EOF if it is empty. */
 static int
 start(struct archive *archive, struct source *source)
 {
@@ -102,8 +101,8 @@ copy(struct archive *archive, struct source *source, int to)
 		la_int64_t offset;
 		size_t size;
 
-		status = archive_read_data_block(
-		    archive, &bytes, &size, &offset);
+		status = archive_read_data_block(archive, &bytes, &size,
+		    &offset);
 		if (status != ARCHIVE_OK)
 			break;
 		if (error.offset + size > error.value) {
@@ -112,7 +111,8 @@ copy(struct archive *archive, struct source *source, int to)
 		}
 		if (io_write_all(to, bytes, size) != 0)
 			return ((struct pmclog_error){
-			    .fault = PMCLOG_FAULT_SPOOL, .errnum = errno });
+			    .fault = PMCLOG_FAULT_SPOOL,
+			    .errnum = errno });
 		if (error.offset == 0 &&
 		    !parser_could_start(&fresh, bytes, size))
 			return (error);

@@ -104,14 +104,14 @@ skip_damage(struct stream *stream)
 }
 
 static enum pmclog_state
-deliver(
-    struct stream *stream, struct pmclog_record *record, struct pmclog_ev *ev)
+deliver(struct stream *stream, struct pmclog_record *record,
+    struct pmclog_ev *ev)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE)
 		stream->part = part_of(record);
 	if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
-		record->counter = counters_allocate(
-		    &stream->counters, &stream->part, record);
+		record->counter = counters_allocate(&stream->counters,
+		    &stream->part, record);
 		if (record->counter == NULL)
 			return (PMCLOG_ERROR);
 	}

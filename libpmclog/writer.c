@@ -49,8 +49,8 @@ pmclog_writer_flush(struct pmclog_writer *writer)
 }
 
 int
-pmclog_writer_put(
-    struct pmclog_writer *writer, const struct pmclog_record *record)
+pmclog_writer_put(struct pmclog_writer *writer,
+    const struct pmclog_record *record)
 {
 	size_t length;
 

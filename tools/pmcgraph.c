@@ -51,8 +51,8 @@ draw(const struct input *input, struct pmcimage_set *images,
 
 	if (status != EX_OK)
 		return (status);
-	error = profile_build(
-	    &profile, input->log, images, event, options->jobs);
+	error = profile_build(&profile, input->log, images, event,
+	    options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->write(&output.text, &profile, &style);
 	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);

@@ -84,8 +84,8 @@ command_main(const struct command *command, int argc, char **argv)
 	int status;
 
 	message_set_command(command->name);
-	signal(SIGXFSZ,
-	    SIG_IGN); /* a write past the limit then fails as others do */
+	/* A write past the size limit then fails as others do. */
+	signal(SIGXFSZ, SIG_IGN);
 	status = options_parse(&options, command->option_groups, argc, argv);
 	if (status == EX_OK)
 		status = dispatch(command, &options);

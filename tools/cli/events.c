@@ -43,8 +43,7 @@ has_samples(const struct pmclog_event *event, const char *word)
 	return (event->samples > 0);
 }
 
-/* Counts the events that match, and finds the first of them with most samples.
- */
+/* Counts the events that match, and finds the first with most samples. */
 static size_t
 find(const struct pmclog_file *log, match_function *matches, const char *word,
     const struct pmclog_event **best)

@@ -8,7 +8,7 @@
  * Finds the event with a name or number, or with NULL the one with most
  * samples, and says so if there were others. Returns an exit status.
  */
-int events_choose(
-    const struct input *, const char *word, const struct pmclog_event **);
+int events_choose(const struct input *, const char *word,
+    const struct pmclog_event **);
 
 #endif

@@ -24,11 +24,11 @@ images_open(struct pmcimage_set **set, const struct options *options)
 	int status;
 
 	if ((*set = pmcimage_set_new()) == NULL)
-		return (
-		    fail(EX_OSERR, "cannot start libelf: %s", strerror(errno)));
+		return (fail(EX_OSERR, "cannot start libelf: %s",
+		    strerror(errno)));
 	status = add_all(*set, pmcimage_set_add_root, 'r', &options->roots);
 	if (status != EX_OK)
 		return (status);
-	return (add_all(
-	    *set, pmcimage_set_add_kernel_dir, 'k', &options->kernel_dirs));
+	return (add_all(*set, pmcimage_set_add_kernel_dir, 'k',
+	    &options->kernel_dirs));
 }

@@ -54,8 +54,8 @@ input_open(struct input *input, const char *path)
 		fstat(STDIN_FILENO, &input->status);
 		input->log = pmclog_file_fdopen(STDIN_FILENO, &error);
 	} else {
-		return (fail(
-		    EX_NOINPUT, "standard input: is a terminal, not a log"));
+		return (fail(EX_NOINPUT,
+		    "standard input: is a terminal, not a log"));
 	}
 	return (input_fail(input, &error));
 }

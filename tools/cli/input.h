@@ -18,8 +18,7 @@ int input_open(struct input *, const char *path);
 /* Reports an error, if it is one. */
 int input_fail(const struct input *, const struct pmclog_error *);
 
-/* Reports what is wrong with the log; EX_DATAERR if records were lost to that.
- */
+/* Reports what is wrong with the log; EX_DATAERR if records were lost. */
 int input_report_flaws(const struct input *);
 
 void input_close(struct input *);

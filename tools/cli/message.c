@@ -25,8 +25,8 @@ say(bool is_detail, const char *format, va_list arguments)
 		fail_memory();
 		return;
 	}
-	text_printf(
-	    &line, "%s%s", is_detail ? "" : command, is_detail ? "  " : ": ");
+	text_printf(&line, "%s%s", is_detail ? "" : command,
+	    is_detail ? "  " : ": ");
 	text_escape(&line, DIALECT_TERMINAL, words);
 	text_puts(&line, "\n");
 	text_flush(&line);

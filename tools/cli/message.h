@@ -1,5 +1,7 @@
-/* Messages on standard error. They are safe for a terminal, whatever they
- * quote. */
+/*
+ * Messages on standard error. They are safe for a terminal, whatever they
+ * quote.
+ */
 #ifndef CLI_MESSAGE_H
 #define CLI_MESSAGE_H
 

@@ -118,8 +118,8 @@ apply(struct options *options, const struct option_row *row, const char *text)
 		return (EX_OK);
 	}
 	if (text[0] == '\0')
-		return (fail_usage(
-		    "--%s needs a value that is not empty", row->name));
+		return (fail_usage("--%s needs a value that is not empty",
+		    row->name));
 	if (row->kind == OPTION_LIST)
 		return (add_word(member, text));
 	if (row->kind == OPTION_NUMBER)
@@ -152,8 +152,8 @@ options_parse(struct options *options, unsigned groups, int argc, char **argv)
 
 	*options = (struct options){ .rows = DEFAULT_ROWS };
 	while (status == EX_OK &&
-	    (code = getopt_long(
-		 argc, argv, grammar.letters, grammar.names, NULL)) != -1)
+	    (code = getopt_long(argc, argv, grammar.letters, grammar.names,
+		 NULL)) != -1)
 		status = take(options, code, argv[optind - 1]);
 	for (; status == EX_OK && optind < argc; optind++)
 		status = add_word(&options->operands, argv[optind]);

@@ -132,8 +132,8 @@ output_open(struct output *output, const char *path, const struct input *input)
 	if (input != NULL && is_same_file(&old, &input->status))
 		return (fail(EX_CANTCREAT, "%s: is the log that is being read",
 		    output->name));
-	if (is_standard ||
-	    is_same_file(&old, &standard)) /* as /dev/stdout is */
+	/* /dev/stdout may lead to a file that the shell has opened. */
+	if (is_standard || is_same_file(&old, &standard))
 		return (EX_OK);
 	if (S_ISREG(old.st_mode))
 		return (replace(output, path, &old));

@@ -22,8 +22,10 @@ struct output {
  */
 int output_open(struct output *, const char *path, const struct input *input);
 
-/* Puts the file in its place if it is whole and was written, or else removes
- * it. */
+/*
+ * Puts the file in its place if it is whole and was written, or else removes
+ * it.
+ */
 int output_close(struct output *, bool is_whole);
 
 #endif

@@ -51,8 +51,8 @@ put_cause(struct text *text, const struct pmcimage_info *image)
 	if (image == NULL) {
 		text_puts(text, "in no file that the log maps");
 	} else if (image->status == PMCIMAGE_NO_PATH) {
-		text_puts(
-		    text, "in a file whose path the kernel could not log");
+		text_puts(text,
+		    "in a file whose path the kernel could not log");
 	} else if (image->status == PMCIMAGE_NOT_FOUND) {
 		text_printf(text, "in %s: not found at", image->path);
 		for (size_t i = 0; image->sought[i] != NULL; i++)

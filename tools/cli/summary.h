@@ -1,5 +1,7 @@
-/* The closing summary: how many samples have a name, and why the rest have
- * none. */
+/*
+ * The closing summary: how many samples have a name, and why the rest have
+ * none.
+ */
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 

@@ -1,5 +1,4 @@
-/* Stacks are sorted, so those under one box are a run, and so are its callees'.
- */
+/* Stacks are sorted, so those under one box are a run, as are its callees'. */
 #include <string.h>
 
 #include "compat/array.h"

@@ -1,5 +1,7 @@
-/* The boxes of a flame graph: one for each path from the root, measured in
- * samples. */
+/*
+ * The boxes of a flame graph: one for each path from the root, measured in
+ * samples.
+ */
 #ifndef FORMATS_BOXES_H
 #define FORMATS_BOXES_H
 

@@ -1,5 +1,4 @@
-/* Numbers as text, without printf. Each call returns the end of what it wrote.
- */
+/* Numbers as text, without printf. Each call returns the end of its text. */
 #ifndef FORMATS_DIGITS_H
 #define FORMATS_DIGITS_H
 

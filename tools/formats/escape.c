@@ -34,8 +34,7 @@ decode(const char *string)
 	return ((struct character){ code, size });
 }
 
-/* Not controls, line ends, what turns text round, or the two that XML forbids.
- */
+/* Not controls, line ends, direction marks, or the two that XML forbids. */
 static bool
 is_printable(uint32_t code)
 {
@@ -68,16 +67,16 @@ put_special(struct text *text, enum dialect dialect, const char *bytes,
 	if (spelling(dialect, c.code) != NULL)
 		text_puts(text, spelling(dialect, c.code));
 	else if (dialect == DIALECT_JSON)
-		text_printf(
-		    text, "\\u%04x", c.code == NOT_UTF8 ? 0xfffd : c.code);
+		text_printf(text, "\\u%04x",
+		    c.code == NOT_UTF8 ? 0xfffd : c.code);
 	else
 		for (unsigned i = 0; i < c.size; i++)
 			text_printf(text, "\\x%02x", (unsigned char)bytes[i]);
 }
 
 static void
-put_until(
-    struct text *text, enum dialect dialect, const char *at, const char *end)
+put_until(struct text *text, enum dialect dialect, const char *at,
+    const char *end)
 {
 	const char *plain = at;
 
@@ -120,8 +119,8 @@ fit(const char *at, size_t *columns)
 }
 
 void
-text_escape_within(
-    struct text *text, enum dialect dialect, const char *string, size_t columns)
+text_escape_within(struct text *text, enum dialect dialect, const char *string,
+    size_t columns)
 {
 	size_t left = columns;
 

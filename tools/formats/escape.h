@@ -1,5 +1,7 @@
-/* Writes strings from logs and binaries so that they stay text, whatever they
- * hold. */
+/*
+ * Writes strings from logs and binaries so that they stay text, whatever they
+ * hold.
+ */
 #ifndef FORMATS_ESCAPE_H
 #define FORMATS_ESCAPE_H
 
@@ -7,18 +9,17 @@
 
 enum dialect {
 	DIALECT_RAW,
-	DIALECT_TERMINAL, /* \xNN for controls, and for bytes that are not UTF-8
-			   */
+	DIALECT_TERMINAL, /* \xNN for controls and what is not UTF-8 */
 	DIALECT_XML,	  /* the same, and entities */
 	DIALECT_FOLDED,	  /* the same as for a terminal, and : for ; */
-	DIALECT_JSON /* inside quotes; U+FFFD for bytes that are not UTF-8 */
+	DIALECT_JSON	  /* inside quotes; U+FFFD for what is not UTF-8 */
 };
 
 void text_escape(struct text *, enum dialect, const char *string);
 
 /* The same, but where that needs more columns, it is cut and ends in "..". */
-void text_escape_within(
-    struct text *, enum dialect, const char *string, size_t columns);
+void text_escape_within(struct text *, enum dialect, const char *string,
+    size_t columns);
 
 /* How wide a string shows. A character that may be wide counts twice. */
 size_t escaped_columns(const char *string);

@@ -141,8 +141,8 @@ put_box(struct text *text, const struct box *box, uint64_t samples, int root_y)
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
 	    colour_of(box->frame));
 	if (columns >= LABEL_COLUMNS_MIN) {
-		text_printf(
-		    text, "<text x=\"%.2f\" y=\"%d\">", x + PADDING, y + 12);
+		text_printf(text, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
+		    y + 12);
 		text_escape_within(text, DIALECT_XML, name, (size_t)columns);
 		text_puts(text, "</text>");
 	}
@@ -150,8 +150,8 @@ put_box(struct text *text, const struct box *box, uint64_t samples, int root_y)
 }
 
 static void
-put_source(
-    struct text *text, const char *tag, const unsigned char *bytes, size_t size)
+put_source(struct text *text, const char *tag, const unsigned char *bytes,
+    size_t size)
 {
 	text_printf(text, "<%s><![CDATA[\n", tag);
 	text_put(text, (const char *)bytes, size);
@@ -171,8 +171,8 @@ put_graph(struct text *text, const struct profile *profile,
 	    "fill=\"#111\">\n",
 	    WIDTH, height, WIDTH, height);
 	put_source(text, "style", sheet, sizeof(sheet));
-	text_puts(
-	    text, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	text_puts(text,
+	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
 	put_header(text, profile, style->title, boxes);
 	text_printf(text,
 	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
@@ -187,8 +187,8 @@ put_graph(struct text *text, const struct profile *profile,
 }
 
 void
-flame_write(
-    struct text *text, const struct profile *profile, const struct style *style)
+flame_write(struct text *text, const struct profile *profile,
+    const struct style *style)
 {
 	struct boxes boxes;
 

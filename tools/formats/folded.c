@@ -1,5 +1,4 @@
-/* Folded stacks: a line for each, root first, as flame graph tools take them.
- */
+/* Folded stacks: one to a line, root first, as flame graph tools take them. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -54,8 +53,8 @@ merge_namesakes(struct stacks *merged, const struct profile *profile)
 }
 
 static void
-put_line(
-    struct text *text, const struct names *names, const struct stack *stack)
+put_line(struct text *text, const struct names *names,
+    const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const size_t *start = &names->starts[stack->frames[i]];
@@ -67,8 +66,8 @@ put_line(
 }
 
 void
-folded_write(
-    struct text *text, const struct profile *profile, const struct style *style)
+folded_write(struct text *text, const struct profile *profile,
+    const struct style *style)
 {
 	const struct stacks *stacks = &profile->stacks;
 	struct names names = { { TEXT_IN_MEMORY } };

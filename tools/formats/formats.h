@@ -14,10 +14,10 @@ struct style {
 };
 
 /* A failure is left in the text. */
-typedef void write_function(
-    struct text *, const struct profile *, const struct style *);
-typedef void render_function(
-    struct text *, const struct pmclog_record *, const struct style *);
+typedef void write_function(struct text *, const struct profile *,
+    const struct style *);
+typedef void render_function(struct text *, const struct pmclog_record *,
+    const struct style *);
 
 struct format {
 	const char *name;

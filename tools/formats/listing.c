@@ -36,6 +36,6 @@ listing_write(struct text *out, const struct pmclog_file *log,
 {
 	struct listing listing = { out, format->render, style };
 
-	return (
-	    workers_run(log, workers_count(log, jobs), list_blocks, &listing));
+	return (workers_run(log, workers_count(log, jobs), list_blocks,
+	    &listing));
 }

@@ -29,8 +29,8 @@ describe_seconds(struct text *text, double seconds, bool rough)
 }
 
 void
-describe_profile(
-    struct text *text, enum dialect dialect, const struct profile *profile)
+describe_profile(struct text *text, enum dialect dialect,
+    const struct profile *profile)
 {
 	const struct extent *extent = &profile->extent;
 

@@ -44,8 +44,8 @@ by_self(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return (
-	    a->self != b->self ? COMPARE(b->self, a->self) : by_total(a, b));
+	return (a->self != b->self ? COMPARE(b->self, a->self) :
+				     by_total(a, b));
 }
 
 static void
@@ -83,13 +83,13 @@ image_columns(const struct entry *entries, size_t count)
 static void
 put_count(struct text *text, uint64_t count, uint64_t samples)
 {
-	text_printf(
-	    text, "%6.2f%% %9" PRIu64 "  ", percent(count, samples), count);
+	text_printf(text, "%6.2f%% %9" PRIu64 "  ", percent(count, samples),
+	    count);
 }
 
 static void
-put_entry(
-    struct text *text, const struct entry *entry, uint64_t samples, int columns)
+put_entry(struct text *text, const struct entry *entry, uint64_t samples,
+    int columns)
 {
 	const char *image = image_name(entry->frame);
 	int pad = columns - (int)escaped_columns(image);
@@ -127,8 +127,8 @@ put_table(struct text *text, const struct entry *entries, size_t count,
 }
 
 void
-top_write(
-    struct text *text, const struct profile *profile, const struct style *style)
+top_write(struct text *text, const struct profile *profile,
+    const struct style *style)
 {
 	size_t count = profile->frames.count;
 	struct entry *entries = array_new(count, sizeof(*entries));

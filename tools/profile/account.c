@@ -45,8 +45,8 @@ loss_of(const struct account *account, const struct pmcimage_info *image)
 {
 	struct loss key = { image };
 
-	return (bsearch(
-	    &key, account->losses, account->loss_count, sizeof(key), by_image));
+	return (bsearch(&key, account->losses, account->loss_count, sizeof(key),
+	    by_image));
 }
 
 /* charged has the last stack that counted for each loss, which does so once. */
@@ -75,8 +75,8 @@ bool
 account_for(struct account *account, const struct profile *profile)
 {
 	const struct frames *frames = &profile->frames;
-	const struct stack **charged = array_new(
-	    frames->count, sizeof(struct stack *));
+	const struct stack **charged = array_new(frames->count,
+	    sizeof(struct stack *));
 	struct loss *losses = array_new(frames->count, sizeof(*losses));
 
 	*account = (struct account){ .losses = losses };

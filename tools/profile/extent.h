@@ -25,8 +25,8 @@ struct extent {
 
 bool coverage_init(struct coverage *, const struct pmclog_file *);
 void coverage_merge(struct coverage *into, const struct coverage *);
-struct extent coverage_extent(
-    const struct coverage *, const struct pmclog_file *);
+struct extent coverage_extent(const struct coverage *,
+    const struct pmclog_file *);
 void coverage_release(struct coverage *);
 
 static inline void

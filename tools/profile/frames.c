@@ -28,8 +28,8 @@ identify(struct table *identities, const struct place *place)
 	int found;
 
 	if (place->image != NULL) {
-		if ((found = pmcimage_symbol(
-			 place->image, place->vaddr, &symbol)) < 0)
+		if ((found = pmcimage_symbol(place->image, place->vaddr,
+			 &symbol)) < 0)
 			return (TABLE_FULL);
 		identity.image = pmcimage_info(place->image);
 		identity.symbol = found ? symbol.name : NULL;

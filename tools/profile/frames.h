@@ -27,8 +27,7 @@ uint32_t *frames_name(struct frames *, const struct table *places);
 
 void frames_release(struct frames *);
 
-/* Parts of a log may each have an image for one file. These compare as equal.
- */
+/* Parts of a log may each have an image of one file; these compare equal. */
 int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);
 
 #endif

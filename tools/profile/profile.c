@@ -17,23 +17,22 @@ count(struct worker *worker, void *context)
 {
 	struct counting *counting = context;
 	struct tally tally = { 0 };
-	bool ok = tally_count(
-	    &tally, worker, counting->log, counting->timeline, counting->event);
+	bool ok = tally_count(&tally, worker, counting->log, counting->timeline,
+	    counting->event);
 
 	counting->tallies[worker_index(worker)] = tally;
 	return (ok);
 }
 
-/* Adds a tally's places to all; returns their rows there, in an array to free.
- */
+/* Adds a tally's places to all. The caller frees the array of their rows. */
 static uint32_t *
 merge_places(struct table *all, const struct table *places)
 {
 	uint32_t *rows = array_new(places->row_count, sizeof(*rows));
 
 	for (uint32_t i = 0; rows != NULL && i < places->row_count; i++) {
-		rows[i] = table_add(
-		    all, table_key(places, i), sizeof(struct place), 0);
+		rows[i] = table_add(all, table_key(places, i),
+		    sizeof(struct place), 0);
 		if (rows[i] == TABLE_FULL) {
 			free(rows);
 			return (NULL);
@@ -97,8 +96,8 @@ add_up(struct profile *profile, const struct counting *counting)
 static struct pmclog_error
 count_and_merge(struct profile *profile, struct counting *counting)
 {
-	struct pmclog_error error = workers_run(
-	    counting->log, counting->tally_count, count, counting);
+	struct pmclog_error error = workers_run(counting->log,
+	    counting->tally_count, count, counting);
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
@@ -121,8 +120,8 @@ profile_build(struct profile *profile, const struct pmclog_file *log,
 		.tally_count = workers_count(log, jobs) };
 
 	*profile = (struct profile){ .event = event };
-	counting.tallies = array_new(
-	    counting.tally_count, sizeof(struct tally));
+	counting.tallies = array_new(counting.tally_count,
+	    sizeof(struct tally));
 	if (counting.timeline != NULL && counting.tallies != NULL) {
 		error = count_and_merge(profile, &counting);
 		for (size_t i = 0; i < counting.tally_count; i++)

@@ -12,8 +12,8 @@ stack_in(const struct table *table, uint32_t row)
 }
 
 bool
-stacks_add(
-    struct stacks *stacks, const struct table *table, const uint32_t *renumber)
+stacks_add(struct stacks *stacks, const struct table *table,
+    const uint32_t *renumber)
 {
 	uint32_t frames[PMCLOG_DEPTH_MAX];
 

@@ -24,8 +24,8 @@ struct stacks {
  * n. Those that become equal are summed. Both calls fail only for want of
  * memory.
  */
-bool stacks_add(
-    struct stacks *, const struct table *, const uint32_t *renumber);
+bool stacks_add(struct stacks *, const struct table *,
+    const uint32_t *renumber);
 
 /* By their frames' numbers from the root on; a stack precedes its callees'. */
 bool stacks_sort(struct stacks *);

@@ -15,8 +15,7 @@ struct table_slot {
 static inline uint64_t
 mix(uint64_t hash, uint64_t word)
 {
-	hash = (hash ^ word) *
-	    0x9e3779b97f4a7c15U; /* 2^64 / the golden ratio */
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15U; /* 2^64 / golden ratio */
 	return (hash ^ hash >> 29);
 }
 
@@ -128,8 +127,8 @@ void
 table_clear(struct table *table)
 {
 	if (table->slots != NULL)
-		memset(
-		    table->slots, 0, table->slot_count * sizeof(*table->slots));
+		memset(table->slots, 0,
+		    table->slot_count * sizeof(*table->slots));
 	table->row_count = 0;
 	table->keys_size = 0;
 }

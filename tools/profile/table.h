@@ -29,8 +29,8 @@ struct table {
  * Adds count to a key's row and returns the row's number, or TABLE_FULL when
  * memory runs out. The size of a key is a multiple of 4.
  */
-uint32_t table_add(
-    struct table *, const void *key, size_t size, uint64_t count);
+uint32_t table_add(struct table *, const void *key, size_t size,
+    uint64_t count);
 
 /* It lasts until the next addition, and is aligned as the sizes are. */
 static inline const void *

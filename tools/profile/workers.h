@@ -9,16 +9,15 @@
 
 struct worker;
 
-/* Returns false to stop all workers: for want of memory, unless it knows more.
- */
+/* False stops all workers: for want of memory, unless it knows more. */
 typedef bool work_function(struct worker *, void *context);
 
 /* How many workers a log gets, at most. With jobs 0, one for each CPU. */
 size_t workers_count(const struct pmclog_file *, unsigned jobs);
 
 /* Returns when all are done, with the first error. */
-struct pmclog_error workers_run(
-    const struct pmclog_file *, size_t count, work_function *, void *context);
+struct pmclog_error workers_run(const struct pmclog_file *, size_t count,
+    work_function *, void *context);
 
 size_t worker_index(const struct worker *);
 
