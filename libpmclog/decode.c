@@ -44,11 +44,12 @@ get_dyn_rate(struct cursor *c)
 static const char *
 get_name(struct cursor *c, size_t size, char *name)
 {
+	const uint8_t *bytes;
+
 	if (c->left < size && c->left + 8 >= size)
 		size = c->left;
-	if (c->left >= size)
-		memcpy(name, c->at, size);
-	cursor_take(c, size);
+	if ((bytes = cursor_take(c, size)) != NULL)
+		memcpy(name, bytes, size);
 	name[size] = '\0';
 	return (name);
 }
@@ -56,9 +57,12 @@ get_name(struct cursor *c, size_t size, char *name)
 static const char *
 get_path(struct cursor *c)
 {
-	if (memchr(c->at, '\0', c->left) == NULL)
+	size_t size = c->left;
+	const char *path = (const char *)cursor_take(c, size);
+
+	if (path == NULL || memchr(path, '\0', size) == NULL)
 		c->overrun = true;
-	return ((const char *)c->at);
+	return (path);
 }
 
 /* The rest of the record as 64-bit words: in place, if they are the host's. */

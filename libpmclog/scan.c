@@ -158,15 +158,15 @@ step(struct scan *scan)
 	struct parser_state before = scan->parser.state;
 	struct pmclog_record record;
 	enum parsed parsed;
+	bool is_sure;
 
 	parsed = parser_take(&scan->parser, scan->bytes, scan->size, &record);
-	if (parsed == PARSED_RECORD && is_followed(scan, record.length)) {
-		accept(scan, &before, &record);
-	} else if (scan->size < DOUBT_WINDOW && !sees_end(scan)) {
+	is_sure = parsed == PARSED_RECORD && is_followed(scan, record.length);
+	if (!is_sure && scan->size < DOUBT_WINDOW && !sees_end(scan)) {
 		scan->parser.state = before; /* look again, with more at hand */
 		want(scan, DOUBT_WINDOW);
 	} else if (parsed == PARSED_RECORD &&
-	    !hides_record(scan, &before, record.length)) {
+	    (is_sure || !hides_record(scan, &before, record.length))) {
 		accept(scan, &before, &record);
 	} else if (parsed == PARSED_PREAMBLE) {
 		advance(scan, record.length);
