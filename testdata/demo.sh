@@ -1,0 +1,40 @@
+#!/bin/sh
+# Writes demo.pmclog to standard output, with the mklog that the tests build.
+set -eu
+TOP=$(cd "$(dirname "$0")/.." && pwd)
+. "$TOP/tests/story.sh"
+
+app="callchain pid=812 tid=100231 pmcid=0x100000 cpu=1"
+other="callchain pid=813 tid=100232 pmcid=0x100000 cpu=1"
+entry="main,_start"
+
+"${BUILD:-$TOP/build}/tests/mklog" <<END
+initialize cputype=0x98 tsc_freq=2000000000 step=1000000 text=GenuineIntel-6-5E-3
+pmcallocatedyn pmcid=0x000000 flags=0x180 rate=2000000 text=cycles
+pmcallocatedyn pmcid=0x100000 flags=0x180 rate=2000000 text=cycles
+$(kernel)
+let module=0xffffffff82600000
+map_in pid=-1 start=module text=/boot/kernel/if_demo.ko
+let demo_rx=module+4
+let demo_intr=module+0x34
+let demo_csum=module+0xc4
+callchain pid=11 pcs=cpu_idle,sched_idletd,fork_exit count=610
+callchain pid=12 pcs=demo_rx,demo_intr,ithread_loop,fork_exit count=420
+callchain pid=12 pcs=demo_csum,demo_rx,demo_intr,ithread_loop,fork_exit count=530
+callchain pid=12 pcs=ithread_loop,fork_exit count=60
+
+$(pie 812 /bin/pie 0x2a1c5000000)
+$app flags=1 pcs=find_symdef,relocate_objects,rtld_start count=240
+$(library 812 /lib/libwork.so.1 0x2a9d3400000)
+$app flags=1 pcs=leaf_a,compute,$entry count=480
+$app flags=1 pcs=leaf_b,compute,$entry count=310
+$app flags=1 pcs=lib_inner,lib_work,parse,$entry count=390
+$app pcs=copyout,sys_read,do_syscall,lib_work,parse,$entry count=350
+$app flags=1 pcs=parse,$entry count=90
+
+# The same program at another address.
+$(pie 813 /bin/pie 0x3177e200000)
+$other flags=1 pcs=leaf_a,walk,walk,walk,$entry count=330
+$other flags=1 pcs=walk,walk,$entry count=110
+$other flags=1 pcs=leaf_a,compute,$entry count=80
+END

@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# Lines for the stories that mklog reads, about the files of the amd64 root.
+ROOT=$TOP/testdata/roots/amd64
+
+# symbols FILE BIAS: makes each function's name stand for its fifth byte.
+symbols() {
+	nm "$ROOT/$1" | awk -v bias="$2" \
+		'$2 ~ /^[TtW]$/ { print "let " $3 "=" bias "+0x" $1 "+4" }'
+}
+
+# opening [KEY=VALUE]...: a log's start, with one counter, whose pmcid is 0.
+opening() {
+	echo "initialize cputype=0x98 tsc_freq=1000000 $*"
+	echo "pmcallocatedyn event=0x3c flags=0x80 rate=65536 text=cycles"
+}
+
+kernel() {
+	echo "map_in pid=-1 start=0xffffffff80200000 text=/boot/kernel/kernel"
+	symbols boot/kernel/kernel 0
+}
+
+# pie PID PATH BIAS: a position-independent program starts.
+pie() {
+	echo "procexec pid=$1 dynaddr=$3 baseaddr=0x800000000 text=$2"
+	symbols libexec/ld-elf.so.1 0x800000000
+	symbols "$2" "$3"
+}
+
+# code_page FILE: where the first executable segment's first page is linked.
+code_page() {
+	readelf -lW "$ROOT/$1" |
+		awk '$1 == "LOAD" && / R E / { sub(/...$/, "000", $3); print $3; exit }'
+}
+
+# library PID PATH BIAS
+library() {
+	echo "map_in pid=$1 start=$3+$(code_page "$2") text=$2"
+	symbols "$2" "$3"
+}
