@@ -1,0 +1,18 @@
+# shellcheck shell=sh
+# The logs of testdata/cases against their known stacks.
+
+# known NAME ROOT STATUS
+known() {
+	run "$3" pmcgraph "$TOP/testdata/cases/$1.pmclog" -f folded \
+		-r "$TOP/testdata/roots/$2"
+	sort out >stacks
+	sort "$TOP/testdata/cases/$1.folded" | is stacks
+}
+
+tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case root status _; do
+	report "$case" known "$case" "$root" "$status"
+done
+
+test_the_demo_log_is_what_its_story_tells() {
+	"$TOP/testdata/demo.sh" | cmp - "$TOP/testdata/demo.pmclog"
+}

@@ -1,0 +1,162 @@
+/* The calls of pmclog(3), as an analyzer written for FreeBSD makes them. */
+#include "logs.h"
+
+static struct log *
+a_run(void)
+{
+	struct log *log = empty_log(AMD64);
+
+	add(log,
+	    RECORD(INITIALIZE, .cputype = SKYLAKE, .sec = 9, .text = "Intel"));
+	add(log, RECORD(PMCALLOCATE, .pmcid = 3, .event = 0x6a, .rate = 100));
+	add(log,
+	    RECORD(PROCEXEC, .time = 77, .pid = 5, .baseaddr = 0x800000000,
+		.dynaddr = 0x2a1c5000000, .text = "/bin/pie"));
+	add(log,
+	    RECORD(CALLCHAIN, .pid = 5, .tid = 6, .pmcid = 3, .cpu = 2,
+		.flags = PMCLOG_SAMPLE_USER, CHAIN(0x2a1c5001234, 8)));
+	add(log, RECORD(CLOSELOG, .time = 0));
+	return (log);
+}
+
+static void
+assert_in_run(const struct pmclog_ev *ev)
+{
+	static const enum pmclog_type types[] = { PMCLOG_TYPE_INITIALIZE,
+		PMCLOG_TYPE_PMCALLOCATE, PMCLOG_TYPE_PROCEXEC,
+		PMCLOG_TYPE_CALLCHAIN };
+	const struct pmclog_ev_callchain *chain = &ev->pl_u.pl_cc;
+
+	assert_int_equal(ev->pl_type, types[(ev->pl_count - 1) % 4]);
+	if (ev->pl_type == PMCLOG_TYPE_INITIALIZE) {
+		assert_int_equal(ev->pl_u.pl_i.pl_arch, SKYLAKE);
+		assert_int_equal(ev->pl_u.pl_i.pl_ts.tv_sec, 9);
+		assert_string_equal(ev->pl_u.pl_i.pl_cpuid, "Intel");
+	} else if (ev->pl_type == PMCLOG_TYPE_PMCALLOCATE) {
+		assert_string_equal(ev->pl_u.pl_a.pl_evname, "0x6a");
+		assert_int_equal(ev->pl_u.pl_a.pl_rate, 100);
+	} else if (ev->pl_type == PMCLOG_TYPE_PROCEXEC) {
+		assert_int_equal(ev->pl_ts.tv_sec, 77);
+		assert_int_equal(ev->pl_u.pl_x.pl_baseaddr, 0x800000000);
+		assert_int_equal(ev->pl_u.pl_x.pl_dynaddr, 0x2a1c5000000);
+		assert_string_equal(ev->pl_u.pl_x.pl_pathname, "/bin/pie");
+	} else {
+		assert_int_equal(chain->pl_tid, 6);
+		assert_int_equal(chain->pl_cpuflags, 0x20001);
+		assert_int_equal(chain->pl_npc, 2);
+		assert_int_equal(chain->pl_pc[0], 0x2a1c5001234);
+	}
+}
+
+TEST(from_a_descriptor)
+{
+	struct log *log = a_run();
+	int fd = file_with(log->bytes, log->size);
+	void *stream = SOME(pmclog_open(fd));
+	struct pmclog_ev ev;
+	int64_t offset = 0;
+
+	while (pmclog_read(stream, &ev) == 0) {
+		assert_in_run(&ev);
+		assert_memory_equal(ev.pl_data, log->bytes + offset, ev.pl_len);
+		assert_int_equal(ev.pl_offset, offset += ev.pl_len);
+	}
+	assert_int_equal(ev.pl_state, PMCLOG_EOF);
+	assert_int_equal(ev.pl_count, 4);
+	assert_int_equal(pmclog_feed(stream, "", 0), -1);
+	pmclog_close(stream);
+	close(fd);
+}
+
+TEST(fed_in_pieces_of_any_size)
+{
+	struct log *log = a_run();
+
+	for (size_t piece = 1; piece <= log->size; piece++) {
+		void *stream = SOME(pmclog_open(PMCLOG_FD_NONE));
+		struct pmclog_ev ev = { PMCLOG_REQUIRE_DATA };
+
+		for (size_t at = 0; at < log->size; at += piece) {
+			size_t left = log->size - at;
+
+			assert_int_equal(ev.pl_state, PMCLOG_REQUIRE_DATA);
+			pmclog_feed(stream, (char *)log->bytes + at,
+			    (int)(left < piece ? left : piece));
+			while (pmclog_read(stream, &ev) == 0)
+				assert_in_run(&ev);
+		}
+		assert_int_equal(ev.pl_state, PMCLOG_EOF);
+		assert_int_equal(ev.pl_count, 4);
+		pmclog_close(stream);
+	}
+}
+
+/* The states of successive reads: Ok, End, Require data, or ! for an error. */
+static void
+assert_states(const struct log *log, const char *states)
+{
+	int fd = file_with(log->bytes, log->size);
+	void *stream = SOME(pmclog_open(fd));
+	struct pmclog_ev ev;
+	char got[16] = "";
+
+	for (size_t i = 0; states[i] != '\0'; i++) {
+		pmclog_read(stream, &ev);
+		got[i] = "OER!"[ev.pl_state];
+	}
+	assert_string_equal(got, states);
+	pmclog_close(stream);
+	close(fd);
+}
+
+TEST(damage_is_reported_once)
+{
+	struct log *log = start_log();
+	size_t second = add(log, RECORD(SYSEXIT, .pid = 1));
+
+	add(log, RECORD(SYSEXIT, .pid = 2));
+	log->bytes[second + 3] = 0;
+	assert_states(log, "O!OEE");
+}
+
+TEST(a_stream_may_end_inside_a_record)
+{
+	struct log *log = a_run();
+
+	log->size -= 20;
+	assert_states(log, "OOOEE");
+}
+
+TEST(what_is_no_log_stays_an_error)
+{
+	struct log *log = a_run();
+
+	log->bytes[3] = 'x';
+	assert_states(log, "!!!");
+}
+
+TEST(a_long_stream_passes_through_a_small_buffer)
+{
+	struct log *log = start_log();
+	struct pmclog_ev ev;
+	void *stream;
+	int fd, pid = 0;
+
+	for (int i = 1; i <= 50000; i++)
+		add(log, RECORD(PROCFORK, .pid = i, .child = -i));
+	stream = SOME(pmclog_open(fd = file_with(log->bytes, log->size)));
+	for (pmclog_read(stream, &ev); pmclog_read(stream, &ev) == 0;) {
+		assert_int_equal(ev.pl_u.pl_f.pl_oldpid, ++pid);
+		assert_int_equal(-ev.pl_u.pl_f.pl_newpid, pid);
+	}
+	assert_int_equal(pid, 50000);
+	pmclog_close(stream);
+	close(fd);
+}
+
+RUN_TESTS(cmocka_unit_test(from_a_descriptor),
+    cmocka_unit_test(fed_in_pieces_of_any_size),
+    cmocka_unit_test(damage_is_reported_once),
+    cmocka_unit_test(a_stream_may_end_inside_a_record),
+    cmocka_unit_test(what_is_no_log_stays_an_error),
+    cmocka_unit_test(a_long_stream_passes_through_a_small_buffer))
