@@ -31,8 +31,8 @@ EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
 	$(BUILD)/lib/libpmclog.a
 
-.PHONY: all demo check test sanitize deps lint typecheck format clean help \
-	has-build has-test
+.PHONY: all demo check test browser sanitize deps lint typecheck format clean help \
+	linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -50,6 +50,15 @@ check: deps ## install missing packages, build, and run the tests
 test: all $(TEST_PROGRAMS) ## run the tests, or those in TESTS; installs no packages
 	$(Q)BUILD=$(BUILD) tests/run $(TESTS)
 
+browser: ## install missing packages, and run the tests in Chromium
+	$(Q)compat/packages install build test browser
+	$(Q)$(MAKE) tests/browser/node_modules
+	$(Q)$(MAKE) test TESTS=browser
+
+tests/browser/node_modules: tests/browser/package-lock.json
+	$(Q)cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund
+	$(Q)touch $@
+
 sanitize: ## run the tests under ASan and UBSan
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
 	    CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
@@ -57,10 +66,10 @@ sanitize: ## run the tests under ASan and UBSan
 deps: ## install the packages that the build and the tests need
 	$(Q)compat/packages install build test
 
-lint: $(EMBEDDED) ## run the linters on all code and the manual pages
+lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 	$(Q)tests/lint $(ALL_CPPFLAGS) -std=c11
 
-typecheck: ## compile with gcc and clang, warnings as errors, and run tsc
+typecheck: linters ## compile with gcc and clang, warnings as errors, and run tsc
 	$(Q)$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
 	$(Q)$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
@@ -74,6 +83,10 @@ clean: ## remove what was built
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' GNUmakefile
 	@echo "V=1 shows each command. CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
+
+linters:
+	$(Q)compat/packages install build test browser lint
+	$(Q)$(MAKE) tests/browser/node_modules
 
 has-build has-test:
 	$(Q)compat/packages check $(@:has-%=%)
