@@ -3,6 +3,6 @@
 
 all ${.TARGETS:Nall}: .PHONY
 	@compat/packages ${"${.TARGET:Mdemo}${.TARGET:Mcheck}${.TARGET:Mdeps}" == "":?check:install} make
-	@env MAKEFLAGS= gmake --no-print-directory ${.TARGET} ${.MAKEOVERRIDES:O:u:@name@${name}=${${name}:Q}@}
+	@env MAKEFLAGS= MAKELEVEL=0 gmake --no-print-directory ${.TARGET} ${.MAKEOVERRIDES:O:u:@name@${name}=${${name}:Q}@}
 
 .NOTPARALLEL:
