@@ -138,7 +138,7 @@ image_release(struct pmcimage *image)
 }
 
 const struct pmcimage_info *
-pmcimage_info(const struct pmcimage *image)
+pmcimage_info_of(const struct pmcimage *image)
 {
 	return (&image->info);
 }
@@ -162,7 +162,7 @@ read_symbols(struct pmcimage *image)
 }
 
 int
-pmcimage_symbol(struct pmcimage *image, uint64_t vaddr,
+pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
     struct pmcimage_symbol *symbol)
 {
 	const struct pmcimage_symbol *found;

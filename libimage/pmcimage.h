@@ -84,14 +84,14 @@ struct pmcimage_symbol {
  */
 struct pmcimage *pmcimage_open(struct pmcimage_set *, const char *path);
 
-const struct pmcimage_info *pmcimage_info(const struct pmcimage *);
+const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *);
 
 /*
  * Returns 1 and the function that covers vaddr, or 0 if none does. The first
  * call reads the image's symbols. In a relocatable module, a vaddr counts from
  * the start of the module as the kernel lays it out.
  */
-int pmcimage_symbol(struct pmcimage *, uint64_t vaddr,
+int pmcimage_symbol_at(struct pmcimage *, uint64_t vaddr,
     struct pmcimage_symbol *);
 
 /* Timelines */

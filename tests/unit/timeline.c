@@ -60,7 +60,7 @@ name_of(struct pmcimage_place place)
 {
 	struct pmcimage_symbol symbol = { "" };
 
-	pmcimage_symbol(SOME(place.image), place.vaddr, &symbol);
+	pmcimage_symbol_at(SOME(place.image), place.vaddr, &symbol);
 	return (symbol.name);
 }
 
@@ -70,11 +70,11 @@ TEST(an_address_is_named_with_no_log)
 	struct pmcimage *image = SOME(pmcimage_open(set, "/bin/pie"));
 	struct pmcimage_symbol symbol;
 
-	assert_int_equal(pmcimage_symbol(image, LEAF_A + 1, &symbol), 1);
+	assert_int_equal(pmcimage_symbol_at(image, LEAF_A + 1, &symbol), 1);
 	assert_string_equal(symbol.name, "leaf_a");
 	assert_int_equal(symbol.start, LEAF_A);
 	assert_int_equal(symbol.end, LEAF_A_END);
-	assert_int_equal(pmcimage_symbol(image, LEAF_A_END, &symbol), 0);
+	assert_int_equal(pmcimage_symbol_at(image, LEAF_A_END, &symbol), 0);
 	pmcimage_set_free(set);
 }
 
@@ -85,7 +85,7 @@ TEST(a_missing_image_tells_where_it_was_sought)
 
 	assert_int_equal(pmcimage_set_add_root(set, ROOT "/absent"), -1);
 	assert_int_equal(errno, ENOENT);
-	info = pmcimage_info(SOME(pmcimage_open(set, "/bin/absent")));
+	info = pmcimage_info_of(SOME(pmcimage_open(set, "/bin/absent")));
 	assert_int_equal(info->status, PMCIMAGE_NOT_FOUND);
 	assert_string_equal(info->name, "absent");
 	assert_string_equal(info->sought[0], ROOT "/bin/absent");
@@ -110,7 +110,7 @@ TEST(a_pc_means_what_it_meant_at_its_time)
 	assert_string_equal(name_of(place_at(&f, 5, 100, BIAS + LEAF_A)),
 	    "leaf_a");
 	assert_string_equal(name_of(place_at(&f, 6, 0, COPYOUT)), "copyout");
-	assert_string_equal(pmcimage_info(later.image)->path, "/bin/absent");
+	assert_string_equal(pmcimage_info_of(later.image)->path, "/bin/absent");
 	assert_int_equal(later.vaddr, LEAF_A);
 	finish(f);
 }
@@ -127,7 +127,8 @@ TEST(only_return_addresses_are_moved_back)
 	assert_string_equal(name_of(places[0]), "copyout");
 	assert_string_equal(name_of(places[1]), "after_give_up");
 	assert_string_equal(name_of(places[2]), "give_up");
-	assert_int_equal(pmcimage_info(places[0].image)->kind, PMCIMAGE_KERNEL);
+	assert_int_equal(pmcimage_info_of(places[0].image)->kind,
+	    PMCIMAGE_KERNEL);
 	finish(f);
 }
 

@@ -28,10 +28,10 @@ identify(struct table *identities, const struct place *place)
 	int found;
 
 	if (place->image != NULL) {
-		if ((found = pmcimage_symbol(place->image, place->vaddr,
+		if ((found = pmcimage_symbol_at(place->image, place->vaddr,
 			 &symbol)) < 0)
 			return (TABLE_FULL);
-		identity.image = pmcimage_info(place->image);
+		identity.image = pmcimage_info_of(place->image);
 		identity.symbol = found ? symbol.name : NULL;
 		/* With no symbol, show the address that the log has. */
 		identity.vaddr = found ? symbol.start :
