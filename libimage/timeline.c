@@ -62,10 +62,8 @@ static bool
 add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
     const struct pmclog_file *log)
 {
-	size_t count = 0;
+	size_t count = pmclog_file_parts(log);
 
-	while (pmclog_file_part(log, count) != NULL)
-		count++;
 	timeline->parts = array_new(count, sizeof(*timeline->parts));
 	if (timeline->parts == NULL)
 		return (false);

@@ -150,6 +150,12 @@ pmclog_file_flaw(const struct pmclog_file *file, size_t index)
 }
 
 size_t
+pmclog_file_parts(const struct pmclog_file *file)
+{
+	return (file->part_count);
+}
+
+size_t
 pmclog_file_blocks(const struct pmclog_file *file)
 {
 	return (file->block_count);

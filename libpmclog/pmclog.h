@@ -230,6 +230,8 @@ const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
     size_t);
 const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
 
+size_t pmclog_file_parts(const struct pmclog_file *);
+
 /* Blocks are runs of whole records, for sharing a file among threads. */
 size_t pmclog_file_blocks(const struct pmclog_file *);
 

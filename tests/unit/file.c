@@ -127,6 +127,7 @@ TEST(joined_logs_are_parts)
 	assert_int_equal(next(reader)->end, 9);
 	assert_int_equal(SOME(pmclog_file_part(file, 1))->format.word_size, 4);
 	assert_null(pmclog_file_part(file, 2));
+	assert_int_equal(pmclog_file_parts(file), 2);
 	assert_null(pmclog_file_flaw(file, 0));
 	pmclog_reader_free(reader);
 	pmclog_file_close(file);

@@ -6,10 +6,8 @@
 bool
 coverage_init(struct coverage *coverage, const struct pmclog_file *log)
 {
-	size_t count = 0;
+	size_t count = pmclog_file_parts(log);
 
-	while (pmclog_file_part(log, count) != NULL)
-		count++;
 	*coverage = (struct coverage){ array_new(count, sizeof(struct span)) };
 	if (coverage->spans == NULL)
 		return (false);
