@@ -1,4 +1,5 @@
 /* Formats messages, and escapes them whole. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>

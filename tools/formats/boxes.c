@@ -97,11 +97,11 @@ boxes_lay_out(struct boxes *boxes, const struct profile *profile, size_t bytes)
 		return (false);
 	for (size_t i = 0; i < stacks->count; i++)
 		layout.starts[i + 1] = layout.starts[i] + stacks->all[i].count;
-	for (uint64_t least = 1; !layout.failed; least += 1 + least / 4) {
+	for (uint64_t least = 1, next; !layout.failed; least = next) {
+		next = least + 1 + least / 4;
 		free(boxes->all);
 		*boxes = (struct boxes){ .least = least };
-		layout.bytes_left = least + 1 + least / 4 >
-			profile->samples / SURE_PART ?
+		layout.bytes_left = next > profile->samples / SURE_PART ?
 		    SIZE_MAX :
 		    bytes;
 		if (add_tower(&layout, NULL, 0, 0, stacks->count))

@@ -1,6 +1,7 @@
 /* Buffers text, and writes it. */
 #include <errno.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,25 +97,19 @@ text_puts(struct text *text, const char *string)
 }
 
 void
-text_vprintf(struct text *text, const char *format, va_list arguments)
+text_printf(struct text *text, const char *format, ...)
 {
+	va_list arguments;
 	char *string;
-	int length = vasprintf(&string, format, arguments);
+	int length;
 
+	va_start(arguments, format);
+	length = vasprintf(&string, format, arguments);
+	va_end(arguments);
 	if (length < 0) {
 		text_fail(text, ENOMEM);
 		return;
 	}
 	text_put(text, string, length);
 	free(string);
-}
-
-void
-text_printf(struct text *text, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	text_vprintf(text, format, arguments);
-	va_end(arguments);
 }

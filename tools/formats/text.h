@@ -5,7 +5,6 @@
 #ifndef FORMATS_TEXT_H
 #define FORMATS_TEXT_H
 
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -40,8 +39,6 @@ void text_put(struct text *, const char *bytes, size_t size);
 void text_puts(struct text *, const char *);
 void text_printf(struct text *, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-void text_vprintf(struct text *, const char *format, va_list)
-    __attribute__((format(printf, 2, 0)));
 
 /* Writes out what is held. Returns false if anything has failed so far. */
 bool text_flush(struct text *);
