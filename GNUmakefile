@@ -10,7 +10,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
-LIBS := -lelf -larchive
+LIBS := -lelf -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(HOST_CPUS)

@@ -4,6 +4,7 @@ HOST_CPPFLAGS := -isystem /usr/local/include
 HOST_LDFLAGS := -L/usr/local/lib
 else
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+HOST_LIBS := -ldl
 endif
 
 HOST_CPUS := $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)

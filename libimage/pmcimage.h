@@ -114,7 +114,11 @@ struct pmcimage_place {
 	bool is_return; /* vaddr is one less than a return address */
 };
 
-/* The log and the set must outlive the timeline. */
+/* The bytes of mappings that a timeline may hold: about 1 KiB for each change.
+ */
+#define PMCIMAGE_TIMELINE_MAX ((size_t)3 << 30)
+
+/* The log and the set must outlive it. Past the limit, errno is EOVERFLOW. */
 struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *,
     const struct pmclog_file *);
 void pmcimage_timeline_free(struct pmcimage_timeline *);

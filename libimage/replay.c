@@ -25,7 +25,7 @@ static bool
 change(struct process *process, const struct pmclog_record *record,
     const struct pmcimage_space *space)
 {
-	struct version version = { record->time, record->offset, space };
+	struct version version = { pmclog_moment_of(record), space };
 	size_t count = process->version_count;
 	struct version *versions;
 
@@ -35,8 +35,8 @@ change(struct process *process, const struct pmclog_record *record,
 	if (versions == NULL)
 		return (false);
 	/* Time can go back only in a part that is read in file order. */
-	if (count > 0 && version.time < versions[count - 1].time)
-		version.time = versions[count - 1].time;
+	if (count > 0 && version.since.time < versions[count - 1].since.time)
+		version.since.time = versions[count - 1].since.time;
 	process->versions = versions;
 	versions[process->version_count++] = version;
 	return (true);

@@ -25,13 +25,15 @@ new_node(struct arena *arena)
 	struct chunk *chunk = arena->chunks;
 
 	if (chunk == NULL || chunk->used == CHUNK_NODES) {
-		if ((chunk = malloc(sizeof(*chunk))) == NULL) {
+		if (arena_is_full(arena) ||
+		    (chunk = malloc(sizeof(*chunk))) == NULL) {
 			arena->failed = true;
 			return (NULL);
 		}
 		chunk->next = arena->chunks;
 		chunk->used = 0;
 		arena->chunks = chunk;
+		arena->bytes += sizeof(*chunk);
 	}
 	return (&chunk->nodes[chunk->used++]);
 }

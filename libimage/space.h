@@ -19,9 +19,16 @@ struct mapping {
 /* Owns the nodes of many spaces. All zero is an empty one. */
 struct arena {
 	struct chunk *chunks;
+	size_t bytes;
 	bool in_place; /* no old space is needed, so changes may spoil them */
-	bool failed;   /* memory ran out, and spaces since then are wrong */
+	bool failed;   /* it could not grow, and spaces since then are wrong */
 };
+
+static inline bool
+arena_is_full(const struct arena *arena)
+{
+	return (arena->bytes >= PMCIMAGE_TIMELINE_MAX);
+}
 
 /* The mapping that holds pc, or NULL. */
 const struct mapping *space_find(const struct pmcimage_space *, uint64_t pc);

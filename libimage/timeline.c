@@ -32,7 +32,8 @@ maps_freebsd_kernel(const struct pmclog_record *record)
 		strncmp(record->text, "/boot/", strlen("/boot/")) == 0));
 }
 
-static bool
+/* Returns 0 or an errno value. */
+static int
 build(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 {
 	struct arena scratch = { .in_place = true };
@@ -48,14 +49,19 @@ build(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 	timeline->arena.in_place = true; /* no space is shared yet */
 	pmclog_reader_history(reader);
 	while (ok && (record = pmclog_reader_next(reader)) != NULL)
-		ok = backdate(timeline, &scratch, record);
+		ok = backdate(timeline, &scratch, record) && !scratch.failed &&
+		    !timeline->arena.failed;
 	arena_release(&scratch);
 
 	timeline->arena.in_place = false;
 	pmclog_reader_history(reader);
 	while (ok && (record = pmclog_reader_next(reader)) != NULL)
-		ok = replay(timeline, record);
-	return (ok && !scratch.failed && !timeline->arena.failed);
+		ok = replay(timeline, record) && !timeline->arena.failed;
+	if (ok)
+		return (0);
+	return (arena_is_full(&scratch) || arena_is_full(&timeline->arena) ?
+		EOVERFLOW :
+		ENOMEM);
 }
 
 static bool
@@ -79,14 +85,15 @@ pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
 {
 	struct pmcimage_timeline *timeline = calloc(1, sizeof(*timeline));
 	struct pmclog_reader *reader = pmclog_reader_new(log);
-	bool ok = timeline != NULL && reader != NULL &&
-	    add_parts(timeline, set, log) && build(timeline, reader);
+	int error = ENOMEM;
 
+	if (timeline != NULL && reader != NULL && add_parts(timeline, set, log))
+		error = build(timeline, reader);
 	pmclog_reader_free(reader);
-	if (ok)
+	if (error == 0)
 		return (timeline);
 	pmcimage_timeline_free(timeline);
-	errno = ENOMEM;
+	errno = error;
 	return (NULL);
 }
 

@@ -8,7 +8,7 @@
 
 /* A space, and the record from which it held. Neither number ever falls. */
 struct version {
-	uint64_t time, offset;
+	struct pmclog_moment since;
 	const struct pmcimage_space *space;
 };
 

@@ -2,17 +2,9 @@
 #include "timeline.h"
 
 struct instant {
-	uint64_t time, offset;
+	struct pmclog_moment moment;
 	bool by_offset;
 };
-
-static bool
-has_begun(const struct version *version, const struct instant *instant)
-{
-	if (instant->by_offset || version->time == instant->time)
-		return (version->offset <= instant->offset);
-	return (version->time < instant->time);
-}
 
 static const struct pmcimage_space *
 space_at(const struct process *process, const struct instant *instant)
@@ -22,7 +14,8 @@ space_at(const struct process *process, const struct instant *instant)
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (has_begun(&process->versions[middle], instant))
+		if (pmclog_moment_compare(process->versions[middle].since,
+			instant->moment, instant->by_offset) <= 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -72,7 +65,7 @@ pmcimage_view_of(const struct pmcimage_timeline *timeline,
     const struct pmclog_record *sample)
 {
 	const struct timeline_part *part = &timeline->parts[sample->part];
-	struct instant instant = { sample->time, sample->offset,
+	struct instant instant = { pmclog_moment_of(sample),
 		part->placer.part->in_file_order };
 	bool in_user_mode = (sample->flags & PMCLOG_SAMPLE_USER) != 0;
 	struct pmcimage_view view = { NULL, NULL };
@@ -88,7 +81,7 @@ struct pmcimage_view
 pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
     int32_t pid, uint64_t time)
 {
-	struct instant instant = { time, UINT64_MAX, false };
+	struct instant instant = { { time, UINT64_MAX }, false };
 
 	if (part >= timeline->part_count)
 		return ((struct pmcimage_view){ NULL, NULL });

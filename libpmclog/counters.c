@@ -1,38 +1,13 @@
-/* Groups counters into events, and names the events. */
-#include <inttypes.h>
-#include <stdio.h>
-
+/* Keeps the allocations of each pmcid, and counts its samples. */
 #include "compat/array.h"
 #include "compat/hash.h"
 
 #include "counters.h"
-#include "moment.h"
-
-#define PMCID_CLASS(pmcid) ((pmcid) >> 8 & 0xff)
-#define PMCID_CLASS_AND_ROW(pmcid) ((pmcid)&0xffff)
-
-/* Compared as bytes, so it is zeroed before it is filled. */
-struct identity {
-	bool allocated;
-	uint32_t class;
-	uint32_t number;
-	char name[PMCLOG_NAME_MAX + 1];
-	/* A bare number means the same only on the same CPU and ABI. */
-	uint32_t abi;
-	uint32_t cputype;
-	char cpuid[PMCLOG_NAME_MAX + 1];
-};
-
-struct event {
-	struct pmclog_event public;
-	struct identity identity;
-	char name[PMCLOG_NAME_MAX + 32];
-	UT_hash_handle hh, name_hh;
-};
+#include "pmcid.h"
 
 struct allocation {
 	struct pmclog_counter counter;
-	struct moment since;
+	struct pmclog_moment since;
 };
 
 /* A pmcid is used again once its counter is released, so it has a list. */
@@ -69,58 +44,8 @@ slot_of(struct counters *table, const struct pmclog_record *record)
 		free(slot);
 		return (NULL);
 	}
+	table->count++;
 	return (table->recent = slot);
-}
-
-static bool
-name_event(struct counters *table, struct event *event)
-{
-	const struct identity *identity = &event->identity;
-	struct event *namesake;
-	size_t length;
-
-	if (event->public.named)
-		length = snprintf(event->name, sizeof(event->name), "%s",
-		    identity->name);
-	else
-		length = snprintf(event->name, sizeof(event->name),
-		    "%s0x%" PRIx32, identity->allocated ? "" : "pmcid-",
-		    identity->number);
-	HASH_FIND(name_hh, table->by_name, event->name, length, namesake);
-	if (namesake != NULL)
-		length += snprintf(event->name + length,
-		    sizeof(event->name) - length, "#%zu",
-		    event->public.index + 1);
-	HASH_ADD(name_hh, table->by_name, name, length, event);
-	return (event->name_hh.tbl != NULL);
-}
-
-static const struct pmclog_event *
-event_of(struct counters *table, const struct identity *identity)
-{
-	struct event *event, **events;
-
-	HASH_FIND(hh, table->by_identity, identity, sizeof(*identity), event);
-	if (event != NULL)
-		return (&event->public);
-	events = array_room(table->events, table->event_count,
-	    sizeof(struct event *));
-	if (events == NULL)
-		return (NULL);
-	table->events = events;
-	if ((event = calloc(1, sizeof(*event))) == NULL)
-		return (NULL);
-	memcpy(&event->identity, identity, sizeof(*identity));
-	event->public = (struct pmclog_event){ .index = table->event_count,
-		.name = event->name,
-		.named = identity->name[0] != '\0',
-		.allocated = identity->allocated,
-		.number = identity->number };
-	events[table->event_count++] = event;
-	HASH_ADD(hh, table->by_identity, identity, sizeof(*identity), event);
-	if (!HASH_ADDED(event) || !name_event(table, event))
-		return (NULL);
-	return (&event->public);
 }
 
 static const struct pmclog_counter *
@@ -143,29 +68,22 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
     const struct pmclog_record *record)
 {
 	struct slot *slot = slot_of(table, record);
-	const struct pmclog_event *event;
-	struct identity identity;
+	struct pmclog_counter counter = { .pmcid = record->pmcid,
+		.flags = record->flags,
+		.rate = record->rate,
+		.mode = PMCID_MODE(record->pmcid),
+		.cpu = PMCID_CPU(record->pmcid, part->format.abi) };
 
 	if (slot == NULL)
 		return (NULL);
-	memset(&identity, 0, sizeof(identity));
-	identity.allocated = true;
-	identity.class = PMCID_CLASS(record->pmcid);
-	identity.number = record->event;
-	snprintf(identity.name, sizeof(identity.name), "%s", record->text);
-	if (identity.name[0] == '\0') {
-		identity.abi = part->format.abi;
-		identity.cputype = part->cputype;
-		snprintf(identity.cpuid, sizeof(identity.cpuid), "%s",
-		    part->cpuid);
+	counter.event = events_allocated(&table->events, part, record);
+	if (slot->count > 0) {
+		table->count++;
+		if (slot->allocations[0].counter.event != counter.event)
+			table->needs_recount = true;
 	}
-	event = event_of(table, &identity);
-	if (slot->count > 0 && slot->allocations[0].counter.event != event)
-		table->needs_recount = true;
 	return (add_allocation(slot,
-	    (struct allocation){
-		{ event, record->pmcid, record->flags, record->rate },
-		moment_of(record) }));
+	    (struct allocation){ counter, pmclog_moment_of(record) }));
 }
 
 bool
@@ -178,16 +96,14 @@ counters_note_sample(struct counters *table, const struct pmclog_record *record)
 	return (slot != NULL);
 }
 
-/* One event has the same class and row on every CPU. */
 static bool
 make_up_counter(struct counters *table, struct slot *slot)
 {
-	struct allocation allocation = { .counter.pmcid = (uint32_t)slot->key };
-	struct identity identity;
+	uint32_t pmcid = (uint32_t)slot->key;
+	struct allocation allocation = { { .pmcid = pmcid,
+	    .event = events_unallocated(&table->events, pmcid),
+	    .mode = PMCID_MODE(pmcid) } };
 
-	memset(&identity, 0, sizeof(identity));
-	identity.number = PMCID_CLASS_AND_ROW(slot->key);
-	allocation.counter.event = event_of(table, &identity);
 	return (add_allocation(slot, allocation) != NULL);
 }
 
@@ -201,7 +117,8 @@ counters_finish(struct counters *table)
 			return (false);
 		index = slot->allocations[0].counter.event->index;
 		if (!table->needs_recount)
-			table->events[index]->public.samples += slot->samples;
+			events_at(&table->events, index)->samples +=
+			    slot->samples;
 	}
 	return (true);
 }
@@ -209,7 +126,7 @@ counters_finish(struct counters *table)
 void
 counters_recount(struct counters *table, const struct pmclog_counter *counter)
 {
-	table->events[counter->event->index]->public.samples++;
+	events_at(&table->events, counter->event->index)->samples++;
 }
 
 /* Allocations reach the file at once, so they are in order of time. */
@@ -231,21 +148,13 @@ counters_find(const struct counters *table, const struct pmclog_part *part,
 	for (high = (*hint)->count; high - low > 1;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (moment_compare(part, (*hint)->allocations[middle].since,
-			moment_of(record)) <= 0)
+		if (pmclog_moment_compare((*hint)->allocations[middle].since,
+			pmclog_moment_of(record), part->in_file_order) <= 0)
 			low = middle;
 		else
 			high = middle;
 	}
 	return (&(*hint)->allocations[low].counter);
-}
-
-const struct pmclog_event *
-counters_event(const struct counters *table, size_t index)
-{
-	if (index >= table->event_count)
-		return (NULL);
-	return (&table->events[index]->public);
 }
 
 static void
@@ -259,9 +168,5 @@ void
 counters_release(struct counters *table)
 {
 	HASH_RELEASE(table->slots, free_slot);
-	HASH_CLEAR(hh, table->by_identity);
-	HASH_CLEAR(name_hh, table->by_name);
-	for (size_t i = 0; i < table->event_count; i++)
-		free(table->events[i]);
-	free(table->events);
+	events_release(&table->events);
 }

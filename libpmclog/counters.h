@@ -5,19 +5,16 @@
 #ifndef LIBPMCLOG_COUNTERS_H
 #define LIBPMCLOG_COUNTERS_H
 
-#include "pmclog.h"
+#include "events.h"
 
 struct slot;
-struct event;
 
 /* All zero is an empty table. */
 struct counters {
 	struct slot *slots; /* one for each pmcid of each part */
 	struct slot *recent;
-	struct event *by_identity;
-	struct event *by_name;
-	struct event **events;
-	size_t event_count;
+	size_t count; /* of slots and of allocations beyond their first */
+	struct events events;
 	/* A pmcid served two events, so samples must be counted by time. */
 	bool needs_recount;
 };
@@ -34,12 +31,11 @@ bool counters_note_sample(struct counters *, const struct pmclog_record *);
 bool counters_finish(struct counters *);
 void counters_recount(struct counters *, const struct pmclog_counter *);
 
-/* The counter of a sample or an allocation, or NULL. hint speeds up runs. */
+/* The counter of a record's pmcid, or NULL. hint speeds up runs. */
 const struct pmclog_counter *counters_find(const struct counters *,
     const struct pmclog_part *, const struct pmclog_record *,
     const struct slot **hint);
 
-const struct pmclog_event *counters_event(const struct counters *, size_t);
 void counters_release(struct counters *);
 
 #endif

@@ -174,6 +174,11 @@ decode_body(const struct field *field, struct cursor c, struct scratch *scratch,
 		case FIELD_PATH:
 			record->text = get_path(&c);
 			break;
+		case FIELD_NOTE: /* a program may have logged that number */
+			if (record->data == PMCLOG_NOTE &&
+			    memchr(c.at, '\0', c.left) != NULL)
+				record->text = get_path(&c);
+			break;
 		case FIELD_PC:
 			scratch->words[0] = cursor_get_address(&c, word_size);
 			record->pcs = scratch->words;

@@ -2,6 +2,9 @@
 #include "cursor.h"
 #include "layout.h"
 
+/* A header, the data and a pad come before the text of a note. */
+#define NOTE_OFFSET 24
+
 /* A value that its field cannot hold counts as an overrun. */
 static void
 put_address(struct cursor *c, unsigned word_size, uint64_t address)
@@ -20,6 +23,12 @@ put_words(struct cursor *c, unsigned word_size, const pmclog_word *words,
 {
 	for (size_t i = 0; i < count; i++)
 		put_address(c, word_size, words[i]);
+}
+
+static void
+put_string(struct cursor *c, const char *text)
+{
+	cursor_put_bytes(c, text, strlen(text), strlen(text) / 4 * 4 + 4);
 }
 
 static void
@@ -99,8 +108,12 @@ put_field(struct cursor *c, unsigned word_size, const struct field *field,
 		    field->size);
 		break;
 	case FIELD_PATH:
-		cursor_put_bytes(c, text, strlen(text),
-		    strlen(text) / 4 * 4 + 4);
+		put_string(c, text);
+		break;
+	case FIELD_NOTE:
+		c->overrun |= strlen(text) >= PMCLOG_NOTE_MAX - NOTE_OFFSET;
+		if (record->data == PMCLOG_NOTE && text[0] != '\0')
+			put_string(c, text);
 		break;
 	case FIELD_PC:
 		c->overrun |= record->depth != 1;

@@ -33,6 +33,16 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    "the free space in $TMPDIR",
 		    value);
 		break;
+	case PMCLOG_FAULT_EXPANSION:
+		snprintf(text, size,
+		    "decompresses to more than %ju MiB and %ju times its size, "
+		    "which is the limit; if it is sound, decompress it first",
+		    offset >> 20, value);
+		break;
+	case PMCLOG_FAULT_LIMIT:
+		snprintf(text, size, "has more than %ju %s, which is the limit",
+		    value, error->detail);
+		break;
 	case PMCLOG_FAULT_EMPTY:
 		snprintf(text, size, "is empty");
 		break;
@@ -69,6 +79,12 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		snprintf(text, size,
 		    "has records of unknown type %ju, the first at offset %ju",
 		    value, offset);
+		break;
+	case PMCLOG_FAULT_UNKNOWN_MINOR:
+		snprintf(text, size,
+		    "version %ju.%ju is newer than any known; it is read as "
+		    "version %ju",
+		    value >> 24, value >> 16 & 0xff, value >> 24);
 		break;
 	}
 	return (text);

@@ -19,6 +19,9 @@ struct copy {
 #define TEXT(to)	{ TO(to), 0, true }
 
 static const struct copy copies[][6] = {
+	[PMCLOG_TYPE_DROPNOTIFY] = { COPY(pl_dn.pl_pmcid, pmcid),
+	    COPY(pl_dn.pl_cpu, cpu), COPY(pl_dn.pl_flags, flags),
+	    COPY(pl_dn.pl_count, dropped) },
 	[PMCLOG_TYPE_INITIALIZE] = { COPY(pl_i.pl_version, version),
 	    COPY(pl_i.pl_arch, cputype), COPY(pl_i.pl_tsc_freq, tsc_freq),
 	    TEXT(pl_i.pl_cpuid) },
@@ -81,6 +84,8 @@ copy_derived(struct pmclog_ev *ev, const struct pmclog_record *record)
 		copy_chain(&ev->pl_u.pl_cc, record);
 	else if (record->type == PMCLOG_TYPE_PCSAMPLE)
 		ev->pl_u.pl_s.pl_pc = record->pcs[0];
+	else if (record->type == PMCLOG_TYPE_MAP_IN)
+		ev->pl_u.pl_mi.pl_pageshift = record->page_shift;
 	else if (record->type == PMCLOG_TYPE_PMCALLOCATE)
 		ev->pl_u.pl_a.pl_evname = record->counter->event->name;
 	else if (record->type == PMCLOG_TYPE_INITIALIZE)
@@ -96,6 +101,7 @@ ev_from_record(struct pmclog_ev *ev, const struct pmclog_record *record)
 	ev->pl_type = record->type;
 	ev->pl_offset = (int64_t)(record->offset + record->length);
 	ev->pl_len = (int)record->length;
+	ev->pl_tsc = record->time;
 	ev->pl_ts.tv_sec = (time_t)(record->time / per_second);
 	ev->pl_ts.tv_nsec = (long)(record->time % per_second);
 	for (size_t i = 0; i < COUNT_OF(copies[0]); i++) {

@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "codec.h"
 #include "file.h"
 #include "io.h"
 #include "spool.h"
@@ -16,30 +18,33 @@ system_error(enum pmclog_fault fault, int errnum)
 }
 
 static bool
-is_plain_log(int fd, const struct stat *status)
+is_compressed_at(int fd, uint64_t offset)
 {
-	static const struct parser_state fresh;
-	uint8_t start[4];
-	ssize_t got;
+	uint8_t start[CODEC_MAGIC_MAX];
+	ssize_t got = io_read_at(fd, start, sizeof(start), offset);
 
-	if (!S_ISREG(status->st_mode) || lseek(fd, 0, SEEK_CUR) != 0)
-		return (false);
-	got = io_read_at(fd, start, sizeof(start), 0);
-	return (got >= 0 && parser_could_start(&fresh, start, got));
+	return (got > 0 && codec_of(start, got) != NULL);
+}
+
+/* Whether what looked like damage is a compressed log after a plain one. */
+static bool
+hides_compressed_log(const struct pmclog_file *file)
+{
+	for (size_t i = 0; i < file->flaw_count; i++)
+		if (file->flaws[i].fault == PMCLOG_FAULT_DAMAGE &&
+		    is_compressed_at(file->fd, file->flaws[i].offset))
+			return (true);
+	return (false);
 }
 
 /* Gives the file a descriptor of its own, on plain bytes. */
 static struct pmclog_error
-attach(struct pmclog_file *file, int fd)
+attach(struct pmclog_file *file, int fd, bool in_place)
 {
 	struct pmclog_error error = { PMCLOG_FAULT_NONE };
 	struct stat status;
 
-	if (fstat(fd, &status) != 0)
-		return (system_error(PMCLOG_FAULT_OPEN, errno));
-	if (S_ISDIR(status.st_mode))
-		return (system_error(PMCLOG_FAULT_OPEN, EISDIR));
-	if (is_plain_log(fd, &status))
+	if (in_place)
 		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	else if ((file->fd = spool(fd, &error)) < 0)
 		return (error);
@@ -70,9 +75,9 @@ recount_samples(struct pmclog_file *file)
 }
 
 static struct pmclog_error
-load(struct pmclog_file *file, int fd)
+load(struct pmclog_file *file, int fd, bool in_place)
 {
-	struct pmclog_error error = attach(file, fd);
+	struct pmclog_error error = attach(file, fd, in_place);
 
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = file_scan(file);
@@ -83,8 +88,8 @@ load(struct pmclog_file *file, int fd)
 	return (file->counters.needs_recount ? recount_samples(file) : error);
 }
 
-struct pmclog_file *
-pmclog_file_fdopen(int fd, struct pmclog_error *error)
+static struct pmclog_file *
+open_file(int fd, bool in_place, struct pmclog_error *error)
 {
 	struct pmclog_file *file = calloc(1, sizeof(*file));
 
@@ -92,11 +97,32 @@ pmclog_file_fdopen(int fd, struct pmclog_error *error)
 	if (file == NULL)
 		return (NULL);
 	file->fd = -1;
-	*error = load(file, fd);
+	*error = load(file, fd, in_place);
 	if (error->fault == PMCLOG_FAULT_NONE)
 		return (file);
 	pmclog_file_close(file);
 	return (NULL);
+}
+
+struct pmclog_file *
+pmclog_file_fdopen(int fd, struct pmclog_error *error)
+{
+	struct stat status = { 0 };
+	struct pmclog_file *file;
+
+	if (fstat(fd, &status) != 0 || S_ISDIR(status.st_mode)) {
+		*error = system_error(PMCLOG_FAULT_OPEN,
+		    S_ISDIR(status.st_mode) ? EISDIR : errno);
+		return (NULL);
+	}
+	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0 &&
+	    !is_compressed_at(fd, 0)) {
+		file = open_file(fd, true, error);
+		if (file == NULL || !hides_compressed_log(file))
+			return (file);
+		pmclog_file_close(file);
+	}
+	return (open_file(fd, false, error));
 }
 
 struct pmclog_file *
@@ -123,12 +149,60 @@ pmclog_file_close(struct pmclog_file *file)
 		close(file->fd);
 	for (size_t i = 0; i < file->history_count; i++)
 		free(file->history[i].bytes);
+	for (size_t i = 0; i < file->part_count; i++)
+		part_release(&file->parts[i]);
 	counters_release(&file->counters);
+	free(file->header.bytes);
 	free(file->history);
 	free(file->blocks);
 	free(file->flaws);
 	free(file->parts);
 	free(file);
+}
+
+struct pmclog_error
+file_read_again(const struct pmclog_file *file, void *buffer, size_t size,
+    uint64_t offset)
+{
+	ssize_t got = io_read_at(file->fd, buffer, size, offset);
+	struct pmclog_error error = { .offset = offset };
+
+	if (got < 0) {
+		error.fault = PMCLOG_FAULT_READ;
+		error.errnum = errno;
+	} else if ((size_t)got < size) {
+		error.fault = PMCLOG_FAULT_CHANGED;
+	}
+	return (error);
+}
+
+int
+pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
+    const char *name)
+{
+	int count;
+
+	if (name[0] == '\0' || strlen(name) > PMCLOG_NAME_MAX) {
+		errno = EINVAL;
+		return (-1);
+	}
+	if ((count = events_rename(&file->counters.events, number, name)) < 0)
+		errno = ENOMEM;
+	return (count);
+}
+
+size_t
+pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < file->part_count; i++) {
+		if (file->parts[i].tsc_freq == 0) {
+			file->parts[i].tsc_freq = tsc_freq;
+			count++;
+		}
+	}
+	return (count);
 }
 
 const struct pmclog_part *
@@ -140,7 +214,7 @@ pmclog_file_part(const struct pmclog_file *file, size_t index)
 const struct pmclog_event *
 pmclog_file_event(const struct pmclog_file *file, size_t index)
 {
-	return (counters_event(&file->counters, index));
+	return (events_at(&file->counters.events, index));
 }
 
 const struct pmclog_error *
@@ -159,4 +233,10 @@ size_t
 pmclog_file_blocks(const struct pmclog_file *file)
 {
 	return (file->block_count);
+}
+
+size_t
+pmclog_file_events(const struct pmclog_file *file)
+{
+	return (file->counters.events.count);
 }

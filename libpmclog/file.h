@@ -2,23 +2,34 @@
 #ifndef LIBPMCLOG_FILE_H
 #define LIBPMCLOG_FILE_H
 
+#include "compat/array.h"
+
 #include "counters.h"
-#include "moment.h"
 #include "parser.h"
+#include "part.h"
 
 /* Small enough to stay in a core's cache between reading and use. */
 #define BLOCK_MAX ((size_t)256 * 1024)
 
-/* A run of sound records, and the state in which to start on it. */
+/* A run of sound records of one part, which all need the same state. */
 struct block {
 	uint64_t offset;
+	uint64_t earliest; /* the least sort_time() in it */
 	uint32_t size;
+	uint32_t part;
 	struct parser_state state;
 };
 
+/* Whatever its stamp, a log's first record stays its first. */
+static inline uint64_t
+sort_time(const struct pmclog_record *record)
+{
+	return (record->type == PMCLOG_TYPE_INITIALIZE ? 0 : record->time);
+}
+
 /* A record of the history, kept in memory. */
 struct kept {
-	struct moment moment;
+	struct pmclog_moment moment;
 	struct parser_state state;
 	uint32_t length;
 	uint8_t *bytes;
@@ -36,21 +47,25 @@ struct pmclog_file {
 	struct pmclog_error *flaws;
 	size_t flaw_count;
 	struct counters counters;
+	struct pending_header header;
 };
 
-/* The first pass: calls the three below, in file order. */
+/* The first pass: calls the two below, in file order. */
 struct pmclog_error file_scan(struct pmclog_file *);
 
 /* These fail only when memory runs out. before is the parser's state. */
-bool file_add_to_block(struct pmclog_file *, const struct parser_state *before,
-    const struct pmclog_record *);
 bool file_add_record(struct pmclog_file *, const struct parser_state *before,
     const struct pmclog_record *);
 bool file_add_flaw(struct pmclog_file *, struct pmclog_error);
 
+/* No error, or the limit that the file has passed. */
+struct pmclog_error file_check_limits(const struct pmclog_file *);
+
 /* Puts the history in order and settles the counters, after the last record. */
 bool file_finish(struct pmclog_file *);
 
-struct pmclog_part part_of(const struct pmclog_record *initialize);
+/* Reads bytes that the first pass has seen. */
+struct pmclog_error file_read_again(const struct pmclog_file *, void *buffer,
+    size_t size, uint64_t offset);
 
 #endif

@@ -1,11 +1,13 @@
-/* Names the files that people take for a log. */
+/* Tells a log from the files that people take for one, and names those. */
 #ifndef LIBPMCLOG_FOREIGN_H
 #define LIBPMCLOG_FOREIGN_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "pmclog.h"
 
-/* A phrase in static storage for what starts with these bytes, or NULL. */
-const char *foreign_kind(const uint8_t *bytes, size_t size);
+/* A file is no log unless one starts within this many bytes. */
+#define FOREIGN_WINDOW ((size_t)64 * 1024)
+
+/* No error, or PMCLOG_FAULT_NOT_A_LOG, for a file with this start. */
+struct pmclog_error foreign_check(const uint8_t *bytes, size_t size);
 
 #endif

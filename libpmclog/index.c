@@ -1,29 +1,6 @@
 /* Keeps what the first pass finds: parts, blocks, counters and the history. */
-#include <stdio.h>
-
 #include "file.h"
-
-/* Kernels of ABI 3 keep only this many bits of a stamp's nanoseconds. */
-#define ABI3_NSEC_BITS 28
-
-/*
- * Those stamps go back three times a second. But such a kernel has one buffer
- * for all CPUs, so its records are in order already.
- */
-struct pmclog_part
-part_of(const struct pmclog_record *record)
-{
-	struct pmclog_part part = { .format = record->format,
-		.version = record->version,
-		.cputype = record->cputype,
-		.tsc_freq = record->tsc_freq,
-		.sec = record->sec,
-		.nsec = record->nsec,
-		.in_file_order = record->format.abi == 3 };
-
-	snprintf(part.cpuid, sizeof(part.cpuid), "%s", record->text);
-	return (part);
-}
+#include "limit.h"
 
 static bool
 add_part(struct pmclog_file *file, const struct pmclog_record *record)
@@ -34,12 +11,12 @@ add_part(struct pmclog_file *file, const struct pmclog_record *record)
 	if (parts == NULL)
 		return (false);
 	file->parts = parts;
-	parts[file->part_count++] = part_of(record);
+	part_start(&parts[file->part_count++], record, &file->header);
 	return (true);
 }
 
-bool
-file_add_to_block(struct pmclog_file *file, const struct parser_state *before,
+static bool
+add_to_block(struct pmclog_file *file, const struct parser_state *before,
     const struct pmclog_record *record)
 {
 	struct block *blocks = file->blocks;
@@ -48,8 +25,12 @@ file_add_to_block(struct pmclog_file *file, const struct parser_state *before,
 		struct block *last = &blocks[file->block_count - 1];
 
 		if (last->offset + last->size == record->offset &&
-		    last->size + record->length <= BLOCK_MAX) {
+		    last->size + record->length <= BLOCK_MAX &&
+		    last->part == record->part &&
+		    parser_states_equal(&last->state, before)) {
 			last->size += record->length;
+			if (record->time < last->earliest)
+				last->earliest = record->time;
 			return (true);
 		}
 	}
@@ -58,7 +39,7 @@ file_add_to_block(struct pmclog_file *file, const struct parser_state *before,
 		return (false);
 	file->blocks = blocks;
 	blocks[file->block_count++] = (struct block){ record->offset,
-		record->length, *before };
+		sort_time(record), record->length, record->part, *before };
 	return (true);
 }
 
@@ -77,8 +58,9 @@ keep(struct pmclog_file *file, const struct parser_state *before,
 	if ((bytes = malloc(record->length)) == NULL)
 		return (false);
 	memcpy(bytes, record->bytes, record->length);
-	history[file->history_count++] = (struct kept){ moment_of(record),
-		*before, record->length, bytes };
+	history[file->history_count++] = (struct kept){
+		pmclog_moment_of(record), *before, record->length, bytes
+	};
 	return (true);
 }
 
@@ -90,11 +72,10 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 
 	if (record->type == PMCLOG_TYPE_INITIALIZE && !add_part(file, record))
 		return (false);
+	if (!add_to_block(file, before, record))
+		return (false);
 	part = &file->parts[record->part];
-	part->format = record->format; /* the word size may show only later */
-	if (part->in_file_order &&
-	    record->time % NANOSECONDS >> ABI3_NSEC_BITS != 0)
-		part->in_file_order = false; /* its writer kept whole stamps */
+	part_note(part, record);
 
 	switch (record->type) {
 	case PMCLOG_TYPE_CALLCHAIN:
@@ -129,13 +110,34 @@ file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw)
 	return (true);
 }
 
+static struct pmclog_error
+past(uint64_t limit, const char *things)
+{
+	return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT, .value = limit,
+	    .detail = things });
+}
+
+struct pmclog_error
+file_check_limits(const struct pmclog_file *file)
+{
+	if (file->part_count > LIMIT_PARTS)
+		return (past(LIMIT_PARTS, "joined logs"));
+	if (file->counters.count > LIMIT_COUNTERS)
+		return (past(LIMIT_COUNTERS, "counters"));
+	if (file->flaw_count > LIMIT_FLAWS)
+		return (past(LIMIT_FLAWS, "flaws"));
+	if (file->history_count > LIMIT_HISTORY)
+		return (past(LIMIT_HISTORY,
+		    "records of mappings, processes and threads"));
+	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+}
+
 static int
 by_time(const void *left, const void *right)
 {
-	static const struct pmclog_part timed = { .in_file_order = false };
 	const struct kept *a = left, *b = right;
 
-	return (moment_compare(&timed, a->moment, b->moment));
+	return (pmclog_moment_compare(a->moment, b->moment, false));
 }
 
 bool

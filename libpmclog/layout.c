@@ -59,8 +59,8 @@ static const struct {
 		SINCE9(U32(pid), PAD),
 		ABI3(U32(pid)) },
 	[PMCLOG_TYPE_USERDATA] = {
-		SINCE9(U32(data), PAD),
-		ABI3(U32(data)) },
+		SINCE9(U32(data), PAD, JUST(FIELD_NOTE)),
+		ABI3(U32(data), JUST(FIELD_NOTE)) },
 	[PMCLOG_TYPE_MAP_IN] = {
 		SINCE9(U32(pid), JUST(FIELD_PAGE_SHIFT), ADDRESS(start), PATH),
 		ABI3(U32(pid), ADDRESS(start), PATH) },
@@ -89,6 +89,14 @@ bool
 layout_knows_abi(unsigned abi)
 {
 	return (abi == 3 || abi == 9 || abi == 10);
+}
+
+bool
+layout_knows_minor(uint32_t version)
+{
+	unsigned abi = version >> 24, minor = version >> 16 & 0xff;
+
+	return (minor <= (abi == 3 ? 1U : abi == 9 ? 3U : 0U));
 }
 
 const struct field *

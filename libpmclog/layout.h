@@ -26,6 +26,7 @@ enum field_kind {
 	FIELD_DYN_RATE, /* a FIELD_SPLIT, unless the name comes first */
 	FIELD_NAME,	/* text in a field of fixed size */
 	FIELD_PATH,	/* text up to a NUL */
+	FIELD_NOTE,	/* the same, if data says that it is there */
 	FIELD_PC,	/* a chain of one address */
 	FIELD_CHAIN,	/* the rest of the record */
 	FIELD_OPTIONAL	/* the record may end here; it does if member is 0 */
@@ -38,6 +39,9 @@ struct field {
 };
 
 bool layout_knows_abi(unsigned abi);
+
+/* Whether the minor number is no later than the last one seen of that ABI. */
+bool layout_knows_minor(uint32_t version);
 
 /* The fields after the header, up to a FIELD_END; NULL if the ABI lacks it. */
 const struct field *layout_of(unsigned abi, enum pmclog_type);

@@ -1,11 +1,11 @@
 /* Frames records, and follows a file from one log's format to the next. */
 #include "parser.h"
+#include "preamble.h"
 #include "wordsize.h"
 
-#define PREAMBLE_MAGIC 0x504d434cU
-
-/* The shortest INITIALIZE of ABI 9 and 10, and the only length in ABI 3. */
+/* The lengths of INITIALIZE: two in ABI 9 and 10, and one in ABI 3. */
 #define WIDE_START_LENGTH 104
+#define WIDEST_START_LENGTH 112
 #define ABI3_START_LENGTH 20
 
 struct header {
@@ -27,35 +27,16 @@ get_header(const uint8_t *bytes, struct header *header)
 	    header->length >= layout_header_size(3));
 }
 
-static bool
-is_preamble(const uint8_t *bytes, bool big_endian)
-{
-	struct cursor c = cursor_on(bytes, 4, big_endian);
-
-	return (cursor_get32(&c) == PREAMBLE_MAGIC);
-}
-
 static enum parsed
 take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
 {
 	size_t room = size < PMCLOG_RECORD_MAX ? size : PMCLOG_RECORD_MAX;
-	struct cursor c = cursor_on(bytes, room, is_preamble(bytes, true));
-	unsigned type, length;
 
-	if (!is_preamble(bytes, c.big_endian))
+	if (!preamble_starts(bytes))
 		return (PARSED_DAMAGE);
-	cursor_take(&c, 8);
-	do {
-		type = cursor_get8(&c);
-		cursor_take(&c, 1);
-		length = cursor_get16(&c);
-		cursor_take(&c, 4 + (size_t)length);
-	} while (type != 0 && !c.overrun);
-	if (c.overrun)
-		return (room == PMCLOG_RECORD_MAX ? PARSED_DAMAGE :
-						    PARSED_TOO_FEW);
-	record->length = room - c.left;
-	return (PARSED_PREAMBLE);
+	if ((record->length = preamble_length(bytes, room)) > 0)
+		return (PARSED_PREAMBLE);
+	return (room == PMCLOG_RECORD_MAX ? PARSED_DAMAGE : PARSED_TOO_FEW);
 }
 
 /* Whether this could be an INITIALIZE, whose number differs by ABI. */
@@ -73,7 +54,7 @@ could_start_log(const struct parser_state *state, const struct header *header)
 static inline bool
 continues_log(const struct parser_state *state, const struct header *header)
 {
-	return (state->parts > 0 &&
+	return (state->format.abi != 0 &&
 	    header->big_endian == state->format.big_endian &&
 	    header->length >= layout_header_size(state->format.abi));
 }
@@ -168,6 +149,7 @@ take_start(struct parser *parser, const uint8_t *bytes,
 	};
 
 	record->version = version;
+	record->length = header->length;
 	if (!layout_knows_abi(version >> 24))
 		return (PARSED_VERSION);
 	if (layout_type(version >> 24, header->type) !=
@@ -213,9 +195,32 @@ parser_could_start(const struct parser_state *state, const uint8_t *bytes,
 	if (size < 4)
 		return (true);
 	if (!get_header(bytes, &header))
-		return (is_preamble(bytes, false) || is_preamble(bytes, true));
+		return (preamble_starts(bytes));
 	return (continues_log(state, &header) ||
 	    could_start_log(state, &header));
+}
+
+size_t
+parser_claimed_length(const uint8_t *bytes, size_t size)
+{
+	struct header header;
+
+	return (size >= 4 && get_header(bytes, &header) ? header.length : 0);
+}
+
+size_t
+parser_find_log(const uint8_t *bytes, size_t size, size_t at)
+{
+	static const struct parser_state after_a_log = { .parts = 1 };
+	struct header header;
+
+	for (; at + 4 <= size; at++)
+		if (get_header(bytes + at, &header) ?
+			could_start_log(&after_a_log, &header) &&
+			    header.length <= WIDEST_START_LENGTH :
+			preamble_starts(bytes + at))
+			return (at);
+	return (size);
 }
 
 bool
@@ -233,14 +238,17 @@ parser_resync(const struct parser_state *state, const uint8_t *bytes,
 		parsed = parser_take(&trial, bytes + *at, left, &record);
 		if (parsed == PARSED_TOO_FEW && !at_end)
 			return (false);
-		if (parsed != PARSED_PREAMBLE &&
-		    (parsed != PARSED_RECORD ||
+		if (parsed == PARSED_TOO_FEW || parsed == PARSED_DAMAGE ||
+		    (parsed == PARSED_RECORD &&
 			record.type == PMCLOG_TYPE_UNKNOWN))
 			continue;
 		left -= record.length;
 		if (left < 4 && !at_end)
 			return (false);
-		if (parser_could_start(&trial.state, bytes + size - left, left))
+		if (parsed == PARSED_VERSION ?
+			parser_claimed_length(bytes + size - left, left) > 0 :
+			parser_could_start(&trial.state, bytes + size - left,
+			    left))
 			return (true);
 	}
 	return (false);

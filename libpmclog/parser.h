@@ -27,7 +27,7 @@ enum parsed {
 	PARSED_PREAMBLE, /* the header of `pmc record`; only length is set */
 	PARSED_TOO_FEW,	 /* bytes to tell */
 	PARSED_DAMAGE,
-	PARSED_VERSION /* the start of a log of unknown ABI; version is set */
+	PARSED_VERSION /* a log of unknown ABI; version and length are set */
 };
 
 /*
@@ -40,6 +40,27 @@ enum parsed parser_take(struct parser *, const uint8_t *bytes, size_t size,
 /* Whether the first word could start a record or a log; true if it is cut. */
 bool parser_could_start(const struct parser_state *, const uint8_t *bytes,
     size_t size);
+
+/* The length in the first word, if that is a record's; or else 0. */
+size_t parser_claimed_length(const uint8_t *bytes, size_t size);
+
+/* Where, from at on, the first word of a log stands; or size. */
+size_t parser_find_log(const uint8_t *bytes, size_t size, size_t at);
+
+/* After PARSED_VERSION: nothing is a record until another log starts. */
+static inline void
+parser_abandon_log(struct parser_state *state)
+{
+	state->format.abi = 0;
+}
+
+static inline bool
+parser_states_equal(const struct parser_state *a, const struct parser_state *b)
+{
+	return (a->parts == b->parts && a->format.abi == b->format.abi &&
+	    a->format.word_size == b->format.word_size &&
+	    a->word_size_known == b->word_size_known);
+}
 
 /*
  * Seeks a true record: a sound one of a known type, after which another starts

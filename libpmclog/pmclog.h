@@ -13,6 +13,12 @@
 #ifndef PMCKIT_PMCLOG_H
 #define PMCKIT_PMCLOG_H
 
+#include <sys/types.h>
+#ifdef __FreeBSD__
+#include <sys/param.h>
+#include <sys/pmc.h>
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -58,8 +64,15 @@ enum pmclog_type {
 #define PMCLOG_SAMPLE_USER 0x1
 #define PMCLOG_SAMPLE_MULTIPART 0x2
 
-/* A flag of a counter: user frames follow its samples' kernel frames. */
+/* Flags of a counter: its samples have callers; user frames follow the
+ * kernel's. */
+#define PMCLOG_COUNTER_CALLCHAINS 0x80
 #define PMCLOG_COUNTER_USER_FRAMES 0x100
+
+/* The data of a USERDATA whose text is key=value, and that record's most bytes.
+ */
+#define PMCLOG_NOTE 0x45544f4e
+#define PMCLOG_NOTE_MAX 1024
 
 /* An address in a reader's buffer, where it is aligned to four bytes only. */
 typedef uint64_t pmclog_word __attribute__((aligned(4), may_alias));
@@ -91,7 +104,7 @@ struct pmclog_record {
 	uint32_t pmcid;
 	uint32_t flags;
 	uint32_t cpu;	  /* samples, DROPNOTIFY */
-	const char *text; /* a path, a name, or INITIALIZE's cpuid; any bytes */
+	const char *text; /* a path, a name, a note or a cpuid; any bytes */
 
 	const pmclog_word *pcs; /* samples: the chain, leaf first */
 	uint32_t depth;
@@ -123,7 +136,8 @@ struct pmclog_record {
 	uint32_t length;
 	uint64_t offset; /* in the log, after decompression */
 	const void *bytes;
-	const struct pmclog_counter *counter; /* samples and allocations */
+	/* Samples and allocations have one; PROCCSW and PROCEXIT may. */
+	const struct pmclog_counter *counter;
 };
 
 static inline bool
@@ -157,14 +171,17 @@ enum pmclog_fault {
 	PMCLOG_FAULT_SPOOL_LIMIT, /* it would have more than value bytes */
 	PMCLOG_FAULT_EMPTY,
 	PMCLOG_FAULT_NOT_A_LOG, /* detail says what it is, if that is known */
-	PMCLOG_FAULT_VERSION,	/* value is the version */
+	PMCLOG_FAULT_VERSION,	/* value; in a later part, only a flaw */
 	PMCLOG_FAULT_CHANGED,	/* since the first pass */
+	PMCLOG_FAULT_EXPANSION, /* past offset bytes and value times its size */
+	PMCLOG_FAULT_LIMIT,	/* more than value of what detail names */
 
 	/* Flaws of a log that can be read all the same. */
-	PMCLOG_FAULT_CUT_SHORT,	  /* the record at offset has no end */
-	PMCLOG_FAULT_DAMAGE,	  /* value bytes at offset are no records */
-	PMCLOG_FAULT_COMPRESSION, /* the stream breaks after offset bytes */
-	PMCLOG_FAULT_UNKNOWN_TYPE /* the first record of wire type value */
+	PMCLOG_FAULT_CUT_SHORT,	   /* the record at offset has no end */
+	PMCLOG_FAULT_DAMAGE,	   /* value bytes at offset are no records */
+	PMCLOG_FAULT_COMPRESSION,  /* the stream breaks after offset bytes */
+	PMCLOG_FAULT_UNKNOWN_TYPE, /* the first record of wire type value */
+	PMCLOG_FAULT_UNKNOWN_MINOR /* value is the first such version */
 };
 
 struct pmclog_error {
@@ -194,7 +211,42 @@ struct pmclog_part {
 	 * where times are equal; or, if this is set, of their offsets alone.
 	 */
 	bool in_file_order;
+	uint64_t start_time;	  /* of its first record, at sec and nsec */
+	uint64_t end_time;	  /* of its latest */
+	const char *architecture; /* as amd64 or powerpc64le; NULL if unknown */
+	uint64_t dropped; /* samples, as far as DROPNOTIFY counts them */
+	uint64_t uncounted_drops; /* such records with no number */
+
+	/* The header of `pmc record`, and what it says; or NULL, and empty. */
+	const void *header;
+	size_t header_size;
+	char cpu_model[PMCLOG_NAME_MAX + 1];
+	char release[PMCLOG_NAME_MAX + 1];
+	char kernel_build_id[PMCLOG_NAME_MAX + 1];
 };
+
+/* When a record happened, within its part. */
+struct pmclog_moment {
+	uint64_t time, offset;
+};
+
+static inline struct pmclog_moment
+pmclog_moment_of(const struct pmclog_record *record)
+{
+	struct pmclog_moment moment = { record->time, record->offset };
+
+	return (moment);
+}
+
+/* Below 0 if a is the earlier, in a part with that in_file_order. */
+static inline int
+pmclog_moment_compare(struct pmclog_moment a, struct pmclog_moment b,
+    bool in_file_order)
+{
+	if (in_file_order || a.time == b.time)
+		return ((a.offset > b.offset) - (a.offset < b.offset));
+	return (a.time < b.time ? -1 : 1);
+}
 
 /* The counters of one class, number and name. */
 struct pmclog_event {
@@ -206,11 +258,20 @@ struct pmclog_event {
 	uint64_t samples;
 };
 
+enum pmclog_mode {
+	PMCLOG_MODE_SYSTEM_SAMPLING,
+	PMCLOG_MODE_SYSTEM_COUNTING,
+	PMCLOG_MODE_PROCESS_SAMPLING,
+	PMCLOG_MODE_PROCESS_COUNTING
+};
+
 struct pmclog_counter {
 	const struct pmclog_event *event;
 	uint32_t pmcid;
 	uint32_t flags;
-	uint64_t rate;
+	uint64_t rate; /* events for each sample; 0 if unknown */
+	enum pmclog_mode mode;
+	uint32_t cpu; /* of an allocated counter of the system */
 };
 
 struct pmclog_file;
@@ -224,6 +285,15 @@ struct pmclog_file *pmclog_file_open(const char *path, struct pmclog_error *);
 struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *);
 void pmclog_file_close(struct pmclog_file *);
 
+/*
+ * Supply what a log does not say, before any reader starts. The first names the
+ * events of a number, and the second gives a rate to the parts that have none.
+ * Both return how many those were; the first, -1 with errno EINVAL or ENOMEM.
+ */
+int pmclog_file_name_event(struct pmclog_file *, uint32_t number,
+    const char *name);
+size_t pmclog_file_supply_tsc_freq(struct pmclog_file *, uint64_t tsc_freq);
+
 /* These return NULL past the last one. What they return is the file's. */
 const struct pmclog_part *pmclog_file_part(const struct pmclog_file *, size_t);
 const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
@@ -231,6 +301,7 @@ const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
 const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
 
 size_t pmclog_file_parts(const struct pmclog_file *);
+size_t pmclog_file_events(const struct pmclog_file *);
 
 /* Blocks are runs of whole records, for sharing a file among threads. */
 size_t pmclog_file_blocks(const struct pmclog_file *);
@@ -251,6 +322,9 @@ void pmclog_reader_block(struct pmclog_reader *, size_t block);
  * mappings, part by part, in the order in which they happened.
  */
 void pmclog_reader_history(struct pmclog_reader *);
+
+/* Starts again, on all records in that order. */
+void pmclog_reader_sort(struct pmclog_reader *);
 
 /*
  * The next record. It and what it points to last until the next call; its
@@ -287,6 +361,24 @@ int pmclog_writer_close(struct pmclog_writer *);
 #define PMCLOG_FD_NONE (-1)
 #define PMCLOG_PATH_MAX 4096
 
+/* FreeBSD's header brings these along. */
+#ifndef __FreeBSD__
+typedef uint32_t pmc_id_t;
+typedef uint64_t pmc_value_t;
+typedef uint64_t uintfptr_t;
+
+#define PMC_CALLCHAIN_DEPTH_MAX PMCLOG_DEPTH_MAX
+#define PMC_NAME_MAX PMCLOG_NAME_MAX
+#define PMC_CC_F_USERSPACE PMCLOG_SAMPLE_USER
+#define PMC_F_CALLCHAIN PMCLOG_COUNTER_CALLCHAINS
+#define PMC_F_USERCALLCHAIN PMCLOG_COUNTER_USER_FRAMES
+#define PMC_ID_INVALID UINT32_MAX
+#define PMC_ID_TO_CPU(pmcid) ((pmcid) >> 20 & 0xfff)
+#define PMC_ID_TO_MODE(pmcid) ((pmcid) >> 16 & 0xf)
+#define PMC_ID_TO_CLASS(pmcid) ((pmcid) >> 8 & 0xff)
+#define PMC_ID_TO_ROWINDEX(pmcid) ((pmcid)&0xff)
+#endif
+
 #define PMC_CALLCHAIN_CPUFLAGS_TO_CPU(cpuflags) (((cpuflags) >> 16) & 0xffff)
 #define PMC_CALLCHAIN_CPUFLAGS_TO_USERMODE(cpuflags) \
 	((cpuflags)&PMCLOG_SAMPLE_USER)
@@ -303,6 +395,10 @@ struct pmclog_ev_callchain {
 	uint64_t pl_pc[PMCLOG_DEPTH_MAX];
 };
 
+struct pmclog_ev_dropnotify { /* all zero where the log has no number */
+	uint32_t pl_pmcid, pl_cpu, pl_flags, pl_count;
+};
+
 struct pmclog_ev_initialize {
 	uint32_t pl_version, pl_arch;
 	uint64_t pl_tsc_freq;
@@ -312,6 +408,7 @@ struct pmclog_ev_initialize {
 
 struct pmclog_ev_map_in {
 	int32_t pl_pid;
+	uint8_t pl_pageshift;
 	uint64_t pl_start;
 	char pl_pathname[PMCLOG_PATH_MAX];
 };
@@ -402,11 +499,13 @@ struct pmclog_ev {
 	int64_t pl_offset;     /* of the end of this record */
 	size_t pl_count;       /* records so far */
 	struct timespec pl_ts; /* from ABI 9 on, tv_sec holds the ticks */
+	uint64_t pl_tsc;       /* the same time as one number */
 	enum pmclog_type pl_type;
 	void *pl_data; /* the record's bytes, until the next call */
 	int pl_len;
 	union {
 		struct pmclog_ev_callchain pl_cc;
+		struct pmclog_ev_dropnotify pl_dn;
 		struct pmclog_ev_initialize pl_i;
 		struct pmclog_ev_map_in pl_mi;
 		struct pmclog_ev_map_out pl_mo;
@@ -434,10 +533,11 @@ struct pmclog_ev {
 #define pmclog_close pmclog_stream_close
 
 /*
- * Parses an uncompressed log from fd, which stays the caller's, or with
+ * Parses a log, compressed or not, from fd, which stays the caller's, or with
  * PMCLOG_FD_NONE from the bytes that pmclog_feed() is given, which it copies.
  * pmclog_read() returns 0 for a record, or else -1 with the reason in pl_state.
- * Damage gives PMCLOG_ERROR once, and the next call goes on after it.
+ * Damage gives PMCLOG_ERROR once, and the next call goes on after it. Feeding
+ * NULL says that nothing follows, which can confirm a last record after damage.
  */
 void *pmclog_open(int fd);
 int pmclog_feed(void *stream, const char *data, int length);

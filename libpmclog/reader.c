@@ -1,15 +1,17 @@
-/* The second pass: hands out the records of blocks, or of the history. */
-#include <errno.h>
-
+/* The second pass: hands out the records of blocks, the history or a sorter. */
 #include "file.h"
-#include "io.h"
+#include "sorter.h"
+
+/* Two blocks for each of 256 CPUs. */
+#define SORTER_BYTES ((size_t)128 << 20)
 
 struct pmclog_reader {
 	const struct pmclog_file *file;
 	struct pmclog_error error;
 	bool in_history;
-	size_t next, end; /* the blocks or kept records still to load */
-	uint64_t offset;  /* of the next record */
+	struct sorter *sorter; /* while it is the source */
+	size_t next, end;      /* the blocks or kept records still to load */
+	uint64_t offset;       /* of the next record */
 	const uint8_t *bytes;
 	size_t size;
 	const struct slot *hint;
@@ -21,6 +23,8 @@ struct pmclog_reader {
 static void
 restart(struct pmclog_reader *reader, bool in_history, size_t first, size_t end)
 {
+	sorter_free(reader->sorter);
+	reader->sorter = NULL;
 	reader->error.fault = PMCLOG_FAULT_NONE;
 	reader->in_history = in_history;
 	reader->next = first;
@@ -43,6 +47,8 @@ pmclog_reader_new(const struct pmclog_file *file)
 void
 pmclog_reader_free(struct pmclog_reader *reader)
 {
+	if (reader != NULL)
+		sorter_free(reader->sorter);
 	free(reader);
 }
 
@@ -59,12 +65,20 @@ pmclog_reader_history(struct pmclog_reader *reader)
 	restart(reader, true, 0, reader->file->history_count);
 }
 
-static const struct pmclog_record *
-fail(struct pmclog_reader *reader, enum pmclog_fault fault, int errnum)
+void
+pmclog_reader_sort(struct pmclog_reader *reader)
 {
-	reader->error = (struct pmclog_error){ fault, errnum, reader->offset, 0,
-		NULL };
-	reader->next = reader->end;
+	restart(reader, false, 0, 0);
+	if ((reader->sorter = sorter_new(reader->file, SORTER_BYTES)) == NULL)
+		reader->error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+}
+
+/* The first pass found all this sound, so a fault is a change. */
+static const struct pmclog_record *
+fail(struct pmclog_reader *reader)
+{
+	reader->error = (struct pmclog_error){ PMCLOG_FAULT_CHANGED,
+		.offset = reader->offset };
 	reader->size = 0;
 	return (NULL);
 }
@@ -72,17 +86,12 @@ fail(struct pmclog_reader *reader, enum pmclog_fault fault, int errnum)
 static void
 load_block(struct pmclog_reader *reader, const struct block *block)
 {
-	ssize_t got = io_read_at(reader->file->fd, reader->buffer, block->size,
-	    block->offset);
-
+	reader->error = file_read_again(reader->file, reader->buffer,
+	    block->size, block->offset);
 	reader->parser.state = block->state;
 	reader->offset = block->offset;
 	reader->bytes = reader->buffer;
 	reader->size = block->size;
-	if (got < 0)
-		fail(reader, PMCLOG_FAULT_READ, errno);
-	else if ((size_t)got < block->size)
-		fail(reader, PMCLOG_FAULT_CHANGED, 0);
 }
 
 static void
@@ -94,8 +103,30 @@ load_kept(struct pmclog_reader *reader, const struct kept *kept)
 	reader->size = kept->length;
 }
 
+/* Returns false at the end and on an error. */
 static bool
-has_counter(const struct pmclog_record *record)
+load(struct pmclog_reader *reader)
+{
+	const struct pmclog_file *file = reader->file;
+	struct kept kept;
+
+	if (reader->error.fault != PMCLOG_FAULT_NONE)
+		return (false);
+	if (reader->sorter != NULL) {
+		reader->error = sorter_next(reader->sorter, &kept);
+		load_kept(reader, &kept);
+	} else if (reader->next < reader->end && reader->in_history) {
+		load_kept(reader, &file->history[reader->next++]);
+	} else if (reader->next < reader->end) {
+		load_block(reader, &file->blocks[reader->next++]);
+	}
+	if (reader->error.fault != PMCLOG_FAULT_NONE)
+		reader->size = 0;
+	return (reader->size > 0);
+}
+
+static bool
+needs_counter(const struct pmclog_record *record)
 {
 	return (pmclog_is_sample(record) ||
 	    record->type == PMCLOG_TYPE_PMCALLOCATE ||
@@ -108,25 +139,19 @@ pmclog_reader_next(struct pmclog_reader *reader)
 	const struct pmclog_file *file = reader->file;
 	struct pmclog_record *record = &reader->record;
 
-	while (reader->size == 0) {
-		if (reader->next == reader->end)
-			return (NULL);
-		if (reader->in_history)
-			load_kept(reader, &file->history[reader->next++]);
-		else
-			load_block(reader, &file->blocks[reader->next++]);
-	}
-	/* The first pass found all this sound, so a fault is a change. */
+	if (reader->size == 0 && !load(reader))
+		return (NULL);
 	if (parser_take(&reader->parser, reader->bytes, reader->size, record) !=
 		PARSED_RECORD ||
 	    record->part >= file->part_count)
-		return (fail(reader, PMCLOG_FAULT_CHANGED, 0));
+		return (fail(reader));
 	record->offset = reader->offset;
-	if (has_counter(record)) {
+	if (needs_counter(record) || record->type == PMCLOG_TYPE_PROCCSW ||
+	    record->type == PMCLOG_TYPE_PROCEXIT) {
 		record->counter = counters_find(&file->counters,
 		    &file->parts[record->part], record, &reader->hint);
-		if (record->counter == NULL)
-			return (fail(reader, PMCLOG_FAULT_CHANGED, 0));
+		if (record->counter == NULL && needs_counter(record))
+			return (fail(reader));
 	}
 	reader->offset += record->length;
 	reader->bytes += record->length;

@@ -11,14 +11,17 @@
 /* Room to seek a true record anywhere inside a doubtful one. */
 #define DOUBT_WINDOW (2 * PARSER_LOOKAHEAD)
 
+#define STEPS_BETWEEN_CHECKS 1024 /* of the limits */
+
 struct scan {
 	struct pmclog_file *file;
 	struct pmclog_error error;
 	struct parser parser;
 	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
-	uint64_t offset;	   /* of the next record */
-	const uint8_t *bytes;	   /* the same place in the buffer */
-	size_t size;		   /* bytes from there on in the buffer */
+	bool noted_version;
+	uint64_t offset;      /* of the next record */
+	const uint8_t *bytes; /* the same place in the buffer */
+	size_t size;	      /* bytes from there on in the buffer */
 	uint8_t buffer[BLOCK_MAX];
 };
 
@@ -82,17 +85,14 @@ at_end_of_log(struct scan *scan)
 	parsed = parser_take(&scan->parser, scan->bytes, scan->size, &record);
 	scan->parser.state = state;
 	return (scan->size == 0 || parsed == PARSED_PREAMBLE ||
+	    parsed == PARSED_VERSION ||
 	    (parsed == PARSED_RECORD && record.type == PMCLOG_TYPE_INITIALIZE));
 }
 
-/*
- * Goes on to the next true record. If these bytes were the start of a record
- * and their log ends with them, it was only cut short.
- */
+/* Goes on to the next true record, or to the end. */
 static void
-skip_flaw(struct scan *scan, bool incomplete)
+skip(struct scan *scan)
 {
-	uint64_t start = scan->offset;
 	bool found = false;
 
 	for (size_t at = 1; !found && scan->size > 0; at = 0) {
@@ -103,11 +103,37 @@ skip_flaw(struct scan *scan, bool incomplete)
 		advance(scan, at);
 		want(scan, PARSER_LOOKAHEAD);
 	}
-	if ((incomplete || scan->offset - start < 4) && at_end_of_log(scan))
+}
+
+/*
+ * If these bytes were the start of a record and their log ends with them, it
+ * was only cut short.
+ */
+static void
+skip_flaw(struct scan *scan, bool incomplete)
+{
+	uint64_t start = scan->offset;
+
+	skip(scan);
+	if ((incomplete || (start > 0 && scan->offset - start < 4)) &&
+	    at_end_of_log(scan))
 		add_flaw(scan, PMCLOG_FAULT_CUT_SHORT, start, 0);
 	else
 		add_flaw(scan, PMCLOG_FAULT_DAMAGE, start,
 		    scan->offset - start);
+}
+
+/* A log that cannot be read does not cost those that it is joined to. */
+static void
+skip_unknown_log(struct scan *scan, uint32_t version)
+{
+	if (scan->file->part_count == 0) {
+		fail(scan, PMCLOG_FAULT_VERSION, 0, version);
+		return;
+	}
+	add_flaw(scan, PMCLOG_FAULT_VERSION, scan->offset, version);
+	parser_abandon_log(&scan->parser.state);
+	skip(scan);
 }
 
 /*
@@ -124,19 +150,30 @@ hides_record(const struct scan *scan, const struct parser_state *before,
 	    length, &at));
 }
 
+/* Each kind of thing is noted once. */
 static void
-accept(struct scan *scan, const struct parser_state *before,
-    struct pmclog_record *record)
+note_unknown(struct scan *scan, const struct pmclog_record *record)
 {
-	record->offset = scan->offset;
 	if (record->type == PMCLOG_TYPE_UNKNOWN &&
 	    !scan->noted[record->wire_type]) {
 		scan->noted[record->wire_type] = true;
 		add_flaw(scan, PMCLOG_FAULT_UNKNOWN_TYPE, scan->offset,
 		    record->wire_type);
+	} else if (record->type == PMCLOG_TYPE_INITIALIZE &&
+	    !scan->noted_version && !layout_knows_minor(record->version)) {
+		scan->noted_version = true;
+		add_flaw(scan, PMCLOG_FAULT_UNKNOWN_MINOR, scan->offset,
+		    record->version);
 	}
-	if (!file_add_to_block(scan->file, before, record) ||
-	    !file_add_record(scan->file, before, record))
+}
+
+static void
+accept(struct scan *scan, const struct parser_state *before,
+    struct pmclog_record *record)
+{
+	record->offset = scan->offset;
+	note_unknown(scan, record);
+	if (!file_add_record(scan->file, before, record))
 		fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
 	advance(scan, record->length);
 }
@@ -169,16 +206,38 @@ step(struct scan *scan)
 	    (is_sure || !hides_record(scan, &before, record.length))) {
 		accept(scan, &before, &record);
 	} else if (parsed == PARSED_PREAMBLE) {
+		if (!part_hold_header(&scan->file->header, scan->bytes,
+			record.length))
+			fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
 		advance(scan, record.length);
 	} else if (parsed == PARSED_VERSION) {
-		fail(scan, PMCLOG_FAULT_VERSION, 0, record.version);
-	} else if (scan->offset == 0 &&
-	    (parsed == PARSED_DAMAGE || scan->size < 4)) {
-		fail(scan, PMCLOG_FAULT_NOT_A_LOG, 0, 0);
-		scan->error.detail = foreign_kind(scan->bytes, scan->size);
+		skip_unknown_log(scan, record.version);
 	} else {
 		scan->parser.state = before;
 		skip_flaw(scan, parsed != PARSED_DAMAGE);
+	}
+}
+
+static bool
+goes_on(const struct scan *scan)
+{
+	return (scan->offset < scan->file->size &&
+	    scan->error.fault == PMCLOG_FAULT_NONE);
+}
+
+static void
+scan_all(struct scan *scan)
+{
+	want(scan, FOREIGN_WINDOW);
+	if (scan->size == 0)
+		fail(scan, PMCLOG_FAULT_EMPTY, 0, 0);
+	if (goes_on(scan))
+		scan->error = foreign_check(scan->bytes, scan->size);
+	while (goes_on(scan)) {
+		for (int i = 0; i < STEPS_BETWEEN_CHECKS && goes_on(scan); i++)
+			step(scan);
+		if (scan->error.fault == PMCLOG_FAULT_NONE)
+			scan->error = file_check_limits(scan->file);
 	}
 }
 
@@ -192,11 +251,7 @@ file_scan(struct pmclog_file *file)
 		return (error);
 	scan->file = file;
 	scan->bytes = scan->buffer;
-	while (scan->offset < file->size &&
-	    scan->error.fault == PMCLOG_FAULT_NONE)
-		step(scan);
-	if (file->size == 0)
-		fail(scan, PMCLOG_FAULT_EMPTY, 0, 0);
+	scan_all(scan);
 	error = scan->error;
 	free(scan);
 	return (error);

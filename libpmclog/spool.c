@@ -1,40 +1,26 @@
-/* Decompresses through libarchive, which knows a format by its content. */
+/* Copies what the unpacker gives to a nameless file, within limits. */
 #include <sys/statvfs.h>
 
-#include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "foreign.h"
 #include "io.h"
-#include "parser.h"
+#include "limit.h"
 #include "spool.h"
+#include "unpack.h"
 
-struct source {
-	int fd;
-	int errnum;
-	int64_t given; /* bytes handed to libarchive */
-	uint8_t buffer[64 * 1024];
+#define READ_SIZE ((size_t)64 * 1024)
+
+struct copy {
+	int from, to;
+	uint64_t taken, given; /* bytes */
+	struct unpacker unpacker;
+	uint8_t buffer[2 * FOREIGN_WINDOW];
 };
-
-static la_ssize_t
-give(struct archive *archive, void *context, const void **bytes)
-{
-	struct source *source = context;
-	ssize_t got = io_read(source->fd, source->buffer,
-	    sizeof(source->buffer));
-
-	(void)archive;
-	*bytes = source->buffer;
-	if (got < 0)
-		source->errnum = errno;
-	else
-		source->given += got;
-	return (got);
-}
 
 static int
 open_nameless(void)
@@ -51,9 +37,9 @@ open_nameless(void)
 	return (fd);
 }
 
-/* Half of the free space, so that a small file cannot fill the disk. */
+/* Half of the free space, so that no log can fill the disk. */
 static uint64_t
-size_limit(int fd)
+room_for(int fd)
 {
 	struct statvfs disk;
 
@@ -62,66 +48,80 @@ size_limit(int fd)
 	return ((uint64_t)disk.f_bavail * disk.f_frsize / 2);
 }
 
-/* ARCHIVE_OK at the start of the data, or ARCHIVE_EOF if it is empty. */
-static int
-start(struct archive *archive, struct source *source)
+static struct pmclog_error
+read_more(struct copy *copy)
 {
-	struct archive_entry *entry;
+	struct unpacker *unpacker = &copy->unpacker;
+	uint8_t *room = queue_room(&unpacker->input, READ_SIZE);
+	ssize_t got;
 
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_format_raw(archive);
-	archive_read_support_format_empty(archive);
-	if (archive_read_open(archive, source, NULL, give, NULL) != ARCHIVE_OK)
-		return (ARCHIVE_FATAL);
-	return (archive_read_next_header(archive, &entry));
+	if (room == NULL)
+		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	if ((got = io_read(copy->from, room, READ_SIZE)) < 0)
+		return ((struct pmclog_error){ PMCLOG_FAULT_READ, errno,
+		    copy->taken });
+	unpacker->input.size += got;
+	unpacker->at_end = got == 0;
+	copy->taken += got;
+	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
 }
 
-/* A filter may stop at bytes that are not its own, and say nothing. */
-static bool
-has_leftovers(struct archive *archive, struct source *source)
+/* Fills the buffer, unless the plain bytes end first. */
+static struct pmclog_error
+fill(struct copy *copy, size_t *size)
 {
-	const void *bytes;
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct unpacker *unpacker = &copy->unpacker;
 
-	return (archive_filter_bytes(archive, -1) < source->given ||
-	    give(archive, source, &bytes) != 0);
+	for (*size = 0; error.fault == PMCLOG_FAULT_NONE;
+	     error = read_more(copy)) {
+		*size += unpack(unpacker, copy->buffer + *size,
+		    sizeof(copy->buffer) - *size);
+		if (*size == sizeof(copy->buffer) || unpacker->at_end ||
+		    unpacker->fault != PMCLOG_FAULT_NONE)
+			break;
+	}
+	return (error);
 }
 
 static struct pmclog_error
-copy(struct archive *archive, struct source *source, int to)
+write_out(struct copy *copy, size_t size, uint64_t room)
 {
-	static const struct parser_state fresh;
-	struct pmclog_error error = { .value = size_limit(to) };
-	int status = start(archive, source);
+	copy->given += size;
+	if (copy->given > room)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
+		    .value = room });
+	if (copy->given > LIMIT_UNPACKED_FREELY &&
+	    copy->given / LIMIT_UNPACKED_RATIO > copy->taken)
+		return ((struct pmclog_error){ PMCLOG_FAULT_EXPANSION,
+		    .offset = LIMIT_UNPACKED_FREELY,
+		    .value = LIMIT_UNPACKED_RATIO });
+	if (io_write_all(copy->to, copy->buffer, size) != 0)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno });
+	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+}
 
-	while (status == ARCHIVE_OK) {
-		const void *bytes;
-		la_int64_t offset;
-		size_t size;
+static struct pmclog_error
+copy_all(struct copy *copy)
+{
+	const struct unpacker *unpacker = &copy->unpacker;
+	uint64_t room = room_for(copy->to);
+	struct pmclog_error error;
+	size_t size;
 
-		status = archive_read_data_block(archive, &bytes, &size,
-		    &offset);
-		if (status != ARCHIVE_OK)
-			break;
-		if (error.offset + size > error.value) {
-			error.fault = PMCLOG_FAULT_SPOOL_LIMIT;
+	do {
+		if ((error = fill(copy, &size)).fault != PMCLOG_FAULT_NONE ||
+		    (error = write_out(copy, size, room)).fault !=
+			PMCLOG_FAULT_NONE)
 			return (error);
-		}
-		if (io_write_all(to, bytes, size) != 0)
-			return ((struct pmclog_error){
-			    .fault = PMCLOG_FAULT_SPOOL,
-			    .errnum = errno });
-		if (error.offset == 0 &&
-		    !parser_could_start(&fresh, bytes, size))
+		if (copy->given == sizeof(copy->buffer) && size > 0 &&
+		    foreign_check(copy->buffer, size).fault !=
+			PMCLOG_FAULT_NONE)
 			return (error);
-		error.offset += size;
-	}
-	if (status != ARCHIVE_EOF || has_leftovers(archive, source))
-		error.fault = PMCLOG_FAULT_COMPRESSION;
-	if ((error.errnum = source->errnum) != 0)
-		error.fault = PMCLOG_FAULT_READ;
+	} while (size == sizeof(copy->buffer));
+	error.offset = copy->given;
+	error.fault = unpacker->decoder != NULL ? PMCLOG_FAULT_COMPRESSION :
+						  unpacker->fault;
 	return (error);
 }
 
@@ -129,23 +129,20 @@ int
 spool(int fd, struct pmclog_error *error)
 {
 	int to = open_nameless();
-	struct archive *archive;
-	struct source *source;
+	struct copy *copy;
 
 	if (to < 0) {
-		*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,
-			.errnum = errno };
+		*error = (struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno };
 		return (-1);
 	}
-	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
-	archive = archive_read_new();
-	source = calloc(1, sizeof(*source));
-	if (archive != NULL && source != NULL) {
-		source->fd = fd;
-		*error = copy(archive, source, to);
+	*error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+	if ((copy = calloc(1, sizeof(*copy))) != NULL) {
+		copy->from = fd;
+		copy->to = to;
+		*error = copy_all(copy);
+		unpacker_release(&copy->unpacker);
+		free(copy);
 	}
-	archive_read_free(archive);
-	free(source);
 	if (error->fault == PMCLOG_FAULT_NONE ||
 	    (error->fault == PMCLOG_FAULT_COMPRESSION && error->offset > 0))
 		return (to);

@@ -2,24 +2,25 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "counters.h"
 #include "ev.h"
-#include "file.h"
+#include "framer.h"
+#include "limit.h"
+#include "part.h"
+#include "unpack.h"
 
 #define READ_SIZE ((size_t)64 * 1024)
 
 struct stream {
 	int fd;
-	bool at_end;	/* the last read said so */
-	bool closed;	/* the last record was a CLOSELOG */
-	bool in_damage; /* and it has been reported */
-	bool refused;	/* for good */
-	uint8_t *buffer;
-	size_t start, end, capacity;
-	uint64_t offset; /* of start, in the stream */
+	bool closed;  /* the last record was a CLOSELOG */
+	bool refused; /* for good */
 	size_t count;
+	struct pending_header header;
 	struct pmclog_part part;
 	struct counters counters;
-	struct parser parser;
+	struct unpacker unpacker;
+	struct framer framer;
 };
 
 void *
@@ -27,14 +28,8 @@ pmclog_open(int fd)
 {
 	struct stream *stream = calloc(1, sizeof(*stream));
 
-	if (stream == NULL)
-		return (NULL);
-	stream->fd = fd;
-	stream->capacity = READ_SIZE;
-	if ((stream->buffer = malloc(stream->capacity)) == NULL) {
-		free(stream);
-		return (NULL);
-	}
+	if (stream != NULL)
+		stream->fd = fd;
 	return (stream);
 }
 
@@ -46,137 +41,133 @@ pmclog_close(void *handle)
 	if (stream == NULL)
 		return;
 	counters_release(&stream->counters);
-	free(stream->buffer);
+	part_release(&stream->part);
+	unpacker_release(&stream->unpacker);
+	free(stream->header.bytes);
+	free(stream->framer.bytes.memory);
 	free(stream);
-}
-
-static bool
-make_room(struct stream *stream, size_t size)
-{
-	size_t held = stream->end - stream->start;
-	uint8_t *larger;
-
-	if (stream->capacity - stream->end >= size)
-		return (true);
-	memmove(stream->buffer, stream->buffer + stream->start, held);
-	stream->start = 0;
-	stream->end = held;
-	if (stream->capacity - held >= size)
-		return (true);
-	if ((larger = realloc(stream->buffer, 2 * held + size)) == NULL)
-		return (false);
-	stream->buffer = larger;
-	stream->capacity = 2 * held + size;
-	return (true);
 }
 
 int
 pmclog_feed(void *handle, const char *data, int length)
 {
 	struct stream *stream = handle;
+	struct queue *input = &stream->unpacker.input;
+	uint8_t *room;
 
-	if (length < 0 || stream->fd != PMCLOG_FD_NONE ||
-	    !make_room(stream, length))
+	if (length < 0 || (data == NULL && length > 0) ||
+	    stream->fd != PMCLOG_FD_NONE ||
+	    (room = queue_room(input, length)) == NULL)
 		return (-1);
-	if (length > 0)
-		memcpy(stream->buffer + stream->end, data, length);
-	stream->end += length;
+	if (data != NULL)
+		memcpy(room, data, length);
+	input->size += length;
+	stream->unpacker.at_end = data == NULL;
 	return (0);
-}
-
-static void
-consume(struct stream *stream, size_t size)
-{
-	stream->start += size;
-	stream->offset += size;
-}
-
-/* Returns whether the stream is at a true record again. */
-static bool
-skip_damage(struct stream *stream)
-{
-	size_t size = stream->end - stream->start, at = 0;
-
-	stream->in_damage = !parser_resync(&stream->parser.state,
-	    stream->buffer + stream->start, size, stream->at_end, size, &at);
-	consume(stream, at);
-	return (!stream->in_damage);
 }
 
 static enum pmclog_state
 deliver(struct stream *stream, struct pmclog_record *record,
     struct pmclog_ev *ev)
 {
-	if (record->type == PMCLOG_TYPE_INITIALIZE)
-		stream->part = part_of(record);
-	if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
-		record->counter = counters_allocate(&stream->counters,
-		    &stream->part, record);
-		if (record->counter == NULL)
-			return (PMCLOG_ERROR);
+	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		part_release(&stream->part);
+		part_start(&stream->part, record, &stream->header);
+	} else if (record->type == PMCLOG_TYPE_PMCALLOCATE &&
+	    (stream->counters.count >= LIMIT_COUNTERS ||
+		(record->counter = counters_allocate(&stream->counters,
+		     &stream->part, record)) == NULL)) {
+		return (PMCLOG_ERROR);
 	}
 	ev_from_record(ev, record);
-	ev->pl_data = stream->buffer + stream->start - record->length;
+	ev->pl_data = (void *)record->bytes;
 	ev->pl_count = ++stream->count;
 	return (PMCLOG_OK);
 }
 
-/* The next record among the bytes at hand. */
+/* The next record among the plain bytes at hand. */
 static enum pmclog_state
 take(struct stream *stream, struct pmclog_ev *ev)
 {
 	struct pmclog_record record;
 
 	while (!stream->refused) {
-		enum parsed parsed;
+		enum parsed parsed = framer_take(&stream->framer, &record);
 
-		if (stream->in_damage && !skip_damage(stream))
-			return (PMCLOG_REQUIRE_DATA);
-		parsed = parser_take(&stream->parser,
-		    stream->buffer + stream->start, stream->end - stream->start,
-		    &record);
 		if (parsed == PARSED_TOO_FEW)
 			return (PMCLOG_REQUIRE_DATA);
-		if (parsed == PARSED_DAMAGE || parsed == PARSED_VERSION) {
-			stream->refused = parsed == PARSED_VERSION ||
-			    stream->offset == 0;
-			stream->in_damage = true;
-			break;
-		}
-		record.offset = stream->offset;
-		consume(stream, record.length);
 		stream->closed = parsed == PARSED_RECORD &&
 		    record.type == PMCLOG_TYPE_CLOSELOG;
 		if (parsed == PARSED_RECORD && !stream->closed)
 			return (deliver(stream, &record, ev));
+		if (parsed == PARSED_PREAMBLE) {
+			stream->refused = !part_hold_header(&stream->header,
+			    record.bytes, record.length);
+		} else if (parsed != PARSED_RECORD) {
+			stream->refused = stream->count == 0;
+			break;
+		}
 	}
 	return (PMCLOG_ERROR);
+}
+
+/* PMCLOG_OK means that there are more plain bytes, or that they have ended. */
+static enum pmclog_state
+unpack_more(struct stream *stream)
+{
+	struct unpacker *unpacker = &stream->unpacker;
+	struct framer *framer = &stream->framer;
+	uint8_t *room = queue_room(&framer->bytes, READ_SIZE);
+	bool was_at_end = framer->at_end;
+	size_t size;
+
+	if (room == NULL)
+		return (PMCLOG_ERROR);
+	size = unpack(unpacker, room, READ_SIZE);
+	framer->bytes.size += size;
+	framer->at_end = size == 0 &&
+	    (unpacker->at_end || unpacker->fault != PMCLOG_FAULT_NONE);
+	if (size > 0 || (framer->at_end && !was_at_end))
+		return (PMCLOG_OK);
+	if (unpacker->fault != PMCLOG_FAULT_NONE)
+		return (PMCLOG_ERROR);
+	return (framer->at_end ? PMCLOG_EOF : PMCLOG_REQUIRE_DATA);
+}
+
+/* PMCLOG_OK means that there is more input, or that it has ended. */
+static enum pmclog_state
+read_more(struct stream *stream)
+{
+	struct unpacker *unpacker = &stream->unpacker;
+	uint8_t *room = queue_room(&unpacker->input, READ_SIZE);
+	ssize_t got;
+
+	if (room == NULL)
+		return (PMCLOG_ERROR);
+	if ((got = read(stream->fd, room, READ_SIZE)) < 0)
+		return (errno == EAGAIN || errno == EINTR ?
+			PMCLOG_REQUIRE_DATA :
+			PMCLOG_ERROR);
+	unpacker->input.size += got;
+	unpacker->at_end = got == 0;
+	return (PMCLOG_OK);
 }
 
 /* PMCLOG_OK means that there is more to look at. */
 static enum pmclog_state
 refill(struct stream *stream)
 {
-	bool was_at_end = stream->at_end;
-	ssize_t got;
+	enum pmclog_state state = unpack_more(stream);
+	bool has_fd = stream->fd != PMCLOG_FD_NONE;
 
-	if (stream->fd == PMCLOG_FD_NONE)
-		return (stream->closed && stream->start == stream->end ?
-			PMCLOG_EOF :
-			PMCLOG_REQUIRE_DATA);
-	if (!make_room(stream, READ_SIZE))
-		return (PMCLOG_ERROR);
-	got = read(stream->fd, stream->buffer + stream->end, READ_SIZE);
-	if (got < 0)
-		return (errno == EAGAIN || errno == EINTR ?
-			PMCLOG_REQUIRE_DATA :
-			PMCLOG_ERROR);
-	stream->end += got;
-	stream->at_end = got == 0;
-	/* The end can confirm a last record after damage. */
-	if (got == 0 && (was_at_end || !stream->in_damage))
+	if (state == PMCLOG_REQUIRE_DATA && has_fd)
+		state = read_more(stream);
+	if (state == PMCLOG_EOF && has_fd)
+		stream->unpacker.at_end = false; /* the file may grow */
+	if (state == PMCLOG_REQUIRE_DATA && stream->closed &&
+	    stream->framer.bytes.size + stream->unpacker.input.size == 0)
 		return (PMCLOG_EOF);
-	return (PMCLOG_OK);
+	return (state);
 }
 
 int

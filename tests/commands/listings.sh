@@ -3,7 +3,7 @@
 
 every_record() {
 	mklog >log <<-END
-		initialize time=1 step=1 version=0x0a010000 cputype=0x98 tsc_freq=2400000000 sec=1700000000 nsec=5 text=GenuineIntel-6-5E
+		initialize time=1 step=1 version=0x0a000001 cputype=0x98 tsc_freq=2400000000 sec=1700000000 nsec=5 text=GenuineIntel-6-5E
 		pmcallocate pmcid=0x711 event=0x6a flags=0x2a0 rate=65536
 		pmcallocatedyn pmcid=0x712 event=60 flags=0x80 rate=9 text=cycles
 		pmcattach pmcid=0x711 pid=7 text=/bin/sh
@@ -32,7 +32,7 @@ test_every_record_as_text() {
 	is err </dev/null
 	sed 's/ $/ $/' out >shown
 	is shown <<-'END'
-		initlog   0xa010000 "INTEL_SKYLAKE"
+		initlog   0xa000001 "INTEL_SKYLAKE"
 		allocate  0x711 "0x6a" 0x2a0
 		allocatedyn 0x712 "cycles" 0x80
 		attach    0x711 7 "/bin/sh"
@@ -60,7 +60,7 @@ test_every_record_as_json() {
 	every_record
 	run 0 pmclog-json log
 	is out <<-'END'
-		{"type": "initialize", "tsc": "1", "version": "0x0a010000", "arch": "0x00000098", "cpuid": "GenuineIntel-6-5E", "tsc_freq": "2400000000", "sec": "1700000000", "nsec": "5"}
+		{"type": "initialize", "tsc": "1", "version": "0x0a000001", "arch": "0x00000098", "cpuid": "GenuineIntel-6-5E", "tsc_freq": "2400000000", "sec": "1700000000", "nsec": "5"}
 		{"type": "pmcallocate", "tsc": "2", "pmcid": "0x00000711", "event": "0x0000006a", "flags": "0x000002a0", "rate": "65536"}
 		{"type": "pmcallocatedyn", "tsc": "3", "pmcid": "0x00000712", "event": "60", "flags": "0x00000080", "evname": "cycles"}
 		{"type": "pmcattach", "tsc": "4", "pmcid": "0x00000711", "pid": "7", "pathname": "/bin/sh"}

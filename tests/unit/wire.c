@@ -107,9 +107,9 @@ assert_both_ways(struct pmclog_format format, const struct example *examples)
 
 /* clang-format off */
 #define AMD64_START \
-	{ RECORD(INITIALIZE, T, .version = 0x0a010000, .cputype = SKYLAKE, \
+	{ RECORD(INITIALIZE, T, .version = 0x0a000001, .cputype = SKYLAKE, \
 	      .tsc_freq = 0x100000002, .sec = 3, .nsec = 4, .text = "Intel"), \
-	  "700003ee" LITTLE "0000010a 98000000 0200000001000000 03 *7 04 *7" \
+	  "700003ee" LITTLE "0100000a 98000000 0200000001000000 03 *7 04 *7" \
 	  "'Intel' *59" }
 
 TEST(abi10_on_amd64)
@@ -204,9 +204,9 @@ TEST(abi9_on_i386)
 TEST(a_big_endian_kernel_writes_the_low_word_first)
 {
 	assert_both_ways((struct pmclog_format){ 10, 8, true }, EXAMPLES(
-	    { RECORD(INITIALIZE, T, .version = 0x0a010000, .cputype = 0x390,
+	    { RECORD(INITIALIZE, T, .version = 0x0a000001, .cputype = 0x390,
 		  .tsc_freq = 2, .sec = 3, .nsec = 4),
-	      "ee030070" BIG "0a010000 00000390 *7 02 *7 03 *7 04 *64" },
+	      "ee030070" BIG "0a000001 00000390 *7 02 *7 03 *7 04 *64" },
 	    { RECORD(MAP_IN, T, .pid = 1, .start = 0x300000002, .text = "/sh"),
 	      "ee0e0024" BIG "00000001 *4 00000002 00000003 '/sh' 00" },
 	    { RECORD(PROCEXIT, T, .value = 0x200000001),
@@ -218,9 +218,9 @@ TEST(a_big_endian_kernel_writes_the_low_word_first)
 TEST(a_later_record_shows_the_word_size)
 {
 	assert_both_ways((struct pmclog_format){ 10, 4, true }, EXAMPLES(
-	    { RECORD(INITIALIZE, T, .version = 0x0a010000, .cputype = 0x300,
+	    { RECORD(INITIALIZE, T, .version = 0x0a000001, .cputype = 0x300,
 		  .sec = 3, .nsec = 4),
-	      "ee030070" BIG "0a010000 00000300 *8 *7 03 00000004 *4 *64" },
+	      "ee030070" BIG "0a000001 00000300 *8 *7 03 00000004 *4 *64" },
 	    { RECORD(MAP_IN, T, .pid = -1, .start = 0x100000, .text = "/boot/kernel"),
 	      "ee0e002c" BIG "ffffffff *4 00100000 '/boot/kernel' *4" },
 	    { RECORD(CALLCHAIN, T, CHAIN(0x100010, 0x100020)),

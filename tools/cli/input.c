@@ -14,6 +14,7 @@ status_of(enum pmclog_fault fault)
 	case PMCLOG_FAULT_NONE:
 	case PMCLOG_FAULT_CUT_SHORT:
 	case PMCLOG_FAULT_UNKNOWN_TYPE:
+	case PMCLOG_FAULT_UNKNOWN_MINOR:
 		return (EX_OK);
 	case PMCLOG_FAULT_MEMORY:
 		return (EX_OSERR);

@@ -1,0 +1,30 @@
+/* The events of a file: which counters count the same, and under what name. */
+#ifndef LIBPMCLOG_EVENTS_H
+#define LIBPMCLOG_EVENTS_H
+
+#include "pmclog.h"
+
+struct event;
+
+/* All zero is an empty table. */
+struct events {
+	struct event *by_identity;
+	struct event *by_name;
+	struct event **all;
+	size_t count;
+};
+
+/* These add the event if it is new. They fail only when memory runs out. */
+struct pmclog_event *events_allocated(struct events *,
+    const struct pmclog_part *, const struct pmclog_record *allocation);
+struct pmclog_event *events_unallocated(struct events *, uint32_t pmcid);
+
+/* NULL past the last one. */
+struct pmclog_event *events_at(const struct events *, size_t index);
+
+/* Returns how many have the number, or -1 when memory runs out. */
+int events_rename(struct events *, uint32_t number, const char *name);
+
+void events_release(struct events *);
+
+#endif

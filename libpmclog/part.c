@@ -1,0 +1,93 @@
+/* Fills in a struct pmclog_part. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "layout.h"
+#include "part.h"
+#include "preamble.h"
+
+/* Kernels of ABI 3 keep only this many bits of a stamp's nanoseconds. */
+#define ABI3_NSEC_BITS 28
+
+bool
+part_hold_header(struct pending_header *header, const uint8_t *bytes,
+    size_t size)
+{
+	free(header->bytes);
+	header->size = size;
+	if ((header->bytes = malloc(size)) != NULL)
+		memcpy(header->bytes, bytes, size);
+	return (header->bytes != NULL);
+}
+
+static const char *
+architecture_of(const struct pmclog_part *part)
+{
+	bool is_wide = part->format.word_size == 8;
+
+	switch (pmclog_cpu_family(part->cputype)) {
+	case PMCLOG_FAMILY_X86:
+		return (is_wide ? "amd64" : "i386");
+	case PMCLOG_FAMILY_POWERPC:
+		if (!is_wide)
+			return ("powerpc");
+		return (part->format.big_endian ? "powerpc64" : "powerpc64le");
+	case PMCLOG_FAMILY_ARMV7:
+		return ("armv7");
+	case PMCLOG_FAMILY_ARMV8:
+		return ("arm64");
+	default:
+		return (part->architecture);
+	}
+}
+
+/*
+ * The stamps of ABI 3 go back three times a second. But such a kernel has one
+ * buffer for all CPUs, so its records are in order already.
+ */
+void
+part_start(struct pmclog_part *part, const struct pmclog_record *record,
+    struct pending_header *header)
+{
+	*part = (struct pmclog_part){ .format = record->format,
+		.version = record->version,
+		.cputype = record->cputype,
+		.tsc_freq = record->tsc_freq,
+		.sec = record->sec,
+		.nsec = record->nsec,
+		.in_file_order = record->format.abi == 3,
+		.start_time = record->time,
+		.header = header->bytes,
+		.header_size = header->size };
+	*header = (struct pending_header){ NULL };
+	snprintf(part->cpuid, sizeof(part->cpuid), "%s", record->text);
+	part->architecture = architecture_of(part);
+	if (part->header != NULL)
+		preamble_describe(part);
+}
+
+void
+part_note(struct pmclog_part *part, const struct pmclog_record *record)
+{
+	/* The word size may show only after the first record. */
+	if (part->format.word_size != record->format.word_size) {
+		part->format = record->format;
+		part->architecture = architecture_of(part);
+	}
+	if (part->in_file_order &&
+	    record->time % NANOSECONDS >> ABI3_NSEC_BITS != 0)
+		part->in_file_order = false; /* its writer kept whole stamps */
+	if (record->time > part->end_time)
+		part->end_time = record->time;
+	if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
+		part->dropped += record->dropped;
+		part->uncounted_drops += record->dropped == 0;
+	}
+}
+
+void
+part_release(struct pmclog_part *part)
+{
+	free((void *)part->header);
+}

@@ -1,0 +1,26 @@
+/* What the records of one log say about it as a whole. */
+#ifndef LIBPMCLOG_PART_H
+#define LIBPMCLOG_PART_H
+
+#include "pmclog.h"
+
+/* The header of `pmc record`, until the first record comes. */
+struct pending_header {
+	uint8_t *bytes; /* to free */
+	size_t size;
+};
+
+/* Copies the bytes. Fails only when memory runs out. */
+bool part_hold_header(struct pending_header *, const uint8_t *bytes,
+    size_t size);
+
+/* The part takes the header, if one is pending. */
+void part_start(struct pmclog_part *, const struct pmclog_record *initialize,
+    struct pending_header *);
+
+/* Learns from any of its records, the first too. */
+void part_note(struct pmclog_part *, const struct pmclog_record *);
+
+void part_release(struct pmclog_part *);
+
+#endif

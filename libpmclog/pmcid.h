@@ -1,0 +1,10 @@
+/* The fields of a counter's id. */
+#ifndef LIBPMCLOG_PMCID_H
+#define LIBPMCLOG_PMCID_H
+
+#define PMCID_CPU(pmcid, abi) ((pmcid) >> ((abi) == 3 ? 24 : 20))
+#define PMCID_MODE(pmcid) ((pmcid) >> 16 & 0x3)
+#define PMCID_CLASS(pmcid) ((pmcid) >> 8 & 0xff)
+#define PMCID_CLASS_AND_ROW(pmcid) ((pmcid)&0xffff)
+
+#endif
