@@ -4,12 +4,14 @@ include compat/host.mk
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
+FUZZ_SECONDS ?= 600
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
 ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBS := -lelf -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
 
 ifeq ($(MAKELEVEL),0)
@@ -23,7 +25,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/unit/*.c)
-HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tests/unit/*.h)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tests/unit/*.h tests/fuzz/*.h)
 COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
@@ -31,7 +34,7 @@ EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
 	$(BUILD)/lib/libpmclog.a
 
-.PHONY: all demo check test browser sanitize deps lint typecheck format clean help \
+.PHONY: all demo check test browser sanitize fuzz deps lint typecheck format clean help \
 	linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -61,7 +64,18 @@ tests/browser/node_modules: tests/browser/package-lock.json
 
 sanitize: ## run the tests under ASan and UBSan
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
-	    CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+	    CFLAGS="-O1 -g $(SANITIZERS)"
+
+# Runs are kept short by a lower limit on decompression, and by not tracing
+# comparisons, most of which are the sanitizers' own.
+fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
+	$(Q)compat/packages install build fuzz
+	$(Q)$(MAKE) $(FUZZ_SOURCES:tests/fuzz/%.c=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
+	    CFLAGS="-O2 -g $(SANITIZERS) -fsanitize-coverage=inline-8bit-counters,pc-table \
+	    -DLIMIT_UNPACKED_FREELY=65536"
+
+fuzz-%: $(BUILD)/tests/fuzz/%
+	$(Q)tests/fuzz/run $< $(FUZZ_SECONDS)
 
 deps: ## install the packages that the build and the tests need
 	$(Q)compat/packages install build test
@@ -75,7 +89,7 @@ typecheck: linters ## compile with gcc and clang, warnings as errors, and run ts
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 format: ## format the C code
-	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)
@@ -117,7 +131,11 @@ endef
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)
 	$(call link)
 
+# -rdynamic lets a test stand in for a library that is opened with dlopen.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
-	$(call link,-lcmocka)
+	$(call link,-lcmocka -rdynamic)
 
--include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES))
+$(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)
+	$(call link,-fsanitize=fuzzer)
+
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES))

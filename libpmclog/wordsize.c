@@ -22,9 +22,9 @@ word_size_of_start(const struct pmclog_record *record)
  * a pmcid. Those have a byte of all zeros or all ones, which text has not.
  */
 static bool
-is_text(struct cursor c)
+is_text(struct cursor c, size_t size)
 {
-	for (int i = 0; i < 4; i++) {
+	for (size_t i = 0; i < size; i++) {
 		uint8_t byte = cursor_get8(&c);
 
 		if (byte < ' ' || byte == 0xff)
@@ -67,6 +67,6 @@ word_size_of_body(const struct field *field, struct cursor c)
 		return ((struct word_size){ 0, false });
 	if (field->kind == FIELD_END)
 		return ((struct word_size){ c.left < extra ? 4 : 8, true });
-	return ((struct word_size){ c.left <= extra || is_text(c) ? 4 : 8,
+	return ((struct word_size){ c.left <= extra || is_text(c, extra) ? 4 : 8,
 	    true });
 }

@@ -5,8 +5,10 @@
  * pmclog_record. A number is a sum, such as 0x1000+main-1, whose names come
  * from earlier "let NAME=NUMBER" lines. "pcs" takes numbers with commas between
  * them. "text" takes the rest of the line, where \xNN is a byte. "count"
- * repeats the record. Each record comes "step" ticks after the last, unless it
- * has a "time". An "initialize" may set "abi", "word_size" and "big_endian".
+ * repeats the record, and "stride" then adds to its start, pmcid or leaf. Each
+ * "payload" is a type and words, with commas. Each record comes "step" ticks
+ * after the last, unless it has a "time". An "initialize" may set "abi",
+ * "word_size" and "big_endian".
  */
 #include <ctype.h>
 #include <err.h>
@@ -22,8 +24,10 @@
 
 struct line {
 	struct pmclog_record record;
-	uint64_t abi, word_size, big_endian, count, step;
+	uint64_t abi, word_size, big_endian, count, step, stride;
 	uint64_t pcs[PMCLOG_DEPTH_MAX];
+	struct pmclog_payload payloads[PMCLOG_PAYLOADS_MAX];
+	uint64_t words[PMCLOG_PAYLOADS_MAX][UINT8_MAX];
 };
 
 static const char *const types[] = { "", "closelog", "dropnotify", "initialize",
@@ -43,8 +47,8 @@ static const struct {
 	const char *name;
 	size_t offset, size;
 } keys[] = { OWN(abi), OWN(word_size), OWN(big_endian), OWN(count), OWN(step),
-	MEMBER(time), MEMBER(pid), MEMBER(tid), MEMBER(child), MEMBER(pmcid),
-	MEMBER(flags), MEMBER(cpu), MEMBER(start), MEMBER(end),
+	OWN(stride), MEMBER(time), MEMBER(pid), MEMBER(tid), MEMBER(child),
+	MEMBER(pmcid), MEMBER(flags), MEMBER(cpu), MEMBER(start), MEMBER(end),
 	MEMBER(baseaddr), MEMBER(dynaddr), MEMBER(entryaddr), MEMBER(value),
 	MEMBER(rate), MEMBER(event), MEMBER(data), MEMBER(dropped),
 	MEMBER(page_shift), MEMBER(version), MEMBER(cputype), MEMBER(tsc_freq),
@@ -129,6 +133,22 @@ set_chain(struct line *line, char *list)
 }
 
 static void
+add_payload(struct line *line, char *list)
+{
+	uint32_t index = line->record.payload_count++;
+	struct pmclog_payload *payload;
+
+	if (index == PMCLOG_PAYLOADS_MAX)
+		errx(1, "too many payloads");
+	payload = &line->payloads[index];
+	*payload = (struct pmclog_payload){ sum(strsep(&list, ",")), 0,
+		line->words[index] };
+	while (list != NULL && payload->count < UINT8_MAX)
+		line->words[index][payload->count++] = sum(strsep(&list, ","));
+	line->record.payloads = line->payloads;
+}
+
+static void
 set_number(struct line *line, const char *name, uint64_t value)
 {
 	uint32_t narrow = value;
@@ -156,6 +176,8 @@ set_words(struct line *line, char *words)
 			line->record.text = unescape(strsep(&words, ""));
 		else if (strcmp(name, "pcs") == 0)
 			set_chain(line, strsep(&words, " "));
+		else if (strcmp(name, "payload") == 0)
+			add_payload(line, strsep(&words, " "));
 		else
 			set_number(line, name, sum(strsep(&words, " ")));
 	}
@@ -177,6 +199,18 @@ finish(struct pmclog_writer *writer)
 		err(1, "standard output");
 }
 
+static void
+advance(struct line *line)
+{
+	line->record.time += line->step;
+	if (line->record.depth > 0) {
+		line->pcs[0] += line->stride;
+	} else {
+		line->record.start += line->stride;
+		line->record.pmcid += line->stride;
+	}
+}
+
 static struct pmclog_writer *
 put(struct pmclog_writer *writer, struct line *line)
 {
@@ -187,7 +221,7 @@ put(struct pmclog_writer *writer, struct line *line)
 		finish(writer);
 		writer = pmclog_writer_new(STDOUT_FILENO, format);
 	}
-	for (; line->count > 0; line->count--, line->record.time += line->step)
+	for (; line->count > 0; line->count--, advance(line))
 		if (writer == NULL ||
 		    pmclog_writer_put(writer, &line->record) != 0)
 			errx(1, "cannot write this %s",

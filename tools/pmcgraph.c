@@ -1,4 +1,5 @@
 /* pmcgraph: where a log's samples were taken, as a flame graph or as text. */
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/command.h"
@@ -6,6 +7,8 @@
 #include "cli/images.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/packer.h"
+#include "cli/selectors.h"
 #include "cli/summary.h"
 #include "formats/formats.h"
 
@@ -17,17 +20,29 @@ base_name(const char *path)
 	return (slash == NULL ? path : slash + 1);
 }
 
+/* The extension before that of any compression, or else a flame graph's. */
+static const char *
+extension_of(const char *path, char *extension, size_t size)
+{
+	const char *name = base_name(path), *end = name + packer_stem(name);
+	const char *start = end;
+
+	while (start > name && start[-1] != '.')
+		start--;
+	snprintf(extension, size, "%.*s", (int)(end - start), start);
+	return (start == name ? "svg" : extension);
+}
+
 static int
 choose_format(const struct options *options, const struct format **format)
 {
-	const char *word = options->format, *dot;
+	const char *word = options->format;
+	char extension[32];
 
-	if (word == NULL && options->output == NULL)
-		word = "top";
 	if (word == NULL)
-		word = (dot = strrchr(base_name(options->output), '.')) ?
-		    dot + 1 :
-		    "flame";
+		word = options->output == NULL ?
+		    "top" :
+		    extension_of(options->output, extension, sizeof(extension));
 	*format = format_called(word);
 	if (*format != NULL && (*format)->write != NULL)
 		return (EX_OK);
@@ -40,18 +55,21 @@ choose_format(const struct options *options, const struct format **format)
 
 static int
 draw(const struct input *input, struct pmcimage_set *images,
-    const struct pmclog_event *event, const struct format *format,
+    const struct selection *selection, const struct format *format,
     const struct options *options)
 {
 	struct style style = { base_name(input->name), options->rows };
+	const struct pmclog_event *event;
 	struct pmclog_error error;
 	struct profile profile;
 	struct output output;
-	int status = output_open(&output, options->output, input);
+	int status = events_choose(input, selection, options, &event);
 
+	if (status == EX_OK)
+		status = output_open(&output, options->output, input);
 	if (status != EX_OK)
 		return (status);
-	error = profile_build(&profile, input->log, images, event,
+	error = profile_build(&profile, input->log, images, event, selection,
 	    options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->write(&output.text, &profile, &style);
@@ -69,16 +87,18 @@ static int
 read_and_draw(const char *log, struct pmcimage_set *images,
     const struct format *format, const struct options *options)
 {
-	const struct pmclog_event *event;
+	struct selection selection;
 	struct input input;
-	int status = input_open(&input, log), flaws;
+	int status = input_open(&input, log, options), flaws;
 
 	if (status != EX_OK)
 		return (status);
 	flaws = input_report_flaws(&input);
-	status = events_choose(&input, options->event, &event);
+	input_report_gaps(&input, options->quiet);
+	status = selectors_apply(&selection, &input, options);
 	if (status == EX_OK)
-		status = draw(&input, images, event, format, options);
+		status = draw(&input, images, &selection, format, options);
+	selection_release(&selection);
 	input_close(&input);
 	return (status != EX_OK ? status : flaws);
 }
@@ -110,9 +130,10 @@ main(int argc, char **argv)
 		    "  pmcgraph run.pmclog\n"
 		    "  pmcgraph run.pmclog -o run.svg\n"
 		    "  pmcgraph router.pmclog.xz -r router-files -o router.svg\n"
+		    "  pmcgraph run.pmclog --process nginx --from 2s --to 5s -o nginx.svg\n"
 		    "  pmcgraph run.pmclog -k kernel.old -e 0x6a -f folded | grep pf_test\n",
 		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
-		    OPTIONS_PROFILE,
+		    OPTIONS_PROFILE | OPTIONS_SELECTORS,
 		.run = run,
 	};
 

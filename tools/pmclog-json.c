@@ -17,8 +17,11 @@ main(int argc, char **argv)
 		    "Print the records of a hwpmc log as JSON Lines, with the keys of pmc filter -j.\n",
 		.examples =
 		    "  pmclog-json run.pmclog -o run.jsonl\n"
-		    "  pmclog-json run.pmclog | jq -r 'select(.type == \"map_in\").pathname'\n",
-		.option_groups = OPTIONS_COMMON,
+		    "  pmclog-json run.pmclog | jq -r 'select(.type == \"map_in\").pathname'\n"
+		    "  pmclog-json run.pmclog --numbers --symbols | jq 'select(.cpu == 3).frames[0]'\n",
+		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
+		    OPTIONS_SELECTORS | OPTIONS_RECORDS | OPTIONS_LISTING |
+		    OPTIONS_JSON,
 		.run = run,
 	};
 

@@ -15,9 +15,12 @@ main(int argc, char **argv)
 		.name = "pmclog-print",
 		.about =
 		    "Print the records of a hwpmc log, as pmcstat -R does.\n",
-		.examples = "  pmclog-print run.pmclog | less\n"
-			    "  pmclog-print run.pmclog.xz | grep '^exec'\n",
-		.option_groups = OPTIONS_COMMON,
+		.examples =
+		    "  pmclog-print run.pmclog | less\n"
+		    "  pmclog-print run.pmclog.xz | grep '^exec'\n"
+		    "  pmclog-print run.pmclog --pid 812 --sort --symbols -r router-files\n",
+		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
+		    OPTIONS_SELECTORS | OPTIONS_RECORDS | OPTIONS_LISTING,
 		.run = run,
 	};
 

@@ -29,7 +29,10 @@ every_record() {
 test_every_record_as_text() {
 	every_record
 	run 0 pmclog-print log
-	is err </dev/null
+	is err <<-'END'
+		pmclog-print: log: the kernel dropped samples, but did not log how many
+		pmclog-print: log: does not name event 0x6a; supply that with --event-name 0x6a=NAME
+	END
 	sed 's/ $/ $/' out >shown
 	is shown <<-'END'
 		initlog   0xa000001 "INTEL_SKYLAKE"

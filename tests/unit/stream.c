@@ -1,4 +1,6 @@
 /* The calls of pmclog(3), as an analyzer written for FreeBSD makes them. */
+#include <fcntl.h>
+
 #include "logs.h"
 
 static struct log *
@@ -154,7 +156,82 @@ TEST(a_long_stream_passes_through_a_small_buffer)
 	close(fd);
 }
 
-RUN_TESTS(cmocka_unit_test(from_a_descriptor),
+static enum pmclog_state
+state_of_next(void *stream)
+{
+	struct pmclog_ev ev;
+
+	pmclog_read(stream, &ev);
+	return (ev.pl_state);
+}
+
+TEST(a_pipe_that_does_not_block_asks_for_data)
+{
+	struct log *log = a_run();
+	void *stream;
+	int ends[2];
+
+	assert_int_equal(pipe2(ends, O_NONBLOCK), 0);
+	stream = SOME(pmclog_open(ends[0]));
+	assert_int_equal(state_of_next(stream), PMCLOG_REQUIRE_DATA);
+	assert_int_equal(write(ends[1], log->bytes, 120), 120);
+	assert_int_equal(state_of_next(stream), PMCLOG_OK);
+	assert_int_equal(state_of_next(stream), PMCLOG_REQUIRE_DATA);
+	assert_true(write(ends[1], log->bytes + 120, log->size - 120) > 0);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(state_of_next(stream), PMCLOG_OK);
+	assert_int_equal(state_of_next(stream), PMCLOG_EOF); /* by CLOSELOG */
+	pmclog_close(stream);
+	close(ends[0]);
+	close(ends[1]);
+}
+
+TEST(a_file_that_grows_is_read_on_after_its_end)
+{
+	struct log *log = a_run();
+	int fd = file_with(log->bytes, 120);
+	void *stream = SOME(pmclog_open(fd));
+
+	assert_int_equal(state_of_next(stream), PMCLOG_OK);
+	assert_int_equal(state_of_next(stream), PMCLOG_EOF);
+	assert_int_equal(pwrite(fd, log->bytes, log->size, 0), log->size);
+	assert_int_equal(state_of_next(stream), PMCLOG_OK);
+	pmclog_close(stream);
+	close(fd);
+}
+
+TEST(a_log_that_was_cut_short_does_not_swallow_the_next)
+{
+	static const uint64_t pcs[100];
+
+	for (size_t depth = 4; depth <= COUNT_OF(pcs); depth += 96) {
+		struct log *log = start_log();
+		size_t last = add(log,
+		    RECORD(CALLCHAIN, .pcs = pcs, .depth = depth));
+
+		log->size = last + 40;
+		add(log, RECORD(INITIALIZE, .cputype = SKYLAKE));
+		add(log, RECORD(SYSEXIT, .pid = 1));
+		assert_states(log, "OOOEE");
+	}
+}
+
+TEST(a_log_of_unknown_version_is_passed_over)
+{
+	struct log *log = start_log();
+	size_t second = add(log, RECORD(INITIALIZE, .cputype = SKYLAKE));
+
+	log->bytes[second + 19] = 11;
+	add(log, RECORD(SYSEXIT, .pid = 1));
+	add(log, RECORD(INITIALIZE, .cputype = SKYLAKE));
+	assert_states(log, "O!OEE");
+}
+
+RUN_TESTS(cmocka_unit_test(a_pipe_that_does_not_block_asks_for_data),
+    cmocka_unit_test(a_file_that_grows_is_read_on_after_its_end),
+    cmocka_unit_test(a_log_that_was_cut_short_does_not_swallow_the_next),
+    cmocka_unit_test(a_log_of_unknown_version_is_passed_over),
+    cmocka_unit_test(from_a_descriptor),
     cmocka_unit_test(fed_in_pieces_of_any_size),
     cmocka_unit_test(damage_is_reported_once),
     cmocka_unit_test(a_stream_may_end_inside_a_record),

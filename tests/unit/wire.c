@@ -2,7 +2,7 @@
  * Records against bytes that are spelled out from the kernel's structures, in
  * both directions. In the spellings, 'text' is text and *N is N zero bytes.
  */
-#include "logs.h"
+#include "same.h"
 
 struct example {
 	const struct pmclog_record *record;
@@ -36,34 +36,6 @@ spell(struct log *log, const char *at)
 		}
 		log->size += size;
 	}
-}
-
-#define SAME(member) assert_int_equal(got->member, want->member)
-
-static void
-assert_same_sample(const struct pmclog_record *got,
-    const struct pmclog_record *want)
-{
-	SAME(depth), SAME(payload_count);
-	for (uint32_t i = 0; i < want->depth; i++)
-		SAME(pcs[i]);
-	for (uint32_t i = 0; i < want->payload_count; i++) {
-		SAME(payloads[i].type), SAME(payloads[i].count);
-		for (int j = 0; j < want->payloads[i].count; j++)
-			SAME(payloads[i].words[j]);
-	}
-}
-
-static void
-assert_same(const struct pmclog_record *got, const struct pmclog_record *want)
-{
-	SAME(type), SAME(time), SAME(pid), SAME(tid), SAME(child), SAME(pmcid);
-	SAME(flags), SAME(cpu), SAME(start), SAME(end), SAME(baseaddr);
-	SAME(dynaddr), SAME(entryaddr), SAME(value), SAME(rate), SAME(event);
-	SAME(data), SAME(dropped), SAME(page_shift), SAME(version);
-	SAME(cputype), SAME(tsc_freq), SAME(sec), SAME(nsec);
-	assert_string_equal(got->text, want->text == NULL ? "" : want->text);
-	assert_same_sample(got, want);
 }
 
 /* The examples make one log, so the first is an INITIALIZE. */

@@ -1,6 +1,7 @@
 /* Answers --help and --version, or else runs the command. */
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "tools/formats/formats.h"
 
@@ -17,7 +18,24 @@ put_option(struct text *text, const struct option_row *row)
 		snprintf(letter, sizeof(letter), "-%c,", row->letter);
 	snprintf(name, sizeof(name), "--%s %s", row->name,
 	    row->argument == NULL ? "" : row->argument);
-	text_printf(text, "  %-3s %-23s %s\n", letter, name, row->help);
+	for (const char *line = row->help; *line != '\0';) {
+		size_t length = strcspn(line, "\n");
+
+		text_printf(text, "  %-3s %-24s %.*s\n", letter, name,
+		    (int)length, line);
+		line += length + (line[length] != '\0');
+		letter[0] = name[0] = '\0';
+	}
+}
+
+static void
+put_options(struct text *text, const char *heading, unsigned groups)
+{
+	if (groups != 0)
+		text_printf(text, "\n%s:\n", heading);
+	for (const struct option_row *row = option_rows; row->name; row++)
+		if (row->groups & groups)
+			put_option(text, row);
 }
 
 static void
@@ -35,12 +53,13 @@ put_help(struct text *text, const struct command *command)
 {
 	text_printf(text,
 	    "Usage: %s [OPTION]... LOG\n%s"
-	    "LOG comes from pmcstat -O, and may be compressed; - is standard input.\n"
-	    "\nOptions:\n",
+	    "LOG comes from pmcstat -O, and may be compressed; - is standard input.\n",
 	    command->name, command->about);
-	for (const struct option_row *row = option_rows; row->name; row++)
-		if (row->group & command->option_groups)
-			put_option(text, row);
+	put_options(text, "Options",
+	    command->option_groups & ~OPTIONS_SELECTORS);
+	put_options(text,
+	    "Selectors (a sample must pass all; a LIST has commas)",
+	    command->option_groups & OPTIONS_SELECTORS);
 	if (command->option_groups & OPTIONS_PROFILE)
 		put_formats(text);
 	text_printf(text, "\nExamples:\n%s", command->examples);

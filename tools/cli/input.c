@@ -1,6 +1,10 @@
 /* Opens a log, and turns its faults into messages and statuses. */
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "tools/formats/phrases.h"
 
 #include "input.h"
 #include "message.h"
@@ -41,10 +45,34 @@ input_fail(const struct input *input, const struct pmclog_error *error)
 	    pmclog_error_text(error, text, sizeof(text))));
 }
 
+/* A script may give the same options for all its logs, so these are notes. */
+static int
+supply(const struct input *input, const struct options *options)
+{
+	for (size_t i = 0; i < options->event_names.count; i++) {
+		const struct event_name *given = &options->event_names.all[i];
+		int count = pmclog_file_name_event(input->log, given->number,
+		    given->name);
+
+		if (count < 0)
+			return (fail_memory());
+		if (count == 0 && !options->quiet)
+			note("%s: has no event 0x%" PRIx32 " to call %s",
+			    input->name, given->number, given->name);
+	}
+	if (options->tsc_freq != 0 &&
+	    pmclog_file_supply_tsc_freq(input->log, options->tsc_freq) == 0 &&
+	    !options->quiet)
+		note("%s: has its own clock rate, so --tsc-freq is not used",
+		    input->name);
+	return (EX_OK);
+}
+
 int
-input_open(struct input *input, const char *path)
+input_open(struct input *input, const char *path, const struct options *options)
 {
 	struct pmclog_error error;
+	int status;
 
 	*input = (struct input){ path };
 	if (strcmp(path, "-") != 0) {
@@ -58,7 +86,11 @@ input_open(struct input *input, const char *path)
 		return (fail(EX_NOINPUT,
 		    "standard input: is a terminal, not a log"));
 	}
-	return (input_fail(input, &error));
+	if (input->log == NULL)
+		return (input_fail(input, &error));
+	if ((status = supply(input, options)) != EX_OK)
+		input_close(input);
+	return (status);
 }
 
 int
@@ -78,6 +110,57 @@ input_report_flaws(const struct input *input)
 		note("%s: and %zu more such flaws", input->name,
 		    count - FLAWS_SHOWN);
 	return (status);
+}
+
+static void
+report_drops(const struct input *input)
+{
+	struct text words = { TEXT_IN_MEMORY };
+	uint64_t dropped = 0, uncounted = 0;
+	const struct pmclog_part *part;
+
+	for (size_t i = 0; (part = pmclog_file_part(input->log, i)) != NULL;
+	     i++) {
+		dropped += part->dropped;
+		uncounted += part->uncounted_drops;
+	}
+	if (dropped + uncounted == 0)
+		return;
+	describe_drops(&words, dropped, uncounted);
+	note("%s: %s", input->name, text_string(&words));
+	free(words.bytes);
+}
+
+static void
+report_unnamed(const struct input *input)
+{
+	const struct pmclog_event *event;
+	size_t count = 0;
+
+	for (size_t i = 0; (event = pmclog_file_event(input->log, i)) != NULL;
+	     i++) {
+		if (event->named || count++ >= FLAWS_SHOWN)
+			continue;
+		if (event->allocated)
+			note(
+			    "%s: does not name event %s; supply that with --event-name 0x%" PRIx32
+			    "=NAME",
+			    input->name, event->name, event->number);
+		else
+			note("%s: does not say which event %s counts",
+			    input->name, event->name);
+	}
+	if (count > FLAWS_SHOWN)
+		note("%s: and %zu more events have no name", input->name,
+		    count - FLAWS_SHOWN);
+}
+
+void
+input_report_gaps(const struct input *input, bool quiet)
+{
+	report_drops(input);
+	if (!quiet)
+		report_unnamed(input);
 }
 
 void

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "options.h"
 #include "pmclog.h"
 
 struct input {
@@ -12,14 +13,20 @@ struct input {
 	struct pmclog_file *log;
 };
 
-/* A path of - is standard input. Only what has opened is to be closed. */
-int input_open(struct input *, const char *path);
+/*
+ * A path of - is standard input. The log gets the names and the clock rate that
+ * the options supply. Only what has opened is to be closed.
+ */
+int input_open(struct input *, const char *path, const struct options *);
 
 /* Reports an error, if it is one. */
 int input_fail(const struct input *, const struct pmclog_error *);
 
 /* Reports what is wrong with the log; EX_DATAERR if records were lost. */
 int input_report_flaws(const struct input *);
+
+/* Reports what the log lacks: dropped samples and, unless quiet, names. */
+void input_report_gaps(const struct input *, bool quiet);
 
 void input_close(struct input *);
 

@@ -1,40 +1,116 @@
-/* Takes a log's records to the output, and reports what went wrong. */
+/* Takes the selected records to the output, and reports what went wrong. */
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "tools/formats/listing.h"
+#include "tools/formats/phrases.h"
+#include "tools/profile/bounds.h"
 
+#include "images.h"
 #include "list.h"
 #include "message.h"
 #include "output.h"
+#include "selectors.h"
+
+struct job {
+	const struct options *options;
+	const struct format *format;
+	struct pmcimage_set *images; /* if addresses are to be named */
+	struct input input;
+	struct extract extract;
+};
+
+static struct pmclog_error
+write_records(struct job *job, struct text *out)
+{
+	const struct options *options = job->options;
+	struct listing listing = { out, job->format,
+		{ .for_terminal = isatty(out->fd),
+		    .log = job->input.log,
+		    .numbers = options->numbers },
+		&job->extract };
+	struct pmcimage_timeline *timeline = NULL;
+	struct pmclog_error error;
+
+	if (job->images != NULL &&
+	    (timeline = pmcimage_timeline_new(job->images, job->input.log)) ==
+		NULL)
+		return (timeline_error());
+	listing.style.timeline = timeline;
+	error = options->sort ? listing_in_time_order(&listing) :
+				listing_in_file_order(&listing, options->jobs);
+	pmcimage_timeline_free(timeline);
+	return (error);
+}
+
+static void
+report_selection(const struct job *job)
+{
+	uint64_t all = 0, selected = 0;
+
+	for (size_t i = 0; i < pmclog_file_events(job->input.log); i++) {
+		all += pmclog_file_event(job->input.log, i)->samples;
+		selected += job->extract.samples[i];
+	}
+	note("%s: selected %" PRIu64 " of %" PRIu64 " sample%s",
+	    job->input.name, selected, all, plural(all));
+}
 
 static int
-list(const struct input *input, const struct format *format,
-    const struct options *options)
+list_selection(struct job *job, const struct selection *selection)
 {
+	const struct options *options = job->options;
 	struct pmclog_error error;
 	struct output output;
-	int status = output_open(&output, options->output, input);
+	int status = output_open(&output, options->output, &job->input);
 
 	if (status != EX_OK)
 		return (status);
-	error = listing_write(&output.text, input->log, format,
-	    &(struct style){ .for_terminal = isatty(output.text.fd) },
+	error = extract_find(&job->extract, job->input.log, selection,
 	    options->jobs);
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = write_records(job, &output.text);
 	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
 	if (status == EX_OK)
-		status = input_fail(input, &error);
-	return (status == EX_OK ? input_report_flaws(input) : status);
+		status = input_fail(&job->input, &error);
+	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
+		report_selection(job);
+	extract_release(&job->extract);
+	return (status);
+}
+
+static int
+list_log(struct job *job, const char *log)
+{
+	struct selection selection;
+	int status = input_open(&job->input, log, job->options);
+
+	if (status != EX_OK)
+		return (status);
+	status = selectors_apply(&selection, &job->input, job->options);
+	if (status == EX_OK)
+		status = list_selection(job, &selection);
+	if (status == EX_OK) {
+		input_report_gaps(&job->input, job->options->quiet);
+		status = input_report_flaws(&job->input);
+	}
+	selection_release(&selection);
+	input_close(&job->input);
+	return (status);
 }
 
 int
 list_records(const char *log, const char *format, const struct options *options)
 {
-	struct input input;
-	int status = input_open(&input, log);
+	struct job job = { options, format_called(format) };
+	int status = EX_OK;
 
-	if (status != EX_OK)
-		return (status);
-	status = list(&input, format_called(format), options);
-	input_close(&input);
+	if (options->symbols)
+		status = images_open(&job.images, options);
+	else if (options->roots.count + options->kernel_dirs.count > 0)
+		note("-r and -k have no effect without --symbols");
+	if (status == EX_OK)
+		status = list_log(&job, log);
+	pmcimage_set_free(job.images);
 	return (status);
 }

@@ -1,4 +1,4 @@
-/* The work of the commands that list a log's records. */
+/* The work of the commands that write a log's records. */
 #ifndef CLI_LIST_H
 #define CLI_LIST_H
 

@@ -1,12 +1,11 @@
 /* Lists the options, and parses a command line by that list. */
-#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
 
 #include "compat/array.h"
 
 #include "message.h"
-#include "options.h"
+#include "values.h"
 
 #define DEFAULT_ROWS 20
 
@@ -14,30 +13,65 @@
 #define OPERAND 1
 #define FIRST_ROW 256
 
-#define INTO(kind, member) OPTION_##kind, offsetof(struct options, member)
+#define INTO(kind, member) take_##kind, offsetof(struct options, member)
 
 /* clang-format off */
 const struct option_row option_rows[] = {
-	{ "output", 'o', "FILE", "write to FILE; - is standard output",
-	    OPTIONS_COMMON, INTO(TEXT, output) },
+	{ "output", 'o', "FILE", "write to FILE, compressed if it ends in .gz, .xz,\n"
+	    ".zst or .bz2; - is standard output",
+	    OPTIONS_COMMON, INTO(text, output) },
 	{ "format", 'f', "FORMAT", "write in FORMAT, whatever FILE's extension",
-	    OPTIONS_PROFILE, INTO(TEXT, format) },
-	{ "event", 'e', "EVENT", "show the event with this name or number",
-	    OPTIONS_PROFILE, INTO(TEXT, event) },
+	    OPTIONS_PROFILE, INTO(text, format) },
+	{ "json", 0, NULL, "write one JSON object, with all rows",
+	    OPTIONS_INFO, INTO(flag, json) },
+	{ "sort", 0, NULL, "put the records in order of time",
+	    OPTIONS_RECORDS, INTO(flag, sort) },
+	{ "symbols", 0, NULL, "name the function and the image of each address",
+	    OPTIONS_LISTING, INTO(flag, symbols) },
+	{ "numbers", 0, NULL, "write numbers unquoted, but for addresses",
+	    OPTIONS_JSON, INTO(flag, numbers) },
 	{ "root", 'r', "ROOT", "find the recording machine's files under ROOT",
-	    OPTIONS_IMAGES, INTO(LIST, roots) },
+	    OPTIONS_IMAGES, INTO(word, roots) },
 	{ "kernel-dir", 'k', "KERNELDIR", "seek the kernel and modules there first",
-	    OPTIONS_IMAGES, INTO(LIST, kernel_dirs) },
-	{ "rows", 0, "N", "list the top N functions (default 20; 0 for all)",
-	    OPTIONS_PROFILE, INTO(NUMBER, rows), 0, 1000000000 },
-	{ "quiet", 'q', NULL, "leave out the summary",
-	    OPTIONS_PROFILE, INTO(FLAG, quiet) },
+	    OPTIONS_IMAGES, INTO(word, kernel_dirs) },
+	{ "rows", 0, "N", "list the top N in a table (default 20; 0 for all)",
+	    OPTIONS_PROFILE | OPTIONS_INFO, INTO(number, rows), 0, 1000000000 },
+	{ "event-name", 0, "NUMBER=NAME", "name an event that the log only numbers",
+	    OPTIONS_COMMON, INTO(event_name, event_names) },
+	{ "tsc-freq", 0, "HZ", "the clock rate of a log that has none",
+	    OPTIONS_COMMON, INTO(frequency, tsc_freq) },
+	{ "quiet", 'q', NULL, "leave out the summary and the hints",
+	    OPTIONS_PROFILE | OPTIONS_RECORDS, INTO(flag, quiet) },
 	{ "jobs", 0, "N", "use N threads (default: one for each CPU)",
-	    OPTIONS_COMMON, INTO(NUMBER, jobs), 1, 1024 },
+	    OPTIONS_COMMON, INTO(number, jobs), 1, 1024 },
 	{ "help", 'h', NULL, "show this help",
-	    OPTIONS_COMMON, INTO(FLAG, help) },
+	    OPTIONS_COMMON, INTO(flag, help) },
 	{ "version", 0, NULL, "show the version",
-	    OPTIONS_COMMON, INTO(FLAG, version) },
+	    OPTIONS_COMMON, INTO(flag, version) },
+
+	{ "event", 'e', "LIST", "events, by name or number",
+	    OPTIONS_SELECTORS, INTO(words, events) },
+	{ "pid", 0, "LIST", "processes, by id",
+	    OPTIONS_SELECTORS, INTO(ranges, pids), 0, INT32_MAX },
+	{ "tid", 0, "LIST", "threads, by id",
+	    OPTIONS_SELECTORS, INTO(ranges, tids), 0, INT32_MAX },
+	{ "cpu", 0, "LIST", "CPUs, as in 0-3,8",
+	    OPTIONS_SELECTORS, INTO(ranges, cpus), 0, UINT16_MAX },
+	{ "process", 0, "LIST", "processes, by name or pattern, as in 'ssh*'",
+	    OPTIONS_SELECTORS, INTO(words, processes) },
+	{ "thread", 0, "LIST", "threads, by name or pattern",
+	    OPTIONS_SELECTORS, INTO(words, threads) },
+	{ "kernel", 0, NULL, "samples taken in kernel mode",
+	    OPTIONS_SELECTORS, INTO(flag, kernel) },
+	{ "user", 0, NULL, "samples taken in user mode",
+	    OPTIONS_SELECTORS, INTO(flag, user) },
+	{ "from", 0, "TIME", "from TIME after the start on: 1.5s, 200ms, or in\n"
+	    "ticks, 5000t",
+	    OPTIONS_SELECTORS, INTO(time, from) },
+	{ "to", 0, "TIME", "before TIME after the start",
+	    OPTIONS_SELECTORS, INTO(time, to) },
+	{ "invert", 'x', NULL, "take all the other samples instead",
+	    OPTIONS_SELECTORS, INTO(flag, invert) },
 	{ NULL },
 };
 /* clang-format on */
@@ -56,7 +90,7 @@ grammar_of(unsigned groups)
 	struct option *name = grammar.names;
 
 	for (const struct option_row *row = option_rows; row->name; row++) {
-		if ((row->group & groups) == 0)
+		if ((row->groups & groups) == 0)
 			continue;
 		*name++ = (struct option){ row->name,
 			row->argument ? required_argument : no_argument, NULL,
@@ -82,59 +116,19 @@ row_of(int code)
 }
 
 static int
-add_word(struct words *words, const char *word)
+apply(struct options *options, const struct option_row *row, char *text)
 {
-	const char **all = array_room(words->all, words->count, sizeof(*all));
-
-	if (all == NULL)
-		return (fail_memory());
-	words->all = all;
-	all[words->count++] = word;
-	return (EX_OK);
-}
-
-static int
-set_number(unsigned *member, const struct option_row *row, const char *text)
-{
-	char *end;
-	unsigned long number = strtoul(text, &end, 10);
-
-	if (!isdigit((unsigned char)text[0]) || *end != '\0' ||
-	    number < row->least || number > row->most)
-		return (
-		    fail_usage("--%s takes a number from %u to %u, not '%s'",
-			row->name, row->least, row->most, text));
-	*member = number;
-	return (EX_OK);
-}
-
-static int
-apply(struct options *options, const struct option_row *row, const char *text)
-{
-	void *member = (char *)options + row->member;
-
-	if (row->kind == OPTION_FLAG) {
-		*(bool *)member = true;
-		return (EX_OK);
-	}
-	if (text[0] == '\0')
+	if (row->argument != NULL && text[0] == '\0')
 		return (fail_usage("--%s needs a value that is not empty",
 		    row->name));
-	if (row->kind == OPTION_LIST)
-		return (add_word(member, text));
-	if (row->kind == OPTION_NUMBER)
-		return (set_number(member, row, text));
-	if (*(const char **)member != NULL)
-		return (fail_usage("--%s may be given only once", row->name));
-	*(const char **)member = text;
-	return (EX_OK);
+	return (row->take((char *)options + row->member, row, text));
 }
 
 static int
 take(struct options *options, int code, const char *word)
 {
 	if (code == OPERAND)
-		return (add_word(&options->operands, optarg));
+		return (take_word(&options->operands, NULL, optarg));
 	if (code == ':')
 		return (fail_usage("%s needs a value", word));
 	if (code == '?' && optopt > 0 && optopt < FIRST_ROW)
@@ -156,7 +150,7 @@ options_parse(struct options *options, unsigned groups, int argc, char **argv)
 		 NULL)) != -1)
 		status = take(options, code, argv[optind - 1]);
 	for (; status == EX_OK && optind < argc; optind++)
-		status = add_word(&options->operands, argv[optind]);
+		status = take_word(&options->operands, NULL, argv[optind]);
 	return (status);
 }
 
@@ -166,4 +160,11 @@ options_release(struct options *options)
 	free(options->operands.all);
 	free(options->roots.all);
 	free(options->kernel_dirs.all);
+	free(options->event_names.all);
+	free(options->events.all);
+	free(options->processes.all);
+	free(options->threads.all);
+	free(options->pids.all);
+	free(options->tids.all);
+	free(options->cpus.all);
 }

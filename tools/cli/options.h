@@ -2,30 +2,32 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "tools/profile/ranges.h"
 
 /* Which commands have an option. */
 enum option_group {
 	OPTIONS_COMMON = 1,
 	OPTIONS_IMAGES = 2,
-	OPTIONS_PROFILE = 4
+	OPTIONS_PROFILE = 4,
+	OPTIONS_SELECTORS = 8,
+	OPTIONS_RECORDS = 16, /* of all that write records */
+	OPTIONS_LISTING = 32, /* of those that write them as text */
+	OPTIONS_JSON = 64,
+	OPTIONS_INFO = 128
 };
 
-enum option_kind {
-	OPTION_FLAG,   /* a bool */
-	OPTION_TEXT,   /* a string, given once */
-	OPTION_LIST,   /* a struct words, to which each use adds */
-	OPTION_NUMBER, /* an unsigned */
-};
+struct option_row;
+
+/* Stores a value, which it may cut up. Returns an exit status. */
+typedef int take_function(void *member, const struct option_row *, char *text);
 
 struct option_row {
 	const char *name;
 	char letter;
 	const char *argument;
 	const char *help;
-	enum option_group group;
-	enum option_kind kind;
+	unsigned groups;
+	take_function *take;
 	size_t member; /* an offset in struct options */
 	unsigned least, most;
 };
@@ -38,13 +40,41 @@ struct words {
 	size_t count;
 };
 
+/* From the start of a log. */
+struct offset_in_time {
+	const char *text;
+	long double amount;
+	enum {
+		TIME_BARE,
+		TIME_SECONDS,
+		TIME_TICKS
+	} unit;
+};
+
+struct event_names {
+	struct event_name {
+		uint32_t number;
+		const char *name;
+	} * all;
+	size_t count;
+};
+
 /* What a command line said. Strings are argv's, and NULL if not given. */
 struct options {
 	struct words operands;
-	const char *output, *format, *event;
+	const char *output, *format;
 	struct words roots, kernel_dirs;
+	struct event_names event_names;
+	uint64_t tsc_freq;
 	unsigned jobs, rows;
 	bool help, version, quiet;
+	bool sort, symbols, numbers, json;
+
+	/* The selectors. */
+	struct words events, processes, threads;
+	struct ranges pids, tids, cpus;
+	struct offset_in_time from, to;
+	bool kernel, user, invert;
 };
 
 /* Returns an exit status. Release the options whatever it is. */

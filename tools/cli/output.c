@@ -11,6 +11,7 @@
 
 #include "message.h"
 #include "output.h"
+#include "packer.h"
 
 #define ELF_MAGIC "\177ELF"
 
@@ -115,8 +116,8 @@ replace(struct output *output, const char *path, const struct stat *old)
 	return (start_file(output, realpath(path, NULL), old->st_mode & 0777));
 }
 
-int
-output_open(struct output *output, const char *path, const struct input *input)
+static int
+open_file(struct output *output, const char *path, const struct input *input)
 {
 	bool is_standard = path == NULL || strcmp(path, "-") == 0;
 	struct stat standard = { 0 }, old;
@@ -142,12 +143,23 @@ output_open(struct output *output, const char *path, const struct input *input)
 }
 
 int
+output_open(struct output *output, const char *path, const struct input *input)
+{
+	int status = open_file(output, path, input);
+
+	if (status == EX_OK && path != NULL)
+		text_fail(&output->text, packer_start(&output->text, path));
+	return (status);
+}
+
+int
 output_close(struct output *output, bool is_whole)
 {
 	struct text *text = &output->text;
 	int status = EX_OK;
 
 	text_flush(text);
+	text_fail(text, packer_finish(text));
 	if (close(text->fd) != 0)
 		text_fail(text, errno);
 	if (text->error == ENOMEM)

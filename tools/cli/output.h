@@ -1,6 +1,7 @@
 /*
  * Where a command's result goes. A file appears whole or not at all, and never
- * replaces the input or an ELF file. Calls return exit statuses.
+ * replaces the input or an ELF file. It is compressed if its name says so.
+ * Calls return exit statuses.
  */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H

@@ -1,6 +1,5 @@
 /* Puts a profile's account into words, with a cure for each cause. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "compat/array.h"
 #include "tools/formats/phrases.h"
@@ -34,39 +33,17 @@ static const char *const cures[CURE_COUNT] = {
 	    "that ASLR moved (run it under proccontrol -m aslr -s disable)",
 };
 
-/* What is said of the file that was tried. */
-static const char *const verdicts[] = {
-	[PMCIMAGE_FOUND] = "has no symbol for the address",
-	[PMCIMAGE_UNREADABLE] = "cannot be read: ",
-	[PMCIMAGE_NOT_ELF] = "is not an ELF file with code",
-	[PMCIMAGE_WRONG_MACHINE] = "is for another architecture",
-	[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
-	[PMCIMAGE_WRONG_BUILD] =
-	    "is another build: it cannot lie where the log has it",
-};
-
 static void
 put_cause(struct text *text, const struct pmcimage_info *image)
 {
 	if (image == NULL) {
 		text_puts(text, "in no file that the log maps");
-	} else if (image->status == PMCIMAGE_NO_PATH) {
-		text_puts(text,
-		    "in a file whose path the kernel could not log");
-	} else if (image->status == PMCIMAGE_NOT_FOUND) {
-		text_printf(text, "in %s: not found at", image->path);
-		for (size_t i = 0; image->sought[i] != NULL; i++)
-			text_printf(text, "%s %s", i > 0 ? " or" : "",
-			    image->sought[i]);
-	} else {
-		text_printf(text, "in %s: %s %s%s", image->path,
-		    strcmp(image->path, image->file) == 0 ? "the file" :
-							    image->file,
-		    verdicts[image->status],
-		    image->status == PMCIMAGE_UNREADABLE ?
-			strerror(image->errnum) :
-			"");
+		return;
 	}
+	text_puts(text, "in ");
+	if (image->status != PMCIMAGE_NO_PATH)
+		text_printf(text, "%s: ", image->path);
+	describe_absence(text, DIALECT_RAW, image);
 }
 
 static void
@@ -83,8 +60,7 @@ print_loss(const struct loss *loss)
 			loss->callers == 1 ? " sample" :
 					     " samples");
 	put_cause(&line, loss->image);
-	if (line.error == 0)
-		note_detail("%.*s", (int)line.size, line.bytes);
+	note_detail("%s", text_string(&line));
 	free(line.bytes);
 }
 
@@ -138,6 +114,9 @@ summary_print(const struct profile *profile)
 		free(account.losses);
 		return (fail_memory());
 	}
+	if (profile->unselected > 0)
+		note("selected %" PRIu64 " of the event's %" PRIu64 " samples",
+		    profile->samples, profile->event->samples);
 	note("%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s",
 	    profile->samples, plural(profile->samples), account.named,
 	    percent(account.named, profile->samples),

@@ -10,6 +10,12 @@
 /* No call touches more bytes than this, and a sign. */
 #define DIGITS_MAX 24
 
+/* More than an address takes, with the text between it and the next. */
+#define PC_MAX 32
+
+#define PUT(at, literal) \
+	((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
+
 /* Eight digits at once: each gets a byte of a word, then its character. */
 static inline char *
 put_hex32(char *at, uint32_t value)

@@ -100,6 +100,18 @@ text_escape(struct text *text, enum dialect dialect, const char *string)
 	put_until(text, dialect, string, string + strlen(string));
 }
 
+void
+text_quote(struct text *text, const char *string)
+{
+	if (string == NULL) {
+		TEXT_PUT(text, "null");
+		return;
+	}
+	TEXT_PUT(text, "\"");
+	text_escape(text, DIALECT_JSON, string);
+	TEXT_PUT(text, "\"");
+}
+
 /* The end of as much as fits in *columns, which loses what that takes. */
 static const char *
 fit(const char *at, size_t *columns)

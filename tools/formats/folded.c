@@ -9,23 +9,23 @@
 #include "formats.h"
 
 /* Each frame's name is escaped once, and ends in a semicolon. */
-struct names {
+struct labels {
 	struct text text;
 	size_t *starts; /* and then the end of the last */
 };
 
 static bool
-escape_names(struct names *names, const struct frames *frames)
+make_labels(struct labels *labels, const struct frames *frames)
 {
-	if ((names->starts = array_new(frames->count + 1, sizeof(size_t))) ==
+	if ((labels->starts = array_new(frames->count + 1, sizeof(size_t))) ==
 	    NULL)
 		return (false);
 	for (size_t i = 0; i < frames->count; i++) {
-		text_escape(&names->text, DIALECT_FOLDED, frames->all[i].name);
-		text_puts(&names->text, ";");
-		names->starts[i + 1] = names->text.size;
+		text_escape(&labels->text, DIALECT_FOLDED, frames->all[i].name);
+		text_puts(&labels->text, ";");
+		labels->starts[i + 1] = labels->text.size;
 	}
-	return (names->text.error == 0);
+	return (labels->text.error == 0);
 }
 
 /*
@@ -53,13 +53,13 @@ merge_namesakes(struct stacks *merged, const struct profile *profile)
 }
 
 static void
-put_line(struct text *text, const struct names *names,
+put_line(struct text *text, const struct labels *labels,
     const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
-		const size_t *start = &names->starts[stack->frames[i]];
+		const size_t *start = &labels->starts[stack->frames[i]];
 
-		text_put(text, names->text.bytes + start[0],
+		text_put(text, labels->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
 	text_printf(text, " %" PRIu64 "\n", stack->count);
@@ -70,18 +70,18 @@ folded_write(struct text *text, const struct profile *profile,
     const struct style *style)
 {
 	const struct stacks *stacks = &profile->stacks;
-	struct names names = { { TEXT_IN_MEMORY } };
+	struct labels labels = { { TEXT_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
 	(void)style;
-	if (!escape_names(&names, &profile->frames) ||
+	if (!make_labels(&labels, &profile->frames) ||
 	    !merge_namesakes(&merged, profile))
 		text_fail(text, ENOMEM);
 	if (merged.count > 0)
 		stacks = &merged;
 	for (size_t i = 0; i < stacks->count && text->error == 0; i++)
-		put_line(text, &names, &stacks->all[i]);
+		put_line(text, &labels, &stacks->all[i]);
 	stacks_release(&merged);
-	free(names.text.bytes);
-	free(names.starts);
+	free(labels.text.bytes);
+	free(labels.starts);
 }

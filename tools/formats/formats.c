@@ -10,6 +10,9 @@ const struct format formats[] = {
 	{ "top", "txt", "the functions with most samples", top_write },
 	{ "print", .render = print_render },
 	{ "json", .render = json_render },
+	{ "log", .render = log_render },
+	{ "info", .report = info_report },
+	{ "info-json", .report = info_json_report },
 	{ NULL },
 };
 

@@ -1,8 +1,9 @@
-/* The table of output formats. Each shows either a profile or records. */
+/* The table of output formats. Each shows a profile, records or a survey. */
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 
 #include "tools/profile/profile.h"
+#include "tools/profile/survey.h"
 
 #include "text.h"
 
@@ -11,12 +12,20 @@ struct style {
 	const char *title;
 	size_t rows; /* of a table; 0 for all */
 	bool for_terminal;
+
+	/* For records. */
+	const struct pmclog_file *log;
+	const struct pmcimage_timeline
+	    *timeline; /* to name addresses, or NULL */
+	bool numbers;  /* as JSON's own */
 };
 
 /* A failure is left in the text. */
 typedef void write_function(struct text *, const struct profile *,
     const struct style *);
 typedef void render_function(struct text *, const struct pmclog_record *,
+    const struct style *);
+typedef void report_function(struct text *, const struct survey *,
     const struct style *);
 
 struct format {
@@ -25,6 +34,7 @@ struct format {
 	const char *summary;
 	write_function *write;
 	render_function *render;
+	report_function *report;
 };
 
 /* Ends with a row that has no name. */
@@ -34,6 +44,7 @@ extern const struct format formats[];
 const struct format *format_called(const char *word);
 
 write_function flame_write, folded_write, top_write;
-render_function json_render, print_render;
+render_function json_render, log_render, print_render;
+report_function info_report, info_json_report;
 
 #endif

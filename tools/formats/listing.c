@@ -1,28 +1,33 @@
-/* Each worker renders a block in memory, and writes it when its turn comes. */
+/* Takes records from a reader to a format. */
 #include <stdlib.h>
 
 #include "tools/profile/workers.h"
 
 #include "listing.h"
 
-struct listing {
-	struct text *out;
-	render_function *render;
-	const struct style *style;
-};
+static void
+render_all(struct text *text, struct pmclog_reader *reader,
+    const struct listing *listing)
+{
+	const struct pmclog_record *record;
 
+	while (text->error == 0 &&
+	    (record = pmclog_reader_next(reader)) != NULL)
+		if (extract_has(listing->extract, record))
+			listing->format->render(text, record, &listing->style);
+}
+
+/* Each worker renders a block in memory, and writes it when its turn comes. */
 static bool
 list_blocks(struct worker *worker, void *context)
 {
 	const struct listing *listing = context;
 	struct text block = { TEXT_IN_MEMORY };
-	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	bool ok = true;
 
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		while ((record = pmclog_reader_next(reader)) != NULL)
-			listing->render(&block, record, listing->style);
+		render_all(&block, reader, listing);
 		ok = worker_await_turn(worker) &&
 		    text_move(listing->out, &block);
 	}
@@ -31,11 +36,26 @@ list_blocks(struct worker *worker, void *context)
 }
 
 struct pmclog_error
-listing_write(struct text *out, const struct pmclog_file *log,
-    const struct format *format, const struct style *style, unsigned jobs)
+listing_in_file_order(const struct listing *listing, unsigned jobs)
 {
-	struct listing listing = { out, format->render, style };
+	const struct pmclog_file *log = listing->style.log;
 
 	return (workers_run(log, workers_count(log, jobs), list_blocks,
-	    &listing));
+	    (void *)listing));
+}
+
+struct pmclog_error
+listing_in_time_order(const struct listing *listing)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(listing->style.log);
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+
+	if (reader == NULL)
+		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	pmclog_reader_sort(reader);
+	render_all(listing->out, reader, listing);
+	if (pmclog_reader_error(reader) != NULL)
+		error = *pmclog_reader_error(reader);
+	pmclog_reader_free(reader);
+	return (error);
 }

@@ -1,11 +1,21 @@
-/* Writes every record of a log in a format, on several threads. */
+/* Writes the records of an extract in a format. */
 #ifndef FORMATS_LISTING_H
 #define FORMATS_LISTING_H
 
+#include "tools/profile/extract.h"
+
 #include "formats.h"
 
-/* Returns the log's error. If the text has one, that is the cause. */
-struct pmclog_error listing_write(struct text *, const struct pmclog_file *,
-    const struct format *, const struct style *, unsigned jobs);
+struct listing {
+	struct text *out;
+	const struct format *format;
+	struct style style; /* which has the log */
+	const struct extract *extract;
+};
+
+/* Both return the log's error. If the text has one, that is the cause. */
+struct pmclog_error listing_in_file_order(const struct listing *,
+    unsigned jobs);
+struct pmclog_error listing_in_time_order(const struct listing *);
 
 #endif

@@ -1,5 +1,6 @@
 /* Puts figures into words. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "phrases.h"
 
@@ -26,6 +27,64 @@ describe_seconds(struct text *text, double seconds, bool rough)
 		text_printf(text, "%.1f ms", 1000 * seconds);
 	else
 		text_printf(text, "%.2f s", seconds);
+}
+
+void
+describe_ticks(struct text *text, const struct pmclog_part *part,
+    uint64_t ticks)
+{
+	if (part->tsc_freq == 0)
+		text_printf(text, "%" PRIu64 " tick%s", ticks, plural(ticks));
+	else
+		describe_seconds(text, (double)ticks / (double)part->tsc_freq,
+		    part->in_file_order);
+}
+
+void
+describe_absence(struct text *text, enum dialect dialect,
+    const struct pmcimage_info *image)
+{
+	static const char *const verdicts[] = {
+		[PMCIMAGE_FOUND] = "has no symbol for the address",
+		[PMCIMAGE_UNREADABLE] = "cannot be read: ",
+		[PMCIMAGE_NOT_ELF] = "is not an ELF file with code",
+		[PMCIMAGE_WRONG_MACHINE] = "is for another architecture",
+		[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
+		[PMCIMAGE_WRONG_BUILD] =
+		    "is another build: it cannot lie where the log has it",
+	};
+
+	if (image->status == PMCIMAGE_NO_PATH) {
+		text_puts(text, "a file whose path the kernel could not log");
+	} else if (image->status == PMCIMAGE_NOT_FOUND) {
+		for (size_t i = 0; image->sought[i] != NULL; i++) {
+			text_puts(text, i == 0 ? "not found at " : " or ");
+			text_escape(text, dialect, image->sought[i]);
+		}
+	} else {
+		text_escape(text, dialect,
+		    strcmp(image->path, image->file) == 0 ? "the file" :
+							    image->file);
+		text_printf(text, " %s%s", verdicts[image->status],
+		    image->status == PMCIMAGE_UNREADABLE ?
+			strerror(image->errnum) :
+			"");
+	}
+}
+
+void
+describe_drops(struct text *text, uint64_t dropped, uint64_t uncounted)
+{
+	text_puts(text, "the kernel dropped ");
+	if (dropped > 0)
+		text_printf(text, "%" PRIu64 " sample%s", dropped,
+		    plural(dropped));
+	if (uncounted == 0)
+		return;
+	text_puts(text, dropped > 0 ? ", and more" : "samples");
+	if (uncounted > 1)
+		text_printf(text, " %" PRIu64 " times", uncounted);
+	text_puts(text, ", but did not log how many");
 }
 
 void

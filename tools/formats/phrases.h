@@ -16,6 +16,16 @@ plural(uint64_t count)
 /* To be shown with two decimals, which then say 0 and 100 only if it is so. */
 double percent(uint64_t part, uint64_t whole);
 
+/* As in "2.50 s", or in ticks if the part has no clock rate. */
+void describe_ticks(struct text *, const struct pmclog_part *, uint64_t ticks);
+
+/* As in "not found at /a or /b": why an image has given no name. */
+void describe_absence(struct text *, enum dialect,
+    const struct pmcimage_info *);
+
+/* As in "the kernel dropped 12 samples". There must have been some. */
+void describe_drops(struct text *, uint64_t dropped, uint64_t uncounted);
+
 /* As in "cycles: 4000 samples over 2.50 s on 8 CPUs". */
 void describe_profile(struct text *, enum dialect, const struct profile *);
 

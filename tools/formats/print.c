@@ -1,5 +1,7 @@
 /* Records as `pmcstat -R` prints them. */
+#include "digits.h"
 #include "formats.h"
+#include "namedpcs.h"
 #include "template.h"
 
 /* clang-format off */
@@ -7,14 +9,14 @@
 #define HEX(before, member)	MEMBER(before "0x", HEX32, member)
 #define ADDRESS(member)		MEMBER(" 0x", HEX64, member)
 #define NAME(value)		DERIVED(" \"", value)
-#define END			DERIVED("\n", END)
-#define LAST_NAME(value)	NAME(value), DERIVED("\"\n", END)
+#define END			DERIVED("", END)
+#define LAST_NAME(value)	NAME(value), DERIVED("\"", END)
 
 static const struct templates lines = { {
 	[PMCLOG_TYPE_UNKNOWN] = PIECES(
 	    DERIVED("unknown   ", WIRE_TYPE), INT(" ", length), END),
 	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(
-	    DERIVED("drop      \n", END)),
+	    DERIVED("drop      ", END)),
 	[PMCLOG_TYPE_INITIALIZE] = PIECES(
 	    HEX("initlog   ", version), LAST_NAME(CPU_NAME)),
 	[PMCLOG_TYPE_PCSAMPLE] = PIECES(
@@ -49,7 +51,7 @@ static const struct templates lines = { {
 	    INT("map-out   ", pid), ADDRESS(start), ADDRESS(end), END),
 	[PMCLOG_TYPE_CALLCHAIN] = PIECES(
 	    INT("callchain ", pid), HEX(" ", pmcid), INT(" ", cpu),
-	    INT(" ", depth), DERIVED(" ", MODE), DERIVED("", PC_LINES), END),
+	    INT(" ", depth), DERIVED(" ", MODE), END),
 	[PMCLOG_TYPE_PROC_CREATE] = PIECES(
 	    INT("create    ", pid), MEMBER(" ", HEX32, flags), LAST_NAME(TEXT)),
 	[PMCLOG_TYPE_THR_CREATE] = PIECES(
@@ -61,14 +63,54 @@ static const struct templates lines = { {
 	.old_exec = PIECES(
 	    HEX("exec      ", pmcid), INT(" ", pid), ADDRESS(entryaddr),
 	    LAST_NAME(TEXT)),
+	.counted_drop = PIECES(
+	    HEX("drop      ", pmcid), INT(" ", cpu), HEX(" ", flags),
+	    MEMBER(" ", UINT32, dropped), END),
+	.note = PIECES(
+	    HEX("userdata  ", data), END),
 };
 /* clang-format on */
+
+static void
+put_pc_lines(struct text *text, const pmclog_word *pcs, uint32_t count)
+{
+	char *at = text_reserve(text, (size_t)PC_MAX * (count + 1));
+
+	if (at == NULL)
+		return;
+	for (uint32_t i = 0; i < count; i++)
+		at = put_hex(PUT(at, "\n...       0x"), pcs[i]);
+	text_extend(text, at);
+}
+
+/* A PCSAMPLE has its one address in its first line. */
+static void
+put_frame(struct text *text, const struct named_pc *pc)
+{
+	if (pc->sample->type == PMCLOG_TYPE_CALLCHAIN)
+		put_pc_lines(text, &pc->sample->pcs[pc->index], 1);
+	text_puts(text, " ");
+	text_escape(text, DIALECT_TERMINAL, pc->frame.name);
+	if (pc->frame.image != NULL) {
+		text_puts(text, " @ ");
+		text_escape(text, DIALECT_TERMINAL, pc->frame.image->path);
+	}
+}
 
 /* Scripts get a path's bytes as pmcstat gives them. A terminal must not. */
 void
 print_render(struct text *text, const struct pmclog_record *record,
     const struct style *style)
 {
-	template_render(text, &lines,
+	const struct piece *template = template_of(&lines, record);
+
+	if (template == NULL)
+		return;
+	template_render(text, template,
 	    style->for_terminal ? DIALECT_TERMINAL : DIALECT_RAW, record);
+	if (style->timeline != NULL && pmclog_is_sample(record))
+		put_named_pcs(text, record, style, put_frame);
+	else if (record->type == PMCLOG_TYPE_CALLCHAIN)
+		put_pc_lines(text, record->pcs, record->depth);
+	TEXT_PUT(text, "\n");
 }

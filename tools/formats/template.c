@@ -2,29 +2,9 @@
 #include "template.h"
 #include "digits.h"
 
-/* More than a piece takes, apart from strings; and more than a pc takes. */
+/* More than a piece takes, apart from strings. */
 #define PIECE_MAX \
 	(sizeof(((struct piece *)NULL)->literal) + 2 * (size_t)DIGITS_MAX)
-#define PC_MAX 32
-
-#define PUT(at, literal) \
-	((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
-
-static char *
-put_pc_lines(char *at, const pmclog_word *pcs, uint32_t depth)
-{
-	for (uint32_t i = 0; i < depth; i++)
-		at = put_hex(PUT(at, "\n...       0x"), pcs[i]);
-	return (at);
-}
-
-static char *
-put_pc_items(char *at, const pmclog_word *pcs, uint32_t depth)
-{
-	for (uint32_t i = 0; i < depth; i++)
-		at = PUT(put_hex64(PUT(at, "\"0x"), pcs[i]), "\", ");
-	return (depth == 0 ? at : at - strlen(", "));
-}
 
 /* A value that is a string is left in *string, to be escaped. */
 static inline char *
@@ -38,6 +18,8 @@ put_value(char *at, const struct piece *piece,
 		break;
 	case VALUE_INT32:
 		return (put_signed(at, *(const int32_t *)member));
+	case VALUE_UINT32:
+		return (put_unsigned(at, *(const uint32_t *)member));
 	case VALUE_INT64:
 		return (put_signed(at, *(const int64_t *)member));
 	case VALUE_UINT64:
@@ -49,6 +31,7 @@ put_value(char *at, const struct piece *piece,
 	case VALUE_WORD32:
 		return (put_hex32(at, *(const uint32_t *)member));
 	case VALUE_WORD64:
+	case VALUE_COUNT64:
 		return (put_hex64(at, *(const uint64_t *)member));
 	case VALUE_TEXT:
 		*string = record->text;
@@ -67,28 +50,32 @@ put_value(char *at, const struct piece *piece,
 		break;
 	case VALUE_CPUFLAGS:
 		return (put_hex32(at, record->cpu << 16 | record->flags));
+	case VALUE_CPUFLAGS_DECIMAL:
+		return (put_unsigned(at, record->cpu << 16 | record->flags));
 	case VALUE_LEAF:
 		return (put_hex(at, record->pcs[0]));
-	case VALUE_PC_LINES:
-		return (put_pc_lines(at, record->pcs, record->depth));
-	case VALUE_PC_ITEMS:
-		return (put_pc_items(at, record->pcs, record->depth));
 	}
 	return (at);
 }
 
+const struct piece *
+template_of(const struct templates *templates,
+    const struct pmclog_record *record)
+{
+	if (record->type == PMCLOG_TYPE_PROCEXEC && record->format.abi < 10)
+		return (templates->old_exec);
+	if (record->type == PMCLOG_TYPE_DROPNOTIFY && record->dropped > 0)
+		return (templates->counted_drop);
+	if (record->type == PMCLOG_TYPE_USERDATA && record->text[0] != '\0')
+		return (templates->note);
+	return (templates->by_type[record->type]);
+}
+
 void
-template_render(struct text *text, const struct templates *templates,
+template_render(struct text *text, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
-	const struct piece *piece = templates->by_type[record->type];
-	size_t room = PIECE_MAX + (size_t)PC_MAX * record->depth;
-	char *at;
-
-	if (record->type == PMCLOG_TYPE_PROCEXEC && record->format.abi < 10)
-		piece = templates->old_exec;
-	for (; piece != NULL && (at = text_reserve(text, room)) != NULL;
-	     piece++) {
+	for (char *at; (at = text_reserve(text, PIECE_MAX)) != NULL; piece++) {
 		const char *string = NULL;
 
 		memcpy(at, piece->literal, sizeof(piece->literal));
@@ -99,4 +86,14 @@ template_render(struct text *text, const struct templates *templates,
 		if (piece->value == VALUE_END)
 			break;
 	}
+}
+
+void
+template_render_value(struct text *text, const struct piece *piece,
+    enum dialect dialect, const struct pmclog_record *record)
+{
+	const struct piece alone[] = { { "", 0, piece->value, piece->member },
+		DERIVED("", END) };
+
+	template_render(text, alone, dialect, record);
 }

@@ -8,22 +8,23 @@
 /* Each with the printf format that it stands for, or what it shows. */
 enum value {
 	VALUE_END,
-	VALUE_INT32,  /* %d */
-	VALUE_INT64,  /* %jd */
-	VALUE_UINT64, /* %ju */
-	VALUE_HEX32,  /* %x */
-	VALUE_HEX64,  /* %jx */
-	VALUE_WORD32, /* %08x */
-	VALUE_WORD64, /* %016jx */
+	VALUE_INT32,   /* %d */
+	VALUE_UINT32,  /* %u */
+	VALUE_INT64,   /* %jd */
+	VALUE_UINT64,  /* %ju */
+	VALUE_HEX32,   /* %x */
+	VALUE_HEX64,   /* %jx */
+	VALUE_WORD32,  /* %08x */
+	VALUE_WORD64,  /* %016jx */
+	VALUE_COUNT64, /* the same, of what is no address */
 	VALUE_TEXT,
 	VALUE_WIRE_TYPE,
 	VALUE_CPU_NAME,
 	VALUE_EVENT_NAME,
 	VALUE_MODE,	/* u or s */
 	VALUE_CPUFLAGS, /* as on the wire, %08x */
-	VALUE_LEAF,	/* %jx */
-	VALUE_PC_LINES, /* a new line for each pc */
-	VALUE_PC_ITEMS	/* the inside of a JSON array */
+	VALUE_CPUFLAGS_DECIMAL,
+	VALUE_LEAF /* %jx */
 };
 
 struct piece {
@@ -31,22 +32,33 @@ struct piece {
 	uint8_t length;
 	uint8_t value;
 	uint16_t member; /* an offset in struct pmclog_record */
+	const char *key; /* in JSON, what the literal gives the value */
 };
 
 /* clang-format off */
-#define MEMBER(literal, value, member) { literal, sizeof(literal) - 1, \
-	VALUE_##value, offsetof(struct pmclog_record, member) }
-#define DERIVED(literal, value) { literal, sizeof(literal) - 1, VALUE_##value }
+#define PIECE(key, literal, value, member) { literal, sizeof(literal) - 1, \
+	value, offsetof(struct pmclog_record, member), key }
+#define MEMBER(literal, value, member) PIECE(NULL, literal, VALUE_##value, member)
+#define DERIVED(literal, value) PIECE(NULL, literal, VALUE_##value, type)
 #define PIECES(...) (const struct piece[]) { __VA_ARGS__ }
 /* clang-format on */
 
+/* Pieces up to a VALUE_END, or NULL for a type with no text. */
 struct templates {
-	/* Pieces up to a VALUE_END, or NULL for a type with no text. */
 	const struct piece *by_type[PMCLOG_TYPE_PROC_CREATE + 1];
 	const struct piece *old_exec; /* before ABI 10 */
+	const struct piece *counted_drop;
+	const struct piece *note;
 };
 
-void template_render(struct text *, const struct templates *, enum dialect,
+const struct piece *template_of(const struct templates *,
+    const struct pmclog_record *);
+
+void template_render(struct text *, const struct piece *, enum dialect,
+    const struct pmclog_record *);
+
+/* The value of one piece, without its literal. */
+void template_render_value(struct text *, const struct piece *, enum dialect,
     const struct pmclog_record *);
 
 #endif

@@ -25,7 +25,9 @@ write_all(struct text *text, const char *bytes, size_t size)
 	struct pollfd ready = { text->fd, POLLOUT };
 
 	while (size > 0 && text->error == 0) {
-		ssize_t written = write(text->fd, bytes, size);
+		ssize_t written = text->write != NULL ?
+		    text->write(text->context, bytes, size) :
+		    write(text->fd, bytes, size);
 
 		if (written > 0) {
 			bytes += written;
@@ -80,17 +82,6 @@ text_make_room(struct text *text, size_t size)
 }
 
 void
-text_put(struct text *text, const char *bytes, size_t size)
-{
-	char *at = text_reserve(text, size);
-
-	if (at == NULL)
-		return;
-	memcpy(at, bytes, size);
-	text_extend(text, at + size);
-}
-
-void
 text_puts(struct text *text, const char *string)
 {
 	text_put(text, string, strlen(string));
@@ -112,4 +103,11 @@ text_printf(struct text *text, const char *format, ...)
 	}
 	text_put(text, string, length);
 	free(string);
+}
+
+const char *
+text_string(struct text *text)
+{
+	text_put(text, "", 1);
+	return (text->error == 0 ? text->bytes : "");
 }

@@ -5,8 +5,11 @@
 #ifndef FORMATS_TEXT_H
 #define FORMATS_TEXT_H
 
+#include <sys/types.h>
+
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define TEXT_IN_MEMORY (-1)
 
@@ -16,6 +19,9 @@ struct text {
 	int error; /* an errno */
 	char *bytes;
 	size_t size, room;
+	/* If set, it is called in place of write(2), as write(context, ...). */
+	ssize_t (*write)(void *context, const void *bytes, size_t size);
+	void *context;
 };
 
 bool text_make_room(struct text *, size_t size);
@@ -35,10 +41,25 @@ text_extend(struct text *text, const char *end)
 	text->size = end - text->bytes;
 }
 
-void text_put(struct text *, const char *bytes, size_t size);
+static inline void
+text_put(struct text *text, const char *bytes, size_t size)
+{
+	char *at = text_reserve(text, size);
+
+	if (at == NULL)
+		return;
+	memcpy(at, bytes, size);
+	text_extend(text, at + size);
+}
+
+#define TEXT_PUT(text, literal) text_put(text, "" literal, sizeof(literal) - 1)
+
 void text_puts(struct text *, const char *);
 void text_printf(struct text *, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Ends a text in memory with a NUL, and returns it. After a failure, "". */
+const char *text_string(struct text *);
 
 /* Writes out what is held. Returns false if anything has failed so far. */
 bool text_flush(struct text *);

@@ -20,24 +20,25 @@ struct numbered {
 	uint32_t row;
 };
 
-static uint32_t
-identify(struct table *identities, const struct place *place)
+/* Returns false when memory runs out. */
+static bool
+identify(struct identity *identity, const struct place *place)
 {
-	struct identity identity = { 0 };
 	struct pmcimage_symbol symbol;
 	int found;
 
-	if (place->image != NULL) {
-		if ((found = pmcimage_symbol_at(place->image, place->vaddr,
-			 &symbol)) < 0)
-			return (TABLE_FULL);
-		identity.image = pmcimage_info_of(place->image);
-		identity.symbol = found ? symbol.name : NULL;
-		/* With no symbol, show the address that the log has. */
-		identity.vaddr = found ? symbol.start :
-					 place->vaddr + place->is_return;
-	}
-	return (table_add(identities, &identity, sizeof(identity), 0));
+	*identity = (struct identity){ 0 };
+	if (place->image == NULL)
+		return (true);
+	if ((found = pmcimage_symbol_at(place->image, place->vaddr, &symbol)) <
+	    0)
+		return (false);
+	identity->image = pmcimage_info_of(place->image);
+	identity->symbol = found ? symbol.name : NULL;
+	/* With no symbol, show the address that the log has. */
+	identity->vaddr = found ? symbol.start :
+				  place->vaddr + place->is_return;
+	return (true);
 }
 
 static char *
@@ -55,6 +56,24 @@ name_of(const struct identity *identity)
 		identity->vaddr) < 0)
 		return (NULL);
 	return (name);
+}
+
+static struct frame
+frame_of(const struct identity *identity)
+{
+	return ((struct frame){ name_of(identity), identity->image,
+	    identity->vaddr, identity->symbol != NULL });
+}
+
+struct frame
+frame_at(struct pmcimage_place place)
+{
+	struct identity identity;
+
+	if (!identify(&identity,
+		&(struct place){ place.vaddr, place.image, place.is_return }))
+		return ((struct frame){ NULL });
+	return (frame_of(&identity));
 }
 
 int
@@ -116,12 +135,8 @@ make_frames(struct frames *frames, const struct table *identities,
 		return (false);
 	}
 	for (; count < identities->row_count; count++) {
-		const struct identity *identity = table_key(identities, count);
-
 		list[count] = (struct numbered){
-			{ name_of(identity), identity->image, identity->vaddr,
-			    identity->symbol != NULL },
-			count
+			frame_of(table_key(identities, count)), count
 		};
 		if (list[count].frame.name == NULL)
 			break;
@@ -140,8 +155,11 @@ frames_name(struct frames *frames, const struct table *places)
 	struct table identities = { 0 };
 
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
-		of_place[i] = identify(&identities, table_key(places, i));
-		ok = of_place[i] != TABLE_FULL;
+		struct identity identity;
+
+		ok = identify(&identity, table_key(places, i)) &&
+		    (of_place[i] = table_add(&identities, &identity,
+			 sizeof(identity), 0)) != TABLE_NO_ROW;
 	}
 	ok = ok && make_frames(frames, &identities, of_identity);
 	for (uint32_t i = 0; ok && i < places->row_count; i++)

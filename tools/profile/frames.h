@@ -27,6 +27,9 @@ uint32_t *frames_name(struct frames *, const struct table *places);
 
 void frames_release(struct frames *);
 
+/* One frame alone. Its name is to be freed, and NULL if memory ran out. */
+struct frame frame_at(struct pmcimage_place);
+
 /* Parts of a log may each have an image of one file; these compare equal. */
 int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);
 

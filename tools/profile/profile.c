@@ -1,13 +1,12 @@
 /* Has the workers count, and merges their tallies into a profile. */
 #include "compat/array.h"
 
+#include "bounds.h"
 #include "profile.h"
 #include "tally.h"
 
 struct counting {
-	const struct pmclog_file *log;
-	const struct pmclog_event *event;
-	struct pmcimage_timeline *timeline;
+	struct tally_task task;
 	struct tally *tallies;
 	size_t tally_count;
 };
@@ -17,8 +16,7 @@ count(struct worker *worker, void *context)
 {
 	struct counting *counting = context;
 	struct tally tally = { 0 };
-	bool ok = tally_count(&tally, worker, counting->log, counting->timeline,
-	    counting->event);
+	bool ok = tally_count(&tally, worker, &counting->task);
 
 	counting->tallies[worker_index(worker)] = tally;
 	return (ok);
@@ -33,7 +31,7 @@ merge_places(struct table *all, const struct table *places)
 	for (uint32_t i = 0; rows != NULL && i < places->row_count; i++) {
 		rows[i] = table_add(all, table_key(places, i),
 		    sizeof(struct place), 0);
-		if (rows[i] == TABLE_FULL) {
+		if (rows[i] == TABLE_NO_ROW) {
 			free(rows);
 			return (NULL);
 		}
@@ -86,9 +84,10 @@ add_up(struct profile *profile, const struct counting *counting)
 
 	for (size_t i = 0; i < counting->tally_count; i++) {
 		profile->empty_chains += counting->tallies[i].empty_chains;
+		profile->unselected += counting->tallies[i].unselected;
 		coverage_merge(coverage, &counting->tallies[i].coverage);
 	}
-	profile->extent = coverage_extent(coverage, counting->log);
+	profile->extent = coverage_extent(coverage, counting->task.log);
 	for (size_t i = 0; i < profile->stacks.count; i++)
 		profile->samples += profile->stacks.all[i].count;
 }
@@ -96,15 +95,17 @@ add_up(struct profile *profile, const struct counting *counting)
 static struct pmclog_error
 count_and_merge(struct profile *profile, struct counting *counting)
 {
-	struct pmclog_error error = workers_run(counting->log,
+	struct pmclog_error error = workers_run(counting->task.log,
 	    counting->tally_count, count, counting);
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	if (!merge(profile, counting->tallies, counting->tally_count))
 		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	if (profile->stacks.count > DISTINCT_MAX)
+		return (too_many(STACKS_OR_ADDRESSES));
 	add_up(profile, counting);
-	if (profile->samples != counting->event->samples)
+	if (profile->samples + profile->unselected != profile->event->samples)
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
 }
@@ -112,23 +113,25 @@ count_and_merge(struct profile *profile, struct counting *counting)
 struct pmclog_error
 profile_build(struct profile *profile, const struct pmclog_file *log,
     struct pmcimage_set *images, const struct pmclog_event *event,
-    unsigned jobs)
+    const struct selection *selection, unsigned jobs)
 {
+	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
-	struct counting counting = { log, event,
-		pmcimage_timeline_new(images, log),
-		.tally_count = workers_count(log, jobs) };
+	struct counting counting = { { log, timeline, event, selection } };
 
 	*profile = (struct profile){ .event = event };
+	if (timeline == NULL)
+		return (timeline_error());
+	counting.tally_count = workers_count(log, jobs);
 	counting.tallies = array_new(counting.tally_count,
 	    sizeof(struct tally));
-	if (counting.timeline != NULL && counting.tallies != NULL) {
+	if (counting.tallies != NULL) {
 		error = count_and_merge(profile, &counting);
 		for (size_t i = 0; i < counting.tally_count; i++)
 			tally_release(&counting.tallies[i]);
 	}
 	free(counting.tallies);
-	pmcimage_timeline_free(counting.timeline);
+	pmcimage_timeline_free(timeline);
 	return (error);
 }
 

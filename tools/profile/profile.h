@@ -1,15 +1,18 @@
-/* A profile: every sample of one event, as counted stacks of named frames. */
+/* A profile: the selected samples of one event, as counted stacks of named
+ * frames. */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
 #include "extent.h"
 #include "frames.h"
+#include "selection.h"
 #include "stacks.h"
 
 /* It points into the log and the set of images, which must outlive it. */
 struct profile {
 	const struct pmclog_event *event;
 	uint64_t samples;      /* the sum of the stacks' counts */
+	uint64_t unselected;   /* the event's other samples */
 	uint64_t empty_chains; /* which count as [unknown] */
 	struct extent extent;
 	struct frames frames;
@@ -18,7 +21,8 @@ struct profile {
 
 /* The result is the same for any jobs. Release the profile even on an error. */
 struct pmclog_error profile_build(struct profile *, const struct pmclog_file *,
-    struct pmcimage_set *, const struct pmclog_event *, unsigned jobs);
+    struct pmcimage_set *, const struct pmclog_event *,
+    const struct selection *, unsigned jobs);
 
 void profile_release(struct profile *);
 

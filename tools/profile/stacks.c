@@ -24,7 +24,7 @@ stacks_add(struct stacks *stacks, const struct table *table,
 			frames[i] = renumber[stack.frames[i]];
 		if (table_add(&stacks->table, frames,
 			stack.depth * sizeof(*frames),
-			stack.count) == TABLE_FULL)
+			stack.count) == TABLE_NO_ROW)
 			return (false);
 	}
 	return (true);

@@ -110,17 +110,25 @@ table_add(struct table *table, const void *key, size_t size, uint64_t count)
 	struct table_slot *slot;
 
 	if (table->row_count == table->slot_count / 2 && !grow_slots(table))
-		return (TABLE_FULL);
+		return (TABLE_NO_ROW);
 	slot = find(table, key, size, hash);
 	if (slot->row_plus_one == 0) {
 		table->rows[table->row_count] = (struct row){ 0,
 			table->keys_size, size };
 		if (!keep_key(table, key, size))
-			return (TABLE_FULL);
+			return (TABLE_NO_ROW);
 		*slot = (struct table_slot){ hash, ++table->row_count };
 	}
 	table->rows[slot->row_plus_one - 1].count += count;
 	return (slot->row_plus_one - 1);
+}
+
+uint32_t
+table_find(const struct table *table, const void *key, size_t size)
+{
+	if (table->row_count == 0)
+		return (TABLE_NO_ROW);
+	return (find(table, key, size, hash_of(key, size))->row_plus_one - 1);
 }
 
 void

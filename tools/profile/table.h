@@ -6,10 +6,11 @@
 #ifndef PROFILE_TABLE_H
 #define PROFILE_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define TABLE_FULL UINT32_MAX
+#define TABLE_NO_ROW UINT32_MAX
 
 struct row {
 	uint64_t count;
@@ -27,11 +28,14 @@ struct table {
 };
 
 /*
- * Adds count to a key's row and returns the row's number, or TABLE_FULL when
+ * Adds count to a key's row and returns the row's number, or TABLE_NO_ROW when
  * memory runs out. The size of a key is a multiple of 4.
  */
 uint32_t table_add(struct table *, const void *key, size_t size,
     uint64_t count);
+
+/* The number of a key's row, or TABLE_NO_ROW. */
+uint32_t table_find(const struct table *, const void *key, size_t size);
 
 /* It lasts until the next addition, and is aligned as the sizes are. */
 static inline const void *

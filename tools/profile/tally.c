@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "bounds.h"
 #include "tally.h"
 
 #define CACHE_BYTES ((size_t)2 << 20)
@@ -39,10 +40,10 @@ add_stack(struct tally *tally, const struct chain *chain, size_t depth,
 	}
 	for (size_t i = 0; i < depth; i++)
 		if ((stack[i] = add_place(tally, places[depth - 1 - i])) ==
-		    TABLE_FULL)
+		    TABLE_NO_ROW)
 			return (false);
 	return (table_add(&tally->stacks, stack, depth * sizeof(*stack),
-		    count) != TABLE_FULL);
+		    count) != TABLE_NO_ROW);
 }
 
 static bool
@@ -70,15 +71,15 @@ add_sample(struct table *cache, const struct pmcimage_timeline *timeline,
 	chain.view = pmcimage_view_of(timeline, sample);
 	memcpy(chain.pcs, sample->pcs, size);
 	return (table_add(cache, &chain, offsetof(struct chain, pcs) + size,
-		    1) != TABLE_FULL);
+		    1) != TABLE_NO_ROW);
 }
 
 bool
 tally_count(struct tally *tally, struct worker *worker,
-    const struct pmclog_file *log, const struct pmcimage_timeline *timeline,
-    const struct pmclog_event *event)
+    const struct tally_task *task)
 {
-	bool ok = coverage_init(&tally->coverage, log);
+	bool ok = coverage_init(&tally->coverage, task->log);
+	bool takes_all = selection_takes_all(task->selection);
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct table cache = { 0 };
@@ -86,13 +87,21 @@ tally_count(struct tally *tally, struct worker *worker,
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
 			if (!pmclog_is_sample(record) ||
-			    record->counter->event != event)
+			    record->counter->event != task->event)
 				continue;
+			if (!takes_all &&
+			    !selection_takes(task->selection, record)) {
+				tally->unselected++;
+				continue;
+			}
 			coverage_add(&tally->coverage, record);
-			ok = add_sample(&cache, timeline, record);
+			ok = add_sample(&cache, task->timeline, record);
 		}
 		if (cache.keys_size > CACHE_BYTES)
 			ok = ok && drain(&cache, tally);
+		if (tally->stacks.row_count > DISTINCT_MAX ||
+		    tally->places.row_count > DISTINCT_MAX)
+			worker_fail(worker, too_many(STACKS_OR_ADDRESSES));
 	}
 	ok = ok && drain(&cache, tally);
 	table_release(&cache);

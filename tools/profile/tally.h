@@ -4,7 +4,7 @@
 
 #include "extent.h"
 #include "pmcimage.h"
-#include "table.h"
+#include "selection.h"
 #include "workers.h"
 
 /* A place as a key, with no padding. All places in no image are one. */
@@ -18,12 +18,23 @@ struct tally {
 	struct table places;
 	struct table stacks; /* of rows of places, root first */
 	uint64_t empty_chains;
+	uint64_t unselected; /* samples */
 	struct coverage coverage;
 };
 
-/* Counts an event's samples. Whether it works or not, release the tally. */
-bool tally_count(struct tally *, struct worker *, const struct pmclog_file *,
-    const struct pmcimage_timeline *, const struct pmclog_event *);
+/* What there may be too many of. */
+#define STACKS_OR_ADDRESSES "distinct stacks or addresses"
+
+/* What is to be counted. */
+struct tally_task {
+	const struct pmclog_file *log;
+	const struct pmcimage_timeline *timeline;
+	const struct pmclog_event *event;
+	const struct selection *selection;
+};
+
+/* Whether it works or not, release the tally. */
+bool tally_count(struct tally *, struct worker *, const struct tally_task *);
 
 void tally_release(struct tally *);
 

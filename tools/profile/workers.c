@@ -50,6 +50,13 @@ worker_index(const struct worker *worker)
 	return (worker->index);
 }
 
+void
+worker_fail(struct worker *worker, struct pmclog_error error)
+{
+	lock_with(worker->team, &error);
+	pthread_mutex_unlock(&worker->team->lock);
+}
+
 struct pmclog_reader *
 worker_next_block(struct worker *worker)
 {
@@ -91,10 +98,8 @@ run(void *argument)
 	struct worker *worker = argument;
 	struct team *team = worker->team;
 
-	if (!team->work(worker, team->context)) {
-		lock_with(team, &out_of_memory);
-		pthread_mutex_unlock(&team->lock);
-	}
+	if (!team->work(worker, team->context))
+		worker_fail(worker, out_of_memory);
 	return (NULL);
 }
 

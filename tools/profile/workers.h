@@ -9,7 +9,7 @@
 
 struct worker;
 
-/* False stops all workers: for want of memory, unless it knows more. */
+/* False stops all workers, for want of memory. */
 typedef bool work_function(struct worker *, void *context);
 
 /* How many workers a log gets, at most. With jobs 0, one for each CPU. */
@@ -20,6 +20,9 @@ struct pmclog_error workers_run(const struct pmclog_file *, size_t count,
     work_function *, void *context);
 
 size_t worker_index(const struct worker *);
+
+/* Stops all workers with this error, unless there was an earlier one. */
+void worker_fail(struct worker *, struct pmclog_error);
 
 /* A reader of the next block that no worker has had, or NULL. */
 struct pmclog_reader *worker_next_block(struct worker *);

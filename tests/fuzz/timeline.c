@@ -1,0 +1,102 @@
+/*
+ * Any log through a timeline over the test roots. A survey must have every
+ * sample, and a profile as many as an extract.
+ */
+#include "tools/formats/listing.h"
+
+#include "fuzz.h"
+
+static const char *const roots[] = { "testdata/roots/amd64",
+	"testdata/roots/arm64", "testdata/roots/i386",
+	"testdata/roots/powerpc64", NULL };
+
+static void
+survey_log(const struct pmclog_file *log, struct pmcimage_set *images,
+    uint64_t samples)
+{
+	struct text text = { TEXT_IN_MEMORY };
+	struct style style = { "input", 3 };
+	struct survey survey;
+
+	REQUIRE(survey_take(&survey, log, images, 1).fault ==
+	    PMCLOG_FAULT_NONE);
+	for (size_t i = 0; i < survey.fact_count; i++)
+		if (survey.facts[i].topic == TOPIC_PROCESS)
+			samples -= survey.facts[i].samples;
+	REQUIRE(samples == 0);
+	info_report(&text, &survey, &style);
+	info_json_report(&text, &survey, &style);
+	free(text.bytes);
+	survey_release(&survey);
+}
+
+static uint64_t
+count_stacks(const struct pmclog_file *log, struct pmcimage_set *images,
+    const struct pmclog_event *event, const struct selection *selection)
+{
+	struct profile profile;
+	uint64_t samples;
+
+	REQUIRE(profile_build(&profile, log, images, event, selection, 1)
+		    .fault == PMCLOG_FAULT_NONE);
+	samples = profile.samples;
+	profile_release(&profile);
+	return (samples);
+}
+
+static void
+list_log(const struct pmclog_file *log, struct pmcimage_set *images,
+    const struct extract *extract)
+{
+	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
+	struct text text = { TEXT_IN_MEMORY };
+	struct listing listing = { &text, format_called("json"),
+		{ .log = log, .timeline = timeline, .numbers = true },
+		extract };
+
+	REQUIRE(timeline != NULL);
+	REQUIRE(listing_in_time_order(&listing).fault == PMCLOG_FAULT_NONE);
+	free(text.bytes);
+	pmcimage_timeline_free(timeline);
+}
+
+static void
+select_from(const struct pmclog_file *log, struct pmcimage_set *images)
+{
+	static const char *const patterns[] = { "p*" };
+	struct selection selection = { .inverted = true };
+	const struct pmclog_event *event;
+	struct extract extract;
+
+	selection.threads = selection_match_names(&selection, log, patterns, 1);
+	REQUIRE(extract_find(&extract, log, &selection, 1).fault ==
+	    PMCLOG_FAULT_NONE);
+	for (size_t i = 0; i < 2 && (event = pmclog_file_event(log, i)) != NULL;
+	     i++)
+		REQUIRE(count_stacks(log, images, event, &selection) ==
+		    extract.samples[i]);
+	list_log(log, images, &extract);
+	extract_release(&extract);
+	selection_release(&selection);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct pmclog_file *log = open_input(bytes, size);
+	struct pmcimage_set *images;
+	uint64_t samples = 0;
+
+	if (log == NULL)
+		return (0);
+	images = pmcimage_set_new();
+	for (size_t i = 0; roots[i] != NULL; i++)
+		REQUIRE(pmcimage_set_add_root(images, roots[i]) == 0);
+	for (size_t i = 0; i < pmclog_file_events(log); i++)
+		samples += pmclog_file_event(log, i)->samples;
+	survey_log(log, images, samples);
+	select_from(log, images);
+	pmcimage_set_free(images);
+	pmclog_file_close(log);
+	return (0);
+}

@@ -1,0 +1,232 @@
+/* Parses the values of options, and explains the wrong ones. */
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "compat/array.h"
+
+#include "message.h"
+#include "pmclog.h"
+#include "values.h"
+
+struct unit {
+	const char *suffix;
+	long double worth;
+};
+
+int
+take_flag(void *member, const struct option_row *row, char *text)
+{
+	(void)row, (void)text;
+	*(bool *)member = true;
+	return (EX_OK);
+}
+
+static int
+fail_twice(const struct option_row *row)
+{
+	return (fail_usage("--%s may be given only once", row->name));
+}
+
+int
+take_text(void *member, const struct option_row *row, char *text)
+{
+	if (*(const char **)member != NULL)
+		return (fail_twice(row));
+	*(const char **)member = text;
+	return (EX_OK);
+}
+
+int
+take_word(void *member, const struct option_row *row, char *text)
+{
+	struct words *words = member;
+	const char **all = array_room(words->all, words->count, sizeof(*all));
+
+	(void)row;
+	if (all == NULL)
+		return (fail_memory());
+	words->all = all;
+	all[words->count++] = text;
+	return (EX_OK);
+}
+
+static char *
+trimmed(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length > 0 && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return (text);
+}
+
+/* Line ends part items too, so that the output of pgrep is a list. */
+static int
+take_each(void *member, const struct option_row *row, char *list,
+    take_function *take)
+{
+	int status = EX_OK;
+
+	for (list = trimmed(list); list != NULL && status == EX_OK;) {
+		char *item = trimmed(strsep(&list, ",\n"));
+
+		if (item[0] == '\0')
+			return (fail_usage("--%s has an empty item in its list",
+			    row->name));
+		status = take(member, row, item);
+	}
+	return (status);
+}
+
+int
+take_words(void *member, const struct option_row *row, char *text)
+{
+	return (take_each(member, row, text, take_word));
+}
+
+/* Steps over a number within the row's bounds, or returns false. */
+static bool
+scan_number(char **text, const struct option_row *row, uint64_t *number)
+{
+	if (!isdigit((unsigned char)**text))
+		return (false);
+	*number = strtoull(*text, text, 10);
+	return (*number >= row->least && *number <= row->most);
+}
+
+int
+take_number(void *member, const struct option_row *row, char *text)
+{
+	char *end = text;
+	uint64_t number;
+
+	if (!scan_number(&end, row, &number) || *end != '\0')
+		return (
+		    fail_usage("--%s takes a number from %u to %u, not '%s'",
+			row->name, row->least, row->most, text));
+	*(unsigned *)member = number;
+	return (EX_OK);
+}
+
+static int
+take_range(void *member, const struct option_row *row, char *text)
+{
+	struct range range = { 0 };
+	char *end = text;
+	bool ok = scan_number(&end, row, &range.first);
+
+	range.last = range.first;
+	if (ok && *end == '-') {
+		end++;
+		ok = scan_number(&end, row, &range.last);
+	}
+	if (!ok || *end != '\0' || range.last < range.first)
+		return (fail_usage(
+		    "--%s takes numbers up to %u, as in 0-3,8, not '%s'",
+		    row->name, row->most, text));
+	return (ranges_add(member, range) ? EX_OK : fail_memory());
+}
+
+int
+take_ranges(void *member, const struct option_row *row, char *text)
+{
+	int status = take_each(member, row, text, take_range);
+
+	ranges_finish(member);
+	return (status);
+}
+
+/* Returns the unit of an amount such as 1.5ms, or NULL. The last has no suffix.
+ */
+static const struct unit *
+scan_amount(const char *text, const struct unit *unit, long double *amount)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)text[text[0] == '.']))
+		return (NULL);
+	*amount = strtold(text, &end);
+	end += strspn(end, " ");
+	while (unit->suffix[0] != '\0' && strcasecmp(end, unit->suffix) != 0)
+		unit++;
+	*amount *= unit->worth;
+	if (strcasecmp(end, unit->suffix) != 0 || *amount >= 0x1p63L)
+		return (NULL);
+	return (unit);
+}
+
+int
+take_time(void *member, const struct option_row *row, char *text)
+{
+	static const struct unit units[] = { { "t", 1 }, { "ticks", 1 },
+		{ "ns", 1e-9L }, { "us", 1e-6L }, { "ms", 1e-3L }, { "s", 1 },
+		{ "m", 60 }, { "min", 60 }, { "h", 3600 }, { "", 1 } };
+	struct offset_in_time *time = member;
+	const struct unit *unit;
+
+	if (time->text != NULL)
+		return (fail_twice(row));
+	if ((unit = scan_amount(text, units, &time->amount)) == NULL)
+		return (fail_usage(
+		    "--%s takes a time such as 1.5s, 200ms or 5000t, not '%s'",
+		    row->name, text));
+	time->text = text;
+	time->unit = unit->suffix[0] == '\0' ? TIME_BARE :
+	    unit->suffix[0] == 't'	     ? TIME_TICKS :
+					       TIME_SECONDS;
+	return (EX_OK);
+}
+
+int
+take_frequency(void *member, const struct option_row *row, char *text)
+{
+	static const struct unit units[] = { { "k", 1e3 }, { "kHz", 1e3 },
+		{ "M", 1e6 }, { "MHz", 1e6 }, { "G", 1e9 }, { "GHz", 1e9 },
+		{ "Hz", 1 }, { "", 1 } };
+	long double hertz;
+
+	if (*(uint64_t *)member != 0)
+		return (fail_twice(row));
+	if (scan_amount(text, units, &hertz) == NULL || hertz < 1)
+		return (fail_usage(
+		    "--%s takes a frequency such as 1500000000 or 1.5GHz, not '%s'",
+		    row->name, text));
+	*(uint64_t *)member = (uint64_t)(hertz + 0.5L);
+	return (EX_OK);
+}
+
+const char *
+scan_event_number(const char *text, uint32_t *number)
+{
+	int base = strncasecmp(text, "0x", 2) == 0 ? 16 : 10;
+	char *end;
+	uint64_t wide = strtoull(text, &end, base);
+
+	*number = wide;
+	return (isdigit((unsigned char)text[0]) && wide <= UINT32_MAX ? end :
+									NULL);
+}
+
+int
+take_event_name(void *member, const struct option_row *row, char *text)
+{
+	struct event_names *names = member;
+	struct event_name given, *all;
+	const char *end = scan_event_number(text, &given.number);
+
+	if (end == NULL || end[0] != '=' || end[1] == '\0' ||
+	    strlen(end + 1) > PMCLOG_NAME_MAX)
+		return (fail_usage(
+		    "--%s takes NUMBER=NAME, as in 0x6a=cycles, with at most %d "
+		    "bytes of name, not '%s'",
+		    row->name, PMCLOG_NAME_MAX, text));
+	if ((all = array_room(names->all, names->count, sizeof(*all))) == NULL)
+		return (fail_memory());
+	given.name = end + 1;
+	names->all = all;
+	all[names->count++] = given;
+	return (EX_OK);
+}

@@ -1,0 +1,21 @@
+/* The kinds of value that options take. */
+#ifndef CLI_VALUES_H
+#define CLI_VALUES_H
+
+#include "options.h"
+
+/* Each with the type of member that it fills. */
+take_function take_flag;       /* bool */
+take_function take_text;       /* a string, given once */
+take_function take_word;       /* struct words, to which each use adds */
+take_function take_words;      /* the same, from a list with commas */
+take_function take_number;     /* unsigned */
+take_function take_ranges;     /* struct ranges, from a list with commas */
+take_function take_time;       /* struct offset_in_time */
+take_function take_frequency;  /* uint64_t */
+take_function take_event_name; /* struct event_names */
+
+/* Steps over a number in hex or decimal. Returns its end, or NULL. */
+const char *scan_event_number(const char *text, uint32_t *number);
+
+#endif

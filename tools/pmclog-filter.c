@@ -1,0 +1,36 @@
+/* pmclog-filter: a smaller, valid log. */
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/list.h"
+#include "cli/message.h"
+
+static int
+run(const char *log, const struct options *options)
+{
+	if ((options->output == NULL || strcmp(options->output, "-") == 0) &&
+	    isatty(STDOUT_FILENO))
+		return (fail_usage(
+		    "a log is not written to a terminal; name a file with -o"));
+	return (list_records(log, "log", options));
+}
+
+int
+main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-filter",
+		.about =
+		    "Write a hwpmc log with the selected samples, and the records that they need.\n",
+		.examples =
+		    "  pmclog-filter run.pmclog --process nginx -o nginx.pmclog\n"
+		    "  pmclog-filter run.pmclog --cpu 0-3 --kernel --from 2s --to 5s -o part.pmclog\n"
+		    "  pmclog-filter run.pmclog.xz --invert --process idle -o busy.pmclog.xz\n",
+		.option_groups = OPTIONS_COMMON | OPTIONS_SELECTORS |
+		    OPTIONS_RECORDS,
+		.run = run,
+	};
+
+	return (command_main(&command, argc, argv));
+}

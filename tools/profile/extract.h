@@ -1,0 +1,27 @@
+/*
+ * An extract of a log: the selected samples, and the other records that they
+ * need in order to mean what they meant in the whole.
+ */
+#ifndef PROFILE_EXTRACT_H
+#define PROFILE_EXTRACT_H
+
+#include "selection.h"
+
+/* It points to the selection, which must outlive it. */
+struct extract {
+	const struct selection *selection;
+	bool is_whole;
+	uint64_t *samples;  /* of each event */
+	struct table needs; /* the counters, processes and threads to keep */
+};
+
+/* Reads the log, unless all is selected. Release the extract even on an error.
+ */
+struct pmclog_error extract_find(struct extract *, const struct pmclog_file *,
+    const struct selection *, unsigned jobs);
+
+bool extract_has(const struct extract *, const struct pmclog_record *);
+
+void extract_release(struct extract *);
+
+#endif

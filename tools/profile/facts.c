@@ -1,0 +1,98 @@
+/* Puts a survey's facts in order, and looks them up. */
+#include <string.h>
+
+#include "compat/array.h"
+
+#include "facts.h"
+#include "frames.h"
+
+static int
+by_subject(const struct fact *a, const struct fact *b)
+{
+	if (a->part != b->part)
+		return (COMPARE(a->part, b->part));
+	if (a->event != b->event)
+		return (COMPARE(a->event, b->event));
+	return (COMPARE(a->topic, b->topic));
+}
+
+static int
+in_order(const void *left, const void *right)
+{
+	const struct fact *a = left, *b = right;
+	int order = by_subject(a, b);
+
+	if (order == 0 &&
+	    (a->topic == TOPIC_PROCESS || a->topic == TOPIC_IMAGE ||
+		a->topic == TOPIC_MISSING))
+		order = COMPARE(b->samples, a->samples);
+	if (order == 0)
+		order = COMPARE(a->number, b->number);
+	if (order == 0)
+		order = COMPARE(a->value, b->value);
+	return (order != 0 ? order : compare_images(a->image, b->image));
+}
+
+bool
+facts_take(struct survey *survey, const struct table *table)
+{
+	survey->facts = array_new(table->row_count, sizeof(struct fact));
+	if (survey->facts == NULL)
+		return (false);
+	survey->fact_count = table->row_count;
+	for (uint32_t i = 0; i < table->row_count; i++) {
+		memcpy(&survey->facts[i], table_key(table, i), FACT_KEY_SIZE);
+		survey->facts[i].samples = table->rows[i].count;
+	}
+	qsort(survey->facts, survey->fact_count, sizeof(struct fact), in_order);
+	return (true);
+}
+
+static size_t
+count_before(const struct survey *survey, struct fact subject)
+{
+	size_t low = 0, high = survey->fact_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (by_subject(&survey->facts[middle], &subject) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return (low);
+}
+
+struct facts
+survey_facts(const struct survey *survey, uint32_t part, uint32_t event,
+    enum topic topic)
+{
+	size_t first = count_before(survey,
+	    (struct fact){ part, event, topic });
+
+	return ((struct facts){ survey->facts + first,
+	    count_before(survey, (struct fact){ part, event, topic + 1 }) -
+		first });
+}
+
+uint64_t
+facts_samples(struct facts facts)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < facts.count; i++)
+		sum += facts.all[i].samples;
+	return (sum);
+}
+
+void
+survey_slices(const struct survey *survey, uint32_t part, uint32_t event,
+    uint64_t samples[SLICES_MAX])
+{
+	struct facts facts = survey_facts(survey, part, event, TOPIC_SLICE);
+
+	memset(samples, 0, SLICES_MAX * sizeof(*samples));
+	for (size_t i = 0; i < facts.count; i++)
+		samples[facts.all[i].number] = facts.all[i].samples;
+}

@@ -1,0 +1,213 @@
+/* Follows names through forks and execs, as the kernel does. */
+#include <stdio.h>
+#include <string.h>
+
+#include "compat/array.h"
+
+#include "names.h"
+
+struct id {
+	uint32_t part;
+	int32_t number;
+	uint32_t is_thread;
+};
+
+/* A name, from one record on. Orders count the history's records from 1. */
+struct naming {
+	struct pmclog_moment since;
+	uint32_t name;
+	int32_t pid;
+	uint32_t order;
+	uint32_t exec_order; /* of the process's last exec, or 0 */
+};
+
+struct past {
+	struct naming *all;
+	size_t count;
+	bool
+	    is_older; /* than the log, so its first name holds from the start */
+};
+
+static const struct naming nameless = { .name = NO_NAME };
+
+static const struct past *
+past_of(const struct names *names, struct id id)
+{
+	uint32_t row = table_find(&names->ids, &id, sizeof(id));
+
+	return (row == TABLE_NO_ROW ? NULL : &names->pasts[row]);
+}
+
+static const struct naming *
+naming_at(const struct names *names, struct id id,
+    const struct pmclog_record *record)
+{
+	bool in_file_order =
+	    pmclog_file_part(names->log, id.part)->in_file_order;
+	const struct past *past = past_of(names, id);
+	size_t low = 0, high = past == NULL ? 0 : past->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (pmclog_moment_compare(past->all[middle].since,
+			pmclog_moment_of(record), in_file_order) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low > 0)
+		return (&past->all[low - 1]);
+	return (past != NULL && past->is_older ? past->all : &nameless);
+}
+
+static const struct naming *
+process_at(const struct names *names, const struct pmclog_record *record)
+{
+	return (naming_at(names, (struct id){ record->part, record->pid },
+	    record));
+}
+
+uint32_t
+name_of_process(const struct names *names, const struct pmclog_record *record)
+{
+	return (process_at(names, record)->name);
+}
+
+/* An exec renames the thread that does it, and logs nothing of that. */
+uint32_t
+name_of_thread(const struct names *names, const struct pmclog_record *record)
+{
+	const struct naming *process = process_at(names, record);
+	const struct naming *thread = naming_at(names,
+	    (struct id){ record->part, record->tid, true }, record);
+
+	if (record->tid == 0)
+		return (NO_NAME);
+	if (thread->pid != record->pid)
+		thread = &nameless;
+	return (process->exec_order > thread->order ? process->name :
+						      thread->name);
+}
+
+static uint32_t
+number_of(struct names *names, const char *text)
+{
+	char key[NAME_LENGTH_MAX + 1] = "";
+
+	memcpy(key, text, strnlen(text, NAME_LENGTH_MAX));
+	return (table_add(&names->texts, key, sizeof(key), 0));
+}
+
+static const char *
+base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (slash != NULL)
+		return (slash + 1);
+	return (strcmp(path, "unknown") == 0 ? "" : path);
+}
+
+static bool
+add(struct names *names, struct id id, struct naming naming, bool is_older)
+{
+	uint32_t count = names->ids.row_count, row;
+	struct naming *all;
+	struct past *pasts;
+
+	if (naming.name == TABLE_NO_ROW)
+		return (false);
+	if ((row = table_find(&names->ids, &id, sizeof(id))) == TABLE_NO_ROW) {
+		if ((pasts = array_room(names->pasts, count, sizeof(*pasts))) ==
+		    NULL)
+			return (false);
+		names->pasts = pasts;
+		pasts[count] = (struct past){ .is_older = is_older };
+		if ((row = table_add(&names->ids, &id, sizeof(id), 0)) ==
+		    TABLE_NO_ROW)
+			return (false);
+	}
+	pasts = &names->pasts[row];
+	if ((all = array_room(pasts->all, pasts->count, sizeof(*all))) == NULL)
+		return (false);
+	pasts->all = all;
+	all[pasts->count++] = naming;
+	return (true);
+}
+
+/*
+ * ABI 3 has no records of names. Of a process older than the log it has only
+ * the files, and the first that is no library is the program.
+ */
+static bool
+shows_program(const struct names *names, const struct pmclog_record *record)
+{
+	const char *name = base_name(record->text);
+
+	return (record->pid != PMCLOG_KERNEL_PID && name[0] != '\0' &&
+	    strstr(name, ".so") == NULL &&
+	    past_of(names, (struct id){ record->part, record->pid }) == NULL);
+}
+
+static bool
+replay(struct names *names, const struct pmclog_record *record)
+{
+	struct naming naming = { pmclog_moment_of(record), .pid = record->pid,
+		.order = ++names->records };
+	struct id id = { record->part, record->pid };
+
+	switch (record->type) {
+	case PMCLOG_TYPE_PROCFORK:
+		naming.name = name_of_process(names, record);
+		id.number = record->child;
+		return (add(names, id, naming, false));
+	case PMCLOG_TYPE_PROCEXEC:
+		naming.name = number_of(names, base_name(record->text));
+		naming.exec_order = naming.order;
+		return (add(names, id, naming, false));
+	case PMCLOG_TYPE_PROC_CREATE:
+		naming.name = number_of(names, record->text);
+		naming.exec_order = process_at(names, record)->exec_order;
+		return (add(names, id, naming, true));
+	case PMCLOG_TYPE_THR_CREATE:
+		naming.name = number_of(names, record->text);
+		return (add(names,
+		    (struct id){ record->part, record->tid, true }, naming,
+		    true));
+	case PMCLOG_TYPE_PMCATTACH:
+	case PMCLOG_TYPE_MAP_IN:
+		if (!shows_program(names, record))
+			return (true);
+		naming.name = number_of(names, base_name(record->text));
+		return (add(names, id, naming, true));
+	default:
+		return (true);
+	}
+}
+
+bool
+names_build(struct names *names, const struct pmclog_file *log)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(log);
+	bool ok = reader != NULL && number_of(names, "") == NO_NAME;
+	const struct pmclog_record *record;
+
+	names->log = log;
+	if (ok)
+		pmclog_reader_history(reader);
+	while (ok && (record = pmclog_reader_next(reader)) != NULL)
+		ok = replay(names, record);
+	pmclog_reader_free(reader);
+	return (ok);
+}
+
+void
+names_release(struct names *names)
+{
+	for (uint32_t i = 0; i < names->ids.row_count; i++)
+		free(names->pasts[i].all);
+	free(names->pasts);
+	table_release(&names->ids);
+	table_release(&names->texts);
+}

@@ -1,0 +1,38 @@
+/* What each process and thread was called, through time. */
+#ifndef PROFILE_NAMES_H
+#define PROFILE_NAMES_H
+
+#include "pmclog.h"
+#include "table.h"
+
+/* The kernel cuts names to this many bytes. */
+#define NAME_LENGTH_MAX 19
+
+/* Each distinct name has a number, and this is that of none. */
+#define NO_NAME 0
+
+/* Start one as all zero. Once it is built, threads may share it. */
+struct names {
+	const struct pmclog_file *log;
+	struct table texts;
+	struct table ids; /* of processes and threads, each a row of pasts */
+	struct past *pasts;
+	uint32_t records;
+};
+
+/* Returns false when memory runs out. Release the names either way. */
+bool names_build(struct names *, const struct pmclog_file *);
+void names_release(struct names *);
+
+/* The names under which a record's pid and tid ran at its moment. */
+uint32_t name_of_process(const struct names *, const struct pmclog_record *);
+uint32_t name_of_thread(const struct names *, const struct pmclog_record *);
+
+/* The number is below texts.row_count. NO_NAME is empty. */
+static inline const char *
+name_text(const struct names *names, uint32_t number)
+{
+	return (table_key(&names->texts, number));
+}
+
+#endif

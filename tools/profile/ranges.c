@@ -1,0 +1,54 @@
+/* Keeps ranges in order, for a binary search. */
+#include "compat/array.h"
+
+#include "ranges.h"
+
+bool
+ranges_add(struct ranges *ranges, struct range range)
+{
+	struct range *all = array_room(ranges->all, ranges->count,
+	    sizeof(*all));
+
+	if (all == NULL)
+		return (false);
+	ranges->all = all;
+	all[ranges->count++] = range;
+	return (true);
+}
+
+static int
+by_first(const void *left, const void *right)
+{
+	const struct range *a = left, *b = right;
+
+	return (COMPARE(a->first, b->first));
+}
+
+/* A range that lies inside an earlier one takes that one's end. */
+void
+ranges_finish(struct ranges *ranges)
+{
+	struct range *all = ranges->all;
+
+	if (ranges->count > 0)
+		qsort(all, ranges->count, sizeof(*all), by_first);
+	for (size_t i = 1; i < ranges->count; i++)
+		if (all[i].last < all[i - 1].last)
+			all[i].last = all[i - 1].last;
+}
+
+bool
+ranges_have(const struct ranges *ranges, uint64_t number)
+{
+	size_t low = 0, high = ranges->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (ranges->all[middle].first <= number)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return (low > 0 && number <= ranges->all[low - 1].last);
+}

@@ -1,0 +1,27 @@
+/* Sets of numbers, such as 0-3,8. */
+#ifndef PROFILE_RANGES_H
+#define PROFILE_RANGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct range {
+	uint64_t first, last;
+};
+
+/* All zero is an empty set. Free its array at the end. */
+struct ranges {
+	struct range *all;
+	size_t count;
+};
+
+/* Returns false when memory runs out. */
+bool ranges_add(struct ranges *, struct range);
+
+/* Call it between an addition and a look-up. */
+void ranges_finish(struct ranges *);
+
+bool ranges_have(const struct ranges *, uint64_t number);
+
+#endif

@@ -1,0 +1,74 @@
+/* A survey of a log: its samples counted by several topics at once. */
+#ifndef PROFILE_SURVEY_H
+#define PROFILE_SURVEY_H
+
+#include "names.h"
+#include "pmcimage.h"
+
+/* For the topics of a part as a whole. */
+#define ALL_EVENTS UINT32_MAX
+
+#define SLICES_MAX 60
+
+/* Each with what tells its facts apart. */
+enum topic {
+	/* Of a part. */
+	TOPIC_EVENT,   /* number: its index */
+	TOPIC_ENDING,  /* number: a chain's depth; image, value: its last place
+			*/
+	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
+
+	/* Of an event in a part. Its allocations make facts with no samples. */
+	TOPIC_RATE,    /* value */
+	TOPIC_COUNTER, /* number: the mode; value: whether it takes callers */
+	TOPIC_CPU,     /* number */
+	TOPIC_PROCESS, /* number: the pid; value: the number of its name */
+	TOPIC_IMAGE,   /* image: the leaf's, or NULL */
+	TOPIC_SLICE,   /* number: of time */
+	TOPIC_USER,
+	TOPIC_IDLE
+};
+
+struct fact {
+	uint32_t part, event, topic, number;
+	uint64_t value;
+	const struct pmcimage_info *image;
+	uint64_t samples;
+};
+
+/* Processes and images come with most samples first, and others by number. */
+struct facts {
+	const struct fact *all;
+	size_t count;
+};
+
+/* It points into the log and the set of images, which must outlive it. */
+struct survey {
+	const struct pmclog_file *log;
+	struct names names;
+	struct fact *facts;
+	size_t fact_count;
+};
+
+/* A part's time, cut into equal slices. */
+struct slicing {
+	uint64_t start, ticks;
+	uint32_t count;
+};
+
+/* The result is the same for any jobs. Release the survey even on an error. */
+struct pmclog_error survey_take(struct survey *, const struct pmclog_file *,
+    struct pmcimage_set *, unsigned jobs);
+void survey_release(struct survey *);
+
+struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,
+    enum topic);
+uint64_t facts_samples(struct facts);
+
+struct slicing slicing_of(const struct pmclog_part *);
+
+/* Fills in the samples of an event in each slice of a part. */
+void survey_slices(const struct survey *, uint32_t part, uint32_t event,
+    uint64_t samples[SLICES_MAX]);
+
+#endif
