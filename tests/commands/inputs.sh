@@ -1,11 +1,12 @@
 # shellcheck shell=sh
 # Command lines and logs, good and bad, in every command.
+COMMANDS="pmclog-print pmclog-json pmclog-info pmclog-filter pmcgraph"
 
 # each STATUS MESSAGE ARGUMENT...
 each() {
 	status=$1 message=$2
 	shift 2
-	for command in pmclog-print pmclog-json pmcgraph; do
+	for command in $COMMANDS; do
 		run "$status" "$command" "$@"
 		has err "$command: $message"
 	done
@@ -76,14 +77,14 @@ test_a_wrong_command_line_is_explained() {
 }
 
 test_help_and_the_manual_page_have_the_same_options() {
-	for command in pmclog-print pmclog-json pmcgraph; do
+	for command in $COMMANDS; do
 		run 0 "$command" --version
 		has out "$command (pmckit) "
 		run 0 "$command" --help
 		has out "  $command "
 		sed -n 's/^  [-a-z, ]\{4\}--\([a-z-]*\).*/\1/p' out | sort >helped
 		has helped jobs
-		sed -n 's/^\.It .*Fl -\([a-z-]*\).*/\1/p' "$TOP/docs/$command.1" |
-			sort | is helped
+		grep '^\.It ' "$TOP/docs/$command.1" | grep -o 'Fl -[a-z-]*' |
+			cut -c 5- | sort | is helped
 	done
 }

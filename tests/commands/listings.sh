@@ -149,3 +149,78 @@ test_records_stay_in_file_order_on_any_number_of_threads() {
 		cut -d '"' -f 8 out | cmp - ticks
 	done
 }
+
+test_payloads_and_notes_are_in_json() {
+	mklog >log <<-END
+		initialize
+		callchain payload=3,0xa,0xb payload=9 pcs=0x10
+		userdata data=0x45544f4e text=unit="bytes"
+	END
+	run 0 pmclog-json log
+	has out '"pc": [ "0x0000000000000010"], "payloads": [{"type": "3", "name": "ibs_op", "words": [ "0x000000000000000a", "0x000000000000000b"]}, {"type": "9", "name": null, "words": [ ]}]}'
+	has out '"userdata": "0x45544f4e", "note": "unit=\"bytes\""}'
+}
+
+test_numbers_are_the_same_values_unquoted() {
+	every_record
+	run 0 pmclog-json log --numbers
+	[ "$(jq -s length out)" = 19 ]
+	sed -n '1,2p;5p;9p;13p;19p' out >some
+	is some <<-'END'
+		{"type": "initialize", "tsc": 1, "time": 0.000000000, "version": 167772161, "arch": 152, "cpuid": "GenuineIntel-6-5E", "tsc_freq": 2400000000, "sec": 1700000000, "nsec": 5}
+		{"type": "pmcallocate", "tsc": 2, "time": 0.000000000, "pmcid": 1809, "event": 106, "flags": 672, "rate": 65536}
+		{"type": "map_in", "tsc": 5, "time": 0.000000002, "pid": -1, "start": "0xffffffff80200000", "pathname": "/boot/kernel/kernel"}
+		{"type": "callchain", "tsc": 9, "time": 0.000000003, "pmcid": 1809, "pid": 7, "tid": 100007, "cpuflags": 196609, "cpuflags2": 0, "cpu": 3, "user": true, "evname": "0x6a", "pc": [ "0x0000000000201000", "0x0000000000000000"]}
+		{"type": "proccsw", "tsc": 13, "time": 0.000000005, "pmcid": 1809, "pid": 7, "tid": 100007, "value": -2}
+		{"type": "dropnotify", "tsc": 9223372036854775808, "time": 3843071682.022823334}
+	END
+}
+
+test_time_is_null_without_a_clock_rate() {
+	printf '%s\n' 'initialize time=100' 'sysexit time=50' | mklog >log
+	run 0 pmclog-json log --numbers
+	has out '"tsc": 50, "time": null'
+	run 0 pmclog-json log --numbers --tsc-freq 100
+	has out '"tsc": 50, "time": -0.500000000'
+}
+
+test_sorted_records_are_those_that_sort_gives() {
+	run 0 pmclog-json "$TOP/testdata/cases/out-of-order.pmclog"
+	sort -s -t '"' -k 8,8n out >sorted
+	! cmp -s out sorted || fail 'the log is in order already'
+	run 0 pmclog-json "$TOP/testdata/cases/out-of-order.pmclog" --sort
+	is out <sorted
+}
+
+test_frames_are_named() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 7 /bin/pie 0x10000000)
+		map_in pid=7 start=0x900000000 text=/lib/a\x0ab.so
+		callchain pid=7 flags=1 pcs=0x10001354,0x900000010,8
+	END
+	run 0 pmclog-print log --symbols -r "$ROOT"
+	tail -n 4 out >sample
+	is sample <<-'END'
+		callchain 7 0x0 0 3 u
+		...       0x10001354 leaf_a @ /bin/pie
+		...       0x900000010 a\x0ab.so+0x10 @ /lib/a\x0ab.so
+		...       0x8 [unknown]
+	END
+	run 0 pmclog-json log --symbols -r "$ROOT"
+	jq -c '.frames[]?' out >frames
+	is frames <<-'END'
+		{"name":"leaf_a","image":"/bin/pie","vaddr":"0x0000000000001354"}
+		{"name":"a\nb.so+0x10","image":"/lib/a\nb.so","vaddr":null}
+		{"name":"[unknown]","image":null,"vaddr":null}
+	END
+}
+
+test_named_frames_add_up_to_the_known_stacks() {
+	for case in noreturn kernel-and-user out-of-order; do
+		run 0 pmclog-json "$TOP/testdata/cases/$case.pmclog" --symbols -r "$ROOT"
+		jq -r '.frames // empty | reverse | map(.name) | join(";")' out |
+			sort | uniq -c | awk '{ print $2, $1 }' | sort >stacks
+		sort "$TOP/testdata/cases/$case.folded" | is stacks
+	done
+}

@@ -1,0 +1,99 @@
+# shellcheck shell=sh
+# Logs that are compressed, joined, or both.
+PACKERS='gzip xz zstd bzip2'
+
+# samples COUNT [KEY=VALUE]...: a log whose chains differ, so that it packs badly.
+samples() {
+	count=$1
+	shift
+	printf '%s\n' "$(opening "$@")" \
+		"callchain pcs=0x10 stride=0x9e3779b1 count=$count" | mklog
+}
+
+# counted STATUS FILE: the samples that are read, as a file and through a pipe.
+counted() {
+	# shellcheck disable=SC2002 # a pipe is wanted
+	cat "$2" | run "$1" pmclog-print -
+	mv out piped
+	run "$1" pmclog-print "$2"
+	cmp out piped
+	grep -c '^callchain' out
+}
+
+test_the_content_tells_the_compression() {
+	for packer in $PACKERS; do
+		samples 9000 | "$packer" >log.txt
+		[ "$(counted 0 log.txt)" = 9000 ]
+		is err </dev/null
+	done
+}
+
+test_logs_are_joined_whatever_each_is_packed_with() {
+	samples 3 abi=9 >first
+	samples 40 cputype=0x380 big_endian=1 >second
+	for one in cat $PACKERS; do
+		for other in cat $PACKERS; do
+			{ "$one" <first && "$other" <second; } >log
+			[ "$(counted 0 log)" = 43 ] || fail "$one, then $other"
+			[ "$(analyzer <log | grep -c '^sample')" = 43 ]
+		done
+	done
+}
+
+test_a_compressed_log_may_follow_one_with_a_header() {
+	{ cat "$TOP/testdata/cases/record-header.pmclog" && samples 5 | xz; } >log
+	known=$(awk '{ sum += $NF } END { print sum }' \
+		"$TOP/testdata/cases/record-header.folded")
+	[ "$(counted 0 log)" = $((known + 5)) ]
+}
+
+test_a_cut_stream_gives_all_that_its_own_tool_gives() {
+	for packer in gzip xz; do
+		samples 300 | "$packer" | head -c 700 >log
+		bytes=$("$packer" -dc <log 2>/dev/null | wc -c)
+		[ "$bytes" -gt 1000 ]
+		[ "$(counted 65 log)" = $(((bytes - 216) / 40)) ]
+		has err 'log: the compressed data is cut short or damaged'
+	done
+}
+
+test_a_wrong_checksum_is_reported() {
+	samples 5 | gzip >log
+	printf XXXX | dd of=log bs=1 seek=$(($(wc -c <log) - 8)) conv=notrunc 2>/dev/null
+	[ "$(counted 65 log)" = 5 ]
+	run 1 analyzer <log
+}
+
+test_zeros_after_a_stream_are_a_pad_and_other_bytes_are_damage() {
+	{ samples 5 | gzip && head -c 512 /dev/zero; } >log
+	[ "$(counted 0 log)" = 5 ]
+	{ samples 5 | gzip && echo 'some text'; } >log
+	[ "$(counted 65 log)" = 5 ]
+	has err 'damaged: skipped 10 bytes at offset 416'
+}
+
+test_what_a_compressed_file_holds_is_named() {
+	gzip <"$ROOT/bin/pie" >log
+	run 65 pmclog-print log
+	has err 'but an ELF file'
+	samples 5 | gzip | xz >log
+	run 65 pmclog-print log
+	has err 'but compressed twice'
+	samples 5 >plain
+	tar -czf log plain
+	run 65 pmclog-print log
+	has err 'but a tar archive'
+}
+
+test_an_output_is_compressed_if_its_name_says_so() {
+	samples 9000 >log
+	for pair in gzip:gz xz:xz zstd:zst bzip2:bz2; do
+		run 0 pmclog-filter log -o "copy.${pair#*:}"
+		"${pair%:*}" -dc <"copy.${pair#*:}" | cmp - log
+	done
+	run 0 pmcgraph log -o stacks.folded.gz
+	[ "$(gzip -dc stacks.folded.gz)" = '[unknown] 9000' ]
+	ln -s /dev/full full.gz
+	run 74 pmclog-filter log -o full.gz
+	has err 'full.gz: cannot write: No space left on device'
+}

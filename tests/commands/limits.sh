@@ -1,0 +1,27 @@
+# shellcheck shell=sh
+# Logs past a limit. Those that take gigabytes are in tests/slow.
+
+test_a_small_file_cannot_fill_the_disk() {
+	head -c 100000000 /dev/zero | zstd -q >zeros
+	opening | mklog | zstd -q >log
+	for _ in $(seq 1000); do cat zeros; done >>log # 100 GB
+	mkdir spool
+	run 65 env TMPDIR=spool pmcgraph log -o out.svg
+	has err 'log: decompresses to more than 1024 MiB and 1000 times its size'
+	rmdir spool
+	[ ! -e out.svg ]
+}
+
+test_joined_logs_have_a_limit() {
+	echo 'initialize abi=3 count=100000' | mklog >log
+	run 0 pmclog-filter log -o /dev/null
+	echo 'initialize abi=3' | mklog >>log
+	run 65 pmclog-filter log
+	has err 'log: has more than 100000 joined logs, which is the limit'
+}
+
+test_counters_have_a_limit() {
+	printf '%s\n' initialize 'callchain stride=1 count=1000001' | mklog >log
+	run 65 pmclog-info log
+	has err 'log: has more than 1000000 counters'
+}

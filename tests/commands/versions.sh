@@ -1,0 +1,91 @@
+# shellcheck shell=sh
+# What a log has that is not known, and what it has lost.
+
+one_sample() {
+	printf '%s\n' "$(opening "$@")" 'callchain pcs=0x10' | mklog
+}
+
+# Makes the log on standard input one of version 11.0.
+from_the_future() {
+	cat >future
+	printf '\013' | dd of=future bs=1 seek=19 conv=notrunc 2>/dev/null
+	cat future
+}
+
+test_an_unknown_minor_version_is_read_and_noted_once() {
+	{ one_sample version=0x0a070000 && one_sample version=0x0a070000; } >log
+	echo '[unknown] 2' | stacks_are -q
+	echo 'pmcgraph: log: version 10.7 is newer than any known; it is read as version 10' | is err
+}
+
+test_an_unknown_major_version_is_refused_by_name() {
+	one_sample | from_the_future >log
+	run 65 pmclog-print log
+	has err 'is of version 11.0; only 3, 9 and 10 can be read'
+	is out </dev/null
+}
+
+test_it_does_not_cost_the_logs_that_it_is_joined_to() {
+	{ one_sample && one_sample | from_the_future && one_sample; } >log
+	run 65 pmcgraph log -f folded
+	has err 'the log at offset 256 is of version 11.0'
+	echo '[unknown] 2' | is out
+}
+
+test_text_before_a_log_is_skipped() {
+	{ echo 'Welcome to FreeBSD!' && one_sample; } >log
+	run 65 pmcgraph log -f folded
+	has err 'damaged: skipped 20 bytes at offset 0'
+	echo '[unknown] 1' | is out
+}
+
+test_a_log_without_its_start_is_named_as_such() {
+	tail -c 5000 "$DEMO" >log
+	run 65 pmclog-print log
+	has err 'the rest of one whose first record'
+}
+
+test_other_outputs_are_named_as_such() {
+	printf 'PERFILE2\150\0\0\0' >log
+	run 65 pmclog-info log
+	has err 'but a perf.data file'
+	printf '@ cycles [5 samples]\n\n100.0%%  [5]  main @ /bin/sh\n' >log
+	run 65 pmclog-filter log -o new
+	has err 'but a call graph as pmcstat -G writes it'
+	[ ! -e new ]
+}
+
+test_dropped_samples_are_reported_by_every_command() {
+	mklog >log <<-END
+		$(opening)
+		callchain pcs=0x10
+		dropnotify time=5 pmcid=0x11 cpu=2 flags=1 dropped=4000000000
+		dropnotify dropped=7
+		dropnotify
+	END
+	for command in pmclog-filter pmcgraph pmclog-print; do
+		run 0 "$command" log -q
+		has err 'dropped 4000000007 samples, and more, but did not log how many'
+	done
+	has out 'drop      0x11 2 0x1 4000000000'
+	run 0 pmclog-json log
+	has out '{"type": "dropnotify", "tsc": "5", "pmcid": "0x00000011", "cpu": "2", "flags": "0x00000001", "count": "4000000000"}'
+}
+
+test_a_program_for_pmclog3_reads_a_slow_pipe() {
+	mklog >log <<-END
+		initialize abi=10 cputype=0x601 big_endian=1
+		pmcallocate pmcid=0x301100 event=0x14111
+		procexec pid=7 dynaddr=0x2a1c5000000 text=/bin/pie
+		callchain pid=7 pmcid=0x301100 cpu=3 flags=1 pcs=0x2a1c5001234,8
+		dropnotify dropped=9
+	END
+	{ head -c 130 log && sleep 0.2 && tail -c +131 log; } | run 0 analyzer
+	is out <<-END
+		log 0xa000000
+		event CPU_CYCLES
+		exec /bin/pie at 0x2a1c5000000
+		sample pid 7 counter of cpu 3 on cpu 3 user 2 of 512 at 0x2a1c5001234
+		dropped 9
+	END
+}
