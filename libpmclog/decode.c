@@ -54,15 +54,20 @@ get_name(struct cursor *c, size_t size, char *name)
 	return (name);
 }
 
+static bool
+holds_nul(struct cursor c)
+{
+	size_t size = c.left;
+	const uint8_t *bytes = cursor_take(&c, size);
+
+	return (bytes != NULL && memchr(bytes, '\0', size) != NULL);
+}
+
 static const char *
 get_path(struct cursor *c)
 {
-	size_t size = c->left;
-	const char *path = (const char *)cursor_take(c, size);
-
-	if (path == NULL || memchr(path, '\0', size) == NULL)
-		c->overrun = true;
-	return (path);
+	c->overrun |= !holds_nul(*c);
+	return ((const char *)cursor_take(c, c->left));
 }
 
 /* The rest of the record as 64-bit words: in place, if they are the host's. */
@@ -175,8 +180,7 @@ decode_body(const struct field *field, struct cursor c, struct scratch *scratch,
 			record->text = get_path(&c);
 			break;
 		case FIELD_NOTE: /* a program may have logged that number */
-			if (record->data == PMCLOG_NOTE &&
-			    memchr(c.at, '\0', c.left) != NULL)
+			if (record->data == PMCLOG_NOTE && holds_nul(c))
 				record->text = get_path(&c);
 			break;
 		case FIELD_PC:

@@ -65,7 +65,7 @@ ask(const struct libpmc *libpmc, const char *cpuid, int index,
 		return (false);
 	if ((child = fork()) == 0) {
 		answer(libpmc, cpuid, index, ends[1]);
-		_exit(0);
+		_exit(0); /* the child alone */
 	}
 	close(ends[1]);
 	if (child > 0) {

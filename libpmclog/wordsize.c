@@ -67,6 +67,6 @@ word_size_of_body(const struct field *field, struct cursor c)
 		return ((struct word_size){ 0, false });
 	if (field->kind == FIELD_END)
 		return ((struct word_size){ c.left < extra ? 4 : 8, true });
-	return ((struct word_size){ c.left <= extra || is_text(c, extra) ? 4 : 8,
-	    true });
+	return ((struct word_size){
+	    c.left <= extra || is_text(c, extra) ? 4 : 8, true });
 }

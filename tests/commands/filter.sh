@@ -57,6 +57,12 @@ test_a_damaged_log_gives_a_sound_one() {
 	stacks_are <"$TOP/testdata/cases/damaged.folded"
 }
 
+test_no_log_is_made_of_no_records() {
+	head -c 50 "$DEMO" >log
+	run 65 pmclog-filter log -o small
+	[ ! -e small ]
+}
+
 test_a_log_replaces_neither_its_source_nor_a_screen() {
 	cp "$DEMO" log
 	run 73 pmclog-filter log --pid 11 -o log

@@ -88,6 +88,11 @@ list_log(struct job *job, const char *log)
 	if (status != EX_OK)
 		return (status);
 	status = selectors_apply(&selection, &job->input, job->options);
+	if (status == EX_OK && job->format->render == log_render &&
+	    pmclog_file_parts(job->input.log) == 0)
+		status = fail(EX_DATAERR,
+		    "%s: has no whole record to start a log with",
+		    job->input.name);
 	if (status == EX_OK)
 		status = list_selection(job, &selection);
 	if (status == EX_OK) {

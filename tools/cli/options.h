@@ -26,7 +26,7 @@ struct option_row {
 	char letter;
 	const char *argument;
 	const char *help;
-	unsigned groups;
+	uint64_t groups;
 	take_function *take;
 	size_t member; /* an offset in struct options */
 	unsigned least, most;

@@ -104,9 +104,7 @@ describe_problem(struct text *text, enum dialect dialect,
 		text_printf(text,
 		    " has no samples on %" PRIu64 " of %" PRIu64 " CPUs: ",
 		    problem->count, problem->whole);
-		put_silent_cpus(text,
-		    survey_facts(survey, problem->part, problem->event->index,
-			TOPIC_CPU));
+		put_silent_cpus(text, problem->cpus);
 		break;
 	case PROBLEM_MOSTLY_IDLE:
 		text_puts(text, " shows a machine that was mostly idle: ");

@@ -82,6 +82,12 @@ text_make_room(struct text *text, size_t size)
 }
 
 void
+text_put(struct text *text, const char *bytes, size_t size)
+{
+	text_put_inline(text, bytes, size);
+}
+
+void
 text_puts(struct text *text, const char *string)
 {
 	text_put(text, string, strlen(string));

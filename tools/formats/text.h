@@ -42,7 +42,7 @@ text_extend(struct text *text, const char *end)
 }
 
 static inline void
-text_put(struct text *text, const char *bytes, size_t size)
+text_put_inline(struct text *text, const char *bytes, size_t size)
 {
 	char *at = text_reserve(text, size);
 
@@ -52,8 +52,11 @@ text_put(struct text *text, const char *bytes, size_t size)
 	text_extend(text, at + size);
 }
 
-#define TEXT_PUT(text, literal) text_put(text, "" literal, sizeof(literal) - 1)
+/* Quickest for a literal, whose size the compiler knows. */
+#define TEXT_PUT(text, literal) \
+	text_put_inline(text, "" literal, sizeof(literal) - 1)
 
+void text_put(struct text *, const char *bytes, size_t size);
 void text_puts(struct text *, const char *);
 void text_printf(struct text *, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

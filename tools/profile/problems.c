@@ -83,7 +83,8 @@ find_in_samples(struct problems *problems, struct problem problem,
 	struct facts cpus = survey_facts(survey, part, event, TOPIC_CPU);
 	struct problem silent = { .part = part,
 		.event = problem.event,
-		.whole = cpus.count };
+		.whole = cpus.count,
+		.cpus = cpus };
 
 	for (size_t i = 0; i < cpus.count; i++)
 		silent.count += cpus.all[i].samples == 0;

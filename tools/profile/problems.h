@@ -24,6 +24,7 @@ struct problem {
 	uint32_t part;
 	const struct pmclog_event *event; /* or NULL */
 	uint64_t count, whole;		  /* of samples, or of CPUs */
+	struct facts cpus;		  /* of which some are silent */
 	uint32_t depth;			  /* at which chains are cut */
 };
 
