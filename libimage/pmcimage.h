@@ -114,7 +114,7 @@ struct pmcimage_place {
 	bool is_return; /* vaddr is one less than a return address */
 };
 
-/* The bytes of mappings that a timeline may hold: about 1 KiB for each change.
+/* The bytes of mappings that a timeline may hold: up to about 2 KiB each.
  */
 #define PMCIMAGE_TIMELINE_MAX ((size_t)3 << 30)
 

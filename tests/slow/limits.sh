@@ -8,8 +8,8 @@ test_the_history_has_a_limit() {
 }
 
 test_mappings_have_a_limit() {
-	printf '%s\n' "$(opening)" 'callchain pcs=1' \
-		'map_in pid=1 stride=0x1000 count=9000000 text=/absent' | mklog >log
+	printf '%s\n' "$(opening)" 'callchain pcs=1' 'procexec pid=1 text=/absent' \
+		'map_in pid=1 stride=0x1000 count=3000000 text=/absent' | mklog >log
 	run 65 pmcgraph log
 	has err 'more than 3 GiB of mappings to keep'
 }

@@ -53,28 +53,35 @@ merge_stacks(struct profile *profile, struct tally *tally, uint32_t *rows,
 }
 
 /* Places are merged first, so that each is named once. */
-static bool
+static struct pmclog_error
 merge(struct profile *profile, struct tally *tallies, size_t tally_count)
 {
 	uint32_t **rows = array_new(tally_count, sizeof(*rows));
+	const struct table *stacks = &profile->stacks.table;
+	bool ok = rows != NULL, fits = true;
 	uint32_t *frame_of_row = NULL;
 	struct table places = { 0 };
-	bool ok = rows != NULL;
 
-	for (size_t i = 0; ok && i < tally_count; i++)
+	for (size_t i = 0; ok && fits && i < tally_count; i++) {
 		ok = (rows[i] = merge_places(&places, &tallies[i].places)) !=
 		    NULL;
-	ok = ok &&
+		fits = places.row_count <= DISTINCT_MAX;
+	}
+	ok = ok && fits &&
 	    (frame_of_row = frames_name(&profile->frames, &places)) != NULL;
 	table_release(&places);
 	for (size_t i = 0; rows != NULL && i < tally_count; i++) {
 		ok = ok &&
-		    merge_stacks(profile, &tallies[i], rows[i], frame_of_row);
+		    merge_stacks(profile, &tallies[i], rows[i], frame_of_row) &&
+		    (fits = stacks->row_count <= DISTINCT_MAX);
 		free(rows[i]);
 	}
 	free(rows);
 	free(frame_of_row);
-	return (ok && stacks_sort(&profile->stacks));
+	if (ok && stacks_sort(&profile->stacks))
+		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+	return (fits ? (struct pmclog_error){ PMCLOG_FAULT_MEMORY } :
+		       too_many(STACKS_OR_ADDRESSES));
 }
 
 static void
@@ -98,12 +105,11 @@ count_and_merge(struct profile *profile, struct counting *counting)
 	struct pmclog_error error = workers_run(counting->task.log,
 	    counting->tally_count, count, counting);
 
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = merge(profile, counting->tallies,
+		    counting->tally_count);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	if (!merge(profile, counting->tallies, counting->tally_count))
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
-	if (profile->stacks.count > DISTINCT_MAX)
-		return (too_many(STACKS_OR_ADDRESSES));
 	add_up(profile, counting);
 	if (profile->samples + profile->unselected != profile->event->samples)
 		error.fault = PMCLOG_FAULT_CHANGED;
