@@ -227,7 +227,55 @@ TEST(a_log_of_unknown_version_is_passed_over)
 	assert_states(log, "O!OEE");
 }
 
-RUN_TESTS(cmocka_unit_test(a_pipe_that_does_not_block_asks_for_data),
+/* Appends a log of testdata, and returns the samples of its known stacks. */
+static size_t
+add_case(struct log *log, const char *name)
+{
+	char path[64], line[512];
+	size_t samples = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "testdata/cases/%s.pmclog", name);
+	file = SOME(fopen(path, "rb"));
+	log->size += fread(log->bytes + log->size, 1,
+	    sizeof(log->bytes) - log->size, file);
+	fclose(file);
+	snprintf(path, sizeof(path), "testdata/cases/%s.folded", name);
+	file = SOME(fopen(path, "r"));
+	while (fgets(line, sizeof(line), file) != NULL)
+		samples += strtoul(SOME(strrchr(line, ' ')), NULL, 10);
+	fclose(file);
+	return (samples);
+}
+
+TEST(compressed_logs_are_fed_in_pieces_too)
+{
+	static const char *const names[] = { "xz", "static", "gzip", "zstd" };
+	struct log *log = empty_log(AMD64);
+	size_t samples = 0;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		samples += add_case(log, names[i]);
+	for (size_t piece = 1; piece < log->size; piece = 3 * piece + 1) {
+		void *stream = SOME(pmclog_open(PMCLOG_FD_NONE));
+		struct pmclog_ev ev;
+		size_t seen = 0;
+
+		for (size_t at = 0; at < log->size; at += piece) {
+			pmclog_feed(stream, (char *)log->bytes + at,
+			    (int)(log->size - at < piece ? log->size - at :
+							   piece));
+			while (pmclog_read(stream, &ev) == 0)
+				seen += ev.pl_type == PMCLOG_TYPE_CALLCHAIN;
+			assert_int_not_equal(ev.pl_state, PMCLOG_ERROR);
+		}
+		assert_int_equal(seen, samples);
+		pmclog_close(stream);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(compressed_logs_are_fed_in_pieces_too),
+    cmocka_unit_test(a_pipe_that_does_not_block_asks_for_data),
     cmocka_unit_test(a_file_that_grows_is_read_on_after_its_end),
     cmocka_unit_test(a_log_that_was_cut_short_does_not_swallow_the_next),
     cmocka_unit_test(a_log_of_unknown_version_is_passed_over),
