@@ -6,6 +6,9 @@
 
 #define MAGIC 0x504d434cU
 
+/* It bounds the work at each place where damage looks like a header. */
+#define BLOCKS_MAX 256
+
 enum block_type {
 	BLOCK_LAST,
 	BLOCK_MACHINE,
@@ -64,8 +67,9 @@ preamble_length(const uint8_t *bytes, size_t size)
 {
 	struct walk walk = start_walk(bytes, size);
 
-	while (next_block(&walk))
-		continue;
+	for (int count = 0; next_block(&walk); count++)
+		if (count == BLOCKS_MAX)
+			return (0);
 	return (walk.rest.overrun ? 0 : size - walk.rest.left);
 }
 

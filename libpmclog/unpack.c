@@ -38,6 +38,16 @@ decode(struct unpacker *unpacker, struct flow *flow)
 	return (true);
 }
 
+/* At least one byte. A record has its magic first or fourth. */
+static size_t
+junk_length(const uint8_t *bytes, size_t size)
+{
+	const uint8_t *magic = memchr(bytes + 1, HEADER_MAGIC, size - 1);
+	size_t before = magic == NULL ? size : (size_t)(magic - bytes);
+
+	return (before > 4 ? before - 3 : 1);
+}
+
 /* Finds out what comes next. */
 static void
 look(struct unpacker *unpacker, struct flow *flow)
@@ -55,7 +65,7 @@ look(struct unpacker *unpacker, struct flow *flow)
 	} else if (unpacker->place == UNPACK_AFTER_FILE && flow->in[0] == 0) {
 		flow_advance(flow, 1, 0); /* a pad, as tapes and xz allow */
 	} else {
-		unpacker->plain_left = 1;
+		unpacker->plain_left = junk_length(flow->in, flow->in_size);
 		unpacker->place = UNPACK_AFTER_JUNK;
 	}
 }

@@ -91,6 +91,7 @@ test_an_output_is_compressed_if_its_name_says_so() {
 		run 0 pmclog-filter log -o "copy.${pair#*:}"
 		"${pair%:*}" -dc <"copy.${pair#*:}" | cmp - log
 	done
+	[ "$(od -A n -j 4 -N 4 -t u4 copy.gz | tr -d ' ')" = 0 ] # its time stamp
 	run 0 pmcgraph log -o stacks.folded.gz
 	[ "$(gzip -dc stacks.folded.gz)" = '[unknown] 9000' ]
 	ln -s /dev/full full.gz

@@ -2,6 +2,8 @@
 # Logs past a limit. Those that take gigabytes are in tests/slow.
 
 test_a_small_file_cannot_fill_the_disk() {
+	[ "$(df -Pk . | awk 'NR == 2 { print $4 }')" -gt 5000000 ] ||
+		skip 'so little space is free that it would be the limit'
 	head -c 100000000 /dev/zero | zstd -q >zeros
 	opening | mklog | zstd -q >log
 	for _ in $(seq 1000); do cat zeros; done >>log # 100 GB

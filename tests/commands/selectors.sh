@@ -73,6 +73,7 @@ test_a_process_of_an_old_log_is_named_by_its_program() {
 		map_in pid=1 start=0x400000 text=/sbin/init
 		map_in pid=1 start=0x500000 text=/bin/data
 		map_in pid=2 start=0x400000 text=/lib/libc.so.7
+		map_in pid=2 start=0x500000 text=/bin/plugin
 		callchain pid=2 pcs=0xb
 	END
 	run 0 pmclog-print log --process '*' --tid 0

@@ -73,8 +73,11 @@ packer_start(struct text *text, const char *path)
 	if ((entry = archive_entry_new()) == NULL)
 		return (ENOMEM);
 	archive_entry_set_filetype(entry, AE_IFREG);
-	ok = filter->add(archive) == ARCHIVE_OK &&
-	    archive_write_set_format_raw(archive) == ARCHIVE_OK &&
+	ok = filter->add(archive) == ARCHIVE_OK;
+	/* So that the same log gives the same file. Only gzip has the option.
+	 */
+	archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
+	ok = ok && archive_write_set_format_raw(archive) == ARCHIVE_OK &&
 	    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
 	    archive_write_open_fd(archive, text->fd) == ARCHIVE_OK &&
 	    archive_write_header(archive, entry) == ARCHIVE_OK;

@@ -100,7 +100,7 @@ number_of(struct names *names, const char *text)
 }
 
 static const char *
-base_name(const char *path)
+program_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
@@ -137,16 +137,15 @@ add(struct names *names, struct id id, struct naming naming, bool is_older)
 }
 
 /*
- * ABI 3 has no records of names. Of a process older than the log it has only
- * the files, and the first that is no library is the program.
+ * ABI 3 has no records of names. Of a process older than the log it has the
+ * files, by address, and only the first can be the program.
  */
 static bool
-shows_program(const struct names *names, const struct pmclog_record *record)
+is_first_file(const struct names *names, const struct pmclog_record *record)
 {
-	const char *name = base_name(record->text);
-
-	return (record->pid != PMCLOG_KERNEL_PID && name[0] != '\0' &&
-	    strstr(name, ".so") == NULL &&
+	return (record->pid != PMCLOG_KERNEL_PID &&
+	    (record->type == PMCLOG_TYPE_PMCATTACH ||
+		record->format.abi == 3) &&
 	    past_of(names, (struct id){ record->part, record->pid }) == NULL);
 }
 
@@ -163,7 +162,7 @@ replay(struct names *names, const struct pmclog_record *record)
 		id.number = record->child;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROCEXEC:
-		naming.name = number_of(names, base_name(record->text));
+		naming.name = number_of(names, program_name(record->text));
 		naming.exec_order = naming.order;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROC_CREATE:
@@ -177,9 +176,11 @@ replay(struct names *names, const struct pmclog_record *record)
 		    true));
 	case PMCLOG_TYPE_PMCATTACH:
 	case PMCLOG_TYPE_MAP_IN:
-		if (!shows_program(names, record))
+		if (!is_first_file(names, record))
 			return (true);
-		naming.name = number_of(names, base_name(record->text));
+		if (strstr(program_name(record->text), ".so") == NULL)
+			naming.name = number_of(names,
+			    program_name(record->text));
 		return (add(names, id, naming, true));
 	default:
 		return (true);
