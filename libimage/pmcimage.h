@@ -114,8 +114,7 @@ struct pmcimage_place {
 	bool is_return; /* vaddr is one less than a return address */
 };
 
-/* The bytes of mappings that a timeline may hold: up to about 2 KiB each.
- */
+/* The bytes that a timeline may hold. A mapping takes up to 2 KiB. */
 #define PMCIMAGE_TIMELINE_MAX ((size_t)3 << 30)
 
 /* The log and the set must outlive it. Past the limit, errno is EOVERFLOW. */

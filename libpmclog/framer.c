@@ -43,19 +43,25 @@ drop(struct framer *framer, size_t size)
 	return (PARSED_DAMAGE);
 }
 
-/* A record that no other follows may have a wrong length. */
+/*
+ * A record has a wrong length if a log starts inside it, and may have if no
+ * other follows it.
+ */
 static enum parsed
 confirm(struct framer *framer, const struct parser_state *before,
     struct pmclog_record *record)
 {
 	const uint8_t *bytes = queue_head(&framer->bytes);
 	size_t length = record->length, left = framer->bytes.size - length;
+	bool is_followed = left == 0 && framer->at_end;
 	size_t hidden;
 
-	if ((left >= 4 ? parser_could_start(&framer->parser.state,
-			     bytes + length, left) :
-			 left == 0 && framer->at_end) ||
-	    (hidden = find_hidden(before, bytes, length)) == length) {
+	if (left >= 4)
+		is_followed = parser_could_start(&framer->parser.state,
+		    bytes + length, left);
+	hidden = is_followed ? parser_find_log(bytes, length, 1) :
+			       find_hidden(before, bytes, length);
+	if (hidden == length) {
 		consume(framer, length);
 		return (PARSED_RECORD);
 	}

@@ -32,7 +32,7 @@ take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
 {
 	size_t room = size < PMCLOG_RECORD_MAX ? size : PMCLOG_RECORD_MAX;
 
-	if (!preamble_starts(bytes))
+	if (!preamble_starts(bytes, size))
 		return (PARSED_DAMAGE);
 	if ((record->length = preamble_length(bytes, room)) > 0)
 		return (PARSED_PREAMBLE);
@@ -195,7 +195,7 @@ parser_could_start(const struct parser_state *state, const uint8_t *bytes,
 	if (size < 4)
 		return (true);
 	if (!get_header(bytes, &header))
-		return (preamble_starts(bytes));
+		return (preamble_starts(bytes, 4));
 	return (continues_log(state, &header) ||
 	    could_start_log(state, &header));
 }
@@ -208,6 +208,15 @@ parser_claimed_length(const uint8_t *bytes, size_t size)
 	return (size >= 4 && get_header(bytes, &header) ? header.length : 0);
 }
 
+bool
+parser_claims_sample(const uint8_t *bytes, size_t size)
+{
+	struct header header;
+
+	return (size >= 4 && get_header(bytes, &header) &&
+	    header.type == PMCLOG_TYPE_CALLCHAIN);
+}
+
 size_t
 parser_find_log(const uint8_t *bytes, size_t size, size_t at)
 {
@@ -218,7 +227,7 @@ parser_find_log(const uint8_t *bytes, size_t size, size_t at)
 		if (get_header(bytes + at, &header) ?
 			could_start_log(&after_a_log, &header) &&
 			    header.length <= WIDEST_START_LENGTH :
-			preamble_starts(bytes + at))
+			preamble_starts(bytes + at, size - at))
 			return (at);
 	return (size);
 }

@@ -44,6 +44,9 @@ bool parser_could_start(const struct parser_state *, const uint8_t *bytes,
 /* The length in the first word, if that is a record's; or else 0. */
 size_t parser_claimed_length(const uint8_t *bytes, size_t size);
 
+/* Whether the first word is that of a CALLCHAIN. */
+bool parser_claims_sample(const uint8_t *bytes, size_t size);
+
 /* Where, from at on, the first word of a log stands; or size. */
 size_t parser_find_log(const uint8_t *bytes, size_t size, size_t at);
 

@@ -12,10 +12,11 @@
 
 bool
 part_hold_header(struct pending_header *header, const uint8_t *bytes,
-    size_t size)
+    size_t size, uint64_t offset)
 {
 	free(header->bytes);
 	header->size = size;
+	header->offset = offset;
 	if ((header->bytes = malloc(size)) != NULL)
 		memcpy(header->bytes, bytes, size);
 	return (header->bytes != NULL);
@@ -50,6 +51,10 @@ void
 part_start(struct pmclog_part *part, const struct pmclog_record *record,
     struct pending_header *header)
 {
+	if (header->offset + header->size != record->offset) {
+		free(header->bytes); /* that of a log that was lost */
+		*header = (struct pending_header){ NULL };
+	}
 	*part = (struct pmclog_part){ .format = record->format,
 		.version = record->version,
 		.cputype = record->cputype,

@@ -8,13 +8,14 @@
 struct pending_header {
 	uint8_t *bytes; /* to free */
 	size_t size;
+	uint64_t offset;
 };
 
 /* Copies the bytes. Fails only when memory runs out. */
 bool part_hold_header(struct pending_header *, const uint8_t *bytes,
-    size_t size);
+    size_t size, uint64_t offset);
 
-/* The part takes the header, if one is pending. */
+/* The part takes the header, if that ends where its first record starts. */
 void part_start(struct pmclog_part *, const struct pmclog_record *initialize,
     struct pending_header *);
 

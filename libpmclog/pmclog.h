@@ -64,13 +64,11 @@ enum pmclog_type {
 #define PMCLOG_SAMPLE_USER 0x1
 #define PMCLOG_SAMPLE_MULTIPART 0x2
 
-/* Flags of a counter: its samples have callers; user frames follow the
- * kernel's. */
+/* Flags of a counter. */
 #define PMCLOG_COUNTER_CALLCHAINS 0x80
-#define PMCLOG_COUNTER_USER_FRAMES 0x100
+#define PMCLOG_COUNTER_USER_FRAMES 0x100 /* follow the kernel's in a chain */
 
-/* The data of a USERDATA whose text is key=value, and that record's most bytes.
- */
+/* The data of a USERDATA whose text is key=value, and its greatest length. */
 #define PMCLOG_NOTE 0x45544f4e
 #define PMCLOG_NOTE_MAX 1024
 

@@ -30,10 +30,14 @@ has_magic(const uint8_t *bytes, bool big_endian)
 	return (cursor_get32(&c) == MAGIC);
 }
 
+/* The magic is four letters, so the version must show that it is no text. */
 bool
-preamble_starts(const uint8_t *bytes)
+preamble_starts(const uint8_t *bytes, size_t size)
 {
-	return (has_magic(bytes, false) || has_magic(bytes, true));
+	struct cursor c = cursor_on(bytes, size, has_magic(bytes, true));
+
+	return (cursor_get32(&c) == MAGIC &&
+	    (size < 6 || cursor_get16(&c) < ' '));
 }
 
 static struct walk

@@ -4,8 +4,8 @@
 
 #include "pmclog.h"
 
-/* Whether these four bytes are its first, in either byte order. */
-bool preamble_starts(const uint8_t *bytes);
+/* Whether these bytes, four at least, are its first, in either byte order. */
+bool preamble_starts(const uint8_t *bytes, size_t size);
 
 /* The length of the header at bytes, or 0 if it does not end within size. */
 size_t preamble_length(const uint8_t *bytes, size_t size);

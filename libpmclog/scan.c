@@ -189,6 +189,22 @@ is_followed(const struct scan *scan, size_t length)
 	    left));
 }
 
+/*
+ * The length of a record that was cut short may happen to reach a record of the
+ * log that was joined to it. It would hardly reach past all that comes before
+ * that log's samples, so a sample before a sample needs no look.
+ */
+static bool
+may_hide_log(const struct scan *scan, const struct pmclog_record *record)
+{
+	size_t length = record->length;
+
+	if (record->type == PMCLOG_TYPE_CALLCHAIN &&
+	    parser_claims_sample(scan->bytes + length, scan->size - length))
+		return (false);
+	return (parser_find_log(scan->bytes, length, 1) < length);
+}
+
 static void
 step(struct scan *scan)
 {
@@ -198,7 +214,8 @@ step(struct scan *scan)
 	bool is_sure;
 
 	parsed = parser_take(&scan->parser, scan->bytes, scan->size, &record);
-	is_sure = parsed == PARSED_RECORD && is_followed(scan, record.length);
+	is_sure = parsed == PARSED_RECORD && is_followed(scan, record.length) &&
+	    !may_hide_log(scan, &record);
 	if (!is_sure && scan->size < DOUBT_WINDOW && !sees_end(scan)) {
 		scan->parser.state = before; /* look again, with more at hand */
 		want(scan, DOUBT_WINDOW);
@@ -207,7 +224,7 @@ step(struct scan *scan)
 		accept(scan, &before, &record);
 	} else if (parsed == PARSED_PREAMBLE) {
 		if (!part_hold_header(&scan->file->header, scan->bytes,
-			record.length))
+			record.length, scan->offset))
 			fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
 		advance(scan, record.length);
 	} else if (parsed == PARSED_VERSION) {

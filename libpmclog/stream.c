@@ -102,7 +102,7 @@ take(struct stream *stream, struct pmclog_ev *ev)
 			return (deliver(stream, &record, ev));
 		if (parsed == PARSED_PREAMBLE) {
 			stream->refused = !part_hold_header(&stream->header,
-			    record.bytes, record.length);
+			    record.bytes, record.length, record.offset);
 		} else if (parsed != PARSED_RECORD) {
 			stream->refused = stream->count == 0;
 			break;

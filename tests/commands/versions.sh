@@ -32,6 +32,24 @@ test_it_does_not_cost_the_logs_that_it_is_joined_to() {
 	echo '[unknown] 2' | is out
 }
 
+test_a_header_does_not_pass_to_another_log() {
+	{
+		one_sample
+		head -c 240 "$TOP/testdata/cases/record-header.pmclog"
+		one_sample | from_the_future
+		one_sample
+	} >log
+	run 65 pmclog-info log
+	lacks out 16.0-CURRENT
+}
+
+test_a_path_may_spell_the_magic_of_a_header() {
+	printf '%s\n' initialize 'map_in text=/PMCLib/LCMP.so' | mklog >log
+	run 0 pmclog-print log
+	has out /PMCLib/LCMP.so
+	run 0 analyzer <log
+}
+
 test_text_before_a_log_is_skipped() {
 	{ echo 'Welcome to FreeBSD!' && one_sample; } >log
 	run 65 pmcgraph log -f folded

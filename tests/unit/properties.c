@@ -130,6 +130,28 @@ TEST(any_truncation_gives_a_prefix)
 	}
 }
 
+TEST(a_log_that_is_cut_anywhere_does_not_cost_the_next)
+{
+	for (int seed = 0; seed < 4 * ROUNDS; seed++) {
+		struct random_log *r = random_log(seed);
+		size_t whole = 1 + random_below(&r->seed, RANDOM_RECORDS - 1);
+		size_t words = (r->offsets[whole + 1] - r->offsets[whole]) / 4;
+		struct pmclog_file *file;
+		struct trace trace;
+
+		r->log->size = r->offsets[whole] +
+		    (size_t)4 * random_below(&r->seed, words);
+		add(r->log, &r->records[0]);
+		for (int i = 0; i < 20; i++)
+			add(r->log, RECORD(PMCDETACH, .pid = i));
+		file = open_log(r->log);
+		assert_int_equal(pmclog_file_parts(file), 2);
+		pmclog_file_close(file);
+		trace = trace_of(r, 1 << random_below(&r->seed, 14), true);
+		assert_int_equal(trace.count, whole + 21);
+	}
+}
+
 /* The first says what the others mean, so it is spared. */
 TEST(one_overwritten_record_costs_only_itself)
 {
@@ -154,4 +176,5 @@ RUN_TESTS(cmocka_unit_test(what_is_written_is_read),
     cmocka_unit_test(any_cutting_of_a_stream_gives_its_records),
     cmocka_unit_test(any_cutting_of_a_spoilt_stream_gives_the_same),
     cmocka_unit_test(any_truncation_gives_a_prefix),
+    cmocka_unit_test(a_log_that_is_cut_anywhere_does_not_cost_the_next),
     cmocka_unit_test(one_overwritten_record_costs_only_itself))

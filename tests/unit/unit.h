@@ -1,5 +1,4 @@
-/* cmocka, and what all unit tests share. They run in the project's top folder.
- */
+/* cmocka, and what all unit tests share. They run in the top folder. */
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 

@@ -104,8 +104,10 @@ struct choice {
 	size_t count;
 };
 
-/* A tie goes by name, since a filtered log may have its events in another
- * order. */
+/*
+ * A tie goes by name, since a filtered log may have its events in another
+ * order.
+ */
 static void
 offer(struct choice *choice, const struct pmclog_event *event, uint64_t samples)
 {

@@ -74,8 +74,7 @@ packer_start(struct text *text, const char *path)
 		return (ENOMEM);
 	archive_entry_set_filetype(entry, AE_IFREG);
 	ok = filter->add(archive) == ARCHIVE_OK;
-	/* So that the same log gives the same file. Only gzip has the option.
-	 */
+	/* So that the same log gives the same file. */
 	archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
 	ok = ok && archive_write_set_format_raw(archive) == ARCHIVE_OK &&
 	    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&

@@ -139,8 +139,7 @@ take_ranges(void *member, const struct option_row *row, char *text)
 	return (status);
 }
 
-/* Returns the unit of an amount such as 1.5ms, or NULL. The last has no suffix.
- */
+/* The unit of an amount such as 1.5ms, or NULL. The last has no suffix. */
 static const struct unit *
 scan_amount(const char *text, const struct unit *unit, long double *amount)
 {

@@ -20,8 +20,10 @@ void text_escape(struct text *, enum dialect, const char *string);
 /* As a string of JSON, with its quotes. NULL is null. */
 void text_quote(struct text *, const char *string);
 
-/* As text_escape(), but where that needs more columns, it is cut and ends in
- * "..". */
+/*
+ * As text_escape(), but where that needs more columns, it is cut and ends in
+ * "..".
+ */
 void text_escape_within(struct text *, enum dialect, const char *string,
     size_t columns);
 

@@ -108,8 +108,7 @@ put_seconds(struct text *text, const struct pmclog_part *part, uint64_t time)
 		    (double)ticks / (double)part->tsc_freq);
 }
 
-/* The first piece has the type's name for its key, and the time for its value.
- */
+/* The first piece has the type for its key, and the time for its value. */
 static void
 put_with_numbers(struct text *text, const struct piece *piece,
     const struct pmclog_record *record, const struct pmclog_file *log)

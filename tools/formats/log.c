@@ -1,5 +1,4 @@
-/* Records as a log again. Their bytes are copied, so nothing in them is lost.
- */
+/* Records as a log again, byte for byte. */
 #include "formats.h"
 
 void

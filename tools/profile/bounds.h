@@ -1,5 +1,4 @@
-/* The limits on what an analysis keeps in memory. docs/limits.md states them.
- */
+/* The limits on what an analysis keeps. docs/limits.md states them. */
 #ifndef PROFILE_BOUNDS_H
 #define PROFILE_BOUNDS_H
 

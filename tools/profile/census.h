@@ -15,8 +15,7 @@ struct census {
 	const char *things; /* what the keys are, for the error at the limit */
 };
 
-/* The rows' order depends on the threads. Release the table even on an error.
- */
+/* The rows come in any order. Release the table even on an error. */
 struct pmclog_error census_take(struct table *, const struct pmclog_file *,
     const struct census *, unsigned jobs);
 

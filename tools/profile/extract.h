@@ -15,8 +15,7 @@ struct extract {
 	struct table needs; /* the counters, processes and threads to keep */
 };
 
-/* Reads the log, unless all is selected. Release the extract even on an error.
- */
+/* Reads the log, unless all is selected. Release it even on an error. */
 struct pmclog_error extract_find(struct extract *, const struct pmclog_file *,
     const struct selection *, unsigned jobs);
 

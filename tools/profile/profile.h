@@ -1,5 +1,7 @@
-/* A profile: the selected samples of one event, as counted stacks of named
- * frames. */
+/*
+ * A profile: the selected samples of one event, as counted stacks of named
+ * frames.
+ */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 

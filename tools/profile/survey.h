@@ -14,8 +14,7 @@
 enum topic {
 	/* Of a part. */
 	TOPIC_EVENT,   /* number: its index */
-	TOPIC_ENDING,  /* number: a chain's depth; image, value: its last place
-			*/
+	TOPIC_ENDING,  /* number: a chain's depth; image, value: its end */
 	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
 
 	/* Of an event in a part. Its allocations make facts with no samples. */
