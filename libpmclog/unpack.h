@@ -1,6 +1,7 @@
 /*
  * Makes plain bytes of files that were joined with cat, each compressed in its
- * own way or not at all. The result does not depend on how the input is cut.
+ * own way or not at all. The result does not depend on how the input is cut,
+ * but for how much a decompressor gives of corrupt data before it notices.
  */
 #ifndef LIBPMCLOG_UNPACK_H
 #define LIBPMCLOG_UNPACK_H

@@ -6,6 +6,7 @@
 
 struct total {
 	uint64_t records, samples, offsets;
+	bool is_broken; /* a stream has ended in an error */
 };
 
 static struct total
@@ -65,6 +66,7 @@ drain(void *stream, struct total *total, size_t errors_left)
 			total->records++;
 			total->offsets += ev.pl_offset;
 		} else if (ev.pl_state != PMCLOG_ERROR || errors_left-- == 0) {
+			total->is_broken = ev.pl_state == PMCLOG_ERROR;
 			break;
 		}
 	}
@@ -94,7 +96,10 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct total whole = feed(bytes, size, size);
 	struct total cut = feed(bytes, size, 1 + size % 97);
 
-	REQUIRE(whole.records == cut.records && whole.offsets == cut.offsets);
+	/* How soon liblzma sees that its data is corrupt depends on the cuts.
+	 */
+	REQUIRE((whole.is_broken && cut.is_broken) ||
+	    (whole.records == cut.records && whole.offsets == cut.offsets));
 	if (log != NULL)
 		read_file(log);
 	pmclog_file_close(log);
