@@ -170,8 +170,7 @@ pmclog_encode(struct pmclog_format format, const struct pmclog_record *given,
 	size_t room = size < PMCLOG_RECORD_MAX ? size : PMCLOG_RECORD_MAX;
 	struct cursor c = cursor_on(buffer, room, format.big_endian), head = c;
 
-	if (!layout_knows_abi(format.abi) || field == NULL ||
-	    (format.word_size != 4 && format.word_size != 8) ||
+	if (!layout_knows_format(format) || field == NULL ||
 	    record.version >> 24 != format.abi ||
 	    record.depth > PMCLOG_DEPTH_MAX ||
 	    record.payload_count > PMCLOG_PAYLOADS_MAX)

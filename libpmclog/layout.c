@@ -92,6 +92,13 @@ layout_knows_abi(unsigned abi)
 }
 
 bool
+layout_knows_format(struct pmclog_format format)
+{
+	return (layout_knows_abi(format.abi) &&
+	    (format.word_size == 4 || format.word_size == 8));
+}
+
+bool
 layout_knows_minor(uint32_t version)
 {
 	unsigned abi = version >> 24, minor = version >> 16 & 0xff;

@@ -39,6 +39,7 @@ struct field {
 };
 
 bool layout_knows_abi(unsigned abi);
+bool layout_knows_format(struct pmclog_format);
 
 /* Whether the minor number is no later than the last one seen of that ABI. */
 bool layout_knows_minor(uint32_t version);

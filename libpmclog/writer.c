@@ -26,8 +26,7 @@ pmclog_writer_new(int fd, struct pmclog_format format)
 {
 	struct pmclog_writer *writer;
 
-	if (!layout_knows_abi(format.abi) ||
-	    (format.word_size != 4 && format.word_size != 8)) {
+	if (!layout_knows_format(format)) {
 		errno = EINVAL;
 		return (NULL);
 	}

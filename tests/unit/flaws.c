@@ -157,10 +157,7 @@ TEST(a_file_that_shrinks_gives_an_error)
 	struct pmclog_reader *reader = SOME(pmclog_reader_new(file));
 
 	assert_int_equal(ftruncate(fd, AT(3)), 0);
-	while (pmclog_reader_next(reader) != NULL)
-		continue;
-	assert_int_equal(SOME(pmclog_reader_error(reader))->fault,
-	    PMCLOG_FAULT_CHANGED);
+	assert_int_equal(fault_at_end(reader), PMCLOG_FAULT_CHANGED);
 	pmclog_reader_free(reader);
 	pmclog_file_close(file);
 	close(fd);

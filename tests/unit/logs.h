@@ -93,4 +93,13 @@ next(struct pmclog_reader *reader)
 	return (SOME(pmclog_reader_next(reader)));
 }
 
+/* Reads on until the reader stops, which must be for an error. */
+static inline enum pmclog_fault
+fault_at_end(struct pmclog_reader *reader)
+{
+	while (pmclog_reader_next(reader) != NULL)
+		continue;
+	return (SOME(pmclog_reader_error(reader))->fault);
+}
+
 #endif

@@ -91,10 +91,8 @@ TEST(a_file_that_changes_is_seen_as_it_was_or_gives_an_error)
 		count++;
 	assert_int_equal(count, 1 + SAMPLES);
 	assert_int_equal(ftruncate(fd, (off_t)log->size / 2), 0);
-	for (pmclog_reader_sort(reader); pmclog_reader_next(reader) != NULL;)
-		continue;
-	assert_int_equal(SOME(pmclog_reader_error(reader))->fault,
-	    PMCLOG_FAULT_CHANGED);
+	pmclog_reader_sort(reader);
+	assert_int_equal(fault_at_end(reader), PMCLOG_FAULT_CHANGED);
 	pmclog_reader_free(reader);
 	pmclog_file_close(file);
 	close(fd);
