@@ -1,7 +1,7 @@
 /*
- * A cursor walks the bytes of one record, and owns every bounds check and byte
- * swap. A step past the end does nothing, yields zero and sets `overrun`, so a
- * caller takes all its fields and checks once.
+ * A cursor walks the bytes of a record or a section, and owns every bounds
+ * check and byte swap. A step past the end does nothing, yields zero and sets
+ * `overrun`, so a caller takes all its fields and checks once.
  */
 #ifndef LIBPMCLOG_CURSOR_H
 #define LIBPMCLOG_CURSOR_H
@@ -37,7 +37,8 @@ cursor_take(struct cursor *c, size_t size)
 		c->overrun = true;
 		return (NULL);
 	}
-	c->at += size;
+	if (size > 0) /* an empty cursor may point nowhere */
+		c->at += size;
 	c->left -= size;
 	return (bytes);
 }
@@ -98,6 +99,69 @@ static inline uint64_t
 cursor_get_address(struct cursor *c, unsigned word_size)
 {
 	return (word_size == 8 ? cursor_get_split(c) : cursor_get32(c));
+}
+
+/* A number of size bytes: 1, 2, 4 or 8. */
+static inline uint64_t
+cursor_get_sized(struct cursor *c, unsigned size)
+{
+	if (size <= 2)
+		return (size == 1 ? cursor_get8(c) : cursor_get16(c));
+	return (size == 4 ? cursor_get32(c) : cursor_get64(c));
+}
+
+/* DWARF's LEB128. Bits past the 64th are lost. */
+static inline uint64_t
+cursor_get_leb(struct cursor *c, bool is_signed)
+{
+	uint64_t value = 0;
+	size_t shift = 0;
+	uint8_t byte;
+
+	do {
+		byte = cursor_get8(c);
+		value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+		shift += 7;
+	} while ((byte & 0x80) != 0);
+	if (is_signed && (byte & 0x40) != 0 && shift < 64)
+		value |= UINT64_MAX << shift;
+	return (value);
+}
+
+/* A string that ends within the bytes, or else an empty one. */
+static inline const char *
+cursor_get_string(struct cursor *c)
+{
+	size_t length = c->left == 0 ? 0 : strnlen((char *)c->at, c->left);
+	const uint8_t *string = cursor_take(c, length + 1);
+
+	return (string == NULL ? "" : (const char *)string);
+}
+
+/* Steps over size bytes, and returns a cursor on them alone. */
+static inline struct cursor
+cursor_part(struct cursor *c, uint64_t size)
+{
+	struct cursor part = { c->at, 0, c->big_endian, true };
+
+	if (size <= c->left) {
+		part = cursor_on(c->at, size, c->big_endian);
+		cursor_take(c, size);
+	}
+	c->overrun |= part.overrun;
+	return (part);
+}
+
+/* The same for a table of DWARF, whose length also tells the size of its
+ * offsets. */
+static inline struct cursor
+cursor_dwarf_part(struct cursor *c, unsigned *offset_size)
+{
+	uint64_t length = cursor_get32(c);
+
+	*offset_size = length == UINT32_MAX ? 8 : 4;
+	return (cursor_part(c,
+	    length == UINT32_MAX ? cursor_get64(c) : length));
 }
 
 /* Puts size bytes, and then zeros to fill a field of the given width. */

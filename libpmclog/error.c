@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "pmclog.h"
+#include "manifest.h"
 
 char *
 pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
@@ -85,6 +85,21 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    "version %ju.%ju is newer than any known; it is read as "
 		    "version %ju",
 		    value >> 24, value >> 16 & 0xff, value >> 24);
+		break;
+	case PMCLOG_FAULT_MEMBER:
+		snprintf(text, size,
+		    "the archive is cut short or damaged, so names or samples "
+		    "may be lost");
+		break;
+	case PMCLOG_FAULT_ARCHIVE:
+		snprintf(text, size, "the archive cannot be read: %s",
+		    error->detail);
+		break;
+	case PMCLOG_FAULT_ARCHIVE_VERSION:
+		snprintf(text, size,
+		    "the archive is of version %ju, and this pmckit reads only "
+		    "version %d",
+		    value, ARCHIVE_VERSION);
 		break;
 	}
 	return (text);

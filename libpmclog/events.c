@@ -153,25 +153,39 @@ events_at(const struct events *table, size_t index)
 	return (index < table->count ? &table->all[index]->public : NULL);
 }
 
+void
+events_give_name(struct events *table, size_t index, const char *name)
+{
+	struct event *event = table->all[index];
+
+	snprintf(event->given, sizeof(event->given), "%s", name);
+}
+
 /* Which events need a #N may change, so all are named again. */
+bool
+events_show_names(struct events *table)
+{
+	HASH_CLEAR(name_hh, table->by_name);
+	for (size_t i = 0; i < table->count; i++)
+		if (!show_name(table, table->all[i]))
+			return (false);
+	return (true);
+}
+
 int
 events_rename(struct events *table, uint32_t number, const char *name)
 {
 	int count = 0;
 
-	HASH_CLEAR(name_hh, table->by_name);
 	for (size_t i = 0; i < table->count; i++) {
-		struct event *event = table->all[i];
+		const struct pmclog_event *event = &table->all[i]->public;
 
-		if (event->public.allocated && event->public.number == number) {
-			snprintf(event->given, sizeof(event->given), "%s",
-			    name);
+		if (event->allocated && event->number == number) {
+			events_give_name(table, i, name);
 			count++;
 		}
-		if (!show_name(table, event))
-			return (-1);
 	}
-	return (count);
+	return (events_show_names(table) ? count : -1);
 }
 
 void

@@ -22,6 +22,10 @@ struct pmclog_event *events_unallocated(struct events *, uint32_t pmcid);
 /* NULL past the last one. */
 struct pmclog_event *events_at(const struct events *, size_t index);
 
+/* Names show after the second call, which fails only for want of memory. */
+void events_give_name(struct events *, size_t index, const char *name);
+bool events_show_names(struct events *);
+
 /* Returns how many have the number, or -1 when memory runs out. */
 int events_rename(struct events *, uint32_t number, const char *name);
 

@@ -30,7 +30,7 @@ is_compressed_at(int fd, uint64_t offset)
 static bool
 hides_compressed_log(const struct pmclog_file *file)
 {
-	for (size_t i = 0; i < file->flaw_count; i++)
+	for (size_t i = 0; i < file->flaw_count && file->base == 0; i++)
 		if (file->flaws[i].fault == PMCLOG_FAULT_DAMAGE &&
 		    is_compressed_at(file->fd, file->flaws[i].offset))
 			return (true);
@@ -54,6 +54,31 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 	if (error.fault != PMCLOG_FAULT_NONE && !file_add_flaw(file, error))
 		return (system_error(PMCLOG_FAULT_MEMORY, 0));
 	return (system_error(PMCLOG_FAULT_NONE, 0));
+}
+
+/* If the file is an archive, narrows it to the log inside. */
+static struct pmclog_error
+enter_archive(struct pmclog_file *file)
+{
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	uint8_t start[ARCHIVE_WINDOW];
+	ssize_t got = io_read_at(file->fd, start, sizeof(start), 0);
+	const struct pmclog_bytes *log;
+
+	if (got <= 0 || !is_archive(start, got))
+		return (error);
+	error = members_read(&file->members, pmclog_file_bytes(file));
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	log = members_find(&file->members, ARCHIVE_LOG);
+	file->base = log->offset;
+	file->size = log->size;
+	if (file->flaw_count > 0 || file->members.is_damaged) {
+		file->flaw_count = 0; /* that of the compression is this one */
+		if (!file_add_flaw(file, system_error(PMCLOG_FAULT_MEMBER, 0)))
+			error.fault = PMCLOG_FAULT_MEMORY;
+	}
+	return (error);
 }
 
 static struct pmclog_error
@@ -80,10 +105,12 @@ load(struct pmclog_file *file, int fd, bool in_place)
 	struct pmclog_error error = attach(file, fd, in_place);
 
 	if (error.fault == PMCLOG_FAULT_NONE)
+		error = enter_archive(file);
+	if (error.fault == PMCLOG_FAULT_NONE)
 		error = file_scan(file);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	if (!file_finish(file))
+	if (!file_finish(file) || !file_take_manifest(file))
 		return (system_error(PMCLOG_FAULT_MEMORY, 0));
 	return (file->counters.needs_recount ? recount_samples(file) : error);
 }
@@ -151,6 +178,7 @@ pmclog_file_close(struct pmclog_file *file)
 		free(file->history[i].bytes);
 	for (size_t i = 0; i < file->part_count; i++)
 		part_release(&file->parts[i]);
+	members_release(&file->members);
 	counters_release(&file->counters);
 	free(file->header.bytes);
 	free(file->history);
@@ -164,45 +192,9 @@ struct pmclog_error
 file_read_again(const struct pmclog_file *file, void *buffer, size_t size,
     uint64_t offset)
 {
-	ssize_t got = io_read_at(file->fd, buffer, size, offset);
-	struct pmclog_error error = { .offset = offset };
-
-	if (got < 0) {
-		error.fault = PMCLOG_FAULT_READ;
-		error.errnum = errno;
-	} else if ((size_t)got < size) {
-		error.fault = PMCLOG_FAULT_CHANGED;
-	}
-	return (error);
-}
-
-int
-pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
-    const char *name)
-{
-	int count;
-
-	if (name[0] == '\0' || strlen(name) > PMCLOG_NAME_MAX) {
-		errno = EINVAL;
-		return (-1);
-	}
-	if ((count = events_rename(&file->counters.events, number, name)) < 0)
-		errno = ENOMEM;
-	return (count);
-}
-
-size_t
-pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < file->part_count; i++) {
-		if (file->parts[i].tsc_freq == 0) {
-			file->parts[i].tsc_freq = tsc_freq;
-			count++;
-		}
-	}
-	return (count);
+	if (!io_read_part(pmclog_file_bytes(file), buffer, size, offset))
+		return (io_error(offset));
+	return (system_error(PMCLOG_FAULT_NONE, 0));
 }
 
 const struct pmclog_part *
@@ -239,4 +231,28 @@ size_t
 pmclog_file_events(const struct pmclog_file *file)
 {
 	return (file->counters.events.count);
+}
+
+struct pmclog_bytes
+pmclog_file_bytes(const struct pmclog_file *file)
+{
+	return ((struct pmclog_bytes){ file->fd, file->base, file->size });
+}
+
+const char *
+pmclog_file_packed_name(const struct pmclog_file *file)
+{
+	return (file->members.log_name);
+}
+
+const char *const *
+pmclog_file_manifest(const struct pmclog_file *file, size_t line)
+{
+	return (manifest_line(&file->members.manifest, line));
+}
+
+const struct pmclog_bytes *
+pmclog_file_member(const struct pmclog_file *file, const char *name)
+{
+	return (members_find(&file->members, name));
 }

@@ -5,6 +5,7 @@
 #include "compat/array.h"
 
 #include "counters.h"
+#include "members.h"
 #include "parser.h"
 #include "part.h"
 
@@ -37,7 +38,8 @@ struct kept {
 
 struct pmclog_file {
 	int fd;
-	uint64_t size;
+	uint64_t base, size; /* of the log in it */
+	struct members members;
 	struct pmclog_part *parts;
 	size_t part_count;
 	struct block *blocks;
@@ -63,6 +65,9 @@ struct pmclog_error file_check_limits(const struct pmclog_file *);
 
 /* Puts the history in order and settles the counters, after the last record. */
 bool file_finish(struct pmclog_file *);
+
+/* Names events and sets clock rates as an archive says. Fails for no memory. */
+bool file_take_manifest(struct pmclog_file *);
 
 /* Reads bytes that the first pass has seen. */
 struct pmclog_error file_read_again(const struct pmclog_file *, void *buffer,

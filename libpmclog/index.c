@@ -90,8 +90,10 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 	case PMCLOG_TYPE_CLOSELOG:
 	case PMCLOG_TYPE_DROPNOTIFY:
 	case PMCLOG_TYPE_PROCCSW:
-	case PMCLOG_TYPE_USERDATA:
 		return (true);
+	case PMCLOG_TYPE_USERDATA:
+		return (record->data != PMCLOG_NOTE ||
+		    keep(file, before, record));
 	default:
 		return (keep(file, before, record));
 	}

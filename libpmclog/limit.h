@@ -18,4 +18,8 @@
 #define LIMIT_FLAWS 1000000
 #define LIMIT_HISTORY 20000000
 
+/* Of an archive; the first, of a tarball too. */
+#define LIMIT_MEMBERS 2000000
+#define LIMIT_MANIFEST_MIB 256
+
 #endif

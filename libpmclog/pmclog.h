@@ -175,11 +175,16 @@ enum pmclog_fault {
 	PMCLOG_FAULT_LIMIT,	/* more than value of what detail names */
 
 	/* Flaws of a log that can be read all the same. */
-	PMCLOG_FAULT_CUT_SHORT,	   /* the record at offset has no end */
-	PMCLOG_FAULT_DAMAGE,	   /* value bytes at offset are no records */
-	PMCLOG_FAULT_COMPRESSION,  /* the stream breaks after offset bytes */
-	PMCLOG_FAULT_UNKNOWN_TYPE, /* the first record of wire type value */
-	PMCLOG_FAULT_UNKNOWN_MINOR /* value is the first such version */
+	PMCLOG_FAULT_CUT_SHORT,	    /* the record at offset has no end */
+	PMCLOG_FAULT_DAMAGE,	    /* value bytes at offset are no records */
+	PMCLOG_FAULT_COMPRESSION,   /* the stream breaks after offset bytes */
+	PMCLOG_FAULT_UNKNOWN_TYPE,  /* the first record of wire type value */
+	PMCLOG_FAULT_UNKNOWN_MINOR, /* value is the first such version */
+	PMCLOG_FAULT_MEMBER,	    /* an archive is not as it was packed */
+
+	/* Errors of an archive. */
+	PMCLOG_FAULT_ARCHIVE,	     /* detail says what is wrong */
+	PMCLOG_FAULT_ARCHIVE_VERSION /* value */
 };
 
 struct pmclog_error {
@@ -275,9 +280,10 @@ struct pmclog_counter {
 struct pmclog_file;
 
 /*
- * Opens a log, or returns NULL and fills in error. A pipe or a compressed log
- * is first copied to a nameless file in $TMPDIR. What is appended to a file
- * later is not seen. The caller keeps fd, and may close it at once.
+ * Opens a log, or the one in an archive of pmclog-archive(1), or returns NULL
+ * and fills in error. A pipe or a compressed log is first copied to a nameless
+ * file in $TMPDIR. What is appended to a file later is not seen. The caller
+ * keeps fd, and may close it at once.
  */
 struct pmclog_file *pmclog_file_open(const char *path, struct pmclog_error *);
 struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *);
@@ -304,6 +310,28 @@ size_t pmclog_file_events(const struct pmclog_file *);
 /* Blocks are runs of whole records, for sharing a file among threads. */
 size_t pmclog_file_blocks(const struct pmclog_file *);
 
+/* Archives */
+
+/* Bytes to read with pread(2). The descriptor is the file's. */
+struct pmclog_bytes {
+	int fd;
+	uint64_t offset, size;
+};
+
+/* The log itself, decompressed. */
+struct pmclog_bytes pmclog_file_bytes(const struct pmclog_file *);
+
+/*
+ * These return NULL if the file is no archive, or lacks the thing: the name
+ * that the log had, the fields of a line of the manifest up to a NULL, and a
+ * sound member. libpmcimage takes its images from the last two by itself.
+ */
+const char *pmclog_file_packed_name(const struct pmclog_file *);
+const char *const *pmclog_file_manifest(const struct pmclog_file *,
+    size_t line);
+const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *,
+    const char *name);
+
 /* Readers */
 
 struct pmclog_reader;
@@ -317,7 +345,7 @@ void pmclog_reader_block(struct pmclog_reader *, size_t block);
 
 /*
  * Starts again, on the history: the records about processes, threads and
- * mappings, part by part, in the order in which they happened.
+ * mappings, and the notes, part by part, in the order in which they happened.
  */
 void pmclog_reader_history(struct pmclog_reader *);
 

@@ -49,7 +49,8 @@ want(struct scan *scan, size_t size)
 	if (scan->size >= size || sees_end(scan))
 		return;
 	size = left < sizeof(scan->buffer) ? left : sizeof(scan->buffer);
-	got = io_read_at(scan->file->fd, scan->buffer, size, scan->offset);
+	got = io_read_at(scan->file->fd, scan->buffer, size,
+	    scan->file->base + scan->offset);
 	if (got < 0)
 		fail(scan, PMCLOG_FAULT_READ, errno, 0);
 	scan->bytes = scan->buffer;

@@ -7,8 +7,8 @@
 /*
  * Copies fd, decompressed, to a nameless file, and returns that, or -1 with the
  * error. If the compressed stream breaks, what came before is returned and the
- * error is a PMCLOG_FAULT_COMPRESSION. Of what is plainly no log, only the
- * start is copied.
+ * error is a PMCLOG_FAULT_COMPRESSION. Of what is plainly no log or archive,
+ * only the start is copied.
  */
 int spool(int fd, struct pmclog_error *);
 

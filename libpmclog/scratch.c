@@ -1,0 +1,67 @@
+/* Makes and fills scratch files. */
+#include <sys/statvfs.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io.h"
+#include "limit.h"
+#include "scratch.h"
+
+/* Half of the free space, so that no input can fill the disk. */
+static uint64_t
+room_for(int fd)
+{
+	struct statvfs disk;
+
+	if (fstatvfs(fd, &disk) != 0 || disk.f_blocks == 0)
+		return (UINT64_MAX);
+	return ((uint64_t)disk.f_bavail * disk.f_frsize / 2);
+}
+
+bool
+scratch_open(struct scratch *scratch)
+{
+	const char *directory = getenv("TMPDIR");
+	char path[PATH_MAX];
+
+	if (directory == NULL || directory[0] == '\0')
+		directory = "/tmp";
+	snprintf(path, sizeof(path), "%s/pmclog.XXXXXX", directory);
+	*scratch = (struct scratch){ mkostemp(path, O_CLOEXEC) };
+	if (scratch->fd < 0)
+		return (false);
+	unlink(path);
+	scratch->room = room_for(scratch->fd);
+	return (true);
+}
+
+struct pmclog_error
+scratch_allows(const struct scratch *scratch, uint64_t size, uint64_t taken)
+{
+	if (size > scratch->room)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
+		    .value = scratch->room });
+	if (size > LIMIT_UNPACKED_FREELY && size / LIMIT_UNPACKED_RATIO > taken)
+		return ((struct pmclog_error){ PMCLOG_FAULT_EXPANSION,
+		    .offset = LIMIT_UNPACKED_FREELY,
+		    .value = LIMIT_UNPACKED_RATIO });
+	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+}
+
+struct pmclog_error
+scratch_append(struct scratch *scratch, const void *bytes, size_t size,
+    uint64_t taken)
+{
+	struct pmclog_error error = scratch_allows(scratch,
+	    scratch->size += size, taken);
+
+	if (error.fault == PMCLOG_FAULT_NONE &&
+	    io_write_all(scratch->fd, bytes, size) != 0)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno });
+	return (error);
+}

@@ -1,0 +1,26 @@
+/*
+ * A scratch file holds what has been decompressed. It has no name, and bounds
+ * what a small input can make it take.
+ */
+#ifndef LIBPMCLOG_SCRATCH_H
+#define LIBPMCLOG_SCRATCH_H
+
+#include "pmclog.h"
+
+struct scratch {
+	int fd; /* for the caller to close */
+	uint64_t size;
+	uint64_t room;
+};
+
+/* Makes one in $TMPDIR. Returns false with errno set. */
+bool scratch_open(struct scratch *);
+
+/* Whether it may reach that size, from so many bytes of input. */
+struct pmclog_error scratch_allows(const struct scratch *, uint64_t size,
+    uint64_t taken);
+
+struct pmclog_error scratch_append(struct scratch *, const void *bytes,
+    size_t size, uint64_t taken);
+
+#endif

@@ -1,0 +1,70 @@
+/* Gives a log what it does not say, from its user or from its archive. */
+#include <errno.h>
+#include <string.h>
+
+#include "file.h"
+
+int
+pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
+    const char *name)
+{
+	int count;
+
+	if (name[0] == '\0' || strlen(name) > PMCLOG_NAME_MAX) {
+		errno = EINVAL;
+		return (-1);
+	}
+	if ((count = events_rename(&file->counters.events, number, name)) < 0)
+		errno = ENOMEM;
+	return (count);
+}
+
+size_t
+pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < file->part_count; i++) {
+		if (file->parts[i].tsc_freq == 0) {
+			file->parts[i].tsc_freq = tsc_freq;
+			count++;
+		}
+	}
+	return (count);
+}
+
+static void
+take_event(struct pmclog_file *file, const char *const *line)
+{
+	const struct pmclog_event *event = pmclog_file_event(file,
+	    manifest_number(line, "index"));
+	const char *name = manifest_value(line, "name");
+
+	if (event != NULL && name != NULL &&
+	    event->number == manifest_number(line, "number"))
+		events_give_name(&file->counters.events, event->index, name);
+}
+
+static void
+take_part(struct pmclog_file *file, const char *const *line)
+{
+	uint64_t index = manifest_number(line, "index");
+
+	if (index < file->part_count && file->parts[index].tsc_freq == 0)
+		file->parts[index].tsc_freq = manifest_number(line, "tsc_freq");
+}
+
+bool
+file_take_manifest(struct pmclog_file *file)
+{
+	const char *const *line;
+
+	for (size_t i = 0; (line = pmclog_file_manifest(file, i)) != NULL;
+	     i++) {
+		if (strcmp(line[0], "event") == 0)
+			take_event(file, line);
+		else if (strcmp(line[0], "part") == 0)
+			take_part(file, line);
+	}
+	return (events_show_names(&file->counters.events));
+}
