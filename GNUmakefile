@@ -5,6 +5,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 FUZZ_SECONDS ?= 600
+FILES ?= /usr/bin/python3.11d /usr/lib/x86_64-linux-gnu/debug/libstdc++.so.6
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
@@ -12,7 +13,7 @@ ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBS := -lelf -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
+LIBS := -ldwarf -liberty -lelf -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(HOST_CPUS)
@@ -34,7 +35,7 @@ EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
 	$(BUILD)/lib/libpmclog.a
 
-.PHONY: all demo check test browser sanitize fuzz deps lint typecheck format clean help \
+.PHONY: all demo check test browser sanitize fuzz compare deps lint typecheck format clean help \
 	linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -76,6 +77,11 @@ fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
 
 fuzz-%: $(BUILD)/tests/fuzz/%
 	$(Q)tests/fuzz/run $< $(FUZZ_SECONDS)
+
+compare: ## install missing packages, and compare names and lines with llvm-symbolizer's
+	$(Q)compat/packages install build test compare
+	$(Q)$(MAKE) $(BUILD)/tests/symbolize
+	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
 
 deps: ## install the packages that the build and the tests need
 	$(Q)compat/packages install build test

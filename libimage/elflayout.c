@@ -2,15 +2,11 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "compat/array.h"
+#include "libpmclog/io.h"
 
-#include "elffile.h"
-#include "sections.h"
-
-/* Far above any linker's output; it bounds the work for each map-in. */
-#define CODE_SEGMENTS_MAX 256
+#include "elfnotes.h"
 
 bool
 elf_start(void)
@@ -18,10 +14,10 @@ elf_start(void)
 	return (elf_version(EV_CURRENT) != EV_NONE);
 }
 
-static enum machine
-machine_of(const GElf_Ehdr *header)
+enum machine
+machine_of(unsigned number)
 {
-	switch (header->e_machine) {
+	switch (number) {
 	case EM_386:
 	case EM_X86_64:
 		return (MACHINE_X86);
@@ -36,8 +32,8 @@ machine_of(const GElf_Ehdr *header)
 	}
 }
 
-static int
-add_code(struct elf_layout *layout, uint64_t start, uint64_t end)
+int
+elf_layout_add_code(struct elf_layout *layout, uint64_t start, uint64_t end)
 {
 	struct segment *code;
 
@@ -52,38 +48,35 @@ add_code(struct elf_layout *layout, uint64_t start, uint64_t end)
 }
 
 static int
-read_interpreter(int fd, const GElf_Phdr *header, struct elf_layout *layout)
+read_interpreter(const struct elf_file *file, const GElf_Phdr *header,
+    struct elf_layout *layout)
 {
 	char path[PATH_MAX] = "";
 
 	if (layout->interpreter != NULL || header->p_filesz >= sizeof(path) ||
-	    pread(fd, path, header->p_filesz, (off_t)header->p_offset) < 0)
+	    !io_read_part(file->bytes, path, header->p_filesz,
+		header->p_offset))
 		return (ENOEXEC);
 	layout->interpreter = strdup(path);
 	return (layout->interpreter == NULL ? ENOMEM : 0);
 }
 
 static int
-read_segments(int fd, Elf *elf, struct elf_layout *layout)
+read_segments(const struct elf_file *file, struct elf_layout *layout)
 {
 	GElf_Phdr header;
-	size_t count;
 	int error = 0;
 
-	if (elf_getphdrnum(elf, &count) != 0 || count > INT_MAX)
-		return (ENOEXEC);
 	layout->lowest = UINT64_MAX;
-	for (int i = 0; i < (int)count && error == 0; i++) {
-		if (gelf_getphdr(elf, i, &header) == NULL)
-			return (ENOEXEC);
+	for (int i = 0; error == 0 && elf_file_segment(file, i, &header); i++) {
 		if (header.p_type == PT_INTERP)
-			error = read_interpreter(fd, &header, layout);
+			error = read_interpreter(file, &header, layout);
 		if (header.p_type != PT_LOAD || header.p_memsz == 0)
 			continue;
 		if (header.p_vaddr < layout->lowest)
 			layout->lowest = header.p_vaddr;
 		if (header.p_flags & PF_X)
-			error = add_code(layout, header.p_vaddr,
+			error = elf_layout_add_code(layout, header.p_vaddr,
 			    header.p_vaddr + header.p_memsz);
 	}
 	return (error);
@@ -91,58 +84,51 @@ read_segments(int fd, Elf *elf, struct elf_layout *layout)
 
 /* A module is one mapping, so its code is one span, with data in the gaps. */
 static int
-read_module(Elf *elf, struct elf_layout *layout)
+read_module(const struct elf_file *file, struct elf_layout *layout)
 {
-	uint64_t start = UINT64_MAX, end = 0;
-	struct section *sections;
-	size_t count;
-	int error = sections_read(elf, &sections, &count);
+	const struct code *last;
 
-	for (size_t i = 0; error == 0 && i < count; i++) {
-		if (!sections[i].is_code)
-			continue;
-		if (sections[i].vaddr < start)
-			start = sections[i].vaddr;
-		end = sections[i].vaddr + sections[i].size;
-	}
-	free(sections);
-	return (error != 0 ? error : add_code(layout, start, end));
+	if (file->code_count == 0)
+		return (ENOEXEC);
+	last = &file->code[file->code_count - 1];
+	return (elf_layout_add_code(layout, file->code[0].vaddr,
+	    last->vaddr + last->size));
 }
 
 static int
-read_layout(int fd, Elf *elf, struct elf_layout *layout)
+read_layout(const struct elf_file *file, struct elf_layout *layout)
 {
-	GElf_Ehdr header;
+	const GElf_Ehdr *header = &file->header;
+	struct elf_notes notes = elf_read_notes(file);
 
-	if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &header) == NULL)
-		return (ENOEXEC);
-	layout->machine = machine_of(&header);
-	layout->word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-	layout->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
-	layout->for_freebsd = header.e_ident[EI_OSABI] == ELFOSABI_FREEBSD;
-	layout->entry = header.e_entry;
-	if (header.e_type == ET_REL) {
+	layout->machine = machine_of(header->e_machine);
+	layout->word_size = file->word_size;
+	layout->big_endian = file->big_endian;
+	layout->for_freebsd = header->e_ident[EI_OSABI] == ELFOSABI_FREEBSD ||
+	    notes.for_freebsd;
+	layout->entry = header->e_entry;
+	memcpy(layout->build_id, notes.build_id, sizeof(notes.build_id));
+	if (header->e_type == ET_REL) {
 		layout->linkage = LINKED_RELOCATABLE;
-		return (read_module(elf, layout));
+		return (read_module(file, layout));
 	}
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
 		return (ENOEXEC);
-	layout->linkage = header.e_type == ET_DYN ? LINKED_MOVABLE :
-						    LINKED_FIXED;
-	return (read_segments(fd, elf, layout));
+	layout->linkage = header->e_type == ET_DYN ? LINKED_MOVABLE :
+						     LINKED_FIXED;
+	return (read_segments(file, layout));
 }
 
 int
-elf_read_layout(int fd, struct elf_layout *layout)
+elf_read_layout(const struct blob *blob, struct elf_layout *layout)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	int error;
+	struct elf_file file;
+	int error = elf_file_open(&file, blob);
 
 	*layout = (struct elf_layout){ 0 };
-	if (elf == NULL)
-		return (ENOEXEC);
-	error = read_layout(fd, elf, layout);
-	elf_end(elf);
+	if (error == 0)
+		error = read_layout(&file, layout);
+	elf_file_close(&file);
 	if (error == 0 && layout->code_count == 0)
 		error = ENOEXEC;
 	if (error != 0)

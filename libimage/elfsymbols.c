@@ -1,96 +1,180 @@
 /* Reads the functions of an ELF file from .symtab and .dynsym. */
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 
-#include "elffile.h"
-#include "sections.h"
+#include "elfsources.h"
 
-struct source {
-	Elf *elf;
-	GElf_Ehdr header;
-	struct section *sections;
-	size_t section_count;
+#define SECTION_GNU_VERSYM 0x6fffffff
+#define VERSION_HIDDEN 0x8000
+
+/* So far into a name is a version sought, since names may share their bytes. */
+#define VERSIONED_MAX 4096
+
+struct table {
+	const struct elf_file *file;
+	struct cursor strings;
+	struct cursor versions; /* one for each symbol, or none */
+	bool is_dynamic;
+	uint32_t source;
 };
 
-static enum visibility
-visibility_of(const GElf_Sym *symbol)
-{
-	if (GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
-		return (SYMBOL_LOCAL);
-	return (GELF_ST_BIND(symbol->st_info) == STB_WEAK ? SYMBOL_WEAK :
-							    SYMBOL_GLOBAL);
-}
-
 /* Assembly often leaves out the type, so the section tells what is code. */
+static const struct section *
+code_section_of(const struct elf_file *file, const GElf_Sym *entry)
+{
+	unsigned type = GELF_ST_TYPE(entry->st_info);
+
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+	    entry->st_shndx >= SHN_LORESERVE ||
+	    entry->st_shndx >= file->section_count ||
+	    !file->sections[entry->st_shndx].is_code)
+		return (NULL);
+	return (&file->sections[entry->st_shndx]);
+}
+
+/* An assembler's own label, or ARM's mark of where code and data change. */
 static bool
-is_function(const struct source *source, const GElf_Sym *symbol)
+is_marker(const struct symbol *symbol)
 {
-	unsigned type = GELF_ST_TYPE(symbol->st_info);
+	const char *name = symbol->name;
 
-	return ((type == STT_FUNC || type == STT_GNU_IFUNC ||
-		    type == STT_NOTYPE) &&
-	    symbol->st_size > 0 && symbol->st_shndx < SHN_LORESERVE &&
-	    symbol->st_shndx < source->section_count &&
-	    source->sections[symbol->st_shndx].is_code);
+	if (symbol->size > 0 || symbol->visibility != SYMBOL_LOCAL)
+		return (false);
+	return (strncmp(name, ".L", 2) == 0 ||
+	    (name[0] == '$' && name[1] != '\0' &&
+		strchr("adtx", name[1]) != NULL &&
+		(name[2] == '\0' || name[2] == '.')));
 }
 
-static uint64_t
-vaddr_of(const struct source *source, const GElf_Sym *symbol)
+static enum visibility
+visibility_of(const GElf_Sym *entry, uint16_t version)
 {
-	uint64_t vaddr = symbol->st_value;
+	unsigned scope = GELF_ST_VISIBILITY(entry->st_other);
 
-	if (source->header.e_type == ET_REL)
-		vaddr += source->sections[symbol->st_shndx].vaddr;
-	if (source->header.e_machine == EM_ARM)
-		vaddr &= ~(uint64_t)1; /* the bit marks Thumb code */
-	return (vaddr);
+	if (GELF_ST_BIND(entry->st_info) == STB_LOCAL || scope == STV_HIDDEN ||
+	    scope == STV_INTERNAL)
+		return (SYMBOL_LOCAL);
+	if ((version & VERSION_HIDDEN) != 0)
+		return (SYMBOL_OBSOLETE);
+	return (GELF_ST_BIND(entry->st_info) == STB_WEAK ? SYMBOL_WEAK :
+							   SYMBOL_GLOBAL);
 }
 
-static int
-read_table(const struct source *source, Elf_Scn *table, size_t strings,
-    struct symbols *symbols)
+static enum symbol_type
+type_of(const GElf_Sym *entry)
 {
-	Elf_Data *data = elf_getdata(table, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; data != NULL && i < INT_MAX &&
-	     gelf_getsym(data, i, &symbol) != NULL;
-	     i++) {
-		const char *name;
-
-		if (!is_function(source, &symbol))
-			continue;
-		name = elf_strptr(source->elf, strings, symbol.st_name);
-		if (name != NULL && name[0] != '\0' &&
-		    !symbols_add(symbols, name, vaddr_of(source, &symbol),
-			symbol.st_size, visibility_of(&symbol)))
-			return (ENOMEM);
-	}
-	return (0);
+	if (GELF_ST_TYPE(entry->st_info) == STT_NOTYPE)
+		return (SYMBOL_LABEL);
+	return (GELF_ST_TYPE(entry->st_info) == STT_FUNC ? SYMBOL_FUNCTION :
+							   SYMBOL_IFUNC);
 }
 
-int
-elf_read_symbols(int fd, struct symbols *symbols)
+/* .symtab has read@@FBSD_1.0 for the current version, and one @ for an old one.
+ */
+static bool
+drop_version(struct symbol *symbol, struct pool *strings)
 {
-	struct source source = { .elf = elf_begin(fd, ELF_C_READ, NULL) };
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	int error = ENOEXEC;
+	static const char version[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				      "abcdefghijklmnopqrstuvwxyz0123456789._";
+	size_t length = strnlen(symbol->name, VERSIONED_MAX);
+	const char *at = memchr(symbol->name, '@', length), *rest;
 
-	if (source.elf == NULL)
-		return (error);
-	if (gelf_getehdr(source.elf, &source.header) != NULL)
-		error = sections_read(source.elf, &source.sections,
-		    &source.section_count);
-	while (error == 0 &&
-	    (section = elf_nextscn(source.elf, section)) != NULL)
-		if (gelf_getshdr(section, &header) != NULL &&
-		    (header.sh_type == SHT_SYMTAB ||
-			header.sh_type == SHT_DYNSYM))
-			error = read_table(&source, section, header.sh_link,
-			    symbols);
-	free(source.sections);
-	elf_end(source.elf);
-	return (error);
+	if (at == NULL || at == symbol->name || length == VERSIONED_MAX ||
+	    symbol->visibility == SYMBOL_LOCAL)
+		return (true);
+	rest = at + (at[1] == '@' ? 2 : 1);
+	if (rest[strspn(rest, version)] != '\0')
+		return (true);
+	if (at[1] != '@')
+		symbol->visibility = SYMBOL_OBSOLETE;
+	symbol->name = pool_keep(strings,
+	    strndup(symbol->name, at - symbol->name));
+	return (symbol->name != NULL);
+}
+
+static bool
+take_symbol(struct table *table, const GElf_Sym *entry, struct symbols *symbols)
+{
+	const struct section *section = code_section_of(table->file, entry);
+	const GElf_Ehdr *header = &table->file->header;
+	struct symbol symbol = { .start = entry->st_value,
+		.size = entry->st_size,
+		.visibility = visibility_of(entry,
+		    cursor_get16(&table->versions)),
+		.type = type_of(entry),
+		.lacks_siblings = table->is_dynamic };
+
+	table->source += GELF_ST_TYPE(entry->st_info) == STT_FILE;
+	if (section == NULL || entry->st_name >= table->strings.left)
+		return (true);
+	symbol.name = (const char *)table->strings.at + entry->st_name;
+	symbol.limit = section->vaddr + section->header.sh_size;
+	if (GELF_ST_BIND(entry->st_info) == STB_LOCAL)
+		symbol.source = table->source;
+	if (header->e_type == ET_REL)
+		symbol.start += section->vaddr;
+	if (header->e_machine == EM_ARM)
+		symbol.start &= ~(uint64_t)1; /* the bit marks Thumb code */
+	if (symbol.name[0] == '\0' || is_marker(&symbol) ||
+	    symbol.start < section->vaddr)
+		return (true);
+	return (drop_version(&symbol, &symbols->strings) &&
+	    symbols_add(symbols, symbol));
+}
+
+static bool
+keep_contents(struct elf_file *file, const struct section *section,
+    struct symbols *symbols, struct cursor *bytes)
+{
+	int error = elf_file_contents(file, section, bytes);
+
+	if (error != 0)
+		return (error != ENOMEM);
+	return (pool_keep(&symbols->strings, bytes->at) != NULL);
+}
+
+bool
+elf_read_strings(struct elf_file *file, const struct section *table,
+    struct symbols *symbols, struct cursor *strings)
+{
+	size_t index = table->header.sh_link;
+
+	*strings = (struct cursor){ NULL };
+	if (index < file->section_count &&
+	    file->sections[index].header.sh_type == SHT_STRTAB)
+		return (keep_contents(file, &file->sections[index], symbols,
+		    strings));
+	file->is_damaged = true;
+	return (true);
+}
+
+static bool
+read_table(struct elf_file *file, uint32_t type, struct symbols *symbols)
+{
+	const struct section *section = elf_file_section_of_type(file, type);
+	const struct section *versions = elf_file_section_of_type(file,
+	    SECTION_GNU_VERSYM);
+	struct table table = { file, .is_dynamic = type == SHT_DYNSYM,
+		.source = 1 };
+	Elf_Data *entries;
+	GElf_Sym entry;
+	bool ok;
+
+	if (section == NULL ||
+	    (entries = elf_file_table(file, section)) == NULL)
+		return (true);
+	ok = elf_read_strings(file, section, symbols, &table.strings);
+	if (ok && table.is_dynamic && versions != NULL)
+		ok = keep_contents(file, versions, symbols, &table.versions);
+	for (int i = 0;
+	     ok && i < INT_MAX && gelf_getsym(entries, i, &entry) != NULL; i++)
+		ok = take_symbol(&table, &entry, symbols);
+	return (ok);
+}
+
+bool
+elf_read_symbols(struct elf_file *file, struct symbols *symbols)
+{
+	return (read_table(file, SHT_SYMTAB, symbols) &&
+	    read_table(file, SHT_DYNSYM, symbols));
 }

@@ -1,44 +1,40 @@
-/* Judges the files that could be an image, and reads symbols on first use. */
+/* Judges the files that could be an image, and keeps what was found out. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "compat/array.h"
 
 #include "image.h"
-#include "root.h"
+#include "names.h"
+#include "path.h"
 
-static bool
-is_module_name(const char *name)
+static enum pmcimage_kind
+kind_of(const char *path, struct wanted wanted)
 {
-	size_t length = strlen(name);
-
-	return (length > 3 && strcmp(name + length - 3, ".ko") == 0);
+	if (!wanted.in_kernel)
+		return (wanted.is_jit ? PMCIMAGE_JIT : PMCIMAGE_USER);
+	return (path_is_module(path) ? PMCIMAGE_MODULE : PMCIMAGE_KERNEL);
 }
 
 bool
-image_init(struct pmcimage *image, const char *path, bool in_kernel,
-    pthread_mutex_t *lock)
+image_init(struct pmcimage *image, const char *path, const char *directory,
+    struct wanted wanted, const struct search *search)
 {
-	const char *slash = strrchr(path, '/');
-	struct pmcimage_info *info = &image->info;
-
-	info->path = path;
-	info->name = slash == NULL ? path : slash + 1;
-	if (in_kernel)
-		info->kind = is_module_name(path) ? PMCIMAGE_MODULE :
-						    PMCIMAGE_KERNEL;
-	info->status = PMCIMAGE_NOT_FOUND;
-	image->lock = lock;
-	atomic_init(&image->has_symbols, false);
+	if (pthread_mutex_init(&image->lock, NULL) != 0)
+		return (false);
+	image->search = search;
+	image->directory = directory;
 	image->sought = calloc(1, sizeof(char *));
-	info->sought = (const char *const *)image->sought;
+	image->info = (struct pmcimage_info){ path, path_name(path),
+		kind_of(path, wanted), PMCIMAGE_NOT_FOUND,
+		.sought = (const char *const *)image->sought,
+		.build_id = image->build_id };
 	return (image->sought != NULL);
 }
 
-static bool
-note_sought(struct pmcimage *image, const char *root, const char *path)
+bool
+image_note_sought(struct pmcimage *image, const char *root, const char *path)
 {
 	const char *prefix = root == NULL ? "" : root;
 	const char *slash = root == NULL || path[0] == '/' ? "" : "/";
@@ -60,8 +56,8 @@ note_sought(struct pmcimage *image, const char *root, const char *path)
 }
 
 /* A 64-bit kernel runs 32-bit programs, but loads only modules like itself. */
-static enum pmcimage_status
-judge(const struct elf_layout *layout, struct wanted wanted)
+enum pmcimage_status
+image_judge(const struct elf_layout *layout, struct wanted wanted)
 {
 	if (wanted.machine != MACHINE_OTHER &&
 	    wanted.machine != layout->machine)
@@ -73,7 +69,10 @@ judge(const struct elf_layout *layout, struct wanted wanted)
 		return (PMCIMAGE_WRONG_MACHINE);
 	if (wanted.freebsd_only && !layout->for_freebsd)
 		return (PMCIMAGE_WRONG_SYSTEM);
-	return (wanted.misfit ? PMCIMAGE_WRONG_BUILD : PMCIMAGE_FOUND);
+	if (wanted.build_id[0] != '\0' && layout->build_id[0] != '\0' &&
+	    strcmp(wanted.build_id, layout->build_id) != 0)
+		return (PMCIMAGE_WRONG_BUILD_ID);
+	return (wanted.misfit);
 }
 
 static enum pmcimage_status
@@ -84,57 +83,95 @@ status_of(int errnum)
 	return (errnum == ENOEXEC ? PMCIMAGE_NOT_ELF : PMCIMAGE_UNREADABLE);
 }
 
-static int
-read_layout(const char *file, struct elf_layout *layout)
+/* Of the files that will not do, the first explains the most. */
+bool
+image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
+    int errnum, const char *file)
 {
-	int fd = root_open_regular(file), error;
+	struct pmcimage_info *info = &image->info;
+	bool counts = status == PMCIMAGE_FOUND ||
+	    (status != PMCIMAGE_NOT_FOUND && info->file == NULL);
 
-	if (fd < 0)
-		return (errno);
-	error = elf_read_layout(fd, layout);
-	close(fd);
-	return (error);
+	if (counts)
+		memcpy(image->build_id, image->layout.build_id,
+		    sizeof(image->build_id));
+	if (status != PMCIMAGE_FOUND)
+		elf_layout_release(&image->layout);
+	if (!counts)
+		return (true);
+	free((char *)info->file);
+	if ((info->file = strdup(file)) == NULL)
+		return (false);
+	info->status = status;
+	info->errnum = errnum;
+	return (true);
+}
+
+/* A kernel directory of this machine says nothing of the recording one. */
+static char *
+home_of(const struct pmcimage *image)
+{
+	char path[PATH_MAX];
+
+	if (image->root != NULL)
+		return (path_tidy(image->blob.name +
+		    strlen(image->root->name)));
+	snprintf(path, sizeof(path), "%s/%s", image->directory,
+	    image->info.path);
+	return (path_tidy(path));
 }
 
 bool
-image_try(struct pmcimage *image, struct wanted wanted, const char *root,
+image_try(struct pmcimage *image, struct wanted wanted, const struct root *root,
     const char *path)
 {
-	struct pmcimage_info *info = &image->info;
-	enum pmcimage_status status;
-	char file[PATH_MAX] = "";
+	enum pmcimage_status status = PMCIMAGE_FOUND;
 	int error;
 
 	if (image_is_found(image))
 		return (true);
-	if (!note_sought(image, root, path))
+	if (!image_note_sought(image, root == NULL ? NULL : root->name, path))
 		return (false);
-	if ((error = root_resolve(root, path, file)) == 0)
-		error = read_layout(file, &image->layout);
-	status = error != 0 ? status_of(error) : judge(&image->layout, wanted);
-	if (status != PMCIMAGE_FOUND)
-		elf_layout_release(&image->layout);
-	/* Of the files that will not do, the first explains the most. */
-	if (status == PMCIMAGE_FOUND ||
-	    (status != PMCIMAGE_NOT_FOUND && info->file == NULL)) {
-		free((char *)info->file);
-		if ((info->file = strdup(file)) == NULL)
-			return (false);
-		info->status = status;
-		info->errnum = error;
+	wanted.freebsd_only &= root != NULL && !root->is_vouched_for;
+	if ((error = root_find(root, path, &image->blob)) == 0 &&
+	    !wanted.is_jit)
+		error = elf_read_layout(&image->blob, &image->layout);
+	if (error != 0)
+		status = status_of(error);
+	else if (!wanted.is_jit)
+		status = image_judge(&image->layout, wanted);
+	if (error == ENOMEM ||
+	    !image_give_verdict(image, status, error, image->blob.name))
+		return (false);
+	if (status != PMCIMAGE_FOUND) {
+		blob_release(&image->blob);
+		return (true);
 	}
-	return (error != ENOMEM);
+	image->root = root;
+	return ((image->home = home_of(image)) != NULL);
 }
 
-void
-image_release(struct pmcimage *image)
+bool
+image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
+    const char *file, uint64_t value)
 {
-	for (size_t i = 0; i < image->sought_count; i++)
-		free(image->sought[i]);
-	free(image->sought);
-	free((char *)image->info.file);
-	elf_layout_release(&image->layout);
-	symbols_release(&image->symbols);
+	struct pmcimage_flaw *flaw = &image->flaws[kind];
+
+	if (flaw->file == NULL)
+		*flaw = (struct pmcimage_flaw){ strdup(file), value };
+	return (flaw->file != NULL);
+}
+
+bool
+pmcimage_flaw_of(struct pmcimage *image, enum pmcimage_flaw_kind kind,
+    struct pmcimage_flaw *flaw)
+{
+	if (kind >= PMCIMAGE_FLAW_KINDS)
+		return (false);
+	pthread_mutex_lock(&image->lock);
+	*flaw = image->flaws[kind];
+	pthread_mutex_unlock(&image->lock);
+	return (flaw->file != NULL);
 }
 
 const struct pmcimage_info *
@@ -143,44 +180,21 @@ pmcimage_info_of(const struct pmcimage *image)
 	return (&image->info);
 }
 
-/* A file that has gone bad costs only its own names. */
-static bool
-read_symbols(struct pmcimage *image)
+void
+image_release(struct pmcimage *image)
 {
-	int fd = root_open_regular(image->info.file), error = 0;
-
-	if (fd >= 0) {
-		error = elf_read_symbols(fd, &image->symbols);
-		close(fd);
-	}
-	if (error == ENOMEM) {
-		symbols_release(&image->symbols);
-		return (false);
-	}
-	symbols_finish(&image->symbols);
-	return (true);
-}
-
-int
-pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
-    struct pmcimage_symbol *symbol)
-{
-	const struct pmcimage_symbol *found;
-
-	if (!image_is_found(image))
-		return (0);
-	if (!image->has_symbols) {
-		pthread_mutex_lock(image->lock);
-		if (!image->has_symbols)
-			image->has_symbols = read_symbols(image);
-		pthread_mutex_unlock(image->lock);
-	}
-	if (!image->has_symbols) {
-		errno = ENOMEM;
-		return (-1);
-	}
-	if ((found = symbols_find(&image->symbols, vaddr)) == NULL)
-		return (0);
-	*symbol = *found;
-	return (1);
+	if (image->search == NULL)
+		return; /* it was never started */
+	for (size_t i = 0; i < image->sought_count; i++)
+		free(image->sought[i]);
+	for (size_t i = 0; i < PMCIMAGE_FLAW_KINDS; i++)
+		free((char *)image->flaws[i].file);
+	free(image->sought);
+	free((char *)image->info.file);
+	free(image->home);
+	elf_layout_release(&image->layout);
+	blob_release(&image->blob);
+	blob_release(&image->debug);
+	names_free(image->names);
+	pthread_mutex_destroy(&image->lock);
 }

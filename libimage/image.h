@@ -5,26 +5,42 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "elffile.h"
+#include "elflayout.h"
+#include "pmcimage.h"
+#include "search.h"
 
 /* What a file must be to stand for a path. It is compared as bytes. */
 struct wanted {
 	uint8_t in_kernel;
+	uint8_t is_jit;
 	uint8_t machine;   /* MACHINE_OTHER takes any */
 	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
 	uint8_t big_endian;
 	uint8_t freebsd_only; /* among this machine's own files */
-	uint8_t misfit;	      /* the file that was found is the wrong one */
+	uint8_t misfit;	      /* a status that the file's place has shown */
+	char build_id[BUILD_ID_MAX + 1]; /* empty takes any */
 };
 
 struct pmcimage {
 	struct pmcimage_info info;
-	struct elf_layout layout; /* if it was found */
+	const char *directory; /* the kernel's, if the path is a bare name */
+	const struct search *search;
 	char **sought;
 	size_t sought_count;
-	pthread_mutex_t *lock; /* the set's, for reading the symbols */
-	atomic_bool has_symbols;
-	struct symbols symbols;
+	char build_id[BUILD_ID_MAX + 1];
+
+	/* If it was found. In an archive, an image may lack its blob. */
+	struct elf_layout layout;
+	struct blob blob;
+	const struct root *root;
+	char *home; /* the path of its file on the recording machine */
+	bool is_packed;
+
+	atomic_bool is_used; /* its file has had a part in some result */
+	_Atomic(struct names *) names;
+	pthread_mutex_t lock; /* for reading the names, and for the rest here */
+	struct blob debug;
+	struct pmcimage_flaw flaws[PMCIMAGE_FLAW_KINDS];
 };
 
 static inline bool
@@ -33,16 +49,28 @@ image_is_found(const struct pmcimage *image)
 	return (image->info.status == PMCIMAGE_FOUND);
 }
 
-/* Starts an image that is not found yet. It keeps the pointer to path. */
-bool image_init(struct pmcimage *, const char *path, bool in_kernel,
-    pthread_mutex_t *lock);
+/* Those that return a bool fail only when memory runs out. */
 
 /*
- * Tries root/path as the image's file, unless it has one. Only headers are
- * read. Returns false when memory runs out.
+ * Starts an image that is not found yet, and keeps the pointers. The bytes must
+ * be zero.
  */
-bool image_try(struct pmcimage *, struct wanted, const char *root,
+bool image_init(struct pmcimage *, const char *path, const char *directory,
+    struct wanted, const struct search *);
+
+/* Tries a file, unless the image has one. Only headers are read. */
+bool image_try(struct pmcimage *, struct wanted, const struct root *,
     const char *path);
+
+/* The parts of that, for images that are known from an archive. */
+bool image_note_sought(struct pmcimage *, const char *root, const char *path);
+enum pmcimage_status image_judge(const struct elf_layout *, struct wanted);
+bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
+    const char *file);
+
+/* Keeps the first flaw of each kind. */
+bool image_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
+    const char *file, uint64_t value);
 
 void image_release(struct pmcimage *);
 

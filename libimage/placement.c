@@ -1,11 +1,7 @@
 /* Works out the bias of each image from its record and its ELF headers. */
 #include <string.h>
 
-#include "compat/host.h"
-
 #include "placement.h"
-
-#define SMALL_PAGE 4096
 
 /* How far from its start an image of unknown length is taken to reach. */
 #define REACH ((uint64_t)256 << 20)
@@ -22,32 +18,13 @@ page_start(uint64_t address, uint64_t page_size)
 	return (address & ~(page_size - 1));
 }
 
-static struct wanted
-wanted_by(const struct placer *placer, bool in_kernel)
-{
-	static const enum machine machines[] = {
-		[PMCLOG_FAMILY_UNKNOWN] = MACHINE_OTHER,
-		[PMCLOG_FAMILY_X86] = MACHINE_X86,
-		[PMCLOG_FAMILY_POWERPC] = MACHINE_POWERPC,
-		[PMCLOG_FAMILY_ARMV7] = MACHINE_ARM,
-		[PMCLOG_FAMILY_ARMV8] = MACHINE_ARM,
-	};
-	const struct pmclog_part *part = placer->part;
-
-	return ((struct wanted){ .in_kernel = in_kernel,
-	    .machine = machines[pmclog_cpu_family(part->cputype)],
-	    .word_size = part->format.word_size,
-	    .big_endian = part->format.big_endian,
-	    .freebsd_only = placer->maps_freebsd_kernel && !HOST_IS_FREEBSD });
-}
-
 /* An image at start, which is all there is to say unless it is found. */
 static struct placement
 place_at(const struct placer *placer, const char *path, bool in_kernel,
     uint64_t start)
 {
 	return ((struct placement){
-	    .image = set_image(placer->set, path, wanted_by(placer, in_kernel)),
+	    .image = placer_image(placer, path, in_kernel, PMCIMAGE_FOUND),
 	    .bias = start,
 	    .page_size = SMALL_PAGE,
 	    .start = start,
@@ -62,23 +39,24 @@ layout_of_placed(const struct placement *placement)
 	return (&placement->image->layout);
 }
 
-/* A file that cannot have this bias is another build, and gives no names. */
+/* A file that cannot have this bias gives no names. */
 static void
 set_bias(const struct placer *placer, struct placement *placement, bool fits,
     uint64_t bias)
 {
 	const struct elf_layout *layout = &placement->image->layout;
-	struct wanted wanted = wanted_by(placer, false);
+	enum pmcimage_status misfit = PMCIMAGE_WRONG_BUILD;
 
-	if (fits && bias % SMALL_PAGE == 0 &&
+	if (layout->word_size == 4 && placement->start > UINT32_MAX) {
+		misfit = PMCIMAGE_WRONG_MACHINE;
+	} else if (fits && bias % SMALL_PAGE == 0 &&
 	    layout->linkage != LINKED_RELOCATABLE &&
 	    (layout->linkage == LINKED_MOVABLE || bias == 0)) {
 		placement->bias = bias;
 		return;
 	}
-	wanted.misfit = true;
-	placement->image = set_image(placer->set, placement->image->info.path,
-	    wanted);
+	placement->image = placer_image(placer, placement->image->info.path,
+	    false, misfit);
 }
 
 /* Where the kernel puts a PIE when ASLR is off, or 0 if that is not known. */
@@ -94,11 +72,12 @@ fixed_pie_bias(const struct elf_layout *layout)
 	return (layout->machine == MACHINE_POWERPC ? 0x1010000 : 0);
 }
 
-/* Returns false for a PIE whose place neither the log nor the system tells. */
+/* Returns false for a PIE whose place nothing tells. */
 static bool
 place_program(const struct placer *placer, const struct pmclog_record *exec,
-    struct placement *program)
+    uint64_t inferred_bias, struct exec_placement *result)
 {
+	struct placement *program = &result->all[0];
 	const struct elf_layout *layout;
 	uint64_t bias = exec->dynaddr;
 
@@ -112,7 +91,10 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 	if (exec->format.abi < 10 && layout->interpreter == NULL) {
 		bias = exec->entryaddr - layout->entry;
 	} else if (exec->format.abi < 10 && layout->linkage == LINKED_MOVABLE) {
-		if ((bias = fixed_pie_bias(layout)) == 0)
+		result->unlogged = program->image;
+		bias = inferred_bias != 0 ? inferred_bias :
+					    fixed_pie_bias(layout);
+		if (bias == 0)
 			return (false);
 	}
 	set_bias(placer, program, bias + layout->lowest != 0, bias);
@@ -146,25 +128,26 @@ rtld_path(const struct pmclog_record *exec, const struct elf_layout *program)
 	return (path);
 }
 
-size_t
+struct exec_placement
 place_exec(const struct placer *placer, const struct pmclog_record *exec,
-    struct placement placements[2])
+    uint64_t inferred_bias)
 {
+	struct exec_placement result = { 0 };
 	const struct elf_layout *layout;
 	struct placement *rtld;
 	const char *path;
-	size_t count = place_program(placer, exec, &placements[0]) ? 1 : 0;
 
-	if ((path = rtld_path(exec, layout_of_placed(&placements[0]))) == NULL)
-		return (count);
-	rtld = &placements[count];
+	result.count = place_program(placer, exec, inferred_bias, &result);
+	if ((path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
+		return (result);
+	rtld = &result.all[result.count++];
 	*rtld = place_at(placer, path, false,
 	    page_start(exec->baseaddr | exec->entryaddr, SMALL_PAGE));
 	if ((layout = layout_of_placed(rtld)) != NULL)
 		set_bias(placer, rtld, true,
 		    exec->format.abi >= 10 ? exec->baseaddr :
 					     exec->entryaddr - layout->entry);
-	return (count + 1);
+	return (result);
 }
 
 /* The field is a pad in most logs, so it counts only where it is plausible. */

@@ -2,7 +2,7 @@
 #ifndef LIBIMAGE_PLACEMENT_H
 #define LIBIMAGE_PLACEMENT_H
 
-#include "set.h"
+#include "placer.h"
 #include "space.h"
 
 struct placement {
@@ -13,16 +13,15 @@ struct placement {
 	uint64_t start, reach;
 };
 
-/* What placing needs to know of a part of a log. */
-struct placer {
-	struct pmcimage_set *set;
-	const struct pmclog_part *part;
-	bool maps_freebsd_kernel;
+struct exec_placement {
+	struct placement all[2]; /* the program, and its rtld if it has one */
+	size_t count;
+	struct pmcimage *unlogged; /* the program, if its bias is not logged */
 };
 
-/* Places the program, and then its rtld if it has one; returns how many. */
-size_t place_exec(const struct placer *, const struct pmclog_record *,
-    struct placement placements[2]);
+/* Unless inferred_bias is 0, that is where such a program goes. */
+struct exec_placement place_exec(const struct placer *,
+    const struct pmclog_record *, uint64_t inferred_bias);
 
 /* space is the process's just before the record. */
 struct placement place_map_in(const struct placer *,

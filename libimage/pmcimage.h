@@ -5,7 +5,7 @@
  * A set finds and keeps images. A timeline, built from a log, gives the view of
  * memory that a sample had; a view turns a pc (a run-time address) into an
  * image and a vaddr (a link-time address); an image turns a vaddr into a
- * symbol. The last step needs no log.
+ * symbol, or into frames with files and lines. The last step needs no log.
  *
  * No call prints or exits, and those that return NULL or -1 set errno. Give a
  * set its directories first; from then on threads may share it and its
@@ -29,17 +29,41 @@ struct pmcimage_set *pmcimage_set_new(void);
 void pmcimage_set_free(struct pmcimage_set *);
 
 /*
- * Adds a directory that stands for / of the recording machine. Roots are tried
- * in order, and no path or symbolic link leads out of one. With no root, files
- * are this machine's, unless it is plainly not the one that was recorded.
+ * Adds a directory or a tarball that stands for / of the recording machine.
+ * Roots are tried in order, and no path or symbolic link leads out of one. With
+ * no root, files are this machine's, unless it is plainly not the one that was
+ * recorded. A tarball's ELF files are copied to $TMPDIR. errno is ENOTDIR for a
+ * file that is no tarball, EBADMSG for a damaged one, and ENOSPC or EOVERFLOW
+ * for one that unpacks to too much.
  */
-int pmcimage_set_add_root(struct pmcimage_set *, const char *directory);
+int pmcimage_set_add_root(struct pmcimage_set *, const char *path);
 
 /*
  * Adds a directory in which the kernel and its modules are sought first. An
  * absolute one lies in the first root added so far that has it, if any does.
  */
 int pmcimage_set_add_kernel_dir(struct pmcimage_set *, const char *directory);
+
+/*
+ * Has files whose logged path lies under from sought under to first. Like a
+ * kernel directory, to may lie in a root.
+ */
+int pmcimage_set_map_path(struct pmcimage_set *, const char *from,
+    const char *to);
+
+/* These add a directory of debug files, and of perf-PID.map or jit-PID.dump. */
+int pmcimage_set_add_debug_dir(struct pmcimage_set *, const char *directory);
+int pmcimage_set_add_jit_dir(struct pmcimage_set *, const char *directory);
+
+/*
+ * Writes an archive as a plain tar: the log under a name, what the set knows of
+ * its images, and the files of those that have been asked for names. put
+ * returns 0, or -1 with errno set. If a file cannot be read, *failed is its
+ * name.
+ */
+int pmcimage_set_pack(struct pmcimage_set *, const struct pmclog_file *,
+    const char *name, int (*put)(void *context, const void *bytes, size_t size),
+    void *context, const char **failed);
 
 /* Images */
 
@@ -48,7 +72,9 @@ struct pmcimage;
 enum pmcimage_kind {
 	PMCIMAGE_USER,
 	PMCIMAGE_KERNEL,
-	PMCIMAGE_MODULE
+	PMCIMAGE_MODULE,
+	PMCIMAGE_JIT /* the code that one process made; its vaddrs are made up
+		      */
 };
 
 enum pmcimage_status {
@@ -58,8 +84,9 @@ enum pmcimage_status {
 	PMCIMAGE_UNREADABLE, /* errnum says why */
 	PMCIMAGE_NOT_ELF,
 	PMCIMAGE_WRONG_MACHINE,
-	PMCIMAGE_WRONG_SYSTEM, /* this machine's file, and not FreeBSD's */
-	PMCIMAGE_WRONG_BUILD   /* it cannot lie where the log has it */
+	PMCIMAGE_WRONG_SYSTEM,	/* this machine's file, and not FreeBSD's */
+	PMCIMAGE_WRONG_BUILD,	/* it cannot lie where the log has it */
+	PMCIMAGE_WRONG_BUILD_ID /* the log gives another */
 };
 
 /* It may gain members at the end. */
@@ -71,6 +98,7 @@ struct pmcimage_info {
 	int errnum;
 	const char *file;	   /* that status speaks of, or NULL */
 	const char *const *sought; /* every place tried, up to a NULL */
+	const char *build_id;	   /* the file's, in hex; or empty */
 };
 
 struct pmcimage_symbol {
@@ -84,15 +112,89 @@ struct pmcimage_symbol {
  */
 struct pmcimage *pmcimage_open(struct pmcimage_set *, const char *path);
 
+/* The images that a set has sought: the first after NULL, and NULL at the end.
+ */
+struct pmcimage *pmcimage_next(struct pmcimage_set *, const struct pmcimage *);
+
 const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *);
 
 /*
- * Returns 1 and the function that covers vaddr, or 0 if none does. The first
- * call reads the image's symbols. In a relocatable module, a vaddr counts from
- * the start of the module as the kernel lays it out.
+ * Returns 1 and the symbol that covers vaddr, as the linker has it, or 0 if
+ * none does. The first call reads the image's symbols. In a relocatable module,
+ * a vaddr counts from the start of the module as the kernel lays it out.
  */
 int pmcimage_symbol_at(struct pmcimage *, uint64_t vaddr,
     struct pmcimage_symbol *);
+
+/* A file that is not known is NULL, and such a line is 0. */
+struct pmcimage_position {
+	const char *file;
+	uint32_t line;
+};
+
+#define PMCIMAGE_NO_START UINT64_MAX
+
+/* A function at work. With no names, it has only a start or a position. */
+struct pmcimage_frame {
+	const char *name;   /* demangled, without parameters */
+	const char *symbol; /* mangled */
+	uint64_t start;	    /* its vaddr, unless it is inlined */
+	bool is_inlined;
+	struct pmcimage_position
+	    position; /* of the code, or of its next call */
+	struct pmcimage_position declaration;
+};
+
+/* What is asked for beyond the symbols. Either has the DWARF read. */
+#define PMCIMAGE_INLINES 0x1
+#define PMCIMAGE_LINES 0x2
+
+#define PMCIMAGE_FRAMES_MAX 128
+
+/*
+ * Gives the function that holds vaddr, and then each call that was inlined into
+ * the one before. Returns how many, which is 0 if nothing is known. The cold
+ * part of a function counts as that function.
+ */
+int pmcimage_frames_at(struct pmcimage *, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
+
+/* A C++ or Rust name, or else a copy of the symbol. The caller frees it. */
+char *pmcimage_demangle(const char *symbol, bool with_parameters);
+
+/*
+ * How many of these return addresses do not follow a call, as most do not in a
+ * file of another build. It is 0 where the code cannot be read or decoded.
+ */
+size_t pmcimage_false_returns(struct pmcimage *, const uint64_t *vaddrs,
+    size_t count);
+
+/* What has cost names in an image that was found. */
+enum pmcimage_flaw_kind {
+	PMCIMAGE_FLAW_UNREADABLE, /* value is an errno; ESTALE if it changed */
+	PMCIMAGE_FLAW_ELF,
+	PMCIMAGE_FLAW_DWARF,
+
+	/* A debug file was not used, and no other was found. */
+	PMCIMAGE_FLAW_DEBUG_BUILD_ID,
+	PMCIMAGE_FLAW_DEBUG_CRC,
+	PMCIMAGE_FLAW_DEBUG_LAYOUT,
+	PMCIMAGE_FLAW_DEBUG_DAMAGED,
+
+	PMCIMAGE_FLAW_JIT_LINE,	  /* value is the first that was skipped */
+	PMCIMAGE_FLAW_JIT_RECORD, /* reading stopped at offset value */
+	PMCIMAGE_FLAW_JIT_REUSE,  /* value entries replace others, untimed */
+	PMCIMAGE_FLAW_KINDS
+};
+
+struct pmcimage_flaw {
+	const char *file;
+	uint64_t value;
+};
+
+/* Whether the reading so far has met such a flaw, and if so the first. */
+bool pmcimage_flaw_of(struct pmcimage *, enum pmcimage_flaw_kind,
+    struct pmcimage_flaw *);
 
 /* Timelines */
 
@@ -101,7 +203,8 @@ struct pmcimage_space;
 
 /* Equal views locate every address alike, so a view can be a key. */
 struct pmcimage_view {
-	const struct pmcimage_space *kernel, *user;
+	const struct pmcimage_space *kernel, *user, *jit;
+	uintptr_t flags; /* the library's */
 };
 
 struct pmcimage_place {
@@ -117,10 +220,17 @@ struct pmcimage_place {
 /* The bytes that a timeline may hold. A mapping takes up to 2 KiB. */
 #define PMCIMAGE_TIMELINE_MAX ((size_t)3 << 30)
 
-/* The log and the set must outlive it. Past the limit, errno is EOVERFLOW. */
+/*
+ * The log and the set must outlive it. Past the limit, errno is EOVERFLOW. The
+ * images of an archive are its own, or else those under the set's roots.
+ */
 struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *,
     const struct pmclog_file *);
 void pmcimage_timeline_free(struct pmcimage_timeline *);
+
+/* How many runs of a PIE were placed by their return addresses, not the log. */
+size_t pmcimage_timeline_inferred(const struct pmcimage_timeline *,
+    const struct pmcimage *);
 
 /* The view for the chain of a sample that a reader of the log gave. */
 struct pmcimage_view pmcimage_view_of(const struct pmcimage_timeline *,

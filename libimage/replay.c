@@ -3,14 +3,6 @@
 
 #include "timeline.h"
 
-static const struct pmcimage_space *
-last_space(const struct process *process)
-{
-	if (process->version_count == 0)
-		return (process->first);
-	return (process->versions[process->version_count - 1].space);
-}
-
 /*
  * A map outlives its process, since samples can follow an exit. But whatever
  * acts under that pid afterwards is a new process, whose fork was not logged.
@@ -18,52 +10,62 @@ last_space(const struct process *process)
 static const struct pmcimage_space *
 living_space(const struct process *process)
 {
-	return (process->exited ? NULL : last_space(process));
+	return (process->exited ? NULL : process_last_space(process));
 }
 
-static bool
-change(struct process *process, const struct pmclog_record *record,
-    const struct pmcimage_space *space)
+static uint32_t
+living_run(const struct process *process)
 {
-	struct version version = { pmclog_moment_of(record), space };
-	size_t count = process->version_count;
-	struct version *versions;
-
-	if (space == last_space(process))
-		return (true);
-	versions = array_room(process->versions, count, sizeof(*versions));
-	if (versions == NULL)
-		return (false);
-	/* Time can go back only in a part that is read in file order. */
-	if (count > 0 && version.since.time < versions[count - 1].since.time)
-		version.since.time = versions[count - 1].since.time;
-	process->versions = versions;
-	versions[process->version_count++] = version;
-	return (true);
+	return (process->exited ? NO_RUN : process->run);
 }
 
 /* A change that shows the process to be alive. */
 static bool
 live_in(struct process *process, const struct pmclog_record *record,
-    const struct pmcimage_space *space)
+    const struct pmcimage_space *space, uint32_t run)
 {
 	if (process == NULL)
 		return (false);
 	process->exited = false;
-	return (change(process, record, space));
+	process->run = run;
+	return (process_change(process, pmclog_moment_of(record), space));
 }
 
-static const struct pmcimage_space *
-after_exec(struct arena *arena, const struct placer *placer,
+static bool
+add_run(struct pmcimage_timeline *timeline, struct run run)
+{
+	struct run *all = array_room(timeline->runs, timeline->run_count,
+	    sizeof(run));
+
+	if (all == NULL)
+		return (false);
+	timeline->runs = all;
+	all[timeline->run_count++] = run;
+	return (true);
+}
+
+/* If the history is replayed again, its runs are there already. */
+static bool
+replay_exec(struct pmcimage_timeline *timeline, struct process *process,
     const struct pmclog_record *record)
 {
+	size_t next = timeline->runs_met;
+	bool is_known = next < timeline->run_count &&
+	    timeline->runs[next].offset == record->offset;
+	struct exec_placement placed =
+	    place_exec(&timeline->parts[record->part].placer, record,
+		is_known ? timeline->runs[next].bias : 0);
 	const struct pmcimage_space *space = NULL;
-	struct placement placements[2];
-	size_t count = place_exec(placer, record, placements);
 
-	for (size_t i = 0; i < count; i++)
-		space = placement_apply(arena, space, &placements[i]);
-	return (space);
+	for (size_t i = 0; i < placed.count; i++)
+		space = placement_apply(&timeline->arena, space,
+		    &placed.all[i]);
+	if (placed.unlogged == NULL)
+		return (live_in(process, record, space, NO_RUN));
+	return ((is_known ||
+		    add_run(timeline,
+			(struct run){ record->offset, placed.unlogged })) &&
+	    live_in(process, record, space, ++timeline->runs_met));
 }
 
 bool
@@ -78,22 +80,23 @@ replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 		return (false);
 	switch (record->type) {
 	case PMCLOG_TYPE_PROCEXEC:
-		return (live_in(process, record,
-		    after_exec(arena, &part->placer, record)));
+		return (replay_exec(timeline, process, record));
 	case PMCLOG_TYPE_PROCFORK:
 		return (live_in(timeline_process(part, record->child), record,
-		    living_space(process)));
+		    living_space(process), living_run(process)));
 	case PMCLOG_TYPE_PROC_CREATE:
-		return (live_in(process, record, living_space(process)));
+		return (live_in(process, record, living_space(process),
+		    living_run(process)));
 	case PMCLOG_TYPE_MAP_IN:
 		placement = place_map_in(&part->placer, record,
 		    living_space(process));
 		return (live_in(process, record,
-		    placement_apply(arena, living_space(process), &placement)));
+		    placement_apply(arena, living_space(process), &placement),
+		    living_run(process)));
 	case PMCLOG_TYPE_MAP_OUT:
-		return (change(process, record,
-		    space_unmap(arena, last_space(process), record->start,
-			record->end)));
+		return (process_change(process, pmclog_moment_of(record),
+		    space_unmap(arena, process_last_space(process),
+			record->start, record->end)));
 	case PMCLOG_TYPE_PROCEXIT:
 	case PMCLOG_TYPE_SYSEXIT:
 		process->exited = true;

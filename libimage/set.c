@@ -1,30 +1,24 @@
-/* Knows where to seek an image, and seeks each only once. */
-#include <sys/stat.h>
-
+/* Keeps the images, so that each is sought only once. */
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "compat/array.h"
 #include "compat/hash.h"
 
-#include "root.h"
 #include "set.h"
-
-/* Names without a trailing slash, so / is empty. */
-struct directories {
-	char **names;
-	size_t count;
-};
 
 struct entry {
 	struct pmcimage image;
 	UT_hash_handle hh;
-	char key[]; /* a struct wanted, and then the path */
+	char key[]; /* an archive's descriptor, a struct wanted, two strings */
 };
 
 struct pmcimage_set {
-	struct directories roots, kernel_dirs;
+	struct search search;
 	struct entry *entries;
+	int *descriptors;
+	size_t descriptor_count;
 	pthread_mutex_t lock;
 };
 
@@ -53,134 +47,97 @@ free_entry(struct entry *entry)
 	free(entry);
 }
 
-static void
-release_directories(struct directories *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		free(list->names[i]);
-	free(list->names);
-}
-
 void
 pmcimage_set_free(struct pmcimage_set *set)
 {
 	if (set == NULL)
 		return;
 	HASH_RELEASE(set->entries, free_entry);
-	release_directories(&set->roots);
-	release_directories(&set->kernel_dirs);
+	search_release(&set->search);
+	for (size_t i = 0; i < set->descriptor_count; i++)
+		close(set->descriptors[i]);
+	free(set->descriptors);
 	pthread_mutex_destroy(&set->lock);
 	free(set);
 }
 
 static int
-add_directory(struct directories *list, const char *directory)
+result_of(int error)
 {
-	size_t length = strlen(directory);
-	struct stat status;
-	char **names;
-
-	if (stat(directory, &status) != 0)
-		return (-1);
-	if (!S_ISDIR(status.st_mode)) {
-		errno = ENOTDIR;
-		return (-1);
-	}
-	if ((names = array_room(list->names, list->count, sizeof(char *))) ==
-	    NULL)
-		return (-1);
-	list->names = names;
-	while (length > 0 && directory[length - 1] == '/')
-		length--;
-	if ((names[list->count] = strndup(directory, length)) == NULL)
-		return (-1);
-	list->count++;
-	return (0);
+	if (error == 0)
+		return (0);
+	errno = error;
+	return (-1);
 }
 
 int
-pmcimage_set_add_root(struct pmcimage_set *set, const char *directory)
+pmcimage_set_add_root(struct pmcimage_set *set, const char *path)
 {
-	return (add_directory(&set->roots, directory));
+	return (result_of(search_add_root(&set->search, path)));
 }
 
 int
 pmcimage_set_add_kernel_dir(struct pmcimage_set *set, const char *directory)
 {
-	char rooted[PATH_MAX];
-
-	for (size_t i = 0; i < set->roots.count && directory[0] == '/'; i++)
-		if (root_resolve(set->roots.names[i], directory, rooted) == 0 &&
-		    add_directory(&set->kernel_dirs, rooted) == 0)
-			return (0);
-	return (add_directory(&set->kernel_dirs, directory));
+	return (result_of(search_add_kernel_dir(&set->search, directory)));
 }
 
-static bool
-try_roots(const struct pmcimage_set *set, struct pmcimage *image,
-    struct wanted wanted, const char *directory)
+int
+pmcimage_set_map_path(struct pmcimage_set *set, const char *from,
+    const char *to)
 {
-	char path[PATH_MAX + 1]; /* so that a cut one is still too long */
-
-	snprintf(path, sizeof(path), "%s%s", directory, image->info.path);
-	if (set->roots.count == 0)
-		return (image_try(image, wanted, "", path));
-	wanted.freebsd_only = false; /* the user has chosen */
-	for (size_t i = 0; i < set->roots.count; i++)
-		if (!image_try(image, wanted, set->roots.names[i], path))
-			return (false);
-	return (true);
+	return (result_of(search_map_path(&set->search, from, to)));
 }
 
-/* A kernel directory is no root: links in it may lead anywhere. */
-static bool
-try_kernel_dirs(const struct pmcimage_set *set, struct pmcimage *image,
-    struct wanted wanted)
+int
+pmcimage_set_add_debug_dir(struct pmcimage_set *set, const char *directory)
 {
-	char path[PATH_MAX + 1];
+	return (result_of(spots_add_directory(&set->search.debug_dirs,
+	    directory)));
+}
 
-	wanted.freebsd_only = false;
-	for (size_t i = 0; i < set->kernel_dirs.count; i++) {
-		const char *directory = set->kernel_dirs.names[i];
+int
+pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory)
+{
+	return (result_of(spots_add_directory(&set->search.jit_dirs,
+	    directory)));
+}
 
-		snprintf(path, sizeof(path), "%s/%s", directory,
-		    image->info.name);
-		if (!image_try(image, wanted, NULL, path))
-			return (false);
+const struct search *
+set_search(const struct pmcimage_set *set)
+{
+	return (&set->search);
+}
+
+int
+set_keep_descriptor(struct pmcimage_set *set, int fd)
+{
+	int *all, copy = -1;
+
+	pthread_mutex_lock(&set->lock);
+	all = array_room(set->descriptors, set->descriptor_count, sizeof(int));
+	if (all != NULL) {
+		set->descriptors = all;
+		if ((copy = fcntl(fd, F_DUPFD_CLOEXEC, 0)) >= 0)
+			all[set->descriptor_count++] = copy;
 	}
-	return (true);
-}
-
-static bool
-seek(const struct pmcimage_set *set, struct pmcimage *image,
-    struct wanted wanted)
-{
-	const char *path = image->info.path;
-
-	if (path[0] == '\0' || strcmp(path, "unknown") == 0) {
-		image->info.status = PMCIMAGE_NO_PATH;
-		return (true);
-	}
-	if (wanted.in_kernel && !try_kernel_dirs(set, image, wanted))
-		return (false);
-	if (wanted.in_kernel && strchr(path, '/') == NULL)
-		return (try_roots(set, image, wanted, "/boot/kernel/") &&
-		    try_roots(set, image, wanted, "/boot/modules/"));
-	return (try_roots(set, image, wanted, ""));
+	pthread_mutex_unlock(&set->lock);
+	return (copy);
 }
 
 /* Takes the entry, whose key is set: it joins the table or is freed. */
 static struct entry *
 find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
-    struct wanted wanted)
+    const struct request *request)
 {
+	const char *path = entry->key + sizeof(int) + sizeof(struct wanted);
 	struct entry *known;
 
 	HASH_FIND(hh, set->entries, entry->key, key_size, known);
 	if (known == NULL &&
-	    image_init(&entry->image, entry->key + sizeof(wanted),
-		wanted.in_kernel, &set->lock) &&
-	    seek(set, &entry->image, wanted)) {
+	    image_init(&entry->image, path, path + strlen(path) + 1,
+		request->wanted, &set->search) &&
+	    seek_image(&entry->image, request)) {
 		HASH_ADD_KEYPTR(hh, set->entries, entry->key, key_size, entry);
 		if (HASH_ADDED(entry))
 			return (entry);
@@ -190,17 +147,23 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 }
 
 struct pmcimage *
-set_image(struct pmcimage_set *set, const char *path, struct wanted wanted)
+set_image(struct pmcimage_set *set, const struct request *request)
 {
-	size_t key_size = sizeof(wanted) + strlen(path) + 1;
+	int archive = request->catalog == NULL ? -1 : request->catalog->fd;
+	size_t head = sizeof(archive) + sizeof(struct wanted);
+	size_t key_size = head + strlen(request->path) +
+	    strlen(request->directory) + 2;
 	struct entry *entry = calloc(1, sizeof(*entry) + key_size);
 
 	if (entry == NULL)
 		return (NULL);
-	memcpy(entry->key, &wanted, sizeof(wanted));
-	memcpy(entry->key + sizeof(wanted), path, key_size - sizeof(wanted));
+	memcpy(entry->key, &archive, sizeof(archive));
+	memcpy(entry->key + sizeof(archive), &request->wanted,
+	    sizeof(struct wanted));
+	stpcpy(stpcpy(entry->key + head, request->path) + 1,
+	    request->directory);
 	pthread_mutex_lock(&set->lock);
-	entry = find_or_add(set, entry, key_size, wanted);
+	entry = find_or_add(set, entry, key_size, request);
 	pthread_mutex_unlock(&set->lock);
 	if (entry == NULL) {
 		errno = ENOMEM;
@@ -214,8 +177,20 @@ pmcimage_open(struct pmcimage_set *set, const char *path)
 {
 	char cwd_path[PATH_MAX];
 
-	if (set->roots.count == 0 && path[0] != '/' &&
+	if (set->search.roots.count == 0 && path[0] != '/' &&
 	    realpath(path, cwd_path) != NULL)
 		path = cwd_path;
-	return (set_image(set, path, (struct wanted){ 0 }));
+	return (set_image(set, &(struct request){ path, "" }));
+}
+
+struct pmcimage *
+pmcimage_next(struct pmcimage_set *set, const struct pmcimage *image)
+{
+	struct entry *next;
+
+	pthread_mutex_lock(&set->lock);
+	next = image == NULL ? set->entries :
+			       ((const struct entry *)image)->hh.next;
+	pthread_mutex_unlock(&set->lock);
+	return (next == NULL ? NULL : &next->image);
 }

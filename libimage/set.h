@@ -2,10 +2,14 @@
 #ifndef LIBIMAGE_SET_H
 #define LIBIMAGE_SET_H
 
-#include "image.h"
+#include "seek.h"
 
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
-struct pmcimage *set_image(struct pmcimage_set *, const char *path,
-    struct wanted);
+struct pmcimage *set_image(struct pmcimage_set *, const struct request *);
+
+const struct search *set_search(const struct pmcimage_set *);
+
+/* A copy of a descriptor that lasts as long as the set, or -1. */
+int set_keep_descriptor(struct pmcimage_set *, int fd);
 
 #endif

@@ -1,34 +1,23 @@
-/* Sorts symbols, chooses among aliases, and finds the one at a vaddr. */
+/* Gives every symbol a size, chooses among aliases, and finds one by vaddr. */
 #include <string.h>
 
-#include "compat/array.h"
-
+#include "coldparts.h"
 #include "symbols.h"
 
-struct symbol {
-	struct pmcimage_symbol public;
-	enum visibility visibility;
-	/* The nearest earlier symbol that ends later, as an entry point has. */
-	const struct symbol *outer;
-};
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
 
 bool
-symbols_add(struct symbols *symbols, const char *name, uint64_t start,
-    uint64_t size, enum visibility visibility)
+symbols_add(struct symbols *symbols, struct symbol symbol)
 {
 	struct symbol *all;
-	char *copy;
 
-	if (start + size <= start)
+	if (symbol.start + symbol.size < symbol.start)
 		return (true);
 	all = array_room(symbols->all, symbols->count, sizeof(*all));
 	if (all == NULL)
 		return (false);
 	symbols->all = all;
-	if ((copy = strdup(name)) == NULL)
-		return (false);
-	all[symbols->count++] = (struct symbol){ { copy, start, start + size },
-		visibility, NULL };
+	all[symbols->count++] = symbol;
 	return (true);
 }
 
@@ -36,23 +25,26 @@ symbols_add(struct symbols *symbols, const char *name, uint64_t start,
 static int
 by_preference(const struct symbol *a, const struct symbol *b)
 {
-	const char *a_name = a->public.name, *b_name = b->public.name;
-	int order = COMPARE(a->visibility == SYMBOL_LOCAL,
-	    b->visibility == SYMBOL_LOCAL);
+	int order = COMPARE(a->type, b->type);
 
+	if (order == 0 &&
+	    (a->visibility > SYMBOL_WEAK || b->visibility > SYMBOL_WEAK))
+		order = COMPARE(a->visibility, b->visibility);
 	if (order == 0)
-		order = COMPARE(strspn(a_name, "_"), strspn(b_name, "_"));
+		order = COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
 	if (order == 0)
 		order = COMPARE(a->visibility, b->visibility);
-	return (order != 0 ? order : strcmp(a_name, b_name));
+	if (order == 0)
+		order = COMPARE(strlen(a->name), strlen(b->name));
+	return (order != 0 ? order : strcmp(a->name, b->name));
 }
 
 static int
 by_extent(const struct symbol *a, const struct symbol *b)
 {
-	if (a->public.start != b->public.start)
-		return (COMPARE(a->public.start, b->public.start));
-	return (COMPARE(b->public.end, a->public.end));
+	if (a->start != b->start)
+		return (COMPARE(a->start, b->start));
+	return (COMPARE(b->size, a->size));
 }
 
 static int
@@ -63,55 +55,104 @@ by_extent_and_preference(const void *a, const void *b)
 	return (order != 0 ? order : by_preference(a, b));
 }
 
-void
-symbols_finish(struct symbols *symbols)
+static void
+sort(struct symbols *symbols)
 {
-	struct symbol *all = symbols->all;
-	size_t kept = 0;
-
-	if (symbols->count == 0)
-		return;
-	qsort(all, symbols->count, sizeof(*all), by_extent_and_preference);
-	for (size_t i = 0; i < symbols->count; i++) {
-		const struct symbol *outer = kept > 0 ? &all[kept - 1] : NULL;
-
-		if (outer != NULL && by_extent(outer, &all[i]) == 0) {
-			free((char *)all[i].public.name);
-			continue;
-		}
-		while (outer != NULL && outer->public.end <= all[i].public.end)
-			outer = outer->outer;
-		all[kept] = all[i];
-		all[kept++].outer = outer;
-	}
-	symbols->count = kept;
+	if (symbols->count > 0)
+		qsort(symbols->all, symbols->count, sizeof(struct symbol),
+		    by_extent_and_preference);
 }
 
-const struct pmcimage_symbol *
+/* Makes a span of each sized symbol that is not the alias of a better one. */
+static bool
+make_spans(struct symbols *symbols)
+{
+	const struct symbol *all = symbols->all;
+
+	spans_release(&symbols->spans);
+	for (size_t i = 0; i < symbols->count; i++)
+		if ((i == 0 || by_extent(&all[i - 1], &all[i]) != 0) &&
+		    !spans_add(&symbols->spans, all[i].start,
+			all[i].start + all[i].size, i))
+			return (false);
+	spans_finish(&symbols->spans);
+	return (true);
+}
+
+/*
+ * A symbol with no size reaches to the next one, unless it is a label inside a
+ * function. In a stripped file the next one may be gone, so there the unwinding
+ * data must say where it ends.
+ */
+static uint64_t
+end_of(const struct symbols *symbols, const struct symbol *symbol,
+    uint64_t next, const struct spans *functions)
+{
+	const struct span *sized = spans_find(&symbols->spans, symbol->start);
+	const struct span *function = spans_find(functions, symbol->start);
+
+	if (sized != NULL)
+		return (sized->start == symbol->start &&
+			    symbol->type != SYMBOL_LABEL ?
+			sized->end :
+			0);
+	next = LEAST(next, symbol->limit);
+	if (function != NULL)
+		return (LEAST(next, function->end));
+	if (symbol->lacks_siblings)
+		return (0);
+	return (LEAST(next, spans_next_start(functions, symbol->start)));
+}
+
+/* Returns whether any got one. */
+static bool
+give_sizes(struct symbols *symbols, const struct spans *functions)
+{
+	uint64_t next = UINT64_MAX, end;
+	bool any = false;
+
+	for (size_t i = symbols->count; i-- > 0;) {
+		struct symbol *symbol = &symbols->all[i];
+
+		if (i + 1 < symbols->count && symbol[1].start > symbol->start)
+			next = symbol[1].start;
+		if (symbol->size == 0 &&
+		    (end = end_of(symbols, symbol, next, functions)) >
+			symbol->start) {
+			symbol->size = end - symbol->start;
+			any = true;
+		}
+	}
+	return (any);
+}
+
+bool
+symbols_finish(struct symbols *symbols, const struct spans *functions)
+{
+	sort(symbols);
+	if (!make_spans(symbols))
+		return (false);
+	if (give_sizes(symbols, functions)) {
+		sort(symbols);
+		if (!make_spans(symbols))
+			return (false);
+	}
+	return (join_cold_parts(symbols));
+}
+
+struct symbol *
 symbols_find(const struct symbols *symbols, uint64_t vaddr)
 {
-	size_t low = 0, high = symbols->count;
-	const struct symbol *symbol;
+	const struct span *span = spans_find(&symbols->spans, vaddr);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->all[middle].public.start <= vaddr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	symbol = low > 0 ? &symbols->all[low - 1] : NULL;
-	while (symbol != NULL && symbol->public.end <= vaddr)
-		symbol = symbol->outer;
-	return (symbol == NULL ? NULL : &symbol->public);
+	return (span == NULL ? NULL : &symbols->all[span->item]);
 }
 
 void
 symbols_release(struct symbols *symbols)
 {
-	for (size_t i = 0; i < symbols->count; i++)
-		free((char *)symbols->all[i].public.name);
 	free(symbols->all);
-	*symbols = (struct symbols){ 0 };
+	spans_release(&symbols->spans);
+	pool_release(&symbols->strings);
+	*symbols = (struct symbols){ NULL };
 }

@@ -1,4 +1,4 @@
-/* Builds a timeline from the history of a log, and frees it. */
+/* Builds a timeline from a log, and frees it. */
 #include <errno.h>
 
 #include "compat/array.h"
@@ -8,60 +8,106 @@
 struct process *
 timeline_process(struct timeline_part *part, int32_t pid)
 {
-	struct process *process;
-
 	if (pid == PMCLOG_KERNEL_PID)
 		return (&part->kernel);
-	HASH_FIND(hh, part->processes, &pid, sizeof(pid), process);
-	if (process != NULL || (process = calloc(1, sizeof(*process))) == NULL)
-		return (process);
-	process->pid = pid;
-	HASH_ADD(hh, part->processes, pid, sizeof(pid), process);
-	if (HASH_ADDED(process))
-		return (process);
-	free(process);
-	return (NULL);
+	return (process_in(&part->processes, pid));
 }
 
 static bool
-maps_freebsd_kernel(const struct pmclog_record *record)
+learn(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 {
-	return (record->type == PMCLOG_TYPE_MAP_IN &&
-	    record->pid == PMCLOG_KERNEL_PID &&
-	    (strcmp(record->text, "kernel") == 0 ||
-		strncmp(record->text, "/boot/", strlen("/boot/")) == 0));
-}
-
-/* Returns 0 or an errno value. */
-static int
-build(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
-{
-	struct arena scratch = { .in_place = true };
 	const struct pmclog_record *record;
-	bool ok = true;
 
 	pmclog_reader_history(reader);
 	while ((record = pmclog_reader_next(reader)) != NULL)
-		if (maps_freebsd_kernel(record))
-			timeline->parts[record->part]
-			    .placer.maps_freebsd_kernel = true;
+		if (!placer_learn(&timeline->parts[record->part].placer,
+			record))
+			return (false);
+	return (true);
+}
 
-	timeline->arena.in_place = true; /* no space is shared yet */
+/* With scratch it is the first pass, and without it the second. */
+static bool
+pass(struct pmcimage_timeline *timeline, struct pmclog_reader *reader,
+    struct arena *scratch)
+{
+	const struct pmclog_record *record;
+	bool ok = true;
+
+	timeline->arena.in_place = scratch != NULL; /* none is shared yet */
+	timeline->runs_met = 0;
+	for (size_t i = 0; i < timeline->part_count; i++)
+		placer_rewind(&timeline->parts[i].placer);
 	pmclog_reader_history(reader);
-	while (ok && (record = pmclog_reader_next(reader)) != NULL)
-		ok = backdate(timeline, &scratch, record) && !scratch.failed &&
-		    !timeline->arena.failed;
+	while (ok && (record = pmclog_reader_next(reader)) != NULL) {
+		placer_follow(&timeline->parts[record->part].placer, record);
+		ok = scratch != NULL ?
+		    backdate(timeline, scratch, record) && !scratch->failed :
+		    replay(timeline, record);
+		ok = ok && !timeline->arena.failed;
+	}
+	return (ok);
+}
+
+static void
+forget_spaces(struct pmcimage_timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->part_count; i++) {
+		struct timeline_part *part = &timeline->parts[i];
+
+		free(part->kernel.versions);
+		part->kernel = (struct process){ 0 };
+		processes_release(&part->processes);
+		processes_release(&part->jits);
+	}
+	arena_release(&timeline->arena);
+	timeline->arena = (struct arena){ NULL };
+}
+
+/* This and the next return 0 or an errno value. */
+static int
+make_spaces(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+{
+	struct arena scratch = { .in_place = true };
+	bool ok, is_full;
+
+	forget_spaces(timeline);
+	ok = pass(timeline, reader, &scratch);
+	is_full = arena_is_full(&scratch);
 	arena_release(&scratch);
-
-	timeline->arena.in_place = false;
-	pmclog_reader_history(reader);
-	while (ok && (record = pmclog_reader_next(reader)) != NULL)
-		ok = replay(timeline, record) && !timeline->arena.failed;
-	if (ok)
+	if (ok && pass(timeline, reader, NULL))
 		return (0);
-	return (arena_is_full(&scratch) || arena_is_full(&timeline->arena) ?
-		EOVERFLOW :
-		ENOMEM);
+	return (is_full ? EOVERFLOW : ENOMEM);
+}
+
+/* A fault in reading the samples is left for their own pass to report. */
+static int
+pass_samples(struct pmcimage_timeline *timeline, const struct pmclog_file *log,
+    bool (*step)(struct pmcimage_timeline *, struct pmclog_reader *))
+{
+	struct pmclog_reader *reader = pmclog_reader_new(log);
+	bool ok = reader != NULL && step(timeline, reader);
+
+	pmclog_reader_free(reader);
+	return (ok ? 0 : ENOMEM);
+}
+
+static int
+build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
+    const struct pmclog_file *log, struct pmclog_reader *reader)
+{
+	int error = learn(timeline, reader) ? make_spaces(timeline, reader) :
+					      ENOMEM;
+
+	if (error == 0 && timeline->run_count > 0)
+		error = pass_samples(timeline, log, place_runs);
+	if (error == 0 && timeline->inferred_count > 0)
+		error = make_spaces(timeline, reader);
+	if (error == 0 &&
+	    (set_search(set)->jit_dirs.count > 0 || timeline->catalog.has_jit))
+		error = pass_samples(timeline, log, add_jit_spaces);
+	return (error != 0 && arena_is_full(&timeline->arena) ? EOVERFLOW :
+								error);
 }
 
 static bool
@@ -69,14 +115,22 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
     const struct pmclog_file *log)
 {
 	size_t count = pmclog_file_parts(log);
+	struct catalog *catalog = NULL;
 
+	if (pmclog_file_manifest(log, 0) != NULL) {
+		int fd = set_keep_descriptor(set, pmclog_file_bytes(log).fd);
+
+		if (fd < 0 ||
+		    !catalog_read(catalog = &timeline->catalog, log, fd))
+			return (false);
+	}
 	timeline->parts = array_new(count, sizeof(*timeline->parts));
 	if (timeline->parts == NULL)
 		return (false);
 	timeline->part_count = count;
 	for (size_t i = 0; i < count; i++)
-		timeline->parts[i].placer = (struct placer){ .set = set,
-			.part = pmclog_file_part(log, i) };
+		placer_init(&timeline->parts[i].placer, set, catalog,
+		    pmclog_file_part(log, i));
 	return (true);
 }
 
@@ -88,7 +142,7 @@ pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
 	int error = ENOMEM;
 
 	if (timeline != NULL && reader != NULL && add_parts(timeline, set, log))
-		error = build(timeline, reader);
+		error = build(timeline, set, log, reader);
 	pmclog_reader_free(reader);
 	if (error == 0)
 		return (timeline);
@@ -97,23 +151,19 @@ pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
 	return (NULL);
 }
 
-static void
-free_process(struct process *process)
-{
-	free(process->versions);
-	free(process);
-}
-
 void
 pmcimage_timeline_free(struct pmcimage_timeline *timeline)
 {
 	if (timeline == NULL)
 		return;
-	for (size_t i = 0; i < timeline->part_count; i++) {
-		free(timeline->parts[i].kernel.versions);
-		HASH_RELEASE(timeline->parts[i].processes, free_process);
-	}
-	arena_release(&timeline->arena);
+	forget_spaces(timeline);
+	for (size_t i = 0; i < timeline->part_count; i++)
+		placer_release(&timeline->parts[i].placer);
+	for (size_t i = 0; i < timeline->run_count; i++)
+		free(timeline->runs[i].clues);
+	catalog_release(&timeline->catalog);
+	free(timeline->inferred);
+	free(timeline->runs);
 	free(timeline->parts);
 	free(timeline);
 }

@@ -1,52 +1,56 @@
-/* The address spaces that each pid had, in order. */
+/* A timeline, and the steps that build it. Those fail for want of memory. */
 #ifndef LIBIMAGE_TIMELINE_H
 #define LIBIMAGE_TIMELINE_H
 
-#include "compat/hash.h"
-
+#include "infer.h"
 #include "placement.h"
+#include "process.h"
 
-/* A space, and the record from which it held. Neither number ever falls. */
-struct version {
-	struct pmclog_moment since;
-	const struct pmcimage_space *space;
-};
-
-/* A pid of one part, through all its lives. The kernel is one too. */
-struct process {
-	int32_t pid;
-	const struct pmcimage_space *first; /* held from the beginning */
-	struct version *versions;
-	size_t version_count;
-
-	/* For building only. */
-	const struct pmcimage_space *used; /* addresses with a past */
-	bool replaced; /* it no longer is what was there when the log began */
-	bool exited;
-	UT_hash_handle hh;
+/* One exec of a PIE whose address is not logged, with all that it forks. */
+struct run {
+	uint64_t offset; /* of the record */
+	struct pmcimage *image;
+	uint64_t bias; /* if it was inferred */
+	struct clue *clues;
+	size_t clue_count, leaves;
+	size_t samples, placed; /* at the address that it has with ASLR off */
 };
 
 struct timeline_part {
 	struct placer placer;
 	struct process kernel;
 	struct process *processes;
+	struct process *jits; /* their spaces of JIT code */
 };
 
 struct pmcimage_timeline {
 	struct timeline_part *parts;
 	size_t part_count;
 	struct arena arena;
+	struct catalog catalog;
+	struct run *runs; /* in the order of the history */
+	size_t run_count, runs_met;
+	uintptr_t *inferred; /* the image of each such run, sorted */
+	size_t inferred_count;
 };
 
 /* Adds the process if it is new. Returns NULL when memory runs out. */
 struct process *timeline_process(struct timeline_part *, int32_t pid);
 
 /*
- * The two passes over the history. Each takes one record, and returns false
- * when memory runs out. The first uses scratch for what only it needs.
+ * The two passes over the history. Each takes one record. The first uses
+ * scratch for what only it needs, and the second lists the runs or uses their
+ * biases.
  */
 bool backdate(struct pmcimage_timeline *, struct arena *scratch,
     const struct pmclog_record *);
 bool replay(struct pmcimage_timeline *, const struct pmclog_record *);
+
+/* The two passes over the samples. The first infers the biases of the runs. */
+bool place_runs(struct pmcimage_timeline *, struct pmclog_reader *);
+bool add_jit_spaces(struct pmcimage_timeline *, struct pmclog_reader *);
+
+uint32_t run_of(const struct pmcimage_timeline *,
+    const struct pmclog_record *sample);
 
 #endif

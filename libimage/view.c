@@ -1,15 +1,23 @@
 /* Looks up a finished timeline: the spaces of a moment, and a pc in them. */
 #include "timeline.h"
 
+/* The flag of a view whose return addresses may be signed. */
+#define VIEW_ARM64 0x1
+
+/* On arm64 this bit chooses the half of memory, and these may hold a signature.
+ */
+#define ARM64_HALF ((uint64_t)1 << 55)
+#define ARM64_TOP 0xffff000000000000
+
 struct instant {
 	struct pmclog_moment moment;
 	bool by_offset;
 };
 
-static const struct pmcimage_space *
-space_at(const struct process *process, const struct instant *instant)
+static inline const struct version *
+version_at(const struct process *process, const struct instant *instant)
 {
-	size_t low = 0, high = process->version_count;
+	size_t low = 0, high = process == NULL ? 0 : process->version_count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -20,17 +28,42 @@ space_at(const struct process *process, const struct instant *instant)
 		else
 			high = middle;
 	}
-	return (low == 0 ? process->first : process->versions[low - 1].space);
+	return (low == 0 ? NULL : &process->versions[low - 1]);
 }
 
-static const struct pmcimage_space *
-user_space_at(const struct timeline_part *part, int32_t pid,
-    const struct instant *instant)
+static inline const struct pmcimage_space *
+space_at(const struct process *process, const struct instant *instant)
 {
-	struct process *process;
+	const struct version *version = version_at(process, instant);
 
-	HASH_FIND(hh, part->processes, &pid, sizeof(pid), process);
-	return (process == NULL ? NULL : space_at(process, instant));
+	if (version != NULL)
+		return (version->space);
+	return (process == NULL ? NULL : process->first);
+}
+
+static void
+add_user_spaces(struct pmcimage_view *view, const struct timeline_part *part,
+    int32_t pid, const struct instant *instant)
+{
+	view->user = space_at(process_find(part->processes, pid), instant);
+	view->jit = space_at(process_find(part->jits, pid), instant);
+}
+
+static struct pmcimage_view
+empty_view(const struct timeline_part *part)
+{
+	bool is_arm64 = part->placer.machine == MACHINE_ARM &&
+	    part->placer.part->format.word_size == 8;
+
+	return ((struct pmcimage_view){ .flags = is_arm64 ? VIEW_ARM64 : 0 });
+}
+
+static uint64_t
+without_signature(struct pmcimage_view view, uint64_t pc)
+{
+	if ((view.flags & VIEW_ARM64) == 0)
+		return (pc);
+	return ((pc & ARM64_HALF) != 0 ? pc | ARM64_TOP : pc & ~ARM64_TOP);
 }
 
 static bool
@@ -44,20 +77,27 @@ is_high(uint64_t pc)
  * may use the same addresses as programs, so there the counter must say so.
  */
 static bool
-has_user_frames(const struct pmclog_part *part,
+has_user_frames(struct pmcimage_view view, const struct placer *placer,
     const struct pmclog_record *sample)
 {
 	uint64_t common = UINT64_MAX;
 
 	for (uint32_t i = 0; i < sample->depth; i++)
 		common &= sample->pcs[i];
-	if (is_high(common))
+	if (is_high(without_signature(view, common)))
 		return (false);
-	if (part->format.word_size == 8 &&
-	    pmclog_cpu_family(part->cputype) != PMCLOG_FAMILY_POWERPC)
+	if (placer->part->format.word_size == 8 &&
+	    placer->machine != MACHINE_POWERPC)
 		return (true);
 	return (sample->counter != NULL &&
 	    (sample->counter->flags & PMCLOG_COUNTER_USER_FRAMES) != 0);
+}
+
+static struct instant
+instant_of(const struct timeline_part *part, const struct pmclog_record *sample)
+{
+	return ((struct instant){ pmclog_moment_of(sample),
+	    part->placer.part->in_file_order });
 }
 
 struct pmcimage_view
@@ -65,15 +105,14 @@ pmcimage_view_of(const struct pmcimage_timeline *timeline,
     const struct pmclog_record *sample)
 {
 	const struct timeline_part *part = &timeline->parts[sample->part];
-	struct instant instant = { pmclog_moment_of(sample),
-		part->placer.part->in_file_order };
 	bool in_user_mode = (sample->flags & PMCLOG_SAMPLE_USER) != 0;
-	struct pmcimage_view view = { NULL, NULL };
+	struct instant instant = instant_of(part, sample);
+	struct pmcimage_view view = empty_view(part);
 
 	if (!in_user_mode)
 		view.kernel = space_at(&part->kernel, &instant);
-	if (in_user_mode || has_user_frames(part->placer.part, sample))
-		view.user = user_space_at(part, sample->pid, &instant);
+	if (in_user_mode || has_user_frames(view, &part->placer, sample))
+		add_user_spaces(&view, part, sample->pid, &instant);
 	return (view);
 }
 
@@ -82,19 +121,52 @@ pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
     int32_t pid, uint64_t time)
 {
 	struct instant instant = { { time, UINT64_MAX }, false };
+	struct pmcimage_view view = { NULL };
 
 	if (part >= timeline->part_count)
-		return ((struct pmcimage_view){ NULL, NULL });
-	return ((struct pmcimage_view){
-	    space_at(&timeline->parts[part].kernel, &instant),
-	    user_space_at(&timeline->parts[part], pid, &instant) });
+		return (view);
+	view = empty_view(&timeline->parts[part]);
+	view.kernel = space_at(&timeline->parts[part].kernel, &instant);
+	add_user_spaces(&view, &timeline->parts[part], pid, &instant);
+	return (view);
 }
 
+uint32_t
+run_of(const struct pmcimage_timeline *timeline,
+    const struct pmclog_record *sample)
+{
+	const struct timeline_part *part = &timeline->parts[sample->part];
+	struct instant instant = instant_of(part, sample);
+	const struct version *version = version_at(process_find(part->processes,
+						       sample->pid),
+	    &instant);
+
+	return (version == NULL ? NO_RUN : version->run);
+}
+
+/* The reach of a missing file is a guess, so JIT code outranks it. */
+static const struct mapping *
+user_mapping(struct pmcimage_view view, uint64_t pc)
+{
+	const struct mapping *mapping = space_find(view.user, pc), *jit;
+
+	if (view.jit == NULL ||
+	    (mapping != NULL && image_is_found(mapping->image)))
+		return (mapping);
+	return ((jit = space_find(view.jit, pc)) != NULL ? jit : mapping);
+}
+
+/* A return address into Thumb code is odd, so one less is not yet in its call.
+ */
 static struct pmcimage_place
 place_in(const struct mapping *mapping, uint64_t pc, bool is_return)
 {
 	if (mapping == NULL)
 		return ((struct pmcimage_place){ NULL, pc, is_return });
+	if (is_return && pc % 2 == 0 && mapping->image->layout.word_size == 4 &&
+	    mapping->image->layout.machine == MACHINE_ARM &&
+	    pc > mapping->start)
+		pc--;
 	return ((struct pmcimage_place){ mapping->image, pc - mapping->bias,
 	    is_return });
 }
@@ -102,10 +174,12 @@ place_in(const struct mapping *mapping, uint64_t pc, bool is_return)
 struct pmcimage_place
 pmcimage_locate(struct pmcimage_view view, uint64_t pc)
 {
-	const struct mapping *mapping = space_find(view.kernel, pc);
+	const struct mapping *mapping;
 
-	return (place_in(mapping != NULL ? mapping : space_find(view.user, pc),
-	    pc, false));
+	pc = without_signature(view, pc);
+	if ((mapping = space_find(view.kernel, pc)) == NULL)
+		mapping = user_mapping(view, pc);
+	return (place_in(mapping, pc, false));
 }
 
 /*
@@ -121,19 +195,20 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 	bool was_in_kernel = false;
 
 	for (size_t i = 0; i < depth; i++) {
-		bool is_return = i > 0 && pcs[i] > 0;
+		uint64_t pc = without_signature(view, pcs[i]);
+		bool is_return = i > 0 && pc > 0;
 		const struct mapping *mapping = space_find(view.kernel,
-		    pcs[i] - is_return);
+		    pc - is_return);
 		bool in_kernel = mapping != NULL ||
-		    (view.kernel != NULL && is_high(pcs[i]));
+		    (view.kernel != NULL && is_high(pc));
 
 		if (!in_kernel) {
 			is_return &= !was_in_kernel;
-			mapping = space_find(view.user, pcs[i] - is_return);
+			mapping = user_mapping(view, pc - is_return);
 			if (mapping != NULL)
 				view.kernel = NULL;
 		}
-		places[i] = place_in(mapping, pcs[i] - is_return, is_return);
+		places[i] = place_in(mapping, pc - is_return, is_return);
 		was_in_kernel = in_kernel;
 	}
 }

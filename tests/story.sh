@@ -1,11 +1,20 @@
 # shellcheck shell=sh
-# Lines for the stories that mklog reads, about the files of the amd64 root.
+# Lines for the stories that mklog reads, about the files under $ROOT.
 ROOT=$TOP/testdata/roots/amd64
+FORMS=$TOP/testdata/roots/forms
 
 # symbols FILE BIAS: makes each function's name stand for its fifth byte.
 symbols() {
 	nm "$ROOT/$1" | awk -v bias="$2" \
-		'$2 ~ /^[TtW]$/ { print "let " $3 "=" bias "+0x" $1 "+4" }'
+		'$2 ~ /^[TtWi]$/ && length($3) < 100 { print "let " $3 "=" bias "+0x" $1 "+4" }'
+}
+
+# calls FILE BIAS: makes f.1 stand for the return address of the first call in f,
+# and so on.
+calls() {
+	awk -v file="${ROOT##*/}$1" -v bias="$2" \
+		'$1 == file { print "let " $2 "." $3 "=" bias "+" $5 }' \
+		"$TOP/testdata/roots/calls.txt"
 }
 
 # opening [KEY=VALUE]...: a log's start, with one counter, whose pmcid is 0.
@@ -16,14 +25,17 @@ opening() {
 
 kernel() {
 	echo "map_in pid=-1 start=0xffffffff80200000 text=/boot/kernel/kernel"
-	symbols boot/kernel/kernel 0
+	symbols /boot/kernel/kernel 0
+	calls /boot/kernel/kernel 0
 }
 
 # pie PID PATH BIAS: a position-independent program starts.
 pie() {
 	echo "procexec pid=$1 dynaddr=$3 baseaddr=0x800000000 text=$2"
-	symbols libexec/ld-elf.so.1 0x800000000
+	symbols /libexec/ld-elf.so.1 0x800000000
+	calls /libexec/ld-elf.so.1 0x800000000
 	symbols "$2" "$3"
+	calls "$2" "$3"
 }
 
 # code_page FILE: where the first executable segment's first page is linked.
@@ -36,4 +48,16 @@ code_page() {
 library() {
 	echo "map_in pid=$1 start=$3+$(code_page "$2") text=$2"
 	symbols "$2" "$3"
+	calls "$2" "$3"
+}
+
+# form NAME [ORIGINAL]: process 1 runs a program of the forms root, which may be
+# a copy of another. Here a function's name stands for its first byte.
+form() {
+	echo "procexec pid=1 dynaddr=0x5000000 text=/bin/$1"
+	(
+		ROOT=$FORMS
+		symbols "/bin/${2:-$1}" 0x5000000-4
+		calls "/bin/${2:-$1}" 0x5000000
+	)
 }

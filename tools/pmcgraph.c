@@ -10,6 +10,7 @@
 #include "cli/packer.h"
 #include "cli/selectors.h"
 #include "cli/summary.h"
+#include "cli/warnings.h"
 #include "formats/formats.h"
 
 static const char *
@@ -58,24 +59,26 @@ draw(const struct input *input, struct pmcimage_set *images,
     const struct selection *selection, const struct format *format,
     const struct options *options)
 {
-	struct style style = { base_name(input->name), options->rows };
-	const struct pmclog_event *event;
+	struct style style = { base_name(input->title), options->rows };
+	struct profile_task task = { input->log, images, NULL, selection,
+		options->names, options->jobs };
 	struct pmclog_error error;
 	struct profile profile;
 	struct output output;
-	int status = events_choose(input, selection, options, &event);
+	int status = events_choose(input, selection, options, &task.event);
 
 	if (status == EX_OK)
 		status = output_open(&output, options->output, input);
 	if (status != EX_OK)
 		return (status);
-	error = profile_build(&profile, input->log, images, event, selection,
-	    options->jobs);
+	error = profile_build(&profile, &task);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->write(&output.text, &profile, &style);
 	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
 	if (status == EX_OK)
 		status = input_fail(input, &error);
+	if (status == EX_OK)
+		warnings_print(&profile.review, images, options->quiet);
 	if (status == EX_OK && !options->quiet)
 		status = summary_print(&profile);
 	profile_release(&profile);
@@ -130,6 +133,7 @@ main(int argc, char **argv)
 		    "  pmcgraph run.pmclog\n"
 		    "  pmcgraph run.pmclog -o run.svg\n"
 		    "  pmcgraph router.pmclog.xz -r router-files -o router.svg\n"
+		    "  pmcgraph run.pmclog -r kernel.txz -r kernel-dbg.txz --lines\n"
 		    "  pmcgraph run.pmclog --process nginx --from 2s --to 5s -o nginx.svg\n"
 		    "  pmcgraph run.pmclog -k kernel.old -e 0x6a -f folded | grep pf_test\n",
 		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |

@@ -1,16 +1,13 @@
 /* pmclog-filter: a smaller, valid log. */
-#include <string.h>
-#include <unistd.h>
-
 #include "cli/command.h"
 #include "cli/list.h"
 #include "cli/message.h"
+#include "cli/output.h"
 
 static int
 run(const char *log, const struct options *options)
 {
-	if ((options->output == NULL || strcmp(options->output, "-") == 0) &&
-	    isatty(STDOUT_FILENO))
+	if (output_is_terminal(options->output))
 		return (fail_usage(
 		    "a log is not written to a terminal; name a file with -o"));
 	return (list_records(log, "log", options));

@@ -3,6 +3,7 @@
 #include "cli/images.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/warnings.h"
 #include "formats/formats.h"
 
 static int
@@ -22,28 +23,18 @@ report(const struct input *input, struct pmcimage_set *images,
 	error = survey_take(&survey, input->log, images, options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->report(&output.text, &survey,
-		    &(struct style){ input->name, options->rows });
-	survey_release(&survey);
+		    &(struct style){ input->title, options->rows });
 	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
-	if (status == EX_OK)
-		status = input_fail(input, &error);
-	return (status == EX_OK ? input_report_flaws(input) : status);
+	if (status == EX_OK && (status = input_fail(input, &error)) == EX_OK)
+		warnings_print(&survey.review, images, false);
+	survey_release(&survey);
+	return (status);
 }
 
 static int
 run(const char *log, const struct options *options)
 {
-	struct pmcimage_set *images;
-	struct input input;
-	int status = images_open(&images, options);
-
-	if (status == EX_OK &&
-	    (status = input_open(&input, log, options)) == EX_OK) {
-		status = report(&input, images, options);
-		input_close(&input);
-	}
-	pmcimage_set_free(images);
-	return (status);
+	return (images_and_input(log, options, report));
 }
 
 int

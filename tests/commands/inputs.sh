@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Command lines and logs, good and bad, in every command.
-COMMANDS="pmclog-print pmclog-json pmclog-info pmclog-filter pmcgraph"
+COMMANDS="pmclog-print pmclog-json pmclog-info pmclog-filter pmclog-archive pmcgraph"
 
 # each STATUS MESSAGE ARGUMENT...
 each() {

@@ -94,3 +94,81 @@ test_a_directory_that_is_not_there_is_an_error() {
 	run 66 pmcgraph log -k log
 	has err '-k log: Not a directory'
 }
+
+test_a_bare_module_is_sought_beside_the_kernel() {
+	mkdir -p root/boot/test root/boot/kernel root/boot/modules
+	cp "$ROOT/boot/kernel/if_demo.ko" root/boot/test/a.ko
+	cp "$ROOT/boot/kernel/inlined.ko" root/boot/kernel/a.ko
+	cp "$ROOT/boot/kernel/if_demo.ko" root/boot/modules/b.ko
+	mklog >log <<-END
+		$(opening)
+		map_in pid=-1 start=0xffffffff80200000 text=/boot/test/kernel
+		map_in pid=-1 start=0xffffffff82600000 text=a.ko
+		map_in pid=-1 start=0xffffffff82700000 text=b.ko
+		callchain pcs=0xffffffff82600004,0xffffffff82700034
+	END
+	ROOT=root
+	echo 'demo_intr;demo_rx 1' | stacks_are
+}
+
+test_a_mapped_path_lies_in_a_root_or_is_one() {
+	log_with /jails/www/lib/x.so
+	cp "$LIBRARY" root/lib/x.so
+	echo 'x.so+0x2e4 1' | stacks_are --map-path /jails/w=/
+	echo 'plug_a_inner 1' | stacks_are --map-path /jails/db=/lib --map-path /jails/www/=/
+	run 0 pmcgraph log -f folded --map-path /jails/www=root
+	echo 'plug_a_inner 1' | is out
+	mkdir jail
+	log_with /jails/www/../root/lib/x.so
+	run 0 pmcgraph log -f folded --map-path /jails/www=jail
+	echo 'x.so+0x2e4 1' | is out
+	run 64 pmcgraph log --map-path /jails/www
+	has err 'takes FROM=TO'
+	run 66 pmcgraph log --map-path /jails/www=absent
+	has err '--map-path /jails/www=absent: No such file or directory'
+}
+
+test_release_tarballs_are_roots() {
+	cp "$TOP/testdata/cases/split-debug.pmclog" log
+	tar -cJf base.txz -C "$ROOT" ./bin ./lib ./libexec
+	tar -czf base-dbg.tgz -C "$ROOT" ./usr/lib/debug
+	ROOT=base.txz
+	stacks_are -r base-dbg.tgz <"$TOP/testdata/cases/split-debug.folded"
+	run 73 pmcgraph log -r base.txz -o base.txz -f top
+	has err 'base.txz: is a root that is being read'
+}
+
+test_links_in_a_tarball_stay_inside_it() {
+	log_with /lib/x.so
+	mkdir root/boot root/real
+	cp "$LIBRARY" root/real/first.so
+	ln root/real/first.so root/real/second.so
+	ln -s ../../../real root/lib/up
+	ln -s /lib/up/second.so root/lib/x.so
+	tar -cf root.tar -C root real/first.so real/second.so lib
+	ROOT=root.tar
+	echo 'plug_a_inner 1' | stacks_are
+	ln -sf "$LIBRARY" root/lib/x.so
+	tar -cf root.tar -C root .
+	echo 'x.so+0x2e4 1' | stacks_are
+	has err 'not found at root.tar/lib/x.so'
+}
+
+test_a_kernel_directory_may_lie_in_a_tarball() {
+	printf '%s\n' "$(opening)" 'map_in pid=-1 start=0xffffffff82600000 text=/a/if_port.ko' \
+		'callchain pcs=0xffffffff82600004' | mklog >log
+	tar -cf root.tar -C "$ROOT" boot/modules/if_port.ko
+	ROOT=root.tar
+	echo 'demo_rx 1' | stacks_are -k /boot/modules
+}
+
+test_what_is_no_sound_tarball_is_an_error() {
+	tar -cf - -C "$ROOT" . | head -c 30000 >short.tar
+	mkfifo fifo
+	run 65 pmcgraph "$DEMO" -r short.tar
+	has err '-r short.tar: the tarball is cut short or damaged'
+	for file in "$DEMO" fifo; do
+		run 66 pmcgraph "$DEMO" -r "$file"
+		has err 'is neither a directory nor a tarball'
+	done
+}

@@ -37,7 +37,9 @@ count_stacks(const struct pmclog_file *log, struct pmcimage_set *images,
 	struct profile profile;
 	uint64_t samples;
 
-	REQUIRE(profile_build(&profile, log, images, event, selection, 1)
+	REQUIRE(profile_build(&profile,
+		    &(struct profile_task){ log, images, event, selection,
+			{ .lines = true }, 1 })
 		    .fault == PMCLOG_FAULT_NONE);
 	samples = profile.samples;
 	profile_release(&profile);

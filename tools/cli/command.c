@@ -53,7 +53,8 @@ put_help(struct text *text, const struct command *command)
 {
 	text_printf(text,
 	    "Usage: %s [OPTION]... LOG\n%s"
-	    "LOG comes from pmcstat -O, and may be compressed; - is standard input.\n",
+	    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
+	    "standard input.\n",
 	    command->name, command->about);
 	put_options(text, "Options",
 	    command->option_groups & ~OPTIONS_SELECTORS);

@@ -1,34 +1,134 @@
-/* Gives a set its directories. */
+/* Gives a set its places, and explains those that will not do. */
+#include <sys/stat.h>
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "compat/array.h"
 
 #include "images.h"
 #include "message.h"
+#include "output.h"
+
+static int
+fail_to_add(const char *option, const char *value, bool may_be_tarball)
+{
+	const char *cause = strerror(errno);
+	int status = errno == ENOMEM ? EX_OSERR : EX_NOINPUT;
+
+	if (may_be_tarball && errno == ENOTDIR) {
+		cause = "is neither a directory nor a tarball";
+	} else if (errno == EBADMSG || errno == EOVERFLOW) {
+		status = EX_DATAERR;
+		cause = errno == EBADMSG ?
+		    "the tarball is cut short or damaged" :
+		    "the tarball unpacks to more than the limit; extract it first";
+	} else if (errno == ENOSPC) {
+		status = EX_IOERR;
+		cause =
+		    "its ELF files cannot be copied to $TMPDIR, or need more "
+		    "than half of the free space there";
+	}
+	return (fail(status, "%s %s: %s", option, value, cause));
+}
 
 static int
 add_all(struct pmcimage_set *set,
-    int (*add)(struct pmcimage_set *, const char *), char letter,
-    const struct words *directories)
+    int (*add)(struct pmcimage_set *, const char *), const char *option,
+    const struct words *places)
 {
-	for (size_t i = 0; i < directories->count; i++)
-		if (add(set, directories->all[i]) != 0)
-			return (fail(errno == ENOMEM ? EX_OSERR : EX_NOINPUT,
-			    "-%c %s: %s", letter, directories->all[i],
-			    strerror(errno)));
+	for (size_t i = 0; i < places->count; i++)
+		if (add(set, places->all[i]) != 0)
+			return (fail_to_add(option, places->all[i],
+			    add == pmcimage_set_add_root));
+	return (EX_OK);
+}
+
+/* The option has been checked to have both sides. */
+static int
+map_path(struct pmcimage_set *set, const char *both)
+{
+	size_t length = strcspn(both, "=");
+	char *from = strndup(both, length);
+	int result = from == NULL ?
+	    -1 :
+	    pmcimage_set_map_path(set, from, both + length + 1);
+
+	free(from);
+	return (result);
+}
+
+static int
+spare_tarballs(const struct options *options)
+{
+	struct stat output, root;
+
+	if (options->output == NULL || stat(options->output, &output) != 0)
+		return (EX_OK);
+	for (size_t i = 0; i < options->roots.count; i++)
+		if (stat(options->roots.all[i], &root) == 0 &&
+		    is_same_file(&root, &output))
+			return (fail(EX_CANTCREAT,
+			    "%s: is a root that is being read",
+			    options->output));
 	return (EX_OK);
 }
 
 int
 images_open(struct pmcimage_set **set, const struct options *options)
 {
+	const struct {
+		int (*add)(struct pmcimage_set *, const char *);
+		const char *option;
+		const struct words *places;
+	} kinds[] = {
+		{ pmcimage_set_add_root, "-r", &options->roots },
+		{ pmcimage_set_add_kernel_dir, "-k", &options->kernel_dirs },
+		{ map_path, "--map-path", &options->mapped_paths },
+		{ pmcimage_set_add_debug_dir, "--debug-dir",
+		    &options->debug_dirs },
+		{ pmcimage_set_add_jit_dir, "--jit-dir", &options->jit_dirs },
+	};
 	int status;
 
 	if ((*set = pmcimage_set_new()) == NULL)
 		return (fail(EX_OSERR, "cannot start libelf: %s",
 		    strerror(errno)));
-	status = add_all(*set, pmcimage_set_add_root, 'r', &options->roots);
-	if (status != EX_OK)
-		return (status);
-	return (add_all(*set, pmcimage_set_add_kernel_dir, 'k',
-	    &options->kernel_dirs));
+	status = spare_tarballs(options);
+	for (size_t i = 0; status == EX_OK && i < COUNT_OF(kinds); i++)
+		status = add_all(*set, kinds[i].add, kinds[i].option,
+		    kinds[i].places);
+	return (status);
+}
+
+bool
+images_are_asked_for(const struct options *options)
+{
+	const struct name_style *names = &options->names;
+
+	return (options->roots.count + options->kernel_dirs.count +
+		    options->mapped_paths.count + options->debug_dirs.count +
+		    options->jit_dirs.count >
+		0 ||
+	    names->lines || names->no_inlines || names->no_demangle);
+}
+
+int
+images_and_input(const char *log, const struct options *options,
+    int (*work)(const struct input *, struct pmcimage_set *,
+	const struct options *))
+{
+	struct pmcimage_set *images;
+	struct input input;
+	int status = images_open(&images, options);
+
+	if (status == EX_OK &&
+	    (status = input_open(&input, log, options)) == EX_OK) {
+		if ((status = work(&input, images, options)) == EX_OK)
+			status = input_report_flaws(&input);
+		input_close(&input);
+	}
+	pmcimage_set_free(images);
+	return (status);
 }

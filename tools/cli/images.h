@@ -1,11 +1,19 @@
-/* The set of images that -r and -k ask for. */
+/* The set of images that -r, -k and the like ask for. */
 #ifndef CLI_IMAGES_H
 #define CLI_IMAGES_H
 
-#include "options.h"
+#include "input.h"
 #include "pmcimage.h"
 
 /* Returns an exit status. Free the set whatever it is. */
 int images_open(struct pmcimage_set **, const struct options *);
+
+/* Whether any option about images or names was given. */
+bool images_are_asked_for(const struct options *);
+
+/* Opens both for work, and then reports the log's flaws. Returns a status. */
+int images_and_input(const char *log, const struct options *,
+    int (*work)(const struct input *, struct pmcimage_set *,
+	const struct options *));
 
 #endif

@@ -88,6 +88,8 @@ input_open(struct input *input, const char *path, const struct options *options)
 	}
 	if (input->log == NULL)
 		return (input_fail(input, &error));
+	if ((input->title = pmclog_file_packed_name(input->log)) == NULL)
+		input->title = input->name;
 	if ((status = supply(input, options)) != EX_OK)
 		input_close(input);
 	return (status);

@@ -8,7 +8,8 @@
 #include "pmclog.h"
 
 struct input {
-	const char *name; /* for messages */
+	const char *name;  /* for messages */
+	const char *title; /* for outputs; in an archive, the log's own name */
 	struct stat status;
 	struct pmclog_file *log;
 };

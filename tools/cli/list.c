@@ -1,5 +1,6 @@
 /* Takes the selected records to the output, and reports what went wrong. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tools/formats/listing.h"
@@ -11,6 +12,7 @@
 #include "message.h"
 #include "output.h"
 #include "selectors.h"
+#include "warnings.h"
 
 struct job {
 	const struct options *options;
@@ -18,6 +20,7 @@ struct job {
 	struct pmcimage_set *images; /* if addresses are to be named */
 	struct input input;
 	struct extract extract;
+	struct review review;
 };
 
 static struct pmclog_error
@@ -27,6 +30,7 @@ write_records(struct job *job, struct text *out)
 	struct listing listing = { out, job->format,
 		{ .for_terminal = isatty(out->fd),
 		    .log = job->input.log,
+		    .names = options->names,
 		    .numbers = options->numbers },
 		&job->extract };
 	struct pmcimage_timeline *timeline = NULL;
@@ -39,6 +43,10 @@ write_records(struct job *job, struct text *out)
 	listing.style.timeline = timeline;
 	error = options->sort ? listing_in_time_order(&listing) :
 				listing_in_file_order(&listing, options->jobs);
+	if (timeline != NULL && error.fault == PMCLOG_FAULT_NONE &&
+	    out->error == 0)
+		error = review_log(&job->review, job->input.log, timeline,
+		    job->extract.selection, options->jobs);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -75,6 +83,9 @@ list_selection(struct job *job, const struct selection *selection)
 		status = input_fail(&job->input, &error);
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
+	if (status == EX_OK && job->images != NULL)
+		warnings_print(&job->review, job->images, options->quiet);
+	free(job->review.all);
 	extract_release(&job->extract);
 	return (status);
 }
@@ -112,8 +123,9 @@ list_records(const char *log, const char *format, const struct options *options)
 
 	if (options->symbols)
 		status = images_open(&job.images, options);
-	else if (options->roots.count + options->kernel_dirs.count > 0)
-		note("-r and -k have no effect without --symbols");
+	else if (images_are_asked_for(options))
+		note(
+		    "-r, -k and the other options about names have no effect without --symbols");
 	if (status == EX_OK)
 		status = list_log(&job, log);
 	pmcimage_set_free(job.images);

@@ -30,10 +30,24 @@ const struct option_row option_rows[] = {
 	    OPTIONS_LISTING, INTO(flag, symbols) },
 	{ "numbers", 0, NULL, "write numbers unquoted, but for addresses",
 	    OPTIONS_JSON, INTO(flag, numbers) },
-	{ "root", 'r', "ROOT", "find the recording machine's files under ROOT",
+	{ "root", 'r', "ROOT", "find the recording machine's files under ROOT,\n"
+	    "a directory or a tarball",
 	    OPTIONS_IMAGES, INTO(word, roots) },
 	{ "kernel-dir", 'k', "KERNELDIR", "seek the kernel and modules there first",
 	    OPTIONS_IMAGES, INTO(word, kernel_dirs) },
+	{ "map-path", 0, "FROM=TO", "seek the files under FROM under TO first",
+	    OPTIONS_IMAGES, INTO(path_pair, mapped_paths) },
+	{ "debug-dir", 0, "DIR", "seek debug files there first",
+	    OPTIONS_IMAGES, INTO(word, debug_dirs) },
+	{ "jit-dir", 0, "DIR", "name JIT code by perf-PID.map and jit-PID.dump\n"
+	    "files there",
+	    OPTIONS_IMAGES, INTO(word, jit_dirs) },
+	{ "lines", 0, NULL, "show the file and line of each frame",
+	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.lines) },
+	{ "no-inlines", 0, NULL, "do not show inlined calls as frames",
+	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.no_inlines) },
+	{ "no-demangle", 0, NULL, "show C++ and Rust names as the linker has them",
+	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.no_demangle) },
 	{ "rows", 0, "N", "list the top N in a table (default 20; 0 for all)",
 	    OPTIONS_PROFILE | OPTIONS_INFO, INTO(number, rows), 0, 1000000000 },
 	{ "event-name", 0, "NUMBER=NAME", "name an event that the log only numbers",
@@ -41,7 +55,7 @@ const struct option_row option_rows[] = {
 	{ "tsc-freq", 0, "HZ", "the clock rate of a log that has none",
 	    OPTIONS_COMMON, INTO(frequency, tsc_freq) },
 	{ "quiet", 'q', NULL, "leave out the summary and the hints",
-	    OPTIONS_PROFILE | OPTIONS_RECORDS, INTO(flag, quiet) },
+	    OPTIONS_PROFILE | OPTIONS_RECORDS | OPTIONS_ARCHIVE, INTO(flag, quiet) },
 	{ "jobs", 0, "N", "use N threads (default: one for each CPU)",
 	    OPTIONS_COMMON, INTO(number, jobs), 1, 1024 },
 	{ "help", 'h', NULL, "show this help",
@@ -160,6 +174,9 @@ options_release(struct options *options)
 	free(options->operands.all);
 	free(options->roots.all);
 	free(options->kernel_dirs.all);
+	free(options->mapped_paths.all);
+	free(options->debug_dirs.all);
+	free(options->jit_dirs.all);
 	free(options->event_names.all);
 	free(options->events.all);
 	free(options->processes.all);

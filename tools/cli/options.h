@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "tools/profile/naming.h"
 #include "tools/profile/ranges.h"
 
 /* Which commands have an option. */
@@ -13,7 +14,8 @@ enum option_group {
 	OPTIONS_RECORDS = 16, /* of all that write records */
 	OPTIONS_LISTING = 32, /* of those that write them as text */
 	OPTIONS_JSON = 64,
-	OPTIONS_INFO = 128
+	OPTIONS_INFO = 128,
+	OPTIONS_ARCHIVE = 256
 };
 
 struct option_row;
@@ -63,7 +65,8 @@ struct event_names {
 struct options {
 	struct words operands;
 	const char *output, *format;
-	struct words roots, kernel_dirs;
+	struct words roots, kernel_dirs, mapped_paths, debug_dirs, jit_dirs;
+	struct name_style names;
 	struct event_names event_names;
 	uint64_t tsc_freq;
 	unsigned jobs, rows;

@@ -40,7 +40,7 @@ catch_signals(void)
 			signal(numbers[i], SIG_IGN);
 }
 
-static bool
+bool
 is_same_file(const struct stat *a, const struct stat *b)
 {
 	return (S_ISREG(a->st_mode) && S_ISREG(b->st_mode) &&
@@ -116,10 +116,22 @@ replace(struct output *output, const char *path, const struct stat *old)
 	return (start_file(output, realpath(path, NULL), old->st_mode & 0777));
 }
 
+static bool
+is_standard_output(const char *path)
+{
+	return (path == NULL || strcmp(path, "-") == 0);
+}
+
+bool
+output_is_terminal(const char *path)
+{
+	return (is_standard_output(path) && isatty(STDOUT_FILENO));
+}
+
 static int
 open_file(struct output *output, const char *path, const struct input *input)
 {
-	bool is_standard = path == NULL || strcmp(path, "-") == 0;
+	bool is_standard = is_standard_output(path);
 	struct stat standard = { 0 }, old;
 
 	*output = (struct output){ is_standard ? "standard output" : path,

@@ -29,4 +29,9 @@ int output_open(struct output *, const char *path, const struct input *input);
  */
 int output_close(struct output *, bool is_whole);
 
+bool output_is_terminal(const char *path);
+
+/* Whether both are one regular file. */
+bool is_same_file(const struct stat *, const struct stat *);
+
 #endif

@@ -8,13 +8,13 @@
 #include "packer.h"
 
 static const struct filter {
-	const char *suffix;
+	const char *suffix, *tar_suffix;
 	int (*add)(struct archive *);
 } filters[] = {
-	{ ".gz", archive_write_add_filter_gzip },
-	{ ".xz", archive_write_add_filter_xz },
-	{ ".zst", archive_write_add_filter_zstd },
-	{ ".bz2", archive_write_add_filter_bzip2 },
+	{ ".gz", ".tgz", archive_write_add_filter_gzip },
+	{ ".xz", ".txz", archive_write_add_filter_xz },
+	{ ".zst", ".tzst", archive_write_add_filter_zstd },
+	{ ".bz2", ".tbz", archive_write_add_filter_bzip2 },
 };
 
 static const struct filter *
@@ -82,6 +82,18 @@ packer_start(struct text *text, const char *path)
 	    archive_write_header(archive, entry) == ARCHIVE_OK;
 	archive_entry_free(entry);
 	return (ok ? 0 : errno_of(archive));
+}
+
+int
+packer_start_tar(struct text *text, const char *path)
+{
+	const char *dot = path == NULL ? NULL : strrchr(path, '.');
+	const struct filter *filter = &filters[0];
+
+	for (size_t i = 0; dot != NULL && i < COUNT_OF(filters); i++)
+		if (strcmp(dot, filters[i].tar_suffix) == 0)
+			filter = &filters[i];
+	return (text->write != NULL ? 0 : packer_start(text, filter->suffix));
 }
 
 int

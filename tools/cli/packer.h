@@ -10,6 +10,9 @@ size_t packer_stem(const char *path);
 /* Puts a compressor between the text and its file, if path has such an end. */
 int packer_start(struct text *, const char *path);
 
+/* Puts one there if there is none yet: as for a .txz and the like, or gzip. */
+int packer_start_tar(struct text *, const char *path);
+
 /* Ends the compressed data of a text that has been flushed, if it has any. */
 int packer_finish(struct text *);
 

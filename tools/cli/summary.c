@@ -19,18 +19,21 @@ enum cure {
 };
 
 static const char *const cures[CURE_COUNT] = {
-	[CURE_ROOT] = "copy these files from the recording machine to the same "
-		      "paths under a directory, and give it with -r ROOT",
+	[CURE_ROOT] =
+	    "copy these files from the recording machine to the same "
+	    "paths under a directory, and give it with -r ROOT; a release's kernel.txz or base.txz will do too",
 	[CURE_KERNEL_DIR] =
 	    "a directory with the kernel and its modules can be "
 	    "given with -k KERNELDIR",
 	[CURE_SYMBOLS] =
-	    "a file with no symbol for an address is stripped, or is "
-	    "another build; put the right one under -r ROOT",
+	    "a file with no symbol for an address is stripped, or is another "
+	    "build; give its debug file with -r, as in -r base-dbg.txz, or "
+	    "with --debug-dir DIR",
 	[CURE_NO_IMAGE] =
-	    "an address in no file is JIT code, a broken stack (build "
-	    "with -fno-omit-frame-pointer), or before FreeBSD 14 a PIE "
-	    "that ASLR moved (run it under proccontrol -m aslr -s disable)",
+	    "an address in no file is JIT code (name it with --jit-dir DIR), a "
+	    "broken stack (build with -fno-omit-frame-pointer), or before "
+	    "FreeBSD 14 a PIE that ASLR moved and too few callers place (run "
+	    "it under proccontrol -m aslr -s disable)",
 };
 
 static void

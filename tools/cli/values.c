@@ -51,6 +51,18 @@ take_word(void *member, const struct option_row *row, char *text)
 	return (EX_OK);
 }
 
+int
+take_path_pair(void *member, const struct option_row *row, char *text)
+{
+	const char *sign = strchr(text, '=');
+
+	if (text[0] != '/' || sign == NULL || sign[1] == '\0')
+		return (fail_usage(
+		    "--%s takes FROM=TO, as in /jails/www=/, not '%s'",
+		    row->name, text));
+	return (take_word(member, row, text));
+}
+
 static char *
 trimmed(char *text)
 {

@@ -15,6 +15,7 @@ struct layout {
 	struct boxes *boxes;
 	const struct profile *profile;
 	uint64_t *starts; /* of each stack, and then the end of the last */
+	size_t *ends;	  /* of the stacks under the open box of each level */
 	size_t bytes_left;
 	bool failed;
 };
@@ -60,26 +61,37 @@ end_of_run(const struct stack *stacks, size_t first, size_t end, uint32_t index)
 	return (end);
 }
 
-/* Adds the box of the stacks from first to end, and all above it. */
+/* Adds each box before those above it. */
 static bool
-add_tower(struct layout *layout, const struct frame *frame, uint32_t level,
-    size_t first, size_t end)
+add_boxes(struct layout *layout)
 {
-	const struct stack *stacks = layout->profile->stacks.all;
-	const struct frame *frames = layout->profile->frames.all;
-	uint64_t count = layout->starts[end] - layout->starts[first];
+	const struct stacks *stacks = &layout->profile->stacks;
+	const uint64_t *starts = layout->starts;
+	uint32_t level = 0;
 
-	if (count < layout->boxes->least)
-		return (true);
-	if (!add_box(layout,
-		(struct box){ frame, level, layout->starts[first], count }))
+	layout->ends[0] = stacks->count;
+	if (!add_box(layout, (struct box){ NULL, 0, 0, starts[stacks->count] }))
 		return (false);
-	if (stacks[first].depth == level)
-		first++;
-	for (size_t next; first < end; first = next) {
-		next = end_of_run(stacks, first, end, level);
-		if (!add_tower(layout, &frames[stacks[first].frames[level]],
-			level + 1, first, next))
+	for (size_t first = 0, end; first < stacks->count;) {
+		const struct stack *stack = &stacks->all[first];
+
+		while (first == layout->ends[level])
+			level--;
+		if (stack->depth == level) {
+			first++;
+			continue;
+		}
+		end = end_of_run(stacks->all, first, layout->ends[level],
+		    level);
+		if (starts[end] - starts[first] < layout->boxes->least)
+			first = end;
+		else if (add_box(layout,
+			     (struct box){ &layout->profile->frames
+						.all[stack->frames[level]],
+				 level + 1, starts[first],
+				 starts[end] - starts[first] }))
+			layout->ends[++level] = end;
+		else
 			return (false);
 	}
 	return (true);
@@ -90,12 +102,12 @@ boxes_lay_out(struct boxes *boxes, const struct profile *profile, size_t bytes)
 {
 	const struct stacks *stacks = &profile->stacks;
 	struct layout layout = { boxes, profile,
-		array_new(stacks->count + 1, sizeof(uint64_t)) };
+		array_new(stacks->count + 1, sizeof(uint64_t)),
+		array_new(STACK_DEPTH_MAX + 1, sizeof(size_t)) };
 
 	*boxes = (struct boxes){ 0 };
-	if (layout.starts == NULL)
-		return (false);
-	for (size_t i = 0; i < stacks->count; i++)
+	layout.failed = layout.starts == NULL || layout.ends == NULL;
+	for (size_t i = 0; !layout.failed && i < stacks->count; i++)
 		layout.starts[i + 1] = layout.starts[i] + stacks->all[i].count;
 	for (uint64_t least = 1, next; !layout.failed; least = next) {
 		next = least + 1 + least / 4;
@@ -104,9 +116,10 @@ boxes_lay_out(struct boxes *boxes, const struct profile *profile, size_t bytes)
 		layout.bytes_left = next > profile->samples / SURE_PART ?
 		    SIZE_MAX :
 		    bytes;
-		if (add_tower(&layout, NULL, 0, 0, stacks->count))
+		if (add_boxes(&layout))
 			break;
 	}
 	free(layout.starts);
+	free(layout.ends);
 	return (!layout.failed);
 }

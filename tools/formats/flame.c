@@ -33,7 +33,7 @@ static const unsigned char sheet[] = {
 #include "flame.css.inc"
 };
 
-#define NO_IMAGE (PMCIMAGE_MODULE + 1)
+#define NO_IMAGE (PMCIMAGE_JIT + 1)
 
 /* Hues that the colour-blind tell apart too. A shade goes with a name. */
 static const struct palette {
@@ -43,6 +43,7 @@ static const struct palette {
 	[PMCIMAGE_USER] = { "user", { "#93c7ec", "#84bde6", "#a4d1f1" } },
 	[PMCIMAGE_KERNEL] = { "kernel", { "#f6a565", "#f29855", "#f9b37a" } },
 	[PMCIMAGE_MODULE] = { "module", { "#f1dd6f", "#ead35a", "#f6e688" } },
+	[PMCIMAGE_JIT] = { "JIT", { "#8fd4bd", "#7fccb1", "#a1dcc8" } },
 	[NO_IMAGE] = { "no image", { "#d0d0d0", "#d0d0d0", "#d0d0d0" } },
 };
 
@@ -65,7 +66,7 @@ static void
 put_legend(struct text *text)
 {
 	static const int order[] = { PMCIMAGE_KERNEL, PMCIMAGE_MODULE,
-		PMCIMAGE_USER, NO_IMAGE };
+		PMCIMAGE_USER, PMCIMAGE_JIT, NO_IMAGE };
 	int x = MARGIN;
 
 	text_puts(text, "<g id=\"legend\">\n");
@@ -117,6 +118,11 @@ put_tooltip(struct text *text, const struct box *box, const char *name,
 	if (box->frame != NULL && box->frame->image != NULL) {
 		text_puts(text, "\n");
 		text_escape(text, DIALECT_XML, box->frame->image->path);
+	}
+	if (box->frame != NULL && box->frame->function.position.file != NULL) {
+		text_puts(text, "\n");
+		text_escape(text, DIALECT_XML,
+		    box->frame->function.position.file);
 	}
 	text_puts(text, "</title>");
 }

@@ -36,18 +36,23 @@ static bool
 merge_namesakes(struct stacks *merged, const struct profile *profile)
 {
 	const struct frame *frames = profile->frames.all;
-	uint32_t *first = array_new(profile->frames.count, sizeof(*first));
-	bool any = false, ok = first != NULL;
+	size_t count = profile->frames.count;
+	struct frame_run *runs = array_new(count, sizeof(*runs));
+	uint32_t *first = array_new(count, sizeof(*first));
+	bool any = false, ok = runs != NULL && first != NULL;
 
-	for (size_t i = 1; ok && i < profile->frames.count; i++) {
-		bool same = strcmp(frames[i - 1].name, frames[i].name) == 0;
+	for (size_t i = 0; ok && i < count; i++) {
+		bool same = i > 0 &&
+		    strcmp(frames[i - 1].name, frames[i].name) == 0;
 
 		first[i] = same ? first[i - 1] : i;
+		runs[i] = (struct frame_run){ &first[i], 1 };
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &profile->stacks.table, first) &&
+		ok = stacks_add(merged, &profile->stacks.table, runs) &&
 		    stacks_sort(merged);
+	free(runs);
 	free(first);
 	return (ok);
 }

@@ -17,7 +17,9 @@ struct style {
 	const struct pmclog_file *log;
 	const struct pmcimage_timeline
 	    *timeline; /* to name addresses, or NULL */
-	bool numbers;  /* as JSON's own */
+	struct name_style names;
+	struct name_memo *memo; /* each thread's own */
+	bool numbers;		/* as JSON's own */
 };
 
 /* A failure is left in the text. */

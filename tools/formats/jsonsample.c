@@ -1,4 +1,6 @@
 /* Writes a sample's chain, its payloads and its frames. */
+#include <inttypes.h>
+
 #include "compat/array.h"
 
 #include "digits.h"
@@ -54,20 +56,71 @@ put_payloads(struct text *text, const struct pmclog_record *sample,
 }
 
 static void
-put_frame(struct text *text, const struct named_pc *pc)
+put_position(struct text *text, struct pmcimage_position position,
+    const struct style *style)
 {
-	const struct pmcimage_info *image = pc->frame.image;
+	const char *quote = style->numbers ? "" : "\"";
 
-	text_puts(text, pc->index > 0 ? ", {\"name\": " : "{\"name\": ");
-	text_quote(text, pc->frame.name);
+	if (!style->names.lines)
+		return;
+	TEXT_PUT(text, ", \"file\": ");
+	text_quote(text, position.file);
+	if (position.line == 0)
+		TEXT_PUT(text, ", \"line\": null");
+	else
+		text_printf(text, ", \"line\": %s%" PRIu32 "%s", quote,
+		    position.line, quote);
+}
+
+static void
+put_inlined(struct text *text, const struct named_pc *pc,
+    const struct style *style)
+{
+	TEXT_PUT(text, ", \"inlined\": [");
+	for (int i = pc->count - 1; i > 0; i--) {
+		TEXT_PUT(text, "{\"name\": ");
+		text_quote(text, pc->frames[i].name);
+		put_position(text, pc->frames[i].position, style);
+		text_puts(text, i > 1 ? "}, " : "}]");
+	}
+}
+
+static void
+describe_pc(struct text *text, const struct named_pc *pc,
+    const struct style *style)
+{
+	const struct pmcimage_info *image = pc->image;
+
+	TEXT_PUT(text, "{\"name\": ");
+	text_quote(text, pc->frames[0].name);
 	TEXT_PUT(text, ", \"image\": ");
 	text_quote(text, image == NULL ? NULL : image->path);
 	TEXT_PUT(text, ", \"vaddr\": ");
-	if (image != NULL && image->status == PMCIMAGE_FOUND)
+	if (image != NULL && image->status == PMCIMAGE_FOUND &&
+	    image->kind != PMCIMAGE_JIT)
 		put_word(text, pc->vaddr);
 	else
 		TEXT_PUT(text, "null");
+	put_position(text, pc->frames[0].position, style);
+	if (pc->count > 1)
+		put_inlined(text, pc, style);
 	TEXT_PUT(text, "}");
+}
+
+static void
+put_frames(struct text *text, const struct pmclog_record *sample,
+    const struct style *style)
+{
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+
+	locate_sample(style, sample, places);
+	TEXT_PUT(text, ", \"frames\": [");
+	for (uint32_t i = 0; i < sample->depth; i++) {
+		if (i > 0)
+			TEXT_PUT(text, ", ");
+		put_named_pc(text, places[i], style, describe_pc);
+	}
+	TEXT_PUT(text, "]");
 }
 
 /* What a query would else have to dig out of cpuflags, or join by pmcid. */
@@ -90,9 +143,6 @@ json_put_sample(struct text *text, const struct pmclog_record *sample,
 	put_words(text, sample->pcs, sample->depth);
 	if ((sample->flags & PMCLOG_SAMPLE_MULTIPART) != 0)
 		put_payloads(text, sample, style->numbers ? "" : "\"");
-	if (style->timeline != NULL) {
-		TEXT_PUT(text, ", \"frames\": [");
-		put_named_pcs(text, sample, style, put_frame);
-		TEXT_PUT(text, "]");
-	}
+	if (style->timeline != NULL)
+		put_frames(text, sample, style);
 }

@@ -1,18 +1,32 @@
-/* The addresses of one sample with their names, for the formats of records. */
+/* The addresses of samples with their names, for the formats of records. */
 #ifndef FORMATS_NAMEDPCS_H
 #define FORMATS_NAMEDPCS_H
 
 #include "formats.h"
 
 struct named_pc {
-	const struct pmclog_record *sample;
-	uint32_t index; /* in its chain */
-	uint64_t vaddr; /* of the pc itself, if the frame has an image */
-	struct frame frame;
+	const struct pmcimage_info *image; /* or NULL */
+	uint64_t vaddr;			   /* of the pc itself */
+	/* From the outermost in. Each has a name, if only a made-up one. */
+	const struct pmcimage_frame *frames;
+	int count;
 };
 
-/* Calls put for each, leaf first. The style must have a timeline. */
-void put_named_pcs(struct text *, const struct pmclog_record *sample,
-    const struct style *, void (*put)(struct text *, const struct named_pc *));
+/* What one thread has written for the places so far. Start one as all zero. */
+struct name_memo {
+	struct table places; /* each counts where its text starts */
+	struct text texts;
+};
+
+/* Fills the sample's depth of places. The style must have a timeline. */
+void locate_sample(const struct style *, const struct pmclog_record *sample,
+    struct pmcimage_place *);
+
+/* Writes what describe does for a place, from the style's memo if it can. */
+void put_named_pc(struct text *, struct pmcimage_place, const struct style *,
+    void (*describe)(struct text *, const struct named_pc *,
+	const struct style *));
+
+void name_memo_release(struct name_memo *);
 
 #endif

@@ -52,6 +52,8 @@ describe_absence(struct text *text, enum dialect dialect,
 		[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
 		[PMCIMAGE_WRONG_BUILD] =
 		    "is another build: it cannot lie where the log has it",
+		[PMCIMAGE_WRONG_BUILD_ID] =
+		    "is another build: the log gives another build id",
 	};
 
 	if (image->status == PMCIMAGE_NO_PATH) {

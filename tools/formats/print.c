@@ -1,4 +1,6 @@
 /* Records as `pmcstat -R` prints them. */
+#include <inttypes.h>
+
 #include "digits.h"
 #include "formats.h"
 #include "namedpcs.h"
@@ -83,17 +85,41 @@ put_pc_lines(struct text *text, const pmclog_word *pcs, uint32_t count)
 	text_extend(text, at);
 }
 
+/* As in " inner (a.h:3) in outer (a.c:9) @ /bin/a". */
+static void
+describe_pc(struct text *text, const struct named_pc *pc,
+    const struct style *style)
+{
+	(void)style;
+	for (int i = pc->count; i-- > 0;) {
+		const struct pmcimage_frame *frame = &pc->frames[i];
+
+		text_puts(text, i == pc->count - 1 ? " " : " in ");
+		text_escape(text, DIALECT_TERMINAL, frame->name);
+		if (frame->position.file == NULL || frame->position.line == 0)
+			continue;
+		text_puts(text, " (");
+		text_escape(text, DIALECT_TERMINAL, frame->position.file);
+		text_printf(text, ":%" PRIu32 ")", frame->position.line);
+	}
+	if (pc->image != NULL) {
+		text_puts(text, " @ ");
+		text_escape(text, DIALECT_TERMINAL, pc->image->path);
+	}
+}
+
 /* A PCSAMPLE has its one address in its first line. */
 static void
-put_frame(struct text *text, const struct named_pc *pc)
+put_named_lines(struct text *text, const struct pmclog_record *sample,
+    const struct style *style)
 {
-	if (pc->sample->type == PMCLOG_TYPE_CALLCHAIN)
-		put_pc_lines(text, &pc->sample->pcs[pc->index], 1);
-	text_puts(text, " ");
-	text_escape(text, DIALECT_TERMINAL, pc->frame.name);
-	if (pc->frame.image != NULL) {
-		text_puts(text, " @ ");
-		text_escape(text, DIALECT_TERMINAL, pc->frame.image->path);
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+
+	locate_sample(style, sample, places);
+	for (uint32_t i = 0; i < sample->depth; i++) {
+		if (sample->type == PMCLOG_TYPE_CALLCHAIN)
+			put_pc_lines(text, &sample->pcs[i], 1);
+		put_named_pc(text, places[i], style, describe_pc);
 	}
 }
 
@@ -109,7 +135,7 @@ print_render(struct text *text, const struct pmclog_record *record,
 	template_render(text, template,
 	    style->for_terminal ? DIALECT_TERMINAL : DIALECT_RAW, record);
 	if (style->timeline != NULL && pmclog_is_sample(record))
-		put_named_pcs(text, record, style, put_frame);
+		put_named_lines(text, record, style);
 	else if (record->type == PMCLOG_TYPE_CALLCHAIN)
 		put_pc_lines(text, record->pcs, record->depth);
 	TEXT_PUT(text, "\n");

@@ -87,10 +87,48 @@ put_count(struct text *text, uint64_t count, uint64_t samples)
 	    count);
 }
 
-static void
-put_entry(struct text *text, const struct entry *entry, uint64_t samples,
-    int columns)
+static bool
+are_namesakes(const struct frame *a, const struct frame *b)
 {
+	return (strcmp(a->name, b->name) == 0 &&
+	    compare_images(a->image, b->image) == 0);
+}
+
+/* Tells functions of one name and image apart. Such frames are neighbours. */
+static void
+put_whereabouts(struct text *text, const struct frames *frames,
+    const struct frame *frame)
+{
+	struct pmcimage_position declared = frame->function.declaration;
+	size_t index = frame - frames->all;
+	bool has_namesake = false, shares_source = false;
+
+	for (size_t i = index > 0 ? index - 1 : 0;
+	     i <= index + 1 && i < frames->count; i++) {
+		if (i == index || !are_namesakes(frame, &frames->all[i]))
+			continue;
+		has_namesake = true;
+		shares_source |= compare_positions(declared,
+				     frames->all[i].function.declaration) == 0;
+	}
+	if (!has_namesake)
+		return;
+	if (declared.file != NULL && !shares_source) {
+		text_puts(text, " (");
+		text_escape(text, DIALECT_TERMINAL, declared.file);
+		text_printf(text, ":%" PRIu32 ")", declared.line);
+	} else if (frame->function.is_inlined) {
+		text_puts(text, " (inlined)");
+	} else {
+		text_printf(text, " (0x%" PRIx64 ")", frame->function.start);
+	}
+}
+
+static void
+put_entry(struct text *text, const struct entry *entry,
+    const struct profile *profile, int columns)
+{
+	uint64_t samples = profile->samples;
 	const char *image = image_name(entry->frame);
 	int pad = columns - (int)escaped_columns(image);
 
@@ -99,12 +137,13 @@ put_entry(struct text *text, const struct entry *entry, uint64_t samples,
 	text_escape(text, DIALECT_TERMINAL, image);
 	text_printf(text, "%*s  ", pad < 0 ? 0 : pad, "");
 	text_escape(text, DIALECT_TERMINAL, entry->frame->name);
+	put_whereabouts(text, &profile->frames, entry->frame);
 	text_puts(text, "\n");
 }
 
 static void
 put_table(struct text *text, const struct entry *entries, size_t count,
-    uint64_t samples)
+    const struct profile *profile)
 {
 	int columns = image_columns(entries, count);
 	uint64_t others = 0, others_self = 0;
@@ -113,7 +152,7 @@ put_table(struct text *text, const struct entry *entries, size_t count,
 	    "total%", "total", columns, "image");
 	for (size_t i = 0; i < count; i++) {
 		if (entries[i].shown) {
-			put_entry(text, &entries[i], samples, columns);
+			put_entry(text, &entries[i], profile, columns);
 		} else {
 			others++;
 			others_self += entries[i].self;
@@ -121,7 +160,7 @@ put_table(struct text *text, const struct entry *entries, size_t count,
 	}
 	if (others == 0)
 		return;
-	put_count(text, others_self, samples);
+	put_count(text, others_self, profile->samples);
 	text_printf(text, "%7s %9s  %-*s  [%" PRIu64 " more]\n", "-", "-",
 	    columns, "-", others);
 }
@@ -145,6 +184,6 @@ top_write(struct text *text, const struct profile *profile,
 	show_first(entries, count, style->rows, by_self);
 	describe_profile(text, DIALECT_TERMINAL, profile);
 	text_puts(text, "\n\n");
-	put_table(text, entries, count, profile->samples);
+	put_table(text, entries, count, profile);
 	free(entries);
 }

@@ -8,11 +8,13 @@
 #include "frames.h"
 #include "tally.h"
 
-/* What tells frames apart before their names are made. It has no padding. */
+/* A frame before its name is made, as a key with no padding. */
 struct identity {
-	uint64_t vaddr;
 	const struct pmcimage_info *image;
-	const char *symbol;
+	const char *name, *symbol, *file, *declared_in;
+	uintptr_t is_inlined;
+	uint64_t start;
+	uint32_t line, declared_at;
 };
 
 struct numbered {
@@ -20,60 +22,55 @@ struct numbered {
 	uint32_t row;
 };
 
-/* Returns false when memory runs out. */
-static bool
-identify(struct identity *identity, const struct place *place)
+/* A function that a JIT compiler has made several times is still one. */
+static struct identity
+identity_of(const struct pmcimage_info *image,
+    const struct pmcimage_frame *frame)
 {
-	struct pmcimage_symbol symbol;
-	int found;
+	bool has_line = frame->position.file != NULL &&
+	    frame->position.line > 0;
 
-	*identity = (struct identity){ 0 };
-	if (place->image == NULL)
-		return (true);
-	if ((found = pmcimage_symbol_at(place->image, place->vaddr, &symbol)) <
-	    0)
-		return (false);
-	identity->image = pmcimage_info_of(place->image);
-	identity->symbol = found ? symbol.name : NULL;
-	/* With no symbol, show the address that the log has. */
-	identity->vaddr = found ? symbol.start :
-				  place->vaddr + place->is_return;
-	return (true);
+	return ((struct identity){ image, frame->name, frame->symbol,
+	    has_line ? frame->position.file : NULL, frame->declaration.file,
+	    frame->is_inlined,
+	    image != NULL && image->kind == PMCIMAGE_JIT ? 0 : frame->start,
+	    has_line ? frame->position.line : 0, frame->declaration.line });
 }
 
+/* Takes the label. */
 static char *
-name_of(const struct identity *identity)
+with_line(char *label, struct pmcimage_position position)
 {
+	const char *slash = strrchr(position.file, '/');
 	char *name;
 
-	if (identity->image == NULL)
-		return (strdup("[unknown]"));
-	if (identity->symbol != NULL)
-		return (strdup(identity->symbol));
-	if (asprintf(&name, "%s+0x%" PRIx64,
-		identity->image->name[0] != '\0' ? identity->image->name :
-						   "unknown",
-		identity->vaddr) < 0)
-		return (NULL);
+	if (label == NULL ||
+	    asprintf(&name, "%s (%s:%" PRIu32 ")", label,
+		slash == NULL ? position.file : slash + 1, position.line) < 0)
+		name = NULL;
+	free(label);
 	return (name);
 }
 
 static struct frame
 frame_of(const struct identity *identity)
 {
-	return ((struct frame){ name_of(identity), identity->image,
-	    identity->vaddr, identity->symbol != NULL });
+	struct frame frame = { NULL, identity->image,
+		{ identity->name, identity->symbol, identity->start,
+		    identity->is_inlined, { identity->file, identity->line },
+		    { identity->declared_in, identity->declared_at } },
+		identity->name != NULL };
+
+	frame.name = frame_label(frame.image, &frame.function);
+	if (identity->file != NULL)
+		frame.name = with_line(frame.name, frame.function.position);
+	return (frame);
 }
 
-struct frame
-frame_at(struct pmcimage_place place)
+static int
+compare_texts(const char *a, const char *b)
 {
-	struct identity identity;
-
-	if (!identify(&identity,
-		&(struct place){ place.vaddr, place.image, place.is_return }))
-		return ((struct frame){ NULL });
-	return (frame_of(&identity));
+	return (a == b ? 0 : strcmp(a == NULL ? "" : a, b == NULL ? "" : b));
 }
 
 int
@@ -89,20 +86,72 @@ compare_images(const struct pmcimage_info *a, const struct pmcimage_info *b)
 		return (COMPARE(a->kind, b->kind));
 	if (a->status != b->status)
 		return (COMPARE(a->status, b->status));
-	return (strcmp(a->file ? a->file : "", b->file ? b->file : ""));
+	return (compare_texts(a->file, b->file));
 }
 
-static int
-by_name(const void *left, const void *right)
+int
+compare_positions(struct pmcimage_position a, struct pmcimage_position b)
 {
-	const struct frame *a = left, *b = right;
+	int order = compare_texts(a.file, b.file);
+
+	return (order != 0 ? order : COMPARE(a.line, b.line));
+}
+
+/* Copies of one function of the source compare equal. */
+static int
+by_source(const struct frame *a, const struct frame *b)
+{
 	int order = strcmp(a->name, b->name);
 
 	if (order == 0)
 		order = compare_images(a->image, b->image);
 	if (order == 0)
 		order = COMPARE(a->named, b->named);
-	return (order != 0 ? order : COMPARE(a->vaddr, b->vaddr));
+	if (order == 0)
+		order = compare_positions(a->function.declaration,
+		    b->function.declaration);
+	if (order == 0 && a->function.declaration.file == NULL)
+		order = compare_texts(a->function.symbol, b->function.symbol);
+	return (order);
+}
+
+/* The inlined copies come last. */
+static int
+by_copy(const struct frame *a, const struct frame *b)
+{
+	int order = by_source(a, b);
+
+	if (order == 0)
+		order = COMPARE(a->function.is_inlined, b->function.is_inlined);
+	return (order != 0 ? order :
+			     COMPARE(a->function.start, b->function.start));
+}
+
+/* Any of equal frames could stand for them, so the order settles which. */
+static int
+in_order(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+	int order = by_copy(a, b);
+
+	if (order == 0)
+		order = compare_texts(a->function.symbol, b->function.symbol);
+	return (order != 0 ?
+		order :
+		compare_positions(a->function.position, b->function.position));
+}
+
+/* Inlined copies join the function itself, if there is just one of that. */
+static bool
+joins_last(const struct frames *frames, const struct frame *frame)
+{
+	const struct frame *end = frames->all + frames->count;
+
+	if (frames->count == 0 || by_source(end - 1, frame) != 0)
+		return (false);
+	return (by_copy(end - 1, frame) == 0 ||
+	    (frame->function.is_inlined &&
+		(frames->count == 1 || by_source(end - 2, frame) != 0)));
 }
 
 /* Moves the distinct ones to frames, and notes the number that each row got. */
@@ -110,11 +159,9 @@ static void
 number(struct frames *frames, struct numbered *list, size_t count,
     uint32_t *frame_of_row)
 {
-	qsort(list, count, sizeof(*list), by_name);
+	qsort(list, count, sizeof(*list), in_order);
 	for (size_t i = 0; i < count; i++) {
-		if (i > 0 &&
-		    by_name(&frames->all[frames->count - 1], &list[i].frame) ==
-			0)
+		if (joins_last(frames, &list[i].frame))
 			free(list[i].frame.name);
 		else
 			frames->all[frames->count++] = list[i].frame;
@@ -122,54 +169,93 @@ number(struct frames *frames, struct numbered *list, size_t count,
 	}
 }
 
-static bool
-make_frames(struct frames *frames, const struct table *identities,
-    uint32_t *frame_of_row)
+/* Returns the frame of each identity, in an array to free, or NULL. */
+static uint32_t *
+make_frames(struct frames *frames, const struct table *identities)
 {
+	uint32_t *frame_of_row = array_new(identities->row_count,
+	    sizeof(uint32_t));
 	struct numbered *list = array_new(identities->row_count, sizeof(*list));
 	uint32_t count = 0;
+	bool ok;
 
 	frames->all = array_new(identities->row_count, sizeof(*frames->all));
-	if (list == NULL || frames->all == NULL) {
-		free(list);
-		return (false);
-	}
-	for (; count < identities->row_count; count++) {
+	ok = frame_of_row != NULL && list != NULL && frames->all != NULL;
+	for (; ok && count < identities->row_count; count += ok) {
 		list[count] = (struct numbered){
 			frame_of(table_key(identities, count)), count
 		};
-		if (list[count].frame.name == NULL)
-			break;
+		ok = list[count].frame.name != NULL;
 	}
-	number(frames, list, count, frame_of_row);
+	if (count > 0)
+		number(frames, list, count, frame_of_row);
 	free(list);
-	return (count == identities->row_count);
+	if (ok)
+		return (frame_of_row);
+	free(frame_of_row);
+	return (NULL);
 }
 
-uint32_t *
-frames_name(struct frames *frames, const struct table *places)
+/* Appends the identities of a place's frames to the numbers, of which are
+ * *size. */
+static bool
+identify(struct frames_of_places *result, size_t *size,
+    struct table *identities, const struct place *place,
+    const struct name_style *style)
 {
-	uint32_t *of_place = array_new(places->row_count, sizeof(uint32_t));
-	uint32_t *of_identity = array_new(places->row_count, sizeof(uint32_t));
-	bool ok = of_place != NULL && of_identity != NULL;
-	struct table identities = { 0 };
+	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
+	int count = frames_of_place(style,
+	    (struct pmcimage_place){ place->image, place->vaddr,
+		place->is_return },
+	    frames);
 
-	for (uint32_t i = 0; ok && i < places->row_count; i++) {
-		struct identity identity;
+	for (int i = 0; i < count; i++) {
+		struct identity identity = identity_of(place->image == NULL ?
+			NULL :
+			pmcimage_info_of(place->image),
+		    &frames[i]);
+		uint32_t *all = array_room(result->numbers, *size,
+		    sizeof(*all));
 
-		ok = identify(&identity, table_key(places, i)) &&
-		    (of_place[i] = table_add(&identities, &identity,
-			 sizeof(identity), 0)) != TABLE_NO_ROW;
+		if (all == NULL)
+			return (false);
+		result->numbers = all;
+		if ((all[(*size)++] = table_add(identities, &identity,
+			 sizeof(identity), 0)) == TABLE_NO_ROW)
+			return (false);
 	}
-	ok = ok && make_frames(frames, &identities, of_identity);
-	for (uint32_t i = 0; ok && i < places->row_count; i++)
-		of_place[i] = of_identity[of_place[i]];
+	return (count > 0);
+}
+
+bool
+frames_name(struct frames *frames, struct frames_of_places *result,
+    const struct table *places, const struct name_style *style)
+{
+	struct table identities = { 0 };
+	uint32_t *frame_of_row = NULL;
+	size_t size = 0;
+	bool ok;
+
+	*result = (struct frames_of_places){ array_new(places->row_count,
+	    sizeof(struct frame_run)) };
+	ok = result->runs != NULL;
+	for (uint32_t i = 0; ok && i < places->row_count; i++) {
+		size_t first = size;
+
+		ok = identify(result, &size, &identities, table_key(places, i),
+		    style);
+		result->runs[i].count = size - first;
+	}
+	ok = ok && (frame_of_row = make_frames(frames, &identities)) != NULL;
+	for (size_t i = 0; ok && i < size; i++)
+		result->numbers[i] = frame_of_row[result->numbers[i]];
+	for (size_t i = 0, first = 0; ok && i < places->row_count; i++) {
+		result->runs[i].frames = result->numbers + first;
+		first += result->runs[i].count;
+	}
 	table_release(&identities);
-	free(of_identity);
-	if (ok)
-		return (of_place);
-	free(of_place);
-	return (NULL);
+	free(frame_of_row);
+	return (ok);
 }
 
 void

@@ -2,14 +2,15 @@
 #ifndef PROFILE_FRAMES_H
 #define PROFILE_FRAMES_H
 
-#include "pmcimage.h"
-#include "table.h"
+#include "naming.h"
+#include "stacks.h"
 
+/* A function is one frame, inlined or not, unless lines are shown. */
 struct frame {
-	char *name; /* a symbol, image+0xoffset, or [unknown]; any bytes */
+	char *name; /* as it is shown, with any line; any bytes */
 	const struct pmcimage_info *image; /* NULL for [unknown] */
-	uint64_t vaddr;			   /* the symbol's, or the offset */
-	bool named;			   /* by a symbol */
+	struct pmcimage_frame function;
+	bool named;
 };
 
 /* In order of name, so that their numbers do not depend on the threads. */
@@ -18,19 +19,25 @@ struct frames {
 	size_t count;
 };
 
+/* The frames of each row of a table of places. Both arrays are to be freed. */
+struct frames_of_places {
+	struct frame_run *runs;
+	uint32_t *numbers; /* which the runs point into */
+};
+
 /*
- * Names each key of a table of struct place. Returns the frame of each row, in
- * an array to free, or NULL when memory runs out. Release the frames either
- * way.
+ * Names each key of a table of struct place. Fails only when memory runs out.
+ * Release both results either way.
  */
-uint32_t *frames_name(struct frames *, const struct table *places);
+bool frames_name(struct frames *, struct frames_of_places *,
+    const struct table *places, const struct name_style *);
 
 void frames_release(struct frames *);
 
-/* One frame alone. Its name is to be freed, and NULL if memory ran out. */
-struct frame frame_at(struct pmcimage_place);
-
 /* Parts of a log may each have an image of one file; these compare equal. */
 int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);
+
+/* By file and line. One that is not known comes first. */
+int compare_positions(struct pmcimage_position, struct pmcimage_position);
 
 #endif

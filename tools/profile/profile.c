@@ -1,83 +1,42 @@
-/* Has the workers count, and merges their tallies into a profile. */
+/* Names the places of the workers' tallies, and merges those into a profile. */
 #include "compat/array.h"
 
 #include "bounds.h"
 #include "profile.h"
 #include "tally.h"
 
-struct counting {
-	struct tally_task task;
-	struct tally *tallies;
-	size_t tally_count;
-};
-
 static bool
-count(struct worker *worker, void *context)
+merge_stacks(struct profile *profile, struct tally *tally,
+    const struct frame_run *of_all_places)
 {
-	struct counting *counting = context;
-	struct tally tally = { 0 };
-	bool ok = tally_count(&tally, worker, &counting->task);
+	struct frame_run *runs = array_new(tally->places.row_count,
+	    sizeof(*runs));
+	bool ok = runs != NULL;
 
-	counting->tallies[worker_index(worker)] = tally;
-	return (ok);
-}
-
-/* Adds a tally's places to all. The caller frees the array of their rows. */
-static uint32_t *
-merge_places(struct table *all, const struct table *places)
-{
-	uint32_t *rows = array_new(places->row_count, sizeof(*rows));
-
-	for (uint32_t i = 0; rows != NULL && i < places->row_count; i++) {
-		rows[i] = table_add(all, table_key(places, i),
-		    sizeof(struct place), 0);
-		if (rows[i] == TABLE_NO_ROW) {
-			free(rows);
-			return (NULL);
-		}
-	}
-	return (rows);
-}
-
-static bool
-merge_stacks(struct profile *profile, struct tally *tally, uint32_t *rows,
-    const uint32_t *frame_of_row)
-{
-	bool ok;
-
-	for (uint32_t i = 0; i < tally->places.row_count; i++)
-		rows[i] = frame_of_row[rows[i]];
-	ok = stacks_add(&profile->stacks, &tally->stacks, rows);
+	for (uint32_t i = 0; ok && i < tally->places.row_count; i++)
+		runs[i] = of_all_places[tally->rows_in_all[i]];
+	ok = ok && stacks_add(&profile->stacks, &tally->stacks, runs);
 	table_release(&tally->stacks);
+	free(runs);
 	return (ok);
 }
 
-/* Places are merged first, so that each is named once. */
 static struct pmclog_error
-merge(struct profile *profile, struct tally *tallies, size_t tally_count)
+merge(struct profile *profile, struct tallies *tallies,
+    const struct name_style *style)
 {
-	uint32_t **rows = array_new(tally_count, sizeof(*rows));
 	const struct table *stacks = &profile->stacks.table;
-	bool ok = rows != NULL, fits = true;
-	uint32_t *frame_of_row = NULL;
-	struct table places = { 0 };
+	struct frames_of_places named;
+	bool ok = frames_name(&profile->frames, &named, &tallies->places,
+	    style);
+	bool fits = true;
 
-	for (size_t i = 0; ok && fits && i < tally_count; i++) {
-		ok = (rows[i] = merge_places(&places, &tallies[i].places)) !=
-		    NULL;
-		fits = places.row_count <= DISTINCT_MAX;
-	}
-	ok = ok && fits &&
-	    (frame_of_row = frames_name(&profile->frames, &places)) != NULL;
-	table_release(&places);
-	for (size_t i = 0; rows != NULL && i < tally_count; i++) {
-		ok = ok &&
-		    merge_stacks(profile, &tallies[i], rows[i], frame_of_row) &&
+	table_release(&tallies->places);
+	for (size_t i = 0; ok && i < tallies->count; i++)
+		ok = merge_stacks(profile, &tallies->all[i], named.runs) &&
 		    (fits = stacks->row_count <= DISTINCT_MAX);
-		free(rows[i]);
-	}
-	free(rows);
-	free(frame_of_row);
+	free(named.runs);
+	free(named.numbers);
 	if (ok && stacks_sort(&profile->stacks))
 		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
 	return (fits ? (struct pmclog_error){ PMCLOG_FAULT_MEMORY } :
@@ -85,58 +44,54 @@ merge(struct profile *profile, struct tally *tallies, size_t tally_count)
 }
 
 static void
-add_up(struct profile *profile, const struct counting *counting)
+add_up(struct profile *profile, const struct tallies *tallies,
+    const struct pmclog_file *log)
 {
-	struct coverage *coverage = &counting->tallies[0].coverage;
+	struct coverage *coverage = &tallies->all[0].coverage;
 
-	for (size_t i = 0; i < counting->tally_count; i++) {
-		profile->empty_chains += counting->tallies[i].empty_chains;
-		profile->unselected += counting->tallies[i].unselected;
-		coverage_merge(coverage, &counting->tallies[i].coverage);
+	for (size_t i = 0; i < tallies->count; i++) {
+		profile->empty_chains += tallies->all[i].empty_chains;
+		profile->unselected += tallies->all[i].unselected;
+		coverage_merge(coverage, &tallies->all[i].coverage);
 	}
-	profile->extent = coverage_extent(coverage, counting->task.log);
+	profile->extent = coverage_extent(coverage, log);
 	for (size_t i = 0; i < profile->stacks.count; i++)
 		profile->samples += profile->stacks.all[i].count;
 }
 
 static struct pmclog_error
-count_and_merge(struct profile *profile, struct counting *counting)
+finish(struct profile *profile, struct tallies *tallies,
+    const struct tally_task *task, const struct name_style *style)
 {
-	struct pmclog_error error = workers_run(counting->task.log,
-	    counting->tally_count, count, counting);
+	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 
-	if (error.fault == PMCLOG_FAULT_NONE)
-		error = merge(profile, counting->tallies,
-		    counting->tally_count);
+	if (review_places(&profile->review, &tallies->places, task->timeline))
+		error = merge(profile, tallies, style);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	add_up(profile, counting);
+	add_up(profile, tallies, task->log);
 	if (profile->samples + profile->unselected != profile->event->samples)
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
 }
 
 struct pmclog_error
-profile_build(struct profile *profile, const struct pmclog_file *log,
-    struct pmcimage_set *images, const struct pmclog_event *event,
-    const struct selection *selection, unsigned jobs)
+profile_build(struct profile *profile, const struct profile_task *asked)
 {
-	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
-	struct counting counting = { { log, timeline, event, selection } };
+	struct pmcimage_timeline *timeline =
+	    pmcimage_timeline_new(asked->images, asked->log);
+	struct tally_task task = { asked->log, timeline, asked->event,
+		asked->selection };
+	struct pmclog_error error;
+	struct tallies tallies;
 
-	*profile = (struct profile){ .event = event };
+	*profile = (struct profile){ .event = asked->event };
 	if (timeline == NULL)
 		return (timeline_error());
-	counting.tally_count = workers_count(log, jobs);
-	counting.tallies = array_new(counting.tally_count,
-	    sizeof(struct tally));
-	if (counting.tallies != NULL) {
-		error = count_and_merge(profile, &counting);
-		for (size_t i = 0; i < counting.tally_count; i++)
-			tally_release(&counting.tallies[i]);
-	}
-	free(counting.tallies);
+	error = tallies_count(&tallies, &task, asked->jobs);
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = finish(profile, &tallies, &task, &asked->names);
+	tallies_release(&tallies);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -146,4 +101,5 @@ profile_release(struct profile *profile)
 {
 	frames_release(&profile->frames);
 	stacks_release(&profile->stacks);
+	free(profile->review.all);
 }

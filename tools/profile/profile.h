@@ -7,8 +7,7 @@
 
 #include "extent.h"
 #include "frames.h"
-#include "selection.h"
-#include "stacks.h"
+#include "review.h"
 
 /* It points into the log and the set of images, which must outlive it. */
 struct profile {
@@ -19,12 +18,21 @@ struct profile {
 	struct extent extent;
 	struct frames frames;
 	struct stacks stacks; /* of indexes in frames */
+	struct review review;
+};
+
+struct profile_task {
+	const struct pmclog_file *log;
+	struct pmcimage_set *images;
+	const struct pmclog_event *event;
+	const struct selection *selection;
+	struct name_style names;
+	unsigned jobs;
 };
 
 /* The result is the same for any jobs. Release the profile even on an error. */
-struct pmclog_error profile_build(struct profile *, const struct pmclog_file *,
-    struct pmcimage_set *, const struct pmclog_event *,
-    const struct selection *, unsigned jobs);
+struct pmclog_error profile_build(struct profile *,
+    const struct profile_task *);
 
 void profile_release(struct profile *);
 

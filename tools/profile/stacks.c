@@ -1,7 +1,6 @@
 /* Merges and sorts stacks. */
 #include "compat/array.h"
 
-#include "pmclog.h"
 #include "stacks.h"
 
 static struct stack
@@ -13,21 +12,26 @@ stack_in(const struct table *table, uint32_t row)
 
 bool
 stacks_add(struct stacks *stacks, const struct table *table,
-    const uint32_t *renumber)
+    const struct frame_run *runs)
 {
-	uint32_t frames[PMCLOG_DEPTH_MAX];
+	uint32_t *frames = reallocarray(NULL, STACK_DEPTH_MAX, sizeof(*frames));
+	bool ok = frames != NULL;
 
-	for (uint32_t row = 0; row < table->row_count; row++) {
+	for (uint32_t row = 0; ok && row < table->row_count; row++) {
 		struct stack stack = stack_in(table, row);
+		size_t depth = 0;
 
-		for (uint32_t i = 0; i < stack.depth; i++)
-			frames[i] = renumber[stack.frames[i]];
-		if (table_add(&stacks->table, frames,
-			stack.depth * sizeof(*frames),
-			stack.count) == TABLE_NO_ROW)
-			return (false);
+		for (uint32_t i = 0; i < stack.depth; i++) {
+			const struct frame_run *run = &runs[stack.frames[i]];
+
+			for (uint32_t j = 0; j < run->count; j++)
+				frames[depth++] = run->frames[j];
+		}
+		ok = table_add(&stacks->table, frames, depth * sizeof(*frames),
+			 stack.count) != TABLE_NO_ROW;
 	}
-	return (true);
+	free(frames);
+	return (ok);
 }
 
 static int

@@ -2,8 +2,7 @@
 #ifndef PROFILE_STACKS_H
 #define PROFILE_STACKS_H
 
-#include <stdbool.h>
-
+#include "pmcimage.h"
 #include "table.h"
 
 struct stack {
@@ -12,6 +11,8 @@ struct stack {
 	uint64_t count;
 };
 
+#define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX)
+
 /* All zero is a set with no stacks. */
 struct stacks {
 	struct table table;
@@ -19,13 +20,18 @@ struct stacks {
 	size_t count;
 };
 
+/* What stands for one number of a stack: at most PMCIMAGE_FRAMES_MAX frames. */
+struct frame_run {
+	const uint32_t *frames;
+	uint32_t count;
+};
+
 /*
- * Adds the stacks that are the keys of a table, with renumber[n] for each frame
- * n. Those that become equal are summed. Both calls fail only for want of
- * memory.
+ * Adds the stacks that are the keys of a table, with runs[n] for each number n.
+ * Those that become equal are summed. Both calls fail only for want of memory.
  */
 bool stacks_add(struct stacks *, const struct table *,
-    const uint32_t *renumber);
+    const struct frame_run *runs);
 
 /* By their frames' numbers from the root on; a stack precedes its callees'. */
 bool stacks_sort(struct stacks *);

@@ -168,6 +168,9 @@ survey_take(struct survey *survey, const struct pmclog_file *log,
 	if (error.fault == PMCLOG_FAULT_NONE && !facts_take(survey, &table))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	table_release(&table);
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = review_log(&survey->review, log, timeline,
+		    &(struct selection){ NULL }, jobs);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -177,4 +180,5 @@ survey_release(struct survey *survey)
 {
 	names_release(&survey->names);
 	free(survey->facts);
+	free(survey->review.all);
 }

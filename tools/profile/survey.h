@@ -3,7 +3,7 @@
 #define PROFILE_SURVEY_H
 
 #include "names.h"
-#include "pmcimage.h"
+#include "review.h"
 
 /* For the topics of a part as a whole. */
 #define ALL_EVENTS UINT32_MAX
@@ -47,6 +47,7 @@ struct survey {
 	struct names names;
 	struct fact *facts;
 	size_t fact_count;
+	struct review review;
 };
 
 /* A part's time, cut into equal slices. */

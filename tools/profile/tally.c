@@ -2,6 +2,7 @@
  * Most samples repeat a recent one. So they are first counted as they stand in
  * the log, and each distinct chain is located only when that cache is full.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "bounds.h"
@@ -18,11 +19,8 @@ struct chain {
 static uint32_t
 add_place(struct tally *tally, struct pmcimage_place located)
 {
-	struct place place = { 0 };
+	struct place place = place_key(located);
 
-	if (located.image != NULL)
-		place = (struct place){ located.vaddr, located.image,
-			located.is_return };
 	return (table_add(&tally->places, &place, sizeof(place), 0));
 }
 
@@ -87,7 +85,8 @@ tally_count(struct tally *tally, struct worker *worker,
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
 			if (!pmclog_is_sample(record) ||
-			    record->counter->event != task->event)
+			    (task->event != NULL &&
+				record->counter->event != task->event))
 				continue;
 			if (!takes_all &&
 			    !selection_takes(task->selection, record)) {
@@ -99,6 +98,8 @@ tally_count(struct tally *tally, struct worker *worker,
 		}
 		if (cache.keys_size > CACHE_BYTES)
 			ok = ok && drain(&cache, tally);
+		if (task->event == NULL && tally->stacks.row_count > 0)
+			table_release(&tally->stacks);
 		if (tally->stacks.row_count > DISTINCT_MAX ||
 		    tally->places.row_count > DISTINCT_MAX)
 			worker_fail(worker, too_many(STACKS_OR_ADDRESSES));
@@ -113,5 +114,6 @@ tally_release(struct tally *tally)
 {
 	table_release(&tally->places);
 	table_release(&tally->stacks);
+	free(tally->rows_in_all);
 	coverage_release(&tally->coverage);
 }

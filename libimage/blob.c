@@ -1,0 +1,76 @@
+/* Opens blobs, and notices a file that was replaced since it was judged. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "blob.h"
+
+static void
+stamp(struct blob *blob, const struct stat *status)
+{
+	blob->bytes = (struct pmclog_bytes){ -1, 0, status->st_size };
+	blob->device = status->st_dev;
+	blob->inode = status->st_ino;
+	blob->modified = status->st_mtim;
+}
+
+int
+blob_take_file(struct blob *blob)
+{
+	struct stat status;
+
+	if (stat(blob->name[0] == '\0' ? "/" : blob->name, &status) != 0)
+		return (errno);
+	stamp(blob, &status);
+	return (S_ISREG(status.st_mode) ? 0 : ENOEXEC);
+}
+
+bool
+blob_is(const struct blob *a, const struct blob *b)
+{
+	return (a->bytes.fd == b->bytes.fd &&
+	    a->bytes.offset == b->bytes.offset &&
+	    a->bytes.size == b->bytes.size && a->device == b->device &&
+	    a->inode == b->inode && a->modified.tv_sec == b->modified.tv_sec &&
+	    a->modified.tv_nsec == b->modified.tv_nsec);
+}
+
+static bool
+is_still(const struct blob *blob, const struct stat *status)
+{
+	struct blob now = { NULL };
+
+	stamp(&now, status);
+	return (S_ISREG(status->st_mode) && blob_is(blob, &now));
+}
+
+int
+blob_open(const struct blob *blob, struct pmclog_bytes *bytes)
+{
+	struct stat status;
+
+	*bytes = blob->bytes;
+	if (blob->name == NULL)
+		return (ENOENT);
+	if (blob->is_member)
+		bytes->fd = fcntl(bytes->fd, F_DUPFD_CLOEXEC, 0);
+	else
+		bytes->fd = open(blob->name,
+		    O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (bytes->fd < 0)
+		return (errno);
+	if (blob->is_member ||
+	    (fstat(bytes->fd, &status) == 0 && is_still(blob, &status)))
+		return (0);
+	close(bytes->fd);
+	bytes->fd = -1;
+	return (ESTALE);
+}
+
+void
+blob_release(struct blob *blob)
+{
+	free(blob->name);
+	*blob = (struct blob){ NULL };
+}

@@ -1,0 +1,257 @@
+/* Makes images from the lines of a manifest. */
+#include <errno.h>
+#include <string.h>
+
+#include "compat/array.h"
+#include "libpmclog/manifest.h"
+
+#include "catalog.h"
+#include "path.h"
+
+/* How many builds of one path are tried. */
+#define NAMESAKES_MAX 256
+
+const char *const catalog_kinds[] = { "user", "kernel", "module", "jit", NULL };
+const char *const catalog_statuses[] = { "found", "no-path", "not-found",
+	"unreadable", "not-elf", "wrong-machine", "wrong-system", "wrong-build",
+	"wrong-build-id", NULL };
+const char *const catalog_linkages[] = { "fixed", "movable", "relocatable",
+	NULL };
+const char *const catalog_machines[] = { "other", "x86", "powerpc", "arm",
+	NULL };
+
+struct listed {
+	const char *kind, *path, *directory;
+	const char *const *fields;
+};
+
+static const char *
+text_of(const char *const *line, const char *key)
+{
+	const char *value = manifest_value(line, key);
+
+	return (value == NULL ? "" : value);
+}
+
+/* The number of a key's word, or -1. */
+static int
+word_of(const char *const *line, const char *key, const char *const *words)
+{
+	for (int i = 0; words[i] != NULL; i++)
+		if (strcmp(text_of(line, key), words[i]) == 0)
+			return (i);
+	return (-1);
+}
+
+static int
+by_image(const struct listed *a, const struct listed *b)
+{
+	int order = strcmp(a->path, b->path);
+
+	if (order == 0)
+		order = strcmp(a->kind, b->kind);
+	return (order != 0 ? order : strcmp(a->directory, b->directory));
+}
+
+static int
+in_order(const void *left, const void *right)
+{
+	const struct listed *a = left, *b = right;
+	int order = by_image(a, b);
+
+	return (order != 0 ? order : COMPARE(a->fields, b->fields));
+}
+
+bool
+catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
+{
+	const char *const *line;
+	struct listed *all;
+
+	*catalog = (struct catalog){ log, fd };
+	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++) {
+		if (strcmp(line[0], "image") != 0)
+			continue;
+		all = array_room(catalog->lines, catalog->count, sizeof(*all));
+		if (all == NULL)
+			return (false);
+		catalog->lines = all;
+		all[catalog->count++] = (struct listed){ text_of(line, "kind"),
+			text_of(line, "path"), text_of(line, "directory"),
+			line };
+		catalog->has_jit |= word_of(line, "kind", catalog_kinds) ==
+		    PMCIMAGE_JIT;
+	}
+	if (catalog->count > 0)
+		qsort(catalog->lines, catalog->count, sizeof(*all), in_order);
+	return (true);
+}
+
+/* Gives the first line for an image, and returns how many there are. */
+static size_t
+find(const struct catalog *catalog, struct listed key,
+    const struct listed **first)
+{
+	size_t low = 0, high = catalog->count, count = 0;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (by_image(&catalog->lines[middle], &key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low + count < catalog->count && count < NAMESAKES_MAX &&
+	    by_image(&catalog->lines[low + count], &key) == 0)
+		count++;
+	*first = count == 0 ? NULL : &catalog->lines[low];
+	return (count);
+}
+
+bool
+catalog_has_jit_file(const struct catalog *catalog, const char *name)
+{
+	const struct listed *first;
+
+	return (find(catalog,
+		    (struct listed){ catalog_kinds[PMCIMAGE_JIT], name, "" },
+		    &first) > 0);
+}
+
+static int
+read_code(const char *const *line, struct elf_layout *layout)
+{
+	int error = 0;
+
+	while (error == 0 && *++line != NULL) {
+		const char *range = manifest_field_value(*line, "code");
+		uint64_t start;
+		char *rest;
+
+		if (range == NULL)
+			continue;
+		start = strtoull(range, &rest, 0);
+		error = elf_layout_add_code(layout, start,
+		    *rest == '-' ? strtoull(rest + 1, NULL, 0) : 0);
+	}
+	return (error == 0 && layout->code_count == 0 ? ENOEXEC : error);
+}
+
+/* Returns 0, ENOEXEC or ENOMEM. */
+static int
+read_layout(const char *const *line, struct elf_layout *layout)
+{
+	const char *interpreter = manifest_value(line, "interpreter");
+	int linkage = word_of(line, "linkage", catalog_linkages);
+	int machine = word_of(line, "machine", catalog_machines);
+
+	if (linkage < 0 || machine < 0)
+		return (ENOEXEC);
+	*layout = (struct elf_layout){ linkage, machine,
+		manifest_number(line, "word_size") == 4 ? 4 : 8,
+		manifest_number(line, "big_endian") != 0, true,
+		manifest_number(line, "entry"),
+		manifest_number(line, "lowest") };
+	snprintf(layout->build_id, sizeof(layout->build_id), "%s",
+	    text_of(line, "build_id"));
+	if (interpreter != NULL &&
+	    (layout->interpreter = strdup(interpreter)) == NULL)
+		return (ENOMEM);
+	return (read_code(line, layout));
+}
+
+/* Messages call a member by the file that it was packed from. */
+static bool
+take_member(const struct catalog *catalog, struct pmcimage *image,
+    const char *member, const char *file, struct blob *blob)
+{
+	const struct pmclog_bytes *bytes;
+
+	if (member == NULL)
+		return (true);
+	if ((bytes = pmclog_file_member(catalog->log, member)) == NULL)
+		return (image_add_flaw(image, PMCIMAGE_FLAW_UNREADABLE, file,
+		    EBADMSG));
+	*blob = (struct blob){ strdup(file), true,
+		{ catalog->fd, bytes->offset, bytes->size } };
+	return (blob->name != NULL);
+}
+
+static bool
+take_files(const struct catalog *catalog, struct pmcimage *image,
+    const char *const *line)
+{
+	image->is_packed = true;
+	return ((image->home = path_tidy(text_of(line, "home"))) != NULL &&
+	    take_member(catalog, image, manifest_value(line, "member"),
+		text_of(line, "file"), &image->blob) &&
+	    take_member(catalog, image, manifest_value(line, "debug_member"),
+		text_of(line, "debug_file"), &image->debug));
+}
+
+static bool
+try_found(const struct catalog *catalog, struct pmcimage *image,
+    struct wanted wanted, const char *const *line)
+{
+	enum pmcimage_status status = PMCIMAGE_FOUND;
+	int error = wanted.is_jit ? 0 : read_layout(line, &image->layout);
+
+	if (error != 0)
+		status = PMCIMAGE_NOT_ELF;
+	else if (!wanted.is_jit)
+		status = image_judge(&image->layout, wanted);
+	if (error == ENOMEM ||
+	    !image_give_verdict(image, status, error, text_of(line, "file")))
+		return (false);
+	return (status != PMCIMAGE_FOUND || take_files(catalog, image, line));
+}
+
+/* Says again why the image was not found when the archive was made. */
+static bool
+repeat_absence(struct pmcimage *image, int status, const char *const *line)
+{
+	const char *place;
+
+	for (const char *const *field = line + 1; *field != NULL; field++)
+		if ((place = manifest_field_value(*field, "sought")) != NULL &&
+		    !image_note_sought(image, NULL, place))
+			return (false);
+	snprintf(image->layout.build_id, sizeof(image->layout.build_id), "%s",
+	    text_of(line, "build_id"));
+	return (image_give_verdict(image,
+	    status > PMCIMAGE_NOT_FOUND ? status : PMCIMAGE_NOT_FOUND,
+	    (int)(manifest_number(line, "errno") % 256),
+	    text_of(line, "file")));
+}
+
+bool
+catalog_try(const struct catalog *catalog, struct pmcimage *image,
+    struct wanted wanted)
+{
+	const struct listed *first;
+	size_t count = find(catalog,
+	    (struct listed){ catalog_kinds[image->info.kind], image->info.path,
+		image->directory },
+	    &first);
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < count && !image_is_found(image); i++) {
+		int status = word_of(first[i].fields, "status",
+		    catalog_statuses);
+
+		if (status == PMCIMAGE_FOUND)
+			ok = try_found(catalog, image, wanted, first[i].fields);
+		else if (image->sought_count == 0)
+			ok = repeat_absence(image, status, first[i].fields);
+	}
+	if (ok && image->sought_count == 0)
+		ok = image_note_sought(image, "archive:", image->info.path);
+	return (ok);
+}
+
+void
+catalog_release(struct catalog *catalog)
+{
+	free(catalog->lines);
+}

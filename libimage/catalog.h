@@ -1,0 +1,34 @@
+/*
+ * The images in an archive's manifest. Each line has what seeking found, so
+ * that the log is placed as it was, and names the members that hold its files.
+ */
+#ifndef LIBIMAGE_CATALOG_H
+#define LIBIMAGE_CATALOG_H
+
+#include <stdio.h>
+
+#include "image.h"
+
+/* It points into the log. */
+struct catalog {
+	const struct pmclog_file *log;
+	int fd; /* of the archive; it lasts as long as the images */
+	struct listed *lines; /* sorted */
+	size_t count;
+	bool has_jit;
+};
+
+/* These two fail only when memory runs out. */
+bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
+bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
+
+bool catalog_has_jit_file(const struct catalog *, const char *name);
+
+void catalog_release(struct catalog *);
+
+/* The manifest's words for the values of enums, by value and up to a NULL. */
+extern const char *const catalog_kinds[], *const catalog_statuses[],
+					      *const catalog_linkages[],
+						  *const catalog_machines[];
+
+#endif

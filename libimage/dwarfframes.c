@@ -1,0 +1,76 @@
+/* Makes the frames of a vaddr from the scopes that hold it. */
+#include "dwarfdata.h"
+
+/*
+ * The scopes to show, from the function in. Returns how many, and in *hidden
+ * the next one if there is any: the last frame is at the place of its call.
+ */
+static int
+list_scopes(struct debuginfo *info, struct unit *unit, uint64_t vaddr,
+    uint32_t most, struct scope **scopes, struct scope **hidden)
+{
+	const struct span *span = spans_find(&unit->scopes_by_vaddr, vaddr);
+	int count = 0;
+
+	for (uint32_t at = span == NULL ? NO_SCOPE : span->item; at != NO_SCOPE;
+	     at = unit->scopes[at].caller) {
+		struct scope *scope = &unit->scopes[at];
+
+		if (scope->depth > most)
+			continue;
+		if (scope_describe(info, scope) == NULL)
+			return (-1);
+		if (scope->depth == most ||
+		    (scope->depth > 0 && scope->description->name == NULL)) {
+			*hidden = scope;
+			count = 0;
+			continue;
+		}
+		scopes[scope->depth] = scope;
+		count++;
+	}
+	return (count);
+}
+
+static struct pmcimage_frame
+frame_of(const struct scope *scope)
+{
+	const struct description *description = scope->description;
+	bool is_inlined = scope->depth > 0;
+
+	return ((struct pmcimage_frame){ description->name, description->symbol,
+	    is_inlined ? 0 : scope->start, is_inlined,
+	    .declaration = description->declaration });
+}
+
+int
+debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame *frames)
+{
+	const struct span *span = spans_find(&info->units_by_vaddr, vaddr);
+	struct scope *scopes[PMCIMAGE_FRAMES_MAX], *hidden = NULL;
+	bool has_lines = (flags & PMCIMAGE_LINES) != 0;
+	struct unit *unit;
+	int count;
+
+	if (span == NULL)
+		return (0);
+	unit_read_scopes(info, unit = &info->units[~span->item]);
+	count = list_scopes(info, unit, vaddr,
+	    (flags & PMCIMAGE_INLINES) != 0 ? PMCIMAGE_FRAMES_MAX : 1, scopes,
+	    &hidden);
+	if (count < 0)
+		return (-1);
+	for (int i = 0; i < count; i++) {
+		frames[i] = frame_of(scopes[i]);
+		if (has_lines && i > 0)
+			frames[i - 1].position = scopes[i]->description->call;
+	}
+	if (count == 0) /* assembly has lines, but no functions */
+		frames[count++] = (struct pmcimage_frame){ NULL };
+	if (has_lines)
+		frames[count - 1].position = hidden != NULL ?
+		    hidden->description->call :
+		    unit_position(info, unit, vaddr);
+	return (info->lacks_memory ? -1 : count);
+}

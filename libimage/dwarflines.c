@@ -1,0 +1,51 @@
+/* Reads a unit's files when one is first needed, and apart from them its lines.
+ */
+#include <errno.h>
+
+#include "dwarfdata.h"
+
+static struct cursor
+table_of(const struct debuginfo *info, const struct unit *unit)
+{
+	struct cursor c = info->lines;
+
+	cursor_part(&c, unit->lines_offset);
+	return (c);
+}
+
+static void
+note_result(struct debuginfo *info, int error)
+{
+	info->faults += error == ENOEXEC;
+	info->lacks_memory |= error == ENOMEM;
+}
+
+const char *
+unit_file(struct debuginfo *info, struct unit *unit, uint64_t number)
+{
+	const char *path;
+
+	if (!unit->has_files && unit->lines_offset != NO_LINES)
+		note_result(info,
+		    line_files_read(&unit->files, table_of(info, unit),
+			&info->strings, unit->directory));
+	unit->has_files = true;
+	info->lacks_memory |= !line_files_path(&unit->files, number, &path);
+	return (path);
+}
+
+struct pmcimage_position
+unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
+{
+	const struct line_row *row;
+
+	if (!unit->has_lines && unit->lines_offset != NO_LINES)
+		note_result(info,
+		    line_table_read(&unit->lines, table_of(info, unit),
+			&info->code, info->bias));
+	unit->has_lines = true;
+	if ((row = line_table_find(&unit->lines, vaddr)) == NULL)
+		return ((struct pmcimage_position){ NULL });
+	return ((struct pmcimage_position){ unit_file(info, unit, row->file),
+	    row->line });
+}

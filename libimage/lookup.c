@@ -1,0 +1,113 @@
+/* Answers for a vaddr, from the symbols, the DWARF and the unwinding data. */
+#include <errno.h>
+#include <string.h>
+
+#include "names.h"
+
+static struct names *
+use(struct pmcimage *image)
+{
+	struct names *names = names_of(image);
+
+	if (!image->is_used)
+		image->is_used = true;
+	if (names == NULL)
+		errno = ENOMEM;
+	return (names);
+}
+
+int
+pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
+    struct pmcimage_symbol *result)
+{
+	const struct symbol *symbol;
+	const struct names *names;
+
+	if (!image_is_found(image))
+		return (0);
+	if ((names = use(image)) == NULL)
+		return (-1);
+	if ((symbol = symbols_find(&names->symbols, vaddr)) == NULL)
+		return (0);
+	*result = (struct pmcimage_symbol){ symbol->name, symbol->start,
+		symbol->start + symbol->size };
+	return (1);
+}
+
+/* The symbol is what the linker kept, so it outranks the DWARF's name. */
+static bool
+take_symbol(struct pmcimage_frame *frame, struct symbol *symbol,
+    struct pool *strings)
+{
+	if (symbol->whole != NULL)
+		symbol = (struct symbol *)symbol->whole;
+	if (symbol->demangled == NULL)
+		symbol->demangled = pool_keep(strings,
+		    pmcimage_demangle(symbol->name, false));
+	frame->name = symbol->demangled;
+	frame->symbol = symbol->name;
+	frame->start = symbol->start;
+	return (frame->name != NULL);
+}
+
+static int
+dwarf_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
+    unsigned flags, struct pmcimage_frame *frames)
+{
+	int count;
+
+	if (!names_read_dwarf(image, names))
+		return (-1);
+	if (names->dwarf == NULL)
+		return (0);
+	count = debuginfo_frames(names->dwarf, vaddr, flags, frames);
+	if (debuginfo_is_damaged(names->dwarf) &&
+	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF, names->dwarf_file, 0))
+		return (-1);
+	return (count);
+}
+
+static int
+find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
+    unsigned flags, struct pmcimage_frame *frames)
+{
+	struct symbol *symbol = symbols_find(&names->symbols, vaddr);
+	const struct span *function = spans_find(&names->functions, vaddr);
+	int count = 0;
+
+	if ((flags != 0 || symbol == NULL) &&
+	    (count = dwarf_frames(image, names, vaddr, flags, frames)) < 0)
+		return (-1);
+	if (count == 0)
+		frames[count++] = (struct pmcimage_frame){ NULL };
+	if (symbol != NULL)
+		return (take_symbol(frames, symbol, &names->symbols.strings) ?
+			count :
+			-1);
+	if (frames[0].name != NULL)
+		return (count);
+	if (function == NULL && frames[0].position.file == NULL)
+		return (0);
+	frames[0].start = function == NULL ? PMCIMAGE_NO_START :
+					     function->start;
+	return (count);
+}
+
+int
+pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+{
+	struct names *names;
+	int count;
+
+	if (!image_is_found(image))
+		return (0);
+	if ((names = use(image)) == NULL)
+		return (-1);
+	pthread_mutex_lock(&image->lock);
+	count = find_frames(image, names, vaddr, flags, frames);
+	pthread_mutex_unlock(&image->lock);
+	if (count < 0)
+		errno = ENOMEM;
+	return (count);
+}

@@ -1,0 +1,222 @@
+/* Writes a manifest, and lists the members as it meets them. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "compat/array.h"
+#include "libpmclog/io.h"
+#include "libpmclog/manifest.h"
+
+#include "catalog.h"
+#include "packlist.h"
+#include "path.h"
+
+/* Up to here, an errno value means the same on every system. */
+#define LAST_COMMON_ERRNO ERANGE
+
+struct lister {
+	struct packlist *list;
+	FILE *out;
+	int error;
+};
+
+static void
+put_text(FILE *out, const char *key, const char *text)
+{
+	if (text == NULL || text[0] == '\0')
+		return;
+	fprintf(out, "\t%s=", key);
+	for (const uint8_t *at = (const uint8_t *)text; *at != '\0'; at++) {
+		if (*at < ' ' || *at > '~' || *at == '%')
+			fprintf(out, "%%%02x", *at);
+		else
+			putc(*at, out);
+	}
+}
+
+static struct packed *
+add_member(struct lister *lister, const struct blob *blob)
+{
+	struct packlist *list = lister->list;
+	struct packed *all = array_room(list->members, list->count,
+	    sizeof(*all));
+
+	if (all == NULL) {
+		lister->error = ENOMEM;
+		return (NULL);
+	}
+	list->members = all;
+	all[list->count] = (struct packed){ .blob = *blob };
+	return (&all[list->count++]);
+}
+
+/* A file that several paths lead to is packed once. Its name is safe anywhere.
+ */
+static const char *
+member_for(struct lister *lister, const struct blob *blob)
+{
+	struct packlist *list = lister->list;
+	struct packed *member;
+	int at;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (blob_is(&list->members[i].blob, blob))
+			return (list->members[i].name);
+	if ((member = add_member(lister, blob)) == NULL)
+		return (NULL);
+	at = snprintf(member->name, sizeof(member->name), "files/%zu-",
+	    list->count - 1);
+	snprintf(member->name + at, sizeof(member->name) - at, "%.64s",
+	    path_name(blob->name));
+	for (char *c = member->name + at; *c != '\0'; c++)
+		if (!isascii(*c) || (!isalnum(*c) && strchr(".-+", *c) == NULL))
+			*c = '_';
+	return (member->name);
+}
+
+static void
+put_layout(FILE *out, const struct elf_layout *layout)
+{
+	put_text(out, "linkage", catalog_linkages[layout->linkage]);
+	put_text(out, "machine", catalog_machines[layout->machine]);
+	fprintf(out,
+	    "\tword_size=%u\tbig_endian=%d\tentry=0x%" PRIx64
+	    "\tlowest=0x%" PRIx64,
+	    layout->word_size, layout->big_endian, layout->entry,
+	    layout->lowest);
+	if (layout->interpreter != NULL && layout->interpreter[0] == '\0')
+		fputs("\tinterpreter=", out);
+	put_text(out, "interpreter", layout->interpreter);
+	for (size_t i = 0; i < layout->code_count; i++)
+		fprintf(out, "\tcode=0x%" PRIx64 "-0x%" PRIx64,
+		    layout->code[i].start, layout->code[i].end);
+}
+
+static void
+put_found(struct lister *lister, struct pmcimage *image)
+{
+	FILE *out = lister->out;
+
+	put_text(out, "home", image->home);
+	if (image->info.kind != PMCIMAGE_JIT)
+		put_layout(out, &image->layout);
+	pthread_mutex_lock(&image->lock);
+	if (image->is_used && image->blob.name != NULL)
+		put_text(out, "member", member_for(lister, &image->blob));
+	if (image->is_used && image->debug.name != NULL) {
+		put_text(out, "debug_file", image->debug.name);
+		put_text(out, "debug_member",
+		    member_for(lister, &image->debug));
+	}
+	pthread_mutex_unlock(&image->lock);
+}
+
+static void
+put_image(struct lister *lister, struct pmcimage *image)
+{
+	const struct pmcimage_info *info = &image->info;
+	FILE *out = lister->out;
+
+	fputs("image", out);
+	put_text(out, "path", info->path);
+	put_text(out, "directory", image->directory);
+	put_text(out, "kind", catalog_kinds[info->kind]);
+	put_text(out, "status", catalog_statuses[info->status]);
+	put_text(out, "build_id", info->build_id);
+	put_text(out, "file", info->file);
+	if (info->status == PMCIMAGE_UNREADABLE)
+		fprintf(out, "\terrno=%d",
+		    info->errnum <= LAST_COMMON_ERRNO ? info->errnum : EIO);
+	if (image_is_found(image))
+		put_found(lister, image);
+	for (size_t i = 0; !image_is_found(image) && info->sought[i] != NULL;
+	     i++)
+		put_text(out, "sought", info->sought[i]);
+	putc('\n', out);
+}
+
+static void
+put_log(FILE *out, const struct pmclog_file *log, const char *name)
+{
+	const struct pmclog_event *event;
+	const struct pmclog_part *part;
+
+	fprintf(out, ARCHIVE_FOLDER "\tversion=%d\nlog", ARCHIVE_VERSION);
+	put_text(out, "name", name);
+	putc('\n', out);
+	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++)
+		fprintf(out, "part\tindex=%zu\ttsc_freq=%" PRIu64 "\n", i,
+		    part->tsc_freq);
+	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {
+		fprintf(out, "event\tindex=%zu\tnumber=0x%" PRIx32, i,
+		    event->number);
+		put_text(out, "name", event->named ? event->name : NULL);
+		putc('\n', out);
+	}
+}
+
+static void
+put_member(struct lister *lister, struct packed *member)
+{
+	struct pmclog_bytes bytes;
+
+	if ((lister->error = blob_open(&member->blob, &bytes)) == 0) {
+		if (!io_crc32(bytes, &member->crc))
+			lister->error = errno;
+		close(bytes.fd);
+	}
+	if (lister->error != 0)
+		lister->list->failed = member->blob.name;
+	fprintf(lister->out,
+	    "member\tname=%s\tsize=%" PRIu64 "\tcrc32=0x%08" PRIx32 "\n",
+	    member->name, bytes.size, member->crc);
+}
+
+/* A JIT file that named nothing is as good as none. */
+static void
+put_all(struct lister *lister, struct pmcimage_set *set,
+    const struct pmclog_file *log, const char *name)
+{
+	struct packlist *list = lister->list;
+	struct packed *first = add_member(lister,
+	    &(struct blob){ (char *)name, true, pmclog_file_bytes(log) });
+
+	if (first != NULL)
+		memcpy(first->name, ARCHIVE_LOG, sizeof(ARCHIVE_LOG));
+	put_log(lister->out, log, name);
+	for (struct pmcimage *image = NULL;
+	     (image = pmcimage_next(set, image)) != NULL;)
+		if (image->info.kind != PMCIMAGE_JIT || image->is_used)
+			put_image(lister, image);
+	for (size_t i = 0; i < list->count && lister->error == 0; i++)
+		put_member(lister, &list->members[i]);
+	if (fflush(lister->out) == 0)
+		fprintf(lister->out, "end\tcrc32=0x%08" PRIx32 "\n",
+		    (uint32_t)crc32_z(0, (Bytef *)list->manifest,
+			list->manifest_size));
+}
+
+int
+packlist_make(struct packlist *list, struct pmcimage_set *set,
+    const struct pmclog_file *log, const char *name)
+{
+	struct lister lister = { list,
+		open_memstream(&list->manifest, &list->manifest_size) };
+
+	if (lister.out == NULL)
+		return (ENOMEM);
+	put_all(&lister, set, log, name);
+	if (ferror(lister.out))
+		lister.error = ENOMEM;
+	return (fclose(lister.out) != 0 ? ENOMEM : lister.error);
+}
+
+void
+packlist_release(struct packlist *list)
+{
+	free(list->members);
+	free(list->manifest);
+}

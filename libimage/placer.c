@@ -1,0 +1,189 @@
+/* Gathers the demands that a log makes of its files. */
+#include <ctype.h>
+
+#include "compat/hash.h"
+#include "compat/host.h"
+
+#include "path.h"
+#include "placer.h"
+
+#define BUILD_ID_KEY "build-id="
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+/* Where each machine's kernel is linked. */
+#define AMD64_KERNEL 0xffffffff80000000
+#define ARM64_KERNEL 0xffff000000000000
+
+struct known_build {
+	char first[BUILD_ID_MAX + 1], current[BUILD_ID_MAX + 1];
+	UT_hash_handle hh;
+	char path[];
+};
+
+static enum machine
+machine_called(const char *architecture)
+{
+	if (architecture == NULL)
+		return (MACHINE_OTHER);
+	if (strcmp(architecture, "amd64") == 0 ||
+	    strcmp(architecture, "i386") == 0)
+		return (MACHINE_X86);
+	if (strncmp(architecture, "powerpc", strlen("powerpc")) == 0)
+		return (MACHINE_POWERPC);
+	return (strncmp(architecture, "arm", strlen("arm")) == 0 ?
+		MACHINE_ARM :
+		MACHINE_OTHER);
+}
+
+void
+placer_init(struct placer *placer, struct pmcimage_set *set,
+    const struct catalog *catalog, const struct pmclog_part *part)
+{
+	*placer = (struct placer){ set, catalog, part,
+		machine_called(part->architecture) };
+}
+
+/* Copies the digits that text starts with, and returns what follows them. */
+static const char *
+take_build_id(char id[BUILD_ID_MAX + 1], const char *text)
+{
+	size_t length = strspn(text, HEX_DIGITS);
+
+	memset(id, 0, BUILD_ID_MAX + 1);
+	for (size_t i = 0; i < length && i < BUILD_ID_MAX; i++)
+		id[i] = (char)tolower((unsigned char)text[i]);
+	return (text + length);
+}
+
+/* The path of a note such as "build-id=5151 /bin/sh", or NULL for any other. */
+static const char *
+read_note(const struct pmclog_record *record, char id[BUILD_ID_MAX + 1])
+{
+	const char *rest;
+
+	if (record->type != PMCLOG_TYPE_USERDATA ||
+	    strncmp(record->text, BUILD_ID_KEY, strlen(BUILD_ID_KEY)) != 0)
+		return (NULL);
+	rest = take_build_id(id, record->text + strlen(BUILD_ID_KEY));
+	return (rest[0] == ' ' ? rest + 1 : NULL);
+}
+
+static struct known_build *
+build_of(const struct placer *placer, const char *path)
+{
+	struct known_build *build;
+
+	HASH_FIND_STR(placer->builds, path, build);
+	return (build);
+}
+
+static bool
+learn_build(struct placer *placer, const char *path, const char *id)
+{
+	struct known_build *build;
+
+	if (build_of(placer, path) != NULL)
+		return (true);
+	if ((build = calloc(1, sizeof(*build) + strlen(path) + 1)) == NULL)
+		return (false);
+	memcpy(build->path, path, strlen(path) + 1);
+	memcpy(build->first, id, sizeof(build->first));
+	HASH_ADD_STR(placer->builds, path, build);
+	if (HASH_ADDED(build))
+		return (true);
+	free(build);
+	return (false);
+}
+
+/* A log of software events names no CPU, but its kernel's address tells. */
+static bool
+learn_kernel(struct placer *placer, const struct pmclog_record *map_in)
+{
+	const char *path = map_in->text;
+	char id[BUILD_ID_MAX + 1];
+
+	if (strcmp(path_name(path), "kernel") == 0 ||
+	    path_under(path, "/boot") != NULL)
+		placer->maps_freebsd_kernel = true;
+	if (path_is_module(path))
+		return (true);
+	if (placer->machine == MACHINE_OTHER && map_in->start >= AMD64_KERNEL)
+		placer->machine = MACHINE_X86;
+	if (placer->machine == MACHINE_OTHER &&
+	    map_in->start >> 32 == ARM64_KERNEL >> 32)
+		placer->machine = MACHINE_ARM;
+	if (*take_build_id(id, placer->part->kernel_build_id) == '\0' &&
+	    id[0] != '\0' && !learn_build(placer, path, id))
+		return (false);
+	if (placer->kernel_directory != NULL || path[0] != '/')
+		return (true);
+	placer->kernel_directory = path_name(path) == path + 1 ?
+	    strdup("/") :
+	    path_directory(path);
+	return (placer->kernel_directory != NULL);
+}
+
+bool
+placer_learn(struct placer *placer, const struct pmclog_record *record)
+{
+	char id[BUILD_ID_MAX + 1];
+	const char *path = read_note(record, id);
+
+	if (path != NULL)
+		return (learn_build(placer, path, id));
+	return (record->type != PMCLOG_TYPE_MAP_IN ||
+	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(placer, record));
+}
+
+void
+placer_rewind(struct placer *placer)
+{
+	for (struct known_build *build = placer->builds; build != NULL;
+	     build = build->hh.next)
+		memcpy(build->current, build->first, sizeof(build->first));
+}
+
+void
+placer_follow(struct placer *placer, const struct pmclog_record *record)
+{
+	char id[BUILD_ID_MAX + 1];
+	const char *path = read_note(record, id);
+	struct known_build *build = path == NULL ? NULL :
+						   build_of(placer, path);
+
+	if (build != NULL)
+		memcpy(build->current, id, sizeof(id));
+}
+
+struct pmcimage *
+placer_image(const struct placer *placer, const char *path, bool in_kernel,
+    enum pmcimage_status misfit)
+{
+	const struct known_build *build = build_of(placer, path);
+	const struct pmclog_format *format = &placer->part->format;
+	struct request request = { path, "",
+		{ .in_kernel = in_kernel,
+		    .machine = placer->machine,
+		    .word_size = format->word_size,
+		    .big_endian = format->big_endian,
+		    .freebsd_only = placer->maps_freebsd_kernel &&
+			!HOST_IS_FREEBSD,
+		    .misfit = misfit },
+		placer->catalog };
+
+	if (build != NULL)
+		memcpy(request.wanted.build_id, build->current,
+		    sizeof(build->current));
+	if (in_kernel && strchr(path, '/') == NULL)
+		request.directory = placer->kernel_directory != NULL ?
+		    placer->kernel_directory :
+		    "/boot/kernel";
+	return (set_image(placer->set, &request));
+}
+
+void
+placer_release(struct placer *placer)
+{
+	free(placer->kernel_directory);
+	HASH_RELEASE(placer->builds, free);
+}

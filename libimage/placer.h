@@ -1,0 +1,37 @@
+/* What a part of a log says of the files that it maps, wherever it says so. */
+#ifndef LIBIMAGE_PLACER_H
+#define LIBIMAGE_PLACER_H
+
+#include "set.h"
+
+struct placer {
+	struct pmcimage_set *set;
+	const struct catalog *catalog; /* or NULL */
+	const struct pmclog_part *part;
+	enum machine machine;
+	bool maps_freebsd_kernel;
+	char *kernel_directory; /* if the log has one */
+	struct known_build *builds;
+};
+
+void placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
+    const struct pmclog_part *);
+
+/* Takes each record of the history, before any is placed. Fails for no memory.
+ */
+bool placer_learn(struct placer *, const struct pmclog_record *);
+
+/*
+ * A later pass over the history starts with the first, and gives each record to
+ * the second, since a path may get another build id.
+ */
+void placer_rewind(struct placer *);
+void placer_follow(struct placer *, const struct pmclog_record *);
+
+/* The image at a path. A misfit is a status. NULL means no memory. */
+struct pmcimage *placer_image(const struct placer *, const char *path,
+    bool in_kernel, enum pmcimage_status misfit);
+
+void placer_release(struct placer *);
+
+#endif

@@ -1,0 +1,173 @@
+# shellcheck shell=sh
+# Files of another build or machine, and PIEs that the log does not place.
+
+build_id() {
+	readelf -n "$1" | sed -n 's/^.*Build ID: //p'
+}
+
+note() {
+	echo "userdata data=0x45544f4e text=build-id=$1 $2"
+}
+
+test_a_build_id_that_differs_withholds_names() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		$(note "$(build_id "$ROOT/bin/pie")" /bin/pie)
+		callchain flags=1 pid=1 pcs=leaf_a
+		$(note 0123456789abcdef /bin/pie)
+		$(pie 2 /bin/pie 0x5000000)
+		callchain flags=1 pid=2 pcs=leaf_a count=2
+	END
+	printf '%s\n' 'leaf_a 1' 'pie+0x1354 2' | stacks_are -q
+	has err "warning: $ROOT/bin/pie is a stale build and is not used"
+}
+
+test_a_later_root_may_have_the_build() {
+	mkdir -p stale/bin
+	cp "$ROOT/bin/other" stale/bin/pie
+	mklog >log <<-END
+		$(opening)
+		$(note "$(build_id "$ROOT/bin/pie")" /bin/pie)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a
+	END
+	run 0 pmcgraph log -f folded -r stale -r "$ROOT"
+	echo 'leaf_a 1' | is out
+}
+
+# with_kernel_id ID: a log after the header of record-header, in which the third
+# text of 64 bytes is that.
+with_kernel_id() {
+	head -c 144 "$TOP/testdata/cases/record-header.pmclog" >log
+	printf '%s' "$1" | dd bs=64 conv=sync >>log 2>/dev/null
+	head -c 8 /dev/zero >>log
+	printf '%s\n' "$(opening)" "$(kernel)" 'callchain pcs=fork_exit' | mklog >>log
+	run 0 pmcgraph log -f folded -r "$ROOT"
+}
+
+test_the_header_gives_the_kernels_build_id() {
+	with_kernel_id "$(build_id "$ROOT/boot/kernel/kernel" | tr a-f A-F)"
+	has out fork_exit
+	with_kernel_id 00112233445566778899aabbccddeeff00112233
+	lacks out fork_exit
+	has err 'is another build: the log gives another build id'
+}
+
+# stale FORM OTHER [KEY=VALUE]
+stale() {
+	mklog >log <<-END
+		$(opening "${3:-}")
+		$(form "$1")
+		callchain flags=1 pid=1 pcs=complain,work.1,_start.1
+		callchain flags=1 pid=1 pcs=complain,twin.1,_start.3
+		callchain flags=1 pid=1 pcs=complain,both.1,_start.4
+	END
+	run 0 pmcgraph log -r "$FORMS"
+	lacks err warning
+	mkdir -p root/bin
+	cp "$2" "root/bin/$1"
+	for command in 'pmclog-print --symbols' pmclog-info 'pmclog-archive -o a' 'pmcgraph -q'; do
+		# shellcheck disable=SC2086 # a command and its options
+		run 0 $command log -r root
+		has err "warning: root/bin/$1 may be a stale build"
+	done
+}
+
+report "return addresses betray another build" stale gcc5 "$FORMS/bin/gcc-lto"
+report "and so on arm64" stale arm64 "$FORMS/lib/plt-arm64.so" cputype=0x600
+
+test_a_stale_build_gives_its_names_all_the_same() {
+	stale gcc5 "$FORMS/bin/gcc-lto"
+	has out '  complain'
+}
+
+test_a_few_false_returns_are_no_warning() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,compute.1,main.2,_start.1
+		callchain flags=1 pid=1 pcs=leaf_a,walk,parse count=100
+	END
+	run 0 pmcgraph log -r "$ROOT"
+	lacks err warning
+}
+
+test_a_32_bit_file_cannot_lie_above_4_gib() {
+	mklog >log <<-END
+		$(opening)
+		$(library 1 /lib/libwork.so.1 0x800000000)
+		callchain flags=1 pid=1 pcs=lib_work
+	END
+	run 0 pmcgraph log -r "$TOP/testdata/roots/i386"
+	has err 'is for another architecture'
+}
+
+test_with_no_cpu_type_the_kernels_address_tells_the_machine() {
+	mklog >log <<-END
+		$(opening cputype=0x400)
+		$(kernel)
+		$(library 1 /lib/libwork.so.1 0x800000000)
+		callchain flags=1 pid=1 pcs=lib_work
+	END
+	run 0 pmcgraph log -r "$TOP/testdata/roots/arm64"
+	has err 'is for another architecture'
+}
+
+# moved PID PATH BIAS: an exec of ABI 9, which gives only rtld's entry.
+moved() {
+	echo "procexec pid=$1 entryaddr=0x800001320 text=$2"
+	symbols "$2" "$3"
+	calls "$2" "$3"
+}
+
+test_a_base_is_inferred_for_each_exec_from_all_that_it_forks() {
+	mklog >log <<-END
+		$(opening abi=9)
+		$(moved 1 /bin/pie 0x2a1c5003000)
+		callchain flags=1 pid=1 pcs=leaf_a,_start.1
+		procfork pid=1 child=2
+		callchain flags=1 pid=2 pcs=leaf_b,main.2
+		callchain flags=1 pid=2 pcs=0x77001234,0x77005678,0x77009abc
+		$(moved 1 /bin/pie 0x3177e201000)
+		callchain flags=1 pid=1 pcs=leaf_a,walk.2,main.3
+		$(moved 3 /bin/pie 0x1021000)
+		callchain flags=1 pid=3 pcs=parse,main.1,_start.1
+	END
+	printf '%s 1\n' '_start;leaf_a' 'main;leaf_b' 'main;walk;leaf_a' '_start;main;parse' \
+		'[unknown];[unknown];[unknown]' | stacks_are
+	has err '/bin/pie: its base address is not logged, and was inferred from the return addresses of 2 runs'
+}
+
+test_a_base_is_inferred_on_arm64() {
+	ROOT=$TOP/testdata/roots/arm64
+	mklog >log <<-END
+		$(opening abi=9 cputype=0x600)
+		$(moved 1 /bin/pie 0x2a1c5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,compute.1,main.2,_start.1
+	END
+	echo '_start;main;compute;leaf_a 1' | stacks_are
+}
+
+# not_inferred PATH CHAIN
+not_inferred() {
+	printf '%s\n' "$(opening abi=9)" "$(moved 1 "$1" 0x2a1c5003000)" \
+		"callchain flags=1 pid=1 pcs=$2 count=50" | mklog >log
+	run 0 pmcgraph log -r "$ROOT"
+	has err '50 samples, 0 named'
+	lacks err 'was inferred'
+}
+
+test_too_little_or_contrary_evidence_infers_nothing() {
+	not_inferred /bin/pie leaf_a
+	not_inferred /bin/pie leaf_a,main.1
+	not_inferred /bin/pie leaf_a,compute.1,main.2,_start.1+1
+}
+
+test_two_answers_are_none() {
+	ROOT=$FORMS
+	not_inferred /bin/twice first,first.1,first.2,first.3,first.4
+	printf '%s\n' "$(opening abi=9)" "$(moved 1 /bin/twice 0x2a1c5003000)" \
+		'callchain flags=1 pid=1 pcs=second,second.1,second.2,third.3' | mklog >log
+	echo 'third;second;second;second 1' | stacks_are
+}

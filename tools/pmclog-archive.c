@@ -1,0 +1,36 @@
+/* pmclog-archive: a log and the files that name its addresses, in one file. */
+#include "cli/command.h"
+#include "cli/images.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/pack.h"
+
+static int
+run(const char *log, const struct options *options)
+{
+	if (output_is_terminal(options->output))
+		return (fail_usage(
+		    "an archive is not written to a terminal; name a file with -o"));
+	return (images_and_input(log, options, pack_archive));
+}
+
+int
+main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-archive",
+		.about =
+		    "Pack a hwpmc log with its sampled programs, libraries and debug files, as a\n"
+		    "compressed tar that every command takes in place of the log. Unless FILE's\n"
+		    "name asks for another compression, it is gzip.\n",
+		.examples =
+		    "  pmclog-archive run.pmclog -o run.tar.gz\n"
+		    "  pmclog-archive run.pmclog -r kernel.txz -r kernel-dbg.txz -o run.tar.zst\n"
+		    "  pmcgraph run.tar.zst -o run.svg\n",
+		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
+		    OPTIONS_ARCHIVE,
+		.run = run,
+	};
+
+	return (command_main(&command, argc, argv));
+}

@@ -1,0 +1,44 @@
+/* Asks an image for frames, and makes up for what it does not know. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "naming.h"
+
+int
+frames_of_place(const struct name_style *naming, struct pmcimage_place place,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+{
+	unsigned flags = (naming->no_inlines ? 0 : PMCIMAGE_INLINES) |
+	    (naming->lines ? PMCIMAGE_LINES : 0);
+	int count = place.image == NULL ?
+	    0 :
+	    pmcimage_frames_at(place.image, place.vaddr, flags, frames);
+
+	if (count == 0)
+		frames[count++] = (struct pmcimage_frame){
+			.start = PMCIMAGE_NO_START
+		};
+	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
+		frames[0].start = place.image == NULL ?
+		    0 :
+		    place.vaddr + place.is_return;
+	for (int i = 0; i < count && naming->no_demangle; i++)
+		frames[i].name = frames[i].symbol;
+	return (count);
+}
+
+char *
+frame_label(const struct pmcimage_info *image,
+    const struct pmcimage_frame *frame)
+{
+	char *label;
+
+	if (image == NULL || frame->name != NULL)
+		return (strdup(image == NULL ? "[unknown]" : frame->name));
+	if (asprintf(&label, "%s+0x%" PRIx64,
+		image->name[0] != '\0' ? image->name : "unknown",
+		frame->start) < 0)
+		return (NULL);
+	return (label);
+}

@@ -1,0 +1,69 @@
+/* Has the workers count, and merges their places so that each is named once. */
+#include "compat/array.h"
+
+#include "bounds.h"
+#include "tally.h"
+
+struct counting {
+	const struct tally_task *task;
+	struct tally *all;
+};
+
+static bool
+count(struct worker *worker, void *context)
+{
+	struct counting *counting = context;
+	struct tally tally = { 0 };
+	bool ok = tally_count(&tally, worker, counting->task);
+
+	counting->all[worker_index(worker)] = tally;
+	return (ok);
+}
+
+static bool
+merge_places(struct table *all, struct tally *tally)
+{
+	const struct table *places = &tally->places;
+	uint32_t *rows = array_new(places->row_count, sizeof(*rows));
+
+	if ((tally->rows_in_all = rows) == NULL)
+		return (false);
+	for (uint32_t i = 0; i < places->row_count; i++)
+		if ((rows[i] = table_add(all, table_key(places, i),
+			 sizeof(struct place), 0)) == TABLE_NO_ROW)
+			return (false);
+	return (true);
+}
+
+struct pmclog_error
+tallies_count(struct tallies *tallies, const struct tally_task *task,
+    unsigned jobs)
+{
+	size_t workers = workers_count(task->log, jobs);
+	struct counting counting = { task,
+		array_new(workers, sizeof(struct tally)) };
+	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+
+	*tallies = (struct tallies){ counting.all };
+	if (counting.all == NULL)
+		return (error);
+	tallies->count = workers;
+	error = workers_run(task->log, workers, count, &counting);
+	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE;
+	     i++) {
+		if (!merge_places(&tallies->places, &tallies->all[i]))
+			error.fault = PMCLOG_FAULT_MEMORY;
+		else if (tallies->places.row_count > DISTINCT_MAX)
+			error = too_many(STACKS_OR_ADDRESSES);
+	}
+	return (error);
+}
+
+void
+tallies_release(struct tallies *tallies)
+{
+	for (size_t i = 0; i < tallies->count; i++)
+		tally_release(&tallies->all[i]);
+	free(tallies->all);
+	table_release(&tallies->places);
+}
