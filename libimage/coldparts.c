@@ -9,6 +9,7 @@ struct key {
 	const char *name;
 	size_t length;
 	uint32_t source;
+	uint64_t start;
 	const struct symbol *symbol;
 };
 
@@ -86,8 +87,7 @@ function_for(const struct key *keys, size_t count, struct key part)
 	part.source = 0;
 	at = seek(keys, count, part);
 	if (at < end &&
-	    (keys[at].source == 0 ||
-		keys[at].symbol->start == keys[end - 1].symbol->start))
+	    (keys[at].source == 0 || keys[at].start == keys[end - 1].start))
 		return (keys[at].symbol);
 	return (NULL);
 }
@@ -101,7 +101,7 @@ sorted_keys(const struct symbols *symbols)
 		const struct symbol *symbol = &symbols->all[i];
 
 		keys[i] = (struct key){ symbol->name, strlen(symbol->name),
-			symbol->source, symbol };
+			symbol->source, symbol->start, symbol };
 	}
 	if (keys != NULL)
 		qsort(keys, symbols->count, sizeof(*keys), in_order);

@@ -2,8 +2,8 @@
 #include "dwarfdata.h"
 
 /*
- * The scopes to show, from the function in. Returns how many, and in *hidden
- * the next one if there is any: the last frame is at the place of its call.
+ * The scopes to show, innermost first. Returns how many, and in *hidden the one
+ * within them if there is any: the last frame is at the place of its call.
  */
 static int
 list_scopes(struct debuginfo *info, struct unit *unit, uint64_t vaddr,
@@ -26,8 +26,7 @@ list_scopes(struct debuginfo *info, struct unit *unit, uint64_t vaddr,
 			count = 0;
 			continue;
 		}
-		scopes[scope->depth] = scope;
-		count++;
+		scopes[count++] = scope;
 	}
 	return (count);
 }
@@ -62,9 +61,11 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 	if (count < 0)
 		return (-1);
 	for (int i = 0; i < count; i++) {
-		frames[i] = frame_of(scopes[i]);
+		const struct scope *scope = scopes[count - 1 - i];
+
+		frames[i] = frame_of(scope);
 		if (has_lines && i > 0)
-			frames[i - 1].position = scopes[i]->description->call;
+			frames[i - 1].position = scope->description->call;
 	}
 	if (count == 0) /* assembly has lines, but no functions */
 		frames[count++] = (struct pmcimage_frame){ NULL };

@@ -55,9 +55,6 @@ library() {
 # a copy of another. Here a function's name stands for its first byte.
 form() {
 	echo "procexec pid=1 dynaddr=0x5000000 text=/bin/$1"
-	(
-		ROOT=$FORMS
-		symbols "/bin/${2:-$1}" 0x5000000-4
-		calls "/bin/${2:-$1}" 0x5000000
-	)
+	ROOT=$FORMS symbols "/bin/${2:-$1}" 0x5000000-4
+	ROOT=$FORMS calls "/bin/${2:-$1}" 0x5000000
 }

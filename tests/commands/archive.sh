@@ -34,8 +34,8 @@ packed_case() {
 	sort "$TOP/testdata/cases/$1.folded" | is stacks
 }
 
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case root status _; do
-	report "$case" packed_case "$case" "$root" "$status"
+tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case machine status _; do
+	report "$case" packed_case "$case" "$machine" "$status"
 done
 
 # The library that is never sampled keeps the address after it from being its own.

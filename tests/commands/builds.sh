@@ -39,10 +39,12 @@ test_a_later_root_may_have_the_build() {
 # with_kernel_id ID: a log after the header of record-header, in which the third
 # text of 64 bytes is that.
 with_kernel_id() {
-	head -c 144 "$TOP/testdata/cases/record-header.pmclog" >log
-	printf '%s' "$1" | dd bs=64 conv=sync >>log 2>/dev/null
-	head -c 8 /dev/zero >>log
-	printf '%s\n' "$(opening)" "$(kernel)" 'callchain pcs=fork_exit' | mklog >>log
+	{
+		head -c 144 "$TOP/testdata/cases/record-header.pmclog"
+		printf '%s' "$1" | dd bs=64 conv=sync 2>/dev/null
+		head -c 8 /dev/zero
+		printf '%s\n' "$(opening)" "$(kernel)" 'callchain pcs=fork_exit' | mklog
+	} >log
 	run 0 pmcgraph log -f folded -r "$ROOT"
 }
 

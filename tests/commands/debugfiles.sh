@@ -9,6 +9,7 @@ stripped() {
 	cp "$FORMS/bin/$1" root/bin/app
 	printf '%s\n' "$(opening)" "$(form app gcc5)" \
 		'callchain flags=1 pid=1 pcs=work.1-1' | mklog >log
+	# shellcheck disable=SC2034 # stacks_are reads it
 	ROOT=root
 }
 

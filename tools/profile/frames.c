@@ -160,6 +160,7 @@ number(struct frames *frames, struct numbered *list, size_t count,
     uint32_t *frame_of_row)
 {
 	qsort(list, count, sizeof(*list), in_order);
+	frames->count = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (joins_last(frames, &list[i].frame))
 			free(list[i].frame.name);
@@ -196,8 +197,7 @@ make_frames(struct frames *frames, const struct table *identities)
 	return (NULL);
 }
 
-/* Appends the identities of a place's frames to the numbers, of which are
- * *size. */
+/* Appends the identities of a place's frames to the *size numbers. */
 static bool
 identify(struct frames_of_places *result, size_t *size,
     struct table *identities, const struct place *place,
