@@ -112,6 +112,10 @@ test_a_module_with_a_cold_section_and_a_debug_file() {
 	mkdir -p root/boot/kernel root/usr/lib/debug/boot/kernel
 	cp "$FORMS/boot/kernel/split.ko" root/boot/kernel/parts.ko
 	cp "$FORMS/debug/parts.ko.debug" root/usr/lib/debug/boot/kernel
+	# Its own headers do not count: here the cold section is aligned to 64.
+	debug=root/usr/lib/debug/boot/kernel/parts.ko.debug
+	headers=$(readelf -h $debug | awk '/Start of section/ { print $5 }')
+	printf '\100' | dd of=$debug bs=1 seek=$((headers + 3 * 64 + 48)) conv=notrunc 2>/dev/null
 	cold=0x$(readelf -SW root/boot/kernel/parts.ko | sed 's/^.*\] *//' |
 		awk '$1 == ".text" { print $5 }')
 	mklog >log <<-END

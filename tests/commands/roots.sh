@@ -39,6 +39,11 @@ test_an_absolute_link_is_followed_inside_the_root() {
 test_a_path_cannot_climb_out_of_the_root() {
 	log_with /lib/../../x.so
 	cp "$LIBRARY" x.so
+	ROOT=$PWD/root
+	echo 'x.so+0x2e4 1' | stacks_are
+	log_with /lib/x.so
+	ln -s ../../x.so root/lib/x.so
+	ROOT=$PWD/root
 	echo 'x.so+0x2e4 1' | stacks_are
 }
 
