@@ -13,6 +13,25 @@
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/*
+ * A binary search. is_before is an expression in the variable at, which holds
+ * from first up to some index, and not from there to end. at becomes that
+ * index.
+ */
+#define BISECT(at, first, end, is_before)                 \
+	do {                                              \
+		size_t low_ = (first), high_ = (end);     \
+                                                          \
+		while (low_ < high_) {                    \
+			(at) = low_ + (high_ - low_) / 2; \
+			if (is_before)                    \
+				low_ = (at) + 1;          \
+			else                              \
+				high_ = (at);             \
+		}                                         \
+		(at) = low_;                              \
+	} while (0)
+
 /* A zeroed array. Unlike calloc's, its NULL always means no memory. */
 static inline void *
 array_new(size_t count, size_t item_size)

@@ -92,16 +92,10 @@ static size_t
 find(const struct catalog *catalog, struct listed key,
     const struct listed **first)
 {
-	size_t low = 0, high = catalog->count, count = 0;
+	size_t low, count = 0;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (by_image(&catalog->lines[middle], &key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	BISECT(low, 0, catalog->count,
+	    by_image(&catalog->lines[low], &key) < 0);
 	while (low + count < catalog->count && count < NAMESAKES_MAX &&
 	    by_image(&catalog->lines[low + count], &key) == 0)
 		count++;

@@ -58,17 +58,10 @@ in_order(const void *left, const void *right)
 static size_t
 seek(const struct key *keys, size_t count, struct key key)
 {
-	size_t low = 0;
+	size_t at;
 
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (by_name_and_source(&keys[middle], &key) < 0)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return (low);
+	BISECT(at, 0, count, by_name_and_source(&keys[at], &key) < 0);
+	return (at);
 }
 
 /*

@@ -70,17 +70,10 @@ call_sites_release(struct call_sites *sites)
 static size_t
 seek_site(const struct call_sites *sites, uint64_t vaddr)
 {
-	size_t low = 0, high = sites->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (key_of(sites->all[middle]) < key_of(vaddr))
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low);
+	BISECT(at, 0, sites->count, key_of(sites->all[at]) < key_of(vaddr));
+	return (at);
 }
 
 static bool

@@ -200,23 +200,16 @@ const struct line_row *
 line_table_find(const struct line_table *table, uint64_t vaddr)
 {
 	const struct span *sequence = spans_find(&table->sequences, vaddr);
-	size_t low, high;
+	size_t first, end, at;
 
 	if (sequence == NULL)
 		return (NULL);
-	low = table->firsts[sequence->item];
-	high = sequence->item + 1 < table->sequence_count ?
+	first = table->firsts[sequence->item];
+	end = sequence->item + 1 < table->sequence_count ?
 	    table->firsts[sequence->item + 1] :
 	    table->row_count;
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->rows[middle].address <= vaddr)
-			low = middle;
-		else
-			high = middle;
-	}
-	return (&table->rows[low]);
+	BISECT(at, first + 1, end, table->rows[at].address <= vaddr);
+	return (&table->rows[at - 1]);
 }
 
 void

@@ -12,20 +12,13 @@
 static bool
 add_clue(struct run *run, struct clue clue)
 {
-	size_t low = 0, high = run->clue_count;
 	struct clue *all = run->clues;
+	size_t low;
 
 	if (run->clue_count == CLUES_MAX ||
 	    (!clue.is_return && run->leaves == LEAVES_MAX))
 		return (true);
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all[middle].pc < clue.pc)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	BISECT(low, 0, run->clue_count, all[low].pc < clue.pc);
 	if (low < run->clue_count && all[low].pc == clue.pc) {
 		run->leaves -= clue.is_return && !all[low].is_return;
 		all[low].is_return |= clue.is_return;
@@ -169,17 +162,10 @@ place_runs(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 static size_t
 count_before(const struct pmcimage_timeline *timeline, uintptr_t image)
 {
-	size_t low = 0, high = timeline->inferred_count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (timeline->inferred[middle] < image)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low);
+	BISECT(at, 0, timeline->inferred_count, timeline->inferred[at] < image);
+	return (at);
 }
 
 size_t

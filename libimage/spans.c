@@ -52,17 +52,10 @@ spans_finish(struct spans *spans)
 static uint32_t
 count_started(const struct spans *spans, uint64_t address)
 {
-	size_t low = 0, high = spans->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (spans->all[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low);
+	BISECT(at, 0, spans->count, spans->all[at].start <= address);
+	return (at);
 }
 
 const struct span *

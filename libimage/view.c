@@ -1,4 +1,6 @@
 /* Looks up a finished timeline: the spaces of a moment, and a pc in them. */
+#include "compat/array.h"
+
 #include "timeline.h"
 
 /* The flag of a view whose return addresses may be signed. */
@@ -17,18 +19,12 @@ struct instant {
 static inline const struct version *
 version_at(const struct process *process, const struct instant *instant)
 {
-	size_t low = 0, high = process == NULL ? 0 : process->version_count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (pmclog_moment_compare(process->versions[middle].since,
-			instant->moment, instant->by_offset) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low == 0 ? NULL : &process->versions[low - 1]);
+	BISECT(at, 0, process == NULL ? 0 : process->version_count,
+	    pmclog_moment_compare(process->versions[at].since, instant->moment,
+		instant->by_offset) <= 0);
+	return (at == 0 ? NULL : &process->versions[at - 1]);
 }
 
 static inline const struct pmcimage_space *

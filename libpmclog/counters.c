@@ -135,7 +135,7 @@ counters_find(const struct counters *table, const struct pmclog_part *part,
     const struct pmclog_record *record, const struct slot **hint)
 {
 	uint64_t key = key_of(record);
-	size_t low = 0, high;
+	size_t at;
 
 	if (*hint == NULL || (*hint)->key != key) {
 		struct slot *slot;
@@ -145,16 +145,10 @@ counters_find(const struct counters *table, const struct pmclog_part *part,
 			return (NULL);
 		*hint = slot;
 	}
-	for (high = (*hint)->count; high - low > 1;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (pmclog_moment_compare((*hint)->allocations[middle].since,
-			pmclog_moment_of(record), part->in_file_order) <= 0)
-			low = middle;
-		else
-			high = middle;
-	}
-	return (&(*hint)->allocations[low].counter);
+	BISECT(at, 1, (*hint)->count,
+	    pmclog_moment_compare((*hint)->allocations[at].since,
+		pmclog_moment_of(record), part->in_file_order) <= 0);
+	return (&(*hint)->allocations[at - 1].counter);
 }
 
 static void

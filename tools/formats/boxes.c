@@ -48,17 +48,11 @@ add_box(struct layout *layout, struct box box)
 static size_t
 end_of_run(const struct stack *stacks, size_t first, size_t end, uint32_t index)
 {
-	size_t last = first;
+	size_t at;
 
-	while (end - last > 1) {
-		size_t middle = last + (end - last) / 2;
-
-		if (stacks[middle].frames[index] == stacks[first].frames[index])
-			last = middle;
-		else
-			end = middle;
-	}
-	return (end);
+	BISECT(at, first + 1, end,
+	    stacks[at].frames[index] == stacks[first].frames[index]);
+	return (at);
 }
 
 /* Adds each box before those above it. */

@@ -51,17 +51,11 @@ facts_take(struct survey *survey, const struct table *table)
 static size_t
 count_before(const struct survey *survey, struct fact subject)
 {
-	size_t low = 0, high = survey->fact_count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (by_subject(&survey->facts[middle], &subject) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low);
+	BISECT(at, 0, survey->fact_count,
+	    by_subject(&survey->facts[at], &subject) < 0);
+	return (at);
 }
 
 struct facts

@@ -45,19 +45,13 @@ naming_at(const struct names *names, struct id id,
 	bool in_file_order =
 	    pmclog_file_part(names->log, id.part)->in_file_order;
 	const struct past *past = past_of(names, id);
-	size_t low = 0, high = past == NULL ? 0 : past->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (pmclog_moment_compare(past->all[middle].since,
-			pmclog_moment_of(record), in_file_order) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low > 0)
-		return (&past->all[low - 1]);
+	BISECT(at, 0, past == NULL ? 0 : past->count,
+	    pmclog_moment_compare(past->all[at].since, pmclog_moment_of(record),
+		in_file_order) <= 0);
+	if (at > 0)
+		return (&past->all[at - 1]);
 	return (past != NULL && past->is_older ? past->all : &nameless);
 }
 

@@ -40,15 +40,8 @@ ranges_finish(struct ranges *ranges)
 bool
 ranges_have(const struct ranges *ranges, uint64_t number)
 {
-	size_t low = 0, high = ranges->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges->all[middle].first <= number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (low > 0 && number <= ranges->all[low - 1].last);
+	BISECT(at, 0, ranges->count, ranges->all[at].first <= number);
+	return (at > 0 && number <= ranges->all[at - 1].last);
 }
