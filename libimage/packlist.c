@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "compat/array.h"
 #include "libpmclog/io.h"
@@ -159,12 +158,13 @@ put_log(FILE *out, const struct pmclog_file *log, const char *name)
 }
 
 static void
-put_member(struct lister *lister, struct packed *member)
+put_member(struct lister *lister, const struct packed *member)
 {
 	struct pmclog_bytes bytes;
+	uint32_t crc = 0;
 
 	if ((lister->error = blob_open(&member->blob, &bytes)) == 0) {
-		if (!io_crc32(bytes, &member->crc))
+		if (!io_crc32(bytes, &crc))
 			lister->error = errno;
 		close(bytes.fd);
 	}
@@ -172,7 +172,7 @@ put_member(struct lister *lister, struct packed *member)
 		lister->list->failed = member->blob.name;
 	fprintf(lister->out,
 	    "member\tname=%s\tsize=%" PRIu64 "\tcrc32=0x%08" PRIx32 "\n",
-	    member->name, bytes.size, member->crc);
+	    member->name, bytes.size, crc);
 }
 
 /* A JIT file that named nothing is as good as none. */
@@ -183,6 +183,7 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 	struct packlist *list = lister->list;
 	struct packed *first = add_member(lister,
 	    &(struct blob){ (char *)name, true, pmclog_file_bytes(log) });
+	char last[MANIFEST_LAST_SIZE + 1];
 
 	if (first != NULL)
 		memcpy(first->name, ARCHIVE_LOG, sizeof(ARCHIVE_LOG));
@@ -193,10 +194,10 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 			put_image(lister, image);
 	for (size_t i = 0; i < list->count && lister->error == 0; i++)
 		put_member(lister, &list->members[i]);
-	if (fflush(lister->out) == 0)
-		fprintf(lister->out, "end\tcrc32=0x%08" PRIx32 "\n",
-		    (uint32_t)crc32_z(0, (Bytef *)list->manifest,
-			list->manifest_size));
+	if (fflush(lister->out) != 0)
+		return;
+	manifest_last_line(last, list->manifest, list->manifest_size);
+	fputs(last, lister->out);
 }
 
 int

@@ -8,7 +8,6 @@
 struct packed {
 	char name[128];	  /* within the archive's folder */
 	struct blob blob; /* borrowed */
-	uint32_t crc;
 };
 
 /* All zero is an empty list. */

@@ -96,7 +96,6 @@ read_piece(struct archive *tar, char *piece)
 static int
 take_file(struct tarball *tarball, struct archive *tar, struct member *member)
 {
-	static const struct scratch no_room_needed = { .room = UINT64_MAX };
 	char piece[PIECE_SIZE];
 	ssize_t size = read_piece(tar, piece);
 	bool is_elf = size >= 4 && memcmp(piece, ELF_MAGIC, 4) == 0;
@@ -106,8 +105,9 @@ take_file(struct tarball *tarball, struct archive *tar, struct member *member)
 	for (; size > 0 && error == 0; size = read_piece(tar, piece)) {
 		uint64_t taken = archive_filter_bytes(tar, -1);
 
-		error = errno_of(scratch_allows(&no_room_needed,
-		    tarball->unpacked += size, taken));
+		tarball->unpacked += size;
+		error = errno_of(scratch_check_expansion(tarball->unpacked,
+		    taken));
 		if (error == 0 && is_elf)
 			error = errno_of(scratch_append(&tarball->scratch,
 			    piece, size, taken));

@@ -10,18 +10,24 @@
 #include "manifest.h"
 
 #define FIRST_FIELDS ARCHIVE_FOLDER "\tversion="
-#define LAST_LINE_SIZE (sizeof("end\tcrc32=0x12345678\n") - 1)
+
+void
+manifest_last_line(char line[MANIFEST_LAST_SIZE + 1], const char *text,
+    size_t size)
+{
+	snprintf(line, MANIFEST_LAST_SIZE + 1, "end\tcrc32=0x%08" PRIx32 "\n",
+	    (uint32_t)crc32_z(0, (const Bytef *)text, size));
+}
 
 static bool
 is_whole(const char *text, size_t size)
 {
-	char last[LAST_LINE_SIZE + 1];
+	char last[MANIFEST_LAST_SIZE + 1];
 
-	if (size < LAST_LINE_SIZE)
+	if (size < MANIFEST_LAST_SIZE)
 		return (false);
-	size -= LAST_LINE_SIZE;
-	snprintf(last, sizeof(last), "end\tcrc32=0x%08" PRIx32 "\n",
-	    (uint32_t)crc32_z(0, (const Bytef *)text, size));
+	size -= MANIFEST_LAST_SIZE;
+	manifest_last_line(last, text, size);
 	return (strcmp(text + size, last) == 0);
 }
 

@@ -21,6 +21,12 @@ struct manifest {
 	size_t line_count;
 };
 
+#define MANIFEST_LAST_SIZE (sizeof("end\tcrc32=0x12345678\n") - 1)
+
+/* The line that ends a manifest whose other lines are text. */
+void manifest_last_line(char line[MANIFEST_LAST_SIZE + 1], const char *text,
+    size_t size);
+
 /* Takes text, which has room for a NUL after it. Release it either way. */
 struct pmclog_error manifest_parse(struct manifest *, char *text, size_t size);
 

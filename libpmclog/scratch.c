@@ -41,11 +41,8 @@ scratch_open(struct scratch *scratch)
 }
 
 struct pmclog_error
-scratch_allows(const struct scratch *scratch, uint64_t size, uint64_t taken)
+scratch_check_expansion(uint64_t size, uint64_t taken)
 {
-	if (size > scratch->room)
-		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
-		    .value = scratch->room });
 	if (size > LIMIT_UNPACKED_FREELY && size / LIMIT_UNPACKED_RATIO > taken)
 		return ((struct pmclog_error){ PMCLOG_FAULT_EXPANSION,
 		    .offset = LIMIT_UNPACKED_FREELY,
@@ -57,9 +54,12 @@ struct pmclog_error
 scratch_append(struct scratch *scratch, const void *bytes, size_t size,
     uint64_t taken)
 {
-	struct pmclog_error error = scratch_allows(scratch,
-	    scratch->size += size, taken);
+	struct pmclog_error error;
 
+	if ((scratch->size += size) > scratch->room)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
+		    .value = scratch->room });
+	error = scratch_check_expansion(scratch->size, taken);
 	if (error.fault == PMCLOG_FAULT_NONE &&
 	    io_write_all(scratch->fd, bytes, size) != 0)
 		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno });

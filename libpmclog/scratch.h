@@ -16,9 +16,8 @@ struct scratch {
 /* Makes one in $TMPDIR. Returns false with errno set. */
 bool scratch_open(struct scratch *);
 
-/* Whether it may reach that size, from so many bytes of input. */
-struct pmclog_error scratch_allows(const struct scratch *, uint64_t size,
-    uint64_t taken);
+/* Whether so many bytes of input may unpack to that size. */
+struct pmclog_error scratch_check_expansion(uint64_t size, uint64_t taken);
 
 struct pmclog_error scratch_append(struct scratch *, const void *bytes,
     size_t size, uint64_t taken);
