@@ -226,7 +226,7 @@ catalog_try(const struct catalog *catalog, struct pmcimage *image,
 	const struct listed *first;
 	size_t count = find(catalog,
 	    (struct listed){ catalog_kinds[image->info.kind], image->info.path,
-		image->directory },
+		image->info.directory },
 	    &first);
 	bool ok = true;
 

@@ -24,12 +24,11 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 	if (pthread_mutex_init(&image->lock, NULL) != 0)
 		return (false);
 	image->search = search;
-	image->directory = directory;
 	image->sought = calloc(1, sizeof(char *));
 	image->info = (struct pmcimage_info){ path, path_name(path),
 		kind_of(path, wanted), PMCIMAGE_NOT_FOUND,
 		.sought = (const char *const *)image->sought,
-		.build_id = image->build_id };
+		.build_id = image->build_id, .directory = directory };
 	return (image->sought != NULL);
 }
 
@@ -116,7 +115,7 @@ home_of(const struct pmcimage *image)
 	if (image->root != NULL)
 		return (path_tidy(image->blob.name +
 		    strlen(image->root->name)));
-	snprintf(path, sizeof(path), "%s/%s", image->directory,
+	snprintf(path, sizeof(path), "%s/%s", image->info.directory,
 	    image->info.path);
 	return (path_tidy(path));
 }

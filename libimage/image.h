@@ -23,7 +23,6 @@ struct wanted {
 
 struct pmcimage {
 	struct pmcimage_info info;
-	const char *directory; /* the kernel's, if the path is a bare name */
 	const struct search *search;
 	char **sought;
 	size_t sought_count;

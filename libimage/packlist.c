@@ -121,7 +121,7 @@ put_image(struct lister *lister, struct pmcimage *image)
 
 	fputs("image", out);
 	put_text(out, "path", info->path);
-	put_text(out, "directory", image->directory);
+	put_text(out, "directory", image->info.directory);
 	put_text(out, "kind", catalog_kinds[info->kind]);
 	put_text(out, "status", catalog_statuses[info->status]);
 	put_text(out, "build_id", info->build_id);

@@ -99,6 +99,8 @@ struct pmcimage_info {
 	const char *file;	   /* that status speaks of, or NULL */
 	const char *const *sought; /* every place tried, up to a NULL */
 	const char *build_id;	   /* the file's, in hex; or empty */
+	const char
+	    *directory; /* the kernel's if path is a bare name, or empty */
 };
 
 struct pmcimage_symbol {
@@ -117,6 +119,17 @@ struct pmcimage *pmcimage_open(struct pmcimage_set *, const char *path);
 struct pmcimage *pmcimage_next(struct pmcimage_set *, const struct pmcimage *);
 
 const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *);
+
+/* What an ELF file runs on, and where its code lies. */
+struct pmcimage_code {
+	uint64_t start, end; /* the vaddrs that its executable sections span */
+	uint16_t machine;    /* as in its header */
+	uint8_t word_size;
+	bool big_endian;
+};
+
+/* Returns 1, or 0 if the image has no such file that can be read. */
+int pmcimage_code_of(struct pmcimage *, struct pmcimage_code *);
 
 /*
  * Returns 1 and the symbol that covers vaddr, as the linker has it, or 0 if

@@ -49,7 +49,8 @@ slot_of(struct counters *table, const struct pmclog_record *record)
 }
 
 static const struct pmclog_counter *
-add_allocation(struct slot *slot, struct allocation allocation)
+add_allocation(struct counters *table, struct slot *slot,
+    struct allocation allocation)
 {
 	struct allocation *all;
 
@@ -59,6 +60,7 @@ add_allocation(struct slot *slot, struct allocation allocation)
 	if (all == NULL)
 		return (NULL);
 	slot->allocations = all;
+	allocation.counter.index = table->allocation_count++;
 	all[slot->count] = allocation;
 	return (&all[slot->count++].counter);
 }
@@ -82,7 +84,7 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
 		if (slot->allocations[0].counter.event != counter.event)
 			table->needs_recount = true;
 	}
-	return (add_allocation(slot,
+	return (add_allocation(table, slot,
 	    (struct allocation){ counter, pmclog_moment_of(record) }));
 }
 
@@ -104,7 +106,21 @@ make_up_counter(struct counters *table, struct slot *slot)
 	    .event = events_unallocated(&table->events, pmcid),
 	    .mode = PMCID_MODE(pmcid) } };
 
-	return (add_allocation(slot, allocation) != NULL);
+	return (add_allocation(table, slot, allocation) != NULL);
+}
+
+static bool
+put_in_order(struct counters *table)
+{
+	table->in_order = array_new(table->allocation_count,
+	    sizeof(struct allocation *));
+	if (table->in_order == NULL)
+		return (false);
+	for (struct slot *slot = table->slots; slot; slot = slot->hh.next)
+		for (size_t i = 0; i < slot->count; i++)
+			table->in_order[slot->allocations[i].counter.index] =
+			    &slot->allocations[i];
+	return (true);
 }
 
 bool
@@ -120,7 +136,15 @@ counters_finish(struct counters *table)
 			events_at(&table->events, index)->samples +=
 			    slot->samples;
 	}
-	return (true);
+	return (put_in_order(table));
+}
+
+const struct pmclog_counter *
+counters_at(const struct counters *table, size_t index)
+{
+	if (index >= table->allocation_count)
+		return (NULL);
+	return (&table->in_order[index]->counter);
 }
 
 void
@@ -162,5 +186,6 @@ void
 counters_release(struct counters *table)
 {
 	HASH_RELEASE(table->slots, free_slot);
+	free(table->in_order);
 	events_release(&table->events);
 }

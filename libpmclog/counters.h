@@ -7,6 +7,7 @@
 
 #include "events.h"
 
+struct allocation;
 struct slot;
 
 /* All zero is an empty table. */
@@ -15,6 +16,8 @@ struct counters {
 	struct slot *recent;
 	size_t count; /* of slots and of allocations beyond their first */
 	struct events events;
+	struct allocation **in_order; /* once the table is finished */
+	size_t allocation_count;
 	/* A pmcid served two events, so samples must be counted by time. */
 	bool needs_recount;
 };
@@ -30,6 +33,9 @@ bool counters_note_sample(struct counters *, const struct pmclog_record *);
  */
 bool counters_finish(struct counters *);
 void counters_recount(struct counters *, const struct pmclog_counter *);
+
+/* Of a finished table. NULL past the last one. */
+const struct pmclog_counter *counters_at(const struct counters *, size_t index);
 
 /* The counter of a record's pmcid, or NULL. hint speeds up runs. */
 const struct pmclog_counter *counters_find(const struct counters *,

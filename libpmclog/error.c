@@ -66,8 +66,12 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    "the log ends inside a record at offset %ju", offset);
 		break;
 	case PMCLOG_FAULT_DAMAGE:
-		snprintf(text, size, "damaged: skipped %ju bytes at offset %ju",
-		    value, offset);
+		if (value == 0)
+			snprintf(text, size, "damaged at offset %ju", offset);
+		else
+			snprintf(text, size,
+			    "damaged: skipped %ju bytes at offset %ju", value,
+			    offset);
 		break;
 	case PMCLOG_FAULT_COMPRESSION:
 		snprintf(text, size,

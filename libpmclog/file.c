@@ -209,6 +209,12 @@ pmclog_file_event(const struct pmclog_file *file, size_t index)
 	return (events_at(&file->counters.events, index));
 }
 
+const struct pmclog_counter *
+pmclog_file_counter(const struct pmclog_file *file, size_t index)
+{
+	return (counters_at(&file->counters, index));
+}
+
 const struct pmclog_error *
 pmclog_file_flaw(const struct pmclog_file *file, size_t index)
 {
@@ -231,6 +237,12 @@ size_t
 pmclog_file_events(const struct pmclog_file *file)
 {
 	return (file->counters.events.count);
+}
+
+size_t
+pmclog_file_counters(const struct pmclog_file *file)
+{
+	return (file->counters.allocation_count);
 }
 
 struct pmclog_bytes

@@ -275,6 +275,7 @@ struct pmclog_counter {
 	uint64_t rate; /* events for each sample; 0 if unknown */
 	enum pmclog_mode mode;
 	uint32_t cpu; /* of an allocated counter of the system */
+	size_t index; /* in its file */
 };
 
 struct pmclog_file;
@@ -304,8 +305,13 @@ const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
     size_t);
 const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
 
+/* In order of allocation, and then those that have only samples. */
+const struct pmclog_counter *pmclog_file_counter(const struct pmclog_file *,
+    size_t);
+
 size_t pmclog_file_parts(const struct pmclog_file *);
 size_t pmclog_file_events(const struct pmclog_file *);
+size_t pmclog_file_counters(const struct pmclog_file *);
 
 /* Blocks are runs of whole records, for sharing a file among threads. */
 size_t pmclog_file_blocks(const struct pmclog_file *);
@@ -569,6 +575,22 @@ void *pmclog_open(int fd);
 int pmclog_feed(void *stream, const char *data, int length);
 int pmclog_read(void *stream, struct pmclog_ev *);
 void pmclog_close(void *stream);
+
+/*
+ * As pmclog_read(), but it gives the record itself, which lasts until the next
+ * call and has a counter only if it is a PMCALLOCATE. The part is that of the
+ * last record, as far as its start tells.
+ */
+enum pmclog_state pmclog_stream_next(void *stream,
+    const struct pmclog_record **);
+const struct pmclog_part *pmclog_stream_part(const void *stream);
+
+/*
+ * The cause of the last PMCLOG_ERROR. Only after DAMAGE, whose length is not
+ * known, and after a later log's VERSION can more records follow. After
+ * PMCLOG_EOF it is EMPTY, CUT_SHORT or no fault.
+ */
+const struct pmclog_error *pmclog_stream_error(const void *stream);
 
 #ifdef __cplusplus
 }

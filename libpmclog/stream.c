@@ -1,4 +1,4 @@
-/* The calls of pmclog(3): one pass, over bytes as they arrive. */
+/* Streams, as pmclog(3) has them: one pass, over bytes as they arrive. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -16,6 +16,8 @@ struct stream {
 	bool closed;  /* the last record was a CLOSELOG */
 	bool refused; /* for good */
 	size_t count;
+	struct pmclog_record record;
+	struct pmclog_error error;
 	struct pending_header header;
 	struct pmclog_part part;
 	struct counters counters;
@@ -67,46 +69,69 @@ pmclog_feed(void *handle, const char *data, int length)
 }
 
 static enum pmclog_state
-deliver(struct stream *stream, struct pmclog_record *record,
-    struct pmclog_ev *ev)
+fail(struct stream *stream, struct pmclog_error error)
+{
+	stream->error = error;
+	return (PMCLOG_ERROR);
+}
+
+#define FAIL(stream, ...) \
+	fail(stream, (struct pmclog_error){ PMCLOG_FAULT_##__VA_ARGS__ })
+
+static enum pmclog_state
+deliver(struct stream *stream, struct pmclog_record *record)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
 		part_release(&stream->part);
 		part_start(&stream->part, record, &stream->header);
-	} else if (record->type == PMCLOG_TYPE_PMCALLOCATE &&
-	    (stream->counters.count >= LIMIT_COUNTERS ||
-		(record->counter = counters_allocate(&stream->counters,
-		     &stream->part, record)) == NULL)) {
-		return (PMCLOG_ERROR);
+	} else if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
+		if (stream->counters.count >= LIMIT_COUNTERS)
+			return (FAIL(stream, LIMIT, .value = LIMIT_COUNTERS,
+			    .detail = "counters"));
+		if ((record->counter = counters_allocate(&stream->counters,
+			 &stream->part, record)) == NULL)
+			return (FAIL(stream, MEMORY));
 	}
-	ev_from_record(ev, record);
-	ev->pl_data = (void *)record->bytes;
-	ev->pl_count = ++stream->count;
+	stream->count++;
 	return (PMCLOG_OK);
+}
+
+static enum pmclog_state
+fail_to_parse(struct stream *stream, enum parsed parsed)
+{
+	const struct pmclog_record *record = &stream->record;
+
+	stream->refused = stream->count == 0;
+	if (parsed == PARSED_VERSION)
+		return (FAIL(stream, VERSION, .offset = record->offset,
+		    .value = record->version));
+	if (stream->refused)
+		return (FAIL(stream, NOT_A_LOG));
+	return (FAIL(stream, DAMAGE, .offset = record->offset));
 }
 
 /* The next record among the plain bytes at hand. */
 static enum pmclog_state
-take(struct stream *stream, struct pmclog_ev *ev)
+take(struct stream *stream)
 {
-	struct pmclog_record record;
+	struct pmclog_record *record = &stream->record;
 
 	while (!stream->refused) {
-		enum parsed parsed = framer_take(&stream->framer, &record);
+		enum parsed parsed = framer_take(&stream->framer, record);
 
 		if (parsed == PARSED_TOO_FEW)
 			return (PMCLOG_REQUIRE_DATA);
 		stream->closed = parsed == PARSED_RECORD &&
-		    record.type == PMCLOG_TYPE_CLOSELOG;
+		    record->type == PMCLOG_TYPE_CLOSELOG;
 		if (parsed == PARSED_RECORD && !stream->closed)
-			return (deliver(stream, &record, ev));
-		if (parsed == PARSED_PREAMBLE) {
-			stream->refused = !part_hold_header(&stream->header,
-			    record.bytes, record.length, record.offset);
-		} else if (parsed != PARSED_RECORD) {
-			stream->refused = stream->count == 0;
-			break;
-		}
+			return (deliver(stream, record));
+		if (parsed == PARSED_RECORD)
+			continue;
+		if (parsed != PARSED_PREAMBLE)
+			return (fail_to_parse(stream, parsed));
+		if ((stream->refused = !part_hold_header(&stream->header,
+			 record->bytes, record->length, record->offset)))
+			return (FAIL(stream, MEMORY));
 	}
 	return (PMCLOG_ERROR);
 }
@@ -122,7 +147,7 @@ unpack_more(struct stream *stream)
 	size_t size;
 
 	if (room == NULL)
-		return (PMCLOG_ERROR);
+		return (FAIL(stream, MEMORY));
 	size = unpack(unpacker, room, READ_SIZE);
 	framer->bytes.size += size;
 	framer->at_end = size == 0 &&
@@ -130,7 +155,9 @@ unpack_more(struct stream *stream)
 	if (size > 0 || (framer->at_end && !was_at_end))
 		return (PMCLOG_OK);
 	if (unpacker->fault != PMCLOG_FAULT_NONE)
-		return (PMCLOG_ERROR);
+		return (fail(stream,
+		    (struct pmclog_error){ unpacker->fault,
+			.offset = framer->offset + framer->bytes.size }));
 	return (framer->at_end ? PMCLOG_EOF : PMCLOG_REQUIRE_DATA);
 }
 
@@ -143,11 +170,11 @@ read_more(struct stream *stream)
 	ssize_t got;
 
 	if (room == NULL)
-		return (PMCLOG_ERROR);
+		return (FAIL(stream, MEMORY));
 	if ((got = read(stream->fd, room, READ_SIZE)) < 0)
 		return (errno == EAGAIN || errno == EINTR ?
 			PMCLOG_REQUIRE_DATA :
-			PMCLOG_ERROR);
+			FAIL(stream, READ, errno, stream->framer.offset));
 	unpacker->input.size += got;
 	unpacker->at_end = got == 0;
 	return (PMCLOG_OK);
@@ -170,16 +197,59 @@ refill(struct stream *stream)
 	return (state);
 }
 
-int
-pmclog_read(void *handle, struct pmclog_ev *ev)
+static struct pmclog_error
+ending_of(const struct stream *stream)
+{
+	struct pmclog_error ending = { PMCLOG_FAULT_NONE,
+		.offset = stream->framer.offset };
+
+	if (stream->framer.bytes.size > 0 && !stream->framer.in_damage)
+		ending.fault = PMCLOG_FAULT_CUT_SHORT;
+	else if (ending.offset == 0)
+		ending.fault = PMCLOG_FAULT_EMPTY;
+	return (ending);
+}
+
+enum pmclog_state
+pmclog_stream_next(void *handle, const struct pmclog_record **record)
 {
 	struct stream *stream = handle;
 	enum pmclog_state state;
 
 	do
-		state = take(stream, ev);
+		state = take(stream);
 	while (state == PMCLOG_REQUIRE_DATA &&
 	    (state = refill(stream)) == PMCLOG_OK);
-	ev->pl_state = state;
-	return (state == PMCLOG_OK ? 0 : -1);
+	if (state == PMCLOG_EOF)
+		stream->error = ending_of(stream);
+	*record = state == PMCLOG_OK ? &stream->record : NULL;
+	return (state);
+}
+
+const struct pmclog_part *
+pmclog_stream_part(const void *handle)
+{
+	const struct stream *stream = handle;
+
+	return (stream->count == 0 ? NULL : &stream->part);
+}
+
+const struct pmclog_error *
+pmclog_stream_error(const void *handle)
+{
+	return (&((const struct stream *)handle)->error);
+}
+
+int
+pmclog_read(void *handle, struct pmclog_ev *ev)
+{
+	const struct stream *stream = handle;
+	const struct pmclog_record *record;
+
+	if ((ev->pl_state = pmclog_stream_next(handle, &record)) != PMCLOG_OK)
+		return (-1);
+	ev_from_record(ev, record);
+	ev->pl_data = (void *)record->bytes;
+	ev->pl_count = stream->count;
+	return (0);
 }
