@@ -50,7 +50,7 @@ merge_namesakes(struct stacks *merged, const struct profile *profile)
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &profile->stacks.table, runs) &&
+		ok = stacks_add(merged, &profile->stacks.table, runs, NULL) &&
 		    stacks_sort(merged);
 	free(runs);
 	free(first);

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "tools/profile/tally.h"
+#include "tools/profile/chain.h"
 
 #include "namedpcs.h"
 

@@ -19,7 +19,7 @@ struct entry {
 static void
 add_stack(struct entry *entries, const struct stack *stack)
 {
-	entries[stack->frames[stack->depth - 1]].self += stack->count;
+	entries[stack_leaf(stack)].self += stack->count;
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		struct entry *entry = &entries[stack->frames[i]];
 

@@ -33,16 +33,6 @@ count_blocks(struct worker *worker, void *context)
 	return (ok);
 }
 
-static bool
-merge(struct table *into, const struct table *table)
-{
-	for (uint32_t i = 0; i < table->row_count; i++)
-		if (table_add(into, table_key(table, i), table->rows[i].size,
-			table->rows[i].count) == TABLE_NO_ROW)
-			return (false);
-	return (true);
-}
-
 struct pmclog_error
 census_take(struct table *table, const struct pmclog_file *log,
     const struct census *census, unsigned jobs)
@@ -57,7 +47,7 @@ census_take(struct table *table, const struct pmclog_file *log,
 	*table = taking.tables[0];
 	for (size_t i = 1; i < count; i++) {
 		if (error.fault == PMCLOG_FAULT_NONE &&
-		    !merge(table, &taking.tables[i]))
+		    !table_merge(table, &taking.tables[i], NULL))
 			error.fault = PMCLOG_FAULT_MEMORY;
 		if (table->row_count > DISTINCT_MAX)
 			error = too_many(census->things);

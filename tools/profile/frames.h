@@ -11,6 +11,8 @@ struct frame {
 	const struct pmcimage_info *image; /* NULL for [unknown] */
 	struct pmcimage_frame function;
 	bool named;
+	/* Only by symbol: the leaf's place, or else the function's start. */
+	struct pmcimage_place place;
 };
 
 /* In order of name, so that their numbers do not depend on the threads. */
@@ -32,7 +34,24 @@ struct frames_of_places {
 bool frames_name(struct frames *, struct frames_of_places *,
     const struct table *places, const struct name_style *);
 
+/*
+ * Copies the frames of both into an empty set. *numbers, which is to be freed,
+ * gets the new number of each of the first's and then of the second's.
+ */
+bool frames_join(struct frames *, uint32_t **numbers, const struct frames *,
+    const struct frames *);
+
+/* For each frame, the first that differs from it in place alone. To free. */
+uint32_t *frames_functions(const struct frames *);
+
 void frames_release(struct frames *);
+
+/* Whether it lies in an image whose file is at hand. */
+static inline bool
+frame_has_file(const struct frame *frame)
+{
+	return (frame->image != NULL && frame->image->status == PMCIMAGE_FOUND);
+}
 
 /* Parts of a log may each have an image of one file; these compare equal. */
 int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);

@@ -5,22 +5,44 @@
 
 #include "naming.h"
 
-int
-frames_of_place(const struct name_style *naming, struct pmcimage_place place,
+static int
+symbol_frame(struct pmcimage_place place, struct pmcimage_frame *frame)
+{
+	struct pmcimage_symbol symbol;
+	int count = pmcimage_symbol_at(place.image, place.vaddr, &symbol);
+
+	if (count > 0)
+		*frame = (struct pmcimage_frame){ symbol.name, symbol.name,
+			symbol.start };
+	return (count);
+}
+
+static int
+known_frames(const struct name_style *naming, struct pmcimage_place place,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
 {
 	unsigned flags = (naming->no_inlines ? 0 : PMCIMAGE_INLINES) |
 	    (naming->lines ? PMCIMAGE_LINES : 0);
-	int count = place.image == NULL ?
-	    0 :
-	    pmcimage_frames_at(place.image, place.vaddr, flags, frames);
+
+	if (place.image == NULL)
+		return (0);
+	if (naming->by_symbol)
+		return (symbol_frame(place, frames));
+	return (pmcimage_frames_at(place.image, place.vaddr, flags, frames));
+}
+
+int
+frames_of_place(const struct name_style *naming, struct pmcimage_place place,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+{
+	int count = known_frames(naming, place, frames);
 
 	if (count == 0)
 		frames[count++] = (struct pmcimage_frame){
 			.start = PMCIMAGE_NO_START
 		};
 	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
-		frames[0].start = place.image == NULL ?
+		frames[0].start = place.image == NULL && !naming->by_symbol ?
 		    0 :
 		    place.vaddr + place.is_return;
 	for (int i = 0; i < count && naming->no_demangle; i++)

@@ -7,6 +7,12 @@
 /* All zero is the default. */
 struct name_style {
 	bool no_inlines, lines, no_demangle;
+	/*
+	 * In place of those, only the linker's symbols. In a profile each
+	 * address of a leaf is then a frame of its own, as is each address that
+	 * has no symbol, which is its name.
+	 */
+	bool by_symbol;
 };
 
 /*

@@ -15,7 +15,7 @@ merge_stacks(struct profile *profile, struct tally *tally,
 
 	for (uint32_t i = 0; ok && i < tally->places.row_count; i++)
 		runs[i] = of_all_places[tally->rows_in_all[i]];
-	ok = ok && stacks_add(&profile->stacks, &tally->stacks, runs);
+	ok = ok && stacks_add(&profile->stacks, &tally->stacks, runs, NULL);
 	table_release(&tally->stacks);
 	free(runs);
 	return (ok);
@@ -23,20 +23,22 @@ merge_stacks(struct profile *profile, struct tally *tally,
 
 static struct pmclog_error
 merge(struct profile *profile, struct tallies *tallies,
-    const struct name_style *style)
+    const struct profile_task *task)
 {
 	const struct table *stacks = &profile->stacks.table;
-	struct frames_of_places named;
-	bool ok = frames_name(&profile->frames, &named, &tallies->places,
-	    style);
+	struct frames_of_places *named = &profile->trail.frames;
+	bool ok = frames_name(&profile->frames, named, &tallies->places,
+	    &task->names);
 	bool fits = true;
 
-	table_release(&tallies->places);
+	if (task->keeps_trail)
+		profile->trail.places = tallies->places;
+	else
+		table_release(&tallies->places);
+	tallies->places = (struct table){ 0 };
 	for (size_t i = 0; ok && i < tallies->count; i++)
-		ok = merge_stacks(profile, &tallies->all[i], named.runs) &&
+		ok = merge_stacks(profile, &tallies->all[i], named->runs) &&
 		    (fits = stacks->row_count <= DISTINCT_MAX);
-	free(named.runs);
-	free(named.numbers);
 	if (ok && stacks_sort(&profile->stacks))
 		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
 	return (fits ? (struct pmclog_error){ PMCLOG_FAULT_MEMORY } :
@@ -55,51 +57,93 @@ add_up(struct profile *profile, const struct tallies *tallies,
 		coverage_merge(coverage, &tallies->all[i].coverage);
 	}
 	profile->extent = coverage_extent(coverage, log);
-	for (size_t i = 0; i < profile->stacks.count; i++)
-		profile->samples += profile->stacks.all[i].count;
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+
+		profile->samples += stack->count;
+		if (profile->event == NULL)
+			profile->groups.rows[stack->group].count +=
+			    stack->count;
+	}
+}
+
+static uint64_t
+samples_in_log(const struct profile_task *task)
+{
+	const struct pmclog_event *event;
+	uint64_t samples = 0;
+
+	for (size_t i = 0; (event = pmclog_file_event(task->log, i)) != NULL;
+	     i++)
+		if (task->event == NULL || task->event == event)
+			samples += event->samples;
+	return (samples);
 }
 
 static struct pmclog_error
 finish(struct profile *profile, struct tallies *tallies,
-    const struct tally_task *task, const struct name_style *style)
+    const struct profile_task *task)
 {
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 
-	if (review_places(&profile->review, &tallies->places, task->timeline))
-		error = merge(profile, tallies, style);
+	if (review_places(&profile->review, &tallies->places,
+		profile->trail.timeline))
+		error = merge(profile, tallies, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	add_up(profile, tallies, task->log);
-	if (profile->samples + profile->unselected != profile->event->samples)
+	if (profile->samples + profile->unselected != samples_in_log(task))
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
 }
 
-struct pmclog_error
-profile_build(struct profile *profile, const struct profile_task *asked)
+static void
+trail_release(struct trail *trail)
 {
-	struct pmcimage_timeline *timeline =
-	    pmcimage_timeline_new(asked->images, asked->log);
-	struct tally_task task = { asked->log, timeline, asked->event,
-		asked->selection };
-	struct pmclog_error error;
+	pmcimage_timeline_free(trail->timeline);
+	free(trail->groups);
+	table_release(&trail->places);
+	free(trail->frames.runs);
+	free(trail->frames.numbers);
+	*trail = (struct trail){ NULL };
+}
+
+struct pmclog_error
+profile_build(struct profile *profile, const struct profile_task *task)
+{
+	struct trail *trail = &profile->trail;
+	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 	struct tallies tallies;
 
-	*profile = (struct profile){ .event = asked->event };
-	if (timeline == NULL)
+	*profile = (struct profile){ task->event, .trail = { task->log } };
+	if ((trail->timeline = pmcimage_timeline_new(task->images,
+		 task->log)) == NULL)
 		return (timeline_error());
-	error = tallies_count(&tallies, &task, asked->jobs);
+	if (task->event == NULL &&
+	    (trail->groups = groups_of_counters(&profile->groups, task->log)) ==
+		NULL)
+		return (error);
+	trail->rules = (struct chain_rules){ trail->timeline, task->event,
+		task->selection, trail->groups,
+		task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
+		task->names.by_symbol };
+	error = tallies_count(&tallies,
+	    &(struct tally_task){ task->log, trail->rules }, task->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = finish(profile, &tallies, &task, &asked->names);
+		error = finish(profile, &tallies, task);
 	tallies_release(&tallies);
-	pmcimage_timeline_free(timeline);
+	if (!task->keeps_trail)
+		trail_release(trail);
 	return (error);
 }
 
 void
 profile_release(struct profile *profile)
 {
+	table_release(&profile->groups);
 	frames_release(&profile->frames);
 	stacks_release(&profile->stacks);
 	free(profile->review.all);
+	trail_release(&profile->trail);
+	*profile = (struct profile){ NULL };
 }

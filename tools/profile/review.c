@@ -61,25 +61,39 @@ review_image(const struct place *places, size_t count,
 }
 
 static bool
+append(struct review *review, struct sampled_image sampled)
+{
+	struct sampled_image *all = array_room(review->all, review->count,
+	    sizeof(*all));
+
+	if (all == NULL)
+		return (false);
+	review->all = all;
+	all[review->count++] = sampled;
+	return (true);
+}
+
+static void
+sort(struct review *review)
+{
+	if (review->count > 0)
+		qsort(review->all, review->count, sizeof(*review->all),
+		    by_path);
+}
+
+static bool
 review_sorted(struct review *review, const struct place *places, size_t count,
     const struct pmcimage_timeline *timeline)
 {
-	struct sampled_image *all;
-
 	for (size_t first = 0, end = 0; end < count; first = end) {
 		while (end < count && places[end].image == places[first].image)
 			end++;
-		if (places[first].image == NULL)
-			continue;
-		if ((all = array_room(review->all, review->count,
-			 sizeof(*all))) == NULL)
+		if (places[first].image != NULL &&
+		    !append(review,
+			review_image(places + first, end - first, timeline)))
 			return (false);
-		review->all = all;
-		all[review->count++] = review_image(places + first, end - first,
-		    timeline);
 	}
-	if (review->count > 0)
-		qsort(review->all, review->count, sizeof(*all), by_path);
+	sort(review);
 	return (true);
 }
 
@@ -107,13 +121,35 @@ review_log(struct review *review, const struct pmclog_file *log,
 {
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies,
-	    &(struct tally_task){ log, timeline, NULL, selection }, jobs);
+	    &(struct tally_task){ log,
+		{ timeline, NULL, selection, .depth = PMCLOG_DEPTH_MAX },
+		.places_only = true },
+	    jobs);
 
 	if (error.fault == PMCLOG_FAULT_NONE &&
 	    !review_places(review, &tallies.places, timeline))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	tallies_release(&tallies);
 	return (error);
+}
+
+bool
+review_add(struct review *review, const struct review *more)
+{
+	for (size_t i = 0; i < more->count; i++) {
+		const struct sampled_image *sampled = &more->all[i];
+		size_t at = 0;
+
+		while (at < review->count &&
+		    review->all[at].image != sampled->image)
+			at++;
+		if (at == review->count && !append(review, *sampled))
+			return (false);
+		if (sampled->returns > review->all[at].returns)
+			review->all[at] = *sampled;
+	}
+	sort(review);
+	return (true);
 }
 
 bool

@@ -26,6 +26,9 @@ bool review_places(struct review *, const struct table *places,
 struct pmclog_error review_log(struct review *, const struct pmclog_file *,
     const struct pmcimage_timeline *, const struct selection *, unsigned jobs);
 
+/* Adds another's images; of one image, the closer look stays. */
+bool review_add(struct review *, const struct review *);
+
 /* Whether so many are false that its file is likely of another build. */
 bool seems_stale(const struct sampled_image *);
 

@@ -6,31 +6,36 @@
 static struct stack
 stack_in(const struct table *table, uint32_t row)
 {
-	return ((struct stack){ table_key(table, row),
-	    table->rows[row].size / sizeof(uint32_t), table->rows[row].count });
+	const uint32_t *key = table_key(table, row);
+
+	return ((struct stack){ key + 1,
+	    table->rows[row].size / sizeof(*key) - 1, key[0],
+	    table->rows[row].count });
 }
 
 bool
 stacks_add(struct stacks *stacks, const struct table *table,
-    const struct frame_run *runs)
+    const struct frame_run *runs, const uint32_t *groups)
 {
-	uint32_t *frames = reallocarray(NULL, STACK_DEPTH_MAX, sizeof(*frames));
-	bool ok = frames != NULL;
+	uint32_t *key = reallocarray(NULL, 1 + STACK_DEPTH_MAX, sizeof(*key));
+	bool ok = key != NULL;
 
 	for (uint32_t row = 0; ok && row < table->row_count; row++) {
 		struct stack stack = stack_in(table, row);
-		size_t depth = 0;
+		size_t count = 0;
 
+		key[count++] = groups == NULL ? stack.group :
+						groups[stack.group];
 		for (uint32_t i = 0; i < stack.depth; i++) {
 			const struct frame_run *run = &runs[stack.frames[i]];
 
 			for (uint32_t j = 0; j < run->count; j++)
-				frames[depth++] = run->frames[j];
+				key[count++] = run->frames[j];
 		}
-		ok = table_add(&stacks->table, frames, depth * sizeof(*frames),
+		ok = table_add(&stacks->table, key, count * sizeof(*key),
 			 stack.count) != TABLE_NO_ROW;
 	}
-	free(frames);
+	free(key);
 	return (ok);
 }
 
@@ -39,6 +44,8 @@ by_frames(const void *left, const void *right)
 {
 	const struct stack *a = left, *b = right;
 
+	if (a->group != b->group)
+		return (COMPARE(a->group, b->group));
 	for (uint32_t i = 0; i < a->depth && i < b->depth; i++)
 		if (a->frames[i] != b->frames[i])
 			return (COMPARE(a->frames[i], b->frames[i]));
@@ -57,6 +64,13 @@ stacks_sort(struct stacks *stacks)
 	stacks->count = count;
 	qsort(stacks->all, count, sizeof(struct stack), by_frames);
 	return (true);
+}
+
+const struct stack *
+stacks_find(const struct stacks *stacks, struct stack stack)
+{
+	return (bsearch(&stack, stacks->all, stacks->count, sizeof(stack),
+	    by_frames));
 }
 
 void

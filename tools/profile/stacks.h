@@ -8,6 +8,7 @@
 struct stack {
 	const uint32_t *frames; /* root first, and never none */
 	uint32_t depth;
+	uint32_t group;
 	uint64_t count;
 };
 
@@ -15,8 +16,8 @@ struct stack {
 
 /* All zero is a set with no stacks. */
 struct stacks {
-	struct table table;
-	struct stack *all; /* once they are sorted */
+	struct table table; /* each key is a group, and then frames */
+	struct stack *all;  /* once they are sorted */
 	size_t count;
 };
 
@@ -27,14 +28,27 @@ struct frame_run {
 };
 
 /*
- * Adds the stacks that are the keys of a table, with runs[n] for each number n.
- * Those that become equal are summed. Both calls fail only for want of memory.
+ * Adds the stacks that are the keys of a table, with runs[n] for each number n,
+ * and with groups[n] for each group n unless that is NULL. Those that become
+ * equal are summed. Both calls fail only for want of memory.
  */
 bool stacks_add(struct stacks *, const struct table *,
-    const struct frame_run *runs);
+    const struct frame_run *runs, const uint32_t *groups);
 
-/* By their frames' numbers from the root on; a stack precedes its callees'. */
+/*
+ * By group, and then by their frames' numbers from the root on; a stack
+ * precedes its callees'.
+ */
 bool stacks_sort(struct stacks *);
+
+/* Among sorted stacks, the one with that group and those frames, or NULL. */
+const struct stack *stacks_find(const struct stacks *, struct stack);
+
+static inline uint32_t
+stack_leaf(const struct stack *stack)
+{
+	return (stack->frames[stack->depth - 1]);
+}
 
 void stacks_release(struct stacks *);
 

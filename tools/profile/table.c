@@ -124,6 +124,31 @@ table_add(struct table *table, const void *key, size_t size, uint64_t count)
 }
 
 uint32_t
+table_intern(struct table *table, const void *key, size_t size, uint64_t count)
+{
+	uint32_t next = table->row_count, row = table_add(table, key, size, 0);
+
+	if (row == next)
+		table->rows[row].count = count;
+	return (row);
+}
+
+bool
+table_merge(struct table *into, const struct table *table, uint32_t *rows)
+{
+	for (uint32_t i = 0; i < table->row_count; i++) {
+		uint32_t row = table_add(into, table_key(table, i),
+		    table->rows[i].size, table->rows[i].count);
+
+		if (row == TABLE_NO_ROW)
+			return (false);
+		if (rows != NULL)
+			rows[i] = row;
+	}
+	return (true);
+}
+
+uint32_t
 table_find(const struct table *table, const void *key, size_t size)
 {
 	if (table->row_count == 0)

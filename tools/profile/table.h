@@ -34,6 +34,13 @@ struct table {
 uint32_t table_add(struct table *, const void *key, size_t size,
     uint64_t count);
 
+/* As table_add(), but only a new row gets the count. */
+uint32_t table_intern(struct table *, const void *key, size_t size,
+    uint64_t count);
+
+/* Adds all rows of another table. rows, unless NULL, gets their numbers. */
+bool table_merge(struct table *, const struct table *, uint32_t *rows);
+
 /* The number of a key's row, or TABLE_NO_ROW. */
 uint32_t table_find(const struct table *, const void *key, size_t size);
 

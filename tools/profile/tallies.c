@@ -23,16 +23,10 @@ count(struct worker *worker, void *context)
 static bool
 merge_places(struct table *all, struct tally *tally)
 {
-	const struct table *places = &tally->places;
-	uint32_t *rows = array_new(places->row_count, sizeof(*rows));
-
-	if ((tally->rows_in_all = rows) == NULL)
-		return (false);
-	for (uint32_t i = 0; i < places->row_count; i++)
-		if ((rows[i] = table_add(all, table_key(places, i),
-			 sizeof(struct place), 0)) == TABLE_NO_ROW)
-			return (false);
-	return (true);
+	tally->rows_in_all = array_new(tally->places.row_count,
+	    sizeof(uint32_t));
+	return (tally->rows_in_all != NULL &&
+	    table_merge(all, &tally->places, tally->rows_in_all));
 }
 
 struct pmclog_error

@@ -2,29 +2,13 @@
 #ifndef PROFILE_TALLY_H
 #define PROFILE_TALLY_H
 
+#include "chain.h"
 #include "extent.h"
-#include "pmcimage.h"
-#include "selection.h"
 #include "workers.h"
-
-/* A place as a key, with no padding. All places in no image are one. */
-struct place {
-	uint64_t vaddr;
-	struct pmcimage *image;
-	uintptr_t is_return;
-};
-
-static inline struct place
-place_key(struct pmcimage_place place)
-{
-	if (place.image == NULL)
-		return ((struct place){ 0 });
-	return ((struct place){ place.vaddr, place.image, place.is_return });
-}
 
 struct tally {
 	struct table places;
-	struct table stacks; /* of rows of places, root first */
+	struct table stacks; /* a group, then rows of places, root first */
 	uint64_t empty_chains;
 	uint64_t unselected; /* samples */
 	struct coverage coverage;
@@ -37,10 +21,8 @@ struct tally {
 /* What is to be counted. */
 struct tally_task {
 	const struct pmclog_file *log;
-	const struct pmcimage_timeline *timeline;
-	const struct pmclog_event
-	    *event; /* NULL for the places of all events */
-	const struct selection *selection;
+	struct chain_rules rules;
+	bool places_only;
 };
 
 /* Whether it works or not, release the tally. */

@@ -1,0 +1,50 @@
+/* Numbers the groups. */
+#include <stdio.h>
+
+#include "compat/array.h"
+
+#include "groups.h"
+
+uint32_t *
+groups_of_counters(struct table *groups, const struct pmclog_file *log)
+{
+	size_t count = pmclog_file_counters(log);
+	uint32_t *numbers = array_new(count, sizeof(*numbers));
+
+	for (size_t i = 0; numbers != NULL && i < count; i++) {
+		const struct pmclog_counter *counter = pmclog_file_counter(log,
+		    i);
+		struct group group = { .pmcid = counter->pmcid };
+
+		snprintf(group.event, sizeof(group.event), "%s",
+		    counter->event->name);
+		numbers[i] = table_add(groups, &group, sizeof(group), 0);
+		if (numbers[i] == TABLE_NO_ROW) {
+			free(numbers);
+			return (NULL);
+		}
+	}
+	return (numbers);
+}
+
+uint32_t *
+groups_events(const struct table *groups)
+{
+	uint32_t *first = array_new(groups->row_count, sizeof(*first));
+	struct table events = { 0 }; /* each counts its first group */
+
+	for (uint32_t i = 0; first != NULL && i < groups->row_count; i++) {
+		const struct group *group = group_at(groups, i);
+		uint32_t row = table_intern(&events, group->event,
+		    sizeof(group->event), i);
+
+		if (row == TABLE_NO_ROW) {
+			free(first);
+			first = NULL;
+		} else {
+			first[i] = events.rows[row].count;
+		}
+	}
+	table_release(&events);
+	return (first);
+}

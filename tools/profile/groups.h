@@ -1,0 +1,32 @@
+/* The groups of a profile of all events: one for each counter. */
+#ifndef PROFILE_GROUPS_H
+#define PROFILE_GROUPS_H
+
+#include "pmclog.h"
+#include "table.h"
+
+/*
+ * The key of a table of groups. It points to nothing, so it outlasts its log,
+ * and joined logs that count an event with the same pmcid share it.
+ */
+struct group {
+	char event[PMCLOG_NAME_MAX + 32];
+	uint32_t pmcid;
+};
+
+static inline const struct group *
+group_at(const struct table *groups, uint32_t number)
+{
+	return (table_key(groups, number));
+}
+
+/*
+ * Adds the groups in order of allocation. Returns the group of each of the
+ * log's counters, to free; or NULL when memory runs out.
+ */
+uint32_t *groups_of_counters(struct table *groups, const struct pmclog_file *);
+
+/* For each group, the first of its event; to free, or NULL as above. */
+uint32_t *groups_events(const struct table *groups);
+
+#endif
