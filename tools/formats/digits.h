@@ -1,4 +1,4 @@
-/* Numbers as text, without printf. Each call returns the end of its text. */
+/* Numbers as text, without printf. Each put_ call returns its end. */
 #ifndef FORMATS_DIGITS_H
 #define FORMATS_DIGITS_H
 
@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "compat/host.h"
+
+#include "text.h"
 
 /* No call touches more bytes than this, and a sign. */
 #define DIGITS_MAX 24
@@ -46,6 +48,16 @@ put_hex(char *at, uint64_t value)
 	int zeros = __builtin_clzll(value | 1) / 4;
 
 	return (put_hex64(at, value << 4 * zeros) - zeros);
+}
+
+/* As FreeBSD's printf has %p. */
+static inline void
+text_address(struct text *text, uint64_t address)
+{
+	char *at = text_reserve(text, PC_MAX);
+
+	if (at != NULL)
+		text_extend(text, put_hex(PUT(at, "0x"), address));
 }
 
 static inline char *

@@ -54,6 +54,7 @@ spelling(enum dialect dialect, uint32_t code)
 		    ['&'] = "&amp;",
 		    ['"'] = "&quot;" },
 		[DIALECT_FOLDED] = { [';'] = ":" },
+		[DIALECT_WORD] = { [' '] = "\\x20" },
 		[DIALECT_JSON] = { ['"'] = "\\\"", ['\\'] = "\\\\" },
 	};
 
@@ -143,6 +144,13 @@ text_escape_within(struct text *text, enum dialect dialect, const char *string,
 		put_until(text, dialect, string, fit(string, &left));
 		text_puts(text, "..");
 	}
+}
+
+size_t
+text_escape_start(struct text *text, const char *string, size_t columns)
+{
+	put_until(text, DIALECT_TERMINAL, string, fit(string, &columns));
+	return (columns);
 }
 
 size_t

@@ -12,6 +12,7 @@ enum dialect {
 	DIALECT_TERMINAL, /* \xNN for controls and what is not UTF-8 */
 	DIALECT_XML,	  /* the same, and entities */
 	DIALECT_FOLDED,	  /* the same as for a terminal, and : for ; */
+	DIALECT_WORD,	  /* the same as for a terminal, and \x20 for a blank */
 	DIALECT_JSON	  /* inside quotes; U+FFFD for what is not UTF-8 */
 };
 
@@ -26,6 +27,9 @@ void text_quote(struct text *, const char *string);
  */
 void text_escape_within(struct text *, enum dialect, const char *string,
     size_t columns);
+
+/* As much as fits, for a terminal. Returns the columns that are left. */
+size_t text_escape_start(struct text *, const char *string, size_t columns);
 
 /* How wide a string shows. A character that may be wide counts twice. */
 size_t escaped_columns(const char *string);

@@ -13,6 +13,16 @@ const struct format formats[] = {
 	{ "log", .render = log_render },
 	{ "info", .report = info_report },
 	{ "info-json", .report = info_json_report },
+	{ "stat-graph", .write = stat_graph_write },
+	{ "stat-calltree", .replay = stat_calltree_replay },
+	{ "stat-gmon", .write = stat_gmon_write },
+	{ "stat-map", .write = stat_map_write },
+	{ "stat-pcs", .render = stat_pcs_render },
+	{ "stat-chains", .render = stat_chains_render },
+	{ "stat-top", .write = stat_top_write },
+	{ "stat-top-tree", .write = stat_top_tree_write },
+	{ "stat-statistics", .write = stat_statistics_write },
+	{ "stat-summary", .report = stat_summary_report },
 	{ NULL },
 };
 

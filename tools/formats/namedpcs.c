@@ -31,6 +31,7 @@ describe_place(struct text *text, struct pmcimage_place place,
 		frames_of_place(&style->names, place, frames) };
 	char *label = pc.count < 0 ? NULL : frame_label(pc.image, frames);
 
+	pc.is_named = pc.count > 0 && frames[0].name != NULL;
 	frames[0].name = label;
 	if (label == NULL)
 		text_fail(text, ENOMEM);

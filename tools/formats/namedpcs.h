@@ -10,6 +10,7 @@ struct named_pc {
 	/* From the outermost in. Each has a name, if only a made-up one. */
 	const struct pmcimage_frame *frames;
 	int count;
+	bool is_named; /* the outermost has a true name */
 };
 
 /* What one thread has written for the places so far. Start one as all zero. */

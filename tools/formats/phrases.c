@@ -1,5 +1,7 @@
 /* Puts figures into words. */
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "phrases.h"
@@ -72,6 +74,32 @@ describe_absence(struct text *text, enum dialect dialect,
 			strerror(image->errnum) :
 			"");
 	}
+}
+
+void
+describe_path(struct text *text, const struct pmcimage_info *image,
+    const char *if_none)
+{
+	if (image == NULL || image->path[0] == '\0') {
+		text_puts(text, if_none);
+		return;
+	}
+	text_escape(text, DIALECT_TERMINAL, image->directory);
+	if (image->directory[0] != '\0' && strcmp(image->directory, "/") != 0)
+		text_puts(text, "/");
+	text_escape(text, DIALECT_TERMINAL, image->path);
+}
+
+void
+describe_symbol(struct text *text, const char *symbol)
+{
+	char *name = pmcimage_demangle(symbol, true);
+
+	if (name == NULL)
+		text_fail(text, ENOMEM);
+	else
+		text_escape(text, DIALECT_TERMINAL, name);
+	free(name);
 }
 
 void

@@ -23,6 +23,13 @@ void describe_ticks(struct text *, const struct pmclog_part *, uint64_t ticks);
 void describe_absence(struct text *, enum dialect,
     const struct pmcimage_info *);
 
+/* An image's path, with its directory if it is a bare name; or if none. */
+void describe_path(struct text *, const struct pmcimage_info *,
+    const char *if_none);
+
+/* A symbol demangled, with its parameters. */
+void describe_symbol(struct text *, const char *symbol);
+
 /* As in "the kernel dropped 12 samples". There must have been some. */
 void describe_drops(struct text *, uint64_t dropped, uint64_t uncounted);
 

@@ -182,11 +182,10 @@ static uint64_t
 samples_of(const struct extract *extract, const struct pmclog_event *event)
 {
 	struct need key = { NEED_EVENT, 0, event->index };
-	uint32_t row = table_find(&extract->needs, &key, sizeof(key));
 
 	if (extract->is_whole)
 		return (event->samples);
-	return (row == TABLE_NO_ROW ? 0 : extract->needs.rows[row].count);
+	return (table_count(&extract->needs, &key, sizeof(key)));
 }
 
 struct pmclog_error
@@ -217,6 +216,8 @@ bool
 extract_has(const struct extract *extract, const struct pmclog_record *record)
 {
 	if (extract->is_whole)
+		return (true);
+	if (extract->keeps_all_else && !pmclog_is_sample(record))
 		return (true);
 	switch (record->type) {
 	case PMCLOG_TYPE_CALLCHAIN:

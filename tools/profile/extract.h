@@ -13,7 +13,16 @@ struct extract {
 	bool is_whole;
 	uint64_t *samples;  /* of each event */
 	struct table needs; /* the counters, processes and threads to keep */
+	bool keeps_all_else;
 };
+
+/* One that drops nothing but samples. It has no counts, and needs no pass. */
+static inline struct extract
+extract_of_samples(const struct selection *selection)
+{
+	return ((struct extract){ selection, selection_takes_all(selection),
+	    .keeps_all_else = true });
+}
 
 /* Reads the log, unless all is selected. Release it even on an error. */
 struct pmclog_error extract_find(struct extract *, const struct pmclog_file *,

@@ -24,7 +24,7 @@ in_order(const void *left, const void *right)
 
 	if (order == 0 &&
 	    (a->topic == TOPIC_PROCESS || a->topic == TOPIC_IMAGE ||
-		a->topic == TOPIC_MISSING))
+		a->topic == TOPIC_MISSING || a->topic >= TOPIC_NAME))
 		order = COMPARE(b->samples, a->samples);
 	if (order == 0)
 		order = COMPARE(a->number, b->number);
@@ -33,8 +33,8 @@ in_order(const void *left, const void *right)
 	return (order != 0 ? order : compare_images(a->image, b->image));
 }
 
-bool
-facts_take(struct survey *survey, const struct table *table)
+static bool
+take(struct survey *survey, const struct table *table)
 {
 	survey->facts = array_new(table->row_count, sizeof(struct fact));
 	if (survey->facts == NULL)
@@ -46,6 +46,19 @@ facts_take(struct survey *survey, const struct table *table)
 	}
 	qsort(survey->facts, survey->fact_count, sizeof(struct fact), in_order);
 	return (true);
+}
+
+struct pmclog_error
+facts_count(struct survey *survey, const struct census *census, unsigned jobs)
+{
+	struct table table = { 0 };
+	struct pmclog_error error = census_take(&table, survey->log, census,
+	    jobs);
+
+	if (error.fault == PMCLOG_FAULT_NONE && !take(survey, &table))
+		error.fault = PMCLOG_FAULT_MEMORY;
+	table_release(&table);
+	return (error);
 }
 
 static size_t

@@ -2,12 +2,14 @@
 #ifndef PROFILE_FACTS_H
 #define PROFILE_FACTS_H
 
+#include "census.h"
 #include "survey.h"
 
 /* A fact as a key: all up to the end of its image, which has no padding. */
 #define FACT_KEY_SIZE (offsetof(struct fact, image) + sizeof(void *))
 
-/* Gives the survey the keys of a table. Returns false when memory runs out. */
-bool facts_take(struct survey *, const struct table *);
+/* Gives the survey the facts that a census of its log counts. */
+struct pmclog_error facts_count(struct survey *, const struct census *,
+    unsigned jobs);
 
 #endif

@@ -53,6 +53,17 @@ frame_has_file(const struct frame *frame)
 	return (frame->image != NULL && frame->image->status == PMCIMAGE_FOUND);
 }
 
+/* The index that follows a stack's innermost caller in no image, or 0. */
+static inline uint32_t
+stack_unbroken_from(const struct stack *stack, const struct frames *frames)
+{
+	uint32_t first = stack->depth - 1;
+
+	while (first > 0 && frames->all[stack->frames[first - 1]].image != NULL)
+		first--;
+	return (first);
+}
+
 /* Parts of a log may each have an image of one file; these compare equal. */
 int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);
 

@@ -54,7 +54,7 @@ struct pmclog_error profile_build(struct profile *,
     const struct profile_task *);
 
 /*
- * Adds the groups, stacks and review of a profile of all events, which has the
+ * Adds the groups and the stacks of a profile of all events, which has the
  * same set of images and names. After an error the sum can only be released.
  */
 struct pmclog_error profile_add(struct profile *sum, const struct profile *);

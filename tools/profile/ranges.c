@@ -38,6 +38,23 @@ ranges_finish(struct ranges *ranges)
 }
 
 bool
+ranges_add_others(struct ranges *others, const struct ranges *ranges,
+    uint32_t most)
+{
+	uint64_t next = 0;
+
+	for (size_t i = 0; i < ranges->count; i++) {
+		if (ranges->all[i].first > next &&
+		    !ranges_add(others,
+			(struct range){ next, ranges->all[i].first - 1 }))
+			return (false);
+		next = ranges->all[i].last + 1;
+	}
+	return (next > most ||
+	    ranges_add(others, (struct range){ next, most }));
+}
+
+bool
 ranges_have(const struct ranges *ranges, uint64_t number)
 {
 	size_t at;

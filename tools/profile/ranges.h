@@ -22,6 +22,9 @@ bool ranges_add(struct ranges *, struct range);
 /* Call it between an addition and a look-up. */
 void ranges_finish(struct ranges *);
 
+/* Adds the numbers up to most that a finished set lacks. It may fail too. */
+bool ranges_add_others(struct ranges *, const struct ranges *, uint32_t most);
+
 bool ranges_have(const struct ranges *, uint64_t number);
 
 #endif

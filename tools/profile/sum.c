@@ -44,7 +44,7 @@ profile_add(struct profile *sum, const struct profile *more)
 	    frames_join(&frames, &numbers, &sum->frames, &more->frames) &&
 	    add_stacks(&stacks, sum, numbers, NULL) &&
 	    add_stacks(&stacks, more, numbers + sum->frames.count, groups) &&
-	    stacks_sort(&stacks) && review_add(&sum->review, &more->review);
+	    stacks_sort(&stacks);
 
 	free(groups);
 	free(numbers);

@@ -2,7 +2,6 @@
 #include "compat/array.h"
 
 #include "bounds.h"
-#include "census.h"
 #include "facts.h"
 #include "idle.h"
 
@@ -156,7 +155,6 @@ survey_take(struct survey *survey, const struct pmclog_file *log,
 	const struct census census = { add_record, &context,
 		sizeof(struct idle_memo), "distinct processes and stacks" };
 	struct pmcimage_timeline *timeline;
-	struct table table = { 0 };
 
 	*survey = (struct survey){ log };
 	if (!names_build(&survey->names, log))
@@ -164,10 +162,7 @@ survey_take(struct survey *survey, const struct pmclog_file *log,
 	if ((context.timeline = timeline = pmcimage_timeline_new(images,
 		 log)) == NULL)
 		return (timeline_error());
-	error = census_take(&table, log, &census, jobs);
-	if (error.fault == PMCLOG_FAULT_NONE && !facts_take(survey, &table))
-		error.fault = PMCLOG_FAULT_MEMORY;
-	table_release(&table);
+	error = facts_count(survey, &census, jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = review_log(&survey->review, log, timeline,
 		    &(struct selection){ NULL }, jobs);

@@ -25,7 +25,11 @@ enum topic {
 	TOPIC_IMAGE,   /* image: the leaf's, or NULL */
 	TOPIC_SLICE,   /* number: of time */
 	TOPIC_USER,
-	TOPIC_IDLE
+	TOPIC_IDLE,
+
+	/* Only from survey_take_names(). number is that of a process's name. */
+	TOPIC_NAME,
+	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
 };
 
 struct fact {
@@ -35,7 +39,8 @@ struct fact {
 	uint64_t samples;
 };
 
-/* Processes and images come with most samples first, and others by number. */
+/* Processes, names and images come with most samples first, and others by
+ * number. */
 struct facts {
 	const struct fact *all;
 	size_t count;
@@ -59,6 +64,11 @@ struct slicing {
 /* The result is the same for any jobs. Release the survey even on an error. */
 struct pmclog_error survey_take(struct survey *, const struct pmclog_file *,
     struct pmcimage_set *, unsigned jobs);
+
+/* A quicker one, with only the names and the rates, and all in part 0. */
+struct pmclog_error survey_take_names(struct survey *,
+    const struct pmclog_file *, unsigned jobs);
+
 void survey_release(struct survey *);
 
 struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,

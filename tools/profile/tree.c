@@ -91,6 +91,7 @@ link_nodes(struct node *nodes, const struct path *paths, uint32_t count,
 			continue;
 		nodes[i].frame = &frames->all[paths[i].step.frame];
 		parent = &nodes[node_of_row[paths[i].step.parent]];
+		nodes[i].parent = parent;
 		if (parent->child_count++ == 0)
 			parent->children = &nodes[i];
 	}

@@ -10,6 +10,7 @@
 struct node {
 	const struct frame *frame; /* NULL in a root */
 	uint64_t count;
+	const struct node *parent;
 	const struct node *children; /* most samples first, and then by name */
 	uint32_t child_count;
 };

@@ -1,0 +1,197 @@
+/* Sorts a profile's leaves and arcs into files. */
+#include "compat/array.h"
+#include "tools/profile/tree.h"
+
+#include "gmons.h"
+
+struct planner {
+	struct gmons *gmons;
+	const struct profile *profile;
+	uint32_t *events; /* by group */
+};
+
+static struct mark
+mark_in(const struct planner *planner, const struct frame *frame,
+    uint32_t group)
+{
+	return ((struct mark){
+	    inventory_index(planner->gmons->inventory, frame->image),
+	    planner->events[group] });
+}
+
+static bool
+append(struct gmons *gmons, struct mark mark)
+{
+	struct mark *all = array_room(gmons->marks, gmons->mark_count,
+	    sizeof(*all));
+
+	if (all == NULL)
+		return (false);
+	gmons->marks = all;
+	all[gmons->mark_count++] = mark;
+	return (true);
+}
+
+static bool
+count_leaf(struct table *sums, struct mark mark, enum mark_kind kind,
+    uint64_t from, uint64_t count)
+{
+	mark.kind = kind;
+	mark.from = from;
+	return (table_add(sums, &mark, sizeof(mark), count) != TABLE_NO_ROW);
+}
+
+static bool
+add_leaves(const struct planner *planner)
+{
+	const struct stacks *stacks = &planner->profile->stacks;
+	struct table sums = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < stacks->count; i++) {
+		const struct stack *stack = &stacks->all[i];
+		const struct frame *leaf =
+		    &planner->profile->frames.all[stack_leaf(stack)];
+		struct mark mark;
+
+		if (!frame_has_file(leaf))
+			continue;
+		mark = mark_in(planner, leaf, stack->group);
+		ok = count_leaf(&sums, mark, MARK_COUNTER, stack->group,
+			 stack->count) &&
+		    count_leaf(&sums, mark, MARK_LEAF, leaf->place.vaddr,
+			stack->count);
+	}
+	for (uint32_t i = 0; ok && i < sums.row_count; i++) {
+		struct mark mark = *(const struct mark *)table_key(&sums, i);
+
+		mark.count = sums.rows[i].count;
+		ok = append(planner->gmons, mark);
+	}
+	table_release(&sums);
+	return (ok);
+}
+
+static bool
+add_arcs(const struct planner *planner, const struct node *node, uint32_t group)
+{
+	for (uint32_t i = 0; i < node->child_count; i++) {
+		const struct node *caller = &node->children[i];
+		struct mark mark;
+
+		if (!add_arcs(planner, caller, group))
+			return (false);
+		if (node->frame == NULL || !frame_has_file(node->frame) ||
+		    compare_images(node->frame->image, caller->frame->image) !=
+			0)
+			continue;
+		mark = mark_in(planner, node->frame, group);
+		if (!append(planner->gmons,
+			(struct mark){ mark.image, mark.event, MARK_ARC,
+			    caller->frame->function.start,
+			    node->frame->function.start, caller->count }))
+			return (false);
+	}
+	return (true);
+}
+
+static bool
+add_trees(const struct planner *planner, uint32_t depth)
+{
+	struct node *roots = tree_build(planner->profile,
+	    &(struct tree_task){ depth });
+	bool ok = roots != NULL;
+
+	for (uint32_t i = 0; ok && i < planner->profile->groups.row_count; i++)
+		ok = add_arcs(planner, &roots[i], i);
+	free(roots);
+	return (ok);
+}
+
+static int
+by_file(const struct mark *a, const struct mark *b)
+{
+	return (a->image != b->image ? COMPARE(a->image, b->image) :
+				       COMPARE(a->event, b->event));
+}
+
+static int
+in_order(const void *left, const void *right)
+{
+	const struct mark *a = left, *b = right;
+
+	if (by_file(a, b) != 0)
+		return (by_file(a, b));
+	if (a->kind != b->kind)
+		return (COMPARE(a->kind, b->kind));
+	if (a->from != b->from)
+		return (COMPARE(a->from, b->from));
+	return (a->to != b->to ? COMPARE(a->to, b->to) :
+				 COMPARE(a->count, b->count));
+}
+
+/* An image with only callers has no file, nor has one that is not ELF. */
+static bool
+add_file(struct gmons *gmons, struct gmon gmon)
+{
+	struct pmcimage *image = gmons->inventory->all[gmon.image].image;
+	struct gmon *all;
+	int has_code;
+
+	if (gmon.marks[MARK_LEAF].count == 0)
+		return (true);
+	if ((has_code = pmcimage_code_of(image, &gmon.code)) <= 0)
+		return (has_code == 0);
+	if (!gmon_lay_out(&gmon, image) ||
+	    (all = array_room(gmons->all, gmons->count, sizeof(*all))) == NULL)
+		return (false);
+	gmons->all = all;
+	all[gmons->count++] = gmon;
+	return (true);
+}
+
+static bool
+add_files(struct gmons *gmons, const struct table *groups, bool wide)
+{
+	const struct mark *at = gmons->marks, *end = at + gmons->mark_count;
+
+	qsort(gmons->marks, gmons->mark_count, sizeof(*at), in_order);
+	while (at < end) {
+		struct gmon gmon = { at->image,
+			group_at(groups, at->event)->event,
+			.counter_size = wide ? sizeof(uint64_t) :
+					       sizeof(uint16_t) };
+
+		for (const struct mark *first = at;
+		     at < end && by_file(first, at) == 0; at++)
+			if (gmon.marks[at->kind].count++ == 0)
+				gmon.marks[at->kind].all = at;
+		if (!add_file(gmons, gmon))
+			return (false);
+	}
+	return (true);
+}
+
+bool
+gmons_plan(struct gmons *gmons, const struct profile *profile,
+    const struct inventory *inventory, uint32_t depth, bool wide)
+{
+	struct planner planner = { gmons, profile,
+		groups_events(&profile->groups) };
+	bool ok;
+
+	*gmons = (struct gmons){ inventory };
+	ok = planner.events != NULL && gmons_name(gmons) &&
+	    add_leaves(&planner) && add_trees(&planner, depth) &&
+	    (gmons->marks == NULL || add_files(gmons, &profile->groups, wide));
+	free(planner.events);
+	return (ok);
+}
+
+void
+gmons_release(struct gmons *gmons)
+{
+	free(gmons->names);
+	free(gmons->all);
+	free(gmons->marks);
+}

@@ -1,0 +1,54 @@
+/*
+ * The functions of a profile by symbol and the calls between them, each in
+ * order of first appearance, with what they cost on each counter. A chain ends
+ * at its first caller in no image.
+ */
+#ifndef PROFILE_CALLS_H
+#define PROFILE_CALLS_H
+
+#include "profile.h"
+
+/* The number of the function that calls all outermost ones. */
+#define CALLS_ROOT 0
+
+#define NO_ITEM UINT32_MAX
+
+/* Items in order, linked by their next. */
+struct item_list {
+	uint32_t first, last;
+};
+
+/* Code that was inlined into a function counts as a callee of that. */
+struct function {
+	const struct frame *frame; /* NULL in the root */
+	const char *inlined;	   /* the symbol of that code, or NULL */
+	struct pmcimage_position position; /* of its start */
+	struct item_list sites, calls;
+};
+
+/* An address that was sampled, or a call. */
+struct item {
+	uint32_t next;
+	uint32_t line; /* of an address */
+	uint64_t vaddr;
+	uint32_t callee;
+	/* An estimate: the runs of a counter's samples that have the call. */
+	uint64_t calls;
+};
+
+struct calls {
+	struct function *functions;
+	uint32_t function_count;
+	struct item *items;
+	struct table costs;
+};
+
+/* The profile must have its trail. Release the calls even on an error. */
+struct pmclog_error calls_find(struct calls *, const struct profile *);
+
+/* A call costs a sample for each time that it occurs in a chain. */
+uint64_t calls_cost(const struct calls *, uint32_t item, uint32_t group);
+
+void calls_release(struct calls *);
+
+#endif

@@ -1,0 +1,27 @@
+/* The distinct images that a set has sought, whether sampled or not. */
+#ifndef PROFILE_INVENTORY_H
+#define PROFILE_INVENTORY_H
+
+#include "pmcimage.h"
+
+struct listed_image {
+	struct pmcimage *image;
+	const struct pmcimage_info *info;
+	size_t order; /* in which the set met it; below the inventory's met */
+};
+
+struct inventory {
+	struct listed_image *all; /* by path; to free */
+	size_t count, met;
+};
+
+/* Returns false when memory runs out. */
+bool inventory_take(struct inventory *, struct pmcimage_set *);
+
+/* The index of an image of that set. */
+size_t inventory_index(const struct inventory *, const struct pmcimage_info *);
+
+/* Whether a file was found for a path. */
+bool inventory_has_file(const struct inventory *, const char *path);
+
+#endif
