@@ -2,16 +2,37 @@
 #ifndef COMPAT_HOST_H
 #define COMPAT_HOST_H
 
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include <limits.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 #define HOST_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
 
 #ifdef __FreeBSD__
 #define HOST_IS_FREEBSD 1
+#define HOST_PMCSTAT "/usr/sbin/pmcstat"
 #else
 #define HOST_IS_FREEBSD 0
+#define HOST_PMCSTAT NULL
 #endif
+
+/* Describes the file of the running program. Returns false if it cannot. */
+static inline bool
+host_stat_self(struct stat *status)
+{
+#ifdef __FreeBSD__
+	char path[PATH_MAX];
+
+	return (elf_aux_info(AT_EXECPATH, path, sizeof(path)) == 0 &&
+	    stat(path, status) == 0);
+#else
+	return (stat("/proc/self/exe", status) == 0);
+#endif
+}
 
 /* The CPUs that this process may run on. */
 static inline unsigned

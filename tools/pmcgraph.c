@@ -45,7 +45,7 @@ choose_format(const struct options *options, const struct format **format)
 		    "top" :
 		    extension_of(options->output, extension, sizeof(extension));
 	*format = format_called(word);
-	if (*format != NULL && (*format)->write != NULL)
+	if (*format != NULL && (*format)->extension != NULL)
 		return (EX_OK);
 	if (options->format != NULL)
 		return (fail_usage("unknown format '%s'", word));
@@ -74,9 +74,7 @@ draw(const struct input *input, struct pmcimage_set *images,
 	error = profile_build(&profile, &task);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->write(&output.text, &profile, &style);
-	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
-	if (status == EX_OK)
-		status = input_fail(input, &error);
+	status = output_conclude(&output, input, &error);
 	if (status == EX_OK)
 		warnings_print(&profile.review, images, options->quiet);
 	if (status == EX_OK && !options->quiet)

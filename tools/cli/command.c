@@ -12,30 +12,33 @@
 static void
 put_option(struct text *text, const struct option_row *row)
 {
-	char letter[sizeof("-x,")] = "", name[32];
+	char letter[sizeof("-x, ")] = "    ", label[48];
 
 	if (row->letter != 0)
-		snprintf(letter, sizeof(letter), "-%c,", row->letter);
-	snprintf(name, sizeof(name), "--%s %s", row->name,
+		snprintf(letter, sizeof(letter), "-%c, ", row->letter);
+	snprintf(label, sizeof(label), "%s%s %s",
+	    row->name == NULL ? "" : letter, option_spelling(row).text,
 	    row->argument == NULL ? "" : row->argument);
 	for (const char *line = row->help; *line != '\0';) {
 		size_t length = strcspn(line, "\n");
 
-		text_printf(text, "  %-3s %-24s %.*s\n", letter, name,
-		    (int)length, line);
+		text_printf(text, "  %-28s %.*s\n", label, (int)length, line);
 		line += length + (line[length] != '\0');
-		letter[0] = name[0] = '\0';
+		label[0] = '\0';
 	}
 }
 
 static void
-put_options(struct text *text, const char *heading, unsigned groups)
+put_options(struct text *text, const char *heading, struct syntax syntax)
 {
-	if (groups != 0)
+	const struct option_row *rows[OPTIONS_MAX];
+
+	options_list(rows, syntax);
+	if (rows[0] != NULL)
 		text_printf(text, "\n%s:\n", heading);
-	for (const struct option_row *row = option_rows; row->name; row++)
-		if (row->groups & groups)
-			put_option(text, row);
+	for (size_t i = 0; rows[i] != NULL; i++)
+		if (rows[i]->help != NULL)
+			put_option(text, rows[i]);
 }
 
 static void
@@ -43,7 +46,7 @@ put_formats(struct text *text)
 {
 	text_puts(text, "\nFormats, and their extensions:\n");
 	for (const struct format *format = formats; format->name; format++)
-		if (format->write != NULL)
+		if (format->extension != NULL)
 			text_printf(text, "  %-7s .%-8s %s\n", format->name,
 			    format->extension, format->summary);
 }
@@ -52,15 +55,18 @@ static void
 put_help(struct text *text, const struct command *command)
 {
 	text_printf(text,
-	    "Usage: %s [OPTION]... LOG\n%s"
+	    "Usage: %s %s\n%s"
 	    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
 	    "standard input.\n",
-	    command->name, command->about);
+	    command->name,
+	    command->usage != NULL ? command->usage : "[OPTION]... LOG",
+	    command->about);
 	put_options(text, "Options",
-	    command->option_groups & ~OPTIONS_SELECTORS);
+	    (struct syntax){ command->option_groups & ~OPTIONS_SELECTORS,
+		command->own_rows });
 	put_options(text,
 	    "Selectors (a sample must pass all; a LIST has commas)",
-	    command->option_groups & OPTIONS_SELECTORS);
+	    (struct syntax){ command->option_groups & OPTIONS_SELECTORS });
 	if (command->option_groups & OPTIONS_PROFILE)
 		put_formats(text);
 	text_printf(text, "\nExamples:\n%s", command->examples);
@@ -89,6 +95,8 @@ dispatch(const struct command *command, const struct options *options)
 
 	if (options->help || options->version)
 		return (describe(command, options->help));
+	if (command->usage != NULL)
+		return (command->run(NULL, options));
 	if (operands->count == 0)
 		return (fail_usage("name a log, or - for standard input"));
 	if (operands->count > 1)
@@ -98,17 +106,27 @@ dispatch(const struct command *command, const struct options *options)
 }
 
 int
-command_main(const struct command *command, int argc, char **argv)
+command_main_into(const struct command *command, struct options *options,
+    int argc, char **argv)
 {
-	struct options options;
 	int status;
 
 	message_set_command(command->name);
 	/* A write past the size limit then fails as others do. */
 	signal(SIGXFSZ, SIG_IGN);
-	status = options_parse(&options, command->option_groups, argc, argv);
+	status = options_parse(options,
+	    (struct syntax){ command->option_groups, command->own_rows }, argc,
+	    argv);
 	if (status == EX_OK)
-		status = dispatch(command, &options);
-	options_release(&options);
+		status = dispatch(command, options);
+	options_release(options);
 	return (status);
+}
+
+int
+command_main(const struct command *command, int argc, char **argv)
+{
+	struct options options;
+
+	return (command_main_into(command, &options, argc, argv));
 }

@@ -11,8 +11,19 @@ struct command {
 	unsigned option_groups;
 	/* Gets the one operand. Returns an exit status. */
 	int (*run)(const char *log, const struct options *);
+
+	/*
+	 * One that keeps another tool's command line has its own rows and
+	 * usage. It gets no log, and looks at the operands itself.
+	 */
+	const struct option_row *own_rows;
+	const char *usage;
 };
 
 int command_main(const struct command *, int argc, char **argv);
+
+/* The same, with the options at the start of a structure of the caller's. */
+int command_main_into(const struct command *, struct options *, int argc,
+    char **argv);
 
 #endif

@@ -59,19 +59,18 @@ map_path(struct pmcimage_set *set, const char *both)
 	return (result);
 }
 
-static int
-spare_tarballs(const struct options *options)
+int
+images_spare_roots(const struct options *options, const char *path)
 {
 	struct stat output, root;
 
-	if (options->output == NULL || stat(options->output, &output) != 0)
+	if (path == NULL || stat(path, &output) != 0)
 		return (EX_OK);
 	for (size_t i = 0; i < options->roots.count; i++)
 		if (stat(options->roots.all[i], &root) == 0 &&
 		    is_same_file(&root, &output))
 			return (fail(EX_CANTCREAT,
-			    "%s: is a root that is being read",
-			    options->output));
+			    "%s: is a root that is being read", path));
 	return (EX_OK);
 }
 
@@ -95,7 +94,7 @@ images_open(struct pmcimage_set **set, const struct options *options)
 	if ((*set = pmcimage_set_new()) == NULL)
 		return (fail(EX_OSERR, "cannot start libelf: %s",
 		    strerror(errno)));
-	status = spare_tarballs(options);
+	status = images_spare_roots(options, options->output);
 	for (size_t i = 0; status == EX_OK && i < COUNT_OF(kinds); i++)
 		status = add_all(*set, kinds[i].add, kinds[i].option,
 		    kinds[i].places);

@@ -8,6 +8,9 @@
 /* Returns an exit status. Free the set whatever it is. */
 int images_open(struct pmcimage_set **, const struct options *);
 
+/* Fails if an output would replace a root. That of -o is checked above. */
+int images_spare_roots(const struct options *, const char *output);
+
 /* Whether any option about images or names was given. */
 bool images_are_asked_for(const struct options *);
 

@@ -46,8 +46,9 @@ input_fail(const struct input *input, const struct pmclog_error *error)
 }
 
 /* A script may give the same options for all its logs, so these are notes. */
-static int
-supply(const struct input *input, const struct options *options)
+int
+input_supply(const struct input *input, const struct options *options,
+    bool quiet)
 {
 	for (size_t i = 0; i < options->event_names.count; i++) {
 		const struct event_name *given = &options->event_names.all[i];
@@ -56,41 +57,51 @@ supply(const struct input *input, const struct options *options)
 
 		if (count < 0)
 			return (fail_memory());
-		if (count == 0 && !options->quiet)
+		if (count == 0 && !quiet)
 			note("%s: has no event 0x%" PRIx32 " to call %s",
 			    input->name, given->number, given->name);
 	}
 	if (options->tsc_freq != 0 &&
 	    pmclog_file_supply_tsc_freq(input->log, options->tsc_freq) == 0 &&
-	    !options->quiet)
+	    !quiet)
 		note("%s: has its own clock rate, so --tsc-freq is not used",
 		    input->name);
 	return (EX_OK);
 }
 
 int
-input_open(struct input *input, const char *path, const struct options *options)
+input_name(struct input *input, const char *path, const struct options *options)
 {
-	struct pmclog_error error;
-	int status;
-
 	*input = (struct input){ path };
 	if (strcmp(path, "-") != 0) {
 		stat(path, &input->status);
-		input->log = pmclog_file_open(path, &error);
-	} else if (!isatty(STDIN_FILENO)) {
-		input->name = "standard input";
-		fstat(STDIN_FILENO, &input->status);
-		input->log = pmclog_file_fdopen(STDIN_FILENO, &error);
-	} else {
-		return (fail(EX_NOINPUT,
-		    "standard input: is a terminal, not a log"));
+		return (EX_OK);
 	}
+	input->name = options->input_name != NULL ? options->input_name :
+						    "standard input";
+	fstat(STDIN_FILENO, &input->status);
+	if (isatty(STDIN_FILENO))
+		return (fail(EX_NOINPUT, "%s: is a terminal, not a log",
+		    input->name));
+	return (EX_OK);
+}
+
+int
+input_open(struct input *input, const char *path, const struct options *options)
+{
+	int status = input_name(input, path, options);
+	struct pmclog_error error;
+
+	if (status != EX_OK)
+		return (status);
+	input->log = strcmp(path, "-") == 0 ?
+	    pmclog_file_fdopen(STDIN_FILENO, &error) :
+	    pmclog_file_open(path, &error);
 	if (input->log == NULL)
 		return (input_fail(input, &error));
 	if ((input->title = pmclog_file_packed_name(input->log)) == NULL)
 		input->title = input->name;
-	if ((status = supply(input, options)) != EX_OK)
+	if ((status = input_supply(input, options, options->quiet)) != EX_OK)
 		input_close(input);
 	return (status);
 }
@@ -114,18 +125,12 @@ input_report_flaws(const struct input *input)
 	return (status);
 }
 
-static void
-report_drops(const struct input *input)
+void
+input_report_drops(const struct input *input, uint64_t dropped,
+    uint64_t uncounted)
 {
 	struct text words = { TEXT_IN_MEMORY };
-	uint64_t dropped = 0, uncounted = 0;
-	const struct pmclog_part *part;
 
-	for (size_t i = 0; (part = pmclog_file_part(input->log, i)) != NULL;
-	     i++) {
-		dropped += part->dropped;
-		uncounted += part->uncounted_drops;
-	}
 	if (dropped + uncounted == 0)
 		return;
 	describe_drops(&words, dropped, uncounted);
@@ -160,7 +165,15 @@ report_unnamed(const struct input *input)
 void
 input_report_gaps(const struct input *input, bool quiet)
 {
-	report_drops(input);
+	uint64_t dropped = 0, uncounted = 0;
+	const struct pmclog_part *part;
+
+	for (size_t i = 0; (part = pmclog_file_part(input->log, i)) != NULL;
+	     i++) {
+		dropped += part->dropped;
+		uncounted += part->uncounted_drops;
+	}
+	input_report_drops(input, dropped, uncounted);
 	if (!quiet)
 		report_unnamed(input);
 }

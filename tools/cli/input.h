@@ -20,6 +20,10 @@ struct input {
  */
 int input_open(struct input *, const char *path, const struct options *);
 
+/* The first and the last step of that, for a log that is read as it comes. */
+int input_name(struct input *, const char *path, const struct options *);
+int input_supply(const struct input *, const struct options *, bool quiet);
+
 /* Reports an error, if it is one. */
 int input_fail(const struct input *, const struct pmclog_error *);
 
@@ -28,6 +32,8 @@ int input_report_flaws(const struct input *);
 
 /* Reports what the log lacks: dropped samples and, unless quiet, names. */
 void input_report_gaps(const struct input *, bool quiet);
+void input_report_drops(const struct input *, uint64_t dropped,
+    uint64_t uncounted);
 
 void input_close(struct input *);
 

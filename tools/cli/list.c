@@ -78,9 +78,7 @@ list_selection(struct job *job, const struct selection *selection)
 	    options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = write_records(job, &output.text);
-	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
-	if (status == EX_OK)
-		status = input_fail(&job->input, &error);
+	status = output_conclude(&output, &job->input, &error);
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
 	if (status == EX_OK && job->images != NULL)

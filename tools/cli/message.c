@@ -8,7 +8,14 @@
 
 #include "message.h"
 
-static const char *command = "pmckit";
+enum kind {
+	KIND_NOTE,
+	KIND_WARNING,
+	KIND_ERROR,
+	KIND_DETAIL
+};
+
+static const char *command = "pmckit", *pmcstat_name;
 
 void
 message_set_command(const char *name)
@@ -16,8 +23,27 @@ message_set_command(const char *name)
 	command = name;
 }
 
+void
+message_speak_as_pmcstat(const char *name)
+{
+	pmcstat_name = name;
+}
+
+static void
+put_start(struct text *line, enum kind kind)
+{
+	if (kind == KIND_DETAIL)
+		text_puts(line, "  ");
+	else if (pmcstat_name != NULL)
+		text_printf(line, "%s: %s: ", pmcstat_name,
+		    kind == KIND_ERROR ? "ERROR" : "WARNING");
+	else
+		text_printf(line, "%s: %s", command,
+		    kind == KIND_WARNING ? "warning: " : "");
+}
+
 __attribute__((format(printf, 2, 0))) static void
-say(bool is_detail, const char *format, va_list arguments)
+say(enum kind kind, const char *format, va_list arguments)
 {
 	struct text line = { STDERR_FILENO };
 	char *words;
@@ -26,8 +52,7 @@ say(bool is_detail, const char *format, va_list arguments)
 		fail_memory();
 		return;
 	}
-	text_printf(&line, "%s%s", is_detail ? "" : command,
-	    is_detail ? "  " : ": ");
+	put_start(&line, kind);
 	text_escape(&line, DIALECT_TERMINAL, words);
 	text_puts(&line, "\n");
 	text_flush(&line);
@@ -35,37 +60,43 @@ say(bool is_detail, const char *format, va_list arguments)
 	free(words);
 }
 
-#define SAY(is_detail, format)                     \
-	do {                                       \
-		va_list arguments;                 \
-		va_start(arguments, format);       \
-		say(is_detail, format, arguments); \
-		va_end(arguments);                 \
+#define SAY(kind, format)                     \
+	do {                                  \
+		va_list arguments;            \
+		va_start(arguments, format);  \
+		say(kind, format, arguments); \
+		va_end(arguments);            \
 	} while (0)
+
+void
+warning(const char *format, ...)
+{
+	SAY(KIND_WARNING, format);
+}
 
 void
 note(const char *format, ...)
 {
-	SAY(false, format);
+	SAY(KIND_NOTE, format);
 }
 
 void
 note_detail(const char *format, ...)
 {
-	SAY(true, format);
+	SAY(KIND_DETAIL, format);
 }
 
 int
 fail(int status, const char *format, ...)
 {
-	SAY(false, format);
+	SAY(status == EX_OK ? KIND_NOTE : KIND_ERROR, format);
 	return (status);
 }
 
 int
 fail_usage(const char *format, ...)
 {
-	SAY(false, format);
+	SAY(KIND_ERROR, format);
 	fprintf(stderr, "Try '%s --help'.\n", command);
 	return (EX_USAGE);
 }

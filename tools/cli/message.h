@@ -13,7 +13,11 @@
 /* The name that messages begin with. */
 void message_set_command(const char *name);
 
+/* From then on they begin with this name, and ERROR or WARNING. */
+void message_speak_as_pmcstat(const char *name);
+
 /* Each writes one line. */
+void warning(const char *format, ...) PRINTF_LIKE(1);
 void note(const char *format, ...) PRINTF_LIKE(1);
 void note_detail(const char *format, ...) PRINTF_LIKE(1); /* under a note */
 

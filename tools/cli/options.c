@@ -1,22 +1,13 @@
-/* Lists the options, and parses a command line by that list. */
-#include <getopt.h>
-#include <string.h>
+/* Lists the options. */
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "compat/array.h"
-
-#include "message.h"
 #include "values.h"
-
-#define DEFAULT_ROWS 20
-
-/* What getopt_long returns for an operand, and for the long form of row 0. */
-#define OPERAND 1
-#define FIRST_ROW 256
 
 #define INTO(kind, member) take_##kind, offsetof(struct options, member)
 
 /* clang-format off */
-const struct option_row option_rows[] = {
+static const struct option_row shared_rows[] = {
 	{ "output", 'o', "FILE", "write to FILE, compressed if it ends in .gz, .xz,\n"
 	    ".zst or .bz2; - is standard output",
 	    OPTIONS_COMMON, INTO(text, output) },
@@ -36,12 +27,12 @@ const struct option_row option_rows[] = {
 	{ "kernel-dir", 'k', "KERNELDIR", "seek the kernel and modules there first",
 	    OPTIONS_IMAGES, INTO(word, kernel_dirs) },
 	{ "map-path", 0, "FROM=TO", "seek the files under FROM under TO first",
-	    OPTIONS_IMAGES, INTO(path_pair, mapped_paths) },
+	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(path_pair, mapped_paths) },
 	{ "debug-dir", 0, "DIR", "seek debug files there first",
-	    OPTIONS_IMAGES, INTO(word, debug_dirs) },
+	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(word, debug_dirs) },
 	{ "jit-dir", 0, "DIR", "name JIT code by perf-PID.map and jit-PID.dump\n"
 	    "files there",
-	    OPTIONS_IMAGES, INTO(word, jit_dirs) },
+	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(word, jit_dirs) },
 	{ "lines", 0, NULL, "show the file and line of each frame",
 	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.lines) },
 	{ "no-inlines", 0, NULL, "do not show inlined calls as frames",
@@ -51,17 +42,17 @@ const struct option_row option_rows[] = {
 	{ "rows", 0, "N", "list the top N in a table (default 20; 0 for all)",
 	    OPTIONS_PROFILE | OPTIONS_INFO, INTO(number, rows), 0, 1000000000 },
 	{ "event-name", 0, "NUMBER=NAME", "name an event that the log only numbers",
-	    OPTIONS_COMMON, INTO(event_name, event_names) },
+	    OPTIONS_COMMON | OPTIONS_PMC, INTO(event_name, event_names) },
 	{ "tsc-freq", 0, "HZ", "the clock rate of a log that has none",
 	    OPTIONS_COMMON, INTO(frequency, tsc_freq) },
 	{ "quiet", 'q', NULL, "leave out the summary and the hints",
 	    OPTIONS_PROFILE | OPTIONS_RECORDS | OPTIONS_ARCHIVE, INTO(flag, quiet) },
 	{ "jobs", 0, "N", "use N threads (default: one for each CPU)",
-	    OPTIONS_COMMON, INTO(number, jobs), 1, 1024 },
+	    OPTIONS_COMMON | OPTIONS_PMC, INTO(number, jobs), 1, 1024 },
 	{ "help", 'h', NULL, "show this help",
-	    OPTIONS_COMMON, INTO(flag, help) },
+	    OPTIONS_COMMON | OPTIONS_PMC, INTO(flag, help) },
 	{ "version", 0, NULL, "show the version",
-	    OPTIONS_COMMON, INTO(flag, version) },
+	    OPTIONS_COMMON | OPTIONS_PMC, INTO(flag, version) },
 
 	{ "event", 'e', "LIST", "events, by name or number",
 	    OPTIONS_SELECTORS, INTO(words, events) },
@@ -90,82 +81,29 @@ const struct option_row option_rows[] = {
 };
 /* clang-format on */
 
-struct grammar {
-	char letters[2 * COUNT_OF(option_rows) + 2];
-	struct option names[COUNT_OF(option_rows)];
-};
-
-/* Operands come in their place, so that options may follow them everywhere. */
-static struct grammar
-grammar_of(unsigned groups)
+void
+options_list(const struct option_row *rows[OPTIONS_MAX], struct syntax syntax)
 {
-	struct grammar grammar = { "-:" };
-	char *letter = grammar.letters + strlen(grammar.letters);
-	struct option *name = grammar.names;
+	const struct option_row **last = rows + OPTIONS_MAX - 1, *row;
 
-	for (const struct option_row *row = option_rows; row->name; row++) {
-		if ((row->groups & groups) == 0)
-			continue;
-		*name++ = (struct option){ row->name,
-			row->argument ? required_argument : no_argument, NULL,
-			FIRST_ROW + (int)(row - option_rows) };
-		if (row->letter != 0)
-			*letter++ = row->letter;
-		if (row->letter != 0 && row->argument != NULL)
-			*letter++ = ':';
-	}
-	return (grammar);
+	for (row = syntax.own; row != NULL && row->take != NULL && rows < last;
+	     row++)
+		*rows++ = row;
+	for (row = shared_rows; row->take != NULL && rows < last; row++)
+		if ((row->groups & syntax.groups) != 0)
+			*rows++ = row;
+	*rows = NULL;
 }
 
-static const struct option_row *
-row_of(int code)
+struct spelling
+option_spelling(const struct option_row *row)
 {
-	const struct option_row *row = option_rows;
+	struct spelling spelling = { { '-', row->letter } };
 
-	if (code >= FIRST_ROW)
-		return (&option_rows[code - FIRST_ROW]);
-	while (row->name != NULL && row->letter != code)
-		row++;
-	return (row);
-}
-
-static int
-apply(struct options *options, const struct option_row *row, char *text)
-{
-	if (row->argument != NULL && text[0] == '\0')
-		return (fail_usage("--%s needs a value that is not empty",
-		    row->name));
-	return (row->take((char *)options + row->member, row, text));
-}
-
-static int
-take(struct options *options, int code, const char *word)
-{
-	if (code == OPERAND)
-		return (take_word(&options->operands, NULL, optarg));
-	if (code == ':')
-		return (fail_usage("%s needs a value", word));
-	if (code == '?' && optopt > 0 && optopt < FIRST_ROW)
-		return (fail_usage("unknown option -%c", optopt));
-	if (code == '?')
-		return (fail_usage("unknown option %s", word));
-	return (apply(options, row_of(code), optarg));
-}
-
-int
-options_parse(struct options *options, unsigned groups, int argc, char **argv)
-{
-	struct grammar grammar = grammar_of(groups);
-	int code, status = EX_OK;
-
-	*options = (struct options){ .rows = DEFAULT_ROWS };
-	while (status == EX_OK &&
-	    (code = getopt_long(argc, argv, grammar.letters, grammar.names,
-		 NULL)) != -1)
-		status = take(options, code, argv[optind - 1]);
-	for (; status == EX_OK && optind < argc; optind++)
-		status = take_word(&options->operands, NULL, argv[optind]);
-	return (status);
+	if (row->name != NULL)
+		snprintf(spelling.text, sizeof(spelling.text), "--%s",
+		    row->name);
+	return (spelling);
 }
 
 void

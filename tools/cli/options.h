@@ -15,7 +15,9 @@ enum option_group {
 	OPTIONS_LISTING = 32, /* of those that write them as text */
 	OPTIONS_JSON = 64,
 	OPTIONS_INFO = 128,
-	OPTIONS_ARCHIVE = 256
+	OPTIONS_ARCHIVE = 256,
+	OPTIONS_PMC = 512,     /* of all forms of pmclog-stat */
+	OPTIONS_PMCSTAT = 1024 /* of its first form */
 };
 
 struct option_row;
@@ -23,6 +25,7 @@ struct option_row;
 /* Stores a value, which it may cut up. Returns an exit status. */
 typedef int take_function(void *member, const struct option_row *, char *text);
 
+/* It has a name, a letter or both. One with no help is not listed. */
 struct option_row {
 	const char *name;
 	char letter;
@@ -32,10 +35,31 @@ struct option_row {
 	take_function *take;
 	size_t member; /* an offset in struct options */
 	unsigned least, most;
+	bool may_be_empty;
 };
 
-/* Ends with a row that has no name. */
-extern const struct option_row option_rows[];
+/* Which options a command has. */
+struct syntax {
+	unsigned groups;
+	/*
+	 * Flags that are kept from another tool, up to a row that takes
+	 * nothing; or NULL. Their members lie in a structure that starts with
+	 * the options.
+	 */
+	const struct option_row *own;
+};
+
+#define OPTIONS_MAX 128
+
+/* Lists a command's rows, its own first, up to a NULL. */
+void options_list(const struct option_row *rows[OPTIONS_MAX], struct syntax);
+
+/* As in --pid, or -z if it has no name. */
+struct spelling {
+	char text[24];
+};
+
+struct spelling option_spelling(const struct option_row *);
 
 struct words {
 	const char **all;
@@ -65,6 +89,7 @@ struct event_names {
 struct options {
 	struct words operands;
 	const char *output, *format;
+	const char *input_name; /* for standard input, if it has a better one */
 	struct words roots, kernel_dirs, mapped_paths, debug_dirs, jit_dirs;
 	struct name_style names;
 	struct event_names event_names;
@@ -81,7 +106,11 @@ struct options {
 };
 
 /* Returns an exit status. Release the options whatever it is. */
-int options_parse(struct options *, unsigned groups, int argc, char **argv);
+int options_parse(struct options *, struct syntax, int argc, char **argv);
+
+/* Whether one of these letters is an option before the first operand. */
+bool options_have(const char *letters, struct syntax, int argc, char **argv);
+
 void options_release(struct options *);
 
 #endif

@@ -116,7 +116,7 @@ replace(struct output *output, const char *path, const struct stat *old)
 	return (start_file(output, realpath(path, NULL), old->st_mode & 0777));
 }
 
-static bool
+bool
 is_standard_output(const char *path)
 {
 	return (path == NULL || strcmp(path, "-") == 0);
@@ -172,7 +172,8 @@ output_close(struct output *output, bool is_whole)
 
 	text_flush(text);
 	text_fail(text, packer_finish(text));
-	if (close(text->fd) != 0)
+	/* Closing can show a failed write, but another output may follow. */
+	if (close(text->fd == STDOUT_FILENO ? dup(text->fd) : text->fd) != 0)
 		text_fail(text, errno);
 	if (text->error == ENOMEM)
 		status = fail_memory();
@@ -189,4 +190,13 @@ output_close(struct output *output, bool is_whole)
 	free(output->target);
 	free(text->bytes);
 	return (status);
+}
+
+int
+output_conclude(struct output *output, const struct input *input,
+    const struct pmclog_error *error)
+{
+	int status = output_close(output, error->fault == PMCLOG_FAULT_NONE);
+
+	return (status != EX_OK ? status : input_fail(input, error));
 }

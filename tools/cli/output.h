@@ -29,6 +29,11 @@ int output_open(struct output *, const char *path, const struct input *input);
  */
 int output_close(struct output *, bool is_whole);
 
+/* Closes the output of work that ended so, and reports the input's error. */
+int output_conclude(struct output *, const struct input *,
+    const struct pmclog_error *);
+
+bool is_standard_output(const char *path);
 bool output_is_terminal(const char *path);
 
 /* Whether both are one regular file. */

@@ -112,6 +112,15 @@ select_names(struct selection *selection, const struct input *input,
 		 patterns->all, patterns->count)) != NULL);
 }
 
+void
+selectors_note_threads(const struct input *input, const struct options *options)
+{
+	if (options->tids.count + options->threads.count > 0 &&
+	    abilities_of(input->log).some_lack_threads)
+		note("%s: a log of version 3 does not tell threads apart",
+		    input->name);
+}
+
 int
 selectors_apply(struct selection *selection, const struct input *input,
     const struct options *options)
@@ -129,10 +138,7 @@ selectors_apply(struct selection *selection, const struct input *input,
 	    !select_names(selection, input, &options->threads,
 		&selection->threads))
 		return (fail_memory());
-	if (options->tids.count + options->threads.count > 0 &&
-	    abilities_of(input->log).some_lack_threads)
-		note("%s: a log of version 3 does not tell threads apart",
-		    input->name);
+	selectors_note_threads(input, options);
 	if (options->events.count > 0)
 		status = events_select(input, &options->events,
 		    &selection->events);

@@ -13,4 +13,7 @@
 int selectors_apply(struct selection *, const struct input *,
     const struct options *);
 
+/* The part of that which says if threads are asked of a log with none. */
+void selectors_note_threads(const struct input *, const struct options *);
+
 #endif

@@ -25,7 +25,8 @@ take_flag(void *member, const struct option_row *row, char *text)
 static int
 fail_twice(const struct option_row *row)
 {
-	return (fail_usage("--%s may be given only once", row->name));
+	return (fail_usage("%s may be given only once",
+	    option_spelling(row).text));
 }
 
 int
@@ -57,9 +58,9 @@ take_path_pair(void *member, const struct option_row *row, char *text)
 	const char *sign = strchr(text, '=');
 
 	if (text[0] != '/' || sign == NULL || sign[1] == '\0')
-		return (fail_usage(
-		    "--%s takes FROM=TO, as in /jails/www=/, not '%s'",
-		    row->name, text));
+		return (
+		    fail_usage("%s takes FROM=TO, as in /jails/www=/, not '%s'",
+			option_spelling(row).text, text));
 	return (take_word(member, row, text));
 }
 
@@ -86,8 +87,8 @@ take_each(void *member, const struct option_row *row, char *list,
 		char *item = trimmed(strsep(&list, ",\n"));
 
 		if (item[0] == '\0')
-			return (fail_usage("--%s has an empty item in its list",
-			    row->name));
+			return (fail_usage("%s has an empty item in its list",
+			    option_spelling(row).text));
 		status = take(member, row, item);
 	}
 	return (status);
@@ -116,9 +117,8 @@ take_number(void *member, const struct option_row *row, char *text)
 	uint64_t number;
 
 	if (!scan_number(&end, row, &number) || *end != '\0')
-		return (
-		    fail_usage("--%s takes a number from %u to %u, not '%s'",
-			row->name, row->least, row->most, text));
+		return (fail_usage("%s takes a number from %u to %u, not '%s'",
+		    option_spelling(row).text, row->least, row->most, text));
 	*(unsigned *)member = number;
 	return (EX_OK);
 }
@@ -137,8 +137,8 @@ take_range(void *member, const struct option_row *row, char *text)
 	}
 	if (!ok || *end != '\0' || range.last < range.first)
 		return (fail_usage(
-		    "--%s takes numbers up to %u, as in 0-3,8, not '%s'",
-		    row->name, row->most, text));
+		    "%s takes numbers up to %u, as in 0-3,8, not '%s'",
+		    option_spelling(row).text, row->most, text));
 	return (ranges_add(member, range) ? EX_OK : fail_memory());
 }
 
@@ -182,8 +182,8 @@ take_time(void *member, const struct option_row *row, char *text)
 		return (fail_twice(row));
 	if ((unit = scan_amount(text, units, &time->amount)) == NULL)
 		return (fail_usage(
-		    "--%s takes a time such as 1.5s, 200ms or 5000t, not '%s'",
-		    row->name, text));
+		    "%s takes a time such as 1.5s, 200ms or 5000t, not '%s'",
+		    option_spelling(row).text, text));
 	time->text = text;
 	time->unit = unit->suffix[0] == '\0' ? TIME_BARE :
 	    unit->suffix[0] == 't'	     ? TIME_TICKS :
@@ -203,8 +203,8 @@ take_frequency(void *member, const struct option_row *row, char *text)
 		return (fail_twice(row));
 	if (scan_amount(text, units, &hertz) == NULL || hertz < 1)
 		return (fail_usage(
-		    "--%s takes a frequency such as 1500000000 or 1.5GHz, not '%s'",
-		    row->name, text));
+		    "%s takes a frequency such as 1500000000 or 1.5GHz, not '%s'",
+		    option_spelling(row).text, text));
 	*(uint64_t *)member = (uint64_t)(hertz + 0.5L);
 	return (EX_OK);
 }
@@ -231,9 +231,9 @@ take_event_name(void *member, const struct option_row *row, char *text)
 	if (end == NULL || end[0] != '=' || end[1] == '\0' ||
 	    strlen(end + 1) > PMCLOG_NAME_MAX)
 		return (fail_usage(
-		    "--%s takes NUMBER=NAME, as in 0x6a=cycles, with at most %d "
+		    "%s takes NUMBER=NAME, as in 0x6a=cycles, with at most %d "
 		    "bytes of name, not '%s'",
-		    row->name, PMCLOG_NAME_MAX, text));
+		    option_spelling(row).text, PMCLOG_NAME_MAX, text));
 	if ((all = array_room(names->all, names->count, sizeof(*all))) == NULL)
 		return (fail_memory());
 	given.name = end + 1;

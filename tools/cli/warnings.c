@@ -19,7 +19,7 @@ struct lines {
 
 /* Takes the text. */
 static void
-say(struct lines *lines, struct text *text)
+say(struct lines *lines, bool is_warning, struct text *text)
 {
 	const char *line = text_string(text);
 	bool is_new = text->error == 0;
@@ -27,7 +27,7 @@ say(struct lines *lines, struct text *text)
 	for (size_t i = 0; i < lines->count; i++)
 		is_new &= strcmp(lines->shown[i], line) != 0;
 	if (is_new && lines->count < LINES_SHOWN) {
-		note("%s", line);
+		(is_warning ? warning : note)("%s", line);
 		lines->shown[lines->count++] = text->bytes;
 		return;
 	}
@@ -35,11 +35,11 @@ say(struct lines *lines, struct text *text)
 	free(text->bytes);
 }
 
-#define SAY(lines, ...)                                 \
+#define SAY(lines, is_warning, ...)                     \
 	do {                                            \
 		struct text text_ = { TEXT_IN_MEMORY }; \
 		text_printf(&text_, __VA_ARGS__);       \
-		say(lines, &text_);                     \
+		say(lines, is_warning, &text_);         \
 	} while (0)
 
 static void
@@ -49,17 +49,17 @@ say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
 	const struct pmcimage_info *image = pmcimage_info_of(sampled->image);
 
 	if (image->status == PMCIMAGE_WRONG_BUILD_ID)
-		SAY(lines,
-		    "warning: %s is a stale build and is not used: the log "
+		SAY(lines, true,
+		    "%s is a stale build and is not used: the log "
 		    "gives %s another build id than its %s",
 		    image->file, image->path, image->build_id);
 	if (seems_stale(sampled))
-		SAY(lines,
-		    "warning: %s may be a stale build, with wrong names: %zu of "
+		SAY(lines, true,
+		    "%s may be a stale build, with wrong names: %zu of "
 		    "%zu return addresses in it do not follow a call",
 		    image->file, sampled->false_returns, sampled->returns);
 	if (sampled->inferred > 0 && !quiet)
-		SAY(lines,
+		SAY(lines, false,
 		    "%s: its base address is not logged, and was inferred from "
 		    "the return addresses of %zu run%s",
 		    image->path, sampled->inferred, plural(sampled->inferred));
@@ -96,24 +96,24 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 	};
 
 	if (kind == PMCIMAGE_FLAW_UNREADABLE)
-		SAY(lines, "warning: %s gives no names: %s", flaw.file,
+		SAY(lines, true, "%s gives no names: %s", flaw.file,
 		    cause_of((int)flaw.value));
 	else if (kind == PMCIMAGE_FLAW_JIT_LINE)
-		SAY(lines,
-		    "warning: %s: lines that are not START SIZE NAME were "
+		SAY(lines, true,
+		    "%s: lines that are not START SIZE NAME were "
 		    "skipped, the first at line %" PRIu64,
 		    flaw.file, flaw.value);
 	else if (kind == PMCIMAGE_FLAW_JIT_RECORD && flaw.value > 0)
-		SAY(lines, "warning: %s is damaged from offset %" PRIu64 " on",
+		SAY(lines, true, "%s is damaged from offset %" PRIu64 " on",
 		    flaw.file, flaw.value);
 	else if (kind == PMCIMAGE_FLAW_JIT_REUSE)
-		SAY(lines,
-		    "warning: %s has %" PRIu64 " function%s where another was, "
+		SAY(lines, true,
+		    "%s has %" PRIu64 " function%s where another was, "
 		    "and no times on the log's clock; earlier samples there may "
 		    "have the later name",
 		    flaw.file, flaw.value, plural(flaw.value));
 	else
-		SAY(lines, "warning: %s %s", flaw.file, words[kind]);
+		SAY(lines, true, "%s %s", flaw.file, words[kind]);
 }
 
 void

@@ -1,0 +1,129 @@
+/* Turns a request into images, a selection and a style, and keeps the books. */
+#include <stdlib.h>
+
+#include "tools/cli/images.h"
+#include "tools/cli/message.h"
+#include "tools/cli/selectors.h"
+#include "tools/cli/warnings.h"
+#include "tools/formats/phrases.h"
+
+#include "analysis.h"
+
+/* So many frames give enough return addresses to show a stale build. */
+#define LEAST_DEPTH 16
+
+static unsigned
+outputs_of(const struct request *request)
+{
+	const char *const *paths = request->paths;
+
+	return ((request->top || paths[PRODUCT_GRAPH] ? STAT_GRAPH : 0) |
+	    (paths[PRODUCT_CALLTREE] ? STAT_CALLTREE : 0) |
+	    (request->gmon ? STAT_GMON : 0) |
+	    (paths[PRODUCT_PCS] ? STAT_PCS : 0));
+}
+
+int
+analysis_start(struct analysis *analysis, const struct request *request)
+{
+	const struct options *options = &request->options;
+
+	*analysis = (struct analysis){ request,
+		.stat = { request->depth, request->leaf_addresses,
+		    request->leaf_offsets, .ledger = &analysis->ledger,
+		    .outputs = outputs_of(request),
+		    .shows_zeros = request->verbosity > 1,
+		    .skips_links = request->tuning.skips_links,
+		    .threshold = request->tuning.threshold },
+		.style = { .names = { .lines = true },
+		    .stat = &analysis->stat } };
+	if (!request_analyzes(request))
+		return (EX_OK);
+	analysis->selection.cpus = options->cpus;
+	analysis->selection.tids = options->tids;
+	return (images_open(&analysis->images, options));
+}
+
+static uint32_t
+depth_for(const struct request *request)
+{
+	if (request->top || request->paths[PRODUCT_CALLTREE] != NULL)
+		return (0);
+	return (request->depth > LEAST_DEPTH ? request->depth : LEAST_DEPTH);
+}
+
+struct pmclog_error
+analysis_profile(struct analysis *analysis, struct profile *profile,
+    uint64_t offset)
+{
+	const struct request *request = analysis->request;
+	const struct pmclog_file *log = analysis->input.log;
+	struct pmclog_error error = profile_build(profile,
+	    &(struct profile_task){ log, analysis->images, NULL,
+		&analysis->selection, { .by_symbol = true },
+		request->options.jobs, depth_for(request), true });
+
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	ledger_add_samples(&analysis->ledger, profile);
+	free(analysis->inventory.all);
+	if (!inventory_take(&analysis->inventory, analysis->images) ||
+	    !ledger_add_execs(&analysis->ledger, log, offset,
+		&analysis->inventory) ||
+	    !review_add(&analysis->review, &profile->review))
+		error.fault = PMCLOG_FAULT_MEMORY;
+	return (error);
+}
+
+void
+analysis_report_gaps(const struct analysis *analysis)
+{
+	const struct options *options = &analysis->request->options;
+
+	input_report_gaps(&analysis->input, options->quiet);
+	if (request_analyzes(analysis->request))
+		selectors_note_threads(&analysis->input, options);
+}
+
+static void
+report_file(const struct pmcimage_info *image)
+{
+	struct text cause = { TEXT_IN_MEMORY };
+
+	if (image->status == PMCIMAGE_NOT_FOUND) {
+		warning("Cannot open \"%s\".",
+		    image->sought[0] != NULL ? image->sought[0] : image->path);
+		return;
+	}
+	describe_absence(&cause, DIALECT_RAW, image);
+	warning("Cannot open \"%s\": %s.", image->path, text_string(&cause));
+	free(cause.bytes);
+}
+
+void
+analysis_report_files(struct analysis *analysis)
+{
+	const struct inventory *inventory = &analysis->inventory;
+
+	for (size_t i = 0; i < inventory->count; i++)
+		if (inventory->all[i].order >= analysis->images_reported &&
+		    inventory->all[i].info->status != PMCIMAGE_FOUND)
+			report_file(inventory->all[i].info);
+	analysis->images_reported = inventory->met;
+}
+
+void
+analysis_report(struct analysis *analysis)
+{
+	analysis_report_files(analysis);
+	warnings_print(&analysis->review, analysis->images,
+	    analysis->request->options.quiet);
+}
+
+void
+analysis_release(struct analysis *analysis)
+{
+	free(analysis->inventory.all);
+	free(analysis->review.all);
+	pmcimage_set_free(analysis->images);
+}

@@ -1,0 +1,50 @@
+/* What the work on a whole log and the live view share. */
+#ifndef STAT_ANALYSIS_H
+#define STAT_ANALYSIS_H
+
+#include "tools/cli/input.h"
+#include "tools/formats/statstyle.h"
+
+#include "request.h"
+
+struct analysis {
+	const struct request *request;
+	struct input input;
+	struct pmcimage_set *images;
+	struct selection selection;
+	struct stat_style stat;
+	struct style style;
+
+	/* Of all that has been read so far. */
+	struct ledger ledger;
+	struct inventory inventory;
+	struct review review;
+	size_t images_reported;
+};
+
+/* Returns an exit status. It stays where it is, and is released either way. */
+int analysis_start(struct analysis *, const struct request *);
+
+/*
+ * Makes a profile of the input's log, and enters it in the ledger, with the
+ * execs from an offset on. Release the profile even on an error.
+ */
+struct pmclog_error analysis_profile(struct analysis *, struct profile *,
+    uint64_t offset);
+
+/* Says what the input's log lacks. */
+void analysis_report_gaps(const struct analysis *);
+
+/* Warns of each file that is missing, once. */
+void analysis_report_files(struct analysis *);
+
+/* The same, and of all that casts doubt on names. */
+void analysis_report(struct analysis *);
+
+void analysis_release(struct analysis *);
+
+/* These open the input, do the work, and return an exit status. */
+int analyze_whole(struct analysis *, const char *log);
+int analyze_live(struct analysis *, const char *log);
+
+#endif

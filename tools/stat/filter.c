@@ -1,0 +1,166 @@
+/* pmc filter: a log or JSON without some samples. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "compat/array.h"
+#include "tools/cli/command.h"
+#include "tools/cli/events.h"
+#include "tools/cli/message.h"
+#include "tools/cli/output.h"
+#include "tools/cli/selectors.h"
+#include "tools/formats/listing.h"
+
+#include "flags.h"
+#include "forms.h"
+
+static int
+take_toggle(void *member, const struct option_row *row, char *text)
+{
+	(void)row, (void)text;
+	*(bool *)member = !*(bool *)member;
+	return (EX_OK);
+}
+
+#define INTO(kind, member) 0, take_##kind, offsetof(struct options, member)
+
+/* clang-format off */
+static const struct option_row rows[] = {
+	{ "pids", 'p', "LIST", "drop the samples of these processes",
+	    INTO(last_ids, pids), 0, INT32_MAX },
+	{ "lwps", 't', "LIST", "drop those of these threads",
+	    INTO(last_ids, tids), 0, INT32_MAX },
+	{ "events", 'e', "LIST", "drop those of these events",
+	    INTO(last_words, events) },
+	{ "processes", 'P', "LIST", "keep only those of processes whose name has\n"
+	    "one of these in it",
+	    INTO(last_words, processes) },
+	{ "threads", 'T', "LIST", "the same for threads",
+	    INTO(last_words, threads) },
+	{ NULL, 'x', NULL, "turn each of these tests round",
+	    INTO(toggle, invert) },
+	{ NULL, 'j', NULL, "write JSON Lines in place of a log",
+	    INTO(flag, json) },
+	{ NULL },
+};
+/* clang-format on */
+
+/* Inverted, the ids pass themselves; or else the others do, which are to be
+ * freed. */
+static bool
+pass_ids(struct ranges *passed, const struct ranges *ids, bool inverted)
+{
+	if (inverted)
+		*passed = *ids;
+	return (inverted || ids->count == 0 ||
+	    ranges_add_others(passed, ids, UINT32_MAX));
+}
+
+static bool
+pass_names(bool **passed, struct names *names, const struct pmclog_file *log,
+    const struct words *parts, bool inverted)
+{
+	if (parts->count == 0)
+		return (true);
+	if ((names->log == NULL && !names_build(names, log)) ||
+	    (*passed = array_new(names->texts.row_count, sizeof(bool))) == NULL)
+		return (false);
+	for (uint32_t name = 0; name < names->texts.row_count; name++) {
+		bool matches = false;
+
+		for (size_t i = 0; i < parts->count; i++)
+			matches |= strstr(name_text(names, name),
+				       parts->all[i]) != NULL;
+		(*passed)[name] = matches != inverted;
+	}
+	return (true);
+}
+
+static int
+select_samples(struct selection *s, const struct input *input,
+    const struct options *options)
+{
+	bool inverted = options->invert;
+	int status;
+
+	if (!pass_ids(&s->pids, &options->pids, inverted) ||
+	    !pass_ids(&s->tids, &options->tids, inverted) ||
+	    !pass_names(&s->processes, &s->names, input->log,
+		&options->processes, inverted) ||
+	    !pass_names(&s->threads, &s->names, input->log, &options->threads,
+		inverted))
+		return (fail_memory());
+	if (options->events.count == 0)
+		return (EX_OK);
+	status = events_select(input, &options->events, &s->events);
+	for (size_t i = 0;
+	     status == EX_OK && i < pmclog_file_events(input->log); i++)
+		s->events[i] = s->events[i] == inverted;
+	return (status);
+}
+
+static int
+write_records(const struct input *input, const struct selection *selection,
+    const struct options *options)
+{
+	struct extract extract = extract_of_samples(selection);
+	struct pmclog_error error;
+	struct output output;
+	int status = output_open(&output, options->operands.all[1], input);
+
+	if (status != EX_OK)
+		return (status);
+	error = listing_in_file_order(&(struct listing){ &output.text,
+					  format_called(options->json ? "json" :
+									"log"),
+					  { .log = input->log }, &extract },
+	    options->jobs);
+	return (output_conclude(&output, input, &error));
+}
+
+static int
+run(const char *none, const struct options *options)
+{
+	const struct words *operands = &options->operands;
+	struct selection selection = { NULL };
+	struct input input;
+	int status;
+
+	(void)none;
+	if (operands->count != 2)
+		return (fail_usage("filter takes a log and a file to write"));
+	if (!options->json && output_is_terminal(operands->all[1]))
+		return (fail_usage("a log is not written to a terminal"));
+	if ((status = input_open(&input, operands->all[0], options)) != EX_OK)
+		return (status);
+	selectors_note_threads(&input, options);
+	if ((status = select_samples(&selection, &input, options)) == EX_OK &&
+	    (status = write_records(&input, &selection, options)) == EX_OK)
+		status = input_report_flaws(&input);
+	if (!options->invert) {
+		free(selection.pids.all);
+		free(selection.tids.all);
+	}
+	selection_release(&selection);
+	input_close(&input);
+	return (status);
+}
+
+int
+filter_main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-stat filter",
+		.usage = "[FLAG]... LOG OUT",
+		.about =
+		    "Copy a hwpmc log without some of its samples, as pmc filter does. A sample must\n"
+		    "pass every test; a LIST has commas.\n",
+		.examples =
+		    "  pmclog-stat filter -P nginx run.pmclog nginx.pmclog\n"
+		    "  pmclog-stat filter -x -p 812 -j run.pmclog 812.jsonl\n",
+		.option_groups = OPTIONS_PMC,
+		.own_rows = rows,
+		.run = run,
+	};
+
+	return (command_main(&command, argc, argv));
+}

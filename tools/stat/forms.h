@@ -1,0 +1,15 @@
+/* The three forms of pmclog-stat. Calls return exit statuses. */
+#ifndef STAT_FORMS_H
+#define STAT_FORMS_H
+
+int pmcstat_main(int argc, char **argv);
+int filter_main(int argc, char **argv);
+int summary_main(int argc, char **argv);
+
+/*
+ * Becomes the pmcstat at a path, with the same arguments, or says why not. With
+ * no path, the system has none.
+ */
+int hand_off(const char *path, char **argv);
+
+#endif

@@ -1,0 +1,78 @@
+/* Puts each gmon file in its event's directory. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/cli/message.h"
+#include "tools/cli/output.h"
+
+#include "gmonfiles.h"
+
+static int
+make_directory(char *path)
+{
+	char *slash = strrchr(path, '/');
+	int status = EX_OK;
+
+	*slash = '\0';
+	if (mkdir(path, 0777) != 0 && errno != EEXIST)
+		status = fail(EX_CANTCREAT, "%s: cannot create: %s", path,
+		    strerror(errno));
+	*slash = '/';
+	return (status);
+}
+
+static int
+write_file(struct analysis *analysis, const struct profile *profile, char *path)
+{
+	int status = make_directory(path);
+	struct output output;
+
+	if (status != EX_OK ||
+	    (status = output_open(&output, path, &analysis->input)) != EX_OK)
+		return (status);
+	format_called("stat-gmon")
+	    ->write(&output.text, profile, &analysis->style);
+	if (analysis->request->verbosity > 0 &&
+	    gmon_overflows(analysis->stat.gmon))
+		warning("profile \"%s\" overflowed.", path);
+	return (output_close(&output, true));
+}
+
+static int
+check_sizes(const struct gmons *gmons)
+{
+	for (size_t i = 0; i < gmons->count; i++)
+		if (gmon_is_too_large(&gmons->all[i]))
+			return (fail(EX_DATAERR,
+			    "%s: its code needs a histogram of more than %u GiB, "
+			    "which is the limit",
+			    gmons->inventory->all[gmons->all[i].image]
+				.info->file,
+			    (unsigned)(GMON_HISTOGRAM_MAX >> 30)));
+	return (EX_OK);
+}
+
+int
+gmon_files_write(struct analysis *analysis, const struct profile *profile)
+{
+	const char *directory = analysis->request->gmon_directory;
+	const struct gmons *gmons = analysis->stat.gmons;
+	int status = check_sizes(gmons);
+
+	for (size_t i = 0; status == EX_OK && i < gmons->count; i++) {
+		const struct gmon *gmon = analysis->stat.gmon = &gmons->all[i];
+		file_name event;
+		char *path;
+
+		gmon_spell(event, gmon->event);
+		if (asprintf(&path, "%s/%s/%s",
+			directory == NULL ? "." : directory, event,
+			gmons->names[gmon->image]) < 0)
+			return (fail_memory());
+		status = write_file(analysis, profile, path);
+		free(path);
+	}
+	return (status);
+}

@@ -1,0 +1,122 @@
+/* The first form: decides between recording, a whole log and the live view. */
+#include <stdio.h>
+#include <string.h>
+
+#include "compat/host.h"
+#include "tools/cli/command.h"
+#include "tools/cli/message.h"
+
+#include "analysis.h"
+#include "forms.h"
+#include "listen.h"
+
+static bool
+is_file(const char *directory, const char *path)
+{
+	char joined[2 * PATH_MAX];
+	struct stat status;
+
+	snprintf(joined, sizeof(joined), "%s%s", directory, path);
+	return (stat(joined, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+/* -k may name the kernel itself, here or in a root, for its directory. */
+static void
+cut_kernel_name(char *path, const struct words *roots)
+{
+	char *slash = strrchr(path, '/');
+	bool names_file = is_file("", path);
+
+	for (size_t i = 0; i < roots->count && path[0] == '/'; i++)
+		names_file |= is_file(roots->all[i], path);
+	if (names_file && slash == NULL)
+		memcpy(path, ".", sizeof("."));
+	else if (names_file)
+		slash[slash == path] = '\0';
+}
+
+/* Other outputs need the whole log, so beside them the view is drawn once. */
+static bool
+is_live(const struct request *request, const struct input *input)
+{
+	mode_t mode = input->status.st_mode;
+	bool has_others = request->gmon;
+
+	if (!request->top || !(S_ISFIFO(mode) || S_ISSOCK(mode)))
+		return (false);
+	for (size_t i = 0; i < PRODUCT_COUNT; i++)
+		has_others |= request->paths[i] != NULL;
+	if (has_others && !request->options.quiet)
+		note(
+		    "beside another output, -T is drawn only when the log ends");
+	return (!has_others);
+}
+
+static int
+read_log(struct analysis *analysis, struct request *request)
+{
+	const char *log = request->log;
+	int status = EX_OK;
+
+	if (is_address(log)) {
+		status = listen_at(request->options.input_name = log);
+		log = "-";
+	}
+	if (status == EX_OK)
+		status = input_name(&analysis->input, log, &request->options);
+	if (status != EX_OK)
+		return (status);
+	return (is_live(request, &analysis->input) ?
+		analyze_live(analysis, log) :
+		analyze_whole(analysis, log));
+}
+
+static int
+run(const char *none, const struct options *options)
+{
+	struct request request = *(const struct request *)options;
+	struct analysis analysis;
+	int status = request_check(&request);
+
+	(void)none;
+	if (status != EX_OK)
+		return (status);
+	request.options.quiet = request.verbosity == 0;
+	for (size_t i = 0; i < options->kernel_dirs.count; i++)
+		cut_kernel_name((char *)options->kernel_dirs.all[i],
+		    &options->roots);
+	if ((status = analysis_start(&analysis, &request)) == EX_OK)
+		status = read_log(&analysis, &request);
+	analysis_release(&analysis);
+	return (status);
+}
+
+int
+pmcstat_main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-stat",
+		.usage = "-R LOG [FLAG]...\n"
+			 "   or: pmclog-stat filter [FLAG]... LOG OUT\n"
+			 "   or: pmclog-stat summary [FLAG]... LOG",
+		.about =
+		    "Do what pmcstat -R, pmc filter and pmc summary do, with their flags and their\n"
+		    "formats. The last two have a --help of their own. With no other output, print\n"
+		    "the records. On FreeBSD, a command line that records goes to pmcstat.\n",
+		.examples =
+		    "  pmclog-stat -R run.pmclog -z16 -G run.graph\n"
+		    "  pmclog-stat -R router.pmclog.xz -r router-files -F callgrind.out\n"
+		    "  pmclog-stat -R run.pmclog -g && gprof /boot/kernel/kernel */kernel.gmon\n"
+		    "  pmcstat -S instructions -O - | pmclog-stat -R - -T -w 1\n",
+		.option_groups = OPTIONS_PMC | OPTIONS_PMCSTAT,
+		.own_rows = request_rows,
+		.run = run,
+	};
+	const struct syntax syntax = { command.option_groups, request_rows };
+	struct request request = request_start();
+
+	if (options_have(RECORDING_FLAGS, syntax, argc, argv) &&
+	    !options_have("R", syntax, argc, argv))
+		return (hand_off(HOST_PMCSTAT, argv));
+	return (command_main_into(&command, &request.options, argc, argv));
+}

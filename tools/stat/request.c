@@ -1,0 +1,231 @@
+/* Lists pmcstat's flags, and checks how they go together. */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/cli/message.h"
+
+#include "flags.h"
+#include "pmclog.h"
+#include "request.h"
+
+static bool
+scan_real(const char *text, double *number)
+{
+	char *end;
+
+	*number = strtod(text, &end);
+	return (end > text && *end == '\0' && isfinite(*number));
+}
+
+static int
+take_depth(void *member, const struct option_row *row, char *text)
+{
+	double depth;
+
+	if (!scan_real(text, &depth) || depth < 1)
+		return (fail_usage("-%c takes a depth of 1 or more, not '%s'",
+		    row->letter, text));
+	*(unsigned *)member = depth < PMCLOG_DEPTH_MAX ? (unsigned)depth :
+							 PMCLOG_DEPTH_MAX;
+	return (EX_OK);
+}
+
+static int
+take_interval(void *member, const struct option_row *row, char *text)
+{
+	if (!scan_real(text, member) || *(double *)member <= 0)
+		return (fail_usage("-%c takes seconds above 0, not '%s'",
+		    row->letter, text));
+	return (EX_OK);
+}
+
+static int
+take_tuning(void *member, const struct option_row *row, char *text)
+{
+	struct tuning *tuning = member;
+	const char *value = strchr(text, '=');
+	double number;
+
+	if (value == NULL || !scan_real(++value, &number))
+		return (fail_usage("-%c takes NAME=NUMBER, not '%s'",
+		    row->letter, text));
+	if (strncmp(text, "threshold=", value - text) == 0)
+		tuning->threshold = number;
+	else if (strncmp(text, "skiplink=", value - text) == 0)
+		tuning->skips_links = number != 0;
+	else
+		warning("-%c %s has no meaning, and is ignored", row->letter,
+		    text);
+	return (EX_OK);
+}
+
+static int
+take_verbosity(void *member, const struct option_row *row, char *text)
+{
+	unsigned *verbosity = member;
+
+	(void)text;
+	*verbosity = row->letter == 'v' ? *verbosity + 1 : 0;
+	return (EX_OK);
+}
+
+static int
+take_cpus(void *member, const struct option_row *row, char *text)
+{
+	if (strcmp(text, "*") != 0)
+		return (take_last_ids(member, row, text));
+	((struct ranges *)member)->count = 0;
+	return (EX_OK);
+}
+
+/* The last comes first, since pmcstat uses no other. An empty one is none. */
+static int
+take_place(void *member, const struct option_row *row, char *text)
+{
+	struct words *places = member;
+	int status = text[0] == '\0' ? EX_OK : take_word(member, row, text);
+
+	if (text[0] == '\0' || status != EX_OK)
+		return (status);
+	memmove(places->all + 1, places->all,
+	    (places->count - 1) * sizeof(*places->all));
+	places->all[0] = text;
+	return (EX_OK);
+}
+
+static int
+refuse(void *member, const struct option_row *row, char *text)
+{
+	(void)member, (void)text;
+	return (fail_usage("-%c is for recording, and does not go with -R",
+	    row->letter));
+}
+
+#define INTO(kind, member) 0, take_##kind, offsetof(struct request, member)
+#define RECORDS(letter, argument)                      \
+	{                                              \
+		NULL, letter, argument, .take = refuse \
+	}
+
+/* clang-format off */
+const struct option_row request_rows[] = {
+	{ NULL, 'R', "LOG", "read LOG, or listen for one at HOST:PORT",
+	    INTO(text, log) },
+	{ NULL, 'o', "FILE", "write to FILE what would go to standard output",
+	    INTO(last_text, options.output) },
+	{ NULL, 'G', "FILE", "write each counter's call graph",
+	    INTO(last_text, paths[PRODUCT_GRAPH]) },
+	{ NULL, 'z', "DEPTH", "keep so many frames of a chain (default 16)",
+	    INTO(depth, depth) },
+	{ NULL, 'F', "FILE", "write a call tree in Callgrind's format",
+	    INTO(last_text, paths[PRODUCT_CALLTREE]) },
+	{ NULL, 'g', NULL, "write EVENT/IMAGE.gmon files for gprof",
+	    INTO(flag, gmon) },
+	{ NULL, 'D', "DIR", "put those under DIR",
+	    INTO(last_text, gmon_directory) },
+	{ NULL, 'e', NULL, "give them counters of 64 bits",
+	    INTO(flag, wide) },
+	{ NULL, 'M', "FILE", "write which image has which gmon file",
+	    INTO(last_text, paths[PRODUCT_MAP]) },
+	{ NULL, 'm', "FILE", "write each sample's address, for pmcannotate",
+	    INTO(last_text, paths[PRODUCT_PCS]) },
+	{ NULL, 'a', "FILE", "write each sample's frames, files and lines",
+	    INTO(last_text, paths[PRODUCT_CHAINS]) },
+	{ NULL, 'T', NULL, "show the top functions, live on a pipe",
+	    INTO(flag, top) },
+	{ NULL, 'w', "SECONDS", "draw them so often (default 5)",
+	    INTO(interval, interval) },
+	{ NULL, 'f', "threshold=PERCENT", "hide smaller ones (default 0.5)",
+	    INTO(tuning, tuning) },
+	{ NULL, 'A', NULL, "tell leaves apart by address",
+	    INTO(flag, leaf_addresses) },
+	{ NULL, 'I', NULL, "the same, shown as function+offset",
+	    INTO(flag, leaf_offsets) },
+	{ NULL, 'c', "LIST", "take only the samples of these CPUs",
+	    INTO(cpus, options.cpus), 0, UINT16_MAX },
+	{ NULL, 'i', "TID", "take only the samples of this thread",
+	    INTO(last_ids, options.tids), 0, INT32_MAX },
+	{ NULL, 'r', "ROOT", "find the recording machine's files under ROOT,\n"
+	    "a directory or a tarball",
+	    INTO(place, options.roots), .may_be_empty = true },
+	{ NULL, 'k', "KERNELDIR", "seek the kernel and modules there first",
+	    INTO(place, options.kernel_dirs), .may_be_empty = true },
+	{ NULL, 'q', NULL, "leave out the statistics",
+	    INTO(verbosity, verbosity) },
+	{ NULL, 'v', NULL, "show all their rows",
+	    INTO(verbosity, verbosity) },
+	RECORDS('C', NULL), RECORDS('E', NULL), RECORDS('L', NULL),
+	RECORDS('N', NULL), RECORDS('U', NULL), RECORDS('W', NULL),
+	RECORDS('Z', NULL), RECORDS('d', NULL), RECORDS('O', ""),
+	RECORDS('P', ""), RECORDS('S', ""), RECORDS('l', ""), RECORDS('n', ""),
+	RECORDS('p', ""), RECORDS('s', ""), RECORDS('t', ""), RECORDS('u', ""),
+	{ NULL },
+};
+/* clang-format on */
+
+struct request
+request_start(void)
+{
+	return ((struct request){ .depth = 16,
+	    .verbosity = 1,
+	    .interval = 5,
+	    .tuning = { 0.5 } });
+}
+
+static bool
+has_graphs(const struct request *request)
+{
+	return (request->gmon || request->paths[PRODUCT_GRAPH] != NULL ||
+	    request->paths[PRODUCT_CALLTREE] != NULL);
+}
+
+static bool
+has_addresses(const struct request *request)
+{
+	return (request->paths[PRODUCT_PCS] != NULL ||
+	    request->paths[PRODUCT_CHAINS] != NULL);
+}
+
+bool
+request_analyzes(const struct request *request)
+{
+	return (request->top || has_graphs(request) || has_addresses(request));
+}
+
+static int
+check_directory(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return (fail(EX_CANTCREAT, "-D %s: %s", path, strerror(errno)));
+	if (!S_ISDIR(status.st_mode))
+		return (fail_usage("-D %s: is not a directory", path));
+	return (EX_OK);
+}
+
+int
+request_check(const struct request *request)
+{
+	const struct words *operands = &request->options.operands;
+
+	if (request->log == NULL)
+		return (fail_usage("name a log with -R"));
+	if (operands->count > 0)
+		return (
+		    fail_usage("-R does not go with a command, such as '%s'",
+			operands->all[0]));
+	if (has_addresses(request) && has_graphs(request))
+		return (fail_usage("-m and -a do not go with -G, -F or -g"));
+	if (!request->gmon &&
+	    (request->wide || request->gmon_directory != NULL))
+		return (fail_usage("-%c goes only with -g",
+		    request->wide ? 'e' : 'D'));
+	if (request->gmon_directory != NULL)
+		return (check_directory(request->gmon_directory));
+	return (EX_OK);
+}

@@ -1,0 +1,45 @@
+/* What a command line of pmcstat asks for. */
+#ifndef STAT_REQUEST_H
+#define STAT_REQUEST_H
+
+#include "tools/cli/options.h"
+
+/* The flags that record, or that ask about this machine's counters. */
+#define RECORDING_FLAGS "CELNOPSUWZdlnpstu"
+
+/* The outputs that a flag names a file for, in the order of their writing. */
+enum product {
+	PRODUCT_MAP,
+	PRODUCT_CALLTREE,
+	PRODUCT_GRAPH,
+	PRODUCT_PCS,
+	PRODUCT_CHAINS,
+	PRODUCT_COUNT
+};
+
+/* Strings are argv's, and NULL if not given. */
+struct request {
+	struct options options;
+	const char *log, *gmon_directory;
+	const char *paths[PRODUCT_COUNT];
+	bool gmon, wide, top, leaf_addresses, leaf_offsets;
+	unsigned depth, verbosity;
+	double interval; /* in seconds */
+	struct tuning {
+		double threshold;
+		bool skips_links;
+	} tuning;
+};
+
+extern const struct option_row request_rows[];
+
+/* With the defaults. */
+struct request request_start(void);
+
+/* Whether it asks for more than the records as text. */
+bool request_analyzes(const struct request *);
+
+/* Returns an exit status. */
+int request_check(const struct request *);
+
+#endif
