@@ -8,7 +8,8 @@ static struct pmcimage_code
 code_of(const struct elf_file *file)
 {
 	struct pmcimage_code code = { file->code[0].vaddr, 0,
-		file->header.e_machine, file->word_size, file->big_endian };
+		file->header.e_machine, file->word_size, file->big_endian,
+		file->header.e_type == ET_REL, file->code_count };
 
 	for (size_t i = 0; i < file->code_count; i++)
 		if (file->code[i].vaddr + file->code[i].size > code.end)

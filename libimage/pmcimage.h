@@ -126,6 +126,8 @@ struct pmcimage_code {
 	uint16_t machine;    /* as in its header */
 	uint8_t word_size;
 	bool big_endian;
+	bool is_relocatable; /* so its file has each section at 0 */
+	uint32_t sections;
 };
 
 /* Returns 1, or 0 if the image has no such file that can be read. */

@@ -16,6 +16,7 @@ const struct format formats[] = {
 	{ "stat-graph", .write = stat_graph_write },
 	{ "stat-calltree", .replay = stat_calltree_replay },
 	{ "stat-gmon", .write = stat_gmon_write },
+	{ "stat-gmon-symbols", .write = stat_gmon_symbols_write },
 	{ "stat-map", .write = stat_map_write },
 	{ "stat-pcs", .render = stat_pcs_render },
 	{ "stat-chains", .render = stat_chains_render },

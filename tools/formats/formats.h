@@ -56,8 +56,8 @@ render_function json_render, log_render, print_render;
 report_function info_report, info_json_report;
 
 /* pmcstat's and pmc's. Their profile is of all events, and by symbol. */
-write_function stat_gmon_write, stat_graph_write, stat_map_write,
-    stat_statistics_write, stat_top_write, stat_top_tree_write;
+write_function stat_gmon_write, stat_gmon_symbols_write, stat_graph_write,
+    stat_map_write, stat_statistics_write, stat_top_write, stat_top_tree_write;
 replay_function stat_calltree_replay;
 render_function stat_chains_render, stat_pcs_render;
 report_function stat_summary_report;

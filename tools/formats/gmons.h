@@ -35,6 +35,7 @@ struct gmon {
 	struct pmcimage_code
 	    code;	      /* widened to whole buckets, and all leaves */
 	uint64_t bucket_size; /* in bytes of code */
+	uint64_t origin;      /* the vaddr that gprof takes for 0 */
 	unsigned counter_size;
 	struct marks marks[MARK_KINDS];
 };
@@ -79,6 +80,13 @@ gmon_is_too_large(const struct gmon *gmon)
 {
 	return (gmon->code.end <= gmon->code.start ||
 	    gmon_buckets(gmon) > GMON_HISTOGRAM_MAX / gmon->counter_size);
+}
+
+/* gprof takes each section of a module to start at 0. */
+static inline bool
+gmon_confuses_gprof(const struct gmon *gmon)
+{
+	return (gmon->code.is_relocatable && gmon->code.sections > 1);
 }
 
 /* Whether a bucket has more samples than its counter can hold. */

@@ -47,7 +47,9 @@ gmon_lay_out(struct gmon *gmon, struct pmcimage *image)
 		code->start = leaves.all[0].from;
 	if (leaves.all[leaves.count - 1].from >= code->end)
 		code->end = leaves.all[leaves.count - 1].from + 1;
-	code->start -= code->start % UNIT;
+	if (code->is_relocatable && !gmon_confuses_gprof(gmon))
+		gmon->origin = code->start;
+	code->start -= (code->start - gmon->origin) % UNIT;
 	gmon->bucket_size = usual_bucket_size(code);
 	for (size_t i = 0; shared == 0 && i < leaves.count; i++)
 		while ((shared = is_shared(gmon, image, leaves.all[i].from)) >
@@ -105,6 +107,12 @@ put_number(struct text *text, const struct gmon *gmon, unsigned size,
 }
 
 static void
+put_address(struct text *text, const struct gmon *gmon, uint64_t vaddr)
+{
+	put_number(text, gmon, gmon->code.word_size, vaddr - gmon->origin);
+}
+
+static void
 put_header(struct text *text, const struct gmon *gmon)
 {
 	unsigned word = gmon->code.word_size;
@@ -112,8 +120,8 @@ put_header(struct text *text, const struct gmon *gmon)
 		    (size_t)2 * word + gmon_buckets(gmon) * gmon->counter_size,
 		VERSION, 0, gmon->counter_size == sizeof(uint64_t) ? 64 : 0 };
 
-	put_number(text, gmon, word, gmon->code.start);
-	put_number(text, gmon, word, gmon->code.end);
+	put_address(text, gmon, gmon->code.start);
+	put_address(text, gmon, gmon->code.end);
 	for (size_t i = 0; i < HEADER_FIELDS; i++)
 		put_number(text, gmon, sizeof(*fields), fields[i]);
 }
@@ -156,8 +164,8 @@ stat_gmon_write(struct text *text, const struct profile *profile,
 	put_header(text, gmon);
 	put_histogram(text, gmon);
 	for (size_t i = 0; i < arcs.count; i++) {
-		put_number(text, gmon, gmon->code.word_size, arcs.all[i].from);
-		put_number(text, gmon, gmon->code.word_size, arcs.all[i].to);
+		put_address(text, gmon, arcs.all[i].from);
+		put_address(text, gmon, arcs.all[i].to);
 		put_number(text, gmon, gmon->code.word_size, arcs.all[i].count);
 	}
 }

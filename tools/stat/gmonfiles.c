@@ -24,20 +24,42 @@ make_directory(char *path)
 }
 
 static int
-write_file(struct analysis *analysis, const struct profile *profile, char *path)
+write_file(const struct analysis *analysis, const struct profile *profile,
+    const char *format, const char *path)
 {
-	int status = make_directory(path);
 	struct output output;
+	int status = output_open(&output, path, &analysis->input);
 
-	if (status != EX_OK ||
-	    (status = output_open(&output, path, &analysis->input)) != EX_OK)
+	if (status != EX_OK)
 		return (status);
-	format_called("stat-gmon")
-	    ->write(&output.text, profile, &analysis->style);
-	if (analysis->request->verbosity > 0 &&
-	    gmon_overflows(analysis->stat.gmon))
-		warning("profile \"%s\" overflowed.", path);
+	format_called(format)->write(&output.text, profile, &analysis->style);
 	return (output_close(&output, true));
+}
+
+/* The path is that of the symbols, and is cut to that of the gmon file. */
+static int
+write_files(const struct analysis *analysis, const struct profile *profile,
+    char *path)
+{
+	const struct request *request = analysis->request;
+	int status = make_directory(path);
+
+	if (status == EX_OK && request->gmon_symbols)
+		status = write_file(analysis, profile, "stat-gmon-symbols",
+		    path);
+	*strrchr(path, '.') = '\0';
+	if (status != EX_OK ||
+	    (status = write_file(analysis, profile, "stat-gmon", path)) !=
+		EX_OK)
+		return (status);
+	if (request->verbosity > 0 && gmon_overflows(analysis->stat.gmon))
+		warning("profile \"%s\" overflowed.", path);
+	if (!request->gmon_symbols && gmon_confuses_gprof(analysis->stat.gmon))
+		warning(
+		    "profile \"%s\" is of a module with several code sections; "
+		    "for right names, use --gmon-symbols and gprof -S.",
+		    path);
+	return (EX_OK);
 }
 
 static int
@@ -67,11 +89,11 @@ gmon_files_write(struct analysis *analysis, const struct profile *profile)
 		char *path;
 
 		gmon_spell(event, gmon->event);
-		if (asprintf(&path, "%s/%s/%s",
+		if (asprintf(&path, "%s/%s/%s.sym",
 			directory == NULL ? "." : directory, event,
 			gmons->names[gmon->image]) < 0)
 			return (fail_memory());
-		status = write_file(analysis, profile, path);
+		status = write_files(analysis, profile, path);
 		free(path);
 	}
 	return (status);

@@ -158,6 +158,8 @@ const struct option_row request_rows[] = {
 	    INTO(verbosity, verbosity) },
 	{ NULL, 'v', NULL, "show all their rows",
 	    INTO(verbosity, verbosity) },
+	{ "gmon-symbols", 0, NULL, "write IMAGE.gmon.sym too, for gprof -S",
+	    INTO(flag, gmon_symbols) },
 	RECORDS('C', NULL), RECORDS('E', NULL), RECORDS('L', NULL),
 	RECORDS('N', NULL), RECORDS('U', NULL), RECORDS('W', NULL),
 	RECORDS('Z', NULL), RECORDS('d', NULL), RECORDS('O', ""),
@@ -222,9 +224,10 @@ request_check(const struct request *request)
 	if (has_addresses(request) && has_graphs(request))
 		return (fail_usage("-m and -a do not go with -G, -F or -g"));
 	if (!request->gmon &&
-	    (request->wide || request->gmon_directory != NULL))
-		return (fail_usage("-%c goes only with -g",
-		    request->wide ? 'e' : 'D'));
+	    (request->wide || request->gmon_symbols ||
+		request->gmon_directory != NULL))
+		return (
+		    fail_usage("-D, -e and --gmon-symbols go only with -g"));
 	if (request->gmon_directory != NULL)
 		return (check_directory(request->gmon_directory));
 	return (EX_OK);

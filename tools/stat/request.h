@@ -22,7 +22,7 @@ struct request {
 	struct options options;
 	const char *log, *gmon_directory;
 	const char *paths[PRODUCT_COUNT];
-	bool gmon, wide, top, leaf_addresses, leaf_offsets;
+	bool gmon, gmon_symbols, wide, top, leaf_addresses, leaf_offsets;
 	unsigned depth, verbosity;
 	double interval; /* in seconds */
 	struct tuning {
