@@ -588,7 +588,7 @@ const struct pmclog_part *pmclog_stream_part(const void *stream);
 /*
  * The cause of the last PMCLOG_ERROR. Only after DAMAGE, whose length is not
  * known, and after a later log's VERSION can more records follow. After
- * PMCLOG_EOF it is EMPTY, CUT_SHORT or no fault.
+ * PMCLOG_EOF it is EMPTY, CUT_SHORT, COMPRESSION or no fault.
  */
 const struct pmclog_error *pmclog_stream_error(const void *stream);
 

@@ -203,7 +203,10 @@ ending_of(const struct stream *stream)
 	struct pmclog_error ending = { PMCLOG_FAULT_NONE,
 		.offset = stream->framer.offset };
 
-	if (stream->framer.bytes.size > 0 && !stream->framer.in_damage)
+	if (stream->unpacker.decoder != NULL)
+		ending = (struct pmclog_error){ PMCLOG_FAULT_COMPRESSION,
+			.offset = ending.offset + stream->framer.bytes.size };
+	else if (stream->framer.bytes.size > 0 && !stream->framer.in_damage)
 		ending.fault = PMCLOG_FAULT_CUT_SHORT;
 	else if (ending.offset == 0)
 		ending.fault = PMCLOG_FAULT_EMPTY;

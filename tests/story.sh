@@ -58,3 +58,34 @@ form() {
 	ROOT=$FORMS symbols "/bin/${2:-$1}" 0x5000000-4
 	ROOT=$FORMS calls "/bin/${2:-$1}" 0x5000000
 }
+
+# two_cpus: an event on two CPUs, and 16 samples of /bin/pie in two threads.
+two_cpus() {
+	cat <<-END
+		$(opening)
+		pmcallocatedyn pmcid=0x100000 event=0x3c flags=0x80 rate=65536 text=cycles
+		$(pie 1 /bin/pie 0x5000000)
+		$(library 1 /lib/libwork.so.1 0x7000000)
+		callchain flags=1 pid=1 tid=10 pcs=leaf_a,walk.2,walk.1,main.3 count=5
+		callchain flags=1 pid=1 tid=10 pcs=leaf_a+8,compute.1,main.2 count=2
+		callchain flags=1 pid=1 tid=11 pcs=lib_inner,lib_work.1,parse.1,main.1
+		callchain flags=1 pid=1 tid=11 pmcid=0x100000 cpu=1 pcs=parse,main.1 count=4
+		callchain flags=1 pid=1 tid=11 pmcid=0x100000 cpu=1 pcs=leaf_a,parse.2,main.1 count=4
+	END
+}
+
+# strays: a sample with a name, 2 between functions, 4 in a file that is missing,
+# 8 in no image, and 16 with no address.
+strays() {
+	cat <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		map_in pid=1 start=0x70000000 text=/lib/absent.so
+		procexec pid=2 text=/bin/absent
+		callchain flags=1 pid=1 pcs=leaf_a,0x5001378,0x30,main.2
+		callchain flags=1 pid=1 pcs=0x5001376,main.2 count=2
+		callchain flags=1 pid=1 pcs=0x70000120,main.1 count=4
+		callchain flags=1 pid=1 pcs=0x6000000,main.1 count=8
+		callchain flags=1 pid=1 count=16
+	END
+}
