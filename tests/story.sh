@@ -62,7 +62,7 @@ form() {
 # two_cpus: an event on two CPUs, and 16 samples of /bin/pie in two threads.
 two_cpus() {
 	cat <<-END
-		$(opening)
+		$(opening step=1000)
 		pmcallocatedyn pmcid=0x100000 event=0x3c flags=0x80 rate=65536 text=cycles
 		$(pie 1 /bin/pie 0x5000000)
 		$(library 1 /lib/libwork.so.1 0x7000000)
@@ -78,7 +78,7 @@ two_cpus() {
 # 8 in no image, and 16 with no address.
 strays() {
 	cat <<-END
-		$(opening)
+		$(opening step=1000)
 		$(pie 1 /bin/pie 0x5000000)
 		map_in pid=1 start=0x70000000 text=/lib/absent.so
 		procexec pid=2 text=/bin/absent

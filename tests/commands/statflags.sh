@@ -90,7 +90,7 @@ test_a_wrong_command_line_is_explained() {
 		refused '-z takes a depth' -R log -G - -z "$value"
 		refused '-w takes seconds' -R log -T -w "$value"
 	done
-	for value in x 1x , 3-1 65536; do
+	for value in x 1x ',' 3-1 65536; do
 		refused '-c takes numbers' -R log -G - -c "$value"
 	done
 	refused '-f takes NAME=NUMBER' -R log -T -f threshold

@@ -22,9 +22,9 @@ known() {
 }
 
 # Those left out have inlined, demangled or missing names, or two events.
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case root status _; do
+tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case tree status _; do
 	case $case in *inlines | names | missing-* | two-events | split-debug) continue ;; esac
-	report "the graph of $case" known "$case" "$root" "$status"
+	report "the graph of $case" known "$case" "$tree" "$status"
 done
 
 test_each_counter_has_a_section_and_the_last_is_first() {

@@ -4,7 +4,7 @@
 # Starts the view on a pipe, which is descriptor 3.
 watch() {
 	mkfifo pipe
-	timeout 120 pmclog-stat -R pipe -r "$ROOT" -T -w 0.05 "$@" >out 2>err &
+	timeout 120 pmclog-stat -R pipe -r "$ROOT" -T -w 0.05 >out 2>err &
 	viewer=$!
 	exec 3>pipe
 }
@@ -92,8 +92,8 @@ piped() {
 	is out <expected
 }
 
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case root status _; do
-	report "$case is the same through a pipe" piped "$case" "$root" "$status"
+tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case tree status _; do
+	report "$case is the same through a pipe" piped "$case" "$tree" "$status"
 done
 
 test_each_drawing_has_the_samples_since_the_last() {

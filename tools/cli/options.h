@@ -35,7 +35,6 @@ struct option_row {
 	take_function *take;
 	size_t member; /* an offset in struct options */
 	unsigned least, most;
-	bool may_be_empty;
 };
 
 /* Which options a command has. */

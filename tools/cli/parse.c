@@ -66,7 +66,7 @@ row_of(const struct grammar *grammar, int code)
 static int
 apply(struct options *options, const struct option_row *row, char *text)
 {
-	if (row->argument != NULL && text[0] == '\0' && !row->may_be_empty)
+	if (row->argument != NULL && text[0] == '\0' && row->take != take_place)
 		return (fail_usage("%s needs a value that is not empty",
 		    option_spelling(row).text));
 	return (row->take((char *)options + row->member, row, text));

@@ -53,6 +53,20 @@ take_word(void *member, const struct option_row *row, char *text)
 }
 
 int
+take_place(void *member, const struct option_row *row, char *text)
+{
+	struct words *places = member;
+	int status = text[0] == '\0' ? EX_OK : take_word(member, row, text);
+
+	if (text[0] == '\0' || status != EX_OK)
+		return (status);
+	memmove(places->all + 1, places->all,
+	    (places->count - 1) * sizeof(*places->all));
+	places->all[0] = text;
+	return (EX_OK);
+}
+
+int
 take_path_pair(void *member, const struct option_row *row, char *text)
 {
 	const char *sign = strchr(text, '=');

@@ -51,12 +51,12 @@ gmon_lay_out(struct gmon *gmon, struct pmcimage *image)
 		gmon->origin = code->start;
 	code->start -= (code->start - gmon->origin) % UNIT;
 	gmon->bucket_size = usual_bucket_size(code);
-	for (size_t i = 0; shared == 0 && i < leaves.count; i++)
-		while ((shared = is_shared(gmon, image, leaves.all[i].from)) >
-		    0)
+	for (size_t i = 0; shared >= 0 && i < leaves.count; i++)
+		while (gmon->bucket_size > UNIT &&
+		    (shared = is_shared(gmon, image, leaves.all[i].from)) > 0)
 			gmon->bucket_size /= 2;
 	code->end += (code->start - code->end) % gmon->bucket_size;
-	return (shared == 0);
+	return (shared >= 0);
 }
 
 /* Takes the leaves of the next bucket that has any. Returns their samples. */
@@ -77,7 +77,8 @@ take_bucket(const struct gmon *gmon, struct marks *leaves, uint64_t *bucket)
 static uint64_t
 most_in(unsigned size)
 {
-	return (UINT64_MAX >> (64 - 8 * size));
+	return (size < sizeof(uint64_t) ? ((uint64_t)1 << 8 * size) - 1 :
+					  UINT64_MAX);
 }
 
 bool

@@ -7,7 +7,7 @@
 
 struct replay {
 	const struct profile *profile;
-	struct table cache; /* each chain counts the index of its stack */
+	struct table cache; /* each chain counts 1 + the index of its stack */
 	uint32_t *frames;
 };
 
@@ -40,17 +40,17 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 	const struct stack *all = replay->profile->stacks.all;
 	struct chain chain;
 	size_t size = chain_of(&chain, &replay->profile->trail.rules, sample);
-	uint32_t row = table_find(&replay->cache, &chain, size);
+	uint64_t known = table_count(&replay->cache, &chain, size);
 
-	if (row != TABLE_NO_ROW) {
-		*stack = &all[replay->cache.rows[row].count];
+	if (known > 0) {
+		*stack = &all[known - 1];
 		return (PMCLOG_FAULT_NONE);
 	}
 	if ((*stack = find_stack(replay, &chain, size)) == NULL)
 		return (PMCLOG_FAULT_CHANGED);
 	if (replay->cache.keys_size > CACHE_BYTES)
 		table_clear(&replay->cache);
-	if (table_add(&replay->cache, &chain, size, *stack - all) ==
+	if (table_add(&replay->cache, &chain, size, 1 + (*stack - all)) ==
 	    TABLE_NO_ROW)
 		return (PMCLOG_FAULT_MEMORY);
 	return (PMCLOG_FAULT_NONE);

@@ -48,7 +48,8 @@ static bool
 add_stack(struct builder *builder, const struct stack *stack)
 {
 	const struct tree_task *task = builder->task;
-	struct step step = { task->groups == NULL ? stack->group : 0 };
+	struct step step = { NO_PARENT,
+		task->groups == NULL ? stack->group : 0 };
 	uint32_t frames[PMCLOG_DEPTH_MAX], count;
 
 	if ((task->groups != NULL && !task->groups[stack->group]) ||
@@ -56,7 +57,8 @@ add_stack(struct builder *builder, const struct stack *stack)
 		!frame_has_file(&builder->frames->all[stack_leaf(stack)])))
 		return (true);
 	count = list_frames(builder, stack, frames);
-	builder->paths.rows[step.parent].count += stack->count;
+	step.parent = table_add(&builder->paths, &step, sizeof(step),
+	    stack->count);
 	for (uint32_t i = 0; i < count && step.parent != TABLE_NO_ROW; i++) {
 		step.frame = frames[task->to_callees ? count - 1 - i : i];
 		step.parent = table_add(&builder->paths, &step, sizeof(step),

@@ -82,21 +82,6 @@ take_cpus(void *member, const struct option_row *row, char *text)
 	return (EX_OK);
 }
 
-/* The last comes first, since pmcstat uses no other. An empty one is none. */
-static int
-take_place(void *member, const struct option_row *row, char *text)
-{
-	struct words *places = member;
-	int status = text[0] == '\0' ? EX_OK : take_word(member, row, text);
-
-	if (text[0] == '\0' || status != EX_OK)
-		return (status);
-	memmove(places->all + 1, places->all,
-	    (places->count - 1) * sizeof(*places->all));
-	places->all[0] = text;
-	return (EX_OK);
-}
-
 static int
 refuse(void *member, const struct option_row *row, char *text)
 {
@@ -151,9 +136,9 @@ const struct option_row request_rows[] = {
 	    INTO(last_ids, options.tids), 0, INT32_MAX },
 	{ NULL, 'r', "ROOT", "find the recording machine's files under ROOT,\n"
 	    "a directory or a tarball",
-	    INTO(place, options.roots), .may_be_empty = true },
+	    INTO(place, options.roots) },
 	{ NULL, 'k', "KERNELDIR", "seek the kernel and modules there first",
-	    INTO(place, options.kernel_dirs), .may_be_empty = true },
+	    INTO(place, options.kernel_dirs) },
 	{ NULL, 'q', NULL, "leave out the statistics",
 	    INTO(verbosity, verbosity) },
 	{ NULL, 'v', NULL, "show all their rows",
