@@ -28,7 +28,8 @@ struct bill {
 struct finder {
 	struct calls *calls;
 	const struct profile *profile;
-	uint32_t *function_of_frame;
+	uint32_t *first_frames; /* of each frame's function */
+	uint32_t *numbers;	/* of the same, or CALLS_ROOT until it is met */
 	struct table functions, items;
 	struct bill *bills; /* by stack */
 	uint32_t *rows;
@@ -164,23 +165,29 @@ charge_leaf(struct finder *finder, uint32_t function, const struct stack *stack)
 		    stack->group }));
 }
 
+static uint32_t
+function_of(struct finder *finder, uint32_t frame)
+{
+	const struct frame *first =
+	    &finder->profile->frames.all[finder->first_frames[frame]];
+
+	if (finder->numbers[frame] == CALLS_ROOT)
+		finder->numbers[frame] = add_function(finder,
+		    (struct function_key){ first }, 0);
+	return (finder->numbers[frame]);
+}
+
 static bool
 make_bill(struct finder *finder, const struct stack *stack, struct bill *bill)
 {
-	const struct frame *frames = finder->profile->frames.all;
 	uint32_t function = CALLS_ROOT;
 	bool ok = true;
 
 	bill->first = finder->row_count;
 	for (uint32_t i = stack_unbroken_from(stack, &finder->profile->frames);
-	     ok && i < stack->depth; i++) {
-		struct function_key key = {
-			&frames[finder->function_of_frame[stack->frames[i]]]
-		};
-
+	     ok && i < stack->depth; i++)
 		ok = charge_call(finder, &function,
-		    add_function(finder, key, 0), stack->group);
-	}
+		    function_of(finder, stack->frames[i]), stack->group);
 	ok = ok && charge_leaf(finder, function, stack);
 	bill->count = finder->row_count - bill->first;
 	return (ok);
@@ -214,20 +221,22 @@ calls_find(struct calls *calls, const struct profile *profile)
 {
 	struct finder finder = { calls, profile,
 		frames_functions(&profile->frames),
+		array_new(profile->frames.count, sizeof(uint32_t)),
 		.bills = array_new(profile->stacks.count, sizeof(struct bill)),
 		.samples = array_new(profile->groups.row_count,
 		    sizeof(uint64_t)) };
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 
 	*calls = (struct calls){ NULL };
-	if (finder.function_of_frame != NULL && finder.bills != NULL &&
-	    finder.samples != NULL &&
+	if (finder.first_frames != NULL && finder.numbers != NULL &&
+	    finder.bills != NULL && finder.samples != NULL &&
 	    add_function(&finder, (struct function_key){ NULL }, 0) ==
 		CALLS_ROOT)
 		error = profile_replay(profile, visit, &finder);
 	table_release(&finder.functions);
 	table_release(&finder.items);
-	free(finder.function_of_frame);
+	free(finder.first_frames);
+	free(finder.numbers);
 	free(finder.bills);
 	free(finder.rows);
 	free(finder.samples);

@@ -35,7 +35,8 @@ list_frames(const struct builder *builder, const struct stack *stack,
 		depth = task->depth;
 	frames[count++] = task->leaf_addresses ? leaf :
 						 builder->functions[leaf];
-	for (uint32_t i = 1; i < depth; i++) {
+	for (uint32_t i = 1; i < depth && !(task->direct_only && count > 1);
+	     i++) {
 		uint32_t frame = stack->frames[stack->depth - 1 - i];
 
 		if (builder->frames->all[frame].image != NULL)

@@ -18,6 +18,7 @@ struct node {
 struct tree_task {
 	uint32_t depth; /* frames to keep from the leaf on; 0 for all */
 	bool to_callees;
+	bool direct_only;    /* leaves and their direct callers */
 	bool leaf_addresses; /* each has a node */
 	bool needs_file;     /* samples whose leaf has none are left out */
 	/* The groups for one root. With none, each group has a root. */

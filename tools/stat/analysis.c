@@ -10,7 +10,7 @@
 #include "analysis.h"
 
 /* So many frames give enough return addresses to show a stale build. */
-#define LEAST_DEPTH 16
+#define LEAST_DEPTH 3
 
 static unsigned
 outputs_of(const struct request *request)
@@ -44,12 +44,18 @@ analysis_start(struct analysis *analysis, const struct request *request)
 	return (images_open(&analysis->images, options));
 }
 
+/* A key can switch the live view to whole chains. */
 static uint32_t
-depth_for(const struct request *request)
+depth_for(const struct analysis *analysis)
 {
-	if (request->top || request->paths[PRODUCT_CALLTREE] != NULL)
+	const struct request *request = analysis->request;
+	bool has_trees = (analysis->stat.outputs & (STAT_GRAPH | STAT_GMON)) !=
+	    0;
+
+	if (analysis->is_live || request->paths[PRODUCT_CALLTREE] != NULL)
 		return (0);
-	return (request->depth > LEAST_DEPTH ? request->depth : LEAST_DEPTH);
+	return (has_trees && request->depth > LEAST_DEPTH ? request->depth :
+							    LEAST_DEPTH);
 }
 
 struct pmclog_error
@@ -61,7 +67,7 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 	struct pmclog_error error = profile_build(profile,
 	    &(struct profile_task){ log, analysis->images, NULL,
 		&analysis->selection, { .by_symbol = true },
-		request->options.jobs, depth_for(request), true });
+		request->options.jobs, depth_for(analysis), true });
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);

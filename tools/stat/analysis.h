@@ -14,6 +14,7 @@ struct analysis {
 	struct selection selection;
 	struct stat_style stat;
 	struct style style;
+	bool is_live;
 
 	/* Of all that has been read so far. */
 	struct ledger ledger;

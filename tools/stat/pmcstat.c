@@ -66,9 +66,9 @@ read_log(struct analysis *analysis, struct request *request)
 		status = input_name(&analysis->input, log, &request->options);
 	if (status != EX_OK)
 		return (status);
-	return (is_live(request, &analysis->input) ?
-		analyze_live(analysis, log) :
-		analyze_whole(analysis, log));
+	analysis->is_live = is_live(request, &analysis->input);
+	return (analysis->is_live ? analyze_live(analysis, log) :
+				    analyze_whole(analysis, log));
 }
 
 static int
