@@ -27,6 +27,8 @@ test_o_takes_all_that_would_go_to_standard_output() {
 	[ ! -e first ]
 	is second <graph
 	is rest <statistics
+	pmcstat -q -G first -o rest
+	is rest </dev/null
 }
 
 test_outputs_are_the_same_together_as_alone() {
@@ -46,6 +48,23 @@ test_the_last_root_is_tried_first() {
 	pmcstat -r other -G -
 	has out leaf_z
 	has out lib_inner
+}
+
+# More than a pipe holds comes first, so the reader has started. The pipe stays open.
+test_an_interrupt_ends_a_pipe_and_its_samples_count() {
+	printf '%s\n' "$(opening)" 'callchain pcs=0x10 count=50000' | mklog >log
+	mkfifo pipe
+	{
+		cat log
+		kill -INT "$(cat pid)"
+		tail -c 80 log
+		exec sleep 200
+	} >pipe &
+	# shellcheck disable=SC2016 # the inner shell expands it
+	run 0 sh -c 'echo $$ >pid; exec pmclog-stat -R pipe -G -'
+	kill $!
+	has out '[50002 samples]'
+	has err 'WARNING: pipe: was interrupted'
 }
 
 test_an_archive_needs_no_root() {

@@ -44,8 +44,11 @@ void analysis_report(struct analysis *);
 
 void analysis_release(struct analysis *);
 
-/* These open the input, do the work, and return an exit status. */
-int analyze_whole(struct analysis *, const char *log);
-int analyze_live(struct analysis *, const char *log);
+/*
+ * These do the work, and return an exit status. The first takes an input that
+ * is open, and closes it; the second reads standard input.
+ */
+int analyze_whole(struct analysis *);
+int analyze_live(struct analysis *);
 
 #endif

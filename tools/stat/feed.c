@@ -2,10 +2,8 @@
 #include <sys/mman.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "tools/cli/message.h"
@@ -22,12 +20,9 @@
 #define SAMPLE_BYTES_MAX ((size_t)16 << 20)
 
 int
-feed_open(struct feed *feed, struct analysis *analysis, const char *log)
+feed_open(struct feed *feed, struct analysis *analysis)
 {
-	*feed = (struct feed){ analysis, STDIN_FILENO };
-	if (strcmp(log, "-") != 0 && (feed->fd = open(log, O_RDONLY)) < 0)
-		return (input_fail(&analysis->input,
-		    &(struct pmclog_error){ PMCLOG_FAULT_OPEN, errno }));
+	*feed = (struct feed){ analysis };
 	if ((feed->stream = pmclog_open(PMCLOG_FD_NONE)) == NULL)
 		return (fail_memory());
 	return (EX_OK);
@@ -141,7 +136,7 @@ static void
 read_more(struct feed *feed)
 {
 	char bytes[READ_SIZE];
-	ssize_t got = read(feed->fd, bytes, sizeof(bytes));
+	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (got < 0 && errno != EAGAIN && errno != EINTR)
 		feed_fail(feed,
@@ -211,7 +206,5 @@ feed_close(struct feed *feed)
 	profile_release(&feed->period);
 	backlog_release(&feed->backlog);
 	pmclog_close(feed->stream);
-	if (feed->fd != STDIN_FILENO)
-		close(feed->fd);
 	return (status != EX_OK ? status : feed->status);
 }

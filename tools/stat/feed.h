@@ -1,4 +1,4 @@
-/* Makes profiles of a log while it arrives. Times are in seconds. */
+/* Makes profiles of standard input while it arrives. Times are in seconds. */
 #ifndef STAT_FEED_H
 #define STAT_FEED_H
 
@@ -10,9 +10,9 @@
 
 struct feed {
 	struct analysis *analysis;
-	int fd;
 	uint64_t offset;
-	bool is_dry; /* fd has ended; before that, another log may follow one */
+	bool is_dry; /* the input has ended; before that, another log may follow
+			one */
 	void *stream;
 	struct backlog backlog;
 	struct profile period; /* for the caller to take away */
@@ -27,12 +27,12 @@ struct feed {
 };
 
 /* Returns an exit status. Only what has opened is to be closed. */
-int feed_open(struct feed *, struct analysis *, const char *log);
+int feed_open(struct feed *, struct analysis *);
 
 /* Ends the feed, if this is an error. */
 void feed_fail(struct feed *, struct pmclog_error);
 
-/* Takes some records. Call it if there is more, or if fd can be read. */
+/* Takes some records. Call it if there is more, or input is ready. */
 void feed_step(struct feed *, double now);
 
 /* Adds the samples so far to the period, but for those that may yet get a name.

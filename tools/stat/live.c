@@ -126,7 +126,7 @@ wait_until(struct live *live, double time)
 		[SOURCE_KEYS] = { live->screen.has_keys ? live->screen.keys :
 							  -1,
 		    POLLIN },
-		[SOURCE_LOG] = { live->feed.fd, POLLIN },
+		[SOURCE_LOG] = { STDIN_FILENO, POLLIN },
 	};
 	double left = live->feed.has_more ? 0 : time - now();
 
@@ -213,10 +213,10 @@ run(struct live *live, struct analysis *analysis)
 }
 
 int
-analyze_live(struct analysis *analysis, const char *log)
+analyze_live(struct analysis *analysis)
 {
 	struct live live = { .signals = -1 };
-	int status = feed_open(&live.feed, analysis, log), flaws;
+	int status = feed_open(&live.feed, analysis), flaws;
 
 	if (status != EX_OK)
 		return (status);

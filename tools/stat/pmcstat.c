@@ -1,4 +1,6 @@
 /* The first form: decides between recording, a whole log and the live view. */
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +10,7 @@
 
 #include "analysis.h"
 #include "forms.h"
+#include "interrupt.h"
 #include "listen.h"
 
 static bool
@@ -37,12 +40,11 @@ cut_kernel_name(char *path, const struct words *roots)
 
 /* Other outputs need the whole log, so beside them the view is drawn once. */
 static bool
-is_live(const struct request *request, const struct input *input)
+is_live(const struct request *request)
 {
-	mode_t mode = input->status.st_mode;
 	bool has_others = request->gmon;
 
-	if (!request->top || !(S_ISFIFO(mode) || S_ISSOCK(mode)))
+	if (!request->top)
 		return (false);
 	for (size_t i = 0; i < PRODUCT_COUNT; i++)
 		has_others |= request->paths[i] != NULL;
@@ -53,22 +55,47 @@ is_live(const struct request *request, const struct input *input)
 }
 
 static int
+open_as_standard_input(const struct input *input)
+{
+	int fd = open(input->name, O_RDONLY);
+
+	if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
+		return (input_fail(input,
+		    &(struct pmclog_error){ PMCLOG_FAULT_OPEN, errno }));
+	if (fd != STDIN_FILENO)
+		close(fd);
+	return (EX_OK);
+}
+
+/* Any pipe or connection is read as standard input. */
+static int
 read_log(struct analysis *analysis, struct request *request)
 {
+	struct options *options = &request->options;
+	struct input *input = &analysis->input;
 	const char *log = request->log;
 	int status = EX_OK;
 
 	if (is_address(log)) {
-		status = listen_at(request->options.input_name = log);
+		status = listen_at(options->input_name = log);
 		log = "-";
 	}
-	if (status == EX_OK)
-		status = input_name(&analysis->input, log, &request->options);
-	if (status != EX_OK)
+	if (status != EX_OK ||
+	    (status = input_name(input, log, options)) != EX_OK)
 		return (status);
-	analysis->is_live = is_live(request, &analysis->input);
-	return (analysis->is_live ? analyze_live(analysis, log) :
-				    analyze_whole(analysis, log));
+	if (!S_ISFIFO(input->status.st_mode) &&
+	    !S_ISSOCK(input->status.st_mode)) {
+		status = input_open(input, log, options);
+		return (status != EX_OK ? status : analyze_whole(analysis));
+	}
+	options->input_name = input->name;
+	if (strcmp(log, "-") != 0 &&
+	    (status = open_as_standard_input(input)) != EX_OK)
+		return (status);
+	if ((analysis->is_live = is_live(request)))
+		return (analyze_live(analysis));
+	status = input_open_until_interrupt(input, options);
+	return (status != EX_OK ? status : analyze_whole(analysis));
 }
 
 static int

@@ -11,10 +11,10 @@
 #include "gmonfiles.h"
 #include "screen.h"
 
-/* The records or the top view, the products, and the statistics. */
-#define JOBS_MAX (1 + PRODUCT_COUNT + 1)
+/* The records or the top view, the products, the statistics, and -o. */
+#define JOBS_MAX (1 + PRODUCT_COUNT + 2)
 
-/* A format, and where it goes. */
+/* A format, and where it goes. With none, it only has the file made. */
 struct job {
 	const struct format *format;
 	const char *path;
@@ -33,7 +33,9 @@ add_job(struct plan *plan, const struct request *request, const char *format,
 {
 	if (is_standard_output(path))
 		path = request->options.output;
-	plan->jobs[plan->count++] = (struct job){ format_called(format),
+	plan->jobs[plan->count++] = (struct job){ format == NULL ?
+		    NULL :
+		    format_called(format),
 		path == NULL ? "-" : path };
 }
 
@@ -59,6 +61,8 @@ plan_for(const struct request *request)
 			add_job(&plan, request, names[i], request->paths[i]);
 	if (analyzes && request->verbosity > 0)
 		add_job(&plan, request, "stat-statistics", NULL);
+	if (request->options.output != NULL)
+		add_job(&plan, request, NULL, NULL);
 	return (plan);
 }
 
@@ -103,7 +107,7 @@ write_file(struct analysis *analysis, const struct profile *profile,
 		if (strcmp(job->path, path) != 0)
 			continue;
 		job->is_done = true;
-		if (error.fault == PMCLOG_FAULT_NONE)
+		if (error.fault == PMCLOG_FAULT_NONE && job->format != NULL)
 			error = write_format(&output.text, analysis, profile,
 			    job->format);
 	}
@@ -136,17 +140,13 @@ write_all(struct analysis *analysis, const struct profile *profile)
 
 /* A damaged log gives what it has, and then its status. */
 int
-analyze_whole(struct analysis *analysis, const char *log)
+analyze_whole(struct analysis *analysis)
 {
-	const struct options *options = &analysis->request->options;
 	bool analyzes = request_analyzes(analysis->request);
-	int status = input_open(&analysis->input, log, options), flaws;
+	int status = EX_OK, flaws = input_report_flaws(&analysis->input);
 	struct profile profile = { NULL };
 	struct pmclog_error error;
 
-	if (status != EX_OK)
-		return (status);
-	flaws = input_report_flaws(&analysis->input);
 	analysis_report_gaps(analysis);
 	if (analyzes) {
 		error = analysis_profile(analysis, &profile, 0);
