@@ -21,6 +21,8 @@ test_a_build_id_that_differs_withholds_names() {
 	END
 	printf '%s\n' 'leaf_a 1' 'pie+0x1354 2' | stacks_are -q
 	has err "warning: $ROOT/bin/pie is a stale build and is not used"
+	gzip <log | run 0 pmclog-stat -R - -r "$ROOT" -T
+	has out 'Samples: 3 (100.0%) , 2 unresolved'
 }
 
 test_a_later_root_may_have_the_build() {
@@ -54,6 +56,8 @@ test_the_header_gives_the_kernels_build_id() {
 	with_kernel_id 00112233445566778899aabbccddeeff00112233
 	lacks out fork_exit
 	has err 'is another build: the log gives another build id'
+	gzip <log | run 0 pmclog-stat -R - -r "$ROOT" -T
+	has err "WARNING: Cannot open \"/boot/kernel/kernel\": $ROOT/boot/kernel/kernel is another build"
 }
 
 # stale FORM OTHER [KEY=VALUE]

@@ -83,6 +83,16 @@ test_callgrind_annotate_has_the_true_counts() {
 	echo '7 0 leaf_a' | is counts
 }
 
+test_many_long_chains_are_all_counted() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 count=9000 stride=1 pcs=0x6000000,$(yes walk.1 | head -n 511 | paste -s -d , -)
+	END
+	pmcstat -q -F -
+	has out "0x13f0 30 $((9000 * 510))"
+}
+
 test_a_chain_ends_in_no_image_but_every_leaf_counts() {
 	strays | mklog >log
 	pmcstat -q -F -

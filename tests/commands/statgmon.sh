@@ -67,6 +67,18 @@ test_a_file_has_a_header_buckets_and_arcs() {
 	[ "$(wc -c <$file)" -eq 1032 ]
 }
 
+test_the_span_has_every_leaf_and_no_arc_leaves_the_image() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		$(library 1 /lib/libwork.so.1 0x7000000)
+		callchain flags=1 pid=1 pcs=0x5001340,lib_work.1 count=2
+	END
+	pmcstat -g
+	[ "$(words cycles/pie.gmon 0 8 2) $(words cycles/pie.gmon 40 2 2)" = '1340 1540 2 0' ]
+	[ "$(wc -c <cycles/pie.gmon)" -eq $((40 + 0x200 / 2)) ]
+}
+
 test_a_bucket_is_halved_while_two_functions_share_it() {
 	ROOT=$TOP/testdata/roots/arm64
 	for leaf in leaf_a leaf_b; do

@@ -115,6 +115,41 @@ test_each_drawing_has_the_samples_since_the_last() {
 	echo '#exec/elf 1 #samples/total 2' | is statistics
 }
 
+test_a_later_drawing_can_show_a_stale_build() {
+	watch
+	tell "$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a"
+	await out leaf_a
+	tell 'callchain flags=1 pid=1 pcs=leaf_b,walk,parse
+		callchain flags=1 pid=1 pcs=leaf_b,main'
+	finish
+	has err "WARNING: $ROOT/bin/pie may be a stale build"
+	pmcstat -m pcs
+	has err 'may be a stale build'
+}
+
+test_another_log_may_follow_a_closed_one_with_other_counters() {
+	printf '%s\n' "$(two_cpus)" closelog | mklog >first
+	mklog >second <<-END
+		initialize cputype=0x98
+		pmcallocate pmcid=5 event=0x6a
+		pmcallocatedyn pmcid=0 event=0x3c text=cycles
+		callchain pmcid=5 pcs=1 count=12
+		callchain pcs=1 count=4
+	END
+	cat first second | run 0 pmclog-stat -R - -r "$ROOT" -T -w 1000
+	has out 'PMC: [cycles] Samples: 20 (62.5%) , 4 unresolved'
+	gzip <second | run 0 pmclog-stat -R - -T --event-name 0x6a=stalls
+	has out 'PMC: [stalls] Samples: 12 '
+	watch
+	cat first >&3
+	await out leaf_a
+	cat second >&3
+	finish
+	has out '#samples/total                           32'
+}
+
 test_a_sample_whose_process_never_shows_is_unresolved_in_the_end() {
 	watch
 	tell "$(opening)
@@ -149,10 +184,11 @@ test_a_long_pipe_loses_nothing() {
 				sysexit pid=$pid"
 		done
 		echo 'callchain flags=1 pid=1 pcs=lib_inner count=100000'
+		echo 'callchain flags=1 pid=99999 pcs=1 count=500000'
 		two_cpus
 	} | mklog >log
 	pmcstat -T
-	has out 'Samples: 1000032 (100.0%) , 0 unresolved'
+	has out 'Samples: 1500032 (100.0%) , 500000 unresolved'
 	mv out expected
 	gzip -1 <log | run 0 pmclog-stat -R - -r "$ROOT" -T -w 1000
 	is out <expected

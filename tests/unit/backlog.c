@@ -110,7 +110,7 @@ TEST(a_sample_after_an_exit_waits_for_the_next_process)
 TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
 {
 	start();
-	for (int pid = 1; pid <= 6; pid++)
+	for (int pid = 1; pid <= 7; pid++)
 		arrive(RECORD(MAP_IN, .pid = pid, .text = "/a"), 0);
 	/* 1 has a grandchild, and 2 a child that runs another program. */
 	arrive(RECORD(PROCFORK, .pid = 1, .child = 11), 0);
@@ -120,14 +120,15 @@ TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
 	arrive(RECORD(SYSEXIT, .pid = 11), 0);
 	for (int pid = 1; pid <= 3; pid++)
 		arrive(RECORD(SYSEXIT, .pid = pid), 0);
-	/* 4 lives on, 5 is used again with no exit, and 6 dies at the end. */
+	/* 4 lives on, 5 is used again with no exit, and 6 and 7 end late. */
 	arrive(RECORD(PROCFORK, .pid = 4, .child = 5), 0);
 	churn(BACKLOG_RECENT / 2 - 100);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 2 3 4 5 6");
-	churn(BACKLOG_RECENT);
+	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 2 3 4 5 6 7");
+	churn(BACKLOG_RECENT + BACKLOG_RECENT / 4);
 	arrive(RECORD(SYSEXIT, .pid = 6), 0);
+	arrive(RECORD(PROCFORK, .pid = 4, .child = 7), 0);
 	churn(BACKLOG_RECENT / 2 - 100);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4 6");
+	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4 6 7");
 	assert_string_equal(cut_pids(PMCLOG_TYPE_PROCEXEC, 0), "21");
 	churn(4 * BACKLOG_RECENT);
 	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4");

@@ -278,6 +278,35 @@ TEST(keys_choose_the_view)
 	await(&terminal, "Key: \\x1b => the keys are");
 }
 
+TEST(a_path_is_whole_and_adds_up_its_functions)
+{
+	uint64_t pcs[20] = { LEAF_A };
+
+	for (size_t i = 1; i < COUNT_OF(pcs); i++)
+		pcs[i] = i + 1 < COUNT_OF(pcs) ? IN_WALK : IN_COMPUTE;
+	start_totals();
+	for (int i = 0; i < 30; i++)
+		add(unsent,
+		    RECORD(CALLCHAIN, .time = 9, .pid = 1,
+			.flags = PMCLOG_SAMPLE_USER, .pcs = pcs + (i < 10),
+			.depth = COUNT_OF(pcs) - (i < 10)));
+	send_log();
+	type(&terminal, "n");
+	await(&terminal, "CALLTREE\n 60.0 compute@pie walk walk ");
+	await(&terminal, "walk(20.0%) leaf_a(40.0%) \n");
+}
+
+TEST(a_new_log_may_lack_the_counter_that_is_shown)
+{
+	start_totals();
+	type(&terminal, "pcd");
+	await(&terminal, "PMC: [stalls] Samples: 0 ");
+	add(unsent, RECORD(INITIALIZE, .cputype = SKYLAKE));
+	add(unsent, RECORD(PMCALLOCATEDYN, .text = "misses"));
+	send_log();
+	await(&terminal, "PMC: [misses]");
+}
+
 TEST(colour_gives_way_to_bold)
 {
 	start_totals();
@@ -292,6 +321,8 @@ TEST(colour_gives_way_to_bold)
 TEST(the_last_drawing_stays_when_the_log_ends)
 {
 	start_totals();
+	type(&terminal, " cd");
+	await(&terminal, "deltas\n");
 	close(feed);
 	feed = -1;
 	await_end("Ended with status 0");
@@ -341,6 +372,8 @@ RUN_TESTS(LIVE(it_updates_in_place_and_quits_on_q),
     LIVE(it_follows_the_size_even_while_paused),
     LIVE(totals_go_on_through_a_pause_until_deltas_are_chosen),
     LIVE(keys_choose_the_counter), LIVE(keys_choose_the_view),
+    LIVE(a_path_is_whole_and_adds_up_its_functions),
+    LIVE(a_new_log_may_lack_the_counter_that_is_shown),
     LIVE(colour_gives_way_to_bold),
     LIVE(the_last_drawing_stays_when_the_log_ends),
     LIVE(signals_leave_the_terminal_as_it_was),
