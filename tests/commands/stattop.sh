@@ -135,11 +135,13 @@ test_another_log_may_follow_a_closed_one_with_other_counters() {
 		initialize cputype=0x98
 		pmcallocate pmcid=5 event=0x6a
 		pmcallocatedyn pmcid=0 event=0x3c text=cycles
-		callchain pmcid=5 pcs=1 count=12
+		$(kernel)
+		callchain pmcid=5 pcs=cpu_idle count=12
 		callchain pcs=1 count=4
 	END
 	cat first second | run 0 pmclog-stat -R - -r "$ROOT" -T -w 1000
 	has out 'PMC: [cycles] Samples: 20 (62.5%) , 4 unresolved'
+	lacks out cpu_idle
 	gzip <second | run 0 pmclog-stat -R - -T --event-name 0x6a=stalls
 	has out 'PMC: [stalls] Samples: 12 '
 	watch
