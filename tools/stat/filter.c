@@ -44,8 +44,7 @@ static const struct option_row rows[] = {
 };
 /* clang-format on */
 
-/* Inverted, the ids pass themselves; or else the others do, which are to be
- * freed. */
+/* Inverted, the ids pass. Or else all others do, which are to be freed. */
 static bool
 pass_ids(struct ranges *passed, const struct ranges *ids, bool inverted)
 {
@@ -103,17 +102,16 @@ write_records(const struct input *input, const struct selection *selection,
     const struct options *options)
 {
 	struct extract extract = extract_of_samples(selection);
-	struct pmclog_error error;
 	struct output output;
+	struct listing listing = { &output.text,
+		format_called(options->json ? "json" : "log"),
+		{ .log = input->log }, &extract };
+	struct pmclog_error error;
 	int status = output_open(&output, options->operands.all[1], input);
 
 	if (status != EX_OK)
 		return (status);
-	error = listing_in_file_order(&(struct listing){ &output.text,
-					  format_called(options->json ? "json" :
-									"log"),
-					  { .log = input->log }, &extract },
-	    options->jobs);
+	error = listing_in_file_order(&listing, options->jobs);
 	return (output_conclude(&output, input, &error));
 }
 

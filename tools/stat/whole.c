@@ -31,12 +31,12 @@ static void
 add_job(struct plan *plan, const struct request *request, const char *format,
     const char *path)
 {
+	struct job *job = &plan->jobs[plan->count++];
+
 	if (is_standard_output(path))
 		path = request->options.output;
-	plan->jobs[plan->count++] = (struct job){ format == NULL ?
-		    NULL :
-		    format_called(format),
-		path == NULL ? "-" : path };
+	job->format = format == NULL ? NULL : format_called(format);
+	job->path = path == NULL ? "-" : path;
 }
 
 static struct plan
