@@ -156,6 +156,14 @@ table_find(const struct table *table, const void *key, size_t size)
 	return (find(table, key, size, hash_of(key, size))->row_plus_one - 1);
 }
 
+uint64_t
+table_count(const struct table *table, const void *key, size_t size)
+{
+	uint32_t row = table_find(table, key, size);
+
+	return (row == TABLE_NO_ROW ? 0 : table->rows[row].count);
+}
+
 void
 table_clear(struct table *table)
 {

@@ -45,13 +45,7 @@ bool table_merge(struct table *, const struct table *, uint32_t *rows);
 uint32_t table_find(const struct table *, const void *key, size_t size);
 
 /* The count of a key, or 0 if it has no row. */
-static inline uint64_t
-table_count(const struct table *table, const void *key, size_t size)
-{
-	uint32_t row = table_find(table, key, size);
-
-	return (row == TABLE_NO_ROW ? 0 : table->rows[row].count);
-}
+uint64_t table_count(const struct table *, const void *key, size_t size);
 
 /* It lasts until the next addition, and is aligned as the sizes are. */
 static inline const void *
