@@ -33,8 +33,7 @@ wind_down(int number)
 int
 input_open_until_interrupt(struct input *input, const struct options *options)
 {
-	const struct sigaction action = { .sa_handler = wind_down,
-		.sa_flags = SA_RESTART };
+	const struct sigaction action = { .sa_handler = wind_down };
 	struct sigaction interrupt, timer;
 	int status;
 
