@@ -13,14 +13,6 @@
 #include "cli/warnings.h"
 #include "formats/formats.h"
 
-static const char *
-base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return (slash == NULL ? path : slash + 1);
-}
-
 /* The extension before that of any compression, or else a flame graph's. */
 static const char *
 extension_of(const char *path, char *extension, size_t size)

@@ -24,8 +24,7 @@ report(const struct input *input, struct pmcimage_set *images,
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->report(&output.text, &survey,
 		    &(struct style){ input->title, options->rows });
-	status = output_close(&output, error.fault == PMCLOG_FAULT_NONE);
-	if (status == EX_OK && (status = input_fail(input, &error)) == EX_OK)
+	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		warnings_print(&survey.review, images, false);
 	survey_release(&survey);
 	return (status);

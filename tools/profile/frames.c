@@ -48,12 +48,11 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 static char *
 with_line(char *label, struct pmcimage_position position)
 {
-	const char *slash = strrchr(position.file, '/');
 	char *name;
 
 	if (label == NULL ||
 	    asprintf(&name, "%s (%s:%" PRIu32 ")", label,
-		slash == NULL ? position.file : slash + 1, position.line) < 0)
+		base_name(position.file), position.line) < 0)
 		name = NULL;
 	free(label);
 	return (name);

@@ -5,6 +5,7 @@
 #include "compat/array.h"
 
 #include "names.h"
+#include "naming.h"
 
 struct id {
 	uint32_t part;
@@ -96,11 +97,7 @@ number_of(struct names *names, const char *text)
 static const char *
 program_name(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	if (slash != NULL)
-		return (slash + 1);
-	return (strcmp(path, "unknown") == 0 ? "" : path);
+	return (strcmp(path, "unknown") == 0 ? "" : base_name(path));
 }
 
 static bool

@@ -42,9 +42,7 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 			.start = PMCIMAGE_NO_START
 		};
 	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
-		frames[0].start = place.image == NULL && !naming->by_symbol ?
-		    0 :
-		    place.vaddr + place.is_return;
+		frames[0].start = place.vaddr + place.is_return;
 	for (int i = 0; i < count && naming->no_demangle; i++)
 		frames[i].name = frames[i].symbol;
 	return (count);
