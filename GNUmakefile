@@ -13,7 +13,7 @@ ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBS := -ldwarf -liberty -lelf -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
+LIBS := -ldwarf -liberty -lelf -larchive -lz -llzma -lzstd -lbz2 -lm $(HOST_LIBS)
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(HOST_CPUS)

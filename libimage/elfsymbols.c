@@ -113,8 +113,8 @@ take_symbol(struct table *table, const GElf_Sym *entry, struct symbols *symbols)
 		symbol.source = table->source;
 	if (header->e_type == ET_REL)
 		symbol.start += section->vaddr;
-	if (header->e_machine == EM_ARM)
-		symbol.start &= ~(uint64_t)1; /* the bit marks Thumb code */
+	symbol.is_thumb = header->e_machine == EM_ARM && symbol.start % 2 != 0;
+	symbol.start -= symbol.is_thumb;
 	if (symbol.name[0] == '\0' || is_marker(&symbol) ||
 	    symbol.start < section->vaddr)
 		return (true);

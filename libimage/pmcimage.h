@@ -128,10 +128,20 @@ struct pmcimage_code {
 	bool big_endian;
 	bool is_relocatable; /* so its file has each section at 0 */
 	uint32_t sections;
+	uint64_t offset; /* of start, in the file */
+	uint64_t lowest; /* the vaddr of all that is loaded, code or not */
 };
 
 /* Returns 1, or 0 if the image has no such file that can be read. */
 int pmcimage_code_of(struct pmcimage *, struct pmcimage_code *);
+
+/*
+ * For a disassembler, fills an empty file with an ELF file that has only the
+ * code from start to end, or to the end of its section. Returns 1, or 0 if the
+ * image's file has no such code that can be read.
+ */
+int pmcimage_write_excerpt(struct pmcimage *, uint64_t start, uint64_t end,
+    int fd);
 
 /*
  * Returns 1 and the symbol that covers vaddr, as the linker has it, or 0 if

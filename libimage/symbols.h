@@ -24,6 +24,7 @@ struct symbol {
 	uint64_t start, size;
 	enum visibility visibility;
 	enum symbol_type type;
+	bool is_thumb;
 
 	/* With no size. */
 	uint64_t limit;	     /* the end of its section */

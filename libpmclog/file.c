@@ -46,7 +46,7 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 
 	if (in_place)
 		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	else if ((file->fd = spool(fd, &error)) < 0)
+	else if ((file->fd = spool(fd, file->watcher, &error)) < 0)
 		return (error);
 	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		return (system_error(PMCLOG_FAULT_OPEN, errno));
@@ -116,7 +116,8 @@ load(struct pmclog_file *file, int fd, bool in_place)
 }
 
 static struct pmclog_file *
-open_file(int fd, bool in_place, struct pmclog_error *error)
+open_file(int fd, bool in_place, struct pmclog_watcher watcher,
+    struct pmclog_error *error)
 {
 	struct pmclog_file *file = calloc(1, sizeof(*file));
 
@@ -124,6 +125,7 @@ open_file(int fd, bool in_place, struct pmclog_error *error)
 	if (file == NULL)
 		return (NULL);
 	file->fd = -1;
+	file->watcher = watcher;
 	*error = load(file, fd, in_place);
 	if (error->fault == PMCLOG_FAULT_NONE)
 		return (file);
@@ -132,7 +134,8 @@ open_file(int fd, bool in_place, struct pmclog_error *error)
 }
 
 struct pmclog_file *
-pmclog_file_fdopen(int fd, struct pmclog_error *error)
+pmclog_file_fdopen_watched(int fd, struct pmclog_watcher watcher,
+    struct pmclog_error *error)
 {
 	struct stat status = { 0 };
 	struct pmclog_file *file;
@@ -144,12 +147,19 @@ pmclog_file_fdopen(int fd, struct pmclog_error *error)
 	}
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0 &&
 	    !is_compressed_at(fd, 0)) {
-		file = open_file(fd, true, error);
+		file = open_file(fd, true, watcher, error);
 		if (file == NULL || !hides_compressed_log(file))
 			return (file);
 		pmclog_file_close(file);
 	}
-	return (open_file(fd, false, error));
+	return (open_file(fd, false, watcher, error));
+}
+
+struct pmclog_file *
+pmclog_file_fdopen(int fd, struct pmclog_error *error)
+{
+	return (pmclog_file_fdopen_watched(fd, (struct pmclog_watcher){ NULL },
+	    error));
 }
 
 struct pmclog_file *

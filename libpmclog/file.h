@@ -50,6 +50,7 @@ struct pmclog_file {
 	size_t flaw_count;
 	struct counters counters;
 	struct pending_header header;
+	struct pmclog_watcher watcher;
 };
 
 /* The first pass: calls the two below, in file order. */

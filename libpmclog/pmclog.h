@@ -290,6 +290,22 @@ struct pmclog_file *pmclog_file_open(const char *path, struct pmclog_error *);
 struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *);
 void pmclog_file_close(struct pmclog_file *);
 
+enum pmclog_phase {
+	PMCLOG_PHASE_COPY,
+	PMCLOG_PHASE_SCAN
+};
+
+/* Is told now and then of the bytes done, and of the whole if that is known. */
+struct pmclog_watcher {
+	void (*tell)(void *context, enum pmclog_phase, uint64_t done,
+	    uint64_t whole);
+	void *context;
+};
+
+/* As pmclog_file_fdopen(). It tells the watcher on the calling thread. */
+struct pmclog_file *pmclog_file_fdopen_watched(int fd, struct pmclog_watcher,
+    struct pmclog_error *);
+
 /*
  * Supply what a log does not say, before any reader starts. The first names the
  * events of a number, and the second gives a rate to the parts that have none.

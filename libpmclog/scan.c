@@ -43,11 +43,15 @@ sees_end(const struct scan *scan)
 static void
 want(struct scan *scan, size_t size)
 {
+	const struct pmclog_watcher *watcher = &scan->file->watcher;
 	uint64_t left = scan->file->size - scan->offset;
 	ssize_t got;
 
 	if (scan->size >= size || sees_end(scan))
 		return;
+	if (watcher->tell != NULL)
+		watcher->tell(watcher->context, PMCLOG_PHASE_SCAN, scan->offset,
+		    scan->file->size);
 	size = left < sizeof(scan->buffer) ? left : sizeof(scan->buffer);
 	got = io_read_at(scan->file->fd, scan->buffer, size,
 	    scan->file->base + scan->offset);

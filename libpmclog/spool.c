@@ -1,4 +1,6 @@
 /* Copies what the unpacker gives to a nameless file, within limits. */
+#include <sys/stat.h>
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -13,7 +15,8 @@
 
 struct copy {
 	int from;
-	uint64_t taken; /* bytes */
+	uint64_t taken, size; /* in bytes; a pipe has size 0 */
+	struct pmclog_watcher watcher;
 	struct scratch to;
 	struct unpacker unpacker;
 	uint8_t buffer[2 * FOREIGN_WINDOW];
@@ -34,6 +37,9 @@ read_more(struct copy *copy)
 	unpacker->input.size += got;
 	unpacker->at_end = got == 0;
 	copy->taken += got;
+	if (copy->watcher.tell != NULL)
+		copy->watcher.tell(copy->watcher.context, PMCLOG_PHASE_COPY,
+		    copy->taken, copy->size);
 	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
 }
 
@@ -85,8 +91,9 @@ copy_all(struct copy *copy)
 }
 
 int
-spool(int fd, struct pmclog_error *error)
+spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error)
 {
+	struct stat status;
 	struct scratch to;
 	struct copy *copy;
 
@@ -98,6 +105,9 @@ spool(int fd, struct pmclog_error *error)
 	if ((copy = calloc(1, sizeof(*copy))) != NULL) {
 		copy->from = fd;
 		copy->to = to;
+		copy->watcher = watcher;
+		if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+			copy->size = status.st_size;
 		*error = copy_all(copy);
 		unpacker_release(&copy->unpacker);
 		free(copy);

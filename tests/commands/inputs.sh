@@ -70,7 +70,7 @@ test_a_wrong_command_line_is_explained() {
 	each 64 '-o needs a value' "$DEMO" -o
 	each 64 "--jobs takes a number from 1 to 1024, not '0'" --jobs 0 "$DEMO"
 	each 64 '--output may be given only once' -o a.txt -o b.txt "$DEMO"
-	each 64 '' "$DEMO" "$DEMO"
+	COMMANDS=${COMMANDS% pmcgraph} each 64 'takes one log' "$DEMO" "$DEMO"
 	each 64 ''
 	run 64 pmcgraph "$DEMO" -f pie
 	has err "unknown format 'pie'"

@@ -130,7 +130,7 @@ test_a_profile_shows_the_event_with_most_selected_samples() {
 	has err 'showing cycles'
 	echo '[unknown] 2' | stacks_are -e cycles --invert
 	echo '[unknown] 1' | stacks_are -e cycles --pid 12
-	has err "selected 1 of the event's 4 samples"
+	has err 'left out of 4 samples: 3 by --pid'
 	run 65 pmcgraph log --pid 13 -o out.svg
 	has err 'has no samples that pass the selectors'
 	[ ! -e out.svg ]

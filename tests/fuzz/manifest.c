@@ -83,9 +83,8 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (log == NULL)
 		return (0);
 	task.images = pmcimage_set_new();
-	task.event = pmclog_file_event(log, 0);
 	REQUIRE(profile_build(&profile, &task).fault == PMCLOG_FAULT_NONE);
-	REQUIRE(profile.samples == task.event->samples);
+	REQUIRE(profile.samples == pmclog_file_event(log, 0)->samples);
 	REQUIRE(pmcimage_set_pack(task.images, log, "log", discard, NULL,
 		    &failed) == 0);
 	profile_release(&profile);

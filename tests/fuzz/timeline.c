@@ -34,15 +34,20 @@ static uint64_t
 count_stacks(const struct pmclog_file *log, struct pmcimage_set *images,
     const struct pmclog_event *event, const struct selection *selection)
 {
+	uint32_t *series = calloc(pmclog_file_events(log), sizeof(*series));
 	struct profile profile;
 	uint64_t samples;
 
+	REQUIRE(series != NULL);
+	for (size_t i = 0; i < pmclog_file_events(log); i++)
+		series[i] = i == event->index ? 0 : NO_SERIES;
 	REQUIRE(profile_build(&profile,
-		    &(struct profile_task){ log, images, event, selection,
-			{ .lines = true }, 1 })
+		    &(struct profile_task){ log, images, series, selection,
+			{ .lines = true }, 1, .facets = FACETS_OF_NAMES })
 		    .fault == PMCLOG_FAULT_NONE);
 	samples = profile.samples;
 	profile_release(&profile);
+	free(series);
 	return (samples);
 }
 

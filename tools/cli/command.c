@@ -8,6 +8,7 @@
 #include "command.h"
 #include "message.h"
 #include "output.h"
+#include "progress.h"
 
 static void
 put_option(struct text *text, const struct option_row *row)
@@ -42,13 +43,27 @@ put_options(struct text *text, const char *heading, struct syntax syntax)
 }
 
 static void
+put_own_options(struct text *text, const struct command *command)
+{
+	for (size_t i = 0; command->own_headings[i] != NULL; i++) {
+		text_printf(text, "\n%s:\n", command->own_headings[i]);
+		for (const struct option_row *row = command->own_rows;
+		     row->take != NULL; row++)
+			if (row->groups == i)
+				put_option(text, row);
+	}
+}
+
+static void
 put_formats(struct text *text)
 {
 	text_puts(text, "\nFormats, and their extensions:\n");
 	for (const struct format *format = formats; format->name; format++)
-		if (format->extension != NULL)
-			text_printf(text, "  %-7s .%-8s %s\n", format->name,
-			    format->extension, format->summary);
+		if (format->summary != NULL)
+			text_printf(text, "  %-10s %c%-10s %s\n", format->name,
+			    format->extension == NULL ? ' ' : '.',
+			    format->extension == NULL ? "" : format->extension,
+			    format->summary);
 }
 
 static void
@@ -63,7 +78,9 @@ put_help(struct text *text, const struct command *command)
 	    command->about);
 	put_options(text, "Options",
 	    (struct syntax){ command->option_groups & ~OPTIONS_SELECTORS,
-		command->own_rows });
+		command->own_headings == NULL ? command->own_rows : NULL });
+	if (command->own_headings != NULL)
+		put_own_options(text, command);
 	put_options(text,
 	    "Selectors (a sample must pass all; a LIST has commas)",
 	    (struct syntax){ command->option_groups & OPTIONS_SELECTORS });
@@ -95,6 +112,8 @@ dispatch(const struct command *command, const struct options *options)
 
 	if (options->help || options->version)
 		return (describe(command, options->help));
+	if ((command->option_groups & OPTIONS_COMMON) && !options->quiet)
+		progress_allow(command->name);
 	if (command->usage != NULL)
 		return (command->run(NULL, options));
 	if (operands->count == 0)

@@ -13,11 +13,13 @@ struct command {
 	int (*run)(const char *log, const struct options *);
 
 	/*
-	 * One that keeps another tool's command line has its own rows and
+	 * One with a command line unlike the others' has its own rows and
 	 * usage. It gets no log, and looks at the operands itself.
 	 */
 	const struct option_row *own_rows;
 	const char *usage;
+	/* Up to a NULL. A row's groups is then the index of its heading. */
+	const char *const *own_headings;
 };
 
 int command_main(const struct command *, int argc, char **argv);

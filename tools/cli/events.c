@@ -52,9 +52,10 @@ mark(const struct pmclog_file *log, match_function *matches, const char *word,
 	return (any);
 }
 
-static void
-list_events(const struct pmclog_file *log)
+void
+events_list(const struct input *input)
 {
+	const struct pmclog_file *log = input->log;
 	const struct pmclog_event *event;
 
 	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {
@@ -91,65 +92,82 @@ events_select(const struct input *input, const struct words *words,
 			continue;
 		note("%s: has no event '%s'%s", input->name, word,
 		    pmclog_file_events(log) > 0 ? "; choose from:" : "");
-		list_events(log);
+		events_list(input);
 		return (EX_USAGE);
 	}
 	return (EX_OK);
 }
 
-/* The events that a profile could show, and the best of them. */
-struct choice {
-	const struct pmclog_event *event;
-	uint64_t samples;
-	size_t count;
-};
-
 /*
  * A tie goes by name, since a filtered log may have its events in another
  * order.
  */
-static void
-offer(struct choice *choice, const struct pmclog_event *event, uint64_t samples)
+static bool
+outranks(const struct pmclog_event *a, const struct pmclog_event *b,
+    const uint64_t *samples)
 {
-	if (samples == 0)
-		return;
-	if (choice->count++ == 0 || samples > choice->samples ||
-	    (samples == choice->samples &&
-		strcmp(event->name, choice->event->name) < 0)) {
-		choice->event = event;
-		choice->samples = samples;
-	}
+	if (samples[a->index] != samples[b->index])
+		return (samples[a->index] > samples[b->index]);
+	return (strcmp(a->name, b->name) < 0);
 }
 
-/* The log is read only if the counts of its first pass cannot tell. */
-static int
-weigh(struct choice *choice, const struct input *input,
-    const struct selection *selection, unsigned jobs)
+static struct ranking
+rank(const struct pmclog_file *log, const uint64_t *samples)
 {
-	bool splits = selection_splits_events(selection);
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
-	struct extract extract = { NULL };
+	struct ranking ranking = { { NULL } };
 	const struct pmclog_event *event;
 
-	if (splits)
-		error = extract_find(&extract, input->log, selection, jobs);
-	for (size_t i = 0; error.fault == PMCLOG_FAULT_NONE &&
-	     (event = pmclog_file_event(input->log, i)) != NULL;
-	     i++) {
-		if (splits)
-			offer(choice, event, extract.samples[i]);
-		else if (selection->events == NULL ||
-		    selection->events[i] != selection->inverted)
-			offer(choice, event, event->samples);
+	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {
+		if (samples[i] == 0)
+			continue;
+		ranking.count++;
+		for (size_t at = 0; at < SERIES_MAX && event != NULL; at++) {
+			const struct pmclog_event *held = ranking.first[at];
+
+			if (held == NULL || outranks(event, held, samples)) {
+				ranking.first[at] = event;
+				event = held;
+			}
+		}
 	}
+	return (ranking);
+}
+
+/* Only a pass over the log can tell what other selectors leave of each. */
+int
+events_rank(struct ranking *ranking, const struct input *input,
+    const struct selection *selection, unsigned jobs)
+{
+	size_t count = pmclog_file_events(input->log);
+	uint64_t *samples = array_new(count, sizeof(*samples));
+	bool splits = selection_splits_events(selection);
+	struct pmclog_error error;
+	struct extract extract;
+
+	if (samples == NULL)
+		return (fail_memory());
+	for (size_t i = 0; i < count; i++)
+		if (selection->events == NULL ||
+		    (splits && selection->inverted) ||
+		    selection->events[i] != selection->inverted)
+			samples[i] = pmclog_file_event(input->log, i)->samples;
+	*ranking = rank(input->log, samples);
+	free(samples);
+	if (!splits || ranking->count <= 1)
+		return (EX_OK);
+	error = extract_find(&extract, input->log, selection, jobs);
+	if (error.fault == PMCLOG_FAULT_NONE)
+		*ranking = rank(input->log, extract.samples);
 	extract_release(&extract);
 	return (input_fail(input, &error));
 }
 
-static int
-fail_to_choose(const struct input *input, const struct selection *selection,
-    const struct words *words)
+int
+events_fail_for_none(const struct input *input,
+    const struct selection *selection, const struct options *options)
 {
+	const struct words *words = &options->events;
+
 	if (selection_takes_all(selection))
 		return (fail(EX_DATAERR, "%s: has no samples; %s", input->name,
 		    pmclog_file_events(input->log) == 0 ?
@@ -162,29 +180,6 @@ fail_to_choose(const struct input *input, const struct selection *selection,
 		    input->name));
 	note("%s: has no samples of '%s'; choose from:", input->name,
 	    words->all[0]);
-	list_events(input->log);
+	events_list(input);
 	return (EX_DATAERR);
-}
-
-int
-events_choose(const struct input *input, const struct selection *selection,
-    const struct options *options, const struct pmclog_event **event)
-{
-	struct choice choice = { NULL };
-	int status = weigh(&choice, input, selection, options->jobs);
-
-	if (status != EX_OK)
-		return (status);
-	if ((*event = choice.event) == NULL)
-		return (fail_to_choose(input, selection, &options->events));
-	if (choice.count > 1 ||
-	    (selection->events == NULL && pmclog_file_events(input->log) > 1)) {
-		note(
-		    "%s has several events; showing %s, which has most %ssamples. "
-		    "Choose with -e EVENT:",
-		    input->name, (*event)->name,
-		    selection_takes_all(selection) ? "" : "selected ");
-		list_events(input->log);
-	}
-	return (EX_OK);
 }

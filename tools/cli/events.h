@@ -2,6 +2,7 @@
 #ifndef CLI_EVENTS_H
 #define CLI_EVENTS_H
 
+#include "tools/profile/origins.h"
 #include "tools/profile/selection.h"
 
 #include "input.h"
@@ -9,11 +10,21 @@
 /* Marks those with these names or numbers, by index, in an array to free. */
 int events_select(const struct input *, const struct words *, bool **marked);
 
-/*
- * Finds the one with most selected samples, for a profile, and says so if there
- * were others.
- */
-int events_choose(const struct input *, const struct selection *,
-    const struct options *, const struct pmclog_event **);
+/* Lists them with their samples, under a note. */
+void events_list(const struct input *);
+
+/* Those with selected samples, most first. */
+struct ranking {
+	const struct pmclog_event *first[SERIES_MAX];
+	size_t count; /* which may be more than are kept */
+};
+
+/* A sole candidate is taken on trust, which saves a pass over the log. */
+int events_rank(struct ranking *, const struct input *,
+    const struct selection *, unsigned jobs);
+
+/* Says why a ranking is empty. */
+int events_fail_for_none(const struct input *, const struct selection *,
+    const struct options *);
 
 #endif

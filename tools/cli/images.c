@@ -75,15 +75,17 @@ images_spare_roots(const struct options *options, const char *path)
 }
 
 int
-images_open(struct pmcimage_set **set, const struct options *options)
+images_open_as(struct pmcimage_set **set, const struct options *options,
+    const char *root_option, const char *kernel_option)
 {
 	const struct {
 		int (*add)(struct pmcimage_set *, const char *);
 		const char *option;
 		const struct words *places;
 	} kinds[] = {
-		{ pmcimage_set_add_root, "-r", &options->roots },
-		{ pmcimage_set_add_kernel_dir, "-k", &options->kernel_dirs },
+		{ pmcimage_set_add_root, root_option, &options->roots },
+		{ pmcimage_set_add_kernel_dir, kernel_option,
+		    &options->kernel_dirs },
 		{ map_path, "--map-path", &options->mapped_paths },
 		{ pmcimage_set_add_debug_dir, "--debug-dir",
 		    &options->debug_dirs },
@@ -99,6 +101,12 @@ images_open(struct pmcimage_set **set, const struct options *options)
 		status = add_all(*set, kinds[i].add, kinds[i].option,
 		    kinds[i].places);
 	return (status);
+}
+
+int
+images_open(struct pmcimage_set **set, const struct options *options)
+{
+	return (images_open_as(set, options, "-r", "-k"));
 }
 
 bool

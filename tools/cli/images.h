@@ -8,6 +8,10 @@
 /* Returns an exit status. Free the set whatever it is. */
 int images_open(struct pmcimage_set **, const struct options *);
 
+/* The same, if other options than -r and -k have given those places. */
+int images_open_as(struct pmcimage_set **, const struct options *,
+    const char *root_option, const char *kernel_option);
+
 /* Fails if an output would replace a root. That of -o is checked above. */
 int images_spare_roots(const struct options *, const char *output);
 

@@ -1,4 +1,6 @@
 /* Opens a log, and turns its faults into messages and statuses. */
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,7 @@
 
 #include "input.h"
 #include "message.h"
+#include "progress.h"
 
 #define FLAWS_SHOWN 10
 
@@ -86,6 +89,40 @@ input_name(struct input *input, const char *path, const struct options *options)
 	return (EX_OK);
 }
 
+static void
+tell_meter(void *context, enum pmclog_phase phase, uint64_t done,
+    uint64_t whole)
+{
+	struct meter *meter = context;
+
+	meter->whole = whole;
+	meter->done = done;
+	meter->stage = phase == PMCLOG_PHASE_COPY ? "reading" : "scanning";
+}
+
+static struct pmclog_file *
+open_log(const char *path, const char *name, struct pmclog_error *error)
+{
+	int fd = strcmp(path, "-") == 0 ?
+	    STDIN_FILENO :
+	    open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct pmclog_file *log;
+	struct meter *meter;
+
+	if (fd < 0) {
+		*error = (struct pmclog_error){ PMCLOG_FAULT_OPEN, errno };
+		return (NULL);
+	}
+	meter = progress_start(name);
+	log = pmclog_file_fdopen_watched(fd,
+	    (struct pmclog_watcher){ meter == NULL ? NULL : tell_meter, meter },
+	    error);
+	progress_stop();
+	if (strcmp(path, "-") != 0)
+		close(fd);
+	return (log);
+}
+
 int
 input_open(struct input *input, const char *path, const struct options *options)
 {
@@ -94,10 +131,7 @@ input_open(struct input *input, const char *path, const struct options *options)
 
 	if (status != EX_OK)
 		return (status);
-	input->log = strcmp(path, "-") == 0 ?
-	    pmclog_file_fdopen(STDIN_FILENO, &error) :
-	    pmclog_file_open(path, &error);
-	if (input->log == NULL)
+	if ((input->log = open_log(path, input->name, &error)) == NULL)
 		return (input_fail(input, &error));
 	if ((input->title = pmclog_file_packed_name(input->log)) == NULL)
 		input->title = input->name;

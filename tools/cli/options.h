@@ -41,7 +41,7 @@ struct option_row {
 struct syntax {
 	unsigned groups;
 	/*
-	 * Flags that are kept from another tool, up to a row that takes
+	 * Flags that no other command has, up to a row that takes
 	 * nothing; or NULL. Their members lie in a structure that starts with
 	 * the options.
 	 */

@@ -128,8 +128,22 @@ output_is_terminal(const char *path)
 	return (is_standard_output(path) && isatty(STDOUT_FILENO));
 }
 
+int
+output_spare(const char *path, const struct input *input)
+{
+	bool is_standard = is_standard_output(path);
+	struct stat old;
+
+	if ((is_standard ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) ==
+		0 &&
+	    is_same_file(&old, &input->status))
+		return (fail(EX_CANTCREAT, "%s: is the log that is being read",
+		    is_standard ? "standard output" : path));
+	return (EX_OK);
+}
+
 static int
-open_file(struct output *output, const char *path, const struct input *input)
+open_file(struct output *output, const char *path)
 {
 	bool is_standard = is_standard_output(path);
 	struct stat standard = { 0 }, old;
@@ -142,9 +156,6 @@ open_file(struct output *output, const char *path, const struct input *input)
 	else if (stat(path, &old) != 0)
 		return (errno == ENOENT ? create(output, path) :
 					  fail_to_create(output));
-	if (input != NULL && is_same_file(&old, &input->status))
-		return (fail(EX_CANTCREAT, "%s: is the log that is being read",
-		    output->name));
 	/* /dev/stdout may lead to a file that the shell has opened. */
 	if (is_standard || is_same_file(&old, &standard))
 		return (EX_OK);
@@ -157,8 +168,10 @@ open_file(struct output *output, const char *path, const struct input *input)
 int
 output_open(struct output *output, const char *path, const struct input *input)
 {
-	int status = open_file(output, path, input);
+	int status = input == NULL ? EX_OK : output_spare(path, input);
 
+	if (status == EX_OK)
+		status = open_file(output, path);
 	if (status == EX_OK && path != NULL)
 		text_fail(&output->text, packer_start(&output->text, path));
 	return (status);

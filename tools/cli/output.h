@@ -23,6 +23,9 @@ struct output {
  */
 int output_open(struct output *, const char *path, const struct input *input);
 
+/* The part of that which fails if the output would replace the input. */
+int output_spare(const char *path, const struct input *);
+
 /*
  * Puts the file in its place if it is whole and was written, or else removes
  * it.

@@ -3,7 +3,6 @@
 
 #include "compat/array.h"
 #include "tools/formats/phrases.h"
-#include "tools/profile/account.h"
 
 #include "message.h"
 #include "summary.h"
@@ -108,30 +107,19 @@ print_cures(const struct account *account)
 			note("hint: %s", cures[i]);
 }
 
-int
-summary_print(const struct profile *profile)
+void
+summary_print(const struct account *account, const char *prefix)
 {
-	struct account account;
-
-	if (!account_for(&account, profile)) {
-		free(account.losses);
-		return (fail_memory());
-	}
-	if (profile->unselected > 0)
-		note("selected %" PRIu64 " of the event's %" PRIu64 " samples",
-		    profile->samples, profile->event->samples);
-	note("%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s",
-	    profile->samples, plural(profile->samples), account.named,
-	    percent(account.named, profile->samples),
-	    account.loss_count + profile->empty_chains > 0 ?
+	note("%s%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s", prefix,
+	    account->samples, plural(account->samples), account->named,
+	    percent(account->named, account->samples),
+	    account->loss_count + account->empty_chains > 0 ?
 		"; without a name:" :
 		"");
-	print_losses(&account);
-	if (profile->empty_chains > 0)
+	print_losses(account);
+	if (account->empty_chains > 0)
 		note_detail("%" PRIu64
 			    " sample%s that the kernel logged with no address",
-		    profile->empty_chains, plural(profile->empty_chains));
-	print_cures(&account);
-	free(account.losses);
-	return (EX_OK);
+		    account->empty_chains, plural(account->empty_chains));
+	print_cures(account);
 }

@@ -5,9 +5,9 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "tools/profile/profile.h"
+#include "tools/profile/account.h"
 
-/* Returns an exit status. */
-int summary_print(const struct profile *);
+/* The first line starts with the prefix. */
+void summary_print(const struct account *, const char *prefix);
 
 #endif

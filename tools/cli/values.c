@@ -223,6 +223,43 @@ take_frequency(void *member, const struct option_row *row, char *text)
 	return (EX_OK);
 }
 
+static bool
+scan_share(struct amount *amount, const char *text)
+{
+	static const struct unit units[] = { { "%", 1 }, { "", 1 } };
+	long double value = 0;
+	const struct unit *unit = scan_amount(text, units, &value);
+
+	*amount = (struct amount){ true, unit == units, (double)value };
+	return (unit != NULL && (value <= 100 || unit != units));
+}
+
+int
+take_percent(void *member, const struct option_row *row, char *text)
+{
+	struct amount *amount = member;
+
+	if (amount->is_given)
+		return (fail_twice(row));
+	if (!scan_share(amount, text) || amount->value > 100)
+		return (fail_usage(
+		    "%s takes a percentage from 0 to 100, as in 2.5, not '%s'",
+		    option_spelling(row).text, text));
+	return (EX_OK);
+}
+
+int
+take_width(void *member, const struct option_row *row, char *text)
+{
+	if (((struct amount *)member)->is_given)
+		return (fail_twice(row));
+	if (!scan_share(member, text))
+		return (fail_usage(
+		    "%s takes pixels or a percentage, as in 2 or 0.5%%, not '%s'",
+		    option_spelling(row).text, text));
+	return (EX_OK);
+}
+
 const char *
 scan_event_number(const char *text, uint32_t *number)
 {

@@ -4,6 +4,11 @@
 
 #include "options.h"
 
+struct amount {
+	bool is_given, has_percent_sign;
+	double value;
+};
+
 /* Each with the type of member that it fills. */
 take_function take_flag;       /* bool */
 take_function take_text;       /* a string, given once */
@@ -15,6 +20,8 @@ take_function take_number;     /* unsigned */
 take_function take_ranges;     /* struct ranges, from a list with commas */
 take_function take_time;       /* struct offset_in_time */
 take_function take_frequency;  /* uint64_t */
+take_function take_percent;    /* struct amount */
+take_function take_width;      /* the same, in pixels or with a % */
 take_function take_event_name; /* struct event_names */
 
 /* Steps over a number in hex or decimal. Returns its end, or NULL. */

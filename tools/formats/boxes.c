@@ -1,119 +1,151 @@
 /* Stacks are sorted, so those under one box are a run, as are its callees'. */
-#include <string.h>
-
 #include "compat/array.h"
 
 #include "boxes.h"
 
-/* What the SVG takes for a box, apart from its name and its image's. */
-#define BOX_BYTES 160
-
-/* A box with this part of the samples is never left out. */
+/* A box with this part of the samples is never left out for its cost. */
 #define SURE_PART 200
+
+/* Stacks, with the sum of the counts before each, and then of all. */
+struct measured {
+	const struct stack *all;
+	uint64_t *starts;
+};
+
+/* What lies under the open box of a level. */
+struct level {
+	size_t end; /* of its stacks */
+	struct stack_run others;
+};
 
 struct layout {
 	struct boxes *boxes;
-	const struct profile *profile;
-	uint64_t *starts; /* of each stack, and then the end of the last */
-	size_t *ends;	  /* of the stacks under the open box of each level */
-	size_t bytes_left;
-	bool failed;
+	const struct box_task *task;
+	struct measured stacks, others;
+	struct level *levels;
+	size_t budget;
+	bool is_thinned, failed;
 };
 
+static struct measured
+measure(struct stack_run run)
+{
+	uint64_t *starts = array_new(run.count + 1, sizeof(*starts));
+
+	for (size_t i = 0; starts != NULL && i < run.count; i++)
+		starts[i + 1] = starts[i] + run.all[i].count;
+	return ((struct measured){ run.all, starts });
+}
+
+static uint64_t
+count_of(struct measured measured, struct stack_run part)
+{
+	const uint64_t *start = &measured.starts[part.all - measured.all];
+
+	return (start[part.count] - start[0]);
+}
+
 static bool
-add_box(struct layout *layout, struct box box)
+add_box(struct layout *layout, const struct frame *frame, uint32_t level,
+    struct stack_run stacks, struct stack_run others)
 {
 	struct boxes *boxes = layout->boxes;
-	size_t bytes = BOX_BYTES;
-	struct box *all;
+	size_t first = stacks.all - layout->stacks.all;
+	struct box *all,
+	    box = { frame, level, layout->stacks.starts[first],
+		    count_of(layout->stacks, stacks),
+		    count_of(layout->others, others) };
+	size_t cost = layout->task->cost(layout->task->context, &box);
 
-	if (box.frame != NULL)
-		bytes += strlen(box.frame->name) +
-		    (box.frame->image ? strlen(box.frame->image->path) : 0);
-	if (bytes > layout->bytes_left)
+	if (cost > layout->budget)
 		return (false);
-	layout->bytes_left -= bytes;
+	layout->budget -= cost;
 	if ((all = array_room(boxes->all, boxes->count, sizeof(box))) == NULL) {
 		layout->failed = true;
 		return (false);
 	}
 	boxes->all = all;
 	all[boxes->count++] = box;
-	if (box.level >= boxes->levels)
-		boxes->levels = box.level + 1;
+	layout->levels[level] = (struct level){ first + stacks.count, others };
+	if (level >= boxes->levels)
+		boxes->levels = level + 1;
 	return (true);
-}
-
-/* Where the stacks end that share the first one's frame at this index. */
-static size_t
-end_of_run(const struct stack *stacks, size_t first, size_t end, uint32_t index)
-{
-	size_t at;
-
-	BISECT(at, first + 1, end,
-	    stacks[at].frames[index] == stacks[first].frames[index]);
-	return (at);
 }
 
 /* Adds each box before those above it. */
 static bool
 add_boxes(struct layout *layout)
 {
-	const struct stacks *stacks = &layout->profile->stacks;
-	const uint64_t *starts = layout->starts;
+	const struct box_task *task = layout->task;
 	uint32_t level = 0;
 
-	layout->ends[0] = stacks->count;
-	if (!add_box(layout, (struct box){ NULL, 0, 0, starts[stacks->count] }))
+	layout->is_thinned = false;
+	if (!add_box(layout, NULL, 0, task->stacks, task->others))
 		return (false);
-	for (size_t first = 0, end; first < stacks->count;) {
-		const struct stack *stack = &stacks->all[first];
+	for (size_t first = 0; first < task->stacks.count;) {
+		const struct stack *stack = &task->stacks.all[first];
+		struct stack_run run;
+		uint32_t frame;
 
-		while (first == layout->ends[level])
+		while (first == layout->levels[level].end)
 			level--;
 		if (stack->depth == level) {
 			first++;
 			continue;
 		}
-		end = end_of_run(stacks->all, first, layout->ends[level],
-		    level);
-		if (starts[end] - starts[first] < layout->boxes->least)
-			first = end;
-		else if (add_box(layout,
-			     (struct box){ &layout->profile->frames
-						.all[stack->frames[level]],
-				 level + 1, starts[first],
-				 starts[end] - starts[first] }))
-			layout->ends[++level] = end;
-		else
+		frame = stack->frames[level];
+		run = stacks_through((struct stack_run){ stack,
+					 layout->levels[level].end - first },
+		    level, frame);
+		if (count_of(layout->stacks, run) < layout->boxes->least) {
+			layout->is_thinned = true;
+			first += run.count;
+		} else if (add_box(layout, &task->frames->all[frame], level + 1,
+			       run,
+			       stacks_through(layout->levels[level].others,
+				   level, frame))) {
+			level++;
+		} else {
 			return (false);
+		}
 	}
 	return (true);
 }
 
-bool
-boxes_lay_out(struct boxes *boxes, const struct profile *profile, size_t bytes)
+static void
+thin_out(struct layout *layout)
 {
-	const struct stacks *stacks = &profile->stacks;
-	struct layout layout = { boxes, profile,
-		array_new(stacks->count + 1, sizeof(uint64_t)),
-		array_new(STACK_DEPTH_MAX + 1, sizeof(size_t)) };
+	const struct box_task *task = layout->task;
+	uint64_t sure = count_of(layout->stacks, task->stacks) / SURE_PART;
+	struct boxes *boxes = layout->boxes;
 
-	*boxes = (struct boxes){ 0 };
-	layout.failed = layout.starts == NULL || layout.ends == NULL;
-	for (size_t i = 0; !layout.failed && i < stacks->count; i++)
-		layout.starts[i + 1] = layout.starts[i] + stacks->all[i].count;
-	for (uint64_t least = 1, next; !layout.failed; least = next) {
+	for (uint64_t least = task->least, next; !layout->failed;
+	     least = next) {
 		next = least + 1 + least / 4;
 		free(boxes->all);
 		*boxes = (struct boxes){ .least = least };
-		layout.bytes_left = next > profile->samples / SURE_PART ?
-		    SIZE_MAX :
-		    bytes;
-		if (add_boxes(&layout))
+		layout->budget = next > sure ? SIZE_MAX : task->budget;
+		if (add_boxes(layout))
 			break;
 	}
-	free(layout.starts);
-	free(layout.ends);
+	if (!layout->is_thinned)
+		boxes->least = 1;
+}
+
+bool
+boxes_lay_out(struct boxes *boxes, const struct box_task *task)
+{
+	struct layout layout = { boxes, task, measure(task->stacks),
+		measure(task->others),
+		array_new(STACK_DEPTH_MAX + 1, sizeof(struct level)) };
+
+	*boxes = (struct boxes){ 0 };
+	layout.failed = layout.stacks.starts == NULL ||
+	    layout.others.starts == NULL || layout.levels == NULL;
+	if (!layout.failed)
+		thin_out(&layout);
+	free(layout.stacks.starts);
+	free(layout.others.starts);
+	free(layout.levels);
 	return (!layout.failed);
 }

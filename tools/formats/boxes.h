@@ -1,31 +1,39 @@
 /*
- * The boxes of a flame graph: one for each path from the root, measured in
- * samples.
+ * The boxes of a flame graph: one for each path from the root, measured in the
+ * counts of its stacks.
  */
 #ifndef FORMATS_BOXES_H
 #define FORMATS_BOXES_H
 
-#include "tools/profile/profile.h"
+#include "tools/profile/frames.h"
 
 struct box {
-	const struct frame
-	    *frame;	/* NULL in the root's, which has all samples */
-	uint32_t level; /* the root's is 0 */
+	const struct frame *frame; /* NULL in the root's, which has all */
+	uint32_t level;		   /* the root's is 0 */
 	uint64_t start, count;
+	uint64_t other; /* the count of the same path among the others */
 };
 
+/* All zero is none. */
 struct boxes {
-	struct box
-	    *all; /* each followed by its callees, left to right; to free */
+	/* Each followed by its callees, left to right. To free. */
+	struct box *all;
 	size_t count;
 	uint32_t levels;
-	uint64_t least; /* boxes with fewer samples were left out */
+	uint64_t least; /* boxes with less were left out; 1 if none was */
 };
 
-/*
- * Leaves out the narrowest boxes if all would not fit in about that many bytes
- * of SVG. Returns false when memory runs out.
- */
-bool boxes_lay_out(struct boxes *, const struct profile *, size_t bytes);
+struct box_task {
+	const struct frames *frames;
+	struct stack_run stacks, others;
+	uint64_t least;
+	/* The narrowest are left out too, until the costs add up to less. */
+	size_t budget;
+	size_t (*cost)(void *context, const struct box *);
+	void *context;
+};
+
+/* Returns false when memory runs out. */
+bool boxes_lay_out(struct boxes *, const struct box_task *);
 
 #endif

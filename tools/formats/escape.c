@@ -55,6 +55,9 @@ spelling(enum dialect dialect, uint32_t code)
 		    ['"'] = "&quot;" },
 		[DIALECT_FOLDED] = { [';'] = ":" },
 		[DIALECT_WORD] = { [' '] = "\\x20" },
+		[DIALECT_DOT] = { ['"'] = "\\\"",
+		    ['\\'] = "\\\\",
+		    ['&'] = "&amp;" },
 		[DIALECT_JSON] = { ['"'] = "\\\"", ['\\'] = "\\\\" },
 	};
 
@@ -72,7 +75,9 @@ put_special(struct text *text, enum dialect dialect, const char *bytes,
 		    c.code == NOT_UTF8 ? 0xfffd : c.code);
 	else
 		for (unsigned i = 0; i < c.size; i++)
-			text_printf(text, "\\x%02x", (unsigned char)bytes[i]);
+			text_printf(text, "%sx%02x",
+			    dialect == DIALECT_DOT ? "\\\\" : "\\",
+			    (unsigned char)bytes[i]);
 }
 
 static void

@@ -13,6 +13,7 @@ enum dialect {
 	DIALECT_XML,	  /* the same, and entities */
 	DIALECT_FOLDED,	  /* the same as for a terminal, and : for ; */
 	DIALECT_WORD,	  /* the same as for a terminal, and \x20 for a blank */
+	DIALECT_DOT,	  /* the same as for a terminal, in a quoted label */
 	DIALECT_JSON	  /* inside quotes; U+FFFD for what is not UTF-8 */
 };
 

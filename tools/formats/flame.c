@@ -6,24 +6,27 @@
 #include <inttypes.h>
 
 #include "compat/array.h"
+#include "tools/profile/change.h"
 
-#include "boxes.h"
+#include "caption.h"
 #include "formats.h"
-#include "phrases.h"
+#include "towers.h"
 
 /* In pixels. */
 #define WIDTH 1200
 #define MARGIN 10
-#define HEADER 88
-#define FOOTER 28
+#define TITLE_Y 26
+#define CAPTION_Y 46
+#define CAPTION_LINE 17
+#define LEGEND_HEIGHT 42
 #define LEGEND_STEP 82
+#define FOOTER 28
 #define ROW 17
 #define PADDING 3
 #define COLUMN 7.25 /* of a monospaced font at 12 */
 
 #define LABEL_COLUMNS_MIN 3
 #define TITLE_COLUMNS 100
-#define SVG_BYTES ((size_t)4 << 20)
 
 static const unsigned char script[] = {
 #include "flame.js.inc"
@@ -33,119 +36,132 @@ static const unsigned char sheet[] = {
 #include "flame.css.inc"
 };
 
-#define NO_IMAGE (PMCIMAGE_JIT + 1)
-
-/* Hues that the colour-blind tell apart too. A shade goes with a name. */
-static const struct palette {
-	const char *label;
-	const char *shades[3];
-} palettes[] = {
-	[PMCIMAGE_USER] = { "user", { "#93c7ec", "#84bde6", "#a4d1f1" } },
-	[PMCIMAGE_KERNEL] = { "kernel", { "#f6a565", "#f29855", "#f9b37a" } },
-	[PMCIMAGE_MODULE] = { "module", { "#f1dd6f", "#ead35a", "#f6e688" } },
-	[PMCIMAGE_JIT] = { "JIT", { "#8fd4bd", "#7fccb1", "#a1dcc8" } },
-	[NO_IMAGE] = { "no image", { "#d0d0d0", "#d0d0d0", "#d0d0d0" } },
+struct flame {
+	struct text *text;
+	const struct study *study;
+	const struct view *view;
+	struct towers towers;
+	int width, height;
+	struct text remarks; /* the caption's last line, or empty */
 };
 
-static const char *
-colour_of(const struct frame *frame)
+static void
+start_remark(struct text *remarks)
 {
-	const struct palette *palette;
-	unsigned sum = 0;
-
-	if (frame == NULL)
-		return ("#e6e6e6");
-	palette =
-	    &palettes[frame->image == NULL ? NO_IMAGE : frame->image->kind];
-	for (const char *at = frame->name; *at != '\0'; at++)
-		sum += (unsigned char)*at;
-	return (palette->shades[sum % COUNT_OF(palette->shades)]);
+	text_puts(remarks, remarks->size > 0 ? "; " : "");
 }
 
 static void
-put_legend(struct text *text)
+make_remarks(struct flame *flame)
 {
-	static const int order[] = { PMCIMAGE_KERNEL, PMCIMAGE_MODULE,
-		PMCIMAGE_USER, PMCIMAGE_JIT, NO_IMAGE };
-	int x = MARGIN;
+	const struct study *study = flame->study;
+	const struct series *series = study->series;
+	struct text *remarks = &flame->remarks;
 
-	text_puts(text, "<g id=\"legend\">\n");
-	for (size_t i = 0; i < COUNT_OF(order); i++) {
-		const struct palette *palette = &palettes[order[i]];
-
-		text_printf(text,
-		    "<rect x=\"%d\" y=\"60\" width=\"12\" height=\"12\" fill=\"%s\"/>"
-		    "<text x=\"%d\" y=\"71\">%s</text>\n",
-		    x, palette->shades[0], x + 17, palette->label);
-		x += LEGEND_STEP;
+	if (study->pairing == PAIRING_DIVISOR)
+		text_printf(remarks,
+		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
+		    ratio_is_of_events(study) ? "events" : "samples",
+		    ratio_of(study, series[0].total, series[1].total));
+	if (study->shape->reversed) {
+		start_remark(remarks);
+		text_puts(remarks, "reversed: callers stand on their callees");
 	}
-	text_puts(text, "</g>\n");
+	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++) {
+		uint64_t least = flame->towers.all[i].boxes.least;
+
+		if (least <= 1)
+			continue;
+		start_remark(remarks);
+		text_printf(remarks,
+		    "%sframes with fewer than %" PRIu64
+		    " %ss count in their call%ss",
+		    i == 0 ? "" : "vanished ", least, unit_of(&series[i]),
+		    study->shape->reversed ? "ee" : "er");
+	}
+}
+
+static int
+legend_y(const struct flame *flame)
+{
+	size_t lines = caption_lines(flame->study) + (flame->remarks.size > 0);
+
+	return (CAPTION_Y + CAPTION_LINE * ((int)lines - 1) + 14);
+}
+
+static int
+header_height(const struct flame *flame)
+{
+	return (legend_y(flame) - 14 + LEGEND_HEIGHT);
 }
 
 static void
-put_header(struct text *text, const struct profile *profile, const char *title,
-    const struct boxes *boxes)
+put_legend(const struct flame *flame)
 {
+	int x = MARGIN, y = legend_y(flame);
+
+	text_puts(flame->text, "<g id=\"legend\">\n");
+	for (const struct swatch *swatch = look_legend(flame->study);
+	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
+		text_printf(flame->text,
+		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
+		    "<text x=\"%d\" y=\"%d\">%s</text>\n",
+		    x, y, swatch->colour, x + 17, y + 11, swatch->label);
+	text_puts(flame->text, "</g>\n");
+}
+
+static void
+put_header(const struct flame *flame)
+{
+	size_t lines = caption_lines(flame->study);
+	struct text *text = flame->text;
+
 	text_printf(text,
-	    "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n",
-	    HEADER - 2);
-	text_printf(text,
-	    "<text id=\"title\" x=\"%d\" y=\"26\" font-size=\"18\" font-weight=\"bold\">",
-	    MARGIN);
-	text_escape_within(text, DIALECT_XML, title, TITLE_COLUMNS);
-	text_printf(text,
-	    "</text>\n<text id=\"subtitle\" x=\"%d\" y=\"46\" fill=\"#555\">",
-	    MARGIN);
-	describe_profile(text, DIALECT_XML, profile);
-	if (boxes->least > 1)
-		text_printf(text,
-		    "; frames with fewer than %" PRIu64
-		    " samples count in their callers",
-		    boxes->least);
+	    "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
+	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
+	    header_height(flame) - 2, MARGIN, TITLE_Y);
+	text_escape_within(text, DIALECT_XML, flame->view->title,
+	    TITLE_COLUMNS);
 	text_puts(text, "</text>\n");
-	put_legend(text);
+	for (size_t i = 0; i < lines + (flame->remarks.size > 0); i++) {
+		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"#555\">",
+		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
+		    CAPTION_Y + CAPTION_LINE * (int)i);
+		if (i < lines)
+			caption_put_line(text, DIALECT_XML, flame->study, i);
+		else
+			text_put(text, flame->remarks.bytes,
+			    flame->remarks.size);
+		text_puts(text, "</text>\n");
+	}
+	put_legend(flame);
 	text_puts(text, "</g>\n");
 }
 
 static void
-put_tooltip(struct text *text, const struct box *box, const char *name,
-    uint64_t samples)
+put_box(const struct flame *flame, const struct tower *tower,
+    const struct box *box)
 {
-	text_puts(text, "<title>");
-	text_escape(text, DIALECT_XML, name);
-	text_printf(text, " (%" PRIu64 " sample%s, %.2f%%)", box->count,
-	    plural(box->count), percent(box->count, samples));
-	if (box->frame != NULL && box->frame->image != NULL) {
-		text_puts(text, "\n");
-		text_escape(text, DIALECT_XML, box->frame->image->path);
-	}
-	if (box->frame != NULL && box->frame->function.position.file != NULL) {
-		text_puts(text, "\n");
-		text_escape(text, DIALECT_XML,
-		    box->frame->function.position.file);
-	}
-	text_puts(text, "</title>");
-}
-
-static void
-put_box(struct text *text, const struct box *box, uint64_t samples, int root_y)
-{
-	const char *name = box->frame == NULL ? "all" : box->frame->name;
-	double scale = (WIDTH - 2 * MARGIN) / (double)samples;
-	double x = MARGIN + (double)box->start * scale;
-	double width = (double)box->count * scale;
+	const char *name = look_name(&tower->look, box);
+	double span = flame->width - 2 * MARGIN;
+	double x = MARGIN +
+	    span * (tower->left + (double)box->start * tower->scale);
+	double width = span * (double)box->count * tower->scale;
 	double columns = (width - 2 * PADDING) / COLUMN;
-	int y = root_y - ROW * (int)box->level;
+	int y = flame->height - FOOTER - ROW * (1 + (int)box->level);
+	struct text *text = flame->text;
 
 	text_printf(text,
-	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\">", box->level,
-	    box->start, box->count);
-	put_tooltip(text, box, name, samples);
+	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"><title>",
+	    box->level, tower->start + box->start, box->count);
+	text_escape(text, DIALECT_XML, name);
+	look_put_figures(text, &tower->look, box);
+	look_put_places(text, &tower->look, box);
 	/* Wide boxes give a pixel to the gap between them. */
 	text_printf(text,
-	    "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
+	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
-	    colour_of(box->frame));
+	    look_colour(&tower->look, box).text);
 	if (columns >= LABEL_COLUMNS_MIN) {
 		text_printf(text, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);
@@ -153,6 +169,24 @@ put_box(struct text *text, const struct box *box, uint64_t samples, int root_y)
 		text_puts(text, "</text>");
 	}
 	text_puts(text, "</g>\n");
+}
+
+static void
+put_boxes(const struct flame *flame)
+{
+	const struct tower *towers = flame->towers.all;
+
+	text_printf(flame->text,
+	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
+	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\" "
+	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\">\n",
+	    towers->boxes.least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN,
+	    unit_of(flame->study->series), flame->view->width,
+	    towers[1].scale / towers[0].scale);
+	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++)
+		for (size_t j = 0; j < towers[i].boxes.count; j++)
+			put_box(flame, &towers[i], &towers[i].boxes.all[j]);
+	text_puts(flame->text, "</g>\n");
 }
 
 static void
@@ -165,42 +199,41 @@ put_source(struct text *text, const char *tag, const unsigned char *bytes,
 }
 
 static void
-put_graph(struct text *text, const struct profile *profile,
-    const struct style *style, const struct boxes *boxes)
+put_graph(struct flame *flame)
 {
-	int height = HEADER + ROW * (int)boxes->levels + FOOTER;
+	struct text *text = flame->text;
 
+	make_remarks(flame);
+	text_fail(text, flame->remarks.error);
+	flame->height = header_height(flame) + ROW * (int)flame->towers.levels +
+	    FOOTER;
 	text_printf(text,
 	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
 	    "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"13\" "
 	    "fill=\"#111\">\n",
-	    WIDTH, height, WIDTH, height);
+	    flame->width, flame->height, flame->width, flame->height);
 	put_source(text, "style", sheet, sizeof(sheet));
 	text_puts(text,
 	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
-	put_header(text, profile, style->title, boxes);
-	text_printf(text,
-	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
-	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\">\n",
-	    boxes->least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN);
-	for (size_t i = 0; i < boxes->count; i++)
-		put_box(text, &boxes->all[i], profile->samples,
-		    height - FOOTER - ROW);
-	text_puts(text, "</g>\n");
+	put_header(flame);
+	put_boxes(flame);
 	put_source(text, "script", script, sizeof(script));
 	text_puts(text, "</svg>\n");
 }
 
 void
-flame_write(struct text *text, const struct profile *profile,
-    const struct style *style)
+flame_show(struct text *text, const struct study *study,
+    const struct view *view)
 {
-	struct boxes boxes;
+	struct flame flame = { text, study, view,
+		.width = view->width == 0 ? WIDTH : (int)view->width,
+		.remarks = { TEXT_IN_MEMORY } };
 
-	if (boxes_lay_out(&boxes, profile, SVG_BYTES))
-		put_graph(text, profile, style, &boxes);
+	if (towers_build(&flame.towers, study, view, flame.width - 2 * MARGIN))
+		put_graph(&flame);
 	else
 		text_fail(text, ENOMEM);
-	free(boxes.all);
+	towers_release(&flame.towers);
+	free(flame.remarks.bytes);
 }

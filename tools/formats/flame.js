@@ -2,22 +2,29 @@
 "use strict";
 
 /**
- * @typedef {object} Box
+ * @typedef {object} Span
+ * @property {number} level
+ * @property {number} start in the counts of the boxes before it
+ * @property {number} count
+ */
+
+/**
+ * @typedef {object} Parts
  * @property {Element} group
  * @property {Element} rect
  * @property {Element | null} label
  * @property {string} tooltip
  * @property {string} name
- * @property {number} level
- * @property {number} start in samples
- * @property {number} count
  */
+
+/** @typedef {Span & Parts} Box */
 
 const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const HINT = "Click a frame to zoom. Press / to search, and Esc to reset.";
 const LEAST_WIDTH = 800;
 const LEGEND_WIDTH = 340;
+const CONTROLS_WIDTH = 360;
 
 const svg = document.documentElement;
 const holder = /** @type {Element} */ (document.getElementById("boxes"));
@@ -25,13 +32,21 @@ const header = /** @type {Element} */ (document.getElementById("header"));
 const height = Number(svg.getAttribute("height"));
 const [margin, padding, column, leastColumns] = numbers(holder, "data-metrics");
 const [leastCount] = numbers(holder, "data-least");
+const [fixedWidth] = numbers(holder, "data-width");
+const [vanishedScale] = numbers(holder, "data-vanished");
+const unit = holder.getAttribute("data-unit");
+const [legendY] = numbers(/** @type {Element} */ (header.querySelector("#legend rect")), "y");
 const boxes = Array.from(holder.children, readBox);
 const boxOfGroup = new Map(boxes.map((box) => [box.group, box]));
 const root = boxes[0];
-let zoomed = root;
+// In a comparison, the stacks that have vanished follow under a root of their own.
+const vanished = boxes.find((box) => box.level === 0 && box !== root);
+/** @type {Span} */
+const whole = vanished ? { level: -1, start: 0, count: root.count + vanished.count } : root;
+let zoomed = whole;
 
 const statusLine = add(svg, SVG, "text", { id: "status", x: margin, y: height - 10 });
-const bar = add(header, SVG, "foreignObject", { x: LEGEND_WIDTH, y: 51, height: 30 });
+const bar = add(header, SVG, "foreignObject", { y: legendY - 9, height: 30 });
 const controls = add(bar, HTML, "div", { id: "controls" });
 const matched = add(controls, HTML, "output", { id: "matched" });
 const reset = /** @type {HTMLButtonElement} */ (add(controls, HTML, "button", { id: "reset" }));
@@ -128,8 +143,8 @@ function place(box, x, width) {
 }
 
 /**
- * @param {Box} outer
- * @param {Box} inner
+ * @param {Span} outer
+ * @param {Span} inner
  * @returns {boolean} whether inner is outer, or is called from it
  */
 function holds(outer, inner) {
@@ -138,17 +153,34 @@ function holds(outer, inner) {
 }
 
 /**
- * Fills the window's width with the zoomed box.
+ * @param {number} count
+ * @returns {number} its distance from the left, at the scale of the first root
+ */
+function distance(count) {
+	return count <= root.count ? count : root.count + (count - root.count) * vanishedScale;
+}
+
+/**
+ * @param {Span} span
+ * @returns {number}
+ */
+function breadth(span) {
+	return distance(span.start + span.count) - distance(span.start);
+}
+
+/**
+ * Fills the width with the zoomed box.
  * @returns {void}
  */
 function draw() {
 	const scrollBar = height > window.innerHeight ? 18 : 0;
-	const width = Math.max(LEAST_WIDTH, window.innerWidth - scrollBar);
-	const scale = (width - 2 * margin) / zoomed.count;
+	const width = fixedWidth || Math.max(LEAST_WIDTH, window.innerWidth - scrollBar);
+	const scale = (width - 2 * margin) / breadth(zoomed);
+	const barX = Math.max(0, Math.min(LEGEND_WIDTH, width - CONTROLS_WIDTH));
 
 	set(svg, { width, viewBox: `0 0 ${width} ${height}` });
-	set(bar, { width: width - LEGEND_WIDTH - margin });
-	reset.hidden = zoomed === root;
+	set(bar, { x: barX, width: width - barX - margin });
+	reset.hidden = zoomed === whole;
 	for (const box of boxes) {
 		const isInside = holds(zoomed, box);
 		const isCaller = !isInside && holds(box, zoomed);
@@ -156,7 +188,7 @@ function draw() {
 		box.group.classList.toggle("caller", isCaller);
 		box.group.classList.toggle("hidden", !isInside && !isCaller);
 		if (isInside)
-			place(box, margin + (box.start - zoomed.start) * scale, box.count * scale);
+			place(box, margin + (distance(box.start) - distance(zoomed.start)) * scale, breadth(box) * scale);
 		else if (isCaller)
 			place(box, margin, width - 2 * margin);
 	}
@@ -190,7 +222,7 @@ function matcher(text) {
 /**
  * A sample counts once, however many of its frames match.
  * @param {Box[]} found callers first, left to right
- * @param {Box} within
+ * @param {Span} within
  * @returns {number}
  */
 function samplesUnder(found, within) {
@@ -224,22 +256,22 @@ function percent(part, whole) {
 function search() {
 	const matches = matcher(field.value);
 	const found = boxes.filter((box) =>
-		box.group.classList.toggle("match", box !== root && matches(box.name)));
+		box.group.classList.toggle("match", box.level > 0 && matches(box.name)));
 	const count = samplesUnder(found, root);
 	let report = `Matched${leastCount > 1 ? " at least" : ""} ${percent(count, root.count)}` +
-		` (${count} sample${count === 1 ? "" : "s"})`;
+		` (${count} ${unit}${count === 1 ? "" : "s"})`;
 
-	if (zoomed !== root)
+	if (zoomed !== root && zoomed !== whole)
 		report += `, ${percent(samplesUnder(found, zoomed), zoomed.count)} of the zoom`;
 	matched.textContent = field.value === "" ? "" : report;
 }
 
 /**
- * @param {Box} box
+ * @param {Span} span
  * @returns {void}
  */
-function zoom(box) {
-	zoomed = box;
+function zoom(span) {
+	zoomed = span;
 	draw();
 	search();
 }
@@ -261,7 +293,7 @@ function onKey(event) {
 
 	if (event.key === "Escape") {
 		field.value = "";
-		zoom(root);
+		zoom(whole);
 	} else if (isFind || (event.key === "/" && event.target !== field)) {
 		event.preventDefault();
 		field.select();
@@ -272,7 +304,7 @@ function onKey(event) {
 svg.classList.add("live");
 statusLine.textContent = HINT;
 reset.textContent = "Reset zoom";
-reset.addEventListener("click", () => zoom(root));
+reset.addEventListener("click", () => zoom(whole));
 field.addEventListener("input", search);
 holder.addEventListener("click", (event) => zoom(boxAt(event) ?? zoomed));
 svg.addEventListener("mouseover", (event) => {

@@ -33,10 +33,10 @@ make_labels(struct labels *labels, const struct frames *frames)
  * empty if there are none.
  */
 static bool
-merge_namesakes(struct stacks *merged, const struct profile *profile)
+merge_namesakes(struct stacks *merged, const struct study *study)
 {
-	const struct frame *frames = profile->frames.all;
-	size_t count = profile->frames.count;
+	const struct frame *frames = study->frames.all;
+	size_t count = study->frames.count;
 	struct frame_run *runs = array_new(count, sizeof(*runs));
 	uint32_t *first = array_new(count, sizeof(*first));
 	bool any = false, ok = runs != NULL && first != NULL;
@@ -50,7 +50,7 @@ merge_namesakes(struct stacks *merged, const struct profile *profile)
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &profile->stacks.table, runs, NULL) &&
+		ok = stacks_add(merged, &study->stacks.table, runs, NULL) &&
 		    stacks_sort(merged);
 	free(runs);
 	free(first);
@@ -58,7 +58,7 @@ merge_namesakes(struct stacks *merged, const struct profile *profile)
 }
 
 static void
-put_line(struct text *text, const struct labels *labels,
+put_frames(struct text *text, const struct labels *labels,
     const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
@@ -67,25 +67,55 @@ put_line(struct text *text, const struct labels *labels,
 		text_put(text, labels->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
-	text_printf(text, " %" PRIu64 "\n", stack->count);
+}
+
+/* Each stack of either series, with the base's count and then the other. */
+static void
+put_pairs(struct text *text, const struct labels *labels,
+    const struct stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
+		const struct stack *stack = &stacks->all[i];
+		const struct stack *twin = stacks_find(stacks,
+		    (struct stack){ stack->frames, stack->depth,
+			!stack->group });
+		uint64_t counts[2] = { 0 };
+
+		if (stack->group == 1 && twin != NULL)
+			continue;
+		counts[stack->group != 0] = stack->count;
+		if (twin != NULL)
+			counts[1] = twin->count;
+		put_frames(text, labels, stack);
+		text_printf(text, " %" PRIu64 " %" PRIu64 "\n", counts[1],
+		    counts[0]);
+	}
+}
+
+static void
+put_lines(struct text *text, const struct labels *labels,
+    const struct stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
+		put_frames(text, labels, &stacks->all[i]);
+		text_printf(text, " %" PRIu64 "\n", stacks->all[i].count);
+	}
 }
 
 void
-folded_write(struct text *text, const struct profile *profile,
-    const struct style *style)
+folded_show(struct text *text, const struct study *study,
+    const struct view *view)
 {
-	const struct stacks *stacks = &profile->stacks;
 	struct labels labels = { { TEXT_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
-	(void)style;
-	if (!make_labels(&labels, &profile->frames) ||
-	    !merge_namesakes(&merged, profile))
+	(void)view;
+	if (!make_labels(&labels, &study->frames) ||
+	    !merge_namesakes(&merged, study))
 		text_fail(text, ENOMEM);
-	if (merged.count > 0)
-		stacks = &merged;
-	for (size_t i = 0; i < stacks->count && text->error == 0; i++)
-		put_line(text, &labels, &stacks->all[i]);
+	else
+		(study_is_paired(study) ? put_pairs : put_lines)(text, &labels,
+		    merged.count > 0 ? &merged : &study->stacks);
 	stacks_release(&merged);
 	free(labels.text.bytes);
 	free(labels.starts);

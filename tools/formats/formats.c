@@ -3,11 +3,32 @@
 
 #include "formats.h"
 
+#define GRAPH_TRAITS (SHOWS_SPLIT | SHOWS_TITLE | SHOWS_NODES | SHOWS_THRESHOLD)
+
 const struct format formats[] = {
-	{ "flame", "svg", "a flame graph", flame_write },
+	{ "flame", "svg", "a flame graph", flame_show,
+	    SHOWS_BASE | SHOWS_RATIO | SHOWS_SPLIT | SHOWS_REVERSE |
+		SHOWS_TITLE | SHOWS_BOXES },
+	{ "top", "txt", "the functions with most samples", top_show,
+	    SHOWS_EVENTS | SHOWS_BASE | SHOWS_RATIO | SHOWS_GRAINS },
+	{ "tree", NULL, "the call tree, as text", tree_show,
+	    SHOWS_SPLIT | SHOWS_REVERSE | SHOWS_THRESHOLD },
+	{ "graph", NULL, "the call graph as SVG, through Graphviz", graph_show,
+	    GRAPH_TRAITS },
+	{ "dot", "dot", "the same, for Graphviz to lay out", dot_show,
+	    GRAPH_TRAITS },
 	{ "folded", "folded", "a line for each stack, with its count",
-	    folded_write },
-	{ "top", "txt", "the functions with most samples", top_write },
+	    folded_show, SHOWS_BASE | SHOWS_SPLIT | SHOWS_REVERSE },
+	{ "pprof", "pb", "for pprof, Pyroscope and Parca", pprof_show,
+	    NEEDS_ADDRESSES | NEEDS_ORIGINS | NEEDS_GZIP },
+	{ "firefox", "json", "for the Firefox Profiler, with threads and time",
+	    firefox_show, SHOWS_TITLE | NEEDS_ADDRESSES | NEEDS_TRAILS },
+	{ "callgrind", "callgrind", "for KCachegrind and callgrind_annotate",
+	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_ADDRESSES },
+	{ "callers", .show = callers_show,
+	    .traits = SHOWS_SPLIT | SHOWS_THRESHOLD | NEEDS_SUBJECT },
+	{ "annotate", .show = annotate_show,
+	    .traits = SHOWS_SOURCE | NEEDS_ADDRESSES | NEEDS_SUBJECT },
 	{ "print", .render = print_render },
 	{ "json", .render = json_render },
 	{ "log", .render = log_render },
@@ -28,13 +49,21 @@ const struct format formats[] = {
 };
 
 const struct format *
-format_called(const char *word)
+format_called(const char *name)
 {
-	for (const struct format *format = formats; format->name != NULL;
-	     format++)
-		if (strcasecmp(word, format->name) == 0 ||
-		    (format->extension != NULL &&
-			strcasecmp(word, format->extension) == 0))
+	for (const struct format *format = formats; format->name; format++)
+		if (strcasecmp(name, format->name) == 0)
+			return (format);
+	return (NULL);
+}
+
+const struct format *
+format_for(const char *extension)
+{
+	for (const struct format *format = formats; format->name; format++)
+		if (format->extension != NULL &&
+		    (strcasecmp(extension, format->extension) == 0 ||
+			strcasecmp(extension, format->name) == 0))
 			return (format);
 	return (NULL);
 }

@@ -1,11 +1,12 @@
-/* The table of output formats. Each shows a profile, records or a survey. */
+/* The table of output formats. Each shows a study, a profile, records or a
+ * survey. */
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 
 #include "tools/profile/profile.h"
 #include "tools/profile/survey.h"
 
-#include "text.h"
+#include "view.h"
 
 /* What a user may choose about any format. */
 struct style {
@@ -35,10 +36,36 @@ typedef void render_function(struct text *, const struct pmclog_record *,
 typedef void report_function(struct text *, const struct survey *,
     const struct style *);
 
+/* What one of pmcgraph's can show, and what it needs. */
+enum trait {
+	SHOWS_EVENTS = 1 << 0, /* several at once */
+	SHOWS_BASE = 1 << 1,
+	SHOWS_RATIO = 1 << 2,
+	SHOWS_GRAINS = 1 << 3, /* other than functions */
+	SHOWS_SPLIT = 1 << 4,
+	SHOWS_REVERSE = 1 << 5,
+	SHOWS_TITLE = 1 << 6,
+	SHOWS_BOXES = 1 << 7,
+	SHOWS_NODES = 1 << 8,
+	SHOWS_THRESHOLD = 1 << 9,
+	SHOWS_SOURCE = 1 << 10,
+	NEEDS_ADDRESSES = 1 << 11,
+	NEEDS_ORIGINS = 1 << 12,
+	NEEDS_TRAILS = 1 << 13,
+	NEEDS_SUBJECT =
+	    1 << 14, /* the option that gives it chooses the format */
+	NEEDS_GZIP = 1 << 15
+};
+
 struct format {
 	const char *name;
-	const char *extension; /* only those of pmcgraph have one */
+
+	/* Only pmcgraph's have these. */
+	const char *extension; /* or NULL */
 	const char *summary;
+	show_function *show;
+	unsigned traits;
+
 	write_function *write;
 	replay_function *replay;
 	render_function *render;
@@ -48,10 +75,13 @@ struct format {
 /* Ends with a row that has no name. */
 extern const struct format formats[];
 
-/* The format with this name or extension, in any case, or NULL. */
-const struct format *format_called(const char *word);
+/* Both ignore case, and may return NULL. The second finds only pmcgraph's. */
+const struct format *format_called(const char *name);
+const struct format *format_for(const char *extension);
 
-write_function flame_write, folded_write, top_write;
+show_function annotate_show, callers_show, callgrind_show, changes_show,
+    dot_show, firefox_show, flame_show, folded_show, graph_show, pprof_show,
+    top_show, tree_show;
 render_function json_render, log_render, print_render;
 report_function info_report, info_json_report;
 

@@ -1,4 +1,5 @@
 /* Puts figures into words. */
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,20 +119,59 @@ describe_drops(struct text *text, uint64_t dropped, uint64_t uncounted)
 }
 
 void
-describe_profile(struct text *text, enum dialect dialect,
-    const struct profile *profile)
+describe_extent(struct text *text, const struct extent *extent)
 {
-	const struct extent *extent = &profile->extent;
-
-	text_puts(text, profile->event->named ? "" : "event ");
-	text_escape(text, dialect, profile->event->name);
-	text_printf(text, ": %" PRIu64 " sample%s over ", profile->samples,
-	    plural(profile->samples));
 	if (extent->seconds > 0 || extent->ticks == 0)
 		describe_seconds(text, extent->seconds, extent->rough);
 	if (extent->ticks > 0)
 		text_printf(text, "%s%" PRIu64 " tick%s",
 		    extent->seconds > 0 ? " and " : "", extent->ticks,
 		    plural(extent->ticks));
-	text_printf(text, " on %u CPU%s", extent->cpus, plural(extent->cpus));
+}
+
+static bool
+are_namesakes(const struct frame *a, const struct frame *b)
+{
+	return (strcmp(a->name, b->name) == 0 &&
+	    compare_images(a->image, b->image) == 0);
+}
+
+/* Namesakes are neighbours. */
+void
+describe_frame(struct text *text, enum dialect dialect,
+    const struct frames *frames, const struct frame *frame)
+{
+	struct pmcimage_position declared = frame->function.declaration;
+	size_t index = frame - frames->all;
+	bool has_namesake = false, shares_source = false;
+
+	text_escape(text, dialect, frame->name);
+	for (size_t i = index > 0 ? index - 1 : 0;
+	     i <= index + 1 && i < frames->count; i++) {
+		if (i == index || !are_namesakes(frame, &frames->all[i]))
+			continue;
+		has_namesake = true;
+		shares_source |= compare_positions(declared,
+				     frames->all[i].function.declaration) == 0;
+	}
+	if (!has_namesake || frame->image == NULL)
+		return;
+	if (declared.file != NULL && !shares_source) {
+		text_puts(text, " (");
+		text_escape(text, dialect, declared.file);
+		text_printf(text, ":%" PRIu32 ")", declared.line);
+	} else if (frame->function.is_inlined) {
+		text_puts(text, " (inlined)");
+	} else {
+		text_printf(text, " (0x%" PRIx64 ")", frame->function.start);
+	}
+}
+
+void
+describe_identifier(struct text *text, const char *name)
+{
+	for (; *name != '\0'; name++)
+		text_put(text,
+		    isalnum((unsigned char)*name) || *name == '.' ? name : "_",
+		    1);
 }

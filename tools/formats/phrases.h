@@ -33,7 +33,14 @@ void describe_symbol(struct text *, const char *symbol);
 /* As in "the kernel dropped 12 samples". There must have been some. */
 void describe_drops(struct text *, uint64_t dropped, uint64_t uncounted);
 
-/* As in "cycles: 4000 samples over 2.50 s on 8 CPUs". */
-void describe_profile(struct text *, enum dialect, const struct profile *);
+/* As in "2.50 s". */
+void describe_extent(struct text *, const struct extent *);
+
+/* Its name, and what tells it from namesakes in its image, if there are any. */
+void describe_frame(struct text *, enum dialect, const struct frames *,
+    const struct frame *);
+
+/* A name with _ for all but letters, digits and dots, as other tools need. */
+void describe_identifier(struct text *, const char *name);
 
 #endif

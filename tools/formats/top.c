@@ -1,41 +1,39 @@
-/* A table of the functions with most samples, by self and by total. */
+/* A table of what has most samples, by self and by total, in each series. */
 #include <errno.h>
-#include <inttypes.h>
 
 #include "compat/array.h"
+#include "tools/profile/change.h"
 
+#include "columns.h"
 #include "formats.h"
 #include "phrases.h"
 
 #define IMAGE_COLUMNS_MAX 24
+#define RATIO_COLUMNS 11
 
 struct entry {
-	const struct frame *frame;
-	uint64_t self, total;
-	const struct stack *counted; /* recursion adds to a total only once */
+	uint32_t frame;
 	bool shown;
+	struct score score; /* in the series that it was last sorted by */
 };
 
-static void
-add_stack(struct entry *entries, const struct stack *stack)
-{
-	entries[stack_leaf(stack)].self += stack->count;
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		struct entry *entry = &entries[stack->frames[i]];
-
-		if (entry->counted != stack)
-			entry->total += stack->count;
-		entry->counted = stack;
-	}
-}
+struct top {
+	struct text *text;
+	const struct study *study;
+	struct columns columns[SERIES_MAX];
+	struct score *scores[SERIES_MAX];
+	struct entry *entries;
+	size_t count;
+	int image_columns; /* 0 if there is no such column */
+};
 
 static int
 by_total(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	if (a->total != b->total)
-		return (COMPARE(b->total, a->total));
+	if (a->score.total != b->score.total)
+		return (COMPARE(b->score.total, a->score.total));
 	return (COMPARE(a->frame, b->frame));
 }
 
@@ -44,17 +42,41 @@ by_self(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return (a->self != b->self ? COMPARE(b->self, a->self) :
-				     by_total(a, b));
+	if (a->score.self != b->score.self)
+		return (COMPARE(b->score.self, a->score.self));
+	return (by_total(a, b));
 }
 
 static void
-show_first(struct entry *entries, size_t count, size_t rows,
+show_first(struct top *top, size_t rows,
     int (*order)(const void *, const void *))
 {
-	qsort(entries, count, sizeof(*entries), order);
-	for (size_t i = 0; i < count && (rows == 0 || i < rows); i++)
-		entries[i].shown = true;
+	struct entry *entries = top->entries;
+
+	qsort(entries, top->count, sizeof(*entries), order);
+	for (size_t i = 0; i < top->count && (rows == 0 || i < rows); i++)
+		entries[i].shown |= entries[i].score.total > 0;
+}
+
+/* It leaves them in the order of the first series. */
+static void
+choose_entries(struct top *top, size_t rows)
+{
+	for (uint32_t frame = 0; frame < top->study->frames.count; frame++) {
+		bool is_sampled = false;
+
+		for (size_t i = 0; i < top->study->series_count; i++)
+			is_sampled |= top->scores[i][frame].total > 0;
+		if (is_sampled)
+			top->entries[top->count++].frame = frame;
+	}
+	for (size_t series = top->study->series_count; series-- > 0;) {
+		for (size_t i = 0; i < top->count; i++)
+			top->entries[i].score =
+			    top->scores[series][top->entries[i].frame];
+		show_first(top, rows, by_total);
+		show_first(top, rows, by_self);
+	}
 }
 
 static const char *
@@ -66,14 +88,16 @@ image_name(const struct frame *frame)
 }
 
 static int
-image_columns(const struct entry *entries, size_t count)
+image_columns(const struct top *top)
 {
-	size_t widest = sizeof("image") - 1;
+	size_t widest = strlen("image");
 
-	for (size_t i = 0; i < count; i++) {
-		size_t columns = escaped_columns(image_name(entries[i].frame));
+	for (size_t i = 0; i < top->count; i++) {
+		size_t columns =
+		    escaped_columns(image_name(&top->study->frames.all
+						    [top->entries[i].frame]));
 
-		if (entries[i].shown && columns > widest &&
+		if (top->entries[i].shown && columns > widest &&
 		    columns <= IMAGE_COLUMNS_MAX)
 			widest = columns;
 	}
@@ -81,109 +105,157 @@ image_columns(const struct entry *entries, size_t count)
 }
 
 static void
-put_count(struct text *text, uint64_t count, uint64_t samples)
+put_image(const struct top *top, const char *name)
 {
-	text_printf(text, "%6.2f%% %9" PRIu64 "  ", percent(count, samples),
-	    count);
+	int pad = top->image_columns - (int)escaped_columns(name);
+
+	if (top->image_columns == 0)
+		return;
+	text_escape(top->text, DIALECT_TERMINAL, name);
+	text_printf(top->text, "%*s  ", pad < 0 ? 0 : pad, "");
 }
 
 static bool
-are_namesakes(const struct frame *a, const struct frame *b)
+has_ratios(const struct top *top)
 {
-	return (strcmp(a->name, b->name) == 0 &&
-	    compare_images(a->image, b->image) == 0);
+	return (top->study->pairing == PAIRING_DIVISOR);
 }
 
-/* Tells functions of one name and image apart. Such frames are neighbours. */
+/* Each name stands over the right end of its columns. */
 static void
-put_whereabouts(struct text *text, const struct frames *frames,
-    const struct frame *frame)
+put_events(const struct top *top)
 {
-	struct pmcimage_position declared = frame->function.declaration;
-	size_t index = frame - frames->all;
-	bool has_namesake = false, shares_source = false;
+	for (size_t i = 0; i < top->study->series_count; i++) {
+		const char *name = top->study->series[i].event;
+		size_t room = 2 * (size_t)cell_width(&top->columns[i]) - 2;
+		size_t columns = escaped_columns(name);
 
-	for (size_t i = index > 0 ? index - 1 : 0;
-	     i <= index + 1 && i < frames->count; i++) {
-		if (i == index || !are_namesakes(frame, &frames->all[i]))
+		text_printf(top->text, "%*s",
+		    (int)(columns < room ? room - columns : 0) +
+			(i > 0 ? 2 : 0),
+		    "");
+		text_escape_within(top->text, DIALECT_TERMINAL, name, room);
+	}
+	text_puts(top->text, "\n");
+}
+
+static void
+put_heading(const struct top *top)
+{
+	columns_paint(top->columns, PAINT_BOLD);
+	if (top->study->series_count > 1)
+		put_events(top);
+	for (size_t i = 0; i < top->study->series_count; i++)
+		columns_put_heading(&top->columns[i]);
+	if (has_ratios(top))
+		text_printf(top->text, "%*s  %*s  ", RATIO_COLUMNS - 1,
+		    "self ratio", RATIO_COLUMNS, "total ratio");
+	put_image(top, "image");
+	text_puts(top->text, rows_are(top->study));
+	columns_paint(top->columns, PAINT_OFF);
+	text_puts(top->text, "\n");
+}
+
+static void
+put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
+{
+	if (second == 0)
+		text_printf(top->text, "%*s  ", width, "-");
+	else
+		text_printf(top->text, "%*.3g%c ", width,
+		    ratio_of(top->study, first, second),
+		    change_of(top->study, first, second).is_noise ? '~' : ' ');
+}
+
+static void
+put_entry(const struct top *top, uint32_t number)
+{
+	const struct frames *frames = &top->study->frames;
+
+	for (size_t i = 0; i < top->study->series_count; i++)
+		columns_put_score(&top->columns[i], top->scores[i][number]);
+	if (has_ratios(top)) {
+		struct score first = top->scores[0][number];
+		struct score second = top->scores[1][number];
+
+		put_ratio(top, RATIO_COLUMNS - 1, first.self, second.self);
+		put_ratio(top, RATIO_COLUMNS, first.total, second.total);
+	}
+	put_image(top, image_name(&frames->all[number]));
+	describe_frame(top->text, DIALECT_TERMINAL, frames,
+	    &frames->all[number]);
+	text_puts(top->text, "\n");
+}
+
+static void
+put_others(const struct top *top)
+{
+	uint64_t selves[SERIES_MAX] = { 0 };
+	size_t others = 0;
+
+	for (size_t i = 0; i < top->count; i++) {
+		if (top->entries[i].shown)
 			continue;
-		has_namesake = true;
-		shares_source |= compare_positions(declared,
-				     frames->all[i].function.declaration) == 0;
-	}
-	if (!has_namesake)
-		return;
-	if (declared.file != NULL && !shares_source) {
-		text_puts(text, " (");
-		text_escape(text, DIALECT_TERMINAL, declared.file);
-		text_printf(text, ":%" PRIu32 ")", declared.line);
-	} else if (frame->function.is_inlined) {
-		text_puts(text, " (inlined)");
-	} else {
-		text_printf(text, " (0x%" PRIx64 ")", frame->function.start);
-	}
-}
-
-static void
-put_entry(struct text *text, const struct entry *entry,
-    const struct profile *profile, int columns)
-{
-	uint64_t samples = profile->samples;
-	const char *image = image_name(entry->frame);
-	int pad = columns - (int)escaped_columns(image);
-
-	put_count(text, entry->self, samples);
-	put_count(text, entry->total, samples);
-	text_escape(text, DIALECT_TERMINAL, image);
-	text_printf(text, "%*s  ", pad < 0 ? 0 : pad, "");
-	text_escape(text, DIALECT_TERMINAL, entry->frame->name);
-	put_whereabouts(text, &profile->frames, entry->frame);
-	text_puts(text, "\n");
-}
-
-static void
-put_table(struct text *text, const struct entry *entries, size_t count,
-    const struct profile *profile)
-{
-	int columns = image_columns(entries, count);
-	uint64_t others = 0, others_self = 0;
-
-	text_printf(text, "%7s %9s  %7s %9s  %-*s  function\n", "self%", "self",
-	    "total%", "total", columns, "image");
-	for (size_t i = 0; i < count; i++) {
-		if (entries[i].shown) {
-			put_entry(text, &entries[i], profile, columns);
-		} else {
-			others++;
-			others_self += entries[i].self;
-		}
+		others++;
+		for (size_t j = 0; j < top->study->series_count; j++)
+			selves[j] += top->scores[j][top->entries[i].frame].self;
 	}
 	if (others == 0)
 		return;
-	put_count(text, others_self, profile->samples);
-	text_printf(text, "%7s %9s  %-*s  [%" PRIu64 " more]\n", "-", "-",
-	    columns, "-", others);
+	for (size_t i = 0; i < top->study->series_count; i++) {
+		cell_put(&top->columns[i], selves[i]);
+		cell_put_words(&top->columns[i], "-", "-");
+	}
+	for (int i = 0; i < 2 && has_ratios(top); i++)
+		put_ratio(top, RATIO_COLUMNS - 1 + i, 0, 0);
+	put_image(top, "-");
+	text_printf(top->text, "[%zu more]\n", others);
+}
+
+static void
+put_table(struct top *top, const struct view *view)
+{
+	const struct study *study = top->study;
+
+	choose_entries(top, view->rows);
+	if (study->shape->grain == GRAIN_FRAMES)
+		top->image_columns = image_columns(top);
+	columns_start(top->text, study, view);
+	put_heading(top);
+	for (size_t i = 0; i < top->count; i++)
+		if (top->entries[i].shown)
+			put_entry(top, top->entries[i].frame);
+	put_others(top);
+	if (has_ratios(top))
+		text_printf(top->text,
+		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",
+		    ratio_is_of_events(study) ? "events" : "samples",
+		    ratio_of(study, study->series[0].total,
+			study->series[1].total));
 }
 
 void
-top_write(struct text *text, const struct profile *profile,
-    const struct style *style)
+top_show(struct text *text, const struct study *study, const struct view *view)
 {
-	size_t count = profile->frames.count;
-	struct entry *entries = array_new(count, sizeof(*entries));
+	struct top top = { text, study };
+	bool ok = true;
 
-	if (entries == NULL) {
-		text_fail(text, ENOMEM);
+	if (study->pairing == PAIRING_BASE) {
+		changes_show(text, study, view);
 		return;
 	}
-	for (size_t i = 0; i < count; i++)
-		entries[i].frame = &profile->frames.all[i];
-	for (size_t i = 0; i < profile->stacks.count; i++)
-		add_stack(entries, &profile->stacks.all[i]);
-	show_first(entries, count, style->rows, by_total);
-	show_first(entries, count, style->rows, by_self);
-	describe_profile(text, DIALECT_TERMINAL, profile);
-	text_puts(text, "\n\n");
-	put_table(text, entries, count, profile);
-	free(entries);
+	for (size_t i = 0; i < study->series_count; i++) {
+		top.columns[i] = columns_for(text, study, view, i);
+		top.scores[i] = scores_count(stacks_of_group(&study->stacks, i),
+		    NULL, study->frames.count);
+		ok &= top.scores[i] != NULL;
+	}
+	top.entries = array_new(study->frames.count, sizeof(*top.entries));
+	if (ok && top.entries != NULL)
+		put_table(&top, view);
+	else
+		text_fail(text, ENOMEM);
+	for (size_t i = 0; i < SERIES_MAX; i++)
+		free(top.scores[i]);
+	free(top.entries);
 }

@@ -79,7 +79,8 @@ account_for(struct account *account, const struct profile *profile)
 	    sizeof(struct stack *));
 	struct loss *losses = array_new(frames->count, sizeof(*losses));
 
-	*account = (struct account){ .losses = losses };
+	*account = (struct account){ profile->samples, profile->empty_chains,
+		.losses = losses };
 	if (losses == NULL || charged == NULL) {
 		free(charged);
 		return (false);

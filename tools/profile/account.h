@@ -12,6 +12,7 @@ struct loss {
 
 /* named, the losses' leaves and the empty chains add up to the samples. */
 struct account {
+	uint64_t samples, empty_chains;
 	uint64_t named;	     /* samples whose leaf has a symbol */
 	struct loss *losses; /* greatest first; to free */
 	size_t loss_count;

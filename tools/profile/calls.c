@@ -194,13 +194,15 @@ make_bill(struct finder *finder, const struct stack *stack, struct bill *bill)
 }
 
 static bool
-visit(void *context, const struct stack *stack)
+visit(void *context, const struct stack *stack,
+    const struct pmclog_record *sample)
 {
 	struct finder *finder = context;
 	struct bill *bill = &finder->bills[stack - finder->profile->stacks.all];
 	uint64_t number = ++finder->samples[stack->group];
 	struct table *costs = &finder->calls->costs;
 
+	(void)sample;
 	if (bill->count == 0 && !make_bill(finder, stack, bill))
 		return (false);
 	for (uint32_t i = 0; i < bill->count; i++) {

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "origins.h"
 #include "pmcimage.h"
 #include "selection.h"
 
@@ -26,12 +27,26 @@ place_key(struct pmcimage_place place)
 /* Which samples are taken, and how they are told apart. */
 struct chain_rules {
 	const struct pmcimage_timeline *timeline;
-	const struct pmclog_event *event; /* NULL for all */
 	const struct selection *selection;
-	const uint32_t *groups; /* by counter; with none, all are in group 0 */
-	uint32_t depth;		/* at which chains are cut */
-	bool keeps_strays;	/* a leaf in no image keeps its address */
+	/* By counter, or TABLE_NO_ROW to pass it by. With none, all are 0. */
+	const uint32_t *groups;
+	uint32_t depth;	   /* at which chains are cut */
+	bool keeps_strays; /* a leaf in no image keeps its address */
+	/* If there are facets, a sample's group is that of its origin. */
+	struct origin_rules origins;
 };
+
+struct unselected {
+	uint64_t samples[SERIES_MAX][REASONS];
+};
+
+static inline void
+unselected_add(struct unselected *sum, const struct unselected *more)
+{
+	for (size_t i = 0; i < SERIES_MAX; i++)
+		for (size_t j = 0; j < REASONS; j++)
+			sum->samples[i][j] += more->samples[i][j];
+}
 
 /* The key ends after the last pc. */
 struct chain {
@@ -46,7 +61,8 @@ is_wanted_sample(const struct chain_rules *rules,
     const struct pmclog_record *record)
 {
 	return (pmclog_is_sample(record) &&
-	    (rules->event == NULL || record->counter->event == rules->event));
+	    (rules->groups == NULL ||
+		rules->groups[record->counter->index] != TABLE_NO_ROW));
 }
 
 /* Returns the size of the key. */

@@ -26,6 +26,45 @@ coverage_merge(struct coverage *into, const struct coverage *coverage)
 		into->cpus[i] |= coverage->cpus[i];
 }
 
+double
+seconds_into(const struct pmclog_part *part, uint64_t time)
+{
+	if (time < part->start_time)
+		return (0);
+	return ((double)(time - part->start_time) /
+	    (part->tsc_freq == 0 ? 1e9 : (double)part->tsc_freq));
+}
+
+void
+extent_add(struct extent *sum, struct extent more)
+{
+	if (more.cpus > sum->cpus)
+		sum->cpus = more.cpus;
+	if (more.start > 0 && (sum->start == 0 || more.start < sum->start))
+		sum->start = more.start;
+	sum->seconds += more.seconds;
+	sum->ticks += more.ticks;
+	sum->rough |= more.rough;
+}
+
+static struct extent
+extent_of(const struct pmclog_part *part, struct span span)
+{
+	struct extent extent = { .rough = part->in_file_order };
+
+	if (part->sec > 0 && part->sec <= UINT32_MAX)
+		extent.start = (double)part->sec + part->nsec / 1e9;
+	if (part->tsc_freq == 0) {
+		extent.ticks = span.last - span.first;
+		return (extent);
+	}
+	extent.seconds = (double)(span.last - span.first) /
+	    (double)part->tsc_freq;
+	if (extent.start > 0)
+		extent.start += seconds_into(part, span.first);
+	return (extent);
+}
+
 struct extent
 coverage_extent(const struct coverage *coverage, const struct pmclog_file *log)
 {
@@ -33,19 +72,11 @@ coverage_extent(const struct coverage *coverage, const struct pmclog_file *log)
 
 	for (size_t i = 0; i < COUNT_OF(coverage->cpus); i++)
 		extent.cpus += __builtin_popcountll(coverage->cpus[i]);
-	for (size_t i = 0; i < coverage->part_count; i++) {
-		const struct pmclog_part *part = pmclog_file_part(log, i);
-		struct span span = coverage->spans[i];
-
-		if (span.first > span.last)
-			continue;
-		extent.rough |= part->in_file_order;
-		if (part->tsc_freq == 0)
-			extent.ticks += span.last - span.first;
-		else
-			extent.seconds += (double)(span.last - span.first) /
-			    (double)part->tsc_freq;
-	}
+	for (size_t i = 0; i < coverage->part_count; i++)
+		if (coverage->spans[i].first <= coverage->spans[i].last)
+			extent_add(&extent,
+			    extent_of(pmclog_file_part(log, i),
+				coverage->spans[i]));
 	return (extent);
 }
 

@@ -20,6 +20,7 @@ struct extent {
 	/* From each part's first sample to its last, summed. */
 	double seconds;
 	uint64_t ticks; /* in the parts that have no clock rate */
+	double start;	/* of the first sample, in seconds since 1970; or 0 */
 	bool rough;	/* the stamps are good to a second only */
 };
 
@@ -28,6 +29,12 @@ void coverage_merge(struct coverage *into, const struct coverage *);
 struct extent coverage_extent(const struct coverage *,
     const struct pmclog_file *);
 void coverage_release(struct coverage *);
+
+/* For logs of different times or machines. The CPUs are those of the larger. */
+void extent_add(struct extent *sum, struct extent);
+
+/* From the start of a part. Where that has no clock rate, a tick is 1 ns. */
+double seconds_into(const struct pmclog_part *, uint64_t time);
 
 static inline void
 span_widen(struct span *span, struct span other)

@@ -24,7 +24,8 @@ compare_images(const struct pmcimage_info *a, const struct pmcimage_info *b)
 		return (COMPARE(a->kind, b->kind));
 	if (a->status != b->status)
 		return (COMPARE(a->status, b->status));
-	return (compare_texts(a->file, b->file));
+	order = compare_texts(a->file, b->file);
+	return (order != 0 ? order : strcmp(a->build_id, b->build_id));
 }
 
 int
@@ -70,7 +71,9 @@ by_copy(const struct frame *a, const struct frame *b)
 {
 	int order = by_function(a, b);
 
-	return (order != 0 ? order : COMPARE(a->place.vaddr, b->place.vaddr));
+	if (order == 0)
+		order = COMPARE(a->place.vaddr, b->place.vaddr);
+	return (order != 0 ? order : COMPARE(a->level, b->level));
 }
 
 /* Any of equal frames could stand for them, so the order settles which. */
@@ -96,7 +99,7 @@ joins_last(const struct frames *frames, const struct frame *frame)
 	if (frames->count == 0 || by_source(end - 1, frame) != 0)
 		return (false);
 	return (by_copy(end - 1, frame) == 0 ||
-	    (frame->function.is_inlined &&
+	    (frame->function.is_inlined && frame->level == 0 &&
 		(frames->count == 1 || by_source(end - 2, frame) != 0)));
 }
 
@@ -140,15 +143,27 @@ frames_join(struct frames *frames, uint32_t **numbers, const struct frames *a,
 	return (ok);
 }
 
-uint32_t *
-frames_functions(const struct frames *frames)
+static uint32_t *
+first_of_each(const struct frames *frames,
+    int (*compare)(const struct frame *, const struct frame *))
 {
 	const struct frame *all = frames->all;
 	uint32_t *first = array_new(frames->count, sizeof(*first));
 
 	for (size_t i = 1; first != NULL && i < frames->count; i++)
-		first[i] = by_function(&all[i - 1], &all[i]) == 0 ?
-		    first[i - 1] :
-		    i;
+		first[i] = compare(&all[i - 1], &all[i]) == 0 ? first[i - 1] :
+								i;
 	return (first);
+}
+
+uint32_t *
+frames_functions(const struct frames *frames)
+{
+	return (first_of_each(frames, by_function));
+}
+
+uint32_t *
+frames_sources(const struct frames *frames)
+{
+	return (first_of_each(frames, by_source));
 }

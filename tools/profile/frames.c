@@ -12,27 +12,31 @@
 struct identity {
 	const struct pmcimage_info *image;
 	const char *name, *symbol, *file, *declared_in;
-	uintptr_t is_inlined;
+	uint32_t is_inlined, level;
 	uint64_t start;
 	uint32_t line, declared_at;
-	struct place place; /* only by symbol */
+	struct place place;
 };
 
 /* A function that a JIT compiler has made several times is still one. */
 static struct identity
 identity_of(const struct place *place, const struct pmcimage_frame *frame,
-    const struct name_style *style)
+    int index, const struct name_style *style)
 {
 	const struct pmcimage_info *image = place->image == NULL ?
 	    NULL :
 	    pmcimage_info_of(place->image);
 	struct identity identity = { image, frame->name, frame->symbol, NULL,
-		frame->declaration.file, frame->is_inlined, frame->start, 0,
+		frame->declaration.file, frame->is_inlined, 0, frame->start, 0,
 		frame->declaration.line };
 
 	if (frame->position.file != NULL && frame->position.line > 0) {
 		identity.file = frame->position.file;
 		identity.line = frame->position.line;
+	}
+	if (style->by_address) {
+		identity.level = index + 1;
+		identity.place = (struct place){ place->vaddr, place->image };
 	}
 	if (style->by_symbol)
 		identity.place = (struct place){ place->is_return ?
@@ -65,7 +69,7 @@ frame_of(const struct identity *identity, const struct name_style *style)
 		{ identity->name, identity->symbol, identity->start,
 		    identity->is_inlined, { identity->file, identity->line },
 		    { identity->declared_in, identity->declared_at } },
-		identity->name != NULL,
+		identity->name != NULL, identity->level,
 		{ identity->place.image, identity->place.vaddr } };
 
 	if (!style->by_symbol || frame.named ||
@@ -73,7 +77,7 @@ frame_of(const struct identity *identity, const struct name_style *style)
 		frame.name = frame_label(frame.image, &frame.function);
 	else if (asprintf(&frame.name, "0x%" PRIx64, identity->start) < 0)
 		frame.name = NULL;
-	if (identity->file != NULL)
+	if (identity->file != NULL && !style->by_address)
 		frame.name = with_line(frame.name, frame.function.position);
 	return (frame);
 }
@@ -119,7 +123,7 @@ identify(struct frames_of_places *result, size_t *size,
 	    frames);
 
 	for (int i = 0; i < count; i++) {
-		struct identity identity = identity_of(place, &frames[i],
+		struct identity identity = identity_of(place, &frames[i], i,
 		    style);
 		uint32_t *all = array_room(result->numbers, *size,
 		    sizeof(*all));
@@ -136,7 +140,8 @@ identify(struct frames_of_places *result, size_t *size,
 
 bool
 frames_name(struct frames *frames, struct frames_of_places *result,
-    const struct table *places, const struct name_style *style)
+    const struct table *places, const struct name_style *style,
+    struct meter *meter)
 {
 	struct table identities = { 0 };
 	uint32_t *frame_of_row = NULL;
@@ -146,12 +151,14 @@ frames_name(struct frames *frames, struct frames_of_places *result,
 	*result = (struct frames_of_places){ array_new(places->row_count,
 	    sizeof(struct frame_run)) };
 	ok = result->runs != NULL;
+	meter_begin(meter, "naming", places->row_count);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
 		size_t first = size;
 
 		ok = identify(result, &size, &identities, table_key(places, i),
 		    style);
 		result->runs[i].count = size - first;
+		meter_step(meter);
 	}
 	ok = ok &&
 	    (frame_of_row = make_frames(frames, &identities, style)) != NULL;

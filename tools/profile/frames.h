@@ -2,6 +2,7 @@
 #ifndef PROFILE_FRAMES_H
 #define PROFILE_FRAMES_H
 
+#include "meter.h"
 #include "naming.h"
 #include "stacks.h"
 
@@ -11,7 +12,9 @@ struct frame {
 	const struct pmcimage_info *image; /* NULL for [unknown] */
 	struct pmcimage_frame function;
 	bool named;
-	/* Only by symbol: the leaf's place, or else the function's start. */
+	/* Only by address: 1 for a function, and 1 more for each inlining. */
+	uint8_t level;
+	/* By symbol, a caller's is its start. Otherwise, only by address. */
 	struct pmcimage_place place;
 };
 
@@ -32,7 +35,7 @@ struct frames_of_places {
  * Release both results either way.
  */
 bool frames_name(struct frames *, struct frames_of_places *,
-    const struct table *places, const struct name_style *);
+    const struct table *places, const struct name_style *, struct meter *);
 
 /*
  * Copies the frames of both into an empty set. *numbers, which is to be freed,
@@ -44,7 +47,25 @@ bool frames_join(struct frames *, uint32_t **numbers, const struct frames *,
 /* For each frame, the first that differs from it in place alone. To free. */
 uint32_t *frames_functions(const struct frames *);
 
+/* The same for the first of one function of the source, inlined or not. */
+uint32_t *frames_sources(const struct frames *);
+
 void frames_release(struct frames *);
+
+/* Whether it stands for a process, a thread or a CPU. */
+static inline bool
+frame_is_label(const struct frame *frame)
+{
+	return (frame->named && frame->image == NULL);
+}
+
+/* By address: whether one that follows another in a stack is inlined there. */
+static inline bool
+frame_continues(const struct frame *outer, const struct frame *frame)
+{
+	return (frame->level > outer->level && frame->image == outer->image &&
+	    frame->place.vaddr == outer->place.vaddr);
+}
 
 /* Whether it lies in an image whose file is at hand. */
 static inline bool

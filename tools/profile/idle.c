@@ -5,7 +5,14 @@
 
 #include "idle.h"
 
-static bool
+bool
+is_idle_process(const struct pmclog_record *sample, const char *name)
+{
+	return ((sample->flags & PMCLOG_SAMPLE_USER) == 0 &&
+	    strcmp(name, "idle") == 0);
+}
+
+bool
 is_idle_function(const char *name)
 {
 	return (strcmp(name, "cpu_idle") == 0 ||
@@ -36,7 +43,7 @@ int
 sample_is_idle(struct idle_memo *memo, const struct pmclog_record *sample,
     const char *process, const struct pmcimage_place *places)
 {
-	int is_idle = strcmp(process, "idle") == 0;
+	int is_idle = is_idle_process(sample, process);
 
 	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
 		return (0);

@@ -4,6 +4,9 @@
 
 #include "pmcimage.h"
 
+bool is_idle_process(const struct pmclog_record *sample, const char *name);
+bool is_idle_function(const char *name); /* of the kernel itself */
+
 /* What one thread has learnt of some places. All zero is an empty one. */
 struct idle_memo {
 	struct idle_place {

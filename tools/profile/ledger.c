@@ -25,7 +25,7 @@ add_stack(struct ledger *ledger, const struct stack *stack,
 void
 ledger_add_samples(struct ledger *ledger, const struct profile *profile)
 {
-	ledger->samples += profile->samples + profile->unselected;
+	ledger->samples += profile_all_samples(profile);
 	for (size_t i = 0; i < profile->stacks.count; i++)
 		add_stack(ledger, &profile->stacks.all[i], &profile->frames);
 }

@@ -17,12 +17,20 @@ symbol_frame(struct pmcimage_place place, struct pmcimage_frame *frame)
 	return (count);
 }
 
+static bool
+has_lines(const struct name_style *naming)
+{
+	return (naming->lines || naming->by_address);
+}
+
 static int
 known_frames(const struct name_style *naming, struct pmcimage_place place,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
 {
 	unsigned flags = (naming->no_inlines ? 0 : PMCIMAGE_INLINES) |
-	    (naming->lines ? PMCIMAGE_LINES : 0);
+	    (has_lines(naming) || (naming->declarations && naming->no_inlines) ?
+		    PMCIMAGE_LINES :
+		    0);
 
 	if (place.image == NULL)
 		return (0);
@@ -43,6 +51,8 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 		};
 	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
 		frames[0].start = place.vaddr + place.is_return;
+	if (count > 0 && !has_lines(naming))
+		frames[0].position = (struct pmcimage_position){ NULL };
 	for (int i = 0; i < count && naming->no_demangle; i++)
 		frames[i].name = frames[i].symbol;
 	return (count);

@@ -15,6 +15,12 @@ struct name_style {
 	 * has no symbol, which is its name.
 	 */
 	bool by_symbol;
+	/*
+	 * In a profile, each address has frames of its own. They have their
+	 * lines, but not in their names.
+	 */
+	bool by_address;
+	bool declarations; /* are wanted even with no inlines and no lines */
 };
 
 /*

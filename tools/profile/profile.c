@@ -6,17 +6,36 @@
 #include "tally.h"
 
 static bool
+merge_origins(struct profile *profile, const struct tallies *tallies)
+{
+	struct table all = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < tallies->count; i++)
+		ok = table_merge(&all, &tallies->all[i].origins, NULL);
+	ok = ok && origins_add_in_order(&profile->groups, &all);
+	table_release(&all);
+	return (ok);
+}
+
+static bool
 merge_stacks(struct profile *profile, struct tally *tally,
     const struct frame_run *of_all_places)
 {
+	uint32_t origins = tally->origins.row_count;
+	uint32_t *groups = array_new(origins, sizeof(*groups));
 	struct frame_run *runs = array_new(tally->places.row_count,
 	    sizeof(*runs));
-	bool ok = runs != NULL;
+	bool ok = runs != NULL && groups != NULL &&
+	    table_merge(&profile->groups, &tally->origins, groups);
 
 	for (uint32_t i = 0; ok && i < tally->places.row_count; i++)
 		runs[i] = of_all_places[tally->rows_in_all[i]];
-	ok = ok && stacks_add(&profile->stacks, &tally->stacks, runs, NULL);
+	ok = ok &&
+	    stacks_add(&profile->stacks, &tally->stacks, runs,
+		origins > 0 ? groups : NULL);
 	table_release(&tally->stacks);
+	free(groups);
 	free(runs);
 	return (ok);
 }
@@ -28,9 +47,11 @@ merge(struct profile *profile, struct tallies *tallies,
 	const struct table *stacks = &profile->stacks.table;
 	struct frames_of_places *named = &profile->trail.frames;
 	bool ok = frames_name(&profile->frames, named, &tallies->places,
-	    &task->names);
+		      &task->names, task->meter) &&
+	    merge_origins(profile, tallies);
 	bool fits = true;
 
+	meter_begin(task->meter, "sorting", 0);
 	if (task->keeps_trail)
 		profile->trail.places = tallies->places;
 	else
@@ -53,7 +74,8 @@ add_up(struct profile *profile, const struct tallies *tallies,
 
 	for (size_t i = 0; i < tallies->count; i++) {
 		profile->empty_chains += tallies->all[i].empty_chains;
-		profile->unselected += tallies->all[i].unselected;
+		unselected_add(&profile->unselected,
+		    &tallies->all[i].unselected);
 		coverage_merge(coverage, &tallies->all[i].coverage);
 	}
 	profile->extent = coverage_extent(coverage, log);
@@ -61,10 +83,19 @@ add_up(struct profile *profile, const struct tallies *tallies,
 		const struct stack *stack = &profile->stacks.all[i];
 
 		profile->samples += stack->count;
-		if (profile->event == NULL)
-			profile->groups.rows[stack->group].count +=
-			    stack->count;
+		profile->groups.rows[stack->group].count += stack->count;
 	}
+}
+
+uint64_t
+profile_all_samples(const struct profile *profile)
+{
+	uint64_t samples = profile->samples;
+
+	for (size_t i = 0; i < SERIES_MAX; i++)
+		for (size_t j = 0; j < REASONS; j++)
+			samples += profile->unselected.samples[i][j];
+	return (samples);
 }
 
 static uint64_t
@@ -75,7 +106,7 @@ samples_in_log(const struct profile_task *task)
 
 	for (size_t i = 0; (event = pmclog_file_event(task->log, i)) != NULL;
 	     i++)
-		if (task->event == NULL || task->event == event)
+		if (task->series == NULL || task->series[i] != NO_SERIES)
 			samples += event->samples;
 	return (samples);
 }
@@ -92,43 +123,26 @@ finish(struct profile *profile, struct tallies *tallies,
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	add_up(profile, tallies, task->log);
-	if (profile->samples + profile->unselected != samples_in_log(task))
+	if (profile_all_samples(profile) != samples_in_log(task))
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
-}
-
-static void
-trail_release(struct trail *trail)
-{
-	pmcimage_timeline_free(trail->timeline);
-	free(trail->groups);
-	table_release(&trail->places);
-	free(trail->frames.runs);
-	free(trail->frames.numbers);
-	*trail = (struct trail){ NULL };
 }
 
 struct pmclog_error
 profile_build(struct profile *profile, const struct profile_task *task)
 {
 	struct trail *trail = &profile->trail;
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error;
 	struct tallies tallies;
 
-	*profile = (struct profile){ task->event, .trail = { task->log } };
-	if ((trail->timeline = pmcimage_timeline_new(task->images,
-		 task->log)) == NULL)
-		return (timeline_error());
-	if (task->event == NULL &&
-	    (trail->groups = groups_of_counters(&profile->groups, task->log)) ==
-		NULL)
+	*profile = (struct profile){ 0 };
+	error = trail_start(trail, &profile->groups, task);
+	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	trail->rules = (struct chain_rules){ trail->timeline, task->event,
-		task->selection, trail->groups,
-		task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
-		task->names.by_symbol };
 	error = tallies_count(&tallies,
-	    &(struct tally_task){ task->log, trail->rules }, task->jobs);
+	    &(struct tally_task){ task->log, trail->rules,
+		.meter = task->meter },
+	    task->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = finish(profile, &tallies, task);
 	tallies_release(&tallies);
@@ -145,5 +159,5 @@ profile_release(struct profile *profile)
 	stacks_release(&profile->stacks);
 	free(profile->review.all);
 	trail_release(&profile->trail);
-	*profile = (struct profile){ NULL };
+	*profile = (struct profile){ 0 };
 }

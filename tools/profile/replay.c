@@ -38,11 +38,18 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
     const struct stack **stack)
 {
 	const struct stack *all = replay->profile->stacks.all;
+	const struct chain_rules *rules = &replay->profile->trail.rules;
 	struct chain chain;
-	size_t size = chain_of(&chain, &replay->profile->trail.rules, sample);
-	uint64_t known = table_count(&replay->cache, &chain, size);
+	size_t size = chain_of(&chain, rules, sample);
+	uint64_t known;
 
-	if (known > 0) {
+	if (rules->origins.facets != 0) {
+		struct origin origin = origin_of(&rules->origins, sample);
+
+		chain.group = table_find(&replay->profile->groups, &origin,
+		    sizeof(origin));
+	}
+	if ((known = table_count(&replay->cache, &chain, size)) > 0) {
 		*stack = &all[known - 1];
 		return (PMCLOG_FAULT_NONE);
 	}
@@ -58,7 +65,8 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 
 struct pmclog_error
 profile_replay(const struct profile *profile,
-    bool (*visit)(void *, const struct stack *), void *context)
+    bool (*visit)(void *, const struct stack *, const struct pmclog_record *),
+    void *context)
 {
 	const struct chain_rules *rules = &profile->trail.rules;
 	struct pmclog_reader *reader = pmclog_reader_new(profile->trail.log);
@@ -77,7 +85,8 @@ profile_replay(const struct profile *profile,
 			continue;
 		error.offset = record->offset;
 		error.fault = stack_of(&replay, record, &stack);
-		if (error.fault == PMCLOG_FAULT_NONE && !visit(context, stack))
+		if (error.fault == PMCLOG_FAULT_NONE &&
+		    !visit(context, stack, record))
 			error.fault = PMCLOG_FAULT_MEMORY;
 	}
 	if (reader != NULL && pmclog_reader_error(reader) != NULL)

@@ -122,7 +122,7 @@ review_log(struct review *review, const struct pmclog_file *log,
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies,
 	    &(struct tally_task){ log,
-		{ timeline, NULL, selection, .depth = PMCLOG_DEPTH_MAX },
+		{ timeline, selection, .depth = PMCLOG_DEPTH_MAX },
 		.places_only = true },
 	    jobs);
 

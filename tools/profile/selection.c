@@ -21,19 +21,10 @@ allows(const struct ranges *ranges, uint32_t number)
 }
 
 static bool
-passes_process(const struct selection *s, const struct pmclog_record *record)
+passes_name(const struct selection *s, const struct pmclog_record *record)
 {
-	return (allows(&s->pids, record->pid) &&
-	    (s->processes == NULL ||
-		s->processes[name_of_process(&s->names, record)]));
-}
-
-static bool
-passes_thread(const struct selection *s, const struct pmclog_record *record)
-{
-	return (allows(&s->tids, record->tid) &&
-	    (s->threads == NULL ||
-		s->threads[name_of_thread(&s->names, record)]));
+	return (s->processes == NULL ||
+	    s->processes[name_of_process(&s->names, record)]);
 }
 
 static bool
@@ -44,33 +35,45 @@ passes_event(const struct selection *s, const struct pmclog_record *record)
 		s->events[record->counter->event->index]));
 }
 
-static bool
-passes_place(const struct selection *s, const struct pmclog_record *record)
+static enum reason
+first_failure(const struct selection *s, const struct pmclog_record *record)
 {
 	bool is_user = (record->flags & PMCLOG_SAMPLE_USER) != 0;
+	bool is_sample = pmclog_is_sample(record);
 
-	if (!pmclog_is_sample(record))
-		return (s->cpus.count == 0 && !s->kernel_only && !s->user_only);
-	return (allows(&s->cpus, record->cpu) &&
-	    !(is_user ? s->kernel_only : s->user_only));
+	if (!passes_event(s, record))
+		return (REASON_EVENT);
+	if (!allows(&s->pids, record->pid))
+		return (REASON_PID);
+	if (!allows(&s->tids, record->tid))
+		return (REASON_TID);
+	if (is_sample ? !allows(&s->cpus, record->cpu) : s->cpus.count > 0)
+		return (REASON_CPU);
+	if (!passes_name(s, record))
+		return (REASON_PROCESS);
+	if (s->threads != NULL &&
+	    !s->threads[name_of_thread(&s->names, record)])
+		return (REASON_THREAD);
+	if (s->kernel_only && (!is_sample || is_user))
+		return (REASON_NOT_KERNEL);
+	if (s->user_only && (!is_sample || !is_user))
+		return (REASON_NOT_USER);
+	if (s->windows == NULL)
+		return (REASON_NONE);
+	if (record->time < s->windows[record->part].from)
+		return (REASON_EARLY);
+	return (record->time < s->windows[record->part].to ? REASON_NONE :
+							     REASON_LATE);
 }
 
-static bool
-passes_time(const struct selection *s, const struct pmclog_record *record)
+enum reason
+selection_judge(const struct selection *s, const struct pmclog_record *record)
 {
-	return (s->windows == NULL ||
-	    (record->time >= s->windows[record->part].from &&
-		record->time < s->windows[record->part].to));
-}
+	enum reason reason = first_failure(s, record);
 
-bool
-selection_takes(const struct selection *s, const struct pmclog_record *record)
-{
-	bool passes = passes_event(s, record) && passes_place(s, record) &&
-	    passes_time(s, record) && passes_process(s, record) &&
-	    passes_thread(s, record);
-
-	return (passes != s->inverted);
+	if (!s->inverted)
+		return (reason);
+	return (reason == REASON_NONE ? REASON_INVERTED : REASON_NONE);
 }
 
 bool
@@ -78,7 +81,7 @@ selection_asks_for_process(const struct selection *s,
     const struct pmclog_record *record)
 {
 	return ((s->pids.count > 0 || s->processes != NULL) && !s->inverted &&
-	    passes_process(s, record));
+	    allows(&s->pids, record->pid) && passes_name(s, record));
 }
 
 /* A name that the kernel has cut matches the whole one too. */

@@ -4,6 +4,7 @@
 
 #include "names.h"
 #include "ranges.h"
+#include "reasons.h"
 
 /* Stamps from one on, and before another. */
 struct window {
@@ -38,7 +39,15 @@ selection_takes_all(const struct selection *selection)
  * For a sample, or for a record of a counter's value, which fails the tests of
  * what it does not have.
  */
-bool selection_takes(const struct selection *, const struct pmclog_record *);
+enum reason selection_judge(const struct selection *,
+    const struct pmclog_record *);
+
+static inline bool
+selection_takes(const struct selection *selection,
+    const struct pmclog_record *record)
+{
+	return (selection_judge(selection, record) == REASON_NONE);
+}
 
 /* Whether the user asked for the process of any record, by pid or by name. */
 bool selection_asks_for_process(const struct selection *,

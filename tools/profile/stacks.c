@@ -73,6 +73,28 @@ stacks_find(const struct stacks *stacks, struct stack stack)
 	    by_frames));
 }
 
+struct stack_run
+stacks_of_group(const struct stacks *stacks, uint32_t group)
+{
+	size_t first, end;
+
+	BISECT(first, 0, stacks->count, stacks->all[first].group < group);
+	BISECT(end, first, stacks->count, stacks->all[end].group == group);
+	return ((struct stack_run){ stacks->all + first, end - first });
+}
+
+struct stack_run
+stacks_through(struct stack_run run, uint32_t index, uint32_t frame)
+{
+	const struct stack *all = run.all;
+	size_t first, end;
+
+	BISECT(first, 0, run.count,
+	    all[first].depth <= index || all[first].frames[index] < frame);
+	BISECT(end, first, run.count, all[end].frames[index] == frame);
+	return ((struct stack_run){ all + first, end - first });
+}
+
 void
 stacks_release(struct stacks *stacks)
 {

@@ -12,7 +12,8 @@ struct stack {
 	uint64_t count;
 };
 
-#define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX)
+/* With room for the labels that may be put at its root. */
+#define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX + 8)
 
 /* All zero is a set with no stacks. */
 struct stacks {
@@ -43,6 +44,18 @@ bool stacks_sort(struct stacks *);
 
 /* Among sorted stacks, the one with that group and those frames, or NULL. */
 const struct stack *stacks_find(const struct stacks *, struct stack);
+
+/* Some stacks that follow each other among sorted ones. */
+struct stack_run {
+	const struct stack *all;
+	size_t count;
+};
+
+struct stack_run stacks_of_group(const struct stacks *, uint32_t group);
+
+/* Of stacks that agree up to an index, those that have a frame there. */
+struct stack_run stacks_through(struct stack_run, uint32_t index,
+    uint32_t frame);
 
 static inline uint32_t
 stack_leaf(const struct stack *stack)

@@ -53,10 +53,9 @@ profile_add(struct profile *sum, const struct profile *more)
 	sum->frames = frames;
 	sum->stacks = stacks;
 	sum->samples += more->samples;
-	sum->unselected += more->unselected;
+	unselected_add(&sum->unselected, &more->unselected);
 	sum->empty_chains += more->empty_chains;
 	if (stacks.count > DISTINCT_MAX)
 		return (too_many(STACKS_OR_ADDRESSES));
-	return ((struct pmclog_error){
-	    ok ? PMCLOG_FAULT_NONE : PMCLOG_FAULT_MEMORY });
+	return (memory_error_unless(ok));
 }

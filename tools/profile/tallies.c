@@ -42,6 +42,7 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 	if (counting.all == NULL)
 		return (error);
 	tallies->count = workers;
+	meter_begin(task->meter, "counting", pmclog_file_blocks(task->log));
 	error = workers_run(task->log, workers, count, &counting);
 	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE;
 	     i++) {

@@ -40,13 +40,35 @@ drain(struct table *cache, struct tally *tally, const struct chain_rules *rules)
 }
 
 static bool
-add_sample(struct table *cache, const struct chain_rules *rules,
-    const struct pmclog_record *sample)
+add_sample(struct table *cache, struct tally *tally,
+    const struct chain_rules *rules, const struct pmclog_record *sample)
 {
 	struct chain chain;
 	size_t size = chain_of(&chain, rules, sample);
 
+	coverage_add(&tally->coverage, sample);
+	if (rules->origins.facets != 0) {
+		struct origin origin = origin_of(&rules->origins, sample);
+
+		if ((chain.group = table_add(&tally->origins, &origin,
+			 sizeof(origin), 0)) == TABLE_NO_ROW)
+			return (false);
+	}
 	return (table_add(cache, &chain, size, 1) != TABLE_NO_ROW);
+}
+
+static bool
+is_selected(struct tally *tally, const struct chain_rules *rules,
+    const struct pmclog_record *sample)
+{
+	enum reason reason = selection_judge(rules->selection, sample);
+	const uint32_t *series = rules->origins.series;
+
+	if (reason != REASON_NONE)
+		tally->unselected.samples[series == NULL ?
+			0 :
+			series[sample->counter->event->index]][reason]++;
+	return (reason == REASON_NONE);
 }
 
 bool
@@ -61,17 +83,11 @@ tally_count(struct tally *tally, struct worker *worker,
 	struct table cache = { 0 };
 
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
-			if (!is_wanted_sample(rules, record))
-				continue;
-			if (!takes_all &&
-			    !selection_takes(rules->selection, record)) {
-				tally->unselected++;
-				continue;
-			}
-			coverage_add(&tally->coverage, record);
-			ok = add_sample(&cache, rules, record);
-		}
+		while (ok && (record = pmclog_reader_next(reader)) != NULL)
+			if (is_wanted_sample(rules, record) &&
+			    (takes_all || is_selected(tally, rules, record)))
+				ok = add_sample(&cache, tally, rules, record);
+		meter_step(task->meter);
 		if (cache.keys_size > CACHE_BYTES)
 			ok = ok && drain(&cache, tally, rules);
 		if (task->places_only && tally->stacks.row_count > 0)
@@ -90,6 +106,7 @@ tally_release(struct tally *tally)
 {
 	table_release(&tally->places);
 	table_release(&tally->stacks);
+	table_release(&tally->origins);
 	free(tally->rows_in_all);
 	coverage_release(&tally->coverage);
 }

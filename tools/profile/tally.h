@@ -4,13 +4,15 @@
 
 #include "chain.h"
 #include "extent.h"
+#include "meter.h"
 #include "workers.h"
 
 struct tally {
 	struct table places;
-	struct table stacks; /* a group, then rows of places, root first */
+	struct table stacks;  /* a group, then rows of places, root first */
+	struct table origins; /* the groups, if there are facets */
 	uint64_t empty_chains;
-	uint64_t unselected; /* samples */
+	struct unselected unselected;
 	struct coverage coverage;
 	uint32_t *rows_in_all; /* of its places, once all are merged */
 };
@@ -23,6 +25,7 @@ struct tally_task {
 	const struct pmclog_file *log;
 	struct chain_rules rules;
 	bool places_only;
+	struct meter *meter;
 };
 
 /* Whether it works or not, release the tally. */

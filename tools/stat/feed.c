@@ -70,7 +70,7 @@ settle(struct feed *feed, double overdue, bool is_last)
 	struct analysis *analysis = feed->analysis;
 	const struct options *options = &analysis->request->options;
 	struct input *input = &analysis->input;
-	struct profile profile = { NULL };
+	struct profile profile = { 0 };
 	struct cut cut = { overdue };
 	struct pmclog_error error;
 

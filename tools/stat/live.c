@@ -60,7 +60,7 @@ take_period(struct live *live)
 	} else {
 		profile_release(&live->shown);
 		live->shown = feed->period;
-		feed->period = (struct profile){ NULL };
+		feed->period = (struct profile){ 0 };
 	}
 	if (stat->counter >= live->shown.groups.row_count)
 		stat->counter = 0;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/cli/terminal.h"
 #include "tools/formats/escape.h"
 
 #include "screen.h"
@@ -20,32 +21,21 @@
 
 #define MESSAGE_LINE 1
 
-static bool
-can_redraw(int fd)
-{
-	const char *type = getenv("TERM");
-
-	return (isatty(fd) && (type == NULL || strcmp(type, "dumb") != 0));
-}
-
 static void
 measure(struct stat_style *stat, int fd)
 {
-	const char *no_colour = getenv("NO_COLOR");
 	struct winsize size = { 0 };
 
 	ioctl(fd, TIOCGWINSZ, &size);
 	stat->columns = size.ws_col > 0 ? size.ws_col : 80;
 	stat->lines = size.ws_row > 0 ? size.ws_row : 24;
-	stat->emphasis = no_colour != NULL && no_colour[0] != '\0' ?
-	    EMPHASIS_BOLD :
-	    EMPHASIS_COLOUR;
+	stat->emphasis = colour_is_wanted() ? EMPHASIS_COLOUR : EMPHASIS_BOLD;
 }
 
 void
 screen_print(struct screen *screen, const struct profile *profile)
 {
-	bool is_plain = !can_redraw(screen->out->fd);
+	bool is_plain = !terminal_is_smart(screen->out->fd);
 
 	if (profile->groups.row_count == 0)
 		return;
@@ -84,7 +74,7 @@ screen_take(struct screen *screen)
 	raw.c_cc[VMIN] = raw.c_cc[VTIME] = 0;
 	if ((screen->has_keys = (screen->keys = open_keys(fd)) >= 0))
 		tcsetattr(fd, TCSANOW, &raw);
-	if ((screen->is_taken = can_redraw(fd)))
+	if ((screen->is_taken = terminal_is_smart(fd)))
 		text_puts(screen->out, ENTER);
 }
 

@@ -144,7 +144,7 @@ analyze_whole(struct analysis *analysis)
 {
 	bool analyzes = request_analyzes(analysis->request);
 	int status = EX_OK, flaws = input_report_flaws(&analysis->input);
-	struct profile profile = { NULL };
+	struct profile profile = { 0 };
 	struct pmclog_error error;
 
 	analysis_report_gaps(analysis);

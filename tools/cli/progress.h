@@ -1,0 +1,20 @@
+/*
+ * A line on standard error that shows how far the work has come. It is there
+ * only on a terminal, and only once the command has run for a while.
+ */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+
+#include "tools/profile/meter.h"
+
+/* Until this is called, nothing is shown. */
+void progress_allow(const char *command);
+
+/*
+ * Returns the meter to show, or NULL. No message may be written, and subject
+ * must last, until the line is erased again by the second call.
+ */
+struct meter *progress_start(const char *subject);
+void progress_stop(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* What a terminal can do, and what its user wants of it. */
+#ifndef CLI_TERMINAL_H
+#define CLI_TERMINAL_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Whether a descriptor is a terminal that obeys escape sequences. */
+static inline bool
+terminal_is_smart(int fd)
+{
+	const char *type = getenv("TERM");
+
+	return (isatty(fd) && (type == NULL || strcmp(type, "dumb") != 0));
+}
+
+static inline bool
+colour_is_wanted(void)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	return (no_colour == NULL || no_colour[0] == '\0');
+}
+
+#endif

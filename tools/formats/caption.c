@@ -1,0 +1,163 @@
+/* Puts a study's totals into words. */
+#include <inttypes.h>
+
+#include "caption.h"
+#include "phrases.h"
+
+const char *
+option_for(enum reason reason)
+{
+	static const char *const options[REASONS] = {
+		[REASON_EVENT] = "--event",
+		[REASON_PID] = "--pid",
+		[REASON_TID] = "--tid",
+		[REASON_CPU] = "--cpu",
+		[REASON_PROCESS] = "--process",
+		[REASON_THREAD] = "--thread",
+		[REASON_NOT_KERNEL] = "--kernel",
+		[REASON_NOT_USER] = "--user",
+		[REASON_EARLY] = "--from",
+		[REASON_LATE] = "--to",
+		[REASON_INVERTED] = "--invert",
+		[REASON_IDLE] = "--no-idle",
+		[REASON_FOCUS] = "--focus",
+		[REASON_IGNORE] = "--ignore",
+		[REASON_HIDE] = "--hide",
+	};
+
+	return (options[reason]);
+}
+
+const char *
+pattern_for(const struct sieve *sieve, enum reason reason)
+{
+	if (reason == REASON_FOCUS)
+		return (sieve->focus.text);
+	if (reason == REASON_IGNORE)
+		return (sieve->ignore.text);
+	return (reason == REASON_HIDE ? sieve->hide.text : NULL);
+}
+
+static bool
+is_listed(const struct study *study, enum reason reason)
+{
+	const struct sieve *sieve = &study->shape->sieve;
+
+	for (size_t i = 0; i < study->series_count; i++)
+		if (study->series[i].removed[reason] > 0)
+			return (true);
+	return ((study->selectors & 1 << reason) != 0 ||
+	    pattern_for(sieve, reason) != NULL ||
+	    (reason == REASON_IDLE && sieve->drops_idle));
+}
+
+size_t
+caption_lines(const struct study *study)
+{
+	for (int reason = 0; reason < REASONS; reason++)
+		if (is_listed(study, reason))
+			return (caption_headings(study) + study->series_count);
+	return (caption_headings(study));
+}
+
+static void
+put_name(struct text *text, enum dialect dialect, const struct study *study,
+    size_t index)
+{
+	const struct series *series = &study->series[index];
+
+	if (study->pairing == PAIRING_BASE && index == 1) {
+		text_puts(text, "base");
+		return;
+	}
+	text_puts(text, series->is_named ? "" : "event ");
+	text_escape(text, dialect, series->event);
+}
+
+static void
+put_heading(struct text *text, enum dialect dialect, const struct study *study,
+    size_t first)
+{
+	size_t end = study->pairing == PAIRING_BASE ? first + 1 :
+						      study->series_count;
+	const struct side *side = &study->sides[first];
+
+	for (size_t i = first; i < end; i++) {
+		const struct series *series = &study->series[i];
+
+		text_puts(text, i == first ? "" : ", ");
+		put_name(text, dialect, study, i);
+		text_printf(text, ": %" PRIu64 " sample%s", series->samples,
+		    plural(series->samples));
+		if (series->is_weighted)
+			text_printf(text,
+			    " (weighted by rate, and counted as %" PRIu64
+			    " events)",
+			    series->total);
+	}
+	text_puts(text, " over ");
+	describe_extent(text, &side->extent);
+	if (side->logs > 1)
+		text_printf(text, " in %zu logs", side->logs);
+	else
+		text_printf(text, " on %u CPU%s", side->extent.cpus,
+		    plural(side->extent.cpus));
+}
+
+static void
+put_removals(struct text *text, enum dialect dialect, const struct study *study,
+    size_t index)
+{
+	const struct series *series = &study->series[index];
+	uint64_t all = series->samples;
+	const char *separator = ": ";
+
+	for (int reason = 0; reason < REASONS; reason++)
+		all += series->removed[reason];
+	text_printf(text, "left out of %" PRIu64 " sample%s", all, plural(all));
+	if (study->series_count > 1) {
+		text_puts(text, " of ");
+		put_name(text, dialect, study, index);
+	}
+	for (int reason = 0; reason < REASONS; reason++) {
+		const char *pattern = pattern_for(&study->shape->sieve, reason);
+
+		if (!is_listed(study, reason))
+			continue;
+		text_printf(text, "%s%" PRIu64 " by %s%s", separator,
+		    series->removed[reason], option_for(reason),
+		    pattern == NULL ? "" : " ");
+		if (pattern != NULL)
+			text_escape_within(text, dialect, pattern, 32);
+		separator = ", ";
+	}
+}
+
+void
+caption_put_line(struct text *text, enum dialect dialect,
+    const struct study *study, size_t line)
+{
+	if (line < caption_headings(study))
+		put_heading(text, dialect, study, line);
+	else
+		put_removals(text, dialect, study,
+		    line - caption_headings(study));
+}
+
+void
+caption_put(struct text *text, enum dialect dialect, const struct study *study,
+    const char *before, const char *after)
+{
+	for (size_t i = 0; i < caption_lines(study); i++) {
+		text_puts(text, before);
+		caption_put_line(text, dialect, study, i);
+		text_puts(text, after);
+	}
+}
+
+void
+describe_count(struct text *text, const struct series *series, uint64_t count)
+{
+	text_printf(text, "%" PRIu64 " %s%s, %.2f%%", count, unit_of(series),
+	    plural(count), percent(count, series->total));
+}

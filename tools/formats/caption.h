@@ -1,0 +1,42 @@
+/* The lines that head every view: what was counted, and what was left out. */
+#ifndef FORMATS_CAPTION_H
+#define FORMATS_CAPTION_H
+
+#include "tools/profile/study.h"
+
+#include "escape.h"
+
+size_t caption_lines(const struct study *);
+
+/* The first ones say what was counted. */
+static inline size_t
+caption_headings(const struct study *study)
+{
+	return (study->pairing == PAIRING_BASE ? 2 : 1);
+}
+
+/* As in "cycles: 4000 samples over 2.50 s on 8 CPUs", with no line end. */
+void caption_put_line(struct text *, enum dialect, const struct study *,
+    size_t line);
+
+/* All lines, each between two strings. */
+void caption_put(struct text *, enum dialect, const struct study *,
+    const char *before, const char *after);
+
+/* What its counts are of. */
+static inline const char *
+unit_of(const struct series *series)
+{
+	return (series->is_weighted ? "event" : "sample");
+}
+
+/* As in "950 samples, 23.75%". */
+void describe_count(struct text *, const struct series *, uint64_t count);
+
+/* The option that has taken samples away for a reason. */
+const char *option_for(enum reason);
+
+/* The pattern of that option, or NULL. */
+const char *pattern_for(const struct sieve *, enum reason);
+
+#endif

@@ -1,0 +1,112 @@
+/* Writes shares and counts in line. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "caption.h"
+#include "columns.h"
+#include "phrases.h"
+
+#define SHARE_WIDTH 7
+#define GAP 2
+
+/* In percent. */
+#define HOT 10
+#define WARM 3
+
+struct columns
+columns_for(struct text *text, const struct study *study,
+    const struct view *view, size_t series)
+{
+	int digits = snprintf(NULL, 0, "%" PRIu64, study->series[series].total);
+	int least = study->series_count > 1 ? (int)strlen("total") : 9;
+
+	return ((struct columns){ text, view, &study->series[series],
+	    digits > least ? digits : least });
+}
+
+struct columns
+columns_start(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	caption_put(text, DIALECT_TERMINAL, study, "", "\n");
+	text_puts(text, "\n");
+	return (columns_for(text, study, view, 0));
+}
+
+void
+columns_paint(const struct columns *columns, const char *attribute)
+{
+	if (columns->view->in_colour)
+		text_printf(columns->text, "\033[%sm", attribute);
+}
+
+int
+cell_width(const struct columns *columns)
+{
+	return (SHARE_WIDTH + 1 + columns->digits + GAP);
+}
+
+void
+cell_put(const struct columns *columns, uint64_t count)
+{
+	text_printf(columns->text, "%*.2f%% %*" PRIu64 "%*s", SHARE_WIDTH - 1,
+	    percent(count, columns->series->total), columns->digits, count, GAP,
+	    "");
+}
+
+void
+cell_put_words(const struct columns *columns, const char *share,
+    const char *count)
+{
+	text_printf(columns->text, "%*s %*s%*s", SHARE_WIDTH, share,
+	    columns->digits, count, GAP, "");
+}
+
+void
+columns_put_heading(const struct columns *columns)
+{
+	cell_put_words(columns, "self%", "self");
+	cell_put_words(columns, "total%", "total");
+}
+
+static void
+put_self(const struct columns *columns, uint64_t self)
+{
+	double share = percent(self, columns->series->total);
+
+	if (share >= WARM)
+		columns_paint(columns, share >= HOT ? PAINT_RED : PAINT_YELLOW);
+	cell_put(columns, self);
+	if (share >= WARM)
+		columns_paint(columns, PAINT_OFF);
+}
+
+void
+columns_put_score(const struct columns *columns, struct score score)
+{
+	put_self(columns, score.self);
+	cell_put(columns, score.total);
+}
+
+void
+columns_put_sparse(const struct columns *columns, struct score score)
+{
+	if (score.self == 0)
+		cell_put_words(columns, ".", ".");
+	else
+		put_self(columns, score.self);
+	if (score.total == 0)
+		cell_put_words(columns, ".", ".");
+	else
+		cell_put(columns, score.total);
+}
+
+const char *
+rows_are(const struct study *study)
+{
+	const struct shape *shape = study->shape;
+
+	if (shape->grain == GRAIN_LABELS)
+		return (label_words[shape->labels[0]]);
+	return (shape->grain == GRAIN_IMAGES ? "image" : "function");
+}

@@ -1,0 +1,50 @@
+/* The columns of self and total that the views for a terminal share. */
+#ifndef FORMATS_COLUMNS_H
+#define FORMATS_COLUMNS_H
+
+#include "tools/profile/scores.h"
+
+#include "view.h"
+
+struct columns {
+	struct text *text;
+	const struct view *view;
+	const struct series *series;
+	int digits; /* of a count */
+};
+
+/* Attributes for columns_paint(). */
+#define PAINT_OFF ""
+#define PAINT_BOLD "1"
+#define PAINT_FAINT "2"
+#define PAINT_RED "31"
+#define PAINT_YELLOW "33"
+#define PAINT_BLUE "34"
+
+/* They are narrower where a view has several series. */
+struct columns columns_for(struct text *, const struct study *,
+    const struct view *, size_t series);
+
+/* Writes the caption and a blank line, and gives those of the first series. */
+struct columns columns_start(struct text *, const struct study *,
+    const struct view *);
+
+/* It writes nothing unless the view is in colour. */
+void columns_paint(const struct columns *, const char *attribute);
+
+/* A cell is a share and a count, and ends in blanks. This is its width. */
+int cell_width(const struct columns *);
+
+void cell_put(const struct columns *, uint64_t count);
+void cell_put_words(const struct columns *, const char *share,
+    const char *count);
+
+/* Two cells each. The last has a dot for a zero. */
+void columns_put_heading(const struct columns *);
+void columns_put_score(const struct columns *, struct score);
+void columns_put_sparse(const struct columns *, struct score);
+
+/* The heading of a table's last column. */
+const char *rows_are(const struct study *);
+
+#endif

@@ -1,0 +1,141 @@
+/* Finds the vanished stacks, and shares the width and the bytes. */
+#include <math.h>
+
+#include "compat/array.h"
+
+#include "escape.h"
+#include "towers.h"
+
+#define SVG_BYTES ((size_t)4 << 20)
+
+/* More than the markup and the figures of a box take, alone and in a pair. */
+#define BOX_BYTES 190
+#define PAIR_BYTES 60
+
+/* A box with less of the width has no label. */
+#define LABELLED_PIXELS 24
+
+struct pricing {
+	const struct tower *tower;
+	double width;
+	struct text scratch;
+};
+
+static size_t
+cost_of(void *context, const struct box *box)
+{
+	struct pricing *pricing = context;
+	const struct look *look = &pricing->tower->look;
+	struct text *text = &pricing->scratch;
+	size_t cost = BOX_BYTES;
+
+	text->size = 0;
+	text_escape(text, DIALECT_XML, look_name(look, box));
+	if ((double)box->count * pricing->tower->scale * pricing->width >
+	    LABELLED_PIXELS)
+		cost += text->size;
+	if (study_is_paired(look->study))
+		cost += PAIR_BYTES + strlen(look->study->series[1].event);
+	look_put_places(text, look, box);
+	return (cost + text->size);
+}
+
+static bool
+has_path(struct stack_run run, const struct stack *stack)
+{
+	for (uint32_t i = 0; i < stack->depth && run.count > 0; i++)
+		run = stacks_through(run, i, stack->frames[i]);
+	return (run.count > 0);
+}
+
+/* Those that no box of the first series shows. Returns their counts' sum. */
+static uint64_t
+list_vanished(struct stack *list, size_t *count, struct stack_run base,
+    struct stack_run others)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < base.count; i++) {
+		if (has_path(others, &base.all[i]))
+			continue;
+		list[(*count)++] = base.all[i];
+		sum += base.all[i].count;
+	}
+	return (sum);
+}
+
+static bool
+lay_out(struct tower *tower, struct box_task task, const struct view *view,
+    double width)
+{
+	const struct series *series =
+	    &tower->look.study->series[tower->look.is_vanished];
+	struct pricing pricing = { tower, width, { TEXT_IN_MEMORY } };
+	double least = fmax(view->least_share * (double)series->total,
+	    view->least_width / (tower->scale * width));
+	bool ok;
+
+	/* A box of just that width stays, whatever the rounding. */
+	least = ceil(least * (1 - 1e-12));
+	task.least = least < 1 ? 1 :
+	    least < 0x1p63     ? (uint64_t)least :
+				 INT64_MAX;
+	task.cost = cost_of;
+	task.context = &pricing;
+	ok = boxes_lay_out(&tower->boxes, &task) && pricing.scratch.error == 0;
+	look_over(&tower->look, &tower->boxes);
+	free(pricing.scratch.bytes);
+	return (ok);
+}
+
+bool
+towers_build(struct towers *towers, const struct study *study,
+    const struct view *view, double width)
+{
+	struct stack_run first = stacks_of_group(&study->stacks, 0);
+	struct stack_run second = stacks_of_group(&study->stacks, 1);
+	struct stack *list = array_new(second.count, sizeof(*list));
+	struct tower *shown = &towers->all[0], *side = &towers->all[1];
+	struct stack_run vanished = { list };
+	double part = 1; /* of the width and the bytes that is the first's */
+	bool ok = list != NULL;
+
+	if (ok && study->pairing == PAIRING_BASE)
+		part = 1 /
+		    (1 +
+			(double)list_vanished(list, &vanished.count, second,
+			    first) /
+			    (double)study->series[1].total);
+	*towers = (struct towers){ { { .look = { study },
+	    .scale = part / (double)study->series[0].total } } };
+	ok = ok &&
+	    lay_out(shown,
+		(struct box_task){ &study->frames, first, second,
+		    .budget = (size_t)(SVG_BYTES * part) },
+		view, width);
+	if (ok && vanished.count > 0) {
+		*side = (struct tower){ .look = { study, true,
+					    shown->look.strongest },
+			study->series[0].total,
+			part,
+			part / (double)study->series[1].total };
+		ok = lay_out(side,
+		    (struct box_task){ &study->frames, vanished, first,
+			.budget = (size_t)(SVG_BYTES * (1 - part)) +
+			    SVG_BYTES / 16 },
+		    view, width);
+		shown->look.strongest = side->look.strongest;
+	}
+	towers->levels = shown->boxes.levels > side->boxes.levels ?
+	    shown->boxes.levels :
+	    side->boxes.levels;
+	free(list);
+	return (ok);
+}
+
+void
+towers_release(struct towers *towers)
+{
+	free(towers->all[0].boxes.all);
+	free(towers->all[1].boxes.all);
+}

@@ -1,0 +1,55 @@
+/* What the formats of pmcgraph are told, and how they say that they failed. */
+#ifndef FORMATS_VIEW_H
+#define FORMATS_VIEW_H
+
+#include "tools/profile/study.h"
+
+#include "text.h"
+
+/* A failure that is not one of writing. */
+struct trouble {
+	enum {
+		TROUBLE_NONE,
+		TROUBLE_NO_MATCH,
+		TROUBLE_PROGRAM,
+		TROUBLE_LOG
+	} kind;
+	struct text words;	   /* about a program */
+	struct pmclog_error error; /* of a log, */
+	size_t log;		   /* which has this trail */
+};
+
+/* Where source files are sought. */
+struct source_places {
+	const char *const *directories;
+	size_t directory_count;
+	const char *const *roots;
+	size_t root_count;
+};
+
+struct view {
+	const char *title;
+	size_t rows; /* 0 for all */
+	bool in_colour;
+	double threshold; /* in percent */
+	size_t nodes;
+
+	/* For a flame graph. */
+	unsigned width;	    /* in pixels; 0 lets it follow the window */
+	double least_share; /* of all samples, and */
+	double least_width; /* in pixels, that a box must have */
+
+	/* For the views of some functions. */
+	const struct pattern *subject;
+	struct name_style names;
+	struct source_places sources;
+	bool with_code;
+
+	unsigned facets; /* of the origins */
+	struct trouble *trouble;
+};
+
+typedef void show_function(struct text *, const struct study *,
+    const struct view *);
+
+#endif

@@ -1,0 +1,12 @@
+/* The format that a command line asks for. */
+#ifndef GRAPH_CHOICE_H
+#define GRAPH_CHOICE_H
+
+#include "tools/formats/formats.h"
+
+#include "wishes.h"
+
+/* Returns NULL, and has said why, if there is none that fits all the wishes. */
+const struct format *choose_format(const struct wishes *);
+
+#endif

@@ -1,0 +1,240 @@
+/* Checks the wishes against each other, and turns them into a shape and a view.
+ */
+#include <strings.h>
+
+#include "compat/array.h"
+#include "tools/cli/message.h"
+#include "tools/cli/output.h"
+#include "tools/cli/terminal.h"
+#include "tools/profile/tracks.h"
+
+#include "choice.h"
+#include "plan.h"
+
+#define DEFAULT_THRESHOLD 0.5
+#define DEFAULT_NODES 40
+
+static size_t
+count_standard_inputs(const struct words *logs)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < logs->count; i++)
+		count += strcmp(logs->all[i], "-") == 0;
+	return (count);
+}
+
+static int
+check_logs(const struct wishes *wishes)
+{
+	const struct words *logs = &wishes->options.operands;
+
+	if (logs->count == 0)
+		return (fail_usage("name a log, or - for standard input"));
+	if (count_standard_inputs(logs) +
+		count_standard_inputs(&wishes->bases) >
+	    1)
+		return (fail_usage("standard input can be read only once"));
+	return (EX_OK);
+}
+
+static int
+check_pairing(const struct wishes *wishes)
+{
+	const char *ratio = wishes->ratio, *slash;
+
+	if (wishes->bases.count == 0 &&
+	    (wishes->fail_above.is_given ||
+		wishes->base_roots.count + wishes->base_kernel_dirs.count > 0))
+		return (fail_usage("--%s needs --base LOG",
+		    wishes->fail_above.is_given	     ? "fail-above" :
+			wishes->base_roots.count > 0 ? "base-root" :
+						       "base-kernel-dir"));
+	if (wishes->fail_above.is_given && wishes->reverse)
+		return (fail_usage("--fail-above does not go with --reverse"));
+	if (ratio == NULL)
+		return (EX_OK);
+	if (wishes->bases.count + wishes->options.events.count > 0)
+		return (fail_usage("--ratio does not go with --%s",
+		    wishes->bases.count > 0 ? "base" : "event"));
+	if ((slash = strchr(ratio, '/')) == NULL || slash == ratio ||
+	    slash[1] == '\0')
+		return (fail_usage(
+		    "--ratio takes two events, as in cycles/instructions, not '%s'",
+		    ratio));
+	return (EX_OK);
+}
+
+/* A kind that is there already is not added again. */
+static bool
+add_label(struct shape *shape, const char *word)
+{
+	for (int kind = 0; kind < LABEL_KINDS; kind++) {
+		if (strcasecmp(word, label_words[kind]) != 0)
+			continue;
+		for (size_t i = 0; i < shape->label_count; i++)
+			if (shape->labels[i] == (enum label_kind)kind)
+				return (true);
+		shape->labels[shape->label_count++] = kind;
+		return (true);
+	}
+	return (false);
+}
+
+static int
+add_labels(struct shape *shape, const char *option, const struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (!add_label(shape, words->all[i]))
+			return (fail_usage(
+			    "%s takes command, process, thread or cpu, not '%s'",
+			    option, words->all[i]));
+	return (EX_OK);
+}
+
+static int
+take_grain(struct plan *plan, const char *word)
+{
+	if (word == NULL || strcasecmp(word, "function") == 0)
+		return (EX_OK);
+	if (strcasecmp(word, "line") == 0)
+		plan->view.names.lines = true;
+	else if (strcasecmp(word, "image") == 0)
+		plan->shape.grain = GRAIN_IMAGES;
+	else if (add_label(&plan->shape, word))
+		plan->shape.grain = GRAIN_LABELS;
+	else
+		return (fail_usage(
+		    "--by takes function, line, image, command, process, thread or cpu, not '%s'",
+		    word));
+	return (EX_OK);
+}
+
+static int
+take_patterns(struct plan *plan)
+{
+	const struct wishes *wishes = plan->wishes;
+	const struct {
+		const char *option, *text;
+		struct pattern *pattern;
+	} all[] = {
+		{ "--focus", wishes->focus, &plan->shape.sieve.focus },
+		{ "--ignore", wishes->ignore, &plan->shape.sieve.ignore },
+		{ "--hide", wishes->hide, &plan->shape.sieve.hide },
+		{ "--callers", wishes->callers, &plan->subject },
+		{ "--annotate", wishes->annotate, &plan->subject },
+	};
+	char why[128];
+
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		if (all[i].text != NULL &&
+		    !pattern_compile(all[i].pattern, all[i].text, why,
+			sizeof(why)))
+			return (
+			    fail_usage("%s '%s' is no regular expression: %s",
+				all[i].option, all[i].text, why));
+	return (EX_OK);
+}
+
+static int
+take_facets(struct plan *plan)
+{
+	const struct words *words = &plan->wishes->labels;
+	unsigned *facets = &plan->view.facets;
+	struct shape kept = { 0 };
+	int status = EX_OK;
+
+	*facets = shape_facets(&plan->shape, plan->pairing);
+	if (plan->format->traits & NEEDS_TRAILS)
+		*facets |= TRACK_FACETS;
+	if (words->count == 0 && (plan->format->traits & NEEDS_ORIGINS))
+		*facets |= TRACK_FACETS | FACET_CPU;
+	else if (words->count != 1 || strcasecmp(words->all[0], "none") != 0)
+		status = add_labels(&kept, "--labels", words);
+	*facets |= shape_facets(&kept, plan->pairing);
+	return (status);
+}
+
+/* DWARF is not read where no function is shown or sought. */
+static void
+settle_names(struct plan *plan)
+{
+	struct name_style *names = &plan->view.names;
+
+	names->declarations = sieve_has_patterns(&plan->shape.sieve);
+	names->by_address = (plan->format->traits & NEEDS_ADDRESSES) != 0;
+	if (names->by_address)
+		plan->shape.grain = GRAIN_ADDRESSES;
+	else if (plan->shape.grain != GRAIN_FRAMES && !names->declarations)
+		*names = (struct name_style){ .no_inlines = true };
+}
+
+static unsigned
+selectors_in(const struct options *options)
+{
+	if (options->invert)
+		return (1 << REASON_INVERTED);
+	return ((options->pids.count > 0) << REASON_PID |
+	    (options->tids.count > 0) << REASON_TID |
+	    (options->cpus.count > 0) << REASON_CPU |
+	    (options->processes.count > 0) << REASON_PROCESS |
+	    (options->threads.count > 0) << REASON_THREAD |
+	    options->kernel << REASON_NOT_KERNEL |
+	    options->user << REASON_NOT_USER |
+	    (options->from.text != NULL) << REASON_EARLY |
+	    (options->to.text != NULL) << REASON_LATE);
+}
+
+static struct view
+view_for(const struct plan *plan)
+{
+	const struct wishes *wishes = plan->wishes;
+	const struct options *options = plan->options;
+	struct amount least = wishes->least_width;
+
+	return ((struct view){ wishes->title, options->rows,
+	    is_standard_output(options->output) &&
+		terminal_is_smart(STDOUT_FILENO) && colour_is_wanted(),
+	    wishes->threshold.is_given ? wishes->threshold.value :
+					 DEFAULT_THRESHOLD,
+	    wishes->nodes != 0 ? wishes->nodes : DEFAULT_NODES, wishes->width,
+	    least.has_percent_sign ? least.value / 100 : 0,
+	    least.has_percent_sign ? 0 : least.value, &plan->subject,
+	    options->names,
+	    { wishes->source_dirs.all, wishes->source_dirs.count,
+		options->roots.all, options->roots.count },
+	    wishes->with_code });
+}
+
+int
+plan_make(struct plan *plan, const struct wishes *wishes)
+{
+	int status;
+
+	*plan = (struct plan){ wishes, &wishes->options,
+		.pairing = wishes->bases.count > 0 ? PAIRING_BASE :
+		    wishes->ratio != NULL	   ? PAIRING_DIVISOR :
+						     PAIRING_NONE,
+		.selectors = selectors_in(&wishes->options),
+		.shape = { .sieve.drops_idle = wishes->no_idle,
+		    .reversed = wishes->reverse } };
+	plan->view = view_for(plan);
+	if (check_logs(wishes) != EX_OK || check_pairing(wishes) != EX_OK ||
+	    (plan->format = choose_format(wishes)) == NULL)
+		return (EX_USAGE);
+	plan->shape.keeps_origins = (plan->format->traits & NEEDS_ORIGINS) != 0;
+	if ((status = take_patterns(plan)) != EX_OK ||
+	    (status = take_grain(plan, wishes->by)) != EX_OK ||
+	    (status = add_labels(&plan->shape, "--split", &wishes->splits)) !=
+		EX_OK)
+		return (status);
+	settle_names(plan);
+	return (take_facets(plan));
+}
+
+void
+plan_release(struct plan *plan)
+{
+	sieve_release(&plan->shape.sieve);
+	pattern_release(&plan->subject);
+}

@@ -1,0 +1,168 @@
+/* A view of one event takes the one with most samples in the first log. */
+#include <stdio.h>
+
+#include "compat/array.h"
+#include "tools/cli/events.h"
+#include "tools/cli/message.h"
+
+#include "series.h"
+
+static void
+assign(struct reading *reading, struct study *study, size_t index,
+    const struct pmclog_event *event)
+{
+	struct series *series = &study->series[index];
+
+	snprintf(series->event, sizeof(series->event), "%s", event->name);
+	series->is_named = event->named;
+	if (index >= study->series_count)
+		study->series_count = index + 1;
+	reading->series[event->index] = index;
+}
+
+static int
+assign_by_name(struct reading *reading, struct study *study, size_t index,
+    const char *name)
+{
+	const struct input *input = &reading->input;
+	const struct pmclog_event *event;
+
+	for (size_t i = 0; (event = pmclog_file_event(input->log, i)) != NULL;
+	     i++) {
+		if (strcmp(event->name, name) == 0) {
+			assign(reading, study, index, event);
+			return (EX_OK);
+		}
+	}
+	note(
+	    "%s: has no event %s, which the first log gives; if one of its own is "
+	    "the same, give both one name with --event-name",
+	    input->name, name);
+	events_list(input);
+	return (EX_DATAERR);
+}
+
+static int
+assign_by_word(struct reading *reading, struct study *study, size_t index,
+    const char *word)
+{
+	const struct input *input = &reading->input;
+	const struct pmclog_event *event = NULL;
+	size_t count = 0;
+	bool *marked;
+	int status = events_select(input, &(struct words){ &word, 1 }, &marked);
+
+	for (size_t i = 0;
+	     status == EX_OK && i < pmclog_file_events(input->log); i++)
+		if (marked[i] && count++ == 0)
+			event = pmclog_file_event(input->log, i);
+	free(marked);
+	if (event == NULL)
+		return (status);
+	if (count > 1 || reading->series[event->index] != NO_SERIES)
+		return (fail_usage(
+		    "%s: --ratio needs two events, but '%s' is %s", input->name,
+		    word, count > 1 ? "several" : "the other one too"));
+	assign(reading, study, index, event);
+	return (EX_OK);
+}
+
+static int
+assign_ratio(struct reading *reading, struct study *study, const char *ratio)
+{
+	size_t length = strcspn(ratio, "/");
+	char *first = strndup(ratio, length);
+	int status = first == NULL ? fail_memory() :
+				     assign_by_word(reading, study, 0, first);
+
+	free(first);
+	return (status != EX_OK ?
+		status :
+		assign_by_word(reading, study, 1, ratio + length + 1));
+}
+
+static void
+assign_all(struct reading *reading, struct study *study,
+    const struct ranking *ranking)
+{
+	size_t shown = 0;
+
+	for (size_t i = 0; i < ranking->count && i < SERIES_MAX; i++) {
+		size_t index = 0;
+
+		while (index < study->series_count &&
+		    strcmp(study->series[index].event,
+			ranking->first[i]->name) != 0)
+			index++;
+		if (index < SERIES_MAX) {
+			assign(reading, study, index, ranking->first[i]);
+			shown++;
+		}
+	}
+	if (shown < ranking->count)
+		warning(
+		    "%s: %zu of its events are left out, since a view has room for %d; "
+		    "choose with -e LIST",
+		    reading->input.name, ranking->count - shown, SERIES_MAX);
+}
+
+static void
+assign_first(struct reading *reading, struct study *study,
+    const struct ranking *ranking)
+{
+	const struct selection *selection = &reading->selection;
+	const struct input *input = &reading->input;
+
+	assign(reading, study, 0, ranking->first[0]);
+	if (ranking->count == 1 &&
+	    (selection->events != NULL || pmclog_file_events(input->log) == 1))
+		return;
+	note("%s has several events; showing %s, which has most %ssamples. "
+	     "Choose with -e EVENT:",
+	    input->name, study->series->event,
+	    selection_takes_all(selection) ? "" : "selected ");
+	events_list(input);
+}
+
+/* Among several logs, one may well have nothing to show. */
+static int
+assign_by_rank(struct reading *reading, struct study *study,
+    const struct plan *plan)
+{
+	const struct options *options = plan->options;
+	struct ranking ranking;
+	int status = events_rank(&ranking, &reading->input, &reading->selection,
+	    options->jobs);
+
+	if (status != EX_OK)
+		return (status);
+	if (ranking.count == 0 && options->operands.count == 1)
+		return (events_fail_for_none(&reading->input,
+		    &reading->selection, options));
+	if ((plan->format->traits & SHOWS_EVENTS) &&
+	    plan->pairing == PAIRING_NONE)
+		assign_all(reading, study, &ranking);
+	else if (ranking.count > 0)
+		assign_first(reading, study, &ranking);
+	return (EX_OK);
+}
+
+int
+series_assign(struct reading *reading, struct study *study,
+    const struct plan *plan)
+{
+	size_t count = pmclog_file_events(reading->input.log);
+	bool shows_one = plan->pairing == PAIRING_BASE ||
+	    (plan->format->traits & SHOWS_EVENTS) == 0;
+
+	if ((reading->series = array_new(count, sizeof(uint32_t))) == NULL)
+		return (fail_memory());
+	for (size_t i = 0; i < count; i++)
+		reading->series[i] = NO_SERIES;
+	if (plan->pairing == PAIRING_DIVISOR)
+		return (assign_ratio(reading, study, plan->wishes->ratio));
+	if (shows_one && study->series_count > 0)
+		return (assign_by_name(reading, study, reading->is_base,
+		    study->series->event));
+	return (assign_by_rank(reading, study, plan));
+}

@@ -1,0 +1,23 @@
+/* Which events of each log are shown, and in which series. */
+#ifndef GRAPH_SERIES_H
+#define GRAPH_SERIES_H
+
+#include "tools/cli/input.h"
+
+#include "plan.h"
+
+/* A log while it is read. */
+struct reading {
+	struct input input;
+	struct selection selection;
+	bool is_base;
+	uint32_t *series; /* of each event; to free */
+};
+
+/*
+ * Sets the reading's series, and lists new ones in the study. Events of several
+ * logs are matched by name. Returns an exit status.
+ */
+int series_assign(struct reading *, struct study *, const struct plan *);
+
+#endif

@@ -1,0 +1,19 @@
+/* What pmcgraph says on standard error about a finished study. */
+#ifndef GRAPH_VERDICT_H
+#define GRAPH_VERDICT_H
+
+#include "gather.h"
+
+/* The exit status of a gate that has closed. sysexits(3) has none for that. */
+#define EX_REGRESSION 1
+
+/* Fails if the selectors and filters have left too little to show. */
+int verdict_on_samples(struct gathering *);
+
+/* The warnings, and unless it is to be quiet the summary. Returns a status. */
+int verdict_on_names(struct gathering *);
+
+/* Fails if a share has grown by more than so many points, beyond noise. */
+int verdict_on_changes(const struct study *, double most);
+
+#endif

@@ -1,0 +1,29 @@
+/* Labels: frames that stand for the process, thread or CPU of a stack. */
+#ifndef PROFILE_LABELS_H
+#define PROFILE_LABELS_H
+
+#include "frames.h"
+#include "origins.h"
+
+enum label_kind {
+	LABEL_COMMAND, /* all processes of one name */
+	LABEL_PROCESS,
+	LABEL_THREAD,
+	LABEL_CPU,
+	LABEL_KINDS
+};
+
+/* What users call each, up to a NULL. */
+extern const char *const label_words[];
+
+/* What origins must have for a kind. Without ids, namesakes are one. */
+unsigned label_facets(enum label_kind, bool with_ids);
+
+/*
+ * Appends the frames for a table of origins that have those facets. Returns
+ * the frame of each origin, to free; or NULL when memory runs out.
+ */
+uint32_t *labels_add(struct frames *, const struct table *origins,
+    unsigned facets);
+
+#endif

@@ -1,0 +1,23 @@
+/* Makes one frame of those that a view does not tell apart. */
+#ifndef PROFILE_LIKENESS_H
+#define PROFILE_LIKENESS_H
+
+#include "frames.h"
+
+enum likeness {
+	ALIKE_NEVER,
+	ALIKE_BY_NAME_AND_IMAGE, /* the last part of its path */
+	ALIKE_BY_NAME,
+
+	/* With these, a frame gets that for its name. */
+	ALIKE_BY_IMAGE_PATH,
+	ALIKE_BY_IMAGE_NAME
+};
+
+/*
+ * Keeps the first of each. Returns the new number of every frame, to free; or
+ * NULL when memory runs out, after which the frames can only be released.
+ */
+uint32_t *frames_merge(struct frames *, enum likeness);
+
+#endif

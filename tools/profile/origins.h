@@ -1,0 +1,64 @@
+/*
+ * The origin of a sample: all that tells it from others with the same stack.
+ * Its series stands for its event, so that logs can be summed.
+ */
+#ifndef PROFILE_ORIGINS_H
+#define PROFILE_ORIGINS_H
+
+#include "names.h"
+
+/* The most events that are shown side by side. docs/limits.md states it. */
+#define SERIES_MAX 16
+#define NO_SERIES UINT32_MAX
+
+/* What an origin holds besides its series and its rate. The rest is zero. */
+enum facet {
+	FACET_PROCESS = 1, /* its name */
+	FACET_PID = 2,
+	FACET_THREAD = 4, /* its name */
+	FACET_TID = 8,
+	FACET_CPU = 16,
+	FACET_IDLE = 32
+};
+
+#define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE)
+
+/* A key, with no padding. */
+struct origin {
+	uint64_t rate;
+	uint32_t series, zero;
+	int32_t pid, tid;
+	uint32_t cpu;
+	uint32_t is_idle; /* by the name of its process */
+	char process[NAME_LENGTH_MAX + 1], thread[NAME_LENGTH_MAX + 1];
+};
+
+struct origin_rules {
+	uint32_t *series; /* of each event of the log */
+	unsigned facets;
+	struct names *names; /* if some facet needs them */
+};
+
+struct origin origin_of(const struct origin_rules *,
+    const struct pmclog_record *sample);
+
+static inline const struct origin *
+origin_at(const struct table *origins, uint32_t number)
+{
+	return (table_key(origins, number));
+}
+
+/* By names and then by numbers, as a reader would list them. For qsort. */
+int compare_origins(const void *, const void *);
+
+/*
+ * Adds an origin with no facets for each counter that has a series. Returns the
+ * row of each counter or TABLE_NO_ROW, to free; or NULL when memory runs out.
+ */
+uint32_t *origins_of_counters(struct table *origins, const struct pmclog_file *,
+    const uint32_t *series);
+
+/* Adds the keys of another table in order, with no counts. Fails as above. */
+bool origins_add_in_order(struct table *origins, const struct table *);
+
+#endif

@@ -1,0 +1,107 @@
+/*
+ * A study: the profiles of one or more logs, summed, filtered and arranged for
+ * a view. Its samples fall into series, which are never summed: one for each
+ * event, or the two sides of a comparison.
+ */
+#ifndef PROFILE_STUDY_H
+#define PROFILE_STUDY_H
+
+#include "account.h"
+#include "labels.h"
+#include "sieve.h"
+
+/* What series 1 is to series 0. */
+enum pairing {
+	PAIRING_NONE,
+	PAIRING_BASE,	/* the same event, in the logs to compare with */
+	PAIRING_DIVISOR /* another event of the same logs */
+};
+
+struct series {
+	char event[PMCLOG_NAME_MAX + 32];
+	bool is_named;
+
+	/* Once the study is finished. */
+	bool has_many_rates, lacks_rate;
+	bool is_weighted; /* its counts are of events, and not of samples */
+	uint64_t removed[REASONS]; /* samples */
+	uint64_t samples;	   /* that are left */
+	uint64_t total;		   /* of its stacks' counts */
+	uint64_t rate;		   /* events in a count; 0 if there is no one */
+	double evidence; /* how many equal samples would be as precise */
+};
+
+/* Enough for partial sums that each are less than half of the one before. */
+#define PILE_MAX 34
+
+/* The logs that are shown, or those of the base. */
+struct side {
+	size_t logs;
+	struct extent extent;
+	struct review review;
+	struct account account; /* before the filters of stacks */
+	struct profile pile[PILE_MAX];
+	size_t height;
+};
+
+/* How the stacks are to be arranged. All zero leaves them as they are. */
+struct shape {
+	struct sieve sieve;
+	enum label_kind labels[LABEL_KINDS]; /* to put at the root */
+	size_t label_count;
+	enum {
+		GRAIN_FRAMES,
+		GRAIN_ADDRESSES, /* the profiles have those */
+		GRAIN_IMAGES,
+		GRAIN_LABELS /* a stack has nothing else */
+	} grain;
+	bool reversed;
+	bool keeps_origins; /* they stay the groups, and counts stay samples */
+};
+
+/* Start one as all zero, set its first two members, and list its series. */
+struct study {
+	enum pairing pairing;
+	unsigned selectors; /* a bit for the reason of each that was given */
+	struct series series[SERIES_MAX];
+	size_t series_count;
+	struct side sides[2];
+	struct profile *trails; /* the profiles that came with one */
+	size_t trail_count;
+
+	/* Once it is finished. A frame may be in no stack. */
+	const struct shape *shape;
+	struct frames frames;
+	struct stacks stacks; /* each in the group of its series */
+	struct table origins;
+	frame_marks matched; /* of all frames together */
+};
+
+/* What the profiles need for a shape. Ids mean nothing across two runs. */
+unsigned shape_facets(const struct shape *, enum pairing);
+
+/* Takes a profile by origin. After an error, only release the study. */
+struct pmclog_error study_add(struct study *, struct profile *, bool is_base);
+
+/* It keeps the pointer. */
+struct pmclog_error study_finish(struct study *, const struct shape *);
+
+/* The step of that which filters, weighs and arranges the sum. */
+struct pmclog_error study_arrange(struct study *);
+
+static inline bool
+study_is_paired(const struct study *study)
+{
+	return (study->pairing != PAIRING_NONE);
+}
+
+/* What a sample counts for. */
+static inline uint64_t
+study_weight(const struct study *study, const struct origin *origin)
+{
+	return (study->series[origin->series].is_weighted ? origin->rate : 1);
+}
+
+void study_release(struct study *);
+
+#endif
