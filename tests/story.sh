@@ -89,3 +89,52 @@ strays() {
 		callchain flags=1 pid=1 count=16
 	END
 }
+
+# server: 63 samples of an idle thread, an interrupt thread and two processes.
+server() {
+	cat <<-END
+		$(opening)
+		$(kernel)
+		proc_create pid=11 text=idle
+		proc_create pid=12 text=intr
+		thr_create pid=12 tid=120 text=irq7: demo0
+		$(pie 1 /bin/pie 0x5000000)
+		$(library 1 /lib/libwork.so.1 0x7000000)
+		procfork pid=1 child=2
+		callchain pid=11 tid=110 pcs=cpu_idle,sched_idletd.1,fork_exit.1 count=32
+		callchain pid=12 tid=120 pcs=ithread_loop,fork_exit.2 count=16
+		callchain flags=1 pid=1 tid=10 cpu=1 pcs=leaf_a,compute.1,main.2 count=8
+		callchain flags=1 pid=1 tid=11 cpu=1 pcs=leaf_b,compute.2,main.2 count=4
+		callchain flags=1 pid=2 tid=20 cpu=1 pcs=lib_inner,lib_work.1,parse.1,main.1 count=2
+		callchain pid=2 tid=20 cpu=2 pcs=copyout,sys_read.1,lib_work,parse.1,main.1
+	END
+}
+
+# leaves RATE A B [PARSE]: /bin/pie has so many samples in leaf_a, leaf_b and parse.
+leaves() {
+	cat <<-END
+		initialize cputype=0x98 tsc_freq=1000000
+		pmcallocatedyn flags=0x80 rate=$1 text=cycles
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=$2
+		callchain flags=1 pid=1 pcs=leaf_b,main.2 count=$3
+		callchain flags=1 pid=1 pcs=parse,main.1 count=${4:-0}
+	END
+}
+
+# two_events: cycles and instructions. leaf_a takes 4 cycles for each
+# instruction, leaf_b 1/2, and parse 1, as do all together.
+two_events() {
+	cat <<-END
+		initialize cputype=0x98 tsc_freq=1000000
+		pmcallocatedyn flags=0x80 rate=1000 text=cycles
+		pmcallocatedyn pmcid=1 flags=0x80 rate=2000 text=instructions
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=400
+		callchain flags=1 pid=1 pcs=leaf_b,main.2 count=300
+		callchain flags=1 pid=1 pcs=parse,main.1 count=100
+		callchain flags=1 pid=1 pmcid=1 pcs=leaf_a,main.2 count=50
+		callchain flags=1 pid=1 pmcid=1 pcs=leaf_b,main.2 count=300
+		callchain flags=1 pid=1 pmcid=1 pcs=parse,main.1 count=50
+	END
+}

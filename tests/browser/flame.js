@@ -18,10 +18,10 @@ function shell(command) {
 	return execFileSync("sh", ["-ec", command], { encoding: "utf8" }).trim();
 }
 
-function draw(log) {
-	const svg = path.join(scratch, `${path.basename(log)}.svg`);
+function draw(log, ...options) {
+	const svg = path.join(fs.mkdtempSync(path.join(scratch, "graph-")), "out.svg");
 
-	execFileSync("pmcgraph", [log, "-q", "-r", ROOT, "-o", svg]);
+	execFileSync("pmcgraph", [log, "-q", "-r", ROOT, "-o", svg, ...options]);
 	return pathToFileURL(svg).href;
 }
 
@@ -37,7 +37,9 @@ function markupLog() {
 	return log;
 }
 
-const demo = draw(path.join(process.env.TOP, "testdata/demo.pmclog"));
+const DEMO = path.join(process.env.TOP, "testdata/demo.pmclog");
+const SLOWER = path.join(process.env.TOP, "testdata/slower.pmclog.xz");
+const demo = draw(DEMO);
 
 // The first box of a function.
 function box(page, name) {
@@ -109,6 +111,30 @@ const tests = {
 		await box(page, "lib_inner").hover();
 		assert.equal(await page.textContent("#status"),
 			"lib_inner (390 samples, 9.75%) in /lib/libwork.so.1");
+	},
+
+	async "what has vanished stands beside the rest, and can be zoomed"(page) {
+		await page.goto(draw(SLOWER, "--base", DEMO, "--base", DEMO));
+		assert.equal(await share(page, "find_symdef"), 6); // 480 of 8000
+		assert.equal(await search(page, "leaf_b"), "Matched 22.75% (910 samples)");
+		await page.keyboard.press("Escape");
+		await box(page, "rtld_start").click();
+		assert.equal(await box(page, "main").isVisible(), false);
+		assert.ok((await box(page, "find_symdef").locator("rect").boundingBox()).width > 1100);
+		await page.click("#reset");
+		await box(page, "compute").click();
+		assert.equal(await box(page, "find_symdef").isVisible(), false);
+		assert.equal(await share(page, "leaf_b"), 62); // 910 of 1470
+	},
+
+	async "the width follows the window, unless it was given"(page) {
+		const width = async () => (await box(page, "all").locator("rect").boundingBox()).width;
+
+		await page.setViewportSize({ width: 800, height: 600 });
+		await page.goto(demo);
+		assert.equal(await width(), 779);
+		await page.goto(draw(DEMO, "--width", "500"));
+		assert.equal(await width(), 479);
 	},
 
 	async "a name like markup stays text"(page) {

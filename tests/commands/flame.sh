@@ -1,15 +1,6 @@
 # shellcheck shell=sh
 # The flame graph as a document. tests/browser has what needs a browser.
-
-# value XPATH: in out.svg, which must be well formed.
-value() {
-	sed 's/ xmlns="[^"]*"//' out.svg | xmllint --xpath "string($1)" -
-}
-
-# of NAME XPATH: in the first box of a function.
-of() {
-	value "//g[starts-with(title, '$1 (')]/$2"
-}
+. "$TOP/tests/readers.sh"
 
 test_a_box_has_its_samples_share_and_image() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT" -o out.svg
@@ -72,4 +63,73 @@ test_the_extension_chooses_the_format_unless_f_does() {
 	run 64 pmcgraph "$DEMO" -o a.png
 	has err 'a.png: no format has this extension'
 	[ ! -e a.png ]
+}
+
+test_the_title_and_the_width_can_be_set() {
+	leaves 1 3 1 | mklog >log
+	graph -o out.svg --title 'a <b> & c' --width 420
+	[ "$(value "//*[@id='title']")" = 'a <b> & c' ]
+	[ "$(value /svg/@width) $(of leaf_a rect/@width)" = '420 299.00' ]
+	run 64 pmcgraph log -o out.svg --width 199
+}
+
+test_narrow_frames_count_in_their_callers() {
+	leaves 1 89 10 1 | mklog >log
+	for least in 10% 118; do
+		graph -f flame --min-width $least
+		has out 'frames with fewer than 10 samples count in their callers'
+		printf '%s\n' 'main 1' 'main;leaf_a 89' 'main;leaf_b 10' >wanted
+		stacks_of_flame <out | is wanted
+	done
+	graph -f flame --min-width 118.1
+	printf '%s\n' 'main 11' 'main;leaf_a 89' >wanted
+	stacks_of_flame <out | is wanted
+	run 64 pmcgraph log -f flame --min-width wide
+}
+
+test_a_split_gives_roots_and_a_reversal_keeps_them() {
+	server | mklog >log
+	graph -f flame --split process --reverse --focus '^(leaf_a|cpu_idle)$'
+	has out 'reversed: callers stand on their callees'
+	printf '%s\n' 'idle (pid 11);cpu_idle;sched_idletd;fork_exit 32' \
+		'pie (pid 1);leaf_a;compute;main 8' >wanted
+	stacks_of_flame <out | is wanted
+}
+
+test_long_names_do_not_burst_the_size() {
+	{
+		opening
+		echo "map_in pid=-1 start=0x1000 text=/$(printf '<%.0s' $(seq 250))"
+		echo 'callchain pcs=0x2000,0x1002 stride=1 count=30000'
+	} | mklog >log
+	{
+		opening
+		echo "map_in pid=-1 start=0x1000 text=/$(printf '&%.0s' $(seq 250))"
+		echo 'callchain pcs=0x2000,0x1002 stride=1 count=30000'
+	} | mklog >old
+	run 0 pmcgraph log --base old -o out.svg
+	[ "$(wc -c <out.svg)" -lt 5000000 ]
+	has out.svg 'vanished frames with fewer than 2 samples'
+}
+
+test_an_option_that_the_format_would_ignore_is_refused() {
+	while IFS='|' read -r options message; do
+		# shellcheck disable=SC2086 # a word for each option
+		run 64 pmcgraph "$DEMO" $options
+		has err "$message"
+	done <<-END
+		--width 500|--width does not go with -f top, only with -f flame
+		--by cpu -o a.svg|--by does not go with -f flame, only with -f top
+		--by file|--by takes function, line, image, command, process, thread or cpu, not 'file'
+		--split line -f flame|--split takes command, process, thread or cpu, not 'line'
+		--asm|--asm does not go with -f top, only with --annotate
+		--callers a --annotate b|two views
+		--callers a -o a.svg|for that, try --focus
+		--base $DEMO -f pprof|--base does not go with -f pprof
+		--fail-above 1|--fail-above needs --base
+		--ratio cycles|--ratio takes two events
+		--ratio a/b --base $DEMO|--ratio does not go with --base
+		--base - -|standard input can be read only once
+	END
+	[ ! -e a.svg ]
 }

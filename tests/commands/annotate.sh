@@ -1,0 +1,160 @@
+# shellcheck shell=sh
+# --annotate. The files were compiled in /usr/src/demo, from testdata/roots/source.
+SOURCE=$TOP/testdata/roots/source
+
+# sampled: the rows of the file out that have samples, less the shares.
+sampled() {
+	awk '$3 ~ /^[0-9.]+%$/ && substr($0, 39, 1) == " " { $1 = $3 = ""; $0 = $0; $1 = $1; print }' out
+}
+
+sampled_are() {
+	sampled >rows
+	is rows
+}
+
+test_a_line_has_its_own_samples_and_those_of_its_calls() {
+	server | mklog >log
+	graph --annotate '^compute$' --source-dir "$SOURCE" --pid 1
+	rows_are <<-END
+		0.00% 0 100.00% 12 compute in /bin/pie
+		. . . . 24 compute(int n)
+		. . . . 25 {
+		. . 66.67% 8 26 int a = leaf_a(n);
+		. . 33.33% 4 27 return a + mix(n);
+		. . . . 28 }
+	END
+	graph --annotate 'scramble|leaf_b' --source-dir "$SOURCE"
+	sampled_are <<-END
+		4 4 8 $(sed -n 8p "$SOURCE/app.c")
+		. 4 13 return leaf_b(n ^ sink) + 7;
+	END
+}
+
+test_without_the_source_lines_are_numbers_and_without_dwarf_addresses() {
+	server | mklog >log
+	graph --annotate '^compute$'
+	has out '/usr/src/demo/app.c: not found; give its tree with --source-dir DIR'
+	printf '%s\n' '. 8 26' '. 4 27' | sampled_are
+	strays | mklog >log
+	graph --annotate absent
+	echo '4 4 0x120' | sampled_are
+}
+
+# source_with FILE WORD: a copy of app.c that has the word on the line of leaf_a's call.
+source_with() {
+	mkdir -p "$(dirname "$1")"
+	sed "26s/.*/$2/" "$SOURCE/app.c" >"$1"
+}
+
+test_the_longest_end_of_a_path_wins_and_then_the_roots() {
+	server | mklog >log
+	source_with one/app.c short
+	source_with two/demo/app.c long
+	source_with root/usr/src/demo/app.c rooted
+	graph --annotate '^compute$' --source-dir one --source-dir two/ -r root
+	has out '26  long'
+	has out 'from two/demo/app.c:'
+	graph --annotate '^compute$' -r root
+	has out '26  rooted'
+	run 66 pmcgraph log --annotate compute --source-dir absent
+	has err '--source-dir absent: No such file or directory'
+}
+
+test_a_file_that_cannot_be_the_source_is_not_shown() {
+	server | mklog >log
+	mkdir short fifo
+	head -n 26 "$SOURCE/app.c" >short/app.c
+	mkfifo fifo/app.c
+	graph --annotate '^compute$' --source-dir short
+	has out 'too short to be what was compiled'
+	lacks out 'leaf_a(n)'
+	graph --annotate '^compute$' --source-dir fifo
+	has out 'not found'
+}
+
+test_a_path_from_dwarf_does_not_lead_out_of_the_tree() {
+	server | mklog >log
+	mkdir -p root/bin tree/inner
+	sed 's,/usr/src/demo,../././/././.,g' "$ROOT/bin/pie" >root/bin/pie
+	source_with tree/app.c outside
+	run 0 pmcgraph log -r root --annotate '^compute$' --source-dir tree/inner
+	has out 'app.c: not found'
+}
+
+test_any_line_ends_will_do_and_controls_stay_text() {
+	server | mklog >log
+	mkdir dos mac
+	source_with unix/app.c "$(printf 'a\033[2J\377')"
+	printf '\357\273\277' >dos/app.c
+	awk '{ printf "%s\r\n", $0 }' unix/app.c >>dos/app.c
+	tr '\n' '\r' <unix/app.c >mac/app.c
+	for tree in unix dos mac; do
+		graph --annotate '^compute$' --source-dir $tree
+		printf '%s\n' '. 8 26 a\x1b[2J\xff' '. 4 27 return a + mix(n);' | sampled_are
+	done
+}
+
+# call_at FILE FUNCTION NUMBER: the address of that call, as LLVM has it.
+call_at() {
+	llvm-objdump -d --disassemble-symbols="$2" "$1" |
+		awk -v number="$3" '/\t(call[ql]?|blx?)[ \t]/ && ++seen == number { print "0x" substr($1, 1, length($1) - 1) }'
+}
+
+needs_llvm() {
+	command -v llvm-objdump >/dev/null || skip "llvm-objdump is not installed"
+}
+
+test_a_caller_is_charged_to_its_call_instruction() {
+	needs_llvm
+	server | mklog >log
+	for OBJDUMP in objdump llvm-objdump; do
+		export OBJDUMP
+		graph --annotate '^compute$' --asm
+		sampled | awk '$3 ~ /^0x/ { print $2, $3, substr($4, 1, 4), $NF }' >rows
+		is rows <<-END
+			8 $(call_at "$ROOT/bin/pie" compute 1) call <leaf_a>
+			4 $(call_at "$ROOT/bin/pie" compute 2) call <leaf_b>
+		END
+		has out 'app.c:27 (inlined: mix)'
+	done
+}
+
+test_the_code_of_other_architectures() {
+	needs_llvm
+	while read -r root file machine; do
+		ROOT=$TOP/testdata/roots/$root
+		call=$(call_at "$ROOT/$file" compute 1)
+		printf '%s\n' "$(opening "$machine")" "procexec pid=1 dynaddr=0x5000000 text=$file" \
+			"callchain flags=1 pid=1 pcs=0x5000000+$call count=3" | mklog >log
+		graph --annotate '^compute$' --asm
+		sampled | grep -Eq "^3 3 $call (call|bl)"
+	done <<-END
+		arm64 /bin/pie cputype=0x600
+		i386 /bin/pie word_size=4
+		powerpc64 /bin/pie cputype=0x390 big_endian=1
+		forms /bin/thumb cputype=0x503 word_size=4
+	END
+}
+
+test_the_code_of_a_module_and_of_a_tarball() {
+	tar -cf root.tar -C "$ROOT" .
+	run 0 pmcgraph "$DEMO" -r root.tar --annotate demo_csum --asm
+	has out 'code of demo_csum, whose calls and data are not linked yet'
+	sampled | grep -q '^530 530 0xc4 '
+	grep -q ' 0xc0  push' out
+}
+
+test_an_archive_has_no_code_to_show() {
+	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o demo.tar
+	run 0 pmcgraph demo.tar --annotate '^leaf_b$' --asm
+	sampled | grep -q '^310 310 0x1384'
+}
+
+test_an_objdump_that_fails_leaves_nothing_behind() {
+	server | mklog >log
+	mkdir spool
+	run 69 env OBJDUMP=false TMPDIR=spool pmcgraph log -r "$ROOT" --annotate compute --asm
+	has err false
+	is out </dev/null
+	[ -z "$(ls spool)" ]
+}
