@@ -135,6 +135,9 @@ const tests = {
 		assert.equal(await width(), 779);
 		await page.goto(draw(DEMO, "--width", "500"));
 		assert.equal(await width(), 479);
+		const legend = await page.locator("#legend").boundingBox();
+
+		assert.ok((await page.locator("#search").boundingBox()).y >= legend.y + legend.height);
 	},
 
 	async "a name like markup stays text"(page) {

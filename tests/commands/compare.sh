@@ -88,6 +88,20 @@ test_the_flame_graph_is_red_and_blue_with_a_tower_for_what_vanished() {
 	[ "$(value "//*[@id='title']")" = 'log against old' ]
 }
 
+test_a_rare_stack_is_not_drawn_as_vanished_unless_a_function_is_gone() {
+	leaves 1 20000 19978 22 | mklog >log
+	{
+		leaves 1 20000 19975
+		echo 'callchain flags=1 pid=1 pcs=leaf_a,parse.2,main.1 count=4'
+		echo 'callchain flags=1 pid=1 pcs=leaf_b,parse.2,main.1 count=20'
+		echo 'callchain flags=1 pid=1 pcs=walk,main.3'
+	} | mklog >old
+	graph --base old -o out.svg
+	has out.svg 'rare stacks with 0.01% of the base may be missing by chance'
+	has out.svg 'vanished (21 samples'
+	has out.svg 'walk (1 sample, 0.01% of the base; vanished'
+}
+
 test_folded_stacks_have_both_counts() {
 	regression
 	printf '%s\n' 'main;leaf_a 600 1000' 'main;leaf_b 200 1000' 'main;parse 200 0' |
@@ -98,12 +112,12 @@ test_another_build_is_matched_by_name() {
 	leaves 1 3 1 | mklog >log
 	mkdir -p before/opt
 	cp "$ROOT/bin/pie-2m" before/opt/app
-	(
-		ROOT=$PWD/before
-		opening
-		pie 7 /opt/app 0x9000000
-		echo 'callchain flags=1 pid=7 pcs=leaf_b,main count=5'
-	) | mklog >old
+	mklog >old <<-END
+		$(opening)
+		procexec pid=7 dynaddr=0x9000000 text=/opt/app
+		$(symbols /bin/pie-2m 0x9000000)
+		callchain flags=1 pid=7 pcs=leaf_b,main count=5
+	END
 	printf '%s\n' 'main;leaf_a 0 3' 'main;leaf_b 5 1' | stacks_are --base old --base-root before
 	graph --base old
 	has err 'for the base, -r and -k are --base-root and --base-kernel-dir'

@@ -77,13 +77,11 @@ test_archives_bring_their_own_files() {
 	leaves 1000 3 0 | mklog >log
 	mkdir -p root/bin
 	cp "$ROOT/bin/pie-2m" root/bin/pie
-	(
-		ROOT=$PWD/root
-		leaves 1000 0 0 | head -n 2
-		echo 'procexec pid=1 dynaddr=0x5000000 text=/bin/pie'
-		symbols /bin/pie 0x5000000
-		echo 'callchain flags=1 pid=1 pcs=leaf_a count=2'
-	) | mklog >other
+	mklog >other <<-END
+		$(leaves 1000 0 0)
+		$(symbols /bin/pie-2m 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a count=2
+	END
 	run 0 pmclog-archive log -r "$ROOT" -o one.tar
 	run 0 pmclog-archive other -r root -o two.tar
 	run 0 pmcgraph one.tar two.tar --rows 1

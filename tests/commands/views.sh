@@ -116,7 +116,7 @@ test_the_view_of_pprof() {
 	for_all agree_with_pprof
 }
 
-# selves COLUMN: their sum.
+# selves COLUMN: their sum, in the file out.
 selves() {
 	awk -v column="$1" '$1 ~ /^[0-9.]+%$/ { sum += $column } END { print sum }' out
 }
@@ -131,7 +131,8 @@ agree_in_sums() {
 	[ -z "$filters" ] || [ "$all" = "$(tr , '\n' <out |
 		sed -n 's/.* \([0-9]*\) by --.*/\1/p' | awk -v sum="$left" '{ sum += $1 } END { print sum }')" ]
 	view -f dot --nodes 3
-	[ "$left" = $(($(scores_of_dot <out | awk '{ print $2 " +" }') $(sed -n 's/.*(self: \([0-9]*\) .*/\1/p' out))) ]
+	pruned=$(sed -n 's/.*(self: \([0-9]*\) .*/\1/p' out)
+	[ "$left" = "$(scores_of_dot <out | awk -v sum="$pruned" '{ sum += $2 } END { print sum }')" ]
 	view --base log --rows 2
 	[ "$(selves 2) $(selves 4)" = "$left $left" ]
 }

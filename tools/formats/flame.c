@@ -10,6 +10,7 @@
 
 #include "caption.h"
 #include "formats.h"
+#include "phrases.h"
 #include "towers.h"
 
 /* In pixels. */
@@ -20,6 +21,9 @@
 #define CAPTION_LINE 17
 #define LEGEND_HEIGHT 42
 #define LEGEND_STEP 82
+#define CONTROLS_X 340
+#define CONTROLS_ROW 28 /* below the legend, in a graph narrower than */
+#define ROOMY_WIDTH 700
 #define FOOTER 28
 #define ROW 17
 #define PADDING 3
@@ -42,13 +46,16 @@ struct flame {
 	const struct view *view;
 	struct towers towers;
 	int width, height;
-	struct text remarks; /* the caption's last line, or empty */
+	struct text
+	    remarks; /* lines that follow the caption's, each ended by a NUL */
+	size_t remark_count;
 };
 
 static void
-start_remark(struct text *remarks)
+end_remark(struct flame *flame)
 {
-	text_puts(remarks, remarks->size > 0 ? "; " : "");
+	text_put(&flame->remarks, "", 1);
+	flame->remark_count++;
 }
 
 static void
@@ -58,41 +65,56 @@ make_remarks(struct flame *flame)
 	const struct series *series = study->series;
 	struct text *remarks = &flame->remarks;
 
-	if (study->pairing == PAIRING_DIVISOR)
+	if (study->pairing == PAIRING_DIVISOR) {
 		text_printf(remarks,
 		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
 		    ratio_is_of_events(study) ? "events" : "samples",
 		    ratio_of(study, series[0].total, series[1].total));
+		end_remark(flame);
+	}
 	if (study->shape->reversed) {
-		start_remark(remarks);
 		text_puts(remarks, "reversed: callers stand on their callees");
+		end_remark(flame);
+	}
+	if (flame->towers.faint > 0) {
+		text_printf(remarks,
+		    "rare stacks with %.2f%% of the base may be missing by chance, and are not drawn",
+		    percent(flame->towers.faint, series[1].total));
+		end_remark(flame);
 	}
 	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++) {
 		uint64_t least = flame->towers.all[i].boxes.least;
 
 		if (least <= 1)
 			continue;
-		start_remark(remarks);
 		text_printf(remarks,
 		    "%sframes with fewer than %" PRIu64
 		    " %ss count in their call%ss",
 		    i == 0 ? "" : "vanished ", least, unit_of(&series[i]),
 		    study->shape->reversed ? "ee" : "er");
+		end_remark(flame);
 	}
 }
 
 static int
 legend_y(const struct flame *flame)
 {
-	size_t lines = caption_lines(flame->study) + (flame->remarks.size > 0);
+	size_t lines = caption_lines(flame->study) + flame->remark_count;
 
 	return (CAPTION_Y + CAPTION_LINE * ((int)lines - 1) + 14);
 }
 
 static int
+controls_y(const struct flame *flame)
+{
+	return (legend_y(flame) +
+	    (flame->width < ROOMY_WIDTH ? CONTROLS_ROW : 0));
+}
+
+static int
 header_height(const struct flame *flame)
 {
-	return (legend_y(flame) - 14 + LEGEND_HEIGHT);
+	return (controls_y(flame) - 14 + LEGEND_HEIGHT);
 }
 
 static void
@@ -114,24 +136,28 @@ static void
 put_header(const struct flame *flame)
 {
 	size_t lines = caption_lines(flame->study);
+	const char *remark = flame->remarks.bytes;
 	struct text *text = flame->text;
 
 	text_printf(text,
-	    "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
+	    "<g id=\"header\" data-controls=\"%d %d\">"
+	    "<rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
 	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
-	    header_height(flame) - 2, MARGIN, TITLE_Y);
+	    flame->width < ROOMY_WIDTH ? MARGIN : CONTROLS_X,
+	    controls_y(flame) - 9, header_height(flame) - 2, MARGIN, TITLE_Y);
 	text_escape_within(text, DIALECT_XML, flame->view->title,
 	    TITLE_COLUMNS);
 	text_puts(text, "</text>\n");
-	for (size_t i = 0; i < lines + (flame->remarks.size > 0); i++) {
+	for (size_t i = 0; i < lines + flame->remark_count; i++) {
 		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"#555\">",
 		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
 		    CAPTION_Y + CAPTION_LINE * (int)i);
-		if (i < lines)
+		if (i < lines) {
 			caption_put_line(text, DIALECT_XML, flame->study, i);
-		else
-			text_put(text, flame->remarks.bytes,
-			    flame->remarks.size);
+		} else {
+			text_puts(text, remark);
+			remark += strlen(remark) + 1;
+		}
 		text_puts(text, "</text>\n");
 	}
 	put_legend(flame);
@@ -203,8 +229,6 @@ put_graph(struct flame *flame)
 {
 	struct text *text = flame->text;
 
-	make_remarks(flame);
-	text_fail(text, flame->remarks.error);
 	flame->height = header_height(flame) + ROW * (int)flame->towers.levels +
 	    FOOTER;
 	text_printf(text,
@@ -229,8 +253,12 @@ flame_show(struct text *text, const struct study *study,
 	struct flame flame = { text, study, view,
 		.width = view->width == 0 ? WIDTH : (int)view->width,
 		.remarks = { TEXT_IN_MEMORY } };
+	bool ok = towers_build(&flame.towers, study, view,
+	    flame.width - 2 * MARGIN);
 
-	if (towers_build(&flame.towers, study, view, flame.width - 2 * MARGIN))
+	if (ok)
+		make_remarks(&flame);
+	if (ok && flame.remarks.error == 0)
 		put_graph(&flame);
 	else
 		text_fail(text, ENOMEM);

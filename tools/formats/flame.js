@@ -23,8 +23,6 @@ const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const HINT = "Click a frame to zoom. Press / to search, and Esc to reset.";
 const LEAST_WIDTH = 800;
-const LEGEND_WIDTH = 340;
-const CONTROLS_WIDTH = 360;
 
 const svg = document.documentElement;
 const holder = /** @type {Element} */ (document.getElementById("boxes"));
@@ -35,7 +33,7 @@ const [leastCount] = numbers(holder, "data-least");
 const [fixedWidth] = numbers(holder, "data-width");
 const [vanishedScale] = numbers(holder, "data-vanished");
 const unit = holder.getAttribute("data-unit");
-const [legendY] = numbers(/** @type {Element} */ (header.querySelector("#legend rect")), "y");
+const [barX, barY] = numbers(header, "data-controls");
 const boxes = Array.from(holder.children, readBox);
 const boxOfGroup = new Map(boxes.map((box) => [box.group, box]));
 const root = boxes[0];
@@ -46,7 +44,7 @@ const whole = vanished ? { level: -1, start: 0, count: root.count + vanished.cou
 let zoomed = whole;
 
 const statusLine = add(svg, SVG, "text", { id: "status", x: margin, y: height - 10 });
-const bar = add(header, SVG, "foreignObject", { y: legendY - 9, height: 30 });
+const bar = add(header, SVG, "foreignObject", { x: barX, y: barY, height: 30 });
 const controls = add(bar, HTML, "div", { id: "controls" });
 const matched = add(controls, HTML, "output", { id: "matched" });
 const reset = /** @type {HTMLButtonElement} */ (add(controls, HTML, "button", { id: "reset" }));
@@ -176,10 +174,9 @@ function draw() {
 	const scrollBar = height > window.innerHeight ? 18 : 0;
 	const width = fixedWidth || Math.max(LEAST_WIDTH, window.innerWidth - scrollBar);
 	const scale = (width - 2 * margin) / breadth(zoomed);
-	const barX = Math.max(0, Math.min(LEGEND_WIDTH, width - CONTROLS_WIDTH));
 
 	set(svg, { width, viewBox: `0 0 ${width} ${height}` });
-	set(bar, { x: barX, width: width - barX - margin });
+	set(bar, { width: width - barX - margin });
 	reset.hidden = zoomed === whole;
 	for (const box of boxes) {
 		const isInside = holds(zoomed, box);

@@ -1,7 +1,8 @@
-/* Finds the vanished stacks, and shares the width and the bytes. */
+/* Shares the width and the bytes between the towers. */
 #include <math.h>
 
 #include "compat/array.h"
+#include "tools/profile/vanished.h"
 
 #include "escape.h"
 #include "towers.h"
@@ -41,30 +42,6 @@ cost_of(void *context, const struct box *box)
 }
 
 static bool
-has_path(struct stack_run run, const struct stack *stack)
-{
-	for (uint32_t i = 0; i < stack->depth && run.count > 0; i++)
-		run = stacks_through(run, i, stack->frames[i]);
-	return (run.count > 0);
-}
-
-/* Those that no box of the first series shows. Returns their counts' sum. */
-static uint64_t
-list_vanished(struct stack *list, size_t *count, struct stack_run base,
-    struct stack_run others)
-{
-	uint64_t sum = 0;
-
-	for (size_t i = 0; i < base.count; i++) {
-		if (has_path(others, &base.all[i]))
-			continue;
-		list[(*count)++] = base.all[i];
-		sum += base.all[i].count;
-	}
-	return (sum);
-}
-
-static bool
 lay_out(struct tower *tower, struct box_task task, const struct view *view,
     double width)
 {
@@ -94,20 +71,21 @@ towers_build(struct towers *towers, const struct study *study,
 {
 	struct stack_run first = stacks_of_group(&study->stacks, 0);
 	struct stack_run second = stacks_of_group(&study->stacks, 1);
-	struct stack *list = array_new(second.count, sizeof(*list));
 	struct tower *shown = &towers->all[0], *side = &towers->all[1];
-	struct stack_run vanished = { list };
+	struct vanished vanished = { NULL };
 	double part = 1; /* of the width and the bytes that is the first's */
-	bool ok = list != NULL;
+	bool ok = true;
 
-	if (ok && study->pairing == PAIRING_BASE)
-		part = 1 /
-		    (1 +
-			(double)list_vanished(list, &vanished.count, second,
-			    first) /
-			    (double)study->series[1].total);
+	if (study->pairing == PAIRING_BASE) {
+		vanished = vanished_find(study, 1 / width);
+		ok = vanished.all != NULL;
+		part /= 1 +
+		    (double)vanished.sum / (double)study->series[1].total;
+	}
 	*towers = (struct towers){ { { .look = { study },
-	    .scale = part / (double)study->series[0].total } } };
+				       .scale = part /
+					   (double)study->series[0].total } },
+		vanished.faint };
 	ok = ok &&
 	    lay_out(shown,
 		(struct box_task){ &study->frames, first, second,
@@ -120,7 +98,8 @@ towers_build(struct towers *towers, const struct study *study,
 			part,
 			part / (double)study->series[1].total };
 		ok = lay_out(side,
-		    (struct box_task){ &study->frames, vanished, first,
+		    (struct box_task){ &study->frames,
+			{ vanished.all, vanished.count }, first,
 			.budget = (size_t)(SVG_BYTES * (1 - part)) +
 			    SVG_BYTES / 16 },
 		    view, width);
@@ -129,7 +108,7 @@ towers_build(struct towers *towers, const struct study *study,
 	towers->levels = shown->boxes.levels > side->boxes.levels ?
 	    shown->boxes.levels :
 	    side->boxes.levels;
-	free(list);
+	free(vanished.all);
 	return (ok);
 }
 

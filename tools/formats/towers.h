@@ -18,6 +18,7 @@ struct tower {
 
 struct towers {
 	struct tower all[2];
+	uint64_t faint; /* of the base, what has vanished but is not drawn */
 	uint32_t levels;
 };
 
