@@ -24,13 +24,13 @@ struct symbol {
 	uint64_t start, size;
 	enum visibility visibility;
 	enum symbol_type type;
+	uint32_t source; /* the same for the locals of one file */
 	bool is_thumb;
 
 	/* With no size. */
-	uint64_t limit;	     /* the end of its section */
 	bool lacks_siblings; /* its table has only what is exported */
+	uint64_t limit;	     /* the end of its section */
 
-	uint32_t source;	    /* the same for the locals of one file */
 	const struct symbol *whole; /* of which it is the cold part */
 	const char *demangled;	    /* once that was needed */
 };

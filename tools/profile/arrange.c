@@ -10,7 +10,6 @@ struct arranger {
 	frame_marks *marks;	       /* of the frames as they were */
 	uint32_t *numbers;	       /* that those have now */
 	uint32_t *labels[LABEL_KINDS]; /* of each origin */
-	uint32_t *key;
 	struct stacks stacks;
 	double squares[SERIES_MAX]; /* of the samples' weights */
 	bool overflows;
@@ -68,9 +67,8 @@ prepare(struct arranger *arranger)
 	struct study *study = arranger->study;
 	const struct shape *shape = study->shape;
 
-	arranger->key = array_new(1 + STACK_DEPTH_MAX, sizeof(uint32_t));
 	arranger->marks = sieve_mark(&shape->sieve, &study->frames);
-	if (arranger->key == NULL || arranger->marks == NULL)
+	if (arranger->marks == NULL)
 		return (false);
 	for (size_t i = 0; i < study->frames.count; i++)
 		study->matched |= arranger->marks[i];
@@ -124,14 +122,14 @@ book(struct arranger *arranger, const struct stack *stack)
 }
 
 static bool
-rewrite(struct arranger *arranger, const struct stack *stack)
+rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 {
 	struct study *study = arranger->study;
 	const struct shape *shape = study->shape;
 	const struct origin *origin = origin_at(&study->origins, stack->group);
 	enum reason reason = sieve_judge(&shape->sieve, arranger->marks, stack,
 	    origin);
-	uint32_t *end = arranger->key;
+	uint32_t *end = key;
 	uint64_t count;
 
 	if (reason != REASON_NONE) {
@@ -140,7 +138,7 @@ rewrite(struct arranger *arranger, const struct stack *stack)
 	}
 	count = book(arranger, stack);
 	*end++ = shape->keeps_origins ? stack->group : origin->series;
-	for (size_t i = 0; i < shape->label_count; i++)
+	for (size_t i = 0; i < LABEL_KINDS && arranger->labels[i] != NULL; i++)
 		*end++ = arranger->labels[i][stack->group];
 	for (uint32_t i = 0; i < stack->depth && shape->grain != GRAIN_LABELS;
 	     i++) {
@@ -150,8 +148,8 @@ rewrite(struct arranger *arranger, const struct stack *stack)
 		if (!is_hidden(arranger->marks[frame]))
 			*end++ = arranger->numbers[frame];
 	}
-	return (table_add(&arranger->stacks.table, arranger->key,
-		    (end - arranger->key) * sizeof(*end),
+	return (table_add(&arranger->stacks.table, key,
+		    (end - key) * sizeof(*end),
 		    shape->keeps_origins ? stack->count : count) !=
 	    TABLE_NO_ROW);
 }
@@ -160,13 +158,14 @@ static bool
 rewrite_all(struct arranger *arranger)
 {
 	struct stacks *stacks = &arranger->study->stacks;
-	bool ok = prepare(arranger);
+	uint32_t *key = array_new(1 + STACK_DEPTH_MAX, sizeof(*key));
+	bool ok = key != NULL && prepare(arranger);
 
 	for (size_t i = 0; ok && i < stacks->count; i++)
-		ok = rewrite(arranger, &stacks->all[i]);
+		ok = rewrite(arranger, &stacks->all[i], key);
 	stacks_release(stacks);
 	*stacks = arranger->stacks;
-	free(arranger->key);
+	free(key);
 	free(arranger->marks);
 	free(arranger->numbers);
 	for (size_t i = 0; i < LABEL_KINDS; i++)
