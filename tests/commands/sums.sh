@@ -30,7 +30,7 @@ test_logs_of_several_rates_are_summed_as_events() {
 test_weights_do_not_make_noise_look_like_proof() {
 	leaves 1000000 3 0 | mklog >log
 	leaves 2000000 3 1 | mklog >other
-	leaves 1000000 1 3 | mklog >old
+	leaves 1000000 500 500 | mklog >old
 	graph other --base old --fail-above 1
 }
 
