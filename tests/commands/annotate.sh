@@ -119,6 +119,23 @@ test_a_caller_is_charged_to_its_call_instruction() {
 	done
 }
 
+# shared is inlined in work and in twin, and calls from_header.
+test_an_inlined_function_shows_its_heaviest_copies() {
+	ROOT=$FORMS
+	mklog >log <<-END
+		$(opening)
+		$(form gcc5)
+		callchain flags=1 pid=1 pcs=from_header,work.1 count=2
+		callchain flags=1 pid=1 pcs=from_header,twin.1 count=5
+	END
+	graph --annotate '^shared$' --asm
+	[ "$(grep -o 'code of [a-z]*' out | paste -s -d , -)" = 'code of twin,code of work' ]
+	graph --annotate '^shared$' --asm --rows 1
+	sampled | cut -d ' ' -f 2,4 | cut -c 1-6 >rows
+	printf '%s\n' 7 '5 call' | is rows
+	has out '[code in 1 more; --rows 0 shows all]'
+}
+
 test_the_code_of_other_architectures() {
 	needs_llvm
 	while read -r root file machine; do

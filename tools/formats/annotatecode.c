@@ -1,6 +1,7 @@
 /*
  * The instructions of a function around the sampled ones, under their lines.
- * One that was inlined is shown within each function that has a sampled copy.
+ * One that was inlined is shown within the functions whose copies have most
+ * samples.
  */
 #include <inttypes.h>
 
@@ -21,6 +22,7 @@ struct piece {
 	struct annotation *annotation;
 	const struct frame *const *frames;
 	size_t count;
+	uint64_t total;
 	struct pmcimage_symbol symbol; /* it may have no name */
 	struct disassembly code;
 	struct score *scores;		   /* of each instruction */
@@ -241,28 +243,77 @@ put_piece(struct piece *piece)
 	return (true);
 }
 
+static int
+by_total(const void *left, const void *right)
+{
+	const struct piece *a = left, *b = right;
+
+	return (a->total != b->total ? COMPARE(b->total, a->total) :
+				       COMPARE(a->frames, b->frames));
+}
+
+/* Fills in pieces, which has room for all frames. Returns how many, or 0. */
+static size_t
+find_pieces(struct annotation *annotation, struct piece *pieces)
+{
+	struct score *scores;
+	size_t count = 0;
+
+	qsort(annotation->sampled, annotation->count, sizeof(struct frame *),
+	    by_address);
+	for (size_t at = 0; at < annotation->count; count++) {
+		pieces[count] = piece_from(annotation, at);
+		for (size_t i = 0; i < pieces[count].count; i++)
+			*number_of(annotation,
+			    annotation->sampled[at++]) = count;
+	}
+	if ((scores = annotation_scores(annotation, count)) == NULL)
+		return (0);
+	for (size_t i = 0; i < count; i++)
+		pieces[i].total = scores[i].total;
+	free(scores);
+	qsort(pieces, count, sizeof(*pieces), by_total);
+	return (count);
+}
+
+static bool
+show_piece(struct piece *piece, struct trouble *trouble)
+{
+	bool ok = true;
+
+	if (disassemble(&piece->code, piece->frames[0]->place.image,
+		piece->symbol.start, piece->symbol.end, &trouble->words))
+		ok = score(piece) && put_piece(piece);
+	else
+		trouble->kind = TROUBLE_PROGRAM;
+	disassembly_release(&piece->code);
+	free(piece->scores);
+	return (ok);
+}
+
 bool
 annotate_code(struct annotation *annotation)
 {
-	struct trouble *trouble = annotation->columns->view->trouble;
-	bool ok = true;
+	const struct columns *columns = annotation->columns;
+	const struct view *view = columns->view;
+	struct piece *pieces;
+	size_t count, shown;
+	bool ok;
 
 	if (annotation->sampled[0]->image == NULL)
 		return (true);
-	qsort(annotation->sampled, annotation->count, sizeof(struct frame *),
-	    by_address);
-	for (size_t first = 0; ok && first < annotation->count &&
-	     trouble->kind == TROUBLE_NONE;) {
-		struct piece piece = piece_from(annotation, first);
-
-		if (disassemble(&piece.code, piece.frames[0]->place.image,
-			piece.symbol.start, piece.symbol.end, &trouble->words))
-			ok = score(&piece) && put_piece(&piece);
-		else
-			trouble->kind = TROUBLE_PROGRAM;
-		first += piece.count;
-		disassembly_release(&piece.code);
-		free(piece.scores);
+	pieces = array_new(annotation->count, sizeof(*pieces));
+	count = pieces == NULL ? 0 : find_pieces(annotation, pieces);
+	shown = view->rows == 0 || count < view->rows ? count : view->rows;
+	ok = count > 0;
+	for (size_t i = 0;
+	     ok && i < shown && view->trouble->kind == TROUBLE_NONE; i++)
+		ok = show_piece(&pieces[i], view->trouble);
+	if (shown < count) {
+		section_start_remark(columns);
+		text_printf(columns->text,
+		    "[code in %zu more; --rows 0 shows all]\n", count - shown);
 	}
+	free(pieces);
 	return (ok);
 }
