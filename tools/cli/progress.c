@@ -1,6 +1,4 @@
 /* A thread draws the line, so that it shows even while the work is blocked. */
-#include <sys/ioctl.h>
-
 #include <pthread.h>
 #include <time.h>
 
@@ -43,10 +41,8 @@ draw(struct text *line)
 {
 	uint64_t done = progress.meter.done, whole = progress.meter.whole;
 	pid_t foreground = tcgetpgrp(STDERR_FILENO);
-	struct winsize size = { 0 };
+	struct winsize size = terminal_size(STDERR_FILENO);
 
-	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-	size.ws_col = size.ws_col == 0 ? 80 : size.ws_col;
 	if (seconds_so_far() < DELAY_SECONDS || size.ws_col < OTHER_COLUMNS ||
 	    (foreground != -1 && foreground != getpgrp()))
 		return (false);

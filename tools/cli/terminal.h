@@ -2,6 +2,8 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include <sys/ioctl.h>
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,18 @@ terminal_is_smart(int fd)
 	const char *type = getenv("TERM");
 
 	return (isatty(fd) && (type == NULL || strcmp(type, "dumb") != 0));
+}
+
+/* 24 rows and 80 columns, where it does not tell. */
+static inline struct winsize
+terminal_size(int fd)
+{
+	struct winsize size = { 0 };
+
+	ioctl(fd, TIOCGWINSZ, &size);
+	size.ws_row = size.ws_row > 0 ? size.ws_row : 24;
+	size.ws_col = size.ws_col > 0 ? size.ws_col : 80;
+	return (size);
 }
 
 static inline bool

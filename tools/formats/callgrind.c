@@ -90,14 +90,6 @@ put_name(struct text *text, const char *key, const char *name)
 	text_puts(text, "\n");
 }
 
-static const char *
-file_of(const struct frame *frame)
-{
-	const char *declared = frame->function.declaration.file;
-
-	return (declared != NULL ? declared : frame->function.position.file);
-}
-
 /* With a c before each key, as a callee. Its name is given only once. */
 static void
 put_function(struct writer *writer, uint32_t function, bool is_callee)
@@ -106,7 +98,8 @@ put_function(struct writer *writer, uint32_t function, bool is_callee)
 
 	put_name(writer->text, is_callee ? "cob" : "ob",
 	    frame->image == NULL ? NULL : frame->image->path);
-	put_name(writer->text, is_callee ? "cfi" : "fl", file_of(frame));
+	put_name(writer->text, is_callee ? "cfi" : "fl",
+	    frame_source_file(frame));
 	text_printf(writer->text, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
 	    1 + function);
 	if (!writer->is_introduced[function]) {
@@ -132,8 +125,8 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 	} else {
 		current = all[last - 1].function.position.file;
 	}
-	file = file != NULL ? file : file_of(&all[function]);
-	current = current != NULL ? current : file_of(&all[function]);
+	file = file != NULL ? file : frame_source_file(&all[function]);
+	current = current != NULL ? current : frame_source_file(&all[function]);
 	if (compare_positions((struct pmcimage_position){ file },
 		(struct pmcimage_position){ current }) != 0)
 		put_name(writer->text, "fi", file);

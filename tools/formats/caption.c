@@ -66,7 +66,7 @@ put_name(struct text *text, enum dialect dialect, const struct study *study,
 {
 	const struct series *series = &study->series[index];
 
-	if (study->pairing == PAIRING_BASE && index == 1) {
+	if (series_is_base(study, series)) {
 		text_puts(text, "base");
 		return;
 	}

@@ -60,10 +60,7 @@ line_of(struct pmcimage_position position)
 static int32_t
 function_of(struct firefox_data *data, const struct frame *frame)
 {
-	struct pmcimage_position declared = frame->function.declaration;
-	const char *file = declared.file != NULL ?
-	    declared.file :
-	    frame->function.position.file;
+	const char *file = frame_source_file(frame);
 	int32_t name = string_of(data, frame->name), resource = NONE,
 		source = NONE;
 
@@ -73,7 +70,7 @@ function_of(struct firefox_data *data, const struct frame *frame)
 	if (file != NULL)
 		source = ROW(data, sources, string_of(data, file));
 	return (ROW(data, functions, name, resource, source,
-	    line_of(declared)));
+	    line_of(frame->function.declaration)));
 }
 
 /* From the lowest that is loaded. */
@@ -260,9 +257,10 @@ put_breakpad_id(struct text *text, const char *build_id)
 }
 
 static void
-put_library(struct text *text, const struct pmcimage_info *image)
+put_library(struct text *text, const struct library *library)
 {
-	const char *id = image->status == PMCIMAGE_FOUND ? image->build_id : "";
+	const struct pmcimage_info *image = library->info;
+	const char *id = library_build_id(library);
 	const char *const members[][2] = { { "{\"name\":", image->name },
 		{ ",\"path\":", image->path },
 		{ ",\"debugName\":", image->name },
@@ -284,7 +282,7 @@ firefox_put_data(struct text *text, const struct firefox_data *data)
 	text_puts(text, "\"libs\":[");
 	for (uint32_t i = 0; i < data->libraries.images.row_count; i++) {
 		text_puts(text, i == 0 ? "" : ",\n");
-		put_library(text, data->libraries.all[i].info);
+		put_library(text, &data->libraries.all[i]);
 	}
 	text_puts(text, "],\n\"shared\":{");
 	put_tables(text, data);

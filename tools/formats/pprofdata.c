@@ -167,10 +167,8 @@ put_mapping(struct pprof *pprof, uint32_t id, struct use use)
 	proto_number(message, MAPPING_OFFSET, code.offset);
 	proto_number(message, MAPPING_FILE,
 	    pprof_string(pprof, library->info->path));
-	/* That of a file which was refused is not the one that ran. */
-	if (library->info->status == PMCIMAGE_FOUND)
-		proto_number(message, MAPPING_BUILD_ID,
-		    pprof_string(pprof, library->info->build_id));
+	proto_number(message, MAPPING_BUILD_ID,
+	    pprof_string(pprof, library_build_id(library)));
 	proto_number(message, MAPPING_HAS_FUNCTIONS, true);
 	for (unsigned field = MAPPING_HAS_FILES; field <= MAPPING_HAS_INLINES;
 	     field++)

@@ -172,7 +172,8 @@ read_logs(struct gathering *gathering, const struct words *logs, bool is_base)
 	return (status);
 }
 
-int
+/* Reports an error of all logs together, if it is one. */
+static int
 gathering_fail(const struct gathering *gathering,
     const struct pmclog_error *error)
 {

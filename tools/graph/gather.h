@@ -19,7 +19,4 @@ struct gathering {
 int gather(struct gathering *, const struct plan *);
 void gathering_release(struct gathering *);
 
-/* Reports an error of all logs together, if it is one. */
-int gathering_fail(const struct gathering *, const struct pmclog_error *);
-
 #endif

@@ -58,7 +58,7 @@ verdict_on_samples(struct gathering *gathering)
 {
 	const struct study *study = &gathering->study;
 	const struct series *empty = empty_series(study);
-	bool is_base = study->pairing == PAIRING_BASE && empty != study->series;
+	bool is_base = series_is_base(study, empty);
 	const struct wishes *wishes = gathering->plan->wishes;
 	const struct words *logs = is_base ? &wishes->bases :
 					     &wishes->options.operands;
@@ -85,8 +85,7 @@ warn_of_rates(const struct gathering *gathering)
 
 	for (size_t i = 0; i < study->series_count; i++) {
 		const struct series *series = &study->series[i];
-		size_t logs =
-		    study->sides[study->pairing == PAIRING_BASE && i == 1].logs;
+		size_t logs = study->sides[series_is_base(study, series)].logs;
 
 		if (series->lacks_rate && logs > 1)
 			warning(

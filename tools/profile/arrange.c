@@ -34,7 +34,7 @@ weigh(struct study *study)
 	}
 	for (size_t i = 0; i < study->series_count; i++) {
 		struct series *series = &study->series[i];
-		bool is_base = study->pairing == PAIRING_BASE && i == 1;
+		bool is_base = series_is_base(study, series);
 
 		series->is_weighted = series->has_many_rates &&
 		    !series->lacks_rate &&

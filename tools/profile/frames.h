@@ -67,6 +67,15 @@ frame_continues(const struct frame *outer, const struct frame *frame)
 	    frame->place.vaddr == outer->place.vaddr);
 }
 
+/* Where its function is declared, or else where its line is; or NULL. */
+static inline const char *
+frame_source_file(const struct frame *frame)
+{
+	const char *declared = frame->function.declaration.file;
+
+	return (declared != NULL ? declared : frame->function.position.file);
+}
+
 /* Whether it lies in an image whose file is at hand. */
 static inline bool
 frame_has_file(const struct frame *frame)

@@ -9,6 +9,15 @@ struct library {
 	struct pmcimage_code code; /* all zero if its file is not at hand */
 };
 
+/* Or "". That of a file which was refused is not the one that ran. */
+static inline const char *
+library_build_id(const struct library *library)
+{
+	return (library->info->status == PMCIMAGE_FOUND ?
+		library->info->build_id :
+		"");
+}
+
 /* All zero is an empty list. */
 struct libraries {
 	struct table images;

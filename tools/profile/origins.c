@@ -33,7 +33,8 @@ origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 	return (origin);
 }
 
-int
+/* By names and then by numbers, as a reader would list them. */
+static int
 compare_origins(const void *left, const void *right)
 {
 	const struct origin *a = left, *b = right;

@@ -48,9 +48,6 @@ origin_at(const struct table *origins, uint32_t number)
 	return (table_key(origins, number));
 }
 
-/* By names and then by numbers, as a reader would list them. For qsort. */
-int compare_origins(const void *, const void *);
-
 /*
  * Adds an origin with no facets for each counter that has a series. Returns the
  * row of each counter or TABLE_NO_ROW, to free; or NULL when memory runs out.

@@ -95,6 +95,12 @@ study_is_paired(const struct study *study)
 	return (study->pairing != PAIRING_NONE);
 }
 
+static inline bool
+series_is_base(const struct study *study, const struct series *series)
+{
+	return (study->pairing == PAIRING_BASE && series == &study->series[1]);
+}
+
 /* What a sample counts for. */
 static inline uint64_t
 study_weight(const struct study *study, const struct origin *origin)

@@ -11,15 +11,10 @@ missing_branch(struct stack_run base, struct stack_run others)
 	const struct stack *stack = base.all;
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
+		base = stacks_through(base, i, stack->frames[i]);
 		others = stacks_through(others, i, stack->frames[i]);
-		if (others.count > 0)
-			continue;
-		for (size_t count = 1; count < base.count; count++)
-			if (stack[count].depth <= i ||
-			    memcmp(stack[count].frames, stack->frames,
-				(i + 1) * sizeof(*stack->frames)) != 0)
-				base.count = count;
-		return (base);
+		if (others.count == 0)
+			return (base);
 	}
 	return ((struct stack_run){ stack, 0 });
 }

@@ -1,6 +1,4 @@
 /* Drives a terminal with the sequences of ECMA-48 and of xterm. */
-#include <sys/ioctl.h>
-
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +22,10 @@
 static void
 measure(struct stat_style *stat, int fd)
 {
-	struct winsize size = { 0 };
+	struct winsize size = terminal_size(fd);
 
-	ioctl(fd, TIOCGWINSZ, &size);
-	stat->columns = size.ws_col > 0 ? size.ws_col : 80;
-	stat->lines = size.ws_row > 0 ? size.ws_row : 24;
+	stat->columns = size.ws_col;
+	stat->lines = size.ws_row;
 	stat->emphasis = colour_is_wanted() ? EMPHASIS_COLOUR : EMPHASIS_BOLD;
 }
 
