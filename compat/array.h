@@ -10,6 +10,8 @@
 /* The number of items in an array of fixed size. */
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -4,8 +4,6 @@
 #include "coldparts.h"
 #include "symbols.h"
 
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-
 bool
 symbols_add(struct symbols *symbols, struct symbol symbol)
 {

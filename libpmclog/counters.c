@@ -20,15 +20,14 @@ struct slot {
 };
 
 static uint64_t
-key_of(const struct pmclog_record *record)
+key_of(uint32_t part, uint32_t pmcid)
 {
-	return ((uint64_t)record->part << 32 | record->pmcid);
+	return ((uint64_t)part << 32 | pmcid);
 }
 
 static struct slot *
-slot_of(struct counters *table, const struct pmclog_record *record)
+slot_of(struct counters *table, uint64_t key)
 {
-	uint64_t key = key_of(record);
 	struct slot *slot = table->recent;
 
 	if (slot != NULL && slot->key == key)
@@ -69,7 +68,7 @@ const struct pmclog_counter *
 counters_allocate(struct counters *table, const struct pmclog_part *part,
     const struct pmclog_record *record)
 {
-	struct slot *slot = slot_of(table, record);
+	struct slot *slot = slot_of(table, key_of(record->part, record->pmcid));
 	struct pmclog_counter counter = { .pmcid = record->pmcid,
 		.flags = record->flags,
 		.rate = record->rate,
@@ -89,12 +88,13 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
 }
 
 bool
-counters_note_sample(struct counters *table, const struct pmclog_record *record)
+counters_note_samples(struct counters *table, uint32_t part, uint32_t pmcid,
+    uint32_t samples)
 {
-	struct slot *slot = slot_of(table, record);
+	struct slot *slot = slot_of(table, key_of(part, pmcid));
 
 	if (slot != NULL)
-		slot->samples++;
+		slot->samples += samples;
 	return (slot != NULL);
 }
 
@@ -156,23 +156,20 @@ counters_recount(struct counters *table, const struct pmclog_counter *counter)
 /* Allocations reach the file at once, so they are in order of time. */
 const struct pmclog_counter *
 counters_find(const struct counters *table, const struct pmclog_part *part,
-    const struct pmclog_record *record, const struct slot **hint)
+    const struct pmclog_record *record, bool *is_only)
 {
-	uint64_t key = key_of(record);
+	uint64_t key = key_of(record->part, record->pmcid);
+	struct slot *slot;
 	size_t at;
 
-	if (*hint == NULL || (*hint)->key != key) {
-		struct slot *slot;
-
-		HASH_FIND(hh, table->slots, &key, sizeof(key), slot);
-		if (slot == NULL)
-			return (NULL);
-		*hint = slot;
-	}
-	BISECT(at, 1, (*hint)->count,
-	    pmclog_moment_compare((*hint)->allocations[at].since,
+	HASH_FIND(hh, table->slots, &key, sizeof(key), slot);
+	if (slot == NULL)
+		return (NULL);
+	BISECT(at, 1, slot->count,
+	    pmclog_moment_compare(slot->allocations[at].since,
 		pmclog_moment_of(record), part->in_file_order) <= 0);
-	return (&(*hint)->allocations[at - 1].counter);
+	*is_only = slot->count == 1;
+	return (&slot->allocations[at - 1].counter);
 }
 
 static void

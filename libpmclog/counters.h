@@ -25,7 +25,8 @@ struct counters {
 /* These fail only when memory runs out. */
 const struct pmclog_counter *counters_allocate(struct counters *,
     const struct pmclog_part *, const struct pmclog_record *allocation);
-bool counters_note_sample(struct counters *, const struct pmclog_record *);
+bool counters_note_samples(struct counters *, uint32_t part, uint32_t pmcid,
+    uint32_t samples);
 
 /*
  * Makes up the counters that have samples but no allocation, and sums each
@@ -37,10 +38,9 @@ void counters_recount(struct counters *, const struct pmclog_counter *);
 /* Of a finished table. NULL past the last one. */
 const struct pmclog_counter *counters_at(const struct counters *, size_t index);
 
-/* The counter of a record's pmcid, or NULL. hint speeds up runs. */
+/* The counter of a record's pmcid, or NULL; and whether it has no other. */
 const struct pmclog_counter *counters_find(const struct counters *,
-    const struct pmclog_part *, const struct pmclog_record *,
-    const struct slot **hint);
+    const struct pmclog_part *, const struct pmclog_record *, bool *is_only);
 
 void counters_release(struct counters *);
 

@@ -116,8 +116,8 @@ load(struct pmclog_file *file, int fd, bool in_place)
 }
 
 static struct pmclog_file *
-open_file(int fd, bool in_place, struct pmclog_watcher watcher,
-    struct pmclog_error *error)
+open_file(int fd, bool in_place, unsigned threads,
+    struct pmclog_watcher watcher, struct pmclog_error *error)
 {
 	struct pmclog_file *file = calloc(1, sizeof(*file));
 
@@ -126,6 +126,7 @@ open_file(int fd, bool in_place, struct pmclog_watcher watcher,
 		return (NULL);
 	file->fd = -1;
 	file->watcher = watcher;
+	file->threads = threads;
 	*error = load(file, fd, in_place);
 	if (error->fault == PMCLOG_FAULT_NONE)
 		return (file);
@@ -134,7 +135,7 @@ open_file(int fd, bool in_place, struct pmclog_watcher watcher,
 }
 
 struct pmclog_file *
-pmclog_file_fdopen_watched(int fd, struct pmclog_watcher watcher,
+pmclog_file_fdopen_with(int fd, unsigned threads, struct pmclog_watcher watcher,
     struct pmclog_error *error)
 {
 	struct stat status = { 0 };
@@ -147,18 +148,18 @@ pmclog_file_fdopen_watched(int fd, struct pmclog_watcher watcher,
 	}
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0 &&
 	    !is_compressed_at(fd, 0)) {
-		file = open_file(fd, true, watcher, error);
+		file = open_file(fd, true, threads, watcher, error);
 		if (file == NULL || !hides_compressed_log(file))
 			return (file);
 		pmclog_file_close(file);
 	}
-	return (open_file(fd, false, watcher, error));
+	return (open_file(fd, false, threads, watcher, error));
 }
 
 struct pmclog_file *
 pmclog_file_fdopen(int fd, struct pmclog_error *error)
 {
-	return (pmclog_file_fdopen_watched(fd, (struct pmclog_watcher){ NULL },
+	return (pmclog_file_fdopen_with(fd, 1, (struct pmclog_watcher){ NULL },
 	    error));
 }
 

@@ -8,9 +8,10 @@
 #include "members.h"
 #include "parser.h"
 #include "part.h"
+#include "skim.h"
 
 /* Small enough to stay in a core's cache between reading and use. */
-#define BLOCK_MAX ((size_t)256 * 1024)
+#define BLOCK_MAX (2 * SKIM_WINDOW)
 
 /* A run of sound records of one part, which all need the same state. */
 struct block {
@@ -51,14 +52,17 @@ struct pmclog_file {
 	struct counters counters;
 	struct pending_header header;
 	struct pmclog_watcher watcher;
+	unsigned threads; /* for the first pass */
 };
 
-/* The first pass: calls the two below, in file order. */
+/* The first pass: calls the three below, in file order. */
 struct pmclog_error file_scan(struct pmclog_file *);
 
 /* These fail only when memory runs out. before is the parser's state. */
 bool file_add_record(struct pmclog_file *, const struct parser_state *before,
     const struct pmclog_record *);
+bool file_add_stretch(struct pmclog_file *, const struct parser_state *,
+    const struct stretch *);
 bool file_add_flaw(struct pmclog_file *, struct pmclog_error);
 
 /* No error, or the limit that the file has passed. */

@@ -15,22 +15,21 @@ add_part(struct pmclog_file *file, const struct pmclog_record *record)
 	return (true);
 }
 
+/* Joins it to the last block if it can. */
 static bool
-add_to_block(struct pmclog_file *file, const struct parser_state *before,
-    const struct pmclog_record *record)
+add_block(struct pmclog_file *file, struct block block)
 {
 	struct block *blocks = file->blocks;
 
 	if (file->block_count > 0) {
 		struct block *last = &blocks[file->block_count - 1];
 
-		if (last->offset + last->size == record->offset &&
-		    last->size + record->length <= BLOCK_MAX &&
-		    last->part == record->part &&
-		    parser_states_equal(&last->state, before)) {
-			last->size += record->length;
-			if (record->time < last->earliest)
-				last->earliest = record->time;
+		if (last->offset + last->size == block.offset &&
+		    last->size + block.size <= BLOCK_MAX &&
+		    last->part == block.part &&
+		    parser_states_equal(&last->state, &block.state)) {
+			last->size += block.size;
+			last->earliest = LEAST(last->earliest, block.earliest);
 			return (true);
 		}
 	}
@@ -38,8 +37,7 @@ add_to_block(struct pmclog_file *file, const struct parser_state *before,
 	if (blocks == NULL)
 		return (false);
 	file->blocks = blocks;
-	blocks[file->block_count++] = (struct block){ record->offset,
-		sort_time(record), record->length, record->part, *before };
+	blocks[file->block_count++] = block;
 	return (true);
 }
 
@@ -72,7 +70,9 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 
 	if (record->type == PMCLOG_TYPE_INITIALIZE && !add_part(file, record))
 		return (false);
-	if (!add_to_block(file, before, record))
+	if (!add_block(file,
+		(struct block){ record->offset, sort_time(record),
+		    record->length, record->part, *before }))
 		return (false);
 	part = &file->parts[record->part];
 	part_note(part, record);
@@ -80,7 +80,8 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 	switch (record->type) {
 	case PMCLOG_TYPE_CALLCHAIN:
 	case PMCLOG_TYPE_PCSAMPLE:
-		return (counters_note_sample(&file->counters, record));
+		return (counters_note_samples(&file->counters, record->part,
+		    record->pmcid, 1));
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		return (counters_allocate(&file->counters, part, record) !=
@@ -97,6 +98,23 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 	default:
 		return (keep(file, before, record));
 	}
+}
+
+bool
+file_add_stretch(struct pmclog_file *file, const struct parser_state *state,
+    const struct stretch *stretch)
+{
+	uint32_t part = state->parts - 1;
+
+	part_note_times(&file->parts[part], stretch->latest,
+	    stretch->has_whole_stamps);
+	for (uint32_t i = 0; i < stretch->count; i++)
+		if (!counters_note_samples(&file->counters, part,
+			stretch->counts[i].pmcid, stretch->counts[i].samples))
+			return (false);
+	return (add_block(file,
+	    (struct block){ stretch->offset, stretch->earliest, stretch->size,
+		part, *state }));
 }
 
 bool

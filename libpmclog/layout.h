@@ -2,6 +2,7 @@
 #ifndef LIBPMCLOG_LAYOUT_H
 #define LIBPMCLOG_LAYOUT_H
 
+#include "cursor.h"
 #include "pmclog.h"
 
 /* A record's first word is HEADER_MAGIC << 24 | type << 16 | length. */
@@ -54,6 +55,17 @@ static inline size_t
 layout_header_size(unsigned abi)
 {
 	return (abi == 3 ? 12 : 16);
+}
+
+/* The stamp, which follows a record's first word. */
+static inline uint64_t
+layout_get_time(struct cursor *c, unsigned abi)
+{
+	uint64_t seconds = cursor_get32(c); /* a spare word after ABI 3 */
+
+	if (abi == 3)
+		return (seconds * NANOSECONDS + cursor_get32(c));
+	return (cursor_get64(c));
 }
 
 #endif

@@ -71,16 +71,6 @@ get_version(const uint8_t *bytes, const struct header *header)
 	return (version >> 24 == 0 || (version & 0xff00) != 0 ? 0 : version);
 }
 
-static uint64_t
-get_time(struct cursor *c, unsigned abi)
-{
-	uint64_t seconds = cursor_get32(c); /* a spare word after ABI 3 */
-
-	if (abi == 3)
-		return (seconds * NANOSECONDS + cursor_get32(c));
-	return (cursor_get64(c));
-}
-
 static void
 learn_word_size(struct parser_state *state, struct word_size size)
 {
@@ -121,7 +111,7 @@ take_record(struct parser *parser, struct parser_state state,
 
 	*record = blank;
 	record->type = type;
-	record->time = get_time(&c, abi);
+	record->time = layout_get_time(&c, abi);
 	record->wire_type = header->type;
 	record->part = state.parts - 1;
 	record->length = header->length;

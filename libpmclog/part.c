@@ -3,12 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layout.h"
 #include "part.h"
 #include "preamble.h"
-
-/* Kernels of ABI 3 keep only this many bits of a stamp's nanoseconds. */
-#define ABI3_NSEC_BITS 28
 
 bool
 part_hold_header(struct pending_header *header, const uint8_t *bytes,
@@ -73,6 +69,16 @@ part_start(struct pmclog_part *part, const struct pmclog_record *record,
 }
 
 void
+part_note_times(struct pmclog_part *part, uint64_t latest,
+    bool has_whole_stamps)
+{
+	if (has_whole_stamps)
+		part->in_file_order = false;
+	if (latest > part->end_time)
+		part->end_time = latest;
+}
+
+void
 part_note(struct pmclog_part *part, const struct pmclog_record *record)
 {
 	/* The word size may show only after the first record. */
@@ -80,11 +86,8 @@ part_note(struct pmclog_part *part, const struct pmclog_record *record)
 		part->format = record->format;
 		part->architecture = architecture_of(part);
 	}
-	if (part->in_file_order &&
-	    record->time % NANOSECONDS >> ABI3_NSEC_BITS != 0)
-		part->in_file_order = false; /* its writer kept whole stamps */
-	if (record->time > part->end_time)
-		part->end_time = record->time;
+	part_note_times(part, record->time,
+	    part->in_file_order && is_whole_stamp(record->time));
 	if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
 		part->dropped += record->dropped;
 		part->uncounted_drops += record->dropped == 0;

@@ -2,7 +2,14 @@
 #ifndef LIBPMCLOG_PART_H
 #define LIBPMCLOG_PART_H
 
-#include "pmclog.h"
+#include "layout.h"
+
+/* Kernels of ABI 3 keep only 28 bits of a stamp's nanoseconds. */
+static inline bool
+is_whole_stamp(uint64_t time)
+{
+	return (time % NANOSECONDS >> 28 != 0);
+}
 
 /* The header of `pmc record`, until the first record comes. */
 struct pending_header {
@@ -21,6 +28,10 @@ void part_start(struct pmclog_part *, const struct pmclog_record *initialize,
 
 /* Learns from any of its records, the first too. */
 void part_note(struct pmclog_part *, const struct pmclog_record *);
+
+/* The share of that which concerns the times of some records. */
+void part_note_times(struct pmclog_part *, uint64_t latest,
+    bool has_whole_stamps);
 
 void part_release(struct pmclog_part *);
 

@@ -302,9 +302,13 @@ struct pmclog_watcher {
 	void *context;
 };
 
-/* As pmclog_file_fdopen(). It tells the watcher on the calling thread. */
-struct pmclog_file *pmclog_file_fdopen_watched(int fd, struct pmclog_watcher,
-    struct pmclog_error *);
+/*
+ * As pmclog_file_fdopen(), on up to so many threads, or with 0 on one for each
+ * CPU. They end before it returns, and the result is the same for any number.
+ * It tells the watcher, unless tell is NULL, on the calling thread.
+ */
+struct pmclog_file *pmclog_file_fdopen_with(int fd, unsigned threads,
+    struct pmclog_watcher, struct pmclog_error *);
 
 /*
  * Supply what a log does not say, before any reader starts. The first names the

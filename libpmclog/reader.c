@@ -1,9 +1,19 @@
 /* The second pass: hands out the records of blocks, the history or a sorter. */
 #include "file.h"
+#include "plain.h"
+#include "pmcid.h"
 #include "sorter.h"
 
 /* Two blocks for each of 256 CPUs. */
 #define SORTER_BYTES ((size_t)128 << 20)
+
+#define RECENT_BITS 9
+
+/* The one counter that a pmcid has in a part. */
+struct recent {
+	uint32_t part, pmcid;
+	const struct pmclog_counter *counter;
+};
 
 struct pmclog_reader {
 	const struct pmclog_file *file;
@@ -14,7 +24,8 @@ struct pmclog_reader {
 	uint64_t offset;       /* of the next record */
 	const uint8_t *bytes;
 	size_t size;
-	const struct slot *hint;
+	bool follows_plain; /* record is a plain sample from these bytes */
+	struct recent recent[1 << RECENT_BITS];
 	struct pmclog_record record;
 	struct parser parser;
 	uint8_t buffer[BLOCK_MAX];
@@ -133,30 +144,87 @@ needs_counter(const struct pmclog_record *record)
 	    record->type == PMCLOG_TYPE_PMCALLOCATEDYN);
 }
 
-const struct pmclog_record *
-pmclog_reader_next(struct pmclog_reader *reader)
+static inline const struct pmclog_counter *
+counter_of(struct pmclog_reader *reader, const struct pmclog_record *record)
 {
-	const struct pmclog_file *file = reader->file;
+	struct recent *recent =
+	    &reader->recent[PMCID_HASH(record->pmcid, RECENT_BITS)];
+	const struct pmclog_counter *counter;
+	bool is_only = false;
+
+	if (recent->pmcid == record->pmcid && recent->part == record->part &&
+	    recent->counter != NULL)
+		return (recent->counter);
+	counter = counters_find(&reader->file->counters,
+	    &reader->file->parts[record->part], record, &is_only);
+	if (is_only)
+		*recent = (struct recent){ record->part, record->pmcid,
+			counter };
+	return (counter);
+}
+
+static inline const struct pmclog_record *
+hand_out(struct pmclog_reader *reader, const struct pmclog_record *record)
+{
+	reader->offset += record->length;
+	reader->bytes += record->length;
+	reader->size -= record->length;
+	return (record);
+}
+
+static const struct pmclog_record *
+parse_next(struct pmclog_reader *reader)
+{
 	struct pmclog_record *record = &reader->record;
 
 	if (reader->size == 0 && !load(reader))
 		return (NULL);
 	if (parser_take(&reader->parser, reader->bytes, reader->size, record) !=
 		PARSED_RECORD ||
-	    record->part >= file->part_count)
+	    record->part >= reader->file->part_count)
 		return (fail(reader));
 	record->offset = reader->offset;
 	if (needs_counter(record) || record->type == PMCLOG_TYPE_PROCCSW ||
 	    record->type == PMCLOG_TYPE_PROCEXIT) {
-		record->counter = counters_find(&file->counters,
-		    &file->parts[record->part], record, &reader->hint);
+		record->counter = counter_of(reader, record);
 		if (record->counter == NULL && needs_counter(record))
 			return (fail(reader));
 	}
-	reader->offset += record->length;
-	reader->bytes += record->length;
-	reader->size -= record->length;
-	return (record);
+	reader->follows_plain = record->type == PMCLOG_TYPE_CALLCHAIN &&
+	    (record->flags & PMCLOG_SAMPLE_MULTIPART) == 0 &&
+	    reader->parser.state.word_size_known &&
+	    (const void *)record->pcs != reader->parser.scratch.words;
+	return (hand_out(reader, record));
+}
+
+/*
+ * After a plain sample whose chain could stay in place, the next one needs only
+ * the members in which it differs.
+ */
+const struct pmclog_record *
+pmclog_reader_next(struct pmclog_reader *reader)
+{
+	struct pmclog_record *record = &reader->record;
+	struct pmclog_format format = { record->format.abi, 8, false };
+	struct plain plain;
+
+	if (!reader->follows_plain ||
+	    !plain_get(format, reader->bytes, reader->size, &plain))
+		return (parse_next(reader));
+	record->time = plain.time;
+	record->pid = (int32_t)plain.pid;
+	record->tid = (int32_t)plain.tid;
+	record->pmcid = plain.pmcid;
+	record->flags = plain.cpuflags & 0xffff;
+	record->cpu = plain.cpuflags >> 16;
+	record->pcs = (const pmclog_word *)(const void *)plain.chain;
+	record->depth = plain.depth;
+	record->length = plain.length;
+	record->offset = reader->offset;
+	record->bytes = reader->bytes;
+	if ((record->counter = counter_of(reader, record)) == NULL)
+		return (fail(reader));
+	return (hand_out(reader, record));
 }
 
 const struct pmclog_error *

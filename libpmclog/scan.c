@@ -11,12 +11,11 @@
 /* Room to seek a true record anywhere inside a doubtful one. */
 #define DOUBT_WINDOW (2 * PARSER_LOOKAHEAD)
 
-#define STEPS_BETWEEN_CHECKS 1024 /* of the limits */
-
 struct scan {
 	struct pmclog_file *file;
 	struct pmclog_error error;
 	struct parser parser;
+	struct skim skim;
 	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
 	bool noted_version;
 	uint64_t offset;      /* of the next record */
@@ -39,20 +38,25 @@ sees_end(const struct scan *scan)
 	return (scan->offset + scan->size == scan->file->size);
 }
 
-/* Has size bytes at hand, or all that are left. */
 static void
-want(struct scan *scan, size_t size)
+tell_progress(const struct scan *scan)
 {
 	const struct pmclog_watcher *watcher = &scan->file->watcher;
-	uint64_t left = scan->file->size - scan->offset;
-	ssize_t got;
 
-	if (scan->size >= size || sees_end(scan))
-		return;
 	if (watcher->tell != NULL)
 		watcher->tell(watcher->context, PMCLOG_PHASE_SCAN, scan->offset,
 		    scan->file->size);
-	size = left < sizeof(scan->buffer) ? left : sizeof(scan->buffer);
+}
+
+/* Reads up to most bytes, in place of those at hand. */
+static void
+fill(struct scan *scan, uint64_t most)
+{
+	size_t size = LEAST(scan->file->size - scan->offset,
+	    LEAST(most, sizeof(scan->buffer)));
+	ssize_t got;
+
+	tell_progress(scan);
 	got = io_read_at(scan->file->fd, scan->buffer, size,
 	    scan->file->base + scan->offset);
 	if (got < 0)
@@ -63,12 +67,22 @@ want(struct scan *scan, size_t size)
 		scan->file->size = scan->offset + scan->size;
 }
 
+/* Has size bytes at hand, or all that are left. */
+static void
+want(struct scan *scan, size_t size)
+{
+	if (scan->size < size && !sees_end(scan))
+		fill(scan, sizeof(scan->buffer));
+}
+
 static void
 advance(struct scan *scan, size_t size)
 {
+	size_t at_hand = LEAST(size, scan->size);
+
 	scan->offset += size;
-	scan->bytes += size;
-	scan->size -= size;
+	scan->bytes += at_hand;
+	scan->size -= at_hand;
 }
 
 static void
@@ -240,6 +254,42 @@ step(struct scan *scan)
 	}
 }
 
+/* The first stretch from here on that is of this log's format, or NULL. */
+static const struct stretch *
+next_stretch(struct scan *scan)
+{
+	const struct parser_state *state = &scan->parser.state;
+	struct skim *skim = &scan->skim;
+
+	if (state->format.abi == 0 || !state->word_size_known)
+		return (NULL);
+	if (scan->offset >= skim->end) {
+		tell_progress(scan);
+		skim_from(skim, pmclog_file_bytes(scan->file), state->format,
+		    scan->offset, scan->file->threads);
+	}
+	if (memcmp(&skim->format, &state->format, sizeof(skim->format)) != 0)
+		return (NULL);
+	return (skim_next(skim, scan->offset));
+}
+
+/* Between two stretches, it reads only up to the second's first word. */
+static void
+leap_or_step(struct scan *scan)
+{
+	const struct stretch *stretch = next_stretch(scan);
+
+	if (stretch != NULL && stretch->offset == scan->offset) {
+		if (!file_add_stretch(scan->file, &scan->parser.state, stretch))
+			fail(scan, PMCLOG_FAULT_MEMORY, 0, 0);
+		advance(scan, stretch->size);
+	} else if (stretch != NULL && scan->size == 0) {
+		fill(scan, stretch->offset - scan->offset + 4);
+	} else {
+		step(scan);
+	}
+}
+
 static bool
 goes_on(const struct scan *scan)
 {
@@ -256,8 +306,7 @@ scan_all(struct scan *scan)
 	if (goes_on(scan))
 		scan->error = foreign_check(scan->bytes, scan->size);
 	while (goes_on(scan)) {
-		for (int i = 0; i < STEPS_BETWEEN_CHECKS && goes_on(scan); i++)
-			step(scan);
+		leap_or_step(scan);
 		if (scan->error.fault == PMCLOG_FAULT_NONE)
 			scan->error = file_check_limits(scan->file);
 	}
@@ -275,6 +324,7 @@ file_scan(struct pmclog_file *file)
 	scan->bytes = scan->buffer;
 	scan_all(scan);
 	error = scan->error;
+	skim_release(&scan->skim);
 	free(scan);
 	return (error);
 }

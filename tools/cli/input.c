@@ -101,7 +101,8 @@ tell_meter(void *context, enum pmclog_phase phase, uint64_t done,
 }
 
 static struct pmclog_file *
-open_log(const char *path, const char *name, struct pmclog_error *error)
+open_log(const char *path, const char *name, unsigned jobs,
+    struct pmclog_error *error)
 {
 	int fd = strcmp(path, "-") == 0 ?
 	    STDIN_FILENO :
@@ -114,7 +115,7 @@ open_log(const char *path, const char *name, struct pmclog_error *error)
 		return (NULL);
 	}
 	meter = progress_start(name);
-	log = pmclog_file_fdopen_watched(fd,
+	log = pmclog_file_fdopen_with(fd, jobs,
 	    (struct pmclog_watcher){ meter == NULL ? NULL : tell_meter, meter },
 	    error);
 	progress_stop();
@@ -131,7 +132,8 @@ input_open(struct input *input, const char *path, const struct options *options)
 
 	if (status != EX_OK)
 		return (status);
-	if ((input->log = open_log(path, input->name, &error)) == NULL)
+	if ((input->log = open_log(path, input->name, options->jobs, &error)) ==
+	    NULL)
 		return (input_fail(input, &error));
 	if ((input->title = pmclog_file_packed_name(input->log)) == NULL)
 		input->title = input->name;
