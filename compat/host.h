@@ -3,11 +3,14 @@
 #define COMPAT_HOST_H
 
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define HOST_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
@@ -32,6 +35,39 @@ host_stat_self(struct stat *status)
 #else
 	return (stat("/proc/self/exe", status) == 0);
 #endif
+}
+
+/* Mixes two words for a hash: by their whole product, where there is one. */
+static inline uint64_t
+host_fold(uint64_t a, uint64_t b)
+{
+#ifdef __SIZEOF_INT128__
+	unsigned __int128 product = (unsigned __int128)a * b;
+
+	return ((uint64_t)product ^ (uint64_t)(product >> 64));
+#else
+	return (a * b ^
+	    __builtin_bswap64(__builtin_bswap64(a) * __builtin_bswap64(b)));
+#endif
+}
+
+/*
+ * As reallocarray(), for memory that is used at random. That is quicker in
+ * large pages, which FreeBSD gives by itself and Linux when it is asked.
+ */
+static inline void *
+host_resize_table(void *items, size_t count, size_t item_size)
+{
+	items = reallocarray(items, count, item_size);
+#ifdef MADV_HUGEPAGE
+	if (items != NULL && count * item_size >= (size_t)2 << 20) {
+		size_t before = (uintptr_t)items % getpagesize();
+
+		madvise((char *)items - before, before + count * item_size,
+		    MADV_HUGEPAGE);
+	}
+#endif
+	return (items);
 }
 
 /* The CPUs that this process may run on. */

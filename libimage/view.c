@@ -152,6 +152,13 @@ user_mapping(struct pmcimage_view view, uint64_t pc)
 	return ((jit = space_find(view.jit, pc)) != NULL ? jit : mapping);
 }
 
+static bool
+may_have_thumb(const struct mapping *mapping)
+{
+	return (mapping->image->layout.word_size == 4 &&
+	    mapping->image->layout.machine == MACHINE_ARM);
+}
+
 /* A return address into Thumb code is odd, so one less is not yet in its call.
  */
 static struct pmcimage_place
@@ -159,8 +166,7 @@ place_in(const struct mapping *mapping, uint64_t pc, bool is_return)
 {
 	if (mapping == NULL)
 		return ((struct pmcimage_place){ NULL, pc, is_return });
-	if (is_return && pc % 2 == 0 && mapping->image->layout.word_size == 4 &&
-	    mapping->image->layout.machine == MACHINE_ARM &&
+	if (is_return && pc % 2 == 0 && may_have_thumb(mapping) &&
 	    pc > mapping->start)
 		pc--;
 	return ((struct pmcimage_place){ mapping->image, pc - mapping->bias,
@@ -176,6 +182,27 @@ pmcimage_locate(struct pmcimage_view view, uint64_t pc)
 	if ((mapping = space_find(view.kernel, pc)) == NULL)
 		mapping = user_mapping(view, pc);
 	return (place_in(mapping, pc, false));
+}
+
+/* Most callers lie in their callee's mapping. Returns how many in a row do. */
+static size_t
+locate_callers_in(const struct mapping *mapping, struct pmcimage_view view,
+    const pmclog_word *pcs, size_t depth, struct pmcimage_place *places)
+{
+	const struct mapping known = *mapping;
+	size_t count = 0;
+
+	if (may_have_thumb(mapping))
+		return (0);
+	for (; count < depth; count++) {
+		uint64_t pc = without_signature(view, pcs[count]) - 1;
+
+		if (pc < known.start || pc >= known.end)
+			break;
+		places[count] = (struct pmcimage_place){ known.image,
+			pc - known.bias, true };
+	}
+	return (count);
 }
 
 /*
@@ -206,5 +233,8 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 		}
 		places[i] = place_in(mapping, pc - is_return, is_return);
 		was_in_kernel = in_kernel;
+		if (mapping != NULL && (in_kernel || view.jit == NULL))
+			i += locate_callers_in(mapping, view, pcs + i + 1,
+			    depth - i - 1, places + i + 1);
 	}
 }

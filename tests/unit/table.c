@@ -39,5 +39,32 @@ TEST(a_cleared_table_starts_again)
 	table_release(&table);
 }
 
-RUN_TESTS(cmocka_unit_test(each_key_keeps_its_row_and_count),
+TEST(a_batch_is_added_as_its_keys_are_one_by_one)
+{
+	struct table table = { 0 }, model = { 0 };
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 2000; round++) {
+		struct table_entry entries[3 * TABLE_BATCH];
+		uint32_t keys[COUNT_OF(entries)][40] = { { 0 } };
+		size_t count = random_below(&seed, COUNT_OF(entries));
+
+		for (size_t i = 0; i < count; i++) {
+			keys[i][0] = random_below(&seed, 1 + round);
+			entries[i] = (struct table_entry){ keys[i],
+				random_below(&seed, 40) * sizeof(**keys), i };
+		}
+		assert_true(table_add_all(&table, entries, count));
+		for (size_t i = 0; i < count; i++)
+			assert_int_equal(entries[i].row,
+			    table_add(&model, keys[i], entries[i].size, i));
+	}
+	for (uint32_t i = 0; i < model.row_count; i++)
+		assert_int_equal(table.rows[i].count, model.rows[i].count);
+	table_release(&table);
+	table_release(&model);
+}
+
+RUN_TESTS(cmocka_unit_test(a_batch_is_added_as_its_keys_are_one_by_one),
+    cmocka_unit_test(each_key_keeps_its_row_and_count),
     cmocka_unit_test(a_cleared_table_starts_again))

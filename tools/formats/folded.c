@@ -37,22 +37,19 @@ merge_namesakes(struct stacks *merged, const struct study *study)
 {
 	const struct frame *frames = study->frames.all;
 	size_t count = study->frames.count;
-	struct frame_run *runs = array_new(count, sizeof(*runs));
 	uint32_t *first = array_new(count, sizeof(*first));
-	bool any = false, ok = runs != NULL && first != NULL;
+	bool any = false, ok = first != NULL;
 
 	for (size_t i = 0; ok && i < count; i++) {
 		bool same = i > 0 &&
 		    strcmp(frames[i - 1].name, frames[i].name) == 0;
 
 		first[i] = same ? first[i - 1] : i;
-		runs[i] = (struct frame_run){ &first[i], 1 };
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &study->stacks.table, runs, NULL) &&
+		ok = stacks_add(merged, &study->stacks.table, first, NULL) &&
 		    stacks_sort(merged);
-	free(runs);
 	free(first);
 	return (ok);
 }

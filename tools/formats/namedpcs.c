@@ -44,7 +44,8 @@ static uint32_t
 remember(struct name_memo *memo, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
-	struct place key = place_key(place);
+	struct place key = place.image == NULL ? (struct place){ 0 } :
+						 place_key(place);
 	uint32_t row = table_find(&memo->places, &key, sizeof(key));
 
 	if (row != TABLE_NO_ROW)

@@ -2,18 +2,19 @@
 #include "chain.h"
 
 size_t
-chain_places(const struct chain *chain, size_t key_size,
-    const struct chain_rules *rules, struct place places[PMCLOG_DEPTH_MAX])
+chain_locate(const struct chain *chain, const struct chain_rules *rules,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX])
 {
-	struct pmcimage_place located[PMCLOG_DEPTH_MAX];
-	size_t depth = chain_depth(key_size);
+	size_t depth = chain->depth;
 
-	pmcimage_locate_chain(chain->view, chain->pcs, depth, located);
+	pmcimage_locate_chain(chain->view, chain->pcs, depth, places);
 	if (depth == 0)
-		located[depth++] = (struct pmcimage_place){ NULL };
+		places[depth++] = (struct pmcimage_place){ NULL };
 	for (size_t i = 0; i < depth; i++)
-		places[i] = place_key(located[depth - 1 - i]);
-	if (rules->keeps_strays)
-		places[depth - 1].vaddr = located[0].vaddr;
+		if (places[i].image == NULL)
+			places[i] = (struct pmcimage_place){ NULL,
+				i == 0 && rules->keeps_strays ?
+				    places[i].vaddr :
+				    0 };
 	return (depth);
 }

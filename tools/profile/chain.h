@@ -1,8 +1,8 @@
-/* A sample as a key, and the places that such a key stands for. */
+/* What tells a sample from others, and the places that it stands for. */
 #ifndef PROFILE_CHAIN_H
 #define PROFILE_CHAIN_H
 
-#include <string.h>
+#include "compat/array.h"
 
 #include "origins.h"
 #include "pmcimage.h"
@@ -15,13 +15,16 @@ struct place {
 	uintptr_t is_return;
 };
 
-/* All places in no image are one. */
 static inline struct place
 place_key(struct pmcimage_place place)
 {
-	if (place.image == NULL)
-		return ((struct place){ 0 });
 	return ((struct place){ place.vaddr, place.image, place.is_return });
+}
+
+static inline const struct place *
+place_at(const struct table *places, uint32_t row)
+{
+	return ((const struct place *)table_key(places, 0) + row);
 }
 
 /* Which samples are taken, and how they are told apart. */
@@ -48,12 +51,18 @@ unselected_add(struct unselected *sum, const struct unselected *more)
 			sum->samples[i][j] += more->samples[i][j];
 }
 
-/* The key ends after the last pc. */
 struct chain {
-	uint64_t group;
 	struct pmcimage_view view;
-	uint64_t pcs[PMCLOG_DEPTH_MAX];
+	const pmclog_word *pcs;
+	uint32_t depth, group;
 };
+
+static inline bool
+views_are_equal(struct pmcimage_view a, struct pmcimage_view b)
+{
+	return (a.kernel == b.kernel && a.user == b.user && a.jit == b.jit &&
+	    a.flags == b.flags);
+}
 
 /* The selection is not asked. */
 static inline bool
@@ -65,30 +74,21 @@ is_wanted_sample(const struct chain_rules *rules,
 		rules->groups[record->counter->index] != TABLE_NO_ROW));
 }
 
-/* Returns the size of the key. */
-static inline size_t
-chain_of(struct chain *chain, const struct chain_rules *rules,
-    const struct pmclog_record *sample)
+/* It points into the sample. */
+static inline struct chain
+chain_of(const struct chain_rules *rules, const struct pmclog_record *sample)
 {
-	size_t size = sizeof(uint64_t) *
-	    (sample->depth < rules->depth ? sample->depth : rules->depth);
-
-	chain->group = rules->groups == NULL ?
-	    0 :
-	    rules->groups[sample->counter->index];
-	chain->view = pmcimage_view_of(rules->timeline, sample);
-	memcpy(chain->pcs, sample->pcs, size);
-	return (offsetof(struct chain, pcs) + size);
+	return ((struct chain){ pmcimage_view_of(rules->timeline, sample),
+	    sample->pcs, LEAST(sample->depth, rules->depth),
+	    rules->groups == NULL ? 0 :
+				    rules->groups[sample->counter->index] });
 }
 
-static inline size_t
-chain_depth(size_t key_size)
-{
-	return ((key_size - offsetof(struct chain, pcs)) / sizeof(uint64_t));
-}
-
-/* Root first. Returns how many: an empty chain has one, in no image. */
-size_t chain_places(const struct chain *, size_t key_size,
-    const struct chain_rules *, struct place places[PMCLOG_DEPTH_MAX]);
+/*
+ * Leaf first. Returns how many: an empty chain has one, in no image. All places
+ * in no image are one, but for a leaf that the rules keep.
+ */
+size_t chain_locate(const struct chain *, const struct chain_rules *,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX]);
 
 #endif

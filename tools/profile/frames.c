@@ -8,6 +8,8 @@
 #include "chain.h"
 #include "frameorder.h"
 
+#define AHEAD 16 /* places that memory is asked for before their turn */
+
 /* A frame before its name is made, as a key with no padding. */
 struct identity {
 	const struct pmcimage_info *image;
@@ -110,67 +112,111 @@ make_frames(struct frames *frames, const struct table *identities,
 	return (NULL);
 }
 
-/* Appends the identities of a place's frames to the *size numbers. */
-static bool
-identify(struct frames_of_places *result, size_t *size,
-    struct table *identities, const struct place *place,
-    const struct name_style *style)
+struct namer {
+	const struct name_style *style;
+	struct table identities;
+	struct table runs; /* of rows of identities */
+	/* Of the last place, which the next is likely to share. */
+	struct identity last[PMCIMAGE_FRAMES_MAX];
+	int last_count;
+	uint32_t last_run;
+};
+
+static uint32_t
+add_run(struct namer *namer, const struct identity *identities, int count)
+{
+	uint32_t rows[PMCIMAGE_FRAMES_MAX];
+
+	for (int i = 0; i < count; i++)
+		if ((rows[i] = table_add(&namer->identities, &identities[i],
+			 sizeof(*identities), 0)) == TABLE_NO_ROW)
+			return (TABLE_NO_ROW);
+	return (table_add(&namer->runs, rows, count * sizeof(*rows), 0));
+}
+
+static uint32_t
+run_of_place(struct namer *namer, const struct place *place)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
-	int count = frames_of_place(style,
+	int count = frames_of_place(namer->style,
 	    (struct pmcimage_place){ place->image, place->vaddr,
 		place->is_return },
 	    frames);
+	bool is_same = count == namer->last_count;
 
+	if (count <= 0)
+		return (TABLE_NO_ROW);
 	for (int i = 0; i < count; i++) {
 		struct identity identity = identity_of(place, &frames[i], i,
-		    style);
-		uint32_t *all = array_room(result->numbers, *size,
-		    sizeof(*all));
+		    namer->style);
 
-		if (all == NULL)
-			return (false);
-		result->numbers = all;
-		if ((all[(*size)++] = table_add(identities, &identity,
-			 sizeof(identity), 0)) == TABLE_NO_ROW)
-			return (false);
+		is_same = is_same &&
+		    memcmp(&identity, &namer->last[i], sizeof(identity)) == 0;
+		namer->last[i] = identity;
 	}
-	return (count > 0);
+	namer->last_count = count;
+	if (!is_same)
+		namer->last_run = add_run(namer, namer->last, count);
+	return (namer->last_run);
+}
+
+static bool
+make_runs(struct frames_of_places *result, const struct table *runs,
+    const uint32_t *frame_of_row)
+{
+	uint32_t *at = array_new(runs->keys_size / sizeof(*at), sizeof(*at));
+
+	result->numbers = at;
+	result->runs = array_new(runs->row_count, sizeof(*result->runs));
+	if (at == NULL || result->runs == NULL)
+		return (false);
+	for (uint32_t i = 0; i < runs->row_count; i++) {
+		const uint32_t *rows = table_key(runs, i);
+		uint32_t count = runs->rows[i].size / sizeof(*rows);
+
+		result->runs[i] = (struct frame_run){ at, count };
+		for (uint32_t j = 0; j < count; j++)
+			*at++ = frame_of_row[rows[j]];
+	}
+	return (true);
 }
 
 bool
 frames_name(struct frames *frames, struct frames_of_places *result,
-    const struct table *places, const struct name_style *style,
-    struct meter *meter)
+    const struct table *places, const uint32_t *order,
+    const struct name_style *style, struct meter *meter)
 {
-	struct table identities = { 0 };
+	uint32_t *run_of = array_new(places->row_count, sizeof(*run_of));
+	struct namer namer = { style };
 	uint32_t *frame_of_row = NULL;
-	size_t size = 0;
-	bool ok;
+	bool ok = run_of != NULL;
 
-	*result = (struct frames_of_places){ array_new(places->row_count,
-	    sizeof(struct frame_run)) };
-	ok = result->runs != NULL;
+	*result = (struct frames_of_places){ run_of };
 	meter_begin(meter, "naming", places->row_count);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
-		size_t first = size;
-
-		ok = identify(result, &size, &identities, table_key(places, i),
-		    style);
-		result->runs[i].count = size - first;
+		if (i + AHEAD < places->row_count)
+			__builtin_prefetch(place_at(places, order[i + AHEAD]));
+		run_of[order[i]] = run_of_place(&namer,
+		    place_at(places, order[i]));
+		ok = run_of[order[i]] != TABLE_NO_ROW;
 		meter_step(meter);
 	}
 	ok = ok &&
-	    (frame_of_row = make_frames(frames, &identities, style)) != NULL;
-	for (size_t i = 0; ok && i < size; i++)
-		result->numbers[i] = frame_of_row[result->numbers[i]];
-	for (size_t i = 0, first = 0; ok && i < places->row_count; i++) {
-		result->runs[i].frames = result->numbers + first;
-		first += result->runs[i].count;
-	}
-	table_release(&identities);
+	    (frame_of_row = make_frames(frames, &namer.identities, style)) !=
+		NULL &&
+	    make_runs(result, &namer.runs, frame_of_row);
+	table_release(&namer.identities);
+	table_release(&namer.runs);
 	free(frame_of_row);
 	return (ok);
+}
+
+void
+frames_of_places_release(struct frames_of_places *named)
+{
+	free(named->run_of);
+	free(named->runs);
+	free(named->numbers);
 }
 
 void

@@ -24,18 +24,36 @@ struct frames {
 	size_t count;
 };
 
-/* The frames of each row of a table of places. Both arrays are to be freed. */
+/* What stands for a place in a stack: at most PMCIMAGE_FRAMES_MAX frames. */
+struct frame_run {
+	const uint32_t *frames;
+	uint32_t count;
+};
+
+/* Returns the end of the copy. */
+static inline uint32_t *
+frame_run_put(uint32_t *at, struct frame_run run)
+{
+	for (uint32_t i = 0; i < run.count; i++)
+		*at++ = run.frames[i];
+	return (at);
+}
+
+/* The frames of a table of places. Most places share theirs with others. */
 struct frames_of_places {
+	uint32_t *run_of; /* each row */
 	struct frame_run *runs;
 	uint32_t *numbers; /* which the runs point into */
 };
 
 /*
- * Names each key of a table of struct place. Fails only when memory runs out.
- * Release both results either way.
+ * Names each key of a table of struct place, in the order of the given rows.
+ * Fails only when memory runs out. Release both results either way.
  */
 bool frames_name(struct frames *, struct frames_of_places *,
-    const struct table *places, const struct name_style *, struct meter *);
+    const struct table *places, const uint32_t *order,
+    const struct name_style *, struct meter *);
+void frames_of_places_release(struct frames_of_places *);
 
 /*
  * Copies the frames of both into an empty set. *numbers, which is to be freed,

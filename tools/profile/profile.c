@@ -1,5 +1,6 @@
 /* Names the places of the workers' tallies, and merges those into a profile. */
 #include "compat/array.h"
+#include "compat/share.h"
 
 #include "bounds.h"
 #include "profile.h"
@@ -18,52 +19,73 @@ merge_origins(struct profile *profile, const struct tallies *tallies)
 	return (ok);
 }
 
-static bool
-merge_stacks(struct profile *profile, struct tally *tally,
-    const struct frame_run *of_all_places)
-{
-	uint32_t origins = tally->origins.row_count;
-	uint32_t *groups = array_new(origins, sizeof(*groups));
-	struct frame_run *runs = array_new(tally->places.row_count,
-	    sizeof(*runs));
-	bool ok = runs != NULL && groups != NULL &&
-	    table_merge(&profile->groups, &tally->origins, groups);
+struct naming {
+	const struct profile *profile;
+	struct tally *tallies;
+	struct stacks *stacks; /* of each */
+};
 
-	for (uint32_t i = 0; ok && i < tally->places.row_count; i++)
-		runs[i] = of_all_places[tally->rows_in_all[i]];
-	ok = ok &&
-	    stacks_add(&profile->stacks, &tally->stacks, runs,
-		origins > 0 ? groups : NULL);
-	table_release(&tally->stacks);
+/* Each worker's stacks are named apart, on a thread. */
+static bool
+name_stacks(void *context, size_t index)
+{
+	const struct naming *naming = context;
+	const struct frames_of_places *named = &naming->profile->trail.frames;
+	struct tally *tally = &naming->tallies[index];
+	const struct table *origins = &tally->origins;
+	uint32_t *groups = array_new(origins->row_count, sizeof(*groups));
+	uint32_t *run_of = tally->rows_in_all;
+	bool ok;
+
+	if (groups == NULL)
+		return (false);
+	for (uint32_t i = 0; i < origins->row_count; i++)
+		groups[i] = table_find(&naming->profile->groups,
+		    origin_at(origins, i), sizeof(struct origin));
+	for (uint32_t i = 0; i < tally->place_count; i++)
+		run_of[i] = named->run_of[run_of[i]];
+	ok = located_name(&tally->located, &naming->stacks[index], named->runs,
+	    run_of, origins->row_count > 0 ? groups : NULL);
+	located_release(&tally->located);
 	free(groups);
-	free(runs);
 	return (ok);
+}
+
+static struct pmclog_error
+merge_stacks(struct profile *profile, struct tallies *tallies)
+{
+	struct naming naming = { profile, tallies->all,
+		array_new(tallies->count, sizeof(struct stacks)) };
+	struct table *all = &profile->stacks.table;
+	bool ok = naming.stacks != NULL &&
+	    share_out(tallies->count, tallies->count, name_stacks, &naming);
+
+	for (size_t i = 0; naming.stacks != NULL && i < tallies->count; i++) {
+		if (all->row_count == 0)
+			table_swap(all, &naming.stacks[i].table);
+		else if (ok && all->row_count <= DISTINCT_MAX)
+			ok = table_merge(all, &naming.stacks[i].table, NULL);
+		stacks_release(&naming.stacks[i]);
+	}
+	free(naming.stacks);
+	if (all->row_count > DISTINCT_MAX)
+		return (too_many(STACKS_OR_ADDRESSES));
+	return (memory_error_unless(ok && stacks_sort(&profile->stacks)));
 }
 
 static struct pmclog_error
 merge(struct profile *profile, struct tallies *tallies,
     const struct profile_task *task)
 {
-	const struct table *stacks = &profile->stacks.table;
-	struct frames_of_places *named = &profile->trail.frames;
-	bool ok = frames_name(&profile->frames, named, &tallies->places,
-		      &task->names, task->meter) &&
-	    merge_origins(profile, tallies);
-	bool fits = true;
-
+	if (!frames_name(&profile->frames, &profile->trail.frames,
+		&tallies->places, tallies->order, &task->names, task->meter) ||
+	    !merge_origins(profile, tallies))
+		return (memory_error_unless(false));
 	meter_begin(task->meter, "sorting", 0);
 	if (task->keeps_trail)
-		profile->trail.places = tallies->places;
-	else
-		table_release(&tallies->places);
-	tallies->places = (struct table){ 0 };
-	for (size_t i = 0; ok && i < tallies->count; i++)
-		ok = merge_stacks(profile, &tallies->all[i], named->runs) &&
-		    (fits = stacks->row_count <= DISTINCT_MAX);
-	if (ok && stacks_sort(&profile->stacks))
-		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
-	return (fits ? (struct pmclog_error){ PMCLOG_FAULT_MEMORY } :
-		       too_many(STACKS_OR_ADDRESSES));
+		table_swap(&profile->trail.places, &tallies->places);
+	table_release(&tallies->places);
+	return (merge_stacks(profile, tallies));
 }
 
 static void
@@ -117,7 +139,7 @@ finish(struct profile *profile, struct tallies *tallies,
 {
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 
-	if (review_places(&profile->review, &tallies->places,
+	if (review_places(&profile->review, &tallies->places, tallies->order,
 		profile->trail.timeline))
 		error = merge(profile, tallies, task);
 	if (error.fault != PMCLOG_FAULT_NONE)

@@ -1,4 +1,6 @@
 /* Follows a profile's trail, with a cache of the recent chains. */
+#include <string.h>
+
 #include "compat/array.h"
 
 #include "profile.h"
@@ -11,26 +13,45 @@ struct replay {
 	uint32_t *frames;
 };
 
+/* It ends after the last pc. */
+struct chain_key {
+	uint64_t group;
+	struct pmcimage_view view;
+	uint64_t pcs[PMCLOG_DEPTH_MAX];
+};
+
+/* Returns its size. */
+static size_t
+key_of(struct chain_key *key, const struct chain *chain)
+{
+	size_t size = chain->depth * sizeof(*key->pcs);
+
+	key->group = chain->group;
+	key->view = chain->view;
+	memcpy(key->pcs, chain->pcs, size);
+	return (offsetof(struct chain_key, pcs) + size);
+}
+
 /* NULL if the profile has no such stack. */
 static const struct stack *
-find_stack(const struct replay *replay, const struct chain *chain, size_t size)
+find_stack(const struct replay *replay, const struct chain *chain)
 {
 	const struct trail *trail = &replay->profile->trail;
-	struct stack stack = { replay->frames, 0, chain->group };
-	struct place places[PMCLOG_DEPTH_MAX];
-	size_t depth = chain_places(chain, size, &trail->rules, places);
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	uint32_t *end = replay->frames;
 
-	for (size_t i = 0; i < depth; i++) {
-		uint32_t row = table_find(&trail->places, &places[i],
-		    sizeof(*places));
+	for (size_t i = chain_locate(chain, &trail->rules, places); i-- > 0;) {
+		struct place key = place_key(places[i]);
+		uint32_t row = table_find(&trail->places, &key, sizeof(key));
 
 		if (row == TABLE_NO_ROW)
 			return (NULL);
-		for (uint32_t j = 0; j < trail->frames.runs[row].count; j++)
-			replay->frames[stack.depth++] =
-			    trail->frames.runs[row].frames[j];
+		end = frame_run_put(end,
+		    trail->frames.runs[trail->frames.run_of[row]]);
 	}
-	return (stacks_find(&replay->profile->stacks, stack));
+	return (stacks_find(&replay->profile->stacks,
+	    (struct stack){ replay->frames, end - replay->frames,
+		chain->group }));
 }
 
 static enum pmclog_fault
@@ -39,8 +60,9 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 {
 	const struct stack *all = replay->profile->stacks.all;
 	const struct chain_rules *rules = &replay->profile->trail.rules;
-	struct chain chain;
-	size_t size = chain_of(&chain, rules, sample);
+	struct chain chain = chain_of(rules, sample);
+	struct chain_key key;
+	size_t size;
 	uint64_t known;
 
 	if (rules->origins.facets != 0) {
@@ -49,15 +71,16 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 		chain.group = table_find(&replay->profile->groups, &origin,
 		    sizeof(origin));
 	}
-	if ((known = table_count(&replay->cache, &chain, size)) > 0) {
+	size = key_of(&key, &chain);
+	if ((known = table_count(&replay->cache, &key, size)) > 0) {
 		*stack = &all[known - 1];
 		return (PMCLOG_FAULT_NONE);
 	}
-	if ((*stack = find_stack(replay, &chain, size)) == NULL)
+	if ((*stack = find_stack(replay, &chain)) == NULL)
 		return (PMCLOG_FAULT_CHANGED);
 	if (replay->cache.keys_size > CACHE_BYTES)
 		table_clear(&replay->cache);
-	if (table_add(&replay->cache, &chain, size, 1 + (*stack - all)) ==
+	if (table_add(&replay->cache, &key, size, 1 + (*stack - all)) ==
 	    TABLE_NO_ROW)
 		return (PMCLOG_FAULT_MEMORY);
 	return (PMCLOG_FAULT_NONE);

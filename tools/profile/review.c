@@ -15,19 +15,6 @@
 #define STALE_LEAST 3
 #define STALE_PART 3
 
-/* An image's return addresses come first. */
-static int
-by_image_and_vaddr(const void *left, const void *right)
-{
-	const struct place *a = left, *b = right;
-
-	if (a->image != b->image)
-		return (COMPARE((uintptr_t)a->image, (uintptr_t)b->image));
-	if (a->is_return != b->is_return)
-		return (COMPARE(b->is_return, a->is_return));
-	return (COMPARE(a->vaddr, b->vaddr));
-}
-
 static int
 by_path(const void *left, const void *right)
 {
@@ -40,20 +27,21 @@ by_path(const void *left, const void *right)
 	return (order != 0 ? order : COMPARE(a->returns, b->returns));
 }
 
+/* The rows are those of one image, with its return addresses first. */
 static struct sampled_image
-review_image(const struct place *places, size_t count,
+review_image(const struct table *places, const uint32_t *rows, size_t count,
     const struct pmcimage_timeline *timeline)
 {
-	struct sampled_image sampled = { places->image,
-		.inferred = pmcimage_timeline_inferred(timeline,
-		    places->image) };
+	struct pmcimage *image = place_at(places, rows[0])->image;
+	struct sampled_image sampled = { image,
+		.inferred = pmcimage_timeline_inferred(timeline, image) };
 	uint64_t vaddrs[RETURNS_CHECKED];
-	size_t returns = 0;
+	size_t returns;
 
-	while (returns < count && places[returns].is_return)
-		returns++;
+	BISECT(returns, 0, count, place_at(places, rows[returns])->is_return);
 	for (size_t i = 0; i < returns; i += returns / RETURNS_CHECKED + 1)
-		vaddrs[sampled.returns++] = places[i].vaddr + 1;
+		vaddrs[sampled.returns++] = place_at(places, rows[i])->vaddr +
+		    1;
 	if (sampled.returns >= STALE_LEAST)
 		sampled.false_returns = pmcimage_false_returns(sampled.image,
 		    vaddrs, sampled.returns);
@@ -81,37 +69,24 @@ sort(struct review *review)
 		    by_path);
 }
 
-static bool
-review_sorted(struct review *review, const struct place *places, size_t count,
-    const struct pmcimage_timeline *timeline)
+bool
+review_places(struct review *review, const struct table *places,
+    const uint32_t *order, const struct pmcimage_timeline *timeline)
 {
-	for (size_t first = 0, end = 0; end < count; first = end) {
-		while (end < count && places[end].image == places[first].image)
-			end++;
-		if (places[first].image != NULL &&
+	for (size_t first = 0, end; first < places->row_count; first = end) {
+		const struct pmcimage *image =
+		    place_at(places, order[first])->image;
+
+		BISECT(end, first, places->row_count,
+		    place_at(places, order[end])->image == image);
+		if (image != NULL &&
 		    !append(review,
-			review_image(places + first, end - first, timeline)))
+			review_image(places, order + first, end - first,
+			    timeline)))
 			return (false);
 	}
 	sort(review);
 	return (true);
-}
-
-bool
-review_places(struct review *review, const struct table *table,
-    const struct pmcimage_timeline *timeline)
-{
-	struct place *places = array_new(table->row_count, sizeof(*places));
-	bool ok;
-
-	if (places == NULL)
-		return (false);
-	for (uint32_t i = 0; i < table->row_count; i++)
-		places[i] = *(const struct place *)table_key(table, i);
-	qsort(places, table->row_count, sizeof(*places), by_image_and_vaddr);
-	ok = review_sorted(review, places, table->row_count, timeline);
-	free(places);
-	return (ok);
 }
 
 struct pmclog_error
@@ -127,7 +102,7 @@ review_log(struct review *review, const struct pmclog_file *log,
 	    jobs);
 
 	if (error.fault == PMCLOG_FAULT_NONE &&
-	    !review_places(review, &tallies.places, timeline))
+	    !review_places(review, &tallies.places, tallies.order, timeline))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	tallies_release(&tallies);
 	return (error);

@@ -18,9 +18,9 @@ struct review {
 	size_t count;
 };
 
-/* From a table of struct place. Fails only when memory runs out. */
+/* From places, with places_in_order(). Fails only when memory runs out. */
 bool review_places(struct review *, const struct table *places,
-    const struct pmcimage_timeline *);
+    const uint32_t *order, const struct pmcimage_timeline *);
 
 /* From a pass over the selected samples of all events. */
 struct pmclog_error review_log(struct review *, const struct pmclog_file *,

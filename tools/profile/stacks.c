@@ -1,38 +1,23 @@
-/* Merges and sorts stacks. */
+/* Merges stacks, and finds them once they are sorted. */
 #include "compat/array.h"
 
 #include "stacks.h"
 
-static struct stack
-stack_in(const struct table *table, uint32_t row)
-{
-	const uint32_t *key = table_key(table, row);
-
-	return ((struct stack){ key + 1,
-	    table->rows[row].size / sizeof(*key) - 1, key[0],
-	    table->rows[row].count });
-}
-
 bool
 stacks_add(struct stacks *stacks, const struct table *table,
-    const struct frame_run *runs, const uint32_t *groups)
+    const uint32_t *frames, const uint32_t *groups)
 {
 	uint32_t *key = reallocarray(NULL, 1 + STACK_DEPTH_MAX, sizeof(*key));
 	bool ok = key != NULL;
 
 	for (uint32_t row = 0; ok && row < table->row_count; row++) {
 		struct stack stack = stack_in(table, row);
-		size_t count = 0;
+		uint32_t *end = key;
 
-		key[count++] = groups == NULL ? stack.group :
-						groups[stack.group];
-		for (uint32_t i = 0; i < stack.depth; i++) {
-			const struct frame_run *run = &runs[stack.frames[i]];
-
-			for (uint32_t j = 0; j < run->count; j++)
-				key[count++] = run->frames[j];
-		}
-		ok = table_add(&stacks->table, key, count * sizeof(*key),
+		*end++ = groups == NULL ? stack.group : groups[stack.group];
+		for (uint32_t i = 0; i < stack.depth; i++)
+			*end++ = frames[stack.frames[i]];
+		ok = table_add(&stacks->table, key, (end - key) * sizeof(*key),
 			 stack.count) != TABLE_NO_ROW;
 	}
 	free(key);
@@ -50,20 +35,6 @@ by_frames(const void *left, const void *right)
 		if (a->frames[i] != b->frames[i])
 			return (COMPARE(a->frames[i], b->frames[i]));
 	return (COMPARE(a->depth, b->depth));
-}
-
-bool
-stacks_sort(struct stacks *stacks)
-{
-	uint32_t count = stacks->table.row_count;
-
-	if ((stacks->all = array_new(count, sizeof(struct stack))) == NULL)
-		return (false);
-	for (uint32_t row = 0; row < count; row++)
-		stacks->all[row] = stack_in(&stacks->table, row);
-	stacks->count = count;
-	qsort(stacks->all, count, sizeof(struct stack), by_frames);
-	return (true);
 }
 
 const struct stack *

@@ -22,19 +22,24 @@ struct stacks {
 	size_t count;
 };
 
-/* What stands for one number of a stack: at most PMCIMAGE_FRAMES_MAX frames. */
-struct frame_run {
-	const uint32_t *frames;
-	uint32_t count;
-};
+/* One of a table whose keys are as those of a set. */
+static inline struct stack
+stack_in(const struct table *table, uint32_t row)
+{
+	const uint32_t *key = table_key(table, row);
+
+	return ((struct stack){ key + 1,
+	    table->rows[row].size / sizeof(*key) - 1, key[0],
+	    table->rows[row].count });
+}
 
 /*
- * Adds the stacks that are the keys of a table, with runs[n] for each number n,
- * and with groups[n] for each group n unless that is NULL. Those that become
- * equal are summed. Both calls fail only for want of memory.
+ * Adds the stacks of such a table, with frames[n] for each frame n, and with
+ * groups[n] for each group n unless that is NULL. Those that become equal are
+ * summed. Both calls fail only for want of memory.
  */
-bool stacks_add(struct stacks *, const struct table *,
-    const struct frame_run *runs, const uint32_t *groups);
+bool stacks_add(struct stacks *, const struct table *, const uint32_t *frames,
+    const uint32_t *groups);
 
 /*
  * By group, and then by their frames' numbers from the root on; a stack

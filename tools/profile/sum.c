@@ -18,21 +18,6 @@ add_groups(struct table *sum, const struct table *groups)
 	return (numbers);
 }
 
-static bool
-add_stacks(struct stacks *stacks, const struct profile *profile,
-    const uint32_t *frames, const uint32_t *groups)
-{
-	struct frame_run *runs = array_new(profile->frames.count,
-	    sizeof(*runs));
-	bool ok = runs != NULL;
-
-	for (size_t i = 0; ok && i < profile->frames.count; i++)
-		runs[i] = (struct frame_run){ &frames[i], 1 };
-	ok = ok && stacks_add(stacks, &profile->stacks.table, runs, groups);
-	free(runs);
-	return (ok);
-}
-
 struct pmclog_error
 profile_add(struct profile *sum, const struct profile *more)
 {
@@ -42,8 +27,9 @@ profile_add(struct profile *sum, const struct profile *more)
 	uint32_t *numbers = NULL;
 	bool ok = groups != NULL &&
 	    frames_join(&frames, &numbers, &sum->frames, &more->frames) &&
-	    add_stacks(&stacks, sum, numbers, NULL) &&
-	    add_stacks(&stacks, more, numbers + sum->frames.count, groups) &&
+	    stacks_add(&stacks, &sum->stacks.table, numbers, NULL) &&
+	    stacks_add(&stacks, &more->stacks.table,
+		numbers + sum->frames.count, groups) &&
 	    stacks_sort(&stacks);
 
 	free(groups);

@@ -3,41 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compat/array.h"
+
+#include "hashing.h"
 #include "table.h"
 
 #define FIRST_SLOT_COUNT 1024
+#define CACHE_LINE 64
 
 struct table_slot {
 	uint32_t hash;
 	uint32_t row_plus_one; /* 0 in a free slot */
 };
 
-static inline uint64_t
-mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15U; /* 2^64 / golden ratio */
-	return (hash ^ hash >> 29);
-}
-
-/* In two lanes, so that a multiplication need not wait for the last. */
-static inline uint32_t
-hash_of(const uint8_t *key, size_t size)
-{
-	uint64_t left = size, right = 1, pair[2];
-	uint32_t word;
-
-	for (; size >= sizeof(pair);
-	     size -= sizeof(pair), key += sizeof(pair)) {
-		memcpy(pair, key, sizeof(pair));
-		left = mix(left, pair[0]);
-		right = mix(right, pair[1]);
-	}
-	for (; size > 0; size -= sizeof(word), key += sizeof(word)) {
-		memcpy(&word, key, sizeof(word));
-		left = mix(left, word);
-	}
-	return (mix(mix(left, 0), right) >> 32);
-}
+const char hash_salt;
 
 static bool
 grow_slots(struct table *table)
@@ -48,12 +27,13 @@ grow_slots(struct table *table)
 	struct row *rows;
 
 	if (count == 0 ||
-	    (rows = reallocarray(table->rows, count / 2, sizeof(*rows))) ==
+	    (rows = host_resize_table(table->rows, count / 2, sizeof(*rows))) ==
 		NULL)
 		return (false);
 	table->rows = rows;
-	if ((slots = calloc(count, sizeof(*slots))) == NULL)
+	if ((slots = host_resize_table(NULL, count, sizeof(*slots))) == NULL)
 		return (false);
+	memset(slots, 0, count * sizeof(*slots));
 	for (uint32_t i = 0; i < table->slot_count; i++) {
 		uint32_t at = table->slots[i].hash;
 
@@ -74,8 +54,10 @@ keep_key(struct table *table, const void *key, size_t size)
 {
 	size_t end = table->keys_size + size;
 
+	if (size >> 24 != 0 || (uint64_t)end >> 40 != 0)
+		return (false);
 	if (end >= table->keys_room) {
-		uint8_t *keys = reallocarray(table->keys, 2, end + 1);
+		uint8_t *keys = host_resize_table(table->keys, 2, end + 1);
 
 		if (keys == NULL)
 			return (false);
@@ -103,10 +85,10 @@ find(const struct table *table, const void *key, size_t size, uint32_t hash)
 	}
 }
 
-uint32_t
-table_add(struct table *table, const void *key, size_t size, uint64_t count)
+static inline uint32_t
+add(struct table *table, const void *key, size_t size, uint32_t hash,
+    uint64_t count)
 {
-	uint32_t hash = hash_of(key, size);
 	struct table_slot *slot;
 
 	if (table->row_count == table->slot_count / 2 && !grow_slots(table))
@@ -124,6 +106,69 @@ table_add(struct table *table, const void *key, size_t size, uint64_t count)
 }
 
 uint32_t
+table_add(struct table *table, const void *key, size_t size, uint64_t count)
+{
+	return (add(table, key, size, hash_of(key, size, 0), count));
+}
+
+/* The first row that has a hash, which is likely that of its key; or NULL. */
+static inline const struct row *
+likely_row(const struct table *table, uint32_t hash)
+{
+	for (uint32_t at = hash;; at++) {
+		struct table_slot slot =
+		    table->slots[at & (table->slot_count - 1)];
+
+		if (slot.row_plus_one == 0)
+			return (NULL);
+		if (slot.hash == hash)
+			return (&table->rows[slot.row_plus_one - 1]);
+	}
+}
+
+/* Has memory fetch the slots of all at once, then their rows, then the keys. */
+static void
+fetch_ahead(const struct table *table, const uint32_t *hashes, size_t count)
+{
+	const struct row *rows[TABLE_BATCH];
+
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&table->slots[hashes[i] &
+		    (table->slot_count - 1)]);
+	for (size_t i = 0; i < count; i++)
+		if ((rows[i] = likely_row(table, hashes[i])) != NULL)
+			__builtin_prefetch(rows[i]);
+	for (size_t i = 0; i < count; i++) {
+		if (rows[i] == NULL)
+			continue;
+		for (size_t at = 0; at < rows[i]->size; at += CACHE_LINE)
+			__builtin_prefetch(table->keys + rows[i]->start + at);
+		__builtin_prefetch(table->keys + rows[i]->start +
+		    rows[i]->size);
+	}
+}
+
+bool
+table_add_all(struct table *table, struct table_entry *entries, size_t count)
+{
+	uint32_t hashes[TABLE_BATCH];
+
+	for (size_t some; count > 0; entries += some, count -= some) {
+		some = LEAST(count, TABLE_BATCH);
+		for (size_t i = 0; i < some; i++)
+			hashes[i] = hash_of(entries[i].key, entries[i].size, 0);
+		if (table->slot_count > FIRST_SLOT_COUNT)
+			fetch_ahead(table, hashes, some);
+		for (size_t i = 0; i < some; i++)
+			if ((entries[i].row = add(table, entries[i].key,
+				 entries[i].size, hashes[i],
+				 entries[i].count)) == TABLE_NO_ROW)
+				return (false);
+	}
+	return (true);
+}
+
+uint32_t
 table_intern(struct table *table, const void *key, size_t size, uint64_t count)
 {
 	uint32_t next = table->row_count, row = table_add(table, key, size, 0);
@@ -136,14 +181,20 @@ table_intern(struct table *table, const void *key, size_t size, uint64_t count)
 bool
 table_merge(struct table *into, const struct table *table, uint32_t *rows)
 {
-	for (uint32_t i = 0; i < table->row_count; i++) {
-		uint32_t row = table_add(into, table_key(table, i),
-		    table->rows[i].size, table->rows[i].count);
+	struct table_entry entries[TABLE_BATCH];
 
-		if (row == TABLE_NO_ROW)
+	for (uint32_t first = 0, some; first < table->row_count;
+	     first += some) {
+		some = LEAST(table->row_count - first, TABLE_BATCH);
+		for (uint32_t i = 0; i < some; i++)
+			entries[i] = (struct table_entry){ table_key(table,
+							       first + i),
+				table->rows[first + i].size,
+				table->rows[first + i].count };
+		if (!table_add_all(into, entries, some))
 			return (false);
-		if (rows != NULL)
-			rows[i] = row;
+		for (uint32_t i = 0; i < some && rows != NULL; i++)
+			rows[first + i] = entries[i].row;
 	}
 	return (true);
 }
@@ -153,7 +204,8 @@ table_find(const struct table *table, const void *key, size_t size)
 {
 	if (table->row_count == 0)
 		return (TABLE_NO_ROW);
-	return (find(table, key, size, hash_of(key, size))->row_plus_one - 1);
+	return (find(table, key, size, hash_of(key, size, 0))->row_plus_one -
+	    1);
 }
 
 uint64_t

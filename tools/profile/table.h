@@ -1,7 +1,7 @@
 /*
  * The table of the counting loop. It numbers distinct keys from 0 as they first
- * appear, and keeps a count for each. All zero is an empty table. With uthash
- * in its place, a log of many distinct stacks takes twice as long.
+ * appear, and keeps a count for each. All zero is an empty table. Unlike
+ * uthash, it has no node for each key, and can fetch many keys at once.
  */
 #ifndef PROFILE_TABLE_H
 #define PROFILE_TABLE_H
@@ -14,8 +14,8 @@
 
 struct row {
 	uint64_t count;
-	size_t start; /* in keys */
-	uint32_t size;
+	uint64_t start : 40; /* in keys */
+	uint64_t size : 24;
 };
 
 struct table {
@@ -29,10 +29,23 @@ struct table {
 
 /*
  * Adds count to a key's row and returns the row's number, or TABLE_NO_ROW when
- * memory runs out. The size of a key is a multiple of 4.
+ * memory runs out. The size of a key is a multiple of 4, below 16 MiB.
  */
 uint32_t table_add(struct table *, const void *key, size_t size,
     uint64_t count);
+
+struct table_entry {
+	const void *key;
+	size_t size;
+	uint64_t count;
+	uint32_t row; /* a result */
+};
+
+/* So many entries at a time hide most of the wait for memory. */
+#define TABLE_BATCH 32
+
+/* As table_add() on each in turn, but quicker on a large table. */
+bool table_add_all(struct table *, struct table_entry *, size_t count);
 
 /* As table_add(), but only a new row gets the count. */
 uint32_t table_intern(struct table *, const void *key, size_t size,
@@ -52,6 +65,15 @@ static inline const void *
 table_key(const struct table *table, uint32_t row)
 {
 	return (table->keys + table->rows[row].start);
+}
+
+static inline void
+table_swap(struct table *a, struct table *b)
+{
+	struct table kept = *a;
+
+	*a = *b;
+	*b = kept;
 }
 
 /* Empties a table, and keeps its memory. */

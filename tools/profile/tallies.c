@@ -2,6 +2,7 @@
 #include "compat/array.h"
 
 #include "bounds.h"
+#include "placeorder.h"
 #include "tally.h"
 
 struct counting {
@@ -20,13 +21,26 @@ count(struct worker *worker, void *context)
 	return (ok);
 }
 
+/* The first table becomes the whole. */
 static bool
 merge_places(struct table *all, struct tally *tally)
 {
-	tally->rows_in_all = array_new(tally->places.row_count,
-	    sizeof(uint32_t));
-	return (tally->rows_in_all != NULL &&
-	    table_merge(all, &tally->places, tally->rows_in_all));
+	struct table *places = &tally->located.places;
+	bool ok = true;
+
+	tally->place_count = places->row_count;
+	tally->rows_in_all = array_new(places->row_count, sizeof(uint32_t));
+	if (tally->rows_in_all == NULL)
+		return (false);
+	if (all->row_count == 0) {
+		for (uint32_t i = 0; i < places->row_count; i++)
+			tally->rows_in_all[i] = i;
+		table_swap(all, places);
+	} else {
+		ok = table_merge(all, places, tally->rows_in_all);
+	}
+	table_release(places);
+	return (ok);
 }
 
 struct pmclog_error
@@ -51,6 +65,9 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 		else if (tallies->places.row_count > DISTINCT_MAX)
 			error = too_many(STACKS_OR_ADDRESSES);
 	}
+	if (error.fault == PMCLOG_FAULT_NONE &&
+	    (tallies->order = places_in_order(&tallies->places)) == NULL)
+		error.fault = PMCLOG_FAULT_MEMORY;
 	return (error);
 }
 
@@ -60,5 +77,6 @@ tallies_release(struct tallies *tallies)
 	for (size_t i = 0; i < tallies->count; i++)
 		tally_release(&tallies->all[i]);
 	free(tallies->all);
+	free(tallies->order);
 	table_release(&tallies->places);
 }

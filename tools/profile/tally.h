@@ -2,19 +2,19 @@
 #ifndef PROFILE_TALLY_H
 #define PROFILE_TALLY_H
 
-#include "chain.h"
 #include "extent.h"
+#include "located.h"
 #include "meter.h"
 #include "workers.h"
 
 struct tally {
-	struct table places;
-	struct table stacks;  /* a group, then rows of places, root first */
+	struct located located;
 	struct table origins; /* the groups, if there are facets */
 	uint64_t empty_chains;
 	struct unselected unselected;
 	struct coverage coverage;
-	uint32_t *rows_in_all; /* of its places, once all are merged */
+	uint32_t *rows_in_all; /* of its places, which are gone once merged */
+	uint32_t place_count;
 };
 
 /* What there may be too many of. */
@@ -38,6 +38,7 @@ struct tallies {
 	struct tally *all;
 	size_t count;
 	struct table places;
+	uint32_t *order; /* places_in_order() */
 };
 
 /* Release the tallies even on an error. */

@@ -51,7 +51,6 @@ trail_release(struct trail *trail)
 		names_release(origins->names);
 	free(origins->names);
 	table_release(&trail->places);
-	free(trail->frames.runs);
-	free(trail->frames.numbers);
+	frames_of_places_release(&trail->frames);
 	*trail = (struct trail){ NULL };
 }

@@ -1,0 +1,168 @@
+/* The steps from a chain to sorted stacks, each against a plain count. */
+#include "tools/profile/located.h"
+#include "tools/profile/placeorder.h"
+#include "tools/profile/recent.h"
+
+#include "unit.h"
+
+/* Addresses that stand for images and spaces, and are never followed. */
+static uint64_t things[3];
+
+/* Distinct numbers give chains that differ, often in one member alone. */
+static struct chain
+chain_number(uint32_t number, uint64_t pcs[8])
+{
+	struct chain chain = { { (void *)&things[number % 2],
+				   (void *)&things[number / 2 % 2],
+				   (void *)&things[number / 4 % 2] },
+		pcs, 1 + number / 8 % 8, number / 64 % 2 };
+
+	memset(pcs, 0, 8 * sizeof(*pcs));
+	pcs[number % chain.depth] = number / 128;
+	return (chain);
+}
+
+static void
+add_chain(struct table *table, const struct chain *chain, uint64_t count)
+{
+	uint64_t key[4 + 8] = { (uintptr_t)chain->view.kernel,
+		(uintptr_t)chain->view.user, (uintptr_t)chain->view.jit,
+		chain->group };
+
+	memcpy(key + 4, chain->pcs, chain->depth * sizeof(*key));
+	table_add(table, key, (4 + chain->depth) * sizeof(*key), count);
+}
+
+TEST(the_cache_gives_back_every_chain_with_its_count)
+{
+	struct recent *recent = SOME(calloc(1, sizeof(*recent)));
+	struct table balance = { 0 };
+	uint64_t seed = 1, pcs[8];
+
+	for (int round = 0; round < 5; round++) {
+		const struct counted_chain *counted = NULL;
+		size_t hits = 0;
+
+		while (!recent_is_full(recent)) {
+			struct chain chain = chain_number(random_below(&seed,
+							      50000),
+			    pcs);
+
+			recent_count(recent, &chain);
+			add_chain(&balance, &chain, 1);
+		}
+		while ((counted = recent_next(recent, counted)) != NULL) {
+			add_chain(&balance, &counted->chain, -counted->count);
+			hits += counted->count - 1;
+		}
+		assert_true(hits > 1000);
+		recent_clear(recent);
+	}
+	for (uint32_t i = 0; i < balance.row_count; i++)
+		assert_int_equal(balance.rows[i].count, 0);
+	table_release(&balance);
+	free(recent);
+}
+
+static struct pmcimage_place
+some_place(uint64_t *seed, uint32_t vaddrs)
+{
+	uint64_t vaddr = random_below(seed, vaddrs);
+
+	return ((struct pmcimage_place){ (void *)&things[random_below(seed, 3)],
+	    vaddr << 8 * (vaddr % 8), random_below(seed, 2) });
+}
+
+TEST(located_stacks_keep_their_places_and_counts)
+{
+	struct located located = { { 0 } };
+	struct table balance = { 0 };
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	struct place key[PMCLOG_DEPTH_MAX];
+	uint64_t seed = 1;
+
+	for (int i = 1; i <= 20000; i++) {
+		size_t depth = i % 100 < 4 ? PMCLOG_DEPTH_MAX : 1 + i % 5;
+
+		for (size_t j = 0; j < depth; j++)
+			key[j] = place_key(places[j] = some_place(&seed, 2));
+		table_add(&balance, key, depth * sizeof(*key), i);
+		assert_true(located_add(&located, 0, places, depth, i));
+	}
+	assert_true(located_settle(&located));
+	assert_int_equal(located.stacks.row_count, balance.row_count);
+	for (uint32_t i = 0; i < located.stacks.row_count; i++) {
+		const uint32_t *stack = table_key(&located.stacks, i);
+		const uint32_t *callers = table_key(&located.callers, stack[1]);
+		size_t count = located.callers.rows[stack[1]].size / 4;
+
+		key[0] = *place_at(&located.places, stack[2]);
+		for (size_t j = 0; j < count; j++)
+			key[count - j] = *place_at(&located.places, callers[j]);
+		assert_int_equal(table_count(&balance, key,
+				     (count + 1) * sizeof(*key)),
+		    located.stacks.rows[i].count);
+	}
+	located_release(&located);
+	table_release(&balance);
+}
+
+TEST(places_are_ordered_within_each_image)
+{
+	struct table places = { 0 };
+	uint64_t seed = 1, sum = 0;
+	size_t images = 1;
+	uint32_t *order;
+
+	for (int i = 0; i < 50000; i++) {
+		struct place place = place_key(some_place(&seed, 1 << 20));
+
+		table_add(&places, &place, sizeof(place), 0);
+	}
+	order = SOME(places_in_order(&places));
+	for (uint32_t i = 1; i < places.row_count; i++) {
+		const struct place *a = place_at(&places, order[i - 1]);
+		const struct place *b = place_at(&places, order[i]);
+
+		sum += order[i];
+		if (a->image != b->image)
+			images++;
+		else if (a->is_return == b->is_return)
+			assert_true(a->vaddr < b->vaddr);
+		else
+			assert_true(a->is_return);
+	}
+	assert_int_equal(images, 3);
+	assert_int_equal(2 * (sum + order[0]),
+	    (uint64_t)places.row_count * (places.row_count - 1));
+	free(order);
+	table_release(&places);
+}
+
+TEST(sorted_stacks_are_each_found_by_bisection)
+{
+	struct stacks stacks = { { 0 } };
+	uint64_t seed = 1;
+
+	for (int i = 0; i < 50000; i++) {
+		uint32_t key[12], size = 2 + random_below(&seed, 11);
+
+		for (uint32_t j = 0; j < size; j++)
+			key[j] = random_below(&seed, 3) - 1;
+		table_add(&stacks.table, key, size * sizeof(*key), 1);
+	}
+	assert_true(stacks_sort(&stacks));
+	assert_int_equal(stacks.count, stacks.table.row_count);
+	for (uint32_t i = 0; i < stacks.count; i++) {
+		struct stack stack = stack_in(&stacks.table, i);
+
+		assert_ptr_equal(SOME(stacks_find(&stacks, stack))->frames,
+		    stack.frames);
+	}
+	stacks_release(&stacks);
+}
+
+RUN_TESTS(cmocka_unit_test(the_cache_gives_back_every_chain_with_its_count),
+    cmocka_unit_test(located_stacks_keep_their_places_and_counts),
+    cmocka_unit_test(places_are_ordered_within_each_image),
+    cmocka_unit_test(sorted_stacks_are_each_found_by_bisection))

@@ -1,0 +1,14 @@
+/* The order in which places are quickest to name. */
+#ifndef PROFILE_PLACEORDER_H
+#define PROFILE_PLACEORDER_H
+
+#include "table.h"
+
+/*
+ * The rows of a table of struct place, to free; or NULL when memory runs out.
+ * Those of an image stand together: its return addresses by vaddr, and then the
+ * others by vaddr.
+ */
+uint32_t *places_in_order(const struct table *places);
+
+#endif
