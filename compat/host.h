@@ -42,9 +42,7 @@ static inline uint64_t
 host_fold(uint64_t a, uint64_t b)
 {
 #ifdef __SIZEOF_INT128__
-	unsigned __int128 product = (unsigned __int128)a * b;
-
-	return ((uint64_t)product ^ (uint64_t)(product >> 64));
+	return (a * b ^ (uint64_t)((unsigned __int128)a * b >> 64));
 #else
 	return (a * b ^
 	    __builtin_bswap64(__builtin_bswap64(a) * __builtin_bswap64(b)));

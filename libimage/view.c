@@ -37,12 +37,10 @@ space_at(const struct process *process, const struct instant *instant)
 	return (process == NULL ? NULL : process->first);
 }
 
-static void
-add_user_spaces(struct pmcimage_view *view, const struct timeline_part *part,
-    int32_t pid, const struct instant *instant)
+static inline const struct pmcimage_space *
+space_of(struct process *table, int32_t pid, const struct instant *instant)
 {
-	view->user = space_at(process_find(part->processes, pid), instant);
-	view->jit = space_at(process_find(part->jits, pid), instant);
+	return (space_at(process_find(table, pid), instant));
 }
 
 static struct pmcimage_view
@@ -78,8 +76,8 @@ has_user_frames(struct pmcimage_view view, const struct placer *placer,
 {
 	uint64_t common = UINT64_MAX;
 
-	for (uint32_t i = 0; i < sample->depth; i++)
-		common &= sample->pcs[i];
+	for (size_t i = 0, j = sample->depth; i < j; i++)
+		common &= sample->pcs[i] & sample->pcs[--j];
 	if (is_high(without_signature(view, common)))
 		return (false);
 	if (placer->part->format.word_size == 8 &&
@@ -107,8 +105,10 @@ pmcimage_view_of(const struct pmcimage_timeline *timeline,
 
 	if (!in_user_mode)
 		view.kernel = space_at(&part->kernel, &instant);
-	if (in_user_mode || has_user_frames(view, &part->placer, sample))
-		add_user_spaces(&view, part, sample->pid, &instant);
+	if (in_user_mode || has_user_frames(view, &part->placer, sample)) {
+		view.user = space_of(part->processes, sample->pid, &instant);
+		view.jit = space_of(part->jits, sample->pid, &instant);
+	}
 	return (view);
 }
 
@@ -123,7 +123,8 @@ pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
 		return (view);
 	view = empty_view(&timeline->parts[part]);
 	view.kernel = space_at(&timeline->parts[part].kernel, &instant);
-	add_user_spaces(&view, &timeline->parts[part], pid, &instant);
+	view.user = space_of(timeline->parts[part].processes, pid, &instant);
+	view.jit = space_of(timeline->parts[part].jits, pid, &instant);
 	return (view);
 }
 

@@ -51,6 +51,7 @@ TEST(the_cache_gives_back_every_chain_with_its_count)
 			recent_count(recent, &chain);
 			add_chain(&balance, &chain, 1);
 		}
+		recent_settle(recent);
 		while ((counted = recent_next(recent, counted)) != NULL) {
 			add_chain(&balance, &counted->chain, -counted->count);
 			hits += counted->count - 1;

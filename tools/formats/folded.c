@@ -1,10 +1,10 @@
 /* Folded stacks: one to a line, root first, as flame graph tools take them. */
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "compat/array.h"
 
+#include "digits.h"
 #include "escape.h"
 #include "formats.h"
 
@@ -61,9 +61,18 @@ put_frames(struct text *text, const struct labels *labels,
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const size_t *start = &labels->starts[stack->frames[i]];
 
-		text_put(text, labels->text.bytes + start[0],
+		text_put_inline(text, labels->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
+}
+
+static void
+put_count(struct text *text, uint64_t count)
+{
+	char *at = text_reserve(text, 1 + DIGITS_MAX);
+
+	if (at != NULL)
+		text_extend(text, put_unsigned(PUT(at, " "), count));
 }
 
 /* Each stack of either series, with the base's count and then the other. */
@@ -84,8 +93,9 @@ put_pairs(struct text *text, const struct labels *labels,
 		if (twin != NULL)
 			counts[1] = twin->count;
 		put_frames(text, labels, stack);
-		text_printf(text, " %" PRIu64 " %" PRIu64 "\n", counts[1],
-		    counts[0]);
+		put_count(text, counts[1]);
+		put_count(text, counts[0]);
+		TEXT_PUT(text, "\n");
 	}
 }
 
@@ -95,7 +105,8 @@ put_lines(struct text *text, const struct labels *labels,
 {
 	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
 		put_frames(text, labels, &stacks->all[i]);
-		text_printf(text, " %" PRIu64 "\n", stacks->all[i].count);
+		put_count(text, stacks->all[i].count);
+		TEXT_PUT(text, "\n");
 	}
 }
 

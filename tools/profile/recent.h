@@ -12,17 +12,23 @@
 #define RECENT_WORDS (1U << 18)
 #define RECENT_SLOTS (1U << 16)
 
+/* So many chains wait while memory fetches what they will be compared with. */
+#define RECENT_BATCH 16
+
 struct counted_chain {
-	uint64_t count;
-	struct chain chain; /* whose pcs follow */
+	uint64_t count; /* or its hash, while it waits */
+	struct chain chain;
 	uint64_t pcs[];
 };
 
 #define COUNTED_WORDS (sizeof(struct counted_chain) / sizeof(uint64_t))
+#define COUNTED_MAX (COUNTED_WORDS + PMCLOG_DEPTH_MAX)
 
 /* All zero is an empty one. */
 struct recent {
-	uint32_t used; /* words */
+	size_t used, queued; /* words */
+	size_t waiting;	     /* chains */
+	uint64_t queue[2 * COUNTED_MAX];
 	/* Bits of a hash, and in the low ones the word where its chain is. */
 	uint32_t slots[RECENT_SLOTS];
 	uint64_t words[RECENT_WORDS];
@@ -31,71 +37,33 @@ struct recent {
 static inline bool
 recent_is_full(const struct recent *recent)
 {
-	return (recent->used + COUNTED_WORDS + PMCLOG_DEPTH_MAX >=
-	    RECENT_WORDS);
+	return (recent->used + COUNT_OF(recent->queue) >= RECENT_WORDS);
 }
 
-static inline struct counted_chain *
-recent_at(struct recent *recent, uint32_t word)
-{
-	return ((struct counted_chain *)(void *)&recent->words[word]);
-}
+/* Counts the chains that wait. */
+void recent_settle(struct recent *);
 
-static inline bool
-recent_is(const struct counted_chain *known, const struct chain *chain)
-{
-	uint64_t differences = 0;
-
-	if (known->chain.depth != chain->depth ||
-	    known->chain.group != chain->group ||
-	    !views_are_equal(known->chain.view, chain->view))
-		return (false);
-	for (uint32_t i = 0; i < chain->depth; i++)
-		differences |= known->pcs[i] ^ chain->pcs[i];
-	return (differences == 0);
-}
-
-/* It must not be full. A chain has two slots, and else takes the second. */
+/* It must not be full. */
 static inline void
 recent_count(struct recent *recent, const struct chain *chain)
 {
-	uint64_t hash = hash_of(chain->pcs, chain->depth * sizeof(*chain->pcs),
+	struct counted_chain *copy = (void *)&recent->queue[recent->queued];
+	size_t size = chain->depth * sizeof(*chain->pcs);
+
+	copy->count = hash_of(chain->pcs, size,
 	    (uintptr_t)chain->view.user + ((uint64_t)chain->group << 40));
-	uint32_t tag = (uint32_t)(hash >> 32) / RECENT_WORDS | 1;
-	uint32_t *slot = &recent->slots[hash % RECENT_SLOTS];
-	struct counted_chain *known;
-
-	if (*slot / RECENT_WORDS != tag && *slot != 0)
-		slot = &recent->slots[(hash ^ 1) % RECENT_SLOTS];
-	known = recent_at(recent, *slot % RECENT_WORDS);
-	if (*slot / RECENT_WORDS == tag && recent_is(known, chain)) {
-		known->count++;
-		return;
-	}
-	*slot = tag * RECENT_WORDS + recent->used;
-	known = recent_at(recent, recent->used);
-	*known = (struct counted_chain){ 1, *chain };
-	known->chain.pcs = memcpy(known->pcs, chain->pcs,
-	    chain->depth * sizeof(*chain->pcs));
-	recent->used += COUNTED_WORDS + chain->depth;
+	__builtin_prefetch(&recent->slots[copy->count % RECENT_SLOTS]);
+	memcpy(copy->pcs, chain->pcs, size);
+	copy->chain = *chain;
+	recent->queued += COUNTED_WORDS + chain->depth;
+	if (++recent->waiting == RECENT_BATCH || recent->queued > COUNTED_MAX)
+		recent_settle(recent);
 }
 
-/* The first after NULL, and NULL at the end. */
-static inline const struct counted_chain *
-recent_next(struct recent *recent, const struct counted_chain *last)
-{
-	size_t word = last == NULL ?
-	    0 :
-	    last->pcs + last->chain.depth - recent->words;
+/* Once it is settled: the first after NULL, and NULL at the end. */
+const struct counted_chain *recent_next(const struct recent *,
+    const struct counted_chain *);
 
-	return (word < recent->used ? recent_at(recent, word) : NULL);
-}
-
-static inline void
-recent_clear(struct recent *recent)
-{
-	recent->used = 0;
-	memset(recent->slots, 0, sizeof(recent->slots));
-}
+void recent_clear(struct recent *);
 
 #endif

@@ -13,6 +13,7 @@ drain(struct recent *recent, struct tally *tally,
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	const struct counted_chain *counted = NULL;
 
+	recent_settle(recent);
 	while ((counted = recent_next(recent, counted)) != NULL) {
 		if (counted->chain.depth == 0)
 			tally->empty_chains += counted->count;
