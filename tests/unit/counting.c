@@ -152,7 +152,7 @@ TEST(sorted_stacks_are_each_found_by_bisection)
 			key[j] = random_below(&seed, 3) - 1;
 		table_add(&stacks.table, key, size * sizeof(*key), 1);
 	}
-	assert_true(stacks_sort(&stacks));
+	assert_true(stacks_sort(&stacks, 3));
 	assert_int_equal(stacks.count, stacks.table.row_count);
 	for (uint32_t i = 0; i < stacks.count; i++) {
 		struct stack stack = stack_in(&stacks.table, i);

@@ -54,7 +54,7 @@ cut_all(struct stacks *stacks, const struct subject *subject, cut_function *cut)
 			subject->stacks[i].count) != TABLE_NO_ROW;
 	}
 	free(key);
-	return (ok && stacks_sort(stacks));
+	return (ok && stacks_sort(stacks, 1));
 }
 
 static void

@@ -33,7 +33,7 @@ make_labels(struct labels *labels, const struct frames *frames)
  * empty if there are none.
  */
 static bool
-merge_namesakes(struct stacks *merged, const struct study *study)
+merge_namesakes(struct stacks *merged, const struct study *study, unsigned jobs)
 {
 	const struct frame *frames = study->frames.all;
 	size_t count = study->frames.count;
@@ -49,7 +49,7 @@ merge_namesakes(struct stacks *merged, const struct study *study)
 	}
 	if (any)
 		ok = stacks_add(merged, &study->stacks.table, first, NULL) &&
-		    stacks_sort(merged);
+		    stacks_sort(merged, jobs);
 	free(first);
 	return (ok);
 }
@@ -117,9 +117,8 @@ folded_show(struct text *text, const struct study *study,
 	struct labels labels = { { TEXT_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
-	(void)view;
 	if (!make_labels(&labels, &study->frames) ||
-	    !merge_namesakes(&merged, study))
+	    !merge_namesakes(&merged, study, view->jobs))
 		text_fail(text, ENOMEM);
 	else
 		(study_is_paired(study) ? put_pairs : put_lines)(text, &labels,

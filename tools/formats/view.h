@@ -47,6 +47,7 @@ struct view {
 
 	unsigned facets; /* of the origins */
 	struct trouble *trouble;
+	unsigned jobs; /* 0 for one for each CPU */
 };
 
 typedef void show_function(struct text *, const struct study *,

@@ -103,6 +103,7 @@ show(struct output *output, struct gathering *gathering)
 	int status;
 
 	view.trouble = &trouble;
+	view.jobs = plan->options->jobs;
 	if (view.title == NULL)
 		view.title = title_of(gathering);
 	start_gzip(output, plan->format);

@@ -52,7 +52,7 @@ loss_of(const struct account *account, const struct pmcimage_info *image)
 /* charged has the last stack that counted for each loss, which does so once. */
 static void
 charge(struct account *account, const struct frames *frames,
-    const struct stack *stack, const struct stack **charged)
+    const struct stack *stack, const uint32_t **charged)
 {
 	for (uint32_t i = stack->depth; i-- > 0;) {
 		const struct frame *frame = &frames->all[stack->frames[i]];
@@ -64,9 +64,9 @@ charge(struct account *account, const struct frames *frames,
 			continue;
 		}
 		loss = loss_of(account, frame->image);
-		if (charged[loss - account->losses] == stack)
+		if (charged[loss - account->losses] == stack->frames)
 			continue;
-		charged[loss - account->losses] = stack;
+		charged[loss - account->losses] = stack->frames;
 		*(is_leaf ? &loss->leaves : &loss->callers) += stack->count;
 	}
 }
@@ -75,8 +75,7 @@ bool
 account_for(struct account *account, const struct profile *profile)
 {
 	const struct frames *frames = &profile->frames;
-	const struct stack **charged = array_new(frames->count,
-	    sizeof(struct stack *));
+	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
 	struct loss *losses = array_new(frames->count, sizeof(*losses));
 
 	*account = (struct account){ profile->samples, profile->empty_chains,
@@ -86,8 +85,11 @@ account_for(struct account *account, const struct profile *profile)
 		return (false);
 	}
 	list_images(account, frames);
-	for (size_t i = 0; i < profile->stacks.count; i++)
-		charge(account, frames, &profile->stacks.all[i], charged);
+	for (uint32_t i = 0; i < profile->stacks.table.row_count; i++) {
+		struct stack stack = stack_in(&profile->stacks.table, i);
+
+		charge(account, frames, &stack, charged);
+	}
 	free(charged);
 	if (profile->empty_chains > 0)
 		loss_of(account, NULL)->leaves -= profile->empty_chains;

@@ -170,7 +170,7 @@ rewrite_all(struct arranger *arranger)
 	free(arranger->numbers);
 	for (size_t i = 0; i < LABEL_KINDS; i++)
 		free(arranger->labels[i]);
-	return (ok && stacks_sort(stacks));
+	return (ok && stacks_sort(stacks, 1));
 }
 
 struct pmclog_error

@@ -8,7 +8,8 @@
 #include "chain.h"
 #include "frameorder.h"
 
-#define AHEAD 16 /* places that memory is asked for before their turn */
+#define AHEAD 16  /* places that memory is asked for before their turn */
+#define STEP 1024 /* places; a step of the meter waits for memory */
 
 /* A frame before its name is made, as a key with no padding. */
 struct identity {
@@ -192,14 +193,15 @@ frames_name(struct frames *frames, struct frames_of_places *result,
 	bool ok = run_of != NULL;
 
 	*result = (struct frames_of_places){ run_of };
-	meter_begin(meter, "naming", places->row_count);
+	meter_begin(meter, "naming", places->row_count / STEP);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
 		if (i + AHEAD < places->row_count)
 			__builtin_prefetch(place_at(places, order[i + AHEAD]));
 		run_of[order[i]] = run_of_place(&namer,
 		    place_at(places, order[i]));
 		ok = run_of[order[i]] != TABLE_NO_ROW;
-		meter_step(meter);
+		if (i % STEP == STEP - 1)
+			meter_step(meter);
 	}
 	ok = ok &&
 	    (frame_of_row = make_frames(frames, &namer.identities, style)) !=

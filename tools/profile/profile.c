@@ -70,7 +70,8 @@ merge_stacks(struct profile *profile, struct tallies *tallies)
 	free(naming.stacks);
 	if (all->row_count > DISTINCT_MAX)
 		return (too_many(STACKS_OR_ADDRESSES));
-	return (memory_error_unless(ok && stacks_sort(&profile->stacks)));
+	return (memory_error_unless(ok &&
+	    stacks_sort(&profile->stacks, tallies->count)));
 }
 
 static struct pmclog_error

@@ -3,6 +3,7 @@
  * which it looks at once for each stack and not in every comparison.
  */
 #include "compat/array.h"
+#include "compat/share.h"
 
 #include "stacks.h"
 
@@ -14,6 +15,10 @@ struct part {
 };
 
 #define ENDED 0
+
+/* Fewer stacks are not worth a thread, and more parts not the dividing. */
+#define SHARED_LEAST 10000
+#define SHARED_PARTS 32
 
 static inline uint64_t
 digit_of(const struct stack *stack, uint32_t level)
@@ -35,12 +40,15 @@ swap(struct stack *a, struct stack *b)
 
 /* Into those below, at and above the digit of one of them. */
 static void
-divide(struct part whole, size_t chosen, struct part parts[3])
+divide(struct part whole, uint64_t *chance, struct part parts[3])
 {
 	struct stack *all = whole.all;
-	uint64_t pivot = digit_of(&all[chosen], whole.level);
 	size_t below = 0, above = whole.count;
+	uint64_t pivot;
 
+	*chance = *chance * 6364136223846793005U + 1;
+	pivot = digit_of(&all[(*chance >> 32) * whole.count >> 32],
+	    whole.level);
 	for (size_t at = 0; at < above;) {
 		uint64_t digit = digit_of(&all[at], whole.level);
 
@@ -66,8 +74,7 @@ sort(struct part whole, uint64_t *chance)
 		struct part parts[3];
 		int largest = 0;
 
-		*chance = *chance * 6364136223846793005U + 1;
-		divide(whole, (*chance >> 32) * whole.count >> 32, parts);
+		divide(whole, chance, parts);
 		for (int i = 1; i < 3; i++)
 			if (parts[i].count > parts[largest].count)
 				largest = i;
@@ -79,17 +86,53 @@ sort(struct part whole, uint64_t *chance)
 }
 
 /* The pivots follow from an address, so that no log can choose them. */
+static bool
+sort_piece(void *parts, size_t index)
+{
+	uint64_t chance = (uintptr_t)parts;
+
+	sort(((struct part *)parts)[index], &chance);
+	return (true);
+}
+
+static int
+by_falling_count(const void *left, const void *right)
+{
+	const struct part *a = left, *b = right;
+
+	return (COMPARE(b->count, a->count));
+}
+
+/* The largest part is divided until there are enough to share. */
+static void
+sort_on(struct part whole, unsigned threads)
+{
+	struct part parts[SHARED_PARTS + 2] = { whole };
+	uint64_t chance = (uintptr_t)parts;
+	size_t count = 1;
+
+	while (count < SHARED_PARTS && parts[0].count >= SHARED_LEAST &&
+	    parts[0].count > whole.count / 4) {
+		divide(parts[0], &chance, &parts[count]);
+		parts[0] = parts[count + 2];
+		count += 2;
+		qsort(parts, count, sizeof(*parts), by_falling_count);
+		while (parts[count - 1].count == 0 && count > 1)
+			count--;
+	}
+	share_out(count, threads, sort_piece, parts);
+}
+
 bool
-stacks_sort(struct stacks *stacks)
+stacks_sort(struct stacks *stacks, unsigned threads)
 {
 	uint32_t count = stacks->table.row_count;
-	uint64_t chance = (uintptr_t)stacks;
 
 	if ((stacks->all = array_new(count, sizeof(struct stack))) == NULL)
 		return (false);
 	for (uint32_t row = 0; row < count; row++)
 		stacks->all[row] = stack_in(&stacks->table, row);
 	stacks->count = count;
-	sort((struct part){ stacks->all, count }, &chance);
+	sort_on((struct part){ stacks->all, count }, threads);
 	return (true);
 }

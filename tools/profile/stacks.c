@@ -3,24 +3,35 @@
 
 #include "stacks.h"
 
+/* A batch ends when half of this is used, so the next key always fits. */
+#define KEYS_ROOM (2 * (1 + STACK_DEPTH_MAX))
+
 bool
 stacks_add(struct stacks *stacks, const struct table *table,
     const uint32_t *frames, const uint32_t *groups)
 {
-	uint32_t *key = reallocarray(NULL, 1 + STACK_DEPTH_MAX, sizeof(*key));
-	bool ok = key != NULL;
+	uint32_t *keys = reallocarray(NULL, KEYS_ROOM, sizeof(*keys)),
+		 *end = keys;
+	struct table_entry entries[TABLE_BATCH];
+	bool ok = keys != NULL;
+	size_t count = 0;
 
 	for (uint32_t row = 0; ok && row < table->row_count; row++) {
 		struct stack stack = stack_in(table, row);
-		uint32_t *end = key;
 
+		entries[count++] = (struct table_entry){ end,
+			table->rows[row].size, stack.count };
 		*end++ = groups == NULL ? stack.group : groups[stack.group];
 		for (uint32_t i = 0; i < stack.depth; i++)
 			*end++ = frames[stack.frames[i]];
-		ok = table_add(&stacks->table, key, (end - key) * sizeof(*key),
-			 stack.count) != TABLE_NO_ROW;
+		if (count < TABLE_BATCH && end <= keys + KEYS_ROOM / 2 &&
+		    row + 1 < table->row_count)
+			continue;
+		ok = table_add_all(&stacks->table, entries, count);
+		end = keys;
+		count = 0;
 	}
-	free(key);
+	free(keys);
 	return (ok);
 }
 

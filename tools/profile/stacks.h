@@ -43,9 +43,9 @@ bool stacks_add(struct stacks *, const struct table *, const uint32_t *frames,
 
 /*
  * By group, and then by their frames' numbers from the root on; a stack
- * precedes its callees'.
+ * precedes its callees'. The threads are as for share_out().
  */
-bool stacks_sort(struct stacks *);
+bool stacks_sort(struct stacks *, unsigned threads);
 
 /* Among sorted stacks, the one with that group and those frames, or NULL. */
 const struct stack *stacks_find(const struct stacks *, struct stack);

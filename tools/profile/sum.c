@@ -30,7 +30,7 @@ profile_add(struct profile *sum, const struct profile *more)
 	    stacks_add(&stacks, &sum->stacks.table, numbers, NULL) &&
 	    stacks_add(&stacks, &more->stacks.table,
 		numbers + sum->frames.count, groups) &&
-	    stacks_sort(&stacks);
+	    stacks_sort(&stacks, 1);
 
 	free(groups);
 	free(numbers);
