@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "compat/host.h"
+#include "compat/hex.h"
 
 #include "text.h"
 
@@ -17,29 +17,6 @@
 
 #define PUT(at, literal) \
 	((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
-
-/* Eight digits at once: each gets a byte of a word, then its character. */
-static inline char *
-put_hex32(char *at, uint32_t value)
-{
-	uint64_t word = value, letters;
-
-	word = (word | word << 16) & 0x0000ffff0000ffff;
-	word = (word | word << 8) & 0x00ff00ff00ff00ff;
-	word = (word | word << 4) & 0x0f0f0f0f0f0f0f0f;
-	letters = (word + 0x0606060606060606) >> 4 & 0x0101010101010101;
-	word += 0x3030303030303030 + letters * ('a' - '9' - 1);
-	if (HOST_IS_LITTLE_ENDIAN)
-		word = __builtin_bswap64(word);
-	memcpy(at, &word, sizeof(word));
-	return (at + sizeof(word));
-}
-
-static inline char *
-put_hex64(char *at, uint64_t value)
-{
-	return (put_hex32(put_hex32(at, value >> 32), value));
-}
 
 /* With no leading zeros. */
 static inline char *
