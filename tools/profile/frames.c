@@ -195,8 +195,10 @@ frames_name(struct frames *frames, struct frames_of_places *result,
 	*result = (struct frames_of_places){ run_of };
 	meter_begin(meter, "naming", places->row_count / STEP);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
-		if (i + AHEAD < places->row_count)
+		if (i + AHEAD < places->row_count) {
 			__builtin_prefetch(place_at(places, order[i + AHEAD]));
+			__builtin_prefetch(&run_of[order[i + AHEAD]]);
+		}
 		run_of[order[i]] = run_of_place(&namer,
 		    place_at(places, order[i]));
 		ok = run_of[order[i]] != TABLE_NO_ROW;

@@ -1,5 +1,6 @@
 /* A radix sort, which passes over the bytes that all keys share. */
 #include "compat/array.h"
+#include "compat/host.h"
 
 #include "chain.h"
 #include "placeorder.h"
@@ -67,8 +68,10 @@ uint32_t *
 places_in_order(const struct table *places)
 {
 	uint32_t count = places->row_count, *rows = NULL;
-	struct sorting sorting = { array_new(count, sizeof(struct item)),
-		array_new(count, sizeof(struct item)), count };
+	struct sorting sorting = {
+		host_resize_table(NULL, count + 1, sizeof(struct item)),
+		host_resize_table(NULL, count + 1, sizeof(struct item)), count
+	};
 
 	if (sorting.items != NULL && sorting.spare != NULL &&
 	    (rows = array_new(count, sizeof(*rows))) != NULL) {

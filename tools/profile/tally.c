@@ -6,23 +6,38 @@
 /* Where only places are wanted, stacks are kept up to here, for their memo. */
 #define STACKS_SPARED 500000
 
+/* A cache that saved under one part in so many rests so many times as long. */
+#define RECENT_TRIAL 8
+
+static bool
+add_chain(struct tally *tally, const struct chain_rules *rules,
+    const struct chain *chain, uint64_t count)
+{
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+
+	if (chain->depth == 0)
+		tally->empty_chains += count;
+	return (located_add(&tally->located, chain->group, places,
+	    chain_locate(chain, rules, places), count));
+}
+
 static bool
 drain(struct recent *recent, struct tally *tally,
     const struct chain_rules *rules)
 {
-	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	const struct counted_chain *counted = NULL;
+	uint64_t samples = 0, saved = 0;
 
 	recent_settle(recent);
 	while ((counted = recent_next(recent, counted)) != NULL) {
-		if (counted->chain.depth == 0)
-			tally->empty_chains += counted->count;
-		if (!located_add(&tally->located, counted->chain.group, places,
-			chain_locate(&counted->chain, rules, places),
-			counted->count))
+		if (!add_chain(tally, rules, &counted->chain, counted->count))
 			return (false);
+		samples += counted->count;
+		saved += counted->count - 1;
 	}
 	recent_clear(recent);
+	if (saved < samples / RECENT_TRIAL)
+		tally->uncached = samples * RECENT_TRIAL;
 	return (located_settle(&tally->located));
 }
 
@@ -39,6 +54,10 @@ add_sample(struct recent *recent, struct tally *tally,
 		if ((chain.group = table_add(&tally->origins, &origin,
 			 sizeof(origin), 0)) == TABLE_NO_ROW)
 			return (false);
+	}
+	if (tally->uncached > 0) {
+		tally->uncached--;
+		return (add_chain(tally, rules, &chain, 1));
 	}
 	recent_count(recent, &chain);
 	return (!recent_is_full(recent) || drain(recent, tally, rules));
@@ -76,6 +95,7 @@ tally_count(struct tally *tally, struct worker *worker,
 			    (takes_all || is_selected(tally, rules, record)))
 				ok = add_sample(recent, tally, rules, record);
 		meter_step(task->meter);
+		ok = ok && located_settle(located);
 		if (task->places_only &&
 		    located->stacks.row_count > STACKS_SPARED)
 			located_forget_stacks(located);

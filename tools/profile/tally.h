@@ -10,6 +10,8 @@
 struct tally {
 	struct located located;
 	struct table origins; /* the groups, if there are facets */
+	uint64_t
+	    uncached; /* the next samples, which pass by the recent chains */
 	uint64_t empty_chains;
 	struct unselected unselected;
 	struct coverage coverage;
