@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Logs past the limits that take gigabytes of memory and of disk to reach.
+# Logs at or past the limits that take gigabytes of memory and of disk to reach.
 
 test_the_history_has_a_limit() {
 	printf '%s\n' initialize 'procfork count=20000001' | mklog >log
@@ -23,4 +23,19 @@ test_stacks_have_a_limit() {
 	has err 'more than 30000000 distinct stacks or addresses'
 	run 65 pmclog-info log
 	has err 'more than 30000000 distinct processes and stacks'
+}
+
+test_a_log_may_be_longer_than_32_bits_can_count() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=90000000
+		$(library 1 /lib/libwork.so.1 0x7000000)
+		callchain flags=1 pid=1 pcs=lib_inner,main.1 count=1000
+	END
+	[ "$(wc -c <log)" -gt 4294967296 ]
+	stacks_are --no-inlines <<-END
+		main;leaf_a 90000000
+		main;lib_inner 1000
+	END
 }

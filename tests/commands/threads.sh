@@ -1,0 +1,42 @@
+# shellcheck shell=sh
+# Logs that are large enough for every thread to have a share, and caches to fill.
+
+# same_for_all_jobs COMMAND...: leaves the output in the file out.
+same_for_all_jobs() {
+	run 0 "$@" --jobs 1
+	cat out err >one
+	for jobs in 2 7; do
+		run 0 "$@" --jobs $jobs
+		cat out err | cmp one -
+	done
+}
+
+test_no_command_depends_on_the_threads() {
+	"$BUILD/tests/bench/biglog" build 60000 "$ROOT" /bin/pie >log
+	for command in pmclog-print pmclog-json pmclog-info 'pmclog-filter --cpu 3 -o -' \
+		"pmclog-stat -r $ROOT -G - -R" "pmcgraph -r $ROOT -f flame"; do
+		# shellcheck disable=SC2086 # a word for each option
+		same_for_all_jobs $command log
+	done
+	same_for_all_jobs pmcgraph log -r "$ROOT" -f folded
+	lacks out '['
+	awk '{ sum += $NF } END { print sum, (NR > 10000) }' out >sum
+	echo 60000 1 | is sum
+}
+
+test_chains_that_never_repeat_are_each_counted() {
+	mklog >log <<-END
+		$(opening)
+		map_in pid=1 start=0x1000000 text=/absent
+		callchain flags=1 pid=1 pcs=0x1000000,0x1000010 stride=1 count=100000
+		callchain flags=1 pid=1 count=3
+		callchain flags=1 pid=1 pcs=0x1000000,0x1000010 stride=2 count=50000
+	END
+	same_for_all_jobs pmcgraph log -r "$ROOT" -f folded
+	sort out >stacks
+	awk 'BEGIN {
+		print "[unknown] 3"
+		for (i = 0; i < 100000; i++)
+			printf "absent+0x10;absent+0x%x %d\n", i, 2 - i % 2
+	}' | sort | is stacks
+}
