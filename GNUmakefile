@@ -25,7 +25,7 @@ export CC CPPFLAGS
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c)
-TEST_SOURCES := $(wildcard tests/*.c tests/unit/*.c)
+TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tests/unit/*.h tests/fuzz/*.h)
 COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
@@ -35,8 +35,8 @@ EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
 	$(BUILD)/lib/libpmclog.a
 
-.PHONY: all demo check test browser sanitize fuzz compare deps lint typecheck format clean help \
-	linters has-build has-test
+.PHONY: all demo check test browser sanitize races fuzz compare bench deps lint typecheck \
+	format clean help linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -67,13 +67,17 @@ sanitize: ## run the tests under ASan and UBSan
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
 	    CFLAGS="-O1 -g $(SANITIZERS)"
 
+races: ## run the tests under ThreadSanitizer
+	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),unit commands)" \
+	    CFLAGS="-O1 -g -fsanitize=thread"
+
 # Runs are kept short by a lower limit on decompression, and by not tracing
-# comparisons, most of which are the sanitizers' own.
+# comparisons, most of which are the sanitizers' own. Even small logs are skimmed.
 fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
 	$(Q)compat/packages install build fuzz
 	$(Q)$(MAKE) $(FUZZ_SOURCES:tests/fuzz/%.c=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
 	    CFLAGS="-O2 -g $(SANITIZERS) -fsanitize-coverage=inline-8bit-counters,pc-table \
-	    -DLIMIT_UNPACKED_FREELY=65536"
+	    -DLIMIT_UNPACKED_FREELY=65536 -DSKIM_STRETCH_MIN=64"
 
 fuzz-%: $(BUILD)/tests/fuzz/%
 	$(Q)tests/fuzz/run $< $(FUZZ_SECONDS)
@@ -82,6 +86,11 @@ compare: ## install missing packages, and compare names and lines with llvm-symb
 	$(Q)compat/packages install build test compare
 	$(Q)$(MAKE) $(BUILD)/tests/symbolize
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
+
+bench: ## install missing packages, and time the commands on large logs
+	$(Q)compat/packages install build test compare bench
+	$(Q)$(MAKE) all $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
+	$(Q)BUILD=$(BUILD) FILES="$(FILES)" tests/bench/run $(PARTS)
 
 deps: ## install the packages that the build and the tests need
 	$(Q)compat/packages install build test
