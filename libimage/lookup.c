@@ -72,7 +72,7 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
     unsigned flags, struct pmcimage_frame *frames)
 {
 	struct symbol *symbol = symbols_find(&names->symbols, vaddr);
-	const struct span *function = spans_find(&names->functions, vaddr);
+	const struct span *function;
 	int count = 0;
 
 	if ((flags != 0 || symbol == NULL) &&
@@ -86,6 +86,7 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
 			-1);
 	if (frames[0].name != NULL)
 		return (count);
+	function = spans_find(&names->functions, vaddr);
 	if (function == NULL && frames[0].position.file == NULL)
 		return (0);
 	frames[0].start = function == NULL ? PMCIMAGE_NO_START :
