@@ -61,7 +61,7 @@ put_frames(struct text *text, const struct labels *labels,
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const size_t *start = &labels->starts[stack->frames[i]];
 
-		text_put_inline(text, labels->text.bytes + start[0],
+		text_put(text, labels->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
 }

@@ -7,7 +7,7 @@
 
 #define MEMO_BYTES ((size_t)32 << 20)
 
-#define MEMO_KEY_MAX (3 * PMCLOG_DEPTH_MAX) /* words */
+#define MEMO_KEY_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
 
 struct stack_key {
 	uint32_t group, callers, leaf;

@@ -43,7 +43,7 @@ count(struct recent *recent, uint32_t *slot, const struct counted_chain *next)
 		known->count++;
 		return;
 	}
-	*slot = tag * RECENT_WORDS + recent->used;
+	*slot = tag * RECENT_WORDS + (uint32_t)recent->used;
 	known = memcpy(&recent->words[recent->used], next,
 	    words * sizeof(uint64_t));
 	known->count = 1;
