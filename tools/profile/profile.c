@@ -61,10 +61,8 @@ merge_stacks(struct profile *profile, struct tallies *tallies)
 	    share_out(tallies->count, tallies->count, name_stacks, &naming);
 
 	for (size_t i = 0; naming.stacks != NULL && i < tallies->count; i++) {
-		if (all->row_count == 0)
-			table_swap(all, &naming.stacks[i].table);
-		else if (ok && all->row_count <= DISTINCT_MAX)
-			ok = table_merge(all, &naming.stacks[i].table, NULL);
+		if (ok && all->row_count <= DISTINCT_MAX)
+			ok = table_absorb(all, &naming.stacks[i].table, NULL);
 		stacks_release(&naming.stacks[i]);
 	}
 	free(naming.stacks);

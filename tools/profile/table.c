@@ -199,6 +199,22 @@ table_merge(struct table *into, const struct table *table, uint32_t *rows)
 	return (true);
 }
 
+bool
+table_absorb(struct table *into, struct table *table, uint32_t *rows)
+{
+	bool ok = true;
+
+	if (into->row_count > 0) {
+		ok = table_merge(into, table, rows);
+	} else {
+		table_swap(into, table);
+		for (uint32_t i = 0; i < into->row_count && rows != NULL; i++)
+			rows[i] = i;
+	}
+	table_release(table);
+	return (ok);
+}
+
 uint32_t
 table_find(const struct table *table, const void *key, size_t size)
 {

@@ -54,6 +54,9 @@ uint32_t table_intern(struct table *, const void *key, size_t size,
 /* Adds all rows of another table. rows, unless NULL, gets their numbers. */
 bool table_merge(struct table *, const struct table *, uint32_t *rows);
 
+/* The same, but it releases the other, and an empty table takes it over. */
+bool table_absorb(struct table *, struct table *, uint32_t *rows);
+
 /* The number of a key's row, or TABLE_NO_ROW. */
 uint32_t table_find(const struct table *, const void *key, size_t size);
 

@@ -21,26 +21,15 @@ count(struct worker *worker, void *context)
 	return (ok);
 }
 
-/* The first table becomes the whole. */
 static bool
 merge_places(struct table *all, struct tally *tally)
 {
 	struct table *places = &tally->located.places;
-	bool ok = true;
 
 	tally->place_count = places->row_count;
 	tally->rows_in_all = array_new(places->row_count, sizeof(uint32_t));
-	if (tally->rows_in_all == NULL)
-		return (false);
-	if (all->row_count == 0) {
-		for (uint32_t i = 0; i < places->row_count; i++)
-			tally->rows_in_all[i] = i;
-		table_swap(all, places);
-	} else {
-		ok = table_merge(all, places, tally->rows_in_all);
-	}
-	table_release(places);
-	return (ok);
+	return (tally->rows_in_all != NULL &&
+	    table_absorb(all, places, tally->rows_in_all));
 }
 
 struct pmclog_error
