@@ -51,9 +51,13 @@ backdate(struct pmcimage_timeline *timeline, struct arena *scratch,
     const struct pmclog_record *record)
 {
 	struct timeline_part *part = &timeline->parts[record->part];
-	struct process *process = timeline_process(part,
-	    record->type == PMCLOG_TYPE_PROCFORK ? record->child : record->pid);
+	struct process *process;
 
+	/* pmclog-record logs all that is there before it samples. */
+	if (part->placer.part->system[0] != '\0')
+		return (true);
+	process = timeline_process(part,
+	    record->type == PMCLOG_TYPE_PROCFORK ? record->child : record->pid);
 	if (process == NULL || process->replaced)
 		return (process != NULL);
 	switch (record->type) {

@@ -68,6 +68,17 @@ blob_open(const struct blob *blob, struct pmclog_bytes *bytes)
 	return (ESTALE);
 }
 
+int
+blob_open_growing(struct blob *blob, struct pmclog_bytes *bytes)
+{
+	int error = blob->name == NULL ? ENOENT : ESTALE;
+
+	for (int i = 0; i < 100 && error == ESTALE; i++)
+		if (blob->is_member || (error = blob_take_file(blob)) == 0)
+			error = blob_open(blob, bytes);
+	return (error);
+}
+
 void
 blob_release(struct blob *blob)
 {

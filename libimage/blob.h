@@ -27,6 +27,9 @@ int blob_take_file(struct blob *);
 /* Gives a descriptor to close. A file that is no longer the same is ESTALE. */
 int blob_open(const struct blob *, struct pmclog_bytes *);
 
+/* The same, but it takes a file that is still being written as it is now. */
+int blob_open_growing(struct blob *, struct pmclog_bytes *);
+
 bool blob_is(const struct blob *, const struct blob *);
 
 void blob_release(struct blob *);

@@ -120,14 +120,17 @@ read_code(const char *const *line, struct elf_layout *layout)
 
 	while (error == 0 && *++line != NULL) {
 		const char *range = manifest_field_value(*line, "code");
-		uint64_t start;
+		struct segment code = { 0 };
 		char *rest;
 
 		if (range == NULL)
 			continue;
-		start = strtoull(range, &rest, 0);
-		error = elf_layout_add_code(layout, start,
-		    *rest == '-' ? strtoull(rest + 1, NULL, 0) : 0);
+		code.start = strtoull(range, &rest, 0);
+		if (*rest == '-')
+			code.end = strtoull(rest + 1, &rest, 0);
+		if (*rest == '@')
+			code.offset = strtoull(rest + 1, NULL, 0);
+		error = elf_layout_add_code(layout, code);
 	}
 	return (error == 0 && layout->code_count == 0 ? ENOEXEC : error);
 }

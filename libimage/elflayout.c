@@ -33,18 +33,40 @@ machine_of(unsigned number)
 }
 
 int
-elf_layout_add_code(struct elf_layout *layout, uint64_t start, uint64_t end)
+elf_layout_add_code(struct elf_layout *layout, struct segment segment)
 {
 	struct segment *code;
 
-	if (end <= start || layout->code_count == CODE_SEGMENTS_MAX)
+	if (segment.end <= segment.start ||
+	    layout->code_count == CODE_SEGMENTS_MAX)
 		return (ENOEXEC);
 	code = array_room(layout->code, layout->code_count, sizeof(*code));
 	if (code == NULL)
 		return (ENOMEM);
 	layout->code = code;
-	code[layout->code_count++] = (struct segment){ start, end };
+	code[layout->code_count++] = segment;
 	return (0);
+}
+
+const struct segment *
+elf_layout_code_in(const struct elf_layout *layout, uint64_t offset,
+    uint64_t size)
+{
+	const struct segment *best = NULL;
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < layout->code_count; i++) {
+		const struct segment *code = &layout->code[i];
+		uint64_t first = code->offset > offset ? code->offset : offset;
+		uint64_t end = LEAST(code->offset + (code->end - code->start),
+		    offset + size);
+
+		if (end > first && end - first > most) {
+			most = end - first;
+			best = code;
+		}
+	}
+	return (best);
 }
 
 static int
@@ -76,8 +98,10 @@ read_segments(const struct elf_file *file, struct elf_layout *layout)
 		if (header.p_vaddr < layout->lowest)
 			layout->lowest = header.p_vaddr;
 		if (header.p_flags & PF_X)
-			error = elf_layout_add_code(layout, header.p_vaddr,
-			    header.p_vaddr + header.p_memsz);
+			error = elf_layout_add_code(layout,
+			    (struct segment){ header.p_vaddr,
+				header.p_vaddr + header.p_memsz,
+				header.p_offset });
 	}
 	return (error);
 }
@@ -91,8 +115,9 @@ read_module(const struct elf_file *file, struct elf_layout *layout)
 	if (file->code_count == 0)
 		return (ENOEXEC);
 	last = &file->code[file->code_count - 1];
-	return (elf_layout_add_code(layout, file->code[0].vaddr,
-	    last->vaddr + last->size));
+	return (elf_layout_add_code(layout,
+	    (struct segment){ file->code[0].vaddr, last->vaddr + last->size,
+		file->code[0].offset }));
 }
 
 static int

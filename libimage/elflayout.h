@@ -28,6 +28,7 @@ enum machine {
 
 struct segment {
 	uint64_t start, end; /* vaddrs */
+	uint64_t offset;     /* of start, in the file */
 };
 
 struct elf_layout {
@@ -52,7 +53,18 @@ bool elf_start(void);
 
 /* These return 0, ENOEXEC for what is not sound, or another errno value. */
 int elf_read_layout(const struct blob *, struct elf_layout *);
-int elf_layout_add_code(struct elf_layout *, uint64_t start, uint64_t end);
+int elf_layout_add_code(struct elf_layout *, struct segment);
+
+/* The executable segment with most of these bytes of the file, or NULL. */
+const struct segment *elf_layout_code_in(const struct elf_layout *,
+    uint64_t offset, uint64_t size);
+
+/* The bias of a segment whose file is mapped at start from an offset on. */
+static inline uint64_t
+segment_bias(const struct segment *segment, uint64_t start, uint64_t offset)
+{
+	return (start - offset + segment->offset - segment->start);
+}
 
 void elf_layout_release(struct elf_layout *);
 

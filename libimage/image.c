@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libpmclog/note.h"
 
 #include "image.h"
 #include "names.h"
@@ -14,6 +15,8 @@ kind_of(const char *path, struct wanted wanted)
 {
 	if (!wanted.in_kernel)
 		return (wanted.is_jit ? PMCIMAGE_JIT : PMCIMAGE_USER);
+	if (wanted.is_noted && strcmp(path, NOTE_KERNEL) != 0)
+		return (PMCIMAGE_MODULE);
 	return (path_is_module(path) ? PMCIMAGE_MODULE : PMCIMAGE_KERNEL);
 }
 
@@ -159,6 +162,20 @@ image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
 	if (flaw->file == NULL)
 		*flaw = (struct pmcimage_flaw){ strdup(file), value };
 	return (flaw->file != NULL);
+}
+
+bool
+image_lock_and_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
+    uint64_t value)
+{
+	bool ok;
+
+	pthread_mutex_lock(&image->lock);
+	ok = image_add_flaw(image, kind,
+	    image->blob.name != NULL ? image->blob.name : image->info.path,
+	    value);
+	pthread_mutex_unlock(&image->lock);
+	return (ok);
 }
 
 bool

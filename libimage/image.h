@@ -13,6 +13,7 @@
 struct wanted {
 	uint8_t in_kernel;
 	uint8_t is_jit;
+	uint8_t is_noted;
 	uint8_t machine;   /* MACHINE_OTHER takes any */
 	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
 	uint8_t big_endian;
@@ -70,6 +71,10 @@ bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
 /* Keeps the first flaw of each kind. */
 bool image_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
     const char *file, uint64_t value);
+
+/* The same, of its own file, for a caller that does not hold the lock. */
+bool image_lock_and_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
+    uint64_t value);
 
 void image_release(struct pmcimage *);
 

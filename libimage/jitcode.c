@@ -36,17 +36,13 @@ jit_add_function(const struct jit_reading *reading, struct jit_load load,
 	    jit_add_load(reading->code, load));
 }
 
-/* The compiler may still be writing, so a file that has grown will do. */
 static char *
 load_file(struct blob *blob)
 {
 	struct pmclog_bytes bytes;
 	char *text = NULL;
-	int error = ESTALE;
+	int error = blob_open_growing(blob, &bytes);
 
-	for (int i = 0; i < 100 && error == ESTALE; i++)
-		if (blob->is_member || (error = blob_take_file(blob)) == 0)
-			error = blob_open(blob, &bytes);
 	if (error == 0) {
 		if (bytes.size > FILE_SIZE_MAX)
 			error = EFBIG;

@@ -3,9 +3,6 @@
  * The first function at an address holds from the beginning, so that times
  * matter only where an address was used again.
  */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "names.h"
 #include "timeline.h"
 
@@ -120,17 +117,6 @@ map_reuses(const struct placing *placing, const bool *reuses)
 }
 
 static bool
-add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind, uint64_t value)
-{
-	bool ok;
-
-	pthread_mutex_lock(&image->lock);
-	ok = image_add_flaw(image, kind, image->blob.name, value);
-	pthread_mutex_unlock(&image->lock);
-	return (ok);
-}
-
-static bool
 place_code(const struct placing *placing)
 {
 	bool *reuses = array_new(placing->names->jit.count, sizeof(bool));
@@ -149,50 +135,24 @@ place_code(const struct placing *placing)
 	free(reuses);
 	return (ok &&
 	    (renamed == 0 || is_timed_exactly(placing) ||
-		add_flaw(placing->image, PMCIMAGE_FLAW_JIT_REUSE, renamed)));
+		image_lock_and_add_flaw(placing->image, PMCIMAGE_FLAW_JIT_REUSE,
+		    renamed)));
 }
 
-/* Leaves names NULL if the file has no code for this log. */
-static bool
-try_file(struct placing *placing, const struct placer *placer, const char *name)
-{
-	struct request request = { name, "", { .is_jit = true },
-		placer->catalog };
-	const struct names *names;
-
-	if (!seek_has_jit_file(set_search(placer->set), placer->catalog, name))
-		return (true);
-	if ((placing->image = set_image(placer->set, &request)) == NULL)
-		return (false);
-	if (!image_is_found(placing->image))
-		return (true);
-	if ((names = names_of(placing->image)) == NULL)
-		return (false);
-	if (names->jit.count == 0)
-		return (true);
-	if (names->jit.machine != MACHINE_OTHER &&
-	    placer->machine != MACHINE_OTHER &&
-	    names->jit.machine != placer->machine)
-		return (add_flaw(placing->image, PMCIMAGE_FLAW_JIT_RECORD, 0));
-	placing->names = names;
-	return (true);
-}
-
-/* A dump comes first, since it has times. */
 static bool
 add_process(struct pmcimage_timeline *timeline, struct timeline_part *part,
     int32_t pid)
 {
 	struct placing placing = { &timeline->arena,
 		process_in(&part->jits, pid), part->placer.part };
-	char dump[32], map[32];
 
-	snprintf(dump, sizeof(dump), "jit-%" PRId32 ".dump", pid);
-	snprintf(map, sizeof(map), "perf-%" PRId32 ".map", pid);
-	return (placing.process != NULL &&
-	    try_file(&placing, &part->placer, dump) &&
-	    (placing.names != NULL || try_file(&placing, &part->placer, map)) &&
-	    (placing.names == NULL || place_code(&placing)));
+	if (placing.process == NULL ||
+	    !jit_files_choose(&part->placer, pid, &placing.image))
+		return (false);
+	if (placing.image == NULL)
+		return (true);
+	placing.names = names_of(placing.image);
+	return (place_code(&placing));
 }
 
 bool

@@ -90,8 +90,9 @@ put_layout(FILE *out, const struct elf_layout *layout)
 		fputs("\tinterpreter=", out);
 	put_text(out, "interpreter", layout->interpreter);
 	for (size_t i = 0; i < layout->code_count; i++)
-		fprintf(out, "\tcode=0x%" PRIx64 "-0x%" PRIx64,
-		    layout->code[i].start, layout->code[i].end);
+		fprintf(out, "\tcode=0x%" PRIx64 "-0x%" PRIx64 "@0x%" PRIx64,
+		    layout->code[i].start, layout->code[i].end,
+		    layout->code[i].offset);
 }
 
 static void
@@ -175,7 +176,8 @@ put_member(struct lister *lister, const struct packed *member)
 	    member->name, bytes.size, crc);
 }
 
-/* A JIT file that named nothing is as good as none. */
+/* A JIT file that named nothing is as good as none. The log has noted images.
+ */
 static void
 put_all(struct lister *lister, struct pmcimage_set *set,
     const struct pmclog_file *log, const char *name)
@@ -190,7 +192,8 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 	put_log(lister->out, log, name);
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
-		if (image->info.kind != PMCIMAGE_JIT || image->is_used)
+		if (!image->info.is_noted &&
+		    (image->info.kind != PMCIMAGE_JIT || image->is_used))
 			put_image(lister, image);
 	for (size_t i = 0; i < list->count && lister->error == 0; i++)
 		put_member(lister, &list->members[i]);

@@ -138,7 +138,9 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 	const char *path;
 
 	result.count = place_program(placer, exec, inferred_bias, &result);
-	if ((path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
+	/* Another system's log has a map-in of the rtld, by its true path. */
+	if (placer->part->system[0] != '\0' ||
+	    (path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
 		return (result);
 	rtld = &result.all[result.count++];
 	*rtld = place_at(placer, path, false,
@@ -216,6 +218,26 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 	else
 		placement.bias = map_in->start - layout->lowest;
 	return (placement);
+}
+
+struct mapping
+place_noted(const struct placer *placer, const struct note *note)
+{
+	struct mapping mapping = { note->start, note->end,
+		note->start - note->offset, placer_noted_image(placer, note) };
+	const struct segment *code;
+
+	if (mapping.image == NULL || !image_is_found(mapping.image) ||
+	    mapping.image->info.is_noted)
+		return (mapping);
+	code = elf_layout_code_in(&mapping.image->layout, note->offset,
+	    note->end - note->start);
+	if (code != NULL)
+		mapping.bias = segment_bias(code, note->start, note->offset);
+	else
+		mapping.image = placer_image(placer, note->text,
+		    note->pid == PMCLOG_KERNEL_PID, PMCIMAGE_WRONG_BUILD);
+	return (mapping);
 }
 
 bool

@@ -27,6 +27,9 @@ struct exec_placement place_exec(const struct placer *,
 struct placement place_map_in(const struct placer *,
     const struct pmclog_record *, const struct pmcimage_space *space);
 
+/* The mapping that a note tells of. Its image is NULL if memory ran out. */
+struct mapping place_noted(const struct placer *, const struct note *);
+
 /* The mappings of a placement. Returns false past the last one. */
 bool placement_mapping(const struct placement *, size_t index,
     struct mapping *);

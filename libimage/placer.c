@@ -7,7 +7,6 @@
 #include "path.h"
 #include "placer.h"
 
-#define BUILD_ID_KEY "build-id="
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 /* Where each machine's kernel is linked. */
@@ -53,19 +52,6 @@ take_build_id(char id[BUILD_ID_MAX + 1], const char *text)
 	for (size_t i = 0; i < length && i < BUILD_ID_MAX; i++)
 		id[i] = (char)tolower((unsigned char)text[i]);
 	return (text + length);
-}
-
-/* The path of a note such as "build-id=5151 /bin/sh", or NULL for any other. */
-static const char *
-read_note(const struct pmclog_record *record, char id[BUILD_ID_MAX + 1])
-{
-	const char *rest;
-
-	if (record->type != PMCLOG_TYPE_USERDATA ||
-	    strncmp(record->text, BUILD_ID_KEY, strlen(BUILD_ID_KEY)) != 0)
-		return (NULL);
-	rest = take_build_id(id, record->text + strlen(BUILD_ID_KEY));
-	return (rest[0] == ' ' ? rest + 1 : NULL);
 }
 
 static struct known_build *
@@ -126,11 +112,17 @@ learn_kernel(struct placer *placer, const struct pmclog_record *map_in)
 bool
 placer_learn(struct placer *placer, const struct pmclog_record *record)
 {
+	struct note note = note_of(record);
 	char id[BUILD_ID_MAX + 1];
-	const char *path = read_note(record, id);
 
-	if (path != NULL)
-		return (learn_build(placer, path, id));
+	if (note.kind == NOTE_BUILD_ID) {
+		take_build_id(id, note.word);
+		return (learn_build(placer, note.text, id));
+	}
+	if (note.kind == NOTE_SYMBOL)
+		return (noted_learn(&placer->noted, &note));
+	if (note.kind == NOTE_JIT_FILE)
+		return (jit_files_learn(&placer->jit_files, &note));
 	return (record->type != PMCLOG_TYPE_MAP_IN ||
 	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(placer, record));
 }
@@ -146,13 +138,12 @@ placer_rewind(struct placer *placer)
 void
 placer_follow(struct placer *placer, const struct pmclog_record *record)
 {
-	char id[BUILD_ID_MAX + 1];
-	const char *path = read_note(record, id);
-	struct known_build *build = path == NULL ? NULL :
-						   build_of(placer, path);
+	struct note note = note_of(record);
+	struct known_build *build;
 
-	if (build != NULL)
-		memcpy(build->current, id, sizeof(id));
+	if (note.kind == NOTE_BUILD_ID &&
+	    (build = build_of(placer, note.text)) != NULL)
+		take_build_id(build->current, note.word);
 }
 
 struct pmcimage *
@@ -181,9 +172,25 @@ placer_image(const struct placer *placer, const char *path, bool in_kernel,
 	return (set_image(placer->set, &request));
 }
 
+struct pmcimage *
+placer_noted_image(const struct placer *placer, const struct note *mapping)
+{
+	struct request request = { mapping->text, "",
+		{ .in_kernel = mapping->pid == PMCLOG_KERNEL_PID } };
+
+	if (mapping->text[0] != '[')
+		return (placer_image(placer, mapping->text,
+		    request.wanted.in_kernel, PMCIMAGE_FOUND));
+	request.noted = noted_want(placer->noted, mapping->text,
+	    &request.wanted);
+	return (set_image(placer->set, &request));
+}
+
 void
 placer_release(struct placer *placer)
 {
 	free(placer->kernel_directory);
 	HASH_RELEASE(placer->builds, free);
+	noted_release(&placer->noted);
+	jit_files_release(&placer->jit_files);
 }

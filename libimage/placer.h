@@ -2,7 +2,7 @@
 #ifndef LIBIMAGE_PLACER_H
 #define LIBIMAGE_PLACER_H
 
-#include "set.h"
+#include "jitfiles.h"
 
 struct placer {
 	struct pmcimage_set *set;
@@ -12,6 +12,8 @@ struct placer {
 	bool maps_freebsd_kernel;
 	char *kernel_directory; /* if the log has one */
 	struct known_build *builds;
+	struct noted *noted;
+	struct jit_files *jit_files;
 };
 
 void placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
@@ -31,6 +33,9 @@ void placer_follow(struct placer *, const struct pmclog_record *);
 /* The image at a path. A misfit is a status. NULL means no memory. */
 struct pmcimage *placer_image(const struct placer *, const char *path,
     bool in_kernel, enum pmcimage_status misfit);
+
+/* The image of a note of a mapping, which may have no file. */
+struct pmcimage *placer_noted_image(const struct placer *, const struct note *);
 
 void placer_release(struct placer *);
 

@@ -101,6 +101,8 @@ struct pmcimage_info {
 	const char *build_id;	   /* the file's, in hex; or empty */
 	const char
 	    *directory; /* the kernel's if path is a bare name, or empty */
+	bool is_noted; /* as [kernel]: it has no file, and the log has its names
+			*/
 };
 
 struct pmcimage_symbol {
@@ -196,7 +198,7 @@ size_t pmcimage_false_returns(struct pmcimage *, const uint64_t *vaddrs,
 
 /* What has cost names in an image that was found. */
 enum pmcimage_flaw_kind {
-	PMCIMAGE_FLAW_UNREADABLE, /* value is an errno; ESTALE if it changed */
+	PMCIMAGE_FLAW_UNREADABLE, /* value is an errno; see below */
 	PMCIMAGE_FLAW_ELF,
 	PMCIMAGE_FLAW_DWARF,
 
@@ -212,6 +214,8 @@ enum pmcimage_flaw_kind {
 	PMCIMAGE_FLAW_KINDS
 };
 
+/* ESTALE is for a file that changed, and ESRCH for another process's JIT file.
+ */
 struct pmcimage_flaw {
 	const char *file;
 	uint64_t value;

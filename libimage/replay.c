@@ -68,6 +68,25 @@ replay_exec(struct pmcimage_timeline *timeline, struct process *process,
 	    live_in(process, record, space, ++timeline->runs_met));
 }
 
+static bool
+replay_note(struct pmcimage_timeline *timeline,
+    const struct pmclog_record *record)
+{
+	struct timeline_part *part = &timeline->parts[record->part];
+	struct note note = note_of(record);
+	struct process *process;
+	struct mapping mapping;
+
+	if (note.kind != NOTE_MAPPING || note.start == note.end)
+		return (true);
+	mapping = place_noted(&part->placer, &note);
+	process = timeline_process(part, note.pid);
+	return (mapping.image != NULL && process != NULL &&
+	    live_in(process, record,
+		space_map(&timeline->arena, living_space(process), mapping),
+		living_run(process)));
+}
+
 bool
 replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 {
@@ -101,6 +120,8 @@ replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 	case PMCLOG_TYPE_SYSEXIT:
 		process->exited = true;
 		return (true);
+	case PMCLOG_TYPE_USERDATA:
+		return (replay_note(timeline, record));
 	default:
 		return (true);
 	}

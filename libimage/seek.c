@@ -56,6 +56,8 @@ seek_image(struct pmcimage *image, const struct request *request)
 	struct wanted wanted = request->wanted;
 	const char *path = request->path;
 
+	if (wanted.is_noted)
+		return (noted_give(image, request->noted));
 	if (path[0] == '\0' || strcmp(path, "unknown") == 0) {
 		image->info.status = PMCIMAGE_NO_PATH;
 		return (true);
@@ -63,7 +65,7 @@ seek_image(struct pmcimage *image, const struct request *request)
 	if (request->catalog != NULL &&
 	    !catalog_try(request->catalog, image, wanted))
 		return (false);
-	if (wanted.is_jit)
+	if (wanted.is_jit && path[0] != '/')
 		return (try_spots(image, wanted, search->jit_dirs, path));
 	if (wanted.in_kernel &&
 	    !try_spots(image, wanted, search->kernel_dirs, image->info.name))

@@ -3,12 +3,14 @@
 #define LIBIMAGE_SEEK_H
 
 #include "catalog.h"
+#include "noted.h"
 
 struct request {
 	const char *path;
 	const char *directory; /* the kernel's, for a bare name; or empty */
 	struct wanted wanted;
 	const struct catalog *catalog; /* if the log is in an archive */
+	const struct noted *noted;     /* the symbols, if it is wanted so */
 };
 
 /* Fails only when memory runs out. */

@@ -92,6 +92,17 @@ pass_samples(struct pmcimage_timeline *timeline, const struct pmclog_file *log,
 	return (ok ? 0 : ENOMEM);
 }
 
+static bool
+may_have_jit_files(const struct pmcimage_timeline *timeline,
+    const struct pmcimage_set *set)
+{
+	for (size_t i = 0; i < timeline->part_count; i++)
+		if (timeline->parts[i].placer.jit_files != NULL)
+			return (true);
+	return (set_search(set)->jit_dirs.count > 0 ||
+	    timeline->catalog.has_jit);
+}
+
 static int
 build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
     const struct pmclog_file *log, struct pmclog_reader *reader)
@@ -103,8 +114,7 @@ build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
 		error = pass_samples(timeline, log, place_runs);
 	if (error == 0 && timeline->inferred_count > 0)
 		error = make_spaces(timeline, reader);
-	if (error == 0 &&
-	    (set_search(set)->jit_dirs.count > 0 || timeline->catalog.has_jit))
+	if (error == 0 && may_have_jit_files(timeline, set))
 		error = pass_samples(timeline, log, add_jit_spaces);
 	return (error != 0 && arena_is_full(&timeline->arena) ? EOVERFLOW :
 								error);

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compat/array.h"
+
+#include "note.h"
 #include "part.h"
 #include "preamble.h"
 
@@ -78,6 +81,53 @@ part_note_times(struct pmclog_part *part, uint64_t latest,
 		part->end_time = latest;
 }
 
+static void
+take_system(struct pmclog_part *part, const struct note *note)
+{
+	static const char *const architectures[] = { "amd64", "i386", "arm64",
+		"armv7", "powerpc", "powerpc64", "powerpc64le", "riscv64" };
+
+	snprintf(part->system, sizeof(part->system), "%s", note->word);
+	snprintf(part->release, sizeof(part->release), "%s", note->text);
+	for (size_t i = 0; i < COUNT_OF(architectures); i++)
+		if (strcmp(note->architecture, architectures[i]) == 0)
+			part->architecture = architectures[i];
+}
+
+/* With no clock rate, the date of the new start is not known. */
+static void
+move_start(struct pmclog_part *part, uint64_t time)
+{
+	long double seconds;
+
+	if (time <= part->start_time)
+		return;
+	seconds = part->tsc_freq == 0 || part->sec <= 0 ?
+	    0 :
+	    (long double)part->sec + part->nsec / 1e9L +
+		(long double)(time - part->start_time) / part->tsc_freq;
+	if (seconds >= 0x1p62L)
+		seconds = 0;
+	part->start_time = time;
+	part->sec = (int64_t)seconds;
+	part->nsec = (uint32_t)((seconds - part->sec) * 1e9L);
+}
+
+static void
+take_note(struct pmclog_part *part, const struct pmclog_record *record)
+{
+	struct note note = note_of(record);
+
+	if (note.kind == NOTE_SYSTEM) {
+		take_system(part, &note);
+	} else if (note.kind == NOTE_MAX_DEPTH) {
+		part->max_depth = LEAST(note.count, PMCLOG_DEPTH_MAX);
+	} else if (note.kind == NOTE_OVERWRITTEN) {
+		part->overwritten += note.count;
+		move_start(part, record->time);
+	}
+}
+
 void
 part_note(struct pmclog_part *part, const struct pmclog_record *record)
 {
@@ -91,6 +141,8 @@ part_note(struct pmclog_part *part, const struct pmclog_record *record)
 	if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
 		part->dropped += record->dropped;
 		part->uncounted_drops += record->dropped == 0;
+	} else if (record->type == PMCLOG_TYPE_USERDATA) {
+		take_note(part, record);
 	}
 }
 

@@ -214,7 +214,8 @@ struct pmclog_part {
 	 * where times are equal; or, if this is set, of their offsets alone.
 	 */
 	bool in_file_order;
-	uint64_t start_time;	  /* of its first record, at sec and nsec */
+	uint64_t
+	    start_time; /* at sec and nsec; a ring's old records come before */
 	uint64_t end_time;	  /* of its latest */
 	const char *architecture; /* as amd64 or powerpc64le; NULL if unknown */
 	uint64_t dropped; /* samples, as far as DROPNOTIFY counts them */
@@ -226,6 +227,12 @@ struct pmclog_part {
 	char cpu_model[PMCLOG_NAME_MAX + 1];
 	char release[PMCLOG_NAME_MAX + 1];
 	char kernel_build_id[PMCLOG_NAME_MAX + 1];
+
+	/* What a file's notes say. They may give the release too. */
+	char system[PMCLOG_NAME_MAX + 1]; /* as Linux; empty for FreeBSD */
+	uint32_t max_depth;		  /* of a chain; 0 if unknown */
+	uint64_t
+	    overwritten; /* samples, which a ring had no room or time for */
 };
 
 /* When a record happened, within its part. */

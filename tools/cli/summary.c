@@ -94,7 +94,8 @@ print_cures(const struct account *account)
 		const struct pmcimage_info *image = account->losses[i].image;
 
 		helps[CURE_NO_IMAGE] |= image == NULL;
-		if (image == NULL || image->status == PMCIMAGE_NO_PATH)
+		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
+		    image->is_noted)
 			continue;
 		helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
 							CURE_ROOT] = true;

@@ -70,6 +70,8 @@ cause_of(int errnum)
 {
 	if (errnum == ESTALE)
 		return ("it has changed since it was first read");
+	if (errnum == ESRCH)
+		return ("it is no longer the file that the process wrote");
 	return (errnum == EBADMSG ? "its copy in the archive is damaged" :
 				    strerror(errnum));
 }

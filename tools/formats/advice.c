@@ -9,18 +9,24 @@
 
 static const struct {
 	const char *id, *cure;
+	const char *linux_cure; /* where that differs */
 } kinds[] = {
 	[PROBLEM_DROPPED] = { "dropped",
 	    "Sample less often, with a higher -n for pmcstat. Or raise "
 	    "kern.hwpmc.nsamples and kern.hwpmc.nbuffers_pcpu with kenv(1), "
-	    "and load hwpmc again." },
+	    "and load hwpmc again.",
+	    "Sample less often, with a higher -n for pmclog-record, or write the "
+	    "log where it is taken more quickly." },
 	[PROBLEM_CHAINS_CUT] = { "chains-cut",
 	    "Raise kern.hwpmc.callchaindepth, up to 512, with kenv(1), and load "
-	    "hwpmc again." },
+	    "hwpmc again.",
+	    "Give pmclog-record a higher -z, and raise kernel.perf_event_max_stack "
+	    "as far with sysctl(8); both up to 512." },
 	[PROBLEM_NO_CLOCK_RATE] = { "no-clock-rate",
 	    "Give the ticks in a second with --tsc-freq." },
 	[PROBLEM_NO_SAMPLES] = { "no-samples",
-	    "Record with pmcstat -S or -P, for longer or with a lower -n." },
+	    "Record with pmcstat -S or -P, for longer or with a lower -n.",
+	    "Record for longer, or with a lower -n." },
 	[PROBLEM_SILENT_EVENT] = { "silent-event",
 	    "Record for longer, or give that event a lower -n." },
 	[PROBLEM_SILENT_CPUS] = { "silent-cpus",
@@ -28,8 +34,10 @@ static const struct {
 	    "log ended. Record under load, and for longer or with a lower -n." },
 	[PROBLEM_MOSTLY_IDLE] = { "mostly-idle",
 	    "Record under load, or only the busy CPUs with pmcstat -c, or one "
-	    "process with -P." },
-	[PROBLEM_NO_CALLERS] = { "no-callers", "Record without pmcstat's -N." },
+	    "process with -P.",
+	    "Record under load, or one process with -P." },
+	[PROBLEM_NO_CALLERS] = { "no-callers", "Record without pmcstat's -N.",
+	    "Record with a -z above 1." },
 	[PROBLEM_UNNAMED_EVENT] = { "unnamed-event",
 	    "Its allocation was lost. Record again to have it." },
 };
@@ -120,9 +128,17 @@ describe_problem(struct text *text, enum dialect dialect,
 }
 
 void
-describe_cure(struct text *text, const struct problem *problem)
+describe_cure(struct text *text, const struct survey *survey,
+    const struct problem *problem)
 {
-	if (problem->kind == PROBLEM_UNNAMED_EVENT && problem->event->allocated)
+	const char *system =
+	    pmclog_file_part(survey->log, problem->part)->system;
+
+	if (strcmp(system, "Linux") == 0 &&
+	    kinds[problem->kind].linux_cure != NULL)
+		text_puts(text, kinds[problem->kind].linux_cure);
+	else if (problem->kind == PROBLEM_UNNAMED_EVENT &&
+	    problem->event->allocated)
 		text_printf(text,
 		    "Give the one that pmcstat was given with --event-name "
 		    "0x%" PRIx32 "=NAME.",

@@ -12,7 +12,8 @@ const char *problem_id(const struct problem *);
 /* What is wrong, and what to do about it. Neither has a line end. */
 void describe_problem(struct text *, enum dialect, const struct survey *,
     const struct problem *);
-void describe_cure(struct text *, const struct problem *);
+void describe_cure(struct text *, const struct survey *,
+    const struct problem *);
 
 const char *mode_name(enum pmclog_mode);
 

@@ -30,17 +30,28 @@ put_field(struct text *text, const char *label, const char *value)
 }
 
 static void
-put_machine(struct text *text, const struct pmclog_part *part)
+put_version(struct text *text, const struct pmclog_part *part)
 {
-	const char *cpu = pmclog_cpu_name(part->cputype);
 	unsigned abi = part->format.abi;
 
 	put_label(text, "version");
-	text_printf(text, "%u.%" PRIu32 " (FreeBSD %s)\n", abi,
-	    part->version >> 16 & 0xff,
-	    abi == 3	 ? "11 or earlier" :
-		abi == 9 ? "12 or 13" :
-			   "14 or later");
+	text_printf(text, "%u.%" PRIu32 " (", abi, part->version >> 16 & 0xff);
+	if (part->system[0] != '\0')
+		text_escape(text, DIALECT_TERMINAL, part->system);
+	else
+		text_printf(text, "FreeBSD %s",
+		    abi == 3	 ? "11 or earlier" :
+			abi == 9 ? "12 or 13" :
+				   "14 or later");
+	text_puts(text, ")\n");
+}
+
+static void
+put_machine(struct text *text, const struct pmclog_part *part)
+{
+	const char *cpu = pmclog_cpu_name(part->cputype);
+
+	put_version(text, part);
 	put_field(text, "release", part->release);
 	put_field(text, "kernel build", part->kernel_build_id);
 	put_label(text, "architecture");
@@ -75,8 +86,15 @@ put_recording(struct text *text, const struct pmclog_part *part,
 		    part->uncounted_drops > 0 ? " and more" : "");
 	else if (part->uncounted_drops > 0)
 		text_puts(text, "some\n");
+	else if (part->system[0] != '\0')
+		text_puts(text, "0\n");
 	else
 		text_puts(text, "unknown; see sysctl kern.hwpmc.stats\n");
+	if (part->overwritten == 0)
+		return;
+	put_label(text, "overwritten");
+	text_printf(text, "%" PRIu64 " older sample%s, in a ring\n",
+	    part->overwritten, plural(part->overwritten));
 }
 
 /* A slice with any sample shows. */
@@ -249,7 +267,7 @@ put_problems(struct text *text, const struct survey *survey, uint32_t part)
 		describe_problem(&words, DIALECT_TERMINAL, survey,
 		    &problems.all[i]);
 		put_wrapped(text, "  - ", &words);
-		describe_cure(&words, &problems.all[i]);
+		describe_cure(&words, survey, &problems.all[i]);
 		put_wrapped(text, "    ", &words);
 	}
 	free(words.bytes);

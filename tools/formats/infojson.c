@@ -160,7 +160,7 @@ put_problems(struct text *text, const struct survey *survey, uint32_t part)
 		text_puts(text, ", \"text\": \"");
 		describe_problem(text, DIALECT_JSON, survey, problem);
 		text_puts(text, "\", \"advice\": \"");
-		describe_cure(text, problem);
+		describe_cure(text, survey, problem);
 		text_puts(text, "\"}");
 	}
 	text_puts(text, "]");
@@ -172,6 +172,8 @@ put_machine(struct text *text, const struct pmclog_part *part)
 {
 	text_printf(text, "\n {\"version\": \"%u.%" PRIu32 "\"",
 	    part->format.abi, part->version >> 16 & 0xff);
+	put_string(text, "system",
+	    part->system[0] != '\0' ? part->system : "FreeBSD");
 	put_string(text, "release", part->release);
 	put_string(text, "kernel_build_id", part->kernel_build_id);
 	put_string(text, "architecture", part->architecture);
@@ -198,8 +200,12 @@ put_part(struct text *text, const struct survey *survey, uint32_t index)
 	put_span(text, "length", part, part->end_time - part->start_time);
 	put_span(text, "step", part, slicing_of(part).ticks);
 	put_number(text, "samples", facts_samples(events));
-	put_known(text, "dropped", part->dropped);
+	if (part->system[0] != '\0' && part->uncounted_drops == 0)
+		put_number(text, "dropped", part->dropped);
+	else
+		put_known(text, "dropped", part->dropped);
 	put_number(text, "uncounted_drops", part->uncounted_drops);
+	put_number(text, "overwritten", part->overwritten);
 	put_list(text, "events", survey, events, put_event);
 	put_list(text, "missing_images", survey,
 	    survey_facts(survey, index, ALL_EVENTS, TOPIC_MISSING), put_fact);

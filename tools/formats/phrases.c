@@ -61,6 +61,8 @@ describe_absence(struct text *text, enum dialect dialect,
 
 	if (image->status == PMCIMAGE_NO_PATH) {
 		text_puts(text, "a file whose path the kernel could not log");
+	} else if (image->is_noted) {
+		text_puts(text, "the recorder found no name for the address");
 	} else if (image->status == PMCIMAGE_NOT_FOUND) {
 		for (size_t i = 0; image->sought[i] != NULL; i++) {
 			text_puts(text, i == 0 ? "not found at " : " or ");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libpmclog/note.h"
 
 #include "backlog.h"
 
@@ -61,6 +62,7 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 {
 	struct held held = { pmclog_moment_of(record), arrival, record->length,
 		PMCLOG_KERNEL_PID, record->pid, record->type };
+	struct note note;
 	bool ok = true;
 
 	switch (record->type) {
@@ -96,9 +98,10 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		break;
 	default:
-		if (record->type != PMCLOG_TYPE_USERDATA ||
-		    record->data != PMCLOG_NOTE)
+		if ((note = note_of(record)).kind == NOTE_NONE)
 			return (true);
+		if (note_has_pid(&note))
+			held.pid = note.pid;
 	}
 	return (ok && hold(backlog, held, record->bytes));
 }

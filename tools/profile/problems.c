@@ -33,19 +33,21 @@ row_of_ending(struct table *roots, const struct fact *ending, bool adds)
 }
 
 /*
- * The limit is not logged. If the deepest chains end where shorter ones do too,
- * that is a true root, and they are whole.
+ * hwpmc's limit is not logged. If the deepest chains end where shorter ones do
+ * too, that is a true root, and they are whole.
  */
 static void
 find_cut_chains(struct problems *problems, struct problem problem,
-    struct facts endings)
+    struct facts endings, uint32_t logged_limit)
 {
 	uint32_t depth = endings.all[endings.count - 1].number;
 	bool is_known_limit = depth == DEFAULT_DEPTH ||
-	    depth == PMCLOG_DEPTH_MAX;
+	    depth == PMCLOG_DEPTH_MAX || logged_limit != 0;
 	struct table roots = { 0 };
 	size_t strays = 0;
 
+	if (depth < logged_limit)
+		return;
 	for (size_t i = 0; i < endings.count; i++) {
 		const struct fact *ending = &endings.all[i];
 
@@ -61,8 +63,9 @@ find_cut_chains(struct problems *problems, struct problem problem,
 	table_release(&roots);
 	problem.kind = PROBLEM_CHAINS_CUT;
 	problem.depth = depth;
-	if (depth >= LEAST_DEPTH &&
-	    strays >= ((depth & (depth - 1)) == 0 ? 1 : ROOTS_MANY))
+	if (logged_limit > 1 ||
+	    (depth >= LEAST_DEPTH &&
+		strays >= ((depth & (depth - 1)) == 0 ? 1 : ROOTS_MANY)))
 		add(problems, problem);
 }
 
@@ -137,7 +140,8 @@ problems_find(const struct survey *survey, uint32_t index)
 	    PROBLEM_DROPPED, problem);
 	if (problem.whole > 0)
 		find_cut_chains(&problems, problem,
-		    survey_facts(survey, index, ALL_EVENTS, TOPIC_ENDING));
+		    survey_facts(survey, index, ALL_EVENTS, TOPIC_ENDING),
+		    part->max_depth);
 	for (size_t i = 0; i < events.count; i++)
 		find_in_event(&problems, survey, &events.all[i],
 		    problem.whole > 0);

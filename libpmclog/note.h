@@ -1,0 +1,56 @@
+/* The text of notes, in and out. docs/formats.md says what each kind means. */
+#ifndef LIBPMCLOG_NOTE_H
+#define LIBPMCLOG_NOTE_H
+
+#include "pmclog.h"
+
+/* Each with its members, in their order in the text. */
+enum note_kind {
+	NOTE_NONE,	 /* the record is no note */
+	NOTE_UNKNOWN,	 /* or malformed */
+	NOTE_SYSTEM,	 /* word: its name; architecture; text: its release */
+	NOTE_MAX_DEPTH,	 /* count */
+	NOTE_BUILD_ID,	 /* word: the id, perhaps empty; text: a path */
+	NOTE_MAPPING,	 /* pid, start, end, offset; text: a path */
+	NOTE_SYMBOL,	 /* start, end; word: an image; text: the name */
+	NOTE_JIT_FILE,	 /* pid; count: a size; crc; text: a path */
+	NOTE_OVERWRITTEN /* count */
+};
+
+/* The crc of a JIT file is that of so many bytes, up to the noted size. */
+#define NOTE_CRC_SPAN 4096
+
+/* A writer notes a path's build id again after so many notes of others. */
+#define NOTE_BUILD_ID_LIFE 1024
+
+/* The image of a Linux kernel. An image with no file has such brackets. */
+#define NOTE_KERNEL "[kernel]"
+
+/* A word has no blank, and a longer one is cut. */
+typedef char note_word[PMCLOG_NAME_MAX + 1];
+
+struct note {
+	enum note_kind kind;
+	int32_t pid;
+	uint64_t start, end, offset, count, crc;
+	note_word word, architecture;
+	const char *text;
+};
+
+/* Its text points into the record. */
+struct note note_of(const struct pmclog_record *);
+
+/* Makes a record with its text in buffer. Fails if a note cannot hold that. */
+bool note_to_record(const struct note *, struct pmclog_record *,
+    char buffer[PMCLOG_NOTE_MAX]);
+
+static inline bool
+note_has_pid(const struct note *note)
+{
+	return (note->kind == NOTE_MAPPING || note->kind == NOTE_JIT_FILE);
+}
+
+/* Gives the crc that a JIT file had at a size. Fails if it is now shorter. */
+bool note_crc_of(struct pmclog_bytes, uint64_t size, uint64_t *crc);
+
+#endif
