@@ -24,10 +24,11 @@ export CC CPPFLAGS
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
-SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c)
+SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c tools/*/*/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tests/unit/*.h tests/fuzz/*.h)
+HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tools/*/*/*.h \
+	tests/unit/*.h tests/fuzz/*.h)
 COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
@@ -132,7 +133,7 @@ $(BUILD)/embed/%.inc: tools/formats/%
 
 $(BUILD)/lib/libpmclog.a: $(call objects,libpmclog/*.c)
 $(BUILD)/lib/libpmcimage.a: $(call objects,libimage/*.c)
-$(BUILD)/obj/tools.a: $(call objects,tools/*/*.c)
+$(BUILD)/obj/tools.a: $(call objects,tools/*/*.c tools/*/$(HOST)/*.c)
 $(ARCHIVES):
 	$(Q)mkdir -p $(@D)
 	$(Q)rm -f $@

@@ -11,9 +11,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define HOST_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+
+#ifdef __aarch64__
+#define HOST_SIGNS_RETURNS 1
+#else
+#define HOST_SIGNS_RETURNS 0
+#endif
 
 #ifdef __FreeBSD__
 #define HOST_IS_FREEBSD 1
@@ -66,6 +74,37 @@ host_resize_table(void *items, size_t count, size_t item_size)
 	}
 #endif
 	return (items);
+}
+
+/* FreeBSD's name for a machine that uname(3) gives. */
+static inline const char *
+host_architecture(const char *machine)
+{
+	static const char *const names[][2] = { { "x86_64", "amd64" },
+		{ "i686", "i386" }, { "aarch64", "arm64" },
+		{ "armv7l", "armv7" }, { "ppc", "powerpc" },
+		{ "ppc64", "powerpc64" }, { "ppc64le", "powerpc64le" } };
+
+	for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++)
+		if (strcmp(machine, names[i][0]) == 0)
+			return (names[i][1]);
+	return (machine);
+}
+
+/* On the monotonic clock, which Linux stamps its samples with too. */
+static inline uint64_t
+host_nanoseconds(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return ((uint64_t)time.tv_sec * 1000000000 + time.tv_nsec);
+}
+
+static inline double
+host_seconds(void)
+{
+	return ((double)host_nanoseconds() / 1e9);
 }
 
 /* The CPUs that this process may run on. */

@@ -1,8 +1,10 @@
 # What the build needs on each system.
 ifeq ($(shell uname -s),FreeBSD)
+HOST := freebsd
 HOST_CPPFLAGS := -isystem /usr/local/include
 HOST_LDFLAGS := -L/usr/local/lib
 else
+HOST := linux
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 HOST_LIBS := -ldl
 endif

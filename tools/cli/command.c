@@ -69,13 +69,13 @@ put_formats(struct text *text)
 static void
 put_help(struct text *text, const struct command *command)
 {
-	text_printf(text,
-	    "Usage: %s %s\n%s"
-	    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
-	    "standard input.\n",
-	    command->name,
+	text_printf(text, "Usage: %s %s\n%s", command->name,
 	    command->usage != NULL ? command->usage : "[OPTION]... LOG",
 	    command->about);
+	if (!command->is_not_a_reader)
+		text_puts(text,
+		    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
+		    "standard input.\n");
 	put_options(text, "Options",
 	    (struct syntax){ command->option_groups & ~OPTIONS_SELECTORS,
 		command->own_headings == NULL ? command->own_rows : NULL });

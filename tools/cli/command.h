@@ -20,6 +20,8 @@ struct command {
 	const char *usage;
 	/* Up to a NULL. A row's groups is then the index of its heading. */
 	const char *const *own_headings;
+	bool is_not_a_reader; /* of whole logs, so its help says nothing of them
+			       */
 };
 
 int command_main(const struct command *, int argc, char **argv);

@@ -5,12 +5,13 @@
 #include "values.h"
 
 #define INTO(kind, member) take_##kind, offsetof(struct options, member)
+#define PRODUCERS (OPTIONS_RING | OPTIONS_RECORDER)
 
 /* clang-format off */
 static const struct option_row shared_rows[] = {
 	{ "output", 'o', "FILE", "write to FILE, compressed if it ends in .gz, .xz,\n"
 	    ".zst or .bz2; - is standard output",
-	    OPTIONS_COMMON, INTO(text, output) },
+	    OPTIONS_COMMON | OPTIONS_RING, INTO(text, output) },
 	{ "format", 'f', "FORMAT", "write in FORMAT, whatever FILE's extension",
 	    OPTIONS_PROFILE, INTO(text, format) },
 	{ "json", 0, NULL, "write one JSON object, with all rows",
@@ -44,15 +45,16 @@ static const struct option_row shared_rows[] = {
 	{ "event-name", 0, "NUMBER=NAME", "name an event that the log only numbers",
 	    OPTIONS_COMMON | OPTIONS_PMC, INTO(event_name, event_names) },
 	{ "tsc-freq", 0, "HZ", "the clock rate of a log that has none",
-	    OPTIONS_COMMON, INTO(frequency, tsc_freq) },
+	    OPTIONS_COMMON | OPTIONS_RING, INTO(frequency, tsc_freq) },
 	{ "quiet", 'q', NULL, "leave out the summary, the hints and the progress",
-	    OPTIONS_PROFILE | OPTIONS_RECORDS | OPTIONS_ARCHIVE, INTO(flag, quiet) },
+	    OPTIONS_PROFILE | OPTIONS_RECORDS | OPTIONS_ARCHIVE | PRODUCERS,
+	    INTO(flag, quiet) },
 	{ "jobs", 0, "N", "use N threads (default: one for each CPU)",
 	    OPTIONS_COMMON | OPTIONS_PMC, INTO(number, jobs), 1, 1024 },
 	{ "help", 'h', NULL, "show this help",
-	    OPTIONS_COMMON | OPTIONS_PMC, INTO(flag, help) },
+	    OPTIONS_COMMON | OPTIONS_PMC | PRODUCERS, INTO(flag, help) },
 	{ "version", 0, NULL, "show the version",
-	    OPTIONS_COMMON | OPTIONS_PMC, INTO(flag, version) },
+	    OPTIONS_COMMON | OPTIONS_PMC | PRODUCERS, INTO(flag, version) },
 
 	{ "event", 'e', "LIST", "events, by name or number",
 	    OPTIONS_SELECTORS, INTO(words, events) },

@@ -16,8 +16,10 @@ enum option_group {
 	OPTIONS_JSON = 64,
 	OPTIONS_INFO = 128,
 	OPTIONS_ARCHIVE = 256,
-	OPTIONS_PMC = 512,     /* of all forms of pmclog-stat */
-	OPTIONS_PMCSTAT = 1024 /* of its first form */
+	OPTIONS_PMC = 512,	/* of all forms of pmclog-stat */
+	OPTIONS_PMCSTAT = 1024, /* of its first form */
+	OPTIONS_RING = 2048,
+	OPTIONS_RECORDER = 4096 /* its first operand ends the options */
 };
 
 struct option_row;

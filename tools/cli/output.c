@@ -60,6 +60,15 @@ is_elf(const char *path)
 	return (is);
 }
 
+int
+output_spare_elf(const char *path)
+{
+	if (is_elf(path))
+		return (fail(EX_CANTCREAT,
+		    "%s: is an ELF file, and is not replaced", path));
+	return (EX_OK);
+}
+
 static int
 fail_to_create(const struct output *output)
 {
@@ -108,9 +117,10 @@ create(struct output *output, const char *path)
 static int
 replace(struct output *output, const char *path, const struct stat *old)
 {
-	if (is_elf(path))
-		return (fail(EX_CANTCREAT,
-		    "%s: is an ELF file, and is not replaced", path));
+	int status = output_spare_elf(path);
+
+	if (status != EX_OK)
+		return (status);
 	if (access(path, W_OK) != 0)
 		return (fail_to_create(output));
 	return (start_file(output, realpath(path, NULL), old->st_mode & 0777));

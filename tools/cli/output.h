@@ -26,6 +26,9 @@ int output_open(struct output *, const char *path, const struct input *input);
 /* The part of that which fails if the output would replace the input. */
 int output_spare(const char *path, const struct input *);
 
+/* And the part which fails if a regular file is an ELF file. */
+int output_spare_elf(const char *path);
+
 /*
  * Puts the file in its place if it is whole and was written, or else removes
  * it.

@@ -96,8 +96,11 @@ options_parse(struct options *options, struct syntax syntax, int argc,
 
 	*options = (struct options){ .rows = DEFAULT_ROWS };
 	start(&grammar, syntax);
-	while (status == EX_OK && (code = next(&grammar, argc, argv)) != -1)
+	while (status == EX_OK && (code = next(&grammar, argc, argv)) != -1) {
 		status = take(options, &grammar, code, argv[optind - 1]);
+		if (code == OPERAND && (syntax.groups & OPTIONS_RECORDER) != 0)
+			break;
+	}
 	for (; status == EX_OK && optind < argc; optind++)
 		status = take_word(&options->operands, NULL, argv[optind]);
 	return (status);

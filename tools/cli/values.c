@@ -183,18 +183,19 @@ scan_amount(const char *text, const struct unit *unit, long double *amount)
 	return (unit);
 }
 
+static const struct unit time_units[] = { { "t", 1 }, { "ticks", 1 },
+	{ "ns", 1e-9L }, { "us", 1e-6L }, { "ms", 1e-3L }, { "s", 1 },
+	{ "m", 60 }, { "min", 60 }, { "h", 3600 }, { "", 1 } };
+
 int
 take_time(void *member, const struct option_row *row, char *text)
 {
-	static const struct unit units[] = { { "t", 1 }, { "ticks", 1 },
-		{ "ns", 1e-9L }, { "us", 1e-6L }, { "ms", 1e-3L }, { "s", 1 },
-		{ "m", 60 }, { "min", 60 }, { "h", 3600 }, { "", 1 } };
 	struct offset_in_time *time = member;
 	const struct unit *unit;
 
 	if (time->text != NULL)
 		return (fail_twice(row));
-	if ((unit = scan_amount(text, units, &time->amount)) == NULL)
+	if ((unit = scan_amount(text, time_units, &time->amount)) == NULL)
 		return (fail_usage(
 		    "%s takes a time such as 1.5s, 200ms or 5000t, not '%s'",
 		    option_spelling(row).text, text));
@@ -202,6 +203,41 @@ take_time(void *member, const struct option_row *row, char *text)
 	time->unit = unit->suffix[0] == '\0' ? TIME_BARE :
 	    unit->suffix[0] == 't'	     ? TIME_TICKS :
 					       TIME_SECONDS;
+	return (EX_OK);
+}
+
+int
+take_seconds(void *member, const struct option_row *row, char *text)
+{
+	long double seconds;
+	const struct unit *unit = scan_amount(text, time_units, &seconds);
+
+	if (unit == NULL || unit->suffix[0] == 't' ||
+	    (row->least > 0 && seconds <= 0))
+		return (fail_usage(
+		    "%s takes a time such as 2, 1.5s or 200ms, not '%s'",
+		    option_spelling(row).text, text));
+	*(double *)member = (double)seconds;
+	return (EX_OK);
+}
+
+int
+take_size(void *member, const struct option_row *row, char *text)
+{
+	static const struct unit units[] = { { "k", 0x1p10 }, { "kB", 0x1p10 },
+		{ "KiB", 0x1p10 }, { "M", 0x1p20 }, { "MB", 0x1p20 },
+		{ "MiB", 0x1p20 }, { "G", 0x1p30 }, { "GB", 0x1p30 },
+		{ "GiB", 0x1p30 }, { "", 1 } };
+	long double bytes;
+
+	if (*(uint64_t *)member != 0)
+		return (fail_twice(row));
+	if (scan_amount(text, units, &bytes) == NULL || bytes < row->least ||
+	    bytes > LEAST(SIZE_MAX / 2, 0x1p36L))
+		return (fail_usage(
+		    "%s takes a size from %uK to 64G, such as 64M, not '%s'",
+		    option_spelling(row).text, row->least >> 10, text));
+	*(uint64_t *)member = (uint64_t)bytes;
 	return (EX_OK);
 }
 

@@ -19,6 +19,8 @@ take_function take_path_pair;  /* struct words, each of them FROM=TO */
 take_function take_number;     /* unsigned */
 take_function take_ranges;     /* struct ranges, from a list with commas */
 take_function take_time;       /* struct offset_in_time */
+take_function take_seconds;    /* double */
+take_function take_size;       /* uint64_t */
 take_function take_frequency;  /* uint64_t */
 take_function take_percent;    /* struct amount */
 take_function take_width;      /* the same, in pixels or with a % */

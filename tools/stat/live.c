@@ -1,18 +1,17 @@
 /* The live view: waits for records, keys, signals and the time to draw. */
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
+#include "tools/cli/signals.h"
 
 #include "feed.h"
 #include "keys.h"
-#include "signals.h"
 
 #define WAIT_MAX 3600 /* seconds */
 
@@ -31,14 +30,8 @@ struct live {
 	int signals;
 };
 
-static double
-now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return ((double)time.tv_sec + (double)time.tv_nsec / 1e9);
-}
+static const int caught_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP,
+	SIGCONT, SIGWINCH, 0 };
 
 static void
 redraw(struct live *live)
@@ -55,7 +48,8 @@ take_period(struct live *live)
 	struct feed *feed = &live->feed;
 
 	if (live->controls.accumulates) {
-		feed_fail(feed, profile_add(&live->shown, &feed->period));
+		intake_fail(&feed->intake,
+		    profile_add(&live->shown, &feed->period));
 		profile_release(&feed->period);
 	} else {
 		profile_release(&live->shown);
@@ -70,7 +64,7 @@ take_period(struct live *live)
 static void
 draw_period(struct live *live)
 {
-	feed_settle(&live->feed, now());
+	feed_settle(&live->feed, host_seconds());
 	if (live->controls.is_paused) {
 		if (!live->controls.accumulates)
 			profile_release(&live->feed.period);
@@ -78,7 +72,7 @@ draw_period(struct live *live)
 	}
 	take_period(live);
 	live->screen.message[0] = '\0';
-	if (live->feed.error.fault != PMCLOG_FAULT_NONE)
+	if (live->feed.intake.error.fault != PMCLOG_FAULT_NONE)
 		return;
 	redraw(live);
 	if (!live->screen.is_taken) {
@@ -104,9 +98,9 @@ read_key(struct live *live, short events)
 static void
 read_signal(struct live *live)
 {
-	char number;
+	int number = signals_next().number;
 
-	if (read(live->signals, &number, 1) != 1)
+	if (number == 0)
 		return;
 	if (number == SIGINT) {
 		live->controls.quits = true;
@@ -128,13 +122,13 @@ wait_until(struct live *live, double time)
 		    POLLIN },
 		[SOURCE_LOG] = { STDIN_FILENO, POLLIN },
 	};
-	double left = live->feed.has_more ? 0 : time - now();
+	double left = live->feed.intake.has_more ? 0 : time - host_seconds();
 
 	poll(sources, COUNT_OF(sources),
 	    left <= 0 ? 0 :
 			(int)(1000 * (left < WAIT_MAX ? left : WAIT_MAX)) + 1);
-	if (live->feed.has_more || sources[SOURCE_LOG].revents != 0)
-		feed_step(&live->feed, now());
+	if (live->feed.intake.has_more || sources[SOURCE_LOG].revents != 0)
+		feed_step(&live->feed, host_seconds());
 	if (sources[SOURCE_SIGNALS].revents != 0)
 		read_signal(live);
 	else if (sources[SOURCE_KEYS].revents != 0)
@@ -144,7 +138,7 @@ wait_until(struct live *live, double time)
 static bool
 goes_on(const struct live *live)
 {
-	return (!live->feed.has_ended && !live->controls.quits &&
+	return (!live->feed.intake.has_ended && !live->controls.quits &&
 	    live->screen.out->error == 0);
 }
 
@@ -153,11 +147,11 @@ watch(struct live *live, double interval)
 {
 	redraw(live);
 	while (goes_on(live)) {
-		double next = now() + interval;
+		double next = host_seconds() + interval;
 
 		do
 			wait_until(live, next);
-		while (goes_on(live) && now() < next);
+		while (goes_on(live) && host_seconds() < next);
 		if (goes_on(live))
 			draw_period(live);
 	}
@@ -173,7 +167,7 @@ finish(struct live *live, bool was_redrawn)
 	if (!was_redrawn || live->feed.period.samples > 0 ||
 	    live->shown.samples == 0)
 		take_period(live);
-	if (live->feed.error.fault != PMCLOG_FAULT_NONE)
+	if (live->feed.intake.error.fault != PMCLOG_FAULT_NONE)
 		return;
 	if (!live->controls.quits)
 		screen_print(&live->screen, &live->shown);
@@ -193,11 +187,9 @@ run(struct live *live, struct analysis *analysis)
 
 	if (status != EX_OK)
 		return (status);
-	if ((live->signals = signals_catch()) < 0) {
-		status = fail(EX_OSERR, "cannot make a pipe: %s",
-		    strerror(errno));
+	if ((live->signals = signals_catch(caught_signals)) < 0) {
 		output_close(&output, false);
-		return (status);
+		return (EX_OSERR);
 	}
 	live->screen = (struct screen){ &output.text, analysis,
 		format_called("stat-top") };
@@ -209,7 +201,7 @@ run(struct live *live, struct analysis *analysis)
 	finish(live, was_redrawn);
 	live->screen.out = NULL;
 	return (output_close(&output,
-	    live->feed.error.fault == PMCLOG_FAULT_NONE));
+	    live->feed.intake.error.fault == PMCLOG_FAULT_NONE));
 }
 
 int

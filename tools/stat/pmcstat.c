@@ -6,6 +6,7 @@
 
 #include "compat/host.h"
 #include "tools/cli/command.h"
+#include "tools/cli/intake.h"
 #include "tools/cli/message.h"
 
 #include "analysis.h"
@@ -54,19 +55,6 @@ is_live(const struct request *request)
 	return (!has_others);
 }
 
-static int
-open_as_standard_input(const struct input *input)
-{
-	int fd = open(input->name, O_RDONLY);
-
-	if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
-		return (input_fail(input,
-		    &(struct pmclog_error){ PMCLOG_FAULT_OPEN, errno }));
-	if (fd != STDIN_FILENO)
-		close(fd);
-	return (EX_OK);
-}
-
 /* Any pipe or connection is read as standard input. */
 static int
 read_log(struct analysis *analysis, struct request *request)
@@ -90,7 +78,7 @@ read_log(struct analysis *analysis, struct request *request)
 	}
 	options->input_name = input->name;
 	if (strcmp(log, "-") != 0 &&
-	    (status = open_as_standard_input(input)) != EX_OK)
+	    (status = intake_redirect(input, 0)) != EX_OK)
 		return (status);
 	if ((analysis->is_live = is_live(request)))
 		return (analyze_live(analysis));

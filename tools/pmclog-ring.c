@@ -1,0 +1,59 @@
+/* pmclog-ring: keeps the last part of an endless log. */
+#include "cli/command.h"
+#include "cli/message.h"
+#include "cli/values.h"
+#include "ring/ring.h"
+#include "ring/watch.h"
+
+#define INTO(kind, member) 0, take_##kind, offsetof(struct ring_request, member)
+
+/* clang-format off */
+static const struct option_row rows[] = {
+	{ "keep", 0, "TIME", "keep the samples of the last TIME: 60s, 5m, or in\n"
+	    "ticks, 5000t (default: all that fit)",
+	    INTO(time, keep) },
+	{ "size", 0, "BYTES", "in so much memory (default 64M)",
+	    INTO(size, size), RING_SIZE_MIN },
+	{ "after", 0, "SECONDS", "go on so long after a signal, for the samples that\n"
+	    "are still in the kernel's buffers",
+	    INTO(seconds, after) },
+	{ NULL },
+};
+/* clang-format on */
+
+static int
+run(const char *log, const struct options *options)
+{
+	const struct words *operands = &options->operands;
+
+	(void)log;
+	if (operands->count > 1)
+		return (fail_usage("takes one log, but got '%s' and '%s'",
+		    operands->all[0], operands->all[1]));
+	return (ring_watch(operands->count == 0 ? "-" : operands->all[0],
+	    (const struct ring_request *)options));
+}
+
+int
+main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pmclog-ring",
+		.usage = "[OPTION]... [LOG]",
+		.about =
+		    "Hold the newest samples of an endless hwpmc log, and write them as a log of\n"
+		    "its own on SIGUSR1 and at the end. An earlier FILE becomes FILE.1, and so on.\n"
+		    "LOG is standard input by default.\n",
+		.examples =
+		    "  pmcstat -S cycles -O - | pmclog-ring --keep 60s --size 64M -o incident\n"
+		    "  pmclog-record -t 1234 -O - | pmclog-ring --keep 5m --after 1 -o slow.zst\n"
+		    "  pkill -USR1 pmclog-ring\n",
+		.option_groups = OPTIONS_RING,
+		.own_rows = rows,
+		.is_not_a_reader = true,
+		.run = run,
+	};
+	struct ring_request request = { 0 };
+
+	return (command_main_into(&command, &request.options, argc, argv));
+}

@@ -1,0 +1,15 @@
+/* Writes what a ring holds as a log. Calls return exit statuses. */
+#ifndef RING_DUMP_H
+#define RING_DUMP_H
+
+#include "tools/cli/input.h"
+
+#include "ring.h"
+
+/* Fails now if the output could not be made later. */
+int dump_check(const struct options *, const struct input *);
+
+/* The ring forgets what later records might need, so it is to get no more. */
+int dump_write(struct ring *, const struct options *, const struct input *);
+
+#endif

@@ -1,0 +1,258 @@
+/* Fills bins with samples, and gives the other records to the history. */
+#include <string.h>
+
+#include "compat/array.h"
+#include "libpmclog/note.h"
+#include "tools/profile/table.h"
+
+#include "reel.h"
+
+/* What an entry takes beside its bytes, in the history and while that is swept.
+ */
+#define ENTRY_COST (4 * sizeof(struct entry))
+
+/*
+ * A fork or an exit can wait in a quiet CPU's buffer, and then needs records
+ * that seemed needless. So the latest arrivals stay, however old.
+ */
+#define ARRIVALS_SPARED 16384
+
+struct reel *
+reel_new(const struct pmclog_record *record, const struct pmclog_part *part,
+    size_t bin_size)
+{
+	struct reel *reel = malloc(sizeof(*reel));
+	size_t size = part->header_size + record->length;
+
+	if (reel == NULL)
+		return (NULL);
+	*reel = (struct reel){ *part, malloc(size), size, bin_size,
+		.newest = record->time, .clock = record->time };
+	reel->part.header = NULL;
+	if (reel->opening == NULL) {
+		free(reel);
+		return (NULL);
+	}
+	if (part->header != NULL)
+		memcpy(reel->opening, part->header, part->header_size);
+	memcpy(reel->opening + part->header_size, record->bytes,
+	    record->length);
+	return (reel);
+}
+
+/* The bin that is charged for a record. One that is too large has its own. */
+static struct bin *
+charge(struct reel *reel, uint64_t time, size_t cost)
+{
+	struct bin *bin = reel->bin_count == 0 ?
+	    NULL :
+	    &reel->bins[reel->bin_count - 1];
+
+	if (bin == NULL || bin->cost + cost > reel->bin_size) {
+		bin = reallocarray(reel->bins, reel->bin_count + 1,
+		    sizeof(*bin));
+		if (bin == NULL)
+			return (NULL);
+		reel->bins = bin;
+		bin += reel->bin_count++;
+		*bin = (struct bin){ NULL };
+	}
+	bin->cost += cost;
+	bin->latest = time > bin->latest ? time : bin->latest;
+	return (bin);
+}
+
+static bool
+add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
+{
+	const struct slot slot = { time, (uint32_t)reel->history.arrivals,
+		record->pid, record->tid, record->cpu, record->length / 4,
+		pmclog_is_sample(record) };
+	struct bin *bin;
+
+	if (time < reel->horizon) {
+		reel->overwritten += slot.is_sample;
+		return (true);
+	}
+	if ((bin = charge(reel, time, sizeof(slot) + record->length)) == NULL)
+		return (false);
+	if (bin->bytes == NULL &&
+	    (bin->bytes = malloc(bin->cost > reel->bin_size ?
+		     bin->cost :
+		     reel->bin_size)) == NULL)
+		return (false);
+	memcpy(bin->bytes + bin->size, &slot, sizeof(slot));
+	memcpy(bin->bytes + bin->size + sizeof(slot), record->bytes,
+	    record->length);
+	bin->size += sizeof(slot) + record->length;
+	bin->samples += slot.is_sample;
+	reel->samples += slot.is_sample;
+	if (slot.is_sample && time > reel->newest)
+		reel->newest = time;
+	return (true);
+}
+
+/* The stamps of ABI 3 go back three times a second. */
+static uint64_t
+time_of(struct reel *reel, const struct pmclog_record *record)
+{
+	if (!reel->part.in_file_order)
+		return (record->time);
+	reel->clock = record->time > reel->clock ? record->time :
+						   reel->clock + 1;
+	return (reel->clock);
+}
+
+bool
+reel_add(struct reel *reel, const struct pmclog_record *record)
+{
+	uint64_t time = time_of(reel, record);
+	struct entry entry;
+	struct note note;
+
+	reel->part.format = record->format;
+	if (pmclog_is_sample(record))
+		return (add_slot(reel, record, time));
+	if ((note = note_of(record)).kind == NOTE_OVERWRITTEN) {
+		reel->overwritten += note.count;
+		if (note.count > 0)
+			reel_advance(reel, record->time);
+		return (true);
+	}
+	if ((entry = entry_of(record)).role == ROLE_NONE)
+		return (add_slot(reel, record, time));
+	entry.moment.time = time;
+	return ((time < reel->horizon ||
+		    charge(reel, time, ENTRY_COST + record->length) != NULL) &&
+	    history_add(&reel->history, entry, record) &&
+	    reel_forget(reel, false));
+}
+
+size_t
+reel_cost(const struct reel *reel)
+{
+	size_t cost = 0;
+
+	for (size_t i = 0; i < reel->bin_count; i++)
+		cost += reel->bins[i].cost > reel->bin_size ?
+		    reel->bins[i].cost :
+		    reel->bin_size;
+	return (cost > 0 ? cost : reel->bin_size);
+}
+
+static void
+give_up(struct reel *reel, struct bin *bin)
+{
+	reel->overwritten += bin->samples;
+	reel->samples -= bin->samples;
+	free(bin->bytes);
+	memmove(bin, bin + 1,
+	    (reel->bins + --reel->bin_count - bin) * sizeof(*bin));
+}
+
+void
+reel_advance(struct reel *reel, uint64_t horizon)
+{
+	if (horizon <= reel->horizon)
+		return;
+	reel->horizon = horizon;
+	for (size_t i = reel->bin_count; i-- > 0;)
+		if (reel->bins[i].latest < horizon)
+			give_up(reel, &reel->bins[i]);
+}
+
+/* If the stamps stand still, passing them would shut out all that is to come.
+ */
+void
+reel_shorten(struct reel *reel)
+{
+	struct bin *first = reel->bins;
+	uint64_t latest;
+
+	for (size_t i = 1; i < reel->bin_count; i++)
+		if (reel->bins[i].latest < first->latest)
+			first = &reel->bins[i];
+	latest = first->latest;
+	give_up(reel, first);
+	reel_advance(reel, latest + (latest < reel->newest));
+}
+
+bool
+reel_next(const struct reel *reel, struct reel_place *place)
+{
+	while (place->bin < reel->bin_count) {
+		const struct bin *bin = &reel->bins[place->bin];
+
+		if (place->offset == bin->size) {
+			*place = (struct reel_place){ place->bin + 1 };
+			continue;
+		}
+		memcpy(&place->slot, bin->bytes + place->offset,
+		    sizeof(place->slot));
+		place->bytes = bin->bytes + place->offset + sizeof(place->slot);
+		place->offset += sizeof(place->slot) +
+		    slot_length(&place->slot);
+		if (place->slot.time >= reel->horizon)
+			return (true);
+	}
+	return (false);
+}
+
+/* A sample may be stamped after the exit of its thread and its process. */
+static bool
+add_first_samples(struct reel *reel)
+{
+	struct history *history = &reel->history;
+	struct reel_place place = { 0 };
+	struct table threads = { 0 };
+	bool ok = true;
+
+	while (ok && reel_next(reel, &place)) {
+		const struct slot *slot = &place.slot;
+		const int32_t key[] = { slot->pid, slot->tid };
+		uint32_t row;
+
+		if (!slot->is_sample)
+			continue;
+		row = table_intern(&threads, key, sizeof(key), slot->time);
+		if ((ok = row != TABLE_NO_ROW))
+			threads.rows[row].count = LEAST(threads.rows[row].count,
+			    slot->time);
+	}
+	for (uint32_t row = 0; ok && row < threads.row_count; row++) {
+		const int32_t *key = table_key(&threads, row);
+
+		ok = history_add(history,
+		    (struct entry){ { threads.rows[row].count },
+			(uint32_t)key[1], .pid = key[0], .role = ROLE_SAMPLE },
+		    NULL);
+	}
+	table_release(&threads);
+	return (ok);
+}
+
+/* It waits until so much has come that the work for each record is constant. */
+bool
+reel_forget(struct reel *reel, bool is_last)
+{
+	struct history *history = &reel->history;
+
+	if (!is_last &&
+	    history->count - history->survivors < history->survivors / 4 +
+		    reel->samples / 32 + ARRIVALS_SPARED / 4)
+		return (true);
+	return (add_first_samples(reel) &&
+	    history_forget(history, reel->part.format, reel->horizon,
+		is_last ? 0 : ARRIVALS_SPARED));
+}
+
+void
+reel_free(struct reel *reel)
+{
+	for (size_t i = 0; i < reel->bin_count; i++)
+		free(reel->bins[i].bytes);
+	history_release(&reel->history);
+	free(reel->bins);
+	free(reel->opening);
+	free(reel);
+}

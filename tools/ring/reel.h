@@ -1,0 +1,85 @@
+/*
+ * What a ring holds of one log: all records from a horizon on, and the older
+ * ones that they need. Samples lie in bins as they came. Since they come out of
+ * order, a bin is given up by moving the horizon past its latest record; so
+ * what is left is all of a span of time. Calls fail only for want of memory.
+ */
+#ifndef RING_REEL_H
+#define RING_REEL_H
+
+#include "history.h"
+
+/* It comes before the bytes of a sample, or of another record with no role. */
+struct slot {
+	uint64_t time;
+	uint32_t arrivals; /* the low bits of the history's, when it came */
+	int32_t pid, tid;
+	uint16_t cpu;
+	uint16_t words : 15; /* of four bytes */
+	uint16_t is_sample : 1;
+};
+
+static inline size_t
+slot_length(const struct slot *slot)
+{
+	return ((size_t)4 * slot->words);
+}
+
+struct bin {
+	uint8_t *bytes;
+	size_t size;
+	size_t cost; /* also of the history that came meanwhile */
+	uint64_t latest, samples;
+};
+
+struct reel {
+	struct pmclog_part part; /* without its header */
+	uint8_t *opening;	 /* that header, and the first record */
+	size_t opening_size;
+	size_t bin_size;
+	struct bin *bins; /* the last is being filled */
+	size_t bin_count;
+	struct history history;
+	uint64_t horizon;
+	uint64_t newest;  /* of the samples; at first the start */
+	uint64_t clock;	  /* for a log whose order is that of the file */
+	uint64_t samples; /* in the bins */
+	uint64_t overwritten;
+	struct reel *later, *earlier;
+};
+
+/* Takes a log's first record. */
+struct reel *reel_new(const struct pmclog_record *, const struct pmclog_part *,
+    size_t bin_size);
+
+bool reel_add(struct reel *, const struct pmclog_record *);
+
+static inline uint64_t
+reel_start(const struct reel *reel)
+{
+	return (reel->horizon > reel->part.start_time ? reel->horizon :
+							reel->part.start_time);
+}
+
+/* The bytes that its span of time takes. */
+size_t reel_cost(const struct reel *);
+
+/* These give up what is before a time, and the bin that ends first. */
+void reel_advance(struct reel *, uint64_t horizon);
+void reel_shorten(struct reel *);
+
+/* Forgets needless history: now and then, or all if nothing more is to come. */
+bool reel_forget(struct reel *, bool is_last);
+
+/* Goes through the slots from the horizon on. Start a place as all zero. */
+struct reel_place {
+	size_t bin, offset;
+	struct slot slot;
+	const uint8_t *bytes;
+};
+
+bool reel_next(const struct reel *, struct reel_place *);
+
+void reel_free(struct reel *);
+
+#endif

@@ -1,0 +1,118 @@
+/* Keeps a reel for each log, and holds them to the limits. */
+#include "ring.h"
+
+/* Memory is given up in so many pieces, of at least so many bytes. */
+#define BINS 512
+#define BIN_SIZE_MIN 1024
+
+static void
+drop_first(struct ring *ring)
+{
+	struct reel *reel = ring->first;
+
+	ring->first = reel->later;
+	ring->first->earlier = NULL;
+	ring->first->overwritten += reel->overwritten + reel->samples;
+	reel_free(reel);
+}
+
+/* Ticks in a unit of keep, or 0 if that is not known. */
+static uint64_t
+rate_of(const struct ring *ring, const struct reel *reel)
+{
+	return (ring->keep.unit == TIME_TICKS ? 1 : reel->part.tsc_freq);
+}
+
+static void
+trim_to_time(struct ring *ring)
+{
+	long double left = ring->keep.amount;
+
+	for (struct reel *reel = ring->last;
+	     reel != NULL && rate_of(ring, reel) != 0; reel = reel->earlier) {
+		long double ticks = left * rate_of(ring, reel) + 0.5L;
+		uint64_t span = reel->newest - reel->part.start_time;
+
+		if (ticks < span) {
+			reel_advance(reel, reel->newest - (uint64_t)ticks);
+			while (ring->first != reel)
+				drop_first(ring);
+			return;
+		}
+		left -= (long double)span / rate_of(ring, reel);
+		left = left < 0 ? 0 : left;
+	}
+}
+
+static uint64_t
+cost_of(const struct ring *ring)
+{
+	uint64_t cost = 0;
+
+	for (const struct reel *reel = ring->first; reel != NULL;
+	     reel = reel->later)
+		cost += reel_cost(reel);
+	return (cost);
+}
+
+void
+ring_trim(struct ring *ring)
+{
+	if (ring->keep.text != NULL)
+		trim_to_time(ring);
+	while (cost_of(ring) > ring->size) {
+		if (ring->first->bin_count > 1)
+			reel_shorten(ring->first);
+		else if (ring->first != ring->last)
+			drop_first(ring);
+		else
+			break;
+	}
+}
+
+static bool
+start_log(struct ring *ring, const struct pmclog_record *record,
+    const struct pmclog_part *part)
+{
+	struct reel *reel = reel_new(record, part,
+	    ring->size / BINS > BIN_SIZE_MIN ? ring->size / BINS :
+					       BIN_SIZE_MIN);
+
+	if (reel == NULL)
+		return (false);
+	if (reel->part.tsc_freq == 0)
+		reel->part.tsc_freq = ring->tsc_freq;
+	ring->lacked_rate |= ring->keep.text != NULL &&
+	    rate_of(ring, reel) == 0;
+	reel->earlier = ring->last;
+	*(ring->last == NULL ? &ring->first : &ring->last->later) = reel;
+	ring->last = reel;
+	ring_trim(ring);
+	return (true);
+}
+
+bool
+ring_add(struct ring *ring, const struct pmclog_record *record,
+    const struct pmclog_part *part)
+{
+	size_t bins;
+
+	if (record->type == PMCLOG_TYPE_INITIALIZE)
+		return (start_log(ring, record, part));
+	bins = ring->last->bin_count;
+	if (!reel_add(ring->last, record))
+		return (false);
+	if (ring->last->bin_count > bins)
+		ring_trim(ring);
+	return (true);
+}
+
+void
+ring_release(struct ring *ring)
+{
+	for (struct reel *reel = ring->first, *later; reel != NULL;
+	     reel = later) {
+		later = reel->later;
+		reel_free(reel);
+	}
+}

@@ -1,0 +1,32 @@
+/*
+ * The newest part of an endless input, within a length of time and a size. Logs
+ * that follow each other in it are laid end to end.
+ */
+#ifndef RING_RING_H
+#define RING_RING_H
+
+#include "tools/cli/options.h"
+
+#include "reel.h"
+
+#define RING_SIZE_MIN ((uint64_t)16 << 10)
+
+/* Start one with the first three. */
+struct ring {
+	struct offset_in_time keep; /* with no text, the size alone counts */
+	uint64_t size;
+	uint64_t tsc_freq; /* for logs that have none */
+	struct reel *first, *last;
+	bool lacked_rate; /* some log did, which keep needs */
+};
+
+/* The first record must start a log. Fails for want of memory. */
+bool ring_add(struct ring *, const struct pmclog_record *,
+    const struct pmclog_part *);
+
+/* Gives up all that is past the limits. Adding does so only now and then. */
+void ring_trim(struct ring *);
+
+void ring_release(struct ring *);
+
+#endif
