@@ -89,7 +89,7 @@ compare: ## install missing packages, and compare names and lines with llvm-symb
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
 
 bench: ## install missing packages, and time the commands on large logs
-	$(Q)compat/packages install build test compare bench
+	$(Q)compat/packages install build test compare bench perf
 	$(Q)$(MAKE) all $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
 	$(Q)BUILD=$(BUILD) FILES="$(FILES)" tests/bench/run $(PARTS)
 
@@ -105,7 +105,8 @@ typecheck: linters ## compile with gcc and clang, warnings as errors, and run ts
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 format: ## format the C code
-	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS)
+	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS) \
+	    $(wildcard tests/workload/*.[ch])
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)

@@ -125,7 +125,7 @@ pmcimage_false_returns(struct pmcimage *image, const uint64_t *vaddrs,
 	struct elf_file file;
 	size_t found = 0;
 
-	if (!calls_are_known(&image->layout))
+	if (image->is_logged_build || !calls_are_known(&image->layout))
 		return (0);
 	if (elf_file_open(&file, &image->blob) == 0)
 		for (size_t i = 0; i < count; i++)

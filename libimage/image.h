@@ -35,6 +35,7 @@ struct pmcimage {
 	const struct root *root;
 	char *home; /* the path of its file on the recording machine */
 	bool is_packed;
+	bool is_logged_build; /* the log gives its build id */
 
 	atomic_bool is_used; /* its file has had a part in some result */
 	_Atomic(struct names *) names;

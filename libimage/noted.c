@@ -75,8 +75,9 @@ noted_give(struct pmcimage *image, const struct noted *noted)
 {
 	struct names *names = calloc(1, sizeof(*names));
 
-	if ((image->names = names) == NULL)
+	if (names == NULL)
 		return (false);
+	image->names = names;
 	names->has_sought_dwarf = true;
 	image->info.is_noted = true;
 	for (size_t i = 0; noted != NULL && i < noted->symbols.count; i++)

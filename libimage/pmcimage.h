@@ -191,7 +191,8 @@ char *pmcimage_demangle(const char *symbol, bool with_parameters);
 
 /*
  * How many of these return addresses do not follow a call, as most do not in a
- * file of another build. It is 0 where the code cannot be read or decoded.
+ * file of another build. It is 0 where the code cannot be read or decoded, and
+ * for a file with the build id that the log gives.
  */
 size_t pmcimage_false_returns(struct pmcimage *, const uint64_t *vaddrs,
     size_t count);

@@ -138,6 +138,9 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 	    image_init(&entry->image, path, path + strlen(path) + 1,
 		request->wanted, &set->search) &&
 	    seek_image(&entry->image, request)) {
+		entry->image.is_logged_build = request->wanted.build_id[0] !=
+			'\0' &&
+		    entry->image.build_id[0] != '\0';
 		HASH_ADD_KEYPTR(hh, set->entries, entry->key, key_size, entry);
 		if (HASH_ADDED(entry))
 			return (entry);

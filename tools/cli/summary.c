@@ -29,7 +29,8 @@ static const char *const cures[CURE_COUNT] = {
 	    "build; give its debug file with -r, as in -r base-dbg.txz, or "
 	    "with --debug-dir DIR",
 	[CURE_NO_IMAGE] =
-	    "an address in no file is JIT code (name it with --jit-dir DIR), a "
+	    "an address in no file is JIT code (have it write a perf map or a "
+	    "jitdump, and unless pmclog-record noted that, give --jit-dir DIR), a "
 	    "broken stack (build with -fno-omit-frame-pointer), or before "
 	    "FreeBSD 14 a PIE that ASLR moved and too few callers place (run "
 	    "it under proccontrol -m aslr -s disable)",

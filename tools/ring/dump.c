@@ -1,83 +1,32 @@
-/* Puts a reel's records in order of time, and spares the log before. */
+/* Writes each reel with a note of what it lost, and spares the log before. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "libpmclog/note.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/cli/packer.h"
 
 #include "dump.h"
+#include "merge.h"
 #include "reach.h"
 
 #define NANOSECONDS 1000000000
 
-struct line {
-	uint64_t time;
-	uint64_t arrivals; /* of the history, by then */
-	const void *bytes;
-	uint32_t length;
-	uint32_t rank; /* 0 in the history; else among the slots, from 1 */
+struct writing {
+	struct text *text;
+	const struct reel *reel;
+	bool has_note;
 };
-
-struct lines {
-	struct line *all;
-	size_t count;
-	uint64_t samples;
-};
-
-static int
-in_order(const void *left, const void *right)
-{
-	const struct line *a = left, *b = right;
-
-	if (a->time != b->time)
-		return (COMPARE(a->time, b->time));
-	if (a->arrivals != b->arrivals)
-		return (COMPARE(a->arrivals, b->arrivals));
-	return (COMPARE(a->rank, b->rank));
-}
-
-/* With all NULL, memory has run out. */
-static struct lines
-lines_of(const struct reel *reel)
-{
-	const struct history *history = &reel->history;
-	struct reel_place place = { 0 };
-	struct lines lines = { NULL };
-	size_t count = history->count;
-
-	while (reel_next(reel, &place))
-		count++;
-	if ((lines.all = array_new(count, sizeof(*lines.all))) == NULL)
-		return (lines);
-	for (place = (struct reel_place){ 0 }; reel_next(reel, &place);) {
-		uint32_t since = (uint32_t)history->arrivals -
-		    place.slot.arrivals;
-
-		lines.all[lines.count] = (struct line){ place.slot.time,
-			history->arrivals - since, place.bytes,
-			slot_length(&place.slot), lines.count + 1 };
-		lines.count++;
-		lines.samples += place.slot.is_sample;
-	}
-	for (size_t i = 0; i < history->count; i++)
-		lines.all[lines.count++] = (struct line){
-			history->all[i].moment.time,
-			history->all[i].moment.offset, history->all[i].bytes,
-			history->all[i].length
-		};
-	qsort(lines.all, lines.count, sizeof(*lines.all), in_order);
-	return (lines);
-}
 
 /* A stamp of ABI 3 with all its nanoseconds would change how the log is read.
  */
 static void
-put_note(struct text *text, const struct reel *reel)
+put_note(struct writing *writing)
 {
+	const struct reel *reel = writing->reel;
 	char words[PMCLOG_NOTE_MAX], bytes[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
 
@@ -87,30 +36,31 @@ put_note(struct text *text, const struct reel *reel)
 	record.time = reel_start(reel);
 	if (reel->part.in_file_order)
 		record.time -= record.time % NANOSECONDS;
-	text_put(text, bytes,
+	writing->has_note = true;
+	text_put(writing->text, bytes,
 	    pmclog_encode(reel->part.format, &record, bytes, sizeof(bytes)));
 }
 
-/* It counts the samples that its bins have from before the horizon, too. */
+static void
+put_record(void *context, uint64_t time, const void *bytes, size_t size)
+{
+	struct writing *writing = context;
+
+	if (!writing->has_note && time >= reel_start(writing->reel))
+		put_note(writing);
+	text_put(writing->text, bytes, size);
+}
+
 static void
 put_reel(struct text *text, struct reel *reel)
 {
-	struct lines lines = { NULL };
-	size_t i = 0;
+	struct writing writing = { text, reel };
 
-	if (!reel_forget(reel, true) || (lines = lines_of(reel)).all == NULL) {
-		text_fail(text, ENOMEM);
-		return;
-	}
-	reel->overwritten += reel->samples - lines.samples;
-	reel->samples = lines.samples;
 	text_put(text, (const char *)reel->opening, reel->opening_size);
-	for (; i < lines.count && lines.all[i].time < reel_start(reel); i++)
-		text_put(text, lines.all[i].bytes, lines.all[i].length);
-	put_note(text, reel);
-	for (; i < lines.count; i++)
-		text_put(text, lines.all[i].bytes, lines.all[i].length);
-	free(lines.all);
+	if (!reel_finish(reel) || !reel_merge(reel, put_record, &writing))
+		text_fail(text, ENOMEM);
+	if (!writing.has_note)
+		put_note(&writing);
 }
 
 /* Renames a.zst to the first of a.1.zst, a.2.zst and so on that is free. */

@@ -103,31 +103,6 @@ time_of(struct reel *reel, const struct pmclog_record *record)
 	return (reel->clock);
 }
 
-bool
-reel_add(struct reel *reel, const struct pmclog_record *record)
-{
-	uint64_t time = time_of(reel, record);
-	struct entry entry;
-	struct note note;
-
-	reel->part.format = record->format;
-	if (pmclog_is_sample(record))
-		return (add_slot(reel, record, time));
-	if ((note = note_of(record)).kind == NOTE_OVERWRITTEN) {
-		reel->overwritten += note.count;
-		if (note.count > 0)
-			reel_advance(reel, record->time);
-		return (true);
-	}
-	if ((entry = entry_of(record)).role == ROLE_NONE)
-		return (add_slot(reel, record, time));
-	entry.moment.time = time;
-	return ((time < reel->horizon ||
-		    charge(reel, time, ENTRY_COST + record->length) != NULL) &&
-	    history_add(&reel->history, entry, record) &&
-	    reel_forget(reel, false));
-}
-
 size_t
 reel_cost(const struct reel *reel)
 {
@@ -231,19 +206,60 @@ add_first_samples(struct reel *reel)
 	return (ok);
 }
 
-/* It waits until so much has come that the work for each record is constant. */
-bool
-reel_forget(struct reel *reel, bool is_last)
+static bool
+forget(struct reel *reel, uint64_t spared)
 {
-	struct history *history = &reel->history;
-
-	if (!is_last &&
-	    history->count - history->survivors < history->survivors / 4 +
-		    reel->samples / 32 + ARRIVALS_SPARED / 4)
-		return (true);
 	return (add_first_samples(reel) &&
-	    history_forget(history, reel->part.format, reel->horizon,
-		is_last ? 0 : ARRIVALS_SPARED));
+	    history_forget(&reel->history, reel->part.format, reel->horizon,
+		spared));
+}
+
+/* It waits until so much has come that the work for each record is constant. */
+static bool
+forget_now_and_then(struct reel *reel)
+{
+	const struct history *history = &reel->history;
+
+	return (history->count - history->survivors < history->survivors / 4 +
+		    reel->samples / 32 + ARRIVALS_SPARED / 4 ||
+	    forget(reel, ARRIVALS_SPARED));
+}
+
+bool
+reel_add(struct reel *reel, const struct pmclog_record *record)
+{
+	uint64_t time = time_of(reel, record);
+	struct entry entry;
+	struct note note;
+
+	reel->part.format = record->format;
+	if (pmclog_is_sample(record))
+		return (add_slot(reel, record, time));
+	if ((note = note_of(record)).kind == NOTE_OVERWRITTEN) {
+		reel->overwritten += note.count;
+		if (note.count > 0)
+			reel_advance(reel, record->time);
+		return (true);
+	}
+	if ((entry = entry_of(record)).role == ROLE_NONE)
+		return (add_slot(reel, record, time));
+	entry.moment.time = time;
+	return ((time < reel->horizon ||
+		    charge(reel, time, ENTRY_COST + record->length) != NULL) &&
+	    history_add(&reel->history, entry, record) &&
+	    forget_now_and_then(reel));
+}
+
+bool
+reel_finish(struct reel *reel)
+{
+	struct reel_place place = { 0 };
+
+	reel->overwritten += reel->samples;
+	for (reel->samples = 0; reel_next(reel, &place);)
+		reel->samples += place.slot.is_sample;
+	reel->overwritten -= reel->samples;
+	return (forget(reel, 0));
 }
 
 void

@@ -68,8 +68,11 @@ size_t reel_cost(const struct reel *);
 void reel_advance(struct reel *, uint64_t horizon);
 void reel_shorten(struct reel *);
 
-/* Forgets needless history: now and then, or all if nothing more is to come. */
-bool reel_forget(struct reel *, bool is_last);
+/*
+ * For a reel that gets no more: sorts its history, forgets all that is
+ * needless, and counts the samples before the horizon as overwritten.
+ */
+bool reel_finish(struct reel *);
 
 /* Goes through the slots from the horizon on. Start a place as all zero. */
 struct reel_place {

@@ -1,0 +1,59 @@
+/* Any log through a ring that keeps little. Each sample is kept or is counted.
+ */
+#include "tools/ring/ring.h"
+#include "libpmclog/note.h"
+#include "tools/ring/merge.h"
+
+#include "fuzz.h"
+
+struct tally {
+	uint64_t time, records;
+};
+
+static void
+count(void *context, uint64_t time, const void *bytes, size_t size)
+{
+	struct tally *tally = context;
+
+	REQUIRE(time >= tally->time && bytes != NULL && size > 0);
+	tally->time = time;
+	tally->records++;
+}
+
+static uint64_t
+samples_in(struct reel *reel)
+{
+	struct tally tally = { 0 };
+
+	REQUIRE(reel_finish(reel) && reel_merge(reel, count, &tally));
+	REQUIRE(tally.records >= reel->samples + reel->history.count);
+	return (reel->samples + reel->overwritten);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct ring ring = { { "", size % 64, TIME_TICKS }, RING_SIZE_MIN };
+	void *stream = pmclog_open(PMCLOG_FD_NONE);
+	const struct pmclog_record *record;
+	uint64_t samples = 0;
+
+	REQUIRE(pmclog_feed(stream, (const char *)bytes, (int)size) == 0);
+	for (int i = 0;
+	     i < 10000 && pmclog_stream_next(stream, &record) == PMCLOG_OK;
+	     i++) {
+		struct note note = note_of(record);
+
+		REQUIRE(ring_add(&ring, record, pmclog_stream_part(stream)));
+		samples += note.kind == NOTE_OVERWRITTEN ?
+		    note.count :
+		    pmclog_is_sample(record);
+	}
+	ring_trim(&ring);
+	for (struct reel *reel = ring.first; reel != NULL; reel = reel->later)
+		samples -= samples_in(reel);
+	REQUIRE(samples == 0);
+	ring_release(&ring);
+	pmclog_close(stream);
+	return (0);
+}

@@ -1,0 +1,109 @@
+# shellcheck shell=sh
+# For tests that record programs as they run.
+
+# build NAME [FLAG]...: a program of tests/workload, with frame pointers.
+build() {
+	program=$1
+	shift
+	cc -D_GNU_SOURCE -O1 -g -fno-omit-frame-pointer -fPIC -pthread -o "$program" \
+		"$TOP/tests/workload/$program.c" "$@"
+}
+
+# skip_even_in_ci REASON: no package can mend it.
+skip_even_in_ci() {
+	unset CI
+	skip "$@"
+}
+
+# It is not the recorder that says whether it may work.
+needs_perf_events() {
+	[ "$(uname -s)" = Linux ] || skip_even_in_ci "perf_event_open is Linux's"
+	unset SUDO_UID SUDO_GID
+	build gate
+	./gate 2>why || skip_even_in_ci "$(cat why), and perf_event_paranoid is $(paranoia)"
+}
+
+paranoia() {
+	cat /proc/sys/kernel/perf_event_paranoid
+}
+
+needs_root() {
+	[ "$(id -u)" = 0 ] || skip_even_in_ci "it needs root"
+}
+
+workload() {
+	needs_perf_events
+	build split -pie "$@"
+	build plugin -shared
+}
+
+# record [ARGUMENT]...: into the file log, at 1 kHz of the CPU's time.
+record() {
+	run 0 pmclog-record -O log -P cpu-clock "$@"
+}
+
+# stacks [OPTION]...: those of the file log, in the file stacks.
+stacks() {
+	run 0 pmcgraph log -f folded --no-inlines "$@"
+	mv out stacks
+}
+
+# count PATTERN: the samples of the stacks that match.
+count() {
+	awk -v pattern="$1" '$0 ~ pattern { sum += $NF } END { print sum + 0 }' stacks
+}
+
+# about NUMBER WANTED WHAT: a clock's samples are a little off, in either direction.
+about() {
+	if [ "$1" -lt $(($2 * 85 / 100 - 10)) ] || [ "$1" -gt $(($2 * 115 / 100 + 10)) ]; then
+		fail "$3: $1, and not about $2: $(awk '$NF > 5' stacks)"
+	fi
+}
+
+# shows_split SAMPLES [OPTION]...
+shows_split() {
+	whole=$1
+	shift
+	stacks "$@"
+	about "$(count 'worker;sixty[; ]')" $((whole * 6 / 10)) sixty
+	about "$(count 'main;thirty[; ]')" $((whole * 3 / 10)) thirty
+	about "$(count 'main;ten[; ]')" $((whole / 10)) ten
+}
+
+# in_background COMMAND...: it gets $job, and is ended with the test.
+in_background() {
+	"$@" &
+	job=$!
+	jobs="${jobs:-} $job"
+	trap 'kill -9 $jobs 2>/dev/null || true' EXIT
+}
+
+# waiting MILLISECONDS: $target is the workload, at the FIFO go.
+waiting() {
+	mkfifo go
+	in_background ./split ./plugin "$1" go >said
+	target=$job
+	await grep -q waiting said
+}
+
+# attach [OPTION]...: $recorder has started its log.
+attach() {
+	rm -f log
+	in_background pmclog-record -O log -P cpu-clock "$@" 2>recorder.err
+	# shellcheck disable=SC2034 # the tests use it
+	recorder=$job
+	await test -s log
+}
+
+# Makes the directory one that nobody can work in, with a recorder of its own.
+open_to_nobody() {
+	needs_root
+	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
+	trap 'rm -rf "$commons"' EXIT
+	cp "$(command -v pmclog-record)" ./* "$commons"
+	chmod -R a+rwX "$commons"
+	cd "$commons" || exit
+}
+
+# shellcheck disable=SC2034 # the tests use it
+AS_NOBODY='setpriv --reuid 65534 --regid 65534 --clear-groups'

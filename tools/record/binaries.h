@@ -1,0 +1,51 @@
+/* The files that recorded processes map: their layouts, and their build ids. */
+#ifndef RECORD_BINARIES_H
+#define RECORD_BINARIES_H
+
+#include "compat/hash.h"
+#include "libimage/elflayout.h"
+
+#include "scribe.h"
+
+/* Executable memory, as the system tells of it. */
+struct mapped {
+	uint64_t start, end, offset;
+	const char *path;
+	uint64_t inode;			 /* if there is no build id */
+	char build_id[BUILD_ID_MAX + 1]; /* or empty */
+	bool is_current;		 /* the path was looked up just now */
+};
+
+struct binary {
+	char *path; /* to be logged */
+	char build_id[BUILD_ID_MAX + 1];
+	struct elf_layout layout; /* with no code if it could not be read */
+	bool is_no_elf;
+	size_t users;
+	uint64_t broken_chains; /* that start in it */
+	UT_hash_handle hh;
+	char key[];
+};
+
+/* All zero is an empty one. */
+struct binaries {
+	struct binary *all;
+	size_t limit; /* past which those with no users go */
+	struct noted_id *noted;
+	size_t notes;
+};
+
+/*
+ * The file of a mapping, which may since have been replaced. It lasts until the
+ * next call, or while it has users. NULL means no memory.
+ */
+struct binary *binaries_find(struct binaries *, int32_t pid,
+    const struct mapped *);
+
+/* Notes its build id, unless the log has that for its path. */
+void binaries_note(struct binaries *, struct scribe *, uint64_t time,
+    const struct binary *);
+
+void binaries_release(struct binaries *);
+
+#endif

@@ -1,0 +1,93 @@
+/* Reads what sudo leaves in the environment, and changes ids. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "caller.h"
+
+static bool
+scan_id(const char *text, unsigned long long *id)
+{
+	char *end;
+
+	*id = strtoull(text, &end, 10);
+	return (isdigit((unsigned char)text[0]) && *end == '\0' &&
+	    *id < UINT32_MAX);
+}
+
+int
+caller_find(struct caller *caller)
+{
+	const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+	const struct passwd *entry;
+	unsigned long long uid, gid;
+
+	*caller = (struct caller){ false, geteuid(), getegid() };
+	if (geteuid() != 0 || user == NULL)
+		return (0);
+	if (!scan_id(user, &uid))
+		return (EINVAL);
+	if (group == NULL && (entry = getpwuid(uid)) != NULL)
+		gid = entry->pw_gid;
+	else if (group == NULL || !scan_id(group, &gid))
+		return (EINVAL);
+	if (uid != 0)
+		*caller = (struct caller){ true, uid, gid };
+	return (0);
+}
+
+static int
+take_groups(const struct caller *caller)
+{
+	const struct passwd *entry = getpwuid(caller->uid);
+
+	return (entry != NULL ? initgroups(entry->pw_name, caller->gid) :
+				setgroups(1, &caller->gid));
+}
+
+int
+caller_become(const struct caller *caller)
+{
+	const struct passwd *entry;
+
+	if (!caller->is_other)
+		return (0);
+	if (take_groups(caller) != 0 || setgid(caller->gid) != 0 ||
+	    setuid(caller->uid) != 0)
+		return (errno);
+	if ((entry = getpwuid(caller->uid)) != NULL &&
+	    (setenv("HOME", entry->pw_dir, 1) != 0 ||
+		setenv("USER", entry->pw_name, 1) != 0 ||
+		setenv("LOGNAME", entry->pw_name, 1) != 0))
+		return (errno);
+	return (0);
+}
+
+/* Root needs none of its own groups back. */
+int
+caller_open(const struct caller *caller, const char *path, int flags,
+    mode_t mode)
+{
+	gid_t own = getegid();
+	int fd = -1, error;
+
+	if (!caller->is_other)
+		return (open(path, flags, mode));
+	if (take_groups(caller) == 0 && setegid(caller->gid) == 0 &&
+	    seteuid(caller->uid) == 0)
+		fd = open(path, flags, mode);
+	error = errno;
+	if (seteuid(0) != 0 || setegid(own) != 0) {
+		error = errno;
+		if (fd >= 0)
+			close(fd);
+		fd = -1;
+	}
+	errno = error;
+	return (fd);
+}

@@ -1,0 +1,125 @@
+/* A compiler maps its jitdump to make it known. A perf map has a fixed path. */
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "compat/host.h"
+#include "tools/profile/naming.h"
+
+#include "jitwatch.h"
+
+/* The clocks of files and of starts are coarse. */
+#define SLACK 0.05
+
+#define ANYONE ((uid_t)-1)
+
+/* In a container a process has another pid, which its status gives last. */
+static void
+learn_process(struct jit_watch *watch, int32_t pid)
+{
+	char line[256];
+	FILE *status;
+
+	snprintf(line, sizeof(line), "/proc/%" PRId32 "/status", pid);
+	watch->owner = ANYONE;
+	if ((status = fopen(line, "re")) != NULL) {
+		while (fgets(line, sizeof(line), status) != NULL) {
+			const char *last = strrchr(line, '\t');
+
+			if (last != NULL &&
+			    strncmp(line, "NSpid:", strlen("NSpid:")) == 0)
+				pid = (int32_t)strtol(last, NULL, 10);
+			if (last != NULL &&
+			    strncmp(line, "Uid:", strlen("Uid:")) == 0)
+				watch->owner = strtoul(last, NULL, 10);
+		}
+		fclose(status);
+	}
+	if (asprintf(&watch->map.path, "/tmp/perf-%" PRId32 ".map", pid) < 0)
+		watch->map.path = NULL;
+}
+
+void
+jit_watch_memory(struct jit_watch *watch, int32_t pid, const char *path)
+{
+	if (watch->map.path == NULL)
+		learn_process(watch, pid);
+	if (fnmatch("jit-*.dump", base_name(path), 0) == 0) {
+		free(watch->dump.path);
+		watch->dump = (struct watched_file){ strdup(path) };
+	}
+}
+
+static int
+open_in(int32_t pid, const char *path)
+{
+	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW |
+	    O_NOCTTY;
+	char inside[PATH_MAX + 32];
+	int fd;
+
+	snprintf(inside, sizeof(inside), "/proc/%" PRId32 "/root%s", pid, path);
+	return ((fd = open(inside, flags)) >= 0 ? fd : open(path, flags));
+}
+
+/* Anyone may leave a file in /tmp. */
+static bool
+is_own(const struct jit_watch *watch, const struct stat *status)
+{
+	struct timespec date;
+	double age;
+
+	clock_gettime(CLOCK_REALTIME, &date);
+	age = (double)(date.tv_sec - status->st_mtim.tv_sec) +
+	    (double)(date.tv_nsec - status->st_mtim.tv_nsec) / 1e9;
+	return (age <= host_seconds() - (double)watch->birth / 1e9 + SLACK &&
+	    (watch->owner == ANYONE || status->st_uid == watch->owner ||
+		status->st_uid == 0));
+}
+
+/* Fills in a note, if the file is to be noted now. */
+static bool
+look(const struct jit_watch *watch, const struct watched_file *file,
+    struct note *note)
+{
+	int fd = open_in(note->pid, file->path);
+	struct stat status;
+	bool is_news;
+
+	if (fd < 0)
+		return (false);
+	is_news = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+	    (file == &watch->dump || is_own(watch, &status)) &&
+	    ((note->count = status.st_size) != file->size || !file->is_noted) &&
+	    note_crc_of((struct pmclog_bytes){ fd, 0, note->count },
+		note->count, &note->crc);
+	close(fd);
+	return (is_news);
+}
+
+void
+jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
+    int32_t pid, bool is_last)
+{
+	struct watched_file *files[] = { &watch->dump, &watch->map };
+
+	for (size_t i = 0; i < 2; i++) {
+		struct note note = { NOTE_JIT_FILE, pid,
+			.text = files[i]->path };
+
+		if (note.text == NULL || (files[i]->is_noted && !is_last) ||
+		    !look(watch, files[i], &note))
+			continue;
+		scribe_note(scribe, time, &note);
+		files[i]->is_noted = true;
+		files[i]->size = note.count;
+	}
+}
+
+void
+jit_watch_release(struct jit_watch *watch)
+{
+	free(watch->dump.path);
+	free(watch->map.path);
+}

@@ -1,0 +1,29 @@
+/* Finds the files in which a process names its JIT code, and notes them. */
+#ifndef RECORD_JITWATCH_H
+#define RECORD_JITWATCH_H
+
+#include "scribe.h"
+
+struct watched_file {
+	char *path; /* or NULL */
+	bool is_noted;
+	uint64_t size; /* then */
+};
+
+/* Start one as all zero, but for its birth. */
+struct jit_watch {
+	uint64_t birth; /* of the process; an older file is another's */
+	uid_t owner;
+	struct watched_file dump, map;
+};
+
+/* Is told of executable memory that holds no ELF file. */
+void jit_watch_memory(struct jit_watch *, int32_t pid, const char *path);
+
+/* Notes a file once it is there, and at the end again if it has grown. */
+void jit_watch_note(struct jit_watch *, struct scribe *, uint64_t time,
+    int32_t pid, bool is_last);
+
+void jit_watch_release(struct jit_watch *);
+
+#endif

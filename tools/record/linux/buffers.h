@@ -1,0 +1,54 @@
+/*
+ * The kernel's buffers: for each CPU, one of samples and one of news about
+ * processes, so that no flood of samples costs a mapping. Their records are
+ * queued, and handed out in order of time.
+ */
+#ifndef LINUX_BUFFERS_H
+#define LINUX_BUFFERS_H
+
+#include <poll.h>
+
+#include "events.h"
+
+/* The type of a record of our own: from its time on, news may be missing. */
+#define RECORD_GAP UINT32_MAX
+
+struct queued {
+	uint64_t time;
+	size_t offset; /* in the queue's bytes */
+	unsigned cpu;
+	bool is_news;
+};
+
+/* All zero is none. */
+struct buffers {
+	unsigned cpus;
+	struct buffer *all;
+	struct pollfd *sources; /* one for each, and one more */
+	struct queued *queue;
+	size_t count, room;
+	uint8_t *bytes;
+	size_t size, bytes_room;
+};
+
+/* Returns an exit status. Release the buffers whatever it is. */
+int buffers_map(struct buffers *);
+
+/* What an event's output is to be set to. */
+int buffers_fd(const struct buffers *, unsigned cpu, bool is_news);
+
+/* Waits until a buffer fills or the descriptor can be read. */
+void buffers_wait(struct buffers *, int fd, int milliseconds);
+
+/* Empties them into the queue. Fails for want of memory. */
+bool buffers_drain(struct buffers *);
+
+/* Hands out the queued records up to a time. */
+void buffers_deliver(struct buffers *, uint64_t time,
+    void (*take)(void *context, const struct perf_event_header *,
+	const struct queued *),
+    void *context);
+
+void buffers_release(struct buffers *);
+
+#endif

@@ -1,0 +1,89 @@
+/* Tells a setting's refusal from a container's, and from a lack of counters. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/cli/message.h"
+
+#include "denial.h"
+
+long
+setting_of(const char *path, long if_none)
+{
+	FILE *file = fopen(path, "re");
+	char line[32];
+
+	if (file == NULL)
+		return (if_none);
+	if (fgets(line, sizeof(line), file) != NULL)
+		if_none = strtol(line, NULL, 10);
+	fclose(file);
+	return (if_none);
+}
+
+struct denial
+denial_now(enum privilege needed)
+{
+	int errnum = errno;
+
+	return ((struct denial){ errnum, needed,
+	    setting_of("/proc/sys/kernel/perf_event_paranoid", -1),
+	    geteuid() == 0 });
+}
+
+static bool
+is_refusal(struct denial denial)
+{
+	return (denial.errnum == EACCES || denial.errnum == EPERM);
+}
+
+/* The setting refuses with EACCES, and a filter of system calls with EPERM. */
+void
+denial_describe(struct text *text, struct denial denial)
+{
+	static const char *const deeds[] = {
+		[PRIVILEGE_SYSTEM] = "sampling the whole system",
+		[PRIVILEGE_KERNEL] = "sampling the kernel",
+		[PRIVILEGE_OWN] = "all sampling",
+	};
+
+	if (denial.errnum == EACCES && denial.paranoid > (long)denial.needed)
+		text_printf(text,
+		    "kernel.perf_event_paranoid is %ld, which forbids %s; run "
+		    "'sudo sysctl kernel.perf_event_paranoid=%d', or %s",
+		    denial.paranoid, deeds[denial.needed], denial.needed,
+		    denial.is_root ? "give this container CAP_PERFMON" :
+				     "record with sudo");
+	else if (is_refusal(denial) || denial.errnum == ENOSYS)
+		text_printf(text,
+		    "perf_event_open: %s, and not for kernel.perf_event_paranoid; "
+		    "a container needs CAP_PERFMON, or a seccomp profile that allows "
+		    "the call, and the kernel needs CONFIG_PERF_EVENTS",
+		    strerror(denial.errnum));
+	else if (denial.errnum == ENOENT || denial.errnum == EOPNOTSUPP ||
+	    denial.errnum == ENODEV)
+		text_puts(text,
+		    "this machine has no counter for it; most virtual ones have only "
+		    "the kernel's events, such as cpu-clock and page-faults");
+	else if (denial.errnum == EMFILE)
+		text_puts(text,
+		    "each thread takes descriptors for each CPU, and there are too few; "
+		    "raise 'ulimit -Hn', or sample with -S");
+	else
+		text_printf(text, "perf_event_open: %s",
+		    strerror(denial.errnum));
+}
+
+int
+denial_report(const char *event, struct denial denial)
+{
+	struct text why = { TEXT_IN_MEMORY };
+	int status;
+
+	denial_describe(&why, denial);
+	status = fail(is_refusal(denial) ? EX_NOPERM : EX_UNAVAILABLE,
+	    "cannot sample %s: %s", event, text_string(&why));
+	free(why.bytes);
+	return (status);
+}

@@ -1,0 +1,42 @@
+/* The events that can be sampled, and how the kernel is asked for them. */
+#ifndef LINUX_EVENTS_H
+#define LINUX_EVENTS_H
+
+#include <linux/perf_event.h>
+
+#include "tools/record/request.h"
+
+/* Of Linux 6.0, whose headers may be missing. */
+#define FORMAT_LOST (1U << 4)
+
+struct event {
+	struct wish wish;
+	char name[48];
+	uint32_t number;
+	struct perf_event_attr attr;
+};
+
+struct events {
+	struct event all[WISHES_MAX];
+	size_t count;
+	unsigned depth;
+	struct perf_event_attr
+	    news; /* of processes and mappings, and no samples */
+};
+
+/*
+ * Finds what this system allows of a request, and says where that is less.
+ * Returns an exit status.
+ */
+int events_negotiate(struct events *, const struct record_request *);
+
+/* As perf_event_open(2). */
+int event_open(const struct perf_event_attr *, pid_t, int cpu);
+
+/* The counter of an event on a CPU. */
+uint32_t event_pmcid(const struct events *, size_t index, unsigned cpu);
+
+/* An event that counts nothing, on the clock of the others. */
+struct perf_event_attr event_dummy(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* Notes the names of the kernel's functions, each when it is first sampled. */
+#ifndef LINUX_KALLSYMS_H
+#define LINUX_KALLSYMS_H
+
+#include <stdio.h>
+
+#include "libimage/pool.h"
+#include "tools/record/scribe.h"
+
+/* All zero is an empty one. */
+struct kallsyms {
+	struct kernel_symbol *all;
+	size_t count; /* 0 if the system hides their addresses */
+	uint64_t text_start, text_end;
+	struct pool strings;
+};
+
+/* Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
+ */
+void kallsyms_start(struct kallsyms *, FILE *, struct scribe *, uint64_t time);
+
+void kallsyms_note(struct kallsyms *, struct scribe *, uint64_t time,
+    uint64_t pc);
+
+void kallsyms_release(struct kallsyms *);
+
+#endif

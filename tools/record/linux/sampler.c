@@ -1,0 +1,263 @@
+/* Opens the events, logs what is there, and then logs what comes. */
+#include <sys/resource.h>
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+
+#include "compat/host.h"
+#include "tools/cli/message.h"
+
+#include "denial.h"
+#include "sampler.h"
+#include "vdso.h"
+
+/* The log is written so often, in seconds. */
+#define ROUND 0.1
+
+/* A record reaches its buffer within so many nanoseconds of its stamp. */
+#define SETTLING 20000000
+
+#define JIT_LOOK 1000000000
+
+static bool
+is_attached(const struct sampler *sampler)
+{
+	return (sampler->recording->request->targets.count > 0);
+}
+
+static int
+open_taps(struct sampler *sampler, pid_t tid, enum privilege needed)
+{
+	if ((errno = taps_open(&sampler->taps, tid, tid != ALL_THREADS)) == 0)
+		return (EX_OK);
+	return (denial_report(sampler->taps.failed, denial_now(needed)));
+}
+
+static int
+open_process_events(struct sampler *sampler)
+{
+	pid_t child = sampler->recording->child.pid;
+	int status;
+
+	if (!is_attached(sampler)) {
+		status = targets_add(&sampler->targets, child);
+		return (status != EX_OK ?
+			status :
+			open_taps(sampler, child, PRIVILEGE_OWN));
+	}
+	status = targets_find(&sampler->targets,
+	    &sampler->recording->request->targets);
+	return (status != EX_OK ?
+		status :
+		targets_attach(&sampler->targets, &sampler->taps));
+}
+
+static int
+open_events(struct sampler *sampler)
+{
+	const struct record_request *request = sampler->recording->request;
+	struct rlimit files;
+	int status;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	sampler->taps = (struct taps){ &sampler->events, &sampler->buffers,
+		request_has(request, true) };
+	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||
+	    (status = buffers_map(&sampler->buffers)) != EX_OK)
+		return (status);
+	if ((sampler->lost = array_new(sampler->buffers.cpus,
+		 sizeof(uint64_t))) == NULL)
+		return (fail_memory());
+	if (request_has(request, true))
+		status = open_taps(sampler, ALL_THREADS, PRIVILEGE_SYSTEM);
+	if (status == EX_OK && request_has(request, false))
+		status = open_process_events(sampler);
+	return (status);
+}
+
+static void
+log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
+{
+	const struct event *event = &sampler->events.all[index];
+
+	SCRIBE(sampler->scribe, PMCALLOCATEDYN, time,
+	    .pmcid = event_pmcid(&sampler->events, index, cpu),
+	    .flags = sampler->events.depth == 1 ?
+		0 :
+		PMCLOG_COUNTER_CALLCHAINS | PMCLOG_COUNTER_USER_FRAMES,
+	    .text = event->name, .rate = event->attr.sample_period,
+	    .event = event->number);
+}
+
+static void
+log_attachments(struct sampler *sampler, uint64_t time, size_t index)
+{
+	uint32_t pmcid = event_pmcid(&sampler->events, index, 0);
+	char path[SCRIBE_PATH_MAX];
+
+	for (uint32_t i = 0; i < sampler->targets.pids.row_count; i++) {
+		int32_t pid = targets_pid(&sampler->targets, i);
+
+		procfs_program(pid, path);
+		SCRIBE(sampler->scribe, PMCATTACH, time, pid, .pmcid = pmcid,
+		    .text = path);
+	}
+	if (!sampler->taps.system_has_news)
+		sampler->tasks.exec_pmcid = pmcid;
+}
+
+static void
+log_counters(struct sampler *sampler, uint64_t time)
+{
+	const struct events *events = &sampler->events;
+
+	scribe_note(sampler->scribe, time,
+	    &(struct note){ NOTE_MAX_DEPTH, .count = events->depth });
+	for (uint32_t i = 0; i < sampler->taps.ids.row_count; i++) {
+		const struct tap *tap = &sampler->taps.all[i];
+
+		if (tap->event != TAP_NEWS &&
+		    events->all[tap->event].wish.is_system)
+			log_counter(sampler, time, tap->event, tap->cpu);
+	}
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->all[i].wish.is_system)
+			continue;
+		log_counter(sampler, time, i, 0);
+		log_attachments(sampler, time, i);
+	}
+}
+
+/* The idle process has the name that FreeBSD gives it. */
+static void
+log_start(struct sampler *sampler, uint64_t time)
+{
+	bool is_system = sampler->taps.system_has_news;
+
+	scribe_start(sampler->scribe, time);
+	log_counters(sampler, time);
+	vdso_note(sampler->scribe, time);
+	if (is_system)
+		SCRIBE(sampler->scribe, PROC_CREATE, time, 0, .text = "idle");
+	if (is_system || is_attached(sampler))
+		targets_adopt(&sampler->targets, &sampler->tasks, time,
+		    is_system);
+	sampler->ready = host_nanoseconds();
+}
+
+static void
+take(void *context, const struct perf_event_header *header,
+    const struct queued *queued)
+{
+	if (queued->is_news)
+		take_news(context, header, queued->time);
+	else
+		take_sample(context, header, queued);
+}
+
+static void
+catch_up(struct sampler *sampler, uint64_t time)
+{
+	scribe_has_memory(sampler->scribe, buffers_drain(&sampler->buffers));
+	buffers_deliver(&sampler->buffers, time, take, sampler);
+}
+
+/* All that came before is logged first, so that none of it undoes the new
+ * start. */
+static void
+close_gap(struct sampler *sampler)
+{
+	uint64_t time = host_nanoseconds();
+
+	catch_up(sampler, time);
+	sampler->has_gap = false;
+	targets_adopt(&sampler->targets, &sampler->tasks, time,
+	    sampler->taps.system_has_news);
+}
+
+/* A zombie answers a signal, and the news of an exit can be lost. */
+static bool
+has_target_left(const struct sampler *sampler)
+{
+	for (uint32_t i = 0; i < sampler->targets.pids.row_count; i++) {
+		int32_t pid = targets_pid(&sampler->targets, i);
+
+		if (tasks_find(&sampler->tasks, pid) != NULL &&
+		    (kill(pid, 0) == 0 || errno != ESRCH))
+			return (true);
+	}
+	return (false);
+}
+
+static void
+follow(struct sampler *sampler)
+{
+	struct recording *recording = sampler->recording;
+	uint64_t next_look = 0;
+
+	while (recording_goes_on(recording) &&
+	    (!is_attached(sampler) || has_target_left(sampler))) {
+		double left = fmin(ROUND,
+		    fmax(0, recording->end - host_seconds()));
+		uint64_t time;
+
+		buffers_wait(&sampler->buffers, recording->signals,
+		    (int)ceil(1000 * left));
+		catch_up(sampler, time = host_nanoseconds() - SETTLING);
+		if (time >= next_look && time > sampler->ready) {
+			tasks_note_jit_files(&sampler->tasks, time, false);
+			next_look = time + JIT_LOOK;
+		}
+		if (sampler->has_gap)
+			close_gap(sampler);
+	}
+}
+
+static void
+log_end(struct sampler *sampler)
+{
+	uint64_t time;
+
+	taps_stop(&sampler->taps);
+	catch_up(sampler, time = host_nanoseconds());
+	for (struct task *task = sampler->tasks.all; task != NULL;
+	     task = task->hh.next)
+		tasks_finish_exec(&sampler->tasks, task, 0);
+	tasks_note_jit_files(&sampler->tasks, time, true);
+	log_last_losses(sampler, time);
+	SCRIBE(sampler->scribe, CLOSELOG, time, 0);
+	if (scribe_flush(sampler->scribe))
+		yield_report(sampler,
+		    fmin((double)time / 1e9, sampler->recording->end) -
+			(double)sampler->ready / 1e9);
+}
+
+int
+sample_events(struct recording *recording)
+{
+	struct sampler sampler = { recording, &recording->scribe,
+		.tasks = { &recording->scribe, PMC_ID_INVALID } };
+	uint64_t start = host_nanoseconds();
+	int status = elf_start() ? open_events(&sampler) :
+				   fail(EX_OSERR, "cannot start libelf");
+
+	if (status == EX_OK && (status = recording_open(recording)) == EX_OK) {
+		log_start(&sampler, start);
+		status = recording_begin(recording);
+	}
+	if (status == EX_OK) {
+		follow(&sampler);
+		log_end(&sampler);
+	}
+	taps_release(&sampler.taps);
+	buffers_release(&sampler.buffers);
+	tasks_release(&sampler.tasks);
+	kallsyms_release(&sampler.kallsyms);
+	table_release(&sampler.targets.pids);
+	free(sampler.lost);
+	return (status);
+}

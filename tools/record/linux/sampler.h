@@ -1,0 +1,47 @@
+/* The state of a recording through perf_event_open(2), and its steps. */
+#ifndef LINUX_SAMPLER_H
+#define LINUX_SAMPLER_H
+
+#include "tools/record/recording.h"
+
+#include "kallsyms.h"
+#include "targets.h"
+
+/* What the user is told at the end. */
+struct yield {
+	uint64_t samples, lost, throttlings, gaps;
+	uint64_t user_chains, broken_chains; /* those have no caller */
+	uint64_t worst_count;		     /* of them, in one file */
+	char worst_path[SCRIBE_PATH_MAX];
+};
+
+struct sampler {
+	struct recording *recording;
+	struct scribe *scribe;
+	struct events events;
+	struct buffers buffers;
+	struct taps taps;
+	struct targets targets;
+	struct tasks tasks;
+	struct kallsyms kallsyms;
+	bool has_read_kallsyms;
+	bool has_gap; /* in the news, and the processes are to be adopted again
+		       */
+	uint64_t
+	    ready; /* earlier samples may lie in mappings that are not logged */
+	uint64_t *lost; /* by CPU, as logged */
+	struct yield yield;
+};
+
+/* These log one of the kernel's records. */
+void take_news(struct sampler *, const struct perf_event_header *,
+    uint64_t time);
+void take_sample(struct sampler *, const struct perf_event_header *,
+    const struct queued *);
+
+/* Logs the losses that the kernel has had no occasion to report. */
+void log_last_losses(struct sampler *, uint64_t time);
+
+void yield_report(const struct sampler *, double seconds);
+
+#endif

@@ -1,0 +1,206 @@
+/* Takes the kernel's samples, and its records of lost ones. */
+#include "libpmclog/cursor.h"
+
+#include "sampler.h"
+
+struct chain {
+	uint64_t pcs[PMCLOG_DEPTH_MAX];
+	uint32_t depth, kernel_depth;
+};
+
+/* Marks among the addresses say whose they are. A guest's are left out. */
+static void
+read_chain(struct cursor *c, struct chain *chain)
+{
+	uint64_t count = cursor_get64(c), context = 0;
+
+	chain->depth = chain->kernel_depth = 0;
+	for (uint64_t i = 0; i < count && !c->overrun; i++) {
+		uint64_t pc = cursor_get64(c);
+
+		if (pc >= PERF_CONTEXT_MAX)
+			context = pc;
+		else if (chain->depth < PMCLOG_DEPTH_MAX &&
+		    (context == PERF_CONTEXT_KERNEL ||
+			context == PERF_CONTEXT_USER))
+			chain->pcs[chain->depth++] = pc;
+		if (context == PERF_CONTEXT_KERNEL)
+			chain->kernel_depth = chain->depth;
+	}
+}
+
+/* arm64 signs return addresses in their top bits. */
+static bool
+is_code(const struct task *task, uint64_t pc)
+{
+	return (regions_find(&task->regions, pc) != NULL ||
+	    (HOST_SIGNS_RETURNS &&
+		regions_find(&task->regions, pc & (((uint64_t)1 << 48) - 1)) !=
+		    NULL));
+}
+
+static void
+blame(struct yield *yield, struct binary *binary)
+{
+	yield->broken_chains++;
+	if (binary == NULL || ++binary->broken_chains <= yield->worst_count)
+		return;
+	yield->worst_count = binary->broken_chains;
+	snprintf(yield->worst_path, sizeof(yield->worst_path), "%s",
+	    binary->path);
+}
+
+/*
+ * The kernel follows what it takes for frame pointers as far as they lead, so a
+ * chain ends where it leaves the code. During an exec it is the old program's.
+ */
+static void
+trim_user_frames(struct sampler *sampler, const struct task *task,
+    struct chain *chain)
+{
+	uint32_t first = chain->kernel_depth, end = first + 1;
+	const struct region *leaf;
+
+	if (task == NULL || chain->depth == first)
+		return;
+	leaf = regions_find(&task->regions, chain->pcs[first]);
+	if (first > 0 && (leaf == NULL || task->exec.is_pending))
+		chain->depth = first;
+	if (leaf == NULL || task->exec.is_pending)
+		return;
+	while (end < chain->depth && is_code(task, chain->pcs[end] - 1))
+		end++;
+	chain->depth = end;
+	sampler->yield.user_chains++;
+	if (end == first + 1 && end < sampler->events.depth)
+		blame(&sampler->yield, leaf->binary);
+}
+
+static void
+note_kernel_frames(struct sampler *sampler, uint64_t time,
+    const struct chain *chain)
+{
+	if (chain->kernel_depth > 0 && !sampler->has_read_kallsyms) {
+		FILE *file = fopen("/proc/kallsyms", "re");
+
+		kallsyms_start(&sampler->kallsyms, file, sampler->scribe, time);
+		sampler->has_read_kallsyms = true;
+		if (file != NULL)
+			fclose(file);
+	}
+	for (uint32_t i = 0; i < chain->kernel_depth; i++)
+		kallsyms_note(&sampler->kallsyms, sampler->scribe, time,
+		    chain->pcs[i] - (i > 0));
+}
+
+/* Of the events that one thread has twice, the first to be heard from counts.
+ */
+static bool
+is_repeat(struct sampler *sampler, struct thread *thread, const struct tap *tap,
+    uint64_t id)
+{
+	size_t events = sampler->events.count;
+	uint64_t *source;
+
+	if (!sampler->targets.may_repeat || thread == NULL)
+		return (false);
+	if (thread->sources == NULL)
+		thread->sources = array_new(sampler->buffers.cpus * events,
+		    sizeof(id));
+	if (!scribe_has_memory(sampler->scribe, thread->sources != NULL))
+		return (false);
+	source = &thread->sources[tap->cpu * events + tap->event];
+	if (*source == 0)
+		*source = id;
+	return (*source != id);
+}
+
+static void
+log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
+{
+	int32_t pid = (int32_t)cursor_get32(&c),
+		tid = (int32_t)cursor_get32(&c);
+	uint64_t time = cursor_get64(&c), id = cursor_get64(&c);
+	const struct tap *tap = taps_find(&sampler->taps, id);
+	struct task *task = tasks_find(&sampler->tasks, pid);
+	const struct wish *wish;
+	struct chain chain;
+	bool is_user;
+
+	if (tap == NULL || time < sampler->ready ||
+	    (double)time / 1e9 > sampler->recording->end)
+		return;
+	wish = &sampler->events.all[tap->event].wish;
+	if (!wish->is_system &&
+	    ((!wish->follows && !targets_have(&sampler->targets, pid)) ||
+		is_repeat(sampler, task_thread(task, tid), tap, id)))
+		return;
+	read_chain(&c, &chain);
+	is_user = chain.depth > 0 ?
+	    chain.kernel_depth == 0 :
+	    (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	if (is_user && task != NULL)
+		tasks_finish_exec(&sampler->tasks, task, 0);
+	trim_user_frames(sampler, task, &chain);
+	note_kernel_frames(sampler, time, &chain);
+	SCRIBE(sampler->scribe, CALLCHAIN, time, pid, tid,
+	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
+	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
+	    .pcs = chain.pcs, .depth = chain.depth);
+	sampler->yield.samples++;
+}
+
+/* The events of a CPU share its buffer, so the number is that of them all. */
+static void
+log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
+    uint64_t count)
+{
+	sampler->yield.lost += count;
+	for (uint32_t part; (part = LEAST(count, UINT32_MAX)) > 0;
+	     count -= part)
+		SCRIBE(sampler->scribe, DROPNOTIFY, time,
+		    .pmcid = event_pmcid(&sampler->events, tap->event,
+			tap->cpu),
+		    .cpu = tap->cpu, .dropped = part);
+}
+
+/* A throttled event takes no samples for a while, and none are counted. */
+void
+take_sample(struct sampler *sampler, const struct perf_event_header *header,
+    const struct queued *queued)
+{
+	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
+	    !HOST_IS_LITTLE_ENDIAN);
+
+	if (header->type == PERF_RECORD_SAMPLE) {
+		log_sample(sampler, c, header->misc);
+	} else if (header->type == PERF_RECORD_LOST) {
+		const struct tap *tap = taps_find(&sampler->taps,
+		    cursor_get64(&c));
+		uint64_t count = cursor_get64(&c);
+
+		sampler->lost[queued->cpu] += count;
+		if (tap != NULL)
+			log_loss(sampler, queued->time, tap, count);
+	} else if (header->type == PERF_RECORD_THROTTLE) {
+		SCRIBE(sampler->scribe, DROPNOTIFY, queued->time, .dropped = 0);
+		sampler->yield.throttlings++;
+	}
+}
+
+/* Each event knows its whole loss. A CPU's logged ones are set against those.
+ */
+void
+log_last_losses(struct sampler *sampler, uint64_t time)
+{
+	const struct taps *taps = &sampler->taps;
+
+	for (uint32_t i = 0; i < taps->ids.row_count; i++) {
+		const struct tap *tap = &taps->all[i];
+		uint64_t lost = tap_lost(tap);
+		uint64_t logged = LEAST(lost, sampler->lost[tap->cpu]);
+
+		sampler->lost[tap->cpu] -= logged;
+		log_loss(sampler, time, tap, lost - logged);
+	}
+}

@@ -1,0 +1,45 @@
+/* The opened events: one for each thread or the system, each event and each
+ * CPU. */
+#ifndef LINUX_TAPS_H
+#define LINUX_TAPS_H
+
+#include "tools/profile/table.h"
+
+#include "buffers.h"
+
+#define TAP_NEWS WISHES_MAX
+#define ALL_THREADS (-1)
+
+struct tap {
+	int fd;
+	unsigned cpu;
+	unsigned event; /* its index, or TAP_NEWS */
+};
+
+/* Start one with the first three. */
+struct taps {
+	const struct events *events;
+	const struct buffers *buffers;
+	bool system_has_news; /* so threads need none of their own */
+	struct table ids;     /* each a row of all */
+	struct tap *all;
+	const char *failed; /* what could not be opened */
+};
+
+/*
+ * Opens the events of the processes on a thread and on those that it starts, or
+ * the events of the system on ALL_THREADS. Returns 0 or an errno value.
+ */
+int taps_open(struct taps *, pid_t tid, bool waits_for_exec);
+
+/* That which a record's id stands for, or NULL. */
+const struct tap *taps_find(const struct taps *, uint64_t id);
+
+void taps_stop(const struct taps *);
+
+/* How many samples it has lost in all; 0 if the kernel does not tell. */
+uint64_t tap_lost(const struct tap *);
+
+void taps_release(struct taps *);
+
+#endif

@@ -1,0 +1,9 @@
+/* Notes the names of the vdso's functions, which are in no file. */
+#ifndef LINUX_VDSO_H
+#define LINUX_VDSO_H
+
+#include "tools/record/scribe.h"
+
+void vdso_note(struct scribe *, uint64_t time);
+
+#endif

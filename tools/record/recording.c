@@ -1,0 +1,108 @@
+/* Launches the command, waits for it, and gives its status. */
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+
+#include "compat/host.h"
+#include "tools/cli/message.h"
+
+#include "recording.h"
+
+static const int caught_signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM,
+	SIGUSR1, SIGUSR2, 0 };
+
+int
+recording_open(struct recording *recording)
+{
+	int status = scribe_open(&recording->scribe, recording->request->log,
+	    &recording->caller);
+
+	recording->is_open = status == EX_OK;
+	signal(SIGPIPE, SIG_IGN);
+	if (status == EX_OK &&
+	    (recording->signals = signals_catch(caught_signals)) < 0)
+		status = EX_OSERR;
+	return (status);
+}
+
+int
+recording_begin(struct recording *recording)
+{
+	double seconds = recording->request->seconds;
+	int status = child_release(&recording->child);
+
+	if (status != EX_OK)
+		return (status);
+	recording->has_begun = true;
+	recording->end = seconds > 0 ? host_seconds() + seconds : INFINITY;
+	scribe_begin(&recording->scribe);
+	return (EX_OK);
+}
+
+/* With a command, it is the command that decides what a signal means. */
+static void
+take_signals(struct recording *recording)
+{
+	struct child *child = &recording->child;
+
+	for (struct caught caught; (caught = signals_next()).number != 0;) {
+		if (child->name != NULL) {
+			child_take_signal(child, caught);
+			recording->is_stopped |= child->pid == 0;
+		} else if (caught.number != SIGCHLD &&
+		    caught.number != SIGUSR1 && caught.number != SIGUSR2) {
+			recording->is_stopped = true;
+		}
+	}
+}
+
+bool
+recording_goes_on(struct recording *recording)
+{
+	take_signals(recording);
+	return (scribe_flush(&recording->scribe) && !recording->is_stopped &&
+	    host_seconds() < recording->end);
+}
+
+static void
+wait_for_child(struct recording *recording)
+{
+	struct child *child = &recording->child;
+
+	take_signals(recording);
+	if (child->pid != 0 && !recording->request->options.quiet)
+		note("the recording has ended; waiting for %s", child->name);
+	while (child->pid != 0) {
+		poll(&(struct pollfd){ recording->signals, POLLIN }, 1, -1);
+		take_signals(recording);
+	}
+	/* A shell's loop ends only if what it ran has died of the signal. */
+	if (child->was_interrupted)
+		signals_suffer(SIGINT);
+}
+
+int
+recording_run(const struct record_request *request)
+{
+	const struct words *command = &request->options.operands;
+	struct recording recording = { request };
+	int status = scribe_check(request->log), closing = EX_OK;
+
+	if (status == EX_OK && caller_find(&recording.caller) != 0)
+		status = fail(EX_USAGE,
+		    "SUDO_UID and SUDO_GID are not both ids");
+	if (status == EX_OK && command->count > 0)
+		status = child_fork(&recording.child, command,
+		    &recording.caller, scribe_takes_output(request->log));
+	if (status == EX_OK)
+		status = sample_events(&recording);
+	if (recording.is_open)
+		closing = scribe_close(&recording.scribe, recording.has_begun);
+	if (recording.has_begun)
+		wait_for_child(&recording);
+	else
+		child_cancel(&recording.child);
+	if (status == EX_OK)
+		status = closing;
+	return (status != EX_OK ? status : recording.child.status);
+}

@@ -1,0 +1,34 @@
+/* One run of the recorder: what it does around the work of a sampler. */
+#ifndef RECORD_RECORDING_H
+#define RECORD_RECORDING_H
+
+#include "child.h"
+#include "request.h"
+#include "scribe.h"
+
+struct recording {
+	const struct record_request *request;
+	struct caller caller;
+	struct child child;
+	struct scribe scribe;
+	bool is_open, has_begun, is_stopped;
+	int signals; /* to poll */
+	double end;  /* as host_seconds() has it */
+};
+
+/* It and the two after it return exit statuses. */
+int recording_run(const struct record_request *);
+
+/* A sampler opens the log once it can sample, and begins once it has started
+ * it. */
+int recording_open(struct recording *);
+int recording_begin(struct recording *);
+
+/* Takes signals and writes out the log. Returns false if sampling is to stop.
+ */
+bool recording_goes_on(struct recording *);
+
+/* Each system has its own. */
+int sample_events(struct recording *);
+
+#endif

@@ -1,0 +1,114 @@
+/* Keeps a sorted array, and counts the users of each file. */
+#include "compat/array.h"
+
+#include "regions.h"
+
+struct region *
+regions_from(const struct regions *regions, uint64_t pc)
+{
+	size_t at;
+
+	BISECT(at, 0, regions->count, regions->all[at].end <= pc);
+	return (at < regions->count ? &regions->all[at] : NULL);
+}
+
+struct region *
+regions_find(const struct regions *regions, uint64_t pc)
+{
+	struct region *region = regions_from(regions, pc);
+
+	return (region != NULL && region->start <= pc ? region : NULL);
+}
+
+void
+regions_remove(struct regions *regions, struct region *region)
+{
+	if (region->binary != NULL)
+		region->binary->users--;
+	memmove(region, region + 1,
+	    (regions->all + --regions->count - region) * sizeof(*region));
+}
+
+static bool
+insert(struct regions *regions, struct region region)
+{
+	struct region *all = reallocarray(regions->all, regions->count + 1,
+	    sizeof(*all));
+	size_t at;
+
+	if (all == NULL)
+		return (false);
+	regions->all = all;
+	BISECT(at, 0, regions->count, all[at].start < region.start);
+	memmove(all + at + 1, all + at, (regions->count++ - at) * sizeof(*all));
+	all[at] = region;
+	if (region.binary != NULL)
+		region.binary->users++;
+	return (true);
+}
+
+/* Parts the region that lies on both sides of pc, if one does. */
+static bool
+cut_at(struct regions *regions, uint64_t pc)
+{
+	struct region *region = regions_find(regions, pc), tail;
+
+	if (region == NULL || region->start == pc)
+		return (true);
+	tail = *region;
+	tail.start = region->end = pc;
+	return (insert(regions, tail));
+}
+
+bool
+regions_put(struct regions *regions, struct region region)
+{
+	struct region *other;
+
+	if (region.binary == NULL) {
+		other = regions_find(regions, region.start - 1);
+		if (other != NULL && other->binary == NULL)
+			region.start = other->start;
+		other = regions_find(regions, region.end);
+		if (other != NULL && other->binary == NULL)
+			region.end = other->end;
+	}
+	if (!cut_at(regions, region.start) || !cut_at(regions, region.end))
+		return (false);
+	while ((other = regions_from(regions, region.start)) != NULL &&
+	    other->start < region.end)
+		regions_remove(regions, other);
+	return (insert(regions, region));
+}
+
+void
+region_note(const struct region *region, struct scribe *scribe, uint64_t time,
+    int32_t pid)
+{
+	scribe_note(scribe, time,
+	    &(struct note){ NOTE_MAPPING, pid, region->start, region->end,
+		region->start - region->origin, .text = region->binary->path });
+}
+
+bool
+regions_copy(struct regions *regions, const struct regions *from)
+{
+	if ((regions->all = array_new(from->count, sizeof(*from->all))) == NULL)
+		return (false);
+	for (regions->count = 0; regions->count < from->count;
+	     regions->count++) {
+		regions->all[regions->count] = from->all[regions->count];
+		if (from->all[regions->count].binary != NULL)
+			from->all[regions->count].binary->users++;
+	}
+	return (true);
+}
+
+void
+regions_release(struct regions *regions)
+{
+	while (regions->count > 0)
+		regions_remove(regions, &regions->all[regions->count - 1]);
+	free(regions->all);
+	regions->all = NULL;
+}

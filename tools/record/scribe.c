@@ -1,0 +1,200 @@
+/* Opens a log for its user, and gathers records for it. */
+#include <sys/utsname.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "compat/host.h"
+#include "tools/cli/message.h"
+#include "tools/cli/output.h"
+#include "tools/cli/packer.h"
+
+#include "scribe.h"
+
+#define CPUTYPE_GENERIC 0x400
+#define NANOSECONDS 1000000000
+
+/* A log shows where code lies, which is a secret of the machine's. */
+#define MODE 0600
+#define FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
+
+/* So that the kernel's word size need not be known, it is always 64 bits. */
+static const struct pmclog_format format = { 10, 8, !HOST_IS_LITTLE_ENDIAN };
+
+bool
+scribe_takes_output(const char *path)
+{
+	struct stat log, standard;
+
+	return (is_standard_output(path) ||
+	    (stat(path, &log) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+		!S_ISCHR(log.st_mode) && log.st_dev == standard.st_dev &&
+		log.st_ino == standard.st_ino));
+}
+
+int
+scribe_check(const char *path)
+{
+	struct stat old;
+
+	if (output_is_terminal(path))
+		return (fail_usage(
+		    "a log is not written to a terminal; name a file with -O"));
+	if (packer_stem(path) < strlen(path))
+		return (fail_usage(
+		    "%s: a log that grows is not compressed; pipe -O - "
+		    "into a compressor",
+		    path));
+	if (is_standard_output(path) || stat(path, &old) != 0 ||
+	    !S_ISREG(old.st_mode))
+		return (EX_OK);
+	return (output_spare_elf(path));
+}
+
+/*
+ * sudo may have been used to reach a directory, so root makes a new file where
+ * the caller cannot. But it follows no link, and writes to no one else's file.
+ */
+static int
+open_as_root(struct scribe *scribe, const struct caller *caller)
+{
+	int fd = open(scribe->path, FLAGS | O_CREAT | O_EXCL, MODE);
+	struct stat old;
+	bool ok;
+
+	if ((scribe->is_new = fd >= 0))
+		ok = fchown(fd, caller->uid, caller->gid) == 0;
+	else
+		ok = (fd = open(scribe->path,
+			  FLAGS | O_NOFOLLOW | O_NONBLOCK)) >= 0 &&
+		    fstat(fd, &old) == 0 && S_ISREG(old.st_mode) &&
+		    old.st_uid == caller->uid;
+	if (ok)
+		return (fd);
+	if (fd >= 0)
+		close(fd);
+	if (scribe->is_new)
+		unlink(scribe->path);
+	errno = EACCES;
+	return (-1);
+}
+
+static int
+open_file(struct scribe *scribe, const struct caller *caller)
+{
+	int fd = caller_open(caller, scribe->path, FLAGS | O_CREAT | O_EXCL,
+	    MODE);
+
+	scribe->is_new = fd >= 0;
+	if (fd < 0 && errno == EEXIST)
+		fd = caller_open(caller, scribe->path, FLAGS | O_CREAT, MODE);
+	if (fd < 0 && errno == EACCES && caller->is_other)
+		fd = open_as_root(scribe, caller);
+	return (fd);
+}
+
+int
+scribe_open(struct scribe *scribe, const char *path,
+    const struct caller *caller)
+{
+	*scribe = (struct scribe){ path,
+		is_standard_output(path) ? "standard output" : path,
+		{ TEXT_IN_MEMORY }, { STDOUT_FILENO } };
+	if (scribe_takes_output(path))
+		scribe->path = NULL;
+	else if ((scribe->file.fd = open_file(scribe, caller)) < 0)
+		return (fail(EX_CANTCREAT, "%s: cannot create%s: %s", path,
+		    caller->is_other ? " for the user who called sudo" : "",
+		    strerror(errno)));
+	return (EX_OK);
+}
+
+void
+scribe_begin(struct scribe *scribe)
+{
+	struct stat status;
+
+	if (scribe->path != NULL && fstat(scribe->file.fd, &status) == 0 &&
+	    S_ISREG(status.st_mode) && ftruncate(scribe->file.fd, 0) != 0)
+		text_fail(&scribe->file, errno);
+}
+
+void
+scribe_put(struct scribe *scribe, const struct pmclog_record *record)
+{
+	char *at = text_reserve(&scribe->held, PMCLOG_RECORD_MAX);
+	size_t length;
+
+	if (at == NULL)
+		return;
+	if ((length = pmclog_encode(format, record, at, PMCLOG_RECORD_MAX)) ==
+	    0)
+		text_fail(&scribe->held, EINVAL);
+	text_extend(&scribe->held, at + length);
+}
+
+bool
+scribe_note(struct scribe *scribe, uint64_t time, const struct note *note)
+{
+	char text[PMCLOG_NOTE_MAX];
+	struct pmclog_record record;
+
+	if (!note_to_record(note, &record, text))
+		return (false);
+	record.time = time;
+	scribe_put(scribe, &record);
+	return (true);
+}
+
+void
+scribe_start(struct scribe *scribe, uint64_t time)
+{
+	struct note system = { NOTE_SYSTEM };
+	struct utsname names = { "" };
+	struct timespec date;
+
+	clock_gettime(CLOCK_REALTIME, &date);
+	SCRIBE(scribe, INITIALIZE, time, .cputype = CPUTYPE_GENERIC,
+	    .tsc_freq = NANOSECONDS, .sec = date.tv_sec, .nsec = date.tv_nsec);
+	uname(&names);
+	snprintf(system.word, sizeof(system.word), "%.64s", names.sysname);
+	snprintf(system.architecture, sizeof(system.architecture), "%.64s",
+	    host_architecture(names.machine));
+	system.text = names.release;
+	scribe_note(scribe, time, &system);
+}
+
+bool
+scribe_has_memory(struct scribe *scribe, bool ok)
+{
+	if (!ok)
+		text_fail(&scribe->held, ENOMEM);
+	return (ok);
+}
+
+bool
+scribe_flush(struct scribe *scribe)
+{
+	return (text_move(&scribe->file, &scribe->held));
+}
+
+int
+scribe_close(struct scribe *scribe, bool has_begun)
+{
+	struct text *file = &scribe->file;
+
+	if (has_begun)
+		scribe_flush(scribe);
+	else if (scribe->is_new)
+		unlink(scribe->path);
+	if (close(file->fd) != 0)
+		text_fail(file, errno);
+	free(scribe->held.bytes);
+	if (file->error == ENOMEM)
+		return (fail_memory());
+	if (file->error != 0)
+		return (fail(EX_IOERR, "%s: cannot write: %s", scribe->name,
+		    strerror(file->error)));
+	return (EX_OK);
+}

@@ -1,0 +1,53 @@
+/*
+ * A log of ABI 10 that grows in place, with stamps in nanoseconds. The first
+ * failure is kept, so callers check when they flush.
+ */
+#ifndef RECORD_SCRIBE_H
+#define RECORD_SCRIBE_H
+
+#include "libpmclog/note.h"
+#include "tools/formats/text.h"
+
+#include "caller.h"
+
+/* pmcstat refuses a log with a path of this length. */
+#define SCRIBE_PATH_MAX 1024
+
+struct scribe {
+	const char *path, *name;
+	struct text held, file;
+	bool is_new; /* the file was made for it */
+};
+
+/* Fails if this can be no log. It and the next return exit statuses. */
+int scribe_check(const char *path);
+
+/* An old file keeps its bytes until scribe_begin(). Close what has opened. */
+int scribe_open(struct scribe *, const char *path, const struct caller *);
+void scribe_begin(struct scribe *);
+
+/* Puts the first record, and the notes on this system. */
+void scribe_start(struct scribe *, uint64_t time);
+
+void scribe_put(struct scribe *, const struct pmclog_record *);
+
+#define SCRIBE(scribe, type, time, ...) \
+	scribe_put(scribe,              \
+	    &(struct pmclog_record){ PMCLOG_TYPE_##type, time, __VA_ARGS__ })
+
+/* Returns false for a note that is too long, and leaves it out. */
+bool scribe_note(struct scribe *, uint64_t time, const struct note *);
+
+/* For callers, if ok is false: memory has run out. Returns ok. */
+bool scribe_has_memory(struct scribe *, bool ok);
+
+/* Writes out whole records. Returns false if anything has failed so far. */
+bool scribe_flush(struct scribe *);
+
+/* Without a beginning, it leaves no trace. Returns an exit status. */
+int scribe_close(struct scribe *, bool has_begun);
+
+/* Whether a log at this path would mix with a command's standard output. */
+bool scribe_takes_output(const char *path);
+
+#endif

@@ -1,0 +1,88 @@
+/*
+ * Follows processes and threads, and logs what happens to them as hwpmc would.
+ * Calls come in order of time. One that repeats what is known does nothing.
+ */
+#ifndef RECORD_TASKS_H
+#define RECORD_TASKS_H
+
+#include "jitwatch.h"
+#include "regions.h"
+
+/* With its NUL, as the log has it. */
+typedef char task_name[20];
+
+struct thread {
+	int32_t tid;
+	task_name name;
+	uint64_t *sources; /* for the sampler; it is freed with the thread */
+	UT_hash_handle hh;
+};
+
+/* An exec's record needs the mappings that follow it. */
+struct exec {
+	bool is_pending;
+	uint64_t time;
+	struct binary *program; /* once it is mapped */
+	uint64_t bias;
+	struct region unplaced; /* if the record cannot place the program */
+};
+
+struct task {
+	int32_t pid;
+	task_name name;
+	struct thread *threads;
+	struct regions regions;
+	struct exec exec;
+	struct jit_watch jit;
+	UT_hash_handle hh;
+};
+
+/* Start one with the first two. */
+struct tasks {
+	struct scribe *scribe;
+	uint32_t exec_pmcid;
+	struct task *all;
+	struct binaries binaries;
+};
+
+/* These two give NULL for one that is not known. */
+struct task *tasks_find(const struct tasks *, int32_t pid);
+struct thread *task_thread(const struct task *, int32_t tid);
+
+/* A process that is there already; then its threads, and its mappings. */
+struct task *tasks_adopt(struct tasks *, uint64_t time, int32_t pid,
+    const char *name, uint64_t birth);
+
+/* A thread that is there already, or has a new name. */
+void tasks_name_thread(struct tasks *, uint64_t time, struct task *,
+    int32_t tid, const char *name);
+
+struct ids {
+	int32_t pid, tid;
+};
+
+/* A new process, or a new thread. */
+void tasks_fork(struct tasks *, uint64_t time, struct ids parent,
+    struct ids child);
+void tasks_exec(struct tasks *, uint64_t time, int32_t pid, const char *name);
+void tasks_exit(struct tasks *, uint64_t time, struct ids);
+
+/* Logs the exec that is pending, if any, with the base of its rtld. */
+void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
+
+/* Ends a process, with all its threads. */
+void tasks_end(struct tasks *, uint64_t time, struct task *);
+
+/* Forgets all processes, and logs that their mappings are no longer known. */
+void tasks_forget(struct tasks *, uint64_t time);
+
+/* Notes the JIT files that have appeared; or at the end, all that have grown.
+ */
+void tasks_note_jit_files(struct tasks *, uint64_t time, bool is_last);
+
+void tasks_release(struct tasks *);
+
+/* Linux cuts a name sooner than the log does. Its file has the rest. */
+void task_name_complete(task_name, const char *path);
+
+#endif
