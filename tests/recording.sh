@@ -82,6 +82,7 @@ in_background() {
 waiting() {
 	mkfifo go
 	in_background ./split ./plugin "$1" go >said
+	# shellcheck disable=SC2034 # the tests use it
 	target=$job
 	await grep -q waiting said
 }

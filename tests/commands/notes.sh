@@ -73,6 +73,9 @@ test_a_part_of_a_file_is_placed_by_its_offset_and_so_in_an_archive() {
 		has out 'leaf_a 1'
 		has err '2 samples in /bin/pie'
 	done
+	run 0 pmclog-json log --pid 1
+	has out 'mapping=1 '
+	lacks out 'mapping=2 '
 }
 
 test_a_malformed_note_is_skipped() {

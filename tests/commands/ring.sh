@@ -29,7 +29,7 @@ more() {
 
 end_ring() {
 	exec 3>&-
-	wait $ring
+	wait "$ring"
 }
 
 # folded LOG [OPTION]...
@@ -182,13 +182,14 @@ stays_flat() {
 	export ASAN_OPTIONS=quarantine_size_mb=0:thread_local_quarantine_size_kb=0
 	crowd "$1" 100000 | mklog >log
 	start_ring --size 256K -o cut
-	head -c $(($(wc -c <log) / 4)) log >&3
+	quarter=$(($(wc -c <log) / 4))
+	head -c "$quarter" log >&3
 	early=$(memory_of $ring)
-	tail -c +$(($(wc -c <log) / 4 + 1)) log >&3
+	tail -c +$((quarter + 1)) log >&3
 	late=$(memory_of $ring)
 	end_ring
 	[ "$late" -lt $((early + early / 8)) ] || fail "it grew from $early to $late KiB"
-	[ "$(wc -c <cut)" -lt 150000 ] || fail "its log has $(wc -c <cut) bytes"
+	[ "$(wc -c <./cut)" -lt 150000 ] || fail "its log is too large"
 	folded cut >stacks
 	echo "leaf_a $((100000 - $(fact cut overwritten)))" | is stacks
 }
@@ -228,11 +229,12 @@ test_input_goes_on_while_a_log_waits_to_be_written() {
 	start_ring -o slow
 	more 'callchain flags=1 pid=1 pcs=leaf_a'
 	kill -USR1 $ring
-	printf '%s\n' 'callchain flags=1 pid=1 pcs=leaf_b count=400000' >>story
+	echo 'callchain flags=1 pid=1 pcs=leaf_b count=400000' >>story
 	mklog <story | tail -c +$(($(wc -c <whole) + 1)) | timeout 60 cat >&3
+	# shellcheck disable=SC2094 # the FIFO is held open between the two logs
 	exec 4<slow 3>&- 5>slow
 	cat <&4 5>&- >both &
-	wait $ring
+	wait "$ring"
 	exec 5>&-
 	wait
 	run 0 pmclog-info both --json
@@ -246,15 +248,15 @@ test_an_interrupt_ends_it_with_a_log() {
 		start_ring -o cut
 		more 'callchain flags=1 pid=1 pcs=leaf_a'
 		kill -$signal $ring
-		wait $ring
+		wait "$ring"
 		[ "$(fact cut samples)" = 1 ] || fail "no log after SIG$signal"
 	done
 }
 
 test_a_ring_that_never_wraps_holds_every_known_case() {
-	tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r name root status _; do
+	tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r name tree status _; do
 		run "$status" pmclog-ring "$TOP/testdata/cases/$name.pmclog" -o "$name"
-		run 0 pmcgraph "$name" -f folded -r "$TOP/testdata/roots/$root"
+		run 0 pmcgraph "$name" -f folded -r "$TOP/testdata/roots/$tree"
 		sort out >stacks
 		sort "$TOP/testdata/cases/$name.folded" | is stacks
 	done

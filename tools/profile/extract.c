@@ -4,6 +4,7 @@
  * a process older than the log, a first mapping holds from the beginning.
  */
 #include "compat/array.h"
+#include "libpmclog/note.h"
 
 #include "census.h"
 #include "extract.h"
@@ -212,6 +213,22 @@ extract_find(struct extract *extract, const struct pmclog_file *log,
 	return (error);
 }
 
+static bool
+has_process(const struct extract *extract, const struct pmclog_record *record,
+    int32_t pid)
+{
+	return (pid == PMCLOG_KERNEL_PID ||
+	    is_needed(extract, process_of(record, pid)));
+}
+
+static bool
+has_other(const struct extract *extract, const struct pmclog_record *record)
+{
+	struct note note = note_of(record);
+
+	return (!note_has_pid(&note) || has_process(extract, record, note.pid));
+}
+
 bool
 extract_has(const struct extract *extract, const struct pmclog_record *record)
 {
@@ -240,10 +257,9 @@ extract_has(const struct extract *extract, const struct pmclog_record *record)
 	case PMCLOG_TYPE_SYSEXIT:
 	case PMCLOG_TYPE_MAP_IN:
 	case PMCLOG_TYPE_MAP_OUT:
-		return (record->pid == PMCLOG_KERNEL_PID ||
-		    is_needed(extract, process_of(record, record->pid)));
+		return (has_process(extract, record, record->pid));
 	default:
-		return (true);
+		return (has_other(extract, record));
 	}
 }
 

@@ -166,14 +166,6 @@ scribe_start(struct scribe *scribe, uint64_t time)
 }
 
 bool
-scribe_has_memory(struct scribe *scribe, bool ok)
-{
-	if (!ok)
-		text_fail(&scribe->held, ENOMEM);
-	return (ok);
-}
-
-bool
 scribe_flush(struct scribe *scribe)
 {
 	return (text_move(&scribe->file, &scribe->held));

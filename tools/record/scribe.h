@@ -5,6 +5,8 @@
 #ifndef RECORD_SCRIBE_H
 #define RECORD_SCRIBE_H
 
+#include <errno.h>
+
 #include "libpmclog/note.h"
 #include "tools/formats/text.h"
 
@@ -39,7 +41,13 @@ void scribe_put(struct scribe *, const struct pmclog_record *);
 bool scribe_note(struct scribe *, uint64_t time, const struct note *);
 
 /* For callers, if ok is false: memory has run out. Returns ok. */
-bool scribe_has_memory(struct scribe *, bool ok);
+static inline bool
+scribe_has_memory(struct scribe *scribe, bool ok)
+{
+	if (!ok)
+		text_fail(&scribe->held, ENOMEM);
+	return (ok);
+}
 
 /* Writes out whole records. Returns false if anything has failed so far. */
 bool scribe_flush(struct scribe *);

@@ -16,10 +16,10 @@ tasks_find(const struct tasks *tasks, int32_t pid)
 	return (task);
 }
 
-struct thread *
+struct lwp *
 task_thread(const struct task *task, int32_t tid)
 {
-	struct thread *thread = NULL;
+	struct lwp *thread = NULL;
 
 	if (task != NULL)
 		HASH_FIND(hh, task->threads, &tid, sizeof(tid), thread);
@@ -56,10 +56,10 @@ add_task(struct tasks *tasks, int32_t pid, const char *name, uint64_t birth)
 	return (NULL);
 }
 
-static struct thread *
+static struct lwp *
 add_thread(struct tasks *tasks, struct task *task, int32_t tid)
 {
-	struct thread *thread = calloc(1, sizeof(*thread));
+	struct lwp *thread = calloc(1, sizeof(*thread));
 
 	if (!scribe_has_memory(tasks->scribe, thread != NULL))
 		return (NULL);
@@ -72,7 +72,7 @@ add_thread(struct tasks *tasks, struct task *task, int32_t tid)
 }
 
 static void
-free_thread(struct thread *thread)
+free_thread(struct lwp *thread)
 {
 	free(thread->sources);
 	free(thread);
@@ -109,7 +109,7 @@ void
 tasks_name_thread(struct tasks *tasks, uint64_t time, struct task *task,
     int32_t tid, const char *name)
 {
-	struct thread *thread = task_thread(task, tid);
+	struct lwp *thread = task_thread(task, tid);
 
 	if (thread != NULL && strcmp(thread->name, name) == 0)
 		return;
@@ -130,7 +130,7 @@ tasks_fork(struct tasks *tasks, uint64_t time, struct ids parent_ids,
 {
 	struct task *parent = tasks_find(tasks, parent_ids.pid);
 	struct task *task = tasks_find(tasks, ids.pid);
-	const struct thread *creator = task_thread(parent, parent_ids.tid);
+	const struct lwp *creator = task_thread(parent, parent_ids.tid);
 
 	if (task == NULL && ids.pid == ids.tid) {
 		task = add_task(tasks, ids.pid,
@@ -151,7 +151,7 @@ tasks_fork(struct tasks *tasks, uint64_t time, struct ids parent_ids,
 
 static void
 end_thread(struct tasks *tasks, uint64_t time, struct task *task,
-    struct thread *thread)
+    struct lwp *thread)
 {
 	SCRIBE(tasks->scribe, THR_EXIT, time, .tid = thread->tid);
 	HASH_DEL(task->threads, thread);
@@ -162,7 +162,7 @@ static void
 end_threads(struct tasks *tasks, uint64_t time, struct task *task,
     int32_t spared)
 {
-	for (const struct thread *thread = task->threads; thread != NULL;
+	for (const struct lwp *thread = task->threads; thread != NULL;
 	     thread = thread->hh.next)
 		if (thread->tid != spared)
 			SCRIBE(tasks->scribe, THR_EXIT, time,
@@ -212,27 +212,30 @@ tasks_finish_exec(struct tasks *tasks, struct task *task, uint64_t base)
 	tasks_name_thread(tasks, exec.time, task, task->pid, task->name);
 }
 
-void
-tasks_end(struct tasks *tasks, uint64_t time, struct task *task)
+static void
+log_end(struct tasks *tasks, uint64_t time, struct task *task)
 {
 	tasks_finish_exec(tasks, task, 0);
 	jit_watch_note(&task->jit, tasks->scribe, time, task->pid, true);
 	end_threads(tasks, time, task, -1);
 	SCRIBE(tasks->scribe, SYSEXIT, time, task->pid);
-	HASH_DEL(tasks->all, task);
-	free_task(task);
 }
 
 void
 tasks_exit(struct tasks *tasks, uint64_t time, struct ids ids)
 {
 	struct task *task = tasks_find(tasks, ids.pid);
-	struct thread *thread = task_thread(task, ids.tid);
+	struct lwp *thread = task_thread(task, ids.tid);
 
-	if (thread != NULL && HASH_COUNT(task->threads) == 1)
-		tasks_end(tasks, time, task);
-	else if (thread != NULL)
+	if (thread == NULL)
+		return;
+	if (HASH_COUNT(task->threads) > 1) {
 		end_thread(tasks, time, task, thread);
+		return;
+	}
+	log_end(tasks, time, task);
+	HASH_DEL(tasks->all, task);
+	free_task(task);
 }
 
 void
@@ -247,13 +250,14 @@ tasks_note_jit_files(struct tasks *tasks, uint64_t time, bool is_last)
 void
 tasks_forget(struct tasks *tasks, uint64_t time)
 {
-	for (struct task *task = tasks->all, *next; task != NULL; task = next) {
-		next = task->hh.next;
+	for (struct task *task = tasks->all; task != NULL;
+	     task = task->hh.next) {
 		tasks_finish_exec(tasks, task, 0);
 		SCRIBE(tasks->scribe, MAP_OUT, time, task->pid,
 		    .end = UINT64_MAX);
-		tasks_end(tasks, time, task);
+		log_end(tasks, time, task);
 	}
+	HASH_RELEASE(tasks->all, free_task);
 }
 
 void

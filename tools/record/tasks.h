@@ -11,7 +11,8 @@
 /* With its NUL, as the log has it. */
 typedef char task_name[20];
 
-struct thread {
+/* A thread. FreeBSD's headers have taken the plainer name. */
+struct lwp {
 	int32_t tid;
 	task_name name;
 	uint64_t *sources; /* for the sampler; it is freed with the thread */
@@ -30,7 +31,7 @@ struct exec {
 struct task {
 	int32_t pid;
 	task_name name;
-	struct thread *threads;
+	struct lwp *threads;
 	struct regions regions;
 	struct exec exec;
 	struct jit_watch jit;
@@ -47,7 +48,7 @@ struct tasks {
 
 /* These two give NULL for one that is not known. */
 struct task *tasks_find(const struct tasks *, int32_t pid);
-struct thread *task_thread(const struct task *, int32_t tid);
+struct lwp *task_thread(const struct task *, int32_t tid);
 
 /* A process that is there already; then its threads, and its mappings. */
 struct task *tasks_adopt(struct tasks *, uint64_t time, int32_t pid,
@@ -69,9 +70,6 @@ void tasks_exit(struct tasks *, uint64_t time, struct ids);
 
 /* Logs the exec that is pending, if any, with the base of its rtld. */
 void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
-
-/* Ends a process, with all its threads. */
-void tasks_end(struct tasks *, uint64_t time, struct task *);
 
 /* Forgets all processes, and logs that their mappings are no longer known. */
 void tasks_forget(struct tasks *, uint64_t time);

@@ -40,7 +40,9 @@ struct watch {
 	struct ring ring;
 	int signals;
 	double dump_due, end_due; /* INFINITY if there is none */
-	pid_t writer;		  /* or 0 */
+	double last_due; /* for the latest signal, which may want a dump after
+			    that */
+	pid_t writer;	 /* or 0 */
 	int status;
 };
 
@@ -82,6 +84,13 @@ reap_writer(struct watch *watch, int flags)
 }
 
 static void
+ask_for_dump(struct watch *watch)
+{
+	watch->last_due = host_seconds() + watch->request->after;
+	watch->dump_due = fmin(watch->dump_due, watch->last_due);
+}
+
+static void
 take_signals(struct watch *watch)
 {
 	double after = watch->request->after;
@@ -90,8 +99,7 @@ take_signals(struct watch *watch)
 		if (number == SIGCHLD)
 			reap_writer(watch, WNOHANG);
 		else if (number == SIGUSR1)
-			watch->dump_due = fmin(watch->dump_due,
-			    host_seconds() + after);
+			ask_for_dump(watch);
 		else if (isinf(watch->end_due))
 			watch->end_due = host_seconds() +
 			    fmax(after, SECONDS_TO_END);
@@ -151,7 +159,9 @@ follow(struct watch *watch)
 			wait_until(watch, fmin(due, watch->end_due));
 			continue;
 		}
-		watch->dump_due = INFINITY;
+		watch->dump_due = watch->last_due > host_seconds() ?
+		    watch->last_due :
+		    INFINITY;
 		for (int i = 0; i < STEPS_TO_DRAIN && wait_until(watch, 0); i++)
 			continue;
 		if (!watch->intake.has_ended)

@@ -93,7 +93,7 @@ take_news(struct sampler *sampler, const struct perf_event_header *header,
 		take_task(tasks, time, c, header->type == PERF_RECORD_FORK);
 		break;
 	case RECORD_GAP:
-		tasks_forget(tasks, time);
+		targets_forget(&sampler->targets, tasks, time);
 		sampler->has_gap = true;
 		sampler->yield.gaps++;
 		break;

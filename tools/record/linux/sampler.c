@@ -257,7 +257,7 @@ sample_events(struct recording *recording)
 	buffers_release(&sampler.buffers);
 	tasks_release(&sampler.tasks);
 	kallsyms_release(&sampler.kallsyms);
-	table_release(&sampler.targets.pids);
+	targets_release(&sampler.targets);
 	free(sampler.lost);
 	return (status);
 }

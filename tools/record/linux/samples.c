@@ -96,7 +96,7 @@ note_kernel_frames(struct sampler *sampler, uint64_t time,
 /* Of the events that one thread has twice, the first to be heard from counts.
  */
 static bool
-is_repeat(struct sampler *sampler, struct thread *thread, const struct tap *tap,
+is_repeat(struct sampler *sampler, struct lwp *thread, const struct tap *tap,
     uint64_t id)
 {
 	size_t events = sampler->events.count;

@@ -99,6 +99,8 @@ list_family(const struct targets *targets, struct roll *roll)
 				continue;
 			process->is_chosen = targets_have(targets,
 						 process->id) ||
+			    table_count(&targets->former, &process->id,
+				sizeof(process->id)) > 0 ||
 			    (parent != NULL && parent->is_chosen);
 			has_grown |= process->is_chosen;
 		}
@@ -205,4 +207,22 @@ targets_adopt(const struct targets *targets, struct tasks *tasks, uint64_t time,
 		if (all || roll.all[i].is_chosen)
 			procfs_adopt(tasks, time, &roll.all[i]);
 	free(roll.all);
+}
+
+void
+targets_forget(struct targets *targets, struct tasks *tasks, uint64_t time)
+{
+	table_clear(&targets->former);
+	for (struct task *task = tasks->all; task != NULL; task = task->hh.next)
+		scribe_has_memory(tasks->scribe,
+		    table_add(&targets->former, &task->pid, sizeof(task->pid),
+			1) != TABLE_NO_ROW);
+	tasks_forget(tasks, time);
+}
+
+void
+targets_release(struct targets *targets)
+{
+	table_release(&targets->pids);
+	table_release(&targets->former);
 }

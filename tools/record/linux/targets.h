@@ -9,6 +9,8 @@
 /* All zero is none. */
 struct targets {
 	struct table pids;
+	struct table
+	    former; /* of the family, if it was forgotten; orphans among them */
 	bool may_repeat; /* a thread may have inherited events, and have its own
 			  */
 };
@@ -32,6 +34,11 @@ targets_pid(const struct targets *targets, uint32_t index)
 
 /* Opens the events on each thread of theirs, and of their children. */
 int targets_attach(struct targets *, struct taps *);
+
+/* Has the processes forgotten, so that they can be adopted again. */
+void targets_forget(struct targets *, struct tasks *, uint64_t time);
+
+void targets_release(struct targets *);
 
 /* Logs them and their children as they are now, or else all processes. */
 void targets_adopt(const struct targets *, struct tasks *, uint64_t time,
