@@ -53,21 +53,28 @@ count() {
 	awk -v pattern="$1" '$0 ~ pattern { sum += $NF } END { print sum + 0 }' stacks
 }
 
-# about NUMBER WANTED WHAT: a clock's samples are a little off, in either direction.
-about() {
-	if [ "$1" -lt $(($2 * 85 / 100 - 10)) ] || [ "$1" -gt $(($2 * 115 / 100 + 10)) ]; then
-		fail "$3: $1, and not about $2: $(awk '$NF > 5' stacks)"
+# within NUMBER LEAST MOST WHAT
+within() {
+	if [ "$1" -lt "$2" ] || [ "$1" -gt "$3" ]; then
+		fail "$4: $1, and not from $2 to $3: $(awk '$NF > 5' stacks)"
 	fi
 }
 
-# shows_split SAMPLES [OPTION]...
+# about NUMBER WANTED WHAT: a virtual CPU takes no samples while its host is elsewhere.
+about() {
+	within "$1" $(($2 * 65 / 100)) $(($2 * 115 / 100 + 10)) "$3"
+}
+
+# shows_split SAMPLES [OPTION]...: each share is right to 4 in 100.
 shows_split() {
 	whole=$1
 	shift
 	stacks "$@"
-	about "$(count 'worker;sixty[; ]')" $((whole * 6 / 10)) sixty
-	about "$(count 'main;thirty[; ]')" $((whole * 3 / 10)) thirty
-	about "$(count 'main;ten[; ]')" $((whole / 10)) ten
+	about "$(count .)" "$whole" all
+	for part in 'worker;sixty 60' 'main;thirty 30' 'main;ten 10'; do
+		within $((100 * $(count "${part% *}[; ]") / $(count 'sixty|thirty|;ten[; ]'))) \
+			$((${part#* } - 4)) $((${part#* } + 3)) "${part% *}"
+	done
 }
 
 # in_background COMMAND...: it gets $job, and is ended with the test.

@@ -7,7 +7,6 @@ test_a_launched_pie_shows_its_split() {
 	record ./split ./plugin 2000
 	lacks err warning
 	shows_split 2000
-	about "$(count .)" 2000 all
 	stacks --split thread
 	about "$(count '^split.early.*sixty')" 600 early
 	about "$(count '^split.late.*sixty')" 600 late
@@ -37,8 +36,8 @@ test_the_split_agrees_with_perf() {
 	stacks --process split
 	run 0 perf report -i perf.data --stdio -g none --no-children --no-inline -n --sort symbol
 	for function in sixty thirty ten; do
-		about "$(count ";$function [0-9]")" \
-			"$(awk -v name=$function '$4 == name { print $2 }' out)" $function
+		theirs=$(awk -v name=$function '$4 == name { print $2 }' out)
+		within "$(count ";$function [0-9]")" $((theirs - 45)) $((theirs + 45)) $function
 	done
 }
 
@@ -68,7 +67,9 @@ linked() {
 }
 
 report "a program at a fixed address" linked -no-pie
-report "one whose code is not where its offset is" linked -Wl,-Ttext-segment=0x10000 -Wl,-z,noseparate-code
+report "one whose code is not where its offset is" linked -Wl,--section-start=.init=0x40000
+report "one with two segments of code" linked -Wl,--section-start=.text=0x40000
+report "one whose code starts with its header" linked -Wl,-z,noseparate-code
 report "one with no build id" linked -Wl,--build-id=none
 
 test_static_programs() {
@@ -82,7 +83,7 @@ test_static_programs() {
 }
 
 test_a_program_that_is_gone_at_once_is_named_from_a_copy() {
-	workload -Wl,--section-start=.text=0x40000
+	workload -Wl,--section-start=.init=0x40000
 	mkdir -p "root$(pwd -P)"
 	cp split "root$(pwd -P)"
 	# shellcheck disable=SC2016 # the recorder is that shell's parent
@@ -137,12 +138,13 @@ test_threads_that_start_during_the_attachment_count_once() {
 	mkfifo keys
 	in_background sh -c 'exec ./antics churn <keys >said'
 	exec 3>keys
-	await grep -qs waiting said
+	await test -e said
 	attach -t "$job"
 	echo a >&3
 	wait "$recorder"
-	stacks
-	about "$(count work_once_told)" 500 work_once_told
+	stacks --split thread
+	about "$(count work_once_told)" $((20 * $(cat said))) all
+	within "$(awk '$NF > most { most = $NF } END { print most }' stacks)" 15 30 'one thread'
 }
 
 test_lost_samples_are_counted() {

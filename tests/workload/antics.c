@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -84,40 +85,32 @@ overrun(const char *how)
 		    1);
 }
 
-/* Each thread starts the next, works, and ends. */
-static void *
-relay(void *unused)
-{
-	pthread_t next;
-
-	usleep(200);
-	pthread_create(&next, NULL, relay, unused);
-	pthread_detach(next);
-	return (NULL);
-}
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 
 static void *
 work_once_told(void *unused)
 {
-	getchar();
-	spin(500);
-	exit(0);
+	pthread_rwlock_rdlock(&gate);
+	spin(20);
 	return (unused);
 }
 
-/* Threads are started while a recorder attaches, and the last of them works. */
+/* Starts threads until there is input, and says how many. Then they all work.
+ */
 static void
 churn(void)
 {
+	struct pollfd input = { STDIN_FILENO, POLLIN };
 	pthread_t thread;
+	int count = 0;
 
-	for (int i = 0; i < 8; i++)
-		relay(NULL);
-	puts("waiting");
-	fflush(stdout);
-	getchar();
-	pthread_create(&thread, NULL, work_once_told, NULL);
-	pthread_join(thread, NULL);
+	pthread_rwlock_wrlock(&gate);
+	while (poll(&input, 1, count < 200 ? 2 : -1) == 0)
+		count += pthread_create(&thread, NULL, work_once_told, NULL) ==
+		    0;
+	printf("%d\n", count);
+	pthread_rwlock_unlock(&gate);
+	pthread_exit(NULL);
 }
 
 int
