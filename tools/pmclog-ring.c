@@ -47,6 +47,7 @@ main(int argc, char **argv)
 		.examples =
 		    "  pmcstat -S cycles -O - | pmclog-ring --keep 60s --size 64M -o incident\n"
 		    "  pmclog-record -t 1234 -O - | pmclog-ring --keep 5m --after 1 -o slow.zst\n"
+		    "  pmclog-ring long.pmclog.xz --keep 10s -o end.pmclog\n"
 		    "  pkill -USR1 pmclog-ring\n",
 		.option_groups = OPTIONS_RING,
 		.own_rows = rows,
