@@ -200,9 +200,12 @@ test_the_default_is_cycles_or_else_the_clock() {
 test_the_whole_system_and_the_kernel() {
 	workload
 	needs_root
-	waiting 1000
-	run 0 pmclog-record -O log -S cpu-clock sh -c ': >go; dd if=/dev/zero of=/dev/null bs=1M count=5000; sleep 2'
-	shows_split 1000 --process split
+	mkfifo go ended
+	in_background sh -c './split ./plugin 1000 go >said; : >ended'
+	await grep -qs waiting said
+	run 0 pmclog-record -O log -n 250000 -S cpu-clock sh -c \
+		'dd if=/dev/zero of=/dev/null bs=1M count=5000; : >go; cat ended'
+	shows_split 4000 --process split
 	stacks --process dd --kernel
 	[ "$(count 'read.*;vfs_read;')" -gt $(($(count .) / 2)) ] || fail "$(cat stacks)"
 	run 0 pmclog-archive log -o packed.tar

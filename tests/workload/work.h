@@ -4,21 +4,25 @@
 
 #include <time.h>
 
+/* Microseconds. A longer lap is a virtual CPU that stood still, and took no
+ * samples. */
+#define LAP_MAX 2000
+
 /* Spins until this thread has run for so many more milliseconds. */
 __attribute__((always_inline)) static inline void
 spin(long milliseconds)
 {
-	long end = 0, now;
-
-	do {
+	for (long left = 1000 * milliseconds, last = -1, now; left > 0;
+	     last = now) {
 		struct timespec time;
 
-		for (volatile int i = 0; i < 200000; i++)
-			continue;
 		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
 		now = time.tv_sec * 1000000 + time.tv_nsec / 1000;
-		end = end != 0 ? end : now + 1000 * milliseconds;
-	} while (now < end);
+		if (last >= 0)
+			left -= now - last < LAP_MAX ? now - last : LAP_MAX;
+		for (volatile int i = 0; i < 200000; i++)
+			continue;
+	}
 }
 
 void thirty(long milliseconds);
