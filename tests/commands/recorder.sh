@@ -9,9 +9,11 @@ test_the_status_the_input_and_the_flags_are_the_commands() {
 	printf '%s\n' given '-O --help' | is out
 	is err </dev/null
 	run 137 pmclog-record -O log sh -c 'kill -9 $$'
-	run 0 sh -c 'ls /proc/$$/fd; grep ^Sig[IB] /proc/self/status; ulimit -n'
+	# The higher signals are the C library's own.
+	state='ls /proc/$$/fd; grep "^Sig[IB]" /proc/self/status | grep -o ".......$"; ulimit -n'
+	run 0 sh -c "$state"
 	mv out wanted
-	record sh -c 'ls /proc/$$/fd; grep ^Sig[IB] /proc/self/status; ulimit -n'
+	record sh -c "$state"
 	is out <wanted
 }
 
