@@ -107,6 +107,15 @@ host_seconds(void)
 	return ((double)host_nanoseconds() / 1e9);
 }
 
+/* As a timeout for poll(2), of an hour at most. */
+static inline int
+host_milliseconds_until(double seconds)
+{
+	double left = seconds - host_seconds();
+
+	return (left <= 0 ? 0 : (int)(1000 * (left < 3600 ? left : 3600)) + 1);
+}
+
 /* The CPUs that this process may run on. */
 static inline unsigned
 host_cpu_count(void)

@@ -7,10 +7,9 @@
 static int
 run(const char *log, const struct options *options)
 {
-	if (output_is_terminal(options->output))
-		return (fail_usage(
-		    "a log is not written to a terminal; name a file with -o"));
-	return (list_records(log, "log", options));
+	int status = output_spare_terminal(options->output, 'o');
+
+	return (status != EX_OK ? status : list_records(log, "log", options));
 }
 
 int

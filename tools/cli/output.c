@@ -139,6 +139,16 @@ output_is_terminal(const char *path)
 }
 
 int
+output_spare_terminal(const char *path, char letter)
+{
+	if (output_is_terminal(path))
+		return (fail_usage(
+		    "a log is not written to a terminal; name a file with -%c",
+		    letter));
+	return (EX_OK);
+}
+
+int
 output_spare(const char *path, const struct input *input)
 {
 	bool is_standard = is_standard_output(path);
@@ -188,21 +198,27 @@ output_open(struct output *output, const char *path, const struct input *input)
 }
 
 int
+output_report(const char *name, int error)
+{
+	if (error == 0)
+		return (EX_OK);
+	if (error == ENOMEM)
+		return (fail_memory());
+	return (fail(EX_IOERR, "%s: cannot write: %s", name, strerror(error)));
+}
+
+int
 output_close(struct output *output, bool is_whole)
 {
 	struct text *text = &output->text;
-	int status = EX_OK;
+	int status;
 
 	text_flush(text);
 	text_fail(text, packer_finish(text));
 	/* Closing can show a failed write, but another output may follow. */
 	if (close(text->fd == STDOUT_FILENO ? dup(text->fd) : text->fd) != 0)
 		text_fail(text, errno);
-	if (text->error == ENOMEM)
-		status = fail_memory();
-	else if (text->error != 0)
-		status = fail(EX_IOERR, "%s: cannot write: %s", output->name,
-		    strerror(text->error));
+	status = output_report(output->name, text->error);
 	if (output->target != NULL && is_whole && status == EX_OK &&
 	    rename(output->temporary, output->target) != 0)
 		status = fail_to_create(output);

@@ -39,6 +39,12 @@ int output_close(struct output *, bool is_whole);
 int output_conclude(struct output *, const struct input *,
     const struct pmclog_error *);
 
+/* Fails if a log would go to a terminal. The letter is that of the option. */
+int output_spare_terminal(const char *path, char letter);
+
+/* Reports the errno value of a text that was written, unless it is 0. */
+int output_report(const char *name, int error);
+
 bool is_standard_output(const char *path);
 bool output_is_terminal(const char *path);
 

@@ -39,8 +39,6 @@ bias_of(const struct region *region, const struct segment *code)
 static const struct segment *
 code_of(const struct region *region)
 {
-	if (region->binary == NULL)
-		return (NULL);
 	return (elf_layout_code_in(&region->binary->layout, offset_of(region),
 	    region->end - region->start));
 }
@@ -220,9 +218,8 @@ take_vdso(const struct change *change)
 }
 
 static void
-take_memory(struct change *change, const char *path)
+take_memory(const struct change *change, const char *path)
 {
-	change->region.binary = NULL;
 	clear_part(change);
 	put_region(change);
 	if (strcmp(path, VDSO) == 0)
@@ -247,8 +244,9 @@ mappings_take(struct tasks *tasks, uint64_t time, struct task *task,
 	if (strcmp(mapped->path, VDSO) != 0 &&
 	    (binary == NULL || binary->layout.code_count == 0))
 		jit_watch_memory(&task->jit, task->pid, mapped->path);
-	change.region.binary = binary;
-	if (binary == NULL || binary->is_no_elf) {
+	if (binary != NULL && !binary->is_no_elf)
+		change.region.binary = binary;
+	if (change.region.binary == NULL) {
 		take_memory(&change, mapped->path);
 	} else if (task->exec.is_pending && task->exec.program == NULL) {
 		take_program(&change);

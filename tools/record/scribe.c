@@ -36,11 +36,11 @@ scribe_takes_output(const char *path)
 int
 scribe_check(const char *path)
 {
+	int status = output_spare_terminal(path, 'O');
 	struct stat old;
 
-	if (output_is_terminal(path))
-		return (fail_usage(
-		    "a log is not written to a terminal; name a file with -O"));
+	if (status != EX_OK)
+		return (status);
 	if (packer_stem(path) < strlen(path))
 		return (fail_usage(
 		    "%s: a log that grows is not compressed; pipe -O - "
@@ -134,17 +134,16 @@ scribe_put(struct scribe *scribe, const struct pmclog_record *record)
 	text_extend(&scribe->held, at + length);
 }
 
-bool
+void
 scribe_note(struct scribe *scribe, uint64_t time, const struct note *note)
 {
 	char text[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
 
 	if (!note_to_record(note, &record, text))
-		return (false);
+		return;
 	record.time = time;
 	scribe_put(scribe, &record);
-	return (true);
 }
 
 void
@@ -183,10 +182,5 @@ scribe_close(struct scribe *scribe, bool has_begun)
 	if (close(file->fd) != 0)
 		text_fail(file, errno);
 	free(scribe->held.bytes);
-	if (file->error == ENOMEM)
-		return (fail_memory());
-	if (file->error != 0)
-		return (fail(EX_IOERR, "%s: cannot write: %s", scribe->name,
-		    strerror(file->error)));
-	return (EX_OK);
+	return (output_report(scribe->name, file->error));
 }

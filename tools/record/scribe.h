@@ -37,8 +37,8 @@ void scribe_put(struct scribe *, const struct pmclog_record *);
 	scribe_put(scribe,              \
 	    &(struct pmclog_record){ PMCLOG_TYPE_##type, time, __VA_ARGS__ })
 
-/* Returns false for a note that is too long, and leaves it out. */
-bool scribe_note(struct scribe *, uint64_t time, const struct note *);
+/* One that is too long is left out. */
+void scribe_note(struct scribe *, uint64_t time, const struct note *);
 
 /* For callers, if ok is false: memory has run out. Returns ok. */
 static inline bool

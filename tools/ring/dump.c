@@ -96,11 +96,10 @@ dump_check(const struct options *options, const struct input *input)
 	const char *path = options->output;
 	struct output output;
 	struct stat old;
-	int status;
+	int status = output_spare_terminal(path, 'o');
 
-	if (output_is_terminal(path))
-		return (fail_usage(
-		    "a log is not written to a terminal; name a file with -o"));
+	if (status != EX_OK)
+		return (status);
 	if (is_standard_output(path) ||
 	    (stat(path, &old) == 0 && S_ISFIFO(old.st_mode)))
 		return (output_spare(path, input));

@@ -45,6 +45,7 @@ struct sweep {
 	struct arena arena;
 	size_t build_ids, notes;
 	bool failed;
+	uint64_t spare; /* stands for any mark after a failure */
 };
 
 struct mark {
@@ -55,19 +56,19 @@ struct mark {
 
 /* The value of a mark, at first 0. It lasts until the next call. */
 static uint64_t *
-value_of(struct sweep *sweep, struct mark mark, uint64_t *on_failure)
+value_of(struct sweep *sweep, struct mark mark)
 {
 	uint32_t row = table_add(&sweep->marks, &mark, sizeof(mark), 0);
 
 	sweep->failed |= row == TABLE_NO_ROW;
-	return (row == TABLE_NO_ROW ? on_failure :
+	return (row == TABLE_NO_ROW ? &sweep->spare :
 				      &sweep->marks.rows[row].count);
 }
 
 static uint64_t
 exchange(struct sweep *sweep, struct mark mark, uint64_t value)
 {
-	uint64_t spare = 0, *at = value_of(sweep, mark, &spare), old = *at;
+	uint64_t *at = value_of(sweep, mark), old = *at;
 
 	*at = value;
 	return (old);
@@ -211,9 +212,8 @@ take_of_process(struct sweep *sweep, struct entry *entry)
 static void
 take_of_thread(struct sweep *sweep, struct entry *entry)
 {
-	uint64_t spare = 0;
 	uint64_t *fate = value_of(sweep,
-	    (struct mark){ ROLE_THREAD, entry->key }, &spare);
+	    (struct mark){ ROLE_THREAD, entry->key });
 
 	entry->is_kept = true;
 	if (entry->role != ROLE_THREAD) {
@@ -263,13 +263,10 @@ take(struct sweep *sweep, struct entry *entry)
 static void
 limit_map_outs(struct sweep *sweep, struct entry *entry)
 {
-	uint64_t spare = 0;
-
 	if (entry->role == ROLE_MAP_OUT && entry->is_old && entry->is_kept)
 		entry->is_kept = ++*value_of(sweep,
 				     (struct mark){ ROLE_MAP_OUT, 0,
-					 entry->pid },
-				     &spare) <= MAP_OUTS_KEPT;
+					 entry->pid }) <= MAP_OUTS_KEPT;
 }
 
 /* Forwards. A mark says that something of a process or a thread is kept. */
@@ -278,7 +275,6 @@ drop_idle_ends(struct sweep *sweep, struct entry *entry)
 {
 	struct mark process = { ROLE_EXIT, 0, entry->pid };
 	struct mark thread = { ROLE_THREAD_EXIT, entry->key };
-	uint64_t spare = 0;
 
 	if (!entry->is_kept || entry->role > ROLE_THREAD_EXIT ||
 	    entry->role == ROLE_SAMPLE)
@@ -292,8 +288,7 @@ drop_idle_ends(struct sweep *sweep, struct entry *entry)
 		entry->is_kept = exchange(sweep, process, false) ||
 		    !entry->is_old;
 	else if (entry->role == ROLE_MAP_OUT)
-		entry->is_kept = *value_of(sweep, process, &spare) ||
-		    !entry->is_old;
+		entry->is_kept = *value_of(sweep, process) || !entry->is_old;
 	else
 		exchange(sweep, process, true);
 	if (entry->role == ROLE_FORK)

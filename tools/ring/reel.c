@@ -230,19 +230,20 @@ reel_add(struct reel *reel, const struct pmclog_record *record)
 {
 	uint64_t time = time_of(reel, record);
 	struct entry entry;
-	struct note note;
 
 	reel->part.format = record->format;
 	if (pmclog_is_sample(record))
 		return (add_slot(reel, record, time));
-	if ((note = note_of(record)).kind == NOTE_OVERWRITTEN) {
+	if ((entry = entry_of(record)).role == ROLE_NONE) {
+		struct note note = note_of(record);
+
+		if (note.kind != NOTE_OVERWRITTEN)
+			return (add_slot(reel, record, time));
 		reel->overwritten += note.count;
 		if (note.count > 0)
 			reel_advance(reel, record->time);
 		return (true);
 	}
-	if ((entry = entry_of(record)).role == ROLE_NONE)
-		return (add_slot(reel, record, time));
 	entry.moment.time = time;
 	return ((time < reel->horizon ||
 		    charge(reel, time, ENTRY_COST + record->length) != NULL) &&

@@ -28,8 +28,6 @@
 /* No pipe holds more of what was sent before a signal. */
 #define STEPS_TO_DRAIN 32
 
-#define WAIT_MAX 3600 /* seconds */
-
 static const int caught_signals[] = { SIGUSR1, SIGCHLD, SIGHUP, SIGINT, SIGTERM,
 	0 };
 
@@ -114,11 +112,10 @@ wait_until(struct watch *watch, double time)
 {
 	struct pollfd sources[] = { { STDIN_FILENO, POLLIN },
 		{ watch->signals, POLLIN } };
-	double left = watch->intake.has_more ? 0 : time - host_seconds();
 	bool has_input;
 
 	poll(sources, COUNT_OF(sources),
-	    left <= 0 ? 0 : (int)(1000 * fmin(left, WAIT_MAX)) + 1);
+	    watch->intake.has_more ? 0 : host_milliseconds_until(time));
 	has_input = watch->intake.has_more || sources[0].revents != 0;
 	if (has_input)
 		intake_step(&watch->intake, take_record, watch);

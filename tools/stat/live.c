@@ -13,8 +13,6 @@
 #include "feed.h"
 #include "keys.h"
 
-#define WAIT_MAX 3600 /* seconds */
-
 enum source {
 	SOURCE_SIGNALS,
 	SOURCE_KEYS,
@@ -122,11 +120,9 @@ wait_until(struct live *live, double time)
 		    POLLIN },
 		[SOURCE_LOG] = { STDIN_FILENO, POLLIN },
 	};
-	double left = live->feed.intake.has_more ? 0 : time - host_seconds();
 
 	poll(sources, COUNT_OF(sources),
-	    left <= 0 ? 0 :
-			(int)(1000 * (left < WAIT_MAX ? left : WAIT_MAX)) + 1);
+	    live->feed.intake.has_more ? 0 : host_milliseconds_until(time));
 	if (live->feed.intake.has_more || sources[SOURCE_LOG].revents != 0)
 		feed_step(&live->feed, host_seconds());
 	if (sources[SOURCE_SIGNALS].revents != 0)
