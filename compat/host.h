@@ -5,6 +5,9 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#ifdef __FreeBSD__
+#include <sys/sysctl.h>
+#endif
 
 #include <limits.h>
 #include <sched.h>
@@ -42,6 +45,22 @@ host_stat_self(struct stat *status)
 	    stat(path, status) == 0);
 #else
 	return (stat("/proc/self/exe", status) == 0);
+#endif
+}
+
+/* Its path, or an empty string. It is async-signal-safe. */
+static inline void
+host_program(char *path, size_t size)
+{
+#ifdef __FreeBSD__
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1 };
+
+	if (sysctl(name, 4, path, &size, NULL, 0) != 0 || size == 0)
+		path[0] = '\0';
+#else
+	ssize_t length = readlink("/proc/self/exe", path, size);
+
+	path[length > 0 && (size_t)length < size ? length : 0] = '\0';
 #endif
 }
 

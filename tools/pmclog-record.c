@@ -12,7 +12,8 @@ run(const char *log, const struct options *options)
 	int status = request_settle(&request);
 
 	(void)log;
-	return (status != EX_OK ? status : recording_run(&request));
+	return (status != EX_OK ? status :
+				  recording_run(&request, sample_events));
 }
 
 int

@@ -42,6 +42,12 @@ stem_length(const char *path)
 		length);
 }
 
+bool
+mapped_is_deleted(const struct mapped *mapped)
+{
+	return (stem_length(mapped->path) < strlen(mapped->path));
+}
+
 /* An overlay may set the high bits of an inode's number. */
 static bool
 find_candidate(struct candidate *found, enum way way, int32_t pid,

@@ -16,6 +16,9 @@ struct mapped {
 	bool is_current;		 /* the path was looked up just now */
 };
 
+/* Whether its path says that the file has been removed or replaced. */
+bool mapped_is_deleted(const struct mapped *);
+
 struct binary {
 	char *path; /* to be logged */
 	char build_id[BUILD_ID_MAX + 1];

@@ -1,4 +1,6 @@
 /* Launches the command, waits for it, and gives its status. */
+#include <sys/resource.h>
+
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -10,6 +12,23 @@
 
 static const int caught_signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM,
 	SIGUSR1, SIGUSR2, 0 };
+
+int
+recording_fork(struct recording *recording)
+{
+	const struct record_request *request = recording->request;
+	int status = request->options.operands.count == 0 ?
+	    EX_OK :
+	    child_fork(&recording->child, &request->options.operands,
+		&recording->caller, scribe_takes_output(request->log));
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	return (status);
+}
 
 int
 recording_open(struct recording *recording)
@@ -82,20 +101,17 @@ wait_for_child(struct recording *recording)
 }
 
 int
-recording_run(const struct record_request *request)
+recording_run(const struct record_request *request,
+    int (*sample)(struct recording *))
 {
-	const struct words *command = &request->options.operands;
 	struct recording recording = { request };
 	int status = scribe_check(request->log), closing = EX_OK;
 
 	if (status == EX_OK && caller_find(&recording.caller) != 0)
 		status = fail(EX_USAGE,
 		    "SUDO_UID and SUDO_GID are not both ids");
-	if (status == EX_OK && command->count > 0)
-		status = child_fork(&recording.child, command,
-		    &recording.caller, scribe_takes_output(request->log));
 	if (status == EX_OK)
-		status = sample_events(&recording);
+		status = sample(&recording);
 	if (recording.is_open)
 		closing = scribe_close(&recording.scribe, recording.has_begun);
 	if (recording.has_begun)

@@ -16,11 +16,16 @@ struct recording {
 	double end;  /* as host_seconds() has it */
 };
 
-/* It and the two after it return exit statuses. */
-int recording_run(const struct record_request *);
+/* It, its sampler and the three after it return exit statuses. */
+int recording_run(const struct record_request *,
+    int (*sample)(struct recording *));
 
-/* A sampler opens the log once it can sample, and begins once it has started
- * it. */
+/*
+ * A sampler first has the command forked, if there is one, and may then open
+ * many files. It opens the log once it can sample, and begins once it has
+ * started it.
+ */
+int recording_fork(struct recording *);
 int recording_open(struct recording *);
 int recording_begin(struct recording *);
 
@@ -28,7 +33,7 @@ int recording_begin(struct recording *);
  */
 bool recording_goes_on(struct recording *);
 
-/* Each system has its own. */
+/* The sampler of -P and -S. Each system has its own. */
 int sample_events(struct recording *);
 
 #endif

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "compat/array.h"
 #include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
@@ -144,6 +145,16 @@ scribe_note(struct scribe *scribe, uint64_t time, const struct note *note)
 		return;
 	record.time = time;
 	scribe_put(scribe, &record);
+}
+
+void
+scribe_drops(struct scribe *scribe, uint64_t time, uint32_t pmcid, uint32_t cpu,
+    uint64_t count)
+{
+	for (uint32_t part; (part = LEAST(count, UINT32_MAX)) > 0;
+	     count -= part)
+		SCRIBE(scribe, DROPNOTIFY, time, .pmcid = pmcid, .cpu = cpu,
+		    .dropped = part);
 }
 
 void

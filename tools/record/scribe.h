@@ -40,6 +40,10 @@ void scribe_put(struct scribe *, const struct pmclog_record *);
 /* One that is too long is left out. */
 void scribe_note(struct scribe *, uint64_t time, const struct note *);
 
+/* Logs that so many samples were lost, if any. */
+void scribe_drops(struct scribe *, uint64_t time, uint32_t pmcid, uint32_t cpu,
+    uint64_t count);
+
 /* For callers, if ok is false: memory has run out. Returns ok. */
 static inline bool
 scribe_has_memory(struct scribe *scribe, bool ok)

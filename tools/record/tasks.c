@@ -213,12 +213,14 @@ tasks_finish_exec(struct tasks *tasks, struct task *task, uint64_t base)
 }
 
 static void
-log_end(struct tasks *tasks, uint64_t time, struct task *task)
+end_task(struct tasks *tasks, uint64_t time, struct task *task)
 {
 	tasks_finish_exec(tasks, task, 0);
 	jit_watch_note(&task->jit, tasks->scribe, time, task->pid, true);
 	end_threads(tasks, time, task, -1);
 	SCRIBE(tasks->scribe, SYSEXIT, time, task->pid);
+	HASH_DEL(tasks->all, task);
+	free_task(task);
 }
 
 void
@@ -229,13 +231,10 @@ tasks_exit(struct tasks *tasks, uint64_t time, struct ids ids)
 
 	if (thread == NULL)
 		return;
-	if (HASH_COUNT(task->threads) > 1) {
+	if (HASH_COUNT(task->threads) > 1)
 		end_thread(tasks, time, task, thread);
-		return;
-	}
-	log_end(tasks, time, task);
-	HASH_DEL(tasks->all, task);
-	free_task(task);
+	else
+		end_task(tasks, time, task);
 }
 
 void
@@ -246,18 +245,20 @@ tasks_note_jit_files(struct tasks *tasks, uint64_t time, bool is_last)
 		    is_last);
 }
 
-/* Mappings would outlast an exit. Those who live on are adopted again. */
+/* Mappings would outlast an exit. */
+void
+tasks_drop(struct tasks *tasks, uint64_t time, struct task *task)
+{
+	tasks_finish_exec(tasks, task, 0);
+	SCRIBE(tasks->scribe, MAP_OUT, time, task->pid, .end = UINT64_MAX);
+	end_task(tasks, time, task);
+}
+
 void
 tasks_forget(struct tasks *tasks, uint64_t time)
 {
-	for (struct task *task = tasks->all; task != NULL;
-	     task = task->hh.next) {
-		tasks_finish_exec(tasks, task, 0);
-		SCRIBE(tasks->scribe, MAP_OUT, time, task->pid,
-		    .end = UINT64_MAX);
-		log_end(tasks, time, task);
-	}
-	HASH_RELEASE(tasks->all, free_task);
+	while (tasks->all != NULL)
+		tasks_drop(tasks, time, tasks->all);
 }
 
 void

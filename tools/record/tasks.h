@@ -71,7 +71,8 @@ void tasks_exit(struct tasks *, uint64_t time, struct ids);
 /* Logs the exec that is pending, if any, with the base of its rtld. */
 void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
 
-/* Forgets all processes, and logs that their mappings are no longer known. */
+/* Forget one or all, and log that their mappings are no longer known. */
+void tasks_drop(struct tasks *, uint64_t time, struct task *);
 void tasks_forget(struct tasks *, uint64_t time);
 
 /* Notes the JIT files that have appeared; or at the end, all that have grown.

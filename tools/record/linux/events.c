@@ -9,6 +9,7 @@
 
 #include "compat/array.h"
 #include "tools/cli/message.h"
+#include "tools/record/softids.h"
 
 #include "denial.h"
 #include "eventnames.h"
@@ -18,12 +19,6 @@
 
 /* The kernel takes a shorter period of a clock as this one. */
 #define CLOCK_PERIOD_MIN 10000
-
-/* FreeBSD's class and block of numbers for the events that a log names itself.
- */
-#define CLASS_SOFT 0xf
-#define FIRST_SOFT_EVENT 0x20000
-#define ANY_CPU 0xfff
 
 int
 event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
@@ -35,11 +30,8 @@ event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
 uint32_t
 event_pmcid(const struct events *events, size_t index, unsigned cpu)
 {
-	if (events->all[index].wish.is_system)
-		return (cpu << 20 | PMCLOG_MODE_SYSTEM_SAMPLING << 16 |
-		    CLASS_SOFT << 8 | index);
-	return ((uint32_t)ANY_CPU << 20 | PMCLOG_MODE_PROCESS_SAMPLING << 16 |
-	    CLASS_SOFT << 8 | index);
+	return (events->all[index].wish.is_system ? system_pmcid(index, cpu) :
+						    process_pmcid(index));
 }
 
 /* JIT compilers stamp their dumps by the same clock. */

@@ -1,4 +1,4 @@
-/* Parses the files stat and maps. */
+/* Parses the files stat and status. */
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
@@ -8,22 +8,13 @@
 #include "compat/array.h"
 #include "compat/host.h"
 #include "tools/record/mappings.h"
+#include "tools/record/maps.h"
 
 #include "procfs.h"
 
 /* Of the fields of stat, counted from the state on. */
 #define FIELD_PARENT 1
 #define FIELD_START 19
-
-static const char *
-field_of(const char *text, int index)
-{
-	while (index-- > 0) {
-		text += strcspn(text, " ");
-		text += strspn(text, " ");
-	}
-	return (text);
-}
 
 /* A start counts from the boot, with the time that the machine has slept. */
 static uint64_t
@@ -66,14 +57,6 @@ read_stat(int directory, const char *id, struct running *running)
 	return (true);
 }
 
-static int
-by_id(const void *left, const void *right)
-{
-	const struct running *a = left, *b = right;
-
-	return (COMPARE(a->id, b->id));
-}
-
 bool
 procfs_list(struct roll *roll, int32_t pid)
 {
@@ -96,18 +79,34 @@ procfs_list(struct roll *roll, int32_t pid)
 	}
 	closedir(directory);
 	if (all != NULL)
-		qsort(all, roll->count, sizeof(*all), by_id);
+		qsort(all, roll->count, sizeof(*all), running_by_id);
 	return (entry == NULL);
 }
 
-struct running *
-roll_find(struct roll roll, int32_t id)
+bool
+roll_call(struct roll *roll)
 {
-	size_t at;
+	return (procfs_list(roll, 0));
+}
 
-	BISECT(at, 0, roll.count, roll.all[at].id < id);
-	return (at < roll.count && roll.all[at].id == id ? &roll.all[at] :
-							   NULL);
+bool
+process_catches(int32_t pid, int number)
+{
+	static const char key[] = "SigCgt:";
+	unsigned long long caught = 0;
+	char name[32], *line = NULL;
+	size_t room = 0;
+	FILE *status;
+
+	snprintf(name, sizeof(name), "/proc/%" PRId32 "/status", pid);
+	if ((status = fopen(name, "re")) == NULL)
+		return (false);
+	while (getline(&line, &room, status) > 0)
+		if (strncmp(line, key, strlen(key)) == 0)
+			caught = strtoull(line + strlen(key), NULL, 16);
+	free(line);
+	fclose(status);
+	return (number <= 64 && (caught >> (number - 1) & 1) != 0);
 }
 
 void
@@ -124,63 +123,32 @@ procfs_program(int32_t pid, char path[SCRIBE_PATH_MAX])
 		memcpy(path, "unknown", sizeof("unknown"));
 }
 
-/* Whether the line is of executable memory of the process's own. */
-static bool
-scan_mapping(char *line, struct mapped *mapped)
-{
-	char *end, *path = (char *)field_of(line, 5);
-	const char *modes = field_of(line, 1);
+struct adoption {
+	struct tasks *tasks;
+	uint64_t time;
+	struct task *task;
+};
 
-	*mapped = (struct mapped){ strtoull(line, &end, 16), 0,
-		strtoull(field_of(line, 2), NULL, 16), path,
-		strtoull(field_of(line, 4), NULL, 10), .is_current = true };
-	mapped->end = *end == '-' ? strtoull(end + 1, NULL, 16) : 0;
-	path[strcspn(path, "\n")] = '\0';
-	for (; (path = strstr(path, "\\012")) != NULL; *path = '\n')
-		memmove(path, path + 3, strlen(path + 3) + 1);
-	return (strlen(modes) > 2 && modes[2] == 'x' &&
-	    mapped->start < mapped->end && mapped->start >> 63 == 0);
-}
-
-static bool
-continues(const struct mapped *a, const struct mapped *b)
-{
-	return (a->end == b->start && a->inode == b->inode &&
-	    a->offset + (a->end - a->start) == b->offset &&
-	    strcmp(a->path, b->path) == 0);
-}
-
-/* One mapping may show as several, so each waits for the next line. */
 static void
-adopt_mappings(struct tasks *tasks, uint64_t time, struct task *task,
-    int32_t tid)
+adopt_mapping(void *context, const struct mapped *mapped)
 {
-	char name[64], *lines[2] = { NULL, NULL };
-	struct mapped held = { 0 }, next;
-	size_t rooms[2] = { 0, 0 }, turn = 0;
-	FILE *maps;
+	const struct adoption *adoption = context;
+
+	mappings_take(adoption->tasks, adoption->time, adoption->task, mapped);
+}
+
+static void
+adopt_mappings(struct adoption adoption, int32_t tid)
+{
+	char name[64];
+	int fd;
 
 	snprintf(name, sizeof(name), "/proc/%" PRId32 "/task/%" PRId32 "/maps",
-	    task->pid, tid);
-	if ((maps = fopen(name, "re")) == NULL)
+	    adoption.task->pid, tid);
+	if ((fd = open(name, O_RDONLY | O_CLOEXEC)) < 0)
 		return;
-	while (getline(&lines[turn], &rooms[turn], maps) > 0) {
-		if (!scan_mapping(lines[turn], &next))
-			continue;
-		if (held.path != NULL && continues(&held, &next)) {
-			held.end = next.end;
-			continue;
-		}
-		if (held.path != NULL)
-			mappings_take(tasks, time, task, &held);
-		held = next;
-		turn = !turn;
-	}
-	if (held.path != NULL)
-		mappings_take(tasks, time, task, &held);
-	free(lines[0]);
-	free(lines[1]);
-	fclose(maps);
+	maps_read(fd, adopt_mapping, &adoption);
+	close(fd);
 }
 
 void
@@ -206,7 +174,8 @@ procfs_adopt(struct tasks *tasks, uint64_t time, const struct running *process)
 			    named.birth);
 			if (task == NULL)
 				break;
-			adopt_mappings(tasks, time, task, thread->id);
+			adopt_mappings((struct adoption){ tasks, time, task },
+			    thread->id);
 		}
 		tasks_name_thread(tasks, time, task, thread->id, thread->name);
 	}

@@ -1,6 +1,4 @@
 /* Opens the events, logs what is there, and then logs what comes. */
-#include <sys/resource.h>
-
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
@@ -57,13 +55,10 @@ static int
 open_events(struct sampler *sampler)
 {
 	const struct record_request *request = sampler->recording->request;
-	struct rlimit files;
-	int status;
+	int status = recording_fork(sampler->recording);
 
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	if (status != EX_OK)
+		return (status);
 	sampler->taps = (struct taps){ &sampler->events, &sampler->buffers,
 		request_has(request, true) };
 	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||

@@ -4,8 +4,8 @@
 
 #include "tools/record/recording.h"
 
+#include "attach.h"
 #include "kallsyms.h"
-#include "targets.h"
 
 /* What the user is told at the end. */
 struct yield {

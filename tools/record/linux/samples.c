@@ -156,12 +156,9 @@ log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
     uint64_t count)
 {
 	sampler->yield.lost += count;
-	for (uint32_t part; (part = LEAST(count, UINT32_MAX)) > 0;
-	     count -= part)
-		SCRIBE(sampler->scribe, DROPNOTIFY, time,
-		    .pmcid = event_pmcid(&sampler->events, tap->event,
-			tap->cpu),
-		    .cpu = tap->cpu, .dropped = part);
+	scribe_drops(sampler->scribe, time,
+	    event_pmcid(&sampler->events, tap->event, tap->cpu), tap->cpu,
+	    count);
 }
 
 /* A throttled event takes no samples for a while, and none are counted. */

@@ -1,10 +1,12 @@
 /* The processes that are sampled, and their children. Calls return exit
  * statuses. */
-#ifndef LINUX_TARGETS_H
-#define LINUX_TARGETS_H
+#ifndef RECORD_TARGETS_H
+#define RECORD_TARGETS_H
 
-#include "procfs.h"
-#include "taps.h"
+#include "tools/cli/options.h"
+#include "tools/profile/table.h"
+
+#include "roll.h"
 
 /* All zero is none. */
 struct targets {
@@ -32,16 +34,10 @@ targets_pid(const struct targets *targets, uint32_t index)
 	return (*(const int32_t *)table_key(&targets->pids, index));
 }
 
-/* Opens the events on each thread of theirs, and of their children. */
-int targets_attach(struct targets *, struct taps *);
-
-/* Has the processes forgotten, so that they can be adopted again. */
-void targets_forget(struct targets *, struct tasks *, uint64_t time);
+/* All processes, with them and their children chosen. Fails for want of memory.
+ */
+bool targets_list_family(const struct targets *, struct roll *);
 
 void targets_release(struct targets *);
-
-/* Logs them and their children as they are now, or else all processes. */
-void targets_adopt(const struct targets *, struct tasks *, uint64_t time,
-    bool all);
 
 #endif

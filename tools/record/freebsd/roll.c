@@ -1,0 +1,54 @@
+/* Lists processes by sysctl(3). */
+#include <sys/param.h>
+#include <sys/sysctl.h>
+#include <sys/user.h>
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "tools/record/roll.h"
+
+/* Their births matter only for JIT files, and are left at 0. */
+bool
+roll_call(struct roll *roll)
+{
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PROC };
+	struct kinfo_proc *all;
+	size_t size = 0;
+
+	*roll = (struct roll){ NULL };
+	sysctl(name, nitems(name), NULL, &size, NULL, 0);
+	if ((all = array_new(size *= 2, 1)) == NULL)
+		return (false);
+	if (sysctl(name, nitems(name), all, &size, NULL, 0) != 0)
+		size = 0;
+	if ((roll->all = array_new(size / sizeof(*all), sizeof(*roll->all))) !=
+	    NULL) {
+		for (; roll->count < size / sizeof(*all); roll->count++) {
+			const struct kinfo_proc *process = &all[roll->count];
+			struct running *running = &roll->all[roll->count];
+
+			*running = (struct running){ process->ki_pid,
+				process->ki_ppid,
+				.is_zombie = process->ki_stat == SZOMB };
+			snprintf(running->name, sizeof(running->name), "%s",
+			    process->ki_comm);
+		}
+		qsort(roll->all, roll->count, sizeof(*roll->all),
+		    running_by_id);
+	}
+	free(all);
+	return (roll->all != NULL);
+}
+
+bool
+process_catches(int32_t pid, int number)
+{
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
+	struct kinfo_proc process;
+	size_t size = sizeof(process);
+
+	return (sysctl(name, nitems(name), &process, &size, NULL, 0) == 0 &&
+	    size == sizeof(process) && process.ki_stat != SZOMB &&
+	    sigismember(&process.ki_sigcatch, number) == 1);
+}
