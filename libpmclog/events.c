@@ -31,6 +31,7 @@ struct event {
 	struct identity identity;
 	char given[PMCLOG_NAME_MAX + 1]; /* empty if it has no name */
 	char name[PMCLOG_NAME_MAX + 32]; /* as it is shown */
+	char unit[PMCLOG_NAME_MAX + 1];
 	UT_hash_handle hh, name_hh;
 };
 
@@ -82,7 +83,8 @@ add(struct events *table, const struct identity *identity, const char *name)
 	event->public = (struct pmclog_event){ .index = table->count,
 		.name = event->name,
 		.allocated = identity->allocated,
-		.number = identity->number };
+		.number = identity->number,
+		.unit = event->unit };
 	all[table->count++] = event;
 	HASH_ADD(hh, table->by_identity, identity, sizeof(*identity), event);
 	if (!HASH_ADDED(event) || !show_name(table, event))
@@ -159,6 +161,16 @@ events_give_name(struct events *table, size_t index, const char *name)
 	struct event *event = table->all[index];
 
 	snprintf(event->given, sizeof(event->given), "%s", name);
+}
+
+void
+events_give_unit(struct events *table, const char *name, const char *unit)
+{
+	struct event *event;
+
+	HASH_FIND(name_hh, table->by_name, name, strlen(name), event);
+	if (event != NULL)
+		snprintf(event->unit, sizeof(event->unit), "%s", unit);
 }
 
 /* Which events need a #N may change, so all are named again. */

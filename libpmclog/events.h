@@ -26,6 +26,9 @@ struct pmclog_event *events_at(const struct events *, size_t index);
 void events_give_name(struct events *, size_t index, const char *name);
 bool events_show_names(struct events *);
 
+/* To the event that is shown under a name, if there is one. */
+void events_give_unit(struct events *, const char *name, const char *unit);
+
 /* Returns how many have the number, or -1 when memory runs out. */
 int events_rename(struct events *, uint32_t number, const char *name);
 

@@ -1,6 +1,7 @@
 /* Keeps what the first pass finds: parts, blocks, counters and the history. */
 #include "file.h"
 #include "limit.h"
+#include "note.h"
 
 static bool
 add_part(struct pmclog_file *file, const struct pmclog_record *record)
@@ -62,6 +63,17 @@ keep(struct pmclog_file *file, const struct parser_state *before,
 	return (true);
 }
 
+static bool
+keep_note(struct pmclog_file *file, const struct parser_state *before,
+    const struct pmclog_record *record)
+{
+	struct note note = note_of(record);
+
+	if (note.kind == NOTE_UNIT)
+		events_give_unit(&file->counters.events, note.text, note.word);
+	return (keep(file, before, record));
+}
+
 bool
 file_add_record(struct pmclog_file *file, const struct parser_state *before,
     const struct pmclog_record *record)
@@ -94,7 +106,7 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 		return (true);
 	case PMCLOG_TYPE_USERDATA:
 		return (record->data != PMCLOG_NOTE ||
-		    keep(file, before, record));
+		    keep_note(file, before, record));
 	default:
 		return (keep(file, before, record));
 	}

@@ -47,6 +47,7 @@ static const struct form {
 	[NOTE_JIT_FILE] = { "jit-file=",
 	    { PID, ITEM(DECIMAL, count), ITEM(HEX, crc), REST } },
 	[NOTE_OVERWRITTEN] = { "overwritten=", { ITEM(DECIMAL, count) } },
+	[NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
 };
 /* clang-format on */
 

@@ -6,15 +6,16 @@
 
 /* Each with its members, in their order in the text. */
 enum note_kind {
-	NOTE_NONE,	 /* the record is no note */
-	NOTE_UNKNOWN,	 /* or malformed */
-	NOTE_SYSTEM,	 /* word: its name; architecture; text: its release */
-	NOTE_MAX_DEPTH,	 /* count */
-	NOTE_BUILD_ID,	 /* word: the id, perhaps empty; text: a path */
-	NOTE_MAPPING,	 /* pid, start, end, offset; text: a path */
-	NOTE_SYMBOL,	 /* start, end; word: an image; text: the name */
-	NOTE_JIT_FILE,	 /* pid; count: a size; crc; text: a path */
-	NOTE_OVERWRITTEN /* count */
+	NOTE_NONE,	  /* the record is no note */
+	NOTE_UNKNOWN,	  /* or malformed */
+	NOTE_SYSTEM,	  /* word: its name; architecture; text: its release */
+	NOTE_MAX_DEPTH,	  /* count */
+	NOTE_BUILD_ID,	  /* word: the id, perhaps empty; text: a path */
+	NOTE_MAPPING,	  /* pid, start, end, offset; text: a path */
+	NOTE_SYMBOL,	  /* start, end; word: an image; text: the name */
+	NOTE_JIT_FILE,	  /* pid; count: a size; crc; text: a path */
+	NOTE_OVERWRITTEN, /* count */
+	NOTE_UNIT	  /* word: the unit; text: an event's name */
 };
 
 /* The crc of a JIT file is that of so many bytes, up to the noted size. */

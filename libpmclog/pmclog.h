@@ -266,7 +266,10 @@ struct pmclog_event {
 	bool allocated; /* false if the log has only its samples */
 	uint32_t number;
 	uint64_t samples;
+	const char *unit; /* of its counters' rates; empty for plain events */
 };
+
+#define PMCLOG_UNIT_BYTES "bytes"
 
 enum pmclog_mode {
 	PMCLOG_MODE_SYSTEM_SAMPLING,

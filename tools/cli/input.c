@@ -169,7 +169,7 @@ input_report_drops(const struct input *input, uint64_t dropped,
 
 	if (dropped + uncounted == 0)
 		return;
-	describe_drops(&words, dropped, uncounted);
+	describe_drops(&words, input->log, dropped, uncounted);
 	note("%s: %s", input->name, text_string(&words));
 	free(words.bytes);
 }

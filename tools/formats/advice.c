@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "tools/profile/units.h"
+
 #include "advice.h"
 #include "phrases.h"
 
@@ -9,7 +11,8 @@
 
 static const struct {
 	const char *id, *cure;
-	const char *linux_cure; /* where that differs */
+	const char *own_cure,
+	    *heap_cure; /* for logs of pmclog-record, where they differ */
 } kinds[] = {
 	[PROBLEM_DROPPED] = { "dropped",
 	    "Sample less often, with a higher -n for pmcstat. Or raise "
@@ -21,7 +24,8 @@ static const struct {
 	    "Raise kern.hwpmc.callchaindepth, up to 512, with kenv(1), and load "
 	    "hwpmc again.",
 	    "Give pmclog-record a higher -z, and raise kernel.perf_event_max_stack "
-	    "as far with sysctl(8); both up to 512." },
+	    "as far with sysctl(8); both up to 512.",
+	    "Give pmclog-record a higher -z, up to 512." },
 	[PROBLEM_NO_CLOCK_RATE] = { "no-clock-rate",
 	    "Give the ticks in a second with --tsc-freq." },
 	[PROBLEM_NO_SAMPLES] = { "no-samples",
@@ -89,7 +93,8 @@ describe_problem(struct text *text, enum dialect dialect,
 	}
 	switch (problem->kind) {
 	case PROBLEM_DROPPED:
-		describe_drops(text, part->dropped, part->uncounted_drops);
+		describe_drops(text, survey->log, part->dropped,
+		    part->uncounted_drops);
 		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(text, problem);
@@ -134,9 +139,11 @@ describe_cure(struct text *text, const struct survey *survey,
 	const char *system =
 	    pmclog_file_part(survey->log, problem->part)->system;
 
-	if (strcmp(system, "Linux") == 0 &&
-	    kinds[problem->kind].linux_cure != NULL)
-		text_puts(text, kinds[problem->kind].linux_cure);
+	if (log_is_of_heap(survey->log) &&
+	    kinds[problem->kind].heap_cure != NULL)
+		text_puts(text, kinds[problem->kind].heap_cure);
+	else if (system[0] != '\0' && kinds[problem->kind].own_cure != NULL)
+		text_puts(text, kinds[problem->kind].own_cure);
 	else if (problem->kind == PROBLEM_UNNAMED_EVENT &&
 	    problem->event->allocated)
 		text_printf(text,

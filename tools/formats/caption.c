@@ -74,6 +74,32 @@ put_name(struct text *text, enum dialect dialect, const struct study *study,
 	text_escape(text, dialect, series->event);
 }
 
+/* As in "3145728 bytes (3.0 MiB)". */
+static void
+put_count(struct text *text, const struct series *series, uint64_t count)
+{
+	text_printf(text, "%" PRIu64 " %s%s", count, unit_of(series),
+	    plural(count));
+	if (series_counts_bytes(series) && count >= 1024)
+		text_printf(text, " (%s)", size_in_words((double)count).text);
+}
+
+static void
+put_total(struct text *text, const struct series *series)
+{
+	text_puts(text, ": ");
+	if (series_counts_bytes(series)) {
+		put_count(text, series, series->total);
+		text_puts(text, " from ");
+	}
+	text_printf(text, "%" PRIu64 " sample%s", series->samples,
+	    plural(series->samples));
+	if (series->is_weighted && !series->is_of_bytes)
+		text_printf(text,
+		    " (weighted by rate, and counted as %" PRIu64 " events)",
+		    series->total);
+}
+
 static void
 put_heading(struct text *text, enum dialect dialect, const struct study *study,
     size_t first)
@@ -87,13 +113,7 @@ put_heading(struct text *text, enum dialect dialect, const struct study *study,
 
 		text_puts(text, i == first ? "" : ", ");
 		put_name(text, dialect, study, i);
-		text_printf(text, ": %" PRIu64 " sample%s", series->samples,
-		    plural(series->samples));
-		if (series->is_weighted)
-			text_printf(text,
-			    " (weighted by rate, and counted as %" PRIu64
-			    " events)",
-			    series->total);
+		put_total(text, series);
 	}
 	text_puts(text, " over ");
 	describe_extent(text, &side->extent);
@@ -158,6 +178,6 @@ caption_put(struct text *text, enum dialect dialect, const struct study *study,
 void
 describe_count(struct text *text, const struct series *series, uint64_t count)
 {
-	text_printf(text, "%" PRIu64 " %s%s, %.2f%%", count, unit_of(series),
-	    plural(count), percent(count, series->total));
+	put_count(text, series, count);
+	text_printf(text, ", %.2f%%", percent(count, series->total));
 }

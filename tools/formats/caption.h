@@ -27,6 +27,8 @@ void caption_put(struct text *, enum dialect, const struct study *,
 static inline const char *
 unit_of(const struct series *series)
 {
+	if (series_counts_bytes(series))
+		return ("byte");
 	return (series->is_weighted ? "event" : "sample");
 }
 

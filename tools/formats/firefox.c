@@ -108,12 +108,13 @@ put_column(struct text *text, const struct track *track, enum column column)
 }
 
 static void
-put_samples(struct text *text, const struct track *track, bool is_weighted)
+put_samples(struct text *text, const struct track *track,
+    const struct series *series)
 {
 	text_printf(text,
-	    "\"samples\":{\"length\":%zu,\"weightType\":\"samples\",\"weight\":",
-	    track->count);
-	if (is_weighted)
+	    "\"samples\":{\"length\":%zu,\"weightType\":\"%s\",\"weight\":",
+	    track->count, series_counts_bytes(series) ? "bytes" : "samples");
+	if (series->is_weighted)
 		put_column(text, track, COLUMN_WEIGHT);
 	else
 		text_puts(text, "null");
@@ -168,7 +169,8 @@ put_thread(struct text *text, const struct tracks *tracks,
 }
 
 static void
-put_threads(struct text *text, const struct tracks *tracks, bool is_weighted)
+put_threads(struct text *text, const struct tracks *tracks,
+    const struct series *series)
 {
 	struct table tids = { 0 };
 
@@ -178,7 +180,7 @@ put_threads(struct text *text, const struct tracks *tracks, bool is_weighted)
 		put_thread(text, tracks, &tracks->all[i]);
 		put_ids(text, &tracks->all[i], &tids);
 		text_puts(text, ",");
-		put_samples(text, &tracks->all[i], is_weighted);
+		put_samples(text, &tracks->all[i], series);
 		text_puts(text, "}");
 	}
 	text_puts(text, "]");
@@ -201,7 +203,7 @@ firefox_show(struct text *text, const struct study *study,
 		text_puts(text, ",\n");
 		firefox_put_data(text, &data);
 		text_puts(text, ",\n");
-		put_threads(text, &tracks, study->series->is_weighted);
+		put_threads(text, &tracks, study->series);
 		text_puts(text, "}\n");
 	} else {
 		trouble->kind = TROUBLE_LOG;

@@ -186,7 +186,8 @@ put_shares(struct text *text, const char *label, const struct survey *survey,
 }
 
 static void
-put_counters(struct text *text, struct facts counters, struct facts rates)
+put_counters(struct text *text, struct facts counters, struct facts rates,
+    const char *unit)
 {
 	for (size_t i = 0; i < counters.count; i++)
 		if (i == 0 ||
@@ -195,8 +196,11 @@ put_counters(struct text *text, struct facts counters, struct facts rates)
 			    mode_name(counters.all[i].number));
 	for (size_t i = 0; i < rates.count; i++) {
 		put_label(text, i == 0 ? "rate" : "");
-		text_printf(text, "one sample in %" PRIu64 " events\n",
+		text_printf(text, "one sample in %" PRIu64 " ",
 		    rates.all[i].value);
+		text_escape(text, DIALECT_TERMINAL,
+		    unit[0] == '\0' ? "events" : unit);
+		text_puts(text, "\n");
 	}
 	if (rates.count == 0)
 		put_field(text, "rate", "not in the log");
@@ -216,7 +220,8 @@ put_event(struct text *text, const struct survey *survey,
 	if (event->named)
 		text_printf(text, " (0x%" PRIx32 ")", event->number);
 	text_printf(text, ": %" PRIu64 " sample%s\n", samples, plural(samples));
-	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE));
+	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE),
+	    event->unit);
 	if (samples == 0)
 		return;
 	user = facts_samples(FACTS(TOPIC_USER));

@@ -126,6 +126,8 @@ put_event(struct text *text, const struct survey *survey,
 	text_quote(text, event->name);
 	text_printf(text, ", \"named\": %s", event->named ? "true" : "false");
 	put_number(text, "number", event->number);
+	put_key(text, "unit");
+	text_quote(text, event->unit[0] == '\0' ? "events" : event->unit);
 	put_number(text, "samples", fact->samples);
 	put_number(text, "user_samples", facts_samples(FACTS(TOPIC_USER)));
 	put_number(text, "idle_samples", facts_samples(FACTS(TOPIC_IDLE)));

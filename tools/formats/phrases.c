@@ -2,8 +2,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "compat/array.h"
+#include "tools/profile/units.h"
 
 #include "phrases.h"
 
@@ -30,6 +34,21 @@ describe_seconds(struct text *text, double seconds, bool rough)
 		text_printf(text, "%.1f ms", 1000 * seconds);
 	else
 		text_printf(text, "%.2f s", seconds);
+}
+
+struct size_words
+size_in_words(double bytes)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB",
+		"TiB", "PiB", "EiB" };
+	struct size_words words;
+	size_t unit = 0;
+
+	for (; bytes >= 1023.95 && unit + 1 < COUNT_OF(units); unit++)
+		bytes /= 1024;
+	snprintf(words.text, sizeof(words.text), "%.*f %s", unit > 0, bytes,
+	    units[unit]);
+	return (words);
 }
 
 void
@@ -106,9 +125,11 @@ describe_symbol(struct text *text, const char *symbol)
 }
 
 void
-describe_drops(struct text *text, uint64_t dropped, uint64_t uncounted)
+describe_drops(struct text *text, const struct pmclog_file *log,
+    uint64_t dropped, uint64_t uncounted)
 {
-	text_puts(text, "the kernel dropped ");
+	text_puts(text,
+	    log_is_of_heap(log) ? "the probe dropped " : "the kernel dropped ");
 	if (dropped > 0)
 		text_printf(text, "%" PRIu64 " sample%s", dropped,
 		    plural(dropped));

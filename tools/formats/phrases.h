@@ -16,6 +16,13 @@ plural(uint64_t count)
 /* To be shown with two decimals, which then say 0 and 100 only if it is so. */
 double percent(uint64_t part, uint64_t whole);
 
+/* As in "1.5 MiB". */
+struct size_words {
+	char text[24];
+};
+
+struct size_words size_in_words(double bytes);
+
 /* As in "2.50 s", or in ticks if the part has no clock rate. */
 void describe_ticks(struct text *, const struct pmclog_part *, uint64_t ticks);
 
@@ -31,7 +38,8 @@ void describe_path(struct text *, const struct pmcimage_info *,
 void describe_symbol(struct text *, const char *symbol);
 
 /* As in "the kernel dropped 12 samples". There must have been some. */
-void describe_drops(struct text *, uint64_t dropped, uint64_t uncounted);
+void describe_drops(struct text *, const struct pmclog_file *, uint64_t dropped,
+    uint64_t uncounted);
 
 /* As in "2.50 s". */
 void describe_extent(struct text *, const struct extent *);

@@ -28,10 +28,10 @@ enum label_field {
 };
 
 static void
-put_type(struct pprof *pprof, unsigned field, uint32_t name)
+put_type(struct pprof *pprof, unsigned field, uint32_t name, const char *unit)
 {
 	proto_number(&pprof->message, TYPE_NAME, name);
-	proto_number(&pprof->message, TYPE_UNIT, pprof_string(pprof, "count"));
+	proto_number(&pprof->message, TYPE_UNIT, pprof_string(pprof, unit));
 	proto_nest(pprof->text, field, &pprof->message);
 }
 
@@ -70,15 +70,16 @@ put_header(struct pprof *pprof, const struct study *study, bool has_events)
 {
 	uint32_t samples = pprof_string(pprof, "samples"), events;
 	struct text *text = pprof->text, *words = &pprof->part;
+	const char *unit = study->series->is_of_bytes ? "bytes" : "count";
 
 	describe_identifier(words, study->series->event);
 	events = string_of(pprof, words);
-	put_type(pprof, PROFILE_SAMPLE_TYPE, samples);
+	put_type(pprof, PROFILE_SAMPLE_TYPE, samples, "count");
 	if (has_events)
-		put_type(pprof, PROFILE_SAMPLE_TYPE, events);
+		put_type(pprof, PROFILE_SAMPLE_TYPE, events, unit);
 	proto_number(text, PROFILE_DEFAULT_TYPE,
 	    study->series->is_weighted ? events : samples);
-	put_type(pprof, PROFILE_PERIOD_TYPE, events);
+	put_type(pprof, PROFILE_PERIOD_TYPE, events, unit);
 	proto_number(text, PROFILE_PERIOD, has_events ? period_of(study) : 0);
 	proto_number(text, PROFILE_TIME,
 	    nanoseconds(study->sides->extent.start));

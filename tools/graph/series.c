@@ -4,6 +4,7 @@
 #include "compat/array.h"
 #include "tools/cli/events.h"
 #include "tools/cli/message.h"
+#include "tools/profile/units.h"
 
 #include "series.h"
 
@@ -15,6 +16,7 @@ assign(struct reading *reading, struct study *study, size_t index,
 
 	snprintf(series->event, sizeof(series->event), "%s", event->name);
 	series->is_named = event->named;
+	series->is_of_bytes = event_is_of_bytes(event);
 	if (index >= study->series_count)
 		study->series_count = index + 1;
 	reading->series[event->index] = index;

@@ -15,7 +15,8 @@ struct arranger {
 	bool overflows;
 };
 
-/* One log's samples count alike, unless a ratio needs its events. */
+/* One log's samples count alike, unless a ratio needs its events, or they are
+ * bytes. */
 static void
 weigh(struct study *study)
 {
@@ -36,12 +37,15 @@ weigh(struct study *study)
 		struct series *series = &study->series[i];
 		bool is_base = series_is_base(study, series);
 
-		series->is_weighted = series->has_many_rates &&
-		    !series->lacks_rate &&
-		    (study->sides[is_base].logs > 1 ||
-			study->pairing == PAIRING_DIVISOR);
-		if (series->has_many_rates || series->lacks_rate)
-			series->rate = series->is_weighted ? 1 : 0;
+		series->is_weighted = !series->lacks_rate &&
+		    (series->is_of_bytes ||
+			(series->has_many_rates &&
+			    (study->sides[is_base].logs > 1 ||
+				study->pairing == PAIRING_DIVISOR)));
+		if (series->is_weighted)
+			series->rate = 1;
+		else if (series->has_many_rates || series->lacks_rate)
+			series->rate = 0;
 	}
 }
 
@@ -96,7 +100,8 @@ can_stay(const struct study *study)
 		return (false);
 	for (uint32_t i = 0; i < study->origins.row_count; i++)
 		if (!shape->keeps_origins &&
-		    origin_at(&study->origins, i)->series != i)
+		    (origin_at(&study->origins, i)->series != i ||
+			study->series[i].is_weighted))
 			return (false);
 	return (true);
 }

@@ -20,6 +20,7 @@ enum pairing {
 struct series {
 	char event[PMCLOG_NAME_MAX + 32];
 	bool is_named;
+	bool is_of_bytes; /* and then weighted, if its rates are known */
 
 	/* Once the study is finished. */
 	bool has_many_rates, lacks_rate;
@@ -99,6 +100,12 @@ static inline bool
 series_is_base(const struct study *study, const struct series *series)
 {
 	return (study->pairing == PAIRING_BASE && series == &study->series[1]);
+}
+
+static inline bool
+series_counts_bytes(const struct series *series)
+{
+	return (series->is_of_bytes && series->is_weighted);
 }
 
 /* What a sample counts for. */
