@@ -29,7 +29,9 @@ TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tools/*/*/*.h \
 	tests/unit/*.h tests/fuzz/*.h)
+PROBE_OBJECTS := $(call objects,tools/probe/*.c tools/probe/$(HOST)/*.c)
 COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 	$(wildcard tools/formats/*.js tools/formats/*.css))
@@ -41,7 +43,7 @@ ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMANDS) ## build the commands and the libraries; installs no packages
+all: $(COMMANDS) $(PROBE) ## build the commands and the libraries; installs no packages
 
 demo: ## install missing packages, build, and draw a bundled log
 	$(Q)compat/packages install build
@@ -106,7 +108,7 @@ typecheck: linters ## compile with gcc and clang, warnings as errors, and run ts
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS) \
-	    $(wildcard tests/workload/*.[ch])
+	    $(wildcard tests/workload/*)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)
@@ -134,7 +136,8 @@ $(BUILD)/embed/%.inc: tools/formats/%
 
 $(BUILD)/lib/libpmclog.a: $(call objects,libpmclog/*.c)
 $(BUILD)/lib/libpmcimage.a: $(call objects,libimage/*.c)
-$(BUILD)/obj/tools.a: $(call objects,tools/*/*.c tools/*/$(HOST)/*.c)
+$(BUILD)/obj/tools.a: $(filter-out $(PROBE_OBJECTS),\
+	$(call objects,tools/*/*.c tools/*/$(HOST)/*.c))
 $(ARCHIVES):
 	$(Q)mkdir -p $(@D)
 	$(Q)rm -f $@
@@ -147,6 +150,16 @@ endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)
 	$(call link)
+
+# The probe goes into programs that have no sanitizer. It binds nothing lazily, since
+# it runs in signal handlers, and it starts first, to see what constructors allocate.
+$(PROBE) $(PROBE_OBJECTS): ALL_CFLAGS := $(filter-out -fsanitize%,$(ALL_CFLAGS)) -fPIC \
+	-fvisibility=hidden -ftls-model=initial-exec -fasynchronous-unwind-tables
+$(PROBE): $(PROBE_OBJECTS)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -static-libgcc \
+	    -Wl,-soname,$(@F),--exclude-libs,ALL,-z,now,-z,nodelete,-z,initfirst \
+	    $^ $(HOST_PROBE_LDFLAGS) $(HOST_LIBS) -o $@
 
 # -rdynamic lets a test stand in for a library that is opened with dlopen.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)

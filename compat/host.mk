@@ -7,6 +7,7 @@ else
 HOST := linux
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 HOST_LIBS := -ldl
+HOST_PROBE_LDFLAGS := -Wl,--wrap=_Unwind_Find_FDE
 endif
 
 HOST_CPUS := $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)

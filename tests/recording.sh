@@ -77,12 +77,18 @@ shows_split() {
 	done
 }
 
+clean_up() {
+	# shellcheck disable=SC2086 # a word for each
+	kill -9 ${jobs:-} 2>/dev/null || true
+	[ -z "${commons:-}" ] || rm -rf "$commons"
+}
+
 # in_background COMMAND...: it gets $job, and is ended with the test.
 in_background() {
 	"$@" &
 	job=$!
 	jobs="${jobs:-} $job"
-	trap 'kill -9 $jobs 2>/dev/null || true' EXIT
+	trap clean_up EXIT
 }
 
 # waiting MILLISECONDS: $target is the workload, at the FIFO go.
@@ -107,7 +113,7 @@ attach() {
 open_to_nobody() {
 	needs_root
 	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
-	trap 'rm -rf "$commons"' EXIT
+	trap clean_up EXIT
 	cp "$(command -v pmclog-record)" ./* "$commons"
 	chmod -R a+rwX "$commons"
 	cd "$commons" || exit

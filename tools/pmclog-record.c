@@ -1,9 +1,9 @@
-/* pmclog-record: writes hwpmc logs on Linux. */
+/* pmclog-record: writes hwpmc logs of the CPU on Linux, and of the heap. */
 #include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/message.h"
-#include "record/recording.h"
+#include "heap/heap.h"
 
 static int
 run(const char *log, const struct options *options)
@@ -12,8 +12,10 @@ run(const char *log, const struct options *options)
 	int status = request_settle(&request);
 
 	(void)log;
-	return (status != EX_OK ? status :
-				  recording_run(&request, sample_events));
+	return (status != EX_OK ?
+		status :
+		recording_run(&request,
+		    request.allocations ? sample_heap : sample_events));
 }
 
 int
@@ -25,11 +27,13 @@ main(int argc, char **argv)
 		.about =
 		    "Sample a command, running processes or all of a Linux system into a hwpmc log.\n"
 		    "Stacks need frame pointers. An EVENT is cycles, instructions, cpu-clock,\n"
-		    "page-faults or another of pmclog-record(1); add ,usr or ,os for one mode.\n",
+		    "page-faults or another of pmclog-record(1); add ,usr or ,os for one mode.\n"
+		    "With --allocations it samples the heap, on FreeBSD too, and needs no frame pointers.\n",
 		.examples =
 		    "  pmclog-record -O run.pmclog make -j8\n"
 		    "  pmclog-record -O run.pmclog -t 1234 -l 10\n"
 		    "  pmclog-record -O run.pmclog -n 250000 -P cpu-clock node --perf-prof app.js\n"
+		    "  pmclog-record -O heap.pmclog --allocations python3 job.py\n"
 		    "  sudo pmclog-record -S cycles -O - | pmclog-ring --keep 60s -o incident\n",
 		.option_groups = OPTIONS_RECORDER,
 		.own_rows = record_rows,

@@ -7,15 +7,13 @@
 #include "pmclog.h"
 #include "request.h"
 
-/* Children are followed from the start, so only a second -d turns that off. */
 static int
 add_wish(struct wishes *wishes, const char *spec, bool is_system)
 {
 	if (wishes->count == WISHES_MAX)
 		return (fail_usage("takes at most %d events", WISHES_MAX));
 	wishes->all[wishes->count++] = (struct wish){ spec, is_system,
-		wishes->rate,
-		wishes->toggles == 0 || wishes->toggles % 2 == 1 };
+		wishes->rate, wishes_follow(wishes) };
 	wishes->unused_flag = 0;
 	return (EX_OK);
 }
@@ -63,11 +61,14 @@ const struct option_row record_rows[] = {
 	    INTO(event, wishes) },
 	{ NULL, 'S', "EVENT", "sample the whole system",
 	    INTO(event, wishes) },
+	{ "allocations", 0, NULL, "sample the heap instead, as the events alloc-bytes\n"
+	    "and live-bytes; with -t, the process needs libpmcprobe.so",
+	    INTO(flag, allocations) },
 	{ NULL, 'n', "RATE", "for the events after it, take one sample in RATE;\n"
-	    "the clocks count nanoseconds",
+	    "the clocks count nanoseconds, and the heap bytes",
 	    INTO(rate, wishes), 1, UINT_MAX },
 	{ NULL, 'z', "DEPTH", "keep so many frames of a chain (default: all that\n"
-	    "the kernel gives)",
+	    "the kernel gives, or 512 for the heap)",
 	    INTO(number, depth), 1, PMCLOG_DEPTH_MAX },
 	{ NULL, 'd', NULL, "follow children, as is the default; a second -d\n"
 	    "turns that off for the events after it",
@@ -85,6 +86,18 @@ request_has(const struct record_request *request, bool is_system)
 	return (false);
 }
 
+/* -n and -d hold wherever they stand. */
+static int
+settle_allocations(const struct record_request *request)
+{
+	if (request->wishes.count > 0)
+		return (fail_usage(
+		    "--allocations does not go with -P or -S; record them apart"));
+	if (request->options.operands.count + request->targets.count == 0)
+		return (fail_usage("name a command, or a process with -t"));
+	return (EX_OK);
+}
+
 int
 request_settle(struct record_request *request)
 {
@@ -93,6 +106,8 @@ request_settle(struct record_request *request)
 	if (request->log == NULL)
 		return (
 		    fail_usage("name a log with -O, or - for standard output"));
+	if (request->allocations)
+		return (settle_allocations(request));
 	if (wishes->count == 0)
 		add_wish(wishes, "cycles", false);
 	if (request_has(request, false) &&

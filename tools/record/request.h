@@ -22,6 +22,13 @@ struct wishes {
 	char unused_flag; /* one of those, with no event after it */
 };
 
+/* Children are followed from the start, so only a second -d turns that off. */
+static inline bool
+wishes_follow(const struct wishes *wishes)
+{
+	return (wishes->toggles == 0 || wishes->toggles % 2 == 1);
+}
+
 struct record_request {
 	struct options options; /* its operands are the command */
 	const char *log;
@@ -29,6 +36,7 @@ struct record_request {
 	struct words targets;
 	unsigned depth; /* 0 for the system's limit */
 	double seconds; /* 0 for no limit */
+	bool allocations;
 };
 
 extern const struct option_row record_rows[];

@@ -1,0 +1,246 @@
+# shellcheck shell=sh
+# pmclog-record --allocations on a running process that has libpmcprobe.so.
+# shellcheck disable=SC2086,SC2119 # $AS_NOBODY has words
+. "$TOP/tests/heap.sh"
+
+DORMANT='libc libc libc' ACTIVE='probe probe probe'
+
+preloaded() {
+	server
+	serve env LD_PRELOAD="$PROBE" ./server open_first "$@"
+}
+
+comes_and_goes() {
+	order keep
+	for _ in 1 2; do
+		order slots "$DORMANT"
+		order descriptors "$inherited"
+		listen
+		order slots "$ACTIVE"
+		order spend
+		order keep
+		leave
+		lacks recorder.err warning
+		order spend
+		allocated --process server
+		bytes_are 'main;spend ' $((64 * MIB))
+		live
+		bytes_are . $((8 * MIB))
+	done
+	order slots "$DORMANT"
+	dismiss
+}
+
+test_a_preloaded_probe_patches_only_while_it_is_asked() {
+	preloaded
+	comes_and_goes
+}
+
+test_a_linked_probe_does_the_same() {
+	server -Wl,-z,now,--no-as-needed "$PROBE" -Wl,-rpath,"${PROBE%/*}"
+	serve ./server open_first
+	comes_and_goes
+}
+
+test_the_slots_are_put_back_when_the_recorder_dies() {
+	preloaded
+	listen
+	kill -9 "$recorder"
+	[ "$(uname -s)" = Linux ] || { sleep 0.1 && order spend; }
+	await says slots "$DORMANT"
+	order descriptors "$inherited"
+	listen
+	order spend
+	leave
+	allocated
+	bytes_are 'spend ' $((64 * MIB))
+}
+
+test_a_library_that_was_opened_before_is_seen_with_no_help_from_the_program() {
+	[ "$(uname -s)" = Linux ] || skip_even_in_ci "rtld's list needs a lock"
+	preloaded module_alone
+	heap -t "$target" -l 0.5
+	allocated
+	has stacks 'stay_in_module;work;first '
+}
+
+test_libraries_that_are_opened_later_are_seen_and_put_back() {
+	server
+	serve env LD_PRELOAD="$PROBE" ./server
+	listen
+	order alternate
+	order open_first
+	order slots "$ACTIVE"
+	leave
+	order slots "$DORMANT"
+	allocated
+	bytes_are 'work;first ' $((30 * MIB))
+	bytes_are 'work;other ' $((10 * MIB))
+}
+
+test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
+	server
+	compile modules/first.so module -shared -Wl,--build-id=none
+	serve env LD_PRELOAD="$PROBE" ./server open_first module_alone
+	compile newer module -shared -Wl,--build-id=none -DNAME=wrong
+	mv newer modules/first.so
+	heap -t "$target" -l 0.5
+	allocated
+	has stacks 'first.so (deleted)'
+	lacks stacks wrong
+}
+
+test_children_of_before_and_of_later_are_recorded() {
+	preloaded hand_over
+	listen
+	await eval 'order offspring && pmcgraph log -qf folded 2>&1 | grep -q "offspring;spend"'
+	order keep
+	dismiss
+	wait "$recorder"
+	live
+	bytes_are keep $((8 * MIB))
+}
+
+test_a_hundred_rounds_on_a_busy_process() {
+	preloaded busy
+	for round in $(seq 100); do
+		if [ $((round % 10)) = 5 ]; then
+			listen
+			kill -9 "$recorder"
+			continue
+		fi
+		run 0 pmclog-record --allocations -O log -t "$target" -l 0.05
+		mv log "log$round"
+		[ $((round % 10)) != 0 ] || order progress
+	done
+	await says slots "$DORMANT"
+	await says descriptors "$inherited"
+	[ "$(uname -s)" != Linux ] || lacks "/proc/$target/maps" memfd
+	cat log?* >log
+	allocated
+	for site in 'churn_blocks ' 'churn_modules;work;other ' 'churn_children ' 'churn_threads '; do
+		has stacks "$site"
+	done
+	lacks stacks first
+	dismiss
+}
+
+test_a_stopped_recorder_does_not_stall_the_process() {
+	preloaded
+	listen
+	kill -STOP "$recorder"
+	order flood
+	order offspring
+	order slots "$ACTIVE"
+	kill -CONT "$recorder"
+	leave
+	has recorder.err 'warning: the probe dropped'
+	allocated
+	bytes_are 'offspring;spend ' $((64 * MIB))
+}
+
+test_a_second_recorder_is_refused_and_the_first_goes_on() {
+	preloaded
+	listen
+	run 69 pmclog-record --allocations -O second -t "$target"
+	has err 'another recorder has it'
+	[ ! -e second ]
+	order spend
+	leave
+	allocated
+	bytes_are 'spend ' $((64 * MIB))
+}
+
+test_a_descriptor_that_the_program_has_taken_over_is_left_alone() {
+	preloaded
+	listen
+	order usurp
+	order spend
+	leave
+	order descriptors 997
+	order slots "$DORMANT"
+	[ ! -s own ]
+	allocated
+	bytes_are 'spend ' $((64 * MIB))
+}
+
+test_a_process_with_no_probe_gets_no_signal() {
+	server
+	serve ./server catch_all
+	echo kept >log
+	run 69 pmclog-record --allocations -O log -t "$target"
+	has err "cannot record process $target (server): it has no probe; start it with LD_PRELOAD"
+	echo kept | is log
+	order caught 0
+}
+
+test_a_probe_that_cannot_hear_is_reported() {
+	preloaded
+	kill -STOP "$target"
+	run 69 pmclog-record --allocations -O log -t "$target"
+	has err 'its probe does not answer'
+	kill -CONT "$target"
+	order slots "$DORMANT"
+	order ignore_urgent
+	run 69 pmclog-record --allocations -O log -t "$target"
+	has err 'it has taken SIGURG from the probe'
+}
+
+test_the_badge_kills_as_it_would_have() {
+	[ "$(uname -s)" = Linux ] || skip_even_in_ci "its number is Linux's"
+	preloaded
+	kill -61 "$target"
+	wait "$target" || echo $? >status
+	echo $((128 + 61)) | is status
+}
+
+test_a_user_records_a_process_whose_map_is_closed_to_that_user() {
+	server
+	share_with_nobody
+	serve $AS_NOBODY env LD_PRELOAD="$PROBE" ./server secretive
+	run 1 $AS_NOBODY cat "/proc/$target/maps"
+	listen $AS_NOBODY ./pmclog-record
+	order spend
+	leave
+	allocated
+	bytes_are 'main;spend ' $((64 * MIB))
+	dismiss
+	serve $AS_NOBODY ./server secretive catch_all
+	run 69 $AS_NOBODY ./pmclog-record --allocations -O log -t "$target"
+	has err 'it has no probe'
+	order caught 0
+}
+
+test_root_records_another_user_but_not_the_other_way_round() {
+	server
+	share_with_nobody
+	serve env LD_PRELOAD="$PROBE" ./server
+	run 77 $AS_NOBODY ./pmclog-record --allocations -O log -t "$target"
+	has err "it is another user's"
+	order become_nobody
+	listen
+	order offspring
+	leave
+	allocated
+	bytes_are 'offspring;spend ' $((64 * MIB))
+}
+
+# overhears [COMMAND]...: what one who listens in a recorder's place is given.
+overhears() {
+	in_background "$@" ./stranger listen "$target" >heard
+	await grep -q listening heard
+	./stranger ask "$target" "$target"
+	wait "$job"
+}
+
+test_a_probe_gives_nothing_to_another_user() {
+	server
+	compile stranger stranger
+	share_with_nobody
+	serve env LD_PRELOAD="$PROBE" ./server open_first
+	overhears $AS_NOBODY
+	printf '%s\n' listening '0 bytes' | is heard
+	order slots "$DORMANT"
+	overhears
+	has heard '56 bytes'
+}

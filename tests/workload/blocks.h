@@ -1,0 +1,17 @@
+/* Allocations that a compiler leaves as they are written. */
+#ifndef WORKLOAD_BLOCKS_H
+#define WORKLOAD_BLOCKS_H
+
+/* Other files may call it, so it keeps its name. */
+#define SITE(name)       \
+	void name(void); \
+	__attribute__((noinline)) void name(void)
+
+__attribute__((always_inline)) static inline void *
+used(void *block)
+{
+	__asm__ volatile("" : "+r"(block) : : "memory");
+	return (block);
+}
+
+#endif

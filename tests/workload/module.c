@@ -1,0 +1,37 @@
+/* A library for server.c to open. NAME is that of its function that allocates.
+ */
+#include <stdlib.h>
+
+#include "blocks.h"
+
+#ifndef NAME
+#define NAME first
+#endif
+
+#define MIB ((size_t)1 << 20)
+
+void work(void *given);
+void *allocator(void);
+
+SITE(NAME)
+{
+	free(used(malloc(MIB)));
+}
+
+__attribute__((constructor)) SITE(constructor)
+{
+	free(used(calloc(2, MIB)));
+}
+
+void
+work(void *given)
+{
+	NAME();
+	free(given);
+}
+
+void *
+allocator(void)
+{
+	return ((void *)calloc);
+}

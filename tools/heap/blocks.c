@@ -1,0 +1,146 @@
+/*
+ * A sample has no weight of its own, so a large block is logged as many
+ * samples. Any reader of hwpmc logs then has the right shares.
+ */
+#include "compat/array.h"
+#include "compat/hash.h"
+#include "tools/record/softids.h"
+
+#include "blocks.h"
+
+/* Of one block. docs/limits.md states it. */
+#define SAMPLES_MAX (1 << 20)
+
+#define FLUSH_AT (1 << 20)
+#define KEPT_FREELY 4096
+
+static const char *const
+    names[] = { [HEAP_ALLOCATED] = "alloc-bytes", [HEAP_LIVE] = "live-bytes" };
+
+struct kept {
+	uint32_t seat, cpu, depth;
+	int32_t tid;
+	uint64_t time, samples;
+	UT_hash_handle hh;
+	uint64_t pcs[];
+};
+
+void
+blocks_describe(struct scribe *scribe, uint64_t time, struct probe_terms terms)
+{
+	scribe_note(scribe, time,
+	    &(struct note){ NOTE_MAX_DEPTH, .count = terms.depth });
+	for (uint32_t event = 0; event < COUNT_OF(names); event++) {
+		SCRIBE(scribe, PMCALLOCATEDYN, time,
+		    .pmcid = process_pmcid(event),
+		    .flags = terms.depth > 1 ? PMCLOG_COUNTER_CALLCHAINS : 0,
+		    .text = names[event], .rate = terms.rate,
+		    .event = FIRST_HEAP_EVENT + event);
+		scribe_note(scribe, time,
+		    &(struct note){ NOTE_UNIT, .word = PMCLOG_UNIT_BYTES,
+			.text = names[event] });
+	}
+}
+
+static void
+log_block(const struct blocks *blocks, const struct kept *block,
+    enum heap_event event)
+{
+	struct scribe *scribe = blocks->scribe;
+
+	for (uint64_t i = 0; i < block->samples; i++) {
+		SCRIBE(scribe, CALLCHAIN, block->time, blocks->pid, block->tid,
+		    .pmcid = process_pmcid(event), .flags = PMCLOG_SAMPLE_USER,
+		    .cpu = block->cpu, .pcs = block->pcs,
+		    .depth = block->depth);
+		if (scribe->held.size >= FLUSH_AT &&
+		    blocks->harvest->may_flush && !scribe_flush(scribe))
+			break;
+	}
+	blocks->harvest->samples[event] += block->samples;
+}
+
+void
+blocks_drop(struct harvest *harvest, struct scribe *scribe, uint64_t time,
+    uint64_t count)
+{
+	count = LEAST(count,
+	    (uint64_t)1 << 44); /* a spoilt board can say anything */
+	harvest->dropped += count;
+	scribe_drops(scribe, time, process_pmcid(HEAP_ALLOCATED), 0, count);
+}
+
+static void
+forget_freed(struct blocks *blocks)
+{
+	struct kept *all = blocks->kept;
+
+	HASH_CLEAR(hh, blocks->kept);
+	for (struct kept *block = all, *next; block != NULL; block = next) {
+		next = block->hh.next;
+		if (inbox_is_seated(blocks->inbox, block->seat))
+			HASH_ADD(hh, blocks->kept, seat, sizeof(block->seat),
+			    block);
+		else
+			free(block);
+	}
+	blocks->limit = 2 * (size_t)HASH_COUNT(blocks->kept) + KEPT_FREELY;
+}
+
+/* The block that had the seat has been freed, and so may this one have. */
+static void
+keep(struct blocks *blocks, struct kept *block)
+{
+	struct kept *former;
+
+	if (HASH_COUNT(blocks->kept) >= blocks->limit)
+		forget_freed(blocks);
+	HASH_FIND(hh, blocks->kept, &block->seat, sizeof(block->seat), former);
+	if (former != NULL) {
+		HASH_DEL(blocks->kept, former);
+		free(former);
+	}
+	if (inbox_is_seated(blocks->inbox, block->seat)) {
+		HASH_ADD(hh, blocks->kept, seat, sizeof(block->seat), block);
+		if (scribe_has_memory(blocks->scribe, HASH_ADDED(block)))
+			return;
+	}
+	free(block);
+}
+
+/* A reader takes a leaf as it is, so that is moved back into its call. */
+uint64_t
+blocks_take(struct blocks *blocks, const struct message *message)
+{
+	const struct probe_block *sent = &message->block;
+	struct kept *block = malloc(sizeof(*block) +
+	    message->depth * sizeof(uint64_t));
+	uint64_t samples = LEAST(sent->samples, SAMPLES_MAX);
+
+	if (!scribe_has_memory(blocks->scribe, block != NULL))
+		return (samples);
+	*block = (struct kept){ sent->seat, sent->cpu % ANY_CPU, message->depth,
+		sent->tid, sent->header.time, samples };
+	memcpy(block->pcs, sent->pcs, message->depth * sizeof(uint64_t));
+	block->pcs[0]--;
+	log_block(blocks, block, HEAP_ALLOCATED);
+	blocks_drop(blocks->harvest, blocks->scribe, block->time,
+	    sent->samples - samples);
+	if (block->seat == PROBE_NO_SEAT) {
+		blocks->harvest->unseated += samples;
+		scribe_drops(blocks->scribe, block->time,
+		    process_pmcid(HEAP_LIVE), 0, samples);
+	}
+	keep(blocks, block);
+	return (samples);
+}
+
+void
+blocks_finish(struct blocks *blocks)
+{
+	forget_freed(blocks);
+	for (const struct kept *block = blocks->kept; block != NULL;
+	     block = block->hh.next)
+		log_block(blocks, block, HEAP_LIVE);
+	HASH_RELEASE(blocks->kept, free);
+}

@@ -1,0 +1,89 @@
+/* Puts the totals and the flaws of a recording into words. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "compat/host.h"
+#include "tools/cli/message.h"
+#include "tools/formats/phrases.h"
+
+#include "blocks.h"
+
+const char *
+harvest_failure(int error)
+{
+	switch (error) {
+	case EBUSY:
+		return ("another recorder has it");
+	case EPROTO:
+		return ("its " PROBE_FILE " is of another version");
+	case EFBIG:
+		return ("its limit on the size of files is below 5 MB");
+	case EAGAIN:
+	case ETOOMANYREFS:
+		return ("the recorder fell behind");
+	default:
+		return (strerror(error));
+	}
+}
+
+static void
+warn_of_losses(const struct harvest *harvest)
+{
+	if (harvest->dropped > 0)
+		warning(
+		    "the probe dropped %" PRIu64
+		    " sample%s; give a higher -n, or write the log where it is taken more quickly",
+		    harvest->dropped, plural(harvest->dropped));
+	if (harvest->unseated > 0)
+		warning(
+		    "too many blocks were live at once, so live-bytes may lack %" PRIu64
+		    " sample%s; give a higher -n",
+		    harvest->unseated, plural(harvest->unseated));
+	if (harvest->failed > 0)
+		warning("at least %" PRIu64
+			" process%s not recorded; of the last: %s",
+		    harvest->failed, harvest->failed == 1 ? " was" : "es were",
+		    harvest_failure(harvest->failure));
+	if (harvest->spoilt > 0)
+		warning(
+		    "a program wrote over the probe's memory, and its later samples are lost");
+}
+
+static void
+warn_of_reach(const struct harvest *harvest, const char *command)
+{
+	if (harvest->admitted + harvest->failed == 0)
+		warning(
+		    "%s did not load the probe; a static or set-user-ID program cannot be recorded",
+		    command);
+	if (harvest->flaws & PROBE_OWN_ALLOCATOR)
+		warning(
+		    "a program has a malloc of its own, which only its libraries were seen to call; "
+		    "what it has freed itself may show as live");
+	if (harvest->flaws & PROBE_UNPATCHED)
+		warning(
+		    "the probe could not redirect the calls of every library, so some allocations and "
+		    "frees were not seen; see CAVEATS in pmclog-record(1)");
+}
+
+void
+harvest_report(const struct harvest *harvest, const struct recording *recording,
+    uint32_t rate)
+{
+	uint64_t all = harvest->samples[HEAP_ALLOCATED] +
+	    harvest->samples[HEAP_LIVE];
+
+	if (!recording->request->options.quiet)
+		note(
+		    "wrote %s: %" PRIu64
+		    " sample%s in %.2f s, for about %s allocated and %s still live",
+		    recording->scribe.name, all, plural(all),
+		    host_seconds() - (double)harvest->start / 1e9,
+		    size_in_words((double)harvest->samples[HEAP_ALLOCATED] *
+			rate)
+			.text,
+		    size_in_words((double)harvest->samples[HEAP_LIVE] * rate)
+			.text);
+	warn_of_losses(harvest);
+	warn_of_reach(harvest, recording->child.name);
+}

@@ -1,0 +1,27 @@
+/* What a recording of the heap has yielded, and what it has missed. */
+#ifndef HEAP_HARVEST_H
+#define HEAP_HARVEST_H
+
+#include "tools/record/recording.h"
+
+struct harvest {
+	uint64_t start;
+	bool may_flush;	     /* the recording has begun */
+	uint64_t samples[2]; /* by enum heap_event */
+	uint64_t dropped;
+	uint64_t unseated; /* samples whose blocks could not be watched */
+	uint64_t admitted; /* programs, and forks of them */
+	uint64_t failed;   /* the same */
+	int failure;	   /* the last one's errno value */
+	uint64_t spoilt;   /* boards */
+	unsigned flaws;	   /* a set of enum probe_flaw */
+};
+
+/* Tells the user. */
+void harvest_report(const struct harvest *, const struct recording *,
+    uint32_t rate);
+
+/* Why a probe has not reported, from the errno value in its hello. */
+const char *harvest_failure(int error);
+
+#endif

@@ -1,0 +1,242 @@
+/* Brings probes to the door, lets the right ones in, and logs what they send.
+ */
+#include <math.h>
+#include <poll.h>
+
+#include "tools/cli/message.h"
+#include "tools/record/softids.h"
+
+#include "guests.h"
+#include "heap.h"
+#include "invitations.h"
+#include "preload.h"
+
+/* In bytes. Below the least, rounding would show as a bias. */
+#define DEFAULT_RATE (512 * 1024)
+#define LEAST_RATE 512
+
+/* In seconds: how often the rings are read, and how often the guests are
+ * reviewed. */
+#define GLANCE 0.01
+#define ROUND 0.1
+
+struct heap {
+	struct recording *recording;
+	struct door door;
+	struct targets targets;
+	struct invitations invitations;
+	struct tasks tasks;
+	struct harvest harvest;
+	struct guests guests;
+};
+
+static bool
+is_attached(const struct heap *heap)
+{
+	return (heap->recording->request->targets.count > 0);
+}
+
+/* Root's socket is open to all, but another user's process must be one that it
+ * wants. */
+static bool
+is_welcome(const struct heap *heap, const struct visitor *visitor,
+    bool is_invited)
+{
+	if (!wishes_follow(&heap->recording->request->wishes))
+		return (targets_have(&heap->targets, visitor->peer.pid));
+	return (is_invited || visitor->peer.uid == geteuid() ||
+	    visitor->hello.secret == heap->guests.terms.secret);
+}
+
+static void
+log_failure(struct heap *heap, int error)
+{
+	heap->harvest.failed++;
+	heap->harvest.failure = error;
+	SCRIBE(heap->tasks.scribe, DROPNOTIFY, host_nanoseconds(),
+	    .dropped = 0);
+}
+
+/* A guest that is asked again says that it is busy. Any of its threads may
+ * answer. */
+static void
+receive(void *context, struct visitor *visitor)
+{
+	struct heap *heap = context;
+	struct probe_hello *hello = &visitor->hello;
+	struct invitation *invitation = invitations_find(&heap->invitations,
+	    visitor->peer.pid);
+	int error = hello->error;
+
+	if (!is_welcome(heap, visitor, invitation != NULL))
+		return;
+	if (invitation != NULL && hello->origin == PROBE_ASKED)
+		memcpy(hello->name, invitation->process.name,
+		    sizeof(hello->name));
+	if (error == 0)
+		error = guests_admit(&heap->guests, visitor, is_attached(heap));
+	else if (error == EBUSY &&
+	    guests_find(&heap->guests, visitor->peer.pid) != NULL)
+		error = 0;
+	if (invitation != NULL && invitation->answer != 0)
+		invitation->answer = error;
+	else if (error != 0)
+		log_failure(heap, error);
+}
+
+static void
+answer_door(struct heap *heap, double until)
+{
+	struct pollfd waits[] = { { heap->door.fd, POLLIN },
+		{ heap->recording->signals, POLLIN } };
+
+	poll(waits, heap->recording->has_begun ? 2 : 1,
+	    host_milliseconds_until(until));
+	scribe_has_memory(heap->tasks.scribe,
+	    door_answer(&heap->door, receive, heap));
+	if (heap->door.has_overflowed)
+		log_failure(heap, EAGAIN);
+	heap->door.has_overflowed = false;
+}
+
+/* The children are listed later, so that none is born unseen in between. */
+static int
+attach(struct heap *heap)
+{
+	struct invitations *invitations = &heap->invitations;
+
+	if (!invitations_list(invitations, &heap->targets, false))
+		return (fail_memory());
+	while (invitations_send(invitations, heap->door.token)) {
+		double end = host_seconds() + ROUND;
+
+		while (invitations_are_open(invitations) &&
+		    host_seconds() < end)
+			answer_door(heap, host_seconds() + GLANCE / 10);
+	}
+	return (invitations_judge(invitations));
+}
+
+static int
+settle_terms(struct heap *heap)
+{
+	const struct record_request *request = heap->recording->request;
+	struct probe_terms *terms = &heap->guests.terms;
+
+	*terms = (struct probe_terms){ 0, heap->door.token,
+		request->wishes.rate != 0 ? request->wishes.rate : DEFAULT_RATE,
+		request->depth != 0 ? request->depth : PROBE_DEPTH_MAX };
+	if (terms->rate < LEAST_RATE) {
+		terms->rate = LEAST_RATE;
+		warning(
+		    "allocations are sampled with -n %d, the least that the probe takes",
+		    LEAST_RATE);
+	}
+	if (getentropy(&terms->secret, sizeof(terms->secret)) != 0)
+		return (fail(EX_OSERR, "cannot get random bytes: %s",
+		    strerror(errno)));
+	return (is_attached(heap) ? EX_OK : preload_probe(*terms));
+}
+
+static void
+log_start(struct heap *heap)
+{
+	struct scribe *scribe = heap->tasks.scribe;
+
+	scribe_start(scribe, heap->harvest.start = host_nanoseconds());
+	blocks_describe(scribe, heap->harvest.start, heap->guests.terms);
+}
+
+static int
+begin(struct heap *heap)
+{
+	struct recording *recording = heap->recording;
+	int status = door_open(&heap->door);
+
+	if (status != EX_OK || (status = settle_terms(heap)) != EX_OK ||
+	    (status = recording_fork(recording)) != EX_OK)
+		return (status);
+	status = is_attached(heap) ?
+	    targets_find(&heap->targets, &recording->request->targets) :
+	    targets_add(&heap->targets, recording->child.pid);
+	if (status != EX_OK || (status = recording_open(recording)) != EX_OK)
+		return (status);
+	log_start(heap);
+	if (is_attached(heap) && (status = attach(heap)) != EX_OK)
+		return (status);
+	return (recording_begin(recording));
+}
+
+static bool
+has_target_left(const struct heap *heap)
+{
+	for (uint32_t i = 0; i < heap->targets.pids.row_count; i++)
+		if (guests_find(&heap->guests,
+			targets_pid(&heap->targets, i)) != NULL)
+			return (true);
+	return (false);
+}
+
+/* Children are asked while the others are heard, since one may never answer. */
+static void
+follow(struct heap *heap)
+{
+	struct recording *recording = heap->recording;
+	bool has_more = false;
+	double next_round = 0;
+
+	if (is_attached(heap) && wishes_follow(&recording->request->wishes))
+		scribe_has_memory(heap->tasks.scribe,
+		    invitations_list(&heap->invitations, &heap->targets, true));
+	while (recording_goes_on(recording) &&
+	    (!is_attached(heap) || has_target_left(heap))) {
+		if (host_seconds() >= next_round) {
+			invitations_send(&heap->invitations, heap->door.token);
+			guests_review(&heap->guests);
+			next_round = host_seconds() + ROUND;
+		}
+		answer_door(heap,
+		    has_more ? 0 :
+			       fmin(recording->end, host_seconds() + GLANCE));
+		has_more = guests_hear(&heap->guests);
+	}
+}
+
+/* A child that is born while its parent is dismissed finds the door shut. */
+static void
+end(struct heap *heap)
+{
+	answer_door(heap, 0);
+	door_close(&heap->door);
+	guests_dismiss(&heap->guests);
+	guests_finish(&heap->guests);
+	if (!heap->recording->has_begun)
+		return;
+	tasks_note_jit_files(&heap->tasks, host_nanoseconds(), true);
+	SCRIBE(heap->tasks.scribe, CLOSELOG, host_nanoseconds(), 0);
+	if (scribe_flush(heap->tasks.scribe))
+		harvest_report(&heap->harvest, heap->recording,
+		    heap->guests.terms.rate);
+	invitations_warn(&heap->invitations);
+}
+
+int
+sample_heap(struct recording *recording)
+{
+	struct heap heap = { recording, { -1 },
+		.tasks = { &recording->scribe, process_pmcid(HEAP_ALLOCATED) },
+		.guests = { &heap.tasks, &heap.harvest } };
+	int status = elf_start() ? begin(&heap) :
+				   fail(EX_OSERR, "cannot start libelf");
+
+	if ((heap.harvest.may_flush = status == EX_OK))
+		follow(&heap);
+	if (recording->is_open)
+		end(&heap);
+	else
+		door_close(&heap.door);
+	tasks_release(&heap.tasks);
+	targets_release(&heap.targets);
+	free(heap.invitations.all);
+	return (status);
+}

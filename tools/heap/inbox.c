@@ -1,0 +1,102 @@
+/* Copies each message out of the ring, and checks the copy. */
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "inbox.h"
+
+#define WORD sizeof(uint64_t)
+
+int
+inbox_open(struct inbox *inbox, int fd)
+{
+	int seals = fcntl(fd, F_GET_SEALS);
+	struct stat status;
+	void *board;
+
+	if (fd < 0)
+		return (EMFILE);
+	if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 ||
+	    fstat(fd, &status) != 0 ||
+	    status.st_size != sizeof(struct probe_board))
+		return (EPROTO);
+	board = mmap(NULL, sizeof(struct probe_board), PROT_READ | PROT_WRITE,
+	    MAP_SHARED, fd, 0);
+	if (board == MAP_FAILED)
+		return (errno);
+	*inbox = (struct inbox){ board };
+	return (0);
+}
+
+static _Atomic uint64_t *
+word_at(const struct inbox *inbox, size_t index)
+{
+	return (&inbox->board->ring[(inbox->tail + index) % PROBE_RING_WORDS]);
+}
+
+static bool
+has_sound_size(struct probe_header header)
+{
+	size_t size = (size_t)header.words * WORD;
+
+	if (header.words > PROBE_RING_WORDS)
+		return (false);
+	if (header.kind == PROBE_BLOCK)
+		return (size > offsetof(struct probe_block, pcs) &&
+		    size <= sizeof(struct probe_block));
+	return (header.kind == PROBE_CODE &&
+	    size > offsetof(struct probe_code, path) &&
+	    size <= sizeof(struct probe_code));
+}
+
+static bool
+finish(struct message *message)
+{
+	size_t size = message->header.words * WORD;
+	const struct probe_code *code = &message->code;
+
+	if (message->header.kind == PROBE_BLOCK) {
+		message->depth = (size - offsetof(struct probe_block, pcs)) /
+		    WORD;
+		message->block.thread[PROBE_NAME_SIZE - 1] = '\0';
+		return (message->block.samples > 0);
+	}
+	return (code->start < code->end && code->id_size <= PROBE_ID_MAX &&
+	    memchr(code->path, '\0',
+		size - offsetof(struct probe_code, path)) != NULL);
+}
+
+/* A page that is read is given memory, so it does not look past the head. */
+bool
+inbox_next(struct inbox *inbox, struct message *message)
+{
+	uint64_t word;
+
+	if (inbox->is_spoilt || inbox->board->head == inbox->tail ||
+	    (word = *word_at(inbox, 0)) == 0)
+		return (false);
+	memcpy(message, &word, WORD);
+	if ((inbox->is_spoilt = !has_sound_size(message->header)))
+		return (false);
+	for (size_t i = 1; i < message->header.words; i++) {
+		word = atomic_load_explicit(word_at(inbox, i),
+		    memory_order_relaxed);
+		memcpy((char *)message + i * WORD, &word, WORD);
+	}
+	for (size_t i = 0; i < message->header.words; i++)
+		atomic_store_explicit(word_at(inbox, i), 0,
+		    memory_order_relaxed);
+	inbox->board->tail = inbox->tail += message->header.words;
+	inbox->is_spoilt = !finish(message);
+	return (!inbox->is_spoilt);
+}
+
+void
+inbox_close(struct inbox *inbox)
+{
+	munmap(inbox->board, sizeof(*inbox->board));
+}

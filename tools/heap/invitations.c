@@ -1,0 +1,198 @@
+/* Looks for the signs of the probe in a process, and sends the request. */
+#include <inttypes.h>
+
+#include "compat/memorymap.h"
+#include "tools/cli/message.h"
+#include "tools/probe/protocol.h"
+#include "tools/profile/naming.h"
+#include "tools/record/maps.h"
+
+#include "harvest.h"
+#include "invitations.h"
+
+#define REQUESTS_MAX 20
+
+static const char has_ended[] = "it has ended";
+static const char is_foreign[] = "it is another user's; record with sudo";
+static const char has_no_probe[] =
+    "it has no probe; start it with LD_PRELOAD=" PROBE_FILE
+    ", or link it with that";
+static const char is_deaf[] = "it has taken SIGURG from the probe";
+
+struct look {
+	size_t lines;
+	bool has_probe;
+};
+
+static void
+look_at(void *context, const struct mapped *mapped)
+{
+	struct look *look = context;
+
+	look->lines++;
+	look->has_probe |= strncmp(base_name(mapped->path), PROBE_FILE,
+			       strlen(PROBE_FILE)) == 0;
+}
+
+/* A program that catches every signal does not wear it. */
+static bool
+wears_badge(int32_t pid)
+{
+	return (process_catches(pid, PROBE_BADGE) &&
+	    !process_catches(pid, PROBE_BADGE - 1) &&
+	    !process_catches(pid, PROBE_BADGE + 1));
+}
+
+static const char *
+lack_of(int32_t pid)
+{
+	struct look look = { 0 };
+	int map;
+
+	if (kill(pid, 0) != 0)
+		return (errno == ESRCH ? has_ended : is_foreign);
+	if ((map = memory_map_open(pid)) >= 0) {
+		maps_read(map, look_at, &look);
+		close(map);
+	}
+	if (look.lines > 0 ? !look.has_probe : !wears_badge(pid))
+		return (has_no_probe);
+	return (process_catches(pid, PROBE_SIGNAL) ? NULL : is_deaf);
+}
+
+struct invitation *
+invitations_find(const struct invitations *invitations, int32_t pid)
+{
+	for (size_t i = 0; i < invitations->count; i++)
+		if (invitations->all[i].process.id == pid)
+			return (&invitations->all[i]);
+	return (NULL);
+}
+
+bool
+invitations_list(struct invitations *invitations, const struct targets *targets,
+    bool of_children)
+{
+	struct roll roll;
+	bool ok = targets_list_family(targets, &roll);
+
+	for (size_t i = 0; ok && i < roll.count; i++) {
+		const struct running *process = &roll.all[i];
+		struct invitation *all;
+
+		if (!process->is_chosen ||
+		    targets_have(targets, process->id) == of_children)
+			continue;
+		all = array_room(invitations->all, invitations->count,
+		    sizeof(*all));
+		if ((ok = all != NULL))
+			(invitations->all = all)[invitations->count++] =
+			    (struct invitation){ *process, !of_children,
+				    ETIMEDOUT };
+	}
+	free(roll.all);
+	return (ok);
+}
+
+static bool
+is_open(const struct invitation *invitation)
+{
+	return (invitation->lack == NULL &&
+	    (invitation->answer == ETIMEDOUT || invitation->answer == EBUSY));
+}
+
+bool
+invitations_are_open(const struct invitations *invitations)
+{
+	for (size_t i = 0; i < invitations->count; i++)
+		if (is_open(&invitations->all[i]))
+			return (true);
+	return (false);
+}
+
+bool
+invitations_send(struct invitations *invitations, uint32_t token)
+{
+	union sigval start = { .sival_int = (int)(PROBE_START | token) };
+	bool has_sent = false;
+
+	for (size_t i = 0; i < invitations->count; i++) {
+		struct invitation *invitation = &invitations->all[i];
+		int32_t pid = invitation->process.id;
+
+		if (!is_open(invitation) ||
+		    invitation->requests == REQUESTS_MAX ||
+		    (invitation->lack = lack_of(pid)) != NULL)
+			continue;
+		invitation->requests++;
+		has_sent |= sigqueue(pid, PROBE_SIGNAL, start) == 0;
+	}
+	return (has_sent);
+}
+
+static const char *
+excuse_of(const struct invitation *invitation)
+{
+	if (invitation->lack != NULL)
+		return (invitation->lack);
+	if (invitation->answer != ETIMEDOUT)
+		return (harvest_failure(invitation->answer));
+	return (
+	    "its probe does not answer; the process is stopped, blocks or handles SIGURG "
+	    "itself, has privileges, or is in another network namespace");
+}
+
+static void
+warn_of(const struct invitation *invitation)
+{
+	warning("process %" PRId32 " (%s) is not recorded: %s",
+	    invitation->process.id, invitation->process.name,
+	    excuse_of(invitation));
+}
+
+static int
+fail_for(const struct invitation *invitation)
+{
+	int status = invitation->lack == is_foreign ? EX_NOPERM :
+						      EX_UNAVAILABLE;
+
+	return (fail(invitation->lack == has_ended ? EX_NOINPUT : status,
+	    "cannot record process %" PRId32 " (%s): %s",
+	    invitation->process.id, invitation->process.name,
+	    excuse_of(invitation)));
+}
+
+int
+invitations_judge(const struct invitations *invitations)
+{
+	int status = invitations->count > 0 ?
+	    EX_OK :
+	    fail(EX_NOINPUT, "the process has ended");
+	bool has_any = false;
+
+	for (size_t i = 0; i < invitations->count; i++)
+		has_any |= invitations->all[i].answer == 0;
+	for (size_t i = 0; i < invitations->count; i++) {
+		if (!has_any)
+			status = fail_for(&invitations->all[i]);
+		else if (invitations->all[i].answer != 0)
+			warn_of(&invitations->all[i]);
+	}
+	return (status);
+}
+
+/* One that was asked just now has had no time to answer. */
+void
+invitations_warn(const struct invitations *invitations)
+{
+	for (size_t i = 0; i < invitations->count; i++) {
+		const struct invitation *invitation = &invitations->all[i];
+
+		if (!invitation->is_target && invitation->answer != 0 &&
+		    (invitation->lack == is_deaf ||
+			(invitation->lack == NULL &&
+			    (invitation->requests > 1 ||
+				invitation->answer != ETIMEDOUT))))
+			warn_of(invitation);
+	}
+}

@@ -1,0 +1,45 @@
+/* Asks running processes to report. Only one that has the probe gets the
+ * signal. */
+#ifndef HEAP_INVITATIONS_H
+#define HEAP_INVITATIONS_H
+
+#include "tools/record/targets.h"
+
+struct invitation {
+	struct running process;
+	bool is_target; /* and not a child of one */
+	int answer; /* 0 for yes, an errno value, or ETIMEDOUT for none yet */
+	unsigned requests;
+	const char *lack; /* why it cannot be asked, or NULL */
+};
+
+/* All zero is none. */
+struct invitations {
+	struct invitation *all;
+	size_t count;
+};
+
+/* Adds the targets, or their children. Fails for want of memory. */
+bool invitations_list(struct invitations *, const struct targets *,
+    bool of_children);
+
+struct invitation *invitations_find(const struct invitations *, int32_t pid);
+
+/* Whether some have not answered, or have another recorder that may be leaving.
+ */
+bool invitations_are_open(const struct invitations *);
+
+/*
+ * To those, a limited number of times, since a signal that is pending swallows
+ * another. Returns whether it has sent any.
+ */
+bool invitations_send(struct invitations *, uint32_t token);
+
+/* Says which targets are not recorded. Fails, with an exit status, if none is.
+ */
+int invitations_judge(const struct invitations *);
+
+/* The same for the children that have a probe. */
+void invitations_warn(const struct invitations *);
+
+#endif

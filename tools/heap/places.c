@@ -1,0 +1,106 @@
+/*
+ * The loader knows a file by the name that it was opened under, which may lead
+ * elsewhere by now. The memory map knows better, but it is read later, when
+ * another library may lie there. So its path is taken only where it fits.
+ */
+#include <sys/stat.h>
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "compat/array.h"
+#include "tools/profile/naming.h"
+#include "tools/record/mappings.h"
+#include "tools/record/maps.h"
+
+#include "places.h"
+
+struct search {
+	struct mapped found; /* it starts as what is sought, with no path */
+	char path[PATH_MAX];
+};
+
+static void
+take_line(void *context, const struct mapped *line)
+{
+	struct search *search = context;
+	struct mapped *found = &search->found;
+
+	if (line->start > found->start || line->end <= found->start ||
+	    line->start - line->offset != found->start - found->offset ||
+	    line->path[0] != '/')
+		return;
+	snprintf(search->path, sizeof(search->path), "%s", line->path);
+	found->path = search->path;
+	found->inode = line->inode;
+	found->is_current = line->is_current;
+}
+
+static bool
+fits(struct tasks *tasks, int32_t pid, const struct mapped *line,
+    const char *path)
+{
+	const struct binary *binary;
+
+	if (line->path == NULL)
+		return (false);
+	if (mapped_is_deleted(line))
+		return (true);
+	if (line->build_id[0] == '\0')
+		return (strcmp(base_name(line->path), base_name(path)) == 0);
+	binary = binaries_find(&tasks->binaries, pid, line);
+	return (binary != NULL && binary->layout.code_count > 0);
+}
+
+static void
+place_file(struct tasks *tasks, struct task *task, int map,
+    const struct probe_code *code, struct mapped mapped)
+{
+	char *real = realpath(code->path, NULL);
+	struct search search = { mapped };
+	struct stat status;
+
+	search.found.path = NULL;
+	maps_read(map, take_line, &search);
+	mapped.path = real != NULL ? real : code->path;
+	if (fits(tasks, task->pid, &search.found, mapped.path))
+		mapped = search.found;
+	else if (stat(mapped.path, &status) == 0)
+		mapped.inode = status.st_ino;
+	mappings_take(tasks, code->header.time, task, &mapped);
+	free(real);
+}
+
+/* After any dlclose, a probe tells again of all that dlopen has loaded. */
+static bool
+is_there(const struct task *task, const struct mapped *mapped)
+{
+	const struct region *region = regions_find(&task->regions,
+	    mapped->start);
+
+	return (region != NULL && region->binary != NULL &&
+	    region->end >= mapped->end &&
+	    region->origin == mapped->start - mapped->offset &&
+	    mapped->build_id[0] != '\0' &&
+	    strcmp(region->binary->build_id, mapped->build_id) == 0 &&
+	    strcmp(base_name(region->binary->path), base_name(mapped->path)) ==
+		0);
+}
+
+/* The first that a process tells of is its program, and it needs no rtld for
+ * that. */
+void
+place_code(struct tasks *tasks, struct task *task, int map,
+    const struct probe_code *code)
+{
+	struct mapped mapped = { code->start, code->end, code->offset,
+		code->path, .is_current = true };
+
+	for (size_t i = 0; i < LEAST(code->id_size, BUILD_ID_MAX / 2); i++)
+		snprintf(mapped.build_id + 2 * i, 3, "%02x", code->id[i]);
+	if (code->path[0] == '\0' && code->id_size == 0)
+		mappings_take(tasks, code->header.time, task, &mapped);
+	else if (!is_there(task, &mapped))
+		place_file(tasks, task, map, code, mapped);
+	tasks_finish_exec(tasks, task, 0);
+}

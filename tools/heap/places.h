@@ -1,0 +1,12 @@
+/* Logs the code that a probe tells of, under the right path. */
+#ifndef HEAP_PLACES_H
+#define HEAP_PLACES_H
+
+#include "tools/probe/protocol.h"
+#include "tools/record/tasks.h"
+
+/* map is the process's memory map, or -1. */
+void place_code(struct tasks *, struct task *, int map,
+    const struct probe_code *);
+
+#endif

@@ -1,0 +1,21 @@
+/* The probe's side of the shared memory. All is async-signal-safe. */
+#ifndef PROBE_BOARD_H
+#define PROBE_BOARD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "protocol.h"
+
+/* Gives its descriptor too, which is to be closed. NULL leaves the cause in
+ * errno. */
+struct probe_board *board_new(int *fd);
+void board_free(struct probe_board *);
+
+/*
+ * Posts the first size bytes of a message, rounded up to words, or fails if the
+ * ring is full. Threads do not wait for each other.
+ */
+bool board_post(struct probe_board *, struct probe_header *, size_t size);
+
+#endif

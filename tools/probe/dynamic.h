@@ -1,0 +1,15 @@
+/* The dynamic section of a loaded object. All is async-signal-safe. */
+#ifndef PROBE_DYNAMIC_H
+#define PROBE_DYNAMIC_H
+
+#include "objects.h"
+
+/* The entry by which it exports a plain function, or NULL. */
+ElfW(Sym) * dynamic_function(const struct object *, const char *name);
+
+/* Visits each aligned, once writable word that the loader fills from a symbol.
+ */
+void dynamic_slots(const struct object *,
+    void (*visit)(const struct object *, uintptr_t *slot));
+
+#endif

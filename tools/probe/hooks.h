@@ -1,0 +1,21 @@
+/* The functions that stand in for the allocator's. */
+#ifndef PROBE_HOOKS_H
+#define PROBE_HOOKS_H
+
+#include <stddef.h>
+
+typedef void any_function(void);
+
+struct hook {
+	const char *name;
+	any_function *function;
+	any_function *
+	    *real; /* to be set, once, before the hook can be called */
+};
+
+/* malloc's is the first. Past the last one, the name is NULL. */
+extern const struct hook hooks[];
+
+#define HOOKS_MAX 48
+
+#endif

@@ -1,0 +1,134 @@
+/*
+ * What a probe and a recorder say to each other; docs/probe.md tells the whole.
+ * The layouts are the same for either word size. A server may outlive the
+ * recorder that it was installed with, so a change needs a new version.
+ */
+#ifndef PROBE_PROTOCOL_H
+#define PROBE_PROTOCOL_H
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define PROBE_VERSION 1
+#define PROBE_FILE "libpmcprobe.so"
+
+/* It is ignored by default, so one that is pending during an exec kills nobody.
+ */
+#define PROBE_SIGNAL SIGURG
+
+/* Caught and never sent. It tells of the probe where the memory map is secret.
+ */
+#define PROBE_BADGE (SIGRTMAX - 3)
+
+/* The signal's value is a verb, above the token that names a recorder's socket.
+ */
+#define PROBE_START 0x51000000
+#define PROBE_STOP 0x52000000
+#define PROBE_TOKEN_MASK 0xffffff
+
+/* For a launched command: the members of struct probe_terms, in hex. */
+#define PROBE_VARIABLE "PMCPROBE_RECORDER"
+
+struct probe_terms {
+	uint64_t secret; /* shows that a process is of the recorded family */
+	uint32_t token;
+	uint32_t rate; /* bytes; 0 until the recorder has posted it */
+	uint32_t depth;
+};
+
+enum probe_origin {
+	PROBE_ASKED,
+	PROBE_FORKED,
+	PROBE_EXECUTED
+};
+
+#define PROBE_NAME_SIZE 20
+
+/* The one message on the socket. Its first member is the same in any version.
+ */
+struct probe_hello {
+	uint32_t version;
+	int32_t error; /* if it is 0, the descriptors come with it */
+	uint64_t time, secret;
+	uint32_t origin;
+	int32_t parent;
+	char name[PROBE_NAME_SIZE];
+	uint32_t zero;
+};
+
+enum probe_descriptor {
+	PROBE_BOARD,
+	PROBE_MAP, /* missing if the process has no /proc */
+	PROBE_DESCRIPTORS
+};
+
+enum probe_flaw {
+	PROBE_OWN_ALLOCATOR = 1, /* the program calls it with no slot */
+	PROBE_UNPATCHED = 2	 /* some slots are out of reach */
+};
+
+/* A sampled block has a seat until it is freed: its bucket's number, then a
+ * way. */
+#define PROBE_BUCKET_BITS 16
+#define PROBE_BUCKETS (1 << PROBE_BUCKET_BITS)
+#define PROBE_WAYS 8
+#define PROBE_NO_SEAT UINT32_MAX
+
+#define PROBE_RING_WORDS (1 << 19)
+
+/* Memory that one process shares with the recorder. */
+struct probe_board {
+	/* The recorder's. It posts the rate last. */
+	_Atomic uint64_t secret;
+	_Atomic uint64_t tail; /* words read, which it has zeroed */
+	_Atomic uint32_t rate, depth, is_dismissed;
+
+	/* The probe's. */
+	_Atomic uint32_t flaws, has_left, zero;
+	_Atomic uint64_t head; /* words reserved */
+	_Atomic uint64_t taken,
+	    dropped; /* samples; the second are among the first */
+	_Atomic uint8_t seated[PROBE_BUCKETS]; /* a bit for each way */
+	_Atomic uint64_t ring[PROBE_RING_WORDS];
+};
+
+enum probe_kind {
+	PROBE_BLOCK = 1,
+	PROBE_CODE
+};
+
+/* A message's first word is stored last, and is not zero. */
+struct probe_header {
+	uint32_t kind, words;
+	uint64_t time;
+};
+
+#define PROBE_DEPTH_MAX 512
+
+/* An allocation. It ends after its last address. */
+struct probe_block {
+	struct probe_header header;
+	uint64_t samples; /* that it stands for */
+	uint32_t seat, cpu;
+	int32_t tid;
+	char thread[PROBE_NAME_SIZE];
+	uint64_t pcs[PROBE_DEPTH_MAX]; /* return addresses */
+};
+
+#define PROBE_ID_MAX 32
+#define PROBE_PATH_SIZE 1024
+
+/*
+ * Executable pages, told of before a block's stack goes through them. The first
+ * are the program's. It ends after the path's NUL. With no file that is empty.
+ */
+struct probe_code {
+	struct probe_header header;
+	uint64_t start, end, offset;
+	uint32_t id_size, zero;
+	uint8_t id[PROBE_ID_MAX];
+	char path[PROBE_PATH_SIZE];
+};
+
+#endif

@@ -1,0 +1,122 @@
+/*
+ * The stack comes from the compiler's unwinding library, of which the probe has
+ * a copy of its own. docs/probe.md says why it is that one.
+ */
+#include <sched.h>
+#include <unwind.h>
+
+#include "compat/host.h"
+
+#include "board.h"
+#include "code.h"
+#include "hush.h"
+#include "live.h"
+#include "objects.h"
+#include "report.h"
+#include "system.h"
+
+/* How soon a recorder's death is noticed, in nanoseconds. */
+#define REVIEW_INTERVAL 50000000
+
+/* A hook that has led to another is found within so many frames. */
+#define NESTING_MAX 8
+
+struct walk {
+	uint64_t *pcs;
+	uint32_t depth, most;
+	bool has_begun; /* it is past the probe's own frames */
+	bool is_nested;
+};
+
+static _Atomic uint32_t last_review; /* in intervals */
+
+/* A frame that a signal has interrupted has no return address, and is given
+ * one. */
+static _Unwind_Reason_Code
+take_frame(struct _Unwind_Context *context, void *state)
+{
+	struct walk *walk = state;
+	int is_exact = 0;
+	uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
+
+	if (!walk->has_begun) {
+		walk->has_begun = pc == walk->pcs[0];
+	} else if (pc != 0 && !objects_is_probe(pc)) {
+		walk->pcs[walk->depth++] = pc + (is_exact != 0);
+	} else if (pc != 0) {
+		walk->is_nested = walk->depth < NESTING_MAX;
+	}
+	return (walk->is_nested || walk->depth >= walk->most ||
+		    _Unwind_GetRegionStart(context) == 0 ?
+		_URC_END_OF_STACK :
+		_URC_NO_REASON);
+}
+
+/*
+ * Returns the depth; or 0 where one hook has led to another, as operator new
+ * does to malloc. The outer one has had its own chance to sample those bytes.
+ */
+static uint32_t
+read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
+{
+	struct walk walk = { pcs, 1, most > NESTING_MAX ? most : NESTING_MAX };
+
+	if (objects_is_probe(caller))
+		return (0);
+	pcs[0] = caller;
+	_Unwind_Backtrace(take_frame, &walk);
+	return (walk.is_nested ? 0 : walk.depth < most ? walk.depth : most);
+}
+
+static void
+post(struct probe_board *board, struct probe_block *message, uint32_t depth,
+    const void *block)
+{
+	board->taken += message->samples;
+	message->seat = live_seat(board, block);
+	if (code_announce(board, message->pcs, depth) &&
+	    board_post(board, &message->header,
+		offsetof(struct probe_block, pcs) + depth * sizeof(uint64_t)))
+		return;
+	board->dropped += message->samples;
+	if (message->seat != PROBE_NO_SEAT)
+		live_unseat(board, message->seat);
+}
+
+static void
+report(struct pace pace, struct probe_block *message, uint32_t depth,
+    const void *block)
+{
+	uint64_t time = host_nanoseconds();
+	uint32_t interval = (uint32_t)(time / REVIEW_INTERVAL);
+	struct probe_board *board;
+	int cpu = sched_getcpu();
+
+	if (atomic_exchange(&last_review, interval) != interval)
+		session_review(false);
+	if ((board = session_enter(pace.session)) == NULL)
+		return;
+	message->header = (struct probe_header){ PROBE_BLOCK, .time = time };
+	message->cpu = cpu < 0 ? 0 : cpu;
+	system_thread(message);
+	if (!board->is_dismissed)
+		post(board, message, depth, block);
+	session_leave();
+}
+
+void
+report_block(struct pace pace, const void *block, uint64_t samples,
+    uintptr_t caller)
+{
+	struct probe_block message;
+	uint32_t depth = read_stack(message.pcs, pace.depth, caller);
+	struct hush hush;
+
+	if (depth == 0)
+		return;
+	message.samples = samples;
+	memset(message.thread, 0, sizeof(message.thread));
+	hush_begin(&hush);
+	report(pace, &message, depth, block);
+	hush_end(&hush);
+}

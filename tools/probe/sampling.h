@@ -1,0 +1,27 @@
+/* Picks allocations, each with a chance that grows with its size. */
+#ifndef PROBE_SAMPLING_H
+#define PROBE_SAMPLING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Bytes that this thread may allocate before it has to look up. */
+extern _Thread_local size_t sampling_budget
+    __attribute__((visibility("hidden")));
+
+/* If it returns false, call the next. */
+static inline bool
+sampling_passes(size_t size)
+{
+	size_t budget = sampling_budget;
+
+	if (__builtin_expect(size >= budget, 0))
+		return (false);
+	sampling_budget = budget - size;
+	return (true);
+}
+
+/* Returns the block, which may be NULL. caller is the hook's return address. */
+void *sampling_take(void *block, size_t size, const void *caller);
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * The time for which one recorder listens. Threads enter it to use its board,
+ * and the last to leave after its end releases it. Call all but the first with
+ * the program hushed.
+ */
+#ifndef PROBE_SESSION_H
+#define PROBE_SESSION_H
+
+#include <stdbool.h>
+
+#include "protocol.h"
+
+struct pace {
+	uint32_t session; /* each has another number */
+	uint32_t rate;	  /* 0 if nothing is to be sampled now */
+	uint32_t depth;
+};
+
+struct pace session_pace(void);
+
+/* These three are async-signal-safe. A recorder that comes second is told so.
+ */
+void session_start(struct probe_terms, enum probe_origin);
+void session_stop(uint32_t token);
+
+/* Ends it if its recorder has left or died. */
+void session_review(bool is_in_handler);
+
+/* A child starts one of its own. */
+void session_after_fork(void);
+
+/* NULL if there is none, or if it is that of the parent of a bare clone(2). */
+struct probe_board *session_enter(uint32_t number);
+void session_leave(void);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * Points the program's calls of the allocator at the hooks, and back. Call
+ * these with the program hushed, but for the last.
+ */
+#ifndef PROBE_SLOTS_H
+#define PROBE_SLOTS_H
+
+#include <stdbool.h>
+
+/* Does what can be done now, with no waiting. slots_settle() does the rest. */
+void slots_redirect(bool to_hooks, bool is_in_handler);
+
+/* As a set of enum probe_flaw. */
+unsigned slots_flaws(void);
+
+/* In the child of a fork, where the other threads are gone. */
+void slots_after_fork(void);
+
+/* Cheap if nothing is left to do. Unless it is urged, it tries only now and
+ * then. */
+void slots_settle(bool is_urged);
+
+#endif

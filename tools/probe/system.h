@@ -1,0 +1,37 @@
+/* What each system does in its own way. A signal handler may call the first
+ * three. */
+#ifndef PROBE_SYSTEM_H
+#define PROBE_SYSTEM_H
+
+#include "objects.h"
+#include "protocol.h"
+
+void system_process_name(char name[PROBE_NAME_SIZE]);
+
+/* Whether the program has rights that its user lacks. */
+bool system_is_privileged(void);
+
+/* Asks for the probe's signal when a socket's peer is gone, if that can be had.
+ */
+void system_signal_hangup(int fd);
+
+/* Fills in the id and the name of the calling thread. */
+void system_thread(struct probe_block *);
+
+/* Finds the object that holds a pc. It may miss a resident. */
+bool loader_find(uintptr_t pc, struct object *);
+
+/* Whether no object is halfway unloaded. */
+bool loader_is_whole(void);
+
+enum visit {
+	VISITED_ALL,
+	VISIT_LATER, /* some are being loaded or unloaded */
+	VISIT_NEVER
+};
+
+/* Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off.
+ */
+enum visit loader_visit(void (*)(const struct object *), bool is_in_handler);
+
+#endif
