@@ -22,6 +22,9 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 Q := $(if $(V),,@)
 export CC CPPFLAGS
 
+# Debian has no zig, which carries FreeBSD's headers.
+lint typecheck linters: export PATH := $(PATH):$(abspath $(BUILD))/zig/bin
+
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c tools/*/*/*.c)
@@ -91,7 +94,7 @@ compare: ## install missing packages, and compare names and lines with llvm-symb
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
 
 bench: ## install missing packages, and time the commands on large logs
-	$(Q)compat/packages install build test compare bench perf
+	$(Q)compat/packages install build test compare bench perf peers
 	$(Q)$(MAKE) all $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
 	$(Q)BUILD=$(BUILD) FILES="$(FILES)" tests/bench/run $(PARTS)
 
@@ -101,9 +104,11 @@ deps: ## install the packages that the build and the tests need
 lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 	$(Q)tests/lint $(ALL_CPPFLAGS) -std=c11
 
-typecheck: linters ## compile with gcc and clang, warnings as errors, and run tsc
+typecheck: linters ## compile with gcc, clang and for FreeBSD, warnings as errors, and run tsc
 	$(Q)$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
 	$(Q)$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
+	$(Q)tests/freebsd compile $(wildcard $(foreach folder,heap probe record,\
+	    tools/$(folder)/*.c tools/$(folder)/freebsd/*.c))
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 format: ## format the C code
@@ -120,6 +125,8 @@ help: ## list the targets
 linters:
 	$(Q)compat/packages install build test browser lint
 	$(Q)$(MAKE) tests/browser/node_modules
+	$(Q)command -v zig >/dev/null || \
+	    micromamba create -y -q -p $(abspath $(BUILD))/zig -c conda-forge zig
 
 has-build has-test:
 	$(Q)compat/packages check $(@:has-%=%)

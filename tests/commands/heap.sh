@@ -175,7 +175,7 @@ test_a_command_keeps_its_descriptors_limits_and_preloads() {
 	bytes_are 'spend ' $((128 * MIB))
 	[ ! -s own ]
 	heap sh -c 'ulimit -f 1; ./server spend'
-	has recorder.err 'its limit on the size of files is below 5 MB'
+	has recorder.err 'its limit on the size of files is below 17 MB'
 	run 0 pmclog-info log
 	has out 'the probe dropped samples, but did not log how many'
 }
@@ -228,7 +228,7 @@ test_a_stopped_recorder_costs_samples_that_are_counted() {
 	allocated
 	has err "the probe dropped $dropped samples"
 	echo "flood $((dropped * rate))" >>stacks
-	bytes_are flood $((300000 * 32768))
+	bytes_are flood $((600000 * 32768))
 	live
 	bytes_are keep $((8 * MIB))
 	bytes_are flood 0

@@ -10,7 +10,11 @@
 __attribute__((always_inline)) static inline void *
 used(void *block)
 {
-	__asm__ volatile("" : "+r"(block) : : "memory");
+	static void *volatile last;
+
+	last = block;
+	(void)last;
+	__asm__ volatile("" : : : "memory");
 	return (block);
 }
 

@@ -66,15 +66,15 @@ SITE(keep)
 		used(malloc(MIB));
 }
 
-/* 300,000 blocks of 32 KiB, far more than a ring holds. Each is freed a little
+/* 600,000 blocks of 32 KiB, far more than a ring holds. Each is freed a little
  * later. */
 SITE(flood)
 {
 	void *held[100] = { NULL };
 
-	for (int i = 0; i < 300100; i++) {
+	for (int i = 0; i < 600100; i++) {
 		free(held[i % 100]);
-		held[i % 100] = i < 300000 ? used(malloc(32768)) : NULL;
+		held[i % 100] = i < 600000 ? used(malloc(32768)) : NULL;
 	}
 }
 

@@ -1,6 +1,8 @@
 /* Puts a study's totals into words. */
 #include <inttypes.h>
 
+#include "tools/profile/change.h"
+
 #include "caption.h"
 #include "phrases.h"
 
@@ -173,6 +175,15 @@ caption_put(struct text *text, enum dialect dialect, const struct study *study,
 		caption_put_line(text, dialect, study, i);
 		text_puts(text, after);
 	}
+}
+
+const char *
+ratio_unit_of(const struct study *study)
+{
+	if (series_counts_bytes(&study->series[0]) &&
+	    series_counts_bytes(&study->series[1]))
+		return ("bytes");
+	return (ratio_is_of_events(study) ? "events" : "samples");
 }
 
 void

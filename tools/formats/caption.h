@@ -32,6 +32,9 @@ unit_of(const struct series *series)
 	return (series->is_weighted ? "event" : "sample");
 }
 
+/* What a ratio of two series is of, in the plural. */
+const char *ratio_unit_of(const struct study *);
+
 /* As in "950 samples, 23.75%". */
 void describe_count(struct text *, const struct series *, uint64_t count);
 

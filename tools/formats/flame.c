@@ -68,7 +68,7 @@ make_remarks(struct flame *flame)
 	if (study->pairing == PAIRING_DIVISOR) {
 		text_printf(remarks,
 		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
-		    ratio_is_of_events(study) ? "events" : "samples",
+		    ratio_unit_of(study),
 		    ratio_of(study, series[0].total, series[1].total));
 		end_remark(flame);
 	}

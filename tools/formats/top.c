@@ -4,6 +4,7 @@
 #include "compat/array.h"
 #include "tools/profile/change.h"
 
+#include "caption.h"
 #include "columns.h"
 #include "formats.h"
 #include "phrases.h"
@@ -229,7 +230,7 @@ put_table(struct top *top, const struct view *view)
 	if (has_ratios(top))
 		text_printf(top->text,
 		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",
-		    ratio_is_of_events(study) ? "events" : "samples",
+		    ratio_unit_of(study),
 		    ratio_of(study, study->series[0].total,
 			study->series[1].total));
 }

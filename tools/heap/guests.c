@@ -48,13 +48,13 @@ log_drops(struct guests *guests, struct guest *guest, uint64_t all)
 	guest->dropped = all;
 }
 
-static bool
+static enum traffic
 hear(struct guests *guests, struct guest *guest, uint64_t most)
 {
 	struct harvest *harvest = guests->harvest;
 	struct tasks *tasks = guests->tasks;
 	struct message message;
-	uint64_t work = 0;
+	uint64_t work = 0, tail = guest->inbox.tail, words;
 
 	while (work < most && inbox_next(&guest->inbox, &message)) {
 		uint64_t time = message.header.time = advance(guest,
@@ -73,18 +73,23 @@ hear(struct guests *guests, struct guest *guest, uint64_t most)
 	}
 	harvest->flaws |= guest->inbox.board->flaws;
 	log_drops(guests, guest, guest->inbox.board->dropped);
-	return (work >= most);
+	words = guest->inbox.tail - tail;
+	inbox_rewind(&guest->inbox);
+	if (work >= most)
+		return (TRAFFIC_WAITING);
+	return (words > PROBE_RING_WORDS / 64 ? TRAFFIC_HEAVY : TRAFFIC_LIGHT);
 }
 
-bool
+enum traffic
 guests_hear(struct guests *guests)
 {
-	bool has_more = false;
+	enum traffic most = TRAFFIC_LIGHT, traffic;
 
 	for (struct guest *guest = guests->all; guest != NULL;
 	     guest = guest->hh.next)
-		has_more |= hear(guests, guest, HELPING);
-	return (has_more);
+		if ((traffic = hear(guests, guest, HELPING)) > most)
+			most = traffic;
+	return (most);
 }
 
 /* What was taken and never came is lost, whatever has kept it. Returns its last
@@ -106,7 +111,8 @@ finish(struct guests *guests, struct guest *guest, bool is_gone)
 	inbox_close(&guest->inbox);
 	close(guest->socket);
 	close(guest->map);
-	HASH_DEL(guests->all, guest);
+	/* The analyzer does not know that only the first has no prev. */
+	HASH_DEL(guests->all, guest); /* NOLINT(clang-analyzer-*) */
 	free(guest);
 	return (time);
 }
@@ -197,10 +203,9 @@ has_exited(const struct guest *guest)
 void
 guests_review(struct guests *guests)
 {
-	struct guest *guest, *next;
-
-	HASH_ITER(hh, guests->all, guest, next)
-	{
+	for (struct guest *guest = guests->all, *next; guest != NULL;
+	     guest = next) {
+		next = guest->hh.next;
 		if (guest->inbox.board->has_left || has_exited(guest))
 			finish(guests, guest, true);
 	}
@@ -244,6 +249,9 @@ guests_dismiss(struct guests *guests)
 void
 guests_finish(struct guests *guests)
 {
-	while (guests->all != NULL)
-		finish(guests, guests->all, has_exited(guests->all));
+	for (struct guest *guest = guests->all, *next; guest != NULL;
+	     guest = next) {
+		next = guest->hh.next;
+		finish(guests, guest, has_exited(guest));
+	}
 }

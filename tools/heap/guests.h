@@ -35,9 +35,15 @@ struct guest *guests_find(const struct guests *, int32_t pid);
 /* Takes the descriptors that it keeps. Returns an errno value. */
 int guests_admit(struct guests *, struct visitor *, bool keeps_socket);
 
-/* Logs what they have sent, or a good part of it. Returns whether more is
- * ready. */
-bool guests_hear(struct guests *);
+/* How soon to look again. */
+enum traffic {
+	TRAFFIC_LIGHT,
+	TRAFFIC_HEAVY,
+	TRAFFIC_WAITING /* more is ready */
+};
+
+/* Logs what they have sent, or a good part of it. */
+enum traffic guests_hear(struct guests *);
 
 /* Finishes with those that have exited, execed or left. */
 void guests_review(struct guests *);

@@ -17,7 +17,7 @@ harvest_failure(int error)
 	case EPROTO:
 		return ("its " PROBE_FILE " is of another version");
 	case EFBIG:
-		return ("its limit on the size of files is below 5 MB");
+		return ("its limit on the size of files is below 17 MB");
 	case EAGAIN:
 	case ETOOMANYREFS:
 		return ("the recorder fell behind");

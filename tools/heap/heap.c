@@ -12,13 +12,15 @@
 #include "preload.h"
 
 /* In bytes. Below the least, rounding would show as a bias. */
-#define DEFAULT_RATE (512 * 1024)
+#define DEFAULT_RATE (1024 * 1024)
 #define LEAST_RATE 512
 
-/* In seconds: how often the rings are read, and how often the guests are
- * reviewed. */
-#define GLANCE 0.01
+/* In seconds: how often guests are asked and reviewed, and how soon their rings
+ * are read again. */
 #define ROUND 0.1
+static const double rests[] = { [TRAFFIC_LIGHT] = ROUND,
+	[TRAFFIC_HEAVY] = ROUND / 10,
+	[TRAFFIC_WAITING] = 0 };
 
 struct heap {
 	struct recording *recording;
@@ -112,7 +114,7 @@ attach(struct heap *heap)
 
 		while (invitations_are_open(invitations) &&
 		    host_seconds() < end)
-			answer_door(heap, host_seconds() + GLANCE / 10);
+			answer_door(heap, host_seconds() + ROUND / 100);
 	}
 	return (invitations_judge(invitations));
 }
@@ -182,7 +184,7 @@ static void
 follow(struct heap *heap)
 {
 	struct recording *recording = heap->recording;
-	bool has_more = false;
+	enum traffic traffic = TRAFFIC_LIGHT;
 	double next_round = 0;
 
 	if (is_attached(heap) && wishes_follow(&recording->request->wishes))
@@ -196,9 +198,8 @@ follow(struct heap *heap)
 			next_round = host_seconds() + ROUND;
 		}
 		answer_door(heap,
-		    has_more ? 0 :
-			       fmin(recording->end, host_seconds() + GLANCE));
-		has_more = guests_hear(&heap->guests);
+		    fmin(recording->end, host_seconds() + rests[traffic]));
+		traffic = guests_hear(&heap->guests);
 	}
 }
 

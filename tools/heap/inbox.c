@@ -10,6 +10,7 @@
 #include "inbox.h"
 
 #define WORD sizeof(uint64_t)
+#define REWIND_AT 8192
 
 int
 inbox_open(struct inbox *inbox, int fd)
@@ -93,6 +94,19 @@ inbox_next(struct inbox *inbox, struct message *message)
 	inbox->board->tail = inbox->tail += message->header.words;
 	inbox->is_spoilt = !finish(message);
 	return (!inbox->is_spoilt);
+}
+
+/* Until the tail follows, the probe has only the room that has just been read.
+ */
+void
+inbox_rewind(struct inbox *inbox)
+{
+	uint64_t head = inbox->tail, place = head % PROBE_RING_WORDS;
+	uint64_t start = head - place + PROBE_RING_WORDS;
+
+	if (place >= REWIND_AT &&
+	    atomic_compare_exchange_strong(&inbox->board->head, &head, start))
+		inbox->board->tail = inbox->tail = start;
 }
 
 void

@@ -31,6 +31,10 @@ int inbox_open(struct inbox *, int fd);
 /* False if no message is ready. */
 bool inbox_next(struct inbox *, struct message *);
 
+/* If the ring is empty, the next message goes to its start, whose pages are at
+ * hand. */
+void inbox_rewind(struct inbox *);
+
 static inline bool
 inbox_is_seated(const struct inbox *inbox, uint32_t seat)
 {

@@ -9,23 +9,24 @@
 
 #include "protocol.h"
 
-/* A bit for each way that is taken. */
-extern _Atomic uint8_t live_buckets[PROBE_BUCKETS]
+/*
+ * Counts the seated blocks by the low bits of their kilobyte's number. Every
+ * free looks here, and neighbours share a line of the cache.
+ */
+extern _Atomic uint16_t live_counts[1 << 16]
     __attribute__((visibility("hidden")));
 
-static inline uint32_t
-live_bucket_of(const void *block)
+static inline _Atomic uint16_t *
+live_count_of(const void *block)
 {
-	return ((uint64_t)(uintptr_t)block * 0x9e3779b97f4a7c15 >>
-	    (64 - PROBE_BUCKET_BITS));
+	return (&live_counts[(uint16_t)((uintptr_t)block >> 10)]);
 }
 
 static inline bool
 live_may_have(const void *block)
 {
-	return (__builtin_expect(
-	    atomic_load_explicit(&live_buckets[live_bucket_of(block)],
-		memory_order_relaxed) != 0,
+	return (__builtin_expect(atomic_load_explicit(live_count_of(block),
+				     memory_order_relaxed) != 0,
 	    0));
 }
 
@@ -35,7 +36,7 @@ bool live_reset(void);
 
 /* Inside a session. The first gives PROBE_NO_SEAT if the bucket is full. */
 uint32_t live_seat(struct probe_board *, const void *block);
-void live_unseat(struct probe_board *, uint32_t seat);
+void live_unseat(struct probe_board *, const void *block, uint32_t seat);
 
 /* A block that is off its seat, which stays reserved for it. */
 struct lifted {

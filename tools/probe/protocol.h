@@ -75,7 +75,7 @@ enum probe_flaw {
 #define PROBE_WAYS 8
 #define PROBE_NO_SEAT UINT32_MAX
 
-#define PROBE_RING_WORDS (1 << 19)
+#define PROBE_RING_WORDS (1 << 21)
 
 /* Memory that one process shares with the recorder. */
 struct probe_board {

@@ -80,7 +80,7 @@ post(struct probe_board *board, struct probe_block *message, uint32_t depth,
 		return;
 	board->dropped += message->samples;
 	if (message->seat != PROBE_NO_SEAT)
-		live_unseat(board, message->seat);
+		live_unseat(board, block, message->seat);
 }
 
 static void

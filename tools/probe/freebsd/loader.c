@@ -9,15 +9,25 @@ struct visitor {
 	void (*visit)(const struct object *);
 };
 
+struct search {
+	uintptr_t pc;
+	struct object *object;
+};
+
+static int
+try_one(struct dl_phdr_info *info, size_t size, void *context)
+{
+	const struct search *search = context;
+
+	(void)size;
+	*search->object = object_of(info);
+	return (object_segment(search->object, PT_LOAD, search->pc) != NULL);
+}
+
 bool
 loader_find(uintptr_t pc, struct object *object)
 {
-	struct dl_phdr_info info;
-
-	if (!_rtld_addr_phdr(at_address(pc), &info))
-		return (false);
-	*object = object_of(&info);
-	return (true);
+	return (dl_iterate_phdr(try_one, &(struct search){ pc, object }) != 0);
 }
 
 bool
