@@ -38,7 +38,7 @@ test_every_view_counts_bytes() {
 	has out 3145728
 	graph -o out.svg
 	of leaf_a title >label
-	has label '3145728 bytes (3.0 MiB), 75.00%'
+	has label 'leaf_a (3145728 bytes, 3.0 MiB, 75.00%)'
 	graph -f firefox
 	jq -c '.threads[0].samples | [.weightType, (.weight | add)]' out >weights
 	echo '["bytes",4194304]' | is weights

@@ -186,6 +186,12 @@ test_a_probe_that_cannot_hear_is_reported() {
 	has err 'it has taken SIGURG from the probe'
 }
 
+test_a_child_that_cannot_hear_is_warned_of() {
+	preloaded hand_over ignore_urgent
+	heap -t "$target" -l 0.3
+	has recorder.err '(server) is not recorded: it has taken SIGURG from the probe'
+}
+
 test_the_badge_kills_as_it_would_have() {
 	[ "$(uname -s)" = Linux ] || skip_even_in_ci "its number is Linux's"
 	preloaded

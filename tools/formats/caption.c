@@ -76,24 +76,13 @@ put_name(struct text *text, enum dialect dialect, const struct study *study,
 	text_escape(text, dialect, series->event);
 }
 
-/* As in "3145728 bytes (3.0 MiB)". */
-static void
-put_count(struct text *text, const struct series *series, uint64_t count)
-{
-	text_printf(text, "%" PRIu64 " %s%s", count, unit_of(series),
-	    plural(count));
-	if (series_counts_bytes(series) && count >= 1024)
-		text_printf(text, " (%s)", size_in_words((double)count).text);
-}
-
 static void
 put_total(struct text *text, const struct series *series)
 {
 	text_puts(text, ": ");
-	if (series_counts_bytes(series)) {
-		put_count(text, series, series->total);
-		text_puts(text, " from ");
-	}
+	if (series_counts_bytes(series))
+		text_printf(text, "%" PRIu64 " bytes (%s) from ", series->total,
+		    size_in_words((double)series->total).text);
 	text_printf(text, "%" PRIu64 " sample%s", series->samples,
 	    plural(series->samples));
 	if (series->is_weighted && !series->is_of_bytes)
@@ -189,6 +178,9 @@ ratio_unit_of(const struct study *study)
 void
 describe_count(struct text *text, const struct series *series, uint64_t count)
 {
-	put_count(text, series, count);
-	text_printf(text, ", %.2f%%", percent(count, series->total));
+	text_printf(text, "%" PRIu64 " %s%s, ", count, unit_of(series),
+	    plural(count));
+	if (series_counts_bytes(series) && count >= 1024)
+		text_printf(text, "%s, ", size_in_words((double)count).text);
+	text_printf(text, "%.2f%%", percent(count, series->total));
 }

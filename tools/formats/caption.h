@@ -35,7 +35,7 @@ unit_of(const struct series *series)
 /* What a ratio of two series is of, in the plural. */
 const char *ratio_unit_of(const struct study *);
 
-/* As in "950 samples, 23.75%". */
+/* As in "950 samples, 23.75%". flame.js needs it to have no parenthesis. */
 void describe_count(struct text *, const struct series *, uint64_t count);
 
 /* The option that has taken samples away for a reason. */

@@ -181,18 +181,19 @@ invitations_judge(const struct invitations *invitations)
 	return (status);
 }
 
-/* One that was asked just now has had no time to answer. */
+/* One that was asked just now has had no time. One that has changed was passing
+ * by. */
 void
 invitations_warn(const struct invitations *invitations)
 {
 	for (size_t i = 0; i < invitations->count; i++) {
 		const struct invitation *invitation = &invitations->all[i];
+		bool has_failed = invitation->lack == NULL ?
+		    invitation->answer != 0 && invitation->requests > 1 :
+		    invitation->lack == is_deaf;
 
-		if (!invitation->is_target && invitation->answer != 0 &&
-		    (invitation->lack == is_deaf ||
-			(invitation->lack == NULL &&
-			    (invitation->requests > 1 ||
-				invitation->answer != ETIMEDOUT))))
+		if (!invitation->is_target && has_failed &&
+		    lack_of(invitation->process.id) == invitation->lack)
 			warn_of(invitation);
 	}
 }
