@@ -164,8 +164,8 @@ $(PROBE) $(PROBE_OBJECTS): ALL_CFLAGS := $(filter-out -fsanitize%,$(ALL_CFLAGS))
 	-fvisibility=hidden -ftls-model=initial-exec -fasynchronous-unwind-tables
 $(PROBE): $(PROBE_OBJECTS)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -static-libgcc \
-	    -Wl,-soname,$(@F),--exclude-libs,ALL,-z,now,-z,nodelete,-z,initfirst \
+	$(Q)$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize% -static,$(LDFLAGS)) -shared \
+	    -static-libgcc -Wl,-soname,$(@F),--exclude-libs,ALL,-z,now,-z,nodelete,-z,initfirst \
 	    $^ $(HOST_PROBE_LDFLAGS) $(HOST_LIBS) -o $@
 
 # -rdynamic lets a test stand in for a library that is opened with dlopen.

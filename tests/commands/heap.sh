@@ -27,6 +27,15 @@ test_each_site_has_its_bytes_and_the_leak_heads_the_live_ones() {
 	has first "sites.c:$(grep -n '/\* leaked' "$TOP/tests/workload/sites.c" | cut -d : -f 1)"
 }
 
+# What follows the call is another function's code, which is inlined.
+test_a_site_is_its_call_and_not_the_return_address() {
+	server
+	heap ./server keep
+	run 0 pmcgraph log -e live-bytes -f folded
+	has out 'keep '
+	lacks out used
+}
+
 test_every_way_of_linking_is_seen() {
 	for flags in '-fno-plt' '-Wl,-z,relro,-z,now' '-fno-PIC -no-pie' \
 		'-Wl,--hash-style=sysv,--build-id=none'; do

@@ -192,6 +192,17 @@ test_a_child_that_cannot_hear_is_warned_of() {
 	has recorder.err '(server) is not recorded: it has taken SIGURG from the probe'
 }
 
+test_a_request_from_nowhere_leaves_errno_alone() {
+	compile stranger stranger
+	preloaded
+	order watch_errno
+	for _ in 1 2 3; do
+		./stranger ask "$target" "$target"
+	done
+	kill -USR1 "$target"
+	dismiss
+}
+
 test_the_badge_kills_as_it_would_have() {
 	[ "$(uname -s)" = Linux ] || skip_even_in_ci "its number is Linux's"
 	preloaded

@@ -270,6 +270,17 @@ SITE(caught)
 	printf("%ld ", (long)signals);
 }
 
+/* It answers at its start too, and ends on SIGUSR1. */
+SITE(watch_errno)
+{
+	signal(SIGUSR1, count_signal);
+	puts("done");
+	fflush(stdout);
+	for (errno = EDOM; signals == 0;)
+		require(*(volatile int *)&errno == EDOM, "errno has changed");
+	require(*(volatile int *)&errno == EDOM, "errno has changed");
+}
+
 SITE(ignore_urgent)
 {
 	signal(SIGURG, SIG_IGN);

@@ -27,7 +27,7 @@ const void *real_search(void *,
     struct bases *) __asm__("__real__Unwind_Find_FDE");
 const void *search(void *, struct bases *) __asm__("__wrap__Unwind_Find_FDE");
 
-const void *
+__attribute__((used)) const void *
 search(void *pc, struct bases *bases)
 {
 	const void *entry = real_search(pc, bases);
