@@ -186,9 +186,16 @@ test_a_probe_that_cannot_hear_is_reported() {
 	has err 'it has taken SIGURG from the probe'
 }
 
+test_a_process_that_is_just_starting_is_waited_for() {
+	in_background sh -c 'sleep 0.1; exec "$@"' - env LD_PRELOAD="$PROBE" sleep 60
+	heap -t "$job" -l 0.1
+	run 0 pmclog-print log
+	grep -q "^map-in  *$job .*sleep" out
+}
+
 test_a_child_that_cannot_hear_is_warned_of() {
 	preloaded hand_over ignore_urgent
-	heap -t "$target" -l 0.3
+	heap -t "$target" -l 1
 	has recorder.err '(server) is not recorded: it has taken SIGURG from the probe'
 }
 

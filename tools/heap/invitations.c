@@ -1,6 +1,7 @@
 /* Looks for the signs of the probe in a process, and sends the request. */
 #include <inttypes.h>
 
+#include "compat/host.h"
 #include "compat/memorymap.h"
 #include "tools/cli/message.h"
 #include "tools/probe/protocol.h"
@@ -11,6 +12,9 @@
 #include "invitations.h"
 
 #define REQUESTS_MAX 20
+
+/* For so many nanoseconds, a new process may yet be loading its probe. */
+#define YOUTH 500000000
 
 static const char has_ended[] = "it has ended";
 static const char is_foreign[] = "it is another user's; record with sudo";
@@ -114,20 +118,28 @@ bool
 invitations_send(struct invitations *invitations, uint32_t token)
 {
 	union sigval start = { .sival_int = (int)(PROBE_START | token) };
-	bool has_sent = false;
+	bool goes_on = false;
 
 	for (size_t i = 0; i < invitations->count; i++) {
 		struct invitation *invitation = &invitations->all[i];
 		int32_t pid = invitation->process.id;
+		const char *lack;
 
 		if (!is_open(invitation) ||
-		    invitation->requests == REQUESTS_MAX ||
-		    (invitation->lack = lack_of(pid)) != NULL)
+		    invitation->requests == REQUESTS_MAX)
 			continue;
+		if ((lack = lack_of(pid)) != NULL) {
+			if (lack == has_ended ||
+			    host_nanoseconds() >
+				invitation->process.birth + YOUTH)
+				invitation->lack = lack;
+			goes_on |= invitation->lack == NULL;
+			continue;
+		}
 		invitation->requests++;
-		has_sent |= sigqueue(pid, PROBE_SIGNAL, start) == 0;
+		goes_on |= sigqueue(pid, PROBE_SIGNAL, start) == 0;
 	}
-	return (has_sent);
+	return (goes_on);
 }
 
 static const char *

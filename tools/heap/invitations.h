@@ -31,7 +31,7 @@ bool invitations_are_open(const struct invitations *);
 
 /*
  * To those, a limited number of times, since a signal that is pending swallows
- * another. Returns whether it has sent any.
+ * another. Returns whether to wait, and call it again.
  */
 bool invitations_send(struct invitations *, uint32_t token);
 

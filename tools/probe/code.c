@@ -57,7 +57,7 @@ find_path(char path[PROBE_PATH_SIZE], const struct object *object)
 
 static void
 describe(struct probe_code *code, const struct object *object,
-    const ElfW(Phdr) * segment)
+    const ElfW(Phdr) *segment)
 {
 	uintptr_t page = getpagesize(), start = object->bias + segment->p_vaddr;
 
@@ -80,7 +80,7 @@ describe(struct probe_code *code, const struct object *object,
  * lay. */
 static bool
 tell(struct probe_board *board, const struct object *object,
-    const ElfW(Phdr) * segment, uintptr_t pc)
+    const ElfW(Phdr) *segment, uintptr_t pc)
 {
 	uintptr_t page = getpagesize();
 	struct probe_code code = { { PROBE_CODE, .time = host_nanoseconds() },
@@ -111,7 +111,7 @@ code_start(struct probe_board *board)
 /* The C library unloads modules of its own with no dlclose, so the name counts
  * too. */
 static uint64_t
-mark_of(const struct object *object, const ElfW(Phdr) * segment,
+mark_of(const struct object *object, const ElfW(Phdr) *segment,
     bool is_resident)
 {
 	const uint64_t odd = 0x9e3779b97f4a7c15;
@@ -132,7 +132,7 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 
 	for (uint32_t i = 0; i < depth; i++) {
 		uintptr_t pc = pcs[i] - 1;
-		const ElfW(Phdr) * segment;
+		const ElfW(Phdr) *segment;
 		struct object object;
 		bool is_resident;
 		uint64_t mark;

@@ -37,7 +37,7 @@ table_of(const struct object *object, long tag)
 }
 
 static bool
-exports(const struct object *object, const ElfW(Sym) * symbol, const char *name)
+exports(const struct object *object, const ElfW(Sym) *symbol, const char *name)
 {
 	const char *strings = table_of(object, DT_STRTAB);
 
@@ -48,8 +48,8 @@ exports(const struct object *object, const ElfW(Sym) * symbol, const char *name)
 
 /* It has four words, a Bloom filter, the buckets, and the chains. */
 static ElfW(Sym) *
-    find_by_gnu_hash(const struct object *object, const uint32_t *table,
-	const char *name)
+find_by_gnu_hash(const struct object *object, const uint32_t *table,
+    const char *name)
 {
 	const uint32_t *buckets = table + 4 +
 	    table[2] * (sizeof(uintptr_t) / 4);
@@ -59,7 +59,7 @@ static ElfW(Sym) *
 		hash = hash * 33 + (unsigned char)*at;
 	for (uint32_t i = buckets[hash % table[0]]; i != 0 && (link & 1) == 0;
 	     i++) {
-		ElfW(Sym) * symbols;
+		ElfW(Sym) *symbols;
 
 		link = buckets[table[0] + i - table[1]];
 		if ((link ^ hash) > 1)
@@ -72,8 +72,8 @@ static ElfW(Sym) *
 }
 
 static ElfW(Sym) *
-    find_by_old_hash(const struct object *object, const uint32_t *table,
-	const char *name)
+find_by_old_hash(const struct object *object, const uint32_t *table,
+    const char *name)
 {
 	ElfW(Sym) *symbols = table_of(object, DT_SYMTAB);
 	uint32_t hash = 0;
@@ -89,7 +89,8 @@ static ElfW(Sym) *
 	return (NULL);
 }
 
-ElfW(Sym) * dynamic_function(const struct object *object, const char *name)
+ElfW(Sym) *
+dynamic_function(const struct object *object, const char *name)
 {
 	const uint32_t *table = table_of(object, DT_GNU_HASH);
 
@@ -121,7 +122,7 @@ visit_relocations(const struct object *object, struct relocations tags,
 	     table != NULL && at + step <= size; at += step) {
 		const ElfW(Rel) *relocation = (const void *)(table + at);
 		uintptr_t slot = object->bias + relocation->r_offset;
-		const ElfW(Phdr) * segment;
+		const ElfW(Phdr) *segment;
 
 		if (SYMBOL_OF(relocation->r_info) != 0 &&
 		    slot % sizeof(slot) == 0 &&

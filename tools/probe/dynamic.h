@@ -5,7 +5,7 @@
 #include "objects.h"
 
 /* The entry by which it exports a plain function, or NULL. */
-ElfW(Sym) * dynamic_function(const struct object *, const char *name);
+ElfW(Sym) *dynamic_function(const struct object *, const char *name);
 
 /* Visits each aligned, once writable word that the loader fills from a symbol.
  */

@@ -10,8 +10,7 @@ static size_t resident_count;
 static uintptr_t own_start, own_size; /* of the probe's code */
 
 const ElfW(Phdr) *
-    object_segment(const struct object *object, uint32_t type,
-	uintptr_t address)
+object_segment(const struct object *object, uint32_t type, uintptr_t address)
 {
 	for (size_t i = 0; i < object->header_count; i++) {
 		const ElfW(Phdr) *segment = &object->headers[i];

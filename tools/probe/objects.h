@@ -12,7 +12,7 @@
 
 struct object {
 	uintptr_t bias;
-	const ElfW(Phdr) * headers;
+	const ElfW(Phdr) *headers;
 	size_t header_count;
 	const char *name; /* as the loader was given it */
 };
@@ -31,8 +31,8 @@ object_of(const struct dl_phdr_info *info)
 }
 
 /* The segment of a type that holds an address, or NULL. */
-const ElfW(Phdr) *
-    object_segment(const struct object *, uint32_t type, uintptr_t address);
+const ElfW(Phdr) *object_segment(const struct object *, uint32_t type,
+    uintptr_t address);
 
 /* Lists the residents: the program and its libraries, which are never unloaded.
  */

@@ -24,7 +24,7 @@
 struct redirection {
 	uintptr_t ends[2]; /* the real function, and the hook */
 	const struct object *object;
-	ElfW(Sym) * symbol;
+	ElfW(Sym) *symbol;
 };
 
 static atomic_bool is_wanted;
@@ -38,7 +38,7 @@ static size_t redirection_count;
 static bool is_resolved, sees_dlclose, to_hook;
 
 static ElfW(Sym) *
-    find_definition(const char *name, const struct object **object)
+find_definition(const char *name, const struct object **object)
 {
 	ElfW(Sym) *symbol = NULL;
 
