@@ -218,4 +218,5 @@ void
 input_close(struct input *input)
 {
 	pmclog_file_close(input->log);
+	input->log = NULL;
 }
