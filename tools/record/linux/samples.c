@@ -155,6 +155,8 @@ static void
 log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
     uint64_t count)
 {
+	if (count == 0)
+		return;
 	sampler->yield.lost += count;
 	scribe_drops(sampler->scribe, time,
 	    event_pmcid(&sampler->events, tap->event, tap->cpu), tap->cpu,
