@@ -73,6 +73,11 @@ take_signals(struct recording *recording)
 			recording->is_stopped = true;
 		}
 	}
+	/* A SIGCHLD has gone missing under ThreadSanitizer. */
+	if (child->pid != 0) {
+		child_take_signal(child, (struct caught){ SIGCHLD });
+		recording->is_stopped |= child->pid == 0;
+	}
 }
 
 bool
