@@ -66,12 +66,12 @@ child_fork(struct child *child, const struct words *command,
 	return (EX_OK);
 }
 
-static void
-reap(struct child *child, int flags)
+void
+child_reap(struct child *child)
 {
 	int how;
 
-	if (child->pid == 0 || waitpid(child->pid, &how, flags) == 0)
+	if (child->pid == 0 || waitpid(child->pid, &how, WNOHANG) == 0)
 		return;
 	child->pid = 0;
 	child->status = WIFEXITED(how) ? WEXITSTATUS(how) :
@@ -112,9 +112,7 @@ child_release(struct child *child)
 void
 child_take_signal(struct child *child, struct caught caught)
 {
-	if (caught.number == SIGCHLD)
-		reap(child, WNOHANG);
-	else if (child->pid != 0 && (caught.is_sent || caught.number == SIGHUP))
+	if (child->pid != 0 && (caught.is_sent || caught.number == SIGHUP))
 		kill(child->pid, caught.number);
 	else if (caught.number == SIGINT)
 		child->was_interrupted = true;

@@ -30,7 +30,10 @@ int child_release(struct child *);
 /* Ends one that was not released. */
 void child_cancel(struct child *);
 
-/* Learns of its end, or passes on a signal that it has not got itself. */
+/* If it has ended, takes its status and clears its pid. */
+void child_reap(struct child *);
+
+/* Passes on a signal that it has not got itself. */
 void child_take_signal(struct child *, struct caught);
 
 #endif

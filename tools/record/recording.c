@@ -58,26 +58,26 @@ recording_begin(struct recording *recording)
 	return (EX_OK);
 }
 
-/* With a command, it is the command that decides what a signal means. */
+/*
+ * With a command, it is the command that decides what a signal means. SIGCHLD
+ * only wakes us: nothing depends on its coming, since ThreadSanitizer can lose
+ * it.
+ */
 static void
 take_signals(struct recording *recording)
 {
 	struct child *child = &recording->child;
 
 	for (struct caught caught; (caught = signals_next()).number != 0;) {
-		if (child->name != NULL) {
+		if (caught.number == SIGCHLD)
+			continue;
+		if (child->name != NULL)
 			child_take_signal(child, caught);
-			recording->is_stopped |= child->pid == 0;
-		} else if (caught.number != SIGCHLD &&
-		    caught.number != SIGUSR1 && caught.number != SIGUSR2) {
+		else if (caught.number != SIGUSR1 && caught.number != SIGUSR2)
 			recording->is_stopped = true;
-		}
 	}
-	/* A SIGCHLD has gone missing under ThreadSanitizer. */
-	if (child->pid != 0) {
-		child_take_signal(child, (struct caught){ SIGCHLD });
-		recording->is_stopped |= child->pid == 0;
-	}
+	child_reap(child);
+	recording->is_stopped |= child->name != NULL && child->pid == 0;
 }
 
 bool
@@ -97,7 +97,7 @@ wait_for_child(struct recording *recording)
 	if (child->pid != 0 && !recording->request->options.quiet)
 		note("the recording has ended; waiting for %s", child->name);
 	while (child->pid != 0) {
-		poll(&(struct pollfd){ recording->signals, POLLIN }, 1, -1);
+		poll(&(struct pollfd){ recording->signals, POLLIN }, 1, 1000);
 		take_signals(recording);
 	}
 	/* A shell's loop ends only if what it ran has died of the signal. */
