@@ -60,8 +60,7 @@ recording_begin(struct recording *recording)
 
 /*
  * With a command, it is the command that decides what a signal means. SIGCHLD
- * only wakes us: nothing depends on its coming, since ThreadSanitizer can lose
- * it.
+ * only wakes us: the command's end is seen even if that signal is lost.
  */
 static void
 take_signals(struct recording *recording)
