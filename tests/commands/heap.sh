@@ -245,7 +245,8 @@ test_a_stopped_recorder_costs_samples_that_are_counted() {
 
 test_a_command_outlives_its_recording() {
 	server
-	heap -l 0.2 sh -c 'sleep 2; ./server open_first slots'
+	heap -l 0.2 sh -c 'until grep -q "waiting for sh" err; do sleep 0.1; done
+		./server open_first slots'
 	printf 'libc libc libc ' | is out
 	serve pmclog-record --allocations -O log ./server open_first
 	order slots 'probe probe probe'

@@ -147,10 +147,16 @@ test_threads_that_start_during_the_attachment_count_once() {
 	within "$(awk '$NF > most { most = $NF } END { print most }' stacks)" 15 30 'one thread'
 }
 
+# logged COUNT PATTERN: the log, which still grows, has so many records that match.
+logged() {
+	[ "$(pmclog-print log 2>/dev/null | grep -c "$2")" -ge "$1" ]
+}
+
 test_lost_samples_are_counted() {
 	workload
 	build antics
-	run 0 pmclog-record -O log -n 50000 -P cpu-clock,usr ./antics overrun samples ./plugin
+	await logged 1000 '^callchain' |
+		run 0 pmclog-record -O log -n 50000 -P cpu-clock,usr ./antics overrun samples ./plugin
 	has err 'the kernel dropped'
 	stacks
 	run 0 pmclog-info log --json
@@ -161,7 +167,8 @@ test_lost_samples_are_counted() {
 test_lost_mappings_cost_names_only_until_they_are_read_again() {
 	workload
 	build antics
-	record ./antics overrun news ./plugin
+	# The program came by an exec, so it has a map-in only once it is read again.
+	await logged 1 '^map-in.*/antics' | record ./antics overrun news ./plugin
 	has err 'the recorder fell behind'
 	stacks
 	about "$(count 'main;.*thirty')" 100 thirty
@@ -203,8 +210,9 @@ test_the_whole_system_and_the_kernel() {
 	mkfifo go ended
 	in_background sh -c './split ./plugin 1000 go >said; : >ended'
 	await grep -qs waiting said
-	run 0 pmclog-record -O log -n 250000 -S cpu-clock sh -c \
-		'dd if=/dev/zero of=/dev/null bs=1M count=5000; : >go; cat ended'
+	# The buffers may fill while the recorder reads the kernel's symbols.
+	await logged 1 '^callchain.* s$' | run 0 pmclog-record -O log -n 250000 -S cpu-clock \
+		sh -c 'cat; dd if=/dev/zero of=/dev/null bs=1M count=5000; : >go; cat ended'
 	shows_split 4000 --process split
 	stacks --process dd --kernel
 	[ "$(count 'read.*;vfs_read;')" -gt $(($(count .) / 2)) ] || fail "$(cat stacks)"

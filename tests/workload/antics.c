@@ -126,7 +126,7 @@ main(int argc, char **argv)
 		overrun(argv[2]);
 		call_plugin(argv[3], &work);
 		kill(getppid(), SIGCONT);
-		sleep(1);
+		getchar(); /* input ends when the recorder has caught up */
 		call_plugin(argv[3], &work);
 	} else if (argc > 1 && strcmp(argv[1], "churn") == 0) {
 		churn();
