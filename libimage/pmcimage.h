@@ -73,8 +73,7 @@ enum pmcimage_kind {
 	PMCIMAGE_USER,
 	PMCIMAGE_KERNEL,
 	PMCIMAGE_MODULE,
-	PMCIMAGE_JIT /* the code that one process made; its vaddrs are made up
-		      */
+	PMCIMAGE_JIT /* code that one process made, at made-up vaddrs */
 };
 
 enum pmcimage_status {
@@ -99,10 +98,8 @@ struct pmcimage_info {
 	const char *file;	   /* that status speaks of, or NULL */
 	const char *const *sought; /* every place tried, up to a NULL */
 	const char *build_id;	   /* the file's, in hex; or empty */
-	const char
-	    *directory; /* the kernel's if path is a bare name, or empty */
-	bool is_noted; /* as [kernel]: it has no file, and the log has its names
-			*/
+	const char *directory;	   /* the kernel's for a bare path, or empty */
+	bool is_noted; /* it has no file, and the log has its names */
 };
 
 struct pmcimage_symbol {
@@ -116,8 +113,7 @@ struct pmcimage_symbol {
  */
 struct pmcimage *pmcimage_open(struct pmcimage_set *, const char *path);
 
-/* The images that a set has sought: the first after NULL, and NULL at the end.
- */
+/* The images that a set has sought: the first after NULL, and then NULL. */
 struct pmcimage *pmcimage_next(struct pmcimage_set *, const struct pmcimage *);
 
 const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *);
@@ -167,8 +163,7 @@ struct pmcimage_frame {
 	const char *symbol; /* mangled */
 	uint64_t start;	    /* its vaddr, unless it is inlined */
 	bool is_inlined;
-	struct pmcimage_position
-	    position; /* of the code, or of its next call */
+	struct pmcimage_position position; /* of the code or its next call */
 	struct pmcimage_position declaration;
 };
 
@@ -215,8 +210,7 @@ enum pmcimage_flaw_kind {
 	PMCIMAGE_FLAW_KINDS
 };
 
-/* ESTALE is for a file that changed, and ESRCH for another process's JIT file.
- */
+/* ESTALE is for a file that changed, ESRCH for another process's JIT file. */
 struct pmcimage_flaw {
 	const char *file;
 	uint64_t value;

@@ -89,16 +89,16 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 	part = &file->parts[record->part];
 	part_note(part, record);
 
-	switch (record->type) {
-	case PMCLOG_TYPE_CALLCHAIN:
-	case PMCLOG_TYPE_PCSAMPLE:
+	if (pmclog_is_sample(record))
 		return (counters_note_samples(&file->counters, record->part,
 		    record->pmcid, 1));
+	if (record->type == PMCLOG_TYPE_UNKNOWN)
+		return (true);
+	switch (record->type) {
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		return (counters_allocate(&file->counters, part, record) !=
 		    NULL);
-	case PMCLOG_TYPE_UNKNOWN:
 	case PMCLOG_TYPE_INITIALIZE:
 	case PMCLOG_TYPE_CLOSELOG:
 	case PMCLOG_TYPE_DROPNOTIFY:

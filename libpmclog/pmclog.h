@@ -16,7 +16,7 @@
 #include <sys/types.h>
 #ifdef __FreeBSD__
 #include <sys/param.h>
-#include <sys/pmc.h>
+#include <sys/pmclog.h>
 #endif
 
 #include <stdbool.h>
@@ -30,6 +30,10 @@ extern "C" {
 
 /* Records */
 
+#ifdef __FreeBSD__ /* which has this enum, but for two values */
+#define PMCLOG_TYPE_UNKNOWN ((enum pmclog_type)0)
+#define PMCLOG_TYPE_PCSAMPLE ((enum pmclog_type)4)
+#else
 enum pmclog_type {
 	PMCLOG_TYPE_UNKNOWN = 0,
 	PMCLOG_TYPE_CLOSELOG = 1,
@@ -53,6 +57,7 @@ enum pmclog_type {
 	PMCLOG_TYPE_THR_EXIT = 19,
 	PMCLOG_TYPE_PROC_CREATE = 20
 };
+#endif
 
 #define PMCLOG_KERNEL_PID (-1)
 #define PMCLOG_DEPTH_MAX 512
@@ -214,9 +219,9 @@ struct pmclog_part {
 	 * where times are equal; or, if this is set, of their offsets alone.
 	 */
 	bool in_file_order;
-	uint64_t
-	    start_time; /* at sec and nsec; a ring's old records come before */
-	uint64_t end_time;	  /* of its latest */
+	/* The time at sec and nsec; a ring's old records come before it. */
+	uint64_t start_time;
+	uint64_t end_time;	  /* of its latest record */
 	const char *architecture; /* as amd64 or powerpc64le; NULL if unknown */
 	uint64_t dropped; /* samples, as far as DROPNOTIFY counts them */
 	uint64_t uncounted_drops; /* such records with no number */
@@ -231,8 +236,7 @@ struct pmclog_part {
 	/* What a file's notes say. They may give the release too. */
 	char system[PMCLOG_NAME_MAX + 1]; /* as Linux; empty for FreeBSD */
 	uint32_t max_depth;		  /* of a chain; 0 if unknown */
-	uint64_t
-	    overwritten; /* samples, which a ring had no room or time for */
+	uint64_t overwritten;		  /* samples that a ring gave up */
 };
 
 /* When a record happened, within its part. */
@@ -439,11 +443,10 @@ typedef uint64_t uintfptr_t;
 #define PMC_ID_TO_MODE(pmcid) ((pmcid) >> 16 & 0xf)
 #define PMC_ID_TO_CLASS(pmcid) ((pmcid) >> 8 & 0xff)
 #define PMC_ID_TO_ROWINDEX(pmcid) ((pmcid)&0xff)
-#endif
-
 #define PMC_CALLCHAIN_CPUFLAGS_TO_CPU(cpuflags) (((cpuflags) >> 16) & 0xffff)
 #define PMC_CALLCHAIN_CPUFLAGS_TO_USERMODE(cpuflags) \
 	((cpuflags)&PMCLOG_SAMPLE_USER)
+#endif
 
 enum pmclog_state {
 	PMCLOG_OK,

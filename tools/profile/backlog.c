@@ -65,7 +65,8 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	struct note note;
 	bool ok = true;
 
-	switch (record->type) {
+	switch (pmclog_is_sample(record) ? PMCLOG_TYPE_CALLCHAIN :
+					   record->type) {
 	case PMCLOG_TYPE_INITIALIZE:
 		backlog->in_file_order = part->in_file_order;
 		if (part->header != NULL)
@@ -75,7 +76,6 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 			    part->header);
 		break;
 	case PMCLOG_TYPE_CALLCHAIN:
-	case PMCLOG_TYPE_PCSAMPLE:
 		if ((record->flags & PMCLOG_SAMPLE_USER) != 0)
 			held.pid = record->pid;
 		break;

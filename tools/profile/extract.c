@@ -234,11 +234,11 @@ extract_has(const struct extract *extract, const struct pmclog_record *record)
 {
 	if (extract->is_whole)
 		return (true);
-	if (extract->keeps_all_else && !pmclog_is_sample(record))
+	if (pmclog_is_sample(record))
+		return (selection_takes(extract->selection, record));
+	if (extract->keeps_all_else)
 		return (true);
 	switch (record->type) {
-	case PMCLOG_TYPE_CALLCHAIN:
-	case PMCLOG_TYPE_PCSAMPLE:
 	case PMCLOG_TYPE_PROCCSW:
 		return (selection_takes(extract->selection, record));
 	case PMCLOG_TYPE_PMCALLOCATE:
