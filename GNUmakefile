@@ -2,8 +2,10 @@
 include compat/host.mk
 
 VERSION := 0.1.0
+SOVERSION := 1
 BUILD ?= build
 CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
 FUZZ_SECONDS ?= 600
 FILES ?= /usr/bin/python3.11d /usr/lib/x86_64-linux-gnu/debug/libstdc++.so.6
 
@@ -13,7 +15,9 @@ ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LIBS := -ldwarf -liberty -lelf -larchive -lz -llzma -lzstd -lbz2 -lm $(HOST_LIBS)
+LOG_LIBS := -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
+IMAGE_LIBS := -ldwarf -liberty -lelf -larchive -lz -lzstd
+LIBS := $(IMAGE_LIBS) $(filter-out $(IMAGE_LIBS),$(LOG_LIBS)) -lm
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(HOST_CPUS)
@@ -22,13 +26,15 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 Q := $(if $(V),,@)
 export CC CPPFLAGS
 
-# Debian has no zig, which carries FreeBSD's headers.
-lint typecheck linters: export PATH := $(PATH):$(abspath $(BUILD))/zig/bin
+# Debian has no zig, which carries FreeBSD's headers, and no current libdwarf.
+lint freebsd linters: export PATH := $(PATH):$(abspath $(BUILD))/zig/bin
+LIBDWARF := $(abspath $(BUILD))/libdwarf
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c tools/*/*/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
+EXAMPLES := $(wildcard docs/examples/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tools/*/*/*.h \
 	tests/unit/*.h tests/fuzz/*.h)
@@ -38,15 +44,19 @@ PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 	$(wildcard tools/formats/*.js tools/formats/*.css))
-ARCHIVES := $(BUILD)/obj/tools.a $(BUILD)/lib/libpmcimage.a \
-	$(BUILD)/lib/libpmclog.a
+# The commands and the tests use names that the installed libraries hide.
+ARCHIVES := $(addprefix $(BUILD)/obj/,tools.a libimage.a libpmclog.a)
+LIBRARIES := $(foreach name,pmclog pmcimage,\
+	$(addprefix $(BUILD)/lib/lib$(name),.a .so .so.$(SOVERSION)))
+LOG_OBJECTS := $(call objects,libpmclog/*.c)
+IMAGE_OBJECTS := $(call objects,libimage/*.c)
 
 .PHONY: all demo check test browser sanitize races fuzz compare bench deps lint typecheck \
-	format clean help linters has-build has-test
+	distcheck bare freebsd libdwarf format clean help linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(COMMANDS) $(PROBE) ## build the commands and the libraries; installs no packages
+all: $(COMMANDS) $(LIBRARIES) $(PROBE) ## build the commands and the libraries; installs no packages
 
 demo: ## install missing packages, build, and draw a bundled log
 	$(Q)compat/packages install build
@@ -68,6 +78,14 @@ browser: ## install missing packages, and run the tests in Chromium
 tests/browser/node_modules: tests/browser/package-lock.json
 	$(Q)cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund
 	$(Q)touch $@
+
+distcheck: ## install missing packages, and install from a tarball, a .deb and a clone
+	$(Q)compat/packages install build test deb
+	$(Q)$(MAKE) test TESTS=packages
+
+bare: dist ## as root, run demo and check on a new Debian, and install the package there
+	$(Q)compat/packages install bare
+	$(Q)tests/bare $(TARBALL)
 
 sanitize: ## run the tests under ASan and UBSan
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
@@ -102,24 +120,35 @@ deps: ## install the packages that the build and the tests need
 	$(Q)compat/packages install build test
 
 lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
-	$(Q)tests/lint $(ALL_CPPFLAGS) -std=c11
+	$(Q)BUILD=$(BUILD) tests/lint $(ALL_CPPFLAGS) -std=c11
 
-typecheck: linters ## compile with gcc, clang and for FreeBSD, warnings as errors, and run tsc
+typecheck: linters ## compile with gcc and clang, warnings as errors, and run tsc
 	$(Q)$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
 	$(Q)$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
-	$(Q)tests/freebsd compile $(wildcard $(foreach folder,heap probe record,\
-	    tools/$(folder)/*.c tools/$(folder)/freebsd/*.c))
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
+
+freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
+	$(Q)BUILD=$(BUILD) tests/freebsd/run compile $(EXAMPLES) $(TEST_SOURCES) \
+	    $(foreach source,$(SOURCES),$(if $(findstring /linux/,$(source)),,$(source)))
+	$(Q)BUILD=$(BUILD) tests/freebsd/run layouts
+
+libdwarf: linters ## run the tests of names with libdwarf's current interface
+	$(Q)$(MAKE) test BUILD=$(BUILD)/current CFLAGS="-O1 -Werror" \
+	    CPPFLAGS="-isystem $(LIBDWARF)/include" \
+	    LDFLAGS="-L$(LIBDWARF)/lib -Wl,-rpath,$(LIBDWARF)/lib" \
+	    TESTS="$(patsubst %,tests/commands/%.sh,annotate cases debugfiles dwarf names)"
+	$(Q)readelf -d $(BUILD)/current/bin/pmcgraph | grep -q 'libdwarf\.so\.[2-9]'
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS) \
-	    $(wildcard tests/workload/*)
+	    $(wildcard tests/workload/* tests/freebsd/*.c docs/examples/*)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' GNUmakefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' \
+	    GNUmakefile compat/install.mk
 	@echo "V=1 shows each command. CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
 
 linters:
@@ -127,6 +156,8 @@ linters:
 	$(Q)$(MAKE) tests/browser/node_modules
 	$(Q)command -v zig >/dev/null || \
 	    micromamba create -y -q -p $(abspath $(BUILD))/zig -c conda-forge zig
+	$(Q)[ -e $(LIBDWARF)/include/libdwarf.h ] || \
+	    micromamba create -y -q -p $(LIBDWARF) -c conda-forge --no-deps libdwarf libdwarf-dev
 
 has-build has-test:
 	$(Q)compat/packages check $(@:has-%=%)
@@ -141,14 +172,18 @@ $(BUILD)/embed/%.inc: tools/formats/%
 	$(Q)mkdir -p $(@D)
 	$(Q)od -A n -v -t u1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
-$(BUILD)/lib/libpmclog.a: $(call objects,libpmclog/*.c)
-$(BUILD)/lib/libpmcimage.a: $(call objects,libimage/*.c)
+$(BUILD)/obj/libpmclog.a: $(LOG_OBJECTS)
+$(BUILD)/obj/libimage.a: $(IMAGE_OBJECTS)
 $(BUILD)/obj/tools.a: $(filter-out $(PROBE_OBJECTS),\
 	$(call objects,tools/*/*.c tools/*/$(HOST)/*.c))
 $(ARCHIVES):
-	$(Q)mkdir -p $(@D)
-	$(Q)rm -f $@
-	$(Q)$(AR) qcs $@ $^
+	$(archive)
+
+define archive
+$(Q)mkdir -p $(@D)
+$(Q)rm -f $@
+$(Q)$(AR) qcs $@ $^
+endef
 
 define link
 $(Q)mkdir -p $(@D)
@@ -175,4 +210,5 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)
 	$(call link,-fsanitize=fuzzer)
 
+include compat/libraries.mk compat/install.mk
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES))

@@ -1,13 +1,18 @@
-# What the build needs on each system.
-ifeq ($(shell uname -s),FreeBSD)
-HOST := freebsd
+# What the build needs on each system. HOST_LATE_LIBS are not position-independent, so a
+# shared library leaves them to the program that uses it.
+HOST := $(if $(filter FreeBSD,$(shell uname -s)),freebsd,linux)
+
+ifeq ($(HOST),freebsd)
 HOST_CPPFLAGS := -isystem /usr/local/include
 HOST_LDFLAGS := -L/usr/local/lib
+HOST_LATE_LIBS := -liberty
+HOST_PKGCONFIGDIR = $(PREFIX)/libdata/pkgconfig
 else
-HOST := linux
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 HOST_LIBS := -ldl
 HOST_PROBE_LDFLAGS := -Wl,--wrap=_Unwind_Find_FDE
+HOST_PKGCONFIGDIR = $(LIBDIR)/pkgconfig
+HOST_LDCONFIG := /sbin/ldconfig
 endif
 
 HOST_CPUS := $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "compat/host.h"
 #include "tools/cli/message.h"
@@ -41,20 +42,33 @@ add_library(char *path)
 	    add_to("LD_PRELOAD", slash + 1, false));
 }
 
-/* It lies in the lib beside the recorder's bin, in a build and when installed.
- */
+/* From the recorder's folder. libexec has a link if LIBDIR lies elsewhere. */
+static void
+installed_path(char *path, size_t size)
+{
+	char program[PATH_MAX];
+	const char *slash;
+	int length;
+
+	host_program(program, sizeof(program));
+	slash = strrchr(program, '/');
+	length = slash == NULL ? 0 : (int)(slash - program);
+	snprintf(path, size, "%.*s/../libexec/pmckit/" PROBE_FILE, length,
+	    program);
+	if (access(path, F_OK) != 0)
+		snprintf(path, size, "%.*s/../lib/" PROBE_FILE, length,
+		    program);
+}
+
 static int
 find_library(char path[PATH_MAX])
 {
-	char program[PATH_MAX], beside[PATH_MAX + 32];
-	const char *sought = getenv(OVERRIDE), *slash;
+	char installed[PATH_MAX + 64];
+	const char *sought = getenv(OVERRIDE);
 
 	if (sought == NULL) {
-		host_program(program, sizeof(program));
-		slash = strrchr(program, '/');
-		snprintf(beside, sizeof(beside), "%.*s/../lib/" PROBE_FILE,
-		    slash == NULL ? 0 : (int)(slash - program), program);
-		sought = beside;
+		installed_path(installed, sizeof(installed));
+		sought = installed;
 	}
 	if (realpath(sought, path) == NULL)
 		return (fail(EX_UNAVAILABLE,

@@ -1,0 +1,35 @@
+# libpmclog and libpmcimage as they are installed. Each shows only the names that start
+# with its own, so libpmcimage has a private copy of the little that it borrows.
+BORROWED := $(call objects,$(addprefix libpmclog/,io.c manifest.c note.c scratch.c))
+
+# Names cannot be hidden in an object that waits for link-time optimization.
+$(LOG_OBJECTS) $(IMAGE_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition -fno-lto
+
+$(BUILD)/obj/pmclog.all.o: $(LOG_OBJECTS)
+$(BUILD)/obj/pmcimage.all.o: $(IMAGE_OBJECTS) $(BORROWED)
+
+# Names that start with _ are the compiler's, and some are shared between objects.
+$(BUILD)/obj/pmclog.all.o $(BUILD)/obj/pmcimage.all.o: $(BUILD)/obj/%.all.o:
+	$(Q)$(CC) $(filter -m% --target=%,$(CFLAGS)) -nostdlib -r $^ -o $@
+	$(Q)$(OBJCOPY) -w -G '$*_*' -G '_*' $@
+
+$(BUILD)/lib/lib%.a: $(BUILD)/obj/%.all.o
+	$(archive)
+
+$(BUILD)/obj/%.exports:
+	$(Q)mkdir -p $(@D)
+	$(Q)echo '{ global: $*_*; local: *; };' >$@
+
+$(BUILD)/lib/lib%.so.$(SOVERSION): $(BUILD)/obj/%.all.o $(BUILD)/obj/%.exports
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CFLAGS) $(HOST_LDFLAGS) $(filter-out -static -pie,$(LDFLAGS)) -shared \
+	    -Wl,-soname,$(@F),--version-script,$(filter %.exports,$^) \
+	    $(filter-out %.exports,$^) $(filter-out $(HOST_LATE_LIBS),$($*_NEEDS)) -o $@
+
+# A program's own run path does not serve its libraries, so this one looks beside itself.
+$(BUILD)/lib/libpmcimage.so.$(SOVERSION): $(BUILD)/lib/libpmclog.so.$(SOVERSION)
+pmcimage_NEEDS := $(IMAGE_LIBS) -Wl,--enable-new-dtags,-rpath,'$$ORIGIN'
+pmclog_NEEDS := $(LOG_LIBS)
+
+$(BUILD)/lib/lib%.so: $(BUILD)/lib/lib%.so.$(SOVERSION)
+	$(Q)ln -sf $(<F) $@
