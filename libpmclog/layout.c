@@ -1,4 +1,4 @@
-/* The table of record layouts. docs/formats.md describes it in words. */
+/* The table of record layouts. pmckit-formats(5) describes it in words. */
 #include "compat/array.h"
 
 #include "layout.h"

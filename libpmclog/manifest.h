@@ -1,7 +1,7 @@
 /*
- * The manifest of an archive, as docs/archives.md describes it: lines of fields
- * with tabs between them. The first says what the line is about, and the others
- * are key=value.
+ * The manifest of an archive, as pmckit-formats(5) describes it: lines of
+ * fields with tabs between them. The first says what the line is about, and
+ * the others are key=value.
  */
 #ifndef LIBPMCLOG_MANIFEST_H
 #define LIBPMCLOG_MANIFEST_H

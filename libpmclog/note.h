@@ -1,4 +1,4 @@
-/* The text of notes, in and out. docs/formats.md says what each kind means. */
+/* The text of notes, in and out. pmckit-formats(5) has their meanings. */
 #ifndef LIBPMCLOG_NOTE_H
 #define LIBPMCLOG_NOTE_H
 

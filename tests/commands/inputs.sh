@@ -75,16 +75,3 @@ test_a_wrong_command_line_is_explained() {
 	run 64 pmcgraph "$DEMO" -f pie
 	has err "unknown format 'pie'"
 }
-
-test_help_and_the_manual_page_have_the_same_options() {
-	for command in $COMMANDS pmclog-record pmclog-ring; do
-		run 0 "$command" --version
-		has out "$command (pmckit) "
-		run 0 "$command" --help
-		has out "  $command "
-		sed -n 's/^  [-a-z, ]\{4\}--\([a-z-]*\).*/\1/p' out | sort >helped
-		has helped version
-		grep '^\.It ' "$TOP/docs/$command.1" | grep -o 'Fl -[a-z-]*' |
-			cut -c 5- | sort | is helped
-	done
-}

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # The commands that the manual shows, and what it says they print.
 . "$TOP/tests/readers.sh"
+. "$TOP/tests/recording.sh"
 export data="$TOP/testdata"
 
 # follow PAGE [HEADING]: runs the commands of a page, or of one of its sections.
@@ -28,6 +29,79 @@ test_the_tutorial_and_its_pictures() {
 	done
 	grep -o '>[^<]*</text>' calls.svg | sort >words
 	grep -o '>[^<]*</text>' "$TOP/docs/pictures/calls.svg" | sort | is words
+}
+
+# The flags in the lists of a --help, and those that head an item of a manual page.
+helped() {
+	sed -n '/^Examples:/q; /^  -/p; /^      --/p' | cut -c 1-30 |
+		grep -oE ' --?[A-Za-z][a-z-]*' | tr -d ' '
+}
+
+listed() {
+	grep '^\.It ' | grep -oE 'Fl -?[A-Za-z][a-z-]*' | sed 's/Fl /-/'
+}
+
+test_help_and_the_manual_page_have_the_same_flags() {
+	for source in "$TOP"/tools/*.c; do
+		command=$(basename "$source" .c)
+		run 0 "$command" --version
+		has out "$command (pmckit) "
+		run 0 "$command" --help
+		has out "  $command "
+		sed -n 's/^   or: [^ ]* \([a-z]*\) .*/\1/p' out | while read -r form; do
+			"$command" "$form" --help | helped
+		done >more
+		helped <out | sort -u - more >flags
+		has flags --version
+		listed <"$TOP/docs/$command.1" | sort -u | is flags
+	done
+}
+
+# readme GREP-ARGUMENT...: runs those of its commands. tests/bare runs the ones of make.
+readme() {
+	sed -n 's/^    //p' "$TOP/README.md" | grep -v '^make ' | grep "$@" >commands
+	[ -s commands ]
+	while read -r line; do
+		run 0 sh -c "$line" </dev/null
+	done <commands
+}
+
+test_the_readme() {
+	mkdir bin
+	# shellcheck disable=SC2016 # the stand-in expands it
+	printf '#!/bin/sh\n[ "$4" = - ] || exec >"$4"\ncat "$DEMO"\n' >bin/pmcstat
+	chmod +x bin/pmcstat
+	ln -s "$ROOT" root
+	tar -cJf kernel.txz -C "$ROOT" boot
+	tar -cJf kernel-dbg.txz -C "$ROOT" lib
+	for name in old web1 web2; do
+		cp "$DEMO" $name.pmclog
+	done
+	# This machine is not the one that recorded, so the log brings its files.
+	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o packed
+	DEMO=$PWD/packed PATH=$PWD/bin:$PATH readme -v -e pmclog-record -e pmclog-ring
+	PATH=$PWD/bin:$PATH readme pmclog-ring
+	has run.svg leaf_a
+	has graph leaf_a
+	for log in one.pmclog run.tar.zst incident; do
+		run 0 pmcgraph $log -r root
+		has out leaf_a
+	done
+}
+
+test_the_readme_on_linux() {
+	needs_perf_events
+	ln -s "$(command -v ls)" app
+	readme pmclog-record
+	run 0 pmclog-info heap.pmclog
+	has out alloc-bytes
+}
+
+test_another_machine_and_moving_from_pmcstat() {
+	cp "$DEMO" run.pmclog
+	ln -s "$ROOT" machine
+	follow elsewhere.md
+	follow pmcstat.md
 }
 
 two_machines() {
