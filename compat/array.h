@@ -1,16 +1,16 @@
-/*
- * Arrays. Those that grow do so by doubling, and need no capacity beside their
- * count.
- */
+/* Arrays: their sizes, searching them, and making them grow. */
 #ifndef COMPAT_ARRAY_H
 #define COMPAT_ARRAY_H
 
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The number of items in an array of fixed size. */
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
 
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -51,6 +51,37 @@ array_room(void *items, size_t count, size_t item_size)
 	if ((count & (count - 1)) != 0)
 		return (items);
 	return (reallocarray(items, count == 0 ? 1 : 2 * count, item_size));
+}
+
+static inline bool
+array_add(void *address, size_t *count, const void *item, size_t item_size)
+{
+	char *items;
+
+	memcpy(&items, address, sizeof(items));
+	if ((items = array_room(items, *count, item_size)) == NULL)
+		return (false);
+	memcpy(address, &items, sizeof(items));
+	memcpy(items + (*count)++ * item_size, item, item_size);
+	return (true);
+}
+
+/* Copies *item to the end of such an array. False means no memory. */
+#define ARRAY_ADD(items, count, item) \
+	array_add(&(items), &(count), true ? (item) : (items), sizeof(*(items)))
+
+/*
+ * For an array that also shrinks, and so keeps its capacity in *room. Returns
+ * it with room for more than count items, or NULL as array_room() does.
+ */
+static inline void *
+array_reserve(void *items, size_t *room, size_t count, size_t item_size)
+{
+	if (count < *room)
+		return (items);
+	if ((items = reallocarray(items, count + 1, 2 * item_size)) != NULL)
+		*room = 2 * (count + 1);
+	return (items);
 }
 
 #endif

@@ -18,6 +18,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "compat/array.h"
+
 #define HOST_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
 
 #ifdef __aarch64__
@@ -104,7 +106,7 @@ host_architecture(const char *machine)
 		{ "armv7l", "armv7" }, { "ppc", "powerpc" },
 		{ "ppc64", "powerpc64" }, { "ppc64le", "powerpc64le" } };
 
-	for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++)
+	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (strcmp(machine, names[i][0]) == 0)
 			return (names[i][1]);
 	return (machine);
@@ -132,7 +134,7 @@ host_milliseconds_until(double seconds)
 {
 	double left = seconds - host_seconds();
 
-	return (left <= 0 ? 0 : (int)(1000 * (left < 3600 ? left : 3600)) + 1);
+	return (left <= 0 ? 0 : (int)(1000 * LEAST(left, 3600)) + 1);
 }
 
 /* The CPUs that this process may run on. */

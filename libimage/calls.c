@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "compat/array.h"
 #include "libpmclog/io.h"
 
 #include "calls.h"
@@ -110,7 +111,7 @@ is_false_return(const struct elf_file *file, const struct elf_layout *layout,
 	if (code == NULL)
 		return (file->code_count > 0 && file->code[0].has_bytes);
 	into = vaddr - code->vaddr;
-	size = into < CALL_SIZE_MAX ? into : CALL_SIZE_MAX;
+	size = LEAST(into, CALL_SIZE_MAX);
 	return (code->has_bytes &&
 	    io_read_part(file->bytes, bytes, size,
 		code->offset + into - size) &&

@@ -216,8 +216,7 @@ repeat_absence(struct pmcimage *image, int status, const char *const *line)
 			return (false);
 	snprintf(image->layout.build_id, sizeof(image->layout.build_id), "%s",
 	    text_of(line, "build_id"));
-	return (image_give_verdict(image,
-	    status > PMCIMAGE_NOT_FOUND ? status : PMCIMAGE_NOT_FOUND,
+	return (image_give_verdict(image, MOST(status, PMCIMAGE_NOT_FOUND),
 	    (int)(manifest_number(line, "errno") % 256),
 	    text_of(line, "file")));
 }

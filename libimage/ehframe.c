@@ -5,6 +5,8 @@
  */
 #include <errno.h>
 
+#include "compat/array.h"
+
 #include "elfsources.h"
 
 #define SEGMENT_EH_FRAME 0x6474e550
@@ -150,9 +152,7 @@ load_from(struct frames *frames, uint64_t vaddr, uint64_t most)
 			continue;
 		frames->vaddr = vaddr;
 		return (elf_file_load(frames->file, header.p_offset + into,
-		    header.p_filesz - into < most ? header.p_filesz - into :
-						    most,
-		    &frames->all));
+		    LEAST(header.p_filesz - into, most), &frames->all));
 	}
 	return (ENOENT);
 }

@@ -77,14 +77,7 @@ read_sections(struct elf_file *file)
 static bool
 add_code(struct elf_file *file, struct code code)
 {
-	struct code *all = array_room(file->code, file->code_count,
-	    sizeof(code));
-
-	if (all == NULL)
-		return (false);
-	file->code = all;
-	all[file->code_count++] = code;
-	return (true);
+	return (ARRAY_ADD(file->code, file->code_count, &code));
 }
 
 static int

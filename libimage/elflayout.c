@@ -35,17 +35,11 @@ machine_of(unsigned number)
 int
 elf_layout_add_code(struct elf_layout *layout, struct segment segment)
 {
-	struct segment *code;
-
 	if (segment.end <= segment.start ||
 	    layout->code_count == CODE_SEGMENTS_MAX)
 		return (ENOEXEC);
-	code = array_room(layout->code, layout->code_count, sizeof(*code));
-	if (code == NULL)
-		return (ENOMEM);
-	layout->code = code;
-	code[layout->code_count++] = segment;
-	return (0);
+	return (ARRAY_ADD(layout->code, layout->code_count, &segment) ? 0 :
+									ENOMEM);
 }
 
 const struct segment *
@@ -57,7 +51,7 @@ elf_layout_code_in(const struct elf_layout *layout, uint64_t offset,
 
 	for (size_t i = 0; i < layout->code_count; i++) {
 		const struct segment *code = &layout->code[i];
-		uint64_t first = code->offset > offset ? code->offset : offset;
+		uint64_t first = MOST(code->offset, offset);
 		uint64_t end = LEAST(code->offset + (code->end - code->start),
 		    offset + size);
 

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "compat/array.h"
+
 #include "elfrelocs.h"
 #include "elfsources.h"
 #include "stubs.h"
@@ -154,7 +156,7 @@ add_stubs(struct symbols *symbols, const struct symbols *stubs)
 	for (size_t i = 0; i < stubs->count; i++) {
 		struct symbol stub = stubs->all[i];
 
-		stub.size = stub.size < pitch ? stub.size : pitch;
+		stub.size = LEAST(stub.size, pitch);
 		if (!add_stub(symbols, stub))
 			return (false);
 	}

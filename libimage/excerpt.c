@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "compat/array.h"
+
 #include "elffile.h"
 #include "names.h"
 
@@ -115,8 +117,7 @@ load(struct excerpt *excerpt, struct elf_file *file, uint64_t end)
 		return (ENOEXEC);
 	into = excerpt->start - code->vaddr;
 	error = elf_file_load(file, code->offset + into,
-	    size < code->size - into ? size : code->size - into,
-	    &excerpt->code);
+	    LEAST(size, code->size - into), &excerpt->code);
 	if (error == 0 && attributes != NULL)
 		error = elf_file_contents(file, attributes,
 		    &excerpt->attributes);

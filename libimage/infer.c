@@ -39,13 +39,8 @@ static bool
 add_site(void *context, uint64_t vaddr)
 {
 	struct call_sites *sites = context;
-	uint64_t *all = array_room(sites->all, sites->count, sizeof(vaddr));
 
-	if (all == NULL)
-		return (false);
-	sites->all = all;
-	all[sites->count++] = vaddr;
-	return (true);
+	return (ARRAY_ADD(sites->all, sites->count, &vaddr));
 }
 
 bool
@@ -182,8 +177,8 @@ infer_bias(const struct call_sites *sites, const struct clue *clues,
 		const struct segment *code = &layout->code[i];
 
 		inference.code_size += code->end - code->start;
-		low = code->start < low ? code->start : low;
-		high = code->end > high ? code->end : high;
+		low = LEAST(code->start, low);
+		high = MOST(code->end, high);
 	}
 	for (size_t at = 0; at < count; at += size) {
 		size = cluster_size(clues + at, count - at, high - low);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "compat/array.h"
 #include "libpmclog/io.h"
 
 #include "jitcode.h"
@@ -12,14 +13,7 @@
 bool
 jit_add_load(struct jit_code *code, struct jit_load load)
 {
-	struct jit_load *all = array_room(code->loads, code->count,
-	    sizeof(load));
-
-	if (all == NULL)
-		return (false);
-	code->loads = all;
-	all[code->count++] = load;
-	return (true);
+	return (ARRAY_ADD(code->loads, code->count, &load));
 }
 
 bool

@@ -7,19 +7,6 @@
 
 #include "linefiles.h"
 
-static bool
-add(struct line_list *list, struct line_file file)
-{
-	struct line_file *all = array_room(list->all, list->count,
-	    sizeof(file));
-
-	if (all == NULL)
-		return (false);
-	list->all = all;
-	all[list->count++] = file;
-	return (true);
-}
-
 /* It counts from 1, and ends with an empty name. */
 static bool
 read_old_list(struct line_list *list, struct cursor *c, bool of_files)
@@ -27,7 +14,7 @@ read_old_list(struct line_list *list, struct cursor *c, bool of_files)
 	struct line_file file = { NULL };
 
 	do {
-		if (!add(list, file))
+		if (!ARRAY_ADD(list->all, list->count, &file))
 			return (false);
 		file.name = cursor_get_string(c);
 		if (of_files && file.name[0] != '\0') {
@@ -102,7 +89,7 @@ read_list(struct line_list *list, struct line_header *header,
 			else if (content == DW_LNCT_directory_index)
 				file.directory = value.directory;
 		}
-		if (!add(list, file))
+		if (!ARRAY_ADD(list->all, list->count, &file))
 			return (false);
 	}
 	return (true);

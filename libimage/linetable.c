@@ -76,12 +76,8 @@ add_row(struct state *state)
 			return;
 		}
 	}
-	if ((rows = array_room(rows, count, sizeof(*rows))) == NULL) {
-		state->lacks_memory = true;
-		return;
-	}
-	table->rows = rows;
-	rows[table->row_count++] = state->row;
+	state->lacks_memory |= !ARRAY_ADD(table->rows, table->row_count,
+	    &state->row);
 }
 
 /* A linker leaves the sequences of discarded code outside the code. */

@@ -14,17 +14,10 @@ struct pool {
 static inline void *
 pool_keep(struct pool *pool, void *block)
 {
-	void **all = block == NULL ?
-	    NULL :
-	    array_room(pool->all, pool->count, sizeof(void *));
-
-	if (all == NULL) {
-		free(block);
-		return (NULL);
-	}
-	pool->all = all;
-	all[pool->count++] = block;
-	return (block);
+	if (block != NULL && ARRAY_ADD(pool->all, pool->count, &block))
+		return (block);
+	free(block);
+	return (NULL);
 }
 
 static inline void

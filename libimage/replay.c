@@ -34,14 +34,7 @@ live_in(struct process *process, const struct pmclog_record *record,
 static bool
 add_run(struct pmcimage_timeline *timeline, struct run run)
 {
-	struct run *all = array_room(timeline->runs, timeline->run_count,
-	    sizeof(run));
-
-	if (all == NULL)
-		return (false);
-	timeline->runs = all;
-	all[timeline->run_count++] = run;
-	return (true);
+	return (ARRAY_ADD(timeline->runs, timeline->run_count, &run));
 }
 
 /* If the history is replayed again, its runs are there already. */

@@ -6,16 +6,12 @@
 bool
 spans_add(struct spans *spans, uint64_t start, uint64_t end, uint32_t item)
 {
-	struct span *all;
+	struct span span = { start, end, item };
 
 	if (end <= start)
 		return (true);
-	if (spans->count == UINT32_MAX ||
-	    (all = array_room(spans->all, spans->count, sizeof(*all))) == NULL)
-		return (false);
-	spans->all = all;
-	all[spans->count++] = (struct span){ start, end, item };
-	return (true);
+	return (spans->count < UINT32_MAX &&
+	    ARRAY_ADD(spans->all, spans->count, &span));
 }
 
 static int

@@ -1,6 +1,8 @@
 /* One decoder for each machine. Their instructions are all little-endian. */
 #include <elf.h>
 
+#include "compat/array.h"
+
 #include "stubs.h"
 
 #define ARM64_BTI_C 0xd503245f
@@ -86,8 +88,8 @@ arm_slot(struct cursor *c, struct stub_site site)
 uint64_t
 stub_slot(struct cursor *code, struct stub_site site)
 {
-	struct cursor c = cursor_on(code->at,
-	    code->left < STUB_SIZE_MAX ? code->left : STUB_SIZE_MAX, false);
+	struct cursor c = cursor_on(code->at, LEAST(code->left, STUB_SIZE_MAX),
+	    false);
 	uint64_t slot = 0;
 
 	if (site.machine == EM_X86_64)

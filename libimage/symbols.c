@@ -1,22 +1,17 @@
 /* Gives every symbol a size, chooses among aliases, and finds one by vaddr. */
 #include <string.h>
 
+#include "compat/array.h"
+
 #include "coldparts.h"
 #include "symbols.h"
 
 bool
 symbols_add(struct symbols *symbols, struct symbol symbol)
 {
-	struct symbol *all;
-
 	if (symbol.start + symbol.size < symbol.start)
 		return (true);
-	all = array_room(symbols->all, symbols->count, sizeof(*all));
-	if (all == NULL)
-		return (false);
-	symbols->all = all;
-	all[symbols->count++] = symbol;
-	return (true);
+	return (ARRAY_ADD(symbols->all, symbols->count, &symbol));
 }
 
 /* A C library's public name is often the weak alias of a global _name. */

@@ -61,7 +61,7 @@ foreign_check(const uint8_t *bytes, size_t size)
 	struct pmclog_error error = { PMCLOG_FAULT_NOT_A_LOG };
 	static const struct parser_state fresh;
 
-	size = size < FOREIGN_WINDOW ? size : FOREIGN_WINDOW;
+	size = LEAST(size, FOREIGN_WINDOW);
 	if (size >= 4 && parser_could_start(&fresh, bytes, size))
 		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
 	if ((error.detail = kind_of(bytes, size)) != NULL)

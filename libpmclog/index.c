@@ -1,4 +1,6 @@
 /* Keeps what the first pass finds: parts, blocks, counters and the history. */
+#include "compat/array.h"
+
 #include "file.h"
 #include "limit.h"
 #include "note.h"
@@ -20,10 +22,8 @@ add_part(struct pmclog_file *file, const struct pmclog_record *record)
 static bool
 add_block(struct pmclog_file *file, struct block block)
 {
-	struct block *blocks = file->blocks;
-
 	if (file->block_count > 0) {
-		struct block *last = &blocks[file->block_count - 1];
+		struct block *last = &file->blocks[file->block_count - 1];
 
 		if (last->offset + last->size == block.offset &&
 		    last->size + block.size <= BLOCK_MAX &&
@@ -34,12 +34,7 @@ add_block(struct pmclog_file *file, struct block block)
 			return (true);
 		}
 	}
-	blocks = array_room(blocks, file->block_count, sizeof(*blocks));
-	if (blocks == NULL)
-		return (false);
-	file->blocks = blocks;
-	blocks[file->block_count++] = block;
-	return (true);
+	return (ARRAY_ADD(file->blocks, file->block_count, &block));
 }
 
 static bool
@@ -132,14 +127,7 @@ file_add_stretch(struct pmclog_file *file, const struct parser_state *state,
 bool
 file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw)
 {
-	struct pmclog_error *flaws;
-
-	flaws = array_room(file->flaws, file->flaw_count, sizeof(*flaws));
-	if (flaws == NULL)
-		return (false);
-	file->flaws = flaws;
-	flaws[file->flaw_count++] = flaw;
-	return (true);
+	return (ARRAY_ADD(file->flaws, file->flaw_count, &flaw));
 }
 
 static struct pmclog_error

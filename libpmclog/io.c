@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "compat/array.h"
+
 #include "io.h"
 
 #define PIECE_MAX ((size_t)64 * 1024)
@@ -101,8 +103,7 @@ io_pass(struct pmclog_bytes bytes, bool (*take)(void *, const void *, size_t),
 	uint8_t piece[PIECE_MAX];
 
 	for (uint64_t at = 0; at < bytes.size; at += PIECE_MAX) {
-		size_t size = bytes.size - at < PIECE_MAX ? bytes.size - at :
-							    PIECE_MAX;
+		size_t size = LEAST(bytes.size - at, PIECE_MAX);
 
 		if (!io_read_part(bytes, piece, size, at) ||
 		    !take(context, piece, size))

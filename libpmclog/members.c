@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "compat/array.h"
 #include "compat/hash.h"
 
 #include "io.h"
@@ -66,7 +67,7 @@ give_block(struct archive *tar, void *context, const void **bytes)
 
 	(void)tar;
 	*bytes = source->block;
-	source->at += got > 0 ? got : 0;
+	source->at += MOST(got, 0);
 	return (got);
 }
 

@@ -1,4 +1,6 @@
 /* Frames records, and follows a file from one log's format to the next. */
+#include "compat/array.h"
+
 #include "parser.h"
 #include "preamble.h"
 #include "wordsize.h"
@@ -30,7 +32,7 @@ get_header(const uint8_t *bytes, struct header *header)
 static enum parsed
 take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
 {
-	size_t room = size < PMCLOG_RECORD_MAX ? size : PMCLOG_RECORD_MAX;
+	size_t room = LEAST(size, PMCLOG_RECORD_MAX);
 
 	if (!preamble_starts(bytes, size))
 		return (PARSED_DAMAGE);

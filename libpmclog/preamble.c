@@ -81,7 +81,7 @@ preamble_length(const uint8_t *bytes, size_t size)
 static void
 get_text(struct cursor *c, char text[PMCLOG_NAME_MAX + 1])
 {
-	size_t size = c->left < PMCLOG_NAME_MAX ? c->left : PMCLOG_NAME_MAX;
+	size_t size = LEAST(c->left, PMCLOG_NAME_MAX);
 
 	memcpy(text, c->at, size);
 	text[size] = '\0';

@@ -4,6 +4,8 @@
  */
 #include <errno.h>
 
+#include "compat/array.h"
+
 #include "file.h"
 #include "foreign.h"
 #include "io.h"
@@ -116,7 +118,7 @@ skip(struct scan *scan)
 
 	for (size_t at = 1; !found && scan->size > 0; at = 0) {
 		want(scan, DOUBT_WINDOW);
-		at = at < scan->size ? at : scan->size;
+		at = LEAST(at, scan->size);
 		found = parser_resync(&scan->parser.state, scan->bytes,
 		    scan->size, sees_end(scan), scan->size, &at);
 		advance(scan, at);

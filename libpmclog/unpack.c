@@ -2,8 +2,10 @@
  * Records can hold any bytes, so plain data is copied a record at a time, and
  * compressed data is looked for only between two.
  */
-#include "unpack.h"
+#include "compat/array.h"
+
 #include "parser.h"
+#include "unpack.h"
 
 #define INPUT_MAX ((size_t)1 << 30)
 
@@ -12,8 +14,8 @@ copy_plain(struct unpacker *unpacker, struct flow *flow)
 {
 	size_t size = unpacker->plain_left;
 
-	size = size < flow->in_size ? size : flow->in_size;
-	size = size < flow->out_size ? size : flow->out_size;
+	size = LEAST(size, flow->in_size);
+	size = LEAST(size, flow->out_size);
 	memcpy(flow->out, flow->in, size);
 	flow_advance(flow, size, size);
 	unpacker->plain_left -= size;
@@ -96,8 +98,7 @@ unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size)
 	while (goes_on && flow.out_size > 0 &&
 	    unpacker->fault == PMCLOG_FAULT_NONE) {
 		flow.in = queue_head(input);
-		flow.in_size = input->size < INPUT_MAX ? input->size :
-							 INPUT_MAX;
+		flow.in_size = LEAST(input->size, INPUT_MAX);
 		goes_on = step(unpacker, &flow);
 		queue_take(input, flow.in - queue_head(input));
 	}

@@ -42,14 +42,11 @@ int
 take_word(void *member, const struct option_row *row, char *text)
 {
 	struct words *words = member;
-	const char **all = array_room(words->all, words->count, sizeof(*all));
+	const char *word = text;
 
 	(void)row;
-	if (all == NULL)
-		return (fail_memory());
-	words->all = all;
-	all[words->count++] = text;
-	return (EX_OK);
+	return (ARRAY_ADD(words->all, words->count, &word) ? EX_OK :
+							     fail_memory());
 }
 
 int
@@ -312,7 +309,7 @@ int
 take_event_name(void *member, const struct option_row *row, char *text)
 {
 	struct event_names *names = member;
-	struct event_name given, *all;
+	struct event_name given;
 	const char *end = scan_event_number(text, &given.number);
 
 	if (end == NULL || end[0] != '=' || end[1] == '\0' ||
@@ -321,10 +318,7 @@ take_event_name(void *member, const struct option_row *row, char *text)
 		    "%s takes NUMBER=NAME, as in 0x6a=cycles, with at most %d "
 		    "bytes of name, not '%s'",
 		    option_spelling(row).text, PMCLOG_NAME_MAX, text));
-	if ((all = array_room(names->all, names->count, sizeof(*all))) == NULL)
-		return (fail_memory());
 	given.name = end + 1;
-	names->all = all;
-	all[names->count++] = given;
-	return (EX_OK);
+	return (ARRAY_ADD(names->all, names->count, &given) ? EX_OK :
+							      fail_memory());
 }

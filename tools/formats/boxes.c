@@ -51,21 +51,18 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 {
 	struct boxes *boxes = layout->boxes;
 	size_t first = stacks.all - layout->stacks.all;
-	struct box *all,
-	    box = { frame, level, layout->stacks.starts[first],
-		    count_of(layout->stacks, stacks),
-		    count_of(layout->others, others) };
+	struct box box = { frame, level, layout->stacks.starts[first],
+		count_of(layout->stacks, stacks),
+		count_of(layout->others, others) };
 	size_t cost = layout->task->cost(layout->task->context, &box);
 
 	if (cost > layout->budget)
 		return (false);
 	layout->budget -= cost;
-	if ((all = array_room(boxes->all, boxes->count, sizeof(box))) == NULL) {
+	if (!ARRAY_ADD(boxes->all, boxes->count, &box)) {
 		layout->failed = true;
 		return (false);
 	}
-	boxes->all = all;
-	all[boxes->count++] = box;
 	layout->levels[level] = (struct level){ first + stacks.count, others };
 	if (level >= boxes->levels)
 		boxes->levels = level + 1;

@@ -37,16 +37,13 @@ by_weight(const void *left, const void *right)
 static bool
 push(struct walk *walk, struct branch branch)
 {
-	if (walk->count == walk->room) {
-		struct branch *all = reallocarray(walk->waiting,
-		    2 * walk->room + 16, sizeof(*all));
+	struct branch *all = array_reserve(walk->waiting, &walk->room,
+	    walk->count, sizeof(*all));
 
-		if (all == NULL)
-			return (false);
-		walk->waiting = all;
-		walk->room = 2 * walk->room + 16;
-	}
-	walk->waiting[walk->count++] = branch;
+	if (all == NULL)
+		return (false);
+	walk->waiting = all;
+	all[walk->count++] = branch;
 	return (true);
 }
 

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "compat/array.h"
+
 #include "caption.h"
 #include "columns.h"
 #include "phrases.h"
@@ -21,7 +23,7 @@ columns_for(struct text *text, const struct study *study,
 	int least = study->series_count > 1 ? (int)strlen("total") : 9;
 
 	return ((struct columns){ text, view, &study->series[series],
-	    digits > least ? digits : least });
+	    MOST(digits, least) });
 }
 
 struct columns

@@ -90,7 +90,7 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 		return (false);
 	for (rest = disassembly->output.bytes;
 	     (line = strsep(&rest, "\n")) != NULL;) {
-		struct instruction *all, next = { strtoull(line, &line, 16) };
+		struct instruction next = { strtoull(line, &line, 16) };
 		size_t count = disassembly->count;
 
 		if (line[0] != ':' || !isspace((unsigned char)line[1]) ||
@@ -99,11 +99,8 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 			continue;
 		next.words = tidy(line + 1);
 		next.target = is_linked ? target_of(next.words, image) : NULL;
-		if ((all = array_room(disassembly->all, count, sizeof(*all))) ==
-		    NULL)
+		if (!ARRAY_ADD(disassembly->all, disassembly->count, &next))
 			return (false);
-		disassembly->all = all;
-		all[disassembly->count++] = next;
 	}
 	return (true);
 }

@@ -22,14 +22,7 @@ mark_in(const struct planner *planner, const struct frame *frame,
 static bool
 append(struct gmons *gmons, struct mark mark)
 {
-	struct mark *all = array_room(gmons->marks, gmons->mark_count,
-	    sizeof(*all));
-
-	if (all == NULL)
-		return (false);
-	gmons->marks = all;
-	all[gmons->mark_count++] = mark;
-	return (true);
+	return (ARRAY_ADD(gmons->marks, gmons->mark_count, &mark));
 }
 
 static bool
@@ -135,19 +128,14 @@ static bool
 add_file(struct gmons *gmons, struct gmon gmon)
 {
 	struct pmcimage *image = gmons->inventory->all[gmon.image].image;
-	struct gmon *all;
 	int has_code;
 
 	if (gmon.marks[MARK_LEAF].count == 0)
 		return (true);
 	if ((has_code = pmcimage_code_of(image, &gmon.code)) <= 0)
 		return (has_code == 0);
-	if (!gmon_lay_out(&gmon, image) ||
-	    (all = array_room(gmons->all, gmons->count, sizeof(*all))) == NULL)
-		return (false);
-	gmons->all = all;
-	all[gmons->count++] = gmon;
-	return (true);
+	return (gmon_lay_out(&gmon, image) &&
+	    ARRAY_ADD(gmons->all, gmons->count, &gmon));
 }
 
 static bool

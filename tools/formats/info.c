@@ -111,7 +111,7 @@ put_sparkline(struct text *text, const struct survey *survey,
 
 	survey_slices(survey, event->part, event->number, slices);
 	for (uint32_t i = 0; i < slicing.count; i++)
-		most = slices[i] > most ? slices[i] : most;
+		most = MOST(slices[i], most);
 	put_label(text, "over time");
 	text_puts(text, "|");
 	for (uint32_t i = 0; i < slicing.count; i++)

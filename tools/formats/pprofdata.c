@@ -117,8 +117,8 @@ note_use(struct use *use, const struct frame *frame)
 {
 	uint64_t vaddr = frame->place.vaddr;
 
-	use->first = vaddr < use->first ? vaddr : use->first;
-	use->last = vaddr > use->last ? vaddr : use->last;
+	use->first = LEAST(vaddr, use->first);
+	use->last = MOST(vaddr, use->last);
 	use->has_lines |= frame->function.position.file != NULL;
 }
 

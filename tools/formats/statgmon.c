@@ -1,6 +1,8 @@
 /* pmcstat -g: a histogram and arcs, as 4.4BSD's gmon.out has them. */
 #include <elf.h>
 
+#include "compat/array.h"
+
 #include "gmons.h"
 #include "statstyle.h"
 
@@ -134,7 +136,7 @@ put_empty_buckets(struct text *text, const struct gmon *gmon, uint64_t count)
 
 	for (uint64_t left = count * gmon->counter_size, size; left > 0;
 	     left -= size) {
-		size = left < sizeof(zeros) ? left : sizeof(zeros);
+		size = LEAST(left, sizeof(zeros));
 		text_put(text, zeros, size);
 	}
 }

@@ -42,22 +42,15 @@ static bool
 add_paths(struct paths *paths, const struct top_view *view,
     const struct node *node, uint64_t count)
 {
-	struct path *all;
+	struct path path = { node, count + self_of(node), paths->count };
 	uint32_t i = 0;
 
-	count += self_of(node);
 	for (; i < node->child_count && counts(view, node->children[i].count);
 	     i++)
-		if (!add_paths(paths, view, &node->children[i], count))
+		if (!add_paths(paths, view, &node->children[i], path.count))
 			return (false);
-	if (i > 0 || node == view->root)
-		return (true);
-	if ((all = array_room(paths->all, paths->count, sizeof(*all))) == NULL)
-		return (false);
-	paths->all = all;
-	all[paths->count] = (struct path){ node, count, paths->count };
-	paths->count++;
-	return (true);
+	return (i > 0 || node == view->root ||
+	    ARRAY_ADD(paths->all, paths->count, &path));
 }
 
 static int

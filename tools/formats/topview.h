@@ -2,6 +2,7 @@
 #ifndef FORMATS_TOPVIEW_H
 #define FORMATS_TOPVIEW_H
 
+#include "compat/array.h"
 #include "tools/profile/tree.h"
 
 #include "escape.h"
@@ -40,7 +41,7 @@ top_columns(const char *string, size_t most)
 {
 	size_t columns = escaped_columns(string);
 
-	return (columns < most ? columns : most);
+	return (LEAST(columns, most));
 }
 
 #endif

@@ -105,9 +105,7 @@ towers_build(struct towers *towers, const struct study *study,
 		    view, width);
 		shown->look.strongest = side->look.strongest;
 	}
-	towers->levels = shown->boxes.levels > side->boxes.levels ?
-	    shown->boxes.levels :
-	    side->boxes.levels;
+	towers->levels = MOST(shown->boxes.levels, side->boxes.levels);
 	free(vanished.all);
 	return (ok);
 }

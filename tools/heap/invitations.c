@@ -1,6 +1,7 @@
 /* Looks for the signs of the probe in a process, and sends the request. */
 #include <inttypes.h>
 
+#include "compat/array.h"
 #include "compat/host.h"
 #include "compat/memorymap.h"
 #include "tools/cli/message.h"
@@ -82,17 +83,13 @@ invitations_list(struct invitations *invitations, const struct targets *targets,
 
 	for (size_t i = 0; ok && i < roll.count; i++) {
 		const struct running *process = &roll.all[i];
-		struct invitation *all;
+		struct invitation invitation = { *process, !of_children,
+			ETIMEDOUT };
 
-		if (!process->is_chosen ||
-		    targets_have(targets, process->id) == of_children)
-			continue;
-		all = array_room(invitations->all, invitations->count,
-		    sizeof(*all));
-		if ((ok = all != NULL))
-			(invitations->all = all)[invitations->count++] =
-			    (struct invitation){ *process, !of_children,
-				    ETIMEDOUT };
+		if (process->is_chosen &&
+		    targets_have(targets, process->id) != of_children)
+			ok = ARRAY_ADD(invitations->all, invitations->count,
+			    &invitation);
 	}
 	free(roll.all);
 	return (ok);

@@ -1,6 +1,8 @@
 /* Reads hash tables and relocations, where the loader has mapped them. */
 #include <string.h>
 
+#include "compat/array.h"
+
 #include "dynamic.h"
 
 #if UINTPTR_MAX > UINT32_MAX
@@ -143,6 +145,6 @@ dynamic_slots(const struct object *object,
 		    value_of(object, DT_PLTREL) == DT_RELA },
 	};
 
-	for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++)
+	for (size_t i = 0; i < COUNT_OF(all); i++)
 		visit_relocations(object, all[i], visit);
 }

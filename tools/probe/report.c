@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unwind.h>
 
+#include "compat/array.h"
 #include "compat/host.h"
 
 #include "board.h"
@@ -59,13 +60,13 @@ take_frame(struct _Unwind_Context *context, void *state)
 static uint32_t
 read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
 {
-	struct walk walk = { pcs, 1, most > NESTING_MAX ? most : NESTING_MAX };
+	struct walk walk = { pcs, 1, MOST(most, NESTING_MAX) };
 
 	if (objects_is_probe(caller))
 		return (0);
 	pcs[0] = caller;
 	_Unwind_Backtrace(take_frame, &walk);
-	return (walk.is_nested ? 0 : walk.depth < most ? walk.depth : most);
+	return (walk.is_nested ? 0 : LEAST(walk.depth, most));
 }
 
 static void

@@ -11,26 +11,17 @@
 static bool
 make_room(struct backlog *backlog, size_t size)
 {
-	if (backlog->count == backlog->room) {
-		size_t room = 2 * backlog->room + 1;
-		struct held *held = reallocarray(backlog->held, room,
-		    sizeof(*held));
+	void *grown = array_reserve(backlog->held, &backlog->room,
+	    backlog->count, sizeof(struct held));
 
-		if (held == NULL)
-			return (false);
-		backlog->held = held;
-		backlog->room = room;
-	}
-	if (size > backlog->bytes_room - backlog->size) {
-		uint8_t *bytes = reallocarray(backlog->bytes, 2,
-		    backlog->size + size);
-
-		if (bytes == NULL)
-			return (false);
-		backlog->bytes = bytes;
-		backlog->bytes_room = 2 * (backlog->size + size);
-	}
-	return (true);
+	if (grown == NULL)
+		return (false);
+	backlog->held = grown;
+	grown = array_reserve(backlog->bytes, &backlog->bytes_room,
+	    backlog->size + size, 1);
+	if (grown != NULL)
+		backlog->bytes = grown;
+	return (grown != NULL);
 }
 
 static bool

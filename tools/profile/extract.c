@@ -93,14 +93,9 @@ note_record(struct table *needs, const struct pmclog_record *record,
 static bool
 add_fork(struct forks *forks, const struct pmclog_record *record)
 {
-	struct fork *all = array_room(forks->all, forks->count, sizeof(*all));
+	struct fork fork = { process_of(record, record->child), record->pid };
 
-	if (all == NULL)
-		return (false);
-	forks->all = all;
-	all[forks->count++] = (struct fork){ process_of(record, record->child),
-		record->pid };
-	return (true);
+	return (ARRAY_ADD(forks->all, forks->count, &fork));
 }
 
 /* A process that was asked for is shown even if it has no samples. */

@@ -104,7 +104,6 @@ static bool
 add(struct names *names, struct id id, struct naming naming, bool is_older)
 {
 	uint32_t count = names->ids.row_count, row;
-	struct naming *all;
 	struct past *pasts;
 
 	if (naming.name == TABLE_NO_ROW)
@@ -119,12 +118,8 @@ add(struct names *names, struct id id, struct naming naming, bool is_older)
 		    TABLE_NO_ROW)
 			return (false);
 	}
-	pasts = &names->pasts[row];
-	if ((all = array_room(pasts->all, pasts->count, sizeof(*all))) == NULL)
-		return (false);
-	pasts->all = all;
-	all[pasts->count++] = naming;
-	return (true);
+	return (ARRAY_ADD(names->pasts[row].all, names->pasts[row].count,
+	    &naming));
 }
 
 /*

@@ -12,14 +12,8 @@
 static void
 add(struct problems *problems, struct problem problem)
 {
-	struct problem *all = array_room(problems->all, problems->count,
-	    sizeof(*all));
-
-	problems->failed |= all == NULL;
-	if (all == NULL)
-		return;
-	problems->all = all;
-	all[problems->count++] = problem;
+	problems->failed |= !ARRAY_ADD(problems->all, problems->count,
+	    &problem);
 }
 
 /* Adds the place where chains end to a set, or asks whether it is there. */

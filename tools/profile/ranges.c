@@ -6,14 +6,7 @@
 bool
 ranges_add(struct ranges *ranges, struct range range)
 {
-	struct range *all = array_room(ranges->all, ranges->count,
-	    sizeof(*all));
-
-	if (all == NULL)
-		return (false);
-	ranges->all = all;
-	all[ranges->count++] = range;
-	return (true);
+	return (ARRAY_ADD(ranges->all, ranges->count, &range));
 }
 
 static int

@@ -51,14 +51,7 @@ review_image(const struct table *places, const uint32_t *rows, size_t count,
 static bool
 append(struct review *review, struct sampled_image sampled)
 {
-	struct sampled_image *all = array_room(review->all, review->count,
-	    sizeof(*all));
-
-	if (all == NULL)
-		return (false);
-	review->all = all;
-	all[review->count++] = sampled;
-	return (true);
+	return (ARRAY_ADD(review->all, review->count, &sampled));
 }
 
 static void

@@ -39,16 +39,10 @@ settle(struct side *side, bool wholly)
 static struct pmclog_error
 keep_trail(struct study *study, struct profile *profile, struct profile *copy)
 {
-	struct profile *all = array_room(study->trails, study->trail_count,
-	    sizeof(*all));
-
-	if (all == NULL) {
-		profile_release(profile);
-		return (memory_error_unless(false));
-	}
-	study->trails = all;
-	all[study->trail_count++] = *profile;
-	return (profile_add(copy, profile));
+	if (ARRAY_ADD(study->trails, study->trail_count, profile))
+		return (profile_add(copy, profile));
+	profile_release(profile);
+	return (memory_error_unless(false));
 }
 
 struct pmclog_error

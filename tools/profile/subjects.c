@@ -76,15 +76,10 @@ static bool
 deal(struct subject *subject, const struct stack *stack)
 {
 	size_t count = subject->stack_count;
-	struct stack *all;
 
 	if (count > 0 && subject->stacks[count - 1].frames == stack->frames)
 		return (true);
-	if ((all = array_room(subject->stacks, count, sizeof(*all))) == NULL)
-		return (false);
-	subject->stacks = all;
-	all[subject->stack_count++] = *stack;
-	return (true);
+	return (ARRAY_ADD(subject->stacks, subject->stack_count, stack));
 }
 
 bool

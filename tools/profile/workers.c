@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "compat/array.h"
 #include "compat/host.h"
 
 #include "workers.h"
@@ -109,7 +110,7 @@ workers_count(const struct pmclog_file *log, unsigned jobs)
 	size_t count = jobs != 0 ? jobs : host_cpu_count();
 	size_t blocks = pmclog_file_blocks(log);
 
-	return (blocks == 0 ? 1 : count < blocks ? count : blocks);
+	return (blocks == 0 ? 1 : LEAST(count, blocks));
 }
 
 /* The first worker is the calling thread. */

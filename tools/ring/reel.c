@@ -58,7 +58,7 @@ charge(struct reel *reel, uint64_t time, size_t cost)
 		*bin = (struct bin){ NULL };
 	}
 	bin->cost += cost;
-	bin->latest = time > bin->latest ? time : bin->latest;
+	bin->latest = MOST(time, bin->latest);
 	return (bin);
 }
 
@@ -77,9 +77,7 @@ add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
 	if ((bin = charge(reel, time, sizeof(slot) + record->length)) == NULL)
 		return (false);
 	if (bin->bytes == NULL &&
-	    (bin->bytes = malloc(bin->cost > reel->bin_size ?
-		     bin->cost :
-		     reel->bin_size)) == NULL)
+	    (bin->bytes = malloc(MOST(bin->cost, reel->bin_size))) == NULL)
 		return (false);
 	memcpy(bin->bytes + bin->size, &slot, sizeof(slot));
 	memcpy(bin->bytes + bin->size + sizeof(slot), record->bytes,
@@ -109,9 +107,7 @@ reel_cost(const struct reel *reel)
 	size_t cost = 0;
 
 	for (size_t i = 0; i < reel->bin_count; i++)
-		cost += reel->bins[i].cost > reel->bin_size ?
-		    reel->bins[i].cost :
-		    reel->bin_size;
+		cost += MOST(reel->bins[i].cost, reel->bin_size);
 	return (cost > 0 ? cost : reel->bin_size);
 }
 

@@ -7,6 +7,8 @@
 #ifndef RING_REEL_H
 #define RING_REEL_H
 
+#include "compat/array.h"
+
 #include "history.h"
 
 /* It comes before the bytes of a sample, or of another record with no role. */
@@ -57,8 +59,7 @@ bool reel_add(struct reel *, const struct pmclog_record *);
 static inline uint64_t
 reel_start(const struct reel *reel)
 {
-	return (reel->horizon > reel->part.start_time ? reel->horizon :
-							reel->part.start_time);
+	return (MOST(reel->horizon, reel->part.start_time));
 }
 
 /* The bytes that its span of time takes. */

@@ -58,7 +58,7 @@ map_one(struct buffers *buffers, size_t index, size_t size)
 	int fd, error;
 	void *page;
 
-	size = size > (size_t)getpagesize() ? size : (size_t)getpagesize();
+	size = MOST(size, (size_t)getpagesize());
 	attr.disabled = attr.watermark = 1;
 	attr.wakeup_watermark = size / 4;
 	if ((fd = event_open(&attr, 0, (int)(index / 2))) < 0)
@@ -119,24 +119,17 @@ buffers_wait(struct buffers *buffers, int fd, int milliseconds)
 static bool
 make_room(struct buffers *buffers, size_t size)
 {
-	size_t count = buffers->count + size / 32 + 1;
-	void *grown;
+	void *grown = array_reserve(buffers->queue, &buffers->room,
+	    buffers->count + size / 32, sizeof(struct queued));
 
-	if (count > buffers->room) {
-		if ((grown = reallocarray(buffers->queue, 2 * count,
-			 sizeof(struct queued))) == NULL)
-			return (false);
-		buffers->queue = grown;
-		buffers->room = 2 * count;
-	}
-	if ((size += buffers->size + sizeof(struct perf_event_header)) >
-	    buffers->bytes_room) {
-		if ((grown = reallocarray(buffers->bytes, 2, size)) == NULL)
-			return (false);
+	if (grown == NULL)
+		return (false);
+	buffers->queue = grown;
+	grown = array_reserve(buffers->bytes, &buffers->bytes_room,
+	    buffers->size + size + sizeof(struct perf_event_header), 1);
+	if (grown != NULL)
 		buffers->bytes = grown;
-		buffers->bytes_room = 2 * size;
-	}
-	return (true);
+	return (grown != NULL);
 }
 
 static const struct perf_event_header *

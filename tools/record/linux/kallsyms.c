@@ -4,6 +4,8 @@
  */
 #include <unistd.h>
 
+#include "compat/array.h"
+
 #include "kallsyms.h"
 
 #define UPPER_HALF ((uint64_t)1 << 63)
@@ -49,7 +51,7 @@ by_address(const void *left, const void *right)
 static bool
 take_line(struct kallsyms *list, char *line)
 {
-	struct kernel_symbol symbol = { strtoull(line, &line, 16) }, *all;
+	struct kernel_symbol symbol = { strtoull(line, &line, 16) };
 	const char *last = list->count == 0 ? NULL :
 					      list->all[list->count - 1].module;
 	char *name = line + LEAST(strlen(line), strlen(" T ")), *module = name;
@@ -69,12 +71,9 @@ take_line(struct kallsyms *list, char *line)
 		symbol.module = last != NULL && strcmp(last, module) == 0 ?
 		    last :
 		    pool_keep(&list->strings, strdup(module));
-	if (symbol.name == NULL || (module != NULL && symbol.module == NULL) ||
-	    (all = array_room(list->all, list->count, sizeof(*all))) == NULL)
-		return (false);
-	list->all = all;
-	all[list->count++] = symbol;
-	return (true);
+	return (symbol.name != NULL &&
+	    (module == NULL || symbol.module != NULL) &&
+	    ARRAY_ADD(list->all, list->count, &symbol));
 }
 
 static void
