@@ -50,14 +50,34 @@ test_help_and_the_manual_page_have_the_same_flags() {
 		has out "  $command "
 		sed -n 's/^   or: [^ ]* \([a-z]*\) .*/\1/p' out | while read -r form; do
 			"$command" "$form" --help | helped
-		done >more
-		helped <out | sort -u - more >flags
+		done >of_forms
+		helped <out | sort -u - of_forms >flags
 		has flags --version
 		listed <"$TOP/docs/$command.1" | sort -u | is flags
 	done
 }
 
-# readme GREP-ARGUMENT...: runs those of its commands. tests/bare runs the ones of make.
+# anchors PAGE: what a link calls each of its headings.
+anchors() {
+	sed -n 's/^##* //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'
+}
+
+test_links_lead_to_files_and_headings() {
+	for page in "$TOP/README.md" "$TOP/testdata/README.md" "$TOP"/docs/*.md; do
+		grep -o ']([^):]*)' "$page" | sed 's/^](//; s/)$//' >links
+		while IFS='#' read -r path anchor; do
+			target=${page%/*}/${path:-${page##*/}}
+			[ -e "$target" ] || fail "$page: there is no $path"
+			[ -z "$anchor" ] || anchors "$target" | grep -qxF -e "$anchor" ||
+				fail "$page: there is no heading $path#$anchor"
+		done <links
+		cat links >>followed
+	done
+	has followed '.md#'
+}
+
+# readme GREP-ARGUMENT...: runs those of its commands, but for make's. tests/bare runs
+# `make demo` and `make check`, and tests/install and tests/packages `make install`.
 readme() {
 	sed -n 's/^    //p' "$TOP/README.md" | grep -v '^make ' | grep "$@" >commands
 	[ -s commands ]
