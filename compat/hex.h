@@ -1,4 +1,5 @@
-/* Words as hex digits, by vectors where there are some. Calls return the end.
+/*
+ * Words as hex digits, by vectors where there are some. Calls return the end.
  */
 #ifndef COMPAT_HEX_H
 #define COMPAT_HEX_H

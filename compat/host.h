@@ -4,6 +4,7 @@
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #ifdef __FreeBSD__
 #include <sys/sysctl.h>
@@ -15,7 +16,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "compat/array.h"
@@ -112,31 +112,6 @@ host_architecture(const char *machine)
 	return (machine);
 }
 
-/* On the monotonic clock, which Linux stamps its samples with too. */
-static inline uint64_t
-host_nanoseconds(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return ((uint64_t)time.tv_sec * 1000000000 + time.tv_nsec);
-}
-
-static inline double
-host_seconds(void)
-{
-	return ((double)host_nanoseconds() / 1e9);
-}
-
-/* As a timeout for poll(2), of an hour at most. */
-static inline int
-host_milliseconds_until(double seconds)
-{
-	double left = seconds - host_seconds();
-
-	return (left <= 0 ? 0 : (int)(1000 * LEAST(left, 3600)) + 1);
-}
-
 /* The CPUs that this process may run on. */
 static inline unsigned
 host_cpu_count(void)
@@ -149,6 +124,18 @@ host_cpu_count(void)
 		return (CPU_COUNT(&allowed));
 #endif
 	return (online > 0 ? online : 1);
+}
+
+/* Lets this process open as many files as it may. */
+static inline void
+host_allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }
 
 #endif

@@ -21,7 +21,8 @@
 #define PEER_NAME "\0pmcprobe."
 #endif
 
-/* Returns its length. sun_path is a string, which is empty if there is no file.
+/*
+ * Returns its length. sun_path is a string, which is empty if there is no file.
  */
 static inline socklen_t
 peer_address(struct sockaddr_un *address, uint32_t token)
@@ -43,7 +44,8 @@ struct peer {
 	uid_t uid; /* effective */
 };
 
-/* Who the other end was, by the kernel's word, when it listened or connected.
+/*
+ * Who the other end was, by the kernel's word, when it listened or connected.
  */
 static inline bool
 peer_of(int fd, struct peer *peer)

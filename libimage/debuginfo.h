@@ -1,5 +1,7 @@
-/* The DWARF of one file, with no libdwarf types. One thread may use it at a
- * time. */
+/*
+ * The DWARF of one file, with no libdwarf types. One thread may use it at a
+ * time.
+ */
 #ifndef LIBIMAGE_DEBUGINFO_H
 #define LIBIMAGE_DEBUGINFO_H
 
@@ -17,7 +19,8 @@ bool debuginfo_is_in(const struct elf_file *);
 struct debuginfo *debuginfo_open(struct elf_file *);
 void debuginfo_free(struct debuginfo *);
 
-/* As pmcimage_frames_at(), but that the first frame may have only a position.
+/*
+ * As pmcimage_frames_at(), but that the first frame may have only a position.
  */
 int debuginfo_frames(struct debuginfo *, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame *);

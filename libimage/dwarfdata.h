@@ -40,8 +40,10 @@ struct unit {
 	struct scope *scopes;
 	size_t scope_count;
 	struct spans scopes_by_vaddr;
-	/* The offsets within each namespace, type or function that has
-	 * functions. */
+	/*
+	 * The offsets within each namespace, type or function that has
+	 * functions.
+	 */
 	struct spans containers;
 
 	const char *directory; /* the compiler's, or NULL */

@@ -1,4 +1,5 @@
-/* Reads a unit's files when one is first needed, and apart from them its lines.
+/*
+ * Reads a unit's files when one is first needed, and apart from them its lines.
  */
 #include <errno.h>
 

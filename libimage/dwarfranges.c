@@ -115,7 +115,8 @@ add_item(struct adder *adder, struct cursor *list, uint8_t kind, uint64_t *base)
 		list->overrun = true;
 }
 
-/* The libdwarf of 2021 crashes on these if they are damaged, so it gets none.
+/*
+ * The libdwarf of 2021 crashes on these if they are damaged, so it gets none.
  */
 static void
 add_list(struct adder *adder, uint64_t place, bool is_index)

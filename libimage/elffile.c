@@ -42,7 +42,8 @@ lay_out(const GElf_Ehdr *file, struct section *section, uint64_t *next)
 	    *next > section->vaddr;
 }
 
-/* Section headers come last, so they are what a file that is cut short lacks.
+/*
+ * Section headers come last, so they are what a file that is cut short lacks.
  */
 static int
 read_sections(struct elf_file *file)

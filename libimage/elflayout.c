@@ -1,6 +1,7 @@
 /* Reads an ELF file's headers: what it runs on, and where its code lies. */
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "compat/array.h"
@@ -12,6 +13,13 @@ bool
 elf_start(void)
 {
 	return (elf_version(EV_CURRENT) != EV_NONE);
+}
+
+void
+build_id_spell(char digits[BUILD_ID_MAX + 1], const uint8_t *id, size_t size)
+{
+	for (size_t i = 0; i < LEAST(size, BUILD_ID_MAX / 2); i++)
+		snprintf(digits + 2 * i, 3, "%02x", id[i]);
 }
 
 enum machine

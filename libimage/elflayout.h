@@ -45,6 +45,10 @@ struct elf_layout {
 	char build_id[BUILD_ID_MAX + 1];
 };
 
+/* Writes the bytes of a build id as its digits. */
+void build_id_spell(char digits[BUILD_ID_MAX + 1], const uint8_t *,
+    size_t size);
+
 /* By its number in an ELF header. */
 enum machine machine_of(unsigned number);
 

@@ -51,12 +51,9 @@ take_notes(struct elf_notes *notes, const struct elf_file *file,
 			return;
 		if (strcmp(owner, "FreeBSD") == 0 && type == NOTE_FREEBSD_ABI)
 			notes->for_freebsd = true;
-		if (strcmp(owner, "GNU") != 0 || type != NOTE_GNU_BUILD_ID ||
-		    notes->build_id[0] != '\0')
-			continue;
-		for (size_t i = 0; i < BUILD_ID_MAX && value.left > 0; i += 2)
-			snprintf(notes->build_id + i, 3, "%02x",
-			    cursor_get8(&value));
+		if (strcmp(owner, "GNU") == 0 && type == NOTE_GNU_BUILD_ID &&
+		    notes->build_id[0] == '\0')
+			build_id_spell(notes->build_id, value.at, value.left);
 	}
 }
 

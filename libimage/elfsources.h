@@ -17,7 +17,8 @@ bool elf_read_plt(struct elf_file *, struct symbols *);
 /* The extents of the functions in .eh_frame, finished. */
 bool elf_read_functions(struct elf_file *, struct spans *);
 
-/* The strings of a symbol table, kept with the symbols. None if they are lost.
+/*
+ * The strings of a symbol table, kept with the symbols. None if they are lost.
  */
 bool elf_read_strings(struct elf_file *, const struct section *table,
     struct symbols *, struct cursor *strings);

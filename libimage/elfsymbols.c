@@ -69,7 +69,8 @@ type_of(const GElf_Sym *entry)
 							   SYMBOL_IFUNC);
 }
 
-/* .symtab has read@@FBSD_1.0 for the current version, and one @ for an old one.
+/*
+ * .symtab has read@@FBSD_1.0 for the current version, and one @ for an old one.
  */
 static bool
 drop_version(struct symbol *symbol, struct pool *strings)

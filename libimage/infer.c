@@ -1,4 +1,5 @@
-/* Tries each bias that a few of the return addresses allow, against the rest.
+/*
+ * Tries each bias that a few of the return addresses allow, against the rest.
  */
 #include "compat/array.h"
 
@@ -152,7 +153,8 @@ try_cluster(struct inference *inference, const struct clue *clues, size_t count)
 			try_anchor(inference, clues, count, clues[i].pc + 1);
 }
 
-/* Clues that are farther apart than the code is long are of different things.
+/*
+ * Clues that are farther apart than the code is long are of different things.
  */
 static size_t
 cluster_size(const struct clue *clues, size_t count, uint64_t span)

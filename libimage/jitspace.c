@@ -3,10 +3,10 @@
  * The first function at an address holds from the beginning, so that times
  * matter only where an address was used again.
  */
+#include "compat/clock.h"
+
 #include "names.h"
 #include "timeline.h"
-
-#define NANOSECONDS 1000000000
 
 struct placing {
 	struct arena *arena;

@@ -20,7 +20,8 @@ struct names {
 /* The image must have been found. NULL means no memory. */
 struct names *names_of(struct pmcimage *);
 
-/* Sets dwarf if there is any. The caller holds the lock. Fails for no memory.
+/*
+ * Sets dwarf if there is any. The caller holds the lock. Fails for no memory.
  */
 bool names_read_dwarf(struct pmcimage *, struct names *);
 

@@ -52,7 +52,8 @@ add_member(struct lister *lister, const struct blob *blob)
 	return (&all[list->count++]);
 }
 
-/* A file that several paths lead to is packed once. Its name is safe anywhere.
+/*
+ * A file that several paths lead to is packed once. Its name is safe anywhere.
  */
 static const char *
 member_for(struct lister *lister, const struct blob *blob)
@@ -176,7 +177,8 @@ put_member(struct lister *lister, const struct packed *member)
 	    member->name, bytes.size, crc);
 }
 
-/* A JIT file that named nothing is as good as none. The log has noted images.
+/*
+ * A JIT file that named nothing is as good as none. The log has noted images.
  */
 static void
 put_all(struct lister *lister, struct pmcimage_set *set,

@@ -1,4 +1,5 @@
-/* What goes into an archive: its members, and the manifest that tells of them.
+/*
+ * What goes into an archive: its members, and the manifest that tells of them.
  */
 #ifndef LIBIMAGE_PACKLIST_H
 #define LIBIMAGE_PACKLIST_H

@@ -14,7 +14,8 @@ bool path_is_module(const char *path);
 char *path_directory(const char *path);	    /* empty for a file in / */
 char *path_without_slash(const char *path); /* at its end */
 
-/* With no part that is empty or ".", and ".." only at a relative path's start.
+/*
+ * With no part that is empty or ".", and ".." only at a relative path's start.
  */
 char *path_clean(const char *path);
 

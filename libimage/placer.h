@@ -19,7 +19,8 @@ struct placer {
 void placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
     const struct pmclog_part *);
 
-/* Takes each record of the history, before any is placed. Fails for no memory.
+/*
+ * Takes each record of the history, before any is placed. Fails for no memory.
  */
 bool placer_learn(struct placer *, const struct pmclog_record *);
 

@@ -24,7 +24,8 @@ bool spans_add(struct spans *, uint64_t start, uint64_t end, uint32_t item);
 /* Call it between the last addition and the first look-up. */
 void spans_finish(struct spans *);
 
-/* The innermost that covers an address, or NULL. Of equals, the greatest item.
+/*
+ * The innermost that covers an address, or NULL. Of equals, the greatest item.
  */
 const struct span *spans_find(const struct spans *, uint64_t address);
 

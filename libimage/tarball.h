@@ -9,7 +9,8 @@
 
 struct tarball;
 
-/* Returns 0 or an errno value, as pmcimage_set_add_root(). Free it either way.
+/*
+ * Returns 0 or an errno value, as pmcimage_set_add_root(). Free it either way.
  */
 int tarball_open(struct tarball **, const char *path);
 void tarball_free(struct tarball *);

@@ -6,7 +6,8 @@
 /* The flag of a view whose return addresses may be signed. */
 #define VIEW_ARM64 0x1
 
-/* On arm64 this bit chooses the half of memory, and these may hold a signature.
+/*
+ * On arm64 this bit chooses the half of memory, and these may hold a signature.
  */
 #define ARM64_HALF ((uint64_t)1 << 55)
 #define ARM64_TOP 0xffff000000000000
@@ -160,7 +161,8 @@ may_have_thumb(const struct mapping *mapping)
 	    mapping->image->layout.machine == MACHINE_ARM);
 }
 
-/* A return address into Thumb code is odd, so one less is not yet in its call.
+/*
+ * A return address into Thumb code is odd, so one less is not yet in its call.
  */
 static struct pmcimage_place
 place_in(const struct mapping *mapping, uint64_t pc, bool is_return)

@@ -152,8 +152,10 @@ cursor_part(struct cursor *c, uint64_t size)
 	return (part);
 }
 
-/* The same for a table of DWARF, whose length also tells the size of its
- * offsets. */
+/*
+ * The same for a table of DWARF, whose length also tells the size of its
+ * offsets.
+ */
 static inline struct cursor
 cursor_dwarf_part(struct cursor *c, unsigned *offset_size)
 {

@@ -84,20 +84,20 @@ get_words(struct cursor *c, unsigned word_size, uint64_t *copy)
 
 /* Reads the four type and length pairs; returns the words that they cover. */
 static size_t
-get_payload_heads(struct cursor *c, struct scratch *scratch,
+get_payload_heads(struct cursor *c, struct spill *spill,
     struct pmclog_record *record)
 {
 	bool ended = false;
 	size_t words = 0;
 
-	record->payloads = scratch->payloads;
+	record->payloads = spill->payloads;
 	for (int i = 0; i < PMCLOG_PAYLOADS_MAX; i++) {
 		uint8_t type = cursor_get8(c), count = cursor_get8(c);
 
 		ended |= type == PAYLOAD_CHAIN;
 		if (ended || (type == PAYLOAD_NONE && count == 0))
 			continue;
-		scratch->payloads[record->payload_count++] =
+		spill->payloads[record->payload_count++] =
 		    (struct pmclog_payload){ type, count, NULL };
 		words += count;
 	}
@@ -105,14 +105,13 @@ get_payload_heads(struct cursor *c, struct scratch *scratch,
 }
 
 static void
-get_chain(struct cursor *c, struct scratch *scratch,
-    struct pmclog_record *record)
+get_chain(struct cursor *c, struct spill *spill, struct pmclog_record *record)
 {
 	unsigned word_size = record->format.word_size;
 	size_t before = 0, words;
 
 	if (record->flags & PMCLOG_SAMPLE_MULTIPART)
-		before = get_payload_heads(c, scratch, record);
+		before = get_payload_heads(c, spill, record);
 	words = word_size == 8 ? c->left / 8 : c->left / 4;
 	if (words * word_size != c->left || words < before ||
 	    words - before > PMCLOG_DEPTH_MAX) {
@@ -120,15 +119,15 @@ get_chain(struct cursor *c, struct scratch *scratch,
 		return;
 	}
 	record->depth = words - before;
-	record->pcs = get_words(c, word_size, scratch->words);
+	record->pcs = get_words(c, word_size, spill->words);
 	for (uint32_t i = 0; i < record->payload_count; i++) {
-		scratch->payloads[i].words = record->pcs;
-		record->pcs += scratch->payloads[i].count;
+		spill->payloads[i].words = record->pcs;
+		record->pcs += spill->payloads[i].count;
 	}
 }
 
 bool
-decode_body(const struct field *field, struct cursor c, struct scratch *scratch,
+decode_body(const struct field *field, struct cursor c, struct spill *spill,
     struct pmclog_record *record)
 {
 	unsigned word_size = record->format.word_size;
@@ -174,7 +173,7 @@ decode_body(const struct field *field, struct cursor c, struct scratch *scratch,
 			*(uint64_t *)member = get_dyn_rate(&c);
 			break;
 		case FIELD_NAME:
-			record->text = get_name(&c, field->size, scratch->name);
+			record->text = get_name(&c, field->size, spill->name);
 			break;
 		case FIELD_PATH:
 			record->text = get_path(&c);
@@ -184,12 +183,12 @@ decode_body(const struct field *field, struct cursor c, struct scratch *scratch,
 				record->text = get_path(&c);
 			break;
 		case FIELD_PC:
-			scratch->words[0] = cursor_get_address(&c, word_size);
-			record->pcs = scratch->words;
+			spill->words[0] = cursor_get_address(&c, word_size);
+			record->pcs = spill->words;
 			record->depth = 1;
 			break;
 		case FIELD_CHAIN:
-			get_chain(&c, scratch, record);
+			get_chain(&c, spill, record);
 			break;
 		}
 	}

@@ -6,7 +6,7 @@
 #include "layout.h"
 
 /* Holds what a record cannot point to in the log's own bytes. */
-struct scratch {
+struct spill {
 	char name[PMCLOG_NAME_MAX + 1];
 	struct pmclog_payload payloads[PMCLOG_PAYLOADS_MAX];
 	uint64_t words[PMCLOG_PAYLOADS_MAX * UINT8_MAX + PMCLOG_DEPTH_MAX];
@@ -16,7 +16,7 @@ struct scratch {
  * Fills in the layout's members of a record whose format is set. Returns false
  * if the bytes cannot be such a record. Bytes past the last field are ignored.
  */
-bool decode_body(const struct field *, struct cursor body, struct scratch *,
+bool decode_body(const struct field *, struct cursor body, struct spill *,
     struct pmclog_record *);
 
 #endif

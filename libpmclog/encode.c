@@ -1,11 +1,10 @@
 /* Turns a struct pmclog_record into the bytes that a kernel would write. */
 #include "compat/array.h"
+#include "compat/clock.h"
 
 #include "cursor.h"
 #include "layout.h"
-
-/* A header, the data and a pad come before the text of a note. */
-#define NOTE_OFFSET 24
+#include "note.h"
 
 /* A value that its field cannot hold counts as an overrun. */
 static void
@@ -113,7 +112,7 @@ put_field(struct cursor *c, unsigned word_size, const struct field *field,
 		put_string(c, text);
 		break;
 	case FIELD_NOTE:
-		c->overrun |= strlen(text) >= PMCLOG_NOTE_MAX - NOTE_OFFSET;
+		c->overrun |= strlen(text) > NOTE_TEXT_MAX;
 		if (record->data == PMCLOG_NOTE && text[0] != '\0')
 			put_string(c, text);
 		break;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "compat/clock.h"
 
 #include "ev.h"
 #include "layout.h"

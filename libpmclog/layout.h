@@ -2,13 +2,13 @@
 #ifndef LIBPMCLOG_LAYOUT_H
 #define LIBPMCLOG_LAYOUT_H
 
+#include "compat/clock.h"
+
 #include "cursor.h"
 #include "pmclog.h"
 
 /* A record's first word is HEADER_MAGIC << 24 | type << 16 | length. */
 #define HEADER_MAGIC 0xeeU
-
-#define NANOSECONDS 1000000000U
 
 /* The payload types of a multipart chain that stand for no payload. */
 #define PAYLOAD_NONE 0

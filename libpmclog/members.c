@@ -1,4 +1,5 @@
-/* Has libarchive walk the tar's headers; the members are read where they lie.
+/*
+ * Has libarchive walk the tar's headers; the members are read where they lie.
  */
 #include <archive.h>
 #include <archive_entry.h>

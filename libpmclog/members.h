@@ -1,4 +1,5 @@
-/* The members of an archive that pmclog-archive made, once it is a plain tar.
+/*
+ * The members of an archive that pmclog-archive made, once it is a plain tar.
  */
 #ifndef LIBPMCLOG_MEMBERS_H
 #define LIBPMCLOG_MEMBERS_H

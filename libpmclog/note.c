@@ -10,9 +10,6 @@
 #include "io.h"
 #include "note.h"
 
-/* What is left of a note beside its header, its fields and a NUL. */
-#define TEXT_MAX (PMCLOG_NOTE_MAX - 24 - 1)
-
 enum shape {
 	SHAPE_END,
 	SHAPE_PID,
@@ -159,7 +156,7 @@ note_to_record(const struct note *note, struct pmclog_record *record,
 	     item++) {
 		length += write_item(buffer + length, PMCLOG_NOTE_MAX - length,
 		    item->shape, (const char *)note + item->member);
-		if (length - 1 > TEXT_MAX)
+		if (length - 1 > NOTE_TEXT_MAX)
 			return (false);
 	}
 	buffer[length - 1] = '\0';

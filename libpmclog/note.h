@@ -18,6 +18,9 @@ enum note_kind {
 	NOTE_UNIT	  /* word: the unit; text: an event's name */
 };
 
+/* What is left of a note beside its header, its fields and a NUL. */
+#define NOTE_TEXT_MAX (PMCLOG_NOTE_MAX - 24 - 1)
+
 /* The crc of a JIT file is that of so many bytes, up to the noted size. */
 #define NOTE_CRC_SPAN 4096
 

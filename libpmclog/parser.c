@@ -1,5 +1,6 @@
 /* Frames records, and follows a file from one log's format to the next. */
 #include "compat/array.h"
+#include "compat/clock.h"
 
 #include "parser.h"
 #include "preamble.h"
@@ -121,7 +122,7 @@ take_record(struct parser *parser, struct parser_state state,
 	if (layout != NULL && !state.word_size_known)
 		learn_word_size(&state, word_size_of_body(layout, c));
 	record->format = state.format;
-	if (layout != NULL && !decode_body(layout, c, &parser->scratch, record))
+	if (layout != NULL && !decode_body(layout, c, &parser->spill, record))
 		return (PARSED_DAMAGE);
 	if (abi == 3)
 		complete_abi3(record);

@@ -19,7 +19,7 @@ struct parser_state {
 
 struct parser {
 	struct parser_state state;
-	struct scratch scratch;
+	struct spill spill;
 };
 
 enum parsed {

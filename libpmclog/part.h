@@ -2,6 +2,8 @@
 #ifndef LIBPMCLOG_PART_H
 #define LIBPMCLOG_PART_H
 
+#include "compat/clock.h"
+
 #include "layout.h"
 
 /* Kernels of ABI 3 keep only 28 bits of a stamp's nanoseconds. */

@@ -193,7 +193,7 @@ parse_next(struct pmclog_reader *reader)
 	reader->follows_plain = record->type == PMCLOG_TYPE_CALLCHAIN &&
 	    (record->flags & PMCLOG_SAMPLE_MULTIPART) == 0 &&
 	    reader->parser.state.word_size_known &&
-	    (const void *)record->pcs != reader->parser.scratch.words;
+	    (const void *)record->pcs != reader->parser.spill.words;
 	return (hand_out(reader, record));
 }
 

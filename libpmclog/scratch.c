@@ -23,16 +23,23 @@ room_for(int fd)
 	return ((uint64_t)disk.f_bavail * disk.f_frsize / 2);
 }
 
-bool
-scratch_open(struct scratch *scratch)
+int
+scratch_create(char path[PATH_MAX])
 {
 	const char *directory = getenv("TMPDIR");
-	char path[PATH_MAX];
 
 	if (directory == NULL || directory[0] == '\0')
 		directory = "/tmp";
-	snprintf(path, sizeof(path), "%s/pmclog.XXXXXX", directory);
-	*scratch = (struct scratch){ mkostemp(path, O_CLOEXEC) };
+	snprintf(path, PATH_MAX, "%s/pmckit-XXXXXX", directory);
+	return (mkostemp(path, O_CLOEXEC));
+}
+
+bool
+scratch_open(struct scratch *scratch)
+{
+	char path[PATH_MAX];
+
+	*scratch = (struct scratch){ scratch_create(path) };
 	if (scratch->fd < 0)
 		return (false);
 	unlink(path);

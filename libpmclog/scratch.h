@@ -5,6 +5,8 @@
 #ifndef LIBPMCLOG_SCRATCH_H
 #define LIBPMCLOG_SCRATCH_H
 
+#include <limits.h>
+
 #include "pmclog.h"
 
 struct scratch {
@@ -15,6 +17,9 @@ struct scratch {
 
 /* Makes one in $TMPDIR. Returns false with errno set. */
 bool scratch_open(struct scratch *);
+
+/* Just the file, with a name for the caller to remove. Fails with -1. */
+int scratch_create(char path[PATH_MAX]);
 
 /* Whether so many bytes of input may unpack to that size. */
 struct pmclog_error scratch_check_expansion(uint64_t size, uint64_t taken);

@@ -24,14 +24,7 @@ static const struct option_row rows[] = {
 static int
 run(const char *log, const struct options *options)
 {
-	const struct words *operands = &options->operands;
-
-	(void)log;
-	if (operands->count > 1)
-		return (fail_usage("takes one log, but got '%s' and '%s'",
-		    operands->all[0], operands->all[1]));
-	return (ring_watch(operands->count == 0 ? "-" : operands->all[0],
-	    (const struct ring_request *)options));
+	return (ring_watch(log, (const struct ring_request *)options));
 }
 
 int
@@ -51,6 +44,7 @@ main(int argc, char **argv)
 		    "  pkill -USR1 pmclog-ring\n",
 		.option_groups = OPTIONS_RING,
 		.own_rows = rows,
+		.defaults_to_input = true,
 		.is_not_a_reader = true,
 		.run = run,
 	};

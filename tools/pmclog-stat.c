@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "libimage/path.h"
 #include "profile/naming.h"
 #include "stat/forms.h"
 
@@ -9,7 +10,7 @@ int
 main(int argc, char **argv)
 {
 	if (argc > 0)
-		message_speak_as_pmcstat(base_name(argv[0]));
+		message_speak_as_pmcstat(path_name(argv[0]));
 	if (argc > 1 && strcmp(argv[1], "filter") == 0)
 		return (filter_main(argc - 1, argv + 1));
 	if (argc > 1 && strcmp(argv[1], "summary") == 0)

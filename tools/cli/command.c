@@ -114,14 +114,15 @@ dispatch(const struct command *command, const struct options *options)
 		return (describe(command, options->help));
 	if ((command->option_groups & OPTIONS_COMMON) && !options->quiet)
 		progress_allow(command->name);
-	if (command->usage != NULL)
+	if (command->usage != NULL && !command->defaults_to_input)
 		return (command->run(NULL, options));
-	if (operands->count == 0)
+	if (operands->count == 0 && !command->defaults_to_input)
 		return (fail_usage("name a log, or - for standard input"));
 	if (operands->count > 1)
 		return (fail_usage("takes one log, but got '%s' and '%s'",
 		    operands->all[0], operands->all[1]));
-	return (command->run(operands->all[0], options));
+	return (command->run(operands->count == 0 ? "-" : operands->all[0],
+	    options));
 }
 
 int

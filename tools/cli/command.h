@@ -20,8 +20,10 @@ struct command {
 	const char *usage;
 	/* Up to a NULL. A row's groups is then the index of its heading. */
 	const char *const *own_headings;
-	bool is_not_a_reader; /* of whole logs, so its help says nothing of them
-			       */
+	/* It does get one log, which is - if none is named. */
+	bool defaults_to_input;
+	/* It reads no whole logs, so its help says nothing of them. */
+	bool is_not_a_reader;
 };
 
 int command_main(const struct command *, int argc, char **argv);

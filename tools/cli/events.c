@@ -32,7 +32,7 @@ static bool
 has_number(const struct pmclog_event *event, const char *word)
 {
 	uint32_t number;
-	const char *end = scan_event_number(word, &number);
+	const char *end = scan_hex_or_decimal(word, &number);
 
 	return (event->allocated && end != NULL && *end == '\0' &&
 	    number == event->number);

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "compat/clock.h"
 #include "tools/formats/escape.h"
 
 #include "progress.h"
@@ -16,7 +17,7 @@
 
 static struct {
 	const char *command, *subject;
-	struct timespec began;
+	double began;
 	struct meter meter;
 	pthread_t thread;
 	bool is_running;
@@ -28,11 +29,7 @@ static struct {
 static double
 seconds_so_far(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return ((double)(now.tv_sec - progress.began.tv_sec) +
-	    (double)(now.tv_nsec - progress.began.tv_nsec) / 1e9);
+	return (host_seconds() - progress.began);
 }
 
 /* A line that wrapped could not be erased. Returns false if none was drawn. */
@@ -68,8 +65,8 @@ tick(void *unused)
 	while (progress.is_running) {
 		is_drawn |= draw(&line);
 		clock_gettime(CLOCK_REALTIME, &next);
-		next.tv_sec += (next.tv_nsec + TICK_NANOSECONDS) / 1000000000;
-		next.tv_nsec = (next.tv_nsec + TICK_NANOSECONDS) % 1000000000;
+		next.tv_sec += (next.tv_nsec + TICK_NANOSECONDS) / NANOSECONDS;
+		next.tv_nsec = (next.tv_nsec + TICK_NANOSECONDS) % NANOSECONDS;
 		pthread_cond_timedwait(&progress.stopped, &progress.lock,
 		    &next);
 	}
@@ -85,7 +82,7 @@ progress_allow(const char *command)
 {
 	if (terminal_is_smart(STDERR_FILENO))
 		progress.command = command;
-	clock_gettime(CLOCK_MONOTONIC, &progress.began);
+	progress.began = host_seconds();
 }
 
 struct meter *

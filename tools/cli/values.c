@@ -294,7 +294,7 @@ take_width(void *member, const struct option_row *row, char *text)
 }
 
 const char *
-scan_event_number(const char *text, uint32_t *number)
+scan_hex_or_decimal(const char *text, uint32_t *number)
 {
 	int base = strncasecmp(text, "0x", 2) == 0 ? 16 : 10;
 	char *end;
@@ -310,7 +310,7 @@ take_event_name(void *member, const struct option_row *row, char *text)
 {
 	struct event_names *names = member;
 	struct event_name given;
-	const char *end = scan_event_number(text, &given.number);
+	const char *end = scan_hex_or_decimal(text, &given.number);
 
 	if (end == NULL || end[0] != '=' || end[1] == '\0' ||
 	    strlen(end + 1) > PMCLOG_NAME_MAX)

@@ -27,6 +27,6 @@ take_function take_width;      /* the same, in pixels or with a % */
 take_function take_event_name; /* struct event_names */
 
 /* Steps over a number in hex or decimal. Returns its end, or NULL. */
-const char *scan_event_number(const char *text, uint32_t *number);
+const char *scan_hex_or_decimal(const char *text, uint32_t *number);
 
 #endif

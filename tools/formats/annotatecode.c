@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 
 #include "annotation.h"
 #include "disassembly.h"
@@ -136,7 +137,7 @@ put_position(struct piece *piece, struct pmcimage_position position,
 		return (false);
 	section_start_remark(columns);
 	columns_paint(columns, PAINT_FAINT);
-	text_escape(columns->text, DIALECT_TERMINAL, base_name(position.file));
+	text_escape(columns->text, DIALECT_TERMINAL, path_name(position.file));
 	text_printf(columns->text, ":%" PRIu32, position.line);
 	if (inlined != NULL) {
 		text_puts(columns->text, " (inlined: ");

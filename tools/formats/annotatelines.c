@@ -138,8 +138,10 @@ put_file_name(const struct annotation *annotation, const struct source *source,
 	return (last.line > source->count ? &none : source);
 }
 
-/* A brace in the first column ends a function, and the next has its own
- * samples. */
+/*
+ * A brace in the first column ends a function, and the next has its own
+ * samples.
+ */
 static uint64_t
 end_of_context(const struct source *source, uint64_t next)
 {

@@ -27,7 +27,8 @@ number_of(const struct annotation *annotation, const struct frame *frame)
 	return (&annotation->numbers[frame - annotation->frames->all]);
 }
 
-/* So many, by the numbers that were set. Those are cleared. To free, or NULL.
+/*
+ * So many, by the numbers that were set. Those are cleared. To free, or NULL.
  */
 struct score *annotation_scores(struct annotation *, size_t count);
 

@@ -7,7 +7,8 @@
 
 #include "columns.h"
 
-/* Which rows have self samples. Any other value is the index of those frames.
+/*
+ * Which rows have self samples. Any other value is the index of those frames.
  */
 #define SELF_AT_ENDS UINT32_MAX
 #define SELF_NOWHERE (UINT32_MAX - 1)

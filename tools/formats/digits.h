@@ -50,6 +50,15 @@ put_unsigned(char *at, uint64_t value)
 	return (at + (end - first));
 }
 
+static inline void
+text_unsigned(struct text *text, uint64_t value)
+{
+	char *at = text_reserve(text, DIGITS_MAX);
+
+	if (at != NULL)
+		text_extend(text, put_unsigned(at, value));
+}
+
 static inline char *
 put_signed(char *at, int64_t value)
 {

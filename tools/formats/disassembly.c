@@ -56,7 +56,8 @@ tidy(char *words)
 	return (words);
 }
 
-/* Every branch starts with one of these letters. Data may look like an address.
+/*
+ * Every branch starts with one of these letters. Data may look like an address.
  */
 static const char *
 target_of(const char *words, struct pmcimage *image)

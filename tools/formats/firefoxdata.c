@@ -158,12 +158,10 @@ firefox_put_categories(struct text *text)
 static void
 put_value(struct text *text, int32_t value, const char *none)
 {
-	char *at;
-
 	if (value == NONE)
 		text_puts(text, none);
-	else if ((at = text_reserve(text, DIGITS_MAX)) != NULL)
-		text_extend(text, put_unsigned(at, value));
+	else
+		text_unsigned(text, value);
 }
 
 /* A column with no way to write NONE has the distances back to its rows. */

@@ -1,4 +1,5 @@
-/* Colours go by the kind of image, or in a pair by how the two counts differ.
+/*
+ * Colours go by the kind of image, or in a pair by how the two counts differ.
  */
 #include <math.h>
 #include <stdio.h>

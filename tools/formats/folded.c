@@ -69,10 +69,8 @@ put_frames(struct text *text, const struct labels *labels,
 static void
 put_count(struct text *text, uint64_t count)
 {
-	char *at = text_reserve(text, 1 + DIGITS_MAX);
-
-	if (at != NULL)
-		text_extend(text, put_unsigned(PUT(at, " "), count));
+	TEXT_PUT(text, " ");
+	text_unsigned(text, count);
 }
 
 /* Each stack of either series, with the base's count and then the other. */

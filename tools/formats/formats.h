@@ -1,5 +1,7 @@
-/* The table of output formats. Each shows a study, a profile, records or a
- * survey. */
+/*
+ * The table of output formats. Each shows a study, a profile, records or a
+ * survey.
+ */
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 

@@ -149,7 +149,8 @@ can_count_events(const struct study *study)
 		period_of(study) <= INT64_MAX / study->series->samples));
 }
 
-/* pprof takes the first mapping for the program, so it is the hottest leaf's.
+/*
+ * pprof takes the first mapping for the program, so it is the hottest leaf's.
  */
 static void
 map_first(struct pprof *pprof, const struct study *study)

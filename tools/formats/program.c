@@ -1,4 +1,5 @@
-/* Its three streams are nameless files, so neither side can wait on the other.
+/*
+ * Its three streams are nameless files, so neither side can wait on the other.
  */
 #include <sys/wait.h>
 
@@ -8,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "libpmclog/io.h"
+#include "libpmclog/scratch.h"
 
 #include "program.h"
 
@@ -20,12 +24,9 @@ extern char **environ; /* NOLINT: FreeBSD declares it nowhere */
 int
 temporary_open(char path[PATH_MAX], struct text *why)
 {
-	const char *directory = getenv("TMPDIR");
-	int fd;
+	int fd = scratch_create(path);
 
-	snprintf(path, PATH_MAX, "%s/pmckit-XXXXXX",
-	    directory == NULL || directory[0] == '\0' ? "/tmp" : directory);
-	if ((fd = mkostemp(path, O_CLOEXEC)) < 0)
+	if (fd < 0)
 		text_printf(why, "cannot make a file in $TMPDIR: %s",
 		    strerror(errno));
 	return (fd);
@@ -53,15 +54,11 @@ read_all(int fd, struct text *text)
 static int
 fill(int fd, const struct text *input)
 {
-	struct text file = { fd };
-
-	if (input == NULL)
-		return (0);
-	text_put(&file, input->bytes, input->size);
-	if (text_flush(&file) && lseek(fd, 0, SEEK_SET) != 0)
-		text_fail(&file, errno);
-	free(file.bytes);
-	return (file.error);
+	if (input != NULL &&
+	    (io_write_all(fd, input->bytes, input->size) != 0 ||
+		lseek(fd, 0, SEEK_SET) != 0))
+		return (errno);
+	return (0);
 }
 
 static int

@@ -1,4 +1,5 @@
-/* A path from a binary cannot climb out of the directory that it is sought in.
+/*
+ * A path from a binary cannot climb out of the directory that it is sought in.
  */
 #include <sys/stat.h>
 
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 #include "tools/profile/lexicon.h"
 
 #include "escape.h"
@@ -15,28 +17,6 @@
 
 #define TAB 8
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-/* With a slash before each part, and with no . or .. among them. */
-static void
-tidy(char path[PATH_MAX], const char *name)
-{
-	size_t size = 0;
-
-	for (size_t length; *name != '\0';
-	     name += length + (name[length] == '/')) {
-		length = strcspn(name, "/");
-		if (length == 2 && strncmp(name, "..", 2) == 0) {
-			while (size > 0 && path[--size] != '/')
-				;
-		} else if (length > (name[0] == '.') &&
-		    size + 1 + length < PATH_MAX) {
-			path[size] = '/';
-			memcpy(path + size + 1, name, length);
-			size += 1 + length;
-		}
-	}
-	path[size] = '\0';
-}
 
 /* As compilers do, it takes CR, LF and both for the end of a line. */
 static bool
@@ -95,13 +75,11 @@ try_file(struct source *source, const char *directory, const char *tail)
 /* Of the ends of a path, a longer one is the surer. */
 static bool
 seek(struct source *source, const struct source_places *places,
-    const char *name)
+    const char *path, bool is_absolute)
 {
-	char path[PATH_MAX];
 	bool ok = true;
 
-	tidy(path, name);
-	if (path[0] == '\0')
+	if (path[0] == '\0' || strlen(path) >= PATH_MAX)
 		return (true);
 	for (const char *tail = path; ok && tail != NULL;
 	     tail = strchr(tail + 1, '/'))
@@ -110,7 +88,7 @@ seek(struct source *source, const struct source_places *places,
 	for (size_t i = 0; ok && i < places->root_count; i++)
 		ok = try_file(source, places->roots[i], path);
 	if (ok && places->root_count + places->directory_count == 0)
-		ok = try_file(source, name[0] == '/' ? "" : ".", path);
+		ok = try_file(source, is_absolute ? "" : ".", path);
 	return (ok);
 }
 
@@ -119,6 +97,8 @@ sources_find(struct sources *sources, const char *name)
 {
 	uint32_t count = sources->names.row_count, row;
 	struct source *all = array_room(sources->all, count, sizeof(*all));
+	char *path;
+	bool ok;
 
 	if (all == NULL)
 		return (NULL);
@@ -128,7 +108,11 @@ sources_find(struct sources *sources, const char *name)
 	if (row < count)
 		return (&all[row]);
 	all[row] = (struct source){ NULL };
-	return (seek(&all[row], &sources->places, name) ? &all[row] : NULL);
+	path = path_tidy(name);
+	ok = path != NULL &&
+	    seek(&all[row], &sources->places, path, name[0] == '/');
+	free(path);
+	return (ok ? &all[row] : NULL);
 }
 
 void

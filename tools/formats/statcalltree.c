@@ -20,7 +20,8 @@ struct writer {
 	struct text value;
 };
 
-/* Readers confuse columns of one name, so among several the index is not cut.
+/*
+ * Readers confuse columns of one name, so among several the index is not cut.
  */
 static void
 put_event(struct text *text, const struct table *groups, uint32_t index)

@@ -20,7 +20,8 @@ usual_bucket_size(const struct pmcimage_code *code)
 	return (code->machine == EM_ARM ? 16 : 4);
 }
 
-/* 1 if a function starts inside the bucket of a vaddr, or 0; -1 for no memory.
+/*
+ * 1 if a function starts inside the bucket of a vaddr, or 0; -1 for no memory.
  */
 static int
 is_shared(const struct gmon *gmon, struct pmcimage *image, uint64_t vaddr)

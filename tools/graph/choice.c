@@ -1,8 +1,11 @@
-/* An option that a format would ignore is refused, with the formats that take
- * it. */
+/*
+ * An option that a format would ignore is refused, with the formats that take
+ * it.
+ */
 #include <stdio.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 #include "tools/cli/message.h"
 #include "tools/cli/packer.h"
 
@@ -12,7 +15,7 @@
 static const struct format *
 format_of_file(const char *path, const char *if_bare)
 {
-	const char *name = base_name(path), *end = name + packer_stem(name);
+	const char *name = path_name(path), *end = name + packer_stem(name);
 	const char *start = end;
 	char extension[32];
 

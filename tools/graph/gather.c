@@ -1,7 +1,7 @@
 /* A log is closed once it is counted, unless the view must read it again. */
-#include <sys/resource.h>
-
 #include "compat/array.h"
+#include "compat/host.h"
+#include "libimage/path.h"
 #include "tools/cli/images.h"
 #include "tools/cli/message.h"
 #include "tools/cli/progress.h"
@@ -9,18 +9,6 @@
 #include "tools/formats/phrases.h"
 
 #include "gather.h"
-
-/* Each archive keeps a descriptor for its images. */
-static void
-allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 /* The new kernel's directory would give the base wrong names. */
 static int
@@ -122,7 +110,7 @@ reading_free(struct reading *reading)
 static void
 put_title(struct text *title, const struct input *input, size_t logs)
 {
-	text_puts(title, base_name(input->title));
+	text_puts(title, path_name(input->title));
 	if (logs > 1)
 		text_printf(title, " and %zu more log%s", logs - 1,
 		    plural(logs - 1));
@@ -193,7 +181,7 @@ gather(struct gathering *gathering, const struct plan *plan)
 	*gathering = (struct gathering){ plan,
 		{ plan->pairing, plan->selectors },
 		.titles = { { TEXT_IN_MEMORY }, { TEXT_IN_MEMORY } } };
-	allow_many_files();
+	host_allow_many_files(); /* each archive keeps one for its images */
 	if ((status = open_images(gathering)) != EX_OK ||
 	    (status = read_logs(gathering, &plan->options->operands, false)) !=
 		EX_OK ||

@@ -1,4 +1,5 @@
-/* Checks the wishes against each other, and turns them into a shape and a view.
+/*
+ * Checks the wishes against each other, and turns them into a shape and a view.
  */
 #include <strings.h>
 

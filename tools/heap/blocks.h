@@ -1,4 +1,5 @@
-/* Logs the sampled blocks of one process: as they come, and again if they stay.
+/*
+ * Logs the sampled blocks of one process: as they come, and again if they stay.
  */
 #ifndef HEAP_BLOCKS_H
 #define HEAP_BLOCKS_H

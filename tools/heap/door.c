@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "compat/array.h"
+#include "compat/clock.h"
 #include "tools/cli/message.h"
 
 #include "door.h"

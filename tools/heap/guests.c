@@ -5,14 +5,16 @@
  */
 #include <poll.h>
 
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/record/maps.h"
 
 #include "guests.h"
 #include "places.h"
 
-/* Samples to log at once, between looks at the clock and the others; and at the
- * end. */
+/*
+ * Samples to log at once, between looks at the clock and the others; and at the
+ * end.
+ */
 #define HELPING (1 << 16)
 #define LAST_HELPING (1 << 24)
 
@@ -92,8 +94,10 @@ guests_hear(struct guests *guests)
 	return (most);
 }
 
-/* What was taken and never came is lost, whatever has kept it. Returns its last
- * stamp. */
+/*
+ * What was taken and never came is lost, whatever has kept it. Returns its last
+ * stamp.
+ */
 static uint64_t
 finish(struct guests *guests, struct guest *guest, bool is_gone)
 {
@@ -117,8 +121,10 @@ finish(struct guests *guests, struct guest *guest, bool is_gone)
 	return (time);
 }
 
-/* A fork's child would have its parent's mappings of another moment than we
- * know. */
+/*
+ * A fork's child would have its parent's mappings of another moment than we
+ * know.
+ */
 static struct task *
 log_arrival(struct tasks *tasks, uint64_t time, int32_t pid,
     const struct probe_hello *hello)

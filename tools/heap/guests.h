@@ -1,4 +1,5 @@
-/* The processes whose probes report, each from its hello to its exit or exec.
+/*
+ * The processes whose probes report, each from its hello to its exit or exec.
  */
 #ifndef HEAP_GUESTS_H
 #define HEAP_GUESTS_H

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
 

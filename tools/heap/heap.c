@@ -1,8 +1,10 @@
-/* Brings probes to the door, lets the right ones in, and logs what they send.
+/*
+ * Brings probes to the door, lets the right ones in, and logs what they send.
  */
 #include <math.h>
 #include <poll.h>
 
+#include "compat/clock.h"
 #include "tools/cli/message.h"
 #include "tools/record/softids.h"
 
@@ -15,8 +17,10 @@
 #define DEFAULT_RATE (1024 * 1024)
 #define LEAST_RATE 512
 
-/* In seconds: how often guests are asked and reviewed, and how soon their rings
- * are read again. */
+/*
+ * In seconds: how often guests are asked and reviewed, and how soon their rings
+ * are read again.
+ */
 #define ROUND 0.1
 static const double rests[] = { [TRAFFIC_LIGHT] = ROUND,
 	[TRAFFIC_HEAVY] = ROUND / 10,
@@ -38,8 +42,10 @@ is_attached(const struct heap *heap)
 	return (heap->recording->request->targets.count > 0);
 }
 
-/* Root's socket is open to all, but another user's process must be one that it
- * wants. */
+/*
+ * Root's socket is open to all, but another user's process must be one that it
+ * wants.
+ */
 static bool
 is_welcome(const struct heap *heap, const struct visitor *visitor,
     bool is_invited)
@@ -59,8 +65,10 @@ log_failure(struct heap *heap, int error)
 	    .dropped = 0);
 }
 
-/* A guest that is asked again says that it is busy. Any of its threads may
- * answer. */
+/*
+ * A guest that is asked again says that it is busy. Any of its threads may
+ * answer.
+ */
 static void
 receive(void *context, struct visitor *visitor)
 {

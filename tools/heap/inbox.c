@@ -96,7 +96,8 @@ inbox_next(struct inbox *inbox, struct message *message)
 	return (!inbox->is_spoilt);
 }
 
-/* Until the tail follows, the probe has only the room that has just been read.
+/*
+ * Until the tail follows, the probe has only the room that has just been read.
  */
 void
 inbox_rewind(struct inbox *inbox)

@@ -31,8 +31,10 @@ int inbox_open(struct inbox *, int fd);
 /* False if no message is ready. */
 bool inbox_next(struct inbox *, struct message *);
 
-/* If the ring is empty, the next message goes to its start, whose pages are at
- * hand. */
+/*
+ * If the ring is empty, the next message goes to its start, whose pages are at
+ * hand.
+ */
 void inbox_rewind(struct inbox *);
 
 static inline bool

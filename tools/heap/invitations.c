@@ -2,8 +2,9 @@
 #include <inttypes.h>
 
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "compat/memorymap.h"
+#include "libimage/path.h"
 #include "tools/cli/message.h"
 #include "tools/probe/protocol.h"
 #include "tools/profile/naming.h"
@@ -35,7 +36,7 @@ look_at(void *context, const struct mapped *mapped)
 	struct look *look = context;
 
 	look->lines++;
-	look->has_probe |= strncmp(base_name(mapped->path), PROBE_FILE,
+	look->has_probe |= strncmp(path_name(mapped->path), PROBE_FILE,
 			       strlen(PROBE_FILE)) == 0;
 }
 
@@ -190,8 +191,10 @@ invitations_judge(const struct invitations *invitations)
 	return (status);
 }
 
-/* One that was asked just now has had no time. One that has changed was passing
- * by. */
+/*
+ * One that was asked just now has had no time. One that has changed was passing
+ * by.
+ */
 void
 invitations_warn(const struct invitations *invitations)
 {

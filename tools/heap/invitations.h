@@ -1,5 +1,7 @@
-/* Asks running processes to report. Only one that has the probe gets the
- * signal. */
+/*
+ * Asks running processes to report. Only one that has the probe gets the
+ * signal.
+ */
 #ifndef HEAP_INVITATIONS_H
 #define HEAP_INVITATIONS_H
 
@@ -25,7 +27,8 @@ bool invitations_list(struct invitations *, const struct targets *,
 
 struct invitation *invitations_find(const struct invitations *, int32_t pid);
 
-/* Whether some have not answered, or have another recorder that may be leaving.
+/*
+ * Whether some have not answered, or have another recorder that may be leaving.
  */
 bool invitations_are_open(const struct invitations *);
 
@@ -35,7 +38,8 @@ bool invitations_are_open(const struct invitations *);
  */
 bool invitations_send(struct invitations *, uint32_t token);
 
-/* Says which targets are not recorded. Fails, with an exit status, if none is.
+/*
+ * Says which targets are not recorded. Fails, with an exit status, if none is.
  */
 int invitations_judge(const struct invitations *);
 

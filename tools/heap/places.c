@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 #include "tools/profile/naming.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
@@ -47,7 +48,7 @@ fits(struct tasks *tasks, int32_t pid, const struct mapped *line,
 	if (mapped_is_deleted(line))
 		return (true);
 	if (line->build_id[0] == '\0')
-		return (strcmp(base_name(line->path), base_name(path)) == 0);
+		return (strcmp(path_name(line->path), path_name(path)) == 0);
 	binary = binaries_find(&tasks->binaries, pid, line);
 	return (binary != NULL && binary->layout.code_count > 0);
 }
@@ -83,12 +84,14 @@ is_there(const struct task *task, const struct mapped *mapped)
 	    region->origin == mapped->start - mapped->offset &&
 	    mapped->build_id[0] != '\0' &&
 	    strcmp(region->binary->build_id, mapped->build_id) == 0 &&
-	    strcmp(base_name(region->binary->path), base_name(mapped->path)) ==
+	    strcmp(path_name(region->binary->path), path_name(mapped->path)) ==
 		0);
 }
 
-/* The first that a process tells of is its program, and it needs no rtld for
- * that. */
+/*
+ * The first that a process tells of is its program, and it needs no rtld for
+ * that.
+ */
 void
 place_code(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code)
@@ -96,8 +99,7 @@ place_code(struct tasks *tasks, struct task *task, int map,
 	struct mapped mapped = { code->start, code->end, code->offset,
 		code->path, .is_current = true };
 
-	for (size_t i = 0; i < LEAST(code->id_size, BUILD_ID_MAX / 2); i++)
-		snprintf(mapped.build_id + 2 * i, 3, "%02x", code->id[i]);
+	build_id_spell(mapped.build_id, code->id, code->id_size);
 	if (code->path[0] == '\0' && code->id_size == 0)
 		mappings_take(tasks, code->header.time, task, &mapped);
 	else if (!is_there(task, &mapped))

@@ -1,5 +1,7 @@
-/* The environment in which a command and its children load the probe and
- * report. */
+/*
+ * The environment in which a command and its children load the probe and
+ * report.
+ */
 #ifndef HEAP_PRELOAD_H
 #define HEAP_PRELOAD_H
 

@@ -7,8 +7,10 @@
 
 #include "protocol.h"
 
-/* Gives its descriptor too, which is to be closed. NULL leaves the cause in
- * errno. */
+/*
+ * Gives its descriptor too, which is to be closed. NULL leaves the cause in
+ * errno.
+ */
 struct probe_board *board_new(int *fd);
 void board_free(struct probe_board *);
 

@@ -1,5 +1,6 @@
 /* Describes executable segments, and remembers which have been told of. */
 #include "compat/array.h"
+#include "compat/clock.h"
 #include "compat/host.h"
 
 #include "board.h"
@@ -76,8 +77,10 @@ describe(struct probe_code *code, const struct object *object,
 	find_path(code->path, object);
 }
 
-/* With no segment, it is the pc's page, as of JIT code where a library once
- * lay. */
+/*
+ * With no segment, it is the pc's page, as of JIT code where a library once
+ * lay.
+ */
 static bool
 tell(struct probe_board *board, const struct object *object,
     const ElfW(Phdr) *segment, uintptr_t pc)
@@ -108,8 +111,10 @@ code_start(struct probe_board *board)
 	}
 }
 
-/* The C library unloads modules of its own with no dlclose, so the name counts
- * too. */
+/*
+ * The C library unloads modules of its own with no dlclose, so the name counts
+ * too.
+ */
 static uint64_t
 mark_of(const struct object *object, const ElfW(Phdr) *segment,
     bool is_resident)

@@ -7,7 +7,8 @@
 /* The entry by which it exports a plain function, or NULL. */
 ElfW(Sym) *dynamic_function(const struct object *, const char *name);
 
-/* Visits each aligned, once writable word that the loader fills from a symbol.
+/*
+ * Visits each aligned, once writable word that the loader fills from a symbol.
  */
 void dynamic_slots(const struct object *,
     void (*visit)(const struct object *, uintptr_t *slot));

@@ -58,7 +58,8 @@ gate_closings(void)
 	return (closings);
 }
 
-/* A library that was halfway unloaded stays listed, with no memory, for good.
+/*
+ * A library that was halfway unloaded stays listed, with no memory, for good.
  */
 bool
 gate_after_fork(void)

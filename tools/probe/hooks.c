@@ -18,7 +18,8 @@
 #define ALIGNED "St11align_val_t"
 #define NOTHROW "RKSt9nothrow_t"
 
-/* A shape has a list of parameters, one of arguments, and the size asked for.
+/*
+ * A shape has a list of parameters, one of arguments, and the size asked for.
  */
 #define SIZE (size_t n), (n), n
 #define COUNT_SIZE (size_t m, size_t n), (m, n), (m * n)

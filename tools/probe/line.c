@@ -65,8 +65,10 @@ send_hello(int fd, struct probe_hello *hello, const int *passed, size_t count)
 	return (sendmsg(fd, &message, MSG_NOSIGNAL) == sizeof(*hello));
 }
 
-/* Where too many descriptors are in flight, the recorder still learns of the
- * loss. */
+/*
+ * Where too many descriptors are in flight, the recorder still learns of the
+ * loss.
+ */
 bool
 line_greet(const struct line *line, struct probe_hello hello, int board)
 {

@@ -1,4 +1,5 @@
-/* A probe's line to its recorder. All is async-signal-safe, and nothing waits.
+/*
+ * A probe's line to its recorder. All is async-signal-safe, and nothing waits.
  */
 #ifndef PROBE_LINE_H
 #define PROBE_LINE_H

@@ -1,4 +1,5 @@
-/* A table of addresses with no locks. A seat is owned by whoever set its bit.
+/*
+ * A table of addresses with no locks. A seat is owned by whoever set its bit.
  */
 #include <sys/mman.h>
 

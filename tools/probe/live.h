@@ -30,8 +30,10 @@ live_may_have(const void *block)
 	    0));
 }
 
-/* Empties all seats, outside a session. It is async-signal-safe, and sets
- * errno. */
+/*
+ * Empties all seats, outside a session. It is async-signal-safe, and sets
+ * errno.
+ */
 bool live_reset(void);
 
 /* Inside a session. The first gives PROBE_NO_SEAT if the bucket is full. */

@@ -34,7 +34,8 @@ object_of(const struct dl_phdr_info *info)
 const ElfW(Phdr) *object_segment(const struct object *, uint32_t type,
     uintptr_t address);
 
-/* Lists the residents: the program and its libraries, which are never unloaded.
+/*
+ * Lists the residents: the program and its libraries, which are never unloaded.
  */
 void objects_start(void);
 

@@ -84,7 +84,8 @@ start_if_launched(char *const *environment)
 	session_start(terms, PROBE_EXECUTED);
 }
 
-/* It runs before the constructors of other libraries, and before getenv works.
+/*
+ * It runs before the constructors of other libraries, and before getenv works.
  */
 __attribute__((constructor)) static void
 start(int argc, char **argv, char **environment)

@@ -13,15 +13,18 @@
 #define PROBE_VERSION 1
 #define PROBE_FILE "libpmcprobe.so"
 
-/* It is ignored by default, so one that is pending during an exec kills nobody.
+/*
+ * It is ignored by default, so one that is pending during an exec kills nobody.
  */
 #define PROBE_SIGNAL SIGURG
 
-/* Caught and never sent. It tells of the probe where the memory map is secret.
+/*
+ * Caught and never sent. It tells of the probe where the memory map is secret.
  */
 #define PROBE_BADGE (SIGRTMAX - 3)
 
-/* The signal's value is a verb, above the token that names a recorder's socket.
+/*
+ * The signal's value is a verb, above the token that names a recorder's socket.
  */
 #define PROBE_START 0x51000000
 #define PROBE_STOP 0x52000000
@@ -45,7 +48,8 @@ enum probe_origin {
 
 #define PROBE_NAME_SIZE 20
 
-/* The one message on the socket. Its first member is the same in any version.
+/*
+ * The one message on the socket. Its first member is the same in any version.
  */
 struct probe_hello {
 	uint32_t version;
@@ -68,8 +72,10 @@ enum probe_flaw {
 	PROBE_UNPATCHED = 2	 /* some slots are out of reach */
 };
 
-/* A sampled block has a seat until it is freed: its bucket's number, then a
- * way. */
+/*
+ * A sampled block has a seat until it is freed: its bucket's number, then a
+ * way.
+ */
 #define PROBE_BUCKET_BITS 16
 #define PROBE_BUCKETS (1 << PROBE_BUCKET_BITS)
 #define PROBE_WAYS 8

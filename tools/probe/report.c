@@ -6,7 +6,7 @@
 #include <unwind.h>
 
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 
 #include "board.h"
 #include "code.h"
@@ -31,8 +31,10 @@ struct walk {
 
 static _Atomic uint32_t last_review; /* in intervals */
 
-/* A frame that a signal has interrupted has no return address, and is given
- * one. */
+/*
+ * A frame that a signal has interrupted has no return address, and is given
+ * one.
+ */
 static _Unwind_Reason_Code
 take_frame(struct _Unwind_Context *context, void *state)
 {

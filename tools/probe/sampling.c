@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "compat/clock.h"
 #include "compat/host.h"
 
 #include "report.h"

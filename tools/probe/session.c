@@ -1,6 +1,6 @@
 /* One word holds the state and counts the threads inside, so nobody waits. */
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 
 #include "board.h"
 #include "code.h"
@@ -99,7 +99,8 @@ session_stop(uint32_t of_token)
 	session_leave();
 }
 
-/* Where it is the signal that starts one, the recorder posts the terms later.
+/*
+ * Where it is the signal that starts one, the recorder posts the terms later.
  */
 struct pace
 session_pace(void)
@@ -173,8 +174,10 @@ session_start(struct probe_terms terms, enum probe_origin origin)
 		release();
 }
 
-/* Another thread may have been anywhere in here, so only an open one is
- * touched. */
+/*
+ * Another thread may have been anywhere in here, so only an open one is
+ * touched.
+ */
 void
 session_after_fork(void)
 {

@@ -18,7 +18,8 @@ struct pace {
 
 struct pace session_pace(void);
 
-/* These three are async-signal-safe. A recorder that comes second is told so.
+/*
+ * These three are async-signal-safe. A recorder that comes second is told so.
  */
 void session_start(struct probe_terms, enum probe_origin);
 void session_stop(uint32_t token);

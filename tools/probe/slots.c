@@ -6,7 +6,7 @@
  */
 #include <sys/mman.h>
 
-#include "compat/host.h"
+#include "compat/clock.h"
 
 #include "dynamic.h"
 #include "gate.h"
@@ -15,7 +15,8 @@
 #include "slots.h"
 #include "system.h"
 
-/* The loader may have read an entry before the first pass, and store it after.
+/*
+ * The loader may have read an entry before the first pass, and store it after.
  */
 #define PASSES 2
 #define PASS_INTERVAL 10000000
@@ -48,8 +49,10 @@ find_definition(const char *name, const struct object **object)
 	return (symbol);
 }
 
-/* A sanitizer's dlclose may come first, and calls the next. The C library's
- * does not. */
+/*
+ * A sanitizer's dlclose may come first, and calls the next. The C library's
+ * does not.
+ */
 static bool
 precedes_libc(void)
 {

@@ -16,8 +16,10 @@ unsigned slots_flaws(void);
 /* In the child of a fork, where the other threads are gone. */
 void slots_after_fork(void);
 
-/* Cheap if nothing is left to do. Unless it is urged, it tries only now and
- * then. */
+/*
+ * Cheap if nothing is left to do. Unless it is urged, it tries only now and
+ * then.
+ */
 void slots_settle(bool is_urged);
 
 #endif

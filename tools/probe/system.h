@@ -1,5 +1,7 @@
-/* What each system does in its own way. A signal handler may call the first
- * three. */
+/*
+ * What each system does in its own way. A signal handler may call the first
+ * three.
+ */
 #ifndef PROBE_SYSTEM_H
 #define PROBE_SYSTEM_H
 
@@ -11,7 +13,8 @@ void system_process_name(char name[PROBE_NAME_SIZE]);
 /* Whether the program has rights that its user lacks. */
 bool system_is_privileged(void);
 
-/* Asks for the probe's signal when a socket's peer is gone, if that can be had.
+/*
+ * Asks for the probe's signal when a socket's peer is gone, if that can be had.
  */
 void system_signal_hangup(int fd);
 
@@ -30,7 +33,8 @@ enum visit {
 	VISIT_NEVER
 };
 
-/* Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off.
+/*
+ * Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off.
  */
 enum visit loader_visit(void (*)(const struct object *), bool is_in_handler);
 

@@ -15,8 +15,10 @@ struct arranger {
 	bool overflows;
 };
 
-/* One log's samples count alike, unless a ratio needs its events, or they are
- * bytes. */
+/*
+ * One log's samples count alike, unless a ratio needs its events, or they are
+ * bytes.
+ */
 static void
 weigh(struct study *study)
 {

@@ -97,7 +97,8 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	return (ok && hold(backlog, held, record->bytes));
 }
 
-/* One that follows an exit may be of a new process, whose fork is on its way.
+/*
+ * One that follows an exit may be of a new process, whose fork is on its way.
  */
 static bool
 must_wait(const struct backlog *backlog, const struct held *sample,

@@ -12,7 +12,8 @@ struct change {
 
 struct change change_of(const struct study *, uint64_t first, uint64_t second);
 
-/* Of events, if both rates are known; or else of samples. It may be infinite.
+/*
+ * Of events, if both rates are known; or else of samples. It may be infinite.
  */
 double ratio_of(const struct study *, uint64_t first, uint64_t second);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 
 #include "chain.h"
 #include "frameorder.h"
@@ -59,7 +60,7 @@ with_line(char *label, struct pmcimage_position position)
 
 	if (label == NULL ||
 	    asprintf(&name, "%s (%s:%" PRIu32 ")", label,
-		base_name(position.file), position.line) < 0)
+		path_name(position.file), position.line) < 0)
 		name = NULL;
 	free(label);
 	return (name);

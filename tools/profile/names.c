@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 
 #include "names.h"
 #include "naming.h"
@@ -97,7 +98,7 @@ number_of(struct names *names, const char *text)
 static const char *
 program_name(const char *path)
 {
-	return (strcmp(path, "unknown") == 0 ? "" : base_name(path));
+	return (strcmp(path, "unknown") == 0 ? "" : path_name(path));
 }
 
 static bool

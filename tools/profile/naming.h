@@ -34,13 +34,4 @@ int frames_of_place(const struct name_style *, struct pmcimage_place,
 /* Its name, or else image+0xstart or [unknown]. To free; NULL for no memory. */
 char *frame_label(const struct pmcimage_info *, const struct pmcimage_frame *);
 
-/* What follows the last slash of a path, or all of it. */
-static inline const char *
-base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return (slash == NULL ? path : slash + 1);
-}
-
 #endif

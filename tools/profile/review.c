@@ -1,4 +1,5 @@
-/* Groups places by image, and has some of each one's return addresses checked.
+/*
+ * Groups places by image, and has some of each one's return addresses checked.
  */
 #include "compat/array.h"
 

@@ -1,4 +1,5 @@
-/* The self and total counts of frames, and of whatever they can be grouped by.
+/*
+ * The self and total counts of frames, and of whatever they can be grouped by.
  */
 #ifndef PROFILE_SCORES_H
 #define PROFILE_SCORES_H

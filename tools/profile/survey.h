@@ -39,8 +39,10 @@ struct fact {
 	uint64_t samples;
 };
 
-/* Processes, names and images come with most samples first, and others by
- * number. */
+/*
+ * Processes, names and images come with most samples first, and others by
+ * number.
+ */
 struct facts {
 	const struct fact *all;
 	size_t count;

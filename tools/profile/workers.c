@@ -113,7 +113,10 @@ workers_count(const struct pmclog_file *log, unsigned jobs)
 	return (blocks == 0 ? 1 : LEAST(count, blocks));
 }
 
-/* The first worker is the calling thread. */
+/*
+ * The first worker is the calling thread. Unlike share_out()'s, the others take
+ * signals: one that writes to a closed pipe must end the program.
+ */
 static bool
 start(struct worker *worker, const struct pmclog_file *log)
 {

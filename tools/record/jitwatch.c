@@ -1,10 +1,15 @@
 /* A compiler maps its jitdump to make it known. A perf map has a fixed path. */
+#include <sys/stat.h>
+
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#include "compat/host.h"
+#include "compat/clock.h"
+#include "libimage/path.h"
 #include "tools/profile/naming.h"
 
 #include "jitwatch.h"
@@ -45,7 +50,7 @@ jit_watch_memory(struct jit_watch *watch, int32_t pid, const char *path)
 {
 	if (watch->map.path == NULL)
 		learn_process(watch, pid);
-	if (fnmatch("jit-*.dump", base_name(path), 0) == 0) {
+	if (fnmatch("jit-*.dump", path_name(path), 0) == 0) {
 		free(watch->dump.path);
 		watch->dump = (struct watched_file){ strdup(path) };
 	}

@@ -171,8 +171,10 @@ take_file(const struct change *change)
 	put_region(change);
 }
 
-/* A program that is gone has no headers to tell its bias. A note makes up for
- * it. */
+/*
+ * A program that is gone has no headers to tell its bias. A note makes up for
+ * it.
+ */
 static void
 take_program(const struct change *change)
 {

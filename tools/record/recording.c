@@ -1,10 +1,9 @@
 /* Launches the command, waits for it, and gives its status. */
-#include <sys/resource.h>
-
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 
+#include "compat/clock.h"
 #include "compat/host.h"
 #include "tools/cli/message.h"
 
@@ -21,12 +20,8 @@ recording_fork(struct recording *recording)
 	    EX_OK :
 	    child_fork(&recording->child, &request->options.operands,
 		&recording->caller, scribe_takes_output(request->log));
-	struct rlimit files;
 
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	host_allow_many_files();
 	return (status);
 }
 

@@ -29,7 +29,8 @@ int recording_fork(struct recording *);
 int recording_open(struct recording *);
 int recording_begin(struct recording *);
 
-/* Takes signals and writes out the log. Returns false if sampling is to stop.
+/*
+ * Takes signals and writes out the log. Returns false if sampling is to stop.
  */
 bool recording_goes_on(struct recording *);
 

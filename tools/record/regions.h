@@ -22,7 +22,8 @@ struct region *regions_from(const struct regions *, uint64_t pc);
 /* The one that holds pc, or NULL. */
 struct region *regions_find(const struct regions *, uint64_t pc);
 
-/* It replaces what it overlaps, and joins neighbours that have no file either.
+/*
+ * It replaces what it overlaps, and joins neighbours that have no file either.
  */
 bool regions_put(struct regions *, struct region);
 

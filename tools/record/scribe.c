@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "compat/array.h"
+#include "compat/clock.h"
 #include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
@@ -14,7 +15,6 @@
 #include "scribe.h"
 
 #define CPUTYPE_GENERIC 0x400
-#define NANOSECONDS 1000000000
 
 /* A log shows where code lies, which is a secret of the machine's. */
 #define MODE 0600

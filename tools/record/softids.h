@@ -4,7 +4,8 @@
 
 #include "pmclog.h"
 
-/* FreeBSD's class and block of numbers for the events that a log names itself.
+/*
+ * FreeBSD's class and block of numbers for the events that a log names itself.
  */
 #define CLASS_SOFT 0xf
 #define FIRST_SOFT_EVENT 0x20000

@@ -1,5 +1,7 @@
-/* The processes that are sampled, and their children. Calls return exit
- * statuses. */
+/*
+ * The processes that are sampled, and their children. Calls return exit
+ * statuses.
+ */
 #ifndef RECORD_TARGETS_H
 #define RECORD_TARGETS_H
 
@@ -13,7 +15,7 @@ struct targets {
 	struct table pids;
 	struct table
 	    former; /* of the family, if it was forgotten; orphans among them */
-	bool may_repeat; /* a thread may have inherited events, and have its own
+	bool may_repeat; /* a thread may have inherited its events too
 			  */
 };
 
@@ -34,7 +36,8 @@ targets_pid(const struct targets *targets, uint32_t index)
 	return (*(const int32_t *)table_key(&targets->pids, index));
 }
 
-/* All processes, with them and their children chosen. Fails for want of memory.
+/*
+ * All processes, with them and their children chosen. Fails for want of memory.
  */
 bool targets_list_family(const struct targets *, struct roll *);
 

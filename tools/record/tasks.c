@@ -1,6 +1,7 @@
 /* Keeps a table of processes, each with a table of threads. */
 #include <stdio.h>
 
+#include "libimage/path.h"
 #include "tools/profile/naming.h"
 
 #include "tasks.h"
@@ -35,8 +36,8 @@ set_name(task_name to, const char *name)
 void
 task_name_complete(task_name name, const char *path)
 {
-	if (strncmp(name, base_name(path), LINUX_NAME_MAX) == 0)
-		set_name(name, base_name(path));
+	if (strncmp(name, path_name(path), LINUX_NAME_MAX) == 0)
+		set_name(name, path_name(path));
 }
 
 static struct task *

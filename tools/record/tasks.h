@@ -75,7 +75,8 @@ void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
 void tasks_drop(struct tasks *, uint64_t time, struct task *);
 void tasks_forget(struct tasks *, uint64_t time);
 
-/* Notes the JIT files that have appeared; or at the end, all that have grown.
+/*
+ * Notes the JIT files that have appeared; or at the end, all that have grown.
  */
 void tasks_note_jit_files(struct tasks *, uint64_t time, bool is_last);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "compat/clock.h"
 #include "libpmclog/note.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
@@ -13,15 +14,14 @@
 #include "merge.h"
 #include "reach.h"
 
-#define NANOSECONDS 1000000000
-
 struct writing {
 	struct text *text;
 	const struct reel *reel;
 	bool has_note;
 };
 
-/* A stamp of ABI 3 with all its nanoseconds would change how the log is read.
+/*
+ * A stamp of ABI 3 with all its nanoseconds would change how the log is read.
  */
 static void
 put_note(struct writing *writing)

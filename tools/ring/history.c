@@ -8,7 +8,7 @@
 
 /* FNV-1a. No text's is 0. */
 static uint64_t
-hash_of(const char *text)
+hash_of_text(const char *text)
 {
 	uint64_t hash = 0xcbf29ce484222325;
 
@@ -30,14 +30,14 @@ entry_of_note(const struct pmclog_record *record)
 	case NOTE_OVERWRITTEN:
 		return (ENTRY(NONE, 0, 0));
 	case NOTE_BUILD_ID:
-		return (ENTRY(BUILD_ID, 0, hash_of(note.text)));
+		return (ENTRY(BUILD_ID, 0, hash_of_text(note.text)));
 	case NOTE_MAPPING:
 		return (ENTRY(MAP_IN, note.pid, note.start,
-		    hash_of(note.text)));
+		    hash_of_text(note.text)));
 	case NOTE_JIT_FILE:
-		return (ENTRY(JIT_FILE, note.pid, hash_of(note.text)));
+		return (ENTRY(JIT_FILE, note.pid, hash_of_text(note.text)));
 	default:
-		return (ENTRY(NOTE, 0, hash_of(record->text)));
+		return (ENTRY(NOTE, 0, hash_of_text(record->text)));
 	}
 }
 
@@ -50,7 +50,7 @@ entry_of(const struct pmclog_record *record)
 	case PMCLOG_TYPE_PROCFORK:
 		return (ENTRY(FORK, record->child, (uint32_t)pid));
 	case PMCLOG_TYPE_PROCEXEC:
-		return (ENTRY(EXEC, pid, 0, hash_of(record->text)));
+		return (ENTRY(EXEC, pid, 0, hash_of_text(record->text)));
 	case PMCLOG_TYPE_PROCEXIT:
 	case PMCLOG_TYPE_SYSEXIT:
 		return (ENTRY(EXIT, pid, 0));
@@ -58,7 +58,7 @@ entry_of(const struct pmclog_record *record)
 		return (ENTRY(NAME, pid, 0));
 	case PMCLOG_TYPE_MAP_IN:
 		return (ENTRY(MAP_IN, pid, record->start,
-		    hash_of(record->text)));
+		    hash_of_text(record->text)));
 	case PMCLOG_TYPE_MAP_OUT:
 		return (ENTRY(MAP_OUT, pid, record->start, record->end));
 	case PMCLOG_TYPE_PMCATTACH:
@@ -112,7 +112,8 @@ by_moment(const void *left, const void *right)
 			     COMPARE(a->bytes == NULL, b->bytes == NULL));
 }
 
-/* The record keeps its header, and so its stamp. Its last field is the child.
+/*
+ * The record keeps its header, and so its stamp. Its last field is the child.
  */
 static void
 change_child(struct entry *fork, struct pmclog_format format)

@@ -1,5 +1,7 @@
-/* Each CPU's samples come in order, so the slots are few runs for a heap to
- * merge. */
+/*
+ * Each CPU's samples come in order, so the slots are few runs for a heap to
+ * merge.
+ */
 #include <string.h>
 
 #include "compat/array.h"

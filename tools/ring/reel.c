@@ -7,7 +7,8 @@
 
 #include "reel.h"
 
-/* What an entry takes beside its bytes, in the history and while that is swept.
+/*
+ * What an entry takes beside its bytes, in the history and while that is swept.
  */
 #define ENTRY_COST (4 * sizeof(struct entry))
 
@@ -132,7 +133,8 @@ reel_advance(struct reel *reel, uint64_t horizon)
 			give_up(reel, &reel->bins[i]);
 }
 
-/* If the stamps stand still, passing them would shut out all that is to come.
+/*
+ * If the stamps stand still, passing them would shut out all that is to come.
  */
 void
 reel_shorten(struct reel *reel)

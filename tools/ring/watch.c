@@ -12,7 +12,7 @@
 #include <string.h>
 
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/cli/intake.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
@@ -38,8 +38,7 @@ struct watch {
 	struct ring ring;
 	int signals;
 	double dump_due, end_due; /* INFINITY if there is none */
-	double last_due; /* for the latest signal, which may want a dump after
-			    that */
+	double last_due; /* of the latest signal, which may want another */
 	pid_t writer;	 /* or 0 */
 	int status;
 };

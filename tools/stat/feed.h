@@ -22,7 +22,8 @@ int feed_open(struct feed *, struct analysis *);
 /* Takes some records. Call it if there is more, or input is ready. */
 void feed_step(struct feed *, double now);
 
-/* Adds the samples so far to the period, but for those that may yet get a name.
+/*
+ * Adds the samples so far to the period, but for those that may yet get a name.
  */
 void feed_settle(struct feed *, double now);
 

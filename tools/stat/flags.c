@@ -28,7 +28,7 @@ scan_id(const char **text, const struct option_row *row, uint64_t *id)
 {
 	uint32_t number;
 
-	*text = scan_event_number(*text, &number);
+	*text = scan_hex_or_decimal(*text, &number);
 	*id = number;
 	return (*text != NULL && number <= row->most);
 }

@@ -1,4 +1,5 @@
-/* Values as pmcstat and pmc take them: of two uses of a flag, the last holds.
+/*
+ * Values as pmcstat and pmc take them: of two uses of a flag, the last holds.
  */
 #ifndef STAT_FLAGS_H
 #define STAT_FLAGS_H

@@ -10,7 +10,8 @@ struct controls {
 	bool awaits_mode; /* the last key was c */
 };
 
-/* Leaves its effect in the screen's message. groups are those that are shown.
+/*
+ * Leaves its effect in the screen's message. groups are those that are shown.
  */
 void keys_press(struct controls *, struct screen *, const struct table *groups,
     char key);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/cli/signals.h"

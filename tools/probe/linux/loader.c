@@ -55,8 +55,10 @@ loader_is_whole(void)
 	return (debugger_view()->r_state != RT_DELETE);
 }
 
-/* An entry that is not known yet may be freed at any time, so the walk ends
- * there. */
+/*
+ * An entry that is not known yet may be freed at any time, so the walk ends
+ * there.
+ */
 enum visit
 loader_visit(void (*visit)(const struct object *), bool is_in_handler)
 {

@@ -1,4 +1,5 @@
-/* Reads a copy of a map, in which each struct kinfo_vmentry ends with its path.
+/*
+ * Reads a copy of a map, in which each struct kinfo_vmentry ends with its path.
  */
 #include <sys/param.h>
 #include <sys/stat.h>

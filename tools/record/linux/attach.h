@@ -7,8 +7,10 @@
 #include "procfs.h"
 #include "taps.h"
 
-/* Opens the events on each thread of theirs, and of their children. Returns an
- * exit status. */
+/*
+ * Opens the events on each thread of theirs, and of their children. Returns an
+ * exit status.
+ */
 int targets_attach(struct targets *, struct taps *);
 
 /* Has the processes forgotten, so that they can be adopted again. */

@@ -7,20 +7,7 @@
 #include "tools/cli/message.h"
 
 #include "denial.h"
-
-long
-setting_of(const char *path, long if_none)
-{
-	FILE *file = fopen(path, "re");
-	char line[32];
-
-	if (file == NULL)
-		return (if_none);
-	if (fgets(line, sizeof(line), file) != NULL)
-		if_none = strtol(line, NULL, 10);
-	fclose(file);
-	return (if_none);
-}
+#include "procfs.h"
 
 struct denial
 denial_now(enum privilege needed)

@@ -26,7 +26,4 @@ void denial_describe(struct text *, struct denial);
 /* Says so of an event, and returns an exit status. */
 int denial_report(const char *event, struct denial);
 
-/* The number in a file, such as /proc/sys/kernel/perf_event_max_stack. */
-long setting_of(const char *path, long if_none);
-
 #endif

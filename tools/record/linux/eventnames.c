@@ -9,7 +9,8 @@
 
 #include "eventnames.h"
 
-/* Default rates. Each of the first two gives about a thousand samples a second.
+/*
+ * Default rates. Each of the first two gives about a thousand samples a second.
  */
 #define MILLISECOND 1000000
 #define COMMON 2000003

@@ -14,6 +14,7 @@
 #include "denial.h"
 #include "eventnames.h"
 #include "pmclog.h"
+#include "procfs.h"
 
 #define DEFAULT_MAX_STACK 127
 

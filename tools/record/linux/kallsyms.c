@@ -21,7 +21,8 @@ struct kernel_symbol {
 	bool is_code, is_global, is_noted;
 };
 
-/* The linker's marks, such as __sched_text_start, share a function's address.
+/*
+ * The linker's marks, such as __sched_text_start, share a function's address.
  */
 static size_t
 rank_of(const struct kernel_symbol *symbol)

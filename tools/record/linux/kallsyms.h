@@ -15,7 +15,8 @@ struct kallsyms {
 	struct pool strings;
 };
 
-/* Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
+/*
+ * Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
  */
 void kallsyms_start(struct kallsyms *, FILE *, struct scribe *, uint64_t time);
 

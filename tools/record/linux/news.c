@@ -16,10 +16,10 @@ take_identity(struct mapped *mapped, struct cursor c, bool has_build_id)
 	size_t size = cursor_get8(&c);
 
 	cursor_take(&c, has_build_id ? 3 : 7);
-	if (!has_build_id)
+	if (has_build_id)
+		build_id_spell(mapped->build_id, c.at, LEAST(size, c.left));
+	else
 		mapped->inode = cursor_get64(&c);
-	for (size_t i = 0; has_build_id && i < LEAST(size, BUILD_ID_BYTES); i++)
-		snprintf(mapped->build_id + 2 * i, 3, "%02x", cursor_get8(&c));
 }
 
 static void

@@ -4,9 +4,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "compat/array.h"
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
 
@@ -24,8 +25,8 @@ birth_of(uint64_t ticks)
 	struct timespec uptime;
 
 	clock_gettime(CLOCK_BOOTTIME, &uptime);
-	age = (uint64_t)uptime.tv_sec * 1000000000 + uptime.tv_nsec -
-	    ticks * (1000000000 / sysconf(_SC_CLK_TCK));
+	age = (uint64_t)uptime.tv_sec * NANOSECONDS + uptime.tv_nsec -
+	    ticks * (NANOSECONDS / sysconf(_SC_CLK_TCK));
 	return (now - LEAST(age, now));
 }
 
@@ -107,6 +108,20 @@ process_catches(int32_t pid, int number)
 	free(line);
 	fclose(status);
 	return (number <= 64 && (caught >> (number - 1) & 1) != 0);
+}
+
+long
+setting_of(const char *path, long if_none)
+{
+	FILE *file = fopen(path, "re");
+	char line[32];
+
+	if (file == NULL)
+		return (if_none);
+	if (fgets(line, sizeof(line), file) != NULL)
+		if_none = strtol(line, NULL, 10);
+	fclose(file);
+	return (if_none);
 }
 
 void

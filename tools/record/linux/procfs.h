@@ -1,4 +1,4 @@
-/* What /proc shows of running processes. Any of them may exit meanwhile. */
+/* What /proc shows: settings, and processes, which may exit meanwhile. */
 #ifndef LINUX_PROCFS_H
 #define LINUX_PROCFS_H
 
@@ -15,15 +15,21 @@ field_of(const char *text, int index)
 	return (text);
 }
 
-/* The threads of a process, or with pid 0 all processes. Fails for no memory.
+/*
+ * The threads of a process, or with pid 0 all processes. Fails for no memory.
  */
 bool procfs_list(struct roll *, int32_t pid);
+
+/* The number in a file, such as /proc/sys/kernel/perf_event_max_stack. */
+long setting_of(const char *path, long if_none);
 
 /* The path of its program, or "unknown". */
 void procfs_program(int32_t pid, char path[SCRIBE_PATH_MAX]);
 
-/* Logs a process with its threads and mappings, unless it is known or has
- * ended. */
+/*
+ * Logs a process with its threads and mappings, unless it is known or has
+ * ended.
+ */
 void procfs_adopt(struct tasks *, uint64_t time, const struct running *);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <signal.h>
 
-#include "compat/host.h"
+#include "compat/clock.h"
 #include "tools/cli/message.h"
 
 #include "denial.h"
@@ -16,7 +16,8 @@
 /* A record reaches its buffer within so many nanoseconds of its stamp. */
 #define SETTLING 20000000
 
-#define JIT_LOOK 1000000000
+/* JIT files are sought so often, in nanoseconds. */
+#define JIT_LOOK NANOSECONDS
 
 static bool
 is_attached(const struct sampler *sampler)
@@ -161,8 +162,10 @@ catch_up(struct sampler *sampler, uint64_t time)
 	buffers_deliver(&sampler->buffers, time, take, sampler);
 }
 
-/* All that came before is logged first, so that none of it undoes the new
- * start. */
+/*
+ * All that came before is logged first, so that none of it undoes the new
+ * start.
+ */
 static void
 close_gap(struct sampler *sampler)
 {

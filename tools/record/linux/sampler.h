@@ -25,7 +25,7 @@ struct sampler {
 	struct tasks tasks;
 	struct kallsyms kallsyms;
 	bool has_read_kallsyms;
-	bool has_gap; /* in the news, and the processes are to be adopted again
+	bool has_gap; /* in the news: the processes must be adopted again
 		       */
 	uint64_t
 	    ready; /* earlier samples may lie in mappings that are not logged */

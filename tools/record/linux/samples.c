@@ -93,7 +93,8 @@ note_kernel_frames(struct sampler *sampler, uint64_t time,
 		    chain->pcs[i] - (i > 0));
 }
 
-/* Of the events that one thread has twice, the first to be heard from counts.
+/*
+ * Of the events that one thread has twice, the first to be heard from counts.
  */
 static bool
 is_repeat(struct sampler *sampler, struct lwp *thread, const struct tap *tap,
@@ -187,7 +188,8 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 	}
 }
 
-/* Each event knows its whole loss. A CPU's logged ones are set against those.
+/*
+ * Each event knows its whole loss. A CPU's logged ones are set against those.
  */
 void
 log_last_losses(struct sampler *sampler, uint64_t time)

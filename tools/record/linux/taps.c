@@ -6,7 +6,7 @@
 
 #include "compat/array.h"
 
-#include "denial.h"
+#include "procfs.h"
 #include "taps.h"
 
 /* The small cores of Intel's hybrid CPUs have a unit of their own. */
@@ -73,7 +73,8 @@ open_on_cpus(struct taps *taps, unsigned event, pid_t tid, bool waits_for_exec)
 	return (error);
 }
 
-/* News come first, so that a thread which inherits samples has inherited those.
+/*
+ * News come first, so that a thread which inherits samples has inherited those.
  */
 int
 taps_open(struct taps *taps, pid_t tid, bool waits_for_exec)

@@ -1,5 +1,7 @@
-/* The opened events: one for each thread or the system, each event and each
- * CPU. */
+/*
+ * The opened events: one for each thread or the system, each event and each
+ * CPU.
+ */
 #ifndef LINUX_TAPS_H
 #define LINUX_TAPS_H
 

@@ -1,4 +1,5 @@
-/* Every process of one word size has the same, so the recorder reads its own.
+/*
+ * Every process of one word size has the same, so the recorder reads its own.
  */
 #include <sys/auxv.h>
 #include <sys/mman.h>

@@ -1,0 +1,37 @@
+/* The time on this machine. */
+#ifndef COMPAT_CLOCK_H
+#define COMPAT_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#include "compat/array.h"
+
+#define NANOSECONDS 1000000000 /* in a second */
+
+/* On the monotonic clock, which Linux stamps its samples with too. */
+static inline uint64_t
+host_nanoseconds(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return ((uint64_t)time.tv_sec * NANOSECONDS + time.tv_nsec);
+}
+
+static inline double
+host_seconds(void)
+{
+	return ((double)host_nanoseconds() / NANOSECONDS);
+}
+
+/* As a timeout for poll(2), of an hour at most. */
+static inline int
+host_milliseconds_until(double seconds)
+{
+	double left = seconds - host_seconds();
+
+	return (left <= 0 ? 0 : (int)(1000 * LEAST(left, 3600)) + 1);
+}
+
+#endif
