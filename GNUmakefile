@@ -12,7 +12,7 @@ FILES ?= /usr/bin/python3.11d /usr/lib/x86_64-linux-gnu/debug/libstdc++.so.6
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
 ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
-	-DPMCKIT_VERSION='"$(VERSION)"' $(HOST_CPPFLAGS) $(CPPFLAGS)
+	-DPMCKIT_VERSION='"$(VERSION)"' $(CPPFLAGS) $(HOST_CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LOG_LIBS := -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
@@ -187,7 +187,7 @@ endef
 
 define link
 $(Q)mkdir -p $(@D)
-$(Q)$(CC) $(ALL_CFLAGS) $(HOST_LDFLAGS) $(LDFLAGS) $^ $(LIBS) $(1) -o $@
+$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(HOST_LDFLAGS) $^ $(LIBS) $(1) -o $@
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)

@@ -22,7 +22,7 @@ $(BUILD)/obj/%.exports:
 
 $(BUILD)/lib/lib%.so.$(SOVERSION): $(BUILD)/obj/%.all.o $(BUILD)/obj/%.exports
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(ALL_CFLAGS) $(HOST_LDFLAGS) $(filter-out -static -pie,$(LDFLAGS)) -shared \
+	$(Q)$(CC) $(ALL_CFLAGS) $(filter-out -static -pie,$(LDFLAGS)) $(HOST_LDFLAGS) -shared \
 	    -Wl,-soname,$(@F),--version-script,$(filter %.exports,$^) \
 	    $(filter-out %.exports,$^) $(filter-out $(HOST_LATE_LIBS),$($*_NEEDS)) -o $@
 
