@@ -62,3 +62,14 @@ test_the_port_lists_what_is_installed() {
 	run 0 pmcgraph --version
 	has out "(pmckit) $(sed -n 's/^DISTVERSION=.//p' "$TOP/compat/port/Makefile")"
 }
+
+test_the_installed_pages_link_only_to_what_is_there() {
+	install_here
+	cd usr/share/doc/pmckit || return
+	has recording.md 'pmclog-record(1)'
+	cat ./*.md | grep -o ']([^)#:]*[)#]' | sed 's/^..//; s/.$//' | sort -u >"$OLDPWD/links"
+	has "$OLDPWD/links" addresses.md
+	while read -r link; do
+		[ -e "${link:-.}" ] || fail "$link is not installed"
+	done <"$OLDPWD/links"
+}
