@@ -149,10 +149,16 @@ ends_at(const struct field *field, const struct pmclog_record *record)
 	    (field->kind == FIELD_OPTIONAL && *(const uint32_t *)member == 0));
 }
 
-/* Fills in what a caller may leave out. */
+/*
+ * Fills in what a caller may leave out. It reads nothing of the members that a
+ * reader sets, so that those can grow while callers keep a smaller structure.
+ */
 static struct pmclog_record
-completed(struct pmclog_record record, unsigned abi)
+completed(const struct pmclog_record *given, unsigned abi)
 {
+	struct pmclog_record record = { 0 };
+
+	memcpy(&record, given, offsetof(struct pmclog_record, format));
 	if (record.text == NULL)
 		record.text = "";
 	if (record.version == 0)
@@ -167,7 +173,7 @@ pmclog_encode(struct pmclog_format format, const struct pmclog_record *given,
     void *buffer, size_t size)
 {
 	const struct field *field = layout_of(format.abi, given->type);
-	struct pmclog_record record = completed(*given, format.abi);
+	struct pmclog_record record = completed(given, format.abi);
 	size_t room = LEAST(size, PMCLOG_RECORD_MAX);
 	struct cursor c = cursor_on(buffer, room, format.big_endian), head = c;
 

@@ -132,7 +132,7 @@ struct pmclog_record {
 	int64_t sec;
 	uint32_t nsec;
 
-	/* Set by a reader. A writer needs none of them. */
+	/* Set by a reader. A writer reads none of them, nor any later one. */
 	struct pmclog_format format;
 	uint8_t wire_type; /* the type's number in the log */
 	uint32_t part;

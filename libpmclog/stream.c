@@ -4,8 +4,10 @@
 
 #include "counters.h"
 #include "ev.h"
+#include "foreign.h"
 #include "framer.h"
 #include "limit.h"
+#include "members.h"
 #include "part.h"
 #include "unpack.h"
 
@@ -58,8 +60,11 @@ pmclog_feed(void *handle, const char *data, int length)
 	uint8_t *room;
 
 	if (length < 0 || (data == NULL && length > 0) ||
-	    stream->fd != PMCLOG_FD_NONE ||
-	    (room = queue_room(input, length)) == NULL)
+	    stream->fd != PMCLOG_FD_NONE) {
+		errno = EINVAL;
+		return (-1);
+	}
+	if ((room = queue_room(input, length)) == NULL)
 		return (-1);
 	if (data != NULL)
 		memcpy(room, data, length);
@@ -96,6 +101,20 @@ deliver(struct stream *stream, struct pmclog_record *record)
 	return (PMCLOG_OK);
 }
 
+/* What it is, as far as the bytes at hand tell; or NULL. */
+static const char *
+kind_of_input(const struct stream *stream)
+{
+	const struct queue *rest = &stream->framer.bytes;
+	const uint8_t *start = stream->record.bytes;
+	size_t size = queue_head(rest) + rest->size - start;
+
+	if (is_archive(start, size))
+		return (
+		    "an archive, which cannot be read as it arrives; pmclog-filter writes its log");
+	return (foreign_check(start, size).detail);
+}
+
 static enum pmclog_state
 fail_to_parse(struct stream *stream, enum parsed parsed)
 {
@@ -106,7 +125,8 @@ fail_to_parse(struct stream *stream, enum parsed parsed)
 		return (FAIL(stream, VERSION, .offset = record->offset,
 		    .value = record->version));
 	if (stream->refused)
-		return (FAIL(stream, NOT_A_LOG));
+		return (FAIL(stream, NOT_A_LOG,
+		    .detail = kind_of_input(stream)));
 	return (FAIL(stream, DAMAGE, .offset = record->offset));
 }
 
