@@ -21,14 +21,13 @@ main(int argc, char **argv)
 		.name = "pmclog-archive",
 		.about =
 		    "Pack a hwpmc log with its sampled programs, libraries and debug files, as a\n"
-		    "compressed tar that every command takes in place of the log. Unless FILE's\n"
+		    "compressed tar that the other commands take in place of the log. Unless FILE's\n"
 		    "name asks for another compression, it is gzip.\n",
 		.examples =
 		    "  pmclog-archive run.pmclog -o run.tar.gz\n"
 		    "  pmclog-archive run.pmclog -r kernel.txz -r kernel-dbg.txz -o run.tar.zst\n"
 		    "  pmcgraph run.tar.zst -o run.svg\n",
-		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
-		    OPTIONS_ARCHIVE,
+		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES,
 		.run = run,
 	};
 

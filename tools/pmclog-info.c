@@ -25,7 +25,7 @@ report(const struct input *input, struct pmcimage_set *images,
 		format->report(&output.text, &survey,
 		    &(struct style){ input->title, options->rows });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
-		warnings_print(&survey.review, images, false);
+		warnings_print(&survey.review, images, options->quiet);
 	survey_release(&survey);
 	return (status);
 }

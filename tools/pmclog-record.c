@@ -28,7 +28,8 @@ main(int argc, char **argv)
 		    "Sample a command, running processes or all of a Linux system into a hwpmc log.\n"
 		    "Stacks need frame pointers. An EVENT is cycles, instructions, cpu-clock,\n"
 		    "page-faults or another of pmclog-record(1); add ,usr or ,os for one mode.\n"
-		    "With --allocations it samples the heap, on FreeBSD too, and needs no frame pointers.\n",
+		    "With --allocations it samples the heap, on FreeBSD too, and needs no frame\n"
+		    "pointers.\n",
 		.examples =
 		    "  pmclog-record -O run.pmclog make -j8\n"
 		    "  pmclog-record -O run.pmclog -t 1234 -l 10\n"

@@ -14,8 +14,8 @@ static const struct option_row rows[] = {
 	    INTO(time, keep) },
 	{ "size", 0, "BYTES", "in so much memory (default 64M)",
 	    INTO(size, size), RING_SIZE_MIN },
-	{ "after", 0, "SECONDS", "go on so long after a signal, for the samples that\n"
-	    "are still in the kernel's buffers",
+	{ "after", 0, "SECONDS", "go on so long after a signal, for the samples\n"
+	    "that are still in the kernel's buffers",
 	    INTO(seconds, after) },
 	{ NULL },
 };
@@ -38,7 +38,7 @@ main(int argc, char **argv)
 		    "its own on SIGUSR1 and at the end. An earlier FILE becomes FILE.1, and so on.\n"
 		    "LOG is standard input by default.\n",
 		.examples =
-		    "  pmcstat -S cycles -O - | pmclog-ring --keep 60s --size 64M -o incident\n"
+		    "  pmcstat -S instructions -O - | pmclog-ring --keep 60s --size 64M -o incident\n"
 		    "  pmclog-record -t 1234 -O - | pmclog-ring --keep 5m --after 1 -o slow.zst\n"
 		    "  pmclog-ring long.pmclog.xz --keep 10s -o end.pmclog\n"
 		    "  pkill -USR1 pmclog-ring\n",

@@ -48,6 +48,7 @@ test_help_and_the_manual_page_have_the_same_flags() {
 		has out "$command (pmckit) "
 		run 0 "$command" --help
 		has out "  $command "
+		awk 'length > 80' out | is /dev/null
 		sed -n 's/^   or: [^ ]* \([a-z]*\) .*/\1/p' out | while read -r form; do
 			"$command" "$form" --help | helped
 		done >of_forms

@@ -47,7 +47,7 @@ static const struct option_row shared_rows[] = {
 	{ "tsc-freq", 0, "HZ", "the clock rate of a log that has none",
 	    OPTIONS_COMMON | OPTIONS_RING, INTO(frequency, tsc_freq) },
 	{ "quiet", 'q', NULL, "leave out the summary, the hints and the progress",
-	    OPTIONS_PROFILE | OPTIONS_RECORDS | OPTIONS_ARCHIVE | PRODUCERS,
+	    OPTIONS_COMMON | PRODUCERS,
 	    INTO(flag, quiet) },
 	{ "jobs", 0, "N", "use N threads (default: one for each CPU)",
 	    OPTIONS_COMMON | OPTIONS_PMC, INTO(number, jobs), 1, 1024 },

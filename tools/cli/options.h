@@ -15,11 +15,10 @@ enum option_group {
 	OPTIONS_LISTING = 32, /* of those that write them as text */
 	OPTIONS_JSON = 64,
 	OPTIONS_INFO = 128,
-	OPTIONS_ARCHIVE = 256,
-	OPTIONS_PMC = 512,	/* of all forms of pmclog-stat */
-	OPTIONS_PMCSTAT = 1024, /* of its first form */
-	OPTIONS_RING = 2048,
-	OPTIONS_RECORDER = 4096 /* its first operand ends the options */
+	OPTIONS_PMC = 256,     /* of all forms of pmclog-stat */
+	OPTIONS_PMCSTAT = 512, /* of its first form */
+	OPTIONS_RING = 1024,
+	OPTIONS_RECORDER = 2048 /* its first operand ends the options */
 };
 
 struct option_row;

@@ -22,7 +22,7 @@ const struct option_row wish_rows[] = {
 	{ "by", 0, "WHAT", "list the top by function, line, image, command,\n"
 	    "process, thread or cpu",
 	    VIEWS, INTO(text, by) },
-	{ "callers", 0, "REGEX", "show who calls these functions, and what they call",
+	{ "callers", 0, "REGEX", "show the callers and callees of these functions",
 	    VIEWS, INTO(text, callers) },
 	{ "annotate", 0, "REGEX", "show the source of these functions, with samples",
 	    VIEWS, INTO(text, annotate) },

@@ -44,6 +44,13 @@ take_toggle(void *member, const struct option_row *row, char *text)
 	return (EX_OK);
 }
 
+static int
+refuse_output(void *member, const struct option_row *row, char *text)
+{
+	(void)member, (void)row, (void)text;
+	return (fail_usage("has no -o; name the log with -O, as for pmcstat"));
+}
+
 #define INTO(kind, member) \
 	0, take_##kind, offsetof(struct record_request, member)
 
@@ -51,18 +58,20 @@ take_toggle(void *member, const struct option_row *row, char *text)
 const struct option_row record_rows[] = {
 	{ NULL, 'O', "LOG", "write to LOG; - is standard output",
 	    INTO(text, log) },
-	{ NULL, 't', "PID", "attach to a process, or to those whose name matches\n"
-	    "a regular expression; COMMAND then only sets the time",
+	{ NULL, 't', "PID", "attach to a process, or to those whose name\n"
+	    "matches a regular expression; COMMAND then only\n"
+	    "sets the time",
 	    INTO(word, targets) },
 	{ NULL, 'l', "SECONDS", "stop recording after so long",
 	    INTO(seconds, seconds), 1 },
-	{ NULL, 'P', "EVENT", "sample the processes (default: cycles, or cpu-clock\n"
-	    "where there are no counters)",
+	{ NULL, 'P', "EVENT", "sample the processes (default: cycles, or\n"
+	    "cpu-clock where there are no counters)",
 	    INTO(event, wishes) },
 	{ NULL, 'S', "EVENT", "sample the whole system",
 	    INTO(event, wishes) },
-	{ "allocations", 0, NULL, "sample the heap instead, as the events alloc-bytes\n"
-	    "and live-bytes; with -t, the process needs libpmcprobe.so",
+	{ "allocations", 0, NULL, "sample the heap instead, as the events\n"
+	    "alloc-bytes and live-bytes; with -t, the process\n"
+	    "needs libpmcprobe.so",
 	    INTO(flag, allocations) },
 	{ NULL, 'n', "RATE", "for the events after it, take one sample in RATE;\n"
 	    "the clocks count nanoseconds, and the heap bytes",
@@ -73,6 +82,7 @@ const struct option_row record_rows[] = {
 	{ NULL, 'd', NULL, "follow children, as is the default; a second -d\n"
 	    "turns that off for the events after it",
 	    INTO(toggle, wishes) },
+	{ NULL, 'o', "", .take = refuse_output },
 	{ NULL },
 };
 /* clang-format on */

@@ -15,8 +15,7 @@ struct targets {
 	struct table pids;
 	struct table
 	    former; /* of the family, if it was forgotten; orphans among them */
-	bool may_repeat; /* a thread may have inherited its events too
-			  */
+	bool may_repeat; /* a thread may have its events twice */
 };
 
 /* The processes that -t names. */

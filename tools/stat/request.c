@@ -112,7 +112,7 @@ const struct option_row request_rows[] = {
 	    INTO(flag, gmon) },
 	{ NULL, 'D', "DIR", "put those under DIR",
 	    INTO(last_text, gmon_directory) },
-	{ NULL, 'e', NULL, "give them counters of 64 bits",
+	{ NULL, 'e', NULL, "give their buckets 64 bits",
 	    INTO(flag, wide) },
 	{ NULL, 'M', "FILE", "write which image has which gmon file",
 	    INTO(last_text, paths[PRODUCT_MAP]) },
@@ -124,7 +124,8 @@ const struct option_row request_rows[] = {
 	    INTO(flag, top) },
 	{ NULL, 'w', "SECONDS", "draw them so often (default 5)",
 	    INTO(interval, interval) },
-	{ NULL, 'f', "threshold=PERCENT", "hide smaller ones (default 0.5)",
+	{ NULL, 'f', "threshold=PERCENT", "hide smaller ones (default 0.5); -f skiplink=1\n"
+	    "shows cheap frames as dots",
 	    INTO(tuning, tuning) },
 	{ NULL, 'A', NULL, "tell leaves apart by address",
 	    INTO(flag, leaf_addresses) },

@@ -6,6 +6,6 @@ int
 sample_events(struct recording *recording)
 {
 	return (fail(EX_UNAVAILABLE,
-	    "on FreeBSD, record with pmcstat, as in: pmcstat -d -P cycles -O %s COMMAND",
+	    "on FreeBSD, record with pmcstat, as in: pmcstat -d -P instructions -O %s COMMAND",
 	    recording->request->log));
 }

@@ -25,8 +25,7 @@ struct sampler {
 	struct tasks tasks;
 	struct kallsyms kallsyms;
 	bool has_read_kallsyms;
-	bool has_gap; /* in the news: the processes must be adopted again
-		       */
+	bool has_gap; /* in the news, so adopt the processes again */
 	uint64_t
 	    ready; /* earlier samples may lie in mappings that are not logged */
 	uint64_t *lost; /* by CPU, as logged */
