@@ -9,12 +9,6 @@ build() {
 		"$TOP/tests/workload/$program.c" "$@"
 }
 
-# skip_even_in_ci REASON: no package can mend it.
-skip_even_in_ci() {
-	unset CI
-	skip "$@"
-}
-
 # It is not the recorder that says whether it may work.
 needs_perf_events() {
 	[ "$(uname -s)" = Linux ] || skip_even_in_ci "perf_event_open is Linux's"

@@ -100,12 +100,8 @@ call_at() {
 		awk -v number="$3" '/\t(call[ql]?|blx?)[ \t]/ && ++seen == number { print "0x" substr($1, 1, length($1) - 1) }'
 }
 
-needs_llvm() {
-	command -v llvm-objdump >/dev/null || skip "llvm-objdump is not installed"
-}
-
 test_a_caller_is_charged_to_its_call_instruction() {
-	needs_llvm
+	needs llvm-objdump
 	server | mklog >log
 	for OBJDUMP in objdump llvm-objdump; do
 		export OBJDUMP
@@ -137,7 +133,7 @@ test_an_inlined_function_shows_its_heaviest_copies() {
 }
 
 test_the_code_of_other_architectures() {
-	needs_llvm
+	needs llvm-objdump
 	while read -r root file machine; do
 		ROOT=$TOP/testdata/roots/$root
 		call=$(call_at "$ROOT/$file" compute 1)

@@ -49,10 +49,10 @@ test_every_view_counts_bytes() {
 }
 
 test_pprof_knows_the_unit() {
-	command -v go >/dev/null || skip "Go is not installed"
+	needs_pprof
 	heap 1048576 1 | mklog >log
 	graph -o out.pb.gz
-	run 0 go tool pprof -top -symbolize=none out.pb.gz
+	pprof -top out.pb.gz >out
 	grep -Eq '^ +3MB +75.00% .* leaf_a' out
 }
 

@@ -54,7 +54,7 @@ test_a_rhythm_that_matches_the_rate_brings_no_bias() {
 }
 
 test_operator_new_counts_once_and_may_throw() {
-	command -v c++ >/dev/null || skip "c++ is not installed"
+	needs c++
 	c++ -std=c++17 -O2 -g -o operators "$TOP/tests/workload/operators.cc"
 	heap ./operators
 	echo caught | is out
@@ -141,7 +141,7 @@ same() {
 }
 
 test_python_behaves_the_same() {
-	command -v python3 >/dev/null || skip "python3 is not installed"
+	needs python3
 	cat >job.py <<-END
 		import concurrent.futures as futures, ctypes, json, os, sqlite3, subprocess, zlib
 		def job(n): return zlib.crc32(zlib.compress(json.dumps(list(range(n))).encode()))
@@ -157,7 +157,7 @@ test_python_behaves_the_same() {
 }
 
 test_node_behaves_the_same() {
-	command -v node >/dev/null || skip "node is not installed"
+	needs node
 	cat >job.js <<-END
 		const { Worker, isMainThread } = require("worker_threads");
 		const packed = require("zlib").gzipSync(Buffer.alloc(3e7, "ab"));

@@ -31,7 +31,7 @@ test_an_attached_pie_shows_its_split() {
 
 test_the_split_agrees_with_perf() {
 	workload
-	command -v perf >/dev/null || skip "perf is not installed"
+	needs perf
 	record perf record -q -N -g -e cpu-clock -c 1000000 -o perf.data ./split ./plugin 2000
 	stacks --process split
 	run 0 perf report -i perf.data --stdio -g none --no-children --no-inline -n --sort symbol
@@ -225,7 +225,7 @@ test_the_whole_system_and_the_kernel() {
 
 javascript() {
 	needs_perf_events
-	command -v node >/dev/null || skip "node is not installed"
+	needs node
 	cat >app.js <<-END
 		function fibonacci(n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2) }
 		while (process.cpuUsage().user < 900000) fibonacci(25)

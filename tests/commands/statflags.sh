@@ -116,7 +116,7 @@ test_a_wrong_command_line_is_explained() {
 }
 
 test_a_line_that_records_is_not_parsed_further() {
-	[ "$(uname -s)" != FreeBSD ] || skip "here it would record"
+	[ "$(uname -s)" != FreeBSD ] || skip_even_in_ci "here it would record"
 	for line in '-S cycles -O log ls -R' '-w 0 -Pcycles -T' '-b -s cycles' -L; do
 		# shellcheck disable=SC2086 # several words
 		run 64 pmclog-stat $line
