@@ -64,3 +64,38 @@ rows_are() {
 pmcstat() {
 	run 0 pmclog-stat -R log -r "$ROOT" "$@" </dev/null
 }
+
+build_id() {
+	readelf -n "$1" 2>/dev/null | sed -n 's/^.*Build ID: //p'
+}
+
+# overwrite FILE OFFSET: with standard input.
+overwrite() {
+	dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null
+}
+
+# damage FILE OFFSET: spoils four bytes. A negative offset counts from the end.
+damage() {
+	printf XXXX | overwrite "$1" $(($2 < 0 ? $(wc -c <"$1") + $2 : $2))
+}
+
+# send LINE...: adds these to the file story, whose log is the file whole, and writes
+# the new records to descriptor 3.
+send() {
+	sent=0
+	[ ! -e whole ] || sent=$(wc -c <whole)
+	printf '%s\n' "$@" >>story
+	mklog <story >whole
+	tail -c +$((sent + 1)) whole >&3
+}
+
+# cases: for each log of testdata/cases, its name, its root and pmcgraph's status.
+cases() {
+	tail -n +2 "$TOP/testdata/cases/index.tsv" | cut -f 1-3
+}
+
+# are_those_of CASE: the folded stacks on standard input, in any order.
+are_those_of() {
+	sort >stacks
+	sort "$TOP/testdata/cases/$1.folded" | is stacks
+}

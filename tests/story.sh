@@ -23,6 +23,11 @@ opening() {
 	echo "pmcallocatedyn event=0x3c flags=0x80 rate=65536 text=cycles"
 }
 
+# note TEXT: a recorder's note.
+note() {
+	echo "userdata data=0x45544f4e text=$*"
+}
+
 kernel() {
 	echo "map_in pid=-1 start=0xffffffff80200000 text=/boot/kernel/kernel"
 	symbols /boot/kernel/kernel 0

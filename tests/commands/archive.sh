@@ -30,11 +30,10 @@ same_without_root() {
 packed_case() {
 	cp -R "$TOP/testdata/roots/$2" root
 	same_without_root "$TOP/testdata/cases/$1.pmclog" "$3" -r root
-	sort 'after/pmcgraph -f folded' | grep -v '^status' >stacks
-	sort "$TOP/testdata/cases/$1.folded" | is stacks
+	grep -v '^status' 'after/pmcgraph -f folded' | are_those_of "$1"
 }
 
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case machine status _; do
+cases | while read -r case machine status; do
 	report "$case" packed_case "$case" "$machine" "$status"
 done
 

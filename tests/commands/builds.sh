@@ -1,21 +1,13 @@
 # shellcheck shell=sh
 # Files of another build or machine, and PIEs that the log does not place.
 
-build_id() {
-	readelf -n "$1" | sed -n 's/^.*Build ID: //p'
-}
-
-note() {
-	echo "userdata data=0x45544f4e text=build-id=$1 $2"
-}
-
 test_a_build_id_that_differs_withholds_names() {
 	mklog >log <<-END
 		$(opening)
 		$(pie 1 /bin/pie 0x5000000)
-		$(note "$(build_id "$ROOT/bin/pie")" /bin/pie)
+		$(note "build-id=$(build_id "$ROOT/bin/pie") /bin/pie")
 		callchain flags=1 pid=1 pcs=leaf_a
-		$(note 0123456789abcdef /bin/pie)
+		$(note "build-id=0123456789abcdef /bin/pie")
 		$(pie 2 /bin/pie 0x5000000)
 		callchain flags=1 pid=2 pcs=leaf_a count=2
 	END
@@ -30,7 +22,7 @@ test_a_later_root_may_have_the_build() {
 	cp "$ROOT/bin/other" stale/bin/pie
 	mklog >log <<-END
 		$(opening)
-		$(note "$(build_id "$ROOT/bin/pie")" /bin/pie)
+		$(note "build-id=$(build_id "$ROOT/bin/pie") /bin/pie")
 		$(pie 1 /bin/pie 0x5000000)
 		callchain flags=1 pid=1 pcs=leaf_a
 	END

@@ -7,10 +7,10 @@ heap() {
 	cat <<-END
 		initialize cputype=0x400 tsc_freq=1000000 step=1000
 		pmcallocatedyn pmcid=0xfff20f00 event=0x20f00 flags=0x80 rate=$1 text=alloc-bytes
-		userdata data=0x45544f4e text=unit=bytes alloc-bytes
+		$(note "unit=bytes alloc-bytes")
 		pmcallocatedyn pmcid=0xfff20f01 event=0x20f01 flags=0x80 rate=$1 text=live-bytes
-		userdata data=0x45544f4e text=unit=bytes live-bytes
-		userdata data=0x45544f4e text=unit=bytes no-such-event
+		$(note "unit=bytes live-bytes")
+		$(note "unit=bytes no-such-event")
 		$(pie 1 /bin/pie 0x5000000)
 		callchain flags=1 pid=1 pmcid=0xfff20f00 pcs=leaf_a,compute.1,main.2 count=3
 		callchain flags=1 pid=1 pmcid=0xfff20f00 pcs=parse,main.1

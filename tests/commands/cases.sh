@@ -5,11 +5,10 @@
 known() {
 	run "$3" pmcgraph "$TOP/testdata/cases/$1.pmclog" -f folded \
 		-r "$TOP/testdata/roots/$2"
-	sort out >stacks
-	sort "$TOP/testdata/cases/$1.folded" | is stacks
+	are_those_of "$1" <out
 }
 
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case root status _; do
+cases | while read -r case root status; do
 	report "$case" known "$case" "$root" "$status"
 done
 

@@ -72,7 +72,7 @@ test_the_gate_sees_growth_that_is_spread_over_callees() {
 
 test_damage_outranks_the_gate() {
 	regression
-	printf XXXX | dd of=old bs=1 seek=$(($(wc -c <old) - 480)) conv=notrunc 2>/dev/null
+	damage old -480
 	run 65 pmcgraph log -r "$ROOT" --base old --fail-above 1
 	has err 'old: damaged'
 }

@@ -59,7 +59,7 @@ test_a_cut_stream_gives_all_that_its_own_tool_gives() {
 
 test_a_wrong_checksum_is_reported() {
 	samples 5 | gzip >log
-	printf XXXX | dd of=log bs=1 seek=$(($(wc -c <log) - 8)) conv=notrunc 2>/dev/null
+	damage log -8
 	[ "$(counted 65 log)" = 5 ]
 	run 1 analyzer <log
 }

@@ -30,7 +30,7 @@ found_at() {
 }
 
 by_build_id() {
-	readelf -n "$RIGHT" 2>/dev/null | sed -n 's|^.*Build ID: \(..\)\(.*\)|.build-id/\1/\2.debug|p'
+	build_id "$RIGHT" | sed 's|\(..\)\(.*\)|.build-id/\1/\2.debug|'
 }
 
 test_the_places_under_a_root() {

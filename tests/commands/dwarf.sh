@@ -115,7 +115,7 @@ test_a_module_with_a_cold_section_and_a_debug_file() {
 	# Its own headers do not count: here the cold section is aligned to 64.
 	debug=root/usr/lib/debug/boot/kernel/parts.ko.debug
 	headers=$(readelf -h $debug | awk '/Start of section/ { print $5 }')
-	printf '\100' | dd of=$debug bs=1 seek=$((headers + 3 * 64 + 48)) conv=notrunc 2>/dev/null
+	printf '\100' | overwrite $debug $((headers + 3 * 64 + 48))
 	cold=0x$(readelf -SW root/boot/kernel/parts.ko | sed 's/^.*\] *//' |
 		awk '$1 == ".text" { print $5 }')
 	mklog >log <<-END
@@ -158,8 +158,7 @@ test_listings_have_inlined_calls_and_lines() {
 # spoil FILE SECTION OFFSET: overwrites eight bytes there.
 spoil() {
 	start=$(readelf -SW "$1" | sed 's/^.*\] *//' | awk -v name="$2" '$1 == name { print $4 }')
-	printf '\377\377\377\377\377\377\377\177' |
-		dd of="$1" bs=1 seek=$((0x$start + $3)) conv=notrunc 2>/dev/null
+	printf '\377\377\377\377\377\377\377\177' | overwrite "$1" $((0x$start + $3))
 }
 
 test_a_damaged_unit_is_read_only_if_it_is_hit_and_costs_only_its_inlines() {

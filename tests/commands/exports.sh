@@ -10,7 +10,7 @@ test_pprof_gets_mappings_inlines_lines_and_the_period() {
 	has raw 'PeriodType: cycles count'
 	has raw 'Period: 65536'
 	grep -q '^ *4  *262144: ' raw
-	grep -q "/bin/pie $(readelf -n "$ROOT/bin/pie" | sed -n 's/.*Build ID: //p') .FN..FL..LN..IN." raw
+	grep -q "/bin/pie $(build_id "$ROOT/bin/pie") .FN..FL..LN..IN." raw
 	grep -A 2 ' scramble ' raw | sed 's/.* \([a-z]*\) \(\/[^:]*:[0-9]*\).*/\1 \2/' >inlined
 	is inlined <<-END
 		scramble /usr/src/demo/app.c:13

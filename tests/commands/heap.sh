@@ -219,17 +219,13 @@ test_the_probe_may_lie_elsewhere() {
 
 test_a_stopped_recorder_costs_samples_that_are_counted() {
 	server
-	mkfifo orders answers
 	rate=16384
-	in_background sh -c 'exec "$@" <orders >answers' - \
-		pmclog-record --allocations -n $rate -O log ./server 2>recorder.err
-	exec 7>orders 8<answers
+	serve pmclog-record --allocations -n $rate -O log ./server 2>recorder.err
 	order keep
-	kill -STOP "$job"
+	kill -STOP "$target"
 	order flood
-	kill -CONT "$job"
-	exec 7>&-
-	wait "$job"
+	kill -CONT "$target"
+	dismiss
 	run 0 pmclog-info log --json
 	dropped=$(jq '.logs[0].dropped' out)
 	[ "$dropped" -gt 100000 ]

@@ -46,7 +46,7 @@ test_a_log_that_is_cut_short_is_ordinary() {
 
 test_damage_gives_the_rest_and_a_status() {
 	three_samples >log
-	printf XXXX | dd of=log bs=1 seek=256 conv=notrunc 2>/dev/null
+	damage log 256
 	each 65 'log: damaged: skipped 40 bytes at offset 256' log
 	run 65 pmcgraph log -o out.folded
 	echo '[unknown] 2' | is out.folded

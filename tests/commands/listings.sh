@@ -220,7 +220,6 @@ test_named_frames_add_up_to_the_known_stacks() {
 	for case in noreturn kernel-and-user out-of-order; do
 		run 0 pmclog-json "$TOP/testdata/cases/$case.pmclog" --symbols -r "$ROOT"
 		jq -r '.frames // empty | reverse | map(.name) | join(";")' out |
-			sort | uniq -c | awk '{ print $2, $1 }' | sort >stacks
-		sort "$TOP/testdata/cases/$case.folded" | is stacks
+			sort | uniq -c | awk '{ print $2, $1 }' | are_those_of "$case"
 	done
 }

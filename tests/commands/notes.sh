@@ -1,10 +1,6 @@
 # shellcheck shell=sh
 # The notes that a recorder on Linux writes, in logs that are told.
 
-note() {
-	echo "userdata data=0x45544f4e text=$*"
-}
-
 # linux TEXT: a kernel that starts there, with a module, and three samples.
 linux() {
 	cat <<-END
@@ -117,7 +113,7 @@ test_a_noted_jit_file_serves_while_it_is_the_one_that_was_written() {
 }
 
 test_a_logged_build_id_outweighs_false_return_addresses() {
-	for id in '' "$(readelf -n "$ROOT/bin/pie" | sed -n 's/.*Build ID: //p')"; do
+	for id in '' "$(build_id "$ROOT/bin/pie")"; do
 		mklog >log <<-END
 			$(opening)
 			$(note "build-id=$id /bin/pie")

@@ -92,7 +92,7 @@ test_wrong_uses_are_explained() {
 	has out 'a log is not written to a terminal'
 	run 64 pmclog-stat summary
 	run 64 pmclog-stat summary -k few log
-	printf XXXX | dd of=log bs=1 seek="$(($(wc -c <log) - 80))" conv=notrunc 2>/dev/null
+	damage log -80
 	run 65 pmclog-stat filter log new
 	run 65 pmclog-stat summary log
 	has err damaged

@@ -52,7 +52,7 @@ test_the_records_are_those_of_a_kernel() {
 	has out "fork      $pid "
 	[ "$(grep -c '^exit ' out)" = 2 ] || fail "not two exits"
 	run 0 pmclog-json log
-	has out "build-id=$(readelf -n plugin | sed -n 's/.*Build ID: //p') $(pwd -P)/plugin"
+	has out "build-id=$(build_id plugin) $(pwd -P)/plugin"
 	build plugin -shared -O2
 	stacks
 	has err 'plugin is a stale build'

@@ -15,16 +15,7 @@ start_ring() {
 	trap 'kill -9 $ring 2>/dev/null || true' EXIT
 	exec 3>pipe
 	{ opening && pie 1 /bin/pie 0x5000000; } >story
-	more 'userdata count=50000'
-}
-
-# more LINE...: sends these records too.
-more() {
-	sent=0
-	[ ! -e whole ] || sent=$(wc -c <whole)
-	printf '%s\n' "$@" >>story
-	mklog <story >whole
-	tail -c +$((sent + 1)) whole >&3
+	send 'userdata count=50000'
 }
 
 end_ring() {
@@ -102,12 +93,12 @@ kept() {
 test_old_records_stay_only_for_the_living_and_the_sampled() {
 	mklog >log <<-END
 		$(opening)
-		userdata data=0x45544f4e text=build-id=01 /quiet
-		userdata data=0x45544f4e text=build-id=02 /dead
-		userdata data=0x45544f4e text=symbol=0x10 0x20 [kernel] f
+		$(note "build-id=01 /quiet")
+		$(note "build-id=02 /dead")
+		$(note "symbol=0x10 0x20 [kernel] f")
 		procexec pid=1 text=/quiet
 		procexec pid=2 text=/dead
-		userdata data=0x45544f4e text=mapping=2 0x1000 0x2000 0x0 [vdso]
+		$(note "mapping=2 0x1000 0x2000 0x0 [vdso]")
 		thr_create pid=2 tid=20 text=of the dead
 		sysexit pid=2
 		procexec pid=3 text=/replaced
@@ -201,10 +192,10 @@ report "and mappings" stays_flat mappings
 
 test_a_signal_writes_a_log_and_spares_the_one_before() {
 	start_ring -o cut.gz
-	more 'callchain flags=1 pid=1 pcs=leaf_a count=3'
+	send 'callchain flags=1 pid=1 pcs=leaf_a count=3'
 	kill -USR1 $ring
 	await grep -q wrote err
-	more 'callchain flags=1 pid=1 pcs=leaf_b'
+	send 'callchain flags=1 pid=1 pcs=leaf_b'
 	end_ring
 	has err 'cut.gz is now '
 	gzip -t cut.gz cut.1.gz
@@ -218,7 +209,7 @@ test_after_waits_for_late_samples() {
 	start_ring -o cut --after 3
 	kill -USR1 $ring
 	sleep 0.5
-	more 'callchain flags=1 pid=1 pcs=leaf_a'
+	send 'callchain flags=1 pid=1 pcs=leaf_a'
 	await test -e cut
 	[ "$(fact cut samples)" = 1 ] || fail "the late sample is missing"
 	end_ring
@@ -227,7 +218,7 @@ test_after_waits_for_late_samples() {
 test_input_goes_on_while_a_log_waits_to_be_written() {
 	mkfifo slow
 	start_ring -o slow
-	more 'callchain flags=1 pid=1 pcs=leaf_a'
+	send 'callchain flags=1 pid=1 pcs=leaf_a'
 	kill -USR1 $ring
 	echo 'callchain flags=1 pid=1 pcs=leaf_b count=400000' >>story
 	mklog <story | tail -c +$(($(wc -c <whole) + 1)) | timeout 60 cat >&3
@@ -246,7 +237,7 @@ test_an_interrupt_ends_it_with_a_log() {
 	for signal in INT TERM; do
 		rm -f pipe whole cut
 		start_ring -o cut
-		more 'callchain flags=1 pid=1 pcs=leaf_a'
+		send 'callchain flags=1 pid=1 pcs=leaf_a'
 		kill -$signal $ring
 		wait "$ring"
 		[ "$(fact cut samples)" = 1 ] || fail "no log after SIG$signal"
@@ -254,11 +245,10 @@ test_an_interrupt_ends_it_with_a_log() {
 }
 
 test_a_ring_that_never_wraps_holds_every_known_case() {
-	tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r name tree status _; do
+	cases | while read -r name tree status; do
 		run "$status" pmclog-ring "$TOP/testdata/cases/$name.pmclog" -o "$name"
 		run 0 pmcgraph "$name" -f folded -r "$TOP/testdata/roots/$tree"
-		sort out >stacks
-		sort "$TOP/testdata/cases/$name.folded" | is stacks
+		are_those_of "$name" <out
 	done
 }
 

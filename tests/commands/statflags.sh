@@ -148,7 +148,7 @@ test_a_cut_log_is_ordinary_and_a_damaged_one_gives_the_rest() {
 	pmcstat -G -
 	has err 'WARNING: log: the log ends inside a record at offset 296'
 	has out '[2 samples]'
-	printf XXXX | dd of=whole bs=1 seek=256 conv=notrunc 2>/dev/null
+	damage whole 256
 	run 65 pmclog-stat -R whole -G graph
 	has err 'ERROR: whole: damaged: skipped 40 bytes at offset 256'
 	has graph '[2 samples]'
@@ -164,15 +164,4 @@ test_a_log_with_no_samples_has_empty_outputs() {
 		has tree fn=root
 		echo 'CONVERSION STATISTICS:' | is out
 	done
-}
-
-test_help_and_the_manual_page_have_the_same_flags() {
-	for form in '' filter summary; do
-		# shellcheck disable=SC2086 # it may be no word
-		run 0 pmclog-stat $form --help
-		sed -n 's/^  *\(-[^ ]*\( --[^ ]*\)\{0,1\}\).*/\1/p' out | tr -s ', ' '\n'
-	done | sort -u >helped
-	has helped --topk
-	grep '^\.It ' "$TOP/docs/pmclog-stat.1" | grep -o 'Fl [-a-zA-Z]*' |
-		sed 's/Fl /-/' | sort -u | is helped
 }

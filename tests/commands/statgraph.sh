@@ -17,12 +17,11 @@ fold() {
 known() {
 	run "$3" pmclog-stat -R "$TOP/testdata/cases/$1.pmclog" -z 512 -G - \
 		-r "$TOP/testdata/roots/$2"
-	fold | sed 's/;0x[0-9a-f]* /;[unknown] /' >stacks
-	sort "$TOP/testdata/cases/$1.folded" | is stacks
+	fold | sed 's/;0x[0-9a-f]* /;[unknown] /' | are_those_of "$1"
 }
 
 # Those left out have inlined, demangled or missing names, or two events.
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case tree status _; do
+cases | while read -r case tree status; do
 	case $case in *inlines | names | missing-* | two-events | split-debug) continue ;; esac
 	report "the graph of $case" known "$case" "$tree" "$status"
 done

@@ -9,28 +9,11 @@ watch() {
 	exec 3>pipe
 }
 
-# await FILE TEXT
-await() {
-	for _ in $(seq 1200); do
-		! grep -qF -e "$2" "$1" || return 0
-		sleep 0.05
-	done
-	has "$1" "$2"
-}
-
 # finish: ends the log, and leaves the rows of all drawings in the file rows.
 finish() {
 	exec 3>&-
 	wait "$viewer"
 	awk '/^ *[0-9]/ { print $1, $3 }' out >rows
-}
-
-# tell STORY: sends the records that the story has after those sent so far.
-tell() {
-	echo "$1" >>story
-	mklog <story >log
-	tail -c "+$((${sent:-0} + 1))" log >&3
-	sent=$(wc -c <log)
 }
 
 test_a_file_is_drawn_once_with_its_counters_merged() {
@@ -54,8 +37,8 @@ test_a_file_is_drawn_once_with_its_counters_merged() {
 	END
 }
 
-# rows_are FLAG...
-rows_are() {
+# top_is FLAG...
+top_is() {
 	pmcstat -T -q "$@"
 	sed -n 's/^ *\([0-9]\)/\1/p' out | tr -s ' ' | sed 's/ $//' >rows
 	is rows
@@ -63,10 +46,10 @@ rows_are() {
 
 test_flags_choose_the_rows() {
 	two_cpus | mklog >log
-	echo '68.8 pie leaf_a walk' | rows_are -f threshold=30
-	printf '%s\n' '68.8 pie leaf_a' '25.0 pie parse' | rows_are -z 1 -f threshold=25
-	printf '%s\n' '71.4 pie 0x1354 walk' '28.6 pie 0x135c compute' | rows_are -i 10 -A -I
-	printf '%s\n' '71.4 pie leaf_a+0x4 walk' '28.6 pie leaf_a+0xc compute' | rows_are -i 10 -I
+	echo '68.8 pie leaf_a walk' | top_is -f threshold=30
+	printf '%s\n' '68.8 pie leaf_a' '25.0 pie parse' | top_is -z 1 -f threshold=25
+	printf '%s\n' '71.4 pie 0x1354 walk' '28.6 pie 0x135c compute' | top_is -i 10 -A -I
+	printf '%s\n' '71.4 pie leaf_a+0x4 walk' '28.6 pie leaf_a+0xc compute' | top_is -i 10 -I
 	pmcstat -T -q -c 9
 	printf '%s\n' '# ' 'PMC: [cycles] Samples: 0 (0.0%) , 0 unresolved' '' --- | is out
 }
@@ -77,8 +60,8 @@ test_a_long_name_is_cut_and_keeps_its_offset() {
 		$(pie 1 /bin/names 0x5000000)
 		callchain flags=1 pid=1 pcs=0x5001330,0x5001334
 	END
-	echo '100.0 names _ZN4demo6parser4next17h012345 _ZN4demo6parser4next17h012345' | rows_are
-	echo '100.0 names _ZN4demo6parser4next17h0123+0' | rows_are -I -z 1
+	echo '100.0 names _ZN4demo6parser4next17h012345 _ZN4demo6parser4next17h012345' | top_is
+	echo '100.0 names _ZN4demo6parser4next17h0123+0' | top_is -I -z 1
 }
 
 # piped NAME ROOT STATUS
@@ -92,20 +75,20 @@ piped() {
 	is out <expected
 }
 
-tail -n +2 "$TOP/testdata/cases/index.tsv" | while read -r case tree status _; do
+cases | while read -r case tree status; do
 	report "$case is the same through a pipe" piped "$case" "$tree" "$status"
 done
 
 test_each_drawing_has_the_samples_since_the_last() {
 	watch
-	tell "$(opening)
+	send "$(opening)
 		$(pie 1 /bin/pie 0x5000000)
 		map_in pid=1 start=0x70000000 text=/lib/absent.so
 		callchain flags=1 pid=1 pcs=leaf_a"
-	await out leaf_a
-	await err 'Cannot open'
-	tell 'callchain flags=1 pid=1 pcs=leaf_b'
-	await out leaf_b
+	await grep -qF leaf_a out
+	await grep -qF 'Cannot open' err
+	send 'callchain flags=1 pid=1 pcs=leaf_b'
+	await grep -qF leaf_b out
 	finish
 	printf '%s\n' '100.0 leaf_a' '100.0 leaf_b' | is rows
 	[ "$(grep -c '^# $' out) $(wc -l <err)" = '1 1' ]
@@ -117,14 +100,15 @@ test_each_drawing_has_the_samples_since_the_last() {
 
 test_a_later_drawing_can_show_a_stale_build() {
 	watch
-	tell "$(opening)
+	send "$(opening)
 		$(pie 1 /bin/pie 0x5000000)
 		callchain flags=1 pid=1 pcs=leaf_a"
-	await out leaf_a
-	tell 'callchain flags=1 pid=1 pcs=leaf_b,walk,parse
+	await grep -qF leaf_a out
+	send 'callchain flags=1 pid=1 pcs=leaf_b,walk,parse
 		callchain flags=1 pid=1 pcs=leaf_b,main'
 	finish
 	has err "WARNING: $ROOT/bin/pie may be a stale build"
+	mv whole log
 	pmcstat -m pcs
 	has err 'may be a stale build'
 }
@@ -146,7 +130,7 @@ test_another_log_may_follow_a_closed_one_with_other_counters() {
 	has out 'PMC: [stalls] Samples: 12 '
 	watch
 	cat first >&3
-	await out leaf_a
+	await grep -qF leaf_a out
 	cat second >&3
 	finish
 	has out '#samples/total                           32'
@@ -154,9 +138,9 @@ test_another_log_may_follow_a_closed_one_with_other_counters() {
 
 test_a_sample_whose_process_never_shows_is_unresolved_in_the_end() {
 	watch
-	tell "$(opening)
+	send "$(opening)
 		callchain flags=1 pid=1 pcs=0x10"
-	await out 'Samples: 1 (100.0%) , 1 unresolved'
+	await grep -qF 'Samples: 1 (100.0%) , 1 unresolved' out
 	finish
 }
 
@@ -165,9 +149,9 @@ test_an_interrupt_ends_it_with_the_statistics() {
 	mkfifo pipe
 	(
 		cat log
-		await out leaf_a
+		await grep -qF leaf_a out
 		kill -INT "$(cat pid)"
-		await out CONVERSION
+		await grep -qF CONVERSION out
 	) >pipe &
 	# shellcheck disable=SC2016 # the inner shell expands them
 	run 0 sh -c 'echo $$ >pid; exec pmclog-stat -R pipe -r "$0" -T -w 0.05' "$ROOT"
@@ -209,7 +193,7 @@ test_a_pipe_with_flaws_is_explained() {
 	gzip <log >log.gz
 	head -c "$(($(wc -c <log.gz) - 4))" log.gz | run 65 pmclog-stat -R - -T
 	has err 'the compressed data is cut short'
-	printf XXXX | dd of=log bs=1 seek=256 conv=notrunc 2>/dev/null
+	damage log 256
 	# shellcheck disable=SC2002 # it must be a pipe
 	cat log | run 65 pmclog-stat -R - -T
 	has err 'damaged at offset 256'

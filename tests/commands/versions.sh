@@ -8,7 +8,7 @@ one_sample() {
 # Makes the log on standard input one of version 11.0.
 from_the_future() {
 	cat >future
-	printf '\013' | dd of=future bs=1 seek=19 conv=notrunc 2>/dev/null
+	printf '\013' | overwrite future 19
 	cat future
 }
 

@@ -2,6 +2,8 @@
 #ifndef WORKLOAD_BLOCKS_H
 #define WORKLOAD_BLOCKS_H
 
+#define MIB ((size_t)1 << 20)
+
 /* Other files may call it, so it keeps its name. */
 #define SITE(name)       \
 	void name(void); \

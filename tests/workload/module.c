@@ -8,8 +8,6 @@
 #define NAME first
 #endif
 
-#define MIB ((size_t)1 << 20)
-
 void work(void *given);
 void *allocator(void);
 

@@ -20,8 +20,6 @@
 
 #include "blocks.h"
 
-#define MIB ((size_t)1 << 20)
-
 static void *module;
 static void (*module_work)(void *);
 static atomic_long laps[4], signals;

@@ -11,7 +11,6 @@
 
 #define THREADS 4
 #define ROUNDS 2000
-#define MIB ((size_t)1 << 20)
 
 SITE(small)
 {
