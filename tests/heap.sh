@@ -14,8 +14,8 @@ compile() {
 		-I"$TOP" -o "$output" "$TOP/tests/workload/$program.c" "$@"
 }
 
-# server [FLAG]...: it finds first.so only by its own search path.
-server() {
+# compile_server [FLAG]...: it finds first.so only by its own search path.
+compile_server() {
 	mkdir -p modules
 	compile modules/first.so module -shared
 	compile second.so module -shared -DNAME=other

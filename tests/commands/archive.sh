@@ -1,17 +1,17 @@
 # shellcheck shell=sh
 # pmclog-archive, and archives in place of logs.
 
-# outputs LOG DIRECTORY [OPTION]...: what every command makes of it.
+# outputs LOG FOLDER [OPTION]...: what every command makes of it.
 outputs() {
-	log=$1 directory=$2
+	log=$1 folder=$2
 	shift 2
-	mkdir "$directory"
+	mkdir "$folder"
 	for command in 'pmcgraph -f flame' 'pmcgraph -f top --lines' 'pmcgraph -f folded' \
 		'pmclog-print --symbols --lines' 'pmclog-json --symbols' pmclog-info \
 		'pmclog-info --json'; do
 		# shellcheck disable=SC2086 # a command and its options
-		$command "$log" "$@" >"$directory/$command" 2>/dev/null ||
-			echo "status $?" >>"$directory/$command"
+		$command "$log" "$@" >"$folder/$command" 2>/dev/null ||
+			echo "status $?" >>"$folder/$command"
 	done
 }
 

@@ -29,7 +29,7 @@ test_each_site_has_its_bytes_and_the_leak_heads_the_live_ones() {
 
 # What follows the call is another function's code, which is inlined.
 test_a_site_is_its_call_and_not_the_return_address() {
-	server
+	compile_server
 	heap ./server keep
 	run 0 pmcgraph log -e live-bytes -f folded
 	has out 'keep '
@@ -45,7 +45,7 @@ test_every_way_of_linking_is_seen() {
 }
 
 test_a_rhythm_that_matches_the_rate_brings_no_bias() {
-	server
+	compile_server
 	heap -n 65536 ./server rhythm
 	rate=65536
 	allocated
@@ -69,7 +69,7 @@ test_operator_new_counts_once_and_may_throw() {
 }
 
 test_children_have_their_own_samples_and_leaks() {
-	server
+	compile_server
 	heap sh -c 'for i in 1 2 3; do ./server keep offspring; done; exec ./server spend'
 	allocated --process server
 	bytes_are 'offspring;spend ' $((3 * 64 * MIB))
@@ -87,7 +87,7 @@ test_children_have_their_own_samples_and_leaks() {
 # They take turns at one address, and are gone before the recorder looks.
 test_libraries_that_come_and_go_keep_their_names() {
 	for flags in '' -Wl,--build-id=none; do
-		server
+		compile_server
 		compile modules/first.so module -shared $flags
 		compile second.so module -shared -DNAME=other $flags
 		heap ./server keep alternate
@@ -101,27 +101,27 @@ test_libraries_that_come_and_go_keep_their_names() {
 }
 
 test_another_allocator_is_recorded_in_a_library_and_warned_of_in_the_program() {
-	server
+	compile_server
 	compile pool.so pool -shared -fno-builtin -Wl,--hash-style=sysv
 	heap sh -c 'LD_PRELOAD=$LD_PRELOAD:./pool.so ./server spend open_first'
 	lacks recorder.err warning
 	allocated
 	bytes_are 'spend ' $((64 * MIB))
 	bytes_are constructor $((2 * MIB))
-	server -fno-builtin "$TOP/tests/workload/pool.c"
+	compile_server -fno-builtin "$TOP/tests/workload/pool.c"
 	heap ./server spend
 	has recorder.err 'warning: a program has a malloc of its own'
 }
 
 test_a_stack_that_ends_in_no_code_does_no_harm() {
-	server -fno-omit-frame-pointer
+	compile_server -fno-omit-frame-pointer
 	heap ./server rootless
 	allocated
 	bytes_are '^[^;]*;rootless;spend ' $((64 * MIB))
 }
 
 test_the_depth_can_be_limited() {
-	server
+	compile_server
 	heap -z 2 ./server offspring
 	allocated
 	bytes_are '^offspring;spend ' $((64 * MIB))
@@ -179,7 +179,7 @@ test_a_compiler_under_make_gives_the_same_objects() {
 }
 
 test_a_command_keeps_its_descriptors_limits_and_preloads() {
-	server
+	compile_server
 	same ./server descriptors usurp spend offspring
 	bytes_are 'spend ' $((128 * MIB))
 	[ ! -s own ]
@@ -190,7 +190,7 @@ test_a_command_keeps_its_descriptors_limits_and_preloads() {
 }
 
 test_a_program_under_a_sanitizer_runs() {
-	server -fsanitize=address 2>/dev/null || skip "cc has no AddressSanitizer"
+	compile_server -fsanitize=address 2>/dev/null || skip "cc has no AddressSanitizer"
 	heap ./server spend
 	allocated
 	bytes_are 'spend ' $((64 * MIB))
@@ -203,7 +203,7 @@ test_a_static_program_is_warned_of() {
 }
 
 test_the_probe_may_lie_elsewhere() {
-	server
+	compile_server
 	mkdir 'a b'
 	cp "$PROBE" 'a b'
 	export PMCPROBE_LIBRARY='a b/libpmcprobe.so'
@@ -218,7 +218,7 @@ test_the_probe_may_lie_elsewhere() {
 }
 
 test_a_stopped_recorder_costs_samples_that_are_counted() {
-	server
+	compile_server
 	rate=16384
 	serve pmclog-record --allocations -n $rate -O log ./server 2>recorder.err
 	order keep
@@ -240,7 +240,7 @@ test_a_stopped_recorder_costs_samples_that_are_counted() {
 }
 
 test_a_command_outlives_its_recording() {
-	server
+	compile_server
 	heap -l 0.2 sh -c 'until grep -q "waiting for sh" err; do sleep 0.1; done
 		./server open_first slots'
 	printf 'libc libc libc ' | is out
@@ -252,7 +252,7 @@ test_a_command_outlives_its_recording() {
 }
 
 test_a_child_that_becomes_another_user_is_still_recorded() {
-	server
+	compile_server
 	share_with_nobody
 	heap $AS_NOBODY ./server spend
 	allocated
@@ -261,7 +261,7 @@ test_a_child_that_becomes_another_user_is_still_recorded() {
 
 # It knows the address, as anyone can, but not the secret.
 test_another_user_gets_nothing_into_the_log() {
-	server
+	compile_server
 	share_with_nobody
 	heap sh -c 'PMCPROBE_RECORDER="0 ${PMCPROBE_RECORDER#* }" "$@"; ./server keep' - \
 		$AS_NOBODY ./server spend

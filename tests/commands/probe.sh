@@ -6,7 +6,7 @@
 DORMANT='libc libc libc' ACTIVE='probe probe probe'
 
 preloaded() {
-	server
+	compile_server
 	serve env LD_PRELOAD="$PROBE" ./server open_first "$@"
 }
 
@@ -37,7 +37,7 @@ test_a_preloaded_probe_patches_only_while_it_is_asked() {
 }
 
 test_a_linked_probe_does_the_same() {
-	server -Wl,-z,now,--no-as-needed "$PROBE" -Wl,-rpath,"${PROBE%/*}"
+	compile_server -Wl,-z,now,--no-as-needed "$PROBE" -Wl,-rpath,"${PROBE%/*}"
 	serve ./server open_first
 	comes_and_goes
 }
@@ -65,7 +65,7 @@ test_a_library_that_was_opened_before_is_seen_with_no_help_from_the_program() {
 }
 
 test_libraries_that_are_opened_later_are_seen_and_put_back() {
-	server
+	compile_server
 	serve env LD_PRELOAD="$PROBE" ./server
 	listen
 	order alternate
@@ -79,7 +79,7 @@ test_libraries_that_are_opened_later_are_seen_and_put_back() {
 }
 
 test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
-	server
+	compile_server
 	compile modules/first.so module -shared -Wl,--build-id=none
 	serve env LD_PRELOAD="$PROBE" ./server open_first module_alone
 	compile newer module -shared -Wl,--build-id=none -DNAME=wrong
@@ -165,7 +165,7 @@ test_a_descriptor_that_the_program_has_taken_over_is_left_alone() {
 }
 
 test_a_process_with_no_probe_gets_no_signal() {
-	server
+	compile_server
 	serve ./server catch_all
 	echo kept >log
 	run 69 pmclog-record --allocations -O log -t "$target"
@@ -219,7 +219,7 @@ test_the_badge_kills_as_it_would_have() {
 }
 
 test_a_user_records_a_process_whose_map_is_closed_to_that_user() {
-	server
+	compile_server
 	share_with_nobody
 	serve $AS_NOBODY env LD_PRELOAD="$PROBE" ./server secretive
 	run 1 $AS_NOBODY cat "/proc/$target/maps"
@@ -236,7 +236,7 @@ test_a_user_records_a_process_whose_map_is_closed_to_that_user() {
 }
 
 test_root_records_another_user_but_not_the_other_way_round() {
-	server
+	compile_server
 	share_with_nobody
 	serve env LD_PRELOAD="$PROBE" ./server
 	run 77 $AS_NOBODY ./pmclog-record --allocations -O log -t "$target"
@@ -258,7 +258,7 @@ overhears() {
 }
 
 test_a_probe_gives_nothing_to_another_user() {
-	server
+	compile_server
 	compile stranger stranger
 	share_with_nobody
 	serve env LD_PRELOAD="$PROBE" ./server open_first

@@ -26,12 +26,13 @@ takes() {
 	letters=$1
 	shift
 	run 0 pmclog-print log --invert "$@"
-	[ "$(leaves)" = "$(echo abcdef | tr -d "$letters")" ] || fail "not $*: $(leaves)"
+	[ "$(printed)" = "$(echo abcdef | tr -d "$letters")" ] || fail "not $*: $(printed)"
 	run 0 pmclog-print log "$@"
-	[ "$(leaves)" = "$letters" ] || fail "$*: $(leaves)"
+	[ "$(printed)" = "$letters" ] || fail "$*: $(printed)"
 }
 
-leaves() {
+# The letters of the samples in the file out.
+printed() {
 	sed -n 's/^\.\.\. *0x//p' out | tr -d '\n'
 }
 
@@ -77,10 +78,10 @@ test_a_process_of_an_old_log_is_named_by_its_program() {
 		callchain pid=2 pcs=0xb
 	END
 	run 0 pmclog-print log --process '*' --tid 0
-	[ "$(leaves)" = a ]
+	[ "$(printed)" = a ]
 	has err 'does not tell threads apart'
 	run 0 pmclog-print log --process init --from 0
-	[ "$(leaves)" = a ]
+	[ "$(printed)" = a ]
 	has err 'good only to a second'
 }
 
