@@ -111,20 +111,3 @@ test_a_second_log_has_maps_of_its_own() {
 		[unknown] 1
 	END
 }
-
-test_stacks_are_the_same_on_any_number_of_threads() {
-	mklog >log <<-END
-		$(opening)
-		$(pie 1 /bin/pie 0x5000000)
-		$user pid=1 pcs=leaf_a,main count=60000
-		$(pie 1 /bin/pie 0x6000000)
-		$user pid=1 pcs=leaf_b,main count=50000
-		$user pid=1 pcs=leaf_a+1,main count=40000
-	END
-	for jobs in 1 2 7; do
-		printf '%s\n' 'main;leaf_a 100000' 'main;leaf_b 50000' |
-			stacks_are --jobs "$jobs"
-		run 0 pmcgraph log -r "$ROOT" --jobs "$jobs" -o "$jobs.svg"
-		cmp 1.svg "$jobs.svg"
-	done
-}

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The choice among a log's events.
+# What a log's events are called, and the choice among them.
 
 three_events() {
 	mklog >log <<-END

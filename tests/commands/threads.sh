@@ -40,3 +40,20 @@ test_chains_that_never_repeat_are_each_counted() {
 			printf "absent+0x10;absent+0x%x %d\n", i, 2 - i % 2
 	}' | sort | is stacks
 }
+
+test_stacks_are_the_same_on_any_number_of_threads() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,main count=60000
+		$(pie 1 /bin/pie 0x6000000)
+		callchain flags=1 pid=1 pcs=leaf_b,main count=50000
+		callchain flags=1 pid=1 pcs=leaf_a+1,main count=40000
+	END
+	for jobs in 1 2 7; do
+		printf '%s\n' 'main;leaf_a 100000' 'main;leaf_b 50000' |
+			stacks_are --jobs "$jobs"
+		run 0 pmcgraph log -r "$ROOT" --jobs "$jobs" -o "$jobs.svg"
+		cmp 1.svg "$jobs.svg"
+	done
+}
