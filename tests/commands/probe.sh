@@ -10,6 +10,11 @@ preloaded() {
 	serve env LD_PRELOAD="$PROBE" ./server open_first "$@"
 }
 
+# shows TEXT: the log, which still grows, has a stack with it.
+shows() {
+	pmcgraph log -q -f folded --no-inlines -e alloc-bytes 2>/dev/null | grep -qF -e "$1"
+}
+
 comes_and_goes() {
 	order keep
 	for _ in 1 2; do
@@ -59,9 +64,9 @@ test_the_slots_are_put_back_when_the_recorder_dies() {
 test_a_library_that_was_opened_before_is_seen_with_no_help_from_the_program() {
 	[ "$(uname -s)" = Linux ] || skip_even_in_ci "rtld's list needs a lock"
 	preloaded module_alone
-	heap -t "$target" -l 0.5
-	allocated
-	has stacks 'stay_in_module;work;first '
+	listen
+	await shows 'stay_in_module;work;first '
+	leave
 }
 
 test_libraries_that_are_opened_later_are_seen_and_put_back() {
@@ -84,16 +89,17 @@ test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
 	serve env LD_PRELOAD="$PROBE" ./server open_first module_alone
 	compile newer module -shared -Wl,--build-id=none -DNAME=wrong
 	mv newer modules/first.so
-	heap -t "$target" -l 0.5
+	listen
+	await shows 'first.so (deleted)'
+	leave
 	allocated
-	has stacks 'first.so (deleted)'
 	lacks stacks wrong
 }
 
 test_children_of_before_and_of_later_are_recorded() {
 	preloaded hand_over
 	listen
-	await eval 'order offspring && pmcgraph log -qf folded 2>&1 | grep -q "offspring;spend"'
+	await eval 'order offspring && shows "offspring;spend"'
 	order keep
 	dismiss
 	wait "$recorder"

@@ -205,13 +205,23 @@ test_a_signal_writes_a_log_and_spares_the_one_before() {
 	printf '%s\n' 'leaf_a 3' 'leaf_b 1' | is stacks
 }
 
+# The sleep gives a ring that does not wait the time to show it.
 test_after_waits_for_late_samples() {
-	start_ring -o cut --after 3
+	start_ring -o cut --after 3600
 	kill -USR1 $ring
 	sleep 0.5
 	send 'callchain flags=1 pid=1 pcs=leaf_a'
-	await test -e cut
+	end_ring
+	[ "$(grep -c wrote err)" = 1 ] || fail "a log was written early"
 	[ "$(fact cut samples)" = 1 ] || fail "the late sample is missing"
+}
+
+test_after_writes_its_log_with_no_more_input() {
+	start_ring -o cut --after 0.2
+	send 'callchain flags=1 pid=1 pcs=leaf_a'
+	kill -USR1 $ring
+	await test -e cut
+	[ "$(fact cut samples)" = 1 ] || fail "the sample is missing"
 	end_ring
 }
 
