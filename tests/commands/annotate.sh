@@ -157,10 +157,10 @@ test_the_code_of_a_module_and_of_a_tarball() {
 	grep -q ' 0xc0  push' out
 }
 
-test_an_archive_has_no_code_to_show() {
+test_an_archive_brings_its_code() {
 	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o demo.tar
 	run 0 pmcgraph demo.tar --annotate '^leaf_b$' --asm
-	sampled | grep -q '^310 310 0x1384'
+	sampled | grep -q '^310 310 0x1384 test'
 }
 
 test_an_objdump_that_fails_leaves_nothing_behind() {

@@ -12,6 +12,8 @@ cases | while read -r case root status; do
 	report "$case" known "$case" "$root" "$status"
 done
 
-test_the_demo_log_is_what_its_story_tells() {
-	"$TOP/testdata/demo.sh" | cmp - "$TOP/testdata/demo.pmclog"
+test_the_demo_logs_are_what_their_story_tells() {
+	"$TOP/testdata/demo.sh" | cmp - "$DEMO"
+	xz -dc "$TOP/testdata/slower.pmclog.xz" >slower
+	"$TOP/testdata/demo.sh" slower | cmp - slower
 }
