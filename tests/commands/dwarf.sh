@@ -87,12 +87,12 @@ test_two_statics_stay_two_and_inlined_copies_are_one() {
 		callchain flags=1 pid=1 pcs=twin.1-1
 	END
 	run 0 pmcgraph log -r "$ROOT"
-	awk 'NR > 3 && $2 > 0 { print $2, $6, $7 }' out >rows
+	awk 'NR > 3 && $2 > 0 { print $2, $6, $7 }' out | sed 's/ $//' >rows
 	is rows <<-END
 		9 helper (/usr/src/forms/parts.c:9)
 		7 helper (/usr/src/forms/twin.c:4)
-		5 both 
-		3 shared 
+		5 both
+		3 shared
 	END
 	run 0 pmcgraph log -r "$ROOT" --no-inlines
 	has out 'helper (0x2b0)'

@@ -29,7 +29,7 @@ test_only_what_the_samples_need_is_kept() {
 		sysexit pid=3
 		userdata data=7
 	END
-	printf '\020\000\143\356\0\0\0\0\7\0\0\0\0\0\0\0' >>log
+	printf '\020\000\143\356\0\0\0\0\7\0\0\0\0\0\0\0' >>log # of type 99
 	run 0 pmclog-filter log --tid 30 -o small
 	has err 'log: selected 1 of 2 samples'
 	run 0 pmclog-print small

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# pmclog-stat -T as plain lines. tests/unit/terminal.c has it on a terminal.
+# pmclog-stat -T as plain lines. tests/unit/live.c has it on a terminal.
 
 # Starts the view on a pipe, which is descriptor 3.
 watch() {

@@ -96,8 +96,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct total whole = feed(bytes, size, size);
 	struct total cut = feed(bytes, size, 1 + size % 97);
 
-	/* How soon liblzma sees that its data is corrupt depends on the cuts.
-	 */
+	/* How soon liblzma sees corrupt data depends on the cuts. */
 	REQUIRE((whole.is_broken && cut.is_broken) ||
 	    (whole.records == cut.records && whole.offsets == cut.offsets));
 	if (log != NULL)

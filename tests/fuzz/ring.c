@@ -1,5 +1,4 @@
-/* Any log through a ring that keeps little. Each sample is kept or is counted.
- */
+/* Any log through a ring that keeps little. Each sample is kept or counted. */
 #include "tools/ring/ring.h"
 #include "libpmclog/note.h"
 #include "tools/ring/merge.h"

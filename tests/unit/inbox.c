@@ -75,8 +75,7 @@ TEST(messages_come_whole_across_the_end_of_the_ring)
 		assert_memory_equal(&got, &sent, (size_t)8 * sent.header.words);
 		assert_int_equal(inbox.board->tail, inbox.board->head);
 	}
-	/* Room that is reserved and not yet written has nothing of an earlier
-	 * lap. */
+	/* Reserved room, still unwritten, has nothing of an earlier lap. */
 	inbox.board->head += 100;
 	assert_false(inbox_next(&inbox, &got));
 	assert_false(inbox.is_spoilt);

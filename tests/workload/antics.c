@@ -71,8 +71,7 @@ exec_from_thread(char **argv)
 	pthread_exit(NULL);
 }
 
-/* Stops its parent, the recorder, and meanwhile changes its mappings or works.
- */
+/* Stops its parent, the recorder, and then changes its mappings or works. */
 static void
 overrun(const char *how)
 {
@@ -95,8 +94,7 @@ work_once_told(void *unused)
 	return (unused);
 }
 
-/* Starts threads until there is input, and says how many. Then they all work.
- */
+/* Starts threads until there is input, and says how many. Then they work. */
 static void
 churn(void)
 {

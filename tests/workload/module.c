@@ -1,5 +1,4 @@
-/* A library for server.c to open. NAME is that of its function that allocates.
- */
+/* A library for server.c to open. Its function NAME allocates. */
 #include <stdlib.h>
 
 #include "blocks.h"

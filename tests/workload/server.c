@@ -64,8 +64,7 @@ SITE(keep)
 		used(malloc(MIB));
 }
 
-/* 600,000 blocks of 32 KiB, far more than a ring holds. Each is freed a little
- * later. */
+/* 600,000 blocks of 32 KiB, far more than a ring holds. Each is soon freed. */
 SITE(flood)
 {
 	void *held[100] = { NULL };

@@ -4,8 +4,7 @@
 
 #include <time.h>
 
-/* Microseconds. A longer lap is a virtual CPU that stood still, and took no
- * samples. */
+/* Microseconds. In a longer lap a virtual CPU stood still, unsampled. */
 #define LAP_MAX 2000
 
 /* Spins until this thread has run for so many more milliseconds. */
