@@ -12,11 +12,11 @@ struct alignas(4096) wide {
 	char bytes[65536];
 };
 
-#define REPEATED(name, statement)              \
+#define REPEATED(name, expression)             \
 	SITE(name)                             \
 	{                                      \
 		for (int i = 0; i < 1024; i++) \
-			statement;             \
+			(expression);          \
 	}
 
 extern "C" {
