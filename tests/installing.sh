@@ -22,8 +22,7 @@ main_commands_work() {
 	cp "$TOP/testdata/cases/pie.pmclog" log
 	rm -rf root && cp -R "$ROOT" root
 	run 0 "$1/pmcgraph" log -r root -f folded
-	sort out >stacks
-	sort "$TOP/testdata/cases/pie.folded" | is stacks
+	are_those_of pie <out
 	samples=$(awk '{ sum += $NF } END { print sum }' stacks)
 	run 0 "$1/pmcgraph" log -r root -o flame.svg
 	xmllint --noout flame.svg

@@ -148,7 +148,7 @@ test_many_machines_in_pprof() {
 # Even CI has no DuckDB unless it has micromamba.
 test_many_machines_in_duckdb() {
 	command -v micromamba >/dev/null || unset CI
-	command -v duckdb >/dev/null || skip "DuckDB is not installed"
+	needs duckdb
 	two_machines
 	follow machines.md DuckDB
 }

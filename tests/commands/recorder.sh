@@ -115,6 +115,8 @@ test_command_lines_that_will_not_do() {
 		'-O log -l 0 true' '-O log.zst true'; do
 		run 64 pmclog-record $line
 	done
+	run 64 pmclog-record -o log true
+	has err 'name the log with -O'
 	needs_perf_events
 	record -n 5 true
 	has err 'the last -n has no effect'

@@ -315,6 +315,11 @@ test_what_will_not_do_is_refused_at_once() {
 	run 73 pmclog-ring log -o log
 	echo 'this is some text, and no log at all' >text
 	run 65 pmclog-ring text -o cut
+	run 0 pmclog-archive log -o log.tgz
+	run 65 pmclog-ring log.tgz -o cut
+	has err 'but an archive, which cannot be read as it arrives'
+	run 64 pmclog-ring log text -o cut
+	has err "takes one log, but got 'log' and 'text'"
 	run 65 pmclog-ring -o cut </dev/null
 	has err 'standard input: '
 	[ ! -e cut ] || fail "a log was written"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # The completions, by pressing Tab in the shells themselves.
 . "$TOP/tests/installing.sh"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # The installed libraries, and the examples as their readers would build them.
 . "$TOP/tests/installing.sh"
 

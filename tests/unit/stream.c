@@ -1,4 +1,5 @@
 /* The calls of pmclog(3), as an analyzer written for FreeBSD makes them. */
+#include <errno.h>
 #include <fcntl.h>
 
 #include "logs.h"
@@ -65,7 +66,9 @@ TEST(from_a_descriptor)
 	}
 	assert_int_equal(ev.pl_state, PMCLOG_EOF);
 	assert_int_equal(ev.pl_count, 4);
+	errno = 0;
 	assert_int_equal(pmclog_feed(stream, "", 0), -1);
+	assert_int_equal(errno, EINVAL);
 	pmclog_close(stream);
 	close(fd);
 }

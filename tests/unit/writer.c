@@ -1,4 +1,6 @@
 /* The writer: what it refuses, how it fails, and that all formats read back. */
+#include <sys/mman.h>
+
 #include <errno.h>
 #include <fcntl.h>
 
@@ -130,7 +132,31 @@ TEST(a_full_disk_is_reported_to_the_end)
 	close(fd);
 }
 
+/* The record ends at a page that cannot be read, where a reader's members
+ * start. */
+TEST(a_program_with_a_smaller_record_can_write)
+{
+	size_t page = getpagesize(),
+	       size = offsetof(struct pmclog_record, format);
+	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANON, -1, 0);
+	const struct pmclog_record *whole = RECORD(SYSEXIT, .pid = 7);
+	uint8_t wanted[24], got[24];
+
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	assert_int_equal(pmclog_encode(AMD64, whole, wanted, sizeof(wanted)),
+	    sizeof(wanted));
+	assert_int_equal(pmclog_encode(AMD64,
+			     memcpy(pages + page - size - size % 8, whole,
+				 size),
+			     got, sizeof(got)),
+	    sizeof(got));
+	assert_memory_equal(got, wanted, sizeof(got));
+	munmap(pages, 2 * page);
+}
+
 RUN_TESTS(cmocka_unit_test(every_format_reads_back),
+    cmocka_unit_test(a_program_with_a_smaller_record_can_write),
     cmocka_unit_test(what_a_format_cannot_hold_is_refused),
     cmocka_unit_test(a_buffer_is_not_overrun),
     cmocka_unit_test(a_log_must_have_a_known_format_and_a_start),
