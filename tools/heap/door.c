@@ -1,5 +1,6 @@
 /* Accepts connections, and reads a hello and its descriptors from each. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "compat/array.h"
 #include "compat/clock.h"

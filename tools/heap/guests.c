@@ -4,6 +4,7 @@
  * needs.
  */
 #include <poll.h>
+#include <unistd.h>
 
 #include "compat/clock.h"
 #include "tools/record/maps.h"

@@ -3,6 +3,7 @@
  */
 #include <math.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include "compat/clock.h"
 #include "tools/cli/message.h"

@@ -1,5 +1,6 @@
 /* Looks for the signs of the probe in a process, and sends the request. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "compat/array.h"
 #include "compat/clock.h"

@@ -1,4 +1,6 @@
 /* One word holds the state and counts the threads inside, so nobody waits. */
+#include <unistd.h>
+
 #include "compat/array.h"
 #include "compat/clock.h"
 

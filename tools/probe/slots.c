@@ -6,6 +6,8 @@
  */
 #include <sys/mman.h>
 
+#include <unistd.h>
+
 #include "compat/clock.h"
 
 #include "dynamic.h"
