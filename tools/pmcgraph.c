@@ -37,6 +37,7 @@ main(int argc, char **argv)
 		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES |
 		    OPTIONS_PROFILE | OPTIONS_SELECTORS,
 		.run = run,
+		.operands = OPERANDS_OWN,
 		.own_rows = wish_rows,
 		.usage = "[OPTION]... LOG...",
 		.own_headings = wish_headings,

@@ -37,6 +37,7 @@ main(int argc, char **argv)
 		    "  pmclog-record -O heap.pmclog --allocations python3 job.py\n"
 		    "  sudo pmclog-record -S cycles -O - | pmclog-ring --keep 60s -o incident\n",
 		.option_groups = OPTIONS_RECORDER,
+		.operands = OPERANDS_OWN,
 		.own_rows = record_rows,
 		.is_not_a_reader = true,
 		.run = run,

@@ -44,7 +44,7 @@ main(int argc, char **argv)
 		    "  pkill -USR1 pmclog-ring\n",
 		.option_groups = OPTIONS_RING,
 		.own_rows = rows,
-		.defaults_to_input = true,
+		.operands = OPERANDS_LOG_OR_INPUT,
 		.is_not_a_reader = true,
 		.run = run,
 	};

@@ -114,9 +114,9 @@ dispatch(const struct command *command, const struct options *options)
 		return (describe(command, options->help));
 	if ((command->option_groups & OPTIONS_COMMON) && !options->quiet)
 		progress_allow(command->name);
-	if (command->usage != NULL && !command->defaults_to_input)
+	if (command->operands == OPERANDS_OWN)
 		return (command->run(NULL, options));
-	if (operands->count == 0 && !command->defaults_to_input)
+	if (operands->count == 0 && command->operands == OPERANDS_LOG)
 		return (fail_usage("name a log, or - for standard input"));
 	if (operands->count > 1)
 		return (fail_usage("takes one log, but got '%s' and '%s'",

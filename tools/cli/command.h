@@ -4,24 +4,26 @@
 
 #include "options.h"
 
+enum operands {
+	OPERANDS_LOG,
+	OPERANDS_LOG_OR_INPUT, /* the log is - if none is named */
+	OPERANDS_OWN	       /* run gets no log, and looks at them itself */
+};
+
 struct command {
 	const char *name;
 	const char *about;    /* lines for --help, before the options */
 	const char *examples; /* and after them */
 	unsigned option_groups;
-	/* Gets the one operand. Returns an exit status. */
+	enum operands operands;
+	/* Returns an exit status. */
 	int (*run)(const char *log, const struct options *);
 
-	/*
-	 * One with a command line unlike the others' has its own rows and
-	 * usage. It gets no log, and looks at the operands itself.
-	 */
+	/* For one whose command line is unlike the others'. */
 	const struct option_row *own_rows;
 	const char *usage;
 	/* Up to a NULL. A row's groups is then the index of its heading. */
 	const char *const *own_headings;
-	/* It does get one log, which is - if none is named. */
-	bool defaults_to_input;
 	/* It reads no whole logs, so its help says nothing of them. */
 	bool is_not_a_reader;
 };

@@ -156,6 +156,7 @@ filter_main(int argc, char **argv)
 		    "  pmclog-stat filter -P nginx run.pmclog nginx.pmclog\n"
 		    "  pmclog-stat filter -x -p 812 -j run.pmclog 812.jsonl\n",
 		.option_groups = OPTIONS_PMC,
+		.operands = OPERANDS_OWN,
 		.own_rows = rows,
 		.run = run,
 	};

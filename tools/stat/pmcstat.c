@@ -124,6 +124,7 @@ pmcstat_main(int argc, char **argv)
 		    "  pmclog-stat -R run.pmclog -g && gprof /boot/kernel/kernel */kernel.gmon\n"
 		    "  pmcstat -S instructions -O - | pmclog-stat -R - -T -w 1\n",
 		.option_groups = OPTIONS_PMC | OPTIONS_PMCSTAT,
+		.operands = OPERANDS_OWN,
 		.own_rows = request_rows,
 		.run = run,
 	};

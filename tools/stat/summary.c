@@ -106,6 +106,7 @@ summary_main(int argc, char **argv)
 		    "does.\n",
 		.examples = "  pmclog-stat summary -k 10 run.pmclog\n",
 		.option_groups = OPTIONS_PMC,
+		.operands = OPERANDS_OWN,
 		.own_rows = rows,
 		.run = run,
 	};
