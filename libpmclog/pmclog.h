@@ -30,7 +30,8 @@ extern "C" {
 
 /* Records */
 
-#ifdef __FreeBSD__ /* which has this enum, but for two values */
+/* FreeBSD's enum lacks two values, so compilers there warn of them as cases. */
+#ifdef __FreeBSD__
 #define PMCLOG_TYPE_UNKNOWN ((enum pmclog_type)0)
 #define PMCLOG_TYPE_PCSAMPLE ((enum pmclog_type)4)
 #else

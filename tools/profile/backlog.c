@@ -56,8 +56,12 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	struct note note;
 	bool ok = true;
 
-	switch (pmclog_is_sample(record) ? PMCLOG_TYPE_CALLCHAIN :
-					   record->type) {
+	if (pmclog_is_sample(record)) {
+		if ((record->flags & PMCLOG_SAMPLE_USER) != 0)
+			held.pid = record->pid;
+		return (hold(backlog, held, record->bytes));
+	}
+	switch (record->type) {
 	case PMCLOG_TYPE_INITIALIZE:
 		backlog->in_file_order = part->in_file_order;
 		if (part->header != NULL)
@@ -65,10 +69,6 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 			    (struct held){ .length = part->header_size,
 				.pid = PMCLOG_KERNEL_PID },
 			    part->header);
-		break;
-	case PMCLOG_TYPE_CALLCHAIN:
-		if ((record->flags & PMCLOG_SAMPLE_USER) != 0)
-			held.pid = record->pid;
 		break;
 	case PMCLOG_TYPE_PROCFORK:
 		ok = set_end(backlog, held.pid = record->child, ALIVE);
