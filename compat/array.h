@@ -43,7 +43,8 @@ array_new(size_t count, size_t item_size)
 
 /*
  * Returns the array with room for one more item, or NULL when memory runs
- * out, which leaves it as it was. It must have grown by this call alone.
+ * out, which leaves it as it was. It doubles, and so needs no capacity beside
+ * its count, but it must have grown by this call alone.
  */
 static inline void *
 array_room(void *items, size_t count, size_t item_size)

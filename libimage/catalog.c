@@ -66,24 +66,22 @@ bool
 catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 {
 	const char *const *line;
-	struct listed *all;
+	struct listed listed;
 
 	*catalog = (struct catalog){ log, fd };
 	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++) {
 		if (strcmp(line[0], "image") != 0)
 			continue;
-		all = array_room(catalog->lines, catalog->count, sizeof(*all));
-		if (all == NULL)
-			return (false);
-		catalog->lines = all;
-		all[catalog->count++] = (struct listed){ text_of(line, "kind"),
+		listed = (struct listed){ text_of(line, "kind"),
 			text_of(line, "path"), text_of(line, "directory"),
 			line };
+		if (!ARRAY_ADD(catalog->lines, catalog->count, &listed))
+			return (false);
 		catalog->has_jit |= word_of(line, "kind", catalog_kinds) ==
 		    PMCIMAGE_JIT;
 	}
 	if (catalog->count > 0)
-		qsort(catalog->lines, catalog->count, sizeof(*all), in_order);
+		qsort(catalog->lines, catalog->count, sizeof(listed), in_order);
 	return (true);
 }
 

@@ -28,14 +28,11 @@ split(struct source *source, size_t size)
 	if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		at += strlen(BYTE_ORDER_MARK);
 	while (at < end) {
-		const char **lines = array_room(source->lines, source->count,
-		    sizeof(*lines));
+		const char *line = at;
 		char *stop = at;
 
-		if (lines == NULL)
+		if (!ARRAY_ADD(source->lines, source->count, &line))
 			return (false);
-		source->lines = lines;
-		lines[source->count++] = at;
 		while (stop < end && *stop != '\r' && *stop != '\n')
 			stop++;
 		at = stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : 1);
