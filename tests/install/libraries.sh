@@ -14,8 +14,7 @@ build() {
 # declared HEADER: its functions that are not inline, by their link names.
 declared() {
 	cc -E -P "$1" | tr '\n' ' ' | sed 's/static inline [^{]*{[^}]*}*//g' |
-		grep -oE "$2_[a-z_]+\(" | tr -d '(' | sort -u |
-		grep -vxE 'pmclog_(is_sample|moment_of|moment_compare)'
+		grep -oE "$2_[a-z_]+\(" | tr -d '(' | sort -u
 }
 
 test_the_libraries_show_their_headers_names_and_no_other() {
