@@ -1,5 +1,4 @@
 /* Reads notes and .gnu_debuglink. */
-#include <stdio.h>
 
 #include "compat/array.h"
 #include "libpmclog/io.h"

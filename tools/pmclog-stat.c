@@ -3,7 +3,6 @@
 
 #include "cli/message.h"
 #include "libimage/path.h"
-#include "profile/naming.h"
 #include "stat/forms.h"
 
 int

@@ -4,10 +4,8 @@
 #include <sys/wait.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "libpmclog/io.h"

@@ -1,5 +1,6 @@
 /* Looks for the signs of the probe in a process, and sends the request. */
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "compat/array.h"
@@ -8,7 +9,6 @@
 #include "libimage/path.h"
 #include "tools/cli/message.h"
 #include "tools/probe/protocol.h"
-#include "tools/profile/naming.h"
 #include "tools/record/maps.h"
 
 #include "harvest.h"

@@ -7,10 +7,9 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "compat/array.h"
 #include "libimage/path.h"
-#include "tools/profile/naming.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
 

@@ -2,8 +2,6 @@
 #ifndef PROFILE_NAMING_H
 #define PROFILE_NAMING_H
 
-#include <string.h>
-
 #include "pmcimage.h"
 
 /* All zero is the default. */

@@ -6,11 +6,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "compat/clock.h"
 #include "libimage/path.h"
-#include "tools/profile/naming.h"
 
 #include "jitwatch.h"
 

@@ -1,8 +1,8 @@
 /* Keeps a table of processes, each with a table of threads. */
 #include <stdio.h>
+#include <string.h>
 
 #include "libimage/path.h"
-#include "tools/profile/naming.h"
 
 #include "tasks.h"
 

@@ -1,5 +1,4 @@
 /* Takes the kernel's records about processes and mappings. */
-#include <stdio.h>
 
 #include "libpmclog/cursor.h"
 #include "tools/record/mappings.h"
