@@ -96,6 +96,21 @@ test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
 	lacks stacks wrong
 }
 
+test_a_library_is_not_taken_for_a_namesake_that_lies_there_later() {
+	compile_server
+	mkdir twin
+	compile modules/first.so module -shared -Wl,--build-id=none
+	compile twin/first.so module -shared -Wl,--build-id=none -DNAME=other
+	serve env LD_PRELOAD="$PROBE" ./server
+	listen
+	kill -STOP "$recorder"
+	order open_namesakes
+	kill -CONT "$recorder"
+	leave
+	allocated
+	bytes_are 'work;first ' $MIB
+}
+
 test_children_of_before_and_of_later_are_recorded() {
 	preloaded hand_over
 	listen

@@ -133,6 +133,16 @@ SITE(alternate)
 	}
 }
 
+/* Two libraries of one name. The second stays where the first was. */
+SITE(open_namesakes)
+{
+	load("./twin/first.so");
+	module_work(NULL);
+	dlclose(module);
+	load("first.so");
+	module_work(NULL);
+}
+
 static void *
 stay_in_module(void *unused)
 {

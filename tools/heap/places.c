@@ -37,19 +37,45 @@ take_line(void *context, const struct mapped *line)
 }
 
 static bool
-fits(struct tasks *tasks, int32_t pid, const struct mapped *line,
-    const char *path)
+has_build_id(const char *path, const char *build_id)
 {
-	const struct binary *binary;
+	struct blob blob = { .name = (char *)path };
+	struct elf_layout layout;
+	bool is_same;
 
-	if (line->path == NULL)
+	if (blob_take_file(&blob) != 0 || elf_read_layout(&blob, &layout) != 0)
 		return (false);
-	if (mapped_is_deleted(line))
-		return (true);
-	if (line->build_id[0] == '\0')
-		return (strcmp(path_name(line->path), path_name(path)) == 0);
-	binary = binaries_find(&tasks->binaries, pid, line);
-	return (binary != NULL && binary->layout.code_count > 0);
+	is_same = strcmp(layout.build_id, build_id) == 0;
+	elf_layout_release(&layout);
+	return (is_same);
+}
+
+enum choice {
+	USE_LOADER_PATH,
+	USE_MAP_PATH,
+	USE_NO_FILE /* either could be the library, so neither gives names */
+};
+
+/*
+ * For a library that dlclose may have replaced. Only the files at the two paths
+ * are evidence: what lies at the address can change between any two looks.
+ */
+static enum choice
+choose_path(const struct mapped *line, const char *loader_path,
+    bool loader_path_exists)
+{
+	bool has_same_name = path_is_or_was(path_name(line->path),
+	    path_name(loader_path));
+
+	if (line->build_id[0] != '\0')
+		return (has_build_id(line->path, line->build_id) ?
+			USE_MAP_PATH :
+			USE_LOADER_PATH);
+	if (path_is_or_was(line->path, loader_path) ||
+	    (has_same_name && !loader_path_exists))
+		return (USE_MAP_PATH);
+	return (has_same_name || mapped_is_deleted(line) ? USE_NO_FILE :
+							   USE_LOADER_PATH);
 }
 
 static void
@@ -57,14 +83,21 @@ place_file(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code, struct mapped mapped)
 {
 	char *real = realpath(code->path, NULL);
-	struct search search = { mapped };
+	struct search search = { .found = mapped };
+	enum choice choice = USE_LOADER_PATH;
 	struct stat status;
 
 	search.found.path = NULL;
 	maps_read(map, take_line, &search);
 	mapped.path = real != NULL ? real : code->path;
-	if (fits(tasks, task->pid, &search.found, mapped.path))
+	if (search.found.path != NULL)
+		choice = code->is_resident ?
+		    USE_MAP_PATH :
+		    choose_path(&search.found, mapped.path, real != NULL);
+	if (choice == USE_MAP_PATH)
 		mapped = search.found;
+	else if (choice == USE_NO_FILE)
+		mapped.is_current = false;
 	else if (stat(mapped.path, &status) == 0)
 		mapped.inode = status.st_ino;
 	mappings_take(tasks, code->header.time, task, &mapped);

@@ -83,11 +83,11 @@ describe(struct probe_code *code, const struct object *object,
  */
 static bool
 tell(struct probe_board *board, const struct object *object,
-    const ElfW(Phdr) *segment, uintptr_t pc)
+    const ElfW(Phdr) *segment, uintptr_t pc, bool is_resident)
 {
 	uintptr_t page = getpagesize();
 	struct probe_code code = { { PROBE_CODE, .time = host_nanoseconds() },
-		pc & -page, (pc & -page) + page };
+		pc & -page, (pc & -page) + page, .is_resident = is_resident };
 
 	if (segment != NULL)
 		describe(&code, object, segment);
@@ -107,7 +107,7 @@ code_start(struct probe_board *board)
 
 		if (segment->p_type == PT_LOAD &&
 		    (segment->p_flags & PF_X) != 0)
-			tell(board, program, segment, 0);
+			tell(board, program, segment, 0, true);
 	}
 }
 
@@ -147,7 +147,7 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 		if (!objects_find(pc, &object, &is_resident) ||
 		    (segment = object_segment(&object, PT_LOAD, pc)) == NULL ||
 		    (segment->p_flags & PF_X) == 0) {
-			if (!tell(board, NULL, NULL, pc))
+			if (!tell(board, NULL, NULL, pc, false))
 				return (false);
 			continue;
 		}
@@ -156,7 +156,7 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 		mark = mark_of(&object, segment, is_resident);
 		if (told[mark % COUNT_OF(told)] == mark)
 			continue;
-		if (!tell(board, &object, segment, pc))
+		if (!tell(board, &object, segment, pc, is_resident))
 			return (false);
 		told[mark % COUNT_OF(told)] = mark;
 	}

@@ -132,7 +132,8 @@ struct probe_block {
 struct probe_code {
 	struct probe_header header;
 	uint64_t start, end, offset;
-	uint32_t id_size, zero;
+	uint32_t id_size;
+	uint32_t is_resident; /* 1 if it is known never to be unloaded */
 	uint8_t id[PROBE_ID_MAX];
 	char path[PROBE_PATH_SIZE];
 };

@@ -48,6 +48,13 @@ mapped_is_deleted(const struct mapped *mapped)
 	return (stem_length(mapped->path) < strlen(mapped->path));
 }
 
+bool
+path_is_or_was(const char *shown, const char *path)
+{
+	return (stem_length(shown) == strlen(path) &&
+	    strncmp(shown, path, strlen(path)) == 0);
+}
+
 /* An overlay may set the high bits of an inode's number. */
 static bool
 find_candidate(struct candidate *found, enum way way, int32_t pid,

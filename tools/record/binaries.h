@@ -19,6 +19,9 @@ struct mapped {
 /* Whether its path says that the file has been removed or replaced. */
 bool mapped_is_deleted(const struct mapped *);
 
+/* Whether `shown`, from a memory map, is `path`, deleted or not. */
+bool path_is_or_was(const char *shown, const char *path);
+
 struct binary {
 	char *path; /* to be logged */
 	char build_id[BUILD_ID_MAX + 1];
