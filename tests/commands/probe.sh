@@ -62,7 +62,6 @@ test_the_slots_are_put_back_when_the_recorder_dies() {
 }
 
 test_a_library_that_was_opened_before_is_seen_with_no_help_from_the_program() {
-	[ "$(uname -s)" = Linux ] || skip_even_in_ci "rtld's list needs a lock"
 	preloaded module_alone
 	listen
 	await shows 'stay_in_module;work;first '

@@ -1,4 +1,6 @@
 /* Keeps the list of residents, and asks the loader about the others. */
+#include <string.h>
+
 #include "objects.h"
 #include "system.h"
 
@@ -8,6 +10,25 @@
 static struct object residents[RESIDENTS_MAX];
 static size_t resident_count;
 static uintptr_t own_start, own_size; /* of the probe's code */
+
+/* Every linker puts the headers in the first page. */
+bool
+object_of_link(const struct link_map *map, const void *base,
+    struct object *object)
+{
+	const ElfW(Ehdr) *header = base;
+	uintptr_t bias = (uintptr_t)map->l_addr;
+
+	if ((uintptr_t)header != bias ||
+	    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+	    header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > 4096)
+		return (false);
+	*object = (struct object){ .bias = bias,
+		.headers = at_address(bias + header->e_phoff),
+		.header_count = header->e_phnum,
+		.name = map->l_name };
+	return (true);
+}
 
 const ElfW(Phdr) *
 object_segment(const struct object *object, uint32_t type, uintptr_t address)

@@ -30,6 +30,10 @@ object_of(const struct dl_phdr_info *info)
 	    info->dlpi_phnum, info->dlpi_name });
 }
 
+/* Describes a library whose first page is at `base`. Fails for a program. */
+bool object_of_link(const struct link_map *map, const void *base,
+    struct object *object);
+
 /* The segment of a type that holds an address, or NULL. */
 const ElfW(Phdr) *object_segment(const struct object *, uint32_t type,
     uintptr_t address);

@@ -21,7 +21,7 @@ take_signal(int number, siginfo_t *info, void *context)
 	(void)number;
 	(void)context;
 	hush_begin(&hush);
-	session_review(true);
+	session_review();
 	if (value - token == PROBE_START)
 		session_start((struct probe_terms){ .token = token },
 		    PROBE_ASKED);

@@ -96,7 +96,7 @@ report(struct pace pace, struct probe_block *message, uint32_t depth,
 	int cpu = sched_getcpu();
 
 	if (atomic_exchange(&last_review, interval) != interval)
-		session_review(false);
+		session_review();
 	if ((board = session_enter(pace.session)) == NULL)
 		return;
 	message->header = (struct probe_header){ PROBE_BLOCK, .time = time };

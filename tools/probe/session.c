@@ -68,21 +68,21 @@ session_enter(uint32_t wanted)
 
 /* From inside. */
 static void
-end(bool is_in_handler)
+end(void)
 {
 	if ((atomic_fetch_and(&state, ~IS_OPEN) & IS_OPEN) == 0)
 		return;
 	rate = 0;
-	slots_redirect(false, is_in_handler);
+	slots_redirect(false);
 }
 
 void
-session_review(bool is_in_handler)
+session_review(void)
 {
 	if (session_enter(number) == NULL)
 		return;
 	if (board->is_dismissed || line_is_dead(&line)) {
-		end(is_in_handler);
+		end();
 	} else {
 		depth = LEAST(board->depth, PROBE_DEPTH_MAX);
 		rate = board->rate;
@@ -97,7 +97,7 @@ session_stop(uint32_t of_token)
 	if (session_enter(number) == NULL)
 		return;
 	if (token == of_token)
-		end(true);
+		end();
 	session_leave();
 }
 
@@ -111,7 +111,7 @@ session_pace(void)
 
 	if (rate == 0 && (state & IS_OPEN) != 0) {
 		hush_begin(&hush);
-		session_review(false);
+		session_review();
 		hush_end(&hush);
 	}
 	return ((struct pace){ number, rate, depth });
@@ -144,9 +144,9 @@ open_session(struct probe_terms terms, enum probe_origin origin)
 	else
 		line_close(&line);
 	rate = terms.rate;
-	slots_redirect(true, true);
+	slots_redirect(true);
 	state = EXISTS | IS_OPEN;
-	session_review(true);
+	session_review();
 }
 
 void
@@ -200,5 +200,5 @@ session_after_fork(void)
 	if (goes_on)
 		session_start(terms, PROBE_FORKED);
 	if (state == 0)
-		slots_redirect(false, true);
+		slots_redirect(false);
 }

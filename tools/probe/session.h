@@ -25,7 +25,7 @@ void session_start(struct probe_terms, enum probe_origin);
 void session_stop(uint32_t token);
 
 /* Ends it if its recorder has left or died. */
-void session_review(bool is_in_handler);
+void session_review(void);
 
 /* A child starts one of its own. */
 void session_after_fork(void);

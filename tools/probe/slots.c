@@ -158,7 +158,7 @@ patch_symbol(const struct redirection *redirection)
 
 /* Returns false if some objects must wait. */
 static bool
-make_pass(bool is_in_handler)
+make_pass(void)
 {
 	enum visit visit = VISIT_NEVER;
 	const struct object *object;
@@ -170,9 +170,8 @@ make_pass(bool is_in_handler)
 	for (size_t i = 0; (object = objects_resident(i)) != NULL; i++)
 		patch_object(object);
 	if (sees_dlclose)
-		visit = gate_has_closers() ?
-		    VISIT_LATER :
-		    loader_visit(patch_object, is_in_handler);
+		visit = gate_has_closers() ? VISIT_LATER :
+					     loader_visit(patch_object);
 	if (visit == VISIT_NEVER)
 		flaws |= PROBE_UNPATCHED;
 	return (visit != VISIT_LATER);
@@ -186,14 +185,13 @@ interval_now(void)
 
 /* If the gate is taken, its holder sees that the wish has changed. */
 static void
-make_passes(bool is_in_handler)
+make_passes(void)
 {
 	bool done = !is_wanted;
 
 	while (done != is_wanted && gate_take()) {
 		done = to_hook = is_wanted;
-		if (make_pass(is_in_handler) && done == is_wanted &&
-		    passes_left > 0)
+		if (make_pass() && done == is_wanted && passes_left > 0)
 			passes_left--;
 		last_pass = interval_now();
 		gate_give();
@@ -201,13 +199,13 @@ make_passes(bool is_in_handler)
 }
 
 void
-slots_redirect(bool to_hooks, bool is_in_handler)
+slots_redirect(bool to_hooks)
 {
 	if (to_hooks == is_wanted)
 		return;
 	is_wanted = to_hooks;
 	passes_left = PASSES;
-	make_passes(is_in_handler);
+	make_passes();
 }
 
 unsigned
@@ -221,7 +219,7 @@ slots_after_fork(void)
 {
 	if (gate_after_fork()) {
 		passes_left = PASSES;
-		make_passes(true);
+		make_passes();
 	}
 }
 
@@ -233,6 +231,6 @@ slots_settle(bool is_urged)
 	if (passes_left <= 0 || (!is_urged && interval_now() - last_pass < 2))
 		return;
 	hush_begin(&hush);
-	make_passes(false);
+	make_passes();
 	hush_end(&hush);
 }

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Does what can be done now, with no waiting. slots_settle() does the rest. */
-void slots_redirect(bool to_hooks, bool is_in_handler);
+void slots_redirect(bool to_hooks);
 
 /* As a set of enum probe_flaw. */
 unsigned slots_flaws(void);

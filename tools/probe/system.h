@@ -34,8 +34,9 @@ enum visit {
 };
 
 /*
- * Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off.
+ * Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off. A
+ * signal handler may call it.
  */
-enum visit loader_visit(void (*)(const struct object *), bool is_in_handler);
+enum visit loader_visit(void (*)(const struct object *));
 
 #endif

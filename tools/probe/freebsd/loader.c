@@ -1,13 +1,10 @@
 /*
- * FreeBSD's rtld shows only whole objects, and its locks survive a fork. They
- * can be waited for, though, so a handler leaves the visit to the next
- * allocation.
+ * FreeBSD's rtld shows only whole objects, and its locks survive a fork. A
+ * signal handler may take its lock for reading, as lazy binding does there.
  */
-#include "tools/probe/system.h"
+#include <dlfcn.h>
 
-struct visitor {
-	void (*visit)(const struct object *);
-};
+#include "tools/probe/system.h"
 
 struct search {
 	uintptr_t pc;
@@ -36,21 +33,41 @@ loader_is_whole(void)
 	return (true);
 }
 
-static int
-visit_one(struct dl_phdr_info *info, size_t size, void *context)
+static bool
+is_resident(const struct link_map *map)
 {
-	struct object object = object_of(info);
+	const struct object *object;
 
-	(void)size;
-	((struct visitor *)context)->visit(&object);
-	return (0);
+	for (size_t i = 0; (object = objects_resident(i)) != NULL; i++)
+		if (object->bias == (uintptr_t)map->l_addr)
+			return (true);
+	return (false);
 }
 
+/*
+ * dl_iterate_phdr locks for writing, so this follows the debugger's list. A
+ * dlopen that fails may free an entry at any time, though rtld keeps the memory
+ * mapped. dladdr waits for that dlopen, and so confirms the entry.
+ */
 enum visit
-loader_visit(void (*visit)(const struct object *), bool is_in_handler)
+loader_visit(void (*visit)(const struct object *))
 {
-	if (is_in_handler)
-		return (VISIT_LATER);
-	dl_iterate_phdr(visit_one, &(struct visitor){ visit });
+	struct link_map *map, *next;
+
+	if (dlinfo(RTLD_SELF, RTLD_DI_LINKMAP, &map) != 0)
+		return (VISIT_NEVER);
+	for (; (next = __atomic_load_n(&map->l_next, __ATOMIC_ACQUIRE)) != NULL;
+	     map = next) {
+		struct object object;
+		Dl_info found;
+
+		if (is_resident(next))
+			continue;
+		if (dladdr(next->l_ld, &found) == 0 || map->l_next != next ||
+		    found.dli_fname != next->l_name)
+			return (VISIT_LATER);
+		if (object_of_link(next, found.dli_fbase, &object))
+			visit(&object);
+	}
 	return (VISITED_ALL);
 }

@@ -4,27 +4,16 @@
  * an older library only the residents can be reached.
  */
 #include <dlfcn.h>
-#include <string.h>
 
 #include "tools/probe/system.h"
 
 #ifdef DLFO_EH_SEGMENT_TYPE
 
-/* Every linker puts the headers in the first page. */
 static bool
 describe(const struct dl_find_object *found, struct object *object)
 {
-	const ElfW(Ehdr) *header = found->dlfo_map_start;
-	const struct link_map *map = found->dlfo_link_map;
-
-	if ((uintptr_t)header != map->l_addr ||
-	    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-	    header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > 4096)
-		return (false);
-	*object = (struct object){ map->l_addr,
-		at_address(map->l_addr + header->e_phoff), header->e_phnum,
-		map->l_name };
-	return (true);
+	return (object_of_link(found->dlfo_link_map, found->dlfo_map_start,
+	    object));
 }
 
 bool
@@ -60,11 +49,10 @@ loader_is_whole(void)
  * there.
  */
 enum visit
-loader_visit(void (*visit)(const struct object *), bool is_in_handler)
+loader_visit(void (*visit)(const struct object *))
 {
 	size_t index = 0;
 
-	(void)is_in_handler;
 	for (const struct link_map *map = _r_debug.r_map; map != NULL;
 	     map = __atomic_load_n(&map->l_next, __ATOMIC_ACQUIRE)) {
 		struct dl_find_object found;
@@ -99,10 +87,9 @@ loader_is_whole(void)
 }
 
 enum visit
-loader_visit(void (*visit)(const struct object *), bool is_in_handler)
+loader_visit(void (*visit)(const struct object *))
 {
 	(void)visit;
-	(void)is_in_handler;
 	return (VISIT_NEVER);
 }
 
