@@ -1,6 +1,6 @@
 /*
- * libdwarf over sections in memory, in both its interfaces: that of 2021, as in
- * Debian 12, and the current one. All other calls that are used are the same.
+ * libdwarf over sections in memory, in both its interfaces. The old one is that
+ * of FreeBSD's port, from 2016, and is still in Debian 12's, from 2021.
  */
 #ifndef COMPAT_DWARFSHIM_H
 #define COMPAT_DWARFSHIM_H
@@ -23,8 +23,26 @@
 #include <libdwarf/dwarf.h>
 #include <libdwarf/libdwarf.h>
 #endif
-#ifndef DW_GROUPNUMBER_BASE
+#ifndef DW_DLE_FISSION_VERSION_ERROR
 #error "this is not the libdwarf that is needed"
+#endif
+
+/* The last DWARF that it reads. Before 2021 it has only drafts of version 5. */
+#ifndef SHIM_DWARF_VERSION
+#ifdef DW_DLE_MACRO_VERSION_ERROR
+#define SHIM_DWARF_VERSION 5
+#else
+#define SHIM_DWARF_VERSION 4
+#endif
+#endif
+
+/* Numbers of DWARF 5 that those drafts lack. */
+#ifndef DW_AT_rnglists_base
+#define DW_AT_rnglists_base 0x74
+#endif
+#ifndef DW_FORM_ref_sup4
+#define DW_FORM_ref_sup4 0x1c
+#define DW_FORM_ref_sup8 0x24
 #endif
 
 #ifdef DW_LIBDWARF_VERSION_MAJOR
@@ -43,7 +61,12 @@ typedef Dwarf_Half shim_index;
 	}
 #define SHIM_BIG_ENDIAN DW_END_big
 #define SHIM_LITTLE_ENDIAN DW_END_little
+#define SHIM_INIT(interface, dbg, error)                                     \
+	dwarf_object_init_b(interface, NULL, NULL, DW_GROUPNUMBER_BASE, dbg, \
+	    error)
 #define SHIM_FINISH(dbg, error) ((void)(error), dwarf_object_finish(dbg))
+#define SHIM_GET_RANGES(dbg, offset, entry, ...) \
+	dwarf_get_ranges_b(dbg, offset, entry, &(Dwarf_Off){ 0 }, __VA_ARGS__)
 #else
 typedef Dwarf_Obj_Access_Interface shim_interface;
 typedef Dwarf_Obj_Access_Methods shim_methods;
@@ -56,7 +79,10 @@ typedef Dwarf_Half shim_index;
 	}
 #define SHIM_BIG_ENDIAN DW_OBJECT_MSB
 #define SHIM_LITTLE_ENDIAN DW_OBJECT_LSB
+#define SHIM_INIT(interface, dbg, error) \
+	dwarf_object_init(interface, NULL, NULL, dbg, error)
 #define SHIM_FINISH(dbg, error) dwarf_object_finish(dbg, error)
+#define SHIM_GET_RANGES dwarf_get_ranges_a
 #define dwarf_dealloc_ranges dwarf_ranges_dealloc
 #endif
 
@@ -141,10 +167,9 @@ shim_open(struct shim_object *object, Dwarf_Debug *dbg)
 	int result;
 
 	object->interface = (shim_interface){ object, &methods };
-	result = dwarf_object_init_b(&object->interface, NULL, NULL,
-	    DW_GROUPNUMBER_BASE, dbg, &error);
+	result = SHIM_INIT(&object->interface, dbg, &error);
 	if (result == DW_DLV_ERROR)
-		dwarf_dealloc_error(NULL, error);
+		dwarf_dealloc(NULL, error, DW_DLA_ERROR);
 	return (result);
 }
 

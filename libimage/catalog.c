@@ -11,10 +11,13 @@
 /* How many builds of one path are tried. */
 #define NAMESAKES_MAX 256
 
+/* Far above any command line's; it bounds the work for each fork. */
+#define JAILS_MAX 1024
+
 const char *const catalog_kinds[] = { "user", "kernel", "module", "jit", NULL };
 const char *const catalog_statuses[] = { "found", "no-path", "not-found",
 	"unreadable", "not-elf", "wrong-machine", "wrong-system", "wrong-build",
-	"wrong-build-id", NULL };
+	"wrong-build-id", "unknown-root", NULL };
 const char *const catalog_linkages[] = { "fixed", "movable", "relocatable",
 	NULL };
 const char *const catalog_machines[] = { "other", "x86", "powerpc", "arm",
@@ -70,6 +73,7 @@ catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 
 	*catalog = (struct catalog){ log, fd };
 	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++) {
+		catalog->tells_jails_apart |= strcmp(line[0], "jails") == 0;
 		if (strcmp(line[0], "image") != 0)
 			continue;
 		listed = (struct listed){ text_of(line, "kind"),
@@ -109,6 +113,45 @@ catalog_has_jit_file(const struct catalog *catalog, const char *name)
 	return (find(catalog,
 		    (struct listed){ catalog_kinds[PMCIMAGE_JIT], name, "" },
 		    &first) > 0);
+}
+
+static bool
+is_for(const struct catalog *catalog, const struct listed *listed,
+    bool is_jailed)
+{
+	return (!catalog->tells_jails_apart ||
+	    (manifest_number(listed->fields, "jailed") != 0) == is_jailed);
+}
+
+bool
+catalog_has_jailed_file(const struct catalog *catalog, const char *path)
+{
+	const struct listed *first;
+	size_t count = find(catalog,
+	    (struct listed){ catalog_kinds[PMCIMAGE_USER], path, "" }, &first);
+
+	for (size_t i = 0; i < count; i++)
+		if (is_for(catalog, &first[i], true) &&
+		    word_of(first[i].fields, "status", catalog_statuses) ==
+			PMCIMAGE_FOUND)
+			return (true);
+	return (false);
+}
+
+bool
+catalog_add_jails(const struct catalog *catalog, struct jail_roots *roots)
+{
+	const char *const *line;
+
+	for (size_t i = 0;
+	     (line = pmclog_file_manifest(catalog->log, i)) != NULL &&
+	     roots->count < JAILS_MAX;
+	     i++)
+		if (strcmp(line[0], "jail") == 0 &&
+		    jail_roots_add(roots, (int32_t)manifest_number(line, "pid"),
+			text_of(line, "root")) != 0)
+			return (false);
+	return (true);
 }
 
 static int
@@ -234,6 +277,11 @@ catalog_try(const struct catalog *catalog, struct pmcimage *image,
 		int status = word_of(first[i].fields, "status",
 		    catalog_statuses);
 
+		if (!is_for(catalog, &first[i], wanted.is_jailed))
+			continue;
+		/* The search goes on, and gives that status again. */
+		if (status == PMCIMAGE_UNKNOWN_ROOT)
+			status = PMCIMAGE_NOT_FOUND;
 		if (status == PMCIMAGE_FOUND)
 			ok = try_found(catalog, image, wanted, first[i].fields);
 		else if (image->sought_count == 0)

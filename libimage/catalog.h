@@ -16,6 +16,8 @@ struct catalog {
 	struct listed *lines; /* sorted */
 	size_t count;
 	bool has_jit;
+	/* If not, it has a jail's files by their paths within the jail. */
+	bool tells_jails_apart;
 };
 
 /* These two fail only when memory runs out. */
@@ -23,6 +25,12 @@ bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
 bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
 
 bool catalog_has_jit_file(const struct catalog *, const char *name);
+
+/* Whether it has a file for a path that starts at the root of a jail. */
+bool catalog_has_jailed_file(const struct catalog *, const char *path);
+
+/* Adds the roots that it was packed with. Fails only when memory runs out. */
+bool catalog_add_jails(const struct catalog *, struct jail_roots *);
 
 void catalog_release(struct catalog *);
 

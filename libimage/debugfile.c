@@ -139,6 +139,18 @@ try_tree(struct hunt *hunt, const struct root *root, const char *top)
 	free(logged);
 }
 
+/* Any directory above the file may be a jail's root, with its own tree. */
+static void
+try_jail_trees(struct hunt *hunt, const struct root *root)
+{
+	const char *home = hunt->image->home;
+
+	for (const char *rest = home[0] == '\0' ? NULL : strchr(home + 1, '/');
+	     rest != NULL; rest = strchr(rest + 1, '/'))
+		try(hunt, root, "%.*s" SYSTEM_DEBUG_DIR "%s.debug",
+		    (int)(rest - home), home, rest);
+}
+
 /* A directory that holds debug files by their names alone. */
 static void
 try_directory(struct hunt *hunt, const struct root *root, const char *directory)
@@ -168,6 +180,7 @@ try_everywhere(struct hunt *hunt)
 	if (image->root != NULL) {
 		try_tree(hunt, image->root, SYSTEM_DEBUG_DIR);
 		try_directory(hunt, image->root, hunt->directory);
+		try_jail_trees(hunt, image->root);
 	} else if (!image->is_packed) {
 		hunt->failed |= (beside = path_directory(image->blob.name)) ==
 		    NULL;

@@ -7,6 +7,7 @@
 
 #include "elffile.h"
 #include "pmcimage.h"
+#include "spans.h"
 
 struct debuginfo;
 
@@ -14,9 +15,11 @@ bool debuginfo_is_in(const struct elf_file *);
 
 /*
  * Copies the sections and lists the units, but reads none of them. The file may
- * then be closed. NULL means no memory.
+ * then be closed, but `functions`, the ranges of its unwinding data, must last.
+ * NULL means no memory.
  */
-struct debuginfo *debuginfo_open(struct elf_file *);
+struct debuginfo *debuginfo_open(struct elf_file *,
+    const struct spans *functions);
 void debuginfo_free(struct debuginfo *);
 
 /*
@@ -25,7 +28,14 @@ void debuginfo_free(struct debuginfo *);
 int debuginfo_frames(struct debuginfo *, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame *);
 
+/* As pmcimage_symbol_at(), for the part of a function that holds `vaddr`. */
+int debuginfo_symbol(struct debuginfo *, uint64_t vaddr,
+    struct pmcimage_symbol *);
+
 /* Whether anything has had to be left out so far. */
 bool debuginfo_is_damaged(const struct debuginfo *);
+
+/* Whether `vaddr` may lie in a unit of a version that libdwarf cannot read. */
+bool debuginfo_may_be_too_new(const struct debuginfo *, uint64_t vaddr);
 
 #endif

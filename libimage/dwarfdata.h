@@ -59,11 +59,13 @@ struct debuginfo {
 	Dwarf_Error error;
 	uint64_t bias; /* an address in the DWARF less its vaddr */
 	struct spans code;
+	const struct spans *functions; /* those that can be unwound */
 	struct unit *units;
 	size_t unit_count;
 	struct spans units_by_vaddr, units_by_offset;
 	struct pool pool;
 	size_t faults;
+	bool has_newer_units; /* than libdwarf reads */
 	bool lacks_memory;
 };
 

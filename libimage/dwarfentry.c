@@ -7,7 +7,7 @@ dwarf_gave(struct debuginfo *info, int result)
 	if (result == DW_DLV_ERROR) {
 		info->faults++;
 		if (info->error != NULL)
-			dwarf_dealloc_error(info->dbg, info->error);
+			dwarf_dealloc(info->dbg, info->error, DW_DLA_ERROR);
 		info->error = NULL;
 	}
 	return (result == DW_DLV_OK);
@@ -71,7 +71,7 @@ entry_form(struct debuginfo *info, Dwarf_Die entry, unsigned name)
 	Dwarf_Attribute attribute = attribute_of(info, entry, name, &form);
 
 	if (attribute != NULL)
-		dwarf_dealloc_attribute(attribute);
+		dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
 	return (form);
 }
 
@@ -94,7 +94,7 @@ entry_number(struct debuginfo *info, Dwarf_Die entry, unsigned name,
 		    &info->error);
 	else
 		result = dwarf_formudata(attribute, &value, &info->error);
-	dwarf_dealloc_attribute(attribute);
+	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
 	*number = value + signed_value;
 	return (dwarf_gave(info, result));
 }
@@ -122,7 +122,7 @@ entry_link(struct debuginfo *info, Dwarf_Die entry, unsigned name,
 	found = !is_elsewhere(form) &&
 	    dwarf_gave(info,
 		dwarf_global_formref(attribute, &target, &info->error));
-	dwarf_dealloc_attribute(attribute);
+	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
 	*offset = target;
 	return (found);
 }
@@ -141,6 +141,6 @@ entry_string(struct debuginfo *info, Dwarf_Die entry, unsigned name)
 	    !dwarf_gave(info,
 		dwarf_formstring(attribute, &string, &info->error)))
 		string = NULL;
-	dwarf_dealloc_attribute(attribute);
+	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
 	return (string == NULL || string[0] == '\0' ? NULL : string);
 }

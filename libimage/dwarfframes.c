@@ -75,3 +75,32 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 		    unit_position(info, unit, vaddr);
 	return (info->lacks_memory ? -1 : count);
 }
+
+int
+debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
+    struct pmcimage_symbol *symbol)
+{
+	const struct span *span = spans_find(&info->units_by_vaddr, vaddr);
+	const struct description *description;
+	struct unit *unit;
+	uint32_t function;
+
+	if (span == NULL)
+		return (0);
+	unit_read_scopes(info, unit = &info->units[~span->item]);
+	if ((span = spans_find(&unit->scopes_by_vaddr, vaddr)) == NULL)
+		return (info->lacks_memory ? -1 : 0);
+	for (function = span->item; unit->scopes[function].caller != NO_SCOPE;)
+		function = unit->scopes[function].caller;
+	/* The function's range comes before those of the calls within it. */
+	while (span->item != function && span > unit->scopes_by_vaddr.all)
+		span--;
+	if ((description = scope_describe(info, &unit->scopes[function])) ==
+	    NULL)
+		return (-1);
+	*symbol = (struct pmcimage_symbol){ .name = description->symbol,
+		.start = span->start,
+		.end = span->end };
+	return (symbol->name != NULL && span->item == function &&
+	    vaddr < span->end);
+}

@@ -47,7 +47,7 @@ take_attributes(struct debuginfo *info, Dwarf_Die entry, struct origin *origin)
 {
 	unsigned tag = entry_tag(info, entry);
 
-	origin->is_function = tag == DW_TAG_subprogram;
+	origin->is_function = tag == DW_TAG_subprogram || tag == DW_TAG_label;
 	origin->is_namespace = tag == DW_TAG_namespace;
 	if (origin->linkage_name == NULL)
 		origin->linkage_name = entry_string(info, entry,
@@ -76,7 +76,7 @@ origin_of(struct debuginfo *info, uint64_t offset)
 		links = entry_link(info, entry, DW_AT_abstract_origin,
 			    &offset) ||
 		    entry_link(info, entry, DW_AT_specification, &offset);
-		dwarf_dealloc_die(entry);
+		dwarf_dealloc(info->dbg, entry, DW_DLA_DIE);
 	}
 	return (origin);
 }
@@ -169,7 +169,7 @@ describe(struct debuginfo *info, const struct scope *scope,
 		return;
 	take_position(info, entry, DW_AT_call_file, DW_AT_call_line,
 	    &description->call);
-	dwarf_dealloc_die(entry);
+	dwarf_dealloc(info->dbg, entry, DW_DLA_DIE);
 }
 
 const struct description *

@@ -61,10 +61,38 @@ share_section(struct debuginfo *info, struct elf_file *file, const char *name)
 	return (bytes);
 }
 
+/*
+ * A libdwarf with no DWARF 5 would misread such a unit, and stop there. So each
+ * becomes an empty one of version 4 and of the same length, in our own copy.
+ */
+static void
+blank_newer_units(struct debuginfo *info, struct cursor units)
+{
+	while (units.left > 0 && !units.overrun) {
+		uint64_t length = cursor_get32(&units);
+		unsigned offset_size = length == UINT32_MAX ? 8 : 4;
+		struct cursor unit, header;
+
+		if (offset_size == 8)
+			length = cursor_get64(&units);
+		header = unit = cursor_part(&units, length);
+		if (units.overrun || unit.left <= 2 + offset_size ||
+		    cursor_get16(&header) <= SHIM_DWARF_VERSION)
+			continue;
+		memset(unit.at, 0, unit.left);
+		unit.at[unit.big_endian ? 1 : 0] = 4;
+		unit.at[2 + offset_size] = info->object.word_size;
+		info->has_newer_units = true;
+	}
+}
+
 static void
 load_sections(struct debuginfo *info, struct elf_file *file)
 {
-	share_section(info, file, ".debug_info");
+	struct cursor units = share_section(info, file, ".debug_info");
+
+	if (SHIM_DWARF_VERSION < 5)
+		blank_newer_units(info, units);
 	share_section(info, file, ".debug_abbrev");
 	share_section(info, file, ".debug_str_offsets");
 	share_section(info, file, ".debug_ranges");
@@ -144,14 +172,14 @@ list_units(struct debuginfo *info)
 			address_size == 4 ? 4 : 8, offset_size == 4 ? 4 : 8,
 			NO_LINES },
 		    end);
-		dwarf_dealloc_die(root);
+		dwarf_dealloc(info->dbg, root, DW_DLA_DIE);
 	}
 	spans_finish(&info->units_by_vaddr);
 	spans_finish(&info->units_by_offset);
 }
 
 struct debuginfo *
-debuginfo_open(struct elf_file *file)
+debuginfo_open(struct elf_file *file, const struct spans *functions)
 {
 	struct debuginfo *info = calloc(1, sizeof(*info));
 
@@ -160,6 +188,7 @@ debuginfo_open(struct elf_file *file)
 	info->object = (struct shim_object){ .count = 1,
 		.word_size = file->word_size,
 		.big_endian = file->big_endian };
+	info->functions = functions;
 	info->bias = file->header.e_type == ET_REL ? MODULE_BIAS : 0;
 	for (size_t i = 0; i < file->code_count; i++)
 		info->lacks_memory |= !spans_add(&info->code,
@@ -203,4 +232,11 @@ bool
 debuginfo_is_damaged(const struct debuginfo *info)
 {
 	return (info->faults > 0);
+}
+
+bool
+debuginfo_may_be_too_new(const struct debuginfo *info, uint64_t vaddr)
+{
+	return (info->has_newer_units &&
+	    spans_find(&info->units_by_vaddr, vaddr) == NULL);
 }

@@ -53,11 +53,10 @@ add_old_list(struct adder *adder, Dwarf_Die entry, uint64_t offset)
 	Dwarf_Ranges *list = NULL;
 	Dwarf_Signed count = 0;
 	Dwarf_Unsigned size = 0;
-	Dwarf_Off found = 0;
 
 	if (!dwarf_gave(info,
-		dwarf_get_ranges_b(info->dbg, offset, entry, &found, &list,
-		    &count, &size, &info->error)))
+		SHIM_GET_RANGES(info->dbg, offset, entry, &list, &count, &size,
+		    &info->error)))
 		return;
 	for (Dwarf_Signed i = 0; i < count; i++) {
 		if (list[i].dwr_type == DW_RANGES_ADDRESS_SELECTION)

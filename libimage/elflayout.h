@@ -63,6 +63,16 @@ int elf_layout_add_code(struct elf_layout *, struct segment);
 const struct segment *elf_layout_code_in(const struct elf_layout *,
     uint64_t offset, uint64_t size);
 
+static inline bool
+elf_layout_has_code(const struct elf_layout *layout, uint64_t vaddr)
+{
+	for (size_t i = 0; i < layout->code_count; i++)
+		if (vaddr >= layout->code[i].start &&
+		    vaddr < layout->code[i].end)
+			return (true);
+	return (false);
+}
+
 /* The bias of a segment whose file is mapped at start from an offset on. */
 static inline uint64_t
 segment_bias(const struct segment *segment, uint64_t start, uint64_t offset)

@@ -27,6 +27,7 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 	if (pthread_mutex_init(&image->lock, NULL) != 0)
 		return (false);
 	image->search = search;
+	image->is_jailed = wanted.is_jailed;
 	image->sought = calloc(1, sizeof(char *));
 	image->info = (struct pmcimage_info){ path, path_name(path),
 		kind_of(path, wanted), PMCIMAGE_NOT_FOUND,

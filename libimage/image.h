@@ -14,6 +14,7 @@ struct wanted {
 	uint8_t in_kernel;
 	uint8_t is_jit;
 	uint8_t is_noted;
+	uint8_t is_jailed; /* the path does not start at the host's root */
 	uint8_t machine;   /* MACHINE_OTHER takes any */
 	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
 	uint8_t big_endian;
@@ -34,7 +35,7 @@ struct pmcimage {
 	struct blob blob;
 	const struct root *root;
 	char *home; /* the path of its file on the recording machine */
-	bool is_packed;
+	bool is_packed, is_jailed;
 	bool is_logged_build; /* the log gives its build id */
 
 	atomic_bool is_used; /* its file has had a part in some result */

@@ -75,7 +75,6 @@ seek_site(const struct call_sites *sites, uint64_t vaddr)
 static bool
 fits(const struct call_sites *sites, struct clue clue, uint64_t bias)
 {
-	const struct elf_layout *layout = sites->layout;
 	uint64_t vaddr = clue.pc - bias;
 	size_t at;
 
@@ -83,11 +82,7 @@ fits(const struct call_sites *sites, struct clue clue, uint64_t bias)
 		at = seek_site(sites, vaddr + 1);
 		return (at < sites->count && sites->all[at] == vaddr + 1);
 	}
-	for (size_t i = 0; i < layout->code_count; i++)
-		if (vaddr >= layout->code[i].start &&
-		    vaddr < layout->code[i].end)
-			return (true);
-	return (false);
+	return (elf_layout_has_code(sites->layout, vaddr));
 }
 
 /*

@@ -111,7 +111,7 @@ map_reuses(const struct placing *placing, const bool *reuses)
 		    process_change(placing->process,
 			(struct pmclog_moment){
 			    ticks_of(placing, &code->loads[i]) },
-			space);
+			space, false);
 	}
 	return (ok);
 }

@@ -16,19 +16,55 @@ use(struct pmcimage *image)
 	return (names);
 }
 
+/* Passes on the result of a question to the DWARF, and notes what it lacked. */
+static int
+note_dwarf_flaws(struct pmcimage *image, const struct names *names,
+    uint64_t vaddr, int result)
+{
+	if (debuginfo_may_be_too_new(names->dwarf, vaddr) &&
+	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF_VERSION,
+		names->dwarf_file, 5))
+		return (-1);
+	if (debuginfo_is_damaged(names->dwarf) &&
+	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF, names->dwarf_file, 0))
+		return (-1);
+	return (result);
+}
+
+/* FreeBSD links its libraries without the symbols of their static functions. */
+static int
+dwarf_symbol(struct pmcimage *image, struct names *names, uint64_t vaddr,
+    struct pmcimage_symbol *result)
+{
+	int found = 0;
+
+	if (!elf_layout_has_code(&image->layout, vaddr))
+		return (0);
+	pthread_mutex_lock(&image->lock);
+	if (!names_read_dwarf(image, names))
+		found = -1;
+	else if (names->dwarf != NULL)
+		found = note_dwarf_flaws(image, names, vaddr,
+		    debuginfo_symbol(names->dwarf, vaddr, result));
+	pthread_mutex_unlock(&image->lock);
+	if (found < 0)
+		errno = ENOMEM;
+	return (found);
+}
+
 int
 pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
     struct pmcimage_symbol *result)
 {
 	const struct symbol *symbol;
-	const struct names *names;
+	struct names *names;
 
 	if (!image_is_found(image))
 		return (0);
 	if ((names = use(image)) == NULL)
 		return (-1);
 	if ((symbol = symbols_find(&names->symbols, vaddr)) == NULL)
-		return (0);
+		return (dwarf_symbol(image, names, vaddr, result));
 	*result = (struct pmcimage_symbol){ symbol->name, symbol->start,
 		symbol->start + symbol->size };
 	return (1);
@@ -54,17 +90,12 @@ static int
 dwarf_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
     unsigned flags, struct pmcimage_frame *frames)
 {
-	int count;
-
 	if (!names_read_dwarf(image, names))
 		return (-1);
 	if (names->dwarf == NULL)
 		return (0);
-	count = debuginfo_frames(names->dwarf, vaddr, flags, frames);
-	if (debuginfo_is_damaged(names->dwarf) &&
-	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF, names->dwarf_file, 0))
-		return (-1);
-	return (count);
+	return (note_dwarf_flaws(image, names, vaddr,
+	    debuginfo_frames(names->dwarf, vaddr, flags, frames)));
 }
 
 static int

@@ -129,7 +129,8 @@ names_read_dwarf(struct pmcimage *image, struct names *names)
 		names->dwarf_file = is_own ? image->blob.name :
 					     image->debug.name;
 		names->dwarf = debuginfo_open(is_own ? &files.own :
-						       &files.debug);
+						       &files.debug,
+		    &names->functions);
 		ok = names->dwarf != NULL;
 	}
 	names->has_sought_dwarf = ok;

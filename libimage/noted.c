@@ -87,6 +87,16 @@ noted_give(struct pmcimage *image, const struct noted *noted)
 	    image_give_verdict(image, PMCIMAGE_FOUND, 0, image->info.path));
 }
 
+bool
+noted_make_marker(struct pmcimage *image)
+{
+	struct symbol symbol = { .name = image->info.path, .size = 1 };
+
+	image->info.is_marker = true;
+	return (noted_give(image,
+	    &(struct noted){ .symbols = { .all = &symbol, .count = 1 } }));
+}
+
 static void
 free_noted(struct noted *noted)
 {

@@ -25,6 +25,9 @@ const struct noted *noted_want(const struct noted *table, const char *path,
 /* Makes the image a found one, with a copy of the symbols. */
 bool noted_give(struct pmcimage *, const struct noted *);
 
+/* Makes the image a found one, with one symbol: its own path, at vaddr 0. */
+bool noted_make_marker(struct pmcimage *);
+
 void noted_release(struct noted **table);
 
 #endif

@@ -12,6 +12,7 @@
 #include "catalog.h"
 #include "packlist.h"
 #include "path.h"
+#include "set.h"
 
 /* Up to here, an errno value means the same on every system. */
 #define LAST_COMMON_ERRNO ERANGE
@@ -126,6 +127,8 @@ put_image(struct lister *lister, struct pmcimage *image)
 	put_text(out, "directory", image->info.directory);
 	put_text(out, "kind", catalog_kinds[info->kind]);
 	put_text(out, "status", catalog_statuses[info->status]);
+	if (image->is_jailed)
+		fputs("\tjailed=1", out);
 	put_text(out, "build_id", info->build_id);
 	put_text(out, "file", info->file);
 	if (info->status == PMCIMAGE_UNREADABLE)
@@ -154,9 +157,38 @@ put_log(FILE *out, const struct pmclog_file *log, const char *name)
 	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {
 		fprintf(out, "event\tindex=%zu\tnumber=0x%" PRIx32, i,
 		    event->number);
-		put_text(out, "name", event->named ? event->name : NULL);
+		put_text(out, "name",
+		    event->named && !event->is_assumed ? event->name : NULL);
 		putc('\n', out);
 	}
+}
+
+static void
+put_jail(FILE *out, const char *pid, const char *root)
+{
+	fputs("jail", out);
+	put_text(out, "pid", pid);
+	put_text(out, "root", root);
+	putc('\n', out);
+}
+
+/* An archive that is packed again keeps the roots that it had. */
+static void
+put_jails(FILE *out, const struct jail_roots *given,
+    const struct pmclog_file *log)
+{
+	const char *const *line;
+	char pid[16];
+
+	fputs("jails\n", out);
+	for (size_t i = 0; i < given->count; i++) {
+		snprintf(pid, sizeof(pid), "%" PRId32, given->all[i].pid);
+		put_jail(out, pid, given->all[i].path);
+	}
+	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++)
+		if (strcmp(line[0], "jail") == 0)
+			put_jail(out, manifest_value(line, "pid"),
+			    manifest_value(line, "root"));
 }
 
 static void
@@ -192,6 +224,7 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 	if (first != NULL)
 		memcpy(first->name, ARCHIVE_LOG, sizeof(ARCHIVE_LOG));
 	put_log(lister->out, log, name);
+	put_jails(lister->out, &set_search(set)->jails, log);
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
 		if (!image->info.is_noted &&

@@ -1,6 +1,9 @@
 /* Works out the bias of each image from its record and its ELF headers. */
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "path.h"
 #include "placement.h"
 
 /* How far from its start an image of unknown length is taken to reach. */
@@ -20,11 +23,9 @@ page_start(uint64_t address, uint64_t page_size)
 
 /* An image at start, which is all there is to say unless it is found. */
 static struct placement
-place_at(const struct placer *placer, const char *path, bool in_kernel,
-    uint64_t start)
+place_at(struct pmcimage *image, uint64_t start)
 {
-	return ((struct placement){
-	    .image = placer_image(placer, path, in_kernel, PMCIMAGE_FOUND),
+	return ((struct placement){ .image = image,
 	    .bias = start,
 	    .page_size = SMALL_PAGE,
 	    .start = start,
@@ -55,8 +56,7 @@ set_bias(const struct placer *placer, struct placement *placement, bool fits,
 		placement->bias = bias;
 		return;
 	}
-	placement->image = placer_image(placer, placement->image->info.path,
-	    false, misfit);
+	placement->image = placer_misfit(placer, placement->image, misfit);
 }
 
 /* Where the kernel puts a PIE when ASLR is off, or 0 if that is not known. */
@@ -66,7 +66,7 @@ fixed_pie_bias(const struct elf_layout *layout)
 	if (layout->lowest != 0)
 		return (0);
 	if (layout->machine == MACHINE_X86)
-		return (layout->word_size == 8 ? 0x1021000 : 0x1001000);
+		return (layout->word_size == 8 ? 0x1021000 : I386_OLD_PIE_BIAS);
 	if (layout->machine == MACHINE_ARM && layout->word_size == 8)
 		return (0x100000);
 	return (layout->machine == MACHINE_POWERPC ? 0x1010000 : 0);
@@ -81,7 +81,10 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 	const struct elf_layout *layout;
 	uint64_t bias = exec->dynaddr;
 
-	*program = place_at(placer, exec->text, false, bias);
+	*program = place_at(placer_image_under(placer,
+				jails_root_of(&placer->jails, exec->pid),
+				exec->text),
+	    bias);
 	if (bias == 0) {
 		program->start = SMALL_PAGE;
 		program->reach = PROGRAM_REACH - SMALL_PAGE;
@@ -128,6 +131,30 @@ rtld_path(const struct pmclog_record *exec, const struct elf_layout *program)
 	return (path);
 }
 
+/*
+ * A Linux program's rtld lies in the emulation's tree: the one that has the
+ * program, or else the usual one. A jail may be a Linux system as a whole.
+ */
+static struct pmcimage *
+rtld_image(const struct placer *placer, const struct pmclog_record *exec,
+    const char *path)
+{
+	struct path_root root = jails_root_of(&placer->jails, exec->pid);
+	const char *rest = path_under(exec->text, "/compat");
+	char tree[PATH_MAX] = "/compat/linux";
+
+	if (root.path == NULL && !root.is_unknown &&
+	    strncmp(path_name(path), "ld-", strlen("ld-")) == 0 &&
+	    strncmp(path_name(path), "ld-elf", strlen("ld-elf")) != 0 &&
+	    path_under(path, "/compat") == NULL) {
+		if (rest != NULL)
+			snprintf(tree, sizeof(tree), "/compat/%.*s",
+			    (int)strcspn(rest + 1, "/"), rest + 1);
+		root.path = tree;
+	}
+	return (placer_image_under(placer, root, path));
+}
+
 struct exec_placement
 place_exec(const struct placer *placer, const struct pmclog_record *exec,
     uint64_t inferred_bias)
@@ -143,7 +170,7 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 	    (path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
 		return (result);
 	rtld = &result.all[result.count++];
-	*rtld = place_at(placer, path, false,
+	*rtld = place_at(rtld_image(placer, exec, path),
 	    page_start(exec->baseaddr | exec->entryaddr, SMALL_PAGE));
 	if ((layout = layout_of_placed(rtld)) != NULL)
 		set_bias(placer, rtld, true,
@@ -198,12 +225,49 @@ place_user_code(const struct placer *placer, struct placement *placement,
 		    start - page_start(layout->code[0].start, page_size));
 }
 
+/* A process's files are listed again for each counter that is attached. */
+static bool
+has_file_at(const struct pmcimage_space *space, uint64_t pc, const char *path)
+{
+	const struct mapping *known = space_find(space, pc);
+
+	return (known != NULL && known->image != NULL &&
+	    !known->image->is_jailed &&
+	    strcmp(known->image->info.path, path) == 0);
+}
+
+/*
+ * In a jail, what a process maps has a path under the jail's root, but what is
+ * listed of it from outside has the host's.
+ */
+static struct pmcimage *
+mapped_image(const struct placer *placer, const struct pmclog_record *map_in,
+    const struct pmcimage_space *space)
+{
+	struct path_root root = jails_root_of(&placer->jails, map_in->pid);
+	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
+	const char *path = map_in->text;
+	struct pmcimage *image;
+
+	if (in_kernel || (root.path == NULL && !root.is_unknown) ||
+	    (root.path != NULL && path_under(path, root.path) != NULL) ||
+	    (root.may_be_listed && root.is_given) ||
+	    has_file_at(space, map_in->start, path))
+		return (placer_image(placer, path, in_kernel));
+	image = placer_image_under(placer, root, path);
+	if (root.may_be_listed && image != NULL &&
+	    image->info.status == PMCIMAGE_NOT_FOUND)
+		return (placer_image(placer, path, false));
+	return (image);
+}
+
 struct placement
 place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
     const struct pmcimage_space *space)
 {
 	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
-	struct placement placement = place_at(placer, map_in->text, in_kernel,
+	struct placement placement = place_at(mapped_image(placer, map_in,
+						  space),
 	    map_in->start);
 	const struct elf_layout *layout = layout_of_placed(&placement);
 
@@ -217,6 +281,10 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 		placement.bias = 0;
 	else
 		placement.bias = map_in->start - layout->lowest;
+	/* A PowerPC kernel logs its symbol `begin`, within its first page. */
+	if (layout->machine == MACHINE_POWERPC &&
+	    placement.image->info.kind == PMCIMAGE_KERNEL)
+		placement.bias = page_start(placement.bias, SMALL_PAGE);
 	return (placement);
 }
 
@@ -235,8 +303,8 @@ place_noted(const struct placer *placer, const struct note *note)
 	if (code != NULL)
 		mapping.bias = segment_bias(code, note->start, note->offset);
 	else
-		mapping.image = placer_image(placer, note->text,
-		    note->pid == PMCLOG_KERNEL_PID, PMCIMAGE_WRONG_BUILD);
+		mapping.image = placer_misfit(placer, mapping.image,
+		    PMCIMAGE_WRONG_BUILD);
 	return (mapping);
 }
 

@@ -5,6 +5,10 @@
 #include "placer.h"
 #include "space.h"
 
+/* Where i386 puts a PIE with ASLR off: up to FreeBSD 12.1, and in 13.2. */
+#define I386_OLD_PIE_BIAS 0x1001000
+#define I386_NEW_PIE_BIAS 0x2000
+
 struct placement {
 	struct pmcimage *image; /* NULL if memory ran out */
 	uint64_t bias;

@@ -1,6 +1,8 @@
 /* Gathers the demands that a log makes of its files. */
 #include <ctype.h>
+#include <stdio.h>
 
+#include "compat/clock.h"
 #include "compat/hash.h"
 #include "compat/host.h"
 
@@ -34,12 +36,25 @@ machine_called(const char *architecture)
 		MACHINE_OTHER);
 }
 
-void
+bool
 placer_init(struct placer *placer, struct pmcimage_set *set,
     const struct catalog *catalog, const struct pmclog_part *part)
 {
-	*placer = (struct placer){ set, catalog, part,
-		machine_called(part->architecture) };
+	const struct jail_roots *given = &set_search(set)->jails;
+	uint64_t second = part->tsc_freq != 0 ? part->tsc_freq : NANOSECONDS;
+
+	*placer = (struct placer){ .set = set,
+		.catalog = catalog,
+		.part = part,
+		.machine = machine_called(part->architecture),
+		.jails.listing_gap = part->in_file_order ? UINT64_MAX :
+							   second / 20 };
+	for (size_t i = 0; i < given->count; i++)
+		if (jail_roots_add(&placer->jails.given, given->all[i].pid,
+			given->all[i].path) != 0)
+			return (false);
+	return (catalog == NULL ||
+	    catalog_add_jails(catalog, &placer->jails.given));
 }
 
 /* Copies the digits that text starts with, and returns what follows them. */
@@ -115,6 +130,9 @@ placer_learn(struct placer *placer, const struct pmclog_record *record)
 	struct note note = note_of(record);
 	char id[BUILD_ID_MAX + 1];
 
+	if (placer->part->system[0] == '\0' &&
+	    !jails_learn(&placer->jails, record))
+		return (false);
 	if (note.kind == NOTE_BUILD_ID) {
 		take_build_id(id, note.word);
 		return (learn_build(placer, note.text, id));
@@ -130,6 +148,7 @@ placer_learn(struct placer *placer, const struct pmclog_record *record)
 void
 placer_rewind(struct placer *placer)
 {
+	jails_rewind(&placer->jails);
 	for (struct known_build *build = placer->builds; build != NULL;
 	     build = build->hh.next)
 		memcpy(build->current, build->first, sizeof(build->first));
@@ -141,14 +160,14 @@ placer_follow(struct placer *placer, const struct pmclog_record *record)
 	struct note note = note_of(record);
 	struct known_build *build;
 
+	jails_follow(&placer->jails, record);
 	if (note.kind == NOTE_BUILD_ID &&
 	    (build = build_of(placer, note.text)) != NULL)
 		take_build_id(build->current, note.word);
 }
 
-struct pmcimage *
-placer_image(const struct placer *placer, const char *path, bool in_kernel,
-    enum pmcimage_status misfit)
+static struct request
+request_for(const struct placer *placer, const char *path, bool in_kernel)
 {
 	const struct known_build *build = build_of(placer, path);
 	const struct pmclog_format *format = &placer->part->format;
@@ -158,8 +177,7 @@ placer_image(const struct placer *placer, const char *path, bool in_kernel,
 		    .word_size = format->word_size,
 		    .big_endian = format->big_endian,
 		    .freebsd_only = placer->maps_freebsd_kernel &&
-			!HOST_IS_FREEBSD,
-		    .misfit = misfit },
+			!HOST_IS_FREEBSD },
 		placer->catalog };
 
 	if (build != NULL)
@@ -169,7 +187,63 @@ placer_image(const struct placer *placer, const char *path, bool in_kernel,
 		request.directory = placer->kernel_directory != NULL ?
 		    placer->kernel_directory :
 		    "/boot/kernel";
+	return (request);
+}
+
+struct pmcimage *
+placer_image(const struct placer *placer, const char *path, bool in_kernel)
+{
+	struct request request = request_for(placer, path, in_kernel);
+
 	return (set_image(placer->set, &request));
+}
+
+struct pmcimage *
+placer_misfit(const struct placer *placer, const struct pmcimage *image,
+    enum pmcimage_status misfit)
+{
+	struct request request = request_for(placer, image->info.path,
+	    image->info.kind != PMCIMAGE_USER);
+
+	request.wanted.is_jailed = image->is_jailed;
+	request.wanted.misfit = misfit;
+	return (set_image(placer->set, &request));
+}
+
+/* It is searched for only where the user or an archive has put that path. */
+static struct pmcimage *
+jailed_image(const struct placer *placer, const char *path)
+{
+	struct request request = request_for(placer, path, false);
+
+	request.wanted.is_jailed = true;
+	return (set_image(placer->set, &request));
+}
+
+/* The host's file at the same path never stands in: it may be any program. */
+struct pmcimage *
+placer_image_under(const struct placer *placer, struct path_root root,
+    const char *path)
+{
+	const struct search *search = set_search(placer->set);
+	struct pmcimage *image, *other;
+	char *host_path;
+
+	if (path[0] != '/' || (root.path == NULL && !root.is_unknown))
+		return (placer_image(placer, path, false));
+	if (root.is_unknown)
+		return (jailed_image(placer, path));
+	if (asprintf(&host_path, "%s%s", root.path, path) < 0)
+		return (NULL);
+	image = placer_image(placer, host_path, false);
+	free(host_path);
+	if (image == NULL || image->info.status != PMCIMAGE_NOT_FOUND ||
+	    !(search_maps(search, path) ||
+		(placer->catalog != NULL &&
+		    catalog_has_jailed_file(placer->catalog, path))))
+		return (image);
+	other = jailed_image(placer, path);
+	return (other == NULL || image_is_found(other) ? other : image);
 }
 
 struct pmcimage *
@@ -180,7 +254,7 @@ placer_noted_image(const struct placer *placer, const struct note *mapping)
 
 	if (mapping->text[0] != '[')
 		return (placer_image(placer, mapping->text,
-		    request.wanted.in_kernel, PMCIMAGE_FOUND));
+		    request.wanted.in_kernel));
 	request.noted = noted_want(placer->noted, mapping->text,
 	    &request.wanted);
 	return (set_image(placer->set, &request));
@@ -192,5 +266,6 @@ placer_release(struct placer *placer)
 	free(placer->kernel_directory);
 	HASH_RELEASE(placer->builds, free);
 	noted_release(&placer->noted);
+	jails_release(&placer->jails);
 	jit_files_release(&placer->jit_files);
 }

@@ -2,6 +2,7 @@
 #ifndef LIBIMAGE_PLACER_H
 #define LIBIMAGE_PLACER_H
 
+#include "jails.h"
 #include "jitfiles.h"
 
 struct placer {
@@ -14,9 +15,11 @@ struct placer {
 	struct known_build *builds;
 	struct noted *noted;
 	struct jit_files *jit_files;
+	struct jails jails;
 };
 
-void placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
+/* Fails only when memory runs out. Release the placer either way. */
+bool placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
     const struct pmclog_part *);
 
 /*
@@ -31,9 +34,17 @@ bool placer_learn(struct placer *, const struct pmclog_record *);
 void placer_rewind(struct placer *);
 void placer_follow(struct placer *, const struct pmclog_record *);
 
-/* The image at a path. A misfit is a status. NULL means no memory. */
+/* The image at a path. NULL means no memory. */
 struct pmcimage *placer_image(const struct placer *, const char *path,
-    bool in_kernel, enum pmcimage_status misfit);
+    bool in_kernel);
+
+/* The same image with a status, since its file does not fit its place. */
+struct pmcimage *placer_misfit(const struct placer *, const struct pmcimage *,
+    enum pmcimage_status misfit);
+
+/* The image at a path that starts at `root`. NULL means no memory. */
+struct pmcimage *placer_image_under(const struct placer *,
+    struct path_root root, const char *path);
 
 /* The image of a note of a mapping, which may have no file. */
 struct pmcimage *placer_noted_image(const struct placer *, const struct note *);

@@ -51,9 +51,30 @@ int pmcimage_set_add_kernel_dir(struct pmcimage_set *, const char *directory);
 int pmcimage_set_map_path(struct pmcimage_set *, const char *from,
     const char *to);
 
+#define PMCIMAGE_ANY_PID (-1)
+
+/*
+ * Says that process `pid` and its descendants run in a jail or a chroot whose
+ * root is `directory`: a path in a root that was added so far, or else a
+ * directory or a tarball of this machine. PMCIMAGE_ANY_PID stands for every
+ * other process that jexec(8), jail(8) or chroot(8) starts.
+ */
+int pmcimage_set_add_jail(struct pmcimage_set *set, int32_t pid,
+    const char *directory);
+
 /* These add a directory of debug files, and of perf-PID.map or jit-PID.dump. */
 int pmcimage_set_add_debug_dir(struct pmcimage_set *, const char *directory);
 int pmcimage_set_add_jit_dir(struct pmcimage_set *, const char *directory);
+
+/*
+ * Names the events that `log` has only as indexes, by the tables in the roots'
+ * libpmc.so.5, which is read as data. Call it before any reader starts.
+ */
+int pmcimage_set_name_events(struct pmcimage_set *set, struct pmclog_file *log);
+
+/* Whether two paths of the recording machine are hard links to one file. */
+bool pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
+    const char *other);
 
 /*
  * Writes an archive as a plain tar: the log under a name, what the set knows of
@@ -83,9 +104,10 @@ enum pmcimage_status {
 	PMCIMAGE_UNREADABLE, /* errnum says why */
 	PMCIMAGE_NOT_ELF,
 	PMCIMAGE_WRONG_MACHINE,
-	PMCIMAGE_WRONG_SYSTEM,	/* this machine's file, and not FreeBSD's */
-	PMCIMAGE_WRONG_BUILD,	/* it cannot lie where the log has it */
-	PMCIMAGE_WRONG_BUILD_ID /* the log gives another */
+	PMCIMAGE_WRONG_SYSTEM,	 /* this machine's file, and not FreeBSD's */
+	PMCIMAGE_WRONG_BUILD,	 /* it cannot lie where the log has it */
+	PMCIMAGE_WRONG_BUILD_ID, /* the log gives another */
+	PMCIMAGE_UNKNOWN_ROOT	 /* its path starts at the root of some jail */
 };
 
 /* It may gain members at the end. */
@@ -99,7 +121,8 @@ struct pmcimage_info {
 	const char *const *sought; /* every place tried, up to a NULL */
 	const char *build_id;	   /* the file's, in hex; or empty */
 	const char *directory;	   /* the kernel's for a bare path, or empty */
-	bool is_noted; /* it has no file, and the log has its names */
+	bool is_noted;	/* it has no file, and the log has its names */
+	bool is_marker; /* such a one, for a frame that has only a name */
 };
 
 struct pmcimage_symbol {
@@ -142,9 +165,10 @@ int pmcimage_write_excerpt(struct pmcimage *, uint64_t start, uint64_t end,
     int fd);
 
 /*
- * Returns 1 and the symbol that covers vaddr, as the linker has it, or 0 if
- * none does. The first call reads the image's symbols. In a relocatable module,
- * a vaddr counts from the start of the module as the kernel lays it out.
+ * Returns 1 and the symbol that covers vaddr, as the linker has it or had it
+ * before it was stripped, if the DWARF tells; or 0 if none does. The first call
+ * reads the image's symbols. In a relocatable module, a vaddr counts from the
+ * start of the module as the kernel lays it out.
  */
 int pmcimage_symbol_at(struct pmcimage *, uint64_t vaddr,
     struct pmcimage_symbol *);
@@ -207,6 +231,8 @@ enum pmcimage_flaw_kind {
 	PMCIMAGE_FLAW_JIT_LINE,	  /* value is the first that was skipped */
 	PMCIMAGE_FLAW_JIT_RECORD, /* reading stopped at offset value */
 	PMCIMAGE_FLAW_JIT_REUSE,  /* value entries replace others, untimed */
+
+	PMCIMAGE_FLAW_DWARF_VERSION, /* libdwarf cannot read version value */
 	PMCIMAGE_FLAW_KINDS
 };
 
@@ -266,9 +292,21 @@ struct pmcimage_view pmcimage_view_at(const struct pmcimage_timeline *,
 
 struct pmcimage_place pmcimage_locate(struct pmcimage_view, uint64_t pc);
 
-/* Fills depth places, leaf first. A caller's place is inside its call. */
+/*
+ * Fills depth places, leaf first. A caller's place is inside its call. Two
+ * kinds of frame are in no file, and get an image whose is_marker is set:
+ * [sigtramp], the signal trampoline, and [execve], the user frame beneath an
+ * execve(2) that has yet to start its program.
+ */
 void pmcimage_locate_chain(struct pmcimage_view, const pmclog_word *pcs,
     size_t depth, struct pmcimage_place *places);
+
+/*
+ * How many of the `depth` places of a chain are frames. Nothing calls a
+ * program's entry point, so the word that is logged above it is left out.
+ */
+size_t pmcimage_stack_depth(struct pmcimage_view view,
+    const struct pmcimage_place *places, size_t depth);
 
 #ifdef __cplusplus
 }

@@ -28,9 +28,12 @@ process_last_space(const struct process *process)
 
 bool
 process_change(struct process *process, struct pmclog_moment moment,
-    const struct pmcimage_space *space)
+    const struct pmcimage_space *space, bool is_exec)
 {
-	struct version version = { moment, space, process->run };
+	struct version version = { .since = moment,
+		.space = space,
+		.run = process->run,
+		.is_exec = is_exec };
 	size_t count = process->version_count;
 	struct version *versions;
 

@@ -14,6 +14,7 @@ struct version {
 	struct pmclog_moment since;
 	const struct pmcimage_space *space;
 	uint32_t run;
+	bool is_exec;
 };
 
 /* A pid of one part, through all its lives. The kernel is one too. */
@@ -47,7 +48,7 @@ const struct pmcimage_space *process_last_space(const struct process *);
 
 /* Adds a version, if the space is another. Fails when memory runs out. */
 bool process_change(struct process *, struct pmclog_moment,
-    const struct pmcimage_space *);
+    const struct pmcimage_space *, bool is_exec);
 
 void processes_release(struct process **table);
 

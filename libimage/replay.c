@@ -28,7 +28,8 @@ live_in(struct process *process, const struct pmclog_record *record,
 		return (false);
 	process->exited = false;
 	process->run = run;
-	return (process_change(process, pmclog_moment_of(record), space));
+	return (process_change(process, pmclog_moment_of(record), space,
+	    record->type == PMCLOG_TYPE_PROCEXEC));
 }
 
 static bool
@@ -57,7 +58,9 @@ replay_exec(struct pmcimage_timeline *timeline, struct process *process,
 		return (live_in(process, record, space, NO_RUN));
 	return ((is_known ||
 		    add_run(timeline,
-			(struct run){ record->offset, placed.unlogged })) &&
+			(struct run){ .offset = record->offset,
+			    .image = placed.unlogged,
+			    .abi = record->format.abi })) &&
 	    live_in(process, record, space, ++timeline->runs_met));
 }
 
@@ -108,7 +111,8 @@ replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 	case PMCLOG_TYPE_MAP_OUT:
 		return (process_change(process, pmclog_moment_of(record),
 		    space_unmap(arena, process_last_space(process),
-			record->start, record->end)));
+			record->start, record->end),
+		    false));
 	case PMCLOG_TYPE_PROCEXIT:
 	case PMCLOG_TYPE_SYSEXIT:
 		process->exited = true;

@@ -119,13 +119,38 @@ solve(struct pmcimage_timeline *timeline, struct run **runs)
 	return (ok);
 }
 
+/*
+ * ABI 9 does not tell the two fixed addresses of i386 apart. The run has been
+ * tried at the old one, below which nothing else is mapped.
+ */
+static bool
+lies_at_new_i386_address(const struct run *run)
+{
+	const struct elf_layout *layout = &run->image->layout;
+	size_t leaves = 0;
+
+	if (run->abi != 9 || layout->machine != MACHINE_X86 ||
+	    layout->word_size != 4 || layout->lowest != 0)
+		return (false);
+	for (size_t i = 0; i < run->clue_count; i++) {
+		const struct clue *clue = &run->clues[i];
+
+		if (clue->is_return || clue->pc >= I386_OLD_PIE_BIAS)
+			continue;
+		if (!elf_layout_has_code(layout, clue->pc - I386_NEW_PIE_BIAS))
+			return (false);
+		leaves++;
+	}
+	return (leaves > 0);
+}
+
 static int
 by_image_alone(const void *left, const void *right)
 {
 	return (COMPARE(*(const uintptr_t *)left, *(const uintptr_t *)right));
 }
 
-/* Lists an image for each run that was placed, and frees the clues. */
+/* Lists an image for each run that its calls placed, and frees the clues. */
 static bool
 conclude(struct pmcimage_timeline *timeline)
 {
@@ -136,9 +161,13 @@ conclude(struct pmcimage_timeline *timeline)
 	for (size_t i = 0; i < timeline->run_count; i++) {
 		struct run *run = &timeline->runs[i];
 
-		if (run->bias != 0)
+		if (lies_at_new_i386_address(run) &&
+		    (run->bias == 0 || run->bias == I386_NEW_PIE_BIAS))
+			run->bias = I386_NEW_PIE_BIAS;
+		else if (run->bias != 0)
 			images[timeline->inferred_count++] = (uintptr_t)
 								 run->image;
+		timeline->has_moved_runs |= run->bias != 0;
 		free(run->clues);
 		run->clues = NULL;
 	}

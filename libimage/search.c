@@ -96,6 +96,77 @@ search_map_path(struct search *search, const char *from, const char *to)
 	return (error);
 }
 
+int
+jail_roots_add(struct jail_roots *roots, int32_t pid, const char *path)
+{
+	struct jail_root root = { .pid = pid, .path = path_tidy(path) };
+
+	if (root.path != NULL && ARRAY_ADD(roots->all, roots->count, &root))
+		return (0);
+	free(root.path);
+	return (ENOMEM);
+}
+
+const char *
+jail_roots_find(const struct jail_roots *roots, int32_t pid)
+{
+	for (size_t i = 0; i < roots->count; i++)
+		if (roots->all[i].pid == pid)
+			return (roots->all[i].path);
+	return (NULL);
+}
+
+void
+jail_roots_release(struct jail_roots *roots)
+{
+	for (size_t i = 0; i < roots->count; i++)
+		free(roots->all[i].path);
+	free(roots->all);
+}
+
+bool
+search_maps(const struct search *search, const char *path)
+{
+	for (size_t i = 0; i < search->mapped.count; i++)
+		if (path_under(path, search->mapped.all[i].from) != NULL)
+			return (true);
+	return (false);
+}
+
+/* A tree of this machine stands for a jail at that same path. */
+int
+search_add_jail(struct search *search, int32_t pid, const char *directory)
+{
+	char path[PATH_MAX];
+	int error;
+
+	if (root_with(search, directory) != NULL ||
+	    search_maps(search, directory))
+		return (jail_roots_add(&search->jails, pid, directory));
+	if (realpath(directory, path) == NULL)
+		return (errno);
+	if (strcmp(path, "/") != 0 &&
+	    (error = search_map_path(search, path, directory)) != 0)
+		return (error);
+	return (jail_roots_add(&search->jails, pid, path));
+}
+
+const char *
+path_within_root(const struct root *root, const char *path)
+{
+	for (const char *name = root->name; name != NULL;
+	     name = strchr(name + 1, '/')) {
+		const char *rest;
+
+		if (name[0] == '\0' || path[0] != '/')
+			break;
+		rest = path_under(name[0] == '/' ? path : path + 1, name);
+		if (rest != NULL && strchr(name + 1, '/') != NULL)
+			return (rest);
+	}
+	return (NULL);
+}
+
 struct spots
 search_roots(const struct search *search, bool host_may_serve)
 {
@@ -130,4 +201,5 @@ search_release(struct search *search)
 	release_spots(&search->mapped);
 	release_spots(&search->debug_dirs);
 	release_spots(&search->jit_dirs);
+	jail_roots_release(&search->jails);
 }

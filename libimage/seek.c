@@ -36,6 +36,21 @@ try_spots(struct pmcimage *image, struct wanted wanted, struct spots spots,
 }
 
 static bool
+try_jail_trees(struct pmcimage *image, struct wanted wanted, const char *path)
+{
+	struct spots roots = image->search->roots;
+
+	for (size_t i = 0; i < roots.count; i++) {
+		const char *rest = path_within_root(roots.all[i].root, path);
+
+		if (rest != NULL &&
+		    !try_spot(image, wanted, &roots.all[i], rest))
+			return (false);
+	}
+	return (true);
+}
+
+static bool
 try_path(struct pmcimage *image, const struct request *request,
     const char *directory)
 {
@@ -46,7 +61,20 @@ try_path(struct pmcimage *image, const struct request *request,
 	    directory[0] == '\0' ? "" : "/", request->path);
 	return (try_spots(image, request->wanted, search->mapped, path) &&
 	    try_spots(image, request->wanted,
-		search_roots(search, request->catalog == NULL), path));
+		search_roots(search, request->catalog == NULL), path) &&
+	    try_jail_trees(image, request->wanted, path));
+}
+
+/* The roots are the host's, so only a mapped path can say where it lies. */
+static bool
+try_jailed(struct pmcimage *image, const struct request *request)
+{
+	if (!try_spots(image, request->wanted, image->search->mapped,
+		request->path))
+		return (false);
+	if (image->info.status == PMCIMAGE_NOT_FOUND)
+		image->info.status = PMCIMAGE_UNKNOWN_ROOT;
+	return (true);
 }
 
 bool
@@ -65,6 +93,8 @@ seek_image(struct pmcimage *image, const struct request *request)
 	if (request->catalog != NULL &&
 	    !catalog_try(request->catalog, image, wanted))
 		return (false);
+	if (wanted.is_jailed)
+		return (try_jailed(image, request));
 	if (wanted.is_jit && path[0] != '/')
 		return (try_spots(image, wanted, search->jit_dirs, path));
 	if (wanted.in_kernel &&

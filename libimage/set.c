@@ -5,7 +5,9 @@
 
 #include "compat/array.h"
 #include "compat/hash.h"
+#include "compat/host.h"
 
+#include "path.h"
 #include "set.h"
 
 struct entry {
@@ -17,10 +19,33 @@ struct entry {
 struct pmcimage_set {
 	struct search search;
 	struct entry *entries;
+	struct pmcimage markers[MARKERS];
 	int *descriptors;
 	size_t descriptor_count;
 	pthread_mutex_t lock;
 };
+
+static bool
+add_markers(struct pmcimage_set *set)
+{
+	static const char *const names[MARKERS] = {
+		[MARKER_SIGTRAMP] = "[sigtramp]",
+		[MARKER_EXECVE] = "[execve]",
+	};
+
+	for (size_t i = 0; i < MARKERS; i++)
+		if (!image_init(&set->markers[i], names[i], "",
+			(struct wanted){ .is_noted = true }, &set->search) ||
+		    !noted_make_marker(&set->markers[i]))
+			return (false);
+	return (true);
+}
+
+struct pmcimage *
+set_marker(struct pmcimage_set *set, enum marker marker)
+{
+	return (&set->markers[marker]);
+}
 
 struct pmcimage_set *
 pmcimage_set_new(void)
@@ -37,7 +62,11 @@ pmcimage_set_new(void)
 		free(set);
 		return (NULL);
 	}
-	return (set);
+	if (add_markers(set))
+		return (set);
+	pmcimage_set_free(set);
+	errno = ENOMEM;
+	return (NULL);
 }
 
 static void
@@ -53,6 +82,8 @@ pmcimage_set_free(struct pmcimage_set *set)
 	if (set == NULL)
 		return;
 	HASH_RELEASE(set->entries, free_entry);
+	for (size_t i = 0; i < MARKERS; i++)
+		image_release(&set->markers[i]);
 	search_release(&set->search);
 	for (size_t i = 0; i < set->descriptor_count; i++)
 		close(set->descriptors[i]);
@@ -87,6 +118,40 @@ pmcimage_set_map_path(struct pmcimage_set *set, const char *from,
     const char *to)
 {
 	return (result_of(search_map_path(&set->search, from, to)));
+}
+
+int
+pmcimage_set_add_jail(struct pmcimage_set *set, int32_t pid,
+    const char *directory)
+{
+	return (result_of(search_add_jail(&set->search, pid, directory)));
+}
+
+/* A blob's name has its symbolic links resolved. */
+static bool
+find_link(const struct root *root, const char *path, struct blob *blob)
+{
+	return (root_find(root, path, blob) == 0 &&
+	    strcmp(path_name(blob->name), path_name(path)) == 0);
+}
+
+bool
+pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
+    const char *other)
+{
+	struct spots roots = search_roots(&set->search, HOST_IS_FREEBSD);
+	bool are_links = false;
+
+	for (size_t i = 0; i < roots.count && !are_links; i++) {
+		struct blob first = { NULL }, second = { NULL };
+
+		are_links = find_link(roots.all[i].root, path, &first) &&
+		    find_link(roots.all[i].root, other, &second) &&
+		    blob_is(&first, &second);
+		blob_release(&first);
+		blob_release(&second);
+	}
+	return (are_links);
 }
 
 int

@@ -7,6 +7,15 @@
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
 struct pmcimage *set_image(struct pmcimage_set *, const struct request *);
 
+enum marker {
+	MARKER_SIGTRAMP,
+	MARKER_EXECVE,
+	MARKERS
+};
+
+/* The image that stands for such a frame. pmcimage_next() does not list it. */
+struct pmcimage *set_marker(struct pmcimage_set *, enum marker);
+
 const struct search *set_search(const struct pmcimage_set *);
 
 /* A copy of a descriptor that lasts as long as the set, or -1. */

@@ -13,6 +13,23 @@ timeline_process(struct timeline_part *part, int32_t pid)
 	return (process_in(&part->processes, pid));
 }
 
+/* From ABI 10 on, an arm64 kernel logs its own callers at their calls. */
+static struct chain_conventions
+conventions_of(const struct placer *placer)
+{
+	const struct pmclog_format *format = &placer->part->format;
+	bool is_hwpmc = placer->part->system[0] == '\0';
+	bool logs_calls = is_hwpmc && format->abi >= 10 &&
+	    placer->machine == MACHINE_ARM && format->word_size == 8;
+
+	return ((struct chain_conventions){ .is_hwpmc = is_hwpmc,
+	    .machine = placer->machine,
+	    .word_size = format->word_size,
+	    .caller_offset = logs_calls ? 4 : 0,
+	    .sigtramp = set_marker(placer->set, MARKER_SIGTRAMP),
+	    .execve = set_marker(placer->set, MARKER_EXECVE) });
+}
+
 static bool
 learn(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 {
@@ -23,6 +40,9 @@ learn(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 		if (!placer_learn(&timeline->parts[record->part].placer,
 			record))
 			return (false);
+	for (size_t i = 0; i < timeline->part_count; i++)
+		timeline->parts[i].conventions =
+		    conventions_of(&timeline->parts[i].placer);
 	return (true);
 }
 
@@ -112,7 +132,7 @@ build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
 
 	if (error == 0 && timeline->run_count > 0)
 		error = pass_samples(timeline, log, place_runs);
-	if (error == 0 && timeline->inferred_count > 0)
+	if (error == 0 && timeline->has_moved_runs)
 		error = make_spaces(timeline, reader);
 	if (error == 0 && may_have_jit_files(timeline, set))
 		error = pass_samples(timeline, log, add_jit_spaces);
@@ -139,8 +159,9 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
 		return (false);
 	timeline->part_count = count;
 	for (size_t i = 0; i < count; i++)
-		placer_init(&timeline->parts[i].placer, set, catalog,
-		    pmclog_file_part(log, i));
+		if (!placer_init(&timeline->parts[i].placer, set, catalog,
+			pmclog_file_part(log, i)))
+			return (false);
 	return (true);
 }
 

@@ -5,12 +5,14 @@
 #include "infer.h"
 #include "placement.h"
 #include "process.h"
+#include "view.h"
 
 /* One exec of a PIE whose address is not logged, with all that it forks. */
 struct run {
 	uint64_t offset; /* of the record */
 	struct pmcimage *image;
-	uint64_t bias; /* if it was inferred */
+	uint8_t abi;
+	uint64_t bias; /* if its samples show it */
 	struct clue *clues;
 	size_t clue_count, leaves;
 	size_t samples, placed; /* at the address that it has with ASLR off */
@@ -18,6 +20,7 @@ struct run {
 
 struct timeline_part {
 	struct placer placer;
+	struct chain_conventions conventions;
 	struct process kernel;
 	struct process *processes;
 	struct process *jits; /* their spaces of JIT code */
@@ -32,6 +35,7 @@ struct pmcimage_timeline {
 	size_t run_count, runs_met;
 	uintptr_t *inferred; /* the image of each such run, sorted */
 	size_t inferred_count;
+	bool has_moved_runs; /* some are not where they were first put */
 };
 
 /* Adds the process if it is new. Returns NULL when memory runs out. */

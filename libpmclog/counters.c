@@ -69,11 +69,12 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
     const struct pmclog_record *record)
 {
 	struct slot *slot = slot_of(table, key_of(record->part, record->pmcid));
+	struct pmcid_fields fields = pmcid_split(part, record->pmcid);
 	struct pmclog_counter counter = { .pmcid = record->pmcid,
 		.flags = record->flags,
 		.rate = record->rate,
-		.mode = PMCID_MODE(record->pmcid),
-		.cpu = PMCID_CPU(record->pmcid, part->format.abi) };
+		.mode = fields.mode,
+		.cpu = fields.cpu };
 
 	if (slot == NULL)
 		return (NULL);
@@ -99,12 +100,13 @@ counters_note_samples(struct counters *table, uint32_t part, uint32_t pmcid,
 }
 
 static bool
-make_up_counter(struct counters *table, struct slot *slot)
+make_up_counter(struct counters *table, struct slot *slot,
+    const struct pmclog_part *part)
 {
 	uint32_t pmcid = (uint32_t)slot->key;
 	struct allocation allocation = { { .pmcid = pmcid,
 	    .event = events_unallocated(&table->events, pmcid),
-	    .mode = PMCID_MODE(pmcid) } };
+	    .mode = pmcid_split(part, pmcid).mode } };
 
 	return (add_allocation(table, slot, allocation) != NULL);
 }
@@ -124,12 +126,13 @@ put_in_order(struct counters *table)
 }
 
 bool
-counters_finish(struct counters *table)
+counters_finish(struct counters *table, const struct pmclog_part *parts)
 {
 	for (struct slot *slot = table->slots; slot; slot = slot->hh.next) {
 		size_t index;
 
-		if (slot->count == 0 && !make_up_counter(table, slot))
+		if (slot->count == 0 &&
+		    !make_up_counter(table, slot, &parts[slot->key >> 32]))
 			return (false);
 		index = slot->allocations[0].counter.event->index;
 		if (!table->needs_recount)

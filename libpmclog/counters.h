@@ -32,7 +32,7 @@ bool counters_note_samples(struct counters *, uint32_t part, uint32_t pmcid,
  * Makes up the counters that have samples but no allocation, and sums each
  * event's samples, unless they need a recount: counters_recount() on each.
  */
-bool counters_finish(struct counters *);
+bool counters_finish(struct counters *, const struct pmclog_part *parts);
 void counters_recount(struct counters *, const struct pmclog_counter *);
 
 /* Of a finished table. NULL past the last one. */

@@ -5,14 +5,15 @@
 #include "compat/array.h"
 #include "compat/hash.h"
 
+#include "commonnames.h"
 #include "events.h"
 #include "fixednames.h"
 #include "hostnames.h"
 #include "pmcid.h"
 #include "preamble.h"
 
-/* Asking libpmc costs a process, so it is done for the first events only. */
-#define HOST_QUESTIONS_MAX 256
+/* Asking libpmc costs a process, so only the first events are looked up. */
+#define LOOK_UPS_MAX 256
 
 /* Compared as bytes, so it is zeroed before it is filled. */
 struct identity {
@@ -32,6 +33,8 @@ struct event {
 	char given[PMCLOG_NAME_MAX + 1]; /* empty if it has no name */
 	char name[PMCLOG_NAME_MAX + 32]; /* as it is shown */
 	char unit[PMCLOG_NAME_MAX + 1];
+	char cpuid[PMCLOG_NAME_MAX + 1];
+	bool is_told;
 	UT_hash_handle hh, name_hh;
 };
 
@@ -84,7 +87,9 @@ add(struct events *table, const struct identity *identity, const char *name)
 		.name = event->name,
 		.allocated = identity->allocated,
 		.number = identity->number,
-		.unit = event->unit };
+		.unit = event->unit,
+		.cpuid = event->cpuid };
+	event->is_told = identity->name[0] != '\0';
 	all[table->count++] = event;
 	HASH_ADD(hh, table->by_identity, identity, sizeof(*identity), event);
 	if (!HASH_ADDED(event) || !show_name(table, event))
@@ -106,7 +111,7 @@ identify(struct identity *identity, const struct pmclog_part *part,
 		    fixed_event_name(part, allocation);
 	memset(identity, 0, sizeof(*identity));
 	identity->allocated = true;
-	identity->class = PMCID_CLASS(allocation->pmcid);
+	identity->class = pmcid_split(part, allocation->pmcid).class;
 	identity->number = allocation->event;
 	if (name != NULL) {
 		snprintf(identity->name, sizeof(identity->name), "%s", name);
@@ -117,22 +122,45 @@ identify(struct identity *identity, const struct pmclog_part *part,
 	snprintf(identity->cpuid, sizeof(identity->cpuid), "%s", part->cpuid);
 }
 
+/* An index is named by this machine's libpmc if that can have logged it. */
+static struct pmclog_event *
+add_index(struct events *table, const struct identity *identity,
+    const struct pmclog_part *part)
+{
+	const char *name = identity->name, *assumed = NULL;
+	char host_name[PMCLOG_NAME_MAX + 1];
+	struct pmclog_event *event;
+	struct host_pmc host;
+
+	if (name[0] == '\0' && table->count < LOOK_UPS_MAX) {
+		if (host_pmc_describe(&host) &&
+		    host_event_name(&host, part, identity->number, host_name))
+			name = host_name;
+		else if ((assumed = common_event_name(part->cpuid,
+			      identity->number)) != NULL)
+			name = assumed;
+	}
+	if ((event = add(table, identity, name)) == NULL)
+		return (NULL);
+	event->is_assumed = assumed != NULL;
+	memcpy(table->all[event->index]->cpuid, part->cpuid,
+	    sizeof(part->cpuid));
+	return (event);
+}
+
 struct pmclog_event *
 events_allocated(struct events *table, const struct pmclog_part *part,
     const struct pmclog_record *allocation)
 {
-	char name[PMCLOG_NAME_MAX + 1];
 	struct pmclog_event *event;
 	struct identity identity;
-	struct host_pmc host;
 
 	identify(&identity, part, allocation);
 	if ((event = find(table, &identity)) != NULL)
 		return (event);
-	if (identity.name[0] == '\0' && table->count < HOST_QUESTIONS_MAX &&
-	    event_is_index(part, allocation) && host_pmc_describe(&host) &&
-	    host_event_name(&host, part, allocation->event, name))
-		return (add(table, &identity, name));
+	if (allocation->type == PMCLOG_TYPE_PMCALLOCATE &&
+	    event_is_index(part, allocation))
+		return (add_index(table, &identity, part));
 	return (add(table, &identity, identity.name));
 }
 
@@ -155,12 +183,20 @@ events_at(const struct events *table, size_t index)
 	return (index < table->count ? &table->all[index]->public : NULL);
 }
 
+bool
+events_is_told(const struct events *table, size_t index)
+{
+	return (table->all[index]->is_told);
+}
+
 void
 events_give_name(struct events *table, size_t index, const char *name)
 {
 	struct event *event = table->all[index];
 
 	snprintf(event->given, sizeof(event->given), "%s", name);
+	event->is_told = true;
+	event->public.is_assumed = false;
 }
 
 void

@@ -22,6 +22,9 @@ struct pmclog_event *events_unallocated(struct events *, uint32_t pmcid);
 /* NULL past the last one. */
 struct pmclog_event *events_at(const struct events *, size_t index);
 
+/* Whether its name is from the log or was given, and not from this machine. */
+bool events_is_told(const struct events *, size_t index);
+
 /* Names show after the second call, which fails only for want of memory. */
 void events_give_name(struct events *, size_t index, const char *name);
 bool events_show_names(struct events *);

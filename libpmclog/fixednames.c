@@ -53,7 +53,7 @@ bool
 event_is_index(const struct pmclog_part *part,
     const struct pmclog_record *allocation)
 {
-	uint32_t class = PMCID_CLASS(allocation->pmcid);
+	uint32_t class = pmcid_split(part, allocation->pmcid).class;
 
 	if ((allocation->flags & COUNTER_INDEX) != 0)
 		return (true);
@@ -74,7 +74,8 @@ fixed_event_name(const struct pmclog_part *part,
 
 		if (at < tables[i].count && tables[i].names[at] != NULL &&
 		    (tables[i].class == ANY ||
-			tables[i].class == PMCID_CLASS(allocation->pmcid)) &&
+			tables[i].class ==
+			    pmcid_split(part, allocation->pmcid).class) &&
 		    (tables[i].cputype == ANY ||
 			tables[i].cputype == part->cputype))
 			return (tables[i].names[at]);

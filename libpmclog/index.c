@@ -176,5 +176,5 @@ file_finish(struct pmclog_file *file)
 			qsort(history + first, end - first, sizeof(*history),
 			    by_time);
 	}
-	return (counters_finish(&file->counters));
+	return (counters_finish(&file->counters, file->parts));
 }

@@ -124,6 +124,7 @@ take_note(struct pmclog_part *part, const struct pmclog_record *record)
 		part->max_depth = LEAST(note.count, PMCLOG_DEPTH_MAX);
 	} else if (note.kind == NOTE_OVERWRITTEN) {
 		part->overwritten += note.count;
+		part->is_closed = true;
 		move_start(part, record->time);
 	}
 }
@@ -141,6 +142,8 @@ part_note(struct pmclog_part *part, const struct pmclog_record *record)
 	if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
 		part->dropped += record->dropped;
 		part->uncounted_drops += record->dropped == 0;
+	} else if (record->type == PMCLOG_TYPE_CLOSELOG) {
+		part->is_closed = true;
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
 		take_note(part, record);
 	}

@@ -238,6 +238,9 @@ struct pmclog_part {
 	char system[PMCLOG_NAME_MAX + 1]; /* as Linux; empty for FreeBSD */
 	uint32_t max_depth;		  /* of a chain; 0 if unknown */
 	uint64_t overwritten;		  /* samples that a ring gave up */
+
+	/* It has a CLOSELOG, or is a ring's. If not, its end may be lost. */
+	bool is_closed;
 };
 
 /* When a record happened, within its part. */
@@ -272,6 +275,10 @@ struct pmclog_event {
 	uint32_t number;
 	uint64_t samples;
 	const char *unit; /* of its counters' rates; empty for plain events */
+	/* The CPU in whose table of libpmc its number is an index; or empty. */
+	const char *cpuid;
+	/* The name is what that index means in most releases. */
+	bool is_assumed;
 };
 
 #define PMCLOG_UNIT_BYTES "bytes"
@@ -333,6 +340,17 @@ struct pmclog_file *pmclog_file_fdopen_with(int fd, unsigned threads,
 int pmclog_file_name_event(struct pmclog_file *, uint32_t number,
     const char *name);
 size_t pmclog_file_supply_tsc_freq(struct pmclog_file *, uint64_t tsc_freq);
+
+/* Writes the name of an index and returns 1, or returns 0, or -1 with errno. */
+typedef int (*pmclog_event_finder)(void *context, const char *cpuid,
+    uint32_t index, char name[PMCLOG_NAME_MAX + 1]);
+
+/*
+ * Asks `find` for each event that is an index, unless the log, its archive or
+ * pmclog_file_name_event() has named it. Returns 0, or -1 with errno set.
+ */
+int pmclog_file_find_event_names(struct pmclog_file *file,
+    pmclog_event_finder find, void *context);
 
 /* These return NULL past the last one. What they return is the file's. */
 const struct pmclog_part *pmclog_file_part(const struct pmclog_file *, size_t);

@@ -19,6 +19,28 @@ pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
 	return (count);
 }
 
+int
+pmclog_file_find_event_names(struct pmclog_file *file,
+    pmclog_event_finder find, void *context)
+{
+	struct events *events = &file->counters.events;
+	char name[PMCLOG_NAME_MAX + 1];
+	int found = 0;
+
+	for (size_t i = 0; found >= 0 && i < events->count; i++) {
+		const struct pmclog_event *event = events_at(events, i);
+
+		if (event->cpuid[0] != '\0' && !events_is_told(events, i) &&
+		    (found = find(context, event->cpuid, event->number, name)) >
+			0)
+			events_give_name(events, i, name);
+	}
+	if (events_show_names(events))
+		return (found < 0 ? -1 : 0);
+	errno = ENOMEM;
+	return (-1);
+}
+
 size_t
 pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
 {

@@ -39,4 +39,5 @@ $(pie 813 /bin/pie 0x3177e200000)
 $other flags=1 pcs=leaf_a,walk.2,walk.1,walk.1,main.3,_start.1 count=330
 $other flags=1 pcs=walk,walk.1,main.3,_start.1 count=110
 $other flags=1 pcs=leaf_a,compute.1,main.2,_start.1 count=80
+closelog
 END

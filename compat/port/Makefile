@@ -10,10 +10,9 @@ LICENSE=	BSD2CLAUSE
 LICENSE_FILE=	${WRKSRC}/LICENSE
 
 BUILD_DEPENDS=	${LOCALBASE}/include/uthash.h:devel/uthash \
-		${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty
-# libdwarf must be of 2021 or later; the build stops on an older one.
-LIB_DEPENDS=	libdwarf.so:devel/libdwarf \
-		libzstd.so:archivers/zstd
+		${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty \
+		${LOCALBASE}/lib/libdwarf.a:devel/libdwarf
+LIB_DEPENDS=	libzstd.so:archivers/zstd
 # Programs that use libpmcimage link libiberty themselves.
 RUN_DEPENDS=	${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty
 

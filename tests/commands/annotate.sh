@@ -17,11 +17,11 @@ test_a_line_has_its_own_samples_and_those_of_its_calls() {
 	graph --annotate '^compute$' --source-dir "$SOURCE" --pid 1
 	rows_are <<-END
 		0.00% 0 100.00% 12 compute in /bin/pie
-		. . . . 24 compute(int n)
-		. . . . 25 {
-		. . 66.67% 8 26 int a = leaf_a(n);
-		. . 33.33% 4 27 return a + mix(n);
-		. . . . 28 }
+		. . . . 25 compute(int n)
+		. . . . 26 {
+		. . 66.67% 8 27 int a = leaf_a(n);
+		. . 33.33% 4 28 return a + mix(n);
+		. . . . 29 }
 	END
 	graph --annotate 'scramble|leaf_b' --source-dir "$SOURCE"
 	sampled_are <<-END
@@ -34,7 +34,7 @@ test_without_the_source_lines_are_numbers_and_without_dwarf_addresses() {
 	server | mklog >log
 	graph --annotate '^compute$'
 	has out '/usr/src/demo/app.c: not found; give its tree with --source-dir DIR'
-	printf '%s\n' '. 8 26' '. 4 27' | sampled_are
+	printf '%s\n' '. 8 27' '. 4 28' | sampled_are
 	strays | mklog >log
 	graph --annotate absent
 	echo '4 4 0x120' | sampled_are
@@ -43,7 +43,7 @@ test_without_the_source_lines_are_numbers_and_without_dwarf_addresses() {
 # source_with FILE WORD: a copy of app.c that has the word on the line of leaf_a's call.
 source_with() {
 	mkdir -p "$(dirname "$1")"
-	sed "26s/.*/$2/" "$SOURCE/app.c" >"$1"
+	sed "27s/.*/$2/" "$SOURCE/app.c" >"$1"
 }
 
 test_the_longest_end_of_a_path_wins_and_then_the_roots() {
@@ -52,10 +52,10 @@ test_the_longest_end_of_a_path_wins_and_then_the_roots() {
 	source_with two/demo/app.c long
 	source_with root/usr/src/demo/app.c rooted
 	graph --annotate '^compute$' --source-dir one --source-dir two/ -r root
-	has out '26  long'
+	has out '27  long'
 	has out 'from two/demo/app.c:'
 	graph --annotate '^compute$' -r root
-	has out '26  rooted'
+	has out '27  rooted'
 	run 66 pmcgraph log --annotate compute --source-dir absent
 	has err '--source-dir absent: No such file or directory'
 }
@@ -63,7 +63,7 @@ test_the_longest_end_of_a_path_wins_and_then_the_roots() {
 test_a_file_that_cannot_be_the_source_is_not_shown() {
 	server | mklog >log
 	mkdir short fifo
-	head -n 26 "$SOURCE/app.c" >short/app.c
+	head -n 27 "$SOURCE/app.c" >short/app.c
 	mkfifo fifo/app.c
 	graph --annotate '^compute$' --source-dir short
 	has out 'too short to be what was compiled'
@@ -90,7 +90,7 @@ test_any_line_ends_will_do_and_controls_stay_text() {
 	tr '\n' '\r' <unix/app.c >mac/app.c
 	for tree in unix dos mac; do
 		graph --annotate '^compute$' --source-dir $tree
-		printf '%s\n' '. 8 26 a\x1b[2J\xff' '. 4 27 return a + mix(n);' | sampled_are
+		printf '%s\n' '. 8 27 a\x1b[2J\xff' '. 4 28 return a + mix(n);' | sampled_are
 	done
 }
 
@@ -111,7 +111,7 @@ test_a_caller_is_charged_to_its_call_instruction() {
 			8 $(call_at "$ROOT/bin/pie" compute 1) call <leaf_a>
 			4 $(call_at "$ROOT/bin/pie" compute 2) call <leaf_b>
 		END
-		has out 'app.c:27 (inlined: mix)'
+		has out 'app.c:28 (inlined: mix)'
 	done
 }
 

@@ -7,7 +7,7 @@ samples() {
 	count=$1
 	shift
 	printf '%s\n' "$(opening "$@")" \
-		"callchain pcs=0x10 stride=0x9e3779b1 count=$count" | mklog
+		"callchain pcs=0x10 stride=0x9e3779b1 count=$count" closelog | mklog
 }
 
 # counted STATUS FILE: the samples that are read, as a file and through a pipe.

@@ -13,9 +13,9 @@ test_pprof_gets_mappings_inlines_lines_and_the_period() {
 	grep -q "/bin/pie $(build_id "$ROOT/bin/pie") .FN..FL..LN..IN." raw
 	grep -A 2 ' scramble ' raw | sed 's/.* \([a-z]*\) \(\/[^:]*:[0-9]*\).*/\1 \2/' >inlined
 	is inlined <<-END
-		scramble /usr/src/demo/app.c:13
-		mix /usr/src/demo/app.c:20
-		compute /usr/src/demo/app.c:27
+		scramble /usr/src/demo/app.c:14
+		mix /usr/src/demo/app.c:21
+		compute /usr/src/demo/app.c:28
 	END
 }
 
@@ -121,7 +121,7 @@ test_callgrind_gets_lines_and_a_column_for_each_event() {
 	two_events | mklog >log
 	graph -o out.callgrind
 	has out.callgrind 'events: cycles instructions'
-	grep -qx '7 400 50' out.callgrind
+	grep -qx '8 400 50' out.callgrind
 	callgrind_annotate --auto=no --show-percs=no out.callgrind >table
 	grep -q '^ *800  *400  *PROGRAM TOTALS' table
 	grep -q '^ *300  *300  */usr/src/demo/app.c:leaf_b ./bin/pie.' table

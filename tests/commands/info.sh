@@ -24,6 +24,7 @@ healthy() {
 		callchain time=0 pid=12 pcs=copyout,fork_exit count=8
 		callchain time=1000 pid=7 cpu=1 flags=1 pcs=leaf_a,0x900000010,main,0x900000020 count=1
 		callchain time=5999 pid=7 cpu=1 flags=1 pcs=0x10 count=1
+		closelog time=5999
 	END
 }
 
@@ -94,7 +95,7 @@ test_joined_logs_are_reported_apart() {
 		END
 	run 0 pmclog-info log
 	has out 'log, log 5 of 5'
-	has out 'length        42957508 ticks'
+	has out 'length        17615270 ticks'
 }
 
 # chains DEPTH ROOT: three that deep which end in ROOT, and a short whole one.
@@ -104,6 +105,7 @@ chains() {
 		$(kernel)
 		callchain pcs=copyout,fork_exit
 		callchain pcs=$(yes sys_read, | head -n $(($1 - 1)) | tr -d '\n')$2 count=3
+		closelog
 	END
 }
 
@@ -118,8 +120,63 @@ test_chains_that_are_cut() {
 	asked "$PROBLEMS" </dev/null
 	chains 23 sys_read
 	asked "$PROBLEMS" </dev/null
-	printf '%s\n' "$(opening)" "$(seq 4 | sed "s/^/callchain pcs=$(seq -s , 99),/")" | mklog >log
+	printf '%s\n' "$(opening)" "$(seq 4 | sed "s/^/callchain pcs=$(seq 99 | tr '\n' ,)/")" \
+		closelog | mklog >log
 	echo chains-cut | asked '.logs[].problems[].id'
+}
+
+test_a_user_chain_is_cut_one_frame_earlier() {
+	mklog >log <<-END
+		$(opening)
+		$(pie 1 /bin/pie 0x5000000)
+		callchain flags=1 pid=1 pcs=leaf_a,main.2,_start.1
+		callchain flags=1 pid=1 pcs=$(yes walk.1, | head -n 126 | tr -d '\n')walk.1 count=3
+		closelog
+	END
+	echo "chains-cut: 3 of 4 samples (75.00%) have chains cut at 127 frames, which looks like the kernel's depth limit" |
+		asked "$PROBLEMS"
+}
+
+test_a_lost_end_is_told_by_every_command() {
+	leaves 1000 3 4 | mklog >log
+	echo not-closed | asked '.logs[].problems[].id'
+	for command in pmcgraph pmclog-print pmclog-json 'pmclog-filter -o small' \
+		'pmclog-archive -o archive' 'pmclog-stat -G - -R' 'pmclog-stat -T -R'; do
+		# shellcheck disable=SC2086 # a command and its options
+		run 0 $command log
+		has err 'log: has no closing record, so its end may be lost'
+	done
+}
+
+test_a_log_that_we_cut_ourselves_has_not_lost_its_end() {
+	{ leaves 1000 3000 4000 && echo closelog; } | mklog >whole
+	run 0 pmclog-filter whole --to 1ms -o log
+	asked "$PROBLEMS" </dev/null
+	leaves 1000 3000 4000 | mklog >running
+	run 0 pmclog-ring running --keep 1ms -o log
+	asked "$PROBLEMS" </dev/null
+}
+
+test_samples_after_a_closing_record_count() {
+	printf '%s\n' "$(leaves 1000 3 4)" closelog 'callchain pcs=0x10 count=5' | mklog >log
+	echo '[12,[]]' | asked '[.samples, .logs[].problems]'
+}
+
+# counter ABI PMCID: a counter with one sample, on CPU 1.
+counter() {
+	printf '%s\n' "initialize abi=$1 cputype=0x98 tsc_freq=1000" \
+		"pmcallocatedyn pmcid=$2 flags=0x80 text=clock" "callchain pmcid=$2 cpu=1 pcs=0x10" \
+		closelog | mklog >log
+}
+
+test_the_mode_of_a_counter_lies_elsewhere_in_abi_9() {
+	for case in '9 0xfff02f00' '9 0xfff20f00' '10 0xfff20f00'; do
+		# shellcheck disable=SC2086 # two words
+		counter $case
+		echo '["process sampling",[]]' | asked '.logs[] | [.events[].counters[].mode, .problems]'
+	done
+	counter 9 0x100f00
+	echo '["system sampling",[]]' | asked '.logs[] | [.events[].counters[].mode, .problems]'
 }
 
 test_an_idle_machine_shows_by_name_or_by_function() {
@@ -132,6 +189,7 @@ test_an_idle_machine_shows_by_name_or_by_function() {
 				callchain $idle count=$count
 				callchain pid=5 pcs=copyout count=3
 				callchain pid=11 flags=1 pcs=0x10
+				closelog
 			END
 			{ [ "$count" = 4 ] ||
 				echo 'mostly-idle: event cycles shows a machine that was mostly idle: 5 of 9 samples (55.56%)'; } |
@@ -151,7 +209,9 @@ test_what_was_not_sampled() {
 		callchain pmcid=0x500000 cpu=5 pcs=1
 		callchain pmcid=0xfff20003 cpu=9 pcs=1
 		dropnotify dropped=12
+		closelog
 		initialize abi=3
+		closelog
 	END
 	asked "$PROBLEMS" <<-END
 		dropped: the kernel dropped 12 samples

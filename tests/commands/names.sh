@@ -30,6 +30,20 @@ test_an_export_with_no_size_does_not_cover_what_was_stripped() {
 		stacks_are
 }
 
+# helper lies at 0x1380, with an inlined call at 0x1384. labels.s starts at 0x13a0.
+test_every_command_names_what_only_the_dwarf_has() {
+	in_library hidden.so 0x1385 0x13af 0x13b0 0x13bb 0x13bc 0x13cf
+	printf '%s\n' 'helper;touch 1' 'first_label 1' 'unwound_label 2' 'hidden.so+0x13bc 1' \
+		'last_label 1' | stacks_are
+	for format in '-G -' -T '-F -' '-m -'; do
+		# shellcheck disable=SC2086 # a flag and its value
+		pmcstat $format
+		for name in helper first_label unwound_label last_label; do
+			has out $name
+		done
+	done
+}
+
 # stubs LIBRARY SIZE [KEY=VALUE]: the first and the last byte of the stub that each
 # to_NAME calls last.
 stubs() {
@@ -102,8 +116,8 @@ test_mangled_names_on_request() {
 	ROOT=$TOP/testdata/roots/amd64
 	cp "$TOP/testdata/cases/names.pmclog" log
 	run 0 pmcgraph log -r "$ROOT" -f folded --no-demangle
-	has out '_start;_ZN3geo4areaEi 12'
-	has out '_start;_RNvNtCs1234_4demo5lexer4scan 10'
+	has out '_start;_ZN3geo4areaEi 37'
+	has out '_start;_RNvNtCs1234_4demo5lexer4scan 36'
 }
 
 test_odd_and_long_names_break_no_format() {

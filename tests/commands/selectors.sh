@@ -67,6 +67,34 @@ test_names_follow_forks_execs_and_reused_ids() {
 	takes d --thread 'worker 1'
 }
 
+test_a_process_matches_the_other_links_of_its_program() {
+	mklog >log <<-END
+		$(opening)
+		procexec pid=1 text=/bin/pgrep
+		callchain pid=1 pcs=0xa
+		procfork pid=1 child=2
+		proc_create pid=2 text=pkill
+		procexec pid=3 text=/bin/test
+		callchain pid=3 pcs=0xb
+		procexec pid=4 text=/bin/pgrep
+		callchain pid=4 pcs=0xc
+	END
+	run 0 pmclog-print log --process pkill -r "$ROOT"
+	[ "$(printed)" = a ]
+	mkdir -p root/bin
+	echo program >root/bin/test
+	ln root/bin/test root/bin/check
+	cp root/bin/test root/bin/copy
+	tar -cf root.tar -C root .
+	for root in root root.tar; do
+		run 0 pmclog-filter log --process check -r $root -o small
+		run 0 pmclog-print small
+		[ "$(printed)" = b ]
+		run 0 pmclog-print log --process copy -r $root
+		[ "$(printed)" = '' ]
+	done
+}
+
 test_a_process_of_an_old_log_is_named_by_its_program() {
 	mklog >log <<-END
 		initialize abi=3

@@ -55,7 +55,7 @@ test_a_name_can_be_pasted_as_it_is_shown() {
 
 test_lines_do_not_change_what_a_pattern_matches() {
 	server | mklog >log
-	echo 'main (app.c:44);compute (app.c:26);leaf_a (app.c:7) 8' |
+	echo 'main (app.c:45);compute (app.c:27);leaf_a (app.c:8) 8' |
 		stacks_are --lines --focus '^leaf_a$'
 }
 

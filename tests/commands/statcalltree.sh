@@ -31,41 +31,41 @@ test_functions_come_breadth_first_and_all_else_as_it_appears() {
 		cob=$pie
 		cfi=$app
 		cfn=walk
-		calls=2 0x13f0 30
+		calls=2 0x13f0 31
 		0x0 0 3 0
 		cob=$pie
 		cfi=$app
 		cfn=compute
-		calls=1 0x13b0 25
+		calls=1 0x13b0 26
 		0x0 0 1 1
 		ob=$pie
 		fl=$app
 		fn=walk
-		0x13f0 30 0 0
+		0x13f0 31 0 0
 		cob=$pie
 		cfi=$app
 		cfn=walk
-		calls=2 0x13f0 30
-		0x13f0 30 5 0
+		calls=2 0x13f0 31
+		0x13f0 31 5 0
 		cob=$pie
 		cfi=$app
 		cfn=leaf_a
-		calls=2 0x1350 7
-		0x13f0 30 3 0
+		calls=2 0x1350 8
+		0x13f0 31 3 0
 		ob=$pie
 		fl=$app
 		fn=compute
-		0x13b0 25 0 0
+		0x13b0 26 0 0
 		cob=$pie
 		cfi=$app
 		cfn=leaf_a
-		calls=1 0x1350 7
-		0x13b0 25 1 1
+		calls=1 0x1350 8
+		0x13b0 26 1 1
 		ob=$pie
 		fl=$app
 		fn=leaf_a
-		0x1365 7 2 1
-		0x1350 7 2 0
+		0x1365 8 2 1
+		0x1350 8 2 0
 	END
 }
 
@@ -90,7 +90,7 @@ test_many_long_chains_are_all_counted() {
 		callchain flags=1 pid=1 count=9000 stride=1 pcs=0x6000000,$(yes walk.1 | head -n 511 | paste -s -d , -)
 	END
 	pmcstat -q -F -
-	has out "0x13f0 30 $((9000 * 510))"
+	has out "0x13f0 31 $((9000 * 510))"
 }
 
 test_a_chain_ends_in_no_image_but_every_leaf_counts() {
@@ -128,15 +128,15 @@ test_names_have_parameters_unless_there_is_no_line() {
 	pmcstat -q -F -
 	has out 'fn=geo::area(int)'
 	pmcstat -q -a -
-	has out '0x5001304 geo::area(int) /'
+	has out '0x5001454 geo::area(int) /'
 	mkdir -p root/bin
 	objcopy --strip-debug "$ROOT/bin/names" root/bin/names
 	ROOT=root
 	pmcstat -q -F -
 	tail -n 3 out >last
-	printf '%s\n' 'fl=???' fn=_ZN3geo4areaEi '0x1304 0 1' | is last
+	printf '%s\n' 'fl=???' fn=_ZN3geo4areaEi '0x1454 0 1' | is last
 	pmcstat -q -a -
-	has out '0x5001304 geo::area(int) ??:0'
+	has out '0x5001454 geo::area(int) ??:0'
 }
 
 test_long_names_of_counters_are_cut_and_stay_distinct() {
@@ -181,10 +181,10 @@ test_a_caller_has_the_line_of_its_call() {
 	END
 	pmcstat -q -z 1 -a -
 	is out <<-END
-		0x5001350 leaf_a /usr/src/demo/app.c:7
-		0x50013be compute /usr/src/demo/app.c:26
+		0x5001350 leaf_a /usr/src/demo/app.c:8
+		0x50013be compute /usr/src/demo/app.c:27
 		0x30 <unknown> ??:0
-		0x5001483 give_up /usr/src/demo/app.c:35
+		0x5001483 give_up /usr/src/demo/app.c:36
 		--
 		0x5001376 <unknown> ??:0
 		--

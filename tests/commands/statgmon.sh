@@ -49,7 +49,7 @@ test_gprof_has_every_caller() {
 	has graph ' 9/9 main'
 }
 
-# .text starts at 0x1350, and .plt ends at 0x1540.
+# .text starts at 0x1350, and .plt ends at 0x1550.
 test_a_file_has_a_header_buckets_and_arcs() {
 	mklog >log <<-END
 		$(opening)
@@ -59,12 +59,12 @@ test_a_file_has_a_header_buckets_and_arcs() {
 	END
 	file=cycles/pie.gmon
 	pmcstat -g
-	[ "$(words $file 0 8 2) $(words $file 16 4 6)" = '1350 1540 120 51879 0 0 0 0' ]
-	[ "$(words $file 40 2 3) $(words $file 288 8 3)" = '0 4 0 13f0 1350 3' ]
-	[ "$(wc -c <$file)" -eq 312 ]
+	[ "$(words $file 0 8 2) $(words $file 16 4 6)" = '1350 1550 128 51879 0 0 0 0' ]
+	[ "$(words $file 40 2 3) $(words $file 296 8 3)" = '0 4 0 13f0 1350 3' ]
+	[ "$(wc -c <$file)" -eq 320 ]
 	pmcstat -g -e -z 1
-	[ "$(words $file 16 4 4) $(words $file 40 8 3)" = '408 51879 0 40 0 4 0' ]
-	[ "$(wc -c <$file)" -eq 1032 ]
+	[ "$(words $file 16 4 4) $(words $file 40 8 3)" = '428 51879 0 40 0 4 0' ]
+	[ "$(wc -c <$file)" -eq 1064 ]
 }
 
 test_the_span_has_every_leaf_and_no_arc_leaves_the_image() {
@@ -75,8 +75,8 @@ test_the_span_has_every_leaf_and_no_arc_leaves_the_image() {
 		callchain flags=1 pid=1 pcs=0x5001340,lib_work.1 count=2
 	END
 	pmcstat -g
-	[ "$(words cycles/pie.gmon 0 8 2) $(words cycles/pie.gmon 40 2 2)" = '1340 1540 2 0' ]
-	[ "$(wc -c <cycles/pie.gmon)" -eq $((40 + 0x200 / 2)) ]
+	[ "$(words cycles/pie.gmon 0 8 2) $(words cycles/pie.gmon 40 2 2)" = '1340 1550 2 0' ]
+	[ "$(wc -c <cycles/pie.gmon)" -eq $((40 + 0x210 / 2)) ]
 }
 
 test_a_bucket_is_halved_while_two_functions_share_it() {
@@ -101,6 +101,7 @@ test_a_full_counter_stays_full() {
 		$(opening)
 		$(pie 1 /bin/pie 0x5000000)
 		callchain flags=1 pid=1 pcs=leaf_a count=65537
+		closelog
 	END
 	pmcstat -g
 	echo 'pmclog-stat: WARNING: profile "./cycles/pie.gmon" overflowed.' | is err
@@ -118,6 +119,7 @@ test_a_module_with_several_sections_needs_its_symbols() {
 		callchain pcs=0xffffffff82000004
 		callchain pcs=0xffffffff82000074 count=2
 		callchain pcs=0xffffffff820000c4 count=4
+		closelog
 	END
 	pmcstat -g
 	has err 'use --gmon-symbols and gprof -S'
@@ -137,6 +139,7 @@ test_a_module_with_one_section_has_that_at_0() {
 		$(opening)
 		map_in pid=-1 start=0xffffffff82000000 text=/one.ko
 		callchain pcs=0xffffffff82000074 count=2
+		closelog
 	END
 	ROOT=root
 	pmcstat -g

@@ -27,7 +27,7 @@ cases | while read -r case tree status; do
 done
 
 test_each_counter_has_a_section_and_the_last_is_first() {
-	two_cpus | mklog >log
+	{ two_cpus && echo closelog; } | mklog >log
 	pmcstat -G -
 	is out <<-END
 		@ cycles [8 samples]

@@ -58,7 +58,7 @@ test_a_long_name_is_cut_and_keeps_its_offset() {
 	mklog >log <<-END
 		$(opening)
 		$(pie 1 /bin/names 0x5000000)
-		callchain flags=1 pid=1 pcs=0x5001330,0x5001334
+		callchain flags=1 pid=1 pcs=0x5001480,0x5001484
 	END
 	echo '100.0 names _ZN4demo6parser4next17h012345 _ZN4demo6parser4next17h012345' | top_is
 	echo '100.0 names _ZN4demo6parser4next17h0123+0' | top_is -I -z 1
@@ -87,11 +87,11 @@ test_each_drawing_has_the_samples_since_the_last() {
 		callchain flags=1 pid=1 pcs=leaf_a"
 	await grep -qF leaf_a out
 	await grep -qF 'Cannot open' err
-	send 'callchain flags=1 pid=1 pcs=leaf_b'
+	send 'callchain flags=1 pid=1 pcs=leaf_b' closelog
 	await grep -qF leaf_b out
 	finish
 	printf '%s\n' '100.0 leaf_a' '100.0 leaf_b' | is rows
-	[ "$(grep -c '^# $' out) $(wc -l <err)" = '1 1' ]
+	[ "$(grep -c '^# $' out) $(grep -c '' err)" = '1 1' ]
 	grep -A 2 -e --- out | sed -n 1,3p | cut -c 1-4 >between
 	printf '%s\n' --- '' PMC: | is between
 	tail -n 2 out | xargs >statistics

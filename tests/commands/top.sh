@@ -46,13 +46,13 @@ test_by_line_each_call_has_its_own_row() {
 	server | mklog >log
 	graph --by line --pid 1
 	rows_are <<-END
-		66.67% 8 66.67% 8 pie leaf_a (app.c:7)
-		33.33% 4 33.33% 4 pie leaf_b (app.c:8)
-		0.00% 0 100.00% 12 pie main (app.c:44)
-		0.00% 0 66.67% 8 pie compute (app.c:26)
-		0.00% 0 33.33% 4 pie compute (app.c:27)
-		0.00% 0 33.33% 4 pie mix (app.c:20)
-		0.00% 0 33.33% 4 pie scramble (app.c:13)
+		66.67% 8 66.67% 8 pie leaf_a (app.c:8)
+		33.33% 4 33.33% 4 pie leaf_b (app.c:9)
+		0.00% 0 100.00% 12 pie main (app.c:45)
+		0.00% 0 66.67% 8 pie compute (app.c:27)
+		0.00% 0 33.33% 4 pie compute (app.c:28)
+		0.00% 0 33.33% 4 pie mix (app.c:21)
+		0.00% 0 33.33% 4 pie scramble (app.c:14)
 	END
 }
 

@@ -85,7 +85,7 @@ examples_work() {
 		"$TOP/testdata/roots/calls.txt")
 	run 0 ./frames "$ROOT/bin/pie" "$(printf %x $((${call%+*} + 4)))" 0
 	sed '1d; s, at .*/, at ,' out >frames.txt
-	has frames.txt '  compute at app.c:27'
+	has frames.txt '  compute at app.c:28'
 	has frames.txt '    inlines mix at'
 	has frames.txt '    inlines scramble at'
 	has frames.txt '0: unknown'

@@ -10,6 +10,7 @@
 #include "images.h"
 #include "message.h"
 #include "output.h"
+#include "values.h"
 
 static int
 fail_to_add(const char *option, const char *value, bool may_be_tarball)
@@ -59,6 +60,18 @@ map_path(struct pmcimage_set *set, const char *both)
 	return (result);
 }
 
+/* As in 812=/jails/www, or without the pid. */
+static int
+add_jail(struct pmcimage_set *set, const char *text)
+{
+	uint32_t pid;
+	const char *end = scan_hex_or_decimal(text, &pid);
+
+	if (end != NULL && *end == '=' && pid <= INT32_MAX)
+		return (pmcimage_set_add_jail(set, (int32_t)pid, end + 1));
+	return (pmcimage_set_add_jail(set, PMCIMAGE_ANY_PID, text));
+}
+
 int
 images_spare_roots(const struct options *options, const char *path)
 {
@@ -87,6 +100,7 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 		{ pmcimage_set_add_kernel_dir, kernel_option,
 		    &options->kernel_dirs },
 		{ map_path, "--map-path", &options->mapped_paths },
+		{ add_jail, "--jail-root", &options->jail_roots },
 		{ pmcimage_set_add_debug_dir, "--debug-dir",
 		    &options->debug_dirs },
 		{ pmcimage_set_add_jit_dir, "--jit-dir", &options->jit_dirs },
@@ -109,12 +123,20 @@ images_open(struct pmcimage_set **set, const struct options *options)
 	return (images_open_as(set, options, "-r", "-k"));
 }
 
+int
+images_open_roots(struct pmcimage_set **set, const struct options *options)
+{
+	return (images_open(set,
+	    &(struct options){ .output = options->output,
+		.roots = options->roots }));
+}
+
 bool
 images_are_asked_for(const struct options *options)
 {
 	const struct name_style *names = &options->names;
 
-	return (options->roots.count + options->kernel_dirs.count +
+	return (options->kernel_dirs.count + options->jail_roots.count +
 		    options->mapped_paths.count + options->debug_dirs.count +
 		    options->jit_dirs.count >
 		0 ||
@@ -132,7 +154,8 @@ images_and_input(const char *log, const struct options *options,
 
 	if (status == EX_OK &&
 	    (status = input_open(&input, log, options)) == EX_OK) {
-		if ((status = work(&input, images, options)) == EX_OK)
+		if ((status = input_use_images(&input, images)) == EX_OK &&
+		    (status = work(&input, images, options)) == EX_OK)
 			status = input_report_flaws(&input);
 		input_close(&input);
 	}

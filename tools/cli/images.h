@@ -12,10 +12,13 @@ int images_open(struct pmcimage_set **, const struct options *);
 int images_open_as(struct pmcimage_set **, const struct options *,
     const char *root_option, const char *kernel_option);
 
+/* The same with only the roots, for a command that names no addresses. */
+int images_open_roots(struct pmcimage_set **, const struct options *);
+
 /* Fails if an output would replace a root. That of -o is checked above. */
 int images_spare_roots(const struct options *, const char *output);
 
-/* Whether any option about images or names was given. */
+/* Whether any option about images or names was given, other than -r. */
 bool images_are_asked_for(const struct options *);
 
 /* Opens both for work, and then reports the log's flaws. Returns a status. */

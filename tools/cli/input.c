@@ -73,6 +73,15 @@ input_supply(const struct input *input, const struct options *options,
 }
 
 int
+input_use_images(struct input *input, struct pmcimage_set *images)
+{
+	input->images = images;
+	if (images != NULL && pmcimage_set_name_events(images, input->log) != 0)
+		return (fail_memory());
+	return (EX_OK);
+}
+
+int
 input_name(struct input *input, const char *path, const struct options *options)
 {
 	*input = (struct input){ path };
@@ -182,20 +191,29 @@ report_unnamed(const struct input *input)
 
 	for (size_t i = 0; (event = pmclog_file_event(input->log, i)) != NULL;
 	     i++) {
-		if (event->named || count++ >= FLAWS_SHOWN)
+		if ((event->named && !event->is_assumed) ||
+		    count++ >= FLAWS_SHOWN)
 			continue;
-		if (event->allocated)
+		if (event->is_assumed)
+			note("%s: event 0x%" PRIx32
+			     " is assumed to be %s; to be sure, give -r a root "
+			     "with that machine's /usr/lib/libpmc.so.5",
+			    input->name, event->number, event->name);
+		else if (event->allocated)
 			note(
 			    "%s: does not name event %s; supply that with --event-name 0x%" PRIx32
-			    "=NAME",
-			    input->name, event->name, event->number);
+			    "=NAME%s",
+			    input->name, event->name, event->number,
+			    event->cpuid[0] == '\0' ?
+				"" :
+				", or give -r a root with that machine's /usr/lib/libpmc.so.5");
 		else
 			note("%s: does not say which event %s counts",
 			    input->name, event->name);
 	}
 	if (count > FLAWS_SHOWN)
-		note("%s: and %zu more events have no name", input->name,
-		    count - FLAWS_SHOWN);
+		note("%s: and %zu more events have no certain name",
+		    input->name, count - FLAWS_SHOWN);
 }
 
 void
@@ -203,15 +221,20 @@ input_report_gaps(const struct input *input, bool quiet)
 {
 	uint64_t dropped = 0, uncounted = 0;
 	const struct pmclog_part *part;
+	bool is_closed = true;
 
 	for (size_t i = 0; (part = pmclog_file_part(input->log, i)) != NULL;
 	     i++) {
 		dropped += part->dropped;
 		uncounted += part->uncounted_drops;
+		is_closed &= part->is_closed;
 	}
 	input_report_drops(input, dropped, uncounted);
-	if (!quiet)
-		report_unnamed(input);
+	if (quiet)
+		return;
+	if (!is_closed && !input->is_partly_read)
+		note("%s: " NOT_CLOSED, input->name);
+	report_unnamed(input);
 }
 
 void

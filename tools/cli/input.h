@@ -5,13 +5,16 @@
 #include <sys/stat.h>
 
 #include "options.h"
-#include "pmclog.h"
+#include "pmcimage.h"
 
 struct input {
 	const char *name;  /* for messages */
 	const char *title; /* for outputs; in an archive, the log's own name */
 	struct stat status;
 	struct pmclog_file *log;
+	/* The recording machine's files, or NULL. */
+	struct pmcimage_set *images;
+	bool is_partly_read; /* the command has not waited for its end */
 };
 
 /*
@@ -24,13 +27,16 @@ int input_open(struct input *, const char *path, const struct options *);
 int input_name(struct input *, const char *path, const struct options *);
 int input_supply(const struct input *, const struct options *, bool quiet);
 
+/* Gives it the recording machine's files, which may name its events. */
+int input_use_images(struct input *, struct pmcimage_set *images);
+
 /* Reports an error, if it is one. */
 int input_fail(const struct input *, const struct pmclog_error *);
 
 /* Reports what is wrong with the log; EX_DATAERR if records were lost. */
 int input_report_flaws(const struct input *);
 
-/* Reports what the log lacks: dropped samples and, unless quiet, names. */
+/* Reports dropped samples and, unless quiet, a lost end and missing names. */
 void input_report_gaps(const struct input *, bool quiet);
 void input_report_drops(const struct input *, uint64_t dropped,
     uint64_t uncounted);

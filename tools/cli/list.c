@@ -17,7 +17,7 @@
 struct job {
 	const struct options *options;
 	const struct format *format;
-	struct pmcimage_set *images; /* if addresses are to be named */
+	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
 	struct review review;
@@ -36,7 +36,7 @@ write_records(struct job *job, struct text *out)
 	struct pmcimage_timeline *timeline = NULL;
 	struct pmclog_error error;
 
-	if (job->images != NULL &&
+	if (options->symbols &&
 	    (timeline = pmcimage_timeline_new(job->images, job->input.log)) ==
 		NULL)
 		return (timeline_error());
@@ -81,7 +81,7 @@ list_selection(struct job *job, const struct selection *selection)
 	status = output_conclude(&output, &job->input, &error);
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
-	if (status == EX_OK && job->images != NULL)
+	if (status == EX_OK && options->symbols)
 		warnings_print(&job->review, job->images, options->quiet);
 	free(job->review.all);
 	extract_release(&job->extract);
@@ -91,12 +91,13 @@ list_selection(struct job *job, const struct selection *selection)
 static int
 list_log(struct job *job, const char *log)
 {
-	struct selection selection;
+	struct selection selection = { NULL };
 	int status = input_open(&job->input, log, job->options);
 
 	if (status != EX_OK)
 		return (status);
-	status = selectors_apply(&selection, &job->input, job->options);
+	if ((status = input_use_images(&job->input, job->images)) == EX_OK)
+		status = selectors_apply(&selection, &job->input, job->options);
 	if (status == EX_OK && job->format->render == log_render &&
 	    pmclog_file_parts(job->input.log) == 0)
 		status = fail(EX_DATAERR,
@@ -119,11 +120,13 @@ list_records(const char *log, const char *format, const struct options *options)
 	struct job job = { options, format_called(format) };
 	int status = EX_OK;
 
+	if (!options->symbols && images_are_asked_for(options))
+		note(
+		    "-k and the other options about names have no effect without --symbols");
 	if (options->symbols)
 		status = images_open(&job.images, options);
-	else if (images_are_asked_for(options))
-		note(
-		    "-r, -k and the other options about names have no effect without --symbols");
+	else
+		status = images_open_roots(&job.images, options);
 	if (status == EX_OK)
 		status = list_log(&job, log);
 	pmcimage_set_free(job.images);

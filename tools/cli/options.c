@@ -24,11 +24,14 @@ static const struct option_row shared_rows[] = {
 	    OPTIONS_JSON, INTO(flag, numbers) },
 	{ "root", 'r', "ROOT", "find the recording machine's files under ROOT,\n"
 	    "a directory or a tarball",
-	    OPTIONS_IMAGES, INTO(word, roots) },
+	    OPTIONS_IMAGES | OPTIONS_RECORDS, INTO(word, roots) },
 	{ "kernel-dir", 'k', "KERNELDIR", "seek the kernel and modules there first",
 	    OPTIONS_IMAGES, INTO(word, kernel_dirs) },
 	{ "map-path", 0, "FROM=TO", "seek the files under FROM under TO first",
 	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(path_pair, mapped_paths) },
+	{ "jail-root", 0, "[PID=]DIR", "the root of what jexec, jail or chroot started,\n"
+	    "or of process PID and its descendants",
+	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(word, jail_roots) },
 	{ "debug-dir", 0, "DIR", "seek debug files there first",
 	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(word, debug_dirs) },
 	{ "jit-dir", 0, "DIR", "name JIT code by perf-PID.map and jit-PID.dump\n"
@@ -115,6 +118,7 @@ options_release(struct options *options)
 	free(options->roots.all);
 	free(options->kernel_dirs.all);
 	free(options->mapped_paths.all);
+	free(options->jail_roots.all);
 	free(options->debug_dirs.all);
 	free(options->jit_dirs.all);
 	free(options->event_names.all);

@@ -90,7 +90,8 @@ struct options {
 	struct words operands;
 	const char *output, *format;
 	const char *input_name; /* for standard input, if it has a better one */
-	struct words roots, kernel_dirs, mapped_paths, debug_dirs, jit_dirs;
+	struct words roots, kernel_dirs, mapped_paths, jail_roots, debug_dirs,
+	    jit_dirs;
 	struct name_style names;
 	struct event_names event_names;
 	uint64_t tsc_freq;

@@ -136,7 +136,10 @@ selectors_apply(struct selection *selection, const struct input *input,
 	if (!select_names(selection, input, &options->processes,
 		&selection->processes) ||
 	    !select_names(selection, input, &options->threads,
-		&selection->threads))
+		&selection->threads) ||
+	    (options->processes.count > 0 &&
+		!selection_match_links(selection, input->images,
+		    options->processes.all, options->processes.count)))
 		return (fail_memory());
 	selectors_note_threads(input, options);
 	if (options->events.count > 0)

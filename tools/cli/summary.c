@@ -96,7 +96,7 @@ print_cures(const struct account *account)
 
 		helps[CURE_NO_IMAGE] |= image == NULL;
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
-		    image->is_noted)
+		    image->status == PMCIMAGE_UNKNOWN_ROOT || image->is_noted)
 			continue;
 		helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
 							CURE_ROOT] = true;

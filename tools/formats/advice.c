@@ -20,6 +20,11 @@ static const struct {
 	    "and load hwpmc again.",
 	    "Sample less often, with a higher -n for pmclog-record, or write the "
 	    "log where it is taken more quickly." },
+	[PROBLEM_NOT_CLOSED] = { "not-closed",
+	    "pmcstat was killed, is still running, or exited before the kernel "
+	    "had written its buffers, as it may with -P. Record again, and let "
+	    "it end by itself or by SIGINT.",
+	    "pmclog-record was killed, or is still running." },
 	[PROBLEM_CHAINS_CUT] = { "chains-cut",
 	    "Raise kern.hwpmc.callchaindepth, up to 512, with kenv(1), and load "
 	    "hwpmc again.",
@@ -96,6 +101,9 @@ describe_problem(struct text *text, enum dialect dialect,
 		describe_drops(text, survey->log, part->dropped,
 		    part->uncounted_drops);
 		break;
+	case PROBLEM_NOT_CLOSED:
+		text_puts(text, "the log " NOT_CLOSED);
+		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(text, problem);
 		text_printf(text,
@@ -148,10 +156,13 @@ describe_cure(struct text *text, const struct survey *survey,
 	    problem->event->allocated)
 		text_printf(text,
 		    "Give the one that pmcstat was given with --event-name "
-		    "0x%" PRIx32 "=NAME.",
-		    problem->event->number);
+		    "0x%" PRIx32 "=NAME%s.",
+		    problem->event->number,
+		    problem->event->cpuid[0] == '\0' ?
+			"" :
+			", or give -r a root with that machine's /usr/lib/libpmc.so.5");
 	else if (problem->kind == PROBLEM_CHAINS_CUT &&
-	    problem->depth == PMCLOG_DEPTH_MAX)
+	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
 		text_puts(text,
 		    "kern.hwpmc.callchaindepth can go no higher. Compare "
 		    "functions by their self samples.");

@@ -218,7 +218,8 @@ put_event(struct text *text, const struct survey *survey,
 	text_puts(text, "\nEvent ");
 	text_escape(text, DIALECT_TERMINAL, event->name);
 	if (event->named)
-		text_printf(text, " (0x%" PRIx32 ")", event->number);
+		text_printf(text, " (0x%" PRIx32 "%s)", event->number,
+		    event->is_assumed ? ", name assumed" : "");
 	text_printf(text, ": %" PRIu64 " sample%s\n", samples, plural(samples));
 	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE),
 	    event->unit);

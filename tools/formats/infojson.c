@@ -125,6 +125,8 @@ put_event(struct text *text, const struct survey *survey,
 	text_puts(text, "\n  {\"name\": ");
 	text_quote(text, event->name);
 	text_printf(text, ", \"named\": %s", event->named ? "true" : "false");
+	text_printf(text, ", \"assumed\": %s",
+	    event->is_assumed ? "true" : "false");
 	put_number(text, "number", event->number);
 	put_key(text, "unit");
 	text_quote(text, event->unit[0] == '\0' ? "events" : event->unit);

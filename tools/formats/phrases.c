@@ -80,6 +80,9 @@ describe_absence(struct text *text, enum dialect dialect,
 
 	if (image->status == PMCIMAGE_NO_PATH) {
 		text_puts(text, "a file whose path the kernel could not log");
+	} else if (image->status == PMCIMAGE_UNKNOWN_ROOT) {
+		text_puts(text,
+		    "it ran in a jail or chroot whose root is not known; give that with --jail-root DIR");
 	} else if (image->is_noted) {
 		text_puts(text, "the recorder found no name for the address");
 	} else if (image->status == PMCIMAGE_NOT_FOUND) {

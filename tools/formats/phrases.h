@@ -6,6 +6,10 @@
 
 #include "escape.h"
 
+/* What is said of a log whose part is not closed. */
+#define NOT_CLOSED \
+	"has no closing record, so its end may be lost, with any number of samples"
+
 /* The ending of a noun for a count. */
 static inline const char *
 plural(uint64_t count)

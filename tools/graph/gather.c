@@ -52,16 +52,23 @@ check_machine(struct gathering *gathering, const struct reading *reading)
 			    reading->input.name, event->name);
 }
 
+static struct pmcimage_set *
+images_for(const struct gathering *gathering, const struct reading *reading)
+{
+	struct pmcimage_set *images = gathering->images[reading->is_base];
+
+	return (images != NULL ? images : gathering->images[0]);
+}
+
 static int
 count(struct gathering *gathering, const struct reading *reading)
 {
 	const struct plan *plan = gathering->plan;
-	struct pmcimage_set *images = gathering->images[reading->is_base];
 	struct profile profile;
 	struct pmclog_error error = profile_build(&profile,
-	    &(struct profile_task){ reading->input.log,
-		images != NULL ? images : gathering->images[0], reading->series,
-		&reading->selection, plan->view.names, plan->options->jobs,
+	    &(struct profile_task){ reading->input.log, reading->input.images,
+		reading->series, &reading->selection, plan->view.names,
+		plan->options->jobs,
 		.keeps_trail = (plan->format->traits & NEEDS_TRAILS) != 0,
 		.facets = plan->view.facets,
 		.meter = progress_start(reading->input.name) });
@@ -88,6 +95,10 @@ take(struct gathering *gathering, struct reading *reading)
 
 	if (gathering->flaws == EX_OK)
 		gathering->flaws = flaws;
+	if ((status = input_use_images(&reading->input,
+		 images_for(gathering, reading))) != EX_OK ||
+	    (status = series_share_names(reading, &gathering->study)) != EX_OK)
+		return (status);
 	input_report_gaps(&reading->input, options->quiet);
 	if ((status = selectors_apply(&reading->selection, &reading->input,
 		 options)) != EX_OK ||

@@ -1,4 +1,5 @@
 /* A view of one event takes the one with most samples in the first log. */
+#include <errno.h>
 #include <stdio.h>
 
 #include "compat/array.h"
@@ -17,8 +18,13 @@ assign(struct reading *reading, struct study *study, size_t index,
 	snprintf(series->event, sizeof(series->event), "%s", event->name);
 	series->is_named = event->named;
 	series->is_of_bytes = event_is_of_bytes(event);
-	if (index >= study->series_count)
+	if (index >= study->series_count) {
 		study->series_count = index + 1;
+		series->is_certain = event->named && !event->is_assumed;
+		series->number = event->number;
+		snprintf(series->cpuid, sizeof(series->cpuid), "%s",
+		    event->cpuid);
+	}
 	reading->series[event->index] = index;
 }
 
@@ -146,6 +152,49 @@ assign_by_rank(struct reading *reading, struct study *study,
 		assign_all(reading, study, &ranking);
 	else if (ranking.count > 0)
 		assign_first(reading, study, &ranking);
+	return (EX_OK);
+}
+
+/* An index means one event in all logs of a CPU, whatever each calls it. */
+static const struct pmclog_event *
+event_with_index_of(const struct series *series, const struct pmclog_file *log)
+{
+	const struct pmclog_event *event, *found = NULL;
+
+	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {
+		if (series->is_named && strcmp(event->name, series->event) == 0)
+			return (NULL);
+		if (event->cpuid[0] != '\0' &&
+		    event->number == series->number &&
+		    strcmp(event->cpuid, series->cpuid) == 0)
+			found = event;
+	}
+	return (found);
+}
+
+int
+series_share_names(struct reading *reading, struct study *study)
+{
+	struct pmclog_file *log = reading->input.log;
+
+	for (size_t i = 0; i < study->series_count; i++) {
+		struct series *series = &study->series[i];
+		const struct pmclog_event *event = event_with_index_of(series,
+		    log);
+
+		if (event == NULL ||
+		    (series->is_certain && event->named && !event->is_assumed))
+			continue;
+		if (!series->is_named) {
+			snprintf(series->event, sizeof(series->event), "%s",
+			    event->name);
+			series->is_named = event->named;
+		} else if (pmclog_file_name_event(log, event->number,
+			       series->event) < 0 &&
+		    errno == ENOMEM) {
+			return (fail_memory());
+		}
+	}
 	return (EX_OK);
 }
 

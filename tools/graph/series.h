@@ -15,6 +15,13 @@ struct reading {
 };
 
 /*
+ * Gives an event the same name in this log as in the earlier ones, where they
+ * have the same number for it and one has no certain name. Returns an exit
+ * status.
+ */
+int series_share_names(struct reading *, struct study *);
+
+/*
  * Sets the reading's series, and lists new ones in the study. Events of several
  * logs are matched by name. Returns an exit status.
  */

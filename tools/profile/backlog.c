@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/jails.h"
 #include "libpmclog/note.h"
 
 #include "backlog.h"
@@ -52,7 +53,8 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
     const struct pmclog_part *part, double arrival)
 {
 	struct held held = { pmclog_moment_of(record), arrival, record->length,
-		PMCLOG_KERNEL_PID, record->pid, record->type };
+		PMCLOG_KERNEL_PID, record->pid, record->type,
+		record_shows_jail(record) };
 	struct note note;
 	bool ok = true;
 
@@ -85,6 +87,7 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	case PMCLOG_TYPE_PROC_CREATE:
 		held.pid = record->pid;
 		break;
+	case PMCLOG_TYPE_CLOSELOG:
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		break;

@@ -33,8 +33,9 @@ struct chain_rules {
 	const struct selection *selection;
 	/* By counter, or TABLE_NO_ROW to pass it by. With none, all are 0. */
 	const uint32_t *groups;
-	uint32_t depth;	   /* at which chains are cut */
-	bool keeps_strays; /* a leaf in no image keeps its address */
+	uint32_t depth; /* at which chains are cut */
+	/* Markers are in no image, and a leaf in none keeps its address. */
+	bool is_for_pmcstat;
 	/* If there are facets, a sample's group is that of its origin. */
 	struct origin_rules origins;
 };

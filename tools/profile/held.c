@@ -10,7 +10,8 @@
 #define NO_LIFE 0
 
 struct life {
-	size_t parent; /* until an exec */
+	size_t parent; /* until an exec outside a jail */
+	bool is_jailed;
 	bool has_ended;
 	bool is_needed; /* although it has ended */
 };
@@ -61,9 +62,13 @@ follow(struct lives *lives, const struct held *held, bool is_old)
 			lives->all[lives->count].parent =
 			    table_count(&lives->pids, &held->other,
 				sizeof(held->other));
+		lives->all[lives->count].is_jailed =
+		    lives->all[lives->all[lives->count].parent].is_jailed;
 		*present = lives->count++;
 	}
-	if (is_old && held->type == PMCLOG_TYPE_PROCEXEC)
+	lives->all[*present].is_jailed |= held->shows_jail;
+	if (is_old && held->type == PMCLOG_TYPE_PROCEXEC &&
+	    !lives->all[*present].is_jailed)
 		lives->all[*present].parent = NO_LIFE;
 	lives->all[*present].has_ended |= held_is_exit(held);
 	lives->all[*present].is_needed |= !is_old;

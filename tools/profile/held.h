@@ -11,6 +11,7 @@ struct held {
 	int32_t pid;   /* in a fork, the child; the kernel's if it has none */
 	int32_t other; /* in a fork, the parent */
 	uint8_t type;
+	bool shows_jail;
 	bool is_done; /* with: it is to be dropped */
 };
 

@@ -52,6 +52,21 @@ inventory_index(const struct inventory *inventory,
 	return (at);
 }
 
+/* An image from a jail has the jail's root in front of its logged path. */
+static bool
+has_file_in_jail(const struct inventory *inventory, const char *path)
+{
+	for (size_t i = 0; i < inventory->count; i++) {
+		const struct pmcimage_info *info = inventory->all[i].info;
+		size_t length = strlen(info->path);
+
+		if (info->status == PMCIMAGE_FOUND && length > strlen(path) &&
+		    strcmp(info->path + length - strlen(path), path) == 0)
+			return (true);
+	}
+	return (false);
+}
+
 bool
 inventory_has_file(const struct inventory *inventory, const char *path)
 {
@@ -59,6 +74,8 @@ inventory_has_file(const struct inventory *inventory, const char *path)
 	size_t at;
 
 	BISECT(at, 0, inventory->count, strcmp(all[at].info->path, path) < 0);
+	if (at == inventory->count || strcmp(all[at].info->path, path) != 0)
+		return (has_file_in_jail(inventory, path));
 	for (; at < inventory->count && strcmp(all[at].info->path, path) == 0;
 	     at++)
 		if (all[at].info->status == PMCIMAGE_FOUND)

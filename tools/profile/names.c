@@ -18,6 +18,9 @@ struct id {
 struct naming {
 	struct pmclog_moment since;
 	uint32_t name;
+	bool is_of_file; /* the name is that of some hard link to the program */
+	uint32_t alias; /* then the true one, if a child or a thread shows it */
+	bool is_forked; /* from pid */
 	int32_t pid;
 	uint32_t order;
 	uint32_t exec_order; /* of the process's last exec, or 0 */
@@ -70,6 +73,16 @@ name_of_process(const struct names *names, const struct pmclog_record *record)
 	return (process_at(names, record)->name);
 }
 
+struct process_names
+names_of_process(const struct names *names, const struct pmclog_record *record)
+{
+	const struct naming *naming = process_at(names, record);
+
+	return ((struct process_names){ .name = naming->name,
+	    .alias = naming->alias,
+	    .is_of_file = naming->is_of_file });
+}
+
 /* An exec renames the thread that does it, and logs nothing of that. */
 uint32_t
 name_of_thread(const struct names *names, const struct pmclog_record *record)
@@ -84,6 +97,15 @@ name_of_thread(const struct names *names, const struct pmclog_record *record)
 		thread = &nameless;
 	return (process->exec_order > thread->order ? process->name :
 						      thread->name);
+}
+
+uint32_t
+names_find(const struct names *names, const char *text)
+{
+	char key[NAME_LENGTH_MAX + 1] = "";
+
+	memcpy(key, text, strnlen(text, NAME_LENGTH_MAX));
+	return (table_find(&names->texts, key, sizeof(key)));
 }
 
 static uint32_t
@@ -136,28 +158,56 @@ is_first_file(const struct names *names, const struct pmclog_record *record)
 	    past_of(names, (struct id){ record->part, record->pid }) == NULL);
 }
 
+/* The latest naming of a process so far, or NULL. */
+static struct naming *
+latest_of(const struct names *names, uint32_t part, int32_t pid)
+{
+	const struct past *past = past_of(names, (struct id){ part, pid });
+
+	return (past == NULL ? NULL : &past->all[past->count - 1]);
+}
+
+/* A new child or thread starts with the name that its process truly has. */
+static void
+reveal_name(struct naming *process, uint32_t name)
+{
+	if (process != NULL && process->is_of_file && process->alias == NO_NAME)
+		process->alias = name;
+}
+
 static bool
 replay(struct names *names, const struct pmclog_record *record)
 {
 	struct naming naming = { pmclog_moment_of(record), .pid = record->pid,
 		.order = ++names->records };
+	struct naming *latest = latest_of(names, record->part, record->pid);
 	struct id id = { record->part, record->pid };
 
 	switch (record->type) {
 	case PMCLOG_TYPE_PROCFORK:
 		naming.name = name_of_process(names, record);
+		naming.is_of_file = latest != NULL && latest->is_of_file;
+		naming.alias = latest != NULL ? latest->alias : NO_NAME;
+		naming.is_forked = true;
 		id.number = record->child;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROCEXEC:
 		naming.name = number_of(names, program_name(record->text));
+		naming.is_of_file = true;
 		naming.exec_order = naming.order;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROC_CREATE:
 		naming.name = number_of(names, record->text);
 		naming.exec_order = process_at(names, record)->exec_order;
+		if (latest != NULL && latest->is_forked)
+			reveal_name(latest_of(names, record->part, latest->pid),
+			    naming.name);
 		return (add(names, id, naming, true));
 	case PMCLOG_TYPE_THR_CREATE:
 		naming.name = number_of(names, record->text);
+		if (past_of(names,
+			(struct id){ record->part, record->tid, true }) == NULL)
+			reveal_name(latest, naming.name);
 		return (add(names,
 		    (struct id){ record->part, record->tid, true }, naming,
 		    true));
@@ -165,6 +215,7 @@ replay(struct names *names, const struct pmclog_record *record)
 	case PMCLOG_TYPE_MAP_IN:
 		if (!is_first_file(names, record))
 			return (true);
+		naming.is_of_file = true;
 		if (strstr(program_name(record->text), ".so") == NULL)
 			naming.name = number_of(names,
 			    program_name(record->text));

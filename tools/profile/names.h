@@ -28,6 +28,19 @@ void names_release(struct names *);
 uint32_t name_of_process(const struct names *, const struct pmclog_record *);
 uint32_t name_of_thread(const struct names *, const struct pmclog_record *);
 
+/* The kernel logs a program by any of its hard links. */
+struct process_names {
+	uint32_t name;
+	bool is_of_file; /* so it may not be the name that the process ran as */
+	uint32_t alias;	 /* that name, if the log shows it; or NO_NAME */
+};
+
+struct process_names names_of_process(const struct names *,
+    const struct pmclog_record *);
+
+/* The number of a name, or TABLE_NO_ROW. */
+uint32_t names_find(const struct names *, const char *text);
+
 /* The number is below texts.row_count. NO_NAME is empty. */
 static inline const char *
 name_text(const struct names *names, uint32_t number)

@@ -26,6 +26,23 @@ row_of_ending(struct table *roots, const struct fact *ending, bool adds)
 		       table_find(roots, key, sizeof(key)));
 }
 
+static bool
+is_power_of_two(uint32_t number)
+{
+	return ((number & (number - 1)) == 0);
+}
+
+/* hwpmc gives a chain with user frames one address less than its limit. */
+static uint32_t
+limit_met_by(const struct fact *ending, uint32_t logged_limit)
+{
+	uint32_t depth = ending->number / 2;
+	bool has_user_frames = ending->number % 2 != 0;
+
+	return (depth +
+	    (has_user_frames && logged_limit == 0 && !is_power_of_two(depth)));
+}
+
 /*
  * hwpmc's limit is not logged. If the deepest chains end where shorter ones do
  * too, that is a true root, and they are whole.
@@ -34,18 +51,19 @@ static void
 find_cut_chains(struct problems *problems, struct problem problem,
     struct facts endings, uint32_t logged_limit)
 {
-	uint32_t depth = endings.all[endings.count - 1].number;
-	bool is_known_limit = depth == DEFAULT_DEPTH ||
-	    depth == PMCLOG_DEPTH_MAX || logged_limit != 0;
+	const struct fact *deepest = &endings.all[endings.count - 1];
+	uint32_t limit = limit_met_by(deepest, logged_limit);
+	bool is_known_limit = limit == DEFAULT_DEPTH ||
+	    limit == PMCLOG_DEPTH_MAX || logged_limit != 0;
 	struct table roots = { 0 };
 	size_t strays = 0;
 
-	if (depth < logged_limit)
+	if (limit < logged_limit)
 		return;
 	for (size_t i = 0; i < endings.count; i++) {
 		const struct fact *ending = &endings.all[i];
 
-		if (ending->number < depth) {
+		if (limit_met_by(ending, logged_limit) < limit) {
 			problems->failed |= row_of_ending(&roots, ending,
 						true) == TABLE_NO_ROW;
 		} else if (is_known_limit ||
@@ -56,10 +74,10 @@ find_cut_chains(struct problems *problems, struct problem problem,
 	}
 	table_release(&roots);
 	problem.kind = PROBLEM_CHAINS_CUT;
-	problem.depth = depth;
+	problem.depth = deepest->number / 2;
 	if (logged_limit > 1 ||
-	    (depth >= LEAST_DEPTH &&
-		strays >= ((depth & (depth - 1)) == 0 ? 1 : ROOTS_MANY)))
+	    (problem.depth >= LEAST_DEPTH &&
+		strays >= (is_power_of_two(limit) ? 1 : ROOTS_MANY)))
 		add(problems, problem);
 }
 
@@ -132,6 +150,7 @@ problems_find(const struct survey *survey, uint32_t index)
 	add_if(&problems, problem.whole == 0, PROBLEM_NO_SAMPLES, problem);
 	add_if(&problems, part->dropped + part->uncounted_drops > 0,
 	    PROBLEM_DROPPED, problem);
+	add_if(&problems, !part->is_closed, PROBLEM_NOT_CLOSED, problem);
 	if (problem.whole > 0)
 		find_cut_chains(&problems, problem,
 		    survey_facts(survey, index, ALL_EVENTS, TOPIC_ENDING),

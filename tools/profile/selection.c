@@ -1,8 +1,11 @@
 /* Makes a selection's tests. */
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/path.h"
 
 #include "selection.h"
 
@@ -23,8 +26,14 @@ allows(const struct ranges *ranges, uint32_t number)
 static bool
 passes_name(const struct selection *s, const struct pmclog_record *record)
 {
-	return (s->processes == NULL ||
-	    s->processes[name_of_process(&s->names, record)]);
+	struct process_names names;
+
+	if (s->processes == NULL)
+		return (true);
+	names = names_of_process(&s->names, record);
+	if (s->processes[names.name] || s->links == NULL || !names.is_of_file)
+		return (s->processes[names.name]);
+	return (s->processes[names.alias] || s->links[names.name]);
 }
 
 static bool
@@ -109,6 +118,63 @@ selection_match_names(struct selection *s, const struct pmclog_file *log,
 	return (matched);
 }
 
+/* It finds only a link in the program's directory, and by its whole name. */
+static bool
+has_link_called(struct pmcimage_set *images, const char *path, const char *name)
+{
+	char other[PATH_MAX + 1];
+
+	snprintf(other, sizeof(other), "%.*s%s", (int)(path_name(path) - path),
+	    path, name);
+	return (strchr(name, '/') == NULL &&
+	    pmcimage_set_are_links(images, path, other));
+}
+
+/* A table's keys are whole words. */
+static uint32_t
+count_path(struct table *paths, const char *path)
+{
+	char key[PATH_MAX + 4];
+	size_t size = (strnlen(path, PATH_MAX) + 4) & ~(size_t)3;
+
+	memset(key, 0, size);
+	memcpy(key, path, strnlen(path, PATH_MAX));
+	return (table_add(paths, key, size, 1));
+}
+
+bool
+selection_match_links(struct selection *s, struct pmcimage_set *images,
+    const char *const *patterns, size_t count)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(s->names.log);
+	const struct pmclog_record *record;
+	struct table paths = { 0 }; /* each counts its records */
+	bool ok;
+
+	s->links = array_new(s->names.texts.row_count, sizeof(*s->links));
+	if ((ok = reader != NULL && s->links != NULL))
+		pmclog_reader_history(reader);
+	while (ok && images != NULL &&
+	    (record = pmclog_reader_next(reader)) != NULL) {
+		uint32_t name = names_find(&s->names, path_name(record->text));
+		uint32_t row;
+
+		if ((record->type != PMCLOG_TYPE_PROCEXEC &&
+			record->type != PMCLOG_TYPE_PMCATTACH) ||
+		    name == TABLE_NO_ROW)
+			continue;
+		row = count_path(&paths, record->text);
+		ok = row != TABLE_NO_ROW;
+		for (size_t i = 0;
+		     ok && paths.rows[row].count == 1 && i < count; i++)
+			s->links[name] |= has_link_called(images, record->text,
+			    patterns[i]);
+	}
+	table_release(&paths);
+	pmclog_reader_free(reader);
+	return (ok);
+}
+
 void
 selection_release(struct selection *s)
 {
@@ -116,5 +182,6 @@ selection_release(struct selection *s)
 	free(s->events);
 	free(s->processes);
 	free(s->threads);
+	free(s->links);
 	free(s->windows);
 }

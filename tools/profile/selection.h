@@ -3,6 +3,7 @@
 #define PROFILE_SELECTION_H
 
 #include "names.h"
+#include "pmcimage.h"
 #include "ranges.h"
 #include "reasons.h"
 
@@ -20,6 +21,11 @@ struct selection {
 	struct ranges pids, tids, cpus;
 	struct names names;
 	bool *processes, *threads; /* by the number of a name */
+	/*
+	 * The same, for programs with a hard link of a wanted name. If it is
+	 * there, a process's alias counts too.
+	 */
+	bool *links;
 	bool kernel_only, user_only;
 	struct window *windows; /* one for each part */
 	bool inverted;
@@ -58,6 +64,13 @@ bool selection_asks_for_process(const struct selection *,
  * fnmatch(3). It builds the names if need be. NULL means no memory.
  */
 bool *selection_match_names(struct selection *, const struct pmclog_file *,
+    const char *const *patterns, size_t count);
+
+/*
+ * Makes `links`, by the files under the roots of `images`. Call it after
+ * selection_match_names(). Fails only when memory runs out.
+ */
+bool selection_match_links(struct selection *, struct pmcimage_set *images,
     const char *const *patterns, size_t count);
 
 void selection_release(struct selection *);

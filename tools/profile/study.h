@@ -20,6 +20,10 @@ enum pairing {
 struct series {
 	char event[PMCLOG_NAME_MAX + 32];
 	bool is_named;
+	/* Of the event in the first log that has it. */
+	bool is_certain; /* it has a name that is not assumed */
+	uint32_t number;
+	char cpuid[PMCLOG_NAME_MAX + 1];
 	bool is_of_bytes; /* and then weighted, if its rates are known */
 
 	/* Once the study is finished. */

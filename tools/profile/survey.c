@@ -77,12 +77,13 @@ image_at(const struct pmcimage_place *place)
 
 /* A sample counts once for each image, however often its chain goes there. */
 static void
-add_missing(struct sheet *sheet, const struct pmcimage_place *places)
+add_missing(struct sheet *sheet, const struct pmcimage_place *places,
+    uint32_t depth)
 {
 	const struct pmcimage_info *seen[PMCLOG_DEPTH_MAX];
 	size_t count = 0;
 
-	for (uint32_t i = 0; i < sheet->record->depth; i++) {
+	for (uint32_t i = 0; i < depth; i++) {
 		const struct pmcimage_info *image = image_at(&places[i]);
 		size_t at = 0;
 
@@ -104,24 +105,28 @@ add_sample(struct sheet *sheet, const struct context *context,
 	const struct pmclog_record *sample = sheet->record;
 	const struct survey *survey = context->survey;
 	uint32_t name = name_of_process(&survey->names, sample);
+	struct pmcimage_view view = pmcimage_view_of(context->timeline, sample);
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX], *last = places;
+	uint32_t depth;
 	int is_idle;
 
 	places[0] = (struct pmcimage_place){ NULL };
-	last += sample->depth > 0 ? sample->depth - 1 : 0;
-	pmcimage_locate_chain(pmcimage_view_of(context->timeline, sample),
-	    sample->pcs, sample->depth, places);
+	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
+	depth = pmcimage_stack_depth(view, places, sample->depth);
+	last += depth > 0 ? depth - 1 : 0;
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
 	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
 	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));
-	ADD(sheet, TOPIC_ENDING, .number = sample->depth, .value = last->vaddr,
-	    .image = image_at(last));
+	ADD(sheet, TOPIC_ENDING,
+	    .number = ending_number(depth,
+		view.user != NULL || (sample->flags & PMCLOG_SAMPLE_USER) != 0),
+	    .value = last->vaddr, .image = image_at(last));
 	ADD(sheet, TOPIC_SLICE,
 	    .number = slice_at(pmclog_file_part(survey->log, sample->part),
 		sample->time));
 	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
 		ADD(sheet, TOPIC_USER);
-	add_missing(sheet, places);
+	add_missing(sheet, places, depth);
 	is_idle = sample_is_idle(memo, sample, name_text(&survey->names, name),
 	    places);
 	sheet->ok &= is_idle >= 0;

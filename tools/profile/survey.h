@@ -14,7 +14,7 @@
 enum topic {
 	/* Of a part. */
 	TOPIC_EVENT,   /* number: its index */
-	TOPIC_ENDING,  /* number: a chain's depth; image, value: its end */
+	TOPIC_ENDING,  /* number: see ending_number(); image, value: the root */
 	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
 
 	/* Of an event in a part. Its allocations make facts with no samples. */
@@ -31,6 +31,13 @@ enum topic {
 	TOPIC_NAME,
 	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
 };
+
+/* What tells apart the ends of chains. It rises with the depth. */
+static inline uint32_t
+ending_number(uint32_t depth, bool has_user_frames)
+{
+	return (2 * depth + has_user_frames);
+}
 
 struct fact {
 	uint32_t part, event, topic, number;

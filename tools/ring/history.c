@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/jails.h"
 #include "libpmclog/note.h"
 
 #include "needs.h"
@@ -94,6 +95,7 @@ history_add(struct history *history, struct entry entry,
 			return (false);
 		memcpy(entry.bytes, record->bytes,
 		    entry.length = record->length);
+		entry.shows_jail = record_shows_jail(record);
 		history->arrivals++;
 	}
 	entry.moment.offset = history->arrivals;

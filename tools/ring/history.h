@@ -40,9 +40,11 @@ struct entry {
 	int32_t pid;
 	uint16_t length;
 	uint8_t role;
-	bool is_old : 1;     /* it may be forgotten */
-	bool is_kept : 1;    /* all the same */
-	bool is_changed : 1; /* a fork, whose bytes have another child */
+	bool shows_jail : 1;
+	bool is_old : 1;      /* it may be forgotten */
+	bool is_kept : 1;     /* all the same */
+	bool is_changed : 1;  /* a fork, whose bytes have another child */
+	bool is_replaced : 1; /* a fork, whose child such a one has taken */
 };
 
 /* All zero is an empty one. */

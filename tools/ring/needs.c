@@ -114,6 +114,7 @@ skip_generation(struct sweep *sweep, struct entry *fork, struct entry *heir)
 	if (future->last != heir || (uint32_t)heir->pid == fork->key)
 		return;
 	heir->is_kept = false;
+	heir->is_replaced = true;
 	fork->pid = heir->pid;
 	fork->is_changed = true;
 	future->last = fork;
@@ -269,6 +270,48 @@ limit_map_outs(struct sweep *sweep, struct entry *entry)
 					 entry->pid }) <= MAP_OUTS_KEPT;
 }
 
+/*
+ * A process has its root from a record that shows a jail, by way of forks. For
+ * each entry this finds the latest of those, as 1 + its index, or 0; but for a
+ * fork, its parent's. The mark of a pid holds that for its next entry.
+ */
+static void
+trace_jails(struct sweep *sweep, size_t count, size_t *sources)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct entry *entry = &sweep->all[i];
+		struct mark own = { ROLE_EXEC, 0, entry->pid };
+
+		if (entry->role > ROLE_SAMPLE || entry->is_replaced)
+			continue;
+		sources[i] = *value_of(sweep,
+		    entry->role != ROLE_FORK ?
+			own :
+			(struct mark){ ROLE_EXEC, 0, (int32_t)entry->key });
+		if (entry->role == ROLE_FORK)
+			exchange(sweep, own, sources[i] != 0 ? 1 + i : 0);
+		else if (entry->role == ROLE_EXIT || entry->shows_jail)
+			exchange(sweep, own, entry->shows_jail ? 1 + i : 0);
+	}
+}
+
+/* An exec ends the need for its process's past, but for that of its root. */
+static bool
+keep_jails(struct sweep *sweep, size_t count)
+{
+	size_t *sources = array_new(count, sizeof(*sources));
+
+	if (sources == NULL)
+		return (false);
+	trace_jails(sweep, count, sources);
+	for (size_t i = count; i-- > 0;)
+		if (sweep->all[i].is_kept && sweep->all[i].role != ROLE_EXIT &&
+		    sources[i] != 0)
+			sweep->all[sources[i] - 1].is_kept = true;
+	free(sources);
+	return (true);
+}
+
 /* Forwards. A mark says that something of a process or a thread is kept. */
 static void
 drop_idle_ends(struct sweep *sweep, struct entry *entry)
@@ -306,6 +349,7 @@ needs_mark(struct entry *all, size_t count, bool is_last)
 
 	for (size_t i = count; ok && i-- > 0;)
 		take(&sweep, &all[i]);
+	ok = ok && keep_jails(&sweep, count);
 	for (size_t i = count; ok && i-- > 0;)
 		limit_map_outs(&sweep, &all[i]);
 	for (size_t i = 0; ok && i < count; i++)

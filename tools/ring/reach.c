@@ -21,12 +21,12 @@ measure(const struct reel *reel, struct reach *cpus)
 	struct reel_place place = { 0 };
 
 	for (size_t i = 0; i < reel->history.count; i++) {
-		uint32_t pmcid = (uint32_t)reel->history.all[i].key;
+		struct pmcid_fields fields = pmcid_split(&reel->part,
+		    (uint32_t)reel->history.all[i].key);
 
 		if (reel->history.all[i].role == ROLE_COUNTER &&
-		    PMCID_MODE(pmcid) == PMCLOG_MODE_SYSTEM_SAMPLING)
-			cpus[PMCID_CPU(pmcid, reel->part.format.abi)]
-			    .has_counter = true;
+		    fields.mode == PMCLOG_MODE_SYSTEM_SAMPLING)
+			cpus[fields.cpu].has_counter = true;
 	}
 	while (reel_next(reel, &place)) {
 		struct reach *cpu = &cpus[place.slot.cpu];

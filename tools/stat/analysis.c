@@ -38,7 +38,7 @@ analysis_start(struct analysis *analysis, const struct request *request)
 		.style = { .names = { .lines = true },
 		    .stat = &analysis->stat } };
 	if (!request_analyzes(request))
-		return (EX_OK);
+		return (images_open_roots(&analysis->images, options));
 	analysis->selection.cpus = options->cpus;
 	analysis->selection.tids = options->tids;
 	return (images_open(&analysis->images, options));

@@ -62,7 +62,8 @@ settle(struct feed *feed, double overdue, bool is_last)
 	if ((input->log = cut_log(&feed->backlog, &cut, &error)) != NULL) {
 		error.fault = PMCLOG_FAULT_MEMORY;
 		if (input_supply(input, options, !is_last || options->quiet) ==
-		    EX_OK)
+			EX_OK &&
+		    input_use_images(input, analysis->images) == EX_OK)
 			error = analysis_profile(analysis, &profile, cut.news);
 		if (error.fault == PMCLOG_FAULT_NONE)
 			error = profile_add(&feed->period, &profile);
@@ -119,6 +120,7 @@ feed_report(struct feed *feed)
 void
 feed_finish(struct feed *feed)
 {
+	feed->analysis->input.is_partly_read = !feed->intake.is_dry;
 	settle(feed, INFINITY, true);
 	intake_report(&feed->intake, true);
 	analysis_report_files(feed->analysis);

@@ -143,10 +143,13 @@ int
 analyze_whole(struct analysis *analysis)
 {
 	bool analyzes = request_analyzes(analysis->request);
-	int status = EX_OK, flaws = input_report_flaws(&analysis->input);
+	int status, flaws = input_report_flaws(&analysis->input);
 	struct profile profile = { 0 };
 	struct pmclog_error error;
 
+	if ((status = input_use_images(&analysis->input, analysis->images)) !=
+	    EX_OK)
+		return (status);
 	analysis_report_gaps(analysis);
 	if (analyzes) {
 		error = analysis_profile(analysis, &profile, 0);
