@@ -23,6 +23,11 @@ lacks() {
 	! grep -qF -e "$2" "$1" || fail "$1 has '$2': $(head -c 2000 "$1")"
 }
 
+# has_lines FILE COUNT
+has_lines() {
+	[ $(($(wc -l <"$1"))) = "$2" ] || fail "$1 does not have $2 lines: $(head -c 2000 "$1")"
+}
+
 # await COMMAND...: until it succeeds.
 await() {
 	for _ in $(seq 600); do

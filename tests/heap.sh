@@ -50,7 +50,7 @@ bytes_are() {
 serve() {
 	rm -f orders answers
 	mkfifo orders answers
-	in_background sh -c 'exec "$@" <orders >answers' - "$@"
+	in_background sh -c 'exec "$@" <orders >answers' sh "$@"
 	target=$job
 	exec 7>orders 8<answers
 	order descriptors

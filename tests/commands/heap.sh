@@ -8,7 +8,7 @@ sites_are_right() {
 	mv out truth
 	lacks recorder.err warning
 	allocated
-	[ "$(wc -l <truth)" = 8 ]
+	has_lines truth 8
 	while read -r site bytes; do
 		bytes_are ";worker;$site(;_*strdup)? " "$bytes"
 	done <truth
@@ -173,7 +173,7 @@ test_a_compiler_under_make_gives_the_same_objects() {
 	printf 'all: sites.o server.o pool.o\n%%.o: %s/%%.c\n\tcc -D_GNU_SOURCE -O2 -w -c $<\n' \
 		"$TOP/tests/workload" >GNUmakefile
 	same sh -c 'rm -f *.o; gmake -s -j 3 && cksum *.o'
-	[ "$(wc -l <alone)" = 3 ]
+	has_lines alone 3
 	grep -Eq '^(cc1|clang)' stacks
 	grep -q '^g*make' stacks
 }
@@ -263,7 +263,7 @@ test_a_child_that_becomes_another_user_is_still_recorded() {
 test_another_user_gets_nothing_into_the_log() {
 	compile_server
 	share_with_nobody
-	heap sh -c 'PMCPROBE_RECORDER="0 ${PMCPROBE_RECORDER#* }" "$@"; ./server keep' - \
+	heap sh -c 'PMCPROBE_RECORDER="0 ${PMCPROBE_RECORDER#* }" "$@"; ./server keep' sh \
 		$AS_NOBODY ./server spend
 	allocated
 	bytes_are keep $((8 * MIB))

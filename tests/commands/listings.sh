@@ -118,7 +118,7 @@ test_a_record_of_unknown_type_is_listed() {
 test_json_is_valid_whatever_a_path_holds() {
 	mklog >log <<-END
 		$(opening)
-		map_in text=$(seq 1 255 | xargs printf '\\x%02x')
+		map_in text=$(seq 1 255 | awk '{ printf "\\x%02x", $1 }')
 		map_in text=/a "b"\x5c\x0a\xc3\xa9\xff
 	END
 	run 0 pmclog-json log

@@ -151,9 +151,10 @@ test_a_file_cut_short_costs_only_its_own_names() {
 		callchain flags=1 pid=1 pcs=0x60003dc,work.1
 	END
 	for size in 0 40 64 300 700 1000 2000 5000 7000; do
-		head -c $size "$FORMS/bin/gcc5" >root/bin/gcc5
+		cp "$FORMS/bin/gcc5" root/bin/gcc5
+		truncate -s $size root/bin/gcc5
 		run 0 pmcgraph log -r root -f folded
 		grep -qx 'gcc5+0x2[cd][07];labelled 1' out
-		grep -q 'root/bin/gcc5 is \(not an ELF file\|cut short\)' err
+		grep -Eq 'root/bin/gcc5 is (not an ELF file|cut short)' err
 	done
 }

@@ -28,8 +28,8 @@ keeps() {
 	pmclog-print new >records
 	sed -n 's/^\.\.\. *0x//p' records | xargs >kept
 	echo "$addresses" | is kept
-	grep -v '^callchain\|^\.\.\.' records >others
-	pmclog-print log | grep -v '^callchain\|^\.\.\.' | is others
+	grep -Ev '^(callchain|\.\.\.)' records >others
+	pmclog-print log | grep -Ev '^(callchain|\.\.\.)' | is others
 }
 
 test_ids_and_events_are_dropped_and_names_are_kept() {

@@ -207,7 +207,7 @@ test_a_probe_that_cannot_hear_is_reported() {
 }
 
 test_a_process_that_is_just_starting_is_waited_for() {
-	in_background sh -c 'sleep 0.1; exec "$@"' - env LD_PRELOAD="$PROBE" sleep 60
+	in_background sh -c 'sleep 0.1; exec "$@"' sh env LD_PRELOAD="$PROBE" sleep 60
 	heap -t "$job" -l 0.1
 	run 0 pmclog-print log
 	grep -q "^map-in  *$job .*sleep" out

@@ -5,7 +5,7 @@
 
 test_the_status_the_input_and_the_flags_are_the_commands() {
 	needs_perf_events
-	echo given | run 7 pmclog-record -q -O log sh -c 'cat; echo "$@"; exit 7' - -O --help
+	echo given | run 7 pmclog-record -q -O log sh -c 'cat; echo "$@"; exit 7' sh -O --help
 	printf '%s\n' given '-O --help' | is out
 	is err </dev/null
 	run 137 pmclog-record -O log sh -c 'kill -9 $$'

@@ -160,7 +160,7 @@ test_verbosity_goes_by_the_order_of_flags() {
 	pmcstat -G file -v -q
 	is out </dev/null
 	pmcstat -G file -q -v
-	[ "$(wc -l <out)" = 3 ]
+	has_lines out 3
 }
 
 test_by_address_a_leaf_has_several_blocks() {

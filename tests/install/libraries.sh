@@ -112,7 +112,7 @@ test_the_top_ten_are_ten_and_of_one_event() {
 	awk '{ print $1, $2 }' out >rows
 	printf '%s\n' '400 leaf_a' '300 leaf_b' '100 parse' | is rows
 	run 0 ./topten "$DEMO" "$ROOT"
-	[ "$(wc -l <out)" = 10 ]
+	has_lines out 10
 	run 1 ./topten "$ROOT/bin/pie"
 	has err 'not a hwpmc log'
 }
