@@ -104,3 +104,12 @@ are_those_of() {
 	sort >stacks
 	sort "$TOP/testdata/cases/$1.folded" | is stacks
 }
+
+# FreeBSD's libdwarf package reads no DWARF 5, which most files of $FORMS have.
+reads_dwarf_5() {
+	[ "$(dwarfversion)" -ge 5 ]
+}
+
+needs_dwarf_5() {
+	reads_dwarf_5 || skip_even_in_ci "this libdwarf reads no DWARF 5"
+}

@@ -104,14 +104,13 @@ attach() {
 }
 
 # Makes the directory one that nobody can work in, with a recorder of its own.
+# There, `./nobody COMMAND` runs a command as that user.
 open_to_nobody() {
 	needs_root
+	build nobody
 	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
 	trap clean_up EXIT
 	cp "$(command -v pmclog-record)" ./* "$commons"
 	chmod -R a+rwX "$commons"
 	cd "$commons" || exit
 }
-
-# shellcheck disable=SC2034 # the tests use it
-AS_NOBODY='setpriv --reuid 65534 --regid 65534 --clear-groups'

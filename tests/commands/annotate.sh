@@ -117,6 +117,7 @@ test_a_caller_is_charged_to_its_call_instruction() {
 
 # shared is inlined in work and in twin, and calls from_header.
 test_an_inlined_function_shows_its_heaviest_copies() {
+	needs objdump
 	ROOT=$FORMS
 	mklog >log <<-END
 		$(opening)
@@ -150,6 +151,7 @@ test_the_code_of_other_architectures() {
 }
 
 test_the_code_of_a_module_and_of_a_tarball() {
+	needs objdump
 	tar -cf root.tar -C "$ROOT" .
 	run 0 pmcgraph "$DEMO" -r root.tar --annotate demo_csum --asm
 	has out 'code of demo_csum, whose calls and data are not linked yet'
@@ -158,6 +160,7 @@ test_the_code_of_a_module_and_of_a_tarball() {
 }
 
 test_an_archive_brings_its_code() {
+	needs objdump
 	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o demo.tar
 	run 0 pmcgraph demo.tar --annotate '^leaf_b$' --asm
 	sampled | grep -q '^310 310 0x1384 test'

@@ -46,6 +46,7 @@ test_the_pruned_share_is_stated() {
 }
 
 test_graphviz_draws_it_unless_the_file_is_for_graphviz() {
+	needs dot
 	leaves 1 3 1 | mklog >log
 	graph -f graph -o out.svg
 	[ "$(value "count(//g[@class='node'])") $(value "count(//g[@class='edge'])")" = '3 2' ]
@@ -57,6 +58,7 @@ test_graphviz_draws_it_unless_the_file_is_for_graphviz() {
 }
 
 test_any_name_stays_text() {
+	needs dot
 	name='"];x[URL="\N<b>&amp;\l'
 	printf '%s\n' "$(opening)" "map_in pid=1 start=0x1000 text=/$name" \
 		'callchain flags=1 pid=1 pcs=0x1010' | mklog >log

@@ -32,11 +32,25 @@ has_all_parts() {
 	lacks err warning
 }
 
-for form in gcc5 gcc4 gcc-lto clang5 clang4 arm64; do
+# An older libdwarf gives only the functions of DWARF 5, and a warning.
+has_parts_of_dwarf_5() {
+	if reads_dwarf_5; then
+		has_all_parts "$@"
+		return
+	fi
+	parts "$@"
+	printf '%s\n' '_start;work;complain 1' '_start;work 2' '_start;twin 3' | stacks_are --lines
+	has err "bin/$1 has DWARF 5, so its inlined calls and lines are missing: install libdwarf"
+}
+
+for form in gcc4 clang4 arm64; do
 	report "$form" has_all_parts "$form"
 done
+for form in gcc5 gcc-lto clang5; do
+	report "$form" has_parts_of_dwarf_5 "$form"
+done
 for form in zlib zlib-gnu zstd; do
-	report "sections compressed with $form" has_all_parts "$form" gcc5
+	report "sections compressed with $form" has_parts_of_dwarf_5 "$form" gcc5
 done
 report "no .debug_aranges" has_all_parts no-aranges gcc4
 

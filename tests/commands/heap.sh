@@ -169,6 +169,7 @@ test_node_behaves_the_same() {
 }
 
 test_a_compiler_under_make_gives_the_same_objects() {
+	needs gmake
 	unset MAKEFLAGS MAKELEVEL
 	printf 'all: sites.o server.o pool.o\n%%.o: %s/%%.c\n\tcc -D_GNU_SOURCE -O2 -w -c $<\n' \
 		"$TOP/tests/workload" >GNUmakefile
@@ -254,7 +255,7 @@ test_a_command_outlives_its_recording() {
 test_a_child_that_becomes_another_user_is_still_recorded() {
 	compile_server
 	share_with_nobody
-	heap $AS_NOBODY ./server spend
+	heap ./nobody ./server spend
 	allocated
 	bytes_are 'spend ' $((64 * MIB))
 }
@@ -264,7 +265,7 @@ test_another_user_gets_nothing_into_the_log() {
 	compile_server
 	share_with_nobody
 	heap sh -c 'PMCPROBE_RECORDER="0 ${PMCPROBE_RECORDER#* }" "$@"; ./server keep' sh \
-		$AS_NOBODY ./server spend
+		./nobody ./server spend
 	allocated
 	bytes_are keep $((8 * MIB))
 	bytes_are spend 0

@@ -22,6 +22,7 @@ follow() {
 }
 
 test_the_tutorial_and_its_pictures() {
+	needs dot
 	follow tutorial.md
 	for picture in after change; do
 		grep '^<g data-box' $picture.svg >boxes

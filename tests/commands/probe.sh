@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # pmclog-record --allocations on a running process that has libpmcprobe.so.
-# shellcheck disable=SC2086,SC2119 # $AS_NOBODY has words
+# shellcheck disable=SC2119
 . "$TOP/tests/heap.sh"
 
 DORMANT='libc libc libc' ACTIVE='probe probe probe'
@@ -241,16 +241,16 @@ test_the_badge_kills_as_it_would_have() {
 test_a_user_records_a_process_whose_map_is_closed_to_that_user() {
 	compile_server
 	share_with_nobody
-	serve $AS_NOBODY env LD_PRELOAD="$PROBE" ./server secretive
-	run 1 $AS_NOBODY cat "/proc/$target/maps"
-	listen $AS_NOBODY ./pmclog-record
+	serve ./nobody env LD_PRELOAD="$PROBE" ./server secretive
+	[ "$(uname -s)" != Linux ] || run 1 ./nobody cat "/proc/$target/maps"
+	listen ./nobody ./pmclog-record
 	order spend
 	leave
 	allocated
 	bytes_are 'main;spend ' $((64 * MIB))
 	dismiss
-	serve $AS_NOBODY ./server secretive catch_all
-	run 69 $AS_NOBODY ./pmclog-record --allocations -O log -t "$target"
+	serve ./nobody ./server secretive catch_all
+	run 69 ./nobody ./pmclog-record --allocations -O log -t "$target"
 	has err 'it has no probe'
 	order caught 0
 }
@@ -259,7 +259,7 @@ test_root_records_another_user_but_not_the_other_way_round() {
 	compile_server
 	share_with_nobody
 	serve env LD_PRELOAD="$PROBE" ./server
-	run 77 $AS_NOBODY ./pmclog-record --allocations -O log -t "$target"
+	run 77 ./nobody ./pmclog-record --allocations -O log -t "$target"
 	has err "it is another user's"
 	order become_nobody
 	listen
@@ -282,7 +282,7 @@ test_a_probe_gives_nothing_to_another_user() {
 	compile stranger stranger
 	share_with_nobody
 	serve env LD_PRELOAD="$PROBE" ./server open_first
-	overhears $AS_NOBODY
+	overhears ./nobody
 	printf '%s\n' listening '0 bytes' | is heard
 	order slots "$DORMANT"
 	overhears

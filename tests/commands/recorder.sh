@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # How pmclog-record treats its command, its user and its log.
-# shellcheck disable=SC2016,SC2086,SC2119 # the commands have shells of their own; $AS_NOBODY has words
+# shellcheck disable=SC2016,SC2119 # the commands have shells of their own
 . "$TOP/tests/recording.sh"
 
 test_the_status_the_input_and_the_flags_are_the_commands() {
@@ -126,15 +126,15 @@ test_a_user_records_what_the_system_allows_and_is_told_the_rest() {
 	workload
 	[ "$(paranoia)" = 2 ] || skip_even_in_ci "perf_event_paranoid is not 2"
 	open_to_nobody
-	run 0 $AS_NOBODY ./pmclog-record -O log -P cpu-clock ./split ./plugin 1000
+	run 0 ./nobody ./pmclog-record -O log -P cpu-clock ./split ./plugin 1000
 	has err "only user mode is sampled: kernel.perf_event_paranoid is 2"
 	has err "'sudo sysctl kernel.perf_event_paranoid=1'"
 	shows_split 1000
-	run 77 $AS_NOBODY ./pmclog-record -O log -S cpu-clock true
+	run 77 ./nobody ./pmclog-record -O log -S cpu-clock true
 	has err "'sudo sysctl kernel.perf_event_paranoid=0'"
-	run 77 $AS_NOBODY ./pmclog-record -O log -P cpu-clock,os true
+	run 77 ./nobody ./pmclog-record -O log -P cpu-clock,os true
 	has err "'sudo sysctl kernel.perf_event_paranoid=1'"
-	run 77 $AS_NOBODY ./pmclog-record -O log -t $$
+	run 77 ./nobody ./pmclog-record -O log -t $$
 	has err "it is another user's"
 }
 

@@ -1,7 +1,7 @@
 /*
- * Any bytes as an ELF file, as a debug file, as a JIT compiler's files and as a
- * tarball. Every address in reach is asked for its frames. The files are made
- * in $FUZZ_DIRECTORY.
+ * Any bytes as an ELF file, as a debug file, as libpmc, as a JIT compiler's
+ * files and as a tarball. Every address in reach is asked for its frames. The
+ * files are made in $FUZZ_DIRECTORY.
  */
 #include <string.h>
 
@@ -74,12 +74,24 @@ check_jit(struct pmcimage_set *set)
 	pmclog_file_close(log);
 }
 
+/* The log's event is an index into the table of its CPU. */
+static void
+check_event_names(struct pmcimage_set *set)
+{
+	struct pmclog_error error;
+	struct pmclog_file *log = pmclog_file_open("testdata/cases/plt.pmclog",
+	    &error);
+
+	REQUIRE(log != NULL && pmcimage_set_name_events(set, log) == 0);
+	pmclog_file_close(log);
+}
+
 /* One file under each of the names that are sought. */
 static void
 lay_out(const char *directory, const char *file)
 {
 	static const char *const names[] = { "stripped.debug", "split.ko.debug",
-		"jit-700.dump", "perf-700.map", NULL };
+		"jit-700.dump", "perf-700.map", "usr/lib/libpmc.so.5", NULL };
 	char path[256];
 
 	for (size_t i = 0; names[i] != NULL; i++) {
@@ -110,6 +122,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		check_image(set, "/input");
 		check_image(set, "/bin/stripped");
 		check_image(set, "/boot/kernel/split.ko");
+		check_event_names(set);
 	} else if (pmcimage_set_add_root(set, file) == 0) {
 		check_image(set, "/lib/x.so");
 	} else {

@@ -22,6 +22,7 @@ typing() {
 
 # completes SHELL FIRST-LINE
 completes() {
+	needs "${1%% *}"
 	install_here
 	mkdir roots
 	touch 'run 1.pmclog'

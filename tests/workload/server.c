@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #ifdef __linux__
 #include <sys/prctl.h>
+#else
+#include <sys/procctl.h>
 #endif
 
 #include <dlfcn.h>
@@ -298,6 +300,9 @@ SITE(secretive)
 {
 #ifdef __linux__
 	prctl(PR_SET_DUMPABLE, 0);
+#else
+	procctl(P_PID, getpid(), PROC_TRACE_CTL,
+	    &(int){ PROC_TRACE_CTL_DISABLE });
 #endif
 }
 
