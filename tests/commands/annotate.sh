@@ -25,8 +25,8 @@ test_a_line_has_its_own_samples_and_those_of_its_calls() {
 	END
 	graph --annotate 'scramble|leaf_b' --source-dir "$SOURCE"
 	sampled_are <<-END
-		4 4 8 $(sed -n 8p "$SOURCE/app.c")
-		. 4 13 return leaf_b(n ^ sink) + 7;
+		4 4 9 $(sed -n 9p "$SOURCE/app.c")
+		. 4 14 return leaf_b(n ^ sink) + 7;
 	END
 }
 

@@ -73,7 +73,7 @@ test_zeros_after_a_stream_are_a_pad_and_other_bytes_are_damage() {
 	[ "$(counted 0 log)" = 5 ]
 	{ samples 5 | gzip && echo 'some text'; } >log
 	[ "$(counted 65 log)" = 5 ]
-	has err 'damaged: skipped 10 bytes at offset 416'
+	has err 'damaged: skipped 10 bytes at offset 432'
 }
 
 test_what_a_compressed_file_holds_is_named() {

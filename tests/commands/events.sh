@@ -159,8 +159,8 @@ test_every_command_has_that_name_and_the_number_still_works() {
 	with_libpmc amd64
 	tar -czf base.tgz -C root .
 	indexed GenuineIntel-6-55-4 1 >log
-	for command in pmcgraph 'pmcgraph -e 1' 'pmcgraph -e small.one' pmclog-info pmclog-json \
-		'pmclog-stat -R' 'pmclog-stat -G - -R' 'pmclog-stat -T -R'; do
+	for command in pmcgraph 'pmcgraph -e 1' 'pmcgraph -e small.one' pmclog-info \
+		'pmclog-json --numbers' 'pmclog-stat -R' 'pmclog-stat -G - -R' 'pmclog-stat -T -R'; do
 		# shellcheck disable=SC2086 # a command and its options
 		run 0 $command log -r base.tgz
 		has out small.one

@@ -43,8 +43,9 @@ test_the_signal_trampoline_has_a_name() {
 		'callchain flags=1 pid=1 pcs=leaf_b,0x3a2b1c0d92d3,main.2'
 	printf '%s 1\n' 'main;[sigtramp];leaf_a' 'main;[sigtramp];leaf_b' | stacks_are --no-inlines
 	lacks err 'no image'
-	pmcstat -G - -a all -m leaves
-	cat out all leaves >formats
+	pmcstat -a all -m leaves
+	pmcstat -G graph
+	cat graph all leaves >formats
 	lacks formats sigtramp
 }
 

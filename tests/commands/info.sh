@@ -150,7 +150,7 @@ test_a_lost_end_is_told_by_every_command() {
 
 test_a_log_that_we_cut_ourselves_has_not_lost_its_end() {
 	{ leaves 1000 3000 4000 && echo closelog; } | mklog >whole
-	run 0 pmclog-filter whole --to 1ms -o log
+	run 0 pmclog-filter whole --to 1s -o log
 	asked "$PROBLEMS" </dev/null
 	leaves 1000 3000 4000 | mklog >running
 	run 0 pmclog-ring running --keep 1ms -o log

@@ -82,7 +82,7 @@ test_a_process_matches_the_other_links_of_its_program() {
 	run 0 pmclog-print log --process pkill -r "$ROOT"
 	[ "$(printed)" = a ]
 	mkdir -p root/bin
-	echo program >root/bin/test
+	cp "$ROOT/bin/pie" root/bin/test
 	ln root/bin/test root/bin/check
 	cp root/bin/test root/bin/copy
 	tar -cf root.tar -C root .

@@ -2,16 +2,18 @@
 #ifdef OLD
 typedef const char *event[12];
 #define EVENT(name) { name, "event=0x1", "An event" }
+#define METRIC { 0, 0, "A metric" }
 #else
 typedef const char *event[15];
 #define EVENT(name) { name, 0, "event=0x1", "An event" }
+#define METRIC { 0, 0, 0, "A metric" }
 #endif
 
 static event small[] = { EVENT("small.zero"), EVENT("small.one"), { 0 } };
 
 /* A metric has no name. In a real table of Silvermont, 3 is the cache misses. */
-static event large[] = { EVENT("large.zero"), { 0, 0, 0, "A metric" },
-	EVENT("large.two"), EVENT("large.three"), { 0 } };
+static event large[] = { EVENT("large.zero"), METRIC, EVENT("large.two"),
+	EVENT("large.three"), { 0 } };
 
 static event after[] = { EVENT("after.zero"), EVENT("after.one"), { 0 } };
 
