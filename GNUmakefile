@@ -132,12 +132,15 @@ freebsd: all linters ## compile every source for FreeBSD, and check its record l
 	    $(foreach source,$(SOURCES),$(if $(findstring /linux/,$(source)),,$(source)))
 	$(Q)BUILD=$(BUILD) tests/freebsd/run layouts
 
-libdwarf: linters ## run the tests of names with libdwarf's current interface
-	$(Q)$(MAKE) test BUILD=$(BUILD)/current CFLAGS="-O1 -Werror" \
+# Debian's libdwarf has the interface of FreeBSD's package, which stops at DWARF 4.
+libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate cases debugfiles dwarf names)
+libdwarf: linters ## run the tests of names with libdwarf's current interface, and without DWARF 5
+	$(Q)$(MAKE) test BUILD=$(BUILD)/current CFLAGS="-O1 -Werror" TESTS="$(NAME_TESTS)" \
 	    CPPFLAGS="-isystem $(LIBDWARF)/include" \
-	    LDFLAGS="-L$(LIBDWARF)/lib -Wl,-rpath,$(LIBDWARF)/lib" \
-	    TESTS="$(patsubst %,tests/commands/%.sh,annotate cases debugfiles dwarf names)"
+	    LDFLAGS="-L$(LIBDWARF)/lib -Wl,-rpath,$(LIBDWARF)/lib"
 	$(Q)readelf -d $(BUILD)/current/bin/pmcgraph | grep -q 'libdwarf\.so\.[2-9]'
+	$(Q)$(MAKE) test BUILD=$(BUILD)/dwarf4 CFLAGS="-O0 -Werror" TESTS="$(NAME_TESTS)" \
+	    CPPFLAGS=-DSHIM_DWARF_VERSION=4
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS) \

@@ -8,7 +8,9 @@
 #include "framer.h"
 #include "limit.h"
 #include "members.h"
+#include "note.h"
 #include "part.h"
+#include "stream.h"
 #include "unpack.h"
 
 #define READ_SIZE ((size_t)64 * 1024)
@@ -17,6 +19,7 @@ struct stream {
 	int fd;
 	bool closed;  /* the last record was a CLOSELOG */
 	bool refused; /* for good */
+	bool has_lost_end; /* an earlier log was not closed */
 	size_t count;
 	struct pmclog_record record;
 	struct pmclog_error error;
@@ -87,6 +90,7 @@ static enum pmclog_state
 deliver(struct stream *stream, struct pmclog_record *record)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		stream->has_lost_end = !stream_is_all_closed(stream);
 		part_release(&stream->part);
 		part_start(&stream->part, record, &stream->header);
 	} else if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
@@ -96,6 +100,8 @@ deliver(struct stream *stream, struct pmclog_record *record)
 		if ((record->counter = counters_allocate(&stream->counters,
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
+	} else if (record->type == PMCLOG_TYPE_USERDATA) {
+		stream->part.is_closed |= note_of(record).kind == NOTE_OVERWRITTEN;
 	}
 	stream->count++;
 	return (PMCLOG_OK);
@@ -143,6 +149,7 @@ take(struct stream *stream)
 			return (PMCLOG_REQUIRE_DATA);
 		stream->closed = parsed == PARSED_RECORD &&
 		    record->type == PMCLOG_TYPE_CLOSELOG;
+		stream->part.is_closed |= stream->closed;
 		if (parsed == PARSED_RECORD && !stream->closed)
 			return (deliver(stream, record));
 		if (parsed == PARSED_RECORD)
@@ -255,6 +262,15 @@ pmclog_stream_part(const void *handle)
 	const struct stream *stream = handle;
 
 	return (stream->count == 0 ? NULL : &stream->part);
+}
+
+bool
+stream_is_all_closed(const void *handle)
+{
+	const struct stream *stream = handle;
+
+	return (stream->count == 0 ||
+	    (stream->part.is_closed && !stream->has_lost_end));
 }
 
 const struct pmclog_error *

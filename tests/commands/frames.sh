@@ -17,6 +17,8 @@ test_the_word_above_the_entry_point_is_no_frame() {
 	echo 'pmcgraph: 3 samples, 3 named (100.00%)' | is err
 	pmcstat -G -
 	lacks out unknown
+	pmcstat -a -
+	has out "$ABOVE <unknown>"
 	run 0 pmclog-print log -r "$ROOT" --symbols
 	has out "$ABOVE [unknown]"
 }
@@ -43,10 +45,10 @@ test_the_signal_trampoline_has_a_name() {
 		'callchain flags=1 pid=1 pcs=leaf_b,0x3a2b1c0d92d3,main.2'
 	printf '%s 1\n' 'main;[sigtramp];leaf_a' 'main;[sigtramp];leaf_b' | stacks_are --no-inlines
 	lacks err 'no image'
-	pmcstat -a all -m leaves
-	pmcstat -G graph
-	cat graph all leaves >formats
-	lacks formats sigtramp
+	pmcstat -G -
+	lacks out sigtramp
+	pmcstat -a -
+	has out '0x7ffffffff8a3 [sigtramp] ??:0'
 }
 
 test_a_moved_trampoline_is_not_guessed_from_little() {

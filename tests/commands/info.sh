@@ -148,6 +148,19 @@ test_a_lost_end_is_told_by_every_command() {
 	done
 }
 
+test_the_live_top_checks_the_end_of_each_log_in_a_pipe() {
+	leaves 1000 3 4 | mklog >lost
+	{ leaves 1000 3 4 && echo closelog; } | mklog >closed
+	run 0 pmclog-ring lost --keep 1s -o ring
+	cat closed ring closed | run 0 pmclog-stat -R - -T -r "$ROOT"
+	lacks err 'closing record'
+	for logs in 'lost closed' 'closed lost'; do
+		# shellcheck disable=SC2086 # two logs
+		cat $logs | run 0 pmclog-stat -R - -T -r "$ROOT"
+		has err 'has no closing record'
+	done
+}
+
 test_a_log_that_we_cut_ourselves_has_not_lost_its_end() {
 	{ leaves 1000 3000 4000 && echo closelog; } | mklog >whole
 	run 0 pmclog-filter whole --to 1s -o log

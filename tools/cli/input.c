@@ -217,6 +217,12 @@ report_unnamed(const struct input *input)
 }
 
 void
+input_report_lost_end(const struct input *input)
+{
+	note("%s: " NOT_CLOSED, input->name);
+}
+
+void
 input_report_gaps(const struct input *input, bool quiet)
 {
 	uint64_t dropped = 0, uncounted = 0;
@@ -232,8 +238,8 @@ input_report_gaps(const struct input *input, bool quiet)
 	input_report_drops(input, dropped, uncounted);
 	if (quiet)
 		return;
-	if (!is_closed && !input->is_partly_read)
-		note("%s: " NOT_CLOSED, input->name);
+	if (!is_closed && !input->is_excerpt)
+		input_report_lost_end(input);
 	report_unnamed(input);
 }
 

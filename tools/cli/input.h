@@ -14,7 +14,7 @@ struct input {
 	struct pmclog_file *log;
 	/* The recording machine's files, or NULL. */
 	struct pmcimage_set *images;
-	bool is_partly_read; /* the command has not waited for its end */
+	bool is_excerpt; /* of a stream; so it lacks a closing record anyway */
 };
 
 /*
@@ -38,6 +38,7 @@ int input_report_flaws(const struct input *);
 
 /* Reports dropped samples and, unless quiet, a lost end and missing names. */
 void input_report_gaps(const struct input *, bool quiet);
+void input_report_lost_end(const struct input *);
 void input_report_drops(const struct input *, uint64_t dropped,
     uint64_t uncounted);
 

@@ -87,7 +87,6 @@ backlog_add(struct backlog *backlog, const struct pmclog_record *record,
 	case PMCLOG_TYPE_PROC_CREATE:
 		held.pid = record->pid;
 		break;
-	case PMCLOG_TYPE_CLOSELOG:
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		break;

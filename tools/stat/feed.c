@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libpmclog/stream.h"
 #include "tools/cli/message.h"
 
 #include "feed.h"
@@ -120,12 +121,15 @@ feed_report(struct feed *feed)
 void
 feed_finish(struct feed *feed)
 {
-	feed->analysis->input.is_partly_read = !feed->intake.is_dry;
+	feed->analysis->input.is_excerpt = true;
 	settle(feed, INFINITY, true);
 	intake_report(&feed->intake, true);
 	analysis_report_files(feed->analysis);
 	input_report_drops(&feed->analysis->input, feed->dropped,
 	    feed->uncounted_drops);
+	if (feed->intake.is_dry && !stream_is_all_closed(feed->intake.stream) &&
+	    !feed->analysis->request->options.quiet)
+		input_report_lost_end(&feed->analysis->input);
 	analysis_report(feed->analysis);
 }
 
