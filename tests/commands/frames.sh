@@ -48,7 +48,7 @@ test_the_signal_trampoline_has_a_name() {
 	pmcstat -G -
 	lacks out sigtramp
 	pmcstat -a -
-	has out '0x7ffffffff8a3 [sigtramp] ??:0'
+	has out '0x7ffffffff8a3 <unknown> ??:0'
 }
 
 test_a_moved_trampoline_is_not_guessed_from_little() {

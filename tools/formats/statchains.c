@@ -13,7 +13,7 @@ describe_pc(struct text *text, const struct named_pc *pc,
 	const char *file = frame->position.file;
 
 	(void)style;
-	if (!pc->is_named) {
+	if (!pc->is_named || pc->image->is_marker) {
 		TEXT_PUT(text, " <unknown> ??:0\n");
 		return;
 	}
