@@ -133,7 +133,7 @@ freebsd: all linters ## compile every source for FreeBSD, and check its record l
 	$(Q)BUILD=$(BUILD) tests/freebsd/run layouts
 
 # Debian's libdwarf has the interface of FreeBSD's package, which stops at DWARF 4.
-libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate cases debugfiles dwarf names)
+libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate builds cases debugfiles dwarf names)
 libdwarf: linters ## run the tests of names with libdwarf's current interface, and without DWARF 5
 	$(Q)$(MAKE) test BUILD=$(BUILD)/current CFLAGS="-O1 -Werror" TESTS="$(NAME_TESTS)" \
 	    CPPFLAGS="-isystem $(LIBDWARF)/include" \

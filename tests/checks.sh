@@ -107,7 +107,7 @@ are_those_of() {
 
 # FreeBSD's libdwarf package reads no DWARF 5, which most files of $FORMS have.
 reads_dwarf_5() {
-	[ "$(dwarfversion)" -ge 5 ]
+	[ "$(dwarfversion)" != 4 ]
 }
 
 needs_dwarf_5() {

@@ -117,6 +117,7 @@ test_a_caller_is_charged_to_its_call_instruction() {
 
 # shared is inlined in work and in twin, and calls from_header.
 test_an_inlined_function_shows_its_heaviest_copies() {
+	needs_dwarf_5
 	needs objdump
 	ROOT=$FORMS
 	mklog >log <<-END

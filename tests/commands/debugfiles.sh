@@ -18,13 +18,22 @@ put() {
 	cp "$1" "$2"
 }
 
+# is_found [OPTION]...: the right debug file gives the names.
+is_found() {
+	if reads_dwarf_5; then
+		echo 'work;shared 1' | stacks_are "$@"
+		lacks err warning
+	else
+		echo 'work 1' | stacks_are "$@"
+	fi
+}
+
 # found_at PATH [OPTION]...
 found_at() {
 	put "$RIGHT" "$1"
 	place=$1
 	shift
-	echo 'work;shared 1' | stacks_are "$@"
-	lacks err warning
+	is_found "$@"
 	rm "$place"
 	echo 'app+0x2c0 1' | stacks_are "$@"
 }
@@ -80,8 +89,7 @@ test_one_of_another_build_is_not_used() {
 	put "$OTHER" root/usr/lib/debug/bin/app.debug
 	refused 'its build id differs'
 	put "$RIGHT" root/bin/app.symbols
-	echo 'work;shared 1' | stacks_are
-	lacks err warning
+	is_found
 }
 
 test_one_with_another_crc_is_not_used() {
@@ -112,6 +120,7 @@ test_a_fifo_is_not_opened() {
 }
 
 test_a_kernel_directory_has_its_debug_files_beside_it() {
+	needs_dwarf_5
 	put "$FORMS/boot/kernel/split.ko" obj/parts.ko
 	printf '%s\n' "$(opening)" 'map_in pid=-1 start=0xffffffff82600000 text=parts.ko' \
 		'callchain pcs=0xffffffff82600000' | mklog >log

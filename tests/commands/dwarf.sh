@@ -55,7 +55,7 @@ done
 report "no .debug_aranges" has_all_parts no-aranges gcc4
 
 test_without_inlines_a_line_is_that_of_the_outermost_call() {
-	parts gcc5
+	parts gcc4
 	stacks_are --no-inlines --lines <<-END
 		_start (parts.c:31);work (parts.c:21);complain (parts.c:8) 1
 		_start (parts.c:31);work (parts.c:22) 2
@@ -76,6 +76,7 @@ test_a_cold_part_is_its_function_without_dwarf_too() {
 
 # gcc's line program starts in file 1 without saying so.
 test_a_function_from_a_header_has_that_file() {
+	needs_dwarf_5
 	printf '%s\n' "$(opening)" "$(form gcc5)" \
 		'callchain flags=1 pid=1 pcs=0x50002a0' 'callchain flags=1 pid=1 pcs=0x5000330' |
 		mklog >log
@@ -90,6 +91,7 @@ test_discarded_code_names_nothing() {
 }
 
 test_two_statics_stay_two_and_inlined_copies_are_one() {
+	needs_dwarf_5
 	mklog >log <<-END
 		$(opening)
 		$(form gcc5)
@@ -114,6 +116,7 @@ test_two_statics_stay_two_and_inlined_copies_are_one() {
 }
 
 test_a_function_with_no_linkage_name_gets_its_scopes() {
+	needs_dwarf_5
 	printf '%s\n' "$(opening)" "$(form scopes)" \
 		'callchain flags=1 pid=1 pcs=leaf,_ZN3net5drainEi.1' | mklog >log
 	echo 'net::drain;net::drain::{lambda}::operator();net::(anonymous namespace)::Queue::pop;leaf 1' |
@@ -123,6 +126,7 @@ test_a_function_with_no_linkage_name_gets_its_scopes() {
 
 # .text.unlikely comes right after .text.
 test_a_module_with_a_cold_section_and_a_debug_file() {
+	needs_dwarf_5
 	mkdir -p root/boot/kernel root/usr/lib/debug/boot/kernel
 	cp "$FORMS/boot/kernel/split.ko" root/boot/kernel/parts.ko
 	cp "$FORMS/debug/parts.ko.debug" root/usr/lib/debug/boot/kernel
@@ -157,6 +161,7 @@ test_a_module_whose_addends_lie_in_its_sections() {
 }
 
 test_listings_have_inlined_calls_and_lines() {
+	needs_dwarf_5
 	parts gcc5
 	source=/usr/src/forms
 	run 0 pmclog-print log -r "$ROOT" --symbols
@@ -176,6 +181,7 @@ spoil() {
 }
 
 test_a_damaged_unit_is_read_only_if_it_is_hit_and_costs_only_its_inlines() {
+	needs_dwarf_5
 	mkdir -p root/bin
 	cp "$FORMS/bin/gcc5" root/bin
 	ROOT=root

@@ -103,6 +103,7 @@ test_a_chain_ends_in_no_image_but_every_leaf_counts() {
 }
 
 test_inlined_code_is_a_callee() {
+	needs_dwarf_5
 	ROOT=$FORMS
 	mklog >log <<-END
 		$(opening)
