@@ -200,10 +200,13 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)
 # it runs in signal handlers, and it starts first, to see what constructors allocate.
 $(PROBE) $(PROBE_OBJECTS): ALL_CFLAGS := $(filter-out -fsanitize%,$(ALL_CFLAGS)) -fPIC \
 	-fvisibility=hidden -ftls-model=initial-exec -fasynchronous-unwind-tables
+# A package's libunwind.h must not hide that of FreeBSD's base system.
+$(PROBE_OBJECTS): ALL_CPPFLAGS := $(subst -isystem /usr/local/include,,$(ALL_CPPFLAGS))
 $(PROBE): $(PROBE_OBJECTS)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CFLAGS) $(filter-out -fsanitize% -static,$(LDFLAGS)) -shared \
-	    -static-libgcc -Wl,-soname,$(@F),--exclude-libs,ALL,-z,now,-z,nodelete,-z,initfirst \
+	    -static-libgcc -Wl,-soname,$(@F),--exclude-libs,ALL \
+	    -Wl,-z,defs,-z,now,-z,nodelete,-z,initfirst \
 	    $^ $(HOST_PROBE_LDFLAGS) $(HOST_LIBS) -o $@
 
 # -rdynamic lets a test stand in for a library that is opened with dlopen.

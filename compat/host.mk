@@ -6,6 +6,8 @@ ifeq ($(HOST),freebsd)
 HOST_CPPFLAGS := -isystem /usr/local/include
 HOST_LDFLAGS := -L/usr/local/lib
 HOST_LATE_LIBS := -liberty
+# The probe has its own unwinder, and clang ignores -static-libgcc here.
+HOST_PROBE_LDFLAGS := -lgcc_eh
 HOST_PKGCONFIGDIR = $(PREFIX)/libdata/pkgconfig
 else
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64

@@ -95,6 +95,22 @@ test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
 	lacks stacks wrong
 }
 
+test_a_library_that_is_replaced_while_it_is_recorded_gives_no_wrong_name() {
+	compile_server
+	compile modules/first.so module -shared -Wl,--build-id=none
+	compile newer module -shared -Wl,--build-id=none -DNAME=wrong
+	serve env LD_PRELOAD="$PROBE" ./server
+	listen
+	kill -STOP "$recorder"
+	order open_first
+	mv newer modules/first.so
+	kill -CONT "$recorder"
+	leave
+	allocated
+	has stacks 'first.so (deleted)'
+	lacks stacks constructor
+}
+
 test_a_library_is_not_taken_for_a_namesake_that_lies_there_later() {
 	compile_server
 	mkdir twin

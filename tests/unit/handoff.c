@@ -6,8 +6,8 @@
 static int
 status_of_hand_off(const char *path)
 {
-	char *argv[] = { "pmclog-stat", "-c", "echo \"$0|$1\"; exit 7", "-S",
-		"a b", NULL };
+	char *argv[] = { "pmclog-stat", "-c", "echo \"$1|$2\"; exit 7", "sh",
+		"-S", "a b", NULL };
 	int from;
 	pid_t child = start_child(&from);
 

@@ -17,7 +17,7 @@
 #define REQUESTS_MAX 20
 
 /* For so many nanoseconds, a new process may yet be loading its probe. */
-#define YOUTH 500000000
+#define YOUTH 2000000000
 
 static const char has_ended[] = "it has ended";
 static const char is_foreign[] = "it is another user's; record with sudo";

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compat/memorymap.h"
 #include "libimage/path.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
@@ -17,9 +18,14 @@
 
 struct search {
 	struct mapped found; /* it starts as what is sought, with no path */
+	const char *loader_path;
 	char path[PATH_MAX];
 };
 
+/*
+ * FreeBSD shows a deleted file with no path. Its inode number will tell it from
+ * a successor at the loader's path.
+ */
 static void
 take_line(void *context, const struct mapped *line)
 {
@@ -28,12 +34,25 @@ take_line(void *context, const struct mapped *line)
 
 	if (line->start > found->start || line->end <= found->start ||
 	    line->start - line->offset != found->start - found->offset ||
-	    line->path[0] != '/')
+	    (line->path[0] != '/' && line->inode == 0))
 		return;
-	snprintf(search->path, sizeof(search->path), "%s", line->path);
+	snprintf(search->path, sizeof(search->path), "%s",
+	    line->path[0] == '/' ? line->path : search->loader_path);
 	found->path = search->path;
 	found->inode = line->inode;
 	found->is_current = line->is_current;
+}
+
+/* A copy of the map lacks what dlopen has loaded since. */
+static void
+search_maps(struct search *search, int map, int32_t pid, bool is_resident)
+{
+	maps_read(map, take_line, search);
+	if (MEMORY_MAP_IS_COPY && !is_resident &&
+	    (map = memory_map_open(pid)) >= 0) {
+		maps_read(map, take_line, search);
+		close(map);
+	}
 }
 
 static bool
@@ -88,8 +107,8 @@ place_file(struct tasks *tasks, struct task *task, int map,
 	struct stat status;
 
 	search.found.path = NULL;
-	maps_read(map, take_line, &search);
-	mapped.path = real != NULL ? real : code->path;
+	search.loader_path = mapped.path = real != NULL ? real : code->path;
+	search_maps(&search, map, task->pid, code->is_resident);
 	if (search.found.path != NULL)
 		choice = code->is_resident ?
 		    USE_MAP_PATH :

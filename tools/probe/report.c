@@ -3,7 +3,6 @@
  * a copy of its own. docs/probe.md says why it is that one.
  */
 #include <sched.h>
-#include <unwind.h>
 
 #include "compat/array.h"
 #include "compat/clock.h"
@@ -31,28 +30,20 @@ struct walk {
 
 static _Atomic uint32_t last_review; /* in intervals */
 
-/*
- * A frame that a signal has interrupted has no return address, and is given
- * one.
- */
-static _Unwind_Reason_Code
-take_frame(struct _Unwind_Context *context, void *state)
+/* The log has only return addresses for callers, so any other pc gains 1. */
+static bool
+take_frame(void *context, uintptr_t pc, bool is_return)
 {
-	struct walk *walk = state;
-	int is_exact = 0;
-	uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
+	struct walk *walk = context;
 
 	if (!walk->has_begun) {
 		walk->has_begun = pc == walk->pcs[0];
 	} else if (pc != 0 && !objects_is_probe(pc)) {
-		walk->pcs[walk->depth++] = pc + (is_exact != 0);
+		walk->pcs[walk->depth++] = pc + !is_return;
 	} else if (pc != 0) {
 		walk->is_nested = walk->depth < NESTING_MAX;
 	}
-	return (walk->is_nested || walk->depth >= walk->most ||
-		    _Unwind_GetRegionStart(context) == 0 ?
-		_URC_END_OF_STACK :
-		_URC_NO_REASON);
+	return (!walk->is_nested && walk->depth < walk->most);
 }
 
 /*
@@ -67,7 +58,7 @@ read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
 	if (objects_is_probe(caller))
 		return (0);
 	pcs[0] = caller;
-	_Unwind_Backtrace(take_frame, &walk);
+	unwinder_walk(take_frame, &walk);
 	return (walk.is_nested ? 0 : LEAST(walk.depth, most));
 }
 

@@ -39,4 +39,13 @@ enum visit {
  */
 enum visit loader_visit(void (*)(const struct object *));
 
+/*
+ * Takes a frame's pc, which is a return address or else lies in an instruction
+ * of the frame. Returns whether to go on.
+ */
+typedef bool take_frame_function(void *context, uintptr_t pc, bool is_return);
+
+/* Gives `take` the frames of this thread, from the innermost. */
+void unwinder_walk(take_frame_function *take, void *context);
+
 #endif

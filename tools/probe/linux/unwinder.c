@@ -1,5 +1,7 @@
 /*
- * At a pc with no unwind table, GCC's unwinder reads the code there, in case it
+ * Walks the stack with libgcc's unwinder.
+ *
+ * At a pc with no unwind table, it reads the code there, in case it
  * returns from a signal. That faults at the end of a coroutine's stack, where
  * the pc can be any number. So the linker sends its search through here, and
  * such a pc gets an empty table that starts at 0, at which the walk stops.
@@ -7,6 +9,14 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <unwind.h>
+
+#include "tools/probe/system.h"
+
+struct taker {
+	take_frame_function *take;
+	void *context;
+};
 
 struct bases {
 	void *text, *data, *function;
@@ -36,4 +46,24 @@ search(void *pc, struct bases *bases)
 		return (entry);
 	memset(bases, 0, sizeof(*bases));
 	return (&empty.fde_length);
+}
+
+static _Unwind_Reason_Code
+give_frame(struct _Unwind_Context *frame, void *context)
+{
+	const struct taker *taker = context;
+	int is_exact = 0;
+	uintptr_t pc = _Unwind_GetIPInfo(frame, &is_exact);
+
+	return (taker->take(taker->context, pc, is_exact == 0) &&
+		    _Unwind_GetRegionStart(frame) != 0 ?
+		_URC_NO_REASON :
+		_URC_END_OF_STACK);
+}
+
+void
+unwinder_walk(take_frame_function *take, void *context)
+{
+	_Unwind_Backtrace(give_frame,
+	    &(struct taker){ .take = take, .context = context });
 }
