@@ -5,7 +5,8 @@ HOST := $(if $(filter FreeBSD,$(shell uname -s)),freebsd,linux)
 ifeq ($(HOST),freebsd)
 HOST_CPPFLAGS := -isystem /usr/local/include
 HOST_LDFLAGS := -L/usr/local/lib
-HOST_LATE_LIBS := -liberty
+# libiberty has a getopt_long and an fnmatch, which must not replace those of libc.
+HOST_LATE_LIBS := -lc -liberty
 # The probe has its own unwinder, and clang ignores -static-libgcc here.
 HOST_PROBE_LDFLAGS := -lgcc_eh
 HOST_PKGCONFIGDIR = $(PREFIX)/libdata/pkgconfig

@@ -12,12 +12,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#ifdef __FreeBSD__
-#define MEMORY_MAP_IS_COPY 1
-#else
-#define MEMORY_MAP_IS_COPY 0
-#endif
-
 /*
  * Returns a descriptor, or -1. With pid 0 it is the caller's own map, and the
  * call is async-signal-safe. FreeBSD has no file for it, so there it is a copy.

@@ -116,6 +116,7 @@ test_a_record_of_unknown_type_is_listed() {
 }
 
 test_json_is_valid_whatever_a_path_holds() {
+	iconv -f UTF-8 -t UTF-8 || skip "iconv has no module for UTF-8"
 	mklog >log <<-END
 		$(opening)
 		map_in text=$(seq 1 255 | awk '{ printf "\\x%02x", $1 }')

@@ -30,7 +30,9 @@ static const char *const cures[CURE_COUNT] = {
 	    "with --debug-dir DIR",
 	[CURE_NO_IMAGE] =
 	    "an address in no file is JIT code (have it write a perf map or a "
-	    "jitdump, and unless pmclog-record noted that, give --jit-dir DIR), a "
+	    "jitdump, and unless pmclog-record noted that, give --jit-dir DIR), code "
+	    "whose mapping the kernel dropped (if pmcstat warned of discarded "
+	    "events, raise kern.hwpmc.nbuffers_pcpu), a "
 	    "broken stack (build with -fno-omit-frame-pointer), or before "
 	    "FreeBSD 14 a PIE that ASLR moved and too few callers place (run "
 	    "it under proccontrol -m aslr -s disable)",

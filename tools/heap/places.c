@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compat/host.h"
 #include "compat/memorymap.h"
 #include "libimage/path.h"
 #include "tools/record/mappings.h"
@@ -23,32 +24,33 @@ struct search {
 };
 
 /*
- * FreeBSD shows a deleted file with no path. Its inode number will tell it from
- * a successor at the loader's path.
+ * FreeBSD shows no path for a deleted file, and sometimes none for another. The
+ * file at the loader's path is then used only if it has the line's inode.
  */
 static void
 take_line(void *context, const struct mapped *line)
 {
 	struct search *search = context;
 	struct mapped *found = &search->found;
+	bool lacks_path = HOST_IS_FREEBSD && line->path[0] == '\0';
 
 	if (line->start > found->start || line->end <= found->start ||
 	    line->start - line->offset != found->start - found->offset ||
-	    (line->path[0] != '/' && line->inode == 0))
+	    (line->path[0] != '/' && !lacks_path))
 		return;
 	snprintf(search->path, sizeof(search->path), "%s",
-	    line->path[0] == '/' ? line->path : search->loader_path);
+	    lacks_path ? search->loader_path : line->path);
 	found->path = search->path;
 	found->inode = line->inode;
 	found->is_current = line->is_current;
 }
 
-/* A copy of the map lacks what dlopen has loaded since. */
+/* FreeBSD's map is a copy, which lacks what dlopen has loaded since. */
 static void
 search_maps(struct search *search, int map, int32_t pid, bool is_resident)
 {
 	maps_read(map, take_line, search);
-	if (MEMORY_MAP_IS_COPY && !is_resident &&
+	if (HOST_IS_FREEBSD && !is_resident &&
 	    (map = memory_map_open(pid)) >= 0) {
 		maps_read(map, take_line, search);
 		close(map);
