@@ -17,8 +17,8 @@
 
 struct stream {
 	int fd;
-	bool closed;  /* the last record was a CLOSELOG */
-	bool refused; /* for good */
+	bool closed;	   /* the last record was a CLOSELOG */
+	bool refused;	   /* for good */
 	bool has_lost_end; /* an earlier log was not closed */
 	size_t count;
 	struct pmclog_record record;
@@ -101,7 +101,8 @@ deliver(struct stream *stream, struct pmclog_record *record)
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
-		stream->part.is_closed |= note_of(record).kind == NOTE_OVERWRITTEN;
+		stream->part.is_closed |= note_of(record).kind ==
+		    NOTE_OVERWRITTEN;
 	}
 	stream->count++;
 	return (PMCLOG_OK);

@@ -20,8 +20,8 @@ pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
 }
 
 int
-pmclog_file_find_event_names(struct pmclog_file *file,
-    pmclog_event_finder find, void *context)
+pmclog_file_find_event_names(struct pmclog_file *file, pmclog_event_finder find,
+    void *context)
 {
 	struct events *events = &file->counters.events;
 	char name[PMCLOG_NAME_MAX + 1];

@@ -44,6 +44,8 @@ on_terminal() {
 		run 0 script -qec "$1" /dev/null
 	else
 		run 0 script -q /dev/null sh -c "$1"
+		# The terminal echoes the end of the input.
+		sed -i '' "s/\^D$(printf '\b\b')//g" out
 	fi
 }
 

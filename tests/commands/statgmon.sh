@@ -1,10 +1,22 @@
 # shellcheck shell=sh
 # pmclog-stat -g and -M.
 
+# FreeBSD's own gprof has other flags, reads only its machine's files, and has no -S.
+if env gprof --version 2>/dev/null | grep -q GNU; then
+	FLAT=-p GRAPH=-q
+else
+	FLAT=-l GRAPH=-L
+fi
+
+needs_gnu_gprof() {
+	[ $FLAT = -p ] || skip "this gprof is not GNU's"
+}
+
 # flat_is GPROF-ARGUMENT...: the samples of each function that has any.
 flat_is() {
-	gprof -b -p "$@" | awk '/^Each sample counts as/ { each = $5 }
-		$1 ~ /^[0-9.]+$/ && $3 > 0 { print $NF, $3 / each }' | sort >flat
+	gprof -b $FLAT "$@" | awk -v each=1 '/^Each sample counts as/ { each = $5 }
+		$1 ~ /^[0-9.]+$/ && $3 > 0 { sub(/ \[[0-9]+\]$/, ""); print $NF, $3 / each }' |
+		sort >flat
 	is flat
 }
 
@@ -15,6 +27,7 @@ words() {
 
 # known NAME ROOT
 known() {
+	[ "$2" = amd64 ] || needs_gnu_gprof
 	ROOT=$TOP/testdata/roots/$2
 	cp "$TOP/testdata/cases/$1.pmclog" log
 	pmcstat -g
@@ -42,7 +55,7 @@ test_the_counters_of_an_event_share_a_file() {
 test_gprof_has_every_caller() {
 	two_cpus | mklog >log
 	pmcstat -g
-	gprof -b -q "$ROOT/bin/pie" cycles/pie.gmon | tr -s ' ' >graph
+	gprof -b $GRAPH "$ROOT/bin/pie" cycles/pie.gmon | tr -s ' ' >graph
 	has graph ' 5/11 walk'
 	has graph ' 4/11 parse'
 	has graph ' 2/11 compute'
@@ -125,6 +138,7 @@ test_a_module_with_several_sections_needs_its_symbols() {
 	has err 'use --gmon-symbols and gprof -S'
 	pmcstat -g --gmon-symbols
 	is err </dev/null
+	needs_gnu_gprof
 	printf '%s\n' 'demo_csum 4' 'demo_reset 2' 'demo_rx 1' |
 		flat_is -S cycles/if_demo.ko.gmon.sym "$ROOT/$module" cycles/if_demo.ko.gmon
 }
@@ -199,7 +213,10 @@ test_an_event_name_cannot_lead_out_of_the_directory() {
 
 test_a_histogram_past_the_limit_is_refused() {
 	mkdir -p root/bin
-	objcopy --change-section-vma .plt=0x90000000 "$ROOT/bin/pie" root/bin/pie 2>/dev/null
+	cp "$ROOT/bin/pie" root/bin
+	headers=$(readelf -h root/bin/pie | awk '/Start of section/ { print $5 }')
+	plt=$(readelf -SW root/bin/pie | sed -n 's/^ *\[ *\([0-9]*\)\] \.plt .*/\1/p')
+	printf '\220' | overwrite root/bin/pie $((headers + plt * 64 + 19)) # at 0x9000xxxx
 	two_cpus | mklog >log
 	run 65 pmclog-stat -R log -r root -g
 	has err 'root/bin/pie: its code needs a histogram of more than 1 GiB'

@@ -140,8 +140,8 @@ gaps_are() {
 	rows=$1
 	shift
 	pmcstat "$@"
-	sed '1,/samples.total/d' out | xargs >rows
-	echo "$rows" | is rows
+	found=$(sed '1,/samples.total/d' out | xargs)
+	[ "$found" = "$rows" ] || fail "$*: the rows are '$found', and not '$rows'"
 }
 
 test_each_output_has_its_own_rows_of_statistics() {

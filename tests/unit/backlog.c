@@ -115,7 +115,9 @@ TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
 	/* 1 has a grandchild, and 2 a child that runs another program. */
 	arrive(RECORD(PROCFORK, .pid = 1, .child = 11), 0);
 	arrive(RECORD(PROCFORK, .pid = 11, .child = 12), 0);
-	arrive(RECORD(PROCEXEC, .time = clock_ticks + 15, .pid = 21, .text = "/b"), 0);
+	arrive(RECORD(PROCEXEC, .time = clock_ticks + 15, .pid = 21,
+		   .text = "/b"),
+	    0);
 	arrive(RECORD(PROCFORK, .pid = 2, .child = 21), 0);
 	arrive(RECORD(SYSEXIT, .pid = 11), 0);
 	for (int pid = 1; pid <= 3; pid++)

@@ -1,7 +1,8 @@
 /*
  * Walks the stack with LLVM's libunwind, from the base system. Its
- * _Unwind_Backtrace would leave out a frame that has no unwind table. The C code
- * of rtld, which calls constructors, has no tables, but has frame pointers.
+ * _Unwind_Backtrace would leave out a frame that has no unwind table. The C
+ * code of rtld, which calls constructors, has no tables, but has frame
+ * pointers.
  */
 #include <libunwind.h>
 #include <string.h>
@@ -36,8 +37,9 @@ is_rtld(uintptr_t pc)
 }
 
 /*
- * Moves the cursor from a frame of rtld into the call instruction of its caller.
- * A cursor that has lacked a table once must be made again, from `start`.
+ * Moves the cursor from a frame of rtld into the call instruction of its
+ * caller. A cursor that has lacked a table once must be made again, from
+ * `start`.
  */
 static bool
 step_in_rtld(unw_cursor_t *cursor, unw_context_t *start)

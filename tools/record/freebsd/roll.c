@@ -1,14 +1,30 @@
 /* Lists processes by sysctl(3). */
 #include <sys/param.h>
 #include <sys/sysctl.h>
+#include <sys/time.h>
 #include <sys/user.h>
 
 #include <signal.h>
 #include <stdio.h>
 
+#include "compat/clock.h"
 #include "tools/record/roll.h"
 
-/* Their births matter only for JIT files, and are left at 0. */
+/* The kernel gives a date, but the monotonic clock starts at the boot. */
+static uint64_t
+birth_of(const struct kinfo_proc *process)
+{
+	const int name[] = { CTL_KERN, KERN_BOOTTIME };
+	struct timeval boot, birth;
+	size_t size = sizeof(boot);
+
+	if (sysctl(name, nitems(name), &boot, &size, NULL, 0) != 0 ||
+	    timercmp(&process->ki_start, &boot, <))
+		return (0);
+	timersub(&process->ki_start, &boot, &birth);
+	return ((uint64_t)birth.tv_sec * NANOSECONDS + birth.tv_usec * 1000);
+}
+
 bool
 roll_call(struct roll *roll)
 {
@@ -29,7 +45,7 @@ roll_call(struct roll *roll)
 			struct running *running = &roll->all[roll->count];
 
 			*running = (struct running){ process->ki_pid,
-				process->ki_ppid,
+				process->ki_ppid, .birth = birth_of(process),
 				.is_zombie = process->ki_stat == SZOMB };
 			snprintf(running->name, sizeof(running->name), "%s",
 			    process->ki_comm);
