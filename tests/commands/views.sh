@@ -25,7 +25,7 @@ tell() {
 			push(last)
 			count = pick(9); pid = pick(2); tid = 10 * pid + pick(2); cpu = pick(3) - 1
 			printf "callchain flags=%d pid=%d tid=%d cpu=%d count=%d pcs=%s\n",
-			    last != "copyout" && last != "cpu_idle", pid, tid, cpu, count, pcs
+			    (last != "copyout" && last != "cpu_idle"), pid, tid, cpu, count, pcs
 			print count, pid, tid, cpu, stack >"truth"
 		}
 	}' >samples
