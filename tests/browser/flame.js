@@ -25,15 +25,15 @@ function draw(log, ...options) {
 	return pathToFileURL(svg).href;
 }
 
-// /bin/names has a function called MARKUP at 0x1390, and _start at 0x13c0.
+// /bin/names has a function called MARKUP at 0x14e0, and _start at 0x1510.
 function markupLog() {
 	const log = path.join(scratch, "markup");
 
 	fs.writeFileSync(log, execFileSync("mklog", { input: `initialize cputype=0x98
 		procexec pid=1 dynaddr=0x5000000 text=/bin/names
 		map_in pid=1 start=0x7000000 text=/]]><image href="x" onerror="alert(1)">
-		callchain flags=1 pid=1 pcs=0x5001394,0x50013c4 count=3
-		callchain flags=1 pid=1 pcs=0x7000010,0x50013c4\n` }));
+		callchain flags=1 pid=1 pcs=0x50014e4,0x5001514 count=3
+		callchain flags=1 pid=1 pcs=0x7000010,0x5001514\n` }));
 	return log;
 }
 
