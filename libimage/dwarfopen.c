@@ -68,7 +68,7 @@ share_section(struct debuginfo *info, struct elf_file *file, const char *name)
 static void
 blank_newer_units(struct debuginfo *info, struct cursor units)
 {
-	while (units.left > 0 && !units.overrun) {
+	while (SHIM_DWARF_VERSION < 5 && units.left > 0 && !units.overrun) {
 		uint64_t length = cursor_get32(&units);
 		unsigned offset_size = length == UINT32_MAX ? 8 : 4;
 		struct cursor unit, header;
@@ -89,10 +89,7 @@ blank_newer_units(struct debuginfo *info, struct cursor units)
 static void
 load_sections(struct debuginfo *info, struct elf_file *file)
 {
-	struct cursor units = share_section(info, file, ".debug_info");
-
-	if (SHIM_DWARF_VERSION < 5)
-		blank_newer_units(info, units);
+	blank_newer_units(info, share_section(info, file, ".debug_info"));
 	share_section(info, file, ".debug_abbrev");
 	share_section(info, file, ".debug_str_offsets");
 	share_section(info, file, ".debug_ranges");

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # How pmclog-record treats its command, its user and its log.
-# shellcheck disable=SC2016,SC2119 # the commands have shells of their own
+# shellcheck disable=SC2016,SC2086,SC2119 # the commands have shells of their own, and lines have words
 . "$TOP/tests/recording.sh"
 
 test_the_status_the_input_and_the_flags_are_the_commands() {

@@ -86,11 +86,11 @@ test_a_process_matches_the_other_links_of_its_program() {
 	ln root/bin/test root/bin/check
 	cp root/bin/test root/bin/copy
 	tar -cf root.tar -C root .
-	for root in root root.tar; do
-		run 0 pmclog-filter log --process check -r $root -o small
+	for tree in root root.tar; do
+		run 0 pmclog-filter log --process check -r $tree -o small
 		run 0 pmclog-print small
 		[ "$(printed)" = b ]
-		run 0 pmclog-print log --process copy -r $root
+		run 0 pmclog-print log --process copy -r $tree
 		[ "$(printed)" = '' ]
 	done
 }

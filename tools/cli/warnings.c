@@ -94,8 +94,8 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		[PMCIMAGE_FLAW_DEBUG_DAMAGED] =
 		    "is not used as a debug file: it is damaged or unreadable",
 		[PMCIMAGE_FLAW_DWARF_VERSION] =
-		    "has DWARF 5, so its inlined calls and lines are missing: install "
-		    "libdwarf 0.1 or later and build pmckit again, or compile with -gdwarf-4",
+		    ("has DWARF 5, so its inlined calls and lines are missing: install "
+		     "libdwarf 0.1 or later and build pmckit again, or compile with -gdwarf-4"),
 		[PMCIMAGE_FLAW_JIT_RECORD] =
 		    "is not a jitdump file of the log's architecture",
 	};

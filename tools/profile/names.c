@@ -29,8 +29,7 @@ struct naming {
 struct past {
 	struct naming *all;
 	size_t count;
-	bool
-	    is_older; /* than the log, so its first name holds from the start */
+	bool is_older; /* than the log: its first name holds from the start */
 };
 
 static const struct naming nameless = { .name = NO_NAME };
@@ -162,9 +161,12 @@ is_first_file(const struct names *names, const struct pmclog_record *record)
 static struct naming *
 latest_of(const struct names *names, uint32_t part, int32_t pid)
 {
-	const struct past *past = past_of(names, (struct id){ part, pid });
+	struct id id = { .part = part, .number = pid };
+	uint32_t row = table_find(&names->ids, &id, sizeof(id));
 
-	return (past == NULL ? NULL : &past->all[past->count - 1]);
+	if (row == TABLE_NO_ROW)
+		return (NULL);
+	return (&names->pasts[row].all[names->pasts[row].count - 1]);
 }
 
 /* A new child or thread starts with the name that its process truly has. */
@@ -205,12 +207,10 @@ replay(struct names *names, const struct pmclog_record *record)
 		return (add(names, id, naming, true));
 	case PMCLOG_TYPE_THR_CREATE:
 		naming.name = number_of(names, record->text);
-		if (past_of(names,
-			(struct id){ record->part, record->tid, true }) == NULL)
+		id = (struct id){ record->part, record->tid, true };
+		if (table_find(&names->ids, &id, sizeof(id)) == TABLE_NO_ROW)
 			reveal_name(latest, naming.name);
-		return (add(names,
-		    (struct id){ record->part, record->tid, true }, naming,
-		    true));
+		return (add(names, id, naming, true));
 	case PMCLOG_TYPE_PMCATTACH:
 	case PMCLOG_TYPE_MAP_IN:
 		if (!is_first_file(names, record))
