@@ -43,9 +43,9 @@ on_terminal() {
 		[ -e /dev/pts/ptmx ] || skip "/dev/pts is not mounted"
 		run 0 script -qec "$1" /dev/null
 	else
-		run 0 script -q /dev/null sh -c "$1"
-		# The terminal echoes the end of the input.
-		sed -i '' "s/\^D$(printf '\b\b')//g" out
+		# This script would type the end of its input first, so that must not end.
+		mkfifo typed
+		{ rm typed && cat >&9 && run 0 script -q /dev/null sh -c "$1" <&9; } 9<>typed
 	fi
 }
 
