@@ -223,10 +223,12 @@ test_a_probe_that_cannot_hear_is_reported() {
 }
 
 test_a_process_that_is_just_starting_is_waited_for() {
-	in_background sh -c 'sleep 0.1; exec "$@"' sh env LD_PRELOAD="$PROBE" sleep 60
+	compile_server
+	mkfifo orders
+	in_background sh -c 'sleep 0.1; exec "$@" <>orders' sh env LD_PRELOAD="$PROBE" ./server
 	heap -t "$job" -l 0.1
 	run 0 pmclog-print log
-	grep -q "^map-in  *$job .*sleep" out
+	grep -q "^map-in  *$job .*server" out
 }
 
 test_a_child_that_cannot_hear_is_warned_of() {

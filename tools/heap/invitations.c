@@ -128,6 +128,7 @@ invitations_send(struct invitations *invitations, uint32_t token)
 		    invitation->requests == REQUESTS_MAX)
 			continue;
 		if ((lack = lack_of(pid)) != NULL) {
+			invitation->deaf_looks += lack == is_deaf;
 			if (lack == has_ended ||
 			    host_nanoseconds() >
 				invitation->process.birth + YOUTH)
@@ -150,7 +151,7 @@ excuse_of(const struct invitation *invitation)
 		return (harvest_failure(invitation->answer));
 	return (
 	    "its probe does not answer; the process is stopped, blocks or handles SIGURG "
-	    "itself, has privileges, or is in another network namespace");
+	    "itself, has privileges, or is in capability mode or another network namespace");
 }
 
 static void
@@ -200,13 +201,18 @@ void
 invitations_warn(const struct invitations *invitations)
 {
 	for (size_t i = 0; i < invitations->count; i++) {
-		const struct invitation *invitation = &invitations->all[i];
-		bool has_failed = invitation->lack == NULL ?
-		    invitation->answer != 0 && invitation->requests > 1 :
-		    invitation->lack == is_deaf;
+		struct invitation invitation = invitations->all[i];
+		bool has_failed;
 
-		if (!invitation->is_target && has_failed &&
-		    lack_of(invitation->process.id) == invitation->lack)
-			warn_of(invitation);
+		/* The recording may have ended during its youth. */
+		if (is_open(&invitation) && invitation.deaf_looks > 1 &&
+		    invitation.requests == 0)
+			invitation.lack = is_deaf;
+		has_failed = invitation.lack == NULL ?
+		    invitation.answer != 0 && invitation.requests > 1 :
+		    invitation.lack == is_deaf;
+		if (!invitation.is_target && has_failed &&
+		    lack_of(invitation.process.id) == invitation.lack)
+			warn_of(&invitation);
 	}
 }

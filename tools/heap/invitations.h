@@ -12,7 +12,8 @@ struct invitation {
 	bool is_target; /* and not a child of one */
 	int answer; /* 0 for yes, an errno value, or ETIMEDOUT for none yet */
 	unsigned requests;
-	const char *lack; /* why it cannot be asked, or NULL */
+	unsigned deaf_looks; /* how often it had a probe that could not hear */
+	const char *lack;    /* why it cannot be asked, or NULL */
 };
 
 /* All zero is none. */
