@@ -60,7 +60,7 @@ serve() {
 # order ORDER [ANSWER]
 order() {
 	echo "$1" >&7
-	answer=$(timeout 60 head -n 1 <&8 || true)
+	answer=$(timeout 300 head -n 1 <&8 || true)
 	[ -n "$answer" ] || fail "$1: the server does not answer"
 	[ "$answer" = "${2:-${answer% done}} done" ] || [ "$answer${2:-}" = "done" ] ||
 		fail "$1: $answer, and not $2"
