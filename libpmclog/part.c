@@ -124,9 +124,16 @@ take_note(struct pmclog_part *part, const struct pmclog_record *record)
 		part->max_depth = LEAST(note.count, PMCLOG_DEPTH_MAX);
 	} else if (note.kind == NOTE_OVERWRITTEN) {
 		part->overwritten += note.count;
-		part->is_closed = true;
 		move_start(part, record->time);
 	}
+}
+
+void
+part_note_closing(struct pmclog_part *part, const struct pmclog_record *record)
+{
+	part->is_closed |= record->type == PMCLOG_TYPE_CLOSELOG ||
+	    (record->type == PMCLOG_TYPE_USERDATA &&
+		note_of(record).kind == NOTE_OVERWRITTEN);
 }
 
 void
@@ -139,11 +146,10 @@ part_note(struct pmclog_part *part, const struct pmclog_record *record)
 	}
 	part_note_times(part, record->time,
 	    part->in_file_order && is_whole_stamp(record->time));
+	part_note_closing(part, record);
 	if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
 		part->dropped += record->dropped;
 		part->uncounted_drops += record->dropped == 0;
-	} else if (record->type == PMCLOG_TYPE_CLOSELOG) {
-		part->is_closed = true;
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
 		take_note(part, record);
 	}

@@ -31,6 +31,10 @@ void part_start(struct pmclog_part *, const struct pmclog_record *initialize,
 /* Learns from any of its records, the first too. */
 void part_note(struct pmclog_part *, const struct pmclog_record *);
 
+/* Marks `part` as closed if `record` is a CLOSELOG, or the note of a ring. */
+void part_note_closing(struct pmclog_part *part,
+    const struct pmclog_record *record);
+
 /* The share of that which concerns the times of some records. */
 void part_note_times(struct pmclog_part *, uint64_t latest,
     bool has_whole_stamps);

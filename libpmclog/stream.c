@@ -8,7 +8,6 @@
 #include "framer.h"
 #include "limit.h"
 #include "members.h"
-#include "note.h"
 #include "part.h"
 #include "stream.h"
 #include "unpack.h"
@@ -100,9 +99,6 @@ deliver(struct stream *stream, struct pmclog_record *record)
 		if ((record->counter = counters_allocate(&stream->counters,
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
-	} else if (record->type == PMCLOG_TYPE_USERDATA) {
-		stream->part.is_closed |= note_of(record).kind ==
-		    NOTE_OVERWRITTEN;
 	}
 	stream->count++;
 	return (PMCLOG_OK);
@@ -150,7 +146,8 @@ take(struct stream *stream)
 			return (PMCLOG_REQUIRE_DATA);
 		stream->closed = parsed == PARSED_RECORD &&
 		    record->type == PMCLOG_TYPE_CLOSELOG;
-		stream->part.is_closed |= stream->closed;
+		if (parsed == PARSED_RECORD)
+			part_note_closing(&stream->part, record);
 		if (parsed == PARSED_RECORD && !stream->closed)
 			return (deliver(stream, record));
 		if (parsed == PARSED_RECORD)
