@@ -161,12 +161,9 @@ is_first_file(const struct names *names, const struct pmclog_record *record)
 static struct naming *
 latest_of(const struct names *names, uint32_t part, int32_t pid)
 {
-	struct id id = { .part = part, .number = pid };
-	uint32_t row = table_find(&names->ids, &id, sizeof(id));
+	const struct past *past = past_of(names, (struct id){ part, pid });
 
-	if (row == TABLE_NO_ROW)
-		return (NULL);
-	return (&names->pasts[row].all[names->pasts[row].count - 1]);
+	return (past == NULL ? NULL : &past->all[past->count - 1]);
 }
 
 /* A new child or thread starts with the name that its process truly has. */
