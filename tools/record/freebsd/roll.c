@@ -10,16 +10,25 @@
 #include "compat/clock.h"
 #include "tools/record/roll.h"
 
-/* The kernel gives a date, but the monotonic clock starts at the boot. */
-static uint64_t
-birth_of(const struct kinfo_proc *process)
+/* The date at which the monotonic clock started, or zero if it is unknown. */
+static struct timeval
+boot_time(void)
 {
 	const int name[] = { CTL_KERN, KERN_BOOTTIME };
-	struct timeval boot, birth;
+	struct timeval boot = { 0 };
 	size_t size = sizeof(boot);
 
-	if (sysctl(name, nitems(name), &boot, &size, NULL, 0) != 0 ||
-	    timercmp(&process->ki_start, &boot, <))
+	sysctl(name, nitems(name), &boot, &size, NULL, 0);
+	return (boot);
+}
+
+/* On the monotonic clock. The kernel gives a date. */
+static uint64_t
+birth_of(const struct kinfo_proc *process, struct timeval boot)
+{
+	struct timeval birth;
+
+	if (!timerisset(&boot) || timercmp(&process->ki_start, &boot, <))
 		return (0);
 	timersub(&process->ki_start, &boot, &birth);
 	return ((uint64_t)birth.tv_sec * NANOSECONDS + birth.tv_usec * 1000);
@@ -29,6 +38,7 @@ bool
 roll_call(struct roll *roll)
 {
 	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PROC };
+	const struct timeval boot = boot_time();
 	struct kinfo_proc *all;
 	size_t size = 0;
 
@@ -45,7 +55,8 @@ roll_call(struct roll *roll)
 			struct running *running = &roll->all[roll->count];
 
 			*running = (struct running){ process->ki_pid,
-				process->ki_ppid, .birth = birth_of(process),
+				process->ki_ppid,
+				.birth = birth_of(process, boot),
 				.is_zombie = process->ki_stat == SZOMB };
 			snprintf(running->name, sizeof(running->name), "%s",
 			    process->ki_comm);
