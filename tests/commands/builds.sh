@@ -61,7 +61,11 @@ stale() {
 		callchain flags=1 pid=1 pcs=complain,twin.1,_start.3
 		callchain flags=1 pid=1 pcs=complain,both.1,_start.4
 	END
-	run 0 pmcgraph log -r "$FORMS" --no-inlines
+	if reads_dwarf_5; then
+		run 0 pmcgraph log -r "$FORMS"
+	else
+		run 0 pmcgraph log -r "$FORMS" --no-inlines
+	fi
 	lacks err warning
 	mkdir -p root/bin
 	cp "$2" "root/bin/$1"

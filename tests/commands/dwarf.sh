@@ -55,7 +55,7 @@ done
 report "no .debug_aranges" has_all_parts no-aranges gcc4
 
 test_without_inlines_a_line_is_that_of_the_outermost_call() {
-	parts gcc4
+	if reads_dwarf_5; then parts gcc5; else parts gcc4; fi
 	stacks_are --no-inlines --lines <<-END
 		_start (parts.c:31);work (parts.c:21);complain (parts.c:8) 1
 		_start (parts.c:31);work (parts.c:22) 2
