@@ -120,11 +120,13 @@ open_file(int fd, bool in_place, unsigned threads,
     struct pmclog_watcher watcher, struct pmclog_error *error)
 {
 	struct pmclog_file *file = calloc(1, sizeof(*file));
+	struct stat status;
 
 	*error = system_error(PMCLOG_FAULT_MEMORY, 0);
 	if (file == NULL)
 		return (NULL);
 	file->fd = -1;
+	file->owner = fstat(fd, &status) == 0 ? status.st_uid : geteuid();
 	file->watcher = watcher;
 	file->threads = threads;
 	*error = load(file, fd, in_place);
@@ -176,6 +178,12 @@ pmclog_file_open(const char *path, struct pmclog_error *error)
 	file = pmclog_file_fdopen(fd, error);
 	close(fd);
 	return (file);
+}
+
+uid_t
+pmclog_file_owner(const struct pmclog_file *file)
+{
+	return (file->owner);
 }
 
 void

@@ -40,6 +40,7 @@ struct kept {
 struct pmclog_file {
 	int fd;
 	uint64_t base, size; /* of the log in it */
+	uid_t owner;	     /* of what was opened, not of a copy */
 	struct members members;
 	struct pmclog_part *parts;
 	size_t part_count;

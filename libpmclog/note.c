@@ -43,6 +43,7 @@ static const struct form {
 	[NOTE_SYMBOL] = { "symbol=", { RANGE, ITEM(WORD, word), REST } },
 	[NOTE_JIT_FILE] = { "jit-file=",
 	    { PID, ITEM(DECIMAL, count), ITEM(HEX, crc), REST } },
+	[NOTE_JIT_OWNER] = { "jit-owner=", { PID, ITEM(DECIMAL, count) } },
 	[NOTE_OVERWRITTEN] = { "overwritten=", { ITEM(DECIMAL, count) } },
 	[NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
 };

@@ -14,6 +14,7 @@ enum note_kind {
 	NOTE_MAPPING,	  /* pid, start, end, offset; text: a path */
 	NOTE_SYMBOL,	  /* start, end; word: an image; text: the name */
 	NOTE_JIT_FILE,	  /* pid; count: a size; crc; text: a path */
+	NOTE_JIT_OWNER,	  /* pid; count: a uid */
 	NOTE_OVERWRITTEN, /* count */
 	NOTE_UNIT	  /* word: the unit; text: an event's name */
 };
@@ -51,7 +52,8 @@ bool note_to_record(const struct note *, struct pmclog_record *,
 static inline bool
 note_has_pid(const struct note *note)
 {
-	return (note->kind == NOTE_MAPPING || note->kind == NOTE_JIT_FILE);
+	return (note->kind == NOTE_MAPPING || note->kind == NOTE_JIT_FILE ||
+	    note->kind == NOTE_JIT_OWNER);
 }
 
 /* Gives the crc that a JIT file had at a size. Fails if it is now shorter. */
