@@ -205,6 +205,25 @@ struct pmcimage_frame {
 int pmcimage_frames_at(struct pmcimage *, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
 
+/* What the DWARF says of a source file, so that a copy can be checked. */
+struct pmcimage_source {
+	bool has_md5;
+	uint8_t md5[16];
+	struct pmcimage_source_line {
+		uint32_t line;
+		/* The one declared there, or NULL for a line that has code. */
+		const char *function;
+	} * lines; /* in any order; the caller frees the array */
+	size_t line_count;
+};
+
+/*
+ * Describes `file`, a path from the frames at `vaddr`, as the compilation unit
+ * of that address knows it. Returns 1, or 0 if no DWARF covers the address.
+ */
+int pmcimage_source_at(struct pmcimage *image, uint64_t vaddr, const char *file,
+    struct pmcimage_source *source);
+
 /* A C++ or Rust name, or else a copy of the symbol. The caller frees it. */
 char *pmcimage_demangle(const char *symbol, bool with_parameters);
 
@@ -230,9 +249,16 @@ enum pmcimage_flaw_kind {
 
 	PMCIMAGE_FLAW_JIT_LINE,	  /* value is the first that was skipped */
 	PMCIMAGE_FLAW_JIT_RECORD, /* reading stopped at offset value */
-	PMCIMAGE_FLAW_JIT_REUSE,  /* value entries replace others, untimed */
+	PMCIMAGE_FLAW_JIT_REUSE,  /* value entries overlap others, untimed */
 
 	PMCIMAGE_FLAW_DWARF_VERSION, /* libdwarf cannot read version value */
+
+	/* A JIT file was not used for some process. */
+	PMCIMAGE_FLAW_JIT_OWNER,     /* it belongs to the user value */
+	PMCIMAGE_FLAW_JIT_TOO_OLD,   /* it is older than process value */
+	PMCIMAGE_FLAW_JIT_TOO_NEW,   /* it was written after that had ended */
+	PMCIMAGE_FLAW_JIT_AMBIGUOUS, /* several processes had the pid value */
+
 	PMCIMAGE_FLAW_KINDS
 };
 

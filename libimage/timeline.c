@@ -147,6 +147,7 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
 	size_t count = pmclog_file_parts(log);
 	struct catalog *catalog = NULL;
 
+	timeline->log = log;
 	if (pmclog_file_manifest(log, 0) != NULL) {
 		int fd = set_keep_descriptor(set, pmclog_file_bytes(log).fd);
 

@@ -27,6 +27,7 @@ struct timeline_part {
 };
 
 struct pmcimage_timeline {
+	const struct pmclog_file *log;
 	struct timeline_part *parts;
 	size_t part_count;
 	struct arena arena;

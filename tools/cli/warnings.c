@@ -98,6 +98,13 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		     "libdwarf 0.1 or later and build pmckit again, or compile with -gdwarf-4"),
 		[PMCIMAGE_FLAW_JIT_RECORD] =
 		    "is not a jitdump file of the log's architecture",
+		[PMCIMAGE_FLAW_JIT_TOO_OLD] =
+		    "it was written before that process started",
+		[PMCIMAGE_FLAW_JIT_TOO_NEW] =
+		    "it was written after that process, or the log, had ended",
+		[PMCIMAGE_FLAW_JIT_AMBIGUOUS] =
+		    ("several had that pid, and nothing tells which one wrote it; "
+		     "copy it with its time, as cp -p does"),
 	};
 
 	if (kind == PMCIMAGE_FLAW_UNREADABLE)
@@ -114,9 +121,19 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 	else if (kind == PMCIMAGE_FLAW_JIT_REUSE)
 		SAY(lines, true,
 		    "%s has %" PRIu64 " function%s where another was, "
-		    "and no times on the log's clock; earlier samples there may "
-		    "have the later name",
+		    "and no times on the log's clock, so those addresses have "
+		    "no name",
 		    flaw.file, flaw.value, plural(flaw.value));
+	else if (kind == PMCIMAGE_FLAW_JIT_OWNER)
+		SAY(lines, true,
+		    "%s gives no names: it belongs to another user (uid %" PRIu64
+		    "); if you trust it, give a copy with --jit-dir",
+		    flaw.file, flaw.value);
+	else if (kind >= PMCIMAGE_FLAW_JIT_TOO_OLD &&
+	    kind <= PMCIMAGE_FLAW_JIT_AMBIGUOUS)
+		SAY(lines, true,
+		    "%s gives no names to a process with pid %" PRIu64 ": %s",
+		    flaw.file, flaw.value, words[kind]);
 	else
 		SAY(lines, true, "%s %s", flaw.file, words[kind]);
 }
