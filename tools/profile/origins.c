@@ -27,6 +27,8 @@ origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 		memcpy(origin.thread,
 		    name_text(names, name_of_thread(names, sample)),
 		    sizeof(origin.thread));
+	if (facets & FACET_BATCH)
+		origin.batch = batch_of(rules->batches, sample);
 	origin.pid = facets & FACET_PID ? sample->pid : 0;
 	origin.tid = facets & FACET_TID ? sample->tid : 0;
 	origin.cpu = facets & FACET_CPU ? sample->cpu : 0;
@@ -42,7 +44,7 @@ compare_origins(const void *left, const void *right)
 		COMPARE(a->pid, b->pid), strcmp(a->thread, b->thread),
 		COMPARE(a->tid, b->tid), COMPARE(a->cpu, b->cpu),
 		COMPARE(a->series, b->series), COMPARE(a->rate, b->rate),
-		COMPARE(a->is_idle, b->is_idle) };
+		COMPARE(a->is_idle, b->is_idle), COMPARE(a->batch, b->batch) };
 	size_t i = 0;
 
 	while (orders[i] == 0 && i + 1 < COUNT_OF(orders))

@@ -5,6 +5,7 @@
 #ifndef PROFILE_ORIGINS_H
 #define PROFILE_ORIGINS_H
 
+#include "batches.h"
 #include "names.h"
 
 /* The most events that are shown side by side. docs/limits.md states it. */
@@ -18,7 +19,8 @@ enum facet {
 	FACET_THREAD = 4, /* its name */
 	FACET_TID = 8,
 	FACET_CPU = 16,
-	FACET_IDLE = 32
+	FACET_IDLE = 32,
+	FACET_BATCH = 64
 };
 
 #define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE)
@@ -26,7 +28,7 @@ enum facet {
 /* A key, with no padding. */
 struct origin {
 	uint64_t rate;
-	uint32_t series, zero;
+	uint32_t series, batch;
 	int32_t pid, tid;
 	uint32_t cpu;
 	uint32_t is_idle; /* by the name of its process */
@@ -36,7 +38,8 @@ struct origin {
 struct origin_rules {
 	uint32_t *series; /* of each event of the log */
 	unsigned facets;
-	struct names *names; /* if some facet needs them */
+	struct names *names;		   /* if some facet needs them */
+	const struct batch_rules *batches; /* for FACET_BATCH */
 };
 
 struct origin origin_of(const struct origin_rules *,
