@@ -39,9 +39,35 @@ test_what_cannot_be_weighted_is_said() {
 	leaves 0 0 2 | mklog >other
 	printf '%s\n' 'main;leaf_a 3' 'main;leaf_b 2' | stacks_are other -q
 	has err 'some logs do not give the rate of cycles'
-	leaves 4000 0 2 | mklog >>log
+	cat other >>log
 	printf '%s\n' 'main;leaf_a 3' 'main;leaf_b 2' | stacks_are -q
-	has err 'only separate logs are weighted'
+	has err 'some logs do not give the rate of cycles'
+}
+
+test_joined_logs_give_what_they_give_apart() {
+	leaves 1000 900 0 | mklog >one
+	leaves 1000000 0 100 | mklog >two
+	cat one two >log
+	printf '%s\n' 'main;leaf_a 900000' 'main;leaf_b 100000000' | stacks_are
+	for format in top tree flame callgrind dot pprof; do
+		title=
+		case $format in flame | callgrind | dot) title=--title=t ;; esac
+		run 0 pmcgraph one two -r "$ROOT" -f $format $title -o apart.out
+		graph -f $format $title -o joined.out
+		cmp apart.out joined.out
+	done
+}
+
+test_the_rates_within_one_log_are_weighted() {
+	# The counter is allocated again, or a second one counts the same event.
+	for pmcid in 0 1; do
+		mklog >log <<-END
+			$(leaves 1000 9 0)
+			pmcallocatedyn pmcid=$pmcid flags=0x80 rate=50000 text=cycles
+			callchain flags=1 pid=1 pmcid=$pmcid pcs=leaf_b,main.2 count=2
+		END
+		printf '%s\n' 'main;leaf_a 9000' 'main;leaf_b 100000' | stacks_are
+	done
 }
 
 test_more_events_than_can_be_counted_are_refused() {

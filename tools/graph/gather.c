@@ -76,7 +76,7 @@ count(struct gathering *gathering, const struct reading *reading)
 
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = study_add(&gathering->study, &profile,
-		    reading->is_base);
+		    pmclog_file_parts(reading->input.log), reading->is_base);
 	else
 		profile_release(&profile);
 	progress_stop();

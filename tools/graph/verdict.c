@@ -87,15 +87,10 @@ warn_of_rates(const struct gathering *gathering)
 		const struct series *series = &study->series[i];
 		size_t logs = study->sides[series_is_base(study, series)].logs;
 
-		if (series->lacks_rate && logs > 1)
+		if (series->lacks_rate && (logs > 1 || series->has_some_rate))
 			warning(
-			    "some logs do not give the rate of %s, so all its samples count alike",
-			    series->event);
-		else if (series->has_many_rates && !series->is_weighted)
-			warning(
-			    "%s was sampled at several rates, but its samples count alike; "
-			    "only separate logs are weighted",
-			    series->event);
+			    "some %s do not give the rate of %s, so all its samples count alike",
+			    logs > 1 ? "logs" : "counters", series->event);
 	}
 	if ((gathering->plan->format->traits & NEEDS_TRAILS) &&
 	    study->sides->extent.ticks > 0)

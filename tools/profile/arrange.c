@@ -15,10 +15,7 @@ struct arranger {
 	bool overflows;
 };
 
-/*
- * One log's samples count alike, unless a ratio needs its events, or they are
- * bytes.
- */
+/* Samples count alike, unless their rates differ or they are of bytes. */
 static void
 weigh(struct study *study)
 {
@@ -28,6 +25,7 @@ weigh(struct study *study)
 
 		if (study->origins.rows[i].count == 0)
 			continue;
+		series->has_some_rate |= origin->rate != 0;
 		if (origin->rate == 0)
 			series->lacks_rate = true;
 		else if (series->rate == 0)
@@ -37,13 +35,9 @@ weigh(struct study *study)
 	}
 	for (size_t i = 0; i < study->series_count; i++) {
 		struct series *series = &study->series[i];
-		bool is_base = series_is_base(study, series);
 
 		series->is_weighted = !series->lacks_rate &&
-		    (series->is_of_bytes ||
-			(series->has_many_rates &&
-			    (study->sides[is_base].logs > 1 ||
-				study->pairing == PAIRING_DIVISOR)));
+		    (series->is_of_bytes || series->has_many_rates);
 		if (series->is_weighted)
 			series->rate = 1;
 		else if (series->has_many_rates || series->lacks_rate)

@@ -46,14 +46,15 @@ keep_trail(struct study *study, struct profile *profile, struct profile *copy)
 }
 
 struct pmclog_error
-study_add(struct study *study, struct profile *profile, bool is_base)
+study_add(struct study *study, struct profile *profile, size_t logs,
+    bool is_base)
 {
 	struct side *side = &study->sides[is_base];
 	struct profile *top = &side->pile[side->height++];
 	struct pmclog_error error = { PMCLOG_FAULT_NONE };
 	bool ok = review_add(&side->review, &profile->review);
 
-	side->logs++;
+	side->logs += logs;
 	extent_add(&side->extent, profile->extent);
 	if (profile->trail.log != NULL)
 		error = keep_trail(study, profile, top);

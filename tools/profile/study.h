@@ -27,7 +27,7 @@ struct series {
 	bool is_of_bytes; /* and then weighted, if its rates are known */
 
 	/* Once the study is finished. */
-	bool has_many_rates, lacks_rate;
+	bool has_some_rate, has_many_rates, lacks_rate;
 	bool is_weighted; /* its counts are of events, and not of samples */
 	uint64_t removed[REASONS]; /* samples */
 	uint64_t samples;	   /* that are left */
@@ -41,7 +41,7 @@ struct series {
 
 /* The logs that are shown, or those of the base. */
 struct side {
-	size_t logs;
+	size_t logs; /* also those that are joined in one file */
 	struct extent extent;
 	struct review review;
 	struct account account; /* before the filters of stacks */
@@ -85,8 +85,12 @@ struct study {
 /* What the profiles need for a shape. Ids mean nothing across two runs. */
 unsigned shape_facets(const struct shape *, enum pairing);
 
-/* Takes a profile by origin. After an error, only release the study. */
-struct pmclog_error study_add(struct study *, struct profile *, bool is_base);
+/*
+ * Takes the profile, by origin, of a file that holds so many `logs`. After an
+ * error, only release the study.
+ */
+struct pmclog_error study_add(struct study *, struct profile *, size_t logs,
+    bool is_base);
 
 /* It keeps the pointer. */
 struct pmclog_error study_finish(struct study *, const struct shape *);
