@@ -12,9 +12,10 @@ struct trouble {
 		TROUBLE_NONE,
 		TROUBLE_NO_MATCH,
 		TROUBLE_PROGRAM,
+		TROUBLE_SCRATCH, /* a file in $TMPDIR */
 		TROUBLE_LOG
 	} kind;
-	struct text words;	   /* about a program */
+	struct text words;	   /* about a program or a scratch file */
 	struct pmclog_error error; /* of a log, */
 	size_t log;		   /* which has this trail */
 };
