@@ -56,6 +56,7 @@ struct chain {
 	struct pmcimage_view view;
 	const pmclog_word *pcs;
 	uint32_t depth, group;
+	uint32_t capture_row, traits; /* for capturecount.c */
 };
 
 static inline bool

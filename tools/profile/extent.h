@@ -1,34 +1,59 @@
-/* When and on which CPUs the samples of a profile were taken. */
+/*
+ * How long a log ran, and on which CPUs its samples were taken. All times count
+ * from the start of their part, as --from does.
+ */
 #ifndef PROFILE_EXTENT_H
 #define PROFILE_EXTENT_H
 
 #include "pmclog.h"
 
-struct span {
-	uint64_t first, last; /* first is the greater until there is a sample */
+/* At most so many stamps of a part are taken for wild. */
+#define WILD_MAX 8
+
+struct stamps {
+	uint64_t samples;
+	struct pmclog_moment last;     /* of the last record in the file */
+	uint64_t latest[WILD_MAX + 1]; /* a ring, which rises from */
+	uint32_t least;		       /* this index on */
+	uint64_t closed;	       /* of the last CLOSELOG, or 0 */
 };
 
-/* What one worker has seen. */
+/* What a pass over a log has seen. All zero is an empty one. */
 struct coverage {
-	struct span *spans; /* one for each part of the log */
+	struct stamps *stamps; /* of each part's records, selected or not */
 	size_t part_count;
-	uint64_t cpus[(UINT16_MAX + 1) / 64];
+	uint64_t *cpus; /* a bit for each that has selected samples */
+};
+
+/* When a part ended. */
+struct part_end {
+	uint64_t time;
+	uint32_t wild; /* records with a stamp too far beyond it to be true */
 };
 
 struct extent {
 	unsigned cpus;
-	/* From each part's first sample to its last, summed. */
+	/* The selected time of each part, summed. */
 	double seconds;
-	uint64_t ticks; /* in the parts that have no clock rate */
-	double start;	/* of the first sample, in seconds since 1970; or 0 */
-	bool rough;	/* the stamps are good to a second only */
+	uint64_t ticks;	 /* in the parts that have no clock rate */
+	double start;	 /* of that time, in seconds since 1970; or 0 */
+	double from, to; /* its bounds, as seconds_into() gives them */
+	bool rough;	 /* the stamps are good to a second only */
 };
 
+struct selection;
+
+/* Returns false when memory runs out. */
 bool coverage_init(struct coverage *, const struct pmclog_file *);
 void coverage_merge(struct coverage *into, const struct coverage *);
-struct extent coverage_extent(const struct coverage *,
-    const struct pmclog_file *);
 void coverage_release(struct coverage *);
+
+struct part_end coverage_end(const struct coverage *coverage,
+    const struct pmclog_file *log, size_t part);
+
+/* The time of log that lies within the --from and --to of selection. */
+struct extent coverage_selected(const struct coverage *coverage,
+    const struct pmclog_file *log, const struct selection *selection);
 
 /* For logs of different times or machines. The CPUs are those of the larger. */
 void extent_add(struct extent *sum, struct extent);
@@ -36,21 +61,56 @@ void extent_add(struct extent *sum, struct extent);
 /* From the start of a part. Where that has no clock rate, a tick is 1 ns. */
 double seconds_into(const struct pmclog_part *, uint64_t time);
 
+/* Keeps time if it is among the latest. */
 static inline void
-span_widen(struct span *span, struct span other)
+stamps_offer(struct stamps *stamps, uint64_t time)
 {
-	if (other.first < span->first)
-		span->first = other.first;
-	if (other.last > span->last)
-		span->last = other.last;
+	uint64_t *latest = stamps->latest;
+	uint32_t least = stamps->least;
+
+	if (time <= latest[least])
+		return;
+	if (time >= latest[least == 0 ? WILD_MAX : least - 1]) {
+		latest[least] = time;
+		stamps->least = least == WILD_MAX ? 0 : least + 1;
+		return;
+	}
+	for (uint32_t next;
+	     latest[next = least == WILD_MAX ? 0 : least + 1] < time;
+	     least = next)
+		latest[least] = latest[next];
+	latest[least] = time;
+}
+
+static inline void
+coverage_add_record(struct coverage *coverage,
+    const struct pmclog_record *record)
+{
+	struct stamps *stamps = &coverage->stamps[record->part];
+
+	stamps->samples += pmclog_is_sample(record);
+	if (record->offset >= stamps->last.offset)
+		stamps->last = pmclog_moment_of(record);
+	stamps_offer(stamps, record->time);
+	if (record->type == PMCLOG_TYPE_CLOSELOG &&
+	    record->time > stamps->closed)
+		stamps->closed = record->time;
+}
+
+static inline void
+coverage_add_cpu(struct coverage *coverage, uint16_t cpu)
+{
+	coverage->cpus[cpu / 64] |= (uint64_t)1 << cpu % 64;
 }
 
 static inline void
 coverage_add(struct coverage *coverage, const struct pmclog_record *sample)
 {
-	span_widen(&coverage->spans[sample->part],
-	    (struct span){ sample->time, sample->time });
-	coverage->cpus[sample->cpu / 64] |= (uint64_t)1 << sample->cpu % 64;
+	coverage_add_record(coverage, sample);
+	coverage_add_cpu(coverage, sample->cpu);
 }
+
+struct extent coverage_extent(const struct coverage *,
+    const struct pmclog_file *);
 
 #endif

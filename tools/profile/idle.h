@@ -13,13 +13,21 @@ struct idle_memo {
 		const struct pmcimage *image;
 		uint64_t vaddr;
 		bool is_idle;
-	} places[4096];
+	} places[1024];
 };
 
 /*
- * By the process's name, or by the functions at the sample's places. Returns 1
- * or 0, or -1 when memory runs out.
+ * Whether a chain of depth places, leaf first, is under the kernel's idle
+ * functions. Returns 1 or 0, or -1 when memory runs out.
  */
+int chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
+    size_t depth);
+
+#define NO_IDLE_PID INT32_MAX
+
+/* The pid of the idle process in each part of log, to free; or NULL. */
+int32_t *idle_pids_find(const struct pmclog_file *log);
+
 int sample_is_idle(struct idle_memo *, const struct pmclog_record *sample,
     const char *process, const struct pmcimage_place *places);
 

@@ -27,6 +27,8 @@ are_equal(const struct counted_chain *a, const struct counted_chain *b)
 {
 	return (a->chain.depth == b->chain.depth &&
 	    a->chain.group == b->chain.group &&
+	    a->chain.capture_row == b->chain.capture_row &&
+	    a->chain.traits == b->chain.traits &&
 	    views_are_equal(a->chain.view, b->chain.view) &&
 	    memcmp(a->pcs, b->pcs, b->chain.depth * sizeof(*b->pcs)) == 0);
 }

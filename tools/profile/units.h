@@ -12,6 +12,14 @@ event_is_of_bytes(const struct pmclog_event *event)
 	return (strcmp(event->unit, PMCLOG_UNIT_BYTES) == 0);
 }
 
+/* A program that frees all its memory has no samples of live-bytes. */
+static inline bool
+event_may_be_empty(const struct pmclog_event *event)
+{
+	return (event_is_of_bytes(event) &&
+	    strcmp(event->name, "live-bytes") == 0);
+}
+
 /* With no file, as for a stream, it is not known. */
 static inline bool
 log_is_of_heap(const struct pmclog_file *log)
