@@ -366,6 +366,9 @@ size_t pmclog_file_parts(const struct pmclog_file *);
 size_t pmclog_file_events(const struct pmclog_file *);
 size_t pmclog_file_counters(const struct pmclog_file *);
 
+/* The user who owns the file or pipe that was opened. */
+uid_t pmclog_file_owner(const struct pmclog_file *file);
+
 /* Blocks are runs of whole records, for sharing a file among threads. */
 size_t pmclog_file_blocks(const struct pmclog_file *);
 

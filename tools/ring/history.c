@@ -36,6 +36,7 @@ entry_of_note(const struct pmclog_record *record)
 		return (ENTRY(MAP_IN, note.pid, note.start,
 		    hash_of_text(note.text)));
 	case NOTE_JIT_FILE:
+	case NOTE_JIT_OWNER:
 		return (ENTRY(JIT_FILE, note.pid, hash_of_text(note.text)));
 	default:
 		return (ENTRY(NOTE, 0, hash_of_text(record->text)));
