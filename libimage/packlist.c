@@ -105,6 +105,10 @@ put_found(struct lister *lister, struct pmcimage *image)
 	put_text(out, "home", image->home);
 	if (image->info.kind != PMCIMAGE_JIT)
 		put_layout(out, &image->layout);
+	else if (image->blob.modified.tv_sec > 0)
+		fprintf(out, "\tmodified=%jd%09ld",
+		    (intmax_t)image->blob.modified.tv_sec,
+		    image->blob.modified.tv_nsec);
 	pthread_mutex_lock(&image->lock);
 	if (image->is_used && image->blob.name != NULL)
 		put_text(out, "member", member_for(lister, &image->blob));
