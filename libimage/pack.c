@@ -37,7 +37,10 @@ check(struct sink *sink, bool worked)
 	return (sink->error == 0);
 }
 
-/* With no time or owner, so that the same input gives the same archive. */
+/*
+ * With no time or owner, so that the same input gives the same archive. Any
+ * member may have been private, so none is extracted for others to read.
+ */
 static bool
 put_header(struct sink *sink, const char *name, uint64_t size)
 {
@@ -50,7 +53,7 @@ put_header(struct sink *sink, const char *name, uint64_t size)
 	}
 	snprintf(path, sizeof(path), ARCHIVE_FOLDER "/%s", name);
 	archive_entry_set_pathname(entry, path);
-	archive_entry_set_mode(entry, AE_IFREG | 0644);
+	archive_entry_set_mode(entry, AE_IFREG | 0600);
 	archive_entry_set_size(entry, (la_int64_t)size);
 	check(sink, archive_write_header(sink->tar, entry) == ARCHIVE_OK);
 	archive_entry_free(entry);

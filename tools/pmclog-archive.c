@@ -29,6 +29,7 @@ main(int argc, char **argv)
 		    "  pmcgraph run.tar.zst -o run.svg\n",
 		.option_groups = OPTIONS_COMMON | OPTIONS_IMAGES,
 		.run = run,
+		.copies_log = true,
 	};
 
 	return (command_main(&command, argc, argv));

@@ -26,6 +26,7 @@ main(int argc, char **argv)
 		.option_groups = OPTIONS_COMMON | OPTIONS_SELECTORS |
 		    OPTIONS_RECORDS,
 		.run = run,
+		.copies_log = true,
 	};
 
 	return (command_main(&command, argc, argv));

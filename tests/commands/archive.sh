@@ -85,7 +85,7 @@ test_version_1_still_opens() {
 
 test_each_compression_a_pipe_and_packing_again() {
 	story
-	for pair in a.tar.xz:xz a.txz:xz a.tar.zst:zstd a.tbz:bzip2 a.tar:gzip; do
+	for pair in a.tar.xz:xz a.txz:xz a.tar.zst:zstd a.tbz:bzip2 a.tgz:gzip; do
 		run 0 pmclog-archive log -r root --jit-dir jit -o "${pair%:*}"
 		"${pair#*:}" -dc <"${pair%:*}" >plain
 		is_known "${pair%:*}"
@@ -93,7 +93,7 @@ test_each_compression_a_pipe_and_packing_again() {
 	is_known plain
 	# shellcheck disable=SC2002 # a pipe is the point
 	cat plain | is_known -
-	pmclog-archive a.txz -q | cmp - a.tar
+	pmclog-archive a.txz -q | cmp - a.tgz
 	tar -xf plain
 	tar --format=pax -czf again ./pmckit-archive
 	is_known again

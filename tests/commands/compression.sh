@@ -102,3 +102,45 @@ test_an_output_is_compressed_if_its_name_says_so() {
 	run 74 pmclog-filter log -o full.gz
 	has err 'full.gz: cannot write: No space left on device'
 }
+
+test_every_spelling_of_a_compression_is_followed() {
+	samples 5 >log
+	for pair in gzip:GZ xz:Xz zstd:zstd bzip2:BZ2; do
+		run 0 pmclog-filter log -o "copy.${pair#*:}"
+		"${pair%:*}" -t "copy.${pair#*:}"
+	done
+	for name in a.tar b.TAR; do
+		run 0 pmclog-archive log -o $name
+		[ "$(head -c 14 $name)" = pmckit-archive ]
+	done
+	for pair in gzip:tgz gzip:TAR.GZ xz:TXZ zstd:tzst bzip2:tbz2; do
+		run 0 pmclog-archive log -o "a.${pair#*:}"
+		"${pair%:*}" -dc <"a.${pair#*:}" | cmp - a.tar
+		rm "a.${pair#*:}"
+	done
+	run 0 pmcgraph log -o picture.SVGZ
+	gzip -dc <picture.SVGZ | grep -q '<svg'
+}
+
+# The log is missing, which would be status 66 if it were opened first.
+test_a_name_that_cannot_be_followed_is_refused_at_once() {
+	for name in a.zip a.LZ4 a.7z a.Z a.tar.lzma; do
+		for command in 'pmcgraph -f top' pmclog-print pmclog-json pmclog-info pmclog-filter \
+			pmclog-archive pmclog-ring; do
+			# shellcheck disable=SC2086 # a command and its options
+			run 64 $command absent -o $name
+			has err "$name: cannot write the format"
+		done
+		run 64 pmclog-stat -R absent -G $name
+		run 64 pmclog-stat filter absent $name
+		run 64 pmclog-record -O $name true
+	done
+	samples 5 >log
+	for name in a.tar a.tgz a.tar.xz; do
+		run 64 pmclog-print absent -o $name
+		has err "$name: is the name of a tar, but this output is not an archive"
+		run 64 pmclog-filter log -o $name
+		run 64 pmclog-record -O $name true
+	done
+	[ "$(echo a.*)" = 'a.*' ]
+}

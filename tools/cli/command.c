@@ -6,8 +6,11 @@
 #include "tools/formats/formats.h"
 
 #include "command.h"
+#include "globslip.h"
+#include "images.h"
 #include "message.h"
 #include "output.h"
+#include "packer.h"
 #include "progress.h"
 
 static void
@@ -105,13 +108,32 @@ describe(const struct command *command, bool in_full)
 	return (output_close(&output, true));
 }
 
+/* Refuses what it can before any input is read. */
 static int
-dispatch(const struct command *command, const struct options *options)
+check_output(const struct command *command, const struct options *options,
+    char **argv)
+{
+	int status = images_spare_roots(options, options->output);
+
+	if (status == EX_OK)
+		status = packer_check_name(options->output,
+		    command->copies_log);
+	if (status == EX_OK && command->copies_log)
+		status = glob_slip_check(options, argv);
+	return (status);
+}
+
+static int
+dispatch(const struct command *command, const struct options *options,
+    char **argv)
 {
 	const struct words *operands = &options->operands;
+	int status;
 
 	if (options->help || options->version)
 		return (describe(command, options->help));
+	if ((status = check_output(command, options, argv)) != EX_OK)
+		return (status);
 	if ((command->option_groups & OPTIONS_COMMON) && !options->quiet)
 		progress_allow(command->name);
 	if (command->operands == OPERANDS_OWN)
@@ -138,7 +160,7 @@ command_main_into(const struct command *command, struct options *options,
 	    (struct syntax){ command->option_groups, command->own_rows }, argc,
 	    argv);
 	if (status == EX_OK)
-		status = dispatch(command, options);
+		status = dispatch(command, options, argv);
 	options_release(options);
 	return (status);
 }

@@ -26,6 +26,8 @@ struct command {
 	const char *const *own_headings;
 	/* It reads no whole logs, so its help says nothing of them. */
 	bool is_not_a_reader;
+	/* Its output is a log or an archive, and may replace one. */
+	bool copies_log;
 };
 
 int command_main(const struct command *, int argc, char **argv);

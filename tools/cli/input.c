@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tools/formats/phrases.h"
+#include "tools/formats/privacy.h"
 
 #include "input.h"
 #include "message.h"
@@ -86,7 +87,8 @@ input_name(struct input *input, const char *path, const struct options *options)
 {
 	*input = (struct input){ path };
 	if (strcmp(path, "-") != 0) {
-		stat(path, &input->status);
+		if (stat(path, &input->status) == 0)
+			privacy_add_file(path);
 		return (EX_OK);
 	}
 	input->name = options->input_name != NULL ? options->input_name :
@@ -95,6 +97,7 @@ input_name(struct input *input, const char *path, const struct options *options)
 	if (isatty(STDIN_FILENO))
 		return (fail(EX_NOINPUT, "%s: is a terminal, not a log",
 		    input->name));
+	privacy_add_descriptor(STDIN_FILENO);
 	return (EX_OK);
 }
 

@@ -70,7 +70,8 @@ list_selection(struct job *job, const struct selection *selection)
 	const struct options *options = job->options;
 	struct pmclog_error error;
 	struct output output;
-	int status = output_open(&output, options->output, &job->input);
+	int status = output_open_as(&output, options->output, &job->input,
+	    job->format->render == log_render ? OUTPUT_LOG : OUTPUT_REPORT);
 
 	if (status != EX_OK)
 		return (status);

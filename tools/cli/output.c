@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "tools/formats/privacy.h"
 
+#include "filekind.h"
 #include "message.h"
 #include "output.h"
 #include "packer.h"
-
-#define ELF_MAGIC "\177ELF"
 
 /* What to remove if a signal ends the program. */
 static _Atomic(const char *) unfinished;
@@ -48,25 +48,57 @@ is_same_file(const struct stat *a, const struct stat *b)
 }
 
 static bool
-is_elf(const char *path)
+may_replace(enum output_kind kind, enum file_kind old)
 {
-	char magic[sizeof(ELF_MAGIC)] = "";
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool is = fd >= 0 && read(fd, magic, strlen(ELF_MAGIC)) > 0 &&
-	    strcmp(magic, ELF_MAGIC) == 0;
+	switch (old) {
+	case FILE_OTHER:
+		return (true);
+	case FILE_LOG:
+		return (kind == OUTPUT_LOG || kind == OUTPUT_DUMP);
+	case FILE_ARCHIVE:
+		return (kind == OUTPUT_ARCHIVE || kind == OUTPUT_DUMP);
+	case FILE_TARBALL:
+		return (kind == OUTPUT_DUMP);
+	default:
+		return (false);
+	}
+}
 
-	if (fd >= 0)
-		close(fd);
-	return (is);
+static int
+check_old_file(const char *path, enum output_kind kind)
+{
+	static const char *const names[] = {
+		[FILE_LOG] = "a log",
+		[FILE_ARCHIVE] = "an archive",
+		[FILE_TARBALL] = "a tarball",
+		[FILE_ELF] = "an ELF file",
+	};
+	enum file_kind old;
+	int error = file_kind_of(path, &old);
+
+	if (error != 0)
+		return (fail(EX_CANTCREAT,
+		    "%s: cannot be checked for a log, and is not replaced: %s",
+		    path, strerror(error)));
+	if (!may_replace(kind, old))
+		return (fail(EX_CANTCREAT,
+		    "%s: is %s, and is not replaced by another kind of file; "
+		    "choose another name, or remove it first",
+		    path, names[old]));
+	return (EX_OK);
 }
 
 int
-output_spare_elf(const char *path)
+output_check(const char *path, enum output_kind kind)
 {
-	if (is_elf(path))
-		return (fail(EX_CANTCREAT,
-		    "%s: is an ELF file, and is not replaced", path));
-	return (EX_OK);
+	struct stat old;
+	int status;
+
+	if (!is_standard_output(path) && stat(path, &old) == 0 &&
+	    S_ISREG(old.st_mode) && old.st_size > 0 &&
+	    (status = check_old_file(path, kind)) != EX_OK)
+		return (status);
+	return (packer_check_name(path, kind == OUTPUT_ARCHIVE));
 }
 
 static int
@@ -76,7 +108,10 @@ fail_to_create(const struct output *output)
 	    strerror(errno)));
 }
 
-/* Takes target, which is NULL if it could not be had. */
+/*
+ * Takes target, which is NULL if it could not be had. The file has mode 600
+ * until it is closed, since only then are all inputs known.
+ */
 static int
 start_file(struct output *output, char *target, mode_t mode)
 {
@@ -100,30 +135,88 @@ start_file(struct output *output, char *target, mode_t mode)
 	}
 	unfinished = output->temporary = temporary;
 	output->target = target;
-	fchmod(output->text.fd, mode); /* some file systems have no modes */
+	output->mode = mode;
 	return (EX_OK);
+}
+
+static mode_t
+apply_umask(mode_t mode)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return (mode & ~mask);
 }
 
 static int
 create(struct output *output, const char *path)
 {
-	mode_t mask = umask(0);
-
-	umask(mask);
-	return (start_file(output, strdup(path), 0666 & ~mask));
+	return (start_file(output, strdup(path), apply_umask(0666)));
 }
 
-/* A link to the file stays a link, and the file keeps its mode. */
+/*
+ * A link to the file stays a link. The file keeps its mode, and its group if
+ * that is possible; another group gets no more than everyone had.
+ */
 static int
 replace(struct output *output, const char *path, const struct stat *old)
 {
-	int status = output_spare_elf(path);
+	int status;
 
-	if (status != EX_OK)
-		return (status);
 	if (access(path, W_OK) != 0)
 		return (fail_to_create(output));
-	return (start_file(output, realpath(path, NULL), old->st_mode & 0777));
+	status = start_file(output, realpath(path, NULL), old->st_mode & 0777);
+	if (status == EX_OK &&
+	    fchown(output->text.fd, (uid_t)-1, old->st_gid) != 0)
+		output->mode &= ~S_IRWXG | (old->st_mode & S_IRWXO) << 3;
+	return (status);
+}
+
+/*
+ * Narrows a file that the shell has opened. Failures are ignored here and
+ * below, since some file systems have no modes.
+ */
+static void
+restrict_in_place(int fd)
+{
+	struct stat status;
+	mode_t mode;
+
+	if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+		return;
+	if ((mode = privacy_limit_mode(fd, status.st_mode)) != status.st_mode)
+		fchmod(fd, mode & ALLPERMS);
+}
+
+void
+output_restrict(struct output *output)
+{
+	if (output->input != NULL)
+		privacy_add_images(output->input->images);
+	if (output->target == NULL)
+		restrict_in_place(output->text.fd);
+}
+
+int
+output_make_directory(const char *path)
+{
+	struct stat status;
+	int fd;
+
+	if (mkdir(path, S_IRWXU) != 0)
+		return (errno == EEXIST ?
+			EX_OK :
+			fail(EX_CANTCREAT, "%s: cannot create: %s", path,
+			    strerror(errno)));
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return (EX_OK); /* it stays private */
+	if (fstat(fd, &status) == 0)
+		fchmod(fd,
+		    privacy_limit_mode(fd, apply_umask(0777)) |
+			(status.st_mode & S_ISGID));
+	close(fd);
+	return (EX_OK);
 }
 
 bool
@@ -186,15 +279,27 @@ open_file(struct output *output, const char *path)
 }
 
 int
-output_open(struct output *output, const char *path, const struct input *input)
+output_open_as(struct output *output, const char *path,
+    const struct input *input, enum output_kind kind)
 {
 	int status = input == NULL ? EX_OK : output_spare(path, input);
 
-	if (status == EX_OK)
-		status = open_file(output, path);
-	if (status == EX_OK && path != NULL)
+	if (status != EX_OK || (status = output_check(path, kind)) != EX_OK ||
+	    (status = open_file(output, path)) != EX_OK)
+		return (status);
+	output->input = input;
+	output_restrict(output);
+	if (kind == OUTPUT_ARCHIVE)
+		text_fail(&output->text, packer_start_tar(&output->text, path));
+	else if (path != NULL)
 		text_fail(&output->text, packer_start(&output->text, path));
-	return (status);
+	return (EX_OK);
+}
+
+int
+output_open(struct output *output, const char *path, const struct input *input)
+{
+	return (output_open_as(output, path, input, OUTPUT_DUMP));
 }
 
 int
@@ -213,8 +318,11 @@ output_close(struct output *output, bool is_whole)
 	struct text *text = &output->text;
 	int status;
 
+	output_restrict(output);
 	text_flush(text);
 	text_fail(text, packer_finish(text));
+	if (output->target != NULL && is_whole)
+		fchmod(text->fd, privacy_limit_mode(text->fd, output->mode));
 	/* Closing can show a failed write, but another output may follow. */
 	if (close(text->fd == STDOUT_FILENO ? dup(text->fd) : text->fd) != 0)
 		text_fail(text, errno);

@@ -8,7 +8,6 @@
 #include "message.h"
 #include "output.h"
 #include "pack.h"
-#include "packer.h"
 #include "warnings.h"
 
 #define MISSING_SHOWN 8
@@ -120,7 +119,6 @@ fill(struct text *text, struct review *review, const struct input *input,
 	if (pmclog_file_parts(input->log) == 0)
 		return (fail(EX_DATAERR, "%s: has no whole record",
 		    input->name));
-	text_fail(text, packer_start_tar(text, options->output));
 	error = find_sampled(review, input->log, images, options->jobs);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (input_fail(input, &error));
@@ -133,7 +131,9 @@ pack_archive(const struct input *input, struct pmcimage_set *images,
 {
 	struct review review = { NULL };
 	struct output output;
-	int status = output_open(&output, options->output, input), closing;
+	int status = output_open_as(&output, options->output, input,
+	    OUTPUT_ARCHIVE);
+	int closing;
 
 	if (status != EX_OK)
 		return (status);

@@ -2,28 +2,58 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <strings.h>
 
 #include "compat/array.h"
 
+#include "message.h"
 #include "packer.h"
 
+/* The ends of names that ask for a compression or a tar, in any case. */
 static const struct filter {
-	const char *suffix, *tar_suffix;
-	int (*add)(struct archive *);
+	const char *suffix;
+	int (*add)(struct archive *); /* NULL for no compression */
+	bool is_tar;
 } filters[] = {
-	{ ".gz", ".tgz", archive_write_add_filter_gzip },
-	{ ".xz", ".txz", archive_write_add_filter_xz },
-	{ ".zst", ".tzst", archive_write_add_filter_zstd },
-	{ ".bz2", ".tbz", archive_write_add_filter_bzip2 },
+	{ ".gz", archive_write_add_filter_gzip },
+	{ ".gzip", archive_write_add_filter_gzip },
+	{ ".svgz", archive_write_add_filter_gzip },
+	{ ".xz", archive_write_add_filter_xz },
+	{ ".zst", archive_write_add_filter_zstd },
+	{ ".zstd", archive_write_add_filter_zstd },
+	{ ".bz2", archive_write_add_filter_bzip2 },
+	{ ".bzip2", archive_write_add_filter_bzip2 },
+	{ ".tar", NULL, true },
+	{ ".tgz", archive_write_add_filter_gzip, true },
+	{ ".txz", archive_write_add_filter_xz, true },
+	{ ".tzst", archive_write_add_filter_zstd, true },
+	{ ".tbz", archive_write_add_filter_bzip2, true },
+	{ ".tbz2", archive_write_add_filter_bzip2, true },
+	{ ".tb2", archive_write_add_filter_bzip2, true },
+	{ ".tz2", archive_write_add_filter_bzip2, true },
 };
+
+/* Those that promise a compression or a container that is not written. */
+static const char *const refused_suffixes[] = { ".7z", ".br", ".bz", ".bz3",
+	".cab", ".cpio", ".lha", ".lrz", ".lz", ".lz4", ".lzh", ".lzma", ".lzo",
+	".rar", ".snappy", ".sz", ".taz", ".tlz", ".tlz4", ".tlzma", ".tz",
+	".tzo", ".z", ".zip", ".zipx", ".zlib", ".zz" };
+
+/* Whether the first `length` bytes of `path` end in `suffix`. */
+static bool
+ends_in(const char *path, size_t length, const char *suffix)
+{
+	size_t size = strlen(suffix);
+
+	return (length >= size &&
+	    strncasecmp(path + length - size, suffix, size) == 0);
+}
 
 static const struct filter *
 filter_of(const char *path)
 {
-	const char *dot = strrchr(path, '.');
-
-	for (size_t i = 0; dot != NULL && i < COUNT_OF(filters); i++)
-		if (strcmp(dot, filters[i].suffix) == 0)
+	for (size_t i = 0; i < COUNT_OF(filters); i++)
+		if (ends_in(path, strlen(path), filters[i].suffix))
 			return (&filters[i]);
 	return (NULL);
 }
@@ -32,8 +62,32 @@ size_t
 packer_stem(const char *path)
 {
 	const struct filter *filter = filter_of(path);
+	size_t length = strlen(path);
 
-	return (strlen(path) - (filter == NULL ? 0 : strlen(filter->suffix)));
+	if (filter == NULL || filter->is_tar)
+		return (length);
+	if (ends_in(path, length, ".svgz"))
+		return (length - strlen("z"));
+	return (length - strlen(filter->suffix));
+}
+
+int
+packer_check_name(const char *path, bool may_be_archive)
+{
+	const struct filter *filter = path == NULL ? NULL : filter_of(path);
+
+	for (size_t i = 0; path != NULL && i < COUNT_OF(refused_suffixes); i++)
+		if (ends_in(path, strlen(path), refused_suffixes[i]))
+			return (fail_usage(
+			    "%s: cannot write the format %s; use .gz, .xz, .zst or .bz2",
+			    path, strrchr(path, '.')));
+	if (filter != NULL && !may_be_archive &&
+	    (filter->is_tar || ends_in(path, packer_stem(path), ".tar")))
+		return (fail_usage(
+		    "%s: is the name of a tar, but this output is not an archive; "
+		    "pmclog-archive makes those",
+		    path));
+	return (EX_OK);
 }
 
 static int
@@ -64,7 +118,7 @@ packer_start(struct text *text, const char *path)
 	struct archive *archive;
 	bool ok;
 
-	if (filter == NULL)
+	if (filter == NULL || filter->add == NULL)
 		return (0);
 	if ((archive = archive_write_new()) == NULL)
 		return (ENOMEM);
@@ -87,13 +141,8 @@ packer_start(struct text *text, const char *path)
 int
 packer_start_tar(struct text *text, const char *path)
 {
-	const char *dot = path == NULL ? NULL : strrchr(path, '.');
-	const struct filter *filter = &filters[0];
-
-	for (size_t i = 0; dot != NULL && i < COUNT_OF(filters); i++)
-		if (strcmp(dot, filters[i].tar_suffix) == 0)
-			filter = &filters[i];
-	return (text->write != NULL ? 0 : packer_start(text, filter->suffix));
+	return (packer_start(text,
+	    path != NULL && filter_of(path) != NULL ? path : ".gz"));
 }
 
 int

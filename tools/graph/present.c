@@ -2,12 +2,15 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 
+#include "compat/array.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/cli/packer.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/summary.h"
+#include "tools/formats/privacy.h"
 
 #include "present.h"
 #include "verdict.h"
@@ -55,7 +58,7 @@ start_gzip(struct output *output, const struct format *format)
 	const char *dot = strrchr(output->name, '.');
 
 	if ((format->traits & NEEDS_GZIP) && output->text.write == NULL &&
-	    (dot == NULL || strcmp(dot + 1, format->extension) != 0))
+	    (dot == NULL || strcasecmp(dot + 1, format->extension) != 0))
 		text_fail(&output->text, packer_start(&output->text, ".gz"));
 }
 
@@ -92,6 +95,14 @@ report(struct trouble *trouble, const struct gathering *gathering)
 	}
 }
 
+static void
+restrict_output(struct output *output, const struct gathering *gathering)
+{
+	for (size_t i = 0; i < COUNT_OF(gathering->images); i++)
+		privacy_add_images(gathering->images[i]);
+	output_restrict(output);
+}
+
 /* A view that can fail halfway is gathered in memory first. */
 static int
 show(struct output *output, struct gathering *gathering)
@@ -106,6 +117,7 @@ show(struct output *output, struct gathering *gathering)
 	view.jobs = plan->options->jobs;
 	if (view.title == NULL)
 		view.title = title_of(gathering);
+	restrict_output(output, gathering);
 	start_gzip(output, plan->format);
 	/* Output in a pipe may well end up on the same terminal. */
 	if (output->target != NULL)
@@ -113,6 +125,7 @@ show(struct output *output, struct gathering *gathering)
 	plan->format->show(view.with_code ? &draft : &output->text,
 	    &gathering->study, &view);
 	progress_stop();
+	restrict_output(output, gathering); /* a view may read more files */
 	if ((status = report(&trouble, gathering)) == EX_OK)
 		text_move(&output->text, &draft);
 	free(draft.bytes);

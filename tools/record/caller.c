@@ -68,26 +68,52 @@ caller_become(const struct caller *caller)
 	return (0);
 }
 
-/* Root needs none of its own groups back. */
+static bool
+borrow_rights(const struct caller *caller)
+{
+	return (take_groups(caller) == 0 && setegid(caller->gid) == 0 &&
+	    seteuid(caller->uid) == 0);
+}
+
+/* Root needs none of its own groups back. A success keeps errno. */
+static bool
+restore_rights(gid_t own)
+{
+	int error = errno;
+
+	if (seteuid(0) != 0 || setegid(own) != 0)
+		return (false);
+	errno = error;
+	return (true);
+}
+
 int
 caller_open(const struct caller *caller, const char *path, int flags,
     mode_t mode)
 {
 	gid_t own = getegid();
-	int fd = -1, error;
+	int fd, error;
 
 	if (!caller->is_other)
 		return (open(path, flags, mode));
-	if (take_groups(caller) == 0 && setegid(caller->gid) == 0 &&
-	    seteuid(caller->uid) == 0)
-		fd = open(path, flags, mode);
+	fd = borrow_rights(caller) ? open(path, flags, mode) : -1;
+	if (restore_rights(own))
+		return (fd);
 	error = errno;
-	if (seteuid(0) != 0 || setegid(own) != 0) {
-		error = errno;
-		if (fd >= 0)
-			close(fd);
-		fd = -1;
-	}
+	if (fd >= 0)
+		close(fd);
 	errno = error;
-	return (fd);
+	return (-1);
+}
+
+int
+caller_unlink(const struct caller *caller, const char *path)
+{
+	gid_t own = getegid();
+	int result;
+
+	if (!caller->is_other)
+		return (unlink(path));
+	result = borrow_rights(caller) ? unlink(path) : -1;
+	return (restore_rights(own) ? result : -1);
 }

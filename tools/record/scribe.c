@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "compat/array.h"
 #include "compat/clock.h"
@@ -38,7 +39,6 @@ int
 scribe_check(const char *path)
 {
 	int status = output_spare_terminal(path, 'O');
-	struct stat old;
 
 	if (status != EX_OK)
 		return (status);
@@ -47,10 +47,7 @@ scribe_check(const char *path)
 		    "%s: a log that grows is not compressed; pipe -O - "
 		    "into a compressor",
 		    path));
-	if (is_standard_output(path) || stat(path, &old) != 0 ||
-	    !S_ISREG(old.st_mode))
-		return (EX_OK);
-	return (output_spare_elf(path));
+	return (output_check(path, OUTPUT_LOG));
 }
 
 /*
@@ -95,29 +92,83 @@ open_file(struct scribe *scribe, const struct caller *caller)
 	return (fd);
 }
 
+/* Only its owner or root can make a file private. */
+static bool
+is_another_users(int fd, const struct caller *caller)
+{
+	struct stat status;
+
+	return (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+	    status.st_uid != caller->uid && caller->uid != 0);
+}
+
 int
 scribe_open(struct scribe *scribe, const char *path,
     const struct caller *caller)
 {
 	*scribe = (struct scribe){ path,
 		is_standard_output(path) ? "standard output" : path,
-		{ TEXT_IN_MEMORY }, { STDOUT_FILENO } };
-	if (scribe_takes_output(path))
+		{ TEXT_IN_MEMORY }, { STDOUT_FILENO }, .caller = *caller };
+	if (scribe_takes_output(path)) {
 		scribe->path = NULL;
-	else if ((scribe->file.fd = open_file(scribe, caller)) < 0)
+		return (EX_OK);
+	}
+	if ((scribe->file.fd = open_file(scribe, caller)) < 0)
 		return (fail(EX_CANTCREAT, "%s: cannot create%s: %s", path,
 		    caller->is_other ? " for the user who called sudo" : "",
 		    strerror(errno)));
-	return (EX_OK);
+	if (scribe->is_new || !is_another_users(scribe->file.fd, caller))
+		return (EX_OK);
+	close(scribe->file.fd);
+	return (fail(EX_CANTCREAT,
+	    "%s: is another user's, so a log in it would not be private",
+	    path));
+}
+
+/*
+ * Someone may have opened the old file while it was readable, so a new one
+ * takes its name. Returns false if the old one cannot be removed.
+ */
+static bool
+renew_file(struct scribe *scribe)
+{
+	char *path = realpath(scribe->path, NULL);
+	bool is_removed = path != NULL &&
+	    caller_unlink(&scribe->caller, path) == 0;
+
+	if (is_removed) {
+		int fd = caller_open(&scribe->caller, path,
+		    FLAGS | O_CREAT | O_EXCL, MODE);
+
+		if (fd < 0) {
+			text_fail(&scribe->file, errno);
+		} else {
+			close(scribe->file.fd);
+			scribe->file.fd = fd;
+		}
+	}
+	free(path);
+	return (is_removed);
 }
 
 void
 scribe_begin(struct scribe *scribe)
 {
-	struct stat status;
+	int fd = scribe->file.fd;
+	struct stat old;
+	bool is_own;
 
-	if (scribe->path != NULL && fstat(scribe->file.fd, &status) == 0 &&
-	    S_ISREG(status.st_mode) && ftruncate(scribe->file.fd, 0) != 0)
+	if (scribe->is_new || fstat(fd, &old) != 0 || !S_ISREG(old.st_mode))
+		return;
+	is_own = old.st_uid == scribe->caller.uid;
+	if (scribe->path != NULL &&
+	    (!is_own || (old.st_mode & (S_IRWXG | S_IRWXO)) != 0) &&
+	    renew_file(scribe))
+		return;
+	fchmod(fd, MODE); /* some file systems have no modes */
+	if (scribe->path != NULL &&
+	    ((!is_own && fchown(fd, scribe->caller.uid, (gid_t)-1) != 0) ||
+		ftruncate(fd, 0) != 0))
 		text_fail(&scribe->file, errno);
 }
 

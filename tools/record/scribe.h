@@ -19,12 +19,16 @@ struct scribe {
 	const char *path, *name;
 	struct text held, file;
 	bool is_new; /* the file was made for it */
+	struct caller caller;
 };
 
 /* Fails if this can be no log. It and the next return exit statuses. */
 int scribe_check(const char *path);
 
-/* An old file keeps its bytes until scribe_begin(). Close what has opened. */
+/*
+ * An old file keeps its bytes and its mode until scribe_begin(), which makes
+ * the log private. Close what has opened.
+ */
 int scribe_open(struct scribe *, const char *path, const struct caller *);
 void scribe_begin(struct scribe *);
 

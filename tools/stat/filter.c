@@ -7,6 +7,7 @@
 #include "tools/cli/events.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
+#include "tools/cli/packer.h"
 #include "tools/cli/selectors.h"
 #include "tools/formats/listing.h"
 
@@ -107,7 +108,8 @@ write_records(const struct input *input, const struct selection *selection,
 		format_called(options->json ? "json" : "log"),
 		{ .log = input->log }, &extract };
 	struct pmclog_error error;
-	int status = output_open(&output, options->operands.all[1], input);
+	int status = output_open_as(&output, options->operands.all[1], input,
+	    options->json ? OUTPUT_REPORT : OUTPUT_LOG);
 
 	if (status != EX_OK)
 		return (status);
@@ -128,7 +130,9 @@ run(const char *none, const struct options *options)
 		return (fail_usage("filter takes a log and a file to write"));
 	if (!options->json && output_is_terminal(operands->all[1]))
 		return (fail_usage("a log is not written to a terminal"));
-	if ((status = input_open(&input, operands->all[0], options)) != EX_OK)
+	if ((status = packer_check_name(operands->all[1], !options->json)) !=
+		EX_OK ||
+	    (status = input_open(&input, operands->all[0], options)) != EX_OK)
 		return (status);
 	selectors_note_threads(&input, options);
 	if ((status = select_samples(&selection, &input, options)) == EX_OK &&

@@ -1,11 +1,11 @@
 /* Puts each gmon file in its event's directory. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
+#include "tools/formats/privacy.h"
 
 #include "gmonfiles.h"
 
@@ -13,12 +13,10 @@ static int
 make_directory(char *path)
 {
 	char *slash = strrchr(path, '/');
-	int status = EX_OK;
+	int status;
 
 	*slash = '\0';
-	if (mkdir(path, 0777) != 0 && errno != EEXIST)
-		status = fail(EX_CANTCREAT, "%s: cannot create: %s", path,
-		    strerror(errno));
+	status = output_make_directory(path);
 	*slash = '/';
 	return (status);
 }
@@ -28,9 +26,10 @@ write_file(const struct analysis *analysis, const struct profile *profile,
     const char *format, const char *path)
 {
 	struct output output;
-	int status = output_open(&output, path, &analysis->input);
+	int status = output_spare(path, &analysis->input);
 
-	if (status != EX_OK)
+	if (status != EX_OK ||
+	    (status = output_open(&output, path, NULL)) != EX_OK)
 		return (status);
 	format_called(format)->write(&output.text, profile, &analysis->style);
 	return (output_close(&output, true));
@@ -83,6 +82,7 @@ gmon_files_write(struct analysis *analysis, const struct profile *profile)
 	const struct gmons *gmons = analysis->stat.gmons;
 	int status = check_sizes(gmons);
 
+	privacy_add_images(analysis->images); /* once, not for each file */
 	for (size_t i = 0; status == EX_OK && i < gmons->count; i++) {
 		const struct gmon *gmon = analysis->stat.gmon = &gmons->all[i];
 		file_name event;

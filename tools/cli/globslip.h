@@ -1,0 +1,16 @@
+/*
+ * With two logs in a directory, "-o *.pmclog" names the first as the output and
+ * the second as the input. One log may replace another, but not in that way.
+ */
+#ifndef CLI_GLOBSLIP_H
+#define CLI_GLOBSLIP_H
+
+#include "options.h"
+
+/*
+ * Fails if the output and the log stand in `argv` as a pattern would put them,
+ * and the output has records that the log lacks. Returns an exit status.
+ */
+int glob_slip_check(const struct options *options, char **argv);
+
+#endif
