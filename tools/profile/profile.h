@@ -40,6 +40,7 @@ struct profile_task {
 	uint32_t depth; /* addresses to keep from the leaf on; 0 for all */
 	bool keeps_trail;
 	unsigned facets;
+	const struct batch_rules *batches; /* for FACET_BATCH */
 	struct meter *meter;
 };
 

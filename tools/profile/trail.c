@@ -10,6 +10,7 @@ start_origins(struct origin_rules *rules, const struct profile_task *task)
 	size_t events = pmclog_file_events(task->log);
 
 	rules->facets = task->facets;
+	rules->batches = task->batches;
 	if ((rules->series = array_new(events, sizeof(uint32_t))) == NULL)
 		return (false);
 	memcpy(rules->series, task->series, events * sizeof(uint32_t));
