@@ -6,7 +6,7 @@
 #include "tally.h"
 
 struct counting {
-	const struct tally_task *task;
+	struct tally_task task;
 	struct tally *all;
 };
 
@@ -15,7 +15,7 @@ count(struct worker *worker, void *context)
 {
 	struct counting *counting = context;
 	struct tally tally = { 0 };
-	bool ok = tally_count(&tally, worker, counting->task);
+	bool ok = tally_count(&tally, worker, &counting->task);
 
 	counting->all[worker_index(worker)] = tally;
 	return (ok);
@@ -37,7 +37,7 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
     unsigned jobs)
 {
 	size_t workers = workers_count(task->log, jobs);
-	struct counting counting = { task,
+	struct counting counting = { *task,
 		array_new(workers, sizeof(struct tally)) };
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 
@@ -45,11 +45,18 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 	if (counting.all == NULL)
 		return (error);
 	tallies->count = workers;
+	if (!coverage_init(&tallies->coverage, task->log) ||
+	    (tallies->idle_pids = idle_pids_find(task->log)) == NULL)
+		return (error);
+	counting.task.idle_pids = tallies->idle_pids;
 	meter_begin(task->meter, "counting", pmclog_file_blocks(task->log));
 	error = workers_run(task->log, workers, count, &counting);
 	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE;
 	     i++) {
-		if (!merge_places(&tallies->places, &tallies->all[i]))
+		coverage_merge(&tallies->coverage, &tallies->all[i].coverage);
+		if (!capture_count_finish(&tallies->all[i].capture,
+			&tallies->capture) ||
+		    !merge_places(&tallies->places, &tallies->all[i]))
 			error.fault = PMCLOG_FAULT_MEMORY;
 		else if (tallies->places.row_count > DISTINCT_MAX)
 			error = too_many(STACKS_OR_ADDRESSES);
@@ -67,5 +74,8 @@ tallies_release(struct tallies *tallies)
 		tally_release(&tallies->all[i]);
 	free(tallies->all);
 	free(tallies->order);
+	free(tallies->idle_pids);
+	capture_release(&tallies->capture);
+	coverage_release(&tallies->coverage);
 	table_release(&tallies->places);
 }

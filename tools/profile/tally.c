@@ -14,11 +14,20 @@ add_chain(struct tally *tally, const struct chain_rules *rules,
     const struct chain *chain, uint64_t count)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	size_t depth = chain_locate(chain, rules, places);
 
 	if (chain->depth == 0)
 		tally->empty_chains += count;
-	return (located_add(&tally->located, chain->group, places,
-	    chain_locate(chain, rules, places), count));
+	if (!capture_count_chain(&tally->capture, chain, places, depth, count))
+		return (false);
+	if (chain->depth > rules->depth) {
+		struct chain cut = *chain;
+
+		cut.depth = rules->depth;
+		depth = chain_locate(&cut, rules, places);
+	}
+	return (located_add(&tally->located, chain->group, places, depth,
+	    count));
 }
 
 static bool
@@ -45,9 +54,9 @@ static bool
 add_sample(struct recent *recent, struct tally *tally,
     const struct chain_rules *rules, const struct pmclog_record *sample)
 {
-	struct chain chain = chain_of(rules, sample);
+	struct chain chain = capture_count_sample(&tally->capture, sample);
 
-	coverage_add(&tally->coverage, sample);
+	coverage_add_cpu(&tally->coverage, sample->cpu);
 	if (rules->origins.facets != 0) {
 		struct origin origin = origin_of(&rules->origins, sample);
 
@@ -82,18 +91,24 @@ tally_count(struct tally *tally, struct worker *worker,
     const struct tally_task *task)
 {
 	struct recent *recent = calloc(1, sizeof(*recent));
-	bool ok = recent != NULL && coverage_init(&tally->coverage, task->log);
 	const struct chain_rules *rules = &task->rules;
+	bool ok = recent != NULL &&
+	    coverage_init(&tally->coverage, task->log) &&
+	    capture_count_start(&tally->capture, task->log, rules,
+		task->idle_pids);
 	bool takes_all = selection_takes_all(rules->selection);
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct located *located = &tally->located;
 
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		while (ok && (record = pmclog_reader_next(reader)) != NULL)
-			if (is_wanted_sample(rules, record) &&
+		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
+			coverage_add_record(&tally->coverage, record);
+			ok = capture_count_record(&tally->capture, record);
+			if (ok && is_wanted_sample(rules, record) &&
 			    (takes_all || is_selected(tally, rules, record)))
 				ok = add_sample(recent, tally, rules, record);
+		}
 		meter_step(task->meter);
 		ok = ok && located_settle(located);
 		if (task->places_only &&
@@ -116,4 +131,5 @@ tally_release(struct tally *tally)
 	table_release(&tally->origins);
 	free(tally->rows_in_all);
 	coverage_release(&tally->coverage);
+	capture_count_release(&tally->capture);
 }

@@ -2,6 +2,7 @@
 #ifndef PROFILE_TALLY_H
 #define PROFILE_TALLY_H
 
+#include "capturecount.h"
 #include "extent.h"
 #include "located.h"
 #include "meter.h"
@@ -15,6 +16,7 @@ struct tally {
 	uint64_t empty_chains;
 	struct unselected unselected;
 	struct coverage coverage;
+	struct capture_count capture;
 	uint32_t *rows_in_all; /* of its places, which are gone once merged */
 	uint32_t place_count;
 };
@@ -28,6 +30,7 @@ struct tally_task {
 	struct chain_rules rules;
 	bool places_only;
 	struct meter *meter;
+	const int32_t *idle_pids; /* set by tallies_count() */
 };
 
 /* Whether it works or not, release the tally. */
@@ -41,6 +44,9 @@ struct tallies {
 	size_t count;
 	struct table places;
 	uint32_t *order; /* places_in_order() */
+	int32_t *idle_pids;
+	struct capture capture;
+	struct coverage coverage;
 };
 
 /* Release the tallies even on an error. */
