@@ -16,7 +16,8 @@ struct blob {
 	struct pmclog_bytes bytes; /* only a member has a descriptor */
 	dev_t device;
 	ino_t inode;
-	struct timespec modified;
+	struct timespec modified; /* of a member, only if it is a JIT file */
+	uid_t owner;
 };
 
 /* These return 0 or an errno value. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "compat/clock.h"
 #include "libpmclog/manifest.h"
 
 #include "catalog.h"
@@ -220,12 +221,19 @@ static bool
 take_files(const struct catalog *catalog, struct pmcimage *image,
     const char *const *line)
 {
+	uint64_t modified = manifest_number(line, "modified");
+
 	image->is_packed = true;
-	return ((image->home = path_tidy(text_of(line, "home"))) != NULL &&
-	    take_member(catalog, image, manifest_value(line, "member"),
-		text_of(line, "file"), &image->blob) &&
-	    take_member(catalog, image, manifest_value(line, "debug_member"),
-		text_of(line, "debug_file"), &image->debug));
+	if ((image->home = path_tidy(text_of(line, "home"))) == NULL ||
+	    !take_member(catalog, image, manifest_value(line, "member"),
+		text_of(line, "file"), &image->blob))
+		return (false);
+	image->blob.modified = (struct timespec){ .tv_sec = (time_t)(modified /
+						      NANOSECONDS),
+		.tv_nsec = (long)(modified % NANOSECONDS) };
+	return (take_member(catalog, image,
+	    manifest_value(line, "debug_member"), text_of(line, "debug_file"),
+	    &image->debug));
 }
 
 static bool

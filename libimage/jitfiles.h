@@ -4,19 +4,48 @@
 
 #include "libpmclog/note.h"
 
+#include "jitcode.h"
+#include "jitlives.h"
 #include "set.h"
 
 struct placer;
 
-/* The files that a log notes, by pid. A table of them is NULL at first. */
+/* A file that some life in one part of a log may have written. */
+struct jit_file {
+	struct pmcimage *image;
+	const struct jit_code *code; /* it has some */
+	bool is_timed; /* its loads have times on the log's clock */
+	bool has_space;
+	const struct pmcimage_space *space; /* its code, as first loaded */
+	bool *reuses; /* if it is timed: the loads that lie on earlier ones */
+	uint64_t overlaps; /* untimed functions that lie on another */
+	size_t claimants, sure_claimants; /* lives, while they are settled */
+	UT_hash_handle hh;
+};
+
+/* The choices for one part. Start one as all zero, with the first two. */
+struct jit_chooser {
+	const struct pmclog_file *log;
+	const struct placer *placer;
+	struct jit_pid *pids;
+	struct jit_file *files; /* by image */
+};
+
+/*
+ * Sets the file of a sampled life to the first that it may have written, if
+ * any. This and the next return false when memory runs out.
+ */
+bool jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
+    struct jit_life *life);
+
+/* After the last sample, leaves each file only to the life that wrote it. */
+bool jit_settle(const struct jit_chooser *chooser, struct jit_pid *pid);
+
+void jit_chooser_release(struct jit_chooser *chooser);
+
+/* Whether a log notes any JIT file. NULL means that it does not. */
 struct jit_files;
-
-/* Takes a note of one. This and the next fail only when memory runs out. */
 bool jit_files_learn(struct jit_files **table, const struct note *);
-
-/* Gives an image that has code for the log, or NULL. */
-bool jit_files_choose(const struct placer *, int32_t pid, struct pmcimage **);
-
 void jit_files_release(struct jit_files **table);
 
 #endif

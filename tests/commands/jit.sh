@@ -36,12 +36,23 @@ test_a_process_with_nothing_but_samples_has_names() {
 	echo 'f 4' | is out
 }
 
-test_bad_lines_are_skipped_aloud_and_the_last_entry_holds() {
+test_bad_lines_are_skipped_aloud() {
 	samples
-	printf '%s\n' '70001000 20 old' 'nonsense' '70001000' '70001008 20 new' >jit/perf-8.map
-	echo 'new 4' | stacks_are --jit-dir jit --pid 8
+	printf '%s\n' '70001000 20 f' 'nonsense' '70001000' >jit/perf-8.map
+	echo 'f 4' | stacks_are --jit-dir jit --pid 8
 	has err 'jit/perf-8.map: lines that are not START SIZE NAME were skipped, the first at line 2'
-	has err 'jit/perf-8.map has 1 function where another was'
+}
+
+test_an_address_that_a_map_gives_to_several_functions_has_no_name() {
+	mkdir jit
+	printf '%s\n' '1000 20 old' '1010 20 new' '1010 20 new' '2000 10 same' '2000 10 same' \
+		'3000 10 a' '3000 10 b' '3000 10 a' >jit/perf-8.map
+	printf '%s\n' "$(opening)" 'callchain flags=1 pid=8 pcs=0x100f' \
+		'callchain flags=1 pid=8 pcs=0x1010 count=2' 'callchain flags=1 pid=8 pcs=0x1020 count=4' \
+		'callchain flags=1 pid=8 pcs=0x2000 count=8' 'callchain flags=1 pid=8 pcs=0x3000 count=16' |
+		mklog >log
+	printf '%s\n' 'old 1' 'new 4' 'same 8' '[unknown] 18' | stacks_are --jit-dir jit
+	has err 'jit/perf-8.map has 3 functions where another was'
 }
 
 # reused FLAGS TSC_FREQ
@@ -70,10 +81,10 @@ report "a jitdump's nanoseconds tell which function was there" reused 0 10000000
 report "and so do its ticks" reused 1 2500000000
 report "a big-endian jitdump" big_endian reused 0 1000000000
 
-test_a_clock_that_may_differ_is_warned_of() {
+test_a_clock_that_may_differ_settles_nothing() {
 	samples 2000000000
 	{ header && load 10 0x70001000 1 first && load 1000 0x70001000 2 second; } >jit/jit-8.dump
-	echo 'second 4' | stacks_are --jit-dir jit --pid 8
+	echo '[unknown] 4' | stacks_are --jit-dir jit --pid 8
 	has err "no times on the log's clock"
 }
 

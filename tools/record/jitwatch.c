@@ -13,35 +13,17 @@
 #include "libimage/path.h"
 
 #include "jitwatch.h"
+#include "roll.h"
 
 /* The clocks of files and of starts are coarse. */
 #define SLACK 0.05
 
-#define ANYONE ((uid_t)-1)
-
-/* In a container a process has another pid, which its status gives last. */
 static void
 learn_process(struct jit_watch *watch, int32_t pid)
 {
-	char line[256];
-	FILE *status;
-
-	snprintf(line, sizeof(line), "/proc/%" PRId32 "/status", pid);
-	watch->owner = ANYONE;
-	if ((status = fopen(line, "re")) != NULL) {
-		while (fgets(line, sizeof(line), status) != NULL) {
-			const char *last = strrchr(line, '\t');
-
-			if (last != NULL &&
-			    strncmp(line, "NSpid:", strlen("NSpid:")) == 0)
-				pid = (int32_t)strtol(last, NULL, 10);
-			if (last != NULL &&
-			    strncmp(line, "Uid:", strlen("Uid:")) == 0)
-				watch->owner = strtoul(last, NULL, 10);
-		}
-		fclose(status);
-	}
-	if (asprintf(&watch->map.path, "/tmp/perf-%" PRId32 ".map", pid) < 0)
+	watch->has_owner = process_user(pid, &watch->owner);
+	if (asprintf(&watch->map.path, "/tmp/perf-%" PRId32 ".map",
+		process_own_pid(pid)) < 0)
 		watch->map.path = NULL;
 }
 
@@ -68,9 +50,25 @@ open_in(int32_t pid, const char *path)
 	return ((fd = open(inside, flags)) >= 0 ? fd : open(path, flags));
 }
 
-/* Anyone may leave a file in /tmp. */
+/*
+ * Anyone may leave a file in /tmp. A process may have become another user since
+ * it was first seen, or have exited before that; a dump it has mapped itself.
+ */
 static bool
-is_own(const struct jit_watch *watch, const struct stat *status)
+has_own_user(const struct jit_watch *watch, const struct watched_file *file,
+    int32_t pid, uid_t owner)
+{
+	uid_t now;
+
+	if (owner == 0 || (process_user(pid, &now) && owner == now))
+		return (true);
+	if (watch->has_owner)
+		return (owner == watch->owner);
+	return (owner == geteuid() || file == &watch->dump);
+}
+
+static bool
+is_older_than_process(const struct jit_watch *watch, const struct stat *status)
 {
 	struct timespec date;
 	double age;
@@ -78,25 +76,24 @@ is_own(const struct jit_watch *watch, const struct stat *status)
 	clock_gettime(CLOCK_REALTIME, &date);
 	age = (double)(date.tv_sec - status->st_mtim.tv_sec) +
 	    (double)(date.tv_nsec - status->st_mtim.tv_nsec) / 1e9;
-	return (age <= host_seconds() - (double)watch->birth / 1e9 + SLACK &&
-	    (watch->owner == ANYONE || status->st_uid == watch->owner ||
-		status->st_uid == 0));
+	return (age > host_seconds() - (double)watch->birth / 1e9 + SLACK);
 }
 
-/* Fills in a note, if the file is to be noted now. */
+/* Fills in a note and the file's status, if the file is to be noted now. */
 static bool
 look(const struct jit_watch *watch, const struct watched_file *file,
-    struct note *note)
+    struct note *note, struct stat *status)
 {
 	int fd = open_in(note->pid, file->path);
-	struct stat status;
 	bool is_news;
 
 	if (fd < 0)
 		return (false);
-	is_news = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-	    (file == &watch->dump || is_own(watch, &status)) &&
-	    ((note->count = status.st_size) != file->size || !file->is_noted) &&
+	is_news = fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
+	    has_own_user(watch, file, note->pid, status->st_uid) &&
+	    (file == &watch->dump || !is_older_than_process(watch, status)) &&
+	    ((note->count = status->st_size) != file->size ||
+		!file->is_noted) &&
 	    note_crc_of((struct pmclog_bytes){ fd, 0, note->count },
 		note->count, &note->crc);
 	close(fd);
@@ -112,10 +109,15 @@ jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
 	for (size_t i = 0; i < 2; i++) {
 		struct note note = { NOTE_JIT_FILE, pid,
 			.text = files[i]->path };
+		struct stat status;
 
 		if (note.text == NULL || (files[i]->is_noted && !is_last) ||
-		    !look(watch, files[i], &note))
+		    !look(watch, files[i], &note, &status))
 			continue;
+		scribe_note(scribe, time,
+		    &(struct note){ .kind = NOTE_JIT_OWNER,
+			.pid = pid,
+			.count = status.st_uid });
 		scribe_note(scribe, time, &note);
 		files[i]->is_noted = true;
 		files[i]->size = note.count;

@@ -13,7 +13,8 @@ struct watched_file {
 /* Start one as all zero, but for its birth. */
 struct jit_watch {
 	uint64_t birth; /* of the process; an older file is another's */
-	uid_t owner;
+	bool has_owner;
+	uid_t owner; /* of the process, when it was first seen */
 	struct watched_file dump, map;
 };
 

@@ -21,9 +21,15 @@ struct roll {
 	size_t count;
 };
 
-/* Each system has its own of these two. The first fails for want of memory. */
+/* Each system has its own of these. The first fails for want of memory. */
 bool roll_call(struct roll *);
 bool process_catches(int32_t pid, int number);
+
+/* Gives the user who owns the files that it makes. Fails if it has exited. */
+bool process_user(int32_t pid, uid_t *user);
+
+/* The pid by which the process knows itself. */
+int32_t process_own_pid(int32_t pid);
 
 static inline int
 running_by_id(const void *left, const void *right)

@@ -68,14 +68,38 @@ roll_call(struct roll *roll)
 	return (roll->all != NULL);
 }
 
+static bool
+describe(int32_t pid, struct kinfo_proc *process)
+{
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
+	size_t size = sizeof(*process);
+
+	return (sysctl(name, nitems(name), process, &size, NULL, 0) == 0 &&
+	    size == sizeof(*process));
+}
+
 bool
 process_catches(int32_t pid, int number)
 {
-	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
 	struct kinfo_proc process;
-	size_t size = sizeof(process);
 
-	return (sysctl(name, nitems(name), &process, &size, NULL, 0) == 0 &&
-	    size == sizeof(process) && process.ki_stat != SZOMB &&
+	return (describe(pid, &process) && process.ki_stat != SZOMB &&
 	    sigismember(&process.ki_sigcatch, number) == 1);
+}
+
+bool
+process_user(int32_t pid, uid_t *user)
+{
+	struct kinfo_proc process;
+
+	if (!describe(pid, &process))
+		return (false);
+	*user = process.ki_uid;
+	return (true);
+}
+
+int32_t
+process_own_pid(int32_t pid)
+{
+	return (pid);
 }

@@ -90,24 +90,57 @@ roll_call(struct roll *roll)
 	return (procfs_list(roll, 0));
 }
 
-bool
-process_catches(int32_t pid, int number)
+/* Gives the last number on a line of a process's status. */
+static bool
+status_number(int32_t pid, const char *key, int base, uint64_t *number)
 {
-	static const char key[] = "SigCgt:";
-	unsigned long long caught = 0;
 	char name[32], *line = NULL;
+	bool found = false;
 	size_t room = 0;
 	FILE *status;
 
 	snprintf(name, sizeof(name), "/proc/%" PRId32 "/status", pid);
 	if ((status = fopen(name, "re")) == NULL)
 		return (false);
-	while (getline(&line, &room, status) > 0)
-		if (strncmp(line, key, strlen(key)) == 0)
-			caught = strtoull(line + strlen(key), NULL, 16);
+	while (!found && getline(&line, &room, status) > 0) {
+		const char *last = strrchr(line, '\t');
+
+		found = last != NULL && strncmp(line, key, strlen(key)) == 0;
+		if (found)
+			*number = strtoull(last, NULL, base);
+	}
 	free(line);
 	fclose(status);
-	return (number <= 64 && (caught >> (number - 1) & 1) != 0);
+	return (found);
+}
+
+bool
+process_catches(int32_t pid, int number)
+{
+	uint64_t caught;
+
+	return (number <= 64 && status_number(pid, "SigCgt:", 16, &caught) &&
+	    (caught >> (number - 1) & 1) != 0);
+}
+
+bool
+process_user(int32_t pid, uid_t *user)
+{
+	uint64_t number;
+
+	if (!status_number(pid, "Uid:", 10, &number))
+		return (false);
+	*user = (uid_t)number;
+	return (true);
+}
+
+/* In a container it has another. */
+int32_t
+process_own_pid(int32_t pid)
+{
+	uint64_t own;
+
+	return (status_number(pid, "NSpid:", 10, &own) ? (int32_t)own : pid);
 }
 
 long
