@@ -103,7 +103,7 @@ dump_check(const struct options *options, const struct input *input)
 	if (is_standard_output(path) ||
 	    (stat(path, &old) == 0 && S_ISFIFO(old.st_mode)))
 		return (output_spare(path, input));
-	status = output_open(&output, path, input);
+	status = output_open_as(&output, path, input, OUTPUT_DUMP);
 	return (status != EX_OK ? status : output_close(&output, false));
 }
 
@@ -112,7 +112,9 @@ dump_write(struct ring *ring, const struct options *options,
     const struct input *input)
 {
 	struct output output;
-	int status = output_open(&output, options->output, input), closing;
+	int status = output_open_as(&output, options->output, input,
+	    OUTPUT_DUMP);
+	int closing;
 
 	if (status != EX_OK)
 		return (status);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tools/cli/message.h"
+#include "tools/cli/output.h"
 
 #include "flags.h"
 #include "pmclog.h"
@@ -196,6 +197,19 @@ check_directory(const char *path)
 	return (EX_OK);
 }
 
+/* Before the log is read, so that no output is written if one is refused. */
+static int
+check_outputs(const struct request *request)
+{
+	int status = output_check(request->options.output, OUTPUT_REPORT);
+
+	for (size_t i = 0; status == EX_OK && i < PRODUCT_COUNT; i++)
+		status = output_check(request->paths[i], OUTPUT_REPORT);
+	if (status == EX_OK && request->gmon_directory != NULL)
+		status = check_directory(request->gmon_directory);
+	return (status);
+}
+
 int
 request_check(const struct request *request)
 {
@@ -214,7 +228,5 @@ request_check(const struct request *request)
 		request->gmon_directory != NULL))
 		return (
 		    fail_usage("-D, -e and --gmon-symbols go only with -g"));
-	if (request->gmon_directory != NULL)
-		return (check_directory(request->gmon_directory));
-	return (EX_OK);
+	return (check_outputs(request));
 }
