@@ -9,6 +9,7 @@
 #include "libpmclog/limit.h"
 #include "libpmclog/manifest.h"
 
+#include "pack.h"
 #include "packlist.h"
 
 struct sink {
@@ -105,14 +106,15 @@ put_all(struct sink *sink, struct packlist *list)
 }
 
 int
-pmcimage_set_pack(struct pmcimage_set *set, const struct pmclog_file *log,
-    const char *name, int (*put)(void *, const void *, size_t), void *context,
+set_pack_extract(struct pmcimage_set *set, const struct pmclog_file *whole,
+    const struct pmclog_file *extract, const char *name,
+    int (*put)(void *, const void *, size_t), void *context,
     const char **failed)
 {
 	struct sink sink = { archive_write_new(), put, context };
 	struct packlist list = { NULL };
 
-	sink.error = packlist_make(&list, set, log, name);
+	sink.error = packlist_make(&list, set, whole, extract, name);
 	if (list.manifest_size >> 20 >= LIMIT_MANIFEST_MIB ||
 	    list.count >= LIMIT_MEMBERS)
 		sink.error = EOVERFLOW; /* it could not be opened again */
@@ -123,4 +125,12 @@ pmcimage_set_pack(struct pmcimage_set *set, const struct pmclog_file *log,
 	packlist_release(&list);
 	errno = sink.error;
 	return (sink.error == 0 ? 0 : -1);
+}
+
+int
+pmcimage_set_pack(struct pmcimage_set *set, const struct pmclog_file *log,
+    const char *name, int (*put)(void *, const void *, size_t), void *context,
+    const char **failed)
+{
+	return (set_pack_extract(set, log, log, name, put, context, failed));
 }

@@ -218,7 +218,8 @@ put_member(struct lister *lister, const struct packed *member)
  */
 static void
 put_all(struct lister *lister, struct pmcimage_set *set,
-    const struct pmclog_file *log, const char *name)
+    const struct pmclog_file *whole, const struct pmclog_file *log,
+    const char *name)
 {
 	struct packlist *list = lister->list;
 	struct packed *first = add_member(lister,
@@ -228,7 +229,7 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 	if (first != NULL)
 		memcpy(first->name, ARCHIVE_LOG, sizeof(ARCHIVE_LOG));
 	put_log(lister->out, log, name);
-	put_jails(lister->out, &set_search(set)->jails, log);
+	put_jails(lister->out, &set_search(set)->jails, whole);
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
 		if (!image->info.is_noted &&
@@ -244,14 +245,15 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 
 int
 packlist_make(struct packlist *list, struct pmcimage_set *set,
-    const struct pmclog_file *log, const char *name)
+    const struct pmclog_file *whole, const struct pmclog_file *log,
+    const char *name)
 {
 	struct lister lister = { list,
 		open_memstream(&list->manifest, &list->manifest_size) };
 
 	if (lister.out == NULL)
 		return (ENOMEM);
-	put_all(&lister, set, log, name);
+	put_all(&lister, set, whole, log, name);
 	if (ferror(lister.out))
 		lister.error = ENOMEM;
 	return (fclose(lister.out) != 0 ? ENOMEM : lister.error);

@@ -20,9 +20,13 @@ struct packlist {
 	const char *failed; /* the file that could not be read */
 };
 
-/* Returns 0 or an errno value. Release the list either way. */
+/*
+ * The archive's `log` is `whole`, for which the images were found, or an
+ * extract of it. Returns 0 or an errno value. Release the list either way.
+ */
 int packlist_make(struct packlist *, struct pmcimage_set *,
-    const struct pmclog_file *, const char *name);
+    const struct pmclog_file *whole, const struct pmclog_file *log,
+    const char *name);
 
 void packlist_release(struct packlist *);
 

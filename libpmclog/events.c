@@ -200,6 +200,18 @@ events_give_name(struct events *table, size_t index, const char *name)
 }
 
 void
+events_copy_names(struct events *table, const struct events *from)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		const struct pmclog_event *same = find(from,
+		    &table->all[i]->identity);
+
+		if (same != NULL && same->named && !same->is_assumed)
+			events_give_name(table, i, same->name);
+	}
+}
+
+void
 events_give_unit(struct events *table, const char *name, const char *unit)
 {
 	struct event *event;

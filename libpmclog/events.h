@@ -29,6 +29,9 @@ bool events_is_told(const struct events *, size_t index);
 void events_give_name(struct events *, size_t index, const char *name);
 bool events_show_names(struct events *);
 
+/* Gives each event the name that it has in `from`, unless that is assumed. */
+void events_copy_names(struct events *, const struct events *from);
+
 /* To the event that is shown under a name, if there is one. */
 void events_give_unit(struct events *, const char *name, const char *unit);
 

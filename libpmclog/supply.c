@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "file.h"
+#include "supply.h"
 
 int
 pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
@@ -53,6 +54,16 @@ pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
 		}
 	}
 	return (count);
+}
+
+bool
+file_supply_from(struct pmclog_file *extract, const struct pmclog_file *whole)
+{
+	for (size_t i = 0; i < LEAST(extract->part_count, whole->part_count);
+	     i++)
+		extract->parts[i].tsc_freq = whole->parts[i].tsc_freq;
+	events_copy_names(&extract->counters.events, &whole->counters.events);
+	return (events_show_names(&extract->counters.events));
 }
 
 static void

@@ -3,13 +3,29 @@
 #include "cli/list.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/values.h"
+
+struct filter_options {
+	struct options options;
+	bool log_only;
+};
+
+static const struct option_row rows[] = {
+	{ .name = "log-only",
+	    .help = "of an archive, write only the log",
+	    .take = take_flag,
+	    .member = offsetof(struct filter_options, log_only) },
+	{ NULL },
+};
 
 static int
 run(const char *log, const struct options *options)
 {
+	bool log_only = ((const struct filter_options *)options)->log_only;
 	int status = output_spare_terminal(options->output, 'o');
 
-	return (status != EX_OK ? status : list_records(log, "log", options));
+	return (status != EX_OK ? status :
+				  list_extract(log, !log_only, options));
 }
 
 int
@@ -18,16 +34,19 @@ main(int argc, char **argv)
 	static const struct command command = {
 		.name = "pmclog-filter",
 		.about =
-		    "Write a hwpmc log with the selected samples, and the records that they need.\n",
+		    "Write a hwpmc log with the selected samples, and the records that they need.\n"
+		    "An archive gives an archive, with the images that those samples reach.\n",
 		.examples =
 		    "  pmclog-filter run.pmclog --process nginx -o nginx.pmclog\n"
 		    "  pmclog-filter run.pmclog --cpu 0-3 --kernel --from 2s --to 5s -o part.pmclog\n"
 		    "  pmclog-filter run.pmclog.xz --invert --process idle -o busy.pmclog.xz\n",
 		.option_groups = OPTIONS_COMMON | OPTIONS_SELECTORS |
 		    OPTIONS_RECORDS,
+		.own_rows = rows,
 		.run = run,
 		.copies_log = true,
 	};
+	struct filter_options options = { 0 };
 
-	return (command_main(&command, argc, argv));
+	return (command_main_into(&command, &options.options, argc, argv));
 }

@@ -75,7 +75,7 @@ test_it_holds_what_was_sampled_and_what_was_supplied() {
 		files/perf-1.map | is members
 	tar -xzOf archive pmckit-archive/manifest >manifest
 	has manifest build_id=5151515151515151515151515151515151515151
-	pmclog-filter archive -q | cmp - log
+	pmclog-filter archive -q --log-only | cmp - log
 }
 
 test_version_1_still_opens() {

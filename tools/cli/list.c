@@ -11,6 +11,7 @@
 #include "list.h"
 #include "message.h"
 #include "output.h"
+#include "repack.h"
 #include "selectors.h"
 #include "warnings.h"
 
@@ -21,6 +22,7 @@ struct job {
 	struct input input;
 	struct extract extract;
 	struct review review;
+	bool keeps_archive; /* an archive gives an archive */
 };
 
 static struct pmclog_error
@@ -64,22 +66,39 @@ report_selection(const struct job *job)
 	    job->input.name, selected, all, plural(all));
 }
 
+static enum output_kind
+output_kind_of(const struct job *job)
+{
+	if (job->format->render != log_render)
+		return (OUTPUT_REPORT);
+	return (job->keeps_archive && input_is_archive(&job->input) ?
+		OUTPUT_ARCHIVE :
+		OUTPUT_LOG);
+}
+
 static int
 list_selection(struct job *job, const struct selection *selection)
 {
 	const struct options *options = job->options;
+	enum output_kind kind = output_kind_of(job);
 	struct pmclog_error error;
 	struct output output;
 	int status = output_open_as(&output, options->output, &job->input,
-	    job->format->render == log_render ? OUTPUT_LOG : OUTPUT_REPORT);
+	    kind);
 
 	if (status != EX_OK)
 		return (status);
 	error = extract_find(&job->extract, job->input.log, selection,
 	    options->jobs);
-	if (error.fault == PMCLOG_FAULT_NONE)
-		error = write_records(job, &output.text);
-	status = output_conclude(&output, &job->input, &error);
+	if (error.fault == PMCLOG_FAULT_NONE && kind == OUTPUT_ARCHIVE) {
+		status = output_finish(&output,
+		    repack_extract(&output.text, &job->input, &job->extract,
+			options));
+	} else {
+		if (error.fault == PMCLOG_FAULT_NONE)
+			error = write_records(job, &output.text);
+		status = output_conclude(&output, &job->input, &error);
+	}
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
 	if (status == EX_OK && options->symbols)
@@ -115,10 +134,10 @@ list_log(struct job *job, const char *log)
 	return (status);
 }
 
-int
-list_records(const char *log, const char *format, const struct options *options)
+static int
+run_job(struct job job, const char *log)
 {
-	struct job job = { options, format_called(format) };
+	const struct options *options = job.options;
 	int status = EX_OK;
 
 	if (!options->symbols && images_are_asked_for(options))
@@ -132,4 +151,21 @@ list_records(const char *log, const char *format, const struct options *options)
 		status = list_log(&job, log);
 	pmcimage_set_free(job.images);
 	return (status);
+}
+
+int
+list_records(const char *log, const char *format, const struct options *options)
+{
+	return (run_job((struct job){ .options = options,
+			    .format = format_called(format) },
+	    log));
+}
+
+int
+list_extract(const char *log, bool keeps_archive, const struct options *options)
+{
+	return (run_job((struct job){ .options = options,
+			    .format = format_called("log"),
+			    .keeps_archive = keeps_archive },
+	    log));
 }

@@ -340,6 +340,14 @@ output_close(struct output *output, bool is_whole)
 }
 
 int
+output_finish(struct output *output, int status)
+{
+	int closing = output_close(output, status == EX_OK);
+
+	return (status != EX_OK ? status : closing);
+}
+
+int
 output_conclude(struct output *output, const struct input *input,
     const struct pmclog_error *error)
 {

@@ -59,6 +59,9 @@ int output_make_directory(const char *path);
  */
 int output_close(struct output *, bool is_whole);
 
+/* Closes the output of work that ended with `status`, which comes first. */
+int output_finish(struct output *, int status);
+
 /* Closes the output of work that ended so, and reports the input's error. */
 int output_conclude(struct output *, const struct input *,
     const struct pmclog_error *);

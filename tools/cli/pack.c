@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "libimage/pack.h"
 #include "tools/formats/phrases.h"
 #include "tools/profile/bounds.h"
 
@@ -14,17 +15,19 @@
 
 /* The set packs the images that have been asked for a name. */
 static struct pmclog_error
-find_sampled(struct review *review, const struct pmclog_file *log,
-    struct pmcimage_set *images, unsigned jobs)
+find_sampled(struct review *review, const struct pack_task *task)
 {
-	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
+	const struct pmclog_file *log = task->input->log;
+	struct pmcimage_timeline *timeline = pmcimage_timeline_new(task->images,
+	    log);
+	const struct selection all = { NULL };
 	struct pmcimage_symbol symbol;
 	struct pmclog_error error;
 
 	if (timeline == NULL)
 		return (timeline_error());
-	error = review_log(review, log, timeline, &(struct selection){ NULL },
-	    jobs);
+	error = review_log(review, log, timeline,
+	    task->selection != NULL ? task->selection : &all, task->jobs);
 	for (size_t i = 0; i < review->count; i++)
 		if (pmcimage_symbol_at(review->all[i].image, 0, &symbol) < 0)
 			error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
@@ -44,13 +47,14 @@ put_bytes(void *context, const void *bytes, size_t size)
 
 /* An error of the text is left for the output to report. */
 static int
-write_tar(struct text *text, const struct input *input,
-    struct pmcimage_set *images)
+write_tar(struct text *text, const struct pack_task *task)
 {
+	const struct input *input = task->input;
 	const char *failed;
 
-	if (pmcimage_set_pack(images, input->log, input->title, put_bytes, text,
-		&failed) == 0 ||
+	if (set_pack_extract(task->images, input->log,
+		task->extract != NULL ? task->extract : input->log,
+		input->title, put_bytes, text, &failed) == 0 ||
 	    text->error != 0)
 		return (EX_OK);
 	if (failed != NULL)
@@ -110,19 +114,20 @@ print_summary(const struct review *review)
 		    shown - MISSING_SHOWN);
 }
 
-static int
-fill(struct text *text, struct review *review, const struct input *input,
-    struct pmcimage_set *images, const struct options *options)
+int
+pack_write(struct text *out, struct review *review,
+    const struct pack_task *task)
 {
+	const struct input *input = task->input;
 	struct pmclog_error error;
 
 	if (pmclog_file_parts(input->log) == 0)
 		return (fail(EX_DATAERR, "%s: has no whole record",
 		    input->name));
-	error = find_sampled(review, input->log, images, options->jobs);
+	error = find_sampled(review, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (input_fail(input, &error));
-	return (write_tar(text, input, images));
+	return (write_tar(out, task));
 }
 
 int
@@ -133,13 +138,14 @@ pack_archive(const struct input *input, struct pmcimage_set *images,
 	struct output output;
 	int status = output_open_as(&output, options->output, input,
 	    OUTPUT_ARCHIVE);
-	int closing;
 
 	if (status != EX_OK)
 		return (status);
-	status = fill(&output.text, &review, input, images, options);
-	closing = output_close(&output, status == EX_OK);
-	if (status == EX_OK && (status = closing) == EX_OK) {
+	status = pack_write(&output.text, &review,
+	    &(struct pack_task){ .input = input,
+		.images = images,
+		.jobs = options->jobs });
+	if ((status = output_finish(&output, status)) == EX_OK) {
 		input_report_gaps(input, options->quiet);
 		warnings_print(&review, images, options->quiet);
 		if (!options->quiet)

@@ -2,8 +2,27 @@
 #ifndef CLI_PACK_H
 #define CLI_PACK_H
 
+#include "tools/formats/text.h"
+#include "tools/profile/review.h"
+
 #include "input.h"
 #include "pmcimage.h"
+
+struct pack_task {
+	const struct input *input;
+	struct pmcimage_set *images;
+	/* To pack a part of the log: its samples, and their log. Or NULL. */
+	const struct selection *selection;
+	const struct pmclog_file *extract;
+	unsigned jobs;
+};
+
+/*
+ * Writes a plain tar to `out`, and lists the sampled images in `review`.
+ * Returns an exit status; an error of `out` is left for the caller to report.
+ */
+int pack_write(struct text *out, struct review *review,
+    const struct pack_task *task);
 
 /* Returns an exit status. */
 int pack_archive(const struct input *, struct pmcimage_set *,

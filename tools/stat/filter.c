@@ -8,6 +8,7 @@
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/cli/packer.h"
+#include "tools/cli/repack.h"
 #include "tools/cli/selectors.h"
 #include "tools/formats/listing.h"
 
@@ -98,21 +99,33 @@ select_samples(struct selection *s, const struct input *input,
 	return (status);
 }
 
+static enum output_kind
+output_kind_of(const struct input *input, const struct options *options)
+{
+	if (options->json)
+		return (OUTPUT_REPORT);
+	return (input_is_archive(input) ? OUTPUT_ARCHIVE : OUTPUT_LOG);
+}
+
 static int
 write_records(const struct input *input, const struct selection *selection,
     const struct options *options)
 {
 	struct extract extract = extract_of_samples(selection);
+	enum output_kind kind = output_kind_of(input, options);
 	struct output output;
 	struct listing listing = { &output.text,
 		format_called(options->json ? "json" : "log"),
 		{ .log = input->log }, &extract };
 	struct pmclog_error error;
 	int status = output_open_as(&output, options->operands.all[1], input,
-	    options->json ? OUTPUT_REPORT : OUTPUT_LOG);
+	    kind);
 
 	if (status != EX_OK)
 		return (status);
+	if (kind == OUTPUT_ARCHIVE)
+		return (output_finish(&output,
+		    repack_extract(&output.text, input, &extract, options)));
 	error = listing_in_file_order(&listing, options->jobs);
 	return (output_conclude(&output, input, &error));
 }
@@ -155,7 +168,7 @@ filter_main(int argc, char **argv)
 		.usage = "[FLAG]... LOG OUT",
 		.about =
 		    "Copy a hwpmc log without some of its samples, as pmc filter does. A sample must\n"
-		    "pass every test; a LIST has commas.\n",
+		    "pass every test; a LIST has commas. An archive gives an archive.\n",
 		.examples =
 		    "  pmclog-stat filter -P nginx run.pmclog nginx.pmclog\n"
 		    "  pmclog-stat filter -x -p 812 -j run.pmclog 812.jsonl\n",
