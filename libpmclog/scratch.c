@@ -23,14 +23,22 @@ room_for(int fd)
 	return ((uint64_t)disk.f_bavail * disk.f_frsize / 2);
 }
 
-int
-scratch_create(char path[PATH_MAX])
+const char *
+scratch_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
-	if (directory == NULL || directory[0] == '\0')
-		directory = "/tmp";
-	snprintf(path, PATH_MAX, "%s/pmckit-XXXXXX", directory);
+	return (directory == NULL || directory[0] == '\0' ? "/tmp" : directory);
+}
+
+int
+scratch_create(char path[PATH_MAX])
+{
+	if (snprintf(path, PATH_MAX, "%s/pmckit-XXXXXX", scratch_directory()) >=
+	    PATH_MAX) {
+		errno = ENAMETOOLONG;
+		return (-1);
+	}
 	return (mkostemp(path, O_CLOEXEC));
 }
 
@@ -63,6 +71,8 @@ scratch_append(struct scratch *scratch, const void *bytes, size_t size,
 {
 	struct pmclog_error error;
 
+	if (scratch->room == 0 && size > 0)
+		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, ENOSPC });
 	if ((scratch->size += size) > scratch->room)
 		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
 		    .value = scratch->room });

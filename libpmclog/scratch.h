@@ -15,6 +15,9 @@ struct scratch {
 	uint64_t room;
 };
 
+/* $TMPDIR, or its default. */
+const char *scratch_directory(void);
+
 /* Makes one in $TMPDIR. Returns false with errno set. */
 bool scratch_open(struct scratch *);
 

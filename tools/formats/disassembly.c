@@ -8,7 +8,7 @@
 #include "disassembly.h"
 #include "program.h"
 
-static bool
+static enum program_result
 run(const char *objdump, const char *path, struct text *output,
     struct text *why)
 {
@@ -18,24 +18,26 @@ run(const char *objdump, const char *path, struct text *output,
 }
 
 /* GNU's often knows only its own architecture, and LLVM's knows all. */
-static bool
+static enum program_result
 run_any(const char *path, struct text *output, struct text *why)
 {
 	const char *chosen = getenv("OBJDUMP");
+	enum program_result result;
 	size_t size = why->size;
 
 	if (chosen != NULL && chosen[0] != '\0')
 		return (run(chosen, path, output, why));
-	if (run("objdump", path, output, why))
-		return (true);
+	result = run("objdump", path, output, why);
+	if (result == PROGRAM_SUCCEEDED || result == PROGRAM_NO_SCRATCH)
+		return (result);
 	text_puts(why, "; ");
-	if (run("llvm-objdump", path, output, why)) {
+	result = run("llvm-objdump", path, output, why);
+	if (result == PROGRAM_SUCCEEDED)
 		why->size = size;
-		return (true);
-	}
-	text_puts(why,
-	    "; install LLVM, or set OBJDUMP to one that knows this architecture");
-	return (false);
+	else if (result == PROGRAM_NOT_FOUND)
+		text_puts(why,
+		    "; install LLVM, or set OBJDUMP to one that knows this architecture");
+	return (result);
 }
 
 /* Joins the words with single blanks, and drops a label in the excerpt. */
@@ -110,24 +112,30 @@ bool
 disassemble(struct disassembly *disassembly, struct pmcimage *image,
     uint64_t start, uint64_t end, struct text *why)
 {
+	enum program_result result = PROGRAM_SUCCEEDED;
 	char path[PATH_MAX];
 	int fd, written;
-	bool ok;
 
 	*disassembly = (struct disassembly){ .output = { TEXT_IN_MEMORY } };
 	if (image == NULL || end - start > DISASSEMBLY_MAX)
 		return (true);
-	if ((fd = temporary_open(path, why)) < 0)
+	if ((fd = temporary_open(path, why)) < 0) {
+		disassembly->lacks_scratch = true;
 		return (false);
-	if ((written = pmcimage_write_excerpt(image, start, end, fd)) < 0)
-		text_printf(why, "cannot write to $TMPDIR: %s",
-		    strerror(errno));
+	}
+	if ((written = pmcimage_write_excerpt(image, start, end, fd)) < 0) {
+		temporary_explain(why, errno);
+		result = PROGRAM_NO_SCRATCH;
+	}
 	close(fd);
-	ok = written == 0 ||
-	    (written > 0 && run_any(path, &disassembly->output, why));
+	if (written > 0)
+		result = run_any(path, &disassembly->output, why);
 	unlink(path);
-	if (!ok || written == 0 || parse(disassembly, image))
-		return (ok);
+	disassembly->lacks_scratch = result == PROGRAM_NO_SCRATCH;
+	if (result != PROGRAM_SUCCEEDED)
+		return (false);
+	if (written == 0 || parse(disassembly, image))
+		return (true);
 	text_puts(why, strerror(ENOMEM));
 	return (false);
 }

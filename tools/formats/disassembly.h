@@ -18,6 +18,7 @@ struct disassembly {
 	struct instruction *all; /* by vaddr; none if the code is not at hand */
 	size_t count;
 	struct text output;
+	bool lacks_scratch; /* it failed for a file in $TMPDIR */
 };
 
 /* If it fails, why says so. Release the disassembly either way. */

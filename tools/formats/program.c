@@ -1,9 +1,11 @@
 /*
- * Its three streams are nameless files, so neither side can wait on the other.
+ * Its input and its errors are nameless files, so neither side can wait on the
+ * other. Its output is a pipe, which a full disk cannot cut short unnoticed.
  */
 #include <sys/wait.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -22,58 +24,85 @@ extern char **environ; /* NOLINT: FreeBSD declares it nowhere */
 int
 temporary_open(char path[PATH_MAX], struct text *why)
 {
-	int fd = scratch_create(path);
+	int fd = scratch_create(path), error = errno;
 
 	if (fd < 0)
-		text_printf(why, "cannot make a file in $TMPDIR: %s",
-		    strerror(errno));
+		text_printf(why, "cannot make a file in $TMPDIR (%s): %s",
+		    scratch_directory(), strerror(error));
 	return (fd);
 }
 
+void
+temporary_explain(struct text *why, int error)
+{
+	text_printf(why, "cannot write to $TMPDIR (%s): %s",
+	    scratch_directory(), strerror(error));
+}
+
+/* A nameless file with `contents`, which may be NULL; or -1. */
+static int
+open_stream(const struct text *contents, struct text *why)
+{
+	char path[PATH_MAX];
+	int fd = temporary_open(path, why);
+
+	if (fd < 0)
+		return (-1);
+	unlink(path);
+	if (contents == NULL ||
+	    (io_write_all(fd, contents->bytes, contents->size) == 0 &&
+		lseek(fd, 0, SEEK_SET) == 0))
+		return (fd);
+	temporary_explain(why, errno);
+	close(fd);
+	return (-1);
+}
+
+/* It reads to the end even if the text fails, so that the program can end. */
 static void
 read_all(int fd, struct text *text)
 {
-	off_t offset = 0;
+	char piece[PIECE];
 	ssize_t got;
-	char *at;
 
-	while ((at = text_reserve(text, PIECE)) != NULL &&
-	    (got = pread(fd, at, PIECE, offset)) != 0) {
-		if (got < 0) {
-			text_fail(text, errno);
-			return;
-		}
-		text_extend(text, at + got);
-		offset += got;
-	}
+	while ((got = io_read(fd, piece, sizeof(piece))) > 0)
+		text_put(text, piece, got);
+	if (got < 0)
+		text_fail(text, errno);
 }
 
 /* These two return 0 or an errno value. */
 static int
-fill(int fd, const struct text *input)
-{
-	if (input != NULL &&
-	    (io_write_all(fd, input->bytes, input->size) != 0 ||
-		lseek(fd, 0, SEEK_SET) != 0))
-		return (errno);
-	return (0);
-}
-
-static int
-spawn(const char *const *argv, const int fds[STREAMS], int *status)
+spawn(const char *const *argv, const int fds[STREAMS], pid_t *pid)
 {
 	posix_spawn_file_actions_t actions;
 	int error = posix_spawn_file_actions_init(&actions);
-	pid_t pid;
 
 	if (error != 0)
 		return (error);
 	for (int i = 0; i < STREAMS && error == 0; i++)
 		error = posix_spawn_file_actions_adddup2(&actions, fds[i], i);
 	if (error == 0)
-		error = posix_spawnp(&pid, argv[0], &actions, NULL,
+		error = posix_spawnp(pid, argv[0], &actions, NULL,
 		    (char *const *)argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
+	return (error);
+}
+
+static int
+collect(const char *const *argv, int input, int errors, struct text *output,
+    int *status)
+{
+	int ends[2], error;
+	pid_t pid = -1;
+
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return (errno);
+	error = spawn(argv, (const int[]){ input, ends[1], errors }, &pid);
+	close(ends[1]);
+	if (error == 0)
+		read_all(ends[0], output);
+	close(ends[0]);
 	while (error == 0 && waitpid(pid, status, 0) < 0)
 		error = errno == EINTR ? 0 : errno;
 	return (error);
@@ -96,38 +125,36 @@ explain(struct text *why, const char *name, int status, int errors)
 		    WEXITSTATUS(status));
 }
 
-static bool
-run_on(const char *const *argv, const int fds[STREAMS],
-    const struct text *input, struct text *output, struct text *why)
+static enum program_result
+run_on(const char *const *argv, int input, int errors, struct text *output,
+    struct text *why)
 {
-	int status = 0, error = fill(fds[STDIN_FILENO], input);
+	size_t size = output->size;
+	int status = 0, error = collect(argv, input, errors, output, &status);
 
-	if (error == 0)
-		error = spawn(argv, fds, &status);
+	if (error == 0 && status == 0)
+		return (PROGRAM_SUCCEEDED);
+	output->size = size;
 	if (error != 0)
 		text_printf(why, "cannot run %s: %s", argv[0], strerror(error));
-	else if (status != 0)
-		explain(why, argv[0], status, fds[STDERR_FILENO]);
 	else
-		read_all(fds[STDOUT_FILENO], output);
-	return (error == 0 && status == 0);
+		explain(why, argv[0], status, errors);
+	return (error == ENOENT ? PROGRAM_NOT_FOUND : PROGRAM_FAILED);
 }
 
-bool
+enum program_result
 program_run(const char *const *argv, const struct text *input,
     struct text *output, struct text *why)
 {
-	int fds[STREAMS], count = 0;
-	char path[PATH_MAX];
-	bool ok;
+	enum program_result result = PROGRAM_NO_SCRATCH;
+	int input_fd = open_stream(input, why), errors_fd;
 
-	while (count < STREAMS &&
-	    (fds[count] = temporary_open(path, why)) >= 0) {
-		unlink(path);
-		count++;
+	if (input_fd < 0)
+		return (result);
+	if ((errors_fd = open_stream(NULL, why)) >= 0) {
+		result = run_on(argv, input_fd, errors_fd, output, why);
+		close(errors_fd);
 	}
-	ok = count == STREAMS && run_on(argv, fds, input, output, why);
-	while (count > 0)
-		close(fds[--count]);
-	return (ok);
+	close(input_fd);
+	return (result);
 }

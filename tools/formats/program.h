@@ -6,14 +6,24 @@
 
 #include "text.h"
 
+enum program_result {
+	PROGRAM_SUCCEEDED,
+	PROGRAM_NOT_FOUND,
+	PROGRAM_FAILED,
+	PROGRAM_NO_SCRATCH /* a file in $TMPDIR could not be made or filled */
+};
+
 /*
  * All three texts are in memory, and the first may be NULL. If the program does
- * not succeed, the result is false, and why has its name and the cause.
+ * not succeed, why has the cause.
  */
-bool program_run(const char *const *argv, const struct text *input,
-    struct text *output, struct text *why);
+enum program_result program_run(const char *const *argv,
+    const struct text *input, struct text *output, struct text *why);
 
 /* Makes a file in $TMPDIR to close and remove, or returns -1 and says why. */
 int temporary_open(char path[PATH_MAX], struct text *why);
+
+/* Says that writing to such a file has failed with the errno value `error`. */
+void temporary_explain(struct text *why, int error);
 
 #endif

@@ -87,6 +87,8 @@ report(struct trouble *trouble, const struct gathering *gathering)
 	case TROUBLE_PROGRAM:
 		return (fail(EX_UNAVAILABLE, "%s",
 		    text_string(&trouble->words)));
+	case TROUBLE_SCRATCH:
+		return (fail(EX_IOERR, "%s", text_string(&trouble->words)));
 	case TROUBLE_LOG:
 		return (input_fail(&gathering->kept[trouble->log]->input,
 		    &trouble->error));
