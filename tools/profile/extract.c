@@ -8,6 +8,7 @@
 
 #include "census.h"
 #include "extract.h"
+#include "units.h"
 
 enum kind {
 	NEED_EVENT, /* only to count its samples */
@@ -224,6 +225,15 @@ has_other(const struct extract *extract, const struct pmclog_record *record)
 	return (!note_has_pid(&note) || has_process(extract, record, note.pid));
 }
 
+/* Without its counter, a log with no leak would no longer say so. */
+static bool
+says_none(const struct selection *selection, const struct pmclog_event *event)
+{
+	return (event_may_be_empty(event) &&
+	    (selection->events == NULL ||
+		selection->events[event->index] != selection->inverted));
+}
+
 bool
 extract_has(const struct extract *extract, const struct pmclog_record *record)
 {
@@ -238,7 +248,8 @@ extract_has(const struct extract *extract, const struct pmclog_record *record)
 		return (selection_takes(extract->selection, record));
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
-		return (is_needed(extract, counter_of(record)));
+		return (is_needed(extract, counter_of(record)) ||
+		    says_none(extract->selection, record->counter->event));
 	case PMCLOG_TYPE_THR_CREATE:
 	case PMCLOG_TYPE_THR_EXIT:
 		return (is_needed(extract, thread_of(record)));
