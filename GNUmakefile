@@ -16,7 +16,7 @@ ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LOG_LIBS := -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
-IMAGE_LIBS := -ldwarf $(or $(HOST_LATE_LIBS),-liberty) -lelf -larchive -lz -lzstd
+IMAGE_LIBS := -ldwarf $(or $(HOST_LATE_LIBS),-liberty) -lelf -lZydis -larchive -lz -lzstd
 LIBS := $(IMAGE_LIBS) $(filter-out $(IMAGE_LIBS),$(LOG_LIBS)) -lmd -lm
 
 ifeq ($(MAKELEVEL),0)

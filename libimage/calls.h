@@ -3,9 +3,20 @@
 #define LIBIMAGE_CALLS_H
 
 #include "image.h"
+#include "instruction.h"
+
+/* Enough bytes to recognize any call. */
+#define CALL_SIZE_MAX 7
 
 /* Whether this machine's calls can be told. */
 bool calls_are_known(const struct elf_layout *);
+
+/*
+ * Whether the `size` bytes before `end`, which is at `vaddr`, end in a call. If
+ * so, sets `*call`.
+ */
+bool calls_decode_before(const struct elf_layout *layout, const uint8_t *end,
+    size_t size, uint64_t vaddr, struct instruction *call);
 
 /*
  * Calls take for each vaddr that follows a call, in rising order, until that

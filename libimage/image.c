@@ -7,6 +7,7 @@
 #include "libpmclog/note.h"
 
 #include "image.h"
+#include "machinecode.h"
 #include "names.h"
 #include "path.h"
 
@@ -27,6 +28,7 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 	if (pthread_mutex_init(&image->lock, NULL) != 0)
 		return (false);
 	image->search = search;
+	image->wanted = wanted;
 	image->is_jailed = wanted.is_jailed;
 	image->sought = calloc(1, sizeof(char *));
 	image->info = (struct pmcimage_info){ path, path_name(path),
@@ -75,7 +77,20 @@ image_judge(const struct elf_layout *layout, struct wanted wanted)
 	if (wanted.build_id[0] != '\0' && layout->build_id[0] != '\0' &&
 	    strcmp(wanted.build_id, layout->build_id) != 0)
 		return (PMCIMAGE_WRONG_BUILD_ID);
-	return (wanted.misfit);
+	return (PMCIMAGE_FOUND);
+}
+
+enum pmcimage_status
+image_admit(struct pmcimage *image, struct wanted wanted)
+{
+	enum pmcimage_status status = image_judge(&image->layout, wanted);
+
+	if (status != PMCIMAGE_FOUND)
+		return (status);
+	if (wanted.refusals == REFUSE_ALL ||
+	    image->passed_over++ < wanted.refusals)
+		return (wanted.misfit);
+	return (PMCIMAGE_FOUND);
 }
 
 static enum pmcimage_status
@@ -142,7 +157,7 @@ image_try(struct pmcimage *image, struct wanted wanted, const struct root *root,
 	if (error != 0)
 		status = status_of(error);
 	else if (!wanted.is_jit)
-		status = image_judge(&image->layout, wanted);
+		status = image_admit(image, wanted);
 	if (error == ENOMEM ||
 	    !image_give_verdict(image, status, error, image->blob.name))
 		return (false);
@@ -212,6 +227,7 @@ image_release(struct pmcimage *image)
 	elf_layout_release(&image->layout);
 	blob_release(&image->blob);
 	blob_release(&image->debug);
+	machine_code_free(image->code);
 	names_free(image->names);
 	pthread_mutex_destroy(&image->lock);
 }

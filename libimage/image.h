@@ -19,13 +19,18 @@ struct wanted {
 	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
 	uint8_t big_endian;
 	uint8_t freebsd_only; /* among this machine's own files */
-	uint8_t misfit;	      /* a status that the file's place has shown */
+	uint8_t refusals;     /* so many files that would do are passed over */
+	uint8_t misfit;	      /* the status that says why the first was */
 	char build_id[BUILD_ID_MAX + 1]; /* empty takes any */
 };
+
+#define REFUSE_ALL UINT8_MAX
 
 struct pmcimage {
 	struct pmcimage_info info;
 	const struct search *search;
+	struct wanted wanted;
+	unsigned passed_over; /* of wanted.refusals */
 	char **sought;
 	size_t sought_count;
 	char build_id[BUILD_ID_MAX + 1];
@@ -38,8 +43,10 @@ struct pmcimage {
 	bool is_packed, is_jailed;
 	bool is_logged_build; /* the log gives its build id */
 
-	atomic_bool is_used; /* its file has had a part in some result */
+	atomic_bool is_used;	 /* its file has had a part in some result */
+	atomic_bool was_refused; /* for some log, as another build */
 	_Atomic(struct names *) names;
+	_Atomic(struct machine_code *) code;
 	pthread_mutex_t lock; /* for reading the names, and for the rest here */
 	struct blob debug;
 	struct pmcimage_flaw flaws[PMCIMAGE_FLAW_KINDS];
@@ -67,6 +74,7 @@ bool image_try(struct pmcimage *, struct wanted, const struct root *,
 /* The parts of that, for images that are known from an archive. */
 bool image_note_sought(struct pmcimage *, const char *root, const char *path);
 enum pmcimage_status image_judge(const struct elf_layout *, struct wanted);
+enum pmcimage_status image_admit(struct pmcimage *, struct wanted);
 bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
     const char *file);
 

@@ -40,8 +40,11 @@ layout_of_placed(const struct placement *placement)
 	return (&placement->image->layout);
 }
 
-/* A file that cannot have this bias gives no names. */
-static void
+/*
+ * A file that cannot have this bias gives no names. Returns false then, and
+ * leaves the image that the search finds next.
+ */
+static bool
 set_bias(const struct placer *placer, struct placement *placement, bool fits,
     uint64_t bias)
 {
@@ -54,9 +57,10 @@ set_bias(const struct placer *placer, struct placement *placement, bool fits,
 	    layout->linkage != LINKED_RELOCATABLE &&
 	    (layout->linkage == LINKED_MOVABLE || bias == 0)) {
 		placement->bias = bias;
-		return;
+		return (true);
 	}
 	placement->image = placer_misfit(placer, placement->image, misfit);
+	return (false);
 }
 
 /* Where the kernel puts a PIE when ASLR is off, or 0 if that is not known. */
@@ -79,28 +83,31 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 {
 	struct placement *program = &result->all[0];
 	const struct elf_layout *layout;
-	uint64_t bias = exec->dynaddr;
+	uint64_t bias;
 
 	*program = place_at(placer_image_under(placer,
 				jails_root_of(&placer->jails, exec->pid),
 				exec->text),
-	    bias);
-	if (bias == 0) {
+	    exec->dynaddr);
+	if (exec->dynaddr == 0) {
 		program->start = SMALL_PAGE;
 		program->reach = PROGRAM_REACH - SMALL_PAGE;
 	}
-	if ((layout = layout_of_placed(program)) == NULL)
-		return (true);
-	if (exec->format.abi < 10 && layout->interpreter == NULL) {
-		bias = exec->entryaddr - layout->entry;
-	} else if (exec->format.abi < 10 && layout->linkage == LINKED_MOVABLE) {
-		result->unlogged = program->image;
-		bias = inferred_bias != 0 ? inferred_bias :
-					    fixed_pie_bias(layout);
-		if (bias == 0)
-			return (false);
-	}
-	set_bias(placer, program, bias + layout->lowest != 0, bias);
+	do {
+		if ((layout = layout_of_placed(program)) == NULL)
+			return (true);
+		bias = exec->dynaddr;
+		if (exec->format.abi < 10 && layout->interpreter == NULL) {
+			bias = exec->entryaddr - layout->entry;
+		} else if (exec->format.abi < 10 &&
+		    layout->linkage == LINKED_MOVABLE) {
+			result->unlogged = program->image;
+			bias = inferred_bias != 0 ? inferred_bias :
+						    fixed_pie_bias(layout);
+			if (bias == 0)
+				return (false);
+		}
+	} while (!set_bias(placer, program, bias + layout->lowest != 0, bias));
 	return (true);
 }
 
@@ -172,10 +179,11 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 	rtld = &result.all[result.count++];
 	*rtld = place_at(rtld_image(placer, exec, path),
 	    page_start(exec->baseaddr | exec->entryaddr, SMALL_PAGE));
-	if ((layout = layout_of_placed(rtld)) != NULL)
-		set_bias(placer, rtld, true,
-		    exec->format.abi >= 10 ? exec->baseaddr :
-					     exec->entryaddr - layout->entry);
+	while ((layout = layout_of_placed(rtld)) != NULL &&
+	    !set_bias(placer, rtld, true,
+		exec->format.abi >= 10 ? exec->baseaddr :
+					 exec->entryaddr - layout->entry))
+		continue;
 	return (result);
 }
 
@@ -206,7 +214,8 @@ is_code_page(const struct elf_layout *layout, uint64_t page_size,
 	return (false);
 }
 
-static void
+/* Returns false as set_bias() does. */
+static bool
 place_user_code(const struct placer *placer, struct placement *placement,
     const struct pmcimage_space *space)
 {
@@ -215,14 +224,14 @@ place_user_code(const struct placer *placer, struct placement *placement,
 	const struct mapping *known = space_find(space, start);
 
 	if (layout->linkage == LINKED_FIXED)
-		set_bias(placer, placement,
-		    is_code_page(layout, page_size, start, false), 0);
-	else if (known != NULL && known->image == placement->image &&
-	    is_code_page(layout, page_size, start - known->bias, true))
-		placement->bias = known->bias; /* a segment of the same copy */
-	else
-		set_bias(placer, placement, true,
-		    start - page_start(layout->code[0].start, page_size));
+		return (set_bias(placer, placement,
+		    is_code_page(layout, page_size, start, false), 0));
+	if (known == NULL || known->image != placement->image ||
+	    !is_code_page(layout, page_size, start - known->bias, true))
+		return (set_bias(placer, placement, true,
+		    start - page_start(layout->code[0].start, page_size)));
+	placement->bias = known->bias; /* a segment of the same copy */
+	return (true);
 }
 
 /* A process's files are listed again for each counter that is attached. */
@@ -273,11 +282,12 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 
 	/* The kernel's images need not start on a page. */
 	placement.page_size = in_kernel ? 1 : page_size_of(placer, map_in);
-	if (layout == NULL)
+	while (!in_kernel && layout != NULL &&
+	    !place_user_code(placer, &placement, space))
+		layout = layout_of_placed(&placement);
+	if (!in_kernel || layout == NULL)
 		return (placement);
-	if (!in_kernel)
-		place_user_code(placer, &placement, space);
-	else if (layout->linkage == LINKED_FIXED)
+	if (layout->linkage == LINKED_FIXED)
 		placement.bias = 0;
 	else
 		placement.bias = map_in->start - layout->lowest;
@@ -293,18 +303,21 @@ place_noted(const struct placer *placer, const struct note *note)
 {
 	struct mapping mapping = { note->start, note->end,
 		note->start - note->offset, placer_noted_image(placer, note) };
-	const struct segment *code;
 
-	if (mapping.image == NULL || !image_is_found(mapping.image) ||
-	    mapping.image->info.is_noted)
-		return (mapping);
-	code = elf_layout_code_in(&mapping.image->layout, note->offset,
-	    note->end - note->start);
-	if (code != NULL)
-		mapping.bias = segment_bias(code, note->start, note->offset);
-	else
+	while (mapping.image != NULL && image_is_found(mapping.image) &&
+	    !mapping.image->info.is_noted) {
+		const struct segment *code =
+		    elf_layout_code_in(&mapping.image->layout, note->offset,
+			note->end - note->start);
+
+		if (code != NULL) {
+			mapping.bias = segment_bias(code, note->start,
+			    note->offset);
+			break;
+		}
 		mapping.image = placer_misfit(placer, mapping.image,
 		    PMCIMAGE_WRONG_BUILD);
+	}
 	return (mapping);
 }
 

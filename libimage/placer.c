@@ -49,6 +49,11 @@ placer_init(struct placer *placer, struct pmcimage_set *set,
 		.machine = machine_called(part->architecture),
 		.jails.listing_gap = part->in_file_order ? UINT64_MAX :
 							   second / 20 };
+	if ((placer->check = malloc(sizeof(*placer->check))) == NULL)
+		return (false);
+	*placer->check = (struct image_check){ .set = set,
+		.catalog = catalog,
+		.part = part };
 	for (size_t i = 0; i < given->count; i++)
 		if (jail_roots_add(&placer->jails.given, given->all[i].pid,
 			given->all[i].path) != 0)
@@ -190,24 +195,27 @@ request_for(const struct placer *placer, const char *path, bool in_kernel)
 	return (request);
 }
 
+static struct pmcimage *
+checked_image(const struct placer *placer, const struct request *request)
+{
+	return (image_check_use(placer->check,
+	    set_image(placer->set, request)));
+}
+
 struct pmcimage *
 placer_image(const struct placer *placer, const char *path, bool in_kernel)
 {
 	struct request request = request_for(placer, path, in_kernel);
 
-	return (set_image(placer->set, &request));
+	return (checked_image(placer, &request));
 }
 
 struct pmcimage *
 placer_misfit(const struct placer *placer, const struct pmcimage *image,
     enum pmcimage_status misfit)
 {
-	struct request request = request_for(placer, image->info.path,
-	    image->info.kind != PMCIMAGE_USER);
-
-	request.wanted.is_jailed = image->is_jailed;
-	request.wanted.misfit = misfit;
-	return (set_image(placer->set, &request));
+	return (image_check_use(placer->check,
+	    image_check_next(placer->check, image, misfit)));
 }
 
 /* It is searched for only where the user or an archive has put that path. */
@@ -217,7 +225,7 @@ jailed_image(const struct placer *placer, const char *path)
 	struct request request = request_for(placer, path, false);
 
 	request.wanted.is_jailed = true;
-	return (set_image(placer->set, &request));
+	return (checked_image(placer, &request));
 }
 
 /* The host's file at the same path never stands in: it may be any program. */
@@ -263,6 +271,9 @@ placer_noted_image(const struct placer *placer, const struct note *mapping)
 void
 placer_release(struct placer *placer)
 {
+	if (placer->check != NULL)
+		image_check_release(placer->check);
+	free(placer->check);
 	free(placer->kernel_directory);
 	HASH_RELEASE(placer->builds, free);
 	noted_release(&placer->noted);

@@ -2,6 +2,7 @@
 #ifndef LIBIMAGE_PLACER_H
 #define LIBIMAGE_PLACER_H
 
+#include "imagecheck.h"
 #include "jails.h"
 #include "jitfiles.h"
 
@@ -16,6 +17,7 @@ struct placer {
 	struct noted *noted;
 	struct jit_files *jit_files;
 	struct jails jails;
+	struct image_check *check;
 };
 
 /* Fails only when memory runs out. Release the placer either way. */
@@ -38,7 +40,10 @@ void placer_follow(struct placer *, const struct pmclog_record *);
 struct pmcimage *placer_image(const struct placer *, const char *path,
     bool in_kernel);
 
-/* The same image with a status, since its file does not fit its place. */
+/*
+ * For an image whose file does not fit its place: the next file that the search
+ * finds, or else the same image with that status.
+ */
 struct pmcimage *placer_misfit(const struct placer *, const struct pmcimage *,
     enum pmcimage_status misfit);
 

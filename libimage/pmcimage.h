@@ -67,6 +67,12 @@ int pmcimage_set_add_debug_dir(struct pmcimage_set *, const char *directory);
 int pmcimage_set_add_jit_dir(struct pmcimage_set *, const char *directory);
 
 /*
+ * Turns off the check of files against a log's chains and its start, so that a
+ * file that seems to be another build gives its names all the same.
+ */
+void pmcimage_set_trust_files(struct pmcimage_set *set);
+
+/*
  * Names the events that `log` has only as indexes, by the tables in the roots'
  * libpmc.so.5, which is read as data. Call it before any reader starts.
  */
@@ -107,7 +113,9 @@ enum pmcimage_status {
 	PMCIMAGE_WRONG_SYSTEM,	 /* this machine's file, and not FreeBSD's */
 	PMCIMAGE_WRONG_BUILD,	 /* it cannot lie where the log has it */
 	PMCIMAGE_WRONG_BUILD_ID, /* the log gives another */
-	PMCIMAGE_UNKNOWN_ROOT	 /* its path starts at the root of some jail */
+	PMCIMAGE_UNKNOWN_ROOT,	 /* its path starts at the root of some jail */
+	PMCIMAGE_WRONG_CODE,	 /* its code contradicts the log's chains */
+	PMCIMAGE_CHANGED /* since the log began, and they do not confirm it */
 };
 
 /* It may gain members at the end. */
@@ -290,7 +298,8 @@ struct pmcimage_place {
 	 * the address in the log's record.
 	 */
 	uint64_t vaddr;
-	bool is_return; /* vaddr is one less than a return address */
+	bool is_return;	  /* vaddr is one less than a return address */
+	bool is_inferred; /* from a call; a located place never is */
 };
 
 /* The bytes that a timeline may hold. A mapping takes up to 2 KiB. */
@@ -298,7 +307,8 @@ struct pmcimage_place {
 
 /*
  * The log and the set must outlive it. Past the limit, errno is EOVERFLOW. The
- * images of an archive are its own, or else those under the set's roots.
+ * images of an archive are its own, or else those under the set's roots. A file
+ * that the log's chains show to be another build is not used.
  */
 struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *,
     const struct pmclog_file *);

@@ -40,6 +40,7 @@ struct search {
 	struct spots roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
 	struct spots own; /* the roots that are to be freed */
 	struct jail_roots jails;
+	bool trusts_files; /* they are not checked against the chains */
 };
 
 int search_add_root(struct search *, const char *path);

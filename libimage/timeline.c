@@ -123,17 +123,44 @@ may_have_jit_files(const struct pmcimage_timeline *timeline,
 	    timeline->catalog.has_jit);
 }
 
+static void
+forget_runs(struct pmcimage_timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->run_count; i++)
+		free(timeline->runs[i].clues);
+	free(timeline->runs);
+	free(timeline->inferred);
+	timeline->runs = NULL;
+	timeline->inferred = NULL;
+	timeline->run_count = timeline->inferred_count = 0;
+	timeline->has_moved_runs = false;
+}
+
+static int
+place_images(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+{
+	int error;
+
+	forget_runs(timeline);
+	error = make_spaces(timeline, reader);
+	if (error == 0 && timeline->run_count > 0)
+		error = pass_samples(timeline, timeline->log, place_runs);
+	if (error == 0 && timeline->has_moved_runs)
+		error = make_spaces(timeline, reader);
+	return (error);
+}
+
+/* The next file for a refused one may be laid out otherwise. */
 static int
 build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
     const struct pmclog_file *log, struct pmclog_reader *reader)
 {
-	int error = learn(timeline, reader) ? make_spaces(timeline, reader) :
-					      ENOMEM;
+	int error = learn(timeline, reader) ? 0 : ENOMEM;
 
-	if (error == 0 && timeline->run_count > 0)
-		error = pass_samples(timeline, log, place_runs);
-	if (error == 0 && timeline->has_moved_runs)
-		error = make_spaces(timeline, reader);
+	do {
+		if (error == 0 && (error = place_images(timeline, reader)) == 0)
+			error = pass_samples(timeline, log, check_images);
+	} while (error == 0 && timeline->has_refused);
 	if (error == 0 && may_have_jit_files(timeline, set))
 		error = pass_samples(timeline, log, add_jit_spaces);
 	return (error != 0 && arena_is_full(&timeline->arena) ? EOVERFLOW :
@@ -191,11 +218,8 @@ pmcimage_timeline_free(struct pmcimage_timeline *timeline)
 	forget_spaces(timeline);
 	for (size_t i = 0; i < timeline->part_count; i++)
 		placer_release(&timeline->parts[i].placer);
-	for (size_t i = 0; i < timeline->run_count; i++)
-		free(timeline->runs[i].clues);
+	forget_runs(timeline);
 	catalog_release(&timeline->catalog);
-	free(timeline->inferred);
-	free(timeline->runs);
 	free(timeline->parts);
 	free(timeline);
 }

@@ -37,6 +37,7 @@ struct pmcimage_timeline {
 	uintptr_t *inferred; /* the image of each such run, sorted */
 	size_t inferred_count;
 	bool has_moved_runs; /* some are not where they were first put */
+	bool has_refused;    /* the last check has refused some file */
 };
 
 /* Adds the process if it is new. Returns NULL when memory runs out. */
@@ -51,8 +52,9 @@ bool backdate(struct pmcimage_timeline *, struct arena *scratch,
     const struct pmclog_record *);
 bool replay(struct pmcimage_timeline *, const struct pmclog_record *);
 
-/* The two passes over the samples. The first infers the biases of the runs. */
+/* The passes over the samples. The first infers the biases of the runs. */
 bool place_runs(struct pmcimage_timeline *, struct pmclog_reader *);
+bool check_images(struct pmcimage_timeline *, struct pmclog_reader *);
 bool add_jit_spaces(struct pmcimage_timeline *, struct pmclog_reader *);
 
 uint32_t run_of(const struct pmcimage_timeline *,

@@ -121,8 +121,8 @@ leaves() {
 		initialize cputype=0x98 tsc_freq=1000000
 		pmcallocatedyn flags=0x80 rate=$1 text=cycles
 		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=$2
-		callchain flags=1 pid=1 pcs=leaf_b,main.2 count=$3
+		callchain flags=1 pid=1 pcs=leaf_a,main.4 count=$2
+		callchain flags=1 pid=1 pcs=leaf_b,main.4 count=$3
 		callchain flags=1 pid=1 pcs=parse,main.1 count=${4:-0}
 	END
 }
@@ -135,11 +135,11 @@ two_events() {
 		pmcallocatedyn flags=0x80 rate=1000 text=cycles
 		pmcallocatedyn pmcid=1 flags=0x80 rate=2000 text=instructions
 		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=400
-		callchain flags=1 pid=1 pcs=leaf_b,main.2 count=300
+		callchain flags=1 pid=1 pcs=leaf_a,main.4 count=400
+		callchain flags=1 pid=1 pcs=leaf_b,main.4 count=300
 		callchain flags=1 pid=1 pcs=parse,main.1 count=100
-		callchain flags=1 pid=1 pmcid=1 pcs=leaf_a,main.2 count=50
-		callchain flags=1 pid=1 pmcid=1 pcs=leaf_b,main.2 count=300
+		callchain flags=1 pid=1 pmcid=1 pcs=leaf_a,main.4 count=50
+		callchain flags=1 pid=1 pmcid=1 pcs=leaf_b,main.4 count=300
 		callchain flags=1 pid=1 pmcid=1 pcs=parse,main.1 count=50
 	END
 }

@@ -12,7 +12,8 @@ LICENSE_FILE=	${WRKSRC}/LICENSE
 BUILD_DEPENDS=	${LOCALBASE}/include/uthash.h:devel/uthash \
 		${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty \
 		${LOCALBASE}/lib/libdwarf.a:devel/libdwarf
-LIB_DEPENDS=	libzstd.so:archivers/zstd
+LIB_DEPENDS=	libzstd.so:archivers/zstd \
+		libZydis.so:devel/zydis
 # Programs that use libpmcimage link libiberty themselves.
 RUN_DEPENDS=	${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty
 

@@ -53,11 +53,16 @@ say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
 		    "%s is a stale build and is not used: the log "
 		    "gives %s another build id than its %s",
 		    image->file, image->path, image->build_id);
-	if (seems_stale(sampled))
+	if (image->status == PMCIMAGE_WRONG_CODE)
 		SAY(lines, true,
-		    "%s may be a stale build, with wrong names: %zu of "
-		    "%zu return addresses in it do not follow a call",
-		    image->file, sampled->false_returns, sampled->returns);
+		    "%s is a stale build and is not used: its code "
+		    "contradicts the call chains in the log",
+		    image->file);
+	if (image->status == PMCIMAGE_CHANGED)
+		SAY(lines, true,
+		    "%s is not used: it was changed after the log began, and "
+		    "the call chains do not confirm that it is the build that ran",
+		    image->file);
 	if (sampled->inferred > 0 && !quiet)
 		SAY(lines, false,
 		    "%s: its base address is not logged, and was inferred from "

@@ -76,6 +76,10 @@ describe_absence(struct text *text, enum dialect dialect,
 		    "is another build: it cannot lie where the log has it",
 		[PMCIMAGE_WRONG_BUILD_ID] =
 		    "is another build: the log gives another build id",
+		[PMCIMAGE_WRONG_CODE] =
+		    "is another build: its code contradicts the call chains",
+		[PMCIMAGE_CHANGED] =
+		    "was changed after the log began, and the call chains do not confirm it",
 	};
 
 	if (image->status == PMCIMAGE_NO_PATH) {

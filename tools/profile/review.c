@@ -1,21 +1,11 @@
-/*
- * Groups places by image, and has some of each one's return addresses checked.
- */
+/* Groups places by image. */
 #include "compat/array.h"
 
 #include "frames.h"
 #include "review.h"
 #include "tally.h"
 
-#define RETURNS_CHECKED 256
-
-/*
- * A signal or a broken stack gives a few false return addresses, and another
- * build nearly all from its first change on.
- */
-#define STALE_LEAST 3
-#define STALE_PART 3
-
+/* Copies of one image end up next to each other. */
 static int
 by_path(const void *left, const void *right)
 {
@@ -24,29 +14,8 @@ by_path(const void *left, const void *right)
 	    pmcimage_info_of(b->image));
 
 	if (order == 0)
-		order = COMPARE(b->false_returns, a->false_returns);
-	return (order != 0 ? order : COMPARE(a->returns, b->returns));
-}
-
-/* The rows are those of one image, with its return addresses first. */
-static struct sampled_image
-review_image(const struct table *places, const uint32_t *rows, size_t count,
-    const struct pmcimage_timeline *timeline)
-{
-	struct pmcimage *image = place_at(places, rows[0])->image;
-	struct sampled_image sampled = { image,
-		.inferred = pmcimage_timeline_inferred(timeline, image) };
-	uint64_t vaddrs[RETURNS_CHECKED];
-	size_t returns;
-
-	BISECT(returns, 0, count, place_at(places, rows[returns])->is_return);
-	for (size_t i = 0; i < returns; i += returns / RETURNS_CHECKED + 1)
-		vaddrs[sampled.returns++] = place_at(places, rows[i])->vaddr +
-		    1;
-	if (sampled.returns >= STALE_LEAST)
-		sampled.false_returns = pmcimage_false_returns(sampled.image,
-		    vaddrs, sampled.returns);
-	return (sampled);
+		order = COMPARE((uintptr_t)a->image, (uintptr_t)b->image);
+	return (order != 0 ? order : COMPARE(b->inferred, a->inferred));
 }
 
 static bool
@@ -68,15 +37,15 @@ review_places(struct review *review, const struct table *places,
     const uint32_t *order, const struct pmcimage_timeline *timeline)
 {
 	for (size_t first = 0, end; first < places->row_count; first = end) {
-		const struct pmcimage *image =
-		    place_at(places, order[first])->image;
+		struct pmcimage *image = place_at(places, order[first])->image;
 
 		BISECT(end, first, places->row_count,
 		    place_at(places, order[end])->image == image);
 		if (image != NULL &&
 		    !append(review,
-			review_image(places, order + first, end - first,
-			    timeline)))
+			(struct sampled_image){ .image = image,
+			    .inferred = pmcimage_timeline_inferred(timeline,
+				image) }))
 			return (false);
 	}
 	sort(review);
@@ -102,28 +71,26 @@ review_log(struct review *review, const struct pmclog_file *log,
 	return (error);
 }
 
-bool
-review_add(struct review *review, const struct review *more)
+static bool
+has_image(const struct review *review, size_t count, struct sampled_image key)
 {
-	for (size_t i = 0; i < more->count; i++) {
-		const struct sampled_image *sampled = &more->all[i];
-		size_t at = 0;
+	size_t at;
 
-		while (at < review->count &&
-		    review->all[at].image != sampled->image)
-			at++;
-		if (at == review->count && !append(review, *sampled))
-			return (false);
-		if (sampled->returns > review->all[at].returns)
-			review->all[at] = *sampled;
-	}
-	sort(review);
-	return (true);
+	key.inferred = SIZE_MAX;
+	BISECT(at, 0, count, by_path(&review->all[at], &key) < 0);
+	return (at < count && review->all[at].image == key.image);
 }
 
 bool
-seems_stale(const struct sampled_image *sampled)
+review_add(struct review *review, const struct review *more)
 {
-	return (sampled->false_returns >= STALE_LEAST &&
-	    sampled->false_returns * STALE_PART >= sampled->returns);
+	size_t count = review->count;
+
+	for (size_t i = 0; i < more->count; i++)
+		if (!has_image(review, count, more->all[i]) &&
+		    !append(review, more->all[i]))
+			return (false);
+	if (review->count > count)
+		sort(review);
+	return (true);
 }

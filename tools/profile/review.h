@@ -1,4 +1,4 @@
-/* A review of the sampled images: what may make their names wrong or few. */
+/* The images that a log's samples lie in. */
 #ifndef PROFILE_REVIEW_H
 #define PROFILE_REVIEW_H
 
@@ -7,9 +7,7 @@
 
 struct sampled_image {
 	struct pmcimage *image;
-	size_t returns;	      /* distinct return addresses that were checked */
-	size_t false_returns; /* those that follow no call */
-	size_t inferred;      /* runs that the log does not place */
+	size_t inferred; /* runs that the log does not place */
 };
 
 /* In order of path. */
@@ -22,14 +20,14 @@ struct review {
 bool review_places(struct review *, const struct table *places,
     const uint32_t *order, const struct pmcimage_timeline *);
 
-/* From a pass over the selected samples of all events. */
+/*
+ * From a pass over the selected samples of all events. It includes the images
+ * of inferred callers.
+ */
 struct pmclog_error review_log(struct review *, const struct pmclog_file *,
     const struct pmcimage_timeline *, const struct selection *, unsigned jobs);
 
-/* Adds another's images; of one image, the closer look stays. */
-bool review_add(struct review *, const struct review *);
-
-/* Whether so many are false that its file is likely of another build. */
-bool seems_stale(const struct sampled_image *);
+/* Adds the images of `more` that `review` lacks. */
+bool review_add(struct review *review, const struct review *more);
 
 #endif
