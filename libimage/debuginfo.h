@@ -32,6 +32,10 @@ int debuginfo_frames(struct debuginfo *, uint64_t vaddr, unsigned flags,
 int debuginfo_symbol(struct debuginfo *, uint64_t vaddr,
     struct pmcimage_symbol *);
 
+/* As pmcimage_source_at(), on a source that is all zero. Free its lines. */
+int debuginfo_source(struct debuginfo *, uint64_t vaddr, const char *file,
+    struct pmcimage_source *source);
+
 /* Whether anything has had to be left out so far. */
 bool debuginfo_is_damaged(const struct debuginfo *);
 

@@ -24,6 +24,8 @@ struct scope {
 
 struct description {
 	const char *name, *symbol; /* NULL if it has none */
+	/* Unqualified. NULL for a label, and for what the compiler made up. */
+	const char *written_name;
 	struct pmcimage_position declaration, call;
 };
 
@@ -105,6 +107,8 @@ const struct description *scope_describe(struct debuginfo *, struct scope *);
 
 /* dwarflines.c */
 
+void unit_read_files(struct debuginfo *, struct unit *);
+void unit_read_lines(struct debuginfo *, struct unit *);
 const char *unit_file(struct debuginfo *, struct unit *, uint64_t number);
 struct pmcimage_position unit_position(struct debuginfo *, struct unit *,
     uint64_t vaddr);

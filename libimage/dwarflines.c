@@ -21,16 +21,32 @@ note_result(struct debuginfo *info, int error)
 	info->lacks_memory |= error == ENOMEM;
 }
 
-const char *
-unit_file(struct debuginfo *info, struct unit *unit, uint64_t number)
+void
+unit_read_files(struct debuginfo *info, struct unit *unit)
 {
-	const char *path;
-
 	if (!unit->has_files && unit->lines_offset != NO_LINES)
 		note_result(info,
 		    line_files_read(&unit->files, table_of(info, unit),
 			&info->strings, unit->directory));
 	unit->has_files = true;
+}
+
+void
+unit_read_lines(struct debuginfo *info, struct unit *unit)
+{
+	if (!unit->has_lines && unit->lines_offset != NO_LINES)
+		note_result(info,
+		    line_table_read(&unit->lines, table_of(info, unit),
+			&info->code, info->bias));
+	unit->has_lines = true;
+}
+
+const char *
+unit_file(struct debuginfo *info, struct unit *unit, uint64_t number)
+{
+	const char *path;
+
+	unit_read_files(info, unit);
 	info->lacks_memory |= !line_files_path(&unit->files, number, &path);
 	return (path);
 }
@@ -40,11 +56,7 @@ unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
 {
 	const struct line_row *row;
 
-	if (!unit->has_lines && unit->lines_offset != NO_LINES)
-		note_result(info,
-		    line_table_read(&unit->lines, table_of(info, unit),
-			&info->code, info->bias));
-	unit->has_lines = true;
+	unit_read_lines(info, unit);
 	if ((row = line_table_find(&unit->lines, vaddr)) == NULL)
 		return ((struct pmcimage_position){ NULL });
 	return ((struct pmcimage_position){ unit_file(info, unit, row->file),

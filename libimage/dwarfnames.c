@@ -14,7 +14,7 @@
 struct origin {
 	const char *linkage_name, *name;
 	uint64_t offset; /* of the last entry, which lies in its namespace */
-	bool is_function, is_namespace;
+	bool is_function, is_label, is_namespace, is_artificial;
 	struct pmcimage_position declaration;
 };
 
@@ -48,6 +48,8 @@ take_attributes(struct debuginfo *info, Dwarf_Die entry, struct origin *origin)
 	unsigned tag = entry_tag(info, entry);
 
 	origin->is_function = tag == DW_TAG_subprogram || tag == DW_TAG_label;
+	origin->is_label = tag == DW_TAG_label;
+	origin->is_artificial |= entry_form(info, entry, DW_AT_artificial) != 0;
 	origin->is_namespace = tag == DW_TAG_namespace;
 	if (origin->linkage_name == NULL)
 		origin->linkage_name = entry_string(info, entry,
@@ -157,6 +159,8 @@ describe(struct debuginfo *info, const struct scope *scope,
 		    origin.linkage_name :
 		    origin.name;
 		description->name = keep(info, qualified_name(info, origin));
+		if (!origin.is_label && !origin.is_artificial)
+			description->written_name = origin.name;
 	}
 	/* Units reach one header by different paths. */
 	if (origin.declaration.file != NULL)

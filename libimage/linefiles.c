@@ -33,7 +33,19 @@ string_at(struct cursor strings, uint64_t offset)
 					NULL);
 }
 
-/* Gives a string or a number. Marks the cursor if the form is unknown. */
+/* A file with no checksum has zeros, if others in its list have one. */
+static const uint8_t *
+get_md5(struct cursor *c)
+{
+	static const uint8_t none[16];
+	const uint8_t *md5 = cursor_take(c, sizeof(none));
+
+	return (md5 == NULL || memcmp(md5, none, sizeof(none)) == 0 ? NULL :
+								      md5);
+}
+
+/* Gives a string, a number or an MD5. Marks the cursor if the form is unknown.
+ */
 static struct line_file
 get_value(struct line_header *header, const struct line_strings *strings,
     uint64_t form)
@@ -55,9 +67,10 @@ get_value(struct line_header *header, const struct line_strings *strings,
 	else if (form == DW_FORM_data4 || form == DW_FORM_data8)
 		value.directory = cursor_get_sized(c,
 		    form == DW_FORM_data4 ? 4 : 8);
-	else if (form == DW_FORM_data16 || form == DW_FORM_block)
-		cursor_part(c,
-		    form == DW_FORM_data16 ? 16 : cursor_get_leb(c, false));
+	else if (form == DW_FORM_data16)
+		value.md5 = get_md5(c);
+	else if (form == DW_FORM_block)
+		cursor_part(c, cursor_get_leb(c, false));
 	else
 		c->overrun = true;
 	return (value);
@@ -88,6 +101,8 @@ read_list(struct line_list *list, struct line_header *header,
 				file.name = value.name;
 			else if (content == DW_LNCT_directory_index)
 				file.directory = value.directory;
+			else if (content == DW_LNCT_MD5)
+				file.md5 = value.md5;
 		}
 		if (!ARRAY_ADD(list->all, list->count, &file))
 			return (false);

@@ -143,3 +143,29 @@ pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
 		errno = ENOMEM;
 	return (count);
 }
+
+int
+pmcimage_source_at(struct pmcimage *image, uint64_t vaddr, const char *file,
+    struct pmcimage_source *source)
+{
+	struct names *names;
+	int found = 0;
+
+	*source = (struct pmcimage_source){ .lines = NULL };
+	if (!image_is_found(image))
+		return (0);
+	if ((names = use(image)) == NULL)
+		return (-1);
+	pthread_mutex_lock(&image->lock);
+	if (!names_read_dwarf(image, names))
+		found = -1;
+	else if (names->dwarf != NULL)
+		found = debuginfo_source(names->dwarf, vaddr, file, source);
+	pthread_mutex_unlock(&image->lock);
+	if (found < 0) {
+		free(source->lines);
+		*source = (struct pmcimage_source){ .lines = NULL };
+		errno = ENOMEM;
+	}
+	return (found);
+}

@@ -72,6 +72,71 @@ test_a_file_that_cannot_be_the_source_is_not_shown() {
 	has out 'not found'
 }
 
+# edited TREE FILE SCRIPT: a copy of a file of $SOURCE, after sed.
+edited() {
+	mkdir -p "$1"
+	sed "$3" "$SOURCE/$2" >"$1/${2##*/}"
+}
+
+test_a_source_whose_lines_have_moved_shows_no_text() {
+	server | mklog >log
+	edited above app.c '1{p;p;}'
+	edited inside app.c '26p'
+	edited other app.c 's/[a-z]/x/g'
+	for tree in above inside other; do
+		graph --annotate '^compute$' --source-dir $tree
+		has out "from $tree/app.c: not what was compiled, since line"
+		printf '%s\n' '. 8 27' '. 4 28' | sampled_are
+		graph --annotate '^compute$' --source-dir $tree --source-dir "$SOURCE"
+		has out '27          int a = leaf_a(n);'
+	done
+}
+
+test_the_code_shows_no_text_of_such_a_source_either() {
+	needs objdump
+	server | mklog >log
+	edited above app.c '1{p;p;}'
+	graph --annotate '^compute$' --asm --source-dir above
+	grep -q 'app.c:27$' out
+}
+
+test_a_checksum_refuses_any_edit_but_that_of_line_ends() {
+	needs_dwarf_5
+	ROOT=$FORMS
+	printf '%s\n' "$(opening)" "$(form clang5)" 'callchain flags=1 pid=1 pcs=work' | mklog >log
+	edited comment forms/parts.c '$s,$, /* new */,'
+	graph --annotate '^work$' --source-dir comment
+	has out 'parts.c: not what was compiled, since its MD5 checksum differs'
+	lacks out 'work('
+	mkdir dos marked
+	awk '{ printf "%s\r\n", $0 }' "$SOURCE/forms/parts.c" >dos/parts.c
+	printf '\357\273\277' | cat - "$SOURCE/forms/parts.c" >marked/parts.c
+	for tree in "$SOURCE/forms" dos marked; do
+		graph --annotate '^work$' --source-dir comment --source-dir "$tree"
+		has out "from $tree/parts.c:"
+		has out 'work('
+	done
+}
+
+test_macros_and_long_qualified_names_do_not_cost_the_source() {
+	needs c++
+	cat >made.cc <<-END
+		#define GETTER(name) int get_##name() { return 1; }
+		#define old_name fresh
+		GETTER(size)
+		int old_name() { return 2; }
+		struct box { int open(); };
+		int box::
+		open() { return 3; }
+		int main() { return [] { return box().open(); }() + get_size() + old_name(); }
+	END
+	c++ -gdwarf-4 -fPIE -pie made.cc -o made
+	printf '%s\n' initialize "procexec pid=1 dynaddr=0x5000000 text=$PWD/made" \
+		"callchain flags=1 pid=1 pcs=0x5000000+0x$(nm made | awk '$3 == "main" { print $1 }')" | mklog >log
+	run 0 pmcgraph log --annotate '^main$'
+	has out 'int main()'
+}
+
 test_a_path_from_dwarf_does_not_lead_out_of_the_tree() {
 	server | mklog >log
 	mkdir -p root/bin tree/inner

@@ -29,6 +29,7 @@ struct piece {
 	struct score *scores;		   /* of each instruction */
 	struct pmcimage_position position; /* of the last that was written */
 	const char *inlined;		   /* what that belonged to, or NULL */
+	struct source source;		   /* of that position */
 };
 
 static int
@@ -124,17 +125,17 @@ put_position(struct piece *piece, struct pmcimage_position position,
     const char *inlined)
 {
 	const struct columns *columns = piece->annotation->columns;
-	const struct source *source;
 
 	if (position.file == NULL || position.line == 0 ||
 	    (compare_positions(position, piece->position) == 0 &&
 		inlined == piece->inlined))
 		return (true);
+	if (position.file != piece->position.file &&
+	    !sources_find(&piece->annotation->sources, position.file,
+		piece->frames[0]->place, &piece->source))
+		return (false);
 	piece->position = position;
 	piece->inlined = inlined;
-	if ((source = sources_find(&piece->annotation->sources,
-		 position.file)) == NULL)
-		return (false);
 	section_start_remark(columns);
 	columns_paint(columns, PAINT_FAINT);
 	text_escape(columns->text, DIALECT_TERMINAL, path_name(position.file));
@@ -144,7 +145,7 @@ put_position(struct piece *piece, struct pmcimage_position position,
 		text_escape(columns->text, DIALECT_TERMINAL, inlined);
 		text_puts(columns->text, ")");
 	}
-	source_put_line(columns->text, source, position.line);
+	source_put_line(columns->text, &piece->source, position.line);
 	columns_paint(columns, PAINT_OFF);
 	text_puts(columns->text, "\n");
 	return (true);

@@ -113,29 +113,28 @@ put_between(const struct annotation *annotation, const struct source *source,
 	put_quiet(annotation, source, first, end);
 }
 
-/* A file that lacks a sampled line is not the one that was compiled. */
-static const struct source *
+static void
 put_file_name(const struct annotation *annotation, const struct source *source,
-    struct pmcimage_position last)
+    const char *name)
 {
-	static const struct source none;
 	struct text *text = annotation->columns->text;
 
 	section_start_remark(annotation->columns);
-	text_escape(text, DIALECT_TERMINAL, last.file);
+	text_escape(text, DIALECT_TERMINAL, name);
 	if (source->path == NULL) {
 		text_puts(text,
 		    ": not found; give its tree with --source-dir DIR\n");
-		return (&none);
+		return;
 	}
-	if (strcmp(source->path, last.file) != 0) {
+	if (strcmp(source->path, name) != 0) {
 		text_puts(text, ", from ");
 		text_escape(text, DIALECT_TERMINAL, source->path);
 	}
-	if (last.line > source->count)
-		text_puts(text, ": too short to be what was compiled");
+	if (source->mismatch.kind != MISMATCH_NONE) {
+		text_puts(text, ": ");
+		source_put_mismatch(text, source);
+	}
 	text_puts(text, ":\n");
-	return (last.line > source->count ? &none : source);
 }
 
 /*
@@ -156,15 +155,15 @@ end_of_context(const struct source *source, uint64_t next)
 static bool
 put_file(struct annotation *annotation, const struct spot *spots, size_t count)
 {
-	struct pmcimage_position last = position_of(spots[count - 1].frame);
-	const struct source *source = sources_find(&annotation->sources,
-	    last.file);
+	const struct frame *last = spots[count - 1].frame;
 	uint32_t declared = spots->frame->function.declaration.line;
 	uint64_t next = position_of(spots->frame).line;
+	struct source found, *source = &found;
 
-	if (source == NULL)
+	if (!sources_find(&annotation->sources, position_of(last).file,
+		last->place, source))
 		return (false);
-	source = put_file_name(annotation, source, last);
+	put_file_name(annotation, source, position_of(last).file);
 	if (rank_of(spots->frame) == 0 && declared > 0 && declared <= next)
 		next = declared;
 	else
