@@ -287,7 +287,8 @@ show_piece(struct piece *piece, struct trouble *trouble)
 		piece->symbol.start, piece->symbol.end, &trouble->words))
 		ok = score(piece) && put_piece(piece);
 	else
-		trouble->kind = TROUBLE_PROGRAM;
+		trouble->kind = piece->code.lacks_scratch ? TROUBLE_SCRATCH :
+							    TROUBLE_PROGRAM;
 	disassembly_release(&piece->code);
 	free(piece->scores);
 	return (ok);
