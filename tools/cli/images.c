@@ -4,13 +4,32 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "compat/array.h"
+#include "libpmclog/scratch.h"
 
 #include "images.h"
 #include "message.h"
 #include "output.h"
 #include "values.h"
+
+/* A set gives ENOSPC for any scratch file that it cannot make, so try one. */
+static int
+fail_to_copy(const char *option, const char *value, int error)
+{
+	struct scratch scratch;
+
+	if (scratch_open(&scratch))
+		close(scratch.fd);
+	else
+		error = errno;
+	return (fail(EX_IOERR,
+	    "%s %s: its ELF files cannot be copied to $TMPDIR (%s): %s", option,
+	    value, scratch_directory(),
+	    error == ENOSPC ? "they need more than half of its free space" :
+			      strerror(error)));
+}
 
 static int
 fail_to_add(const char *option, const char *value, bool may_be_tarball)
@@ -25,11 +44,8 @@ fail_to_add(const char *option, const char *value, bool may_be_tarball)
 		cause = errno == EBADMSG ?
 		    "the tarball is cut short or damaged" :
 		    "the tarball unpacks to more than the limit; extract it first";
-	} else if (errno == ENOSPC) {
-		status = EX_IOERR;
-		cause =
-		    "its ELF files cannot be copied to $TMPDIR, or need more "
-		    "than half of the free space there";
+	} else if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+		return (fail_to_copy(option, value, errno));
 	}
 	return (fail(status, "%s %s: %s", option, value, cause));
 }
