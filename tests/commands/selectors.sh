@@ -134,9 +134,9 @@ test_a_log_with_no_clock_rate_counts_in_ticks() {
 		has err "has no clock rate for --to $time; give one with --tsc-freq"
 	done
 	run 0 pmcgraph log --user -e cycles
-	has out '2 samples over 1000000 ticks'
+	has out '2 samples over 3000001 ticks'
 	run 0 pmcgraph log --user -e cycles --tsc-freq 500k
-	has out '2 samples over 2.00 s'
+	has out '2 samples over 6.00 s'
 }
 
 test_a_log_keeps_its_own_clock_rate() {

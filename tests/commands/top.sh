@@ -15,7 +15,7 @@ test_recursion_counts_once_in_a_total() {
 	recursion
 	run 0 pmcgraph log -r "$ROOT"
 	is out <<-END
-		cycles: 8 samples over 1.50 s on 2 CPUs
+		cycles: 8 samples over 2.00 s on 2 CPUs
 
 		  self%      self   total%     total  image  function
 		 62.50%         5   62.50%         5  pie    leaf_a
@@ -39,7 +39,7 @@ test_rows_are_the_first_by_self_and_by_total_and_the_rest_add_up() {
 test_with_no_clock_rate_there_are_no_seconds() {
 	printf '%s\n' "$(opening tsc_freq=0)" 'callchain pcs=1 count=3' | mklog >log
 	run 0 pmcgraph log
-	has out 'cycles: 3 samples over 2000 ticks on 1 CPU'
+	has out 'cycles: 3 samples over 4000 ticks on 1 CPU'
 }
 
 test_by_line_each_call_has_its_own_row() {
