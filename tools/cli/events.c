@@ -6,6 +6,7 @@
 
 #include "compat/array.h"
 #include "tools/formats/phrases.h"
+#include "tools/profile/capture.h"
 #include "tools/profile/extract.h"
 
 #include "events.h"
@@ -162,6 +163,18 @@ events_rank(struct ranking *ranking, const struct input *input,
 	return (input_fail(input, &error));
 }
 
+static const char *
+cure_for_no_samples(const struct pmclog_file *log)
+{
+	const struct pmclog_part *part = pmclog_file_part(log, 0);
+
+	if (part != NULL && recorder_of(log, part) != RECORDER_HWPMC)
+		return ("record for longer, or with a lower -n");
+	return (pmclog_file_events(log) == 0 ?
+		"record with pmcstat -S or -P" :
+		"record with pmcstat -S or -P, for longer or with a lower -n");
+}
+
 int
 events_fail_for_none(const struct input *input,
     const struct selection *selection, const struct options *options)
@@ -170,9 +183,7 @@ events_fail_for_none(const struct input *input,
 
 	if (selection_takes_all(selection))
 		return (fail(EX_DATAERR, "%s: has no samples; %s", input->name,
-		    pmclog_file_events(input->log) == 0 ?
-			"record with pmcstat -S or -P" :
-			"record with pmcstat -S or -P, for longer or with a lower -n"));
+		    cure_for_no_samples(input->log)));
 	if (selection_splits_events(selection) || selection->inverted ||
 	    words->count > 1)
 		return (fail(EX_DATAERR,

@@ -2,8 +2,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "tools/profile/units.h"
-
 #include "advice.h"
 #include "phrases.h"
 
@@ -25,6 +23,20 @@ static const struct {
 	    "had written its buffers, as it may with -P. Record again, and let "
 	    "it end by itself or by SIGINT.",
 	    "pmclog-record was killed, or is still running." },
+	[PROBLEM_WILD_STAMPS] = { "wild-stamps",
+	    "A clock jumped, or the log is damaged. Samples with such a stamp "
+	    "still count, unless --to is given." },
+	[PROBLEM_BROKEN_STACKS] = { "broken-stacks",
+	    "Build programs and their libraries with -fno-omit-frame-pointer. "
+	    "Until then, trust only self samples." },
+	[PROBLEM_UNMAPPED] = { "unmapped",
+	    "A busy kernel drops the mappings of programs that are already "
+	    "running: raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc "
+	    "again, or start the program after pmcstat. For JIT code, give its "
+	    "perf map or jitdump with --jit-dir. Missing files may also be the "
+	    "cause, since only a file tells how far it reaches.",
+	    "This is usually JIT code. Have it write a perf map or a jitdump, and "
+	    "unless pmclog-record noted that, give --jit-dir." },
 	[PROBLEM_CHAINS_CUT] = { "chains-cut",
 	    "Raise kern.hwpmc.callchaindepth, up to 512, with kenv(1), and load "
 	    "hwpmc again.",
@@ -40,7 +52,9 @@ static const struct {
 	    "Record for longer, or give that event a lower -n." },
 	[PROBLEM_SILENT_CPUS] = { "silent-cpus",
 	    "They slept, or their samples were still in their buffers when the "
-	    "log ended. Record under load, and for longer or with a lower -n." },
+	    "log ended. Record under load, and for longer or with a lower -n.",
+	    "They slept, or ran nothing that was sampled. Record under load, and "
+	    "for longer or with a lower -n." },
 	[PROBLEM_MOSTLY_IDLE] = { "mostly-idle",
 	    "Record under load, or only the busy CPUs with pmcstat -c, or one "
 	    "process with -P.",
@@ -59,21 +73,16 @@ problem_id(const struct problem *problem)
 
 /* As in 1-4,6. */
 static void
-put_silent_cpus(struct text *text, struct facts cpus)
+put_cpus(struct text *text, const uint32_t *cpus, size_t count)
 {
-	const char *comma = "";
-
-	for (size_t first = 0, last; first < cpus.count; first = last + 1) {
-		if (cpus.all[last = first].samples > 0)
-			continue;
-		while (last + 1 < cpus.count &&
-		    cpus.all[last + 1].samples == 0 &&
-		    cpus.all[last + 1].number == cpus.all[last].number + 1)
+	for (size_t first = 0, last; first < count; first = last + 1) {
+		last = first;
+		while (last + 1 < count && cpus[last + 1] == cpus[last] + 1)
 			last++;
-		text_printf(text, "%s%" PRIu32, comma, cpus.all[first].number);
+		text_printf(text, "%s%" PRIu32, first > 0 ? "," : "",
+		    cpus[first]);
 		if (last > first)
-			text_printf(text, "-%" PRIu32, cpus.all[last].number);
-		comma = ",";
+			text_printf(text, "-%" PRIu32, cpus[last]);
 	}
 }
 
@@ -85,31 +94,60 @@ put_share(struct text *text, const struct problem *problem)
 	    percent(problem->count, problem->whole));
 }
 
+static void
+put_broken_stacks(struct text *text, enum dialect dialect,
+    const struct problem *problem)
+{
+	text_printf(text,
+	    "stacks look broken: %" PRIu64 " of %" PRIu64
+	    " (%.2f%%) end at their first user frame",
+	    problem->count, problem->whole,
+	    percent(problem->count, problem->whole));
+	if (problem->path != NULL && problem->path[0] != '\0') {
+		text_puts(text, ", most often in ");
+		text_escape(text, dialect, problem->path);
+	}
+	text_puts(text, "; stacks need frame pointers");
+}
+
 void
 describe_problem(struct text *text, enum dialect dialect,
-    const struct survey *survey, const struct problem *problem)
+    const struct pmclog_file *log, const struct problem *problem)
 {
-	const struct pmclog_part *part = pmclog_file_part(survey->log,
-	    problem->part);
+	const struct pmclog_part *part;
 
-	if (problem->event != NULL) {
+	if (problem->event[0] != '\0') {
 		text_puts(text, "event ");
-		text_escape(text, dialect, problem->event->name);
+		text_escape(text, dialect, problem->event);
 	}
 	switch (problem->kind) {
 	case PROBLEM_DROPPED:
-		describe_drops(text, survey->log, part->dropped,
-		    part->uncounted_drops);
+		part = pmclog_file_part(log, problem->part);
+		describe_drops(text, log, part->dropped, part->uncounted_drops);
 		break;
 	case PROBLEM_NOT_CLOSED:
 		text_puts(text, "the log " NOT_CLOSED);
 		break;
+	case PROBLEM_WILD_STAMPS:
+		text_printf(text,
+		    "%" PRIu64 " record%s stamped long after all others, and "
+		    "left out of the log's length",
+		    problem->count, problem->count == 1 ? " is" : "s are");
+		break;
+	case PROBLEM_BROKEN_STACKS:
+		put_broken_stacks(text, dialect, problem);
+		break;
+	case PROBLEM_UNMAPPED:
+		put_share(text, problem);
+		text_puts(text, " are in no file that the log maps");
+		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(text, problem);
-		text_printf(text,
-		    " have chains cut at %" PRIu32
-		    " frames, which looks like the kernel's depth limit",
-		    problem->depth);
+		text_printf(text, " have chains cut at %" PRIu32 " frames, %s",
+		    problem->depth,
+		    problem->recorder == RECORDER_PROBE ?
+			"which is the recorder's depth limit" :
+			"which looks like the kernel's depth limit");
 		break;
 	case PROBLEM_NO_CLOCK_RATE:
 		text_puts(text,
@@ -125,7 +163,7 @@ describe_problem(struct text *text, enum dialect dialect,
 		text_printf(text,
 		    " has no samples on %" PRIu64 " of %" PRIu64 " CPUs: ",
 		    problem->count, problem->whole);
-		put_silent_cpus(text, problem->cpus);
+		put_cpus(text, problem->cpus, problem->count);
 		break;
 	case PROBLEM_MOSTLY_IDLE:
 		text_puts(text, " shows a machine that was mostly idle: ");
@@ -141,33 +179,66 @@ describe_problem(struct text *text, enum dialect dialect,
 }
 
 void
-describe_cure(struct text *text, const struct survey *survey,
+describe_problem_of_logs(struct text *text, enum dialect dialect,
+    const struct problems *problems, size_t index)
+{
+	const struct problem *problem = &problems->all[index];
+
+	if (problems->logs > 1)
+		text_printf(text, "in %zu of %zu logs%s: ", problem->logs,
+		    problems->logs, problem->logs > 1 ? ", at worst" : "");
+	describe_problem(text, dialect, NULL, problem);
+}
+
+static void
+put_naming_cure(struct text *text, const struct pmclog_event *event)
+{
+	if (!event->allocated) {
+		text_puts(text, kinds[PROBLEM_UNNAMED_EVENT].cure);
+		return;
+	}
+	text_printf(text,
+	    "Give the one that pmcstat was given with --event-name "
+	    "0x%" PRIx32 "=NAME%s.",
+	    event->number,
+	    event->cpuid[0] == '\0' ?
+		"" :
+		", or give -r a root with that machine's /usr/lib/libpmc.so.5");
+}
+
+void
+describe_cure(struct text *text, const struct pmclog_file *log,
     const struct problem *problem)
 {
-	const char *system =
-	    pmclog_file_part(survey->log, problem->part)->system;
+	bool is_of_hwpmc = problem->recorder == RECORDER_HWPMC;
 
-	if (log_is_of_heap(survey->log) &&
+	if (problem->kind == PROBLEM_CHAINS_CUT &&
+	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
+		text_printf(text,
+		    "%s can go no higher. Compare functions by their self samples.",
+		    is_of_hwpmc ? "kern.hwpmc.callchaindepth" :
+				  "pmclog-record's -z");
+	else if (problem->recorder == RECORDER_PROBE &&
 	    kinds[problem->kind].heap_cure != NULL)
 		text_puts(text, kinds[problem->kind].heap_cure);
-	else if (system[0] != '\0' && kinds[problem->kind].own_cure != NULL)
+	else if (!is_of_hwpmc && kinds[problem->kind].own_cure != NULL)
 		text_puts(text, kinds[problem->kind].own_cure);
-	else if (problem->kind == PROBLEM_UNNAMED_EVENT &&
-	    problem->event->allocated)
-		text_printf(text,
-		    "Give the one that pmcstat was given with --event-name "
-		    "0x%" PRIx32 "=NAME%s.",
-		    problem->event->number,
-		    problem->event->cpuid[0] == '\0' ?
-			"" :
-			", or give -r a root with that machine's /usr/lib/libpmc.so.5");
-	else if (problem->kind == PROBLEM_CHAINS_CUT &&
-	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
-		text_puts(text,
-		    "kern.hwpmc.callchaindepth can go no higher. Compare "
-		    "functions by their self samples.");
+	else if (is_of_hwpmc && problem->kind == PROBLEM_UNNAMED_EVENT)
+		put_naming_cure(text,
+		    pmclog_file_event(log, problem->event_index));
 	else
 		text_puts(text, kinds[problem->kind].cure);
+}
+
+size_t
+wrapped_size(const char *words, size_t room)
+{
+	size_t size = strlen(words);
+
+	if (size > room)
+		for (size = room; size > 0 && words[size] != ' '; size--)
+			continue;
+	return (size > 0 ? size : strcspn(words, " "));
 }
 
 const char *

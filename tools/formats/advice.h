@@ -1,4 +1,4 @@
-/* The words for a survey that both forms of pmclog-info use. */
+/* The words for the problems of a capture, and for a survey. */
 #ifndef FORMATS_ADVICE_H
 #define FORMATS_ADVICE_H
 
@@ -9,11 +9,24 @@
 /* A name for scripts. */
 const char *problem_id(const struct problem *);
 
-/* What is wrong, and what to do about it. Neither has a line end. */
-void describe_problem(struct text *, enum dialect, const struct survey *,
-    const struct problem *);
-void describe_cure(struct text *, const struct survey *,
-    const struct problem *);
+/*
+ * What is wrong, and what to do about it. Neither has a line end. log may be
+ * NULL for the problems that come from a capture's counts.
+ */
+void describe_problem(struct text *text, enum dialect dialect,
+    const struct pmclog_file *log, const struct problem *problem);
+void describe_cure(struct text *text, const struct pmclog_file *log,
+    const struct problem *problem);
+
+/* Problem number index of those of several logs, with how many have it. */
+void describe_problem_of_logs(struct text *text, enum dialect dialect,
+    const struct problems *problems, size_t index);
+
+/*
+ * How many bytes of words make a line of at most room, which ends before a
+ * blank. A longer word has a line to itself.
+ */
+size_t wrapped_size(const char *words, size_t room);
 
 const char *mode_name(enum pmclog_mode);
 

@@ -70,13 +70,13 @@ put_machine(struct text *text, const struct pmclog_part *part)
 
 static void
 put_recording(struct text *text, const struct pmclog_part *part,
-    uint64_t samples)
+    uint64_t length, uint64_t samples)
 {
 	char date[DATE_SIZE];
 
 	put_field(text, "start", format_start(date, part) ? date : "unknown");
 	put_label(text, "length");
-	describe_ticks(text, part, part->end_time - part->start_time);
+	describe_ticks(text, part, length);
 	text_puts(text, "\n");
 	put_label(text, "samples");
 	text_printf(text, "%" PRIu64 "\n", samples);
@@ -106,7 +106,7 @@ put_sparkline(struct text *text, const struct survey *survey,
 		"▇", "█" };
 	const struct pmclog_part *part = pmclog_file_part(survey->log,
 	    event->part);
-	struct slicing slicing = slicing_of(part);
+	struct slicing slicing = slicing_of(survey, event->part);
 	uint64_t slices[SLICES_MAX], most = 1;
 
 	survey_slices(survey, event->part, event->number, slices);
@@ -245,13 +245,8 @@ put_wrapped(struct text *text, const char *indent, struct text *words)
 
 	text_fail(text, words->error);
 	for (; *at != '\0'; indent = "    ") {
-		size_t room = COLUMNS - strlen(indent), size = strlen(at);
+		size_t size = wrapped_size(at, COLUMNS - strlen(indent));
 
-		if (size > room)
-			for (size = room; size > 0 && at[size] != ' '; size--)
-				continue;
-		if (size == 0)
-			size = strcspn(at, " ");
 		text_printf(text, "%s%.*s\n", indent, (int)size, at);
 		at += size + strspn(at + size, " ");
 	}
@@ -259,25 +254,22 @@ put_wrapped(struct text *text, const char *indent, struct text *words)
 }
 
 static void
-put_problems(struct text *text, const struct survey *survey, uint32_t part)
+put_problems(struct text *text, const struct survey *survey,
+    struct problems problems)
 {
-	struct problems problems = problems_find(survey, part);
 	struct text words = { TEXT_IN_MEMORY };
 
-	if (problems.failed)
-		text_fail(text, ENOMEM);
 	text_puts(text,
 	    problems.count > 0 ? "\nProblems\n" :
 				 "\nNo problem was found with the capture.\n");
 	for (size_t i = 0; i < problems.count; i++) {
-		describe_problem(&words, DIALECT_TERMINAL, survey,
+		describe_problem(&words, DIALECT_TERMINAL, survey->log,
 		    &problems.all[i]);
 		put_wrapped(text, "  - ", &words);
-		describe_cure(&words, survey, &problems.all[i]);
+		describe_cure(&words, survey->log, &problems.all[i]);
 		put_wrapped(text, "    ", &words);
 	}
 	free(words.bytes);
-	free(problems.all);
 }
 
 static void
@@ -291,16 +283,17 @@ put_part(struct text *text, const struct survey *survey, uint32_t index,
 	    TOPIC_MISSING);
 
 	put_machine(text, part);
-	put_recording(text, part, facts_samples(events));
+	put_recording(text, part, survey_length(survey, index),
+	    facts_samples(events));
 	for (size_t i = 0; i < events.count; i++)
 		put_event(text, survey, &events.all[i], rows);
 	if (missing.count > 0) {
-		text_puts(text,
-		    "\nImages not found; give their files with -r or -k\n");
+		text_printf(text,
+		    "\nImages not found; give their files with -r%s\n",
+		    systems_of(part) & SYSTEM_HWPMC ? " or -k" : "");
 		put_shares(text, "in chains of", survey, missing,
 		    facts_samples(events), rows);
 	}
-	put_problems(text, survey, index);
 }
 
 static void
@@ -325,7 +318,10 @@ info_report(struct text *text, const struct survey *survey,
     const struct style *style)
 {
 	size_t count = pmclog_file_parts(survey->log);
+	struct problems problems = problems_of_survey(survey);
 
+	if (problems.failed)
+		text_fail(text, ENOMEM);
 	for (uint32_t i = 0; i < count; i++) {
 		text_puts(text, i > 0 ? "\n" : "");
 		text_escape(text, DIALECT_TERMINAL, style->title);
@@ -334,6 +330,8 @@ info_report(struct text *text, const struct survey *survey,
 			    count);
 		text_puts(text, "\n");
 		put_part(text, survey, i, style->rows);
+		put_problems(text, survey, problems_in_part(&problems, i));
 	}
 	put_flaws(text, survey->log, style->rows);
+	problems_release(&problems);
 }

@@ -117,8 +117,7 @@ put_event(struct text *text, const struct survey *survey,
 {
 	const struct pmclog_event *event = pmclog_file_event(survey->log,
 	    fact->number);
-	struct slicing slicing = slicing_of(pmclog_file_part(survey->log,
-	    fact->part));
+	struct slicing slicing = slicing_of(survey, fact->part);
 	uint64_t slices[SLICES_MAX];
 
 #define FACTS(topic) survey_facts(survey, fact->part, fact->number, topic)
@@ -132,7 +131,10 @@ put_event(struct text *text, const struct survey *survey,
 	text_quote(text, event->unit[0] == '\0' ? "events" : event->unit);
 	put_number(text, "samples", fact->samples);
 	put_number(text, "user_samples", facts_samples(FACTS(TOPIC_USER)));
-	put_number(text, "idle_samples", facts_samples(FACTS(TOPIC_IDLE)));
+	put_number(text, "idle_samples",
+	    capture_totals(&survey->capture,
+		event_key_of(survey->log, fact->part, event))
+		.idle);
 	put_list(text, "rates", survey, FACTS(TOPIC_RATE), put_fact);
 	put_list(text, "counters", survey, FACTS(TOPIC_COUNTER), put_fact);
 	put_list(text, "cpus", survey, FACTS(TOPIC_CPU), put_fact);
@@ -147,28 +149,23 @@ put_event(struct text *text, const struct survey *survey,
 }
 
 static void
-put_problems(struct text *text, const struct survey *survey, uint32_t part)
+put_problems(struct text *text, const struct survey *survey,
+    struct problems problems)
 {
-	struct problems problems = problems_find(survey, part);
-
-	if (problems.failed)
-		text_fail(text, ENOMEM);
 	text_puts(text, ", \"problems\": [");
 	for (size_t i = 0; i < problems.count; i++) {
 		const struct problem *problem = &problems.all[i];
 
 		text_printf(text, "%s\n  {\"id\": \"%s\"", i > 0 ? "," : "",
 		    problem_id(problem));
-		put_string(text, "event",
-		    problem->event == NULL ? NULL : problem->event->name);
+		put_string(text, "event", problem->event);
 		text_puts(text, ", \"text\": \"");
-		describe_problem(text, DIALECT_JSON, survey, problem);
+		describe_problem(text, DIALECT_JSON, survey->log, problem);
 		text_puts(text, "\", \"advice\": \"");
-		describe_cure(text, survey, problem);
+		describe_cure(text, survey->log, problem);
 		text_puts(text, "\"}");
 	}
 	text_puts(text, "]");
-	free(problems.all);
 }
 
 static void
@@ -191,7 +188,8 @@ put_machine(struct text *text, const struct pmclog_part *part)
 }
 
 static void
-put_part(struct text *text, const struct survey *survey, uint32_t index)
+put_part(struct text *text, const struct survey *survey,
+    const struct problems *problems, uint32_t index)
 {
 	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
 	struct facts events = survey_facts(survey, index, ALL_EVENTS,
@@ -201,8 +199,8 @@ put_part(struct text *text, const struct survey *survey, uint32_t index)
 	put_machine(text, part);
 	put_known(text, "tsc_freq", part->tsc_freq);
 	put_string(text, "start", format_start(date, part) ? date : NULL);
-	put_span(text, "length", part, part->end_time - part->start_time);
-	put_span(text, "step", part, slicing_of(part).ticks);
+	put_span(text, "length", part, survey_length(survey, index));
+	put_span(text, "step", part, slicing_of(survey, index).ticks);
 	put_number(text, "samples", facts_samples(events));
 	if (part->system[0] != '\0' && part->uncounted_drops == 0)
 		put_number(text, "dropped", part->dropped);
@@ -213,7 +211,7 @@ put_part(struct text *text, const struct survey *survey, uint32_t index)
 	put_list(text, "events", survey, events, put_event);
 	put_list(text, "missing_images", survey,
 	    survey_facts(survey, index, ALL_EVENTS, TOPIC_MISSING), put_fact);
-	put_problems(text, survey, index);
+	put_problems(text, survey, problems_in_part(problems, index));
 	text_puts(text, "}");
 }
 
@@ -238,8 +236,11 @@ void
 info_json_report(struct text *text, const struct survey *survey,
     const struct style *style)
 {
+	struct problems problems = problems_of_survey(survey);
 	uint64_t samples = 0;
 
+	if (problems.failed)
+		text_fail(text, ENOMEM);
 	for (size_t i = 0; i < pmclog_file_events(survey->log); i++)
 		samples += pmclog_file_event(survey->log, i)->samples;
 	text_puts(text, "{\"file\": ");
@@ -248,9 +249,10 @@ info_json_report(struct text *text, const struct survey *survey,
 	text_puts(text, ", \"logs\": [");
 	for (uint32_t i = 0; i < pmclog_file_parts(survey->log); i++) {
 		text_puts(text, i > 0 ? "," : "");
-		put_part(text, survey, i);
+		put_part(text, survey, &problems, i);
 	}
 	text_puts(text, "]");
 	put_flaws(text, survey->log);
 	text_puts(text, "}\n");
+	problems_release(&problems);
 }

@@ -92,7 +92,7 @@ bool capture_add(struct capture *sum, const struct capture *more);
 bool event_counts_add(struct event_counts *sum,
     const struct event_counts *more);
 
-/* Adds the CPUs that have a counter to a table of uint32_t. Fails likewise. */
+/* Adds the tables of CPUs of all events to cpus. Fails likewise. */
 bool capture_list_cpus(struct table *cpus, const struct capture *capture);
 
 /* Returns what from held, and leaves it empty. */

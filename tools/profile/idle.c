@@ -80,17 +80,3 @@ idle_pids_find(const struct pmclog_file *log)
 	pmclog_reader_free(reader);
 	return (pids);
 }
-
-int
-sample_is_idle(struct idle_memo *memo, const struct pmclog_record *sample,
-    const char *process, const struct pmcimage_place *places)
-{
-	int is_idle = is_idle_process(sample, process);
-
-	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
-		return (0);
-	for (uint32_t i = 0; i < sample->depth && is_idle == 0; i++)
-		if (places[i].image != NULL)
-			is_idle = place_is_idle(memo, &places[i]);
-	return (is_idle);
-}

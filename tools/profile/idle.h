@@ -28,7 +28,4 @@ int chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
 /* The pid of the idle process in each part of log, to free; or NULL. */
 int32_t *idle_pids_find(const struct pmclog_file *log);
 
-int sample_is_idle(struct idle_memo *, const struct pmclog_record *sample,
-    const char *process, const struct pmcimage_place *places);
-
 #endif

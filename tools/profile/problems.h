@@ -1,40 +1,72 @@
-/* What a survey shows to be wrong with a capture. */
+/*
+ * What is wrong with a capture. The recorder, pmclog-info and the views all
+ * draw their conclusions here.
+ */
 #ifndef PROFILE_PROBLEMS_H
 #define PROFILE_PROBLEMS_H
 
-#include "survey.h"
+#include "capture.h"
 
+/* In the order of a report. */
 enum problem_kind {
-	/* Of a part. */
+	PROBLEM_NO_SAMPLES,
 	PROBLEM_DROPPED,
 	PROBLEM_NOT_CLOSED,
-	PROBLEM_CHAINS_CUT,
-	PROBLEM_NO_CLOCK_RATE,
-	PROBLEM_NO_SAMPLES,
+	PROBLEM_WILD_STAMPS,
 
-	/* Of an event in a part. */
-	PROBLEM_SILENT_EVENT,
+	/* These five come from a capture's counts, so every view has them. */
+	PROBLEM_BROKEN_STACKS,
+	PROBLEM_UNMAPPED,
+	PROBLEM_CHAINS_CUT,
 	PROBLEM_SILENT_CPUS,
 	PROBLEM_MOSTLY_IDLE,
+
+	PROBLEM_SILENT_EVENT,
 	PROBLEM_NO_CALLERS,
-	PROBLEM_UNNAMED_EVENT
+	PROBLEM_UNNAMED_EVENT,
+	PROBLEM_NO_CLOCK_RATE
 };
 
 struct problem {
 	enum problem_kind kind;
+	enum recorder recorder;
 	uint32_t part;
-	const struct pmclog_event *event; /* or NULL */
-	uint64_t count, whole;		  /* of samples, or of CPUs */
-	struct facts cpus;		  /* of which some are silent */
-	uint32_t depth;			  /* at which chains are cut */
+	char event[EVENT_NAME_SIZE]; /* empty if it is of the whole part */
+	uint32_t event_index;
+	uint64_t count, whole; /* of samples, records or CPUs */
+	uint32_t *cpus;	       /* the silent ones, in order */
+	uint32_t depth;	       /* at which chains are cut */
+	const char *path;      /* where most stacks break, or NULL */
+	size_t logs;	       /* that have it; it describes the worst */
 };
 
+/* All zero is an empty list. */
 struct problems {
-	struct problem *all; /* to free */
+	struct problem *all;
 	size_t count;
+	size_t logs; /* that were judged */
 	bool failed; /* memory ran out */
 };
 
-struct problems problems_find(const struct survey *, uint32_t part);
+struct survey;
+
+/* The rule for broken stacks, for a recorder that has its own totals. */
+bool stacks_look_broken(const struct sample_totals *totals);
+
+/* All problems of the log of survey, in order of their parts. */
+struct problems problems_of_survey(const struct survey *survey);
+
+/* The problems of one part among those of a survey. It points into them. */
+struct problems problems_in_part(const struct problems *problems,
+    uint32_t part);
+
+/*
+ * Adds the problems that capture shows to those of other logs, so that each
+ * kind is listed once for an event. Returns false when memory runs out.
+ */
+bool problems_add_capture(struct problems *problems,
+    const struct capture *capture);
+
+void problems_release(struct problems *problems);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "bounds.h"
 #include "facts.h"
-#include "idle.h"
+#include "tally.h"
 
 struct context {
 	const struct survey *survey;
@@ -32,13 +32,21 @@ add(struct sheet *sheet, struct fact fact)
 
 #define ADD(sheet, ...) add(sheet, (struct fact){ .topic = __VA_ARGS__ })
 
+uint64_t
+survey_length(const struct survey *survey, uint32_t part)
+{
+	return (survey->ends[part].time -
+	    pmclog_file_part(survey->log, part)->start_time);
+}
+
 /* Stamps that are good to a second only are sliced by whole seconds. */
 struct slicing
-slicing_of(const struct pmclog_part *part)
+slicing_of(const struct survey *survey, uint32_t index)
 {
+	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
 	uint64_t grain = part->in_file_order ? part->tsc_freq : 1;
 	uint64_t first = part->start_time / grain;
-	uint64_t last = part->end_time / grain - first;
+	uint64_t last = survey->ends[index].time / grain - first;
 	uint64_t each = last / SLICES_MAX + 1;
 
 	return ((struct slicing){ first * grain, each * grain,
@@ -46,9 +54,9 @@ slicing_of(const struct pmclog_part *part)
 }
 
 static uint32_t
-slice_at(const struct pmclog_part *part, uint64_t time)
+slice_at(const struct survey *survey, uint32_t part, uint64_t time)
 {
-	struct slicing slicing = slicing_of(part);
+	struct slicing slicing = slicing_of(survey, part);
 	uint64_t slice = time < slicing.start ?
 	    0 :
 	    (time - slicing.start) / slicing.ticks;
@@ -99,39 +107,26 @@ add_missing(struct sheet *sheet, const struct pmcimage_place *places,
 }
 
 static void
-add_sample(struct sheet *sheet, const struct context *context,
-    struct idle_memo *memo)
+add_sample(struct sheet *sheet, const struct context *context)
 {
 	const struct pmclog_record *sample = sheet->record;
 	const struct survey *survey = context->survey;
 	uint32_t name = name_of_process(&survey->names, sample);
 	struct pmcimage_view view = pmcimage_view_of(context->timeline, sample);
-	struct pmcimage_place places[PMCLOG_DEPTH_MAX], *last = places;
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t depth;
-	int is_idle;
 
 	places[0] = (struct pmcimage_place){ NULL };
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
 	depth = pmcimage_stack_depth(view, places, sample->depth);
-	last += depth > 0 ? depth - 1 : 0;
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
 	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
 	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));
-	ADD(sheet, TOPIC_ENDING,
-	    .number = ending_number(depth,
-		view.user != NULL || (sample->flags & PMCLOG_SAMPLE_USER) != 0),
-	    .value = last->vaddr, .image = image_at(last));
 	ADD(sheet, TOPIC_SLICE,
-	    .number = slice_at(pmclog_file_part(survey->log, sample->part),
-		sample->time));
+	    .number = slice_at(survey, sample->part, sample->time));
 	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
 		ADD(sheet, TOPIC_USER);
 	add_missing(sheet, places, depth);
-	is_idle = sample_is_idle(memo, sample, name_text(&survey->names, name),
-	    places);
-	sheet->ok &= is_idle >= 0;
-	if (is_idle > 0)
-		ADD(sheet, TOPIC_IDLE);
 }
 
 static bool
@@ -140,8 +135,9 @@ add_record(struct table *table, const struct pmclog_record *record,
 {
 	struct sheet sheet = { table, record, true };
 
+	(void)scratch;
 	if (pmclog_is_sample(record))
-		add_sample(&sheet, context, scratch);
+		add_sample(&sheet, context);
 	else if (record->type == PMCLOG_TYPE_PMCALLOCATE ||
 	    record->type == PMCLOG_TYPE_PMCALLOCATEDYN)
 		add_allocation(&sheet);
@@ -151,6 +147,35 @@ add_record(struct table *table, const struct pmclog_record *record,
 	return (sheet.ok);
 }
 
+/* The counting pass of every view, so that it finds the same problems. */
+static struct pmclog_error
+examine(struct survey *survey, const struct pmcimage_timeline *timeline,
+    unsigned jobs)
+{
+	const struct selection all = { .events = NULL };
+	const struct tally_task task = { .log = survey->log,
+		.rules = { .timeline = timeline,
+		    .selection = &all,
+		    .depth = PMCLOG_DEPTH_MAX },
+		.places_only = true };
+	size_t parts = pmclog_file_parts(survey->log);
+	struct tallies tallies;
+	struct pmclog_error error = tallies_count(&tallies, &task, jobs);
+
+	if (error.fault == PMCLOG_FAULT_NONE) {
+		survey->capture = capture_move(&tallies.capture);
+		survey->ends = array_new(parts, sizeof(*survey->ends));
+		error = memory_error_unless(survey->ends != NULL &&
+		    review_places(&survey->review, &tallies.places,
+			tallies.order, timeline));
+	}
+	for (size_t i = 0; survey->ends != NULL && i < parts; i++)
+		survey->ends[i] = coverage_end(&tallies.coverage, survey->log,
+		    i);
+	tallies_release(&tallies);
+	return (error);
+}
+
 struct pmclog_error
 survey_take(struct survey *survey, const struct pmclog_file *log,
     struct pmcimage_set *images, unsigned jobs)
@@ -158,7 +183,7 @@ survey_take(struct survey *survey, const struct pmclog_file *log,
 	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
 	struct context context = { survey };
 	const struct census census = { add_record, &context,
-		sizeof(struct idle_memo), "distinct processes and stacks" };
+		.things = "distinct processes and stacks" };
 	struct pmcimage_timeline *timeline;
 
 	*survey = (struct survey){ log };
@@ -167,10 +192,9 @@ survey_take(struct survey *survey, const struct pmclog_file *log,
 	if ((context.timeline = timeline = pmcimage_timeline_new(images,
 		 log)) == NULL)
 		return (timeline_error());
-	error = facts_count(survey, &census, jobs);
+	error = examine(survey, timeline, jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = review_log(&survey->review, log, timeline,
-		    &(struct selection){ NULL }, jobs);
+		error = facts_count(survey, &census, jobs);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -179,6 +203,8 @@ void
 survey_release(struct survey *survey)
 {
 	names_release(&survey->names);
+	capture_release(&survey->capture);
+	free(survey->ends);
 	free(survey->facts);
 	free(survey->review.all);
 }

@@ -2,6 +2,8 @@
 #ifndef PROFILE_SURVEY_H
 #define PROFILE_SURVEY_H
 
+#include "capture.h"
+#include "extent.h"
 #include "names.h"
 #include "review.h"
 
@@ -14,7 +16,6 @@
 enum topic {
 	/* Of a part. */
 	TOPIC_EVENT,   /* number: its index */
-	TOPIC_ENDING,  /* number: see ending_number(); image, value: the root */
 	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
 
 	/* Of an event in a part. Its allocations make facts with no samples. */
@@ -25,19 +26,11 @@ enum topic {
 	TOPIC_IMAGE,   /* image: the leaf's, or NULL */
 	TOPIC_SLICE,   /* number: of time */
 	TOPIC_USER,
-	TOPIC_IDLE,
 
 	/* Only from survey_take_names(). number is that of a process's name. */
 	TOPIC_NAME,
 	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
 };
-
-/* What tells apart the ends of chains. It rises with the depth. */
-static inline uint32_t
-ending_number(uint32_t depth, bool has_user_frames)
-{
-	return (2 * depth + has_user_frames);
-}
 
 struct fact {
 	uint32_t part, event, topic, number;
@@ -62,6 +55,8 @@ struct survey {
 	struct fact *facts;
 	size_t fact_count;
 	struct review review;
+	struct capture capture;
+	struct part_end *ends; /* of each part */
 };
 
 /* A part's time, cut into equal slices. */
@@ -84,7 +79,10 @@ struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,
     enum topic);
 uint64_t facts_samples(struct facts);
 
-struct slicing slicing_of(const struct pmclog_part *);
+/* The ticks from a part's start to its end. Wild stamps do not count. */
+uint64_t survey_length(const struct survey *survey, uint32_t part);
+
+struct slicing slicing_of(const struct survey *survey, uint32_t part);
 
 /* Fills in the samples of an event in each slice of a part. */
 void survey_slices(const struct survey *, uint32_t part, uint32_t event,

@@ -80,6 +80,8 @@ visit(void *context, const struct stack *stack,
 		 (struct track_key){ tracks->runs + sample->part, origin->pid,
 		     origin->tid })) == NULL)
 		return (false);
+	/* A wild stamp would squeeze all other samples into a corner. */
+	tick.seconds = LEAST(tick.seconds, profile->extent.to);
 	if (tick.seconds >= track->seconds) {
 		track->seconds = tick.seconds;
 		track->origin = origin;

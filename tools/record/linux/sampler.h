@@ -9,7 +9,7 @@
 
 /* What the user is told at the end. */
 struct yield {
-	uint64_t samples, lost, throttlings, gaps;
+	uint64_t samples, idle, lost, throttlings, gaps;
 	uint64_t user_chains, broken_chains; /* those have no caller */
 	uint64_t worst_count;		     /* of them, in one file */
 	char worst_path[SCRIBE_PATH_MAX];

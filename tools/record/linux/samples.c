@@ -149,6 +149,7 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
 	sampler->yield.samples++;
+	sampler->yield.idle += pid == 0 && !is_user;
 }
 
 /* The events of a CPU share its buffer, so the number is that of them all. */

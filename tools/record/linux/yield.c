@@ -1,27 +1,31 @@
 /* Tells the user what was recorded, and what was wrong with it. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "tools/cli/message.h"
+#include "tools/formats/advice.h"
 #include "tools/formats/phrases.h"
 
 #include "sampler.h"
 
-/* Every program starts in code that has no caller, so a few prove nothing. */
-#define BROKEN_LEAST 10
-#define BROKEN_PART 4
-
 static void
 warn_of_chains(const struct yield *yield)
 {
-	if (yield->broken_chains < BROKEN_LEAST ||
-	    yield->broken_chains * BROKEN_PART < yield->user_chains)
+	struct sample_totals totals = { .busy = yield->samples - yield->idle,
+		.user_stacks = yield->user_chains,
+		.broken = yield->broken_chains };
+	struct problem problem = { .kind = PROBLEM_BROKEN_STACKS,
+		.count = totals.broken,
+		.whole = totals.user_stacks,
+		.path = yield->worst_path };
+	struct text words = { .fd = TEXT_IN_MEMORY };
+
+	if (!stacks_look_broken(&totals))
 		return;
-	warning(
-	    "%.0f%% of the stacks look broken: they end at their first user frame%s%s; "
-	    "stacks need frame pointers, so build with -fno-omit-frame-pointer",
-	    percent(yield->broken_chains, yield->user_chains),
-	    yield->worst_count > 0 ? ", most often in " : "",
-	    yield->worst_path);
+	describe_problem(&words, DIALECT_RAW, NULL, &problem);
+	warning("%s, so build with -fno-omit-frame-pointer",
+	    text_string(&words));
+	free(words.bytes);
 }
 
 static void
