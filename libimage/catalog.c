@@ -18,7 +18,7 @@
 const char *const catalog_kinds[] = { "user", "kernel", "module", "jit", NULL };
 const char *const catalog_statuses[] = { "found", "no-path", "not-found",
 	"unreadable", "not-elf", "wrong-machine", "wrong-system", "wrong-build",
-	"wrong-build-id", "unknown-root", NULL };
+	"wrong-build-id", "unknown-root", "wrong-code", "changed", NULL };
 const char *const catalog_linkages[] = { "fixed", "movable", "relocatable",
 	NULL };
 const char *const catalog_machines[] = { "other", "x86", "powerpc", "arm",
@@ -246,7 +246,7 @@ try_found(const struct catalog *catalog, struct pmcimage *image,
 	if (error != 0)
 		status = PMCIMAGE_NOT_ELF;
 	else if (!wanted.is_jit)
-		status = image_judge(&image->layout, wanted);
+		status = image_admit(image, wanted);
 	if (error == ENOMEM ||
 	    !image_give_verdict(image, status, error, text_of(line, "file")))
 		return (false);

@@ -168,6 +168,12 @@ pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory)
 	    directory)));
 }
 
+void
+pmcimage_set_trust_files(struct pmcimage_set *set)
+{
+	set->search.trusts_files = true;
+}
+
 const struct search *
 set_search(const struct pmcimage_set *set)
 {
