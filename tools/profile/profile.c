@@ -88,18 +88,17 @@ merge(struct profile *profile, struct tallies *tallies,
 }
 
 static void
-add_up(struct profile *profile, const struct tallies *tallies,
-    const struct pmclog_file *log)
+add_up(struct profile *profile, struct tallies *tallies,
+    const struct profile_task *task)
 {
-	struct coverage *coverage = &tallies->all[0].coverage;
-
 	for (size_t i = 0; i < tallies->count; i++) {
 		profile->empty_chains += tallies->all[i].empty_chains;
 		unselected_add(&profile->unselected,
 		    &tallies->all[i].unselected);
-		coverage_merge(coverage, &tallies->all[i].coverage);
 	}
-	profile->extent = coverage_extent(coverage, log);
+	profile->extent = coverage_selected(&tallies->coverage, task->log,
+	    task->selection);
+	profile->capture = capture_move(&tallies->capture);
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		const struct stack *stack = &profile->stacks.all[i];
 
@@ -143,7 +142,7 @@ finish(struct profile *profile, struct tallies *tallies,
 		error = merge(profile, tallies, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	add_up(profile, tallies, task->log);
+	add_up(profile, tallies, task);
 	if (profile_all_samples(profile) != samples_in_log(task))
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
@@ -179,6 +178,7 @@ profile_release(struct profile *profile)
 	frames_release(&profile->frames);
 	stacks_release(&profile->stacks);
 	free(profile->review.all);
+	capture_release(&profile->capture);
 	trail_release(&profile->trail);
 	*profile = (struct profile){ 0 };
 }

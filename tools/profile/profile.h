@@ -5,6 +5,7 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
+#include "capture.h"
 #include "extent.h"
 #include "frames.h"
 #include "groups.h"
@@ -21,6 +22,7 @@ struct profile {
 	struct unselected unselected;
 	uint64_t empty_chains; /* which count as [unknown] */
 	struct extent extent;
+	struct capture capture; /* of a sum, only its systems */
 	/* Of struct group or of struct origin, with their samples. */
 	struct table groups;
 	struct frames frames;
