@@ -34,7 +34,7 @@ static int
 decompress(struct start *start)
 {
 	struct unpacker unpacker = { .at_end = true };
-	uint8_t *room = queue_room(&unpacker.input, start->size);
+	uint8_t *room = queue_room(&unpacker.input, START_SIZE);
 
 	if (room == NULL)
 		return (ENOMEM);

@@ -299,7 +299,7 @@ output_open_as(struct output *output, const char *path,
 int
 output_open(struct output *output, const char *path, const struct input *input)
 {
-	return (output_open_as(output, path, input, OUTPUT_DUMP));
+	return (output_open_as(output, path, input, OUTPUT_REPORT));
 }
 
 int
