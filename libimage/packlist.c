@@ -214,7 +214,8 @@ put_member(struct lister *lister, const struct packed *member)
 }
 
 /*
- * A JIT file that named nothing is as good as none. The log has noted images.
+ * A JIT file that named nothing is as good as none, and another image stands
+ * for a refused one. The log has noted images.
  */
 static void
 put_all(struct lister *lister, struct pmcimage_set *set,
@@ -233,7 +234,9 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
 		if (!image->info.is_noted &&
-		    (image->info.kind != PMCIMAGE_JIT || image->is_used))
+		    (image->is_used ||
+			(image->info.kind != PMCIMAGE_JIT &&
+			    !image->was_refused)))
 			put_image(lister, image);
 	for (size_t i = 0; i < list->count && lister->error == 0; i++)
 		put_member(lister, &list->members[i]);
