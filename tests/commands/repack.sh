@@ -10,7 +10,7 @@ two_programs() {
 		$(pie 1 /bin/pie 0x5000000)
 		procexec pid=2 dynaddr=0x5000000 baseaddr=0x800000000 text=/bin/split
 		map_in pid=2 start=0x90000000 text=/lib/absent.so
-		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=3
+		callchain flags=1 pid=1 pcs=leaf_a,compute.1,main.2 count=3
 		callchain flags=1 pid=2 pmcid=1 pcs=leaf_b,compute.2 count=2
 		callchain flags=1 pid=2 pmcid=1 pcs=0x90000010
 	END
