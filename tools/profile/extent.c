@@ -157,12 +157,6 @@ coverage_selected(const struct coverage *coverage,
 	return (extent);
 }
 
-struct extent
-coverage_extent(const struct coverage *coverage, const struct pmclog_file *log)
-{
-	return (coverage_selected(coverage, log, &(struct selection){ NULL }));
-}
-
 void
 coverage_release(struct coverage *coverage)
 {

@@ -103,14 +103,4 @@ coverage_add_cpu(struct coverage *coverage, uint16_t cpu)
 	coverage->cpus[cpu / 64] |= (uint64_t)1 << cpu % 64;
 }
 
-static inline void
-coverage_add(struct coverage *coverage, const struct pmclog_record *sample)
-{
-	coverage_add_record(coverage, sample);
-	coverage_add_cpu(coverage, sample->cpu);
-}
-
-struct extent coverage_extent(const struct coverage *,
-    const struct pmclog_file *);
-
 #endif
