@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "compat/array.h"
+#include "tools/formats/advice.h"
 #include "tools/formats/phrases.h"
 
 #include "message.h"
@@ -17,25 +18,44 @@ enum cure {
 	CURE_COUNT
 };
 
-static const char *const cures[CURE_COUNT] = {
-	[CURE_ROOT] =
-	    "copy these files from the recording machine to the same "
-	    "paths under a directory, and give it with -r ROOT; a release's kernel.txz or base.txz will do too",
-	[CURE_KERNEL_DIR] =
-	    "a directory with the kernel and its modules can be "
-	    "given with -k KERNELDIR",
-	[CURE_SYMBOLS] =
-	    "a file with no symbol for an address is stripped, or is another "
-	    "build; give its debug file with -r, as in -r base-dbg.txz, or "
+#define COPY_FILES                                                 \
+	"copy these files from the recording machine to the same " \
+	"paths under a directory, and give it with -r ROOT"
+#define NO_SYMBOL                                                          \
+	"a file with no symbol for an address is stripped, or is another " \
+	"build; "
+#define JIT_CODE                                                            \
+	"an address in no file is JIT code (have it write a perf map or a " \
+	"jitdump, and unless pmclog-record noted that, give --jit-dir DIR)"
+
+static const struct {
+	unsigned systems; /* for whose logs the special words are */
+	const char *special, *general;
+} cures[CURE_COUNT] = {
+	[CURE_ROOT] = { .systems = SYSTEM_FREEBSD,
+	    .special = COPY_FILES
+	    "; a release's kernel.txz or base.txz will do too",
+	    .general = COPY_FILES },
+	[CURE_KERNEL_DIR] = { .systems = SYSTEM_HWPMC,
+	    .special = "a directory with the kernel and its modules can be "
+		       "given with -k KERNELDIR" },
+	[CURE_SYMBOLS] = { .systems = SYSTEM_FREEBSD,
+	    .special = NO_SYMBOL
+	    "give its debug file with -r, as in -r base-dbg.txz, or "
 	    "with --debug-dir DIR",
-	[CURE_NO_IMAGE] =
-	    "an address in no file is JIT code (have it write a perf map or a "
-	    "jitdump, and unless pmclog-record noted that, give --jit-dir DIR), code "
+	    .general = NO_SYMBOL
+	    "install its package of debug symbols, such as "
+	    "NAME-dbgsym or NAME-debuginfo, or give its debug file with --debug-dir DIR" },
+	[CURE_NO_IMAGE] = { .systems = SYSTEM_HWPMC,
+	    .special = JIT_CODE
+	    ", code "
 	    "whose mapping the kernel dropped (if pmcstat warned of discarded "
 	    "events, raise kern.hwpmc.nbuffers_pcpu), a "
 	    "broken stack (build with -fno-omit-frame-pointer), or before "
 	    "FreeBSD 14 a PIE that ASLR moved and too few callers place (run "
 	    "it under proccontrol -m aslr -s disable)",
+	    .general = JIT_CODE
+	    ", or a broken stack (build with -fno-omit-frame-pointer)" },
 };
 
 static void
@@ -89,6 +109,16 @@ print_losses(const struct account *account)
 }
 
 static void
+print_cure(enum cure cure, unsigned systems)
+{
+	bool is_special = (systems & cures[cure].systems) != 0;
+
+	if (is_special || cures[cure].general != NULL)
+		note("hint: %s",
+		    is_special ? cures[cure].special : cures[cure].general);
+}
+
+static void
 print_cures(const struct account *account)
 {
 	bool helps[CURE_COUNT] = { false };
@@ -108,12 +138,36 @@ print_cures(const struct account *account)
 	}
 	for (size_t i = 0; i < COUNT_OF(cures); i++)
 		if (helps[i])
-			note("hint: %s", cures[i]);
+			print_cure(i, account->systems);
+}
+
+void
+summary_print_problems(const struct problems *problems, const char *prefix,
+    bool quiet)
+{
+	struct text words = { .fd = TEXT_IN_MEMORY };
+
+	for (size_t i = 0; i < problems->count; i++) {
+		words.size = 0;
+		describe_problem_of_logs(&words, DIALECT_RAW, problems, i);
+		warning("%s%s", prefix, text_string(&words));
+		words.size = 0;
+		describe_cure(&words, NULL, &problems->all[i]);
+		if (!quiet)
+			note_detail("%s", text_string(&words));
+	}
+	if (problems->failed)
+		warning("out of memory, so the capture was not fully checked");
+	free(words.bytes);
 }
 
 void
 summary_print(const struct account *account, const char *prefix)
 {
+	if (account->samples == 0) {
+		note("%s0 samples", prefix);
+		return;
+	}
 	note("%s%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s", prefix,
 	    account->samples, plural(account->samples), account->named,
 	    percent(account->named, account->samples),

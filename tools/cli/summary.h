@@ -1,11 +1,16 @@
 /*
  * The closing summary: how many samples have a name, and why the rest have
- * none.
+ * none; and what is wrong with the capture.
  */
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
 #include "tools/profile/account.h"
+#include "tools/profile/problems.h"
+
+/* Warns of each problem, after prefix, and gives its cure unless quiet. */
+void summary_print_problems(const struct problems *problems, const char *prefix,
+    bool quiet);
 
 /* The first line starts with the prefix. */
 void summary_print(const struct account *, const char *prefix);

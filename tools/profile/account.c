@@ -79,7 +79,7 @@ account_for(struct account *account, const struct profile *profile)
 	struct loss *losses = array_new(frames->count, sizeof(*losses));
 
 	*account = (struct account){ profile->samples, profile->empty_chains,
-		.losses = losses };
+		.losses = losses, .systems = profile->capture.systems };
 	if (losses == NULL || charged == NULL) {
 		free(charged);
 		return (false);

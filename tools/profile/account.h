@@ -16,6 +16,7 @@ struct account {
 	uint64_t named;	     /* samples whose leaf has a symbol */
 	struct loss *losses; /* greatest first; to free */
 	size_t loss_count;
+	unsigned systems; /* that recorded the logs; enum source_system */
 };
 
 /* Returns false when memory runs out. */

@@ -39,7 +39,7 @@ is_many(uint64_t count, uint64_t whole, unsigned percent)
 	return (count >= SAMPLES_LEAST && count * 100 >= whole * percent);
 }
 
-bool
+static bool
 stacks_look_broken(const struct sample_totals *totals)
 {
 	return (is_many(totals->broken, totals->user_stacks, BROKEN_OF_USER) &&

@@ -50,9 +50,6 @@ struct problems {
 
 struct survey;
 
-/* The rule for broken stacks, for a recorder that has its own totals. */
-bool stacks_look_broken(const struct sample_totals *totals);
-
 /* All problems of the log of survey, in order of their parts. */
 struct problems problems_of_survey(const struct survey *survey);
 

@@ -40,6 +40,7 @@ profile_add(struct profile *sum, const struct profile *more)
 	sum->stacks = stacks;
 	sum->samples += more->samples;
 	unselected_add(&sum->unselected, &more->unselected);
+	sum->capture.systems |= more->capture.systems;
 	sum->empty_chains += more->empty_chains;
 	if (stacks.count > DISTINCT_MAX)
 		return (too_many(STACKS_OR_ADDRESSES));

@@ -4,6 +4,7 @@
 #include "tools/cli/images.h"
 #include "tools/cli/message.h"
 #include "tools/cli/selectors.h"
+#include "tools/cli/summary.h"
 #include "tools/cli/warnings.h"
 #include "tools/formats/phrases.h"
 
@@ -76,6 +77,7 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 	if (!inventory_take(&analysis->inventory, analysis->images) ||
 	    !ledger_add_execs(&analysis->ledger, log, offset,
 		&analysis->inventory) ||
+	    !capture_add(&analysis->capture, &profile->capture) ||
 	    !review_add(&analysis->review, &profile->review))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	return (error);
@@ -121,9 +123,14 @@ analysis_report_files(struct analysis *analysis)
 void
 analysis_report(struct analysis *analysis)
 {
+	bool quiet = analysis->request->options.quiet;
+	struct problems problems = { .all = NULL };
+
 	analysis_report_files(analysis);
-	warnings_print(&analysis->review, analysis->images,
-	    analysis->request->options.quiet);
+	warnings_print(&analysis->review, analysis->images, quiet);
+	problems_add_capture(&problems, &analysis->capture);
+	summary_print_problems(&problems, "", quiet);
+	problems_release(&problems);
 }
 
 void
@@ -131,5 +138,6 @@ analysis_release(struct analysis *analysis)
 {
 	free(analysis->inventory.all);
 	free(analysis->review.all);
+	capture_release(&analysis->capture);
 	pmcimage_set_free(analysis->images);
 }

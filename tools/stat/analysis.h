@@ -20,6 +20,7 @@ struct analysis {
 	struct ledger ledger;
 	struct inventory inventory;
 	struct review review;
+	struct capture capture;
 	size_t images_reported;
 };
 
@@ -39,7 +40,7 @@ void analysis_report_gaps(const struct analysis *);
 /* Warns of each file that is missing, once. */
 void analysis_report_files(struct analysis *);
 
-/* The same, and of all that casts doubt on names. */
+/* The same, and of all that casts doubt on names or on the capture. */
 void analysis_report(struct analysis *);
 
 void analysis_release(struct analysis *);

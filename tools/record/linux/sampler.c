@@ -251,6 +251,7 @@ sample_events(struct recording *recording)
 		follow(&sampler);
 		log_end(&sampler);
 	}
+	yield_release(&sampler.yield);
 	taps_release(&sampler.taps);
 	buffers_release(&sampler.buffers);
 	tasks_release(&sampler.tasks);

@@ -2,6 +2,7 @@
 #ifndef LINUX_SAMPLER_H
 #define LINUX_SAMPLER_H
 
+#include "tools/profile/capture.h"
 #include "tools/record/recording.h"
 
 #include "attach.h"
@@ -9,9 +10,9 @@
 
 /* What the user is told at the end. */
 struct yield {
-	uint64_t samples, idle, lost, throttlings, gaps;
-	uint64_t user_chains, broken_chains; /* those have no caller */
-	uint64_t worst_count;		     /* of them, in one file */
+	uint64_t samples, lost, throttlings, gaps;
+	struct event_counts events[WISHES_MAX];
+	uint64_t worst_count; /* of the broken stacks, in one file */
 	char worst_path[SCRIBE_PATH_MAX];
 };
 
@@ -41,6 +42,11 @@ void take_sample(struct sampler *, const struct perf_event_header *,
 /* Logs the losses that the kernel has had no occasion to report. */
 void log_last_losses(struct sampler *, uint64_t time);
 
+/* Counts a sample that was logged. Returns false when memory runs out. */
+bool yield_count(struct sampler *sampler, const struct tap *tap, uint32_t depth,
+    bool is_idle);
+
 void yield_report(const struct sampler *, double seconds);
+void yield_release(struct yield *);
 
 #endif

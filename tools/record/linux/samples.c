@@ -42,7 +42,6 @@ is_code(const struct task *task, uint64_t pc)
 static void
 blame(struct yield *yield, struct binary *binary)
 {
-	yield->broken_chains++;
 	if (binary == NULL || ++binary->broken_chains <= yield->worst_count)
 		return;
 	yield->worst_count = binary->broken_chains;
@@ -56,7 +55,7 @@ blame(struct yield *yield, struct binary *binary)
  */
 static void
 trim_user_frames(struct sampler *sampler, const struct task *task,
-    struct chain *chain)
+    struct chain *chain, struct sample_totals *totals)
 {
 	uint32_t first = chain->kernel_depth, end = first + 1;
 	const struct region *leaf;
@@ -71,9 +70,11 @@ trim_user_frames(struct sampler *sampler, const struct task *task,
 	while (end < chain->depth && is_code(task, chain->pcs[end] - 1))
 		end++;
 	chain->depth = end;
-	sampler->yield.user_chains++;
-	if (end == first + 1 && end < sampler->events.depth)
+	totals->user_stacks++;
+	if (end == first + 1 && end < sampler->events.depth) {
+		totals->broken++;
 		blame(&sampler->yield, leaf->binary);
+	}
 }
 
 static void
@@ -142,14 +143,15 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	    (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 	if (is_user && task != NULL)
 		tasks_finish_exec(&sampler->tasks, task, 0);
-	trim_user_frames(sampler, task, &chain);
+	trim_user_frames(sampler, task, &chain,
+	    &sampler->yield.events[tap->event].totals);
 	note_kernel_frames(sampler, time, &chain);
 	SCRIBE(sampler->scribe, CALLCHAIN, time, pid, tid,
 	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
 	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
-	sampler->yield.samples++;
-	sampler->yield.idle += pid == 0 && !is_user;
+	scribe_has_memory(sampler->scribe,
+	    yield_count(sampler, tap, chain.depth, pid == 0 && !is_user));
 }
 
 /* The events of a CPU share its buffer, so the number is that of them all. */

@@ -1,31 +1,81 @@
 /* Tells the user what was recorded, and what was wrong with it. */
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "tools/cli/message.h"
-#include "tools/formats/advice.h"
+#include "tools/cli/summary.h"
 #include "tools/formats/phrases.h"
 
 #include "sampler.h"
 
-static void
-warn_of_chains(const struct yield *yield)
+static bool
+add_cpu(struct event_counts *counts, const struct events *events,
+    const struct tap *tap, uint64_t samples)
 {
-	struct sample_totals totals = { .busy = yield->samples - yield->idle,
-		.user_stacks = yield->user_chains,
-		.broken = yield->broken_chains };
-	struct problem problem = { .kind = PROBLEM_BROKEN_STACKS,
-		.count = totals.broken,
-		.whole = totals.user_stacks,
-		.path = yield->worst_path };
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	uint32_t cpu = tap->cpu;
 
-	if (!stacks_look_broken(&totals))
-		return;
-	describe_problem(&words, DIALECT_RAW, NULL, &problem);
-	warning("%s, so build with -fno-omit-frame-pointer",
-	    text_string(&words));
-	free(words.bytes);
+	return (!events->all[tap->event].wish.is_system ||
+	    table_add(&counts->cpus, &cpu, sizeof(cpu), samples) !=
+		TABLE_NO_ROW);
+}
+
+bool
+yield_count(struct sampler *sampler, const struct tap *tap, uint32_t depth,
+    bool is_idle)
+{
+	struct event_counts *counts = &sampler->yield.events[tap->event];
+	struct chain_end end = { .depth = depth };
+
+	sampler->yield.samples++;
+	counts->totals.all++;
+	counts->totals.selected++;
+	counts->totals.idle += is_idle;
+	counts->totals.busy += !is_idle;
+	return (add_cpu(counts, &sampler->events, tap, 1) &&
+	    table_add(&counts->ends, &end, sizeof(end), 1) != TABLE_NO_ROW);
+}
+
+/* The counts as a reader of the log will find them. Row n is of event n. */
+static bool
+make_capture(struct capture *capture, const struct sampler *sampler)
+{
+	const struct events *events = &sampler->events;
+	const struct taps *taps = &sampler->taps;
+
+	for (uint32_t i = 0; i < events->count; i++) {
+		struct event_key key = { .event = i,
+			.recorder = RECORDER_PERF,
+			.max_depth = events->depth };
+
+		snprintf(key.name, sizeof(key.name), "%s", events->all[i].name);
+		if (capture_row(capture, &key) == TABLE_NO_ROW ||
+		    !event_counts_add(&capture->events[i],
+			&sampler->yield.events[i]))
+			return (false);
+	}
+	for (uint32_t i = 0; i < taps->ids.row_count; i++)
+		if (taps->all[i].event != TAP_NEWS &&
+		    !add_cpu(&capture->events[taps->all[i].event], events,
+			&taps->all[i], 0))
+			return (false);
+	return (true);
+}
+
+static void
+warn_of_capture(const struct sampler *sampler)
+{
+	struct capture capture = { .events = NULL };
+	struct problems problems = { .all = NULL };
+
+	problems.failed = !make_capture(&capture, sampler);
+	problems_add_capture(&problems, &capture);
+	/* The recorder knows files by path, and has no images. */
+	for (size_t i = 0; i < problems.count; i++)
+		problems.all[i].path = sampler->yield.worst_path;
+	summary_print_problems(&problems, "",
+	    sampler->recording->request->options.quiet);
+	problems_release(&problems);
+	capture_release(&capture);
 }
 
 static void
@@ -58,9 +108,16 @@ yield_report(const struct sampler *sampler, double seconds)
 		    sampler->scribe->name, yield->samples,
 		    plural(yield->samples), seconds);
 	warn_of_losses(yield);
-	warn_of_chains(yield);
+	warn_of_capture(sampler);
 	if (sampler->has_read_kallsyms && sampler->kallsyms.count == 0)
 		warning(
 		    "kernel frames have no names, since /proc/kallsyms hides their "
 		    "addresses; run 'sudo sysctl kernel.kptr_restrict=0'");
+}
+
+void
+yield_release(struct yield *yield)
+{
+	for (size_t i = 0; i < WISHES_MAX; i++)
+		event_counts_release(&yield->events[i]);
 }
