@@ -127,7 +127,8 @@ test_the_base_does_not_borrow_the_new_kernel() {
 	printf '%s\n' "$(opening)" "$(kernel)" 'callchain pcs=copyout' | mklog >log
 	mkdir empty
 	run 0 pmcgraph log -r empty -k "$ROOT/boot/kernel" --base log --base-root empty -f folded
-	has out 'copyout 0 1'
+	echo '[kernel] 1 1' | is out
+	has err 'the base has no names for /boot/kernel/kernel'
 	run 0 pmcgraph log -r empty -k "$ROOT/boot/kernel" --base log \
 		--base-kernel-dir "$ROOT/boot/kernel" -f folded
 	echo 'copyout 1 1' | is out

@@ -53,7 +53,7 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 	size_t first = stacks.all - layout->stacks.all;
 	struct box box = { frame, level, layout->stacks.starts[first],
 		count_of(layout->stacks, stacks),
-		count_of(layout->others, others) };
+		count_of(layout->others, others), stacks, others };
 	size_t cost = layout->task->cost(layout->task->context, &box);
 
 	if (cost > layout->budget)

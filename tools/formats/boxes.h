@@ -12,6 +12,7 @@ struct box {
 	uint32_t level;		   /* the root's is 0 */
 	uint64_t start, count;
 	uint64_t other; /* the count of the same path among the others */
+	struct stack_run stacks, others; /* the task's that have the path */
 };
 
 /* All zero is none. */

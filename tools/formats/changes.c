@@ -1,11 +1,14 @@
-/* The top table of a comparison: how the shares have changed since the base. */
+/* The top table of a comparison: what has changed since the base. */
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "compat/array.h"
 #include "tools/profile/change.h"
 
 #include "columns.h"
+#include "comparison.h"
 #include "formats.h"
 #include "phrases.h"
 
@@ -37,14 +40,56 @@ choose(struct changes changes, size_t rows, const struct frames *frames,
 		shown[changes.all[i].frame - frames->all] = true;
 }
 
-static void
-put_change(const struct columns *columns, struct change change)
+/* A percentage takes so many columns, or more if the whole grew tenfold. */
+#define PERCENT_WIDTH 6
+
+struct table_style {
+	const struct study *study;
+	struct columns columns[2];
+	int percent_width;
+};
+
+static bool
+shows_shares(const struct study *study)
 {
+	return (study->comparison.measure == MEASURE_SHARE);
+}
+
+static void
+put_percent(const struct table_style *style, size_t series, uint64_t count)
+{
+	const struct study *study = style->study;
+
+	text_printf(style->columns->text, "%*.2f%% ", style->percent_width,
+	    shows_shares(study) ? percent(count, study->series[series].total) :
+				  percent_of_base(study, series, count));
+}
+
+static void
+put_self(const struct table_style *style, size_t series, uint64_t count)
+{
+	const struct columns *columns = &style->columns[series];
+
+	put_percent(style, series, count);
+	if (shows_shares(style->study))
+		text_printf(columns->text, "%*" PRIu64 "  ", columns->digits,
+		    count);
+	else
+		text_printf(columns->text, "%*s  ", columns->digits,
+		    amount_in_words(value_of(style->study, series, count))
+			.text);
+}
+
+static void
+put_change(const struct table_style *style, struct change change)
+{
+	const struct columns *columns = style->columns;
+
 	columns_paint(columns,
 	    change.is_noise	  ? PAINT_FAINT :
 		change.points > 0 ? PAINT_RED :
 				    PAINT_BLUE);
-	text_printf(columns->text, "%+7.2f%c",
+	text_printf(columns->text, "%+*.2f%c", style->percent_width + 1,
 	    fabs(change.points) < 0.005 ? 0 : change.points,
 	    change.is_noise ? '~' : ' ');
 	columns_paint(columns, PAINT_OFF);
@@ -52,39 +97,51 @@ put_change(const struct columns *columns, struct change change)
 }
 
 static void
-put_heading(const struct columns *columns, const struct study *study)
+put_heading(const struct table_style *style)
 {
+	const struct columns *columns = style->columns;
+	int width = style->percent_width + 1;
+
 	columns_paint(columns, PAINT_BOLD);
-	cell_put_words(&columns[1], "base%", "base");
-	cell_put_words(&columns[0], "self%", "self");
-	text_printf(columns->text, "%7s  %7s %7s %7s  %s", "change", "base%",
-	    "total%", "change", rows_are(study));
+	text_printf(columns->text, "%*s %*s  %*s %*s  ", width, "base%",
+	    columns[1].digits, "base", width, "self%", columns[0].digits,
+	    "self");
+	text_printf(columns->text, "%*s  %*s %*s %*s  %s", width, "change",
+	    width, "base%", width, "total%", width, "change",
+	    rows_are(style->study));
 	columns_paint(columns, PAINT_OFF);
 	text_puts(columns->text, "\n");
 }
 
 static void
-put_row(const struct columns *columns, const struct changed_frame *row)
+put_row(const struct table_style *style, const struct changed_frame *row)
 {
-	struct text *text = columns->text;
+	const struct study *study = style->study;
+	struct text *text = style->columns->text;
 
-	cell_put(&columns[1], row->scores[1].self);
-	cell_put(&columns[0], row->scores[0].self);
-	put_change(columns, row->self);
-	for (int i = 1; i >= 0; i--)
-		text_printf(text, "%6.2f%% ",
-		    percent(row->scores[i].total, columns[i].series->total));
-	put_change(columns, row->total);
+	put_self(style, 1, row->scores[1].self);
+	put_self(style, 0, row->scores[0].self);
+	put_change(style, row->self);
+	put_percent(style, 1, row->scores[1].total);
+	put_percent(style, 0, row->scores[0].total);
+	put_change(style, row->total);
 	text_escape(text, DIALECT_TERMINAL, row->frame->name);
-	if (has_vanished(row))
+	if (is_unmatched(&study->comparison.unmatched,
+		row->frame - study->frames.all))
+		text_puts(text, " [functions not compared]");
+	else if (has_vanished(row))
 		text_puts(text, " [vanished]");
-	text_puts(text, row->scores[1].total == 0 ? " [new]\n" : "\n");
+	else if (row->scores[1].total == 0)
+		text_puts(text, " [new]");
+	text_puts(text, "\n");
 }
 
 static void
-put_rows(const struct columns *columns, const struct study *study,
-    struct changes changes, const bool *shown)
+put_rows(const struct table_style *style, struct changes changes,
+    const bool *shown)
 {
+	const struct study *study = style->study;
+	int width = style->percent_width + 1;
 	uint64_t selves[2] = { 0 };
 	size_t others = 0;
 
@@ -92,7 +149,7 @@ put_rows(const struct columns *columns, const struct study *study,
 		const struct changed_frame *row = &changes.all[i];
 
 		if (shown[row->frame - study->frames.all]) {
-			put_row(columns, row);
+			put_row(style, row);
 			continue;
 		}
 		others++;
@@ -101,30 +158,61 @@ put_rows(const struct columns *columns, const struct study *study,
 	}
 	if (others == 0)
 		return;
-	cell_put(&columns[1], selves[1]);
-	cell_put(&columns[0], selves[0]);
-	put_change(columns, change_of(study, selves[0], selves[1]));
-	text_printf(columns->text, "%7s %7s %7s  [%zu more]\n", "-", "-", "-",
-	    others);
+	put_self(style, 1, selves[1]);
+	put_self(style, 0, selves[0]);
+	put_change(style, change_of_others(study, shown));
+	text_printf(style->columns->text, "%*s %*s %*s  [%zu more]\n", width,
+	    "-", width, "-", width, "-", others);
+}
+
+static void
+put_footer(struct text *text, const struct study *study)
+{
+	if (shows_shares(study)) {
+		text_puts(text, "\nChanges are in points of share");
+	} else {
+		text_puts(text, "\nCounts are ");
+		comparison_put_unit(text, study);
+		text_puts(text,
+		    ". Percentages and changes are of the base's whole");
+	}
+	text_puts(text, "; ~ marks those within noise.\n");
+}
+
+static void
+widen_for_values(struct table_style *style)
+{
+	const struct study *study = style->study;
+	int width = snprintf(NULL, 0, "%.2f",
+	    percent_of_base(study, 0, study->series[0].total));
+
+	style->percent_width = MOST(width, PERCENT_WIDTH);
+	for (size_t i = 0; i < COUNT_OF(style->columns); i++) {
+		width = snprintf(NULL, 0, "%.0f",
+		    value_of(study, i, study->series[i].total));
+		style->columns[i].digits = MOST(style->columns[i].digits,
+		    width);
+	}
 }
 
 void
 changes_show(struct text *text, const struct study *study,
     const struct view *view)
 {
-	const struct columns columns[] = { columns_start(text, study, view),
-		columns_for(text, study, view, 1) };
+	struct table_style style = { .study = study,
+		.columns = { columns_start(text, study, view),
+		    columns_for(text, study, view, 1) } };
 	bool *shown = array_new(study->frames.count, sizeof(*shown));
 	struct changes changes = changes_find(study);
 
 	if (shown == NULL || changes.all == NULL) {
 		text_fail(text, ENOMEM);
 	} else {
+		widen_for_values(&style);
 		choose(changes, view->rows, &study->frames, shown);
-		put_heading(columns, study);
-		put_rows(columns, study, changes, shown);
-		text_puts(text,
-		    "\nChanges are in points of share; ~ marks those within sampling noise.\n");
+		put_heading(&style);
+		put_rows(&style, changes, shown);
+		put_footer(text, study);
 	}
 	free(changes.all);
 	free(shown);

@@ -8,6 +8,7 @@
 #include "tools/profile/change.h"
 
 #include "caption.h"
+#include "comparison.h"
 #include "flamelook.h"
 #include "phrases.h"
 
@@ -37,8 +38,7 @@ look_legend(const struct study *study)
 		    { "module", "#f1dd6f" }, { "user", "#93c7ec" },
 		    { "JIT", "#8fd4bd" }, { "no image", "#d0d0d0" } },
 		[PAIRING_BASE] = { { "grown", "#ff6464" },
-		    { "shrunk", "#649cff" },
-		    { "within sampling noise", NOISE } },
+		    { "shrunk", "#649cff" }, { "within noise", NOISE } },
 		[PAIRING_DIVISOR] = { { "higher", "#ff6464" },
 		    { "lower", "#649cff" },
 		    { "within sampling noise", NOISE } },
@@ -50,9 +50,12 @@ look_legend(const struct study *study)
 static struct change
 change_in(const struct look *look, const struct box *box)
 {
-	return (look->is_vanished ?
-		change_of(look->study, 0, box->count) :
-		change_of(look->study, box->count, box->other));
+	if (look->study->pairing != PAIRING_BASE)
+		return (change_of(look->study, box->count, box->other));
+	if (look->is_vanished)
+		return (change_of_stacks(look->study,
+		    (struct stack_run){ NULL }, box->stacks));
+	return (change_of_stacks(look->study, box->stacks, box->others));
 }
 
 /* It only leads to what has vanished. */
@@ -145,6 +148,17 @@ look_colour(const struct look *look, const struct box *box)
 }
 
 static void
+put_values(struct text *text, const struct study *study, const struct box *box,
+    struct change change)
+{
+	text_printf(text, "; from %s to %s ",
+	    amount_in_words(value_of(study, 1, box->other)).text,
+	    amount_in_words(value_of(study, 0, box->count)).text);
+	comparison_put_unit(text, study);
+	text_printf(text, ", %+.2f%% of the base", change.points);
+}
+
+static void
 put_comparison(struct text *text, const struct look *look,
     const struct box *box)
 {
@@ -153,6 +167,9 @@ put_comparison(struct text *text, const struct look *look,
 
 	if (look->is_vanished) {
 		text_puts(text, " of the base; vanished");
+	} else if (look->study->pairing == PAIRING_BASE &&
+	    look->study->comparison.measure != MEASURE_SHARE) {
+		put_values(text, look->study, box, change);
 	} else if (look->study->pairing == PAIRING_BASE) {
 		text_printf(text, "; base %.2f%%, %+.2f points",
 		    percent(box->other, second->total), change.points);

@@ -1,8 +1,10 @@
 /* Folded stacks: one to a line, root first, as flame graph tools take them. */
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "compat/array.h"
+#include "tools/profile/change.h"
 
 #include "digits.h"
 #include "escape.h"
@@ -73,10 +75,39 @@ put_count(struct text *text, uint64_t count)
 	text_unsigned(text, count);
 }
 
+/* Brings the base's counts to the scale of the new logs. */
+struct scaler {
+	double scale;
+	double
+	    remainder; /* of rounding, carried on so that the sums stay true */
+};
+
+static uint64_t
+scaled(struct scaler *scaler, uint64_t count)
+{
+	double exact = (double)count * scaler->scale + scaler->remainder;
+	double rounded = fmin(fmax(round(exact), 0), 0x1p63);
+
+	if (scaler->scale == 1 || count == 0)
+		return (count);
+	scaler->remainder = exact - rounded;
+	return ((uint64_t)rounded);
+}
+
+/* Unless shares were asked for, they are left to the reader to work out. */
+static double
+scale_for(const struct study *study)
+{
+	return (study->comparison.measure == MEASURE_SHARE &&
+		    study->shape->measure == MEASURE_DEFAULT ?
+		1 :
+		base_scale(study));
+}
+
 /* Each stack of either series, with the base's count and then the other. */
 static void
 put_pairs(struct text *text, const struct labels *labels,
-    const struct stacks *stacks)
+    const struct stacks *stacks, struct scaler scaler)
 {
 	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
 		const struct stack *stack = &stacks->all[i];
@@ -91,7 +122,7 @@ put_pairs(struct text *text, const struct labels *labels,
 		if (twin != NULL)
 			counts[1] = twin->count;
 		put_frames(text, labels, stack);
-		put_count(text, counts[1]);
+		put_count(text, scaled(&scaler, counts[1]));
 		put_count(text, counts[0]);
 		TEXT_PUT(text, "\n");
 	}
@@ -118,8 +149,12 @@ folded_show(struct text *text, const struct study *study,
 	if (!make_labels(&labels, &study->frames) ||
 	    !merge_namesakes(&merged, study, view->jobs))
 		text_fail(text, ENOMEM);
+	else if (study_is_paired(study))
+		put_pairs(text, &labels,
+		    merged.count > 0 ? &merged : &study->stacks,
+		    (struct scaler){ .scale = scale_for(study) });
 	else
-		(study_is_paired(study) ? put_pairs : put_lines)(text, &labels,
+		put_lines(text, &labels,
 		    merged.count > 0 ? &merged : &study->stacks);
 	stacks_release(&merged);
 	free(labels.text.bytes);

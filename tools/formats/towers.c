@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "compat/array.h"
+#include "tools/profile/change.h"
 #include "tools/profile/vanished.h"
 
 #include "escape.h"
@@ -11,7 +12,7 @@
 
 /* More than the markup and the figures of a box take, alone and in a pair. */
 #define BOX_BYTES 190
-#define PAIR_BYTES 60
+#define PAIR_BYTES 90
 
 /* A box with less of the width has no label. */
 #define LABELLED_PIXELS 24
@@ -73,19 +74,18 @@ towers_build(struct towers *towers, const struct study *study,
 	struct stack_run second = stacks_of_group(&study->stacks, 1);
 	struct tower *shown = &towers->all[0], *side = &towers->all[1];
 	struct vanished vanished = { NULL };
+	double whole = (double)MOST(study->series[0].total, 1);
 	double part = 1; /* of the width and the bytes that is the first's */
 	bool ok = true;
 
 	if (study->pairing == PAIRING_BASE) {
 		vanished = vanished_find(study, 1 / width);
 		ok = vanished.all != NULL;
-		part /= 1 +
-		    (double)vanished.sum / (double)study->series[1].total;
+		part /= 1 + (double)vanished.sum * base_scale(study) / whole;
 	}
-	*towers = (struct towers){ { { .look = { study },
-				       .scale = part /
-					   (double)study->series[0].total } },
-		vanished.faint };
+	*towers = (struct towers){
+		{ { .look = { study }, .scale = part / whole } }, vanished.faint
+	};
 	ok = ok &&
 	    lay_out(shown,
 		(struct box_task){ &study->frames, first, second,
@@ -96,7 +96,7 @@ towers_build(struct towers *towers, const struct study *study,
 					    shown->look.strongest },
 			study->series[0].total,
 			part,
-			part / (double)study->series[1].total };
+			part / whole * base_scale(study) };
 		ok = lay_out(side,
 		    (struct box_task){ &study->frames,
 			{ vanished.all, vanished.count }, first,
@@ -106,7 +106,7 @@ towers_build(struct towers *towers, const struct study *study,
 		shown->look.strongest = side->look.strongest;
 	}
 	towers->levels = MOST(shown->boxes.levels, side->boxes.levels);
-	free(vanished.all);
+	towers->vanished = vanished.all;
 	return (ok);
 }
 
@@ -115,4 +115,5 @@ towers_release(struct towers *towers)
 {
 	free(towers->all[0].boxes.all);
 	free(towers->all[1].boxes.all);
+	free(towers->vanished);
 }

@@ -1,6 +1,6 @@
 /*
  * What a flame graph draws: the first series and, in a comparison, beside it
- * the stacks of the base that have vanished, at the same scale of share.
+ * the stacks of the base that have vanished, at the same scale of its measure.
  */
 #ifndef FORMATS_TOWERS_H
 #define FORMATS_TOWERS_H
@@ -19,6 +19,7 @@ struct tower {
 struct towers {
 	struct tower all[2];
 	uint64_t faint; /* of the base, what has vanished but is not drawn */
+	struct stack *vanished; /* to which the second tower's boxes point */
 	uint32_t levels;
 };
 

@@ -10,22 +10,45 @@
 
 #include "gather.h"
 
-/* The new kernel's directory would give the base wrong names. */
+/* The base's own are tried first. Returns false when memory runs out. */
+static bool
+join_mapped_paths(struct words *joined, const struct wishes *wishes)
+{
+	const struct words *lists[] = { &wishes->base_mapped_paths,
+		&wishes->options.mapped_paths };
+
+	*joined = (struct words){ NULL };
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		for (size_t j = 0; j < lists[i]->count; j++)
+			if (!ARRAY_ADD(joined->all, joined->count,
+				&lists[i]->all[j]))
+				return (false);
+	return (true);
+}
+
 static int
 open_images(struct gathering *gathering)
 {
 	const struct wishes *wishes = gathering->plan->wishes;
 	struct options base = wishes->options;
+	size_t own_places = wishes->base_roots.count +
+	    wishes->base_kernel_dirs.count;
 	int status = images_open(&gathering->images[0], &wishes->options);
 
 	if (status != EX_OK ||
-	    wishes->base_roots.count + wishes->base_kernel_dirs.count == 0)
+	    own_places + wishes->base_mapped_paths.count == 0)
 		return (status);
 	if (wishes->base_roots.count > 0)
 		base.roots = wishes->base_roots;
-	base.kernel_dirs = wishes->base_kernel_dirs;
-	return (images_open_as(&gathering->images[1], &base, "--base-root",
-	    "--base-kernel-dir"));
+	/* The new kernel's directory would give the base wrong names. */
+	if (own_places > 0)
+		base.kernel_dirs = wishes->base_kernel_dirs;
+	status = join_mapped_paths(&base.mapped_paths, wishes) ?
+	    images_open_as(&gathering->images[1], &base, "--base-root",
+		"--base-kernel-dir") :
+	    fail_memory();
+	free(base.mapped_paths.all);
+	return (status);
 }
 
 /* The number of an event is a place in the table of one release for one CPU. */
@@ -61,7 +84,29 @@ images_for(const struct gathering *gathering, const struct reading *reading)
 }
 
 static int
-count(struct gathering *gathering, const struct reading *reading)
+find_batches(struct gathering *gathering, const struct reading *reading,
+    struct batch_rules *rules)
+{
+	const struct plan *plan = gathering->plan;
+	const struct words *files = reading->is_base ? &plan->wishes->bases :
+						       &plan->options->operands;
+	struct pmclog_error error;
+
+	if (plan->pairing != PAIRING_BASE)
+		return (EX_OK);
+	error = batches_add(&gathering->study.sides[reading->is_base].batches,
+	    rules,
+	    &(struct batch_task){ .log = reading->input.log,
+		.series = reading->series,
+		.selection = &reading->selection,
+		.is_only_file = files->count == 1,
+		.jobs = plan->options->jobs });
+	return (input_fail(&reading->input, &error));
+}
+
+static int
+count(struct gathering *gathering, const struct reading *reading,
+    const struct batch_rules *batches)
 {
 	const struct plan *plan = gathering->plan;
 	struct profile profile;
@@ -70,7 +115,7 @@ count(struct gathering *gathering, const struct reading *reading)
 		reading->series, &reading->selection, plan->view.names,
 		plan->options->jobs,
 		.keeps_trail = (plan->format->traits & NEEDS_TRAILS) != 0,
-		.facets = plan->view.facets,
+		.facets = plan->view.facets, .batches = batches,
 		.meter = progress_start(reading->input.name) });
 	bool is_empty = profile.samples == 0;
 
@@ -91,6 +136,7 @@ static int
 take(struct gathering *gathering, struct reading *reading)
 {
 	const struct options *options = gathering->plan->options;
+	struct batch_rules batches = { NULL };
 	int flaws = input_report_flaws(&reading->input), status;
 
 	if (gathering->flaws == EX_OK)
@@ -106,7 +152,10 @@ take(struct gathering *gathering, struct reading *reading)
 		 gathering->plan)) != EX_OK)
 		return (status);
 	check_machine(gathering, reading);
-	return (count(gathering, reading));
+	if ((status = find_batches(gathering, reading, &batches)) == EX_OK)
+		status = count(gathering, reading, &batches);
+	free(batches.of_part);
+	return (status);
 }
 
 static void

@@ -39,18 +39,48 @@ check_logs(const struct wishes *wishes)
 	return (EX_OK);
 }
 
+/* The first option that was given and needs a base, or NULL. */
+static const char *
+option_for_base(const struct wishes *wishes)
+{
+	const struct {
+		const char *name;
+		bool is_given;
+	} options[] = {
+		{ "--fail-above", wishes->fail_above.is_given },
+		{ "--measure", wishes->measure != NULL },
+		{ "--base-root", wishes->base_roots.count > 0 },
+		{ "--base-kernel-dir", wishes->base_kernel_dirs.count > 0 },
+		{ "--base-map-path", wishes->base_mapped_paths.count > 0 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		if (options[i].is_given)
+			return (options[i].name);
+	return (NULL);
+}
+
+static int
+take_measure(struct shape *shape, const char *word)
+{
+	if (word == NULL)
+		return (EX_OK);
+	for (shape->measure = MEASURE_SHARE; shape->measure < MEASURES;
+	     shape->measure++)
+		if (strcasecmp(word, measure_words[shape->measure]) == 0)
+			return (EX_OK);
+	return (fail_usage(
+	    "--measure takes share, total or per-second, not '%s'", word));
+}
+
 static int
 check_pairing(const struct wishes *wishes)
 {
 	const char *ratio = wishes->ratio, *slash;
 
-	if (wishes->bases.count == 0 &&
-	    (wishes->fail_above.is_given ||
-		wishes->base_roots.count + wishes->base_kernel_dirs.count > 0))
-		return (fail_usage("--%s needs --base LOG",
-		    wishes->fail_above.is_given	     ? "fail-above" :
-			wishes->base_roots.count > 0 ? "base-root" :
-						       "base-kernel-dir"));
+	if (wishes->bases.count == 0 && option_for_base(wishes) != NULL)
+		return (fail_usage("%s needs --base LOG",
+		    option_for_base(wishes)));
 	if (wishes->fail_above.is_given && wishes->reverse)
 		return (fail_usage("--fail-above does not go with --reverse"));
 	if (ratio == NULL)
@@ -225,6 +255,7 @@ plan_make(struct plan *plan, const struct wishes *wishes)
 		return (EX_USAGE);
 	plan->shape.keeps_origins = (plan->format->traits & NEEDS_ORIGINS) != 0;
 	if ((status = take_patterns(plan)) != EX_OK ||
+	    (status = take_measure(&plan->shape, wishes->measure)) != EX_OK ||
 	    (status = take_grain(plan, wishes->by)) != EX_OK ||
 	    (status = add_labels(&plan->shape, "--split", &wishes->splits)) !=
 		EX_OK)

@@ -5,9 +5,11 @@
 #include "tools/cli/summary.h"
 #include "tools/cli/warnings.h"
 #include "tools/formats/caption.h"
+#include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"
 #include "tools/profile/change.h"
 
+#include "basehints.h"
 #include "verdict.h"
 
 #define REGRESSIONS_SHOWN 10
@@ -53,6 +55,23 @@ empty_series(const struct study *study)
 	return (has_any ? NULL : study->series);
 }
 
+/* Fails if the logs lack what the measure needs that was asked for. */
+static int
+check_measure(const struct study *study)
+{
+	enum measure asked = study->shape->measure;
+
+	if (asked == MEASURE_DEFAULT || asked == study->comparison.measure)
+		return (EX_OK);
+	if (!wholes_are_comparable(study))
+		return (fail(EX_DATAERR,
+		    "--measure %s needs the sampling rate of %s, which only some of the logs give",
+		    measure_words[asked], study->series->event));
+	return (fail(EX_DATAERR,
+	    "--measure %s needs the length of each log; if one has no clock rate, give it with --tsc-freq",
+	    measure_words[asked]));
+}
+
 int
 verdict_on_samples(struct gathering *gathering)
 {
@@ -66,7 +85,7 @@ verdict_on_samples(struct gathering *gathering)
 
 	warn_of_patterns(study);
 	if (empty == NULL)
-		return (EX_OK);
+		return (check_measure(study));
 	if (study->sides[is_base].account.samples > 0 && !wishes->options.quiet)
 		summary_print(&study->sides[is_base].account, "");
 	note_removals(study);
@@ -98,6 +117,20 @@ warn_of_rates(const struct gathering *gathering)
 		    "with no clock rate, a tick is shown as a nanosecond; give one with --tsc-freq");
 }
 
+/* For a format with no caption. */
+static void
+note_comparison(const struct study *study)
+{
+	struct text line = { TEXT_IN_MEMORY };
+
+	for (size_t i = 0; i < comparison_lines(study); i++) {
+		line.size = 0;
+		comparison_put_line(&line, DIALECT_RAW, study, i);
+		note("%s", text_string(&line));
+	}
+	free(line.bytes);
+}
+
 int
 verdict_on_names(struct gathering *gathering)
 {
@@ -110,14 +143,20 @@ verdict_on_names(struct gathering *gathering)
 		return (fail_memory());
 	warnings_print(&sides[0].review, gathering->images[0], quiet);
 	warn_of_rates(gathering);
-	if (quiet)
+	if (quiet) {
+		warn_of_unmatched(gathering);
 		return (EX_OK);
+	}
 	summary_print(&sides[0].account, "");
 	if (sides[1].logs > 0)
 		summary_print(&sides[1].account, "base: ");
-	if (sides[1].account.loss_count > 0)
+	warn_of_unmatched(gathering);
+	if (sides[1].account.loss_count > 0 &&
+	    gathering->study.comparison.unmatched.count == 0)
 		note(
 		    "hint: for the base, -r and -k are --base-root and --base-kernel-dir");
+	if (gathering->plan->format->show == folded_show)
+		note_comparison(&gathering->study);
 	note_removals(&gathering->study);
 	return (EX_OK);
 }
@@ -130,42 +169,117 @@ exceeds(struct change change, double most)
 }
 
 static void
-note_regression(const struct study *study, const struct changed_frame *row,
-    bool is_self)
+note_regression(const struct study *study, const char *name, const char *kind,
+    const uint64_t counts[2], struct change change)
 {
-	double shares[2];
+	struct text unit = { TEXT_IN_MEMORY };
 
-	for (size_t i = 0; i < 2; i++)
-		shares[i] = percent(is_self ? row->scores[i].self :
-					      row->scores[i].total,
-		    study->series[i].total);
-	note_detail("%s: %s from %.2f%% to %.2f%% (%+.2f)", row->frame->name,
-	    is_self ? "self" : "total", shares[1], shares[0],
-	    (is_self ? row->self : row->total).points);
+	if (study->comparison.measure == MEASURE_SHARE) {
+		note_detail("%s: %s from %.2f%% to %.2f%% (%+.2f)", name, kind,
+		    percent(counts[1], study->series[1].total),
+		    percent(counts[0], study->series[0].total), change.points);
+		return;
+	}
+	comparison_put_unit(&unit, study);
+	note_detail("%s: %s from %s to %s %s (%+.2f%%)", name, kind,
+	    amount_in_words(value_of(study, 1, counts[1])).text,
+	    amount_in_words(value_of(study, 0, counts[0])).text,
+	    text_string(&unit), change.points);
+	free(unit.bytes);
 }
 
+static void
+note_row(const struct study *study, const struct changed_frame *row,
+    bool is_self)
+{
+	const struct score *scores = row->scores;
+
+	note_regression(study, row->frame->name, is_self ? "self" : "total",
+	    (uint64_t[]){ is_self ? scores[0].self : scores[0].total,
+		is_self ? scores[1].self : scores[1].total },
+	    is_self ? row->self : row->total);
+}
+
+static void
+note_heading(const struct study *study, double most)
+{
+	if (study->comparison.measure == MEASURE_SHARE)
+		note(
+		    "regression: these shares have grown by more than %g points:",
+		    most);
+	else
+		note(
+		    "regression: these have grown by more than %g%% of the base's whole:",
+		    most);
+}
+
+static bool
+is_unmatched_row(const struct study *study, const struct changed_frame *row)
+{
+	return (is_unmatched(&study->comparison.unmatched,
+	    row->frame - study->frames.all));
+}
+
+/* An unmatched image that is large enough to hide a regression, or NULL. */
+static const struct frame *
+unjudged_frame(const struct study *study, struct changes changes, double most)
+{
+	for (size_t i = 0; i < changes.count; i++)
+		if (is_unmatched_row(study, &changes.all[i]) &&
+		    percent_of_base(study, 0, changes.all[i].scores[0].total) >
+			most)
+			return (changes.all[i].frame);
+	return (NULL);
+}
+
+/* Returns how many rows have grown by more than `most`. */
+static size_t
+note_regressions(const struct study *study, struct changes changes, double most,
+    bool only_self)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < changes.count; i++) {
+		const struct changed_frame *row = &changes.all[i];
+
+		if (is_unmatched_row(study, row) ||
+		    (!exceeds(row->self, most) &&
+			(only_self || !exceeds(row->total, most))))
+			continue;
+		if (count++ == 0)
+			note_heading(study, most);
+		if (count <= REGRESSIONS_SHOWN)
+			note_row(study, row, exceeds(row->self, most));
+	}
+	if (count > REGRESSIONS_SHOWN)
+		note_detail("and %zu more", count - REGRESSIONS_SHOWN);
+	return (count);
+}
+
+/* A total may have grown in an unmatched callee, and then is not judged. */
 int
 verdict_on_changes(const struct study *study, double most)
 {
 	struct changes changes = changes_find(study);
-	size_t count = 0;
+	const struct frame *unjudged;
+	size_t count;
 
 	if (changes.all == NULL)
 		return (fail_memory());
-	for (size_t i = 0; i < changes.count; i++) {
-		const struct changed_frame *row = &changes.all[i];
-
-		if (!exceeds(row->self, most) && !exceeds(row->total, most))
-			continue;
-		if (count++ == 0)
-			note(
-			    "regression: these shares have grown by more than %g points:",
-			    most);
-		if (count <= REGRESSIONS_SHOWN)
-			note_regression(study, row, exceeds(row->self, most));
-	}
-	if (count > REGRESSIONS_SHOWN)
-		note_detail("and %zu more", count - REGRESSIONS_SHOWN);
+	unjudged = unjudged_frame(study, changes, most);
+	count = note_regressions(study, changes, most, unjudged != NULL);
 	free(changes.all);
-	return (count == 0 ? EX_OK : EX_REGRESSION);
+	if (count > 0)
+		return (EX_REGRESSION);
+	if (unjudged != NULL)
+		return (fail(EX_DATAERR,
+		    "--fail-above cannot judge %s, whose functions one side could not name",
+		    unjudged->name));
+	if (!exceeds(study->comparison.whole, most))
+		return (EX_OK);
+	note_heading(study, most);
+	note_regression(study, "the whole", "total",
+	    (uint64_t[]){ study->series[0].total, study->series[1].total },
+	    study->comparison.whole);
+	return (EX_REGRESSION);
 }

@@ -13,7 +13,10 @@ int verdict_on_samples(struct gathering *);
 /* The warnings, and unless it is to be quiet the summary. Returns a status. */
 int verdict_on_names(struct gathering *);
 
-/* Fails if a share has grown by more than so many points, beyond noise. */
+/*
+ * Fails if a row or the whole has grown, beyond noise, by more than `most`
+ * percent of the base's whole; or if missing names could hide that.
+ */
 int verdict_on_changes(const struct study *, double most);
 
 #endif

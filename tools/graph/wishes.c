@@ -64,7 +64,13 @@ const struct option_row wish_rows[] = {
 	    PAIRS, INTO(word, base_roots) },
 	{ "base-kernel-dir", 0, "DIR", "as -k, for the base",
 	    PAIRS, INTO(word, base_kernel_dirs) },
-	{ "fail-above", 0, "PERCENT", "exit with 1 if a share has grown by more points",
+	{ "base-map-path", 0, "FROM=TO", "as --map-path, for the base",
+	    PAIRS, INTO(path_pair, base_mapped_paths) },
+	{ "measure", 0, "WHAT", "compare by share, total or per-second (default:\n"
+	    "total for whole runs of a command, or share)",
+	    PAIRS, INTO(text, measure) },
+	{ "fail-above", 0, "PERCENT", "exit with 1 if a function has grown by more than\n"
+	    "this part of the base's whole",
 	    PAIRS, INTO(percent, fail_above) },
 	{ "ratio", 0, "A/B", "show the ratio of two events",
 	    PAIRS, INTO(text, ratio) },
@@ -81,4 +87,5 @@ wishes_release(struct wishes *wishes)
 	free(wishes->bases.all);
 	free(wishes->base_roots.all);
 	free(wishes->base_kernel_dirs.all);
+	free(wishes->base_mapped_paths.all);
 }

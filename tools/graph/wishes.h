@@ -16,7 +16,8 @@ struct wishes {
 	const char *focus, *ignore, *hide;
 	bool no_idle;
 
-	struct words bases, base_roots, base_kernel_dirs;
+	struct words bases, base_roots, base_kernel_dirs, base_mapped_paths;
+	const char *measure;
 	struct amount fail_above;
 	const char *ratio;
 };

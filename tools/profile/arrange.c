@@ -15,9 +15,8 @@ struct arranger {
 	bool overflows;
 };
 
-/* Samples count alike, unless their rates differ or they are of bytes. */
 static void
-weigh(struct study *study)
+find_rates(struct study *study)
 {
 	for (uint32_t i = 0; i < study->origins.row_count; i++) {
 		const struct origin *origin = origin_at(&study->origins, i);
@@ -33,11 +32,32 @@ weigh(struct study *study)
 		else if (series->rate != origin->rate)
 			series->has_many_rates = true;
 	}
+}
+
+/* Whether the sides' counts are compared as they are, and need one unit. */
+static bool
+sides_need_events(const struct study *study)
+{
+	const struct series *series = study->series;
+
+	return (study->pairing == PAIRING_BASE &&
+	    study->comparison.measure != MEASURE_SHARE &&
+	    (series[0].rate != series[1].rate || series[0].has_many_rates ||
+		series[1].has_many_rates));
+}
+
+/* Samples count alike, unless their rates differ or they are of bytes. */
+static void
+weigh(struct study *study)
+{
+	bool needs_events = sides_need_events(study);
+
 	for (size_t i = 0; i < study->series_count; i++) {
 		struct series *series = &study->series[i];
 
 		series->is_weighted = !series->lacks_rate &&
-		    (series->is_of_bytes || series->has_many_rates);
+		    (series->is_of_bytes || series->has_many_rates ||
+			needs_events);
 		if (series->is_weighted)
 			series->rate = 1;
 		else if (series->has_many_rates || series->lacks_rate)
@@ -61,6 +81,29 @@ likeness_for(const struct study *study)
 		ALIKE_NEVER);
 }
 
+/* Gives the frames their new numbers. */
+static bool
+merge_frames(struct arranger *arranger)
+{
+	struct study *study = arranger->study;
+	struct unmatched *unmatched = &study->comparison.unmatched;
+	bool compares_functions = study->pairing == PAIRING_BASE &&
+	    study->shape->grain == GRAIN_FRAMES;
+
+	if (compares_functions &&
+	    !unmatched_find(unmatched, &study->frames, &study->stacks,
+		&study->origins))
+		return (false);
+	if ((study->sides[0].logs > 1 || study->pairing == PAIRING_BASE) &&
+	    study->shape->grain != GRAIN_ADDRESSES)
+		frames_share_jit_image(&study->frames);
+	arranger->numbers = frames_merge(&study->frames, likeness_for(study));
+	return (arranger->numbers != NULL &&
+	    (!compares_functions ||
+		unmatched_add_frames(unmatched, &study->frames,
+		    arranger->numbers)));
+}
+
 static bool
 prepare(struct arranger *arranger)
 {
@@ -72,8 +115,7 @@ prepare(struct arranger *arranger)
 		return (false);
 	for (size_t i = 0; i < study->frames.count; i++)
 		study->matched |= arranger->marks[i];
-	if ((arranger->numbers = frames_merge(&study->frames,
-		 likeness_for(study))) == NULL)
+	if (!merge_frames(arranger))
 		return (false);
 	for (size_t i = 0; i < shape->label_count; i++)
 		if ((arranger->labels[i] = labels_add(&study->frames,
@@ -122,6 +164,22 @@ book(struct arranger *arranger, const struct stack *stack)
 	return (count);
 }
 
+/* Adds a rewritten stack, and in a comparison keeps its count in its batch. */
+static bool
+add_stack(struct arranger *arranger, const uint32_t *key, size_t length,
+    uint64_t count, uint32_t batch)
+{
+	struct comparison *comparison = &arranger->study->comparison;
+	struct batch_count entry = { .batch = batch, .count = count };
+
+	entry.stack = table_add(&arranger->stacks.table, key,
+	    length * sizeof(*key), count);
+	return (entry.stack != TABLE_NO_ROW &&
+	    (arranger->study->pairing != PAIRING_BASE ||
+		ARRAY_ADD(comparison->counts, comparison->count_count,
+		    &entry)));
+}
+
 static bool
 rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 {
@@ -145,14 +203,17 @@ rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 	     i++) {
 		uint32_t frame =
 		    stack->frames[shape->reversed ? stack->depth - 1 - i : i];
+		uint32_t number = arranger->numbers[frame];
 
-		if (!is_hidden(arranger->marks[frame]))
-			*end++ = arranger->numbers[frame];
+		/* Calls within an unmatched image leave one frame. */
+		if (is_hidden(arranger->marks[frame]) ||
+		    (is_unmatched(&study->comparison.unmatched, number) &&
+			end > key + 1 && end[-1] == number))
+			continue;
+		*end++ = number;
 	}
-	return (table_add(&arranger->stacks.table, key,
-		    (end - key) * sizeof(*end),
-		    shape->keeps_origins ? stack->count : count) !=
-	    TABLE_NO_ROW);
+	return (add_stack(arranger, key, end - key,
+	    shape->keeps_origins ? stack->count : count, origin->batch));
 }
 
 static bool
@@ -179,6 +240,9 @@ study_arrange(struct study *study)
 {
 	struct arranger arranger = { study };
 
+	find_rates(study);
+	if (study->pairing == PAIRING_BASE)
+		comparison_choose_measure(study);
 	weigh(study);
 	if (can_stay(study))
 		for (size_t i = 0; i < study->stacks.count; i++)
@@ -192,6 +256,8 @@ study_arrange(struct study *study)
 		if (total > 0)
 			series->evidence = total * total / arranger.squares[i];
 	}
-	return (arranger.overflows ? too_many_events() :
-				     memory_error_unless(true));
+	if (arranger.overflows)
+		return (too_many_events());
+	return (memory_error_unless(study->pairing != PAIRING_BASE ||
+	    comparison_finish(study)));
 }

@@ -174,28 +174,15 @@ seconds_of(const struct batch_task *task, uint32_t index)
 {
 	const struct pmclog_part *part = pmclog_file_part(task->log, index);
 	const struct selection *selection = task->selection;
-	uint64_t from = part->start_time, to = part->end_time, ticks;
+	uint64_t from = part->start_time, to = part->end_time;
 
-	if (part->tsc_freq == 0 || to <= from)
-		return (0);
-	if (selection->windows != NULL) {
+	if (selection->windows != NULL && !selection->inverted) {
 		from = MOST(from, selection->windows[index].from);
 		to = LEAST(to, selection->windows[index].to);
 	}
-	ticks = to > from ? to - from : 0;
-	if (selection->inverted) {
-		struct selection others = *selection;
-
-		/* If only the window is inverted, the rest of the time is left.
-		 */
-		others.windows = NULL;
-		ticks = part->end_time - part->start_time -
-		    (selection->windows != NULL &&
-				!selection_splits_events(&others) ?
-			    ticks :
-			    0);
-	}
-	return ((double)ticks / (double)part->tsc_freq);
+	return (part->tsc_freq == 0 || to <= from ?
+		0 :
+		(double)(to - from) / (double)part->tsc_freq);
 }
 
 /* Returns the run's batch. */
@@ -203,14 +190,10 @@ static uint32_t
 add_run(struct batches *batches, const struct batch_task *task, uint32_t part)
 {
 	uint32_t batch = batches->runs++ % BATCHES_MAX;
-	double seconds = seconds_of(task, part);
 
 	batches->count = LEAST(batches->runs, BATCHES_MAX);
 	batches->sizes[batch].runs++;
-	batches->sizes[batch].seconds += seconds;
-	batches->seconds += seconds;
-	batches->lacks_clock |= pmclog_file_part(task->log, part)->tsc_freq ==
-	    0;
+	batches->sizes[batch].seconds += seconds_of(task, part);
 	return (batch);
 }
 

@@ -16,8 +16,6 @@ struct selection;
 /* What is known of the runs of a side. All zero is a side with none. */
 struct batches {
 	size_t runs;
-	double seconds;	  /* of all runs, within --from and --to */
-	bool lacks_clock; /* so `seconds` is not known */
 	bool has_partial; /* some log does not hold a command's whole run */
 	bool are_slices;
 	uint32_t count;

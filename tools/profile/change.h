@@ -5,12 +5,41 @@
 #include "scores.h"
 #include "study.h"
 
-struct change {
-	double points; /* the first share less the second, in percent */
-	bool is_noise; /* chance alone could well have made them differ so */
-};
-
+/*
+ * The change between two counts, one of each series. Only the noise of sampling
+ * is considered, which is all that a ratio of two events has.
+ */
 struct change change_of(const struct study *, uint64_t first, uint64_t second);
+
+/*
+ * The same between some stacks of the new logs and some of the base, with all
+ * of the noise. Each run has copies of the study's sorted stacks, or none.
+ */
+struct change change_of_stacks(const struct study *, struct stack_run first,
+    struct stack_run second);
+
+/* The same for the self counts of all frames that are not `excluded`. */
+struct change change_of_others(const struct study *, const bool *excluded);
+
+/* A count of one series in the measure of the comparison. */
+static inline double
+value_of(const struct study *study, size_t series, uint64_t count)
+{
+	return ((double)count * study->comparison.scales[series]);
+}
+
+/* That value as a percentage of the base's whole. */
+double percent_of_base(const struct study *, size_t series, uint64_t count);
+
+/* What a count of the base is worth in counts of the new logs. */
+static inline double
+base_scale(const struct study *study)
+{
+	return (study->comparison.scales[1] / study->comparison.scales[0]);
+}
+
+/* Whether the sides had the same events, either in a run or in a second. */
+bool whole_is_steady(const struct study *);
 
 /*
  * Of events, if both rates are known; or else of samples. It may be infinite.

@@ -8,15 +8,43 @@ struct look {
 	uint32_t name, image;
 };
 
+static const struct pmcimage_info jit_image = { .path = "[JIT]",
+	.name = "[JIT]",
+	.kind = PMCIMAGE_JIT,
+	.status = PMCIMAGE_FOUND,
+	.build_id = "",
+	.directory = "" };
+
+const char *
+image_name_across_runs(const struct pmcimage_info *image)
+{
+	if (image == NULL)
+		return ("[unknown]");
+	if (image->kind == PMCIMAGE_JIT)
+		return (jit_image.name);
+	return (image->name[0] == '\0' ? "[no path]" : image->name);
+}
+
+void
+frames_share_jit_image(struct frames *frames)
+{
+	for (size_t i = 0; i < frames->count; i++)
+		if (frames->all[i].image != NULL &&
+		    frames->all[i].image->kind == PMCIMAGE_JIT)
+			frames->all[i].image = &jit_image;
+}
+
 static const char *
 image_text(const struct frame *frame, enum likeness likeness)
 {
-	if (frame->image == NULL || likeness == ALIKE_BY_NAME)
-		return ("[unknown]");
-	if (frame->image->name[0] == '\0')
-		return ("[no path]");
-	return (likeness == ALIKE_BY_IMAGE_PATH ? frame->image->path :
-						  frame->image->name);
+	const struct pmcimage_info *image = likeness == ALIKE_BY_NAME ?
+	    NULL :
+	    frame->image;
+
+	if (likeness == ALIKE_BY_IMAGE_PATH && image != NULL &&
+	    image->name[0] != '\0')
+		return (image->path);
+	return (image_name_across_runs(image));
 }
 
 /* The numbers come in order of first appearance. */

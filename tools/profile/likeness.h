@@ -14,6 +14,12 @@ enum likeness {
 	ALIKE_BY_IMAGE_NAME
 };
 
+/* The last part of its path, or what stands for it. `image` may be NULL. */
+const char *image_name_across_runs(const struct pmcimage_info *image);
+
+/* Puts all JIT code into the image [JIT], since its files are named by pid. */
+void frames_share_jit_image(struct frames *);
+
 /*
  * Keeps the first of each. Returns the new number of every frame, to free; or
  * NULL when memory runs out, after which the frames can only be released.

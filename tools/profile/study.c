@@ -12,6 +12,8 @@ shape_facets(const struct shape *shape, enum pairing pairing)
 {
 	unsigned facets = shape->sieve.drops_idle ? FACET_IDLE : 0;
 
+	if (pairing == PAIRING_BASE)
+		facets |= FACET_BATCH;
 	for (size_t i = 0; i < shape->label_count; i++)
 		facets |= label_facets(shape->labels[i],
 		    pairing != PAIRING_BASE);
@@ -123,4 +125,5 @@ study_release(struct study *study)
 	frames_release(&study->frames);
 	stacks_release(&study->stacks);
 	table_release(&study->origins);
+	comparison_release(&study->comparison);
 }

@@ -7,6 +7,7 @@
 #define PROFILE_STUDY_H
 
 #include "account.h"
+#include "comparison.h"
 #include "labels.h"
 #include "sieve.h"
 
@@ -43,6 +44,7 @@ struct series {
 struct side {
 	size_t logs; /* also those that are joined in one file */
 	struct extent extent;
+	struct batches batches; /* only in a comparison with a base */
 	struct review review;
 	struct account account; /* before the filters of stacks */
 	struct profile pile[PILE_MAX];
@@ -62,6 +64,7 @@ struct shape {
 	} grain;
 	bool reversed;
 	bool keeps_origins; /* they stay the groups, and counts stay samples */
+	enum measure measure; /* of a comparison with a base */
 };
 
 /* Start one as all zero, set its first two members, and list its series. */
@@ -79,7 +82,8 @@ struct study {
 	struct frames frames;
 	struct stacks stacks; /* each in the group of its series */
 	struct table origins;
-	frame_marks matched; /* of all frames together */
+	frame_marks matched;	      /* of all frames together */
+	struct comparison comparison; /* if it has a base */
 };
 
 /* What the profiles need for a shape. Ids mean nothing across two runs. */
@@ -114,6 +118,39 @@ static inline bool
 series_counts_bytes(const struct series *series)
 {
 	return (series->is_of_bytes && series->is_weighted);
+}
+
+/* Whether the counts of the two series can be put into one unit. */
+static inline bool
+wholes_are_comparable(const struct study *study)
+{
+	const struct series *series = study->series;
+
+	for (int i = 0; i < 2; i++)
+		if (series[i].lacks_rate &&
+		    (series[0].has_some_rate || series[1].has_some_rate))
+			return (false);
+	return (true);
+}
+
+/* Whether both sides of a comparison know how long they took. */
+static inline bool
+has_seconds(const struct study *study)
+{
+	for (int i = 0; i < 2; i++)
+		if (study->sides[i].extent.ticks > 0 ||
+		    !(study->sides[i].extent.seconds > 0))
+			return (false);
+	return (true);
+}
+
+/* How many equal samples would be as precise as a count of the series. */
+static inline double
+samples_in(const struct series *series, uint64_t count)
+{
+	return (count == 0 ?
+		0 :
+		(double)count / (double)series->total * series->evidence);
 }
 
 /* What a sample counts for. */

@@ -1,0 +1,26 @@
+/* The lines of a caption that sum up a comparison with a base. */
+#ifndef FORMATS_COMPARISON_H
+#define FORMATS_COMPARISON_H
+
+#include "tools/profile/study.h"
+
+#include "escape.h"
+
+/* 0 if the study has no base. */
+size_t comparison_lines(const struct study *);
+
+/* With no line end. */
+void comparison_put_line(struct text *, enum dialect, const struct study *,
+    size_t line);
+
+/* A value in the study's measure, unless that is the share. */
+struct amount_text {
+	char text[32];
+};
+
+struct amount_text amount_in_words(double value);
+
+/* What follows such a value, as in "samples a run". */
+void comparison_put_unit(struct text *, const struct study *);
+
+#endif
