@@ -148,8 +148,12 @@ void
 caption_put_line(struct text *text, enum dialect dialect,
     const struct study *study, size_t line)
 {
-	if (line < caption_headings(study))
+	size_t sides = caption_headings(study) - comparison_lines(study);
+
+	if (line < sides)
 		put_heading(text, dialect, study, line);
+	else if (line < caption_headings(study))
+		comparison_put_line(text, dialect, study, line - sides);
 	else
 		put_removals(text, dialect, study,
 		    line - caption_headings(study));

@@ -4,6 +4,7 @@
 
 #include "tools/profile/study.h"
 
+#include "comparison.h"
 #include "escape.h"
 
 size_t caption_lines(const struct study *);
@@ -12,7 +13,8 @@ size_t caption_lines(const struct study *);
 static inline size_t
 caption_headings(const struct study *study)
 {
-	return (study->pairing == PAIRING_BASE ? 2 : 1);
+	return (study->pairing == PAIRING_BASE ? 2 + comparison_lines(study) :
+						 1);
 }
 
 /* As in "cycles: 4000 samples over 2.50 s on 8 CPUs", with no line end. */
