@@ -10,7 +10,6 @@
 #include "elfnotes.h"
 #include "path.h"
 
-#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 #define NO_FLAW PMCIMAGE_FLAW_KINDS
 
 struct hunt {

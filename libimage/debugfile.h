@@ -5,6 +5,8 @@
 #include "elffile.h"
 #include "image.h"
 
+#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
+
 /*
  * Sets the image's debug blob, or else its flaws if files were refused. The
  * caller holds its lock. Fails only when memory runs out.

@@ -36,6 +36,15 @@ int debuginfo_symbol(struct debuginfo *, uint64_t vaddr,
 int debuginfo_source(struct debuginfo *, uint64_t vaddr, const char *file,
     struct pmcimage_source *source);
 
+enum row_verdict {
+	ROW_UNKNOWN, /* no line table has the byte before it */
+	ROW_STARTS,
+	ROW_CONTINUES
+};
+
+/* Whether a row of a line table starts at `vaddr`, or a sequence ends there. */
+enum row_verdict debuginfo_row_at(struct debuginfo *, uint64_t vaddr);
+
 /* Whether anything has had to be left out so far. */
 bool debuginfo_is_damaged(const struct debuginfo *);
 

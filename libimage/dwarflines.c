@@ -62,3 +62,19 @@ unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
 	return ((struct pmcimage_position){ unit_file(info, unit, row->file),
 	    row->line });
 }
+
+enum row_verdict
+debuginfo_row_at(struct debuginfo *info, uint64_t vaddr)
+{
+	const struct span *span = spans_find(&info->units_by_vaddr, vaddr - 1);
+	const struct line_row *before;
+	struct unit *unit;
+
+	if (span == NULL)
+		return (ROW_UNKNOWN);
+	unit_read_lines(info, unit = &info->units[~span->item]);
+	if ((before = line_table_find(&unit->lines, vaddr - 1)) == NULL)
+		return (ROW_UNKNOWN);
+	return (line_table_find(&unit->lines, vaddr) == before ? ROW_CONTINUES :
+								 ROW_STARTS);
+}

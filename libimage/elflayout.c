@@ -7,6 +7,7 @@
 #include "compat/array.h"
 #include "libpmclog/io.h"
 
+#include "debuglayout.h"
 #include "elfnotes.h"
 
 bool
@@ -127,6 +128,7 @@ read_layout(const struct elf_file *file, struct elf_layout *layout)
 {
 	const GElf_Ehdr *header = &file->header;
 	struct elf_notes notes = elf_read_notes(file);
+	int error;
 
 	layout->machine = machine_of(header->e_machine);
 	layout->word_size = file->word_size;
@@ -143,7 +145,10 @@ read_layout(const struct elf_file *file, struct elf_layout *layout)
 		return (ENOEXEC);
 	layout->linkage = header->e_type == ET_DYN ? LINKED_MOVABLE :
 						     LINKED_FIXED;
-	return (read_segments(file, layout));
+	error = read_segments(file, layout);
+	if (error == 0 && file->code_count > 0 && !file->code[0].has_bytes)
+		return (debug_layout_complete(file, layout));
+	return (error);
 }
 
 int
