@@ -27,6 +27,7 @@ const char *const catalog_machines[] = { "other", "x86", "powerpc", "arm",
 struct listed {
 	const char *kind, *path, *directory;
 	const char *const *fields;
+	uint64_t digest; /* in the first line of a path: of all its lines */
 };
 
 static const char *
@@ -66,6 +67,105 @@ in_order(const void *left, const void *right)
 	return (order != 0 ? order : COMPARE(a->fields, b->fields));
 }
 
+/* FNV-1a, over the text and its NUL. */
+static uint64_t
+digest_text(uint64_t digest, const char *text)
+{
+	do
+		digest = (digest ^ (uint8_t)*text) * 0x100000001b3;
+	while (*text++ != '\0');
+	return (digest);
+}
+
+static int
+by_name(const void *left, const void *right)
+{
+	const struct listed *a = left, *b = right;
+
+	return (strcmp(a->path, b->path));
+}
+
+/* A member counts by its size and checksum, whatever it is called. */
+static uint64_t
+digest_member(uint64_t digest, const struct catalog *members, const char *name)
+{
+	const struct listed *member = members->count == 0 ?
+	    NULL :
+	    bsearch(&(struct listed){ .path = name }, members->lines,
+		members->count, sizeof(*member), by_name);
+
+	if (member == NULL || pmclog_file_member(members->log, name) == NULL)
+		return (digest_text(digest, "damaged"));
+	return (digest_text(digest_text(digest,
+				text_of(member->fields, "size")),
+	    text_of(member->fields, "crc32")));
+}
+
+/* Where a file was packed from does not change what it is. */
+static uint64_t
+digest_line(uint64_t digest, const struct catalog *members,
+    const char *const *line)
+{
+	bool is_found = word_of(line, "status", catalog_statuses) ==
+	    PMCIMAGE_FOUND;
+
+	for (; *line != NULL; line++) {
+		const char *own = manifest_field_value(*line, "member");
+		const char *debug = manifest_field_value(*line, "debug_member");
+
+		if (own != NULL || debug != NULL)
+			digest = digest_member(digest + (own == NULL), members,
+			    own != NULL ? own : debug);
+		else if (!is_found ||
+		    (manifest_field_value(*line, "file") == NULL &&
+			manifest_field_value(*line, "debug_file") == NULL))
+			digest = digest_text(digest, *line);
+	}
+	return (digest);
+}
+
+static bool
+digest_paths(struct catalog *catalog)
+{
+	struct catalog members = { .log = catalog->log }; /* by their names */
+	struct listed *first = catalog->lines;
+	const char *const *line;
+	bool ok = true;
+
+	for (size_t i = 0;
+	     ok && (line = pmclog_file_manifest(catalog->log, i)) != NULL;
+	     i++) {
+		struct listed member = { .path = text_of(line, "name"),
+			.fields = line };
+
+		ok = strcmp(line[0], "member") != 0 ||
+		    ARRAY_ADD(members.lines, members.count, &member);
+	}
+	if (members.count > 0)
+		qsort(members.lines, members.count, sizeof(*first), by_name);
+	for (size_t i = 0; ok && i < catalog->count; i++) {
+		if (by_name(first, &catalog->lines[i]) != 0)
+			first = &catalog->lines[i];
+		first->digest = digest_line(first->digest + 1 +
+			catalog->tells_jails_apart,
+		    &members, catalog->lines[i].fields);
+	}
+	catalog_release(&members);
+	return (ok);
+}
+
+uint64_t
+catalog_digest(const struct catalog *catalog, const char *path)
+{
+	size_t at;
+
+	BISECT(at, 0, catalog->count,
+	    strcmp(catalog->lines[at].path, path) < 0);
+	if (at == catalog->count || strcmp(catalog->lines[at].path, path) != 0)
+		return (1);
+	return (catalog->lines[at].digest | 1);
+}
+
 bool
 catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 {
@@ -87,7 +187,7 @@ catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 	}
 	if (catalog->count > 0)
 		qsort(catalog->lines, catalog->count, sizeof(listed), in_order);
-	return (true);
+	return (digest_paths(catalog));
 }
 
 /* Gives the first line for an image, and returns how many there are. */

@@ -12,7 +12,7 @@
 /* It points into the log. */
 struct catalog {
 	const struct pmclog_file *log;
-	int fd; /* of the archive; it lasts as long as the images */
+	int fd; /* of the archive; an image that outlives it needs a copy */
 	struct listed *lines; /* sorted */
 	size_t count;
 	bool has_jit;
@@ -23,6 +23,12 @@ struct catalog {
 /* These two fail only when memory runs out. */
 bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
 bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
+
+/*
+ * Stands for all that the archive has for `path`, so that archives with equal
+ * builds can share an image. It is never 0.
+ */
+uint64_t catalog_digest(const struct catalog *catalog, const char *path);
 
 bool catalog_has_jit_file(const struct catalog *, const char *name);
 

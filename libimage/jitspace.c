@@ -5,6 +5,7 @@
  */
 #include "compat/array.h"
 
+#include "jitfiles.h"
 #include "names.h"
 #include "timeline.h"
 

@@ -13,15 +13,22 @@
 struct entry {
 	struct pmcimage image;
 	UT_hash_handle hh;
-	char key[]; /* an archive's descriptor, a struct wanted, two strings */
+	char key[]; /* an archive's digest, a struct wanted, two strings */
+};
+
+/* An archive in which some image has its files. */
+struct kept_archive {
+	int fd;
+	dev_t device;
+	ino_t inode;
 };
 
 struct pmcimage_set {
 	struct search search;
 	struct entry *entries;
 	struct pmcimage markers[MARKERS];
-	int *descriptors;
-	size_t descriptor_count;
+	struct kept_archive *archives;
+	size_t archive_count;
 	pthread_mutex_t lock;
 };
 
@@ -85,9 +92,9 @@ pmcimage_set_free(struct pmcimage_set *set)
 	for (size_t i = 0; i < MARKERS; i++)
 		image_release(&set->markers[i]);
 	search_release(&set->search);
-	for (size_t i = 0; i < set->descriptor_count; i++)
-		close(set->descriptors[i]);
-	free(set->descriptors);
+	for (size_t i = 0; i < set->archive_count; i++)
+		close(set->archives[i].fd);
+	free(set->archives);
 	pthread_mutex_destroy(&set->lock);
 	free(set);
 }
@@ -183,17 +190,42 @@ set_search(const struct pmcimage_set *set)
 int
 set_keep_descriptor(struct pmcimage_set *set, int fd)
 {
-	int *all, copy = -1;
+	(void)set;
+	return (fd);
+}
 
-	pthread_mutex_lock(&set->lock);
-	all = array_room(set->descriptors, set->descriptor_count, sizeof(int));
-	if (all != NULL) {
-		set->descriptors = all;
-		if ((copy = fcntl(fd, F_DUPFD_CLOEXEC, 0)) >= 0)
-			all[set->descriptor_count++] = copy;
+/* Makes a member of an archive last as long as the set. Needs the lock. */
+static bool
+keep_archive(struct pmcimage_set *set, struct blob *blob,
+    const struct catalog *catalog)
+{
+	struct kept_archive kept;
+	struct stat status;
+
+	if (catalog == NULL || !blob->is_member ||
+	    blob->bytes.fd != catalog->fd)
+		return (true);
+	if (fstat(catalog->fd, &status) != 0)
+		return (false);
+	for (size_t i = set->archive_count; i-- > 0;) {
+		kept = set->archives[i];
+		if (kept.device == status.st_dev &&
+		    kept.inode == status.st_ino) {
+			blob->bytes.fd = kept.fd;
+			return (true);
+		}
 	}
-	pthread_mutex_unlock(&set->lock);
-	return (copy);
+	kept = (struct kept_archive){ .fd = fcntl(catalog->fd, F_DUPFD_CLOEXEC,
+					  0),
+		.device = status.st_dev,
+		.inode = status.st_ino };
+	if (kept.fd < 0)
+		return (false);
+	blob->bytes.fd = kept.fd;
+	if (ARRAY_ADD(set->archives, set->archive_count, &kept))
+		return (true);
+	close(kept.fd);
+	return (false);
 }
 
 /* Takes the entry, whose key is set: it joins the table or is freed. */
@@ -201,14 +233,17 @@ static struct entry *
 find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
     const struct request *request)
 {
-	const char *path = entry->key + sizeof(int) + sizeof(struct wanted);
+	const char *path = entry->key + sizeof(uint64_t) +
+	    sizeof(struct wanted);
 	struct entry *known;
 
 	HASH_FIND(hh, set->entries, entry->key, key_size, known);
 	if (known == NULL &&
 	    image_init(&entry->image, path, path + strlen(path) + 1,
 		request->wanted, &set->search) &&
-	    seek_image(&entry->image, request)) {
+	    seek_image(&entry->image, request) &&
+	    keep_archive(set, &entry->image.blob, request->catalog) &&
+	    keep_archive(set, &entry->image.debug, request->catalog)) {
 		entry->image.is_logged_build = request->wanted.build_id[0] !=
 			'\0' &&
 		    entry->image.build_id[0] != '\0';
@@ -223,7 +258,9 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 struct pmcimage *
 set_image(struct pmcimage_set *set, const struct request *request)
 {
-	int archive = request->catalog == NULL ? -1 : request->catalog->fd;
+	uint64_t archive = request->catalog == NULL ?
+	    0 :
+	    catalog_digest(request->catalog, request->path);
 	size_t head = sizeof(archive) + sizeof(struct wanted);
 	size_t key_size = head + strlen(request->path) +
 	    strlen(request->directory) + 2;
