@@ -48,9 +48,11 @@ empty_series(const struct study *study)
 	bool has_any = false;
 
 	for (size_t i = 0; i < study->series_count; i++) {
-		if (study->series[i].samples == 0 && study_is_paired(study))
+		bool has_answer = series_has_answer(study, &study->series[i]);
+
+		if (!has_answer && study_is_paired(study))
 			return (&study->series[i]);
-		has_any |= study->series[i].samples > 0;
+		has_any |= has_answer;
 	}
 	return (has_any ? NULL : study->series);
 }
@@ -143,6 +145,8 @@ verdict_on_names(struct gathering *gathering)
 		return (fail_memory());
 	warnings_print(&sides[0].review, gathering->images[0], quiet);
 	warn_of_rates(gathering);
+	summary_print_problems(&sides[0].problems, "", quiet);
+	summary_print_problems(&sides[1].problems, "base: ", quiet);
 	if (quiet) {
 		warn_of_unmatched(gathering);
 		return (EX_OK);

@@ -54,7 +54,9 @@ study_add(struct study *study, struct profile *profile, size_t logs,
 	struct side *side = &study->sides[is_base];
 	struct profile *top = &side->pile[side->height++];
 	struct pmclog_error error = { PMCLOG_FAULT_NONE };
-	bool ok = review_add(&side->review, &profile->review);
+	bool ok = review_add(&side->review, &profile->review) &&
+	    problems_add_capture(&side->problems, &profile->capture) &&
+	    capture_list_cpus(&side->cpus, &profile->capture);
 
 	side->logs += logs;
 	extent_add(&side->extent, profile->extent);
@@ -116,6 +118,8 @@ study_release(struct study *study)
 
 		while (side->height > 0)
 			profile_release(&side->pile[--side->height]);
+		problems_release(&side->problems);
+		table_release(&side->cpus);
 		free(side->review.all);
 		free(side->account.losses);
 	}

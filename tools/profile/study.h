@@ -9,6 +9,7 @@
 #include "account.h"
 #include "comparison.h"
 #include "labels.h"
+#include "problems.h"
 #include "sieve.h"
 
 /* What series 1 is to series 0. */
@@ -25,7 +26,8 @@ struct series {
 	bool is_certain; /* it has a name that is not assumed */
 	uint32_t number;
 	char cpuid[PMCLOG_NAME_MAX + 1];
-	bool is_of_bytes; /* and then weighted, if its rates are known */
+	bool may_be_empty; /* no samples is an answer too */
+	bool is_of_bytes;  /* and then weighted, if its rates are known */
 
 	/* Once the study is finished. */
 	bool has_some_rate, has_many_rates, lacks_rate;
@@ -45,6 +47,8 @@ struct side {
 	size_t logs; /* also those that are joined in one file */
 	struct extent extent;
 	struct batches batches; /* only in a comparison with a base */
+	struct problems problems;
+	struct table cpus; /* as in struct event_counts, for all events */
 	struct review review;
 	struct account account; /* before the filters of stacks */
 	struct profile pile[PILE_MAX];
@@ -151,6 +155,16 @@ samples_in(const struct series *series, uint64_t count)
 	return (count == 0 ?
 		0 :
 		(double)count / (double)series->total * series->evidence);
+}
+
+/* A program with no leak has no live-bytes, which cannot be a divisor. */
+static inline bool
+series_has_answer(const struct study *study, const struct series *series)
+{
+	return (series->samples > 0 ||
+	    (series->may_be_empty &&
+		(study->pairing != PAIRING_DIVISOR ||
+		    series == study->series)));
 }
 
 /* What a sample counts for. */
