@@ -6,6 +6,8 @@
 #include "compat/array.h"
 #include "compat/hash.h"
 
+#include "calls.h"
+#include "debugalone.h"
 #include "imagecheck.h"
 #include "machinecode.h"
 
@@ -128,7 +130,7 @@ image_check_needs_chains(struct image_check *check)
 	for (struct checked_image *checked = check->images; checked != NULL;
 	     checked = checked->hh.next)
 		if (!checked->is_judged &&
-		    machine_code_exists(checked->image, &check->no_memory))
+		    calls_are_known(&checked->image->layout))
 			return (true);
 	return (false);
 }
@@ -311,6 +313,21 @@ by_vaddr(const struct address *a, const struct address *b)
 			     COMPARE(a->key.is_return, b->key.is_return));
 }
 
+/* A debug file alone has only its line tables to show. */
+static bool
+rows_refute(const struct checked_image *checked, bool *no_memory)
+{
+	struct row_check rows = { .count = HASH_COUNT(checked->addresses) };
+
+	for (const struct address *address = checked->addresses;
+	     address != NULL && !rows.refutes; address = address->hh.next)
+		if (address->key.is_return && address->has_caller > 0 &&
+		    address->samples >= checked->samples / RARE_IS_ONE_IN)
+			*no_memory |= !row_check_add(&rows, checked->image,
+			    address->key.vaddr + 1);
+	return (rows.refutes);
+}
+
 /* A range starts again wherever its total falls to 0. */
 static struct evidence
 weigh(struct checked_image *checked, bool *no_memory)
@@ -320,6 +337,11 @@ weigh(struct checked_image *checked, bool *no_memory)
 	long total = 0;
 
 	HASH_SORT(checked->addresses, by_vaddr);
+	if (checked->addresses != NULL &&
+	    calls_are_known(&checked->image->layout) &&
+	    !machine_code_exists(checked->image, no_memory))
+		return ((struct evidence){
+		    .refutes = rows_refute(checked, no_memory) });
 	for (const struct address *address = checked->addresses;
 	     address != NULL && !evidence.refutes; address = address->hh.next) {
 		int score = score_of(checked, address, no_memory);

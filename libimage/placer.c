@@ -144,8 +144,7 @@ placer_learn(struct placer *placer, const struct pmclog_record *record)
 	}
 	if (note.kind == NOTE_SYMBOL)
 		return (noted_learn(&placer->noted, &note));
-	if (note.kind == NOTE_JIT_FILE)
-		return (jit_files_learn(&placer->jit_files, &note));
+	placer->notes_jit_files |= note.kind == NOTE_JIT_FILE;
 	return (record->type != PMCLOG_TYPE_MAP_IN ||
 	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(placer, record));
 }
@@ -278,5 +277,4 @@ placer_release(struct placer *placer)
 	HASH_RELEASE(placer->builds, free);
 	noted_release(&placer->noted);
 	jails_release(&placer->jails);
-	jit_files_release(&placer->jit_files);
 }

@@ -4,7 +4,7 @@
 
 #include "imagecheck.h"
 #include "jails.h"
-#include "jitfiles.h"
+#include "set.h"
 
 struct placer {
 	struct pmcimage_set *set;
@@ -15,7 +15,7 @@ struct placer {
 	char *kernel_directory; /* if the log has one */
 	struct known_build *builds;
 	struct noted *noted;
-	struct jit_files *jit_files;
+	bool notes_jit_files;
 	struct jails jails;
 	struct image_check *check;
 };

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "debugalone.h"
 #include "path.h"
 #include "seek.h"
 
@@ -102,8 +103,9 @@ seek_image(struct pmcimage *image, const struct request *request)
 		return (false);
 	if (!try_path(image, request, request->directory))
 		return (false);
-	return (request->directory[0] == '\0' ||
-	    try_path(image, request, "/boot/modules"));
+	return ((request->directory[0] == '\0' ||
+		    try_path(image, request, "/boot/modules")) &&
+	    debug_alone_seek(image, request));
 }
 
 bool

@@ -117,7 +117,7 @@ may_have_jit_files(const struct pmcimage_timeline *timeline,
     const struct pmcimage_set *set)
 {
 	for (size_t i = 0; i < timeline->part_count; i++)
-		if (timeline->parts[i].placer.jit_files != NULL)
+		if (timeline->parts[i].placer.notes_jit_files)
 			return (true);
 	return (set_search(set)->jit_dirs.count > 0 ||
 	    timeline->catalog.has_jit);
@@ -175,13 +175,10 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
 	struct catalog *catalog = NULL;
 
 	timeline->log = log;
-	if (pmclog_file_manifest(log, 0) != NULL) {
-		int fd = set_keep_descriptor(set, pmclog_file_bytes(log).fd);
-
-		if (fd < 0 ||
-		    !catalog_read(catalog = &timeline->catalog, log, fd))
-			return (false);
-	}
+	if (pmclog_file_manifest(log, 0) != NULL &&
+	    !catalog_read(catalog = &timeline->catalog, log,
+		pmclog_file_bytes(log).fd))
+		return (false);
 	timeline->parts = array_new(count, sizeof(*timeline->parts));
 	if (timeline->parts == NULL)
 		return (false);
