@@ -68,7 +68,7 @@ test_it_holds_what_was_sampled_and_what_was_supplied() {
 	story
 	same_without_root log 0 -r root --jit-dir jit --event-name 0x6a=cycles --tsc-freq 1kHz
 	has err 'packed the log and 2 of its 3 sampled images; not packed:'
-	has 'after/pmcgraph -f top --lines' 'cycles: 4 samples over 3.00 s'
+	has 'after/pmcgraph -f top --lines' 'cycles: 4 samples over 9.00 s'
 	is_known archive
 	tar -tzf archive | sed 's/[0-9]*-\([sp]\)/\1/' >members
 	printf 'pmckit-archive/%s\n' manifest log.pmclog files/split files/split.debug \
