@@ -58,6 +58,16 @@ test_joined_logs_give_what_they_give_apart() {
 	done
 }
 
+test_pmcstat_views_do_not_sum_two_rates_as_one() {
+	{ leaves 1000 900 0 && leaves 1000000 0 100; } | mklog >log
+	pmcstat -G -
+	has out '[900 samples]'
+	has out '[100 samples]'
+	pmcstat -T
+	has out 'Samples: 1000 (100.0%) , 0 unresolved'
+	has out ' 99.1 pie        leaf_b'
+}
+
 test_the_rates_within_one_log_are_weighted() {
 	# The counter is allocated again, or a second one counts the same event.
 	for pmcid in 0 1; do

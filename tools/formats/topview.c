@@ -15,6 +15,9 @@
 /* The header, a blank line and the heading. */
 #define HEAD_LINES 3
 
+/* Small enough that no sum of weighted samples overflows. */
+#define WEIGHT_MAX (1 << 24)
+
 static const char *
 attribute_of(enum emphasis emphasis, double share)
 {
@@ -61,7 +64,7 @@ top_view_put_share(const struct top_view *view, uint64_t count)
 
 static void
 put_header(const struct top_view *view, const struct profile *profile,
-    uint64_t samples)
+    uint64_t samples, uint64_t unresolved)
 {
 	const struct stat_style *stat = view->stat;
 	double share = share_of(samples, profile->samples);
@@ -78,8 +81,7 @@ put_header(const struct top_view *view, const struct profile *profile,
 	text_printf(text, " Samples: %" PRIu64 " ", samples);
 	snprintf(figure, sizeof(figure), "(%.1f%%)", share);
 	top_view_put(view, figure, share);
-	text_printf(text, " , %" PRIu64 " unresolved\n\n",
-	    samples - view->root->count);
+	text_printf(text, " , %" PRIu64 " unresolved\n\n", unresolved);
 }
 
 /* Marks the groups that are shown, and returns their samples. */
@@ -98,13 +100,49 @@ choose(bool *shown, const struct table *groups, const struct stat_style *stat)
 	return (samples);
 }
 
+static uint64_t
+unresolved_samples(const struct profile *profile, const bool *shown)
+{
+	uint64_t samples = 0;
+
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+
+		if (shown[stack->group] &&
+		    !frame_has_file(&profile->frames.all[stack_leaf(stack)]))
+			samples += stack->count;
+	}
+	return (samples);
+}
+
+/* Sets weights in the ratio of the rates. Returns false if one is not known. */
+static bool
+weigh(uint64_t *weights, const struct table *groups, const bool *shown)
+{
+	uint64_t highest = 0;
+
+	for (uint32_t i = 0; i < groups->row_count; i++) {
+		if (!shown[i] || groups->rows[i].count == 0)
+			continue;
+		if (group_at(groups, i)->rate == 0)
+			return (false);
+		highest = MOST(highest, group_at(groups, i)->rate);
+	}
+	for (uint32_t i = 0; i < groups->row_count; i++)
+		weights[i] = MOST(1,
+		    group_at(groups, i)->rate / (highest / WEIGHT_MAX + 1));
+	return (true);
+}
+
 bool
 top_view_start(struct top_view *view, struct text *text,
     const struct profile *profile, const struct stat_style *stat,
     struct tree_task task)
 {
 	bool *shown = array_new(profile->groups.row_count, sizeof(*shown));
-	uint64_t samples = 0;
+	uint64_t *weights = array_new(profile->groups.row_count,
+	    sizeof(*weights));
+	uint64_t samples = 0, unresolved = 0;
 
 	*view = (struct top_view){ text, stat, NULL, PLAIN_COLUMNS,
 		PLAIN_ROWS };
@@ -114,17 +152,21 @@ top_view_start(struct top_view *view, struct text *text,
 		    stat->lines - HEAD_LINES :
 		    0;
 	}
-	if (shown != NULL) {
+	if (shown != NULL && weights != NULL) {
 		samples = choose(shown, &profile->groups, stat);
+		unresolved = unresolved_samples(profile, shown);
 		task.groups = shown;
+		if (weigh(weights, &profile->groups, shown))
+			task.weights = weights;
 		task.needs_file = true;
 		view->root = tree_build(profile, &task);
 	}
 	free(shown);
+	free(weights);
 	if (view->root == NULL) {
 		text_fail(text, ENOMEM);
 		return (false);
 	}
-	put_header(view, profile, samples);
+	put_header(view, profile, samples, unresolved);
 	return (view->root->count > 0);
 }

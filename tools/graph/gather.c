@@ -55,16 +55,18 @@ open_images(struct gathering *gathering)
 static void
 check_machine(struct gathering *gathering, const struct reading *reading)
 {
-	const struct pmclog_part *part = pmclog_file_part(reading->input.log,
-	    0);
-	const struct pmclog_part *first = &gathering->first;
+	const struct pmclog_part *first = &gathering->first, *part;
 	const struct pmclog_event *event;
+	bool differs = false;
 
 	if (gathering->study.sides[0].logs == 0)
-		gathering->first = *part;
-	if (part->cputype == first->cputype &&
-	    part->version == first->version &&
-	    strcmp(part->cpuid, first->cpuid) == 0)
+		gathering->first = *pmclog_file_part(reading->input.log, 0);
+	for (size_t i = 0;
+	     (part = pmclog_file_part(reading->input.log, i)) != NULL; i++)
+		differs |= part->cputype != first->cputype ||
+		    part->version != first->version ||
+		    strcmp(part->cpuid, first->cpuid) != 0;
+	if (!differs)
 		return;
 	for (size_t i = 0;
 	     (event = pmclog_file_event(reading->input.log, i)) != NULL; i++)

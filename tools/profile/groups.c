@@ -14,7 +14,8 @@ groups_of_counters(struct table *groups, const struct pmclog_file *log)
 	for (size_t i = 0; numbers != NULL && i < count; i++) {
 		const struct pmclog_counter *counter = pmclog_file_counter(log,
 		    i);
-		struct group group = { .pmcid = counter->pmcid };
+		struct group group = { .pmcid = counter->pmcid,
+			.rate = counter->rate };
 
 		snprintf(group.event, sizeof(group.event), "%s",
 		    counter->event->name);

@@ -7,11 +7,12 @@
 
 /*
  * The key of a table of groups. It points to nothing, so it outlasts its log,
- * and joined logs that count an event with the same pmcid share it.
+ * and joined logs that count an event with the same pmcid and rate share it.
  */
 struct group {
 	char event[PMCLOG_NAME_MAX + 32];
-	uint32_t pmcid;
+	uint32_t pmcid, zero;
+	uint64_t rate;
 };
 
 static inline const struct group *

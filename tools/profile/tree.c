@@ -52,18 +52,19 @@ add_stack(struct builder *builder, const struct stack *stack)
 	struct step step = { NO_PARENT,
 		task->groups == NULL ? stack->group : 0 };
 	uint32_t frames[PMCLOG_DEPTH_MAX], count;
+	uint64_t weight = stack->count *
+	    (task->weights == NULL ? 1 : task->weights[stack->group]);
 
 	if ((task->groups != NULL && !task->groups[stack->group]) ||
 	    (task->needs_file &&
 		!frame_has_file(&builder->frames->all[stack_leaf(stack)])))
 		return (true);
 	count = list_frames(builder, stack, frames);
-	step.parent = table_add(&builder->paths, &step, sizeof(step),
-	    stack->count);
+	step.parent = table_add(&builder->paths, &step, sizeof(step), weight);
 	for (uint32_t i = 0; i < count && step.parent != TABLE_NO_ROW; i++) {
 		step.frame = frames[task->to_callees ? count - 1 - i : i];
 		step.parent = table_add(&builder->paths, &step, sizeof(step),
-		    stack->count);
+		    weight);
 	}
 	return (step.parent != TABLE_NO_ROW);
 }

@@ -23,6 +23,7 @@ struct tree_task {
 	bool needs_file;     /* samples whose leaf has none are left out */
 	/* The groups for one root. With none, each group has a root. */
 	const bool *groups;
+	const uint64_t *weights; /* of a sample of each group; or NULL for 1 */
 };
 
 /* Returns all nodes, roots first, to free; or NULL when memory runs out. */
