@@ -3,6 +3,7 @@
 
 #include "tools/profile/change.h"
 
+#include "advice.h"
 #include "caption.h"
 #include "phrases.h"
 
@@ -80,7 +81,9 @@ static void
 put_total(struct text *text, const struct series *series)
 {
 	text_puts(text, ": ");
-	if (series_counts_bytes(series))
+	if (series_counts_bytes(series) && series->total == 0)
+		text_puts(text, "0 bytes from ");
+	else if (series_counts_bytes(series))
 		text_printf(text, "%" PRIu64 " bytes (%s) from ", series->total,
 		    size_in_words((double)series->total).text);
 	text_printf(text, "%" PRIu64 " sample%s", series->samples,
@@ -89,6 +92,21 @@ put_total(struct text *text, const struct series *series)
 		text_printf(text,
 		    " (weighted by rate, and counted as %" PRIu64 " events)",
 		    series->total);
+}
+
+/* In the terms of --from and --to, if the time is not that from the start. */
+static void
+put_window(struct text *text, const struct side *side)
+{
+	const struct extent *extent = &side->extent;
+
+	if (extent->from == 0 || extent->ticks > 0 || side->logs > 1)
+		return;
+	text_puts(text, " (from ");
+	describe_extent(text, &(struct extent){ .seconds = extent->from });
+	text_puts(text, " to ");
+	describe_extent(text, &(struct extent){ .seconds = extent->to });
+	text_puts(text, ")");
 }
 
 static void
@@ -108,9 +126,10 @@ put_heading(struct text *text, enum dialect dialect, const struct study *study,
 	}
 	text_puts(text, " over ");
 	describe_extent(text, &side->extent);
+	put_window(text, side);
 	if (side->logs > 1)
 		text_printf(text, " in %zu logs", side->logs);
-	else
+	else if (side->extent.cpus > 0)
 		text_printf(text, " on %u CPU%s", side->extent.cpus,
 		    plural(side->extent.cpus));
 }
@@ -159,6 +178,25 @@ caption_put_line(struct text *text, enum dialect dialect,
 		    line - caption_headings(study));
 }
 
+size_t
+caption_warnings(const struct study *study)
+{
+	return (study->sides[0].problems.count +
+	    study->sides[1].problems.count);
+}
+
+void
+caption_put_warning(struct text *text, enum dialect dialect,
+    const struct study *study, size_t index)
+{
+	size_t own = study->sides[0].problems.count;
+	bool is_base = index >= own;
+
+	text_puts(text, is_base ? "warning: base: " : "warning: ");
+	describe_problem_of_logs(text, dialect, &study->sides[is_base].problems,
+	    is_base ? index - own : index);
+}
+
 void
 caption_put(struct text *text, enum dialect dialect, const struct study *study,
     const char *before, const char *after)
@@ -166,6 +204,11 @@ caption_put(struct text *text, enum dialect dialect, const struct study *study,
 	for (size_t i = 0; i < caption_lines(study); i++) {
 		text_puts(text, before);
 		caption_put_line(text, dialect, study, i);
+		text_puts(text, after);
+	}
+	for (size_t i = 0; i < caption_warnings(study); i++) {
+		text_puts(text, before);
+		caption_put_warning(text, dialect, study, i);
 		text_puts(text, after);
 	}
 }

@@ -21,7 +21,14 @@ caption_headings(const struct study *study)
 void caption_put_line(struct text *, enum dialect, const struct study *,
     size_t line);
 
-/* All lines, each between two strings. */
+/* The problems of the captures, which follow those lines in every view. */
+size_t caption_warnings(const struct study *study);
+
+/* As in "warning: event cycles has no samples on 6 of 8 CPUs: 1-4,6-7". */
+void caption_put_warning(struct text *text, enum dialect dialect,
+    const struct study *study, size_t index);
+
+/* All lines and then the warnings, each between two strings. */
 void caption_put(struct text *, enum dialect, const struct study *,
     const char *before, const char *after);
 

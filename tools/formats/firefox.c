@@ -37,6 +37,12 @@ put_remarks(struct text *text, const struct study *study)
 		caption_put_line(text, DIALECT_JSON, study, i);
 		text_puts(text, "\"}");
 	}
+	for (size_t i = 0; i < caption_warnings(study); i++) {
+		text_puts(text,
+		    ",{\"label\":\"Capture\",\"format\":\"string\",\"value\":\"");
+		caption_put_warning(text, DIALECT_JSON, study, i);
+		text_puts(text, "\"}");
+	}
 	if (study->sides->extent.ticks > 0)
 		text_puts(text,
 		    ",{\"label\":\"Time\",\"format\":\"string\",\"value\":"

@@ -8,6 +8,7 @@
 #include "compat/array.h"
 #include "tools/profile/change.h"
 
+#include "advice.h"
 #include "caption.h"
 #include "formats.h"
 #include "phrases.h"
@@ -27,8 +28,10 @@
 #define FOOTER 28
 #define ROW 17
 #define PADDING 3
-#define COLUMN 7.25 /* of a monospaced font at 12 */
+#define COLUMN 7.25	   /* of a monospaced font at 12 */
+#define CAPTION_COLUMN 7.0 /* a little over the mean of its font */
 
+#define WARNING_COLOUR "#b42318"
 #define LABEL_COLUMNS_MIN 3
 #define TITLE_COLUMNS 100
 
@@ -49,6 +52,7 @@ struct flame {
 	struct text
 	    remarks; /* lines that follow the caption's, each ended by a NUL */
 	size_t remark_count;
+	size_t first_warning; /* among the remarks, which the warnings end */
 };
 
 static void
@@ -94,6 +98,39 @@ make_remarks(struct flame *flame)
 		    study->shape->reversed ? "ee" : "er");
 		end_remark(flame);
 	}
+}
+
+/* SVG does not wrap text, so this breaks it at blanks. It changes words. */
+static void
+add_wrapped(struct flame *flame, char *words)
+{
+	size_t room = (size_t)((flame->width - 2 * MARGIN) / CAPTION_COLUMN);
+
+	while (*words != '\0') {
+		char *next = words + wrapped_size(words, room);
+
+		if (*next != '\0')
+			*next++ = '\0';
+		text_escape(&flame->remarks, DIALECT_XML, words);
+		end_remark(flame);
+		words = next;
+	}
+}
+
+static void
+add_warnings(struct flame *flame)
+{
+	struct text words = { .fd = TEXT_IN_MEMORY };
+
+	flame->first_warning = flame->remark_count;
+	for (size_t i = 0; i < caption_warnings(flame->study); i++) {
+		words.size = 0;
+		caption_put_warning(&words, DIALECT_RAW, flame->study, i);
+		if (*text_string(&words) != '\0')
+			add_wrapped(flame, words.bytes);
+	}
+	text_fail(&flame->remarks, words.error);
+	free(words.bytes);
 }
 
 static int
@@ -149,9 +186,10 @@ put_header(const struct flame *flame)
 	    TITLE_COLUMNS);
 	text_puts(text, "</text>\n");
 	for (size_t i = 0; i < lines + flame->remark_count; i++) {
-		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"#555\">",
+		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
 		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
-		    CAPTION_Y + CAPTION_LINE * (int)i);
+		    CAPTION_Y + CAPTION_LINE * (int)i,
+		    i < lines + flame->first_warning ? "#555" : WARNING_COLOUR);
 		if (i < lines) {
 			caption_put_line(text, DIALECT_XML, flame->study, i);
 		} else {
@@ -256,8 +294,10 @@ flame_show(struct text *text, const struct study *study,
 	bool ok = towers_build(&flame.towers, study, view,
 	    flame.width - 2 * MARGIN);
 
-	if (ok)
+	if (ok) {
 		make_remarks(&flame);
+		add_warnings(&flame);
+	}
 	if (ok && flame.remarks.error == 0)
 		put_graph(&flame);
 	else

@@ -89,6 +89,10 @@ put_header(struct pprof *pprof, const struct study *study, bool has_events)
 		caption_put_line(words, DIALECT_RAW, study, i);
 		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
 	}
+	for (size_t i = 0; i < caption_warnings(study); i++) {
+		caption_put_warning(words, DIALECT_RAW, study, i);
+		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
+	}
 }
 
 /* A number of 0 is kept only if it has a unit. */
@@ -145,7 +149,7 @@ static bool
 can_count_events(const struct study *study)
 {
 	return (!study->series->lacks_rate &&
-	    (study->series->is_weighted ||
+	    (study->series->is_weighted || study->series->samples == 0 ||
 		period_of(study) <= INT64_MAX / study->series->samples));
 }
 
@@ -182,7 +186,8 @@ pprof_show(struct text *text, const struct study *study,
 
 	pprof_start(&pprof, text, &study->frames);
 	put_header(&pprof, study, has_events);
-	map_first(&pprof, study);
+	if (study->stacks.count > 0)
+		map_first(&pprof, study);
 	for (size_t i = 0; i < study->stacks.count && text->error == 0; i++) {
 		const struct stack *stack = &study->stacks.all[i];
 		const struct origin *origin = origin_at(&study->origins,

@@ -1,5 +1,6 @@
 /* A table of what has most samples, by self and by total, in each series. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "compat/array.h"
 #include "tools/profile/change.h"
@@ -188,11 +189,79 @@ put_entry(const struct top *top, uint32_t number)
 	text_puts(top->text, "\n");
 }
 
+static int
+by_number(const void *left, const void *right)
+{
+	return (COMPARE(*(const uint32_t *)left, *(const uint32_t *)right));
+}
+
+/* The CPUs that are silent and have no entry, in order. To free; or NULL. */
+static uint32_t *
+list_silent_cpus(const struct top *top, size_t *count)
+{
+	const struct table *all = &top->study->sides->cpus;
+	uint32_t *cpus = array_new(all->row_count, sizeof(*cpus));
+	bool *has_entry = array_new(all->row_count, sizeof(*has_entry));
+
+	*count = 0;
+	if (cpus == NULL || has_entry == NULL) {
+		free(cpus);
+		free(has_entry);
+		return (NULL);
+	}
+	for (size_t i = 0; i < top->count; i++) {
+		const char *label =
+		    top->study->frames.all[top->entries[i].frame].name;
+		uint32_t cpu = strtoul(label + strlen(CPU_LABEL), NULL, 10);
+		uint32_t row = table_find(all, &cpu, sizeof(cpu));
+
+		if (row != TABLE_NO_ROW)
+			has_entry[row] = true;
+	}
+	for (uint32_t i = 0; i < all->row_count; i++)
+		if (all->rows[i].count == 0 && !has_entry[i])
+			cpus[(*count)++] = *(const uint32_t *)table_key(all, i);
+	qsort(cpus, *count, sizeof(*cpus), by_number);
+	free(has_entry);
+	return (cpus);
+}
+
 static void
-put_others(const struct top *top)
+put_no_ratios(const struct top *top)
+{
+	for (int i = 0; i < 2 && has_ratios(top); i++)
+		put_ratio(top, RATIO_COLUMNS - 1 + i, 0, 0);
+}
+
+/* Returns how many there is no room for among so many rows. */
+static size_t
+put_silent_cpus(const struct top *top, size_t rows)
+{
+	size_t count, shown;
+	uint32_t *cpus = list_silent_cpus(top, &count);
+
+	if (cpus == NULL) {
+		text_fail(top->text, ENOMEM);
+		return (0);
+	}
+	shown = rows == 0 ? count :
+			    LEAST(count, rows - LEAST(rows, top->count));
+	for (size_t i = 0; i < shown; i++) {
+		for (size_t j = 0; j < top->study->series_count; j++)
+			columns_put_score(&top->columns[j],
+			    (struct score){ 0 });
+		put_no_ratios(top);
+		text_printf(top->text, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
+	}
+	free(cpus);
+	return (count - shown);
+}
+
+/* others counts the rows that are left out and are no entries. */
+static void
+put_others(const struct top *top, size_t others)
 {
 	uint64_t selves[SERIES_MAX] = { 0 };
-	size_t others = 0;
 
 	for (size_t i = 0; i < top->count; i++) {
 		if (top->entries[i].shown)
@@ -207,8 +276,7 @@ put_others(const struct top *top)
 		cell_put(&top->columns[i], selves[i]);
 		cell_put_words(&top->columns[i], "-", "-");
 	}
-	for (int i = 0; i < 2 && has_ratios(top); i++)
-		put_ratio(top, RATIO_COLUMNS - 1 + i, 0, 0);
+	put_no_ratios(top);
 	put_image(top, "-");
 	text_printf(top->text, "[%zu more]\n", others);
 }
@@ -217,6 +285,8 @@ static void
 put_table(struct top *top, const struct view *view)
 {
 	const struct study *study = top->study;
+	bool is_by_cpu = study->shape->grain == GRAIN_LABELS &&
+	    study->shape->labels[0] == LABEL_CPU;
 
 	choose_entries(top, view->rows);
 	if (study->shape->grain == GRAIN_FRAMES)
@@ -226,7 +296,7 @@ put_table(struct top *top, const struct view *view)
 	for (size_t i = 0; i < top->count; i++)
 		if (top->entries[i].shown)
 			put_entry(top, top->entries[i].frame);
-	put_others(top);
+	put_others(top, is_by_cpu ? put_silent_cpus(top, view->rows) : 0);
 	if (has_ratios(top))
 		text_printf(top->text,
 		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",

@@ -53,7 +53,7 @@ spell(const struct origin *key, unsigned facets)
 	if (key->thread[0] != '\0')
 		snprintf(thread, sizeof(thread), "{%s}", key->thread);
 	if (facets & FACET_CPU)
-		length = asprintf(&name, "CPU %" PRIu32, key->cpu);
+		length = asprintf(&name, CPU_LABEL "%" PRIu32, key->cpu);
 	else
 		length = asprintf(&name, "%s%s%s",
 		    key->process[0] == '\0' ? "[unnamed]" : key->process,

@@ -13,6 +13,9 @@ enum label_kind {
 	LABEL_KINDS
 };
 
+/* The label of a CPU is this and its number. */
+#define CPU_LABEL "CPU "
+
 /* What users call each, up to a NULL. */
 extern const char *const label_words[];
 
