@@ -173,7 +173,7 @@ function breadth(span) {
 function draw() {
 	const scrollBar = height > window.innerHeight ? 18 : 0;
 	const width = fixedWidth || Math.max(LEAST_WIDTH, window.innerWidth - scrollBar);
-	const scale = (width - 2 * margin) / breadth(zoomed);
+	const scale = (width - 2 * margin) / (breadth(zoomed) || 1);
 
 	set(svg, { width, viewBox: `0 0 ${width} ${height}` });
 	set(bar, { width: width - barX - margin });

@@ -62,7 +62,7 @@ sections_put(struct text *text, const struct study *study,
 	if (!subjects_find(&subjects, &study->frames,
 		stacks_of_group(&study->stacks, 0), view->subject, view->rows))
 		text_fail(text, ENOMEM);
-	else if (subjects.count == 0)
+	else if (subjects.count == 0 && study->series->samples > 0)
 		view->trouble->kind = TROUBLE_NO_MATCH;
 	else
 		put_all(text, study, view, &subjects, put, context);

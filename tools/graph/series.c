@@ -17,6 +17,7 @@ assign(struct reading *reading, struct study *study, size_t index,
 
 	snprintf(series->event, sizeof(series->event), "%s", event->name);
 	series->is_named = event->named;
+	series->may_be_empty = event_may_be_empty(event);
 	series->is_of_bytes = event_is_of_bytes(event);
 	if (index >= study->series_count) {
 		study->series_count = index + 1;
@@ -132,6 +133,22 @@ assign_first(struct reading *reading, struct study *study,
 	events_list(input);
 }
 
+/* With no samples to rank, an event that was asked for may yet be shown. */
+static void
+rank_empty_event(struct ranking *ranking, const struct reading *reading)
+{
+	const struct selection *selection = &reading->selection;
+	const struct pmclog_event *event;
+
+	for (size_t i = 0; selection->events != NULL &&
+	     (event = pmclog_file_event(reading->input.log, i)) != NULL;
+	     i++)
+		if (event_may_be_empty(event) &&
+		    selection->events[i] != selection->inverted)
+			*ranking = (struct ranking){ .first = { event },
+				.count = 1 };
+}
+
 /* Among several logs, one may well have nothing to show. */
 static int
 assign_by_rank(struct reading *reading, struct study *study,
@@ -144,6 +161,8 @@ assign_by_rank(struct reading *reading, struct study *study,
 
 	if (status != EX_OK)
 		return (status);
+	if (ranking.count == 0)
+		rank_empty_event(&ranking, reading);
 	if (ranking.count == 0 && options->operands.count == 1)
 		return (events_fail_for_none(&reading->input,
 		    &reading->selection, options));
