@@ -264,3 +264,18 @@ test_the_report_does_not_depend_on_the_threads() {
 	run 0 pmclog-info log --json --jobs 5
 	cmp one out
 }
+
+test_info_weights_the_shares_of_a_log_with_two_rates() {
+	mklog >log <<-END
+		$(leaves 1000 90 0)
+		$(kernel)
+		pmcallocatedyn pmcid=1 flags=0x80 rate=91000 text=cycles
+		callchain pid=2 pmcid=1 pcs=copyout count=10
+	END
+	run 0 pmclog-info log -r "$ROOT"
+	has out '91.00% kernel, 9.00% user'
+	has out 'by process     91.00%        10  pid 2'
+	has out '9.00%        90  /bin/pie'
+	run 0 pmclog-info log -r "$ROOT" --json
+	has out '"samples": 10, "weight": 910000}'
+}

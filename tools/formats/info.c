@@ -1,6 +1,7 @@
 /* A survey as a report for people. */
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "compat/array.h"
@@ -158,9 +159,23 @@ put_subject(struct text *text, const struct survey *survey,
 	}
 }
 
+/* What a share is of. Samples of several rates count as their events. */
+struct whole {
+	uint64_t samples;
+	double events; /* 0 if the samples count alike */
+};
+
+static double
+share_of(struct facts facts, struct whole whole)
+{
+	return (whole.events > 0 ?
+		100 * facts_events(facts) / whole.events :
+		percent(facts_samples(facts), whole.samples));
+}
+
 static void
 put_shares(struct text *text, const char *label, const struct survey *survey,
-    struct facts facts, uint64_t whole, size_t rows)
+    struct facts facts, struct whole whole, size_t rows)
 {
 	for (size_t i = 0; i < facts.count; i++) {
 		struct facts row = { &facts.all[i], 1 };
@@ -175,7 +190,7 @@ put_shares(struct text *text, const char *label, const struct survey *survey,
 			    "-"); /* they overlap */
 		else
 			text_printf(text, "%6.2f%% %9" PRIu64 "  ",
-			    percent(samples, whole), samples);
+			    share_of(row, whole), samples);
 		if (row.count > 1) {
 			text_printf(text, "[%zu more]\n", row.count);
 			break;
@@ -213,6 +228,7 @@ put_event(struct text *text, const struct survey *survey,
 	const struct pmclog_event *event = pmclog_file_event(survey->log,
 	    fact->number);
 	uint64_t user, samples = fact->samples;
+	struct whole whole = { .samples = samples };
 
 #define FACTS(topic) survey_facts(survey, fact->part, fact->number, topic)
 	text_puts(text, "\nEvent ");
@@ -225,15 +241,21 @@ put_event(struct text *text, const struct survey *survey,
 	    event->unit);
 	if (samples == 0)
 		return;
+	if (FACTS(TOPIC_RATE).count > 1 && !fact->lacks_rate) {
+		whole.events = fact->events;
+		put_field(text, "", "so the shares are weighted by rate");
+	}
 	user = facts_samples(FACTS(TOPIC_USER));
 	put_label(text, "by mode");
 	text_printf(text, "%.2f%% kernel, %.2f%% user\n",
-	    percent(samples - user, samples), percent(user, samples));
+	    whole.events > 0 ? fabs(100 - share_of(FACTS(TOPIC_USER), whole)) :
+			       percent(samples - user, samples),
+	    share_of(FACTS(TOPIC_USER), whole));
 	put_sparkline(text, survey, fact);
 	put_cpus(text, FACTS(TOPIC_CPU));
-	put_shares(text, "by process", survey, FACTS(TOPIC_PROCESS), samples,
+	put_shares(text, "by process", survey, FACTS(TOPIC_PROCESS), whole,
 	    rows);
-	put_shares(text, "by image", survey, FACTS(TOPIC_IMAGE), samples, rows);
+	put_shares(text, "by image", survey, FACTS(TOPIC_IMAGE), whole, rows);
 #undef FACTS
 }
 
@@ -292,7 +314,7 @@ put_part(struct text *text, const struct survey *survey, uint32_t index,
 		    "\nImages not found; give their files with -r%s\n",
 		    systems_of(part) & SYSTEM_HWPMC ? " or -k" : "");
 		put_shares(text, "in chains of", survey, missing,
-		    facts_samples(events), rows);
+		    (struct whole){ .samples = facts_samples(events) }, rows);
 	}
 }
 

@@ -77,6 +77,18 @@ put_image(struct text *text, const struct pmcimage_info *image)
 							       NULL);
 }
 
+/* Only for an event with several rates, whose samples do not count alike. */
+static void
+put_weight(struct text *text, const struct survey *survey,
+    const struct fact *fact, uint32_t event)
+{
+	if (fact->lacks_rate ||
+	    survey_facts(survey, fact->part, event, TOPIC_RATE).count < 2)
+		return;
+	put_key(text, "weight");
+	text_printf(text, "%.0f", fact->events);
+}
+
 static void
 put_fact(struct text *text, const struct survey *survey,
     const struct fact *fact)
@@ -108,6 +120,7 @@ put_fact(struct text *text, const struct survey *survey,
 		break;
 	}
 	put_number(text, "samples", fact->samples);
+	put_weight(text, survey, fact, fact->event);
 	text_puts(text, "}");
 }
 
@@ -130,6 +143,7 @@ put_event(struct text *text, const struct survey *survey,
 	put_key(text, "unit");
 	text_quote(text, event->unit[0] == '\0' ? "events" : event->unit);
 	put_number(text, "samples", fact->samples);
+	put_weight(text, survey, fact, fact->number);
 	put_number(text, "user_samples", facts_samples(FACTS(TOPIC_USER)));
 	put_number(text, "idle_samples",
 	    capture_totals(&survey->capture,

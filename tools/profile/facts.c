@@ -16,15 +16,22 @@ by_subject(const struct fact *a, const struct fact *b)
 	return (COMPARE(a->topic, b->topic));
 }
 
+static bool
+is_ranked(const struct fact *fact)
+{
+	return (fact->topic == TOPIC_PROCESS || fact->topic == TOPIC_IMAGE ||
+	    fact->topic == TOPIC_MISSING || fact->topic >= TOPIC_NAME);
+}
+
 static int
 in_order(const void *left, const void *right)
 {
 	const struct fact *a = left, *b = right;
 	int order = by_subject(a, b);
 
-	if (order == 0 &&
-	    (a->topic == TOPIC_PROCESS || a->topic == TOPIC_IMAGE ||
-		a->topic == TOPIC_MISSING || a->topic >= TOPIC_NAME))
+	if (order == 0 && is_ranked(a))
+		order = COMPARE(b->events, a->events);
+	if (order == 0 && is_ranked(a))
 		order = COMPARE(b->samples, a->samples);
 	if (order == 0)
 		order = COMPARE(a->number, b->number);
@@ -33,17 +40,36 @@ in_order(const void *left, const void *right)
 	return (order != 0 ? order : compare_images(a->image, b->image));
 }
 
+/* Sums the facts that differ only in their rate. */
 static bool
 take(struct survey *survey, const struct table *table)
 {
+	struct table merged = { 0 };
+
 	survey->facts = array_new(table->row_count, sizeof(struct fact));
+	for (uint32_t i = 0; survey->facts != NULL && i < table->row_count;
+	     i++) {
+		uint64_t samples = table->rows[i].count, rate;
+		struct fact key, *fact;
+		uint32_t row;
+
+		memcpy(&key, table_key(table, i), FACT_KEY_SIZE);
+		rate = key.rate;
+		key.rate = 0;
+		if ((row = table_add(&merged, &key, FACT_KEY_SIZE, 0)) ==
+		    TABLE_NO_ROW) {
+			table_release(&merged);
+			return (false);
+		}
+		fact = memcpy(&survey->facts[row], &key, FACT_KEY_SIZE);
+		fact->samples += samples;
+		fact->events += (double)samples * (double)rate;
+		fact->lacks_rate |= samples > 0 && rate == 0;
+	}
+	survey->fact_count = merged.row_count;
+	table_release(&merged);
 	if (survey->facts == NULL)
 		return (false);
-	survey->fact_count = table->row_count;
-	for (uint32_t i = 0; i < table->row_count; i++) {
-		memcpy(&survey->facts[i], table_key(table, i), FACT_KEY_SIZE);
-		survey->facts[i].samples = table->rows[i].count;
-	}
 	qsort(survey->facts, survey->fact_count, sizeof(struct fact), in_order);
 	return (true);
 }
@@ -90,6 +116,16 @@ facts_samples(struct facts facts)
 
 	for (size_t i = 0; i < facts.count; i++)
 		sum += facts.all[i].samples;
+	return (sum);
+}
+
+double
+facts_events(struct facts facts)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < facts.count; i++)
+		sum += facts.all[i].events;
 	return (sum);
 }
 

@@ -26,6 +26,8 @@ add(struct sheet *sheet, struct fact fact)
 	fact.event = fact.topic <= TOPIC_MISSING ?
 	    ALL_EVENTS :
 	    record->counter->event->index;
+	if (fact.topic != TOPIC_MISSING && pmclog_is_sample(record))
+		fact.rate = record->counter->rate;
 	sheet->ok &= table_add(sheet->table, &fact, FACT_KEY_SIZE,
 			 pmclog_is_sample(record)) != TABLE_NO_ROW;
 }

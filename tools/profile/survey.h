@@ -35,12 +35,15 @@ enum topic {
 struct fact {
 	uint32_t part, event, topic, number;
 	uint64_t value;
+	uint64_t rate; /* only while the facts are counted; 0 if unknown */
 	const struct pmcimage_info *image;
 	uint64_t samples;
+	double events;	 /* each sample times its rate */
+	bool lacks_rate; /* some sample has none */
 };
 
 /*
- * Processes, names and images come with most samples first, and others by
+ * Processes, names and images come with most events first, and others by
  * number.
  */
 struct facts {
@@ -78,6 +81,7 @@ void survey_release(struct survey *);
 struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,
     enum topic);
 uint64_t facts_samples(struct facts);
+double facts_events(struct facts);
 
 /* The ticks from a part's start to its end. Wild stamps do not count. */
 uint64_t survey_length(const struct survey *survey, uint32_t part);
