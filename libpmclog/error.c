@@ -4,6 +4,22 @@
 
 #include "manifest.h"
 
+static void
+describe_damage(const struct pmclog_error *error, char *text, size_t size)
+{
+	const char *cause = error->detail == NULL ? "" : error->detail;
+	const char *joint = error->detail == NULL ? "" : ", as in ";
+	uintmax_t offset = error->offset, length = error->value;
+
+	if (length == 0)
+		snprintf(text, size, "damaged at offset %ju%s%s", offset, joint,
+		    cause);
+	else
+		snprintf(text, size,
+		    "damaged: skipped %ju bytes at offset %ju%s%s", length,
+		    offset, joint, cause);
+}
+
 char *
 pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 {
@@ -66,12 +82,7 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    "the log ends inside a record at offset %ju", offset);
 		break;
 	case PMCLOG_FAULT_DAMAGE:
-		if (value == 0)
-			snprintf(text, size, "damaged at offset %ju", offset);
-		else
-			snprintf(text, size,
-			    "damaged: skipped %ju bytes at offset %ju", value,
-			    offset);
+		describe_damage(error, text, size);
 		break;
 	case PMCLOG_FAULT_COMPRESSION:
 		snprintf(text, size,

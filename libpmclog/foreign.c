@@ -5,7 +5,8 @@
 
 #include "codec.h"
 #include "foreign.h"
-#include "parser.h"
+#include "preamble.h"
+#include "textmode.h"
 
 /* So many records in a row are no accident. */
 #define RUN_LENGTH 4
@@ -55,22 +56,73 @@ kind_of(const uint8_t *bytes, size_t size)
 	return (codec_of(bytes, size) == NULL ? NULL : "compressed twice");
 }
 
+/* What bytes with no INITIALIZE once were, or NULL. */
+static const char *
+origin_of(const uint8_t *bytes, size_t size)
+{
+	const char *cause = textmode_encoded(bytes, size);
+
+	for (size_t at = 0; at < size && cause == NULL; at++)
+		cause = starts_run(bytes + at, size - at) ?
+		    "the rest of one whose first record, "
+		    "which gives its version, is lost" :
+		    textmode_encoded(bytes + at, size - at);
+	return (cause);
+}
+
+static bool
+has_preamble(const uint8_t *bytes, size_t size)
+{
+	for (size_t at = 0; at + 4 <= size; at++)
+		if (preamble_starts(bytes + at, size - at))
+			return (true);
+	return (false);
+}
+
+static enum answer
+refuse(struct pmclog_error *error, const char *kind)
+{
+	*error = (struct pmclog_error){ PMCLOG_FAULT_NOT_A_LOG,
+		.detail = kind };
+	return (ANSWER_NO);
+}
+
+enum answer
+foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
+    struct pmclog_error *error)
+{
+	static const struct parser_state fresh;
+	const char *kind = NULL;
+	enum answer is_spoiled;
+	size_t start = 0;
+
+	at_end |= size >= FOREIGN_WINDOW;
+	size = LEAST(size, FOREIGN_WINDOW);
+	if (parser_claimed_length(bytes, size) == 0 ||
+	    !parser_could_start(&fresh, bytes, size))
+		start = parser_find_start(bytes, size);
+	if (start == size && !at_end)
+		return (ANSWER_UNSURE);
+	if ((kind = kind_of(bytes, start)) != NULL)
+		return (refuse(error, kind));
+	if (start == size) {
+		kind = origin_of(bytes, size);
+		return (kind == NULL && has_preamble(bytes, size) ?
+			ANSWER_YES :
+			refuse(error, kind));
+	}
+	is_spoiled = textmode_shifted(bytes + start, size - start, at_end,
+	    &kind);
+	if (is_spoiled == ANSWER_YES)
+		return (refuse(error, kind));
+	return (is_spoiled == ANSWER_NO ? ANSWER_YES : ANSWER_UNSURE);
+}
+
 struct pmclog_error
 foreign_check(const uint8_t *bytes, size_t size)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NOT_A_LOG };
-	static const struct parser_state fresh;
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
 
-	size = LEAST(size, FOREIGN_WINDOW);
-	if (size >= 4 && parser_could_start(&fresh, bytes, size))
-		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
-	if ((error.detail = kind_of(bytes, size)) != NULL)
-		return (error);
-	if (parser_find_log(bytes, size, 0) < size)
-		return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
-	for (size_t at = 0; at < size && error.detail == NULL; at++)
-		if (starts_run(bytes + at, size - at))
-			error.detail = "the rest of one whose first record, "
-				       "which gives its version, is lost";
+	foreign_is_log(bytes, size, true, &error);
 	return (error);
 }

@@ -1,4 +1,6 @@
 /* Frames records, and follows a file from one log's format to the next. */
+#include <string.h>
+
 #include "compat/array.h"
 #include "compat/clock.h"
 
@@ -10,6 +12,8 @@
 #define WIDE_START_LENGTH 104
 #define WIDEST_START_LENGTH 112
 #define ABI3_START_LENGTH 20
+
+#define LIKELY_VERSION_MAX 99
 
 struct header {
 	bool big_endian;
@@ -210,19 +214,120 @@ parser_claims_sample(const uint8_t *bytes, size_t size)
 	    header.type == PMCLOG_TYPE_CALLCHAIN);
 }
 
-size_t
-parser_find_log(const uint8_t *bytes, size_t size, size_t at)
+bool
+parser_claims_known(const struct parser_state *state, const uint8_t *bytes)
+{
+	struct header header;
+
+	return (get_header(bytes, &header) && continues_log(state, &header) &&
+	    layout_type(state->format.abi, header.type) != PMCLOG_TYPE_UNKNOWN);
+}
+
+bool
+parser_starts_preamble(const uint8_t *bytes, size_t size)
+{
+	return (size >= 4 && preamble_starts(bytes, 4));
+}
+
+static inline bool
+claims_start(const uint8_t *bytes)
 {
 	static const struct parser_state after_a_log = { .parts = 1 };
 	struct header header;
 
-	for (; at + 4 <= size; at++)
-		if (get_header(bytes + at, &header) ?
-			could_start_log(&after_a_log, &header) &&
-			    header.length <= WIDEST_START_LENGTH :
-			preamble_starts(bytes + at, size - at))
+	return (get_header(bytes, &header) &&
+	    could_start_log(&after_a_log, &header) &&
+	    header.length <= WIDEST_START_LENGTH);
+}
+
+static inline bool
+claims_log(const uint8_t *bytes)
+{
+	return (claims_start(bytes) || preamble_starts(bytes, 4));
+}
+
+size_t
+parser_find_start(const uint8_t *bytes, size_t size)
+{
+	for (size_t at = 0; at + 4 <= size; at++)
+		if (claims_start(bytes + at))
 			return (at);
 	return (size);
+}
+
+size_t
+parser_find_log(const uint8_t *bytes, size_t size, size_t at)
+{
+	for (; at + 4 <= size; at++)
+		if (claims_log(bytes + at))
+			return (at);
+	return (size);
+}
+
+/*
+ * Whether a word may start with `size` bytes, fewer than four. They are
+ * completed from a word of each kind. A last zero is taken for no length, since
+ * nearly all records end in one. Only a log is expected after a CLOSELOG.
+ */
+static bool
+may_start_word(const struct parser_state *state, const uint8_t *bytes,
+    size_t size, bool is_closing)
+{
+	static const uint8_t words[][4] = {
+		{ WIDEST_START_LENGTH, 0, 3, HEADER_MAGIC },
+		{ ABI3_START_LENGTH, 0, 2, HEADER_MAGIC },
+		{ HEADER_MAGIC, 3, 0, WIDEST_START_LENGTH },
+		{ HEADER_MAGIC, 2, 0, ABI3_START_LENGTH },
+		{ 'L', 'C', 'M', 'P' },
+		{ 'P', 'M', 'C', 'L' },
+	};
+	uint8_t word[4];
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		memcpy(word, words[i], sizeof(word));
+		memcpy(word, bytes, size);
+		if (claims_log(word) ||
+		    (!is_closing && parser_claims_known(state, word)))
+			return (true);
+	}
+	return (false);
+}
+
+bool
+parser_may_hide(const struct parser_state *state, const uint8_t *bytes,
+    size_t length)
+{
+	struct header header;
+	bool is_closing = get_header(bytes, &header) &&
+	    layout_type(state->format.abi, header.type) == PMCLOG_TYPE_CLOSELOG;
+
+	for (size_t at = 1; at + 4 <= length; at++)
+		if (claims_log(bytes + at) ||
+		    parser_claims_known(state, bytes + at))
+			return (true);
+	for (size_t size = 1; size < 4; size++)
+		if (may_start_word(state, bytes + length - size, size,
+			is_closing))
+			return (true);
+	return (false);
+}
+
+/*
+ * Whether the next word confirms what was parsed among other bytes. To take a
+ * field for a log of unknown version would cost all that follows, so that needs
+ * a likely version, and a next record that is not the same field again.
+ */
+static bool
+is_confirmed(const struct parser_state *state, enum parsed parsed,
+    const struct pmclog_record *record, const uint8_t *next, size_t left)
+{
+	if (parsed == PARSED_VERSION)
+		return (record->version >> 24 <= LIKELY_VERSION_MAX &&
+		    parser_claimed_length(next, left) > 0 &&
+		    !claims_start(next));
+	if (parsed == PARSED_PREAMBLE)
+		return (left >= 4 && claims_start(next));
+	return (parser_could_start(state, next, left));
 }
 
 bool
@@ -247,10 +352,8 @@ parser_resync(const struct parser_state *state, const uint8_t *bytes,
 		left -= record.length;
 		if (left < 4 && !at_end)
 			return (false);
-		if (parsed == PARSED_VERSION ?
-			parser_claimed_length(bytes + size - left, left) > 0 :
-			parser_could_start(&trial.state, bytes + size - left,
-			    left))
+		if (is_confirmed(&trial.state, parsed, &record,
+			bytes + size - left, left))
 			return (true);
 	}
 	return (false);

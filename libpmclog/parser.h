@@ -22,6 +22,12 @@ struct parser {
 	struct spill spill;
 };
 
+enum answer {
+	ANSWER_NO,
+	ANSWER_YES,
+	ANSWER_UNSURE /* until there are more bytes */
+};
+
 enum parsed {
 	PARSED_RECORD,
 	PARSED_PREAMBLE, /* the header of `pmc record`; only length is set */
@@ -46,6 +52,23 @@ size_t parser_claimed_length(const uint8_t *bytes, size_t size);
 
 /* Whether the first word is that of a CALLCHAIN. */
 bool parser_claims_sample(const uint8_t *bytes, size_t size);
+
+/* Whether the four `bytes` are the header of a known type in this log. */
+bool parser_claims_known(const struct parser_state *state,
+    const uint8_t *bytes);
+
+/* Whether the first word is that of the header of `pmc record`. */
+bool parser_starts_preamble(const uint8_t *bytes, size_t size);
+
+/*
+ * Whether a log or another record may start inside the `length` bytes of a
+ * record, even in the last of them.
+ */
+bool parser_may_hide(const struct parser_state *state, const uint8_t *bytes,
+    size_t length);
+
+/* Where the first word of an INITIALIZE first stands; or size. */
+size_t parser_find_start(const uint8_t *bytes, size_t size);
 
 /* Where, from at on, the first word of a log stands; or size. */
 size_t parser_find_log(const uint8_t *bytes, size_t size, size_t at);

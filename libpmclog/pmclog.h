@@ -181,8 +181,8 @@ enum pmclog_fault {
 	PMCLOG_FAULT_LIMIT,	/* more than value of what detail names */
 
 	/* Flaws of a log that can be read all the same. */
-	PMCLOG_FAULT_CUT_SHORT,	    /* the record at offset has no end */
-	PMCLOG_FAULT_DAMAGE,	    /* value bytes at offset are no records */
+	PMCLOG_FAULT_CUT_SHORT, /* the record at offset has no end */
+	PMCLOG_FAULT_DAMAGE,	/* value bytes at offset; detail may say why */
 	PMCLOG_FAULT_COMPRESSION,   /* the stream breaks after offset bytes */
 	PMCLOG_FAULT_UNKNOWN_TYPE,  /* the first record of wire type value */
 	PMCLOG_FAULT_UNKNOWN_MINOR, /* value is the first such version */
@@ -624,7 +624,9 @@ struct pmclog_ev {
  * PMCLOG_FD_NONE from the bytes that pmclog_feed() is given, which it copies.
  * pmclog_read() returns 0 for a record, or else -1 with the reason in pl_state.
  * Damage gives PMCLOG_ERROR once, and the next call goes on after it. Feeding
- * NULL says that nothing follows, which can confirm a last record after damage.
+ * NULL says that nothing follows. A last record waits for that after damage, or
+ * if its bytes could hold the start of another. A stream and a file give the
+ * same records.
  */
 void *pmclog_open(int fd);
 int pmclog_feed(void *stream, const char *data, int length);

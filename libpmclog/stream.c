@@ -4,7 +4,6 @@
 
 #include "counters.h"
 #include "ev.h"
-#include "foreign.h"
 #include "framer.h"
 #include "limit.h"
 #include "members.h"
@@ -17,15 +16,17 @@
 struct stream {
 	int fd;
 	bool closed;	   /* the last record was a CLOSELOG */
-	bool refused;	   /* for good */
+	bool has_failed;   /* for good */
 	bool has_lost_end; /* an earlier log was not closed */
 	size_t count;
 	struct pmclog_record record;
 	struct pmclog_error error;
+	struct pmclog_error cut; /* of an earlier log, until it is taken */
 	struct pending_header header;
 	struct pmclog_part part;
 	struct counters counters;
 	struct unpacker unpacker;
+	struct queue plain; /* what the framer has yet to use */
 	struct framer framer;
 };
 
@@ -50,7 +51,7 @@ pmclog_close(void *handle)
 	part_release(&stream->part);
 	unpacker_release(&stream->unpacker);
 	free(stream->header.bytes);
-	free(stream->framer.bytes.memory);
+	free(stream->plain.memory);
 	free(stream);
 }
 
@@ -104,61 +105,69 @@ deliver(struct stream *stream, struct pmclog_record *record)
 	return (PMCLOG_OK);
 }
 
-/* What it is, as far as the bytes at hand tell; or NULL. */
-static const char *
-kind_of_input(const struct stream *stream)
+/* A file that has ended too soon to be a log may grow into one. */
+static enum pmclog_state
+refuse(struct stream *stream)
 {
-	const struct queue *rest = &stream->framer.bytes;
-	const uint8_t *start = stream->record.bytes;
-	size_t size = queue_head(rest) + rest->size - start;
+	struct framer *framer = &stream->framer;
 
-	if (is_archive(start, size))
-		return (
-		    "an archive, which cannot be read as it arrives; pmclog-filter writes its log");
-	return (foreign_check(start, size).detail);
+	stream->error = framer->flaw;
+	if (is_archive(framer->bytes, framer->size))
+		stream->error.detail =
+		    "an archive, which cannot be read as it arrives; pmclog-filter writes its log";
+	if (stream->fd != PMCLOG_FD_NONE)
+		stream->unpacker.at_end = framer->at_end = false;
+	return (PMCLOG_ERROR);
 }
 
-static enum pmclog_state
-fail_to_parse(struct stream *stream, enum parsed parsed)
+static enum framed
+frame(struct stream *stream)
 {
-	const struct pmclog_record *record = &stream->record;
+	struct framer *framer = &stream->framer;
+	enum framed framed = framer_next(framer, &stream->record);
 
-	stream->refused = stream->count == 0;
-	if (parsed == PARSED_VERSION)
-		return (FAIL(stream, VERSION, .offset = record->offset,
-		    .value = record->version));
-	if (stream->refused)
-		return (FAIL(stream, NOT_A_LOG,
-		    .detail = kind_of_input(stream)));
-	return (FAIL(stream, DAMAGE, .offset = record->offset));
+	queue_take(&stream->plain, stream->plain.size - framer->size);
+	if (framed == FRAMED_NEEDS_MORE || framed == FRAMED_END)
+		return (framed);
+	stream->closed = framed == FRAMED_RECORD &&
+	    stream->record.type == PMCLOG_TYPE_CLOSELOG;
+	return (framed);
 }
 
 /* The next record among the plain bytes at hand. */
 static enum pmclog_state
 take(struct stream *stream)
 {
+	const struct pmclog_error *flaw = &stream->framer.flaw;
 	struct pmclog_record *record = &stream->record;
 
-	while (!stream->refused) {
-		enum parsed parsed = framer_take(&stream->framer, record);
-
-		if (parsed == PARSED_TOO_FEW)
-			return (PMCLOG_REQUIRE_DATA);
-		stream->closed = parsed == PARSED_RECORD &&
-		    record->type == PMCLOG_TYPE_CLOSELOG;
-		if (parsed == PARSED_RECORD)
+	while (!stream->has_failed) {
+		switch (frame(stream)) {
+		case FRAMED_RECORD:
 			part_note_closing(&stream->part, record);
-		if (parsed == PARSED_RECORD && !stream->closed)
-			return (deliver(stream, record));
-		if (parsed == PARSED_RECORD)
-			continue;
-		if (parsed != PARSED_PREAMBLE)
-			return (fail_to_parse(stream, parsed));
-		if ((stream->refused = !part_hold_header(&stream->header,
-			 record->bytes, record->length, record->offset)))
-			return (FAIL(stream, MEMORY));
+			if (!stream->closed)
+				return (deliver(stream, record));
+			break;
+		case FRAMED_PREAMBLE:
+			stream->has_failed = !part_hold_header(&stream->header,
+			    record->bytes, record->length, record->offset);
+			break;
+		case FRAMED_NEEDS_MORE:
+		case FRAMED_END:
+			return (PMCLOG_REQUIRE_DATA);
+		case FRAMED_DAMAGE_STARTS:
+			return (fail(stream, *flaw));
+		case FRAMED_FLAW:
+			if (flaw->fault == PMCLOG_FAULT_VERSION)
+				return (fail(stream, *flaw));
+			if (flaw->fault == PMCLOG_FAULT_CUT_SHORT)
+				stream->cut = *flaw;
+			break;
+		case FRAMED_REFUSED:
+			return (refuse(stream));
+		}
 	}
-	return (PMCLOG_ERROR);
+	return (FAIL(stream, MEMORY));
 }
 
 /* PMCLOG_OK means that there are more plain bytes, or that they have ended. */
@@ -167,14 +176,16 @@ unpack_more(struct stream *stream)
 {
 	struct unpacker *unpacker = &stream->unpacker;
 	struct framer *framer = &stream->framer;
-	uint8_t *room = queue_room(&framer->bytes, READ_SIZE);
+	uint8_t *room = queue_room(&stream->plain, READ_SIZE);
 	bool was_at_end = framer->at_end;
 	size_t size;
 
 	if (room == NULL)
 		return (FAIL(stream, MEMORY));
 	size = unpack(unpacker, room, READ_SIZE);
-	framer->bytes.size += size;
+	stream->plain.size += size;
+	framer->bytes = queue_head(&stream->plain);
+	framer->size = stream->plain.size;
 	framer->at_end = size == 0 &&
 	    (unpacker->at_end || unpacker->fault != PMCLOG_FAULT_NONE);
 	if (size > 0 || (framer->at_end && !was_at_end))
@@ -182,7 +193,7 @@ unpack_more(struct stream *stream)
 	if (unpacker->fault != PMCLOG_FAULT_NONE)
 		return (fail(stream,
 		    (struct pmclog_error){ unpacker->fault,
-			.offset = framer->offset + framer->bytes.size }));
+			.offset = framer->offset + framer->size }));
 	return (framer->at_end ? PMCLOG_EOF : PMCLOG_REQUIRE_DATA);
 }
 
@@ -217,7 +228,7 @@ refill(struct stream *stream)
 	if (state == PMCLOG_EOF && has_fd)
 		stream->unpacker.at_end = false; /* the file may grow */
 	if (state == PMCLOG_REQUIRE_DATA && stream->closed &&
-	    stream->framer.bytes.size + stream->unpacker.input.size == 0)
+	    stream->plain.size + stream->unpacker.input.size == 0)
 		return (PMCLOG_EOF);
 	return (state);
 }
@@ -225,17 +236,15 @@ refill(struct stream *stream)
 static struct pmclog_error
 ending_of(const struct stream *stream)
 {
-	struct pmclog_error ending = { PMCLOG_FAULT_NONE,
-		.offset = stream->framer.offset };
+	const struct framer *framer = &stream->framer;
 
 	if (stream->unpacker.decoder != NULL)
-		ending = (struct pmclog_error){ PMCLOG_FAULT_COMPRESSION,
-			.offset = ending.offset + stream->framer.bytes.size };
-	else if (stream->framer.bytes.size > 0 && !stream->framer.in_damage)
-		ending.fault = PMCLOG_FAULT_CUT_SHORT;
-	else if (ending.offset == 0)
-		ending.fault = PMCLOG_FAULT_EMPTY;
-	return (ending);
+		return ((struct pmclog_error){ PMCLOG_FAULT_COMPRESSION,
+		    .offset = framer->offset + framer->size });
+	if (framer->at_end)
+		return (framer->flaw);
+	return ((struct pmclog_error){ PMCLOG_FAULT_NONE,
+	    .offset = framer->offset });
 }
 
 enum pmclog_state
@@ -269,6 +278,16 @@ stream_is_all_closed(const void *handle)
 
 	return (stream->count == 0 ||
 	    (stream->part.is_closed && !stream->has_lost_end));
+}
+
+struct pmclog_error
+stream_take_cut(void *handle)
+{
+	struct stream *stream = handle;
+	struct pmclog_error cut = stream->cut;
+
+	stream->cut.fault = PMCLOG_FAULT_NONE;
+	return (cut);
 }
 
 const struct pmclog_error *

@@ -2,9 +2,15 @@
 #ifndef LIBPMCLOG_STREAM_H
 #define LIBPMCLOG_STREAM_H
 
-#include <stdbool.h>
+#include "pmclog.h"
 
 /* Whether every log that the stream `handle` has met is closed by now. */
 bool stream_is_all_closed(const void *handle);
+
+/*
+ * A log that ends inside a record is no error when another follows it. This
+ * returns the latest such CUT_SHORT of the stream `handle` once, or no fault.
+ */
+struct pmclog_error stream_take_cut(void *handle);
 
 #endif

@@ -67,13 +67,19 @@ trace_of(struct random_log *r, size_t most, bool tells_end)
 	return (trace);
 }
 
-/* As for a file, with an error in the place of the one. */
+/*
+ * As for a file, with an error in the place of the one. Only the last record
+ * may wait to be told of the end.
+ */
 static void
 assert_stream_has(struct random_log *r, size_t count, size_t but)
 {
-	struct trace trace = trace_of(r, 1 << random_below(&r->seed, 14),
-	    but != NONE);
+	size_t most = 1 << random_below(&r->seed, 14);
+	struct trace trace = trace_of(r, most, true);
 
+	if (but == NONE)
+		assert_in_range(trace_of(r, most, false).count + 1, count,
+		    count + 1);
 	assert_int_equal(trace.count, count);
 	for (size_t i = 0; i < count; i++)
 		assert_int_equal(trace.ends[i],

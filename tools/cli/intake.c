@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "libpmclog/stream.h"
+
 #include "intake.h"
 #include "message.h"
 
@@ -42,19 +44,30 @@ intake_fail(struct intake *intake, struct pmclog_error error)
 }
 
 static void
+add_flaw(struct intake *intake, struct pmclog_error flaw)
+{
+	if (flaw.fault != PMCLOG_FAULT_NONE &&
+	    intake->flaw_count++ < INTAKE_FLAWS_MAX)
+		intake->flaws[intake->flaw_count - 1] = flaw;
+	intake->has_damage |= flaw.fault != PMCLOG_FAULT_NONE &&
+	    flaw.fault != PMCLOG_FAULT_CUT_SHORT;
+}
+
+static void
 take_fault(struct intake *intake, struct pmclog_error error)
 {
 	enum pmclog_fault fault = error.fault;
+	bool has_log = pmclog_stream_part(intake->stream) != NULL;
 	bool goes_on = fault == PMCLOG_FAULT_DAMAGE ||
-	    fault == PMCLOG_FAULT_VERSION;
-	bool is_flaw = goes_on || fault == PMCLOG_FAULT_CUT_SHORT ||
+	    (fault == PMCLOG_FAULT_VERSION && has_log);
+	bool is_last_flaw = fault == PMCLOG_FAULT_CUT_SHORT ||
 	    fault == PMCLOG_FAULT_COMPRESSION;
 
 	intake->has_ended |= !goes_on;
-	if (!is_flaw || pmclog_stream_part(intake->stream) == NULL)
+	if (goes_on || (is_last_flaw && has_log))
+		add_flaw(intake, error);
+	else
 		intake_fail(intake, error);
-	else if (intake->flaw_count++ < INTAKE_FLAWS_MAX)
-		intake->flaws[intake->flaw_count - 1] = error;
 }
 
 static void
@@ -90,6 +103,7 @@ intake_step(struct intake *intake,
 		enum pmclog_state state = pmclog_stream_next(intake->stream,
 		    &record);
 
+		add_flaw(intake, stream_take_cut(intake->stream));
 		intake->has_more = state == PMCLOG_OK || state == PMCLOG_ERROR;
 		if (!intake->has_more && !intake->is_dry)
 			break;
@@ -107,13 +121,9 @@ void
 intake_report(struct intake *intake, bool is_last)
 {
 	while (intake->flaws_reported < intake->flaw_count &&
-	    intake->flaws_reported < INTAKE_FLAWS_MAX) {
-		int status = input_fail(intake->input,
+	    intake->flaws_reported < INTAKE_FLAWS_MAX)
+		input_fail(intake->input,
 		    &intake->flaws[intake->flaws_reported++]);
-
-		if (intake->status == EX_OK)
-			intake->status = status;
-	}
 	if (is_last && intake->flaw_count > INTAKE_FLAWS_MAX)
 		note("%s: and %zu more such flaws", intake->input->name,
 		    intake->flaw_count - INTAKE_FLAWS_MAX);
@@ -125,5 +135,5 @@ intake_close(struct intake *intake)
 	int status = input_fail(intake->input, &intake->error);
 
 	pmclog_close(intake->stream);
-	return (status != EX_OK ? status : intake->status);
+	return (status == EX_OK && intake->has_damage ? EX_DATAERR : status);
 }

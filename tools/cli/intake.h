@@ -17,7 +17,7 @@ struct intake {
 
 	struct pmclog_error flaws[INTAKE_FLAWS_MAX];
 	size_t flaw_count, flaws_reported;
-	int status; /* that the flaws call for */
+	bool has_damage; /* a flaw that is worse than a cut */
 };
 
 /* Makes a named file standard input, with these flags of open(2). */

@@ -176,7 +176,8 @@ finish(struct watch *watch)
 		keep_status(watch,
 		    dump_write(&watch->ring, &watch->request->options,
 			&watch->input));
-	else if (watch->intake.error.fault == PMCLOG_FAULT_NONE)
+	else if (watch->intake.error.fault == PMCLOG_FAULT_NONE &&
+	    !watch->intake.has_damage)
 		intake_fail(&watch->intake,
 		    (struct pmclog_error){ PMCLOG_FAULT_EMPTY });
 }
