@@ -8,7 +8,7 @@ samples() {
 	mklog <<-END
 		$(opening)
 		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a,main.2 count=$count $*
+		callchain flags=1 pid=1 pcs=leaf_a,main.4 count=$count $*
 	END
 }
 

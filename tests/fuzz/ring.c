@@ -48,7 +48,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		    note.count :
 		    pmclog_is_sample(record);
 	}
-	ring_trim(&ring);
+	REQUIRE(ring_finish(&ring));
 	for (struct reel *reel = ring.first; reel != NULL; reel = reel->later)
 		samples -= samples_in(reel);
 	REQUIRE(samples == 0);

@@ -33,7 +33,7 @@ put_note(struct writing *writing)
 	note_to_record(&(struct note){ NOTE_OVERWRITTEN,
 			   .count = reel->overwritten },
 	    &record, words);
-	record.time = reel_start(reel);
+	record.time = reel_start(reel) - LEAST(reel->shift, reel_start(reel));
 	if (reel->part.in_file_order)
 		record.time -= record.time % NANOSECONDS;
 	writing->has_note = true;
@@ -118,7 +118,8 @@ dump_write(struct ring *ring, const struct options *options,
 
 	if (status != EX_OK)
 		return (status);
-	ring_trim(ring);
+	if (!ring_finish(ring))
+		text_fail(&output.text, ENOMEM);
 	for (struct reel *reel = ring->first; reel != NULL; reel = reel->later)
 		put_reel(&output.text, reel);
 	if (text_flush(&output.text) && output.target != NULL)

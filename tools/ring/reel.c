@@ -28,7 +28,8 @@ reel_new(const struct pmclog_record *record, const struct pmclog_part *part,
 	if (reel == NULL)
 		return (NULL);
 	*reel = (struct reel){ *part, malloc(size), size, bin_size,
-		.newest = record->time, .clock = record->time };
+		.origin = record->time, .newest = record->time,
+		.now = record->time, .clock = record->time };
 	reel->part.header = NULL;
 	if (reel->opening == NULL) {
 		free(reel);
@@ -86,20 +87,32 @@ add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
 	bin->size += sizeof(slot) + record->length;
 	bin->samples += slot.is_sample;
 	reel->samples += slot.is_sample;
-	if (slot.is_sample && time > reel->newest)
-		reel->newest = time;
 	return (true);
 }
 
-/* The stamps of ABI 3 go back three times a second. */
+/*
+ * Returns the record's time, and moves the reel's times on to it. The stamps of
+ * ABI 3 go back three times a second.
+ */
 static uint64_t
-time_of(struct reel *reel, const struct pmclog_record *record)
+follow_time(struct reel *reel, const struct timed_record *timed)
 {
-	if (!reel->part.in_file_order)
-		return (record->time);
-	reel->clock = record->time > reel->clock ? record->time :
-						   reel->clock + 1;
-	return (reel->clock);
+	uint64_t time = timed->time;
+
+	if (timed->is_far_first)
+		reel->origin = reel->newest = reel->now = reel->clock = time;
+	if (reel->part.in_file_order)
+		time = reel->clock = timed->is_trusted && time > reel->clock ?
+		    time :
+		    reel->clock + 1;
+	if (!timed->is_trusted)
+		return (time);
+	reel->now = MOST(reel->now, time);
+	if (pmclog_is_sample(&timed->record) && time >= reel->newest) {
+		reel->newest = time;
+		reel->shift = timed->shift;
+	}
+	return (time);
 }
 
 size_t
@@ -135,6 +148,7 @@ reel_advance(struct reel *reel, uint64_t horizon)
 
 /*
  * If the stamps stand still, passing them would shut out all that is to come.
+ * So would passing a stamp that is not trusted.
  */
 void
 reel_shorten(struct reel *reel)
@@ -145,7 +159,7 @@ reel_shorten(struct reel *reel)
 	for (size_t i = 1; i < reel->bin_count; i++)
 		if (reel->bins[i].latest < first->latest)
 			first = &reel->bins[i];
-	latest = first->latest;
+	latest = LEAST(first->latest, reel->now);
 	give_up(reel, first);
 	reel_advance(reel, latest + (latest < reel->newest));
 }
@@ -224,9 +238,10 @@ forget_now_and_then(struct reel *reel)
 }
 
 bool
-reel_add(struct reel *reel, const struct pmclog_record *record)
+reel_add(struct reel *reel, const struct timed_record *timed)
 {
-	uint64_t time = time_of(reel, record);
+	const struct pmclog_record *record = &timed->record;
+	uint64_t time = follow_time(reel, timed);
 	struct entry entry;
 
 	reel->part.format = record->format;
@@ -239,12 +254,13 @@ reel_add(struct reel *reel, const struct pmclog_record *record)
 			return (add_slot(reel, record, time));
 		reel->overwritten += note.count;
 		if (note.count > 0)
-			reel_advance(reel, record->time);
+			reel_advance(reel, timed->time);
 		return (true);
 	}
 	entry.moment.time = time;
 	return ((time < reel->horizon ||
-		    charge(reel, time, ENTRY_COST + record->length) != NULL) &&
+		    charge(reel, LEAST(time, reel->now),
+			ENTRY_COST + record->length) != NULL) &&
 	    history_add(&reel->history, entry, record) &&
 	    forget_now_and_then(reel));
 }

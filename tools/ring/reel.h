@@ -10,6 +10,7 @@
 #include "compat/array.h"
 
 #include "history.h"
+#include "stamps.h"
 
 /* It comes before the bytes of a sample, or of another record with no role. */
 struct slot {
@@ -43,7 +44,10 @@ struct reel {
 	size_t bin_count;
 	struct history history;
 	uint64_t horizon;
-	uint64_t newest;  /* of the samples; at first the start */
+	uint64_t origin;  /* the start, or the first sample if that is wrong */
+	uint64_t newest;  /* of the trusted samples; at first the start */
+	uint64_t now;	  /* of all trusted records */
+	uint64_t shift;	  /* from the stamp of the newest sample to its time */
 	uint64_t clock;	  /* for a log whose order is that of the file */
 	uint64_t samples; /* in the bins */
 	uint64_t overwritten;
@@ -54,12 +58,13 @@ struct reel {
 struct reel *reel_new(const struct pmclog_record *, const struct pmclog_part *,
     size_t bin_size);
 
-bool reel_add(struct reel *, const struct pmclog_record *);
+bool reel_add(struct reel *, const struct timed_record *);
 
 static inline uint64_t
 reel_start(const struct reel *reel)
 {
-	return (MOST(reel->horizon, reel->part.start_time));
+	return (MOST(reel->horizon,
+	    LEAST(reel->origin, reel->part.start_time)));
 }
 
 /* The bytes that its span of time takes. */

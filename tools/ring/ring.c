@@ -31,7 +31,7 @@ trim_to_time(struct ring *ring)
 	for (struct reel *reel = ring->last;
 	     reel != NULL && rate_of(ring, reel) != 0; reel = reel->earlier) {
 		long double ticks = left * rate_of(ring, reel) + 0.5L;
-		uint64_t span = reel->newest - reel->part.start_time;
+		uint64_t span = reel->newest - reel->origin;
 
 		if (ticks < span) {
 			reel_advance(reel, reel->newest - (uint64_t)ticks);
@@ -55,7 +55,7 @@ cost_of(const struct ring *ring)
 	return (cost);
 }
 
-void
+static void
 ring_trim(struct ring *ring)
 {
 	if (ring->keep.text != NULL)
@@ -68,6 +68,23 @@ ring_trim(struct ring *ring)
 		else
 			break;
 	}
+}
+
+/* Hands records to the last reel, until only `count` of them wait. */
+static bool
+pass_on(struct ring *ring, size_t count)
+{
+	while (ring->stamps.count > count) {
+		size_t bins = ring->last->bin_count;
+		struct timed_record timed;
+
+		stamps_take(&ring->stamps, &timed);
+		if (!reel_add(ring->last, &timed))
+			return (false);
+		if (ring->last->bin_count > bins)
+			ring_trim(ring);
+	}
+	return (true);
 }
 
 static bool
@@ -88,22 +105,25 @@ start_log(struct ring *ring, const struct pmclog_record *record,
 	*(ring->last == NULL ? &ring->first : &ring->last->later) = reel;
 	ring->last = reel;
 	ring_trim(ring);
-	return (true);
+	return (stamps_start(&ring->stamps, record->time, reel->part.tsc_freq));
 }
 
 bool
 ring_add(struct ring *ring, const struct pmclog_record *record,
     const struct pmclog_part *part)
 {
-	size_t bins;
-
 	if (record->type == PMCLOG_TYPE_INITIALIZE)
-		return (start_log(ring, record, part));
-	bins = ring->last->bin_count;
-	if (!reel_add(ring->last, record))
+		return (pass_on(ring, 0) && start_log(ring, record, part));
+	return (pass_on(ring, STAMPS_WAITING - 1) &&
+	    stamps_add(&ring->stamps, record));
+}
+
+bool
+ring_finish(struct ring *ring)
+{
+	if (!pass_on(ring, 0))
 		return (false);
-	if (ring->last->bin_count > bins)
-		ring_trim(ring);
+	ring_trim(ring);
 	return (true);
 }
 
@@ -115,4 +135,5 @@ ring_release(struct ring *ring)
 		later = reel->later;
 		reel_free(reel);
 	}
+	stamps_release(&ring->stamps);
 }

@@ -17,6 +17,8 @@ struct ring {
 	uint64_t size;
 	uint64_t tsc_freq; /* for logs that have none */
 	struct reel *first, *last;
+	struct stamp_queue
+	    stamps;	  /* with the records that the last has yet to get */
 	bool lacked_rate; /* some log did, which keep needs */
 };
 
@@ -24,8 +26,11 @@ struct ring {
 bool ring_add(struct ring *, const struct pmclog_record *,
     const struct pmclog_part *);
 
-/* Gives up all that is past the limits. Adding does so only now and then. */
-void ring_trim(struct ring *);
+/*
+ * For a ring that gets no more: adds the records that wait, and gives up all
+ * that is past the limits. Returns false if memory runs out.
+ */
+bool ring_finish(struct ring *ring);
 
 void ring_release(struct ring *);
 
