@@ -8,6 +8,7 @@
 
 #include "compat/array.h"
 #include "compat/clock.h"
+#include "libpmclog/note.h"
 
 #include "jitfiles.h"
 #include "names.h"
@@ -383,17 +384,4 @@ jit_chooser_release(struct jit_chooser *chooser)
 {
 	jit_lives_release(&chooser->pids);
 	HASH_RELEASE(chooser->files, free_file);
-}
-
-bool
-jit_files_learn(struct jit_files **table, const struct note *note)
-{
-	(void)note;
-	return (*table != NULL || (*table = malloc(1)) != NULL);
-}
-
-void
-jit_files_release(struct jit_files **table)
-{
-	free(*table);
 }

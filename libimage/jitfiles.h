@@ -2,8 +2,6 @@
 #ifndef LIBIMAGE_JITFILES_H
 #define LIBIMAGE_JITFILES_H
 
-#include "libpmclog/note.h"
-
 #include "jitcode.h"
 #include "jitlives.h"
 #include "set.h"
@@ -42,10 +40,5 @@ bool jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
 bool jit_settle(const struct jit_chooser *chooser, struct jit_pid *pid);
 
 void jit_chooser_release(struct jit_chooser *chooser);
-
-/* Whether a log notes any JIT file. NULL means that it does not. */
-struct jit_files;
-bool jit_files_learn(struct jit_files **table, const struct note *);
-void jit_files_release(struct jit_files **table);
 
 #endif

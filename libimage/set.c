@@ -187,13 +187,6 @@ set_search(const struct pmcimage_set *set)
 	return (&set->search);
 }
 
-int
-set_keep_descriptor(struct pmcimage_set *set, int fd)
-{
-	(void)set;
-	return (fd);
-}
-
 /* Makes a member of an archive last as long as the set. Needs the lock. */
 static bool
 keep_archive(struct pmcimage_set *set, struct blob *blob,

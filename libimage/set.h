@@ -18,7 +18,4 @@ struct pmcimage *set_marker(struct pmcimage_set *, enum marker);
 
 const struct search *set_search(const struct pmcimage_set *);
 
-/* A copy of a descriptor that lasts as long as the set, or -1. */
-int set_keep_descriptor(struct pmcimage_set *, int fd);
-
 #endif
