@@ -5,8 +5,6 @@
 
 #include "located.h"
 
-#define MEMO_BYTES ((size_t)32 << 20)
-
 #define MEMO_KEY_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
 
 struct stack_key {
@@ -89,7 +87,7 @@ settle_callers(struct located *located, struct batch *batch)
 {
 	struct table *memo = &located->memo;
 
-	if (memo->keys_size > MEMO_BYTES)
+	if (table_bytes(memo) > located->memo_max)
 		table_clear(memo);
 	if (!table_add_all(memo, batch->memos, batch->count))
 		return (false);
@@ -166,10 +164,34 @@ located_finish(struct located *located)
 	located->batch = NULL;
 }
 
-/* Sums the stacks whose leaves have one run, which is then their leaf. */
+/* Gives each list of callers its row in `into`. */
 static bool
-join_leaves(struct table *joined, const struct table *stacks,
-    const uint32_t *run_of)
+merge_callers(struct table *into, const struct table *callers,
+    const uint32_t *places, uint32_t *rows)
+{
+	uint32_t key[PMCLOG_DEPTH_MAX];
+
+	for (uint32_t row = 0; row < callers->row_count; row++) {
+		const uint32_t *old = table_key(callers, row);
+		size_t size = callers->rows[row].size;
+
+		for (size_t i = 0; i < size / sizeof(*old); i++)
+			key[i] = places[old[i]];
+		if ((rows[row] = table_add(into, key, size, 0)) == TABLE_NO_ROW)
+			return (false);
+	}
+	return (true);
+}
+
+/* What the members of a stack's key become. NULL leaves one as it is. */
+struct renumbering {
+	const uint32_t *groups, *callers, *leaves;
+};
+
+/* Sums the stacks that become equal. */
+static bool
+add_renumbered(struct table *joined, const struct table *stacks,
+    struct renumbering new)
 {
 	struct table_entry entries[TABLE_BATCH];
 	struct stack_key keys[TABLE_BATCH];
@@ -180,7 +202,11 @@ join_leaves(struct table *joined, const struct table *stacks,
 		for (uint32_t i = 0; i < some; i++) {
 			keys[i] = *(const struct stack_key *)table_key(stacks,
 			    first + i);
-			keys[i].leaf = run_of[keys[i].leaf];
+			keys[i].leaf = new.leaves[keys[i].leaf];
+			if (new.callers != NULL)
+				keys[i].callers = new.callers[keys[i].callers];
+			if (new.groups != NULL)
+				keys[i].group = new.groups[keys[i].group];
 			entries[i] = (struct table_entry){ &keys[i],
 				sizeof(*keys), stacks->rows[first + i].count };
 		}
@@ -191,14 +217,49 @@ join_leaves(struct table *joined, const struct table *stacks,
 }
 
 bool
+located_absorb(struct located *into, struct located *located,
+    const uint32_t *groups)
+{
+	uint32_t *places = array_new(located->places.row_count,
+	    sizeof(*places));
+	uint32_t *callers = array_new(located->callers.row_count,
+	    sizeof(*callers));
+	bool ok = places != NULL && callers != NULL &&
+	    table_merge(&into->places, &located->places, places) &&
+	    merge_callers(&into->callers, &located->callers, places, callers) &&
+	    add_renumbered(&into->stacks, &located->stacks,
+		(struct renumbering){ .groups = groups,
+		    .callers = callers,
+		    .leaves = places });
+
+	free(places);
+	free(callers);
+	located_release(located);
+	return (ok);
+}
+
+bool
 located_name(const struct located *located, struct stacks *stacks,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups)
 {
+	struct merger merger = merger_start(1, "");
+	bool ok = located_name_into(located, &merger, runs, run_of, groups);
+
+	merger_finish(&merger, &stacks->table, memory_error_unless(ok));
+	return (ok);
+}
+
+bool
+located_name_into(const struct located *located, struct merger *merger,
+    const struct frame_run *runs, const uint32_t *run_of,
+    const uint32_t *groups)
+{
 	uint32_t *named = array_new(1 + STACK_DEPTH_MAX, sizeof(*named));
-	struct table joined = { 0 };
+	struct table joined = { 0 }, stacks = { 0 };
 	bool ok = named != NULL &&
-	    join_leaves(&joined, &located->stacks, run_of);
+	    add_renumbered(&joined, &located->stacks,
+		(struct renumbering){ .leaves = run_of });
 
 	for (uint32_t row = 0; ok && row < joined.row_count; row++) {
 		const struct stack_key *key = table_key(&joined, row);
@@ -212,10 +273,12 @@ located_name(const struct located *located, struct stacks *stacks,
 		for (size_t i = 0; i < count; i++)
 			end = frame_run_put(end, runs[run_of[callers[i]]]);
 		end = frame_run_put(end, runs[key->leaf]);
-		ok = table_add(&stacks->table, named,
-			 (end - named) * sizeof(*end),
-			 joined.rows[row].count) != TABLE_NO_ROW;
+		ok = table_add(&stacks, named, (end - named) * sizeof(*end),
+			 joined.rows[row].count) != TABLE_NO_ROW &&
+		    merger_offer(merger, &stacks);
 	}
+	ok = ok && merger_take(merger, &stacks);
+	table_release(&stacks);
 	table_release(&joined);
 	free(named);
 	return (ok);

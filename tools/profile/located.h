@@ -7,6 +7,7 @@
 
 #include "chain.h"
 #include "frames.h"
+#include "merger.h"
 
 /* All zero is empty. */
 struct located {
@@ -14,6 +15,7 @@ struct located {
 	struct table callers; /* rows of places, root first */
 	struct table stacks;  /* each a group, a row of callers and a place */
 	struct table memo;    /* recent callers, each counting 1 + its row */
+	uint64_t memo_max;    /* the bytes at which it is emptied */
 	struct batch *batch;  /* stacks that wait to be added together */
 };
 
@@ -28,9 +30,20 @@ bool located_settle(struct located *);
 void located_finish(struct located *);
 
 /*
- * Adds the stacks to a set, with the frames of runs[run_of[n]] for place n, and
- * with groups[n] for group n unless that is NULL.
+ * Moves the settled stacks of `located` to `into`, with groups[n] for group n
+ * unless that is NULL.
  */
+bool located_absorb(struct located *into, struct located *located,
+    const uint32_t *groups);
+
+/*
+ * Adds the stacks to a merger, with the frames of runs[run_of[n]] for place n,
+ * and with groups[n] for group n unless that is NULL. It also fails at the
+ * limit.
+ */
+bool located_name_into(const struct located *, struct merger *,
+    const struct frame_run *runs, const uint32_t *run_of,
+    const uint32_t *groups);
 bool located_name(const struct located *, struct stacks *,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups);

@@ -11,6 +11,9 @@
 #define FIRST_SLOT_COUNT 1024
 #define CACHE_LINE 64
 
+/* Doubling gigabytes would waste too much of a limit on address space. */
+#define KEYS_STEP_MAX ((size_t)256 << 20)
+
 struct table_slot {
 	uint32_t hash;
 	uint32_t row_plus_one; /* 0 in a free slot */
@@ -57,12 +60,13 @@ keep_key(struct table *table, const void *key, size_t size)
 	if (size >> 24 != 0 || (uint64_t)end >> 40 != 0)
 		return (false);
 	if (end >= table->keys_room) {
-		uint8_t *keys = host_resize_table(table->keys, 2, end + 1);
+		size_t room = end + 1 + LEAST(end, KEYS_STEP_MAX);
+		uint8_t *keys = host_resize_table(table->keys, room, 1);
 
 		if (keys == NULL)
 			return (false);
 		table->keys = keys;
-		table->keys_room = 2 * (end + 1);
+		table->keys_room = room;
 	}
 	memcpy(table->keys + table->keys_size, key, size);
 	table->keys_size = end;

@@ -70,6 +70,14 @@ table_key(const struct table *table, uint32_t row)
 	return (table->keys + table->rows[row].start);
 }
 
+/* The least memory that its contents take, however it has grown. */
+static inline uint64_t
+table_bytes(const struct table *table)
+{
+	return (table->keys_size +
+	    2 * sizeof(struct row) * (uint64_t)table->row_count);
+}
+
 static inline void
 table_swap(struct table *a, struct table *b)
 {

@@ -21,6 +21,33 @@ count(struct worker *worker, void *context)
 	return (ok);
 }
 
+/* Once some stacks are shared, all must be, for the limits to hold exactly. */
+static struct pmclog_error
+count_all(struct counting *counting, size_t workers)
+{
+	struct shared_stacks shared = { .workers = workers,
+		.lock = PTHREAD_MUTEX_INITIALIZER };
+	struct tally *all = counting->all;
+	struct pmclog_error error;
+
+	counting->task.shared = &shared;
+	error = workers_run(counting->task.log, workers, count, counting);
+	counting->task.shared = NULL;
+	if (shared.located.places.row_count > 0) {
+		for (size_t i = 0;
+		     i < workers && error.fault == PMCLOG_FAULT_NONE; i++)
+			error = tally_hand_over(&all[i], &shared);
+		located_release(&all[0].located);
+		all[0].located = shared.located;
+		table_swap(&all[0].origins, &shared.origins);
+	} else {
+		located_release(&shared.located);
+	}
+	table_release(&shared.origins);
+	pthread_mutex_destroy(&shared.lock);
+	return (error);
+}
+
 static bool
 merge_places(struct table *all, struct tally *tally)
 {
@@ -50,7 +77,7 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 		return (error);
 	counting.task.idle_pids = tallies->idle_pids;
 	meter_begin(task->meter, "counting", pmclog_file_blocks(task->log));
-	error = workers_run(task->log, workers, count, &counting);
+	error = count_all(&counting, workers);
 	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE;
 	     i++) {
 		coverage_merge(&tallies->coverage, &tallies->all[i].coverage);
@@ -58,8 +85,8 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 			&tallies->capture) ||
 		    !merge_places(&tallies->places, &tallies->all[i]))
 			error.fault = PMCLOG_FAULT_MEMORY;
-		else if (tallies->places.row_count > DISTINCT_MAX)
-			error = too_many(STACKS_OR_ADDRESSES);
+		else if (tallies->places.row_count > ADDRESSES_MAX)
+			error = too_many_addresses();
 	}
 	if (error.fault == PMCLOG_FAULT_NONE &&
 	    (tallies->order = places_in_order(&tallies->places)) == NULL)

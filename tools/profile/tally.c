@@ -6,6 +6,10 @@
 /* Where only places are wanted, stacks are kept up to here, for their memo. */
 #define STACKS_SPARED 500000
 
+/* For the memo of each worker, and for those of all. */
+#define MEMO_BYTES_MAX ((uint64_t)40 << 20)
+#define MEMOS_BYTES_MAX ((uint64_t)512 << 20)
+
 /* A cache that saved under one part in so many rests so many times as long. */
 #define RECENT_TRIAL 8
 
@@ -86,6 +90,70 @@ is_selected(struct tally *tally, const struct chain_rules *rules,
 	return (reason == REASON_NONE);
 }
 
+static uint64_t
+stack_bytes(const struct located *located, const struct table *origins)
+{
+	return (table_bytes(&located->callers) + table_bytes(&located->stacks) +
+	    table_bytes(origins));
+}
+
+static struct pmclog_error
+check_limits(const struct located *located, const struct table *origins)
+{
+	if (located->places.row_count > ADDRESSES_MAX)
+		return (too_many_addresses());
+	return (check_counts(located->stacks.row_count,
+	    stack_bytes(located, origins), STACKS_OR_ADDRESSES));
+}
+
+struct pmclog_error
+tally_hand_over(struct tally *tally, struct shared_stacks *shared)
+{
+	uint32_t count = tally->origins.row_count;
+	uint32_t *groups = array_new(count, sizeof(*groups));
+	struct pmclog_error error;
+
+	pthread_mutex_lock(&shared->lock);
+	if (shared->limit.fault == PMCLOG_FAULT_NONE)
+		shared->limit = groups != NULL &&
+			table_absorb(&shared->origins, &tally->origins,
+			    groups) &&
+			located_absorb(&shared->located, &tally->located,
+			    count > 0 ? groups : NULL) ?
+		    check_limits(&shared->located, &shared->origins) :
+		    memory_error_unless(false);
+	error = shared->limit;
+	pthread_mutex_unlock(&shared->lock);
+	free(groups);
+	return (error);
+}
+
+/* Stops the workers at a limit. Returns false when memory runs out. */
+static bool
+keep_to_share(struct recent *recent, struct tally *tally, struct worker *worker,
+    const struct tally_task *task)
+{
+	struct located *located = &tally->located;
+	size_t workers = task->shared->workers;
+	bool is_large = stack_bytes(located, &tally->origins) +
+		table_bytes(&located->places) >
+	    thread_share(MOST(workers, 2));
+	struct pmclog_error error;
+
+	/* The recent chains refer to the origins, which a handover takes. */
+	if (is_large && workers > 1 && !drain(recent, tally, &task->rules))
+		return (false);
+	if (task->places_only &&
+	    (is_large || located->stacks.row_count > STACKS_SPARED))
+		located_forget_stacks(located);
+	error = is_large && workers > 1 ?
+	    tally_hand_over(tally, task->shared) :
+	    check_limits(located, &tally->origins);
+	if (error.fault != PMCLOG_FAULT_NONE)
+		worker_fail(worker, error);
+	return (true);
+}
+
 bool
 tally_count(struct tally *tally, struct worker *worker,
     const struct tally_task *task)
@@ -100,7 +168,10 @@ tally_count(struct tally *tally, struct worker *worker,
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct located *located = &tally->located;
+	struct pmclog_error error;
 
+	located->memo_max = LEAST(MEMO_BYTES_MAX,
+	    MEMOS_BYTES_MAX / task->shared->workers);
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
 			coverage_add_record(&tally->coverage, record);
@@ -110,15 +181,16 @@ tally_count(struct tally *tally, struct worker *worker,
 				ok = add_sample(recent, tally, rules, record);
 		}
 		meter_step(task->meter);
-		ok = ok && located_settle(located);
-		if (task->places_only &&
-		    located->stacks.row_count > STACKS_SPARED)
-			located_forget_stacks(located);
-		if (located->stacks.row_count > DISTINCT_MAX ||
-		    located->places.row_count > DISTINCT_MAX)
-			worker_fail(worker, too_many(STACKS_OR_ADDRESSES));
+		ok = ok && located_settle(located) &&
+		    keep_to_share(recent, tally, worker, task);
 	}
 	ok = ok && drain(recent, tally, rules);
+	if (task->places_only)
+		located_forget_stacks(located);
+	if (ok &&
+	    (error = check_limits(located, &tally->origins)).fault !=
+		PMCLOG_FAULT_NONE)
+		worker_fail(worker, error);
 	free(recent);
 	located_finish(located);
 	return (ok);

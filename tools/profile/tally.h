@@ -24,17 +24,35 @@ struct tally {
 /* What there may be too many of. */
 #define STACKS_OR_ADDRESSES "distinct stacks or addresses"
 
+/*
+ * Where workers move their stacks when those outgrow their share of memory. The
+ * limits are on these merged ones, so they hold for any number of workers.
+ */
+struct shared_stacks {
+	size_t workers;
+	pthread_mutex_t lock; /* for the rest */
+	struct located located;
+	struct table origins;
+	struct pmclog_error limit; /* that was passed, if any */
+};
+
 /* What is to be counted. */
 struct tally_task {
 	const struct pmclog_file *log;
 	struct chain_rules rules;
 	bool places_only;
 	struct meter *meter;
-	const int32_t *idle_pids; /* set by tallies_count() */
+	const int32_t *idle_pids;     /* set by tallies_count() */
+	struct shared_stacks *shared; /* the same */
 };
 
 /* Whether it works or not, release the tally. */
 bool tally_count(struct tally *, struct worker *, const struct tally_task *);
+
+/* Moves its stacks, which must be settled. Returns the limit, if that is
+ * passed. */
+struct pmclog_error tally_hand_over(struct tally *tally,
+    struct shared_stacks *shared);
 
 void tally_release(struct tally *);
 
