@@ -81,6 +81,14 @@ likeness_for(const struct study *study)
 		ALIKE_NEVER);
 }
 
+/* The exports that keep processes apart keep their JIT files too. */
+static bool
+merges_jit_code(const struct study *study)
+{
+	return ((study->sides[0].logs > 1 || study->pairing == PAIRING_BASE) &&
+	    !study->shape->keeps_origins && study->trail_count == 0);
+}
+
 /* Gives the frames their new numbers. */
 static bool
 merge_frames(struct arranger *arranger)
@@ -94,8 +102,7 @@ merge_frames(struct arranger *arranger)
 	    !unmatched_find(unmatched, &study->frames, &study->stacks,
 		&study->origins))
 		return (false);
-	if ((study->sides[0].logs > 1 || study->pairing == PAIRING_BASE) &&
-	    study->shape->grain != GRAIN_ADDRESSES)
+	if (merges_jit_code(study))
 		frames_share_jit_image(&study->frames);
 	arranger->numbers = frames_merge(&study->frames, likeness_for(study));
 	return (arranger->numbers != NULL &&
@@ -134,7 +141,7 @@ can_stay(const struct study *study)
 
 	if (sieve_has_patterns(&shape->sieve) || shape->sieve.drops_idle ||
 	    shape->label_count > 0 || shape->reversed ||
-	    likeness_for(study) != ALIKE_NEVER)
+	    likeness_for(study) != ALIKE_NEVER || merges_jit_code(study))
 		return (false);
 	for (uint32_t i = 0; i < study->origins.row_count; i++)
 		if (!shape->keeps_origins &&
