@@ -162,7 +162,7 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 }
 
 void
-summary_print(const struct account *account, const char *prefix)
+summary_print_counts(const struct account *account, const char *prefix)
 {
 	if (account->samples == 0) {
 		note("%s0 samples", prefix);
@@ -179,5 +179,11 @@ summary_print(const struct account *account, const char *prefix)
 		note_detail("%" PRIu64
 			    " sample%s that the kernel logged with no address",
 		    account->empty_chains, plural(account->empty_chains));
+}
+
+void
+summary_print(const struct account *account, const char *prefix)
+{
+	summary_print_counts(account, prefix);
 	print_cures(account);
 }
