@@ -22,14 +22,14 @@ merge_origins(struct profile *profile, const struct tallies *tallies)
 struct naming {
 	const struct profile *profile;
 	struct tally *tallies;
-	struct stacks *stacks; /* of each */
+	struct merger stacks;
 };
 
 /* Each worker's stacks are named apart, on a thread. */
 static bool
 name_stacks(void *context, size_t index)
 {
-	const struct naming *naming = context;
+	struct naming *naming = context;
 	const struct frames_of_places *named = &naming->profile->trail.frames;
 	struct tally *tally = &naming->tallies[index];
 	const struct table *origins = &tally->origins;
@@ -44,7 +44,7 @@ name_stacks(void *context, size_t index)
 		    origin_at(origins, i), sizeof(struct origin));
 	for (uint32_t i = 0; i < tally->place_count; i++)
 		run_of[i] = named->run_of[run_of[i]];
-	ok = located_name(&tally->located, &naming->stacks[index], named->runs,
+	ok = located_name_into(&tally->located, &naming->stacks, named->runs,
 	    run_of, origins->row_count > 0 ? groups : NULL);
 	located_release(&tally->located);
 	free(groups);
@@ -54,21 +54,17 @@ name_stacks(void *context, size_t index)
 static struct pmclog_error
 merge_stacks(struct profile *profile, struct tallies *tallies)
 {
-	struct naming naming = { profile, tallies->all,
-		array_new(tallies->count, sizeof(struct stacks)) };
-	struct table *all = &profile->stacks.table;
-	bool ok = naming.stacks != NULL &&
-	    share_out(tallies->count, tallies->count, name_stacks, &naming);
+	struct naming naming = { .profile = profile,
+		.tallies = tallies->all,
+		.stacks = merger_start(tallies->count, STACKS_OR_ADDRESSES) };
+	bool ok = share_out(tallies->count, tallies->count, name_stacks,
+	    &naming);
+	struct pmclog_error error = merger_finish(&naming.stacks,
+	    &profile->stacks.table, memory_error_unless(ok));
 
-	for (size_t i = 0; naming.stacks != NULL && i < tallies->count; i++) {
-		if (ok && all->row_count <= DISTINCT_MAX)
-			ok = table_absorb(all, &naming.stacks[i].table, NULL);
-		stacks_release(&naming.stacks[i]);
-	}
-	free(naming.stacks);
-	if (all->row_count > DISTINCT_MAX)
-		return (too_many(STACKS_OR_ADDRESSES));
-	return (memory_error_unless(ok &&
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	return (memory_error_unless(
 	    stacks_sort(&profile->stacks, tallies->count)));
 }
 
