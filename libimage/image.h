@@ -43,6 +43,11 @@ struct pmcimage {
 	bool is_packed, is_jailed;
 	bool is_logged_build; /* the log gives its build id */
 
+	/* What an archive remembers of the file that it was packed from. */
+	bool is_checked;	 /* it was accepted for all parts of the log */
+	atomic_bool is_in_place; /* it was no copy, so its dates count */
+	struct timespec changed; /* its inode's */
+
 	atomic_bool is_used;	 /* its file has had a part in some result */
 	atomic_bool was_refused; /* for some log, as another build */
 	_Atomic(struct names *) names;

@@ -82,7 +82,8 @@ static bool
 needs_check(const struct pmcimage *image)
 {
 	return (image_is_found(image) && !image->is_logged_build &&
-	    image->blob.name != NULL && !image->search->trusts_files);
+	    !image->is_checked && image->blob.name != NULL &&
+	    !image->search->trusts_files);
 }
 
 struct pmcimage *
@@ -370,6 +371,15 @@ lies_where_it_ran(const struct pmcimage *image)
 		strcmp(image->blob.name, image->info.path) == 0));
 }
 
+bool
+image_check_dates(const struct pmcimage *image, struct stat *file)
+{
+	*file = (struct stat){ .st_mtim = image->blob.modified,
+		.st_ctim = image->changed };
+	return (image->is_in_place ||
+	    (lies_where_it_ran(image) && stat(image->blob.name, file) == 0));
+}
+
 static bool
 is_after_start(struct timespec time, const struct pmclog_part *part)
 {
@@ -389,8 +399,7 @@ verdict_on(const struct image_check *check, const struct pmcimage *image,
 
 	if (evidence.refutes)
 		return (PMCIMAGE_WRONG_CODE);
-	if (check->part->sec == 0 || !lies_where_it_ran(image) ||
-	    stat(image->blob.name, &file) != 0)
+	if (check->part->sec == 0 || !image_check_dates(image, &file))
 		return (PMCIMAGE_FOUND);
 	if (is_after_start(file.st_mtim, check->part)) {
 		if (evidence.support < CONFIRMING)

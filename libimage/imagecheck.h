@@ -46,6 +46,9 @@ void image_check_add_chain(struct image_check *check, struct link_cache *links,
  */
 bool image_check_judge(struct image_check *check);
 
+/* Gives the two dates of a file that is no copy, or else returns false. */
+bool image_check_dates(const struct pmcimage *image, struct stat *file);
+
 void image_check_release(struct image_check *check);
 
 #endif
