@@ -149,6 +149,21 @@ test_private_debug_files_and_tarballs_count() {
 	gives 600 pmcgraph log -r root
 }
 
+test_private_source_and_jit_files_count() {
+	inputs 644
+	cp -R "$TOP/testdata/roots/source" source
+	chmod -R a+rX source
+	gives 644 pmcgraph log -r root --annotate '^compute$' --source-dir source
+	has result 'leaf_a(n)'
+	chmod 600 source/app.c
+	gives 600 pmcgraph log -r root --annotate '^compute$' --source-dir source
+	printf '%s\n' "$(opening)" 'callchain flags=1 pid=7 pcs=0x70001010' | mklog >log
+	echo '70001000 20 f' >perf-7.map
+	gives 644 pmcgraph log --jit-dir .
+	chmod 600 perf-7.map
+	gives 600 pmcgraph log --jit-dir .
+}
+
 test_the_members_of_an_archive_are_private() {
 	inputs 600
 	run 0 pmclog-archive log -r root -o archive

@@ -93,17 +93,41 @@ reaching(char *path, struct readers (*entering)(const char *))
 	return (readers);
 }
 
-/* Takes the path, which is NULL if it is not known. */
+/* The path is NULL if it is not known. */
 static void
-add_input(const struct stat *status, char *path)
+add_mode(const struct stat *status, const char *path)
 {
 	if (!S_ISREG(status->st_mode) || path == NULL || host_has_acl(path))
 		by_mode.kind = READERS_NONE;
 	by_mode = intersect(by_mode, readers_of(status, S_IROTH));
+}
+
+/* Takes the path, which is absolute and has no links, or is NULL. */
+static void
+add_input(const struct stat *status, char *path)
+{
+	add_mode(status, path);
 	if (path != NULL && by_directory.kind != READERS_NONE)
 		by_directory = intersect(by_directory,
 		    reaching(path, surely_entering));
 	free(path);
+}
+
+/* Whether `path` is in the same directory as at the last call. */
+static bool
+repeats_directory(const char *path)
+{
+	static char last[PATH_MAX];
+	const char *slash = strrchr(path, '/');
+	size_t length = slash == NULL ? 0 : (size_t)(slash + 1 - path);
+
+	if (length == 0 || length >= sizeof(last))
+		return (false);
+	if (strncmp(last, path, length) == 0 && last[length] == '\0')
+		return (true);
+	memcpy(last, path, length);
+	last[length] = '\0';
+	return (false);
 }
 
 /* A file that has gone since it was read may have been private. */
@@ -112,7 +136,12 @@ privacy_add_file(const char *path)
 {
 	struct stat status;
 
-	if (by_mode.kind != READERS_NONE && stat(path, &status) == 0)
+	if (by_mode.kind == READERS_NONE)
+		return;
+	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	    repeats_directory(path))
+		add_mode(&status, path);
+	else if (stat(path, &status) == 0)
 		add_input(&status, realpath(path, NULL));
 	else
 		by_mode.kind = READERS_NONE;

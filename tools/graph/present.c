@@ -119,7 +119,8 @@ show(struct output *output, struct gathering *gathering)
 	view.jobs = plan->options->jobs;
 	if (view.title == NULL)
 		view.title = title_of(gathering);
-	restrict_output(output, gathering);
+	if (output->target == NULL) /* others can see it as it grows */
+		restrict_output(output, gathering);
 	start_gzip(output, plan->format);
 	/* Output in a pipe may well end up on the same terminal. */
 	if (output->target != NULL)
