@@ -191,3 +191,50 @@ test_a_caller_has_the_line_of_its_call() {
 		--
 	END
 }
+
+# counters EVENTS CPUS: the counter of event E on each CPU has E + 1 samples.
+counters() {
+	{
+		echo 'initialize cputype=0x98 tsc_freq=1000000'
+		pie 1 /bin/pie 0x5000000
+		awk -v events="$1" -v cpus="$2" 'BEGIN {
+			for (i = 0; i < events * cpus; i++) {
+				event = i % events
+				pmcid = sprintf("pmcid=0x%x00000", i)
+				print "pmcallocatedyn flags=0x80", pmcid, "event=" event, "text=e" event
+				print "callchain flags=1 pid=1", pmcid, "count=" event + 1,
+				    "pcs=leaf_a+" i % 16 ",compute.1,main.2"
+			}
+		}'
+	} | mklog >log
+	pmcstat -q -F tree
+}
+
+# own_costs: for each column of each part, its event and the sum of what is no call.
+own_costs() {
+	awk '/^events:/ { split($0, names) }
+		/^0x/ && !is_call { for (i = 3; i <= NF; i++) sums[names[i - 1]] += $i }
+		{ is_call = /^calls=/ }
+		END { for (name in sums) print name, sums[name] }' tree | sort
+}
+
+test_up_to_256_counters_have_a_column_each() {
+	counters 2 128
+	[ "$(awk '/^0x/ { print NF }' tree | sort -u)" = 258 ] || fail "a column is missing"
+}
+
+test_more_counters_share_a_column_for_each_event() {
+	counters 4 520
+	has tree 'summary: 520 1040 1560 2080'
+	own_costs >costs
+	printf '%s\n' 'e0_0 520' 'e1_1 1040' 'e2_2 1560' 'e3_3 2080' | is costs
+	[ "$(wc -c <tree)" -lt 4000 ] || fail "the file is too large"
+}
+
+test_more_events_have_a_part_each() {
+	counters 300 2
+	own_costs >costs
+	awk 'BEGIN { for (i = 0; i < 300; i++) print "e" i "_" i, 2 * (i + 1) }' | sort | is costs
+	[ "$(grep -c '^part: ' tree)" = 300 ] || fail "a part is missing"
+	[ "$(awk '/^0x/ { print NF }' tree | sort -u)" = 3 ] || fail "a line has several columns"
+}

@@ -15,10 +15,6 @@ struct item_key {
 	uint64_t target; /* a function or a vaddr */
 };
 
-struct cost_key {
-	uint32_t item, group;
-};
-
 /* What a stack adds to: rows of the costs, in a run of the finder's rows. */
 struct bill {
 	size_t first;
@@ -92,6 +88,7 @@ add_item(struct finder *finder, struct item_key key, struct item item)
 	finder->calls->items = all;
 	all[row] = item;
 	all[row].next = NO_ITEM;
+	all[row].function = key.function;
 	*(list->first == NO_ITEM ? &list->first : &all[list->last].next) = row;
 	list->last = row;
 	return (row);
@@ -252,6 +249,49 @@ calls_cost(const struct calls *calls, uint32_t item, uint32_t group)
 	struct cost_key key = { item, group };
 
 	return (table_count(&calls->costs, &key, sizeof(key)));
+}
+
+bool
+calls_merge_groups(struct calls *calls, const uint32_t *targets)
+{
+	struct table merged = { 0 };
+	bool ok = true;
+
+	for (uint32_t row = 0; ok && row < calls->costs.row_count; row++) {
+		const struct cost_key *old = table_key(&calls->costs, row);
+		struct cost_key key = { old->item, targets[old->group] };
+
+		ok = table_add(&merged, &key, sizeof(key),
+			 calls->costs.rows[row].count) != TABLE_NO_ROW;
+	}
+	if (ok)
+		table_swap(&calls->costs, &merged);
+	table_release(&merged);
+	return (ok);
+}
+
+static int
+by_group(const void *left, const void *right)
+{
+	const struct cost_key *a = left, *b = right;
+
+	return (a->group != b->group ? COMPARE(a->group, b->group) :
+				       COMPARE(a->item, b->item));
+}
+
+struct cost_key *
+calls_list_costs(const struct calls *calls)
+{
+	uint32_t count = calls->costs.row_count;
+	struct cost_key *keys = array_new(count, sizeof(*keys));
+
+	if (keys == NULL)
+		return (NULL);
+	for (uint32_t row = 0; row < count; row++)
+		memcpy(&keys[row], table_key(&calls->costs, row),
+		    sizeof(*keys));
+	qsort(keys, count, sizeof(*keys), by_group);
+	return (keys);
 }
 
 void

@@ -31,9 +31,14 @@ struct item {
 	uint32_t next;
 	uint32_t line; /* of an address */
 	uint64_t vaddr;
-	uint32_t callee;
+	uint32_t function; /* that it is in */
+	uint32_t callee;   /* CALLS_ROOT in an address */
 	/* An estimate: the runs of a counter's samples that have the call. */
 	uint64_t calls;
+};
+
+struct cost_key {
+	uint32_t item, group;
 };
 
 struct calls {
@@ -48,6 +53,12 @@ struct pmclog_error calls_find(struct calls *, const struct profile *);
 
 /* A call costs a sample for each time that it occurs in a chain. */
 uint64_t calls_cost(const struct calls *, uint32_t item, uint32_t group);
+
+/* Gives each group g's costs to targets[g]. False means out of memory. */
+bool calls_merge_groups(struct calls *calls, const uint32_t *targets);
+
+/* The keys of all costs, by group and item; to free, or NULL as above. */
+struct cost_key *calls_list_costs(const struct calls *calls);
 
 void calls_release(struct calls *);
 
