@@ -105,6 +105,15 @@ deliver(struct stream *stream, struct pmclog_record *record)
 	return (PMCLOG_OK);
 }
 
+bool
+stream_is_archive(const void *handle)
+{
+	const struct stream *stream = handle;
+
+	return (stream->error.fault == PMCLOG_FAULT_NOT_A_LOG &&
+	    is_archive(stream->framer.bytes, stream->framer.size));
+}
+
 /* A file that has ended too soon to be a log may grow into one. */
 static enum pmclog_state
 refuse(struct stream *stream)
@@ -112,7 +121,7 @@ refuse(struct stream *stream)
 	struct framer *framer = &stream->framer;
 
 	stream->error = framer->flaw;
-	if (is_archive(framer->bytes, framer->size))
+	if (stream_is_archive(stream))
 		stream->error.detail =
 		    "an archive, which cannot be read as it arrives; pmclog-filter writes its log";
 	if (stream->fd != PMCLOG_FD_NONE)

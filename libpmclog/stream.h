@@ -13,4 +13,7 @@ bool stream_is_all_closed(const void *handle);
  */
 struct pmclog_error stream_take_cut(void *handle);
 
+/* Whether the stream `handle` has been refused because it is an archive. */
+bool stream_is_archive(const void *handle);
+
 #endif

@@ -7,7 +7,11 @@
 /* Whether a word is host:port, and no file's name. */
 bool is_address(const char *word);
 
-/* Waits for one connection, as standard input. Returns an exit status. */
-int listen_at(const char *address);
+/*
+ * Listens at `address` until a permitted sender starts a log, and makes that
+ * connection standard input. `senders` is the value of --sender, or NULL.
+ * Returns a sysexits(3) status.
+ */
+int listen_at(const char *address, const char *senders);
 
 #endif

@@ -65,7 +65,7 @@ read_log(struct analysis *analysis, struct request *request)
 	int status = EX_OK;
 
 	if (is_address(log)) {
-		status = listen_at(options->input_name = log);
+		status = listen_at(options->input_name = log, request->senders);
 		log = "-";
 	}
 	if (status != EX_OK ||

@@ -10,6 +10,7 @@
 #include "tools/cli/output.h"
 
 #include "flags.h"
+#include "listen.h"
 #include "pmclog.h"
 #include "request.h"
 
@@ -101,6 +102,9 @@ refuse(void *member, const struct option_row *row, char *text)
 const struct option_row request_rows[] = {
 	{ NULL, 'R', "LOG", "read LOG, or listen for one at HOST:PORT",
 	    INTO(text, log) },
+	{ "sender", 0, "HOSTS", "take that log from these machines, or from any;\n"
+	    "the default is this user or root on this one",
+	    INTO(last_text, senders) },
 	{ NULL, 'o', "FILE", "write to FILE what would go to standard output",
 	    INTO(last_text, options.output) },
 	{ NULL, 'G', "FILE", "write each counter's call graph",
@@ -221,6 +225,8 @@ request_check(const struct request *request)
 		return (
 		    fail_usage("-R does not go with a command, such as '%s'",
 			operands->all[0]));
+	if (request->senders != NULL && !is_address(request->log))
+		return (fail_usage("--sender goes only with -R HOST:PORT"));
 	if (has_addresses(request) && has_graphs(request))
 		return (fail_usage("-m and -a do not go with -G, -F or -g"));
 	if (!request->gmon &&

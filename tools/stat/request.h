@@ -20,7 +20,7 @@ enum product {
 /* Strings are argv's, and NULL if not given. */
 struct request {
 	struct options options;
-	const char *log, *gmon_directory;
+	const char *log, *senders, *gmon_directory;
 	const char *paths[PRODUCT_COUNT];
 	bool gmon, gmon_symbols, wide, top, leaf_addresses, leaf_offsets;
 	unsigned depth, verbosity;
