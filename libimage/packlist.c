@@ -10,9 +10,11 @@
 #include "libpmclog/manifest.h"
 
 #include "catalog.h"
+#include "imagecheck.h"
 #include "packlist.h"
 #include "path.h"
 #include "set.h"
+#include "verdicts.h"
 
 /* Up to here, an errno value means the same on every system. */
 #define LAST_COMMON_ERRNO ERANGE
@@ -24,17 +26,37 @@ struct lister {
 };
 
 static void
-put_text(FILE *out, const char *key, const char *text)
+put_escaped(FILE *out, const char *text)
 {
-	if (text == NULL || text[0] == '\0')
-		return;
-	fprintf(out, "\t%s=", key);
 	for (const uint8_t *at = (const uint8_t *)text; *at != '\0'; at++) {
 		if (*at < ' ' || *at > '~' || *at == '%')
 			fprintf(out, "%%%02x", *at);
 		else
 			putc(*at, out);
 	}
+}
+
+static void
+put_text(FILE *out, const char *key, const char *text)
+{
+	if (text == NULL || text[0] == '\0')
+		return;
+	fprintf(out, "\t%s=", key);
+	put_escaped(out, text);
+}
+
+static void
+put_date(FILE *out, const char *key, struct timespec date)
+{
+	if (date.tv_sec > 0)
+		fprintf(out, "\t%s=%jd%09ld", key, (intmax_t)date.tv_sec,
+		    date.tv_nsec);
+}
+
+static int
+portable_errno(uint64_t number)
+{
+	return (number <= LAST_COMMON_ERRNO ? (int)number : EIO);
 }
 
 static struct packed *
@@ -98,6 +120,44 @@ put_layout(FILE *out, const struct elf_layout *layout)
 }
 
 static void
+put_flaws(FILE *out, struct pmcimage *image)
+{
+	struct pmcimage_flaw flaw;
+
+	for (int kind = 0; kind < PMCIMAGE_FLAW_KINDS; kind++) {
+		if (verdicts_flaw_word(kind) == NULL ||
+		    !pmcimage_flaw_of(image, kind, &flaw))
+			continue;
+		if (kind == PMCIMAGE_FLAW_UNREADABLE)
+			flaw.value = portable_errno(flaw.value);
+		fprintf(out, "\tflaw=%s,%" PRIu64 ",", verdicts_flaw_word(kind),
+		    flaw.value);
+		put_escaped(out, flaw.file);
+	}
+}
+
+/*
+ * A file that one of several joined logs refused must be checked again by every
+ * reader, who needs its dates for that.
+ */
+static void
+put_verdict(FILE *out, const struct pmcimage *image)
+{
+	struct stat file;
+
+	if (image->info.kind == PMCIMAGE_JIT) {
+		put_date(out, "modified", image->blob.modified);
+		fputs(image->is_in_place ? "\tin_place=1" : "", out);
+	} else if (!image->was_refused) {
+		fputs("\tchecked=1", out);
+	} else if (image_check_dates(image, &file)) {
+		put_date(out, "modified", file.st_mtim);
+		put_date(out, "changed", file.st_ctim);
+		fputs("\tin_place=1", out);
+	}
+}
+
+static void
 put_found(struct lister *lister, struct pmcimage *image)
 {
 	FILE *out = lister->out;
@@ -105,10 +165,10 @@ put_found(struct lister *lister, struct pmcimage *image)
 	put_text(out, "home", image->home);
 	if (image->info.kind != PMCIMAGE_JIT)
 		put_layout(out, &image->layout);
-	else if (image->blob.modified.tv_sec > 0)
-		fprintf(out, "\tmodified=%jd%09ld",
-		    (intmax_t)image->blob.modified.tv_sec,
-		    image->blob.modified.tv_nsec);
+	if (image->is_used && image->blob.name != NULL) {
+		put_verdict(out, image);
+		put_flaws(out, image);
+	}
 	pthread_mutex_lock(&image->lock);
 	if (image->is_used && image->blob.name != NULL)
 		put_text(out, "member", member_for(lister, &image->blob));
@@ -136,14 +196,42 @@ put_image(struct lister *lister, struct pmcimage *image)
 	put_text(out, "build_id", info->build_id);
 	put_text(out, "file", info->file);
 	if (info->status == PMCIMAGE_UNREADABLE)
-		fprintf(out, "\terrno=%d",
-		    info->errnum <= LAST_COMMON_ERRNO ? info->errnum : EIO);
+		fprintf(out, "\terrno=%d", portable_errno(info->errnum));
 	if (image_is_found(image))
 		put_found(lister, image);
 	for (size_t i = 0; !image_is_found(image) && info->sought[i] != NULL;
 	     i++)
 		put_text(out, "sought", info->sought[i]);
 	putc('\n', out);
+}
+
+/* As not found, so that a reader can still be given a file for it. */
+static void
+put_unused_jit_file(FILE *out, struct pmcimage *image)
+{
+	if (!verdicts_has_flaw(image))
+		return;
+	fputs("image", out);
+	put_text(out, "path", image->info.path);
+	put_text(out, "kind", catalog_kinds[PMCIMAGE_JIT]);
+	put_text(out, "status", catalog_statuses[PMCIMAGE_NOT_FOUND]);
+	put_flaws(out, image);
+	putc('\n', out);
+}
+
+/* The log has noted images, and another image stands for a refused one. */
+static void
+put_images(struct lister *lister, struct pmcimage_set *set)
+{
+	for (struct pmcimage *image = NULL;
+	     (image = pmcimage_next(set, image)) != NULL;) {
+		if (image->info.is_noted)
+			continue;
+		if (!image->is_used && image->info.kind == PMCIMAGE_JIT)
+			put_unused_jit_file(lister->out, image);
+		else if (image->is_used || !image->was_refused)
+			put_image(lister, image);
+	}
 }
 
 static void
@@ -213,10 +301,6 @@ put_member(struct lister *lister, const struct packed *member)
 	    member->name, bytes.size, crc);
 }
 
-/*
- * A JIT file that named nothing is as good as none, and another image stands
- * for a refused one. The log has noted images.
- */
 static void
 put_all(struct lister *lister, struct pmcimage_set *set,
     const struct pmclog_file *whole, const struct pmclog_file *log,
@@ -231,13 +315,7 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 		memcpy(first->name, ARCHIVE_LOG, sizeof(ARCHIVE_LOG));
 	put_log(lister->out, log, name);
 	put_jails(lister->out, &set_search(set)->jails, whole);
-	for (struct pmcimage *image = NULL;
-	     (image = pmcimage_next(set, image)) != NULL;)
-		if (!image->info.is_noted &&
-		    (image->is_used ||
-			(image->info.kind != PMCIMAGE_JIT &&
-			    !image->was_refused)))
-			put_image(lister, image);
+	put_images(lister, set);
 	for (size_t i = 0; i < list->count && lister->error == 0; i++)
 		put_member(lister, &list->members[i]);
 	if (fflush(lister->out) != 0)
