@@ -175,6 +175,10 @@ catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 	*catalog = (struct catalog){ log, fd };
 	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++) {
 		catalog->tells_jails_apart |= strcmp(line[0], "jails") == 0;
+		if (strcmp(line[0], "jail") == 0 &&
+		    catalog->jail_count < JAILS_MAX &&
+		    !ARRAY_ADD(catalog->jails, catalog->jail_count, &line))
+			return (false);
 		if (strcmp(line[0], "image") != 0)
 			continue;
 		listed = (struct listed){ text_of(line, "kind"),
@@ -242,15 +246,11 @@ catalog_has_jailed_file(const struct catalog *catalog, const char *path)
 bool
 catalog_add_jails(const struct catalog *catalog, struct jail_roots *roots)
 {
-	const char *const *line;
-
-	for (size_t i = 0;
-	     (line = pmclog_file_manifest(catalog->log, i)) != NULL &&
-	     roots->count < JAILS_MAX;
+	for (size_t i = 0; i < catalog->jail_count && roots->count < JAILS_MAX;
 	     i++)
-		if (strcmp(line[0], "jail") == 0 &&
-		    jail_roots_add(roots, (int32_t)manifest_number(line, "pid"),
-			text_of(line, "root")) != 0)
+		if (jail_roots_add(roots,
+			(int32_t)manifest_number(catalog->jails[i], "pid"),
+			text_of(catalog->jails[i], "root")) != 0)
 			return (false);
 	return (true);
 }
@@ -404,4 +404,5 @@ void
 catalog_release(struct catalog *catalog)
 {
 	free(catalog->lines);
+	free(catalog->jails);
 }

@@ -15,6 +15,8 @@ struct catalog {
 	int fd; /* of the archive; an image that outlives it needs a copy */
 	struct listed *lines; /* sorted */
 	size_t count;
+	const char *const **jails; /* their lines */
+	size_t jail_count;
 	bool has_jit;
 	/* If not, it has a jail's files by their paths within the jail. */
 	bool tells_jails_apart;

@@ -15,6 +15,39 @@ by_path(const void *left, const void *right)
 	return (order != 0 ? order : COMPARE(a->order, b->order));
 }
 
+/* Compares two texts from their last bytes on. */
+static int
+compare_ends(const char *a, const char *b)
+{
+	size_t i = strlen(a), j = strlen(b);
+
+	for (; i > 0 && j > 0; i--, j--)
+		if (a[i - 1] != b[j - 1])
+			return (COMPARE(a[i - 1], b[j - 1]));
+	return (COMPARE(i, j));
+}
+
+static int
+by_end(const void *left, const void *right)
+{
+	return (compare_ends(*(const char *const *)left,
+	    *(const char *const *)right));
+}
+
+static bool
+list_found(struct inventory *inventory)
+{
+	inventory->found = array_new(inventory->count, sizeof(char *));
+	if (inventory->found == NULL)
+		return (false);
+	for (size_t i = 0; i < inventory->count; i++)
+		if (inventory->all[i].info->status == PMCIMAGE_FOUND)
+			inventory->found[inventory->found_count++] =
+			    inventory->all[i].info->path;
+	qsort(inventory->found, inventory->found_count, sizeof(char *), by_end);
+	return (true);
+}
+
 bool
 inventory_take(struct inventory *inventory, struct pmcimage_set *set)
 {
@@ -38,7 +71,7 @@ inventory_take(struct inventory *inventory, struct pmcimage_set *set)
 		if (compare_images(all[inventory->count - 1].info,
 			all[i].info) != 0)
 			all[inventory->count++] = all[i];
-	return (true);
+	return (list_found(inventory));
 }
 
 size_t
@@ -56,15 +89,16 @@ inventory_index(const struct inventory *inventory,
 static bool
 has_file_in_jail(const struct inventory *inventory, const char *path)
 {
-	for (size_t i = 0; i < inventory->count; i++) {
-		const struct pmcimage_info *info = inventory->all[i].info;
-		size_t length = strlen(info->path);
+	const char *next;
+	size_t at;
 
-		if (info->status == PMCIMAGE_FOUND && length > strlen(path) &&
-		    strcmp(info->path + length - strlen(path), path) == 0)
-			return (true);
-	}
-	return (false);
+	BISECT(at, 0, inventory->found_count,
+	    compare_ends(inventory->found[at], path) < 0);
+	if (at == inventory->found_count)
+		return (false);
+	next = inventory->found[at];
+	return (strlen(next) > strlen(path) &&
+	    strcmp(next + strlen(next) - strlen(path), path) == 0);
 }
 
 bool
@@ -81,4 +115,11 @@ inventory_has_file(const struct inventory *inventory, const char *path)
 		if (all[at].info->status == PMCIMAGE_FOUND)
 			return (true);
 	return (false);
+}
+
+void
+inventory_release(struct inventory *inventory)
+{
+	free(inventory->all);
+	free(inventory->found);
 }

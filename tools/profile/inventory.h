@@ -11,11 +11,13 @@ struct listed_image {
 };
 
 struct inventory {
-	struct listed_image *all; /* by path; to free */
+	struct listed_image *all; /* by path */
 	size_t count, met;
+	const char **found; /* the paths that have a file, by their ends */
+	size_t found_count;
 };
 
-/* Returns false when memory runs out. */
+/* Returns false when memory runs out. Release the inventory either way. */
 bool inventory_take(struct inventory *, struct pmcimage_set *);
 
 /* The index of an image of that set. */
@@ -23,5 +25,7 @@ size_t inventory_index(const struct inventory *, const struct pmcimage_info *);
 
 /* Whether a file was found for a path. */
 bool inventory_has_file(const struct inventory *, const char *path);
+
+void inventory_release(struct inventory *);
 
 #endif

@@ -239,18 +239,6 @@ located_absorb(struct located *into, struct located *located,
 }
 
 bool
-located_name(const struct located *located, struct stacks *stacks,
-    const struct frame_run *runs, const uint32_t *run_of,
-    const uint32_t *groups)
-{
-	struct merger merger = merger_start(1, "");
-	bool ok = located_name_into(located, &merger, runs, run_of, groups);
-
-	merger_finish(&merger, &stacks->table, memory_error_unless(ok));
-	return (ok);
-}
-
-bool
 located_name_into(const struct located *located, struct merger *merger,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups)

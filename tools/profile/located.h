@@ -44,9 +44,6 @@ bool located_absorb(struct located *into, struct located *located,
 bool located_name_into(const struct located *, struct merger *,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups);
-bool located_name(const struct located *, struct stacks *,
-    const struct frame_run *runs, const uint32_t *run_of,
-    const uint32_t *groups);
 
 /* Keeps only the places. */
 void located_forget_stacks(struct located *);
