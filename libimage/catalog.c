@@ -8,6 +8,7 @@
 
 #include "catalog.h"
 #include "path.h"
+#include "verdicts.h"
 
 /* How many builds of one path are tried. */
 #define NAMESAKES_MAX 256
@@ -325,6 +326,7 @@ take_files(const struct catalog *catalog, struct pmcimage *image,
 
 	image->is_packed = true;
 	if ((image->home = path_tidy(text_of(line, "home"))) == NULL ||
+	    !verdicts_take(image, line) ||
 	    !take_member(catalog, image, manifest_value(line, "member"),
 		text_of(line, "file"), &image->blob))
 		return (false);
@@ -368,6 +370,24 @@ repeat_absence(struct pmcimage *image, int status, const char *const *line)
 	return (image_give_verdict(image, MOST(status, PMCIMAGE_NOT_FOUND),
 	    (int)(manifest_number(line, "errno") % 256),
 	    text_of(line, "file")));
+}
+
+bool
+catalog_repeat_jit_flaws(const struct catalog *catalog, struct pmcimage *image)
+{
+	const struct listed *first;
+	bool ok;
+
+	if (find(catalog,
+		(struct listed){ .kind = catalog_kinds[PMCIMAGE_JIT],
+		    .path = image->info.path,
+		    .directory = "" },
+		&first) == 0)
+		return (true);
+	pthread_mutex_lock(&image->lock);
+	ok = verdicts_take(image, first->fields);
+	pthread_mutex_unlock(&image->lock);
+	return (ok);
 }
 
 bool

@@ -32,6 +32,9 @@ bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
  */
 uint64_t catalog_digest(const struct catalog *catalog, const char *path);
 
+/* Says again why a JIT file was not packed. Fails only when memory runs out. */
+bool catalog_repeat_jit_flaws(const struct catalog *, struct pmcimage *);
+
 bool catalog_has_jit_file(const struct catalog *, const char *name);
 
 /* Whether it has a file for a path that starts at the root of a jail. */

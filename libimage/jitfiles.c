@@ -14,6 +14,7 @@
 #include "names.h"
 #include "path.h"
 #include "placer.h"
+#include "verdicts.h"
 
 /* Seconds by which a file's date may be off, and the drift of the log's. */
 #define DATE_SLACK 2
@@ -204,6 +205,17 @@ try_contents(const struct claim *claim, struct pmcimage *image, bool is_noted)
 	return (true);
 }
 
+/* An archive may know why it lacks the file. */
+static bool
+explain_absence(const struct catalog *catalog, struct pmcimage *image)
+{
+	if (catalog != NULL && !catalog_repeat_jit_flaws(catalog, image))
+		return (false);
+	return (verdicts_has_flaw(image) ||
+	    image_lock_and_add_flaw(image, PMCIMAGE_FLAW_UNREADABLE,
+		image->info.errnum != 0 ? image->info.errnum : ENOENT));
+}
+
 static bool
 try_path(const struct claim *claim, const char *path)
 {
@@ -219,13 +231,13 @@ try_path(const struct claim *claim, const char *path)
 	if (image == NULL)
 		return (false);
 	if (!image_is_found(image))
-		error = image->info.errnum != 0 ? image->info.errnum : ENOENT;
-	else if (image->blob.name == NULL)
+		return (explain_absence(placer->catalog, image));
+	if (image->blob.name == NULL)
 		return (true); /* its copy in the archive is damaged */
-	else if (!has_trusted_owner(claim, image))
+	if (!has_trusted_owner(claim, image))
 		return (image_lock_and_add_flaw(image, PMCIMAGE_FLAW_JIT_OWNER,
 		    image->blob.owner));
-	else if (note->path != NULL)
+	if (note->path != NULL)
 		error = check_note(image, note);
 	if (error != 0)
 		return (image_lock_and_add_flaw(image, PMCIMAGE_FLAW_UNREADABLE,
@@ -304,7 +316,9 @@ is_of_later_life(const struct jit_chooser *chooser, const struct jit_pid *pid,
 	    written_after(part, image, life[1].start.time) > 0 &&
 	    written_after(part, image, part->end_time) <= 0)
 		return (true);
-	return (is_in_place(chooser, image));
+	if (!image->blob.is_member)
+		life->file->image->is_in_place = is_in_place(chooser, image);
+	return (image->is_in_place);
 }
 
 /* Whether the last write falls within the life, with no allowance. */
