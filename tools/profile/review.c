@@ -81,16 +81,29 @@ has_image(const struct review *review, size_t count, struct sampled_image key)
 	return (at < count && review->all[at].image == key.image);
 }
 
+/* Merges from the end, so that many logs do not each have all sorted again. */
 bool
 review_add(struct review *review, const struct review *more)
 {
-	size_t count = review->count;
+	size_t old = review->count, end;
 
 	for (size_t i = 0; i < more->count; i++)
-		if (!has_image(review, count, more->all[i]) &&
+		if (!has_image(review, old, more->all[i]) &&
 		    !append(review, more->all[i]))
 			return (false);
-	if (review->count > count)
-		sort(review);
+	end = review->count;
+	for (size_t i = more->count; i-- > 0 && end > old;) {
+		const struct sampled_image *new = &more->all[i];
+		size_t at;
+
+		if (has_image(review, old, *new))
+			continue;
+		BISECT(at, 0, old, by_path(&review->all[at], new) < 0);
+		end -= old - at;
+		memmove(&review->all[end], &review->all[at],
+		    (old - at) * sizeof(*new));
+		old = at;
+		review->all[--end] = *new;
+	}
 	return (true);
 }
