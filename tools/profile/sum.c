@@ -42,7 +42,8 @@ profile_add(struct profile *sum, const struct profile *more)
 	unselected_add(&sum->unselected, &more->unselected);
 	sum->capture.systems |= more->capture.systems;
 	sum->empty_chains += more->empty_chains;
-	if (stacks.count > DISTINCT_MAX)
-		return (too_many(STACKS_OR_ADDRESSES));
-	return (memory_error_unless(ok));
+	if (!ok)
+		return (memory_error_unless(false));
+	return (check_counts(stacks.count, table_bytes(&stacks.table),
+	    STACKS_OR_ADDRESSES));
 }
