@@ -1,5 +1,6 @@
 /* Puts a study's totals into words. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "tools/profile/change.h"
 
@@ -195,6 +196,32 @@ caption_put_warning(struct text *text, enum dialect dialect,
 	text_puts(text, is_base ? "warning: base: " : "warning: ");
 	describe_problem_of_logs(text, dialect, &study->sides[is_base].problems,
 	    is_base ? index - own : index);
+}
+
+size_t
+caption_wrap_warnings(struct text *text, enum dialect dialect,
+    const struct study *study, size_t room, const char *end, size_t end_size)
+{
+	struct text words = { .fd = TEXT_IN_MEMORY };
+	size_t lines = 0;
+
+	for (size_t i = 0; i < caption_warnings(study); i++) {
+		words.size = 0;
+		caption_put_warning(&words, DIALECT_RAW, study, i);
+		if (*text_string(&words) == '\0')
+			break;
+		for (char *line = words.bytes, *next; *line != '\0';
+		     line = next, lines++) {
+			next = line + wrapped_size(line, room);
+			if (*next != '\0')
+				*next++ = '\0';
+			text_escape(text, dialect, line);
+			text_put(text, end, end_size);
+		}
+	}
+	text_fail(text, words.error);
+	free(words.bytes);
+	return (lines);
 }
 
 void

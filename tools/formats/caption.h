@@ -28,6 +28,13 @@ size_t caption_warnings(const struct study *study);
 void caption_put_warning(struct text *text, enum dialect dialect,
     const struct study *study, size_t index);
 
+/*
+ * For pictures, which do not wrap text: all warnings, in lines of about room
+ * columns, each followed by the end_size bytes of end. Returns how many lines.
+ */
+size_t caption_wrap_warnings(struct text *text, enum dialect dialect,
+    const struct study *study, size_t room, const char *end, size_t end_size);
+
 /* All lines and then the warnings, each between two strings. */
 void caption_put(struct text *, enum dialect, const struct study *,
     const char *before, const char *after);

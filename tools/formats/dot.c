@@ -11,6 +11,7 @@
 
 #define NAME_COLUMNS 48
 #define TITLE_COLUMNS 100
+#define WARNING_COLUMNS 105
 
 /* In points. */
 #define FONT_LEAST 11
@@ -33,7 +34,12 @@ put_legend(const struct drawing *drawing, const char *title)
 	text_puts(text, "\tlabel=\"");
 	text_escape_within(text, DIALECT_DOT, title, TITLE_COLUMNS);
 	text_puts(text, "\\l");
-	caption_put(text, DIALECT_DOT, drawing->study, "", "\\l");
+	for (size_t i = 0; i < caption_lines(drawing->study); i++) {
+		caption_put_line(text, DIALECT_DOT, drawing->study, i);
+		text_puts(text, "\\l");
+	}
+	caption_wrap_warnings(text, DIALECT_DOT, drawing->study,
+	    WARNING_COLUMNS, "\\l", strlen("\\l"));
 	text_printf(text,
 	    "pruned: %zu of %zu functions (self: ", graph->pruned_nodes,
 	    graph->pruned_nodes + graph->node_count);

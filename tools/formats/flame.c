@@ -8,7 +8,6 @@
 #include "compat/array.h"
 #include "tools/profile/change.h"
 
-#include "advice.h"
 #include "caption.h"
 #include "formats.h"
 #include "phrases.h"
@@ -16,6 +15,7 @@
 
 /* In pixels. */
 #define WIDTH 1200
+#define LEAST_WIDTH 800 /* as in flame.js */
 #define MARGIN 10
 #define TITLE_Y 26
 #define CAPTION_Y 46
@@ -100,37 +100,16 @@ make_remarks(struct flame *flame)
 	}
 }
 
-/* SVG does not wrap text, so this breaks it at blanks. It changes words. */
-static void
-add_wrapped(struct flame *flame, char *words)
-{
-	size_t room = (size_t)((flame->width - 2 * MARGIN) / CAPTION_COLUMN);
-
-	while (*words != '\0') {
-		char *next = words + wrapped_size(words, room);
-
-		if (*next != '\0')
-			*next++ = '\0';
-		text_escape(&flame->remarks, DIALECT_XML, words);
-		end_remark(flame);
-		words = next;
-	}
-}
-
+/* A graph that follows the window may be narrower than it is written. */
 static void
 add_warnings(struct flame *flame)
 {
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	int width = flame->view->width == 0 ? LEAST_WIDTH : flame->width;
 
 	flame->first_warning = flame->remark_count;
-	for (size_t i = 0; i < caption_warnings(flame->study); i++) {
-		words.size = 0;
-		caption_put_warning(&words, DIALECT_RAW, flame->study, i);
-		if (*text_string(&words) != '\0')
-			add_wrapped(flame, words.bytes);
-	}
-	text_fail(&flame->remarks, words.error);
-	free(words.bytes);
+	flame->remark_count += caption_wrap_warnings(&flame->remarks,
+	    DIALECT_XML, flame->study,
+	    (size_t)((width - 2 * MARGIN) / CAPTION_COLUMN), "", 1);
 }
 
 static int
