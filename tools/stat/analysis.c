@@ -73,7 +73,7 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	ledger_add_samples(&analysis->ledger, profile);
-	free(analysis->inventory.all);
+	inventory_release(&analysis->inventory);
 	if (!inventory_take(&analysis->inventory, analysis->images) ||
 	    !ledger_add_execs(&analysis->ledger, log, offset,
 		&analysis->inventory) ||
@@ -136,7 +136,7 @@ analysis_report(struct analysis *analysis)
 void
 analysis_release(struct analysis *analysis)
 {
-	free(analysis->inventory.all);
+	inventory_release(&analysis->inventory);
 	free(analysis->review.all);
 	capture_release(&analysis->capture);
 	pmcimage_set_free(analysis->images);
