@@ -21,16 +21,17 @@
 #define BROKEN_OF_BUSY 5
 #define UNMAPPED_OF_BUSY 10
 
-static void
+/* Returns whether the problem was added. */
+static bool
 add_if(struct problems *problems, bool is_so, enum problem_kind kind,
     struct problem problem)
 {
 	problem.kind = kind;
 	problem.logs = 1;
 	if (is_so && ARRAY_ADD(problems->all, problems->count, &problem))
-		return;
+		return (true);
 	problems->failed |= is_so;
-	free(problem.cpus);
+	return (false);
 }
 
 static bool
@@ -198,7 +199,8 @@ find_silent_cpus(struct problems *problems, struct problem problem,
 			problem.cpus[problem.count++] = *(const uint32_t *)
 							    table_key(cpus, i);
 	qsort(problem.cpus, problem.count, sizeof(uint32_t), by_number);
-	add_if(problems, problem.count > 0, PROBLEM_SILENT_CPUS, problem);
+	if (!add_if(problems, problem.count > 0, PROBLEM_SILENT_CPUS, problem))
+		free(problem.cpus);
 }
 
 static void
@@ -397,7 +399,8 @@ merge(struct problems *problems, struct problem problem)
 		}
 		return;
 	}
-	add_if(problems, true, problem.kind, problem);
+	if (!add_if(problems, true, problem.kind, problem))
+		free(problem.cpus);
 }
 
 bool
