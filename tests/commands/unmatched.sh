@@ -34,6 +34,7 @@ test_a_refused_file_is_not_judged_on_either_side() {
 		# shellcheck disable=SC2086 # several words
 		gate 65 $logs
 		lacks err regression
+		lacks err '-r ROOT'
 		has err 'cannot judge [pie]'
 		has out 'functions not compared, for lack of names: [pie]'
 		rows_are <<-END
@@ -105,7 +106,8 @@ test_a_file_that_both_sides_lack_is_compared_by_address() {
 jitted() {
 	mkdir -p jit
 	echo "$2 20 fib" >"jit/perf-$1.map"
-	mklog >"$1" <<-END
+	log=$1
+	mklog >"$log" <<-END
 		$(opening)
 		$(pie "$1" /bin/pie 0x5000000)
 		callchain flags=1 pid=$1 pcs=0x$2,main.4 count=100
@@ -124,6 +126,9 @@ test_jit_code_is_matched_across_runs() {
 		run 0 pmcgraph $logs -r "$ROOT" --jit-dir jit
 		printf '%s\n' '100.00% 200 100.00% 200 [JIT] fib' '0.00% 0 100.00% 200 pie main' | rows_are
 	done
+	graph --jit-dir jit -f callgrind
+	has out '[JIT]'
+	lacks out perf-
 	graph --jit-dir jit --by image
 	printf '%s\n' '100.00% 200 100.00% 200 [JIT]' '0.00% 0 100.00% 200 /bin/pie' | rows_are
 }

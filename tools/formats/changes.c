@@ -116,7 +116,6 @@ put_heading(const struct table_style *style)
 static void
 put_row(const struct table_style *style, const struct changed_frame *row)
 {
-	const struct study *study = style->study;
 	struct text *text = style->columns->text;
 
 	put_self(style, 1, row->scores[1].self);
@@ -126,8 +125,7 @@ put_row(const struct table_style *style, const struct changed_frame *row)
 	put_percent(style, 0, row->scores[0].total);
 	put_change(style, row->total);
 	text_escape(text, DIALECT_TERMINAL, row->frame->name);
-	if (is_unmatched(&study->comparison.unmatched,
-		row->frame - study->frames.all))
+	if (row->is_unmatched)
 		text_puts(text, " [functions not compared]");
 	else if (has_vanished(row))
 		text_puts(text, " [vanished]");

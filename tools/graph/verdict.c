@@ -133,6 +133,26 @@ note_comparison(const struct study *study)
 	free(line.bytes);
 }
 
+/* The usual hints would change the files of both sides. */
+static void
+print_summaries(const struct gathering *gathering)
+{
+	const struct side *sides = gathering->study.sides;
+
+	if (gathering->study.comparison.unmatched.count > 0) {
+		summary_print_counts(&sides[0].account, "");
+		summary_print_counts(&sides[1].account, "base: ");
+		warn_of_unmatched(gathering);
+		return;
+	}
+	summary_print(&sides[0].account, "");
+	if (sides[1].logs > 0)
+		summary_print(&sides[1].account, "base: ");
+	if (sides[1].account.loss_count > 0)
+		note(
+		    "hint: for the base, -r and -k are --base-root and --base-kernel-dir");
+}
+
 int
 verdict_on_names(struct gathering *gathering)
 {
@@ -151,14 +171,7 @@ verdict_on_names(struct gathering *gathering)
 		warn_of_unmatched(gathering);
 		return (EX_OK);
 	}
-	summary_print(&sides[0].account, "");
-	if (sides[1].logs > 0)
-		summary_print(&sides[1].account, "base: ");
-	warn_of_unmatched(gathering);
-	if (sides[1].account.loss_count > 0 &&
-	    gathering->study.comparison.unmatched.count == 0)
-		note(
-		    "hint: for the base, -r and -k are --base-root and --base-kernel-dir");
+	print_summaries(gathering);
 	if (gathering->plan->format->show == folded_show)
 		note_comparison(&gathering->study);
 	note_removals(&gathering->study);
@@ -217,19 +230,12 @@ note_heading(const struct study *study, double most)
 		    most);
 }
 
-static bool
-is_unmatched_row(const struct study *study, const struct changed_frame *row)
-{
-	return (is_unmatched(&study->comparison.unmatched,
-	    row->frame - study->frames.all));
-}
-
 /* An unmatched image that is large enough to hide a regression, or NULL. */
 static const struct frame *
 unjudged_frame(const struct study *study, struct changes changes, double most)
 {
 	for (size_t i = 0; i < changes.count; i++)
-		if (is_unmatched_row(study, &changes.all[i]) &&
+		if (changes.all[i].is_unmatched &&
 		    percent_of_base(study, 0, changes.all[i].scores[0].total) >
 			most)
 			return (changes.all[i].frame);
@@ -246,7 +252,7 @@ note_regressions(const struct study *study, struct changes changes, double most,
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct changed_frame *row = &changes.all[i];
 
-		if (is_unmatched_row(study, row) ||
+		if (row->is_unmatched ||
 		    (!exceeds(row->self, most) &&
 			(only_self || !exceeds(row->total, most))))
 			continue;

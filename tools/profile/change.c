@@ -312,7 +312,8 @@ changes_find(const struct study *study)
 				&study->frames.all[i], { first[i], second[i] },
 				change_of(study, first[i].self, second[i].self),
 				change_of(study, first[i].total,
-				    second[i].total)
+				    second[i].total),
+				is_unmatched(&study->comparison.unmatched, i)
 			};
 	if (changes.all != NULL && !test_variation(changes, study)) {
 		free(changes.all);

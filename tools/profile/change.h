@@ -57,6 +57,7 @@ struct changed_frame {
 	const struct frame *frame;
 	struct score scores[2];
 	struct change self, total;
+	bool is_unmatched; /* it stands for all functions of an image */
 };
 
 struct changes {
