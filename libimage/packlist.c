@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "compat/hash.h"
 #include "libpmclog/io.h"
 #include "libpmclog/manifest.h"
 
@@ -19,7 +20,17 @@
 /* Up to here, an errno value means the same on every system. */
 #define LAST_COMMON_ERRNO ERANGE
 
+/* Where a file's bytes are -> its member */
+struct known_file {
+	struct file_key {
+		uint64_t fd, offset, device, inode;
+	} key;
+	size_t member;
+	UT_hash_handle hh;
+};
+
 struct lister {
+	struct known_file *files;
 	struct packlist *list;
 	FILE *out;
 	int error;
@@ -75,6 +86,27 @@ add_member(struct lister *lister, const struct blob *blob)
 	return (&all[list->count++]);
 }
 
+/* A new one leads to member 0, which is the log. NULL means no memory. */
+static struct known_file *
+file_in(struct lister *lister, const struct blob *blob)
+{
+	struct file_key key = { .fd = (uint64_t)blob->bytes.fd,
+		.offset = blob->bytes.offset,
+		.device = blob->device,
+		.inode = blob->inode };
+	struct known_file *file;
+
+	HASH_FIND(hh, lister->files, &key, sizeof(key), file);
+	if (file != NULL || (file = calloc(1, sizeof(*file))) == NULL)
+		return (file);
+	file->key = key;
+	HASH_ADD(hh, lister->files, key, sizeof(key), file);
+	if (HASH_ADDED(file))
+		return (file);
+	free(file);
+	return (NULL);
+}
+
 /*
  * A file that several paths lead to is packed once. Its name is safe anywhere.
  */
@@ -82,14 +114,20 @@ static const char *
 member_for(struct lister *lister, const struct blob *blob)
 {
 	struct packlist *list = lister->list;
+	struct known_file *file = file_in(lister, blob);
 	struct packed *member;
 	int at;
 
-	for (size_t i = 0; i < list->count; i++)
-		if (blob_is(&list->members[i].blob, blob))
-			return (list->members[i].name);
+	if (file == NULL) {
+		lister->error = ENOMEM;
+		return (NULL);
+	}
+	if (file->member > 0 &&
+	    blob_is(&list->members[file->member].blob, blob))
+		return (list->members[file->member].name);
 	if ((member = add_member(lister, blob)) == NULL)
 		return (NULL);
+	file->member = list->count - 1;
 	at = snprintf(member->name, sizeof(member->name), "files/%zu-",
 	    list->count - 1);
 	snprintf(member->name + at, sizeof(member->name) - at, "%.64s",
@@ -329,12 +367,13 @@ packlist_make(struct packlist *list, struct pmcimage_set *set,
     const struct pmclog_file *whole, const struct pmclog_file *log,
     const char *name)
 {
-	struct lister lister = { list,
-		open_memstream(&list->manifest, &list->manifest_size) };
+	struct lister lister = { .list = list,
+		.out = open_memstream(&list->manifest, &list->manifest_size) };
 
 	if (lister.out == NULL)
 		return (ENOMEM);
 	put_all(&lister, set, whole, log, name);
+	HASH_RELEASE(lister.files, free);
 	if (ferror(lister.out))
 		lister.error = ENOMEM;
 	return (fclose(lister.out) != 0 ? ENOMEM : lister.error);
