@@ -11,16 +11,27 @@
 #define BY_ENCODING(name) \
 	SPOILED " or a shell's redirection that re-encoded it as " name ADVICE
 
+#define BY_UTF8 BY_ENCODING("UTF-8 or ASCII")
+
+/* What a decoder of UTF-8 puts in place of bytes that are no character. */
+#define REPLACEMENT "\xef\xbf\xbd"
+
 /* More would leave the next header's start wholly inside the record. */
 #define LOST_CRS_MAX 3
 
 /* A record with more is too unlike any that is logged. */
 #define ADDED_CRS_MAX 4096
 
+static bool
+has_replacement(const uint8_t *bytes, size_t size)
+{
+	return (memmem(bytes, size, REPLACEMENT, strlen(REPLACEMENT)) != NULL);
+}
+
 bool
 textmode_may_have_grown(const uint8_t *bytes, size_t length)
 {
-	return (bytes[length - 1] == '\r' ||
+	return (bytes[length - 1] == '\r' || has_replacement(bytes, length) ||
 	    memmem(bytes, length, "\r\n", 2) != NULL);
 }
 
@@ -105,14 +116,19 @@ textmode_shifted(const uint8_t *bytes, size_t size, bool at_end,
     const char **cause)
 {
 	size_t length = parser_claimed_length(bytes, size);
+	size_t extent = length > 0 ? length : TEXTMODE_WORD_MAX;
 	enum answer answer;
 
-	if (size < length + 4 && !at_end)
+	if (size < MOST(length + 4, extent) && !at_end)
 		return (ANSWER_UNSURE);
 	if (length > size ||
 	    (length > 0 &&
 		parser_claimed_length(bytes + length, size - length) > 0))
 		return (ANSWER_NO);
+	if (has_replacement(bytes, LEAST(size, extent))) {
+		*cause = BY_UTF8;
+		return (ANSWER_YES);
+	}
 	if ((answer = has_gained_crs(bytes, size, at_end)) == ANSWER_YES)
 		*cause = BY_LINE_ENDS("LF", "CR LF");
 	if (answer != ANSWER_NO || !has_lost_crs(bytes, size, length))
@@ -173,7 +189,7 @@ static const struct encoding {
 } encodings[] = {
 	{ "\xff\xfe", get_utf16le, BY_ENCODING("UTF-16") },
 	{ "\xfe\xff", get_utf16be, BY_ENCODING("UTF-16") },
-	{ "\xef\xbb\xbf", get_utf8, BY_ENCODING("UTF-8 or ASCII") },
+	{ "\xef\xbb\xbf", get_utf8, BY_UTF8 },
 };
 
 static bool

@@ -10,11 +10,11 @@
 /* The most bytes that textmode_encoded() looks at. */
 #define TEXTMODE_WORD_MAX 10
 
-/* Whether a copy may have added a CR to the `length` bytes of a record. */
+/* Whether a copy may have added bytes to a record of this `length`. */
 bool textmode_may_have_grown(const uint8_t *bytes, size_t length);
 
 /*
- * Whether changed line ends explain why no header follows the record at
+ * Whether such a copy explains why no header follows the record at
  * `bytes`. If so, it sets `cause`. `at_end` says that no more bytes can come.
  */
 enum answer textmode_shifted(const uint8_t *bytes, size_t size, bool at_end,

@@ -91,6 +91,12 @@ report "and one in UTF-8" spoiled "$utf8" 're-encoded it as UTF-8'
 report "and one with replacement characters" spoiled "$replace" 're-encoded it as UTF-8'
 report "and one in UTF-16" spoiled "$utf16" 're-encoded it as UTF-16'
 
+test_a_first_word_that_happens_to_be_utf_8_survives_a_copy() {
+	samples 10 >whole
+	{ printf '\160\000\003\356\200\200' && tail -c +7 whole | recode "$replace"; } >log
+	all_say 65 're-encoded it as UTF-8'
+}
+
 # changed_record TID PROGRAM CAUSE: the start of ABI 9 has no LF, so it survives.
 changed_record() {
 	mklog <<-END | recode "$2" >log
