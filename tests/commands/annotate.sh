@@ -104,7 +104,7 @@ test_a_checksum_refuses_any_edit_but_that_of_line_ends() {
 	needs_dwarf_5
 	ROOT=$FORMS
 	printf '%s\n' "$(opening)" "$(form clang5)" 'callchain flags=1 pid=1 pcs=work' | mklog >log
-	edited comment forms/parts.c '$s,$, /* new */,'
+	edited comment forms/parts.c '1s,^,/* new */,'
 	graph --annotate '^work$' --source-dir comment
 	has out 'parts.c: not what was compiled, since its MD5 checksum differs'
 	lacks out 'work('

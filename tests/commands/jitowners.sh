@@ -154,7 +154,7 @@ dumped() {
 	story 'procexec pid=7 time=1000 text=/bin/absent' 'callchain flags=1 pid=7 time=2000 pcs=0x70001010' \
 		'procexec pid=7 time=3000 text=/bin/absent' 'callchain flags=1 pid=7 time=4000 pcs=0x70001010 count=2'
 	rm jit/perf-7.map
-	{ header && load "$1" 0x70001000 1 f; } >jit/jit-7.dump
+	{ header 0 && load "$1" 0x70001000 1 f; } >jit/jit-7.dump
 	shift
 	gives "$@"
 }

@@ -27,3 +27,18 @@ test_counters_have_a_limit() {
 	run 65 pmclog-info log
 	has err 'log: has more than 1000000 counters'
 }
+
+# With so many jobs a worker's share is small, so it hands its stacks over often.
+test_stacks_that_workers_hand_over_keep_their_counts() {
+	{
+		printf '%s\n' "$(opening)" 'map_in pid=1 start=0x1000 text=/absent'
+		awk 'BEGIN {
+			for (i = 0; i < 1500; i++)
+				print "callchain pid=1 flags=1 cpu=" i % 3 " stride=1 count=1000 pcs=0x1000," 1048576 + i % 500
+		}'
+	} | mklog >log
+	run 0 pmcgraph log -f folded --jobs 256
+	[ "$(awk '$2 == 3 { n++ } END { print n, NR }' out)" = '500000 500000' ]
+	run 0 pmcgraph log -f top --by cpu --jobs 256
+	[ "$(grep -c '33.33%  *500000 ' out)" = 3 ]
+}

@@ -245,6 +245,23 @@ javascript() {
 report "JavaScript has its names by a jitdump" javascript --perf-prof
 report "and by a perf map" javascript --perf-basic-prof
 
+test_root_has_the_names_of_a_users_map_while_it_is_that_users() {
+	needs node
+	needs setpriv
+	[ "$(id -u)" = 0 ] || skip_even_in_ci "only root can record another user"
+	record setpriv --reuid 4242 --regid 4242 --clear-groups node --perf-basic-prof \
+		-e 'function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }
+			fib(35); console.log(process.pid)'
+	pid=$(grep -Ex '[0-9]+' out)
+	trap 'rm -f "/tmp/perf-$pid.map"' EXIT
+	run 0 pmcgraph log -f folded
+	has out 'fib '
+	chown 4243 "/tmp/perf-$pid.map"
+	run 0 pmcgraph log -f folded
+	lacks out 'fib '
+	has err 'belongs to another user (uid 4243)'
+}
+
 test_a_stream_through_a_ring() {
 	workload
 	pmclog-record -O - -P cpu-clock sh -c 'echo hello; ./split child 5000; ./split child 9000' 2>said |

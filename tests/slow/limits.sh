@@ -14,15 +14,41 @@ test_mappings_have_a_limit() {
 	has err 'more than 3 GiB of mappings to keep'
 }
 
-test_stacks_have_a_limit() {
+# refused WORDS COMMAND...: for any number of jobs, and in 5 GiB of address space.
+refused() {
+	words=$1
+	shift
+	for jobs in 1 2 16; do
+		run 65 sh -c 'ulimit -v 5242880 && exec "$@"' sh "$@" --jobs $jobs
+		has err "more than $words"
+	done
+}
+
+test_addresses_have_a_limit() {
 	printf '%s\n' "$(opening)" 'map_in pid=1 start=0x1000 text=/absent' \
 		'callchain pid=1 flags=1 pcs=0x1000 stride=1 count=31000000' | mklog >log
-	run 65 pmcgraph log --jobs 1
-	has err 'more than 30000000 distinct stacks or addresses'
-	run 65 pmcgraph log --jobs 2
-	has err 'more than 30000000 distinct stacks or addresses'
-	run 65 pmclog-info log
-	has err 'more than 30000000 distinct processes and stacks'
+	refused '8000000 distinct addresses' pmcgraph log
+	refused '8000000 distinct addresses' pmclog-info log
+}
+
+# leaves_under_callers LEAVES CALLERS DEPTH: each leaf is sampled under each list of callers.
+leaves_under_callers() {
+	printf '%s\n' "$(opening)" 'map_in pid=1 start=0x1000 text=/absent'
+	awk -v leaves="$1" -v callers="$2" -v depth="$3" 'BEGIN {
+		for (i = 2; i < depth; i++) rest = rest ",0x2000"
+		for (i = 0; i < callers; i++)
+			print "callchain pid=1 flags=1 stride=1 count=" leaves " pcs=0x1000," 1048576 + i rest
+	}'
+}
+
+test_stacks_have_a_limit() {
+	leaves_under_callers 31000 1000 2 | mklog >log
+	refused '30000000 distinct stacks or addresses' pmcgraph log
+}
+
+test_deep_stacks_have_a_limit_in_bytes() {
+	leaves_under_callers 1100 1000 512 | mklog >log
+	refused '2 GiB of distinct stacks' pmcgraph log
 }
 
 test_a_log_may_be_longer_than_32_bits_can_count() {
