@@ -4,6 +4,7 @@
  * record starts inside it. The exception is a whole INITIALIZE inside it.
  */
 #include "compat/array.h"
+#include "compat/clock.h"
 
 #include "foreign.h"
 #include "framer.h"
@@ -11,6 +12,9 @@
 
 /* So many records in a row are no accident. */
 #define RUN_LENGTH 3
+
+/* No version has had a patch level, or a minor number above 15. */
+#define UNUSED_VERSION_BITS 0x00f0ffff
 
 /* What the first bytes at hand are. */
 struct verdict {
@@ -48,6 +52,30 @@ is_true_record(const struct framer *framer, const struct parser_state *state,
 	return (at == start ? ANSWER_UNSURE : ANSWER_NO);
 }
 
+/*
+ * Whether the true start of a log at `at` has values that a kernel would write.
+ * That of ABI 3 is so short that a CPU type of 0 is taken for a field's zeros.
+ */
+static bool
+is_likely_start(const struct framer *framer, size_t at)
+{
+	struct pmclog_record record;
+	struct parser trial;
+	enum parsed parsed;
+
+	trial.state = framer->before;
+	parsed = parser_take(&trial, framer->bytes + at, framer->size - at,
+	    &record);
+	if (parsed == PARSED_PREAMBLE)
+		return (true);
+	if ((record.version & UNUSED_VERSION_BITS) != 0)
+		return (false);
+	return (parsed == PARSED_VERSION ||
+	    (record.type == PMCLOG_TYPE_INITIALIZE &&
+		record.cputype <= UINT16_MAX && record.nsec < NANOSECONDS &&
+		(record.cputype != 0 || record.format.abi != 3)));
+}
+
 /* Finds the first true start of a log that lies inside `length` bytes. */
 static enum answer
 find_log(const struct framer *framer, size_t length, size_t *at)
@@ -59,7 +87,8 @@ find_log(const struct framer *framer, size_t length, size_t *at)
 		enum answer answer = is_true_record(framer, &framer->before,
 		    *at);
 
-		if (answer != ANSWER_NO)
+		if (answer == ANSWER_UNSURE ||
+		    (answer == ANSWER_YES && is_likely_start(framer, *at)))
 			return (answer);
 	}
 	return (ANSWER_NO);

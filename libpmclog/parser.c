@@ -240,10 +240,14 @@ claims_start(const uint8_t *bytes)
 	    header.length <= WIDEST_START_LENGTH);
 }
 
+/* It is asked at each byte, so single bytes are tested first. */
 static inline bool
 claims_log(const uint8_t *bytes)
 {
-	return (claims_start(bytes) || preamble_starts(bytes, 4));
+	if (bytes[0] == HEADER_MAGIC || bytes[3] == HEADER_MAGIC)
+		return (claims_start(bytes));
+	return ((bytes[0] == 'L' || bytes[0] == 'P') &&
+	    preamble_starts(bytes, 4));
 }
 
 size_t
