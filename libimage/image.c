@@ -62,8 +62,10 @@ image_note_sought(struct pmcimage *image, const char *root, const char *path)
 
 /* A 64-bit kernel runs 32-bit programs, but loads only modules like itself. */
 enum pmcimage_status
-image_judge(const struct elf_layout *layout, struct wanted wanted)
+image_admit(struct pmcimage *image, struct wanted wanted)
 {
+	const struct elf_layout *layout = &image->layout;
+
 	if (wanted.machine != MACHINE_OTHER &&
 	    wanted.machine != layout->machine)
 		return (PMCIMAGE_WRONG_MACHINE);
@@ -77,16 +79,6 @@ image_judge(const struct elf_layout *layout, struct wanted wanted)
 	if (wanted.build_id[0] != '\0' && layout->build_id[0] != '\0' &&
 	    strcmp(wanted.build_id, layout->build_id) != 0)
 		return (PMCIMAGE_WRONG_BUILD_ID);
-	return (PMCIMAGE_FOUND);
-}
-
-enum pmcimage_status
-image_admit(struct pmcimage *image, struct wanted wanted)
-{
-	enum pmcimage_status status = image_judge(&image->layout, wanted);
-
-	if (status != PMCIMAGE_FOUND)
-		return (status);
 	if (wanted.refusals == REFUSE_ALL ||
 	    image->passed_over++ < wanted.refusals)
 		return (wanted.misfit);

@@ -54,6 +54,9 @@ struct pmcimage {
 	_Atomic(struct machine_code *) code;
 	pthread_mutex_t lock; /* for reading the names, and for the rest here */
 	struct blob debug;
+	bool is_refuted; /* by the chains of the recording that began then: */
+	int64_t refuted_sec;
+	uint32_t refuted_nsec;
 	struct pmcimage_flaw flaws[PMCIMAGE_FLAW_KINDS];
 };
 
@@ -78,7 +81,6 @@ bool image_try(struct pmcimage *, struct wanted, const struct root *,
 
 /* The parts of that, for images that are known from an archive. */
 bool image_note_sought(struct pmcimage *, const char *root, const char *path);
-enum pmcimage_status image_judge(const struct elf_layout *, struct wanted);
 enum pmcimage_status image_admit(struct pmcimage *, struct wanted);
 bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
     const char *file);

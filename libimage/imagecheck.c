@@ -1,15 +1,10 @@
-/*
- * Gives each sampled address of an image a score, for or against its file. An
- * edit moves only the code after it, so the verdict goes by the range of
- * addresses with the worst total, and not by the image as a whole.
- */
+/* Keeps the images that a log uses, and gives each its verdict. */
 #include "compat/array.h"
 #include "compat/hash.h"
 
 #include "calls.h"
-#include "debugalone.h"
+#include "evidence.h"
 #include "imagecheck.h"
-#include "machinecode.h"
 
 /* After so many refusals for one path, its remaining files are not tried. */
 #define REFUSALS_MAX 8
@@ -18,55 +13,12 @@
 #define SAMPLES_MAX 32768
 #define ADDRESSES_MAX 1000000
 
-/* With more distinct leaves than this, only the frequent ones are decoded. */
-#define LEAVES_MAX 256
-
-/* Above 0, a score speaks against the file. */
-#define SCORE_WRONG_CALLEE 8
-#define SCORE_FALSE_RETURN 6
-#define SCORE_FALSE_LAST_RETURN 2 /* a broken stack ends in any word */
-#define SCORE_WITHIN_INSTRUCTION 2
-#define SCORE_AT_INSTRUCTION (-1)
-#define SCORE_CALLED_LEAF (-2)
-#define SCORE_TRUE_RETURN (-8)
-
-/* The total that refuses a file, if the range has many of its samples or few.
- */
-#define REFUSING_WITH_MANY 16
-#define REFUSING_WITH_FEW 48
-#define MANY_IS_ONE_IN 8
-
-/* What confirms a file that was written after the log began. */
-#define CONFIRMING 8
-
-/* Rarer addresses are taken to be wild, and do not count against a file. */
-#define RARE_IS_ONE_IN 1024
-#define SAMPLES_TO_REPEAT 64
-
-/* An address, and in how many samples each of these held for it. */
-struct address {
-	struct address_key {
-		uint64_t vaddr, is_return;
-	} key;
-	uint32_t samples;
-	uint32_t has_caller; /* the next address lies in an image */
-	uint32_t is_called;  /* by a direct call to its function */
-	uint32_t is_refuted; /* by the calls of a link that it is part of */
-	UT_hash_handle hh;
-};
-
 struct checked_image {
 	struct pmcimage *image;
 	struct pmcimage *replacement; /* if it was refused */
 	bool is_judged;
-	struct address *addresses;
-	size_t samples, leaves;
+	struct evidence evidence;
 	UT_hash_handle hh;
-};
-
-struct evidence {
-	long support, against; /* the sums of the scores, each above 0 */
-	bool refutes, raises_doubt;
 };
 
 static struct checked_image *
@@ -136,29 +88,19 @@ image_check_needs_chains(struct image_check *check)
 	return (false);
 }
 
-/* Returns NULL if there is no room for a new one. */
+/* Returns NULL if there is no room for another address. */
 static struct address *
-address_of(struct image_check *check, struct checked_image *checked,
+count_address(struct image_check *check, struct evidence *evidence,
     struct pmcimage_place place)
 {
-	struct address_key key = { .vaddr = place.vaddr,
-		.is_return = place.is_return };
 	struct address *address;
 
-	HASH_FIND(hh, checked->addresses, &key, sizeof(key), address);
-	if (address != NULL || check->address_count == ADDRESSES_MAX)
-		return (address);
-	if ((address = calloc(1, sizeof(*address))) != NULL) {
-		address->key = key;
-		HASH_ADD(hh, checked->addresses, key, sizeof(key), address);
-	}
-	if (address == NULL || !HASH_ADDED(address)) {
-		check->no_memory = true;
-		free(address);
+	if (check->address_count == ADDRESSES_MAX)
 		return (NULL);
-	}
-	check->address_count++;
-	checked->leaves += !place.is_return;
+	if ((address = evidence_count(evidence, place)) == NULL)
+		check->no_memory = true;
+	else
+		check->address_count += address->samples == 1;
 	return (address);
 }
 
@@ -183,17 +125,16 @@ count_addresses(struct image_check *check, const struct pmcimage_place *places,
 			checked = find_checked(check, places[i].image);
 			if (checked != NULL &&
 			    (checked->is_judged ||
-				checked->samples == SAMPLES_MAX))
+				checked->evidence.samples == SAMPLES_MAX))
 				checked = NULL;
 			if (checked != NULL && !comes_earlier(places, i))
-				checked->samples++;
+				checked->evidence.samples++;
 		}
 		addresses[i] = checked == NULL ?
 		    NULL :
-		    address_of(check, checked, places[i]);
+		    count_address(check, &checked->evidence, places[i]);
 		if (addresses[i] == NULL)
 			continue;
-		addresses[i]->samples++;
 		addresses[i]->has_caller += i + 1 < depth &&
 		    places[i + 1].image != NULL &&
 		    image_is_found(places[i + 1].image);
@@ -205,6 +146,28 @@ count_addresses(struct image_check *check, const struct pmcimage_place *places,
  * callee. If the chain itself may be wrong, it counts once for the call, and
  * not for each of the callee's addresses.
  */
+static void
+count_link(struct link link, const struct pmcimage_place places[2],
+    struct address *const addresses[2])
+{
+	struct address *callee = addresses[0], *blamed = NULL;
+	bool fits = link.kind == LINK_DIRECT ||
+	    (link.kind == LINK_SKIPPED && link.other.is_return);
+
+	for (size_t i = 0; fits && i < 2; i++)
+		if (addresses[i] != NULL)
+			addresses[i]->is_confirmed++;
+	if (link.kind == LINK_DIRECT && callee != NULL)
+		callee->is_called++;
+	if (link.kind == LINK_IMPOSSIBLE && link.other.image == places[0].image)
+		blamed = callee;
+	else if (link.kind >= LINK_UNLIKELY &&
+	    link.other.image == places[1].image)
+		blamed = addresses[1];
+	if (blamed != NULL)
+		blamed->is_refuted++;
+}
+
 void
 image_check_add_chain(struct image_check *check, struct link_cache *links,
     struct pmcimage_view view, const struct pmcimage_place *places,
@@ -213,153 +176,11 @@ image_check_add_chain(struct image_check *check, struct link_cache *links,
 	struct address *addresses[PMCLOG_DEPTH_MAX];
 
 	count_addresses(check, places, depth, addresses);
-	for (size_t i = 1; i < depth; i++) {
-		struct address *callee = addresses[i - 1], *blamed = NULL;
-		struct link link;
-
-		if (callee == NULL && addresses[i] == NULL)
-			continue;
-		link = link_judge(links, view, places[i], places[i - 1]);
-		if (link.kind == LINK_DIRECT && callee != NULL)
-			callee->is_called++;
-		if (link.kind == LINK_IMPOSSIBLE &&
-		    link.other.image == places[i - 1].image)
-			blamed = callee;
-		else if (link.kind >= LINK_UNLIKELY &&
-		    link.other.image == places[i].image)
-			blamed = addresses[i];
-		if (blamed != NULL)
-			blamed->is_refuted++;
-	}
-}
-
-/*
- * Not every address above the leaf follows a call. A context or a signal
- * handler returns to a function's start, and an interrupt to any instruction
- * of a function that the next call names.
- */
-static int
-score_return(struct pmcimage *image, const struct address *address,
-    bool *no_memory)
-{
-	uint64_t vaddr = address->key.vaddr + 1;
-	struct function_bounds bounds;
-	struct target target;
-
-	switch (machine_code_call_before(image, vaddr, &target, no_memory)) {
-	case CALL_PRESENT:
-		return (SCORE_TRUE_RETURN);
-	case CALL_UNKNOWN:
-		return (0);
-	default:
-		break;
-	}
-	bounds = machine_code_bounds(image, vaddr, no_memory);
-	if (bounds.start == vaddr && bounds.end > vaddr)
-		return (0);
-	return (address->has_caller > 0 && address->is_called == 0 ?
-		SCORE_FALSE_RETURN :
-		SCORE_FALSE_LAST_RETURN);
-}
-
-/* A leaf of a heap log is the last byte of its call to the allocator. */
-static int
-score_leaf(struct pmcimage *image, const struct address *address,
-    bool *no_memory)
-{
-	uint64_t vaddr = address->key.vaddr;
-	struct function_bounds bounds = machine_code_bounds(image, vaddr,
-	    no_memory);
-	const struct function *function = machine_code_function(image, bounds,
-	    no_memory);
-	struct target target;
-
-	if (!function->is_decoded)
-		return (0);
-	if ((function->bytes[vaddr - bounds.start] & BYTE_STARTS_INSTRUCTION) ==
-	    0)
-		return (machine_code_call_before(image, vaddr + 1, &target,
-			    no_memory) == CALL_PRESENT ?
-			SCORE_AT_INSTRUCTION :
-			SCORE_WITHIN_INSTRUCTION);
-	if (address->is_called > 0)
-		return (SCORE_CALLED_LEAF);
-	return (image->layout.machine == MACHINE_X86 ? SCORE_AT_INSTRUCTION :
-						       0);
-}
-
-static int
-score_of(const struct checked_image *checked, const struct address *address,
-    bool *no_memory)
-{
-	bool is_rare = address->samples < checked->samples / RARE_IS_ONE_IN ||
-	    (address->samples == 1 && checked->samples >= SAMPLES_TO_REPEAT);
-	int score = 0;
-
-	if (address->is_refuted > address->samples / 2)
-		score = SCORE_WRONG_CALLEE;
-	else if (address->key.is_return)
-		score = score_return(checked->image, address, no_memory);
-	else if (!is_rare || checked->leaves <= LEAVES_MAX)
-		score = score_leaf(checked->image, address, no_memory);
-	return (is_rare && score > 0 ? 0 : score);
-}
-
-static int
-by_vaddr(const struct address *a, const struct address *b)
-{
-	int order = COMPARE(a->key.vaddr, b->key.vaddr);
-
-	return (order != 0 ? order :
-			     COMPARE(a->key.is_return, b->key.is_return));
-}
-
-/* A debug file alone has only its line tables to show. */
-static bool
-rows_refute(const struct checked_image *checked, bool *no_memory)
-{
-	struct row_check rows = { .count = HASH_COUNT(checked->addresses) };
-
-	for (const struct address *address = checked->addresses;
-	     address != NULL && !rows.refutes; address = address->hh.next)
-		if (address->key.is_return && address->has_caller > 0 &&
-		    address->samples >= checked->samples / RARE_IS_ONE_IN)
-			*no_memory |= !row_check_add(&rows, checked->image,
-			    address->key.vaddr + 1);
-	return (rows.refutes);
-}
-
-/* A range starts again wherever its total falls to 0. */
-static struct evidence
-weigh(struct checked_image *checked, bool *no_memory)
-{
-	struct evidence evidence = { 0 };
-	size_t samples = 0;
-	long total = 0;
-
-	HASH_SORT(checked->addresses, by_vaddr);
-	if (checked->addresses != NULL &&
-	    calls_are_known(&checked->image->layout) &&
-	    !machine_code_exists(checked->image, no_memory))
-		return ((struct evidence){
-		    .refutes = rows_refute(checked, no_memory) });
-	for (const struct address *address = checked->addresses;
-	     address != NULL && !evidence.refutes; address = address->hh.next) {
-		int score = score_of(checked, address, no_memory);
-		long refusing;
-
-		evidence.support += MOST(-score, 0);
-		evidence.against += MOST(score, 0);
-		total = MOST(total + score, 0);
-		samples += score > 0 ? address->samples : 0;
-		samples = total == 0 ? 0 : samples;
-		refusing = samples * MANY_IS_ONE_IN >= checked->samples ?
-		    REFUSING_WITH_MANY :
-		    REFUSING_WITH_FEW;
-		evidence.refutes = total >= refusing;
-		evidence.raises_doubt |= total >= refusing / 2;
-	}
-	return (evidence);
+	for (size_t i = 0; i + 1 < depth; i++)
+		if (addresses[i] != NULL || addresses[i + 1] != NULL)
+			count_link(link_judge(links, view, places[i + 1],
+				       places[i]),
+			    places + i, addresses + i);
 }
 
 /* A copy under another root is newer than the log for an innocent reason. */
@@ -388,28 +209,52 @@ is_after_start(struct timespec time, const struct pmclog_part *part)
 }
 
 /*
+ * The live view cuts one recording into many logs, and most are too short to
+ * refute a file by themselves. So the image remembers that recording's start.
+ */
+static bool
+is_refuted(struct pmcimage *image, const struct pmclog_part *part,
+    struct weights weights)
+{
+	bool was_refuted;
+
+	pthread_mutex_lock(&image->lock);
+	was_refuted = image->is_refuted && image->refuted_sec == part->sec &&
+	    image->refuted_nsec == part->nsec;
+	if (weights.refute) {
+		image->is_refuted = true;
+		image->refuted_sec = part->sec;
+		image->refuted_nsec = part->nsec;
+	}
+	pthread_mutex_unlock(&image->lock);
+	return (weights.refute ||
+	    (was_refuted && (!weights.confirm || weights.against > 0)));
+}
+
+/*
  * An upgraded package has the old time of its build, and only a new time of its
  * inode. A chmod looks the same, so such a file needs no confirmation.
  */
 static enum pmcimage_status
-verdict_on(const struct image_check *check, const struct pmcimage *image,
-    struct evidence evidence)
+verdict_on(struct image_check *check, struct checked_image *checked)
 {
+	const struct pmclog_part *part = check->part;
 	struct stat file;
+	bool has_dates = part->sec != 0 &&
+	    image_check_dates(checked->image, &file);
+	bool was_written = has_dates && is_after_start(file.st_mtim, part);
+	bool is_suspect = was_written ||
+	    (has_dates && is_after_start(file.st_ctim, part));
+	struct weights weights = evidence_weigh(&checked->evidence,
+	    checked->image, is_suspect, &check->no_memory);
 
-	if (evidence.refutes)
+	if (is_refuted(checked->image, part, weights))
 		return (PMCIMAGE_WRONG_CODE);
-	if (check->part->sec == 0 || !image_check_dates(image, &file))
-		return (PMCIMAGE_FOUND);
-	if (is_after_start(file.st_mtim, check->part)) {
-		if (evidence.support < CONFIRMING)
-			return (PMCIMAGE_CHANGED);
-	} else if (!is_after_start(file.st_ctim, check->part)) {
-		return (PMCIMAGE_FOUND);
-	}
-	return (evidence.raises_doubt || evidence.against > evidence.support ?
-		PMCIMAGE_CHANGED :
-		PMCIMAGE_FOUND);
+	if ((was_written && !weights.confirm) ||
+	    (is_suspect &&
+		(weights.raise_doubt || weights.against > weights.support)))
+		return (PMCIMAGE_CHANGED);
+	return (PMCIMAGE_FOUND);
 }
 
 bool
@@ -425,9 +270,8 @@ image_check_judge(struct image_check *check)
 		if (checked->is_judged)
 			continue;
 		checked->is_judged = true;
-		status = verdict_on(check, image,
-		    weigh(checked, &check->no_memory));
-		HASH_RELEASE(checked->addresses, free);
+		status = verdict_on(check, checked);
+		evidence_release(&checked->evidence);
 		if (status == PMCIMAGE_FOUND)
 			continue;
 		image->was_refused = has_refused = true;
@@ -442,7 +286,7 @@ image_check_judge(struct image_check *check)
 static void
 free_checked(struct checked_image *checked)
 {
-	HASH_RELEASE(checked->addresses, free);
+	evidence_release(&checked->evidence);
 	free(checked);
 }
 

@@ -12,7 +12,7 @@ struct line_file {
 	const char *name; /* NULL if it cannot be told */
 	uint64_t directory;
 	const uint8_t *md5; /* 16 bytes, or NULL */
-	char *path; /* once it was asked for */
+	char *path;	    /* once it was asked for */
 };
 
 struct line_list {

@@ -18,7 +18,11 @@ enum link_kind {
 
 struct link {
 	enum link_kind kind;
-	struct pmcimage_place other; /* in that other function */
+	/*
+	 * In that other function. is_return is set if just one of its calls or
+	 * jumps leads to the callee, and the place is then in that.
+	 */
+	struct pmcimage_place other;
 };
 
 /* Recent answers. It serves one thread, and must not outlive the timeline. */

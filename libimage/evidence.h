@@ -1,0 +1,50 @@
+/* What the sampled addresses of an image say for and against its file. */
+#ifndef LIBIMAGE_EVIDENCE_H
+#define LIBIMAGE_EVIDENCE_H
+
+#include "compat/hash.h"
+
+#include "pmcimage.h"
+
+/* An address, and in how many samples each of these held for it. */
+struct address {
+	struct address_key {
+		uint64_t vaddr, is_return;
+	} key;
+	uint32_t samples;
+	uint32_t has_caller;   /* the next address lies in a file */
+	uint32_t is_called;    /* by a direct call to its function */
+	uint32_t is_confirmed; /* as either end of a call that fits */
+	uint32_t is_refuted;   /* by the call of a link that it is part of */
+	UT_hash_handle hh;
+};
+
+/* All zero is none. */
+struct evidence {
+	struct address *addresses;
+	size_t samples; /* that have any of them; the caller counts these */
+	size_t leaves, leaf_samples;
+};
+
+struct weights {
+	long support, against; /* the sums of the scores, both at least 0 */
+	bool confirm;	  /* some call fits, or two addresses follow calls */
+	bool refute;	  /* some range is enough to refuse the file */
+	bool raise_doubt; /* some range has half of that */
+};
+
+/* Counts a sample of `place`. Returns its entry, or NULL for no memory. */
+struct address *evidence_count(struct evidence *evidence,
+    struct pmcimage_place place);
+
+/*
+ * Compares the addresses with the file of `image`, which `is_suspect` if it
+ * changed after the log began. Sets `*no_memory` if that runs out.
+ */
+struct weights evidence_weigh(struct evidence *evidence, struct pmcimage *image,
+    bool is_suspect, bool *no_memory);
+
+/* It leaves no addresses. */
+void evidence_release(struct evidence *evidence);
+
+#endif
