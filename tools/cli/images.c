@@ -126,6 +126,8 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 	if ((*set = pmcimage_set_new()) == NULL)
 		return (fail(EX_OSERR, "cannot start libelf: %s",
 		    strerror(errno)));
+	if (options->trust_files)
+		pmcimage_set_trust_files(*set);
 	status = images_spare_roots(options, options->output);
 	for (size_t i = 0; status == EX_OK && i < COUNT_OF(kinds); i++)
 		status = add_all(*set, kinds[i].add, kinds[i].option,
@@ -156,7 +158,8 @@ images_are_asked_for(const struct options *options)
 		    options->mapped_paths.count + options->debug_dirs.count +
 		    options->jit_dirs.count >
 		0 ||
-	    names->lines || names->no_inlines || names->no_demangle);
+	    options->trust_files || names->lines || names->no_inlines ||
+	    names->no_demangle);
 }
 
 int

@@ -37,10 +37,15 @@ static const struct option_row shared_rows[] = {
 	{ "jit-dir", 0, "DIR", "name JIT code by perf-PID.map and jit-PID.dump\n"
 	    "files there",
 	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(word, jit_dirs) },
+	{ "trust-files", 0, NULL, "take names from files that the call chains\n"
+	    "contradict or do not confirm",
+	    OPTIONS_IMAGES | OPTIONS_PMCSTAT, INTO(flag, trust_files) },
 	{ "lines", 0, NULL, "show the file and line of each frame",
 	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.lines) },
 	{ "no-inlines", 0, NULL, "do not show inlined calls as frames",
 	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.no_inlines) },
+	{ "no-inferred", 0, NULL, "do not put back callers that a chain has skipped",
+	    OPTIONS_PROFILE, INTO(flag, names.no_inferred) },
 	{ "no-demangle", 0, NULL, "show C++ and Rust names as the linker has them",
 	    OPTIONS_PROFILE | OPTIONS_LISTING, INTO(flag, names.no_demangle) },
 	{ "rows", 0, "N", "list the top N (default 20; 0 for all)",

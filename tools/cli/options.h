@@ -97,6 +97,7 @@ struct options {
 	uint64_t tsc_freq;
 	unsigned jobs, rows;
 	bool help, version, quiet;
+	bool trust_files;
 	bool sort, symbols, numbers, json;
 
 	/* The selectors. */

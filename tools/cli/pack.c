@@ -68,14 +68,6 @@ write_tar(struct text *text, const struct pack_task *task)
 	return (fail_memory());
 }
 
-static bool
-is_new_image(const struct review *review, size_t index)
-{
-	return (index == 0 ||
-	    compare_images(pmcimage_info_of(review->all[index - 1].image),
-		pmcimage_info_of(review->all[index].image)) != 0);
-}
-
 static void
 print_missing(const struct pmcimage_info *image)
 {
@@ -92,7 +84,7 @@ print_summary(const struct review *review)
 	size_t all = 0, found = 0, shown = 0;
 
 	for (size_t i = 0; i < review->count; i++) {
-		if (is_new_image(review, i)) {
+		if (review_is_first_copy(review, i)) {
 			all++;
 			found +=
 			    pmcimage_info_of(review->all[i].image)->status ==
@@ -105,7 +97,7 @@ print_summary(const struct review *review)
 		const struct pmcimage_info *image =
 		    pmcimage_info_of(review->all[i].image);
 
-		if (is_new_image(review, i) &&
+		if (review_is_first_copy(review, i) &&
 		    image->status != PMCIMAGE_FOUND && shown++ < MISSING_SHOWN)
 			print_missing(image);
 	}

@@ -12,6 +12,7 @@
 
 enum cure {
 	CURE_ROOT,
+	CURE_BUILD,
 	CURE_KERNEL_DIR,
 	CURE_SYMBOLS,
 	CURE_NO_IMAGE,
@@ -36,6 +37,10 @@ static const struct {
 	    .special = COPY_FILES
 	    "; a release's kernel.txz or base.txz will do too",
 	    .general = COPY_FILES },
+	[CURE_BUILD] = { .general =
+			     "give the build that ran, under a root (-r ROOT) or in "
+			     "another directory (--map-path FROM=TO); if you are sure that this "
+			     "file is that build, give --trust-files" },
 	[CURE_KERNEL_DIR] = { .systems = SYSTEM_HWPMC,
 	    .special = "a directory with the kernel and its modules can be "
 		       "given with -k KERNELDIR" },
@@ -130,8 +135,13 @@ print_cures(const struct account *account)
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
 		    image->status == PMCIMAGE_UNKNOWN_ROOT || image->is_noted)
 			continue;
-		helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
-							CURE_ROOT] = true;
+		if (image->status == PMCIMAGE_WRONG_CODE ||
+		    image->status == PMCIMAGE_CHANGED)
+			helps[CURE_BUILD] = true;
+		else
+			helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
+								CURE_ROOT] =
+			    true;
 		if (image->status != PMCIMAGE_FOUND &&
 		    image->kind != PMCIMAGE_USER)
 			helps[CURE_KERNEL_DIR] = true;

@@ -98,6 +98,8 @@ put_row(struct walk *walk, const struct branch *branch)
 {
 	struct branches *branches = walk->branches;
 	struct text *text = branches->columns->text;
+	const struct frame *frame =
+	    &branches->frames->all[branch->run.all->frames[branch->index]];
 	struct score score = { self_of(branches, branch), branch->count };
 	size_t size = STEP * (size_t)(branch->forks - branch->has_siblings);
 
@@ -110,8 +112,9 @@ put_row(struct walk *walk, const struct branch *branch)
 		memset(walk->guides + size, ' ', STEP);
 		walk->guides[size] = branch->is_last ? ' ' : '|';
 	}
-	describe_frame(text, DIALECT_TERMINAL, branches->frames,
-	    &branches->frames->all[branch->run.all->frames[branch->index]]);
+	describe_frame(text, DIALECT_TERMINAL, branches->frames, frame);
+	if (inference_of(frame) != NULL)
+		text_printf(text, " (%s)", inference_of(frame));
 	text_puts(text, "\n");
 }
 

@@ -79,6 +79,8 @@ put_node(const struct drawing *drawing, size_t index)
 		text_escape_within(text, DIALECT_DOT, frame->image->name,
 		    NAME_COLUMNS);
 	}
+	if (inference_of(frame) != NULL)
+		text_printf(text, "\\n(%s)", inference_of(frame));
 	if (node->score.self > 0)
 		text_printf(text, "\\nself %.2f%%",
 		    percent(node->score.self, series->total));

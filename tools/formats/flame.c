@@ -195,8 +195,11 @@ put_box(const struct flame *flame, const struct tower *tower,
 	struct text *text = flame->text;
 
 	text_printf(text,
-	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"><title>",
-	    box->level, tower->start + box->start, box->count);
+	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s><title>",
+	    box->level, tower->start + box->start, box->count,
+	    box->frame != NULL && inference_of(box->frame) != NULL ?
+		" font-style=\"italic\"" :
+		"");
 	text_escape(text, DIALECT_XML, name);
 	look_put_figures(text, &tower->look, box);
 	look_put_places(text, &tower->look, box);

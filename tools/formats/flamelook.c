@@ -207,8 +207,12 @@ look_put_places(struct text *text, const struct look *look,
 {
 	const struct frame *frame = box->frame;
 
-	if (frame == NULL || frame->image == NULL ||
-	    look->study->pairing == PAIRING_BASE)
+	if (frame == NULL || frame->image == NULL)
+		return;
+	if (inference_of(frame) != NULL)
+		text_printf(text, "\n%s from the call in its caller",
+		    inference_of(frame));
+	if (look->study->pairing == PAIRING_BASE)
 		return;
 	text_puts(text, "\n");
 	text_escape(text, DIALECT_XML, frame->image->path);

@@ -197,6 +197,15 @@ describe_frame(struct text *text, enum dialect dialect,
 	}
 }
 
+const char *
+inference_of(const struct frame *frame)
+{
+	if ((frame->sources & FRAME_INFERRED) == 0)
+		return (NULL);
+	return (frame->sources == FRAME_INFERRED ? "inferred" :
+						   "partly inferred");
+}
+
 void
 describe_identifier(struct text *text, const char *name)
 {

@@ -52,6 +52,12 @@ void describe_extent(struct text *, const struct extent *);
 void describe_frame(struct text *, enum dialect, const struct frames *,
     const struct frame *);
 
+/*
+ * "inferred" for a frame that no logged chain has, "partly inferred" for one
+ * that was put back into some stacks, and otherwise NULL.
+ */
+const char *inference_of(const struct frame *frame);
+
 /* A name with _ for all but letters, digits and dots, as other tools need. */
 void describe_identifier(struct text *, const char *name);
 

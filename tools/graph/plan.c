@@ -197,7 +197,8 @@ settle_names(struct plan *plan)
 	if (names->by_address)
 		plan->shape.grain = GRAIN_ADDRESSES;
 	else if (plan->shape.grain != GRAIN_FRAMES && !names->declarations)
-		*names = (struct name_style){ .no_inlines = true };
+		*names = (struct name_style){ .no_inlines = true,
+			.no_inferred = names->no_inferred };
 }
 
 static unsigned

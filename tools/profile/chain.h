@@ -12,13 +12,20 @@
 struct place {
 	uint64_t vaddr;
 	struct pmcimage *image;
-	uintptr_t is_return;
+	uintptr_t flags;
 };
+
+#define PLACE_IS_RETURN 0x1
+#define PLACE_IS_INFERRED 0x2
+#define PLACE_FLAG_BITS 2
 
 static inline struct place
 place_key(struct pmcimage_place place)
 {
-	return ((struct place){ place.vaddr, place.image, place.is_return });
+	return ((struct place){ .vaddr = place.vaddr,
+	    .image = place.image,
+	    .flags = place.is_return * PLACE_IS_RETURN |
+		place.is_inferred * PLACE_IS_INFERRED });
 }
 
 static inline const struct place *
@@ -36,6 +43,7 @@ struct chain_rules {
 	uint32_t depth; /* at which chains are cut */
 	/* Markers are in no image, and a leaf in none keeps its address. */
 	bool is_for_pmcstat;
+	bool infers_callers; /* that the chain has skipped */
 	/* If there are facets, a sample's group is that of its origin. */
 	struct origin_rules origins;
 };

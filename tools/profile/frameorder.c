@@ -114,6 +114,7 @@ frames_number(struct frames *frames, struct numbered *list, size_t count,
 			free(list[i].frame.name);
 		else
 			frames->all[frames->count++] = list[i].frame;
+		frames->all[frames->count - 1].sources |= list[i].frame.sources;
 		frame_of_row[list[i].row] = frames->count - 1;
 	}
 }

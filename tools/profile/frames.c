@@ -16,7 +16,8 @@
 struct identity {
 	const struct pmcimage_info *image;
 	const char *name, *symbol, *file, *declared_in;
-	uint32_t is_inlined, level;
+	uint16_t is_inlined, sources;
+	uint32_t level;
 	uint64_t start;
 	uint32_t line, declared_at;
 	struct place place;
@@ -31,8 +32,11 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 	    NULL :
 	    pmcimage_info_of(place->image);
 	struct identity identity = { image, frame->name, frame->symbol, NULL,
-		frame->declaration.file, frame->is_inlined, 0, frame->start, 0,
-		frame->declaration.line };
+		frame->declaration.file, frame->is_inlined,
+		.sources = (place->flags & PLACE_IS_INFERRED) != 0 ?
+		    FRAME_INFERRED :
+		    FRAME_LOGGED,
+		.start = frame->start, .declared_at = frame->declaration.line };
 
 	if (frame->position.file != NULL && frame->position.line > 0) {
 		identity.file = frame->position.file;
@@ -43,10 +47,11 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 		identity.place = (struct place){ place->vaddr, place->image };
 	}
 	if (style->by_symbol)
-		identity.place = (struct place){ place->is_return ?
-			    frame->start :
-			    place->vaddr,
-			place->image };
+		identity.place = (struct place){
+			(place->flags & PLACE_IS_RETURN) != 0 ? frame->start :
+								place->vaddr,
+			place->image
+		};
 	else if (image != NULL && image->kind == PMCIMAGE_JIT)
 		identity.start = 0;
 	return (identity);
@@ -74,7 +79,8 @@ frame_of(const struct identity *identity, const struct name_style *style)
 		    identity->is_inlined, { identity->file, identity->line },
 		    { identity->declared_in, identity->declared_at } },
 		identity->name != NULL, identity->level,
-		{ identity->place.image, identity->place.vaddr } };
+		{ identity->place.image, identity->place.vaddr },
+		.sources = identity->sources };
 
 	if (!style->by_symbol || frame.named ||
 	    (frame.image == NULL && identity->start == 0))
@@ -141,8 +147,10 @@ run_of_place(struct namer *namer, const struct place *place)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	int count = frames_of_place(namer->style,
-	    (struct pmcimage_place){ place->image, place->vaddr,
-		place->is_return },
+	    (struct pmcimage_place){ .image = place->image,
+		.vaddr = place->vaddr,
+		.is_return = (place->flags & PLACE_IS_RETURN) != 0,
+		.is_inferred = (place->flags & PLACE_IS_INFERRED) != 0 },
 	    frames);
 	bool is_same = count == namer->last_count;
 

@@ -6,6 +6,10 @@
 #include "naming.h"
 #include "stacks.h"
 
+/* How a frame came into the stacks: one of these bits, or both. */
+#define FRAME_LOGGED 0x1
+#define FRAME_INFERRED 0x2
+
 /* A function is one frame, inlined or not, unless lines are shown. */
 struct frame {
 	char *name; /* as it is shown, with any line; any bytes */
@@ -16,6 +20,7 @@ struct frame {
 	uint8_t level;
 	/* By symbol, a caller's is its start. Otherwise, only by address. */
 	struct pmcimage_place place;
+	uint8_t sources;
 };
 
 /* In order of name, so that their numbers do not depend on the threads. */

@@ -75,11 +75,13 @@ keep_first(struct frames *frames, const uint32_t *numbers)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < frames->count; i++)
+	for (size_t i = 0; i < frames->count; i++) {
 		if (numbers[i] == count)
 			frames->all[count++] = frames->all[i];
 		else
 			free(frames->all[i].name);
+		frames->all[numbers[i]].sources |= frames->all[i].sources;
+	}
 	frames->count = count;
 }
 

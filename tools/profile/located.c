@@ -26,17 +26,17 @@ struct batch {
 static size_t
 memo_key(uint64_t *key, const struct pmcimage_place *places, size_t count)
 {
-	struct pmcimage_place last = { NULL };
+	struct place last = { 0 };
 	uint64_t *end = key + 1 + count;
 
 	key[0] = count;
 	for (size_t i = 0; i < count; i++) {
 		key[1 + i] = places[i].vaddr;
 		if (places[i].image == last.image &&
-		    places[i].is_return == last.is_return)
+		    place_key(places[i]).flags == last.flags)
 			continue;
-		last = places[i];
-		*end++ = 2 * i + last.is_return;
+		last = place_key(places[i]);
+		*end++ = i << PLACE_FLAG_BITS | last.flags;
 		*end = 0;
 		memcpy(end++, &last.image, sizeof(void *));
 	}
@@ -52,8 +52,8 @@ memo_places(const struct table_entry *memo, struct place *places)
 	struct place place = { 0 };
 
 	for (size_t i = 0; i < key[0]; i++) {
-		if (change < end && change[0] / 2 == i) {
-			place.is_return = change[0] % 2;
+		if (change < end && change[0] >> PLACE_FLAG_BITS == i) {
+			place.flags = change[0] % (1 << PLACE_FLAG_BITS);
 			memcpy(&place.image, &change[1], sizeof(void *));
 			change += 2;
 		}

@@ -45,6 +45,11 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 {
 	int count = known_frames(naming, place, frames);
 
+	/* Which of its calls an inferred caller made is not always known. */
+	if (count > 0 && place.is_inferred && !place.is_return) {
+		frames[0].position = (struct pmcimage_position){ NULL };
+		count = 1;
+	}
 	if (count == 0)
 		frames[count++] = (struct pmcimage_frame){
 			.start = PMCIMAGE_NO_START

@@ -7,6 +7,7 @@
 /* All zero is the default. */
 struct name_style {
 	bool no_inlines, lines, no_demangle;
+	bool no_inferred; /* in a profile, chains stay as they were logged */
 	/*
 	 * In place of those, only the linker's symbols. In a profile each
 	 * address of a leaf is then a frame of its own, as is each address that

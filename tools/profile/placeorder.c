@@ -58,8 +58,8 @@ sort_places(struct sorting *sorting, const struct table *places)
 		struct item *item = &sorting->items[i];
 		const struct place *place = place_at(places, item->row);
 
-		/* An image is aligned, so its address has a bit to spare. */
-		item->key = (uintptr_t)place->image | !place->is_return;
+		/* An image is aligned, so its address has bits to spare. */
+		item->key = (uintptr_t)place->image | place->flags;
 	}
 	sort_by_key(sorting);
 }

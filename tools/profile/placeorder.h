@@ -6,8 +6,7 @@
 
 /*
  * The rows of a table of struct place, to free; or NULL when memory runs out.
- * Those of an image stand together: its return addresses by vaddr, and then the
- * others by vaddr.
+ * Those of an image stand together, by their flags and then by vaddr.
  */
 uint32_t *places_in_order(const struct table *places);
 

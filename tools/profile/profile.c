@@ -64,8 +64,8 @@ merge_stacks(struct profile *profile, struct tallies *tallies)
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	return (memory_error_unless(
-	    stacks_sort(&profile->stacks, tallies->count)));
+	return (memory_error_unless(stacks_sort(&profile->stacks,
+	    tallies->count)));
 }
 
 static struct pmclog_error

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compat/array.h"
+#include "libimage/links.h"
 
 #include "profile.h"
 
@@ -11,6 +12,7 @@ struct replay {
 	const struct profile *profile;
 	struct table cache; /* each chain counts 1 + the index of its stack */
 	uint32_t *frames;
+	struct link_cache *links;
 };
 
 /* It ends after the last pc. */
@@ -39,8 +41,12 @@ find_stack(const struct replay *replay, const struct chain *chain)
 	const struct trail *trail = &replay->profile->trail;
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t *end = replay->frames;
+	size_t depth = chain_locate(chain, &trail->rules, places);
 
-	for (size_t i = chain_locate(chain, &trail->rules, places); i-- > 0;) {
+	if (trail->rules.infers_callers)
+		depth = links_restore(replay->links, chain->view, places,
+		    depth);
+	for (size_t i = depth; i-- > 0;) {
 		struct place key = place_key(places[i]);
 		uint32_t row = table_find(&trail->places, &key, sizeof(key));
 
@@ -77,7 +83,9 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 		return (PMCLOG_FAULT_NONE);
 	}
 	if ((*stack = find_stack(replay, &chain)) == NULL)
-		return (PMCLOG_FAULT_CHANGED);
+		return (link_cache_failed(replay->links) ?
+			PMCLOG_FAULT_MEMORY :
+			PMCLOG_FAULT_CHANGED);
 	if (replay->cache.keys_size > CACHE_BYTES)
 		table_clear(&replay->cache);
 	if (table_add(&replay->cache, &key, size, 1 + (*stack - all)) ==
@@ -94,12 +102,13 @@ profile_replay(const struct profile *profile,
 	const struct chain_rules *rules = &profile->trail.rules;
 	struct pmclog_reader *reader = pmclog_reader_new(profile->trail.log);
 	struct replay replay = { profile,
-		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)) };
+		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
+		.links = link_cache_new() };
 	struct pmclog_error error = { PMCLOG_FAULT_NONE };
 	const struct pmclog_record *record;
 	const struct stack *stack;
 
-	if (reader == NULL || replay.frames == NULL)
+	if (reader == NULL || replay.frames == NULL || replay.links == NULL)
 		error.fault = PMCLOG_FAULT_MEMORY;
 	while (error.fault == PMCLOG_FAULT_NONE &&
 	    (record = pmclog_reader_next(reader)) != NULL) {
@@ -116,6 +125,7 @@ profile_replay(const struct profile *profile,
 		error = *pmclog_reader_error(reader);
 	pmclog_reader_free(reader);
 	table_release(&replay.cache);
+	link_cache_free(replay.links);
 	free(replay.frames);
 	return (error);
 }

@@ -60,7 +60,8 @@ review_log(struct review *review, const struct pmclog_file *log,
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies,
 	    &(struct tally_task){ log,
-		{ timeline, selection, .depth = PMCLOG_DEPTH_MAX },
+		{ timeline, selection, .depth = PMCLOG_DEPTH_MAX,
+		    .infers_callers = true },
 		.places_only = true },
 	    jobs);
 
@@ -69,6 +70,31 @@ review_log(struct review *review, const struct pmclog_file *log,
 		error.fault = PMCLOG_FAULT_MEMORY;
 	tallies_release(&tallies);
 	return (error);
+}
+
+static const struct pmcimage_info *
+info_at(const struct review *review, size_t index)
+{
+	return (pmcimage_info_of(review->all[index].image));
+}
+
+bool
+review_is_first_copy(const struct review *review, size_t index)
+{
+	return (index == 0 ||
+	    compare_images(info_at(review, index - 1),
+		info_at(review, index)) != 0);
+}
+
+bool
+review_has_copy(const struct review *review, const struct pmcimage_info *image)
+{
+	size_t at;
+
+	BISECT(at, 0, review->count,
+	    compare_images(info_at(review, at), image) < 0);
+	return (at < review->count &&
+	    compare_images(info_at(review, at), image) == 0);
 }
 
 static bool

@@ -27,6 +27,14 @@ bool review_places(struct review *, const struct table *places,
 struct pmclog_error review_log(struct review *, const struct pmclog_file *,
     const struct pmcimage_timeline *, const struct selection *, unsigned jobs);
 
+/*
+ * Parts of a log may each have an image of one file. These say whether the
+ * image at `index` is the first such copy, and whether there is any of `image`.
+ */
+bool review_is_first_copy(const struct review *review, size_t index);
+bool review_has_copy(const struct review *review,
+    const struct pmcimage_info *image);
+
 /* Adds the images of `more` that `review` lacks. */
 bool review_add(struct review *review, const struct review *more);
 

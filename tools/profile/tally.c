@@ -30,6 +30,8 @@ add_chain(struct tally *tally, const struct chain_rules *rules,
 		cut.depth = rules->depth;
 		depth = chain_locate(&cut, rules, places);
 	}
+	if (rules->infers_callers)
+		depth = links_restore(tally->links, chain->view, places, depth);
 	return (located_add(&tally->located, chain->group, places, depth,
 	    count));
 }
@@ -172,6 +174,7 @@ tally_count(struct tally *tally, struct worker *worker,
 
 	located->memo_max = LEAST(MEMO_BYTES_MAX,
 	    MEMOS_BYTES_MAX / task->shared->workers);
+	ok = ok && (tally->links = link_cache_new()) != NULL;
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
 			coverage_add_record(&tally->coverage, record);
@@ -191,6 +194,8 @@ tally_count(struct tally *tally, struct worker *worker,
 	    (error = check_limits(located, &tally->origins)).fault !=
 		PMCLOG_FAULT_NONE)
 		worker_fail(worker, error);
+	ok = ok && !link_cache_failed(tally->links);
+	link_cache_free(tally->links);
 	free(recent);
 	located_finish(located);
 	return (ok);

@@ -4,13 +4,15 @@
 
 #include "capturecount.h"
 #include "extent.h"
+#include "libimage/links.h"
 #include "located.h"
 #include "meter.h"
 #include "workers.h"
 
 struct tally {
 	struct located located;
-	struct table origins; /* the groups, if there are facets */
+	struct link_cache *links; /* while it counts */
+	struct table origins;	  /* the groups, if there are facets */
 	uint64_t
 	    uncached; /* the next samples, which pass by the recent chains */
 	uint64_t empty_chains;

@@ -34,7 +34,9 @@ trail_start(struct trail *trail, struct table *groups,
 	trail->rules = (struct chain_rules){ trail->timeline, task->selection,
 		trail->groups,
 		task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
-		task->names.by_symbol };
+		task->names.by_symbol,
+		.infers_callers = !task->names.by_symbol &&
+		    !task->names.no_inferred };
 	return (memory_error_unless(trail->groups != NULL &&
 	    (task->series == NULL ||
 		start_origins(&trail->rules.origins, task))));

@@ -108,16 +108,22 @@ report_file(const struct pmcimage_info *image)
 	free(cause.bytes);
 }
 
+/* If memory runs out, a file may be reported again. */
 void
 analysis_report_files(struct analysis *analysis)
 {
-	const struct inventory *inventory = &analysis->inventory;
+	const struct review *sampled = &analysis->review;
 
-	for (size_t i = 0; i < inventory->count; i++)
-		if (inventory->all[i].order >= analysis->images_reported &&
-		    inventory->all[i].info->status != PMCIMAGE_FOUND)
-			report_file(inventory->all[i].info);
-	analysis->images_reported = inventory->met;
+	for (size_t i = 0; i < sampled->count; i++) {
+		const struct pmcimage_info *image =
+		    pmcimage_info_of(sampled->all[i].image);
+
+		if (image->status != PMCIMAGE_FOUND &&
+		    review_is_first_copy(sampled, i) &&
+		    !review_has_copy(&analysis->reported, image))
+			report_file(image);
+	}
+	review_add(&analysis->reported, sampled);
 }
 
 void
@@ -138,6 +144,7 @@ analysis_release(struct analysis *analysis)
 {
 	inventory_release(&analysis->inventory);
 	free(analysis->review.all);
+	free(analysis->reported.all);
 	capture_release(&analysis->capture);
 	pmcimage_set_free(analysis->images);
 }

@@ -21,7 +21,7 @@ struct analysis {
 	struct inventory inventory;
 	struct review review;
 	struct capture capture;
-	size_t images_reported;
+	struct review reported; /* the part of that which was looked over */
 };
 
 /* Returns an exit status. It stays where it is, and is released either way. */
