@@ -89,7 +89,7 @@ strays() {
 		procexec pid=2 text=/bin/absent
 		callchain flags=1 pid=1 pcs=leaf_a,0x5001378,0x30,main.2
 		callchain flags=1 pid=1 pcs=0x5001376,main.2 count=2
-		callchain flags=1 pid=1 pcs=0x70000120,main.1 count=4
+		callchain flags=1 pid=1 pcs=0x70000120,main.4 count=4
 		callchain flags=1 pid=1 pcs=0x6000000,main.1 count=8
 		callchain flags=1 pid=1 count=16
 	END
@@ -142,4 +142,12 @@ two_events() {
 		callchain flags=1 pid=1 pmcid=1 pcs=leaf_b,main.4 count=300
 		callchain flags=1 pid=1 pmcid=1 pcs=parse,main.1 count=50
 	END
+}
+
+# links: process 1 runs the program of links.S. Each label stands for its own address.
+links() {
+	echo "procexec pid=1 dynaddr=0x5000000 text=/bin/links"
+	echo "map_in pid=1 start=0x7000000+$(ROOT=$FORMS code_page /lib/links.so) text=/lib/links.so"
+	ROOT=$FORMS symbols /bin/links 0x5000000-4
+	ROOT=$FORMS symbols /lib/links.so 0x7000000-4
 }

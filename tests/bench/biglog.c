@@ -4,6 +4,7 @@
  *
  * A kernel's log has few stacks, and a few hot addresses in each function. That
  * of a build machine has many stacks, leaves anywhere, and short processes.
+ * Chains follow the file's calls, and leaves are its instructions.
  */
 #include <err.h>
 #include <math.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include "compat/array.h"
+#include "libimage/machinecode.h"
 
 #include "pmcimage.h"
 
@@ -19,6 +21,7 @@
 #define LIFE 200   /* samples between the starts of two */
 #define BURST 1000 /* samples in a CPU's buffer */
 #define DEPTH_MAX 32
+#define STEPS_MAX 200 /* of the walk to one stack */
 #define FIRST_PID 1000
 
 struct shape {
@@ -26,18 +29,24 @@ struct shape {
 	uint32_t stacks, least_depth, most_depth, leaves;
 };
 
-static const struct shape kernel = { true, 2000, 6, 18, 4 };
+static const struct shape kernel = { true, 2000, 6, 18, 12 };
 static const struct shape build = { false, 200000, 10, DEPTH_MAX, UINT32_MAX };
 
+struct routine {
+	struct function_bounds bounds;
+	const struct function *code;
+};
+
 struct stack {
-	const struct pmcimage_symbol *leaf;
 	uint32_t depth;
-	uint64_t pcs[DEPTH_MAX]; /* the first is a sample's own */
+	/* Root first. The last address is each sample's own. */
+	uint64_t pcs[DEPTH_MAX];
+	const struct routine *routines[DEPTH_MAX];
 };
 
 static struct pmclog_writer *writer;
-static struct pmcimage_symbol *functions;
-static size_t function_count;
+static struct routine *routines;
+static size_t routine_count;
 
 static uint32_t
 random_below(uint64_t limit)
@@ -67,51 +76,96 @@ put(struct pmclog_record record)
 }
 
 static void
-list_functions(struct pmcimage *image, const struct pmcimage_code *code)
+list_routines(struct pmcimage *image, const struct pmcimage_code *code)
 {
-	struct pmcimage_symbol symbol;
+	bool no_memory = false;
 
 	for (uint64_t at = code->start; at < code->end; at++) {
-		if (pmcimage_symbol_at(image, at, &symbol) != 1)
+		struct routine routine = { .bounds = machine_code_bounds(image,
+					       at, &no_memory) };
+
+		routine.code = machine_code_function(image, routine.bounds,
+		    &no_memory);
+		if (!routine.code->is_decoded || routine.code->is_trampoline)
 			continue;
-		functions = some(array_room(functions, function_count,
-		    sizeof(symbol)));
-		functions[function_count++] = symbol;
-		at = symbol.end - 1;
+		no_memory |= !ARRAY_ADD(routines, routine_count, &routine);
+		at = routine.bounds.end - 1;
 	}
+	if (no_memory)
+		errx(1, "out of memory");
 }
 
-static const struct pmcimage_symbol *
-some_function(void)
+/* What a call may go to, or NULL if it leaves the file. */
+static const struct routine *
+callee_of(const struct function_exit *call)
 {
-	return (&functions[random_below(function_count)]);
+	size_t at;
+
+	if (call->target.kind == TARGET_INDIRECT)
+		return (&routines[random_below(routine_count)]);
+	BISECT(at, 0, routine_count,
+	    routines[at].bounds.start < call->target.vaddr);
+	return (at < routine_count &&
+		    routines[at].bounds.start == call->target.vaddr ?
+		&routines[at] :
+		NULL);
 }
 
+/* An instruction among the first `choices` bytes of a routine. */
 static uint64_t
-address_in(const struct pmcimage_symbol *function, uint32_t choices)
+address_in(const struct routine *routine, uint32_t choices)
 {
-	return (function->start +
-	    random_below(LEAST(function->end - function->start, choices)));
+	uint64_t at = random_below(LEAST(routine->bounds.end -
+		routine->bounds.start,
+	    choices));
+
+	while ((routine->code->bytes[at] & BYTE_STARTS_INSTRUCTION) == 0)
+		at--;
+	return (routine->bounds.start + at);
 }
 
-/* Each shares all callers with an earlier one, or all but the innermost two. */
+/* Takes a random call from the top of a stack, or steps back from a dead end.
+ */
+static void
+step(struct stack *stack)
+{
+	const struct function *code = stack->routines[stack->depth - 1]->code;
+
+	for (size_t i = 0; i < code->exit_count; i++) {
+		const struct function_exit *call =
+		    &code->exits[random_below(code->exit_count)];
+		const struct routine *callee = call->is_call ? callee_of(call) :
+							       NULL;
+
+		if (callee != NULL) {
+			stack->pcs[stack->depth - 1] = call->end;
+			stack->routines[stack->depth++] = callee;
+			return;
+		}
+	}
+	stack->depth -= 1 + random_below(LEAST(stack->depth, 3));
+	if (stack->depth == 0)
+		stack->routines[stack->depth++] =
+		    &routines[random_below(routine_count)];
+}
+
+/* Each starts as an earlier one without its innermost two frames. */
 static struct stack *
 make_stacks(const struct shape *shape)
 {
 	struct stack *all = some(array_new(shape->stacks, sizeof(*all)));
 
+	all[0] = (struct stack){ .depth = 1, .routines = { routines } };
 	for (uint32_t i = 0; i < shape->stacks; i++) {
-		const struct stack *model = &all[random_below(i)];
 		uint32_t depth = shape->least_depth +
 		    random_below(1 + shape->most_depth - shape->least_depth);
-		uint32_t shared = i == 0 ? 0 : LEAST(model->depth, depth) - 2;
+		struct stack stack = all[random_below(i)];
 
-		all[i].leaf = some_function();
-		all[i].depth = depth;
-		for (uint32_t up = 1; up < depth; up++)
-			all[i].pcs[depth - up] = up <= shared ?
-			    model->pcs[model->depth - up] :
-			    address_in(some_function(), UINT32_MAX) + 1;
+		stack.depth = MOST(LEAST(stack.depth, depth), 3) - 2;
+		for (int steps = 0; steps < STEPS_MAX && stack.depth < depth;
+		     steps++)
+			step(&stack);
+		all[i] = stack;
 	}
 	return (all);
 }
@@ -148,7 +202,9 @@ put_samples(const struct shape *shape, uint64_t count, const char *path,
 	struct stack *all = make_stacks(shape);
 
 	for (uint64_t i = 0; i < count; i++) {
-		struct stack stack = *some_stack(all, shape->stacks);
+		const struct stack *stack = some_stack(all, shape->stacks);
+		uint32_t top = stack->depth - 1;
+		uint64_t pcs[DEPTH_MAX];
 		uint32_t cpu = i / BURST % CPUS, latest = i / LIFE;
 		int32_t pid = 0;
 
@@ -158,17 +214,18 @@ put_samples(const struct shape *shape, uint64_t count, const char *path,
 			pid = FIRST_PID + latest -
 			    random_below(LEAST(latest + 1, ALIVE));
 		}
-		stack.pcs[0] = address_in(stack.leaf, shape->leaves);
-		for (uint32_t j = 0; j < stack.depth; j++)
-			stack.pcs[j] += bias_of(pid, is_pie);
+		pcs[0] = bias_of(pid, is_pie) +
+		    address_in(stack->routines[top], shape->leaves);
+		for (uint32_t j = 1; j <= top; j++)
+			pcs[j] = bias_of(pid, is_pie) + stack->pcs[top - j];
 		put((struct pmclog_record){ .type = PMCLOG_TYPE_CALLCHAIN,
 		    .pid = pid,
 		    .tid = 100000 + pid,
 		    .pmcid = cpu << 20,
 		    .cpu = cpu,
 		    .flags = shape->is_kernel ? 0 : PMCLOG_SAMPLE_USER,
-		    .pcs = stack.pcs,
-		    .depth = stack.depth });
+		    .pcs = pcs,
+		    .depth = stack->depth });
 	}
 	free(all);
 }
@@ -201,8 +258,8 @@ main(int argc, char **argv)
 		err(1, "%s", argv[3]);
 	image = some(pmcimage_open(set, argv[4]));
 	if (pmcimage_code_of(image, &code) == 1)
-		list_functions(image, &code);
-	if (function_count == 0)
+		list_routines(image, &code);
+	if (routine_count == 0)
 		errx(1, "%s: has no functions", argv[4]);
 	writer = some(pmclog_writer_new(STDOUT_FILENO,
 	    (struct pmclog_format){ 10, 8, false }));
@@ -216,7 +273,7 @@ main(int argc, char **argv)
 	    code.lowest == 0);
 	if (pmclog_writer_close(writer) != 0)
 		err(1, "standard output");
-	free(functions);
+	free(routines);
 	pmcimage_set_free(set);
 	return (0);
 }

@@ -22,7 +22,7 @@ test_a_base_is_inferred_for_each_exec_from_all_that_it_forks() {
 		callchain flags=1 pid=3 pcs=parse,main.1,_start.1
 	END
 	printf '%s 1\n' '_start;leaf_a' 'main;leaf_b' 'main;walk;leaf_a' '_start;main;parse' \
-		'[unknown];[unknown];[unknown]' | stacks_are
+		'[unknown];[unknown];[unknown]' | stacks_are --no-inferred
 	has err '/bin/pie: its base address is not logged, and was inferred from the return addresses of 2 runs'
 	run 0 pmclog-info log -r "$ROOT"
 	has err 'was inferred'

@@ -52,49 +52,6 @@ test_the_header_gives_the_kernels_build_id() {
 	has err "WARNING: Cannot open \"/boot/kernel/kernel\": $ROOT/boot/kernel/kernel is another build"
 }
 
-# stale FORM OTHER [KEY=VALUE]
-stale() {
-	mklog >log <<-END
-		$(opening "${3:-}")
-		$(form "$1")
-		callchain flags=1 pid=1 pcs=complain,work.1,_start.1
-		callchain flags=1 pid=1 pcs=complain,twin.1,_start.3
-		callchain flags=1 pid=1 pcs=complain,both.1,_start.4
-	END
-	if reads_dwarf_5; then
-		run 0 pmcgraph log -r "$FORMS"
-	else
-		run 0 pmcgraph log -r "$FORMS" --no-inlines
-	fi
-	lacks err warning
-	mkdir -p root/bin
-	cp "$2" "root/bin/$1"
-	for command in 'pmclog-print --symbols' pmclog-info 'pmclog-archive -o a' 'pmcgraph -q'; do
-		# shellcheck disable=SC2086 # a command and its options
-		run 0 $command log -r root
-		has err "warning: root/bin/$1 may be a stale build"
-	done
-}
-
-report "return addresses betray another build" stale gcc5 "$FORMS/bin/gcc-lto"
-report "and so on arm64" stale arm64 "$FORMS/lib/plt-arm64.so" cputype=0x600
-
-test_a_stale_build_gives_its_names_all_the_same() {
-	stale gcc5 "$FORMS/bin/gcc-lto"
-	has out '  complain'
-}
-
-test_a_few_false_returns_are_no_warning() {
-	mklog >log <<-END
-		$(opening)
-		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a,compute.1,main.2,_start.1
-		callchain flags=1 pid=1 pcs=leaf_a,walk,parse count=100
-	END
-	run 0 pmcgraph log -r "$ROOT"
-	lacks err warning
-}
-
 test_a_32_bit_file_cannot_lie_above_4_gib() {
 	mklog >log <<-END
 		$(opening)

@@ -103,7 +103,7 @@ test_two_statics_stay_two_and_inlined_copies_are_one() {
 		callchain flags=1 pid=1 pcs=twin.1-1
 	END
 	run 0 pmcgraph log -r "$ROOT"
-	awk 'NR > 3 && $2 > 0 { print $2, $6, $7 }' out | sed 's/ $//' >rows
+	awk '$1 ~ /[0-9]%$/ && $2 > 0 { print $2, $6, $7 }' out | sed 's/ $//' >rows
 	is rows <<-END
 		9 helper (/usr/src/forms/parts.c:9)
 		7 helper (/usr/src/forms/twin.c:4)

@@ -65,7 +65,7 @@ test_firefox_gets_threads_and_their_times() {
 		$(pie 1 /bin/pie 0x5000000)
 		thr_create pid=1 tid=11 text=worker "1"
 		callchain flags=1 pid=1 tid=11 time=900000 pcs=leaf_b
-		callchain flags=1 pid=1 tid=10 time=501000 pcs=leaf_a,main.2 count=2
+		callchain flags=1 pid=1 tid=10 time=501000 pcs=leaf_a,main.4 count=2
 		callchain flags=1 pid=1 tid=11 time=101500 pcs=walk
 	END
 	graph -o out.json

@@ -11,8 +11,8 @@ chains() {
 }
 
 test_the_word_above_the_entry_point_is_no_frame() {
-	chains "callchain flags=1 pid=1 pcs=leaf_a,main.2,_start.1,$ABOVE" \
-		'callchain flags=1 pid=1 pcs=leaf_a,main.2,_start.1,1 count=2'
+	chains "callchain flags=1 pid=1 pcs=leaf_a,main.4,_start.1,$ABOVE" \
+		'callchain flags=1 pid=1 pcs=leaf_a,main.4,_start.1,1 count=2'
 	echo '_start;main;leaf_a 3' | stacks_are
 	echo 'pmcgraph: 3 samples, 3 named (100.00%)' | is err
 	pmcstat -G -
@@ -24,7 +24,7 @@ test_the_word_above_the_entry_point_is_no_frame() {
 }
 
 test_an_unknown_caller_of_another_function_stays() {
-	chains "callchain flags=1 pid=1 pcs=leaf_a,main.2,$ABOVE" \
+	chains "callchain flags=1 pid=1 pcs=leaf_a,main.4,$ABOVE" \
 		'callchain flags=1 pid=1 pcs=lib_inner,lib_work.1,0x30' \
 		'callchain flags=1 pid=1 pcs=_start,main.2'
 	printf '%s 1\n' '[unknown];main;leaf_a' '[unknown];lib_work;lib_inner' 'main;_start' |
@@ -61,13 +61,13 @@ test_a_moved_trampoline_is_not_guessed_from_little() {
 
 # The entry point of rtld is 0x1320.
 test_the_user_frame_inside_execve_is_of_the_next_program() {
-	chains 'callchain pid=1 pcs=copyout,do_syscall.1,0x900001320' \
-		'callchain pid=1 pcs=copyout,do_syscall.1,0x900001324 count=2' \
-		'callchain pid=1 pcs=copyout,do_syscall.1,leaf_a count=4' \
+	chains 'callchain pid=1 pcs=copyout,sys_read.1,0x900001320' \
+		'callchain pid=1 pcs=copyout,sys_read.1,0x900001324 count=2' \
+		'callchain pid=1 pcs=copyout,sys_read.1,leaf_a count=4' \
 		'procexec pid=1 dynaddr=0x6000000 baseaddr=0x900000000 text=/bin/other'
 	stacks_are <<-END
-		[execve];do_syscall;copyout 1
-		[unknown];do_syscall;copyout 2
-		leaf_a;do_syscall;copyout 4
+		[execve];sys_read;copyout 1
+		[unknown];sys_read;copyout 2
+		leaf_a;sys_read;copyout 4
 	END
 }

@@ -118,7 +118,7 @@ test_a_logged_build_id_outweighs_false_return_addresses() {
 			$(opening)
 			$(note "build-id=$id /bin/pie")
 			$(pie 1 /bin/pie 0x5000000)
-			callchain flags=1 pid=1 pcs=leaf_a,leaf_b,parse,compute,walk,main count=10
+			callchain flags=1 pid=1 pcs=leaf_a,leaf_b+1,parse+1,compute+1,walk+1,main+1,_start+1 count=10
 		END
 		graph
 		if [ -z "$id" ]; then has err stale; else lacks err stale; fi

@@ -113,7 +113,7 @@ test_a_full_counter_stays_full() {
 	mklog >log <<-END
 		$(opening)
 		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a count=65537
+		callchain flags=1 pid=1 pcs=leaf_a,main.4 count=65537
 		closelog
 	END
 	pmcstat -g

@@ -20,9 +20,11 @@ known() {
 	fold | sed 's/;0x[0-9a-f]* /;[unknown] /' | are_those_of "$1"
 }
 
-# Those left out have inlined, demangled or missing names, or two events.
+# Those left out have inlined, inferred, demangled or missing names, or two events.
 cases | while read -r case tree status; do
-	case $case in *inlines | names | missing-* | two-events | split-debug) continue ;; esac
+	case $case in
+	*inlines | skipped-caller | names | missing-* | stale-build | two-events | split-debug) continue ;;
+	esac
 	report "the graph of $case" known "$case" "$tree" "$status"
 done
 
@@ -129,8 +131,8 @@ test_every_sample_counts_under_its_address() {
 	END
 	pmcstat -G graph -q
 	is out </dev/null
+	# /bin/absent is missing too, but has no samples.
 	is err <<-END
-		pmclog-stat: WARNING: Cannot open "$ROOT/bin/absent".
 		pmclog-stat: WARNING: Cannot open "$ROOT/lib/absent.so".
 	END
 }

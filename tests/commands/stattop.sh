@@ -71,7 +71,7 @@ piped() {
 	mv out expected
 	# shellcheck disable=SC2002 # it must be a pipe
 	cat "$log" | run "$3" pmclog-stat -R - -r "$TOP/testdata/roots/$2" -T -v -w 1000
-	has out %SAMP
+	has out 'Samples: '
 	is out <expected
 }
 
@@ -84,7 +84,7 @@ test_each_drawing_has_the_samples_since_the_last() {
 	send "$(opening)
 		$(pie 1 /bin/pie 0x5000000)
 		map_in pid=1 start=0x70000000 text=/lib/absent.so
-		callchain flags=1 pid=1 pcs=leaf_a"
+		callchain flags=1 pid=1 pcs=leaf_a,0x70000120"
 	await grep -qF leaf_a out
 	await grep -qF 'Cannot open' err
 	send 'callchain flags=1 pid=1 pcs=leaf_b' closelog
@@ -98,19 +98,19 @@ test_each_drawing_has_the_samples_since_the_last() {
 	echo '#exec/elf 1 #samples/total 2' | is statistics
 }
 
-test_a_later_drawing_can_show_a_stale_build() {
+# The second drawing's one sample is too little to refuse the file by itself.
+test_a_file_that_one_drawing_has_refused_stays_so() {
 	watch
 	send "$(opening)
-		$(pie 1 /bin/pie 0x5000000)
-		callchain flags=1 pid=1 pcs=leaf_a"
-	await grep -qF leaf_a out
-	send 'callchain flags=1 pid=1 pcs=leaf_b,walk,parse
-		callchain flags=1 pid=1 pcs=leaf_b,main'
+		procexec pid=1 text=/bin/rebuilt-added
+		callchain flags=1 pid=1 pcs=0x201040,0x201015
+		callchain flags=1 pid=1 pcs=0x201070,0x201024"
+	await grep -qF '2 unresolved' out
+	send 'callchain flags=1 pid=1 pcs=0x201040'
 	finish
-	has err "WARNING: $ROOT/bin/pie may be a stale build"
-	mv whole log
-	pmcstat -m pcs
-	has err 'may be a stale build'
+	has out '1 unresolved'
+	lacks out log_it
+	has err "WARNING: $ROOT/bin/rebuilt-added is a stale build"
 }
 
 test_another_log_may_follow_a_closed_one_with_other_counters() {

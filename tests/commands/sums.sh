@@ -9,7 +9,7 @@ test_each_log_has_its_own_timeline() {
 		$(pie 1 /bin/pie-2m 0x4f00000)
 		callchain flags=1 pid=1 pcs=walk,main count=2
 		$(pie 2 /bin/pie 0x9000000)
-		callchain flags=1 pid=2 pcs=leaf_a,main.2 count=4
+		callchain flags=1 pid=2 pcs=leaf_a,main.4 count=4
 	END
 	printf '%s\n' 'main;leaf_a 7' 'main;leaf_b 1' 'main;walk 2' | stacks_are other
 	graph other
@@ -74,7 +74,7 @@ test_the_rates_within_one_log_are_weighted() {
 		mklog >log <<-END
 			$(leaves 1000 9 0)
 			pmcallocatedyn pmcid=$pmcid flags=0x80 rate=50000 text=cycles
-			callchain flags=1 pid=1 pmcid=$pmcid pcs=leaf_b,main.2 count=2
+			callchain flags=1 pid=1 pmcid=$pmcid pcs=leaf_b,main.4 count=2
 		END
 		printf '%s\n' 'main;leaf_a 9000' 'main;leaf_b 100000' | stacks_are
 	done

@@ -18,8 +18,9 @@ test_no_command_depends_on_the_threads() {
 		# shellcheck disable=SC2086 # a word for each option
 		same_for_all_jobs $command log
 	done
-	same_for_all_jobs pmcgraph log -r "$ROOT" -f folded
-	lacks out '['
+	same_for_all_jobs pmcgraph log -r "$ROOT" -f folded --split process
+	lacks out '[unknown'
+	lacks out pie+
 	awk '{ sum += $NF } END { print sum, (NR > 10000) }' out >sum
 	echo 60000 1 | is sum
 }

@@ -4,7 +4,7 @@
 test_a_tree_is_indented_only_where_it_forks() {
 	server | mklog >log
 	graph -f tree --no-idle
-	tail -n +5 out >rows
+	sed '1,/^  self%/d' out >rows
 	is rows <<-'END'
 		      .         .   51.61%        16  |- fork_exit
 		 51.61%        16   51.61%        16  |  ithread_loop

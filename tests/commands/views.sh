@@ -58,9 +58,10 @@ sift() {
 	scores_of_stacks <stacks >scores
 }
 
+# The chains are random, and follow no calls.
 view() {
 	# shellcheck disable=SC2086 # a word for each option
-	run 0 pmcgraph log -r "$ROOT" $filters "$@"
+	run 0 pmcgraph log -r "$ROOT" --trust-files --no-inferred $filters "$@"
 }
 
 # for_all FUNCTION: with each mix of filters, on a log of its own.
@@ -167,7 +168,7 @@ test_no_view_depends_on_the_threads() {
 		'--by process' '--callers .' '--annotate .' '--base log -f flame'; do
 		# shellcheck disable=SC2086 # a word for each option
 		for jobs in 1 5; do
-			run 0 pmcgraph long log -r "$ROOT" --no-idle $view --jobs $jobs
+			run 0 pmcgraph long log -r "$ROOT" --trust-files --no-idle $view --jobs $jobs
 			mv out $jobs
 		done
 		cmp 1 5

@@ -4,6 +4,7 @@
 
 #include "libimage/calls.h"
 #include "libimage/infer.h"
+#include "libimage/machinecode.h"
 
 #include "logs.h"
 
@@ -40,8 +41,11 @@ ends_in_call(unsigned machine, const void *code, size_t size)
 	image.blob.bytes.size = sizeof(elf);
 	image.layout.machine = machine_of(machine);
 	image.layout.word_size = 8;
+	assert_int_equal(pthread_mutex_init(&image.lock, NULL), 0);
 	assert_true(elf_start());
 	false_returns = pmcimage_false_returns(&image, &end, 1);
+	machine_code_free(image.code);
+	pthread_mutex_destroy(&image.lock);
 	close(image.blob.bytes.fd);
 	return (false_returns == 0);
 }

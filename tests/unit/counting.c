@@ -128,10 +128,10 @@ TEST(places_are_ordered_within_each_image)
 		sum += order[i];
 		if (a->image != b->image)
 			images++;
-		else if (a->is_return == b->is_return)
+		else if (a->flags == b->flags)
 			assert_true(a->vaddr < b->vaddr);
 		else
-			assert_true(a->is_return);
+			assert_true(a->flags < b->flags);
 	}
 	assert_int_equal(images, 3);
 	assert_int_equal(2 * (sum + order[0]),

@@ -15,7 +15,7 @@
 #define PARSE (BIAS + 0x1424)
 #define IN_COMPUTE (BIAS + 0x13be)
 #define IN_WALK (BIAS + 0x1415)
-#define IN_MAIN (BIAS + 0x14c0)
+#define IN_MAIN (BIAS + 0x14dc)
 
 #define OTHER_CPU 0x100000
 #define OTHER_EVENT 1
@@ -192,7 +192,7 @@ TEST(it_updates_in_place_and_quits_on_q)
 	    "100.0 pie        leaf_a                         walk\n");
 	assert_true(terminal.is_alternate);
 	assert_memory_equal(shown(&terminal), "PMC", 3);
-	sample(0, LEAF_B, IN_COMPUTE, 2);
+	sample(OTHER_CPU, LEAF_B, IN_COMPUTE, 2);
 	send_log();
 	await(&terminal,
 	    "Samples: 2 (100.0%) , 0 unresolved\n\n" HEADING
