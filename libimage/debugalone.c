@@ -136,6 +136,17 @@ debug_alone_seek(struct pmcimage *image, const struct request *request)
 }
 
 bool
+row_check_is_possible(const struct pmcimage *image)
+{
+	struct elf_file file;
+	int error = elf_file_open(&file, &image->blob);
+	bool may_have_dwarf = error != 0 || debuginfo_is_in(&file);
+
+	elf_file_close(&file);
+	return (may_have_dwarf);
+}
+
+bool
 row_check_add(struct row_check *check, struct pmcimage *image, uint64_t vaddr)
 {
 	struct names *names = names_of(image);

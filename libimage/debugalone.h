@@ -10,6 +10,9 @@
  */
 bool debug_alone_seek(struct pmcimage *image, const struct request *request);
 
+/* Whether the file of `image` has DWARF, and so can be checked by its rows. */
+bool row_check_is_possible(const struct pmcimage *image);
+
 /*
  * A debug file has no code to compare with the chains, but a return address
  * usually starts a row of its line table. Start a check with its count.

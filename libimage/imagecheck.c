@@ -3,8 +3,10 @@
 #include "compat/hash.h"
 
 #include "calls.h"
+#include "debugalone.h"
 #include "evidence.h"
 #include "imagecheck.h"
+#include "machinecode.h"
 
 /* After so many refusals for one path, its remaining files are not tried. */
 #define REFUSALS_MAX 8
@@ -83,7 +85,9 @@ image_check_needs_chains(struct image_check *check)
 	for (struct checked_image *checked = check->images; checked != NULL;
 	     checked = checked->hh.next)
 		if (!checked->is_judged &&
-		    calls_are_known(&checked->image->layout))
+		    calls_are_known(&checked->image->layout) &&
+		    (machine_code_exists(checked->image, &check->no_memory) ||
+			row_check_is_possible(checked->image)))
 			return (true);
 	return (false);
 }

@@ -32,7 +32,7 @@ struct pmcimage *image_check_use(struct image_check *check,
 struct pmcimage *image_check_next(struct image_check *check,
     const struct pmcimage *image, enum pmcimage_status reason);
 
-/* Whether some image is yet to be judged, and has code to compare chains to. */
+/* Whether some image is yet to be judged, and has code or lines to check. */
 bool image_check_needs_chains(struct image_check *check);
 
 /* Takes the `depth` places of a sample, which were located in `view`. */

@@ -476,23 +476,52 @@ find_site(struct pmcimage_place caller, bool *no_memory)
 	return (site);
 }
 
+static inline const struct site *
+site_of(struct link_cache *cache, const struct pmcimage_place *caller)
+{
+	struct site *site =
+	    &cache->sites[slot_of(caller->image, caller->vaddr, SITE_BITS)];
+
+	if (site->image != caller->image || site->vaddr != caller->vaddr)
+		*site = find_site(*caller, &cache->no_memory);
+	return (site);
+}
+
+/*
+ * What the call alone says, which settles most links. LINK_SKIPPED here means
+ * that it goes to another function, or to another image.
+ */
+static inline enum link_kind
+kind_by_site(struct link_cache *cache, const struct pmcimage_place *caller,
+    const struct pmcimage_place *callee)
+{
+	const struct site *site;
+
+	if (!caller->is_return || caller->image == NULL ||
+	    callee->image == NULL)
+		return (LINK_UNKNOWN);
+	site = site_of(cache, caller);
+	/* Which of these two holds cannot be predicted, so they share a branch.
+	 */
+	if (((callee->image == caller->image) &
+		(callee->vaddr - site->start < site->end - site->start)) |
+	    (site->start == NO_DIRECT_CALL))
+		return (site->start == NO_DIRECT_CALL ? LINK_UNKNOWN :
+							LINK_DIRECT);
+	if (callee->image->info.is_noted ||
+	    callee->image->info.kind == PMCIMAGE_JIT)
+		return (LINK_UNKNOWN);
+	return (LINK_SKIPPED);
+}
+
 struct link
 link_judge(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee)
 {
-	struct site *site;
+	enum link_kind kind = kind_by_site(cache, &caller, &callee);
 
-	if (!caller.is_return || caller.image == NULL || callee.image == NULL)
-		return ((struct link){ .kind = LINK_UNKNOWN });
-	site = &cache->sites[slot_of(caller.image, caller.vaddr, SITE_BITS)];
-	if (site->image != caller.image || site->vaddr != caller.vaddr)
-		*site = find_site(caller, &cache->no_memory);
-	if (callee.image == caller.image && callee.vaddr >= site->start &&
-	    callee.vaddr < site->end)
-		return ((struct link){ .kind = LINK_DIRECT });
-	if (site->start == NO_DIRECT_CALL || callee.image->info.is_noted ||
-	    callee.image->info.kind == PMCIMAGE_JIT)
-		return ((struct link){ .kind = LINK_UNKNOWN });
+	if (kind != LINK_SKIPPED)
+		return ((struct link){ .kind = kind });
 	return (judge_mismatch(cache, view, caller, callee));
 }
 
@@ -501,9 +530,12 @@ links_restore(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t depth)
 {
 	for (size_t i = 1; i < depth && depth < PMCLOG_DEPTH_MAX; i++) {
-		struct link link = link_judge(cache, view, places[i],
-		    places[i - 1]);
+		struct link link;
 
+		if (kind_by_site(cache, &places[i], &places[i - 1]) !=
+		    LINK_SKIPPED)
+			continue;
+		link = judge_mismatch(cache, view, places[i], places[i - 1]);
 		if (link.kind != LINK_SKIPPED)
 			continue;
 		memmove(&places[i + 1], &places[i],

@@ -43,7 +43,7 @@ sample(uint32_t pmcid, uint64_t leaf, uint64_t caller, int count)
 	while (count-- > 0)
 		add(unsent,
 		    RECORD(CALLCHAIN, .time = 9, .pid = 1, .pmcid = pmcid,
-			.flags = PMCLOG_SAMPLE_USER,
+			.cpu = pmcid == OTHER_CPU, .flags = PMCLOG_SAMPLE_USER,
 			CHAIN(leaf, caller, IN_MAIN)));
 }
 
