@@ -42,6 +42,12 @@ for case in 'pie amd64' 'i386 i386' 'arm64 arm64' 'powerpc64 powerpc64'; do
 	report "gprof has the true counts for ${case#* }" known $case
 done
 
+test_samples_are_weighted_by_their_rates() {
+	{ leaves 1000 900 0 | mklog && leaves 100000 0 100 | mklog; } >log
+	pmcstat -g
+	printf '%s\n' 'leaf_a 9' 'leaf_b 100' | flat_is "$ROOT/bin/pie" cycles/pie.gmon
+}
+
 test_the_counters_of_an_event_share_a_file() {
 	mkdir into
 	two_cpus | mklog >log

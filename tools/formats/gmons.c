@@ -4,11 +4,51 @@
 
 #include "gmons.h"
 
+/* Until they are rounded, leaves and arcs count in such parts of a sample. */
+#define PARTS 65536
+
 struct planner {
 	struct gmons *gmons;
 	const struct profile *profile;
-	uint32_t *events; /* by group */
+	uint32_t *events;  /* by group */
+	uint64_t *weights; /* by group, in parts */
 };
+
+/*
+ * A sample counts as the part that its rate is of its event's highest. If one
+ * rate is not known, all count alike. Returns NULL when memory runs out.
+ */
+static uint64_t *
+weigh_groups(const struct table *groups, const uint32_t *events)
+{
+	struct rates {
+		uint64_t highest;
+		bool lacks_one;
+	} *rates = array_new(groups->row_count, sizeof(*rates));
+	uint64_t *weights = rates == NULL ?
+	    NULL :
+	    array_new(groups->row_count, sizeof(*weights));
+
+	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
+		struct rates *event = &rates[events[i]];
+		uint64_t rate = group_at(groups, i)->rate;
+
+		if (groups->rows[i].count == 0)
+			continue;
+		event->highest = MOST(event->highest, rate);
+		event->lacks_one |= rate == 0;
+	}
+	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
+		const struct rates *event = &rates[events[i]];
+		uint64_t rate = group_at(groups, i)->rate;
+
+		weights[i] = event->lacks_one || rate >= event->highest ?
+		    PARTS :
+		    (uint64_t)(PARTS * (double)rate / (double)event->highest);
+	}
+	free(rates);
+	return (weights);
+}
 
 static struct mark
 mark_in(const struct planner *planner, const struct frame *frame,
@@ -53,7 +93,7 @@ add_leaves(const struct planner *planner)
 		ok = count_leaf(&sums, mark, MARK_COUNTER, stack->group,
 			 stack->count) &&
 		    count_leaf(&sums, mark, MARK_LEAF, leaf->place.vaddr,
-			stack->count);
+			stack->count * planner->weights[stack->group]);
 	}
 	for (uint32_t i = 0; ok && i < sums.row_count; i++) {
 		struct mark mark = *(const struct mark *)table_key(&sums, i);
@@ -82,7 +122,8 @@ add_arcs(const struct planner *planner, const struct node *node, uint32_t group)
 		if (!append(planner->gmons,
 			(struct mark){ mark.image, mark.event, MARK_ARC,
 			    caller->frame->function.start,
-			    node->frame->function.start, caller->count }))
+			    node->frame->function.start,
+			    caller->count * planner->weights[group] }))
 			return (false);
 	}
 	return (true);
@@ -123,6 +164,24 @@ in_order(const void *left, const void *right)
 				 COMPARE(a->count, b->count));
 }
 
+/* What one mark loses by rounding goes to the next, so that the sums hold. */
+static void
+round_counts(struct mark *marks, size_t count)
+{
+	uint64_t carried = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i == 0 || by_file(&marks[i - 1], &marks[i]) != 0 ||
+		    marks[i - 1].kind != marks[i].kind)
+			carried = PARTS / 2;
+		if (marks[i].kind == MARK_COUNTER)
+			continue;
+		carried += marks[i].count;
+		marks[i].count = carried / PARTS;
+		carried %= PARTS;
+	}
+}
+
 /* An image with only callers has no file, nor has one that is not ELF. */
 static bool
 add_file(struct gmons *gmons, struct gmon gmon)
@@ -144,6 +203,7 @@ add_files(struct gmons *gmons, const struct table *groups, bool wide)
 	const struct mark *at = gmons->marks, *end = at + gmons->mark_count;
 
 	qsort(gmons->marks, gmons->mark_count, sizeof(*at), in_order);
+	round_counts(gmons->marks, gmons->mark_count);
 	while (at < end) {
 		struct gmon gmon = { at->image,
 			group_at(groups, at->event)->event,
@@ -169,10 +229,14 @@ gmons_plan(struct gmons *gmons, const struct profile *profile,
 	bool ok;
 
 	*gmons = (struct gmons){ inventory };
-	ok = planner.events != NULL && gmons_name(gmons) &&
-	    add_leaves(&planner) && add_trees(&planner, depth) &&
+	ok = planner.events != NULL &&
+	    (planner.weights = weigh_groups(&profile->groups,
+		 planner.events)) != NULL &&
+	    gmons_name(gmons) && add_leaves(&planner) &&
+	    add_trees(&planner, depth) &&
 	    (gmons->marks == NULL || add_files(gmons, &profile->groups, wide));
 	free(planner.events);
+	free(planner.weights);
 	return (ok);
 }
 

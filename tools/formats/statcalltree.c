@@ -260,7 +260,7 @@ plan_columns(struct writer *writer)
 {
 	const struct table *groups = writer->groups;
 	bool merges = groups->row_count > COLUMNS_MAX;
-	uint32_t *firsts = groups_events(groups);
+	uint32_t *firsts = groups_rates(groups);
 	struct column *columns = array_new(groups->row_count, sizeof(*columns));
 	bool ok = firsts != NULL && columns != NULL &&
 	    (!merges || calls_merge_groups(&writer->calls, firsts));

@@ -28,18 +28,20 @@ groups_of_counters(struct table *groups, const struct pmclog_file *log)
 	return (numbers);
 }
 
-uint32_t *
-groups_events(const struct table *groups)
+static uint32_t *
+first_alike(const struct table *groups, bool by_rate)
 {
 	uint32_t *first = array_new(groups->row_count, sizeof(*first));
 	struct table events = { 0 }; /* each counts its first group */
 
 	for (uint32_t i = 0; first != NULL && i < groups->row_count; i++) {
-		const struct group *group = group_at(groups, i);
-		uint32_t row = table_intern(&events, group->event,
-		    sizeof(group->event), i);
+		struct group key = *group_at(groups, i);
+		uint32_t row;
 
-		if (row == TABLE_NO_ROW) {
+		key.pmcid = 0;
+		key.rate = by_rate ? key.rate : 0;
+		if ((row = table_intern(&events, &key, sizeof(key), i)) ==
+		    TABLE_NO_ROW) {
 			free(first);
 			first = NULL;
 		} else {
@@ -48,4 +50,16 @@ groups_events(const struct table *groups)
 	}
 	table_release(&events);
 	return (first);
+}
+
+uint32_t *
+groups_events(const struct table *groups)
+{
+	return (first_alike(groups, false));
+}
+
+uint32_t *
+groups_rates(const struct table *groups)
+{
+	return (first_alike(groups, true));
 }

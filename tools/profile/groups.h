@@ -30,4 +30,7 @@ uint32_t *groups_of_counters(struct table *groups, const struct pmclog_file *);
 /* For each group, the first of its event; to free, or NULL as above. */
 uint32_t *groups_events(const struct table *groups);
 
+/* The same for the first with its event and its rate. */
+uint32_t *groups_rates(const struct table *groups);
+
 #endif
