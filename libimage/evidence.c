@@ -30,13 +30,17 @@
 #define SAMPLES_TO_REPEAT 64
 
 /* Of the rare leaves, about so many are decoded. */
-#define RARE_LEAVES 256
+#define RARE_LEAVES 512
 
 /*
  * Real leaves repeat at least so often. A log that only lists addresses, to
  * have them named, need not keep to the starts of instructions.
  */
 #define REPEATED_IS_ONE_IN 16
+
+/* Functions can look alike, so leaves confirm a file only if so many all fit.
+ */
+#define CONFIRMING_LEAVES 48
 
 /* The addresses since the running total last fell to 0. */
 struct range {
@@ -195,7 +199,7 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 	size_t stride = evidence->leaves / RARE_LEAVES + 1, rare_leaves = 0;
 	struct range frequent = { 0 }, all = { 0 };
 	struct weights weights = { 0 };
-	size_t true_returns = 0;
+	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
 
 	for (const struct address *address = evidence->addresses;
 	     address != NULL && !weights.refute; address = address->hh.next) {
@@ -213,6 +217,8 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 		    !address->key.is_return && !checks_leaves)
 			continue;
 		true_returns += score == SCORE_TRUE_RETURN;
+		fitting_leaves += !address->key.is_return && score < 0;
+		misfitting_leaves += !address->key.is_return && score > 0;
 		sure = rare ? LEAST(score, 0) : score;
 		weights.support += MOST(-sure, 0);
 		weights.against += MOST(sure, 0);
@@ -223,7 +229,8 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 			evidence))
 			compare_total(&weights, all.total, REFUSING_WITH_MANY);
 	}
-	weights.confirm |= true_returns >= 2;
+	weights.confirm |= true_returns >= 2 ||
+	    (fitting_leaves >= CONFIRMING_LEAVES && misfitting_leaves == 0);
 	return (weights);
 }
 

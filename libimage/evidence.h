@@ -28,9 +28,9 @@ struct evidence {
 
 struct weights {
 	long support, against; /* the sums of the scores, both at least 0 */
-	bool confirm;	  /* some call fits, or two addresses follow calls */
-	bool refute;	  /* some range is enough to refuse the file */
-	bool raise_doubt; /* some range has half of that */
+	bool confirm;	       /* enough calls or leaves fit */
+	bool refute;	       /* some range is enough to refuse the file */
+	bool raise_doubt;      /* some range has half of that */
 };
 
 /* Counts a sample of `place`. Returns its entry, or NULL for no memory. */

@@ -241,7 +241,7 @@ test_chains_confirm_such_a_file() {
 }
 
 # log_it lies where hash did, and its instructions are just as long.
-test_leaves_alone_do_not() {
+test_a_few_leaves_do_not() {
 	put added app
 	{
 		printf '%s\n' "$(opening sec=$((NOW - 3600)))" "procexec pid=1 text=$PWD/app"
@@ -249,6 +249,26 @@ test_leaves_alone_do_not() {
 	} | mklog >log
 	run 0 pmcgraph log -f folded
 	lacks out log_it
+}
+
+# many_leaves MORE: the 50 instructions of two leaves of links.S, and one more address.
+many_leaves() {
+	cp "$FORMS/bin/links" app
+	mklog >log <<-END
+		$(opening sec=$((NOW - 3600)))
+		$(links | sed "s|text=/bin/links|text=$PWD/app|")
+		callchain flags=1 pid=1 pcs=in_leaf count=25 stride=4
+		callchain flags=1 pid=1 pcs=in_other_leaf count=25 stride=4
+		callchain flags=1 pid=1 pcs=$1
+	END
+	run 0 pmcgraph log -f folded
+}
+
+test_many_leaves_do_if_all_fit() {
+	many_leaves in_leaf
+	printf '%s\n' 'leaf 26' 'other_leaf 25' | is out
+	many_leaves in_leaf+1
+	lacks out leaf
 }
 
 # One wrong link is too little to refuse a file that nothing else speaks against.
