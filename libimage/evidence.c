@@ -13,17 +13,19 @@
 /* Above 0, a score speaks against the file. */
 #define SCORE_WRONG_CALLEE 8
 #define SCORE_FALSE_RETURN 6
-#define SCORE_FALSE_LAST_RETURN 2 /* a broken stack ends in any word */
+#define SCORE_DOUBTFUL_RETURN 2 /* a broken stack ends in any word */
 #define SCORE_WITHIN_INSTRUCTION 2
 #define SCORE_AT_INSTRUCTION (-1)
 #define SCORE_CALLED_LEAF (-2)
 #define SCORE_TRUE_RETURN (-8)
 
-/* The total that refuses a file, if the range has many of its samples or few.
- */
-#define REFUSING_WITH_MANY 16
+/* The total that refuses a file falls as a range has more of its samples. */
+static const struct {
+	unsigned one_in; /* of the image's samples are bad, at least */
+	long total;
+} refusing[] = { { .one_in = 8, .total = 16 }, { .one_in = 16, .total = 24 } };
+
 #define REFUSING_WITH_FEW 48
-#define MANY_IS_ONE_IN 8
 
 /* Rarer addresses may be wild. */
 #define RARE_IS_ONE_IN 256
@@ -40,7 +42,7 @@
 
 /* Functions can look alike, so leaves confirm a file only if so many all fit.
  */
-#define CONFIRMING_LEAVES 48
+#define CONFIRMING_LEAVES 32
 
 /* The addresses since the running total last fell to 0. */
 struct range {
@@ -81,6 +83,7 @@ static int
 score_return(struct pmcimage *image, const struct address *address,
     bool *no_memory)
 {
+	struct pmcimage_place callee = address->callee;
 	uint64_t vaddr = address->key.vaddr + 1;
 	struct function_bounds bounds;
 	struct target target;
@@ -96,9 +99,13 @@ score_return(struct pmcimage *image, const struct address *address,
 	bounds = machine_code_bounds(image, vaddr, no_memory);
 	if (bounds.start == vaddr && bounds.end > vaddr)
 		return (0);
-	return (address->has_caller > 0 && address->is_called == 0 ?
-		SCORE_FALSE_RETURN :
-		SCORE_FALSE_LAST_RETURN);
+	if (address->is_called == 0 &&
+	    (address->has_caller > 0 ||
+		(callee.image != NULL &&
+		    machine_code_has_frame(callee.image, callee.vaddr,
+			no_memory))))
+		return (SCORE_FALSE_RETURN);
+	return (SCORE_DOUBTFUL_RETURN);
 }
 
 /* A leaf of a heap log is the last byte of its call to the allocator. */
@@ -169,23 +176,25 @@ rows_refute(const struct evidence *evidence, struct pmcimage *image,
 	return (rows.refutes);
 }
 
-/* Adds a score to a range, and returns whether that has many bad samples. */
-static bool
-extend(struct range *range, int score, size_t samples,
-    const struct evidence *evidence)
+static void
+extend(struct range *range, int score, size_t samples)
 {
 	range->total += score;
 	range->bad_samples += score > 0 ? samples : 0;
 	if (range->total <= 0)
 		*range = (struct range){ 0 };
-	return (range->bad_samples * MANY_IS_ONE_IN >= evidence->samples);
 }
 
+/* With few bad samples, a range must reach `limit`. */
 static void
-compare_total(struct weights *weights, long total, long refusing)
+weigh_range(struct weights *weights, struct range range, size_t samples,
+    long limit)
 {
-	weights->refute |= total >= refusing;
-	weights->raise_doubt |= total >= refusing / 2;
+	for (size_t i = COUNT_OF(refusing); i-- > 0;)
+		if (range.bad_samples * refusing[i].one_in >= samples)
+			limit = refusing[i].total;
+	weights->refute |= range.total >= limit;
+	weights->raise_doubt |= range.total >= limit / 2;
 }
 
 /*
@@ -199,6 +208,7 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 	size_t stride = evidence->leaves / RARE_LEAVES + 1, rare_leaves = 0;
 	struct range frequent = { 0 }, all = { 0 };
 	struct weights weights = { 0 };
+	long sum = 0;
 	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
 
 	for (const struct address *address = evidence->addresses;
@@ -207,7 +217,6 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 		bool is_rare_leaf = rare && !address->key.is_return;
 		size_t samples = address->samples * (is_rare_leaf ? stride : 1);
 		int score, sure;
-		bool has_many;
 
 		weights.confirm |= address->is_confirmed > 0;
 		if (is_rare_leaf && rare_leaves++ % stride != 0)
@@ -220,15 +229,15 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 		fitting_leaves += !address->key.is_return && score < 0;
 		misfitting_leaves += !address->key.is_return && score > 0;
 		sure = rare ? LEAST(score, 0) : score;
-		weights.support += MOST(-sure, 0);
-		weights.against += MOST(sure, 0);
-		has_many = extend(&frequent, sure, samples, evidence);
-		compare_total(&weights, frequent.total,
-		    has_many ? REFUSING_WITH_MANY : REFUSING_WITH_FEW);
-		if (extend(&all, is_rare_leaf ? score : sure, samples,
-			evidence))
-			compare_total(&weights, all.total, REFUSING_WITH_MANY);
+		sum += sure;
+		weights.object |= sure > 0;
+		extend(&frequent, sure, samples);
+		extend(&all, is_rare_leaf ? score : sure, samples);
+		weigh_range(&weights, frequent, evidence->samples,
+		    REFUSING_WITH_FEW);
+		weigh_range(&weights, all, evidence->samples, LONG_MAX);
 	}
+	weights.raise_doubt |= sum >= SCORE_FALSE_RETURN;
 	weights.confirm |= true_returns >= 2 ||
 	    (fitting_leaves >= CONFIRMING_LEAVES && misfitting_leaves == 0);
 	return (weights);

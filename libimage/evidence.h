@@ -16,6 +16,7 @@ struct address {
 	uint32_t is_called;    /* by a direct call to its function */
 	uint32_t is_confirmed; /* as either end of a call that fits */
 	uint32_t is_refuted;   /* by the call of a link that it is part of */
+	struct pmcimage_place callee; /* the latest below a return address */
 	UT_hash_handle hh;
 };
 
@@ -26,11 +27,12 @@ struct evidence {
 	size_t leaves, leaf_samples;
 };
 
+/* What the addresses do. */
 struct weights {
-	long support, against; /* the sums of the scores, both at least 0 */
-	bool confirm;	       /* enough calls or leaves fit */
-	bool refute;	       /* some range is enough to refuse the file */
-	bool raise_doubt;      /* some range has half of that */
+	bool confirm;	  /* enough calls or leaves fit */
+	bool object;	  /* some address does not fit */
+	bool raise_doubt; /* enough do not to refuse a file that has changed */
+	bool refute;	  /* enough do not to refuse any file */
 };
 
 /* Counts a sample of `place`. Returns its entry, or NULL for no memory. */

@@ -139,6 +139,8 @@ count_addresses(struct image_check *check, const struct pmcimage_place *places,
 		    count_address(check, &checked->evidence, places[i]);
 		if (addresses[i] == NULL)
 			continue;
+		if (i > 0)
+			addresses[i]->callee = places[i - 1];
 		addresses[i]->has_caller += i + 1 < depth &&
 		    places[i + 1].image != NULL &&
 		    image_is_found(places[i + 1].image);
@@ -232,7 +234,7 @@ is_refuted(struct pmcimage *image, const struct pmclog_part *part,
 	}
 	pthread_mutex_unlock(&image->lock);
 	return (weights.refute ||
-	    (was_refuted && (!weights.confirm || weights.against > 0)));
+	    (was_refuted && (!weights.confirm || weights.object)));
 }
 
 /*
@@ -255,8 +257,7 @@ verdict_on(struct image_check *check, struct checked_image *checked)
 	if (is_refuted(checked->image, part, weights))
 		return (PMCIMAGE_WRONG_CODE);
 	if ((was_written && !weights.confirm) ||
-	    (is_suspect &&
-		(weights.raise_doubt || weights.against > weights.support)))
+	    (is_suspect && weights.raise_doubt))
 		return (PMCIMAGE_CHANGED);
 	return (PMCIMAGE_FOUND);
 }

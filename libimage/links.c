@@ -419,16 +419,6 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 	return (answer);
 }
 
-static bool
-has_frame_at(struct located_function function, uint64_t vaddr, bool *no_memory)
-{
-	const struct function *code = machine_code_function(function.image,
-	    function.bounds, no_memory);
-
-	return (code->is_decoded &&
-	    (code->bytes[vaddr - function.bounds.start] & BYTE_HAS_FRAME) != 0);
-}
-
 /* For a direct call whose target, in the caller's image, is not the callee. */
 static struct link
 judge_mismatch(struct link_cache *cache, struct pmcimage_view view,
@@ -442,7 +432,8 @@ judge_mismatch(struct link_cache *cache, struct pmcimage_view view,
 	if (link.kind != LINK_SKIPPED ||
 	    (answer->ways & ~WAY_FRAMELESS_CALLS) != 0)
 		return (link);
-	if (has_frame_at(function, callee.vaddr, &cache->no_memory))
+	if (machine_code_has_frame(callee.image, callee.vaddr,
+		&cache->no_memory))
 		link.kind = LINK_IMPOSSIBLE;
 	else if (answer->ways != 0)
 		return (link);

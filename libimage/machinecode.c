@@ -505,6 +505,18 @@ machine_code_function(struct pmcimage *image, struct function_bounds bounds,
 	return (decoded == NULL ? &unknown : &decoded->function);
 }
 
+bool
+machine_code_has_frame(struct pmcimage *image, uint64_t vaddr, bool *no_memory)
+{
+	struct function_bounds bounds = machine_code_bounds(image, vaddr,
+	    no_memory);
+	const struct function *function = machine_code_function(image, bounds,
+	    no_memory);
+
+	return (function->is_decoded &&
+	    (function->bytes[vaddr - bounds.start] & BYTE_HAS_FRAME) != 0);
+}
+
 static int
 by_name(const void *left, const void *right)
 {

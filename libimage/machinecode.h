@@ -72,6 +72,10 @@ struct function_bounds machine_code_bounds(struct pmcimage *image,
 const struct function *machine_code_function(struct pmcimage *image,
     struct function_bounds bounds, bool *no_memory);
 
+/* Whether the frame pointer at `vaddr` is known to be that function's own. */
+bool machine_code_has_frame(struct pmcimage *image, uint64_t vaddr,
+    bool *no_memory);
+
 /*
  * Sets `*symbols` to the symbols whose name is the `length` bytes at `name`,
  * the most visible first. Returns how many there are.

@@ -132,9 +132,9 @@ false_returns() {
 		$(opening "${3:-}")
 		$(form "$1")
 		callchain flags=1 pid=1 pcs=work,_start.1
-		callchain flags=1 pid=1 pcs=from_header,work.1,_start.1
-		callchain flags=1 pid=1 pcs=helper,twin.2,_start.3
-		callchain flags=1 pid=1 pcs=helper,both.1,_start.4
+		callchain flags=1 pid=1 pcs=0x30,work.1,_start.1
+		callchain flags=1 pid=1 pcs=0x30,twin.2,_start.3
+		callchain flags=1 pid=1 pcs=0x30,both.1,_start.4
 	END
 	run 0 pmcgraph log -r "$FORMS" --no-inlines
 	lacks err warning
@@ -173,6 +173,14 @@ test_so_do_many_leaves_that_are_each_seen_once() {
 test_a_log_that_only_lists_addresses_gets_their_names() {
 	echo 'callchain flags=1 pid=1 pcs=in_leaf count=60 stride=1' | with_links
 	echo 'leaf 60' | is out
+}
+
+# As when only a kernel's entry points have moved.
+test_so_do_the_last_addresses_of_chains_above_frames() {
+	printf 'callchain flags=1 pid=1 pcs=in_worker,in_leaf+%s\n' 1 9 17 | with_links
+	has err 'bin/links is a stale build'
+	printf 'callchain flags=1 pid=1 pcs=in_other_leaf,in_leaf+%s\n' 1 9 17 | with_links
+	lacks err 'stale build'
 }
 
 test_a_call_into_a_library_betrays_the_library() {

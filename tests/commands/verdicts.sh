@@ -24,14 +24,15 @@ archive_agrees() {
 	tar -tf first.tar >members
 }
 
-# A log of the program gcc5, and a root with another build in its place.
+# A log of the program gcc5, and a root with another build in its place. The leaves are
+# the from_header and the helper of twin.c.
 stale() {
 	mklog >log <<-END
 		$(opening)
 		$(form gcc5)
-		callchain flags=1 pid=1 pcs=from_header,twin.1,_start.3 count=20
-		callchain flags=1 pid=1 pcs=helper,twin.2,_start.3 count=20
-		callchain flags=1 pid=1 pcs=helper,both.1,_start.4 count=20
+		callchain flags=1 pid=1 pcs=0x5000330,twin.1,_start.3 count=20
+		callchain flags=1 pid=1 pcs=0x5000340,twin.2,_start.3 count=20
+		callchain flags=1 pid=1 pcs=0x5000340,both.1,_start.4 count=20
 	END
 	mkdir -p stale/bin
 	cp "$FORMS/bin/gcc-lto" stale/bin/gcc5
