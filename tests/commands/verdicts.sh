@@ -61,7 +61,7 @@ test_the_right_file_behind_a_stale_one_is_packed() {
 test_a_file_that_only_one_of_two_logs_accepts() {
 	cp "$ROOT/bin/pie" pie
 	for start in 1577880000 $(($(date +%s) + 100)); do
-		printf '%s\n' "$(opening "sec=$start")" "$(pie 1 /bin/pie 0x5000000)" \
+		printf '%s\n' "$(opening "sec=$start")" "$(symbols /bin/pie 0x5000000)" \
 			"procexec pid=2 dynaddr=0x5000000 text=$PWD/pie" \
 			'callchain flags=1 pid=2 pcs=leaf_a' closelog | mklog
 	done >log
