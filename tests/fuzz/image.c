@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "libimage/infer.h"
+#include "libimage/links.h"
 
 #include "fuzz.h"
 
@@ -25,6 +26,29 @@ check_frames(struct pmcimage *image, uint64_t vaddr)
 	REQUIRE(!found || frames[0].name != NULL);
 	for (int i = 1; i < count; i++)
 		REQUIRE(frames[i].is_inlined && strlen(frames[i].name) > 0);
+}
+
+/* Some return addresses, each above some callees. */
+static void
+check_links(struct pmcimage *image, const struct call_sites *sites)
+{
+	struct link_cache *links = link_cache_new();
+
+	REQUIRE(links != NULL);
+	for (size_t i = 0; i < 8 * sites->count && i < 256; i++) {
+		struct pmcimage_place places[PMCLOG_DEPTH_MAX] = {
+			{ .image = image,
+			    .vaddr = image->layout.code[0].start + 7 * i },
+			{ .image = image,
+			    .vaddr = sites->all[i / 8] - 1,
+			    .is_return = true },
+		};
+		size_t depth = links_restore(links,
+		    (struct pmcimage_view){ NULL }, places, 2);
+
+		REQUIRE(depth == 2 || (depth == 3 && places[1].is_inferred));
+	}
+	link_cache_free(links);
 }
 
 static void
@@ -47,6 +71,7 @@ check_image(struct pmcimage_set *set, const char *path)
 	infer_bias(&sites, clues, 8);
 	if (sites.count > 0)
 		pmcimage_false_returns(image, sites.all, 1);
+	check_links(image, &sites);
 	call_sites_release(&sites);
 }
 
