@@ -57,6 +57,7 @@ evidence_count(struct evidence *evidence, struct pmcimage_place place)
 		.is_return = place.is_return };
 	struct address *address;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
 	HASH_FIND(hh, evidence->addresses, &key, sizeof(key), address);
 	if (address == NULL) {
 		if ((address = calloc(1, sizeof(*address))) == NULL)

@@ -497,6 +497,7 @@ machine_code_function(struct pmcimage *image, struct function_bounds bounds,
 	if (bounds.start == bounds.end)
 		return (&unknown);
 	pthread_mutex_lock(&code->lock);
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
 	HASH_FIND(hh, code->functions, key, sizeof(key), decoded);
 	if (decoded == NULL)
 		decoded = add_decoded(image, bounds);

@@ -96,6 +96,7 @@ file_in(struct lister *lister, const struct blob *blob)
 		.inode = blob->inode };
 	struct known_file *file;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
 	HASH_FIND(hh, lister->files, &key, sizeof(key), file);
 	if (file != NULL || (file = calloc(1, sizeof(*file))) == NULL)
 		return (file);
