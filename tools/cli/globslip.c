@@ -1,5 +1,4 @@
-/* Recognises a shell pattern after -o, and checks whether it would lose data.
- */
+/* Recognises an output that a shell pattern named, if it would lose data. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +105,14 @@ is_recording(const char *path)
 	    (kind == FILE_LOG || kind == FILE_ARCHIVE));
 }
 
+/* Whether one pattern could have named both, in this order. */
+static bool
+are_matched_recordings(const char *first, const char *second)
+{
+	return (are_sorted(first, second) && is_recording(first) &&
+	    is_recording(second) && are_all_matches(first, second));
+}
+
 int
 glob_slip_check(const struct options *options, char **argv)
 {
@@ -114,12 +121,22 @@ glob_slip_check(const struct options *options, char **argv)
 	if (is_standard_output(output) || options->operands.count != 1)
 		return (EX_OK);
 	log = options->operands.all[0];
-	if (!are_adjacent(argv, output, log) || !are_sorted(output, log) ||
-	    !is_recording(output) || !is_recording(log) ||
-	    !are_all_matches(output, log) || is_extract_of(output, log))
+	if (!are_adjacent(argv, output, log) ||
+	    !are_matched_recordings(output, log) || is_extract_of(output, log))
 		return (EX_OK);
 	return (fail(EX_CANTCREAT,
 	    "%s: is another recording, and is not replaced, since a pattern "
 	    "after -o may have named it; if you mean it, put -o after the log",
+	    output));
+}
+
+int
+glob_slip_check_operands(const char *log, const char *output)
+{
+	if (!are_matched_recordings(log, output) || is_extract_of(output, log))
+		return (EX_OK);
+	return (fail(EX_CANTCREAT,
+	    "%s: is another recording, and is not replaced, since a pattern "
+	    "may have named it; if you mean it, remove it first",
 	    output));
 }

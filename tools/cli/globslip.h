@@ -13,4 +13,7 @@
  */
 int glob_slip_check(const struct options *options, char **argv);
 
+/* The same for a command whose operands are `log` and then `output`. */
+int glob_slip_check_operands(const char *log, const char *output);
+
 #endif

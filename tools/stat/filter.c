@@ -5,6 +5,7 @@
 #include "compat/array.h"
 #include "tools/cli/command.h"
 #include "tools/cli/events.h"
+#include "tools/cli/globslip.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/cli/packer.h"
@@ -145,6 +146,8 @@ run(const char *none, const struct options *options)
 		return (fail_usage("a log is not written to a terminal"));
 	if ((status = packer_check_name(operands->all[1], !options->json)) !=
 		EX_OK ||
+	    (status = glob_slip_check_operands(operands->all[0],
+		 operands->all[1])) != EX_OK ||
 	    (status = input_open(&input, operands->all[0], options)) != EX_OK)
 		return (status);
 	selectors_note_threads(&input, options);
