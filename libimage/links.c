@@ -13,8 +13,8 @@
 #define EXITS_MAX 8192
 #define VISITS_MAX 32
 
-/* And a name is looked up in so many mappings at most. */
-#define MAPPINGS_MAX 4096
+/* In a space with more, a call by name may go anywhere. */
+#define MAPPINGS_MAX 1024
 
 #define STUB_SUFFIX "@plt"
 
@@ -43,8 +43,8 @@ struct located_function {
 struct answer {
 	const struct pmcimage *image, *callee_image;
 	uint64_t vaddr, callee_start, callee_end;
-	/* In which a name was looked up, if that was needed. */
-	const struct pmcimage_space *space;
+	/* Of the space in which a name was looked up, or 0. */
+	uint64_t digest;
 	struct link link;
 	unsigned ways;	 /* for LINK_SKIPPED */
 	bool is_certain; /* that the call goes to link.other */
@@ -323,9 +323,9 @@ look_up_everywhere(const struct way_search *search,
 	const struct mapping *mapping;
 	uint64_t pc = 0;
 
-	for (size_t i = 0; i < MAPPINGS_MAX &&
-	     (mapping = space_overlap(space, pc, UINT64_MAX)) != NULL;
-	     i++) {
+	if (space_size(space) > MAPPINGS_MAX)
+		return ((struct destination){ .kind = GOES_ANYWHERE });
+	while ((mapping = space_overlap(space, pc, UINT64_MAX)) != NULL) {
 		struct destination next;
 
 		pc = mapping->end;
@@ -384,7 +384,7 @@ find_answer(struct link_cache *cache, const struct pmcimage_space *space,
 		if (may_be_binding(callee, caller.image) ||
 		    !machine_code_exists(callee.image, search.no_memory))
 			return;
-		answer->space = space;
+		answer->digest = space_digest(space);
 		to = look_up_everywhere(&search, space, to);
 	}
 	answer->is_certain = !to.has_namesake;
@@ -408,7 +408,7 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 	    answer->callee_image == callee.image &&
 	    answer->callee_start == callee.bounds.start &&
 	    answer->callee_end == callee.bounds.end &&
-	    (answer->space == NULL || answer->space == space))
+	    (answer->digest == 0 || answer->digest == space_digest(space)))
 		return (answer);
 	*answer = (struct answer){ .image = caller.image,
 		.vaddr = caller.vaddr,

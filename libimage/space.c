@@ -6,9 +6,13 @@
 
 #define CHUNK_NODES 1024
 
+/* A digest's low bits count mappings, and the rest sum their images' hashes. */
+#define COUNT_BITS 26
+
 struct pmcimage_space {
 	const struct pmcimage_space *below, *above;
 	struct mapping mapping;
+	uint64_t digest;
 };
 
 typedef const struct pmcimage_space *tree;
@@ -49,18 +53,48 @@ arena_release(struct arena *arena)
 	}
 }
 
+static uint64_t
+scrambled(uint64_t bits)
+{
+	for (int round = 0; round < 3; round++)
+		bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15U;
+	return (bits);
+}
+
+uint64_t
+space_digest(const struct pmcimage_space *space)
+{
+	return (space == NULL ? 0 : space->digest);
+}
+
+size_t
+space_size(const struct pmcimage_space *space)
+{
+	return (space_digest(space) & ((1U << COUNT_BITS) - 1));
+}
+
+static struct pmcimage_space
+node_of(struct mapping mapping, tree below, tree above)
+{
+	uint64_t hash = scrambled((uintptr_t)mapping.image) >> COUNT_BITS;
+
+	return ((struct pmcimage_space){ below, above, mapping,
+	    space_digest(below) + space_digest(above) + (hash << COUNT_BITS) +
+		1 });
+}
+
 /* The node with other children. After a failure any sound tree will do. */
 static tree
 with(struct arena *arena, tree node, tree below, tree above)
 {
 	struct pmcimage_space *copy;
 
-	if (node->below == below && node->above == above)
+	if (!arena->in_place && node->below == below && node->above == above)
 		return (node);
 	copy = arena->in_place ? (struct pmcimage_space *)node :
 				 new_node(arena);
 	if (copy != NULL)
-		*copy = (struct pmcimage_space){ below, above, node->mapping };
+		*copy = node_of(node->mapping, below, above);
 	return (copy);
 }
 
@@ -68,11 +102,7 @@ with(struct arena *arena, tree node, tree below, tree above)
 static uint64_t
 priority(const struct arena *arena, tree node)
 {
-	uint64_t bits = node->mapping.start ^ (uintptr_t)arena;
-
-	for (int round = 0; round < 3; round++)
-		bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15U;
-	return (bits);
+	return (scrambled(node->mapping.start ^ (uintptr_t)arena));
 }
 
 struct halves {
@@ -115,8 +145,7 @@ insert_node(struct arena *arena, tree node, struct pmcimage_space *fresh)
 	if (node == NULL || priority(arena, fresh) > priority(arena, node)) {
 		struct halves halves = split(arena, node, fresh->mapping.start);
 
-		fresh->below = halves.below;
-		fresh->above = halves.above;
+		*fresh = node_of(fresh->mapping, halves.below, halves.above);
 		return (fresh);
 	}
 	if (fresh->mapping.start < node->mapping.start)

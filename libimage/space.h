@@ -37,6 +37,12 @@ const struct mapping *space_find(const struct pmcimage_space *, uint64_t pc);
 const struct mapping *space_overlap(const struct pmcimage_space *,
     uint64_t start, uint64_t end);
 
+/* The number of mappings. */
+size_t space_size(const struct pmcimage_space *);
+
+/* Equal for spaces that map the same images as often, at any addresses. */
+uint64_t space_digest(const struct pmcimage_space *);
+
 /* A mapping replaces what it overlaps. */
 const struct pmcimage_space *space_map(struct arena *,
     const struct pmcimage_space *, struct mapping);

@@ -32,6 +32,20 @@ report "a caller with no frame that is in the chain is not doubled" \
 report "a stale link register names no caller" \
 	reads_as in__start,after_calls_pointer '_start;_start'
 
+test_a_name_is_sought_in_1024_mappings_at_most() {
+	{
+		printf '%s\n' "$(opening)" "$(links)"
+		awk 'BEGIN {
+			for (i = 3; i <= 1025; i++) {
+				printf "map_in pid=1 start=0x%x0000000 text=/lib/gone.so\n", i
+				if (i >= 1024)
+					print "callchain flags=1 pid=1 pcs=in_leaf,after_sort"
+			}
+		}'
+	} | mklog >log
+	printf '%s\n' '_start;leaf 1' '_start;sort;leaf 1' | ROOT=$FORMS stacks_are
+}
+
 test_a_modules_calls_are_read_from_its_relocations() {
 	mklog >log <<-END
 		$(opening)

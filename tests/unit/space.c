@@ -1,5 +1,6 @@
 /* Address spaces against a model that has a cell for every address. */
 #include "libimage/space.h"
+#include "libimage/image.h"
 
 #include "unit.h"
 
@@ -35,11 +36,25 @@ bias_of(const struct mapping *mapping)
 	return (mapping == NULL ? 0 : mapping->bias);
 }
 
+static size_t
+mappings_in(const struct pmcimage_space *space)
+{
+	const struct mapping *mapping;
+	size_t count = 0;
+
+	for (uint64_t pc = 0;
+	     (mapping = space_overlap(space, pc, ADDRESSES)) != NULL;
+	     pc = mapping->end)
+		count++;
+	return (count);
+}
+
 static void
 assert_agrees(const struct model *model)
 {
 	uint32_t ahead = 0;
 
+	assert_int_equal(space_size(model->space), mappings_in(model->space));
 	for (uint64_t pc = ADDRESSES; pc-- > 0;) {
 		if (model->biases[pc] != 0)
 			ahead = model->biases[pc];
@@ -79,5 +94,28 @@ TEST(changes_in_place_give_the_same_space)
 	arena_release(&arena);
 }
 
-RUN_TESTS(cmocka_unit_test(every_version_stays_as_it_was),
+static uint64_t
+digest_of(struct pmcimage *first, struct pmcimage *second, uint64_t start)
+{
+	struct arena arena = { 0 };
+	const struct pmcimage_space *space = space_map(&arena, NULL,
+	    (struct mapping){ start, start + 1, 0, first });
+	uint64_t digest = space_digest(space_map(&arena, space,
+	    (struct mapping){ start + 1, start + 2, 0, second }));
+
+	arena_release(&arena);
+	return (digest);
+}
+
+TEST(a_digest_follows_the_images_and_not_their_places)
+{
+	static struct pmcimage a, b, c;
+
+	assert_int_equal(digest_of(&a, &b, 10), digest_of(&b, &a, 500));
+	assert_int_not_equal(digest_of(&a, &b, 10), digest_of(&a, &c, 10));
+	assert_int_not_equal(digest_of(&a, &c, 10), digest_of(&b, &b, 10));
+}
+
+RUN_TESTS(cmocka_unit_test(a_digest_follows_the_images_and_not_their_places),
+    cmocka_unit_test(every_version_stays_as_it_was),
     cmocka_unit_test(changes_in_place_give_the_same_space))
