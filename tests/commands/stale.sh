@@ -225,9 +225,9 @@ test_a_file_written_after_the_log_began_needs_confirming() {
 	put first app
 	printf '%s\n' "$(opening sec=$((NOW - 3600)))" "procexec pid=1 text=$PWD/app" \
 		'callchain flags=1 pid=1 pcs=0x201040' | mklog >log
-	for root in '' '-r /'; do
+	for options in '' '-r /'; do
 		# shellcheck disable=SC2086 # an option and its value
-		run 0 pmcgraph log -f folded $root
+		run 0 pmcgraph log -f folded $options
 		lacks out hash
 		has err 'app is not used: it was changed after the log began'
 	done
