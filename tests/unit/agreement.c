@@ -301,7 +301,7 @@ join(struct random_log *r, const uint8_t *whole, const void *prefix,
 static uint8_t *
 copy_of(const struct log *log)
 {
-	return (memcpy(SOME(malloc(log->size)), log->bytes, log->size));
+	return (memcpy(SOME(calloc(1, log->size)), log->bytes, log->size));
 }
 
 /* A sample whose length reaches a sample is valid, whatever it holds. */
