@@ -36,7 +36,10 @@ host_has_acl(const char *path)
 #endif
 }
 
-/* The absolute path of the open file `fd`, to free; or NULL if unknown. */
+/*
+ * The absolute path of the open file `fd`, to free; or NULL if unknown. FreeBSD
+ * asks its name cache, which lacks a file that was opened with O_CREAT.
+ */
 static inline char *
 host_path_of(int fd)
 {

@@ -21,6 +21,14 @@ inputs() {
 	chmod -R a+rX root
 }
 
+# Goes to a new directory that all may enter.
+enter_commons() {
+	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
+	trap 'rm -rf "$commons"' EXIT
+	chmod 755 "$commons"
+	cd "$commons" || exit
+}
+
 # gives MODE COMMAND...: the command writes a new file with that mode.
 gives() {
 	expected=$1
@@ -97,6 +105,7 @@ test_standard_input_is_a_file_or_is_private() {
 }
 
 test_standard_output_that_is_a_file() {
+	enter_commons
 	inputs 644
 	pmclog-print log >public
 	has_mode 644 public
@@ -107,15 +116,11 @@ test_standard_output_that_is_a_file() {
 }
 
 test_a_closed_directory_makes_its_files_private() {
+	enter_commons
 	inputs 644
-	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
-	trap 'rm -rf "$commons"' EXIT
-	chmod 755 "$commons"
-	mkdir -m 700 "$commons/closed" "$commons/other"
-	mkdir "$commons/closed/below"
-	cp log "$commons"
-	cp log "$commons/closed/below"
-	cd "$commons" || exit
+	mkdir -m 700 closed other
+	mkdir closed/below
+	cp log closed/below
 	gives 644 pmclog-print log
 	gives 600 pmclog-print closed/below/log
 	gives 600 pmclog-print - <closed/below/log

@@ -184,7 +184,8 @@ restrict_in_place(int fd)
 
 	if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
 		return;
-	if ((mode = privacy_limit_mode(fd, status.st_mode)) != status.st_mode)
+	mode = privacy_limit_mode(fd, NULL, status.st_mode);
+	if (mode != status.st_mode)
 		fchmod(fd, mode & ALLPERMS);
 }
 
@@ -213,7 +214,7 @@ output_make_directory(const char *path)
 		return (EX_OK); /* it stays private */
 	if (fstat(fd, &status) == 0)
 		fchmod(fd,
-		    privacy_limit_mode(fd, apply_umask(0777)) |
+		    privacy_limit_mode(fd, path, apply_umask(0777)) |
 			(status.st_mode & S_ISGID));
 	close(fd);
 	return (EX_OK);
@@ -322,7 +323,9 @@ output_close(struct output *output, bool is_whole)
 	text_flush(text);
 	text_fail(text, packer_finish(text));
 	if (output->target != NULL && is_whole)
-		fchmod(text->fd, privacy_limit_mode(text->fd, output->mode));
+		fchmod(text->fd,
+		    privacy_limit_mode(text->fd, output->temporary,
+			output->mode));
 	/* Closing can show a failed write, but another output may follow. */
 	if (close(text->fd == STDOUT_FILENO ? dup(text->fd) : text->fd) != 0)
 		text_fail(text, errno);

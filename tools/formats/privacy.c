@@ -167,9 +167,9 @@ privacy_add_images(struct pmcimage_set *images)
 
 /* With an ACL, the group's bits of a mode admit others too. */
 mode_t
-privacy_limit_mode(int fd, mode_t mode)
+privacy_limit_mode(int fd, const char *name, mode_t mode)
 {
-	char *path = host_path_of(fd);
+	char *path = name != NULL ? realpath(name, NULL) : host_path_of(fd);
 	bool has_plain_group = path != NULL && !host_has_acl(path);
 	struct readers allowed = by_mode;
 	struct stat status;

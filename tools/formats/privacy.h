@@ -16,7 +16,10 @@ void privacy_add_descriptor(int fd);
 /* Adds the files that `images` has used so far. It may be NULL. */
 void privacy_add_images(struct pmcimage_set *images);
 
-/* The part of `mode` that the inputs allow for the open output `fd`. */
-mode_t privacy_limit_mode(int fd, mode_t mode);
+/*
+ * The part of `mode` that the inputs allow for the open output `fd`, which is
+ * at `name`. That is NULL if another program opened it.
+ */
+mode_t privacy_limit_mode(int fd, const char *name, mode_t mode);
 
 #endif
