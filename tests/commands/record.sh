@@ -249,9 +249,11 @@ test_root_has_the_names_of_a_users_map_while_it_is_that_users() {
 	needs node
 	needs setpriv
 	[ "$(id -u)" = 0 ] || skip_even_in_ci "only root can record another user"
-	record setpriv --reuid 4242 --regid 4242 --clear-groups node --perf-basic-prof \
-		-e 'function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }
-			fib(35); console.log(process.pid)'
+	# The process waits until the recorder has seen whose it is.
+	await grep -qs jit-owner log |
+		record setpriv --reuid 4242 --regid 4242 --clear-groups node --perf-basic-prof \
+			-e 'function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }
+				fib(35); console.log(process.pid); process.stdin.resume()'
 	pid=$(grep -Ex '[0-9]+' out)
 	trap 'rm -f "/tmp/perf-$pid.map"' EXIT
 	run 0 pmcgraph log -f folded
@@ -260,6 +262,17 @@ test_root_has_the_names_of_a_users_map_while_it_is_that_users() {
 	run 0 pmcgraph log -f folded
 	lacks out 'fib '
 	has err 'belongs to another user (uid 4243)'
+}
+
+test_under_sudo_a_short_process_keeps_its_map() {
+	needs node
+	[ "$(id -u)" = 0 ] || skip_even_in_ci "only root can record another user"
+	run 0 env SUDO_UID=4242 SUDO_GID=4242 pmclog-record -O log -P cpu-clock \
+		node --perf-basic-prof -p process.pid
+	pid=$(grep -Ex '[0-9]+' out)
+	trap 'rm -f "/tmp/perf-$pid.map"' EXIT
+	run 0 pmclog-json log
+	has out "/tmp/perf-$pid.map"
 }
 
 test_a_stream_through_a_ring() {

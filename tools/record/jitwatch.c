@@ -52,11 +52,12 @@ open_in(int32_t pid, const char *path)
 
 /*
  * Anyone may leave a file in /tmp. A process may have become another user since
- * it was first seen, or have exited before that; a dump it has mapped itself.
+ * it was first seen, or have exited before that. Then a map must be the
+ * caller's; a dump it has mapped itself.
  */
 static bool
 has_own_user(const struct jit_watch *watch, const struct watched_file *file,
-    int32_t pid, uid_t owner)
+    int32_t pid, uid_t owner, uid_t caller)
 {
 	uid_t now;
 
@@ -64,7 +65,7 @@ has_own_user(const struct jit_watch *watch, const struct watched_file *file,
 		return (true);
 	if (watch->has_owner)
 		return (owner == watch->owner);
-	return (owner == geteuid() || file == &watch->dump);
+	return (owner == caller || file == &watch->dump);
 }
 
 static bool
@@ -82,7 +83,7 @@ is_older_than_process(const struct jit_watch *watch, const struct stat *status)
 /* Fills in a note and the file's status, if the file is to be noted now. */
 static bool
 look(const struct jit_watch *watch, const struct watched_file *file,
-    struct note *note, struct stat *status)
+    uid_t caller, struct note *note, struct stat *status)
 {
 	int fd = open_in(note->pid, file->path);
 	bool is_news;
@@ -90,7 +91,7 @@ look(const struct jit_watch *watch, const struct watched_file *file,
 	if (fd < 0)
 		return (false);
 	is_news = fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
-	    has_own_user(watch, file, note->pid, status->st_uid) &&
+	    has_own_user(watch, file, note->pid, status->st_uid, caller) &&
 	    (file == &watch->dump || !is_older_than_process(watch, status)) &&
 	    ((note->count = status->st_size) != file->size ||
 		!file->is_noted) &&
@@ -112,7 +113,7 @@ jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
 		struct stat status;
 
 		if (note.text == NULL || (files[i]->is_noted && !is_last) ||
-		    !look(watch, files[i], &note, &status))
+		    !look(watch, files[i], scribe->caller.uid, &note, &status))
 			continue;
 		scribe_note(scribe, time,
 		    &(struct note){ .kind = NOTE_JIT_OWNER,
