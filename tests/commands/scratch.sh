@@ -9,6 +9,7 @@ blames_tmpdir() {
 	mv err first
 	mkdir spool
 	(
+		trap '' XFSZ # ThreadSanitizer writes a file before main
 		ulimit -f 0
 		TMPDIR=spool "$@" 2>&1 >/dev/null || echo "status $?"
 	) | cat >err
