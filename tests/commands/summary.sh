@@ -4,7 +4,7 @@
 test_all_named_takes_one_line() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT"
 	echo 'pmcgraph: 4000 samples, 4000 named (100.00%)' | is err
-	run 0 pmcgraph "$DEMO" -q
+	run 0 pmcgraph "$DEMO" -r . -q
 	is err </dev/null
 }
 
