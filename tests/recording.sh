@@ -77,6 +77,14 @@ clean_up() {
 	[ -z "${commons:-}" ] || rm -rf "$commons"
 }
 
+# Goes to a new directory that all may enter.
+enter_commons() {
+	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
+	trap clean_up EXIT
+	chmod 755 "$commons"
+	cd "$commons" || exit
+}
+
 # in_background COMMAND...: it gets $job, and is ended with the test.
 in_background() {
 	"$@" &
@@ -108,9 +116,8 @@ attach() {
 open_to_nobody() {
 	needs_root
 	build nobody
-	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
-	trap clean_up EXIT
-	cp "$(command -v pmclog-record)" ./* "$commons"
-	chmod -R a+rwX "$commons"
-	cd "$commons" || exit
+	built=$PWD
+	enter_commons
+	cp "$(command -v pmclog-record)" "$built"/* .
+	chmod -R a+rwX .
 }

@@ -21,14 +21,6 @@ inputs() {
 	chmod -R a+rX root
 }
 
-# Goes to a new directory that all may enter.
-enter_commons() {
-	commons=$(mktemp -d /tmp/pmckit.XXXXXX)
-	trap 'rm -rf "$commons"' EXIT
-	chmod 755 "$commons"
-	cd "$commons" || exit
-}
-
 # gives MODE COMMAND...: the command writes a new file with that mode.
 gives() {
 	expected=$1
