@@ -19,7 +19,8 @@
 const char *const catalog_kinds[] = { "user", "kernel", "module", "jit", NULL };
 const char *const catalog_statuses[] = { "found", "no-path", "not-found",
 	"unreadable", "not-elf", "wrong-machine", "wrong-system", "wrong-build",
-	"wrong-build-id", "unknown-root", "wrong-code", "changed", NULL };
+	"wrong-build-id", "unknown-root", "wrong-code", "changed",
+	"wrong-checksum", NULL };
 const char *const catalog_linkages[] = { "fixed", "movable", "relocatable",
 	NULL };
 const char *const catalog_machines[] = { "other", "x86", "powerpc", "arm",
@@ -338,6 +339,15 @@ take_files(const struct catalog *catalog, struct pmcimage *image,
 	    &image->debug));
 }
 
+/* Only a line that stands for a stamp has one. */
+static bool
+has_stamp(const char *const *line, const struct file_stamp *stamp)
+{
+	return (stamp->size == 0 ||
+	    (manifest_number(line, "logged_size") == stamp->size &&
+		manifest_number(line, "logged_crc32") == stamp->crc));
+}
+
 static bool
 try_found(const struct catalog *catalog, struct pmcimage *image,
     struct wanted wanted, const char *const *line)
@@ -347,11 +357,15 @@ try_found(const struct catalog *catalog, struct pmcimage *image,
 
 	if (error != 0)
 		status = PMCIMAGE_NOT_ELF;
+	else if (!has_stamp(line, &wanted.stamp))
+		status = PMCIMAGE_WRONG_CHECKSUM;
 	else if (!wanted.is_jit)
 		status = image_admit(image, wanted);
 	if (error == ENOMEM ||
 	    !image_give_verdict(image, status, error, text_of(line, "file")))
 		return (false);
+	image->is_logged_build = status == PMCIMAGE_FOUND &&
+	    wanted.stamp.size != 0;
 	return (status != PMCIMAGE_FOUND || take_files(catalog, image, line));
 }
 

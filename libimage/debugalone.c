@@ -112,6 +112,8 @@ debug_alone_seek(struct pmcimage *image, const struct request *request)
 	struct attempt attempt = { .image = image, .wanted = request->wanted };
 	const struct search *search = image->search;
 
+	/* A stamp is that of the file itself. */
+	attempt.wanted.stamp.size = 0;
 	if (request->wanted.is_jit || image_is_found(image) ||
 	    (image->info.status != PMCIMAGE_NOT_FOUND &&
 		request->wanted.build_id[0] == '\0'))

@@ -170,8 +170,12 @@ try_everywhere(struct hunt *hunt)
 	const struct pmcimage *image = hunt->image;
 	struct spots given = image->search->debug_dirs;
 	struct spots roots = search_roots(image->search, !image->is_packed);
+	struct cache_key key = cache_key_of(image->wanted.build_id,
+	    &image->wanted.stamp);
 	char *beside;
 
+	if (image->search->cache != NULL && image->is_logged_build)
+		try(hunt, NULL, "%s/%s.debug", image->search->cache, key.text);
 	for (size_t i = 0; i < given.count; i++) {
 		try_tree(hunt, NULL, given.all[i].directory);
 		try_directory(hunt, NULL, given.all[i].directory);

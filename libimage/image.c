@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "compat/array.h"
 #include "libpmclog/note.h"
@@ -117,6 +118,20 @@ image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
 	return (true);
 }
 
+static enum pmcimage_status
+admit_file(struct pmcimage *image, struct wanted wanted)
+{
+	enum pmcimage_status status = image_admit(image, wanted);
+
+	if (status != PMCIMAGE_FOUND || wanted.stamp.size == 0 ||
+	    image->search->trusts_files)
+		return (status);
+	image->is_logged_build = file_stamp_matches(&wanted.stamp,
+	    &image->blob);
+	return (image->is_logged_build ? PMCIMAGE_FOUND :
+					 PMCIMAGE_WRONG_CHECKSUM);
+}
+
 /* A kernel directory of this machine says nothing of the recording one. */
 static char *
 home_of(const struct pmcimage *image)
@@ -149,7 +164,7 @@ image_try(struct pmcimage *image, struct wanted wanted, const struct root *root,
 	if (error != 0)
 		status = status_of(error);
 	else if (!wanted.is_jit)
-		status = image_admit(image, wanted);
+		status = admit_file(image, wanted);
 	if (error == ENOMEM ||
 	    !image_give_verdict(image, status, error, image->blob.name))
 		return (false);
@@ -159,6 +174,20 @@ image_try(struct pmcimage *image, struct wanted wanted, const struct root *root,
 	}
 	image->root = root;
 	return ((image->home = home_of(image)) != NULL);
+}
+
+bool
+image_try_cache(struct pmcimage *image)
+{
+	struct cache_key key = cache_key_of(image->wanted.build_id,
+	    &image->wanted.stamp);
+	char path[PATH_MAX + 1];
+
+	if (image->search->cache == NULL || key.text[0] == '\0')
+		return (true);
+	snprintf(path, sizeof(path), "%s/%s", image->search->cache, key.text);
+	return (access(path, F_OK) != 0 ||
+	    image_try(image, image->wanted, NULL, path));
 }
 
 bool

@@ -5,12 +5,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "elflayout.h"
+#include "filecache.h"
 #include "pmcimage.h"
 #include "search.h"
 
 /* What a file must be to stand for a path. It is compared as bytes. */
 struct wanted {
+	struct file_stamp stamp; /* if the file has no build id */
 	uint8_t in_kernel;
 	uint8_t is_jit;
 	uint8_t is_noted;
@@ -22,7 +23,11 @@ struct wanted {
 	uint8_t refusals;     /* so many files that would do are passed over */
 	uint8_t misfit;	      /* the status that says why the first was */
 	char build_id[BUILD_ID_MAX + 1]; /* empty takes any */
+	uint8_t padding[7];
 };
+
+_Static_assert(offsetof(struct wanted, padding) + 7 == sizeof(struct wanted),
+    "a key has no hidden padding");
 
 #define REFUSE_ALL UINT8_MAX
 
@@ -41,7 +46,7 @@ struct pmcimage {
 	const struct root *root;
 	char *home; /* the path of its file on the recording machine */
 	bool is_packed, is_jailed;
-	bool is_logged_build; /* the log gives its build id */
+	bool is_logged_build; /* the log gives its build id or its stamp */
 
 	/* What an archive remembers of the file that it was packed from. */
 	bool is_checked;	 /* it was accepted for all parts of the log */
@@ -78,6 +83,10 @@ bool image_init(struct pmcimage *, const char *path, const char *directory,
 /* Tries a file, unless the image has one. Only headers are read. */
 bool image_try(struct pmcimage *, struct wanted, const struct root *,
     const char *path);
+
+/* Tries the file in the user's cache, if the log identifies one that is there.
+ */
+bool image_try_cache(struct pmcimage *image);
 
 /* The parts of that, for images that are known from an archive. */
 bool image_note_sought(struct pmcimage *, const char *root, const char *path);

@@ -135,7 +135,8 @@ jails_learn(struct jails *jails, const struct pmclog_record *record)
 {
 	struct jailed *process = find_or_add(jails, subject_of(record));
 
-	if (process == NULL || !learn_root(jails, record) ||
+	if (process == NULL ||
+	    (!jails->only_given && !learn_root(jails, record)) ||
 	    (record->type == PMCLOG_TYPE_PROCFORK &&
 		find_or_add(jails, record->pid) == NULL))
 		return (false);
@@ -152,6 +153,15 @@ given_root(const char *path)
 {
 	return ((struct path_root){ .path = path[0] != '\0' ? path : NULL,
 	    .is_given = true });
+}
+
+struct path_root
+jails_entered_root(const struct jails *jails)
+{
+	const char *given = jail_roots_find(&jails->given, PMCIMAGE_ANY_PID);
+
+	return (given != NULL ? given_root(given) :
+				(struct path_root){ .is_unknown = true });
 }
 
 /* A given root holds at once, unless the process has yet to enter its jail. */
@@ -187,14 +197,12 @@ follow_exec(const struct jails *jails, struct jailed *process,
 {
 	const char *given = jail_roots_find(&jails->given, process->pid);
 
-	if (given == NULL)
-		given = jail_roots_find(&jails->given, PMCIMAGE_ANY_PID);
 	if (!enters_jail(exec))
 		process->now = process->next;
 	else if (given != NULL)
 		process->next = given_root(given);
-	else
-		process->next = (struct path_root){ .is_unknown = true };
+	else if (!jails->only_given)
+		process->next = jails_entered_root(jails);
 	process->now.may_be_listed = false;
 }
 

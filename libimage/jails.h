@@ -15,6 +15,7 @@ struct jails {
 	struct jailed *processes;
 	struct known_root *roots;
 	uint64_t listing_gap; /* the most ticks between two listed files */
+	bool only_given; /* the log has host paths, so no root is inferred */
 };
 
 /* Where the path of a record starts. */
@@ -41,6 +42,9 @@ void jails_follow(struct jails *, const struct pmclog_record *);
 
 /* For the latest record that was followed, which is of `pid`. */
 struct path_root jails_root_of(const struct jails *, int32_t pid);
+
+/* The root that was given for any jail that is entered, or an unknown one. */
+struct path_root jails_entered_root(const struct jails *jails);
 
 void jails_release(struct jails *);
 

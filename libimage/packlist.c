@@ -204,6 +204,10 @@ put_found(struct lister *lister, struct pmcimage *image)
 	put_text(out, "home", image->home);
 	if (image->info.kind != PMCIMAGE_JIT)
 		put_layout(out, &image->layout);
+	if (image->wanted.stamp.size != 0)
+		fprintf(out,
+		    "\tlogged_size=%" PRIu64 "\tlogged_crc32=0x%" PRIx64,
+		    image->wanted.stamp.size, image->wanted.stamp.crc);
 	if (image->is_used && image->blob.name != NULL) {
 		put_verdict(out, image);
 		put_flaws(out, image);

@@ -1,19 +1,12 @@
 /* Works out the bias of each image from its record and its ELF headers. */
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "path.h"
 #include "placement.h"
+#include "rtld.h"
 
 /* How far from its start an image of unknown length is taken to reach. */
 #define REACH ((uint64_t)256 << 20)
-
-/* How high a program of unknown address is taken to reach. */
-#define PROGRAM_REACH ((uint64_t)512 << 20)
-
-#define RTLD "/libexec/ld-elf.so.1"
-#define RTLD32 "/libexec/ld-elf32.so.1"
 
 static uint64_t
 page_start(uint64_t address, uint64_t page_size)
@@ -85,9 +78,7 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 	const struct elf_layout *layout;
 	uint64_t bias;
 
-	*program = place_at(placer_image_under(placer,
-				jails_root_of(&placer->jails, exec->pid),
-				exec->text),
+	*program = place_at(placer_process_image(placer, exec->pid, exec->text),
 	    exec->dynaddr);
 	if (exec->dynaddr == 0) {
 		program->start = SMALL_PAGE;
@@ -111,55 +102,31 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 	return (true);
 }
 
-/*
- * The rtld of a program. Without the program it is FreeBSD's own, unless the
- * program is another system's or the addresses show that it had none.
- */
-static const char *
-rtld_path(const struct pmclog_record *exec, const struct elf_layout *program)
-{
-	uint64_t address = exec->baseaddr | exec->entryaddr;
-	const char *path = RTLD;
-	bool is_narrow = address <= UINT32_MAX;
-
-	if (exec->format.abi >= 10 &&
-	    (exec->baseaddr == 0 || exec->baseaddr == exec->dynaddr))
-		return (NULL);
-	if (program != NULL) {
-		path = program->interpreter;
-		is_narrow = program->word_size == 4;
-	} else if (strncmp(exec->text, "/compat/", strlen("/compat/")) == 0 ||
-	    (exec->format.abi < 10 && address < PROGRAM_REACH)) {
-		return (NULL);
-	}
-	if (path != NULL && is_narrow && exec->format.word_size == 8 &&
-	    strcmp(path, RTLD) == 0)
-		return (RTLD32);
-	return (path);
-}
-
-/*
- * A Linux program's rtld lies in the emulation's tree: the one that has the
- * program, or else the usual one. A jail may be a Linux system as a whole.
- */
+/* A jail may be a Linux system as a whole. */
 static struct pmcimage *
 rtld_image(const struct placer *placer, const struct pmclog_record *exec,
     const char *path)
 {
 	struct path_root root = jails_root_of(&placer->jails, exec->pid);
-	const char *rest = path_under(exec->text, "/compat");
-	char tree[PATH_MAX] = "/compat/linux";
+	char tree[PATH_MAX];
 
 	if (root.path == NULL && !root.is_unknown &&
-	    strncmp(path_name(path), "ld-", strlen("ld-")) == 0 &&
-	    strncmp(path_name(path), "ld-elf", strlen("ld-elf")) != 0 &&
-	    path_under(path, "/compat") == NULL) {
-		if (rest != NULL)
-			snprintf(tree, sizeof(tree), "/compat/%.*s",
-			    (int)strcspn(rest + 1, "/"), rest + 1);
+	    rtld_emulation_tree(tree, exec->text, path))
 		root.path = tree;
-	}
 	return (placer_image_under(placer, root, path));
+}
+
+struct placement
+place_noted_rtld(const struct placer *placer, const struct note *note)
+{
+	struct placement rtld = place_at(placer_process_image(placer, note->pid,
+					     note->text),
+	    note->bias);
+
+	while (layout_of_placed(&rtld) != NULL &&
+	    !set_bias(placer, &rtld, true, note->bias))
+		continue;
+	return (rtld);
 }
 
 struct exec_placement
@@ -172,8 +139,8 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 	const char *path;
 
 	result.count = place_program(placer, exec, inferred_bias, &result);
-	/* Another system's log has a map-in of the rtld, by its true path. */
-	if (placer->part->system[0] != '\0' ||
+	/* pmclog-record logs the rtld by itself, under its true path. */
+	if (placer->part->system[0] != '\0' || placer->part->is_annotated ||
 	    (path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
 		return (result);
 	rtld = &result.all[result.count++];
@@ -258,6 +225,8 @@ mapped_image(const struct placer *placer, const struct pmclog_record *map_in,
 	const char *path = map_in->text;
 	struct pmcimage *image;
 
+	if (!in_kernel && placer->part->is_annotated)
+		return (placer_process_image(placer, map_in->pid, path));
 	if (in_kernel || (root.path == NULL && !root.is_unknown) ||
 	    (root.path != NULL && path_under(path, root.path) != NULL) ||
 	    (root.may_be_listed && root.is_given) ||

@@ -34,6 +34,10 @@ struct placement place_map_in(const struct placer *,
 /* The mapping that a note tells of. Its image is NULL if memory ran out. */
 struct mapping place_noted(const struct placer *, const struct note *);
 
+/* The image that a note of an rtld places. */
+struct placement place_noted_rtld(const struct placer *placer,
+    const struct note *note);
+
 /* The mappings of a placement. Returns false past the last one. */
 bool placement_mapping(const struct placement *, size_t index,
     struct mapping *);

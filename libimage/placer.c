@@ -15,8 +15,14 @@
 #define AMD64_KERNEL 0xffffffff80000000
 #define ARM64_KERNEL 0xffff000000000000
 
+/* What identifies the file that ran. Both may be empty. */
+struct build {
+	char id[BUILD_ID_MAX + 1];
+	struct file_stamp stamp;
+};
+
 struct known_build {
-	char first[BUILD_ID_MAX + 1], current[BUILD_ID_MAX + 1];
+	struct build first, current;
 	UT_hash_handle hh;
 	char path[];
 };
@@ -48,7 +54,8 @@ placer_init(struct placer *placer, struct pmcimage_set *set,
 		.part = part,
 		.machine = machine_called(part->architecture),
 		.jails.listing_gap = part->in_file_order ? UINT64_MAX :
-							   second / 20 };
+							   second / 20,
+		.jails.only_given = part->is_annotated };
 	if ((placer->check = malloc(sizeof(*placer->check))) == NULL)
 		return (false);
 	*placer->check = (struct image_check){ .set = set,
@@ -83,8 +90,19 @@ build_of(const struct placer *placer, const char *path)
 	return (build);
 }
 
+/* Returns false if the note is of another kind. */
 static bool
-learn_build(struct placer *placer, const char *path, const char *id)
+take_noted_build(struct build *build, const struct note *note)
+{
+	take_build_id(build->id, note->word);
+	build->stamp = (struct file_stamp){ .size = note->count,
+		.modified = note->modified,
+		.crc = note->crc };
+	return (note->kind == NOTE_BUILD_ID || note->kind == NOTE_FILE);
+}
+
+static bool
+learn_build(struct placer *placer, const char *path, const struct build *first)
 {
 	struct known_build *build;
 
@@ -93,7 +111,7 @@ learn_build(struct placer *placer, const char *path, const char *id)
 	if ((build = calloc(1, sizeof(*build) + strlen(path) + 1)) == NULL)
 		return (false);
 	memcpy(build->path, path, strlen(path) + 1);
-	memcpy(build->first, id, sizeof(build->first));
+	build->first = *first;
 	HASH_ADD_STR(placer->builds, path, build);
 	if (HASH_ADDED(build))
 		return (true);
@@ -106,7 +124,7 @@ static bool
 learn_kernel(struct placer *placer, const struct pmclog_record *map_in)
 {
 	const char *path = map_in->text;
-	char id[BUILD_ID_MAX + 1];
+	struct build build = { .id = "" };
 
 	if (strcmp(path_name(path), "kernel") == 0 ||
 	    path_under(path, "/boot") != NULL)
@@ -118,8 +136,8 @@ learn_kernel(struct placer *placer, const struct pmclog_record *map_in)
 	if (placer->machine == MACHINE_OTHER &&
 	    map_in->start >> 32 == ARM64_KERNEL >> 32)
 		placer->machine = MACHINE_ARM;
-	if (*take_build_id(id, placer->part->kernel_build_id) == '\0' &&
-	    id[0] != '\0' && !learn_build(placer, path, id))
+	if (*take_build_id(build.id, placer->part->kernel_build_id) == '\0' &&
+	    build.id[0] != '\0' && !learn_build(placer, path, &build))
 		return (false);
 	if (placer->kernel_directory != NULL || path[0] != '/')
 		return (true);
@@ -133,15 +151,13 @@ bool
 placer_learn(struct placer *placer, const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
-	char id[BUILD_ID_MAX + 1];
+	struct build build;
 
 	if (placer->part->system[0] == '\0' &&
 	    !jails_learn(&placer->jails, record))
 		return (false);
-	if (note.kind == NOTE_BUILD_ID) {
-		take_build_id(id, note.word);
-		return (learn_build(placer, note.text, id));
-	}
+	if (take_noted_build(&build, &note))
+		return (learn_build(placer, note.text, &build));
 	if (note.kind == NOTE_SYMBOL)
 		return (noted_learn(&placer->noted, &note));
 	placer->notes_jit_files |= note.kind == NOTE_JIT_FILE;
@@ -155,7 +171,7 @@ placer_rewind(struct placer *placer)
 	jails_rewind(&placer->jails);
 	for (struct known_build *build = placer->builds; build != NULL;
 	     build = build->hh.next)
-		memcpy(build->current, build->first, sizeof(build->first));
+		build->current = build->first;
 }
 
 void
@@ -163,11 +179,12 @@ placer_follow(struct placer *placer, const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
 	struct known_build *build;
+	struct build noted;
 
 	jails_follow(&placer->jails, record);
-	if (note.kind == NOTE_BUILD_ID &&
+	if (take_noted_build(&noted, &note) &&
 	    (build = build_of(placer, note.text)) != NULL)
-		take_build_id(build->current, note.word);
+		build->current = noted;
 }
 
 static struct request
@@ -184,9 +201,11 @@ request_for(const struct placer *placer, const char *path, bool in_kernel)
 			!HOST_IS_FREEBSD },
 		placer->catalog };
 
-	if (build != NULL)
-		memcpy(request.wanted.build_id, build->current,
-		    sizeof(build->current));
+	if (build != NULL) {
+		memcpy(request.wanted.build_id, build->current.id,
+		    sizeof(build->current.id));
+		request.wanted.stamp = build->current.stamp;
+	}
 	if (in_kernel && strchr(path, '/') == NULL)
 		request.directory = placer->kernel_directory != NULL ?
 		    placer->kernel_directory :
@@ -251,6 +270,24 @@ placer_image_under(const struct placer *placer, struct path_root root,
 		return (image);
 	other = jailed_image(placer, path);
 	return (other == NULL || image_is_found(other) ? other : image);
+}
+
+/* In an annotated log, a root from the user serves where the log has none. */
+struct pmcimage *
+placer_process_image(const struct placer *placer, int32_t pid, const char *path)
+{
+	struct path_root root = jails_root_of(&placer->jails, pid);
+	const char *rest = path_under(path, NOTE_UNKNOWN_ROOT);
+
+	if (!placer->part->is_annotated)
+		return (placer_image_under(placer, root, path));
+	if (rest != NULL)
+		return (placer_image_under(placer,
+		    root.is_given ? root : jails_entered_root(&placer->jails),
+		    rest));
+	if (root.path != NULL && path_under(path, root.path) != NULL)
+		root.path = NULL;
+	return (placer_image_under(placer, root, path));
 }
 
 struct pmcimage *

@@ -51,6 +51,10 @@ struct pmcimage *placer_misfit(const struct placer *, const struct pmcimage *,
 struct pmcimage *placer_image_under(const struct placer *,
     struct path_root root, const char *path);
 
+/* The image at the `path` of an exec by `pid`, or of any annotated record. */
+struct pmcimage *placer_process_image(const struct placer *placer, int32_t pid,
+    const char *path);
+
 /* The image of a note of a mapping, which may have no file. */
 struct pmcimage *placer_noted_image(const struct placer *, const struct note *);
 

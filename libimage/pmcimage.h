@@ -115,7 +115,8 @@ enum pmcimage_status {
 	PMCIMAGE_WRONG_BUILD_ID, /* the log gives another */
 	PMCIMAGE_UNKNOWN_ROOT,	 /* its path starts at the root of some jail */
 	PMCIMAGE_WRONG_CODE,	 /* its code contradicts the log's chains */
-	PMCIMAGE_CHANGED /* since the log began, and they do not confirm it */
+	PMCIMAGE_CHANGED, /* since the log began, and they do not confirm it */
+	PMCIMAGE_WRONG_CHECKSUM /* or size; the log has those of another file */
 };
 
 /* It may gain members at the end. */

@@ -73,6 +73,15 @@ replay_note(struct pmcimage_timeline *timeline,
 	struct process *process;
 	struct mapping mapping;
 
+	if (note.kind == NOTE_RTLD) {
+		struct placement rtld = place_noted_rtld(&part->placer, &note);
+
+		return ((process = timeline_process(part, note.pid)) != NULL &&
+		    live_in(process, record,
+			placement_apply(&timeline->arena, living_space(process),
+			    &rtld),
+			living_run(process)));
+	}
 	if (note.kind != NOTE_MAPPING || note.start == note.end)
 		return (true);
 	mapping = place_noted(&part->placer, &note);

@@ -4,6 +4,7 @@
 
 #include "compat/array.h"
 
+#include "filecache.h"
 #include "path.h"
 #include "search.h"
 
@@ -46,6 +47,20 @@ add_as_root(struct search *search, struct spots *spots, const char *path)
 	root_release(root);
 	free(root);
 	return (error);
+}
+
+int
+search_add_cache(struct search *search)
+{
+	char *directory = cache_directory();
+
+	if (directory == NULL)
+		return (ENOMEM);
+	if (cache_is_private(directory))
+		search->cache = directory;
+	else
+		free(directory);
+	return (0);
 }
 
 int
@@ -202,4 +217,5 @@ search_release(struct search *search)
 	release_spots(&search->debug_dirs);
 	release_spots(&search->jit_dirs);
 	jail_roots_release(&search->jails);
+	free(search->cache);
 }

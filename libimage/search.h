@@ -40,8 +40,12 @@ struct search {
 	struct spots roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
 	struct spots own; /* the roots that are to be freed */
 	struct jail_roots jails;
+	char *cache;	   /* the user's, or NULL */
 	bool trusts_files; /* they are not checked against the chains */
 };
+
+/* Adds the user's cache, if there is one and it is private. */
+int search_add_cache(struct search *search);
 
 int search_add_root(struct search *, const char *path);
 int search_add_kernel_dir(struct search *, const char *directory);

@@ -1,4 +1,5 @@
-/* Tries the archive, the kernel directories, the mapped paths and the roots. */
+/* Tries the archive, the kernel directories, mapped paths, roots and the cache.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -105,7 +106,7 @@ seek_image(struct pmcimage *image, const struct request *request)
 		return (false);
 	return ((request->directory[0] == '\0' ||
 		    try_path(image, request, "/boot/modules")) &&
-	    debug_alone_seek(image, request));
+	    image_try_cache(image) && debug_alone_seek(image, request));
 }
 
 bool

@@ -69,7 +69,7 @@ pmcimage_set_new(void)
 		free(set);
 		return (NULL);
 	}
-	if (add_markers(set))
+	if (add_markers(set) && search_add_cache(&set->search) == 0)
 		return (set);
 	pmcimage_set_free(set);
 	errno = ENOMEM;
@@ -237,7 +237,7 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 	    seek_image(&entry->image, request) &&
 	    keep_archive(set, &entry->image.blob, request->catalog) &&
 	    keep_archive(set, &entry->image.debug, request->catalog)) {
-		entry->image.is_logged_build = request->wanted.build_id[0] !=
+		entry->image.is_logged_build |= request->wanted.build_id[0] !=
 			'\0' &&
 		    entry->image.build_id[0] != '\0';
 		HASH_ADD_KEYPTR(hh, set->entries, entry->key, key_size, entry);

@@ -1,4 +1,6 @@
 /* Keeps the allocations of each pmcid, and counts its samples. */
+#include <stdio.h>
+
 #include "compat/array.h"
 #include "compat/hash.h"
 
@@ -64,6 +66,17 @@ add_allocation(struct counters *table, struct slot *slot,
 	return (&all[slot->count++].counter);
 }
 
+void
+counters_take_note(struct counters *table, const struct pmclog_record *record)
+{
+	struct note note = note_of(record);
+
+	if (note.kind != NOTE_EVENT)
+		return;
+	table->noted_key = key_of(record->part, (uint32_t)note.pmcid);
+	snprintf(table->noted_name, sizeof(table->noted_name), "%s", note.text);
+}
+
 const struct pmclog_counter *
 counters_allocate(struct counters *table, const struct pmclog_part *part,
     const struct pmclog_record *record)
@@ -75,10 +88,14 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
 		.rate = record->rate,
 		.mode = fields.mode,
 		.cpu = fields.cpu };
+	struct pmclog_record named = *record;
 
 	if (slot == NULL)
 		return (NULL);
-	counter.event = events_allocated(&table->events, part, record);
+	if (table->noted_key == slot->key && table->noted_name[0] != '\0')
+		named.text = table->noted_name;
+	counter.event = events_allocated(&table->events, part, &named);
+	table->noted_name[0] = '\0';
 	if (slot->count > 0) {
 		table->count++;
 		if (slot->allocations[0].counter.event != counter.event)

@@ -20,7 +20,15 @@ struct counters {
 	size_t allocation_count;
 	/* A pmcid served two events, so samples must be counted by time. */
 	bool needs_recount;
+	/* From the last note of an event, for the allocation that follows it.
+	 */
+	uint64_t noted_key;
+	note_word noted_name;
 };
+
+/* If `record` is a note of an event, keeps the name for its allocation. */
+void counters_take_note(struct counters *table,
+    const struct pmclog_record *record);
 
 /* These fail only when memory runs out. */
 const struct pmclog_counter *counters_allocate(struct counters *,

@@ -212,13 +212,16 @@ events_copy_names(struct events *table, const struct events *from)
 }
 
 void
-events_give_unit(struct events *table, const char *name, const char *unit)
+events_take_note(struct events *table, const struct note *note)
 {
 	struct event *event;
 
-	HASH_FIND(name_hh, table->by_name, name, strlen(name), event);
-	if (event != NULL)
-		snprintf(event->unit, sizeof(event->unit), "%s", unit);
+	HASH_FIND(name_hh, table->by_name, note->text, strlen(note->text),
+	    event);
+	if (event != NULL && note->kind == NOTE_UNIT)
+		snprintf(event->unit, sizeof(event->unit), "%s", note->word);
+	else if (event != NULL && note->kind == NOTE_FREQUENCY)
+		event->public.frequency = note->count;
 }
 
 /* Which events need a #N may change, so all are named again. */

@@ -2,7 +2,7 @@
 #ifndef LIBPMCLOG_EVENTS_H
 #define LIBPMCLOG_EVENTS_H
 
-#include "pmclog.h"
+#include "note.h"
 
 struct event;
 
@@ -32,8 +32,8 @@ bool events_show_names(struct events *);
 /* Gives each event the name that it has in `from`, unless that is assumed. */
 void events_copy_names(struct events *, const struct events *from);
 
-/* To the event that is shown under a name, if there is one. */
-void events_give_unit(struct events *, const char *name, const char *unit);
+/* Gives a noted unit or frequency to the event that the note names, if any. */
+void events_take_note(struct events *table, const struct note *note);
 
 /* Returns how many have the number, or -1 when memory runs out. */
 int events_rename(struct events *, uint32_t number, const char *name);

@@ -64,8 +64,9 @@ keep_note(struct pmclog_file *file, const struct parser_state *before,
 {
 	struct note note = note_of(record);
 
-	if (note.kind == NOTE_UNIT)
-		events_give_unit(&file->counters.events, note.text, note.word);
+	if (note.kind == NOTE_UNIT || note.kind == NOTE_FREQUENCY)
+		events_take_note(&file->counters.events, &note);
+	counters_take_note(&file->counters, record);
 	return (keep(file, before, record));
 }
 

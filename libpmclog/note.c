@@ -46,6 +46,14 @@ static const struct form {
 	[NOTE_JIT_OWNER] = { "jit-owner=", { PID, ITEM(DECIMAL, count) } },
 	[NOTE_OVERWRITTEN] = { "overwritten=", { ITEM(DECIMAL, count) } },
 	[NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
+	[NOTE_HWPMC] = { "hwpmc=", { ITEM(WORD, architecture), REST } },
+	[NOTE_FILE] = { "file=",
+	    { ITEM(DECIMAL, count), ITEM(DECIMAL, modified), ITEM(HEX, crc), REST } },
+	[NOTE_EVENT] = { "event=", { ITEM(HEX, pmcid), REST } },
+	[NOTE_FREQUENCY] = { "frequency=", { ITEM(DECIMAL, count), REST } },
+	[NOTE_RTLD] = { "rtld=", { PID, ITEM(HEX, bias), REST } },
+	[NOTE_ROOT] = { "root=", { PID, REST } },
+	[NOTE_JAIL] = { "jail=", { PID, REST } },
 };
 /* clang-format on */
 

@@ -16,7 +16,14 @@ enum note_kind {
 	NOTE_JIT_FILE,	  /* pid; count: a size; crc; text: a path */
 	NOTE_JIT_OWNER,	  /* pid; count: a uid */
 	NOTE_OVERWRITTEN, /* count */
-	NOTE_UNIT	  /* word: the unit; text: an event's name */
+	NOTE_UNIT,	  /* word: the unit; text: an event's name */
+	NOTE_HWPMC,	  /* architecture; text: FreeBSD's release */
+	NOTE_FILE,	  /* count: a size; modified; crc; text: a path */
+	NOTE_EVENT,	  /* pmcid; text: the name of its event */
+	NOTE_FREQUENCY,	  /* count: in hertz; text: an event's name */
+	NOTE_RTLD,	  /* pid; bias; text: a path */
+	NOTE_ROOT,	  /* pid; text: a path */
+	NOTE_JAIL /* pid; text: a name, NOTE_NO_JAIL, or empty if unknown */
 };
 
 /* What is left of a note beside its header, its fields and a NUL. */
@@ -31,13 +38,19 @@ enum note_kind {
 /* The image of a Linux kernel. An image with no file has such brackets. */
 #define NOTE_KERNEL "[kernel]"
 
+/* The jail of the host's processes. No jail can have this name. */
+#define NOTE_NO_JAIL "0"
+
+/* Precedes a path that starts at a root which the recorder could not find. */
+#define NOTE_UNKNOWN_ROOT "[unknown-root]"
+
 /* A word has no blank, and a longer one is cut. */
 typedef char note_word[PMCLOG_NAME_MAX + 1];
 
 struct note {
 	enum note_kind kind;
 	int32_t pid;
-	uint64_t start, end, offset, count, crc;
+	uint64_t start, end, offset, count, crc, modified, pmcid, bias;
 	note_word word, architecture;
 	const char *text;
 };
@@ -53,7 +66,8 @@ static inline bool
 note_has_pid(const struct note *note)
 {
 	return (note->kind == NOTE_MAPPING || note->kind == NOTE_JIT_FILE ||
-	    note->kind == NOTE_JIT_OWNER);
+	    note->kind == NOTE_JIT_OWNER || note->kind == NOTE_RTLD ||
+	    note->kind == NOTE_ROOT || note->kind == NOTE_JAIL);
 }
 
 /* Gives the crc that a JIT file had at a size. Fails if it is now shorter. */

@@ -87,6 +87,7 @@ take_system(struct pmclog_part *part, const struct note *note)
 	static const char *const architectures[] = { "amd64", "i386", "arm64",
 		"armv7", "powerpc", "powerpc64", "powerpc64le", "riscv64" };
 
+	part->is_annotated = note->kind == NOTE_HWPMC;
 	snprintf(part->system, sizeof(part->system), "%s", note->word);
 	snprintf(part->release, sizeof(part->release), "%s", note->text);
 	for (size_t i = 0; i < COUNT_OF(architectures); i++)
@@ -118,7 +119,7 @@ take_note(struct pmclog_part *part, const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
 
-	if (note.kind == NOTE_SYSTEM) {
+	if (note.kind == NOTE_SYSTEM || note.kind == NOTE_HWPMC) {
 		take_system(part, &note);
 	} else if (note.kind == NOTE_MAX_DEPTH) {
 		part->max_depth = LEAST(note.count, PMCLOG_DEPTH_MAX);

@@ -241,6 +241,12 @@ struct pmclog_part {
 
 	/* It has a CLOSELOG, or is a ring's. If not, its end may be lost. */
 	bool is_closed;
+
+	/*
+	 * pmclog-record took it from hwpmc. Its paths are the host's, and its
+	 * notes give the files, the jails and the drops.
+	 */
+	bool is_annotated;
 };
 
 /* When a record happened, within its part. */
@@ -279,6 +285,8 @@ struct pmclog_event {
 	const char *cpuid;
 	/* The name is what that index means in most releases. */
 	bool is_assumed;
+	/* Of a clock, its events in a second of one CPU; or else 0. */
+	uint64_t frequency;
 };
 
 #define PMCLOG_UNIT_BYTES "bytes"

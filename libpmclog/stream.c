@@ -100,6 +100,8 @@ deliver(struct stream *stream, struct pmclog_record *record)
 		if ((record->counter = counters_allocate(&stream->counters,
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
+	} else if (record->type == PMCLOG_TYPE_USERDATA) {
+		counters_take_note(&stream->counters, record);
 	}
 	stream->count++;
 	return (PMCLOG_OK);

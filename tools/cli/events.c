@@ -168,7 +168,7 @@ cure_for_no_samples(const struct pmclog_file *log)
 {
 	const struct pmclog_part *part = pmclog_file_part(log, 0);
 
-	if (part != NULL && recorder_of(log, part) != RECORDER_HWPMC)
+	if (part != NULL && is_from_pmclog_record(part))
 		return ("record for longer, or with a lower -n");
 	return (pmclog_file_events(log) == 0 ?
 		"record with pmcstat -S or -P" :

@@ -76,6 +76,8 @@ static const struct option_row shared_rows[] = {
 	    OPTIONS_SELECTORS, INTO(words, processes) },
 	{ "thread", 0, "LIST", "threads, by name or pattern",
 	    OPTIONS_SELECTORS, INTO(words, threads) },
+	{ "jail", 0, "LIST", "jails, by name or pattern; 0 is the host",
+	    OPTIONS_SELECTORS, INTO(words, jails) },
 	{ "kernel", 0, NULL, "samples taken in kernel mode",
 	    OPTIONS_SELECTORS, INTO(flag, kernel) },
 	{ "user", 0, NULL, "samples taken in user mode",
@@ -130,6 +132,7 @@ options_release(struct options *options)
 	free(options->events.all);
 	free(options->processes.all);
 	free(options->threads.all);
+	free(options->jails.all);
 	free(options->pids.all);
 	free(options->tids.all);
 	free(options->cpus.all);

@@ -101,7 +101,7 @@ struct options {
 	bool sort, symbols, numbers, json;
 
 	/* The selectors. */
-	struct words events, processes, threads;
+	struct words events, processes, threads, jails;
 	struct ranges pids, tids, cpus;
 	struct offset_in_time from, to;
 	bool kernel, user, invert;

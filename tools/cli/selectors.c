@@ -8,7 +8,7 @@
 /* What the parts of a file have in the way of clocks and threads. */
 struct abilities {
 	bool some_have_rate, some_lack_rate;
-	bool some_are_rough, some_lack_threads;
+	bool some_are_rough, some_lack_threads, some_lack_jails;
 };
 
 static struct abilities
@@ -22,6 +22,7 @@ abilities_of(const struct pmclog_file *log)
 		abilities.some_lack_rate |= part->tsc_freq == 0;
 		abilities.some_are_rough |= part->in_file_order;
 		abilities.some_lack_threads |= part->format.abi == 3;
+		abilities.some_lack_jails |= !part->is_annotated;
 	}
 	return (abilities);
 }
@@ -112,6 +113,22 @@ select_names(struct selection *selection, const struct input *input,
 		 patterns->all, patterns->count)) != NULL);
 }
 
+/* A log without jails would otherwise pass for one of the host alone. */
+static int
+select_jails(struct selection *selection, const struct input *input,
+    const struct words *patterns)
+{
+	if (abilities_of(input->log).some_lack_jails)
+		return (fail(EX_DATAERR,
+		    "%s: does not say which jail a process was in; for --jail, "
+		    "record the CPU with pmclog-record on FreeBSD",
+		    input->name));
+	return (selection_match_jails(selection, input->log, patterns->all,
+		    patterns->count) ?
+		EX_OK :
+		fail_memory());
+}
+
 void
 selectors_note_threads(const struct input *input, const struct options *options)
 {
@@ -142,7 +159,9 @@ selectors_apply(struct selection *selection, const struct input *input,
 		    options->processes.all, options->processes.count)))
 		return (fail_memory());
 	selectors_note_threads(input, options);
-	if (options->events.count > 0)
+	if (options->jails.count > 0)
+		status = select_jails(selection, input, &options->jails);
+	if (status == EX_OK && options->events.count > 0)
 		status = events_select(input, &options->events,
 		    &selection->events);
 	if (status == EX_OK &&

@@ -136,6 +136,7 @@ print_cures(const struct account *account)
 		    image->status == PMCIMAGE_UNKNOWN_ROOT || image->is_noted)
 			continue;
 		if (image->status == PMCIMAGE_WRONG_CODE ||
+		    image->status == PMCIMAGE_WRONG_CHECKSUM ||
 		    image->status == PMCIMAGE_CHANGED)
 			helps[CURE_BUILD] = true;
 		else

@@ -250,7 +250,7 @@ take_frequency(void *member, const struct option_row *row, char *text)
 		return (fail_twice(row));
 	if (scan_amount(text, units, &hertz) == NULL || hertz < 1)
 		return (fail_usage(
-		    "%s takes a frequency such as 1500000000 or 1.5GHz, not '%s'",
+		    "%s takes a frequency such as 997, 4kHz or 1.5GHz, not '%s'",
 		    option_spelling(row).text, text));
 	*(uint64_t *)member = (uint64_t)(hertz + 0.5L);
 	return (EX_OK);

@@ -53,6 +53,11 @@ say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
 		    "%s is a stale build and is not used: the log "
 		    "gives %s another build id than its %s",
 		    image->file, image->path, image->build_id);
+	if (image->status == PMCIMAGE_WRONG_CHECKSUM)
+		SAY(lines, true,
+		    "%s is a stale build and is not used: the file that was "
+		    "recorded had another size or checksum",
+		    image->file);
 	if (image->status == PMCIMAGE_WRONG_CODE)
 		SAY(lines, true,
 		    "%s is a stale build and is not used: its code "

@@ -18,6 +18,7 @@ option_for(enum reason reason)
 		[REASON_CPU] = "--cpu",
 		[REASON_PROCESS] = "--process",
 		[REASON_THREAD] = "--thread",
+		[REASON_JAIL] = "--jail",
 		[REASON_NOT_KERNEL] = "--kernel",
 		[REASON_NOT_USER] = "--user",
 		[REASON_EARLY] = "--from",

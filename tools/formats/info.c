@@ -87,7 +87,7 @@ put_recording(struct text *text, const struct pmclog_part *part,
 		    part->uncounted_drops > 0 ? " and more" : "");
 	else if (part->uncounted_drops > 0)
 		text_puts(text, "some\n");
-	else if (part->system[0] != '\0')
+	else if (is_from_pmclog_record(part))
 		text_puts(text, "0\n");
 	else
 		text_puts(text, "unknown; see sysctl kern.hwpmc.stats\n");
@@ -144,6 +144,13 @@ static void
 put_subject(struct text *text, const struct survey *survey,
     const struct fact *fact)
 {
+	if (fact->topic == TOPIC_JAIL) {
+		text_escape(text, DIALECT_TERMINAL,
+		    fact->value == NO_NAME ?
+			UNKNOWN_JAIL :
+			jail_text(&survey->names, fact->value));
+		return;
+	}
 	if (fact->topic == TOPIC_PROCESS) {
 		text_printf(text, "pid %" PRId32 "%s", (int32_t)fact->number,
 		    fact->value == NO_NAME ? "" : " ");
@@ -202,7 +209,7 @@ put_shares(struct text *text, const char *label, const struct survey *survey,
 
 static void
 put_counters(struct text *text, struct facts counters, struct facts rates,
-    const char *unit)
+    const struct pmclog_event *event)
 {
 	for (size_t i = 0; i < counters.count; i++)
 		if (i == 0 ||
@@ -211,10 +218,7 @@ put_counters(struct text *text, struct facts counters, struct facts rates,
 			    mode_name(counters.all[i].number));
 	for (size_t i = 0; i < rates.count; i++) {
 		put_label(text, i == 0 ? "rate" : "");
-		text_printf(text, "one sample in %" PRIu64 " ",
-		    rates.all[i].value);
-		text_escape(text, DIALECT_TERMINAL,
-		    unit[0] == '\0' ? "events" : unit);
+		describe_rate(text, event, rates.all[i].value);
 		text_puts(text, "\n");
 	}
 	if (rates.count == 0)
@@ -237,8 +241,7 @@ put_event(struct text *text, const struct survey *survey,
 		text_printf(text, " (0x%" PRIx32 "%s)", event->number,
 		    event->is_assumed ? ", name assumed" : "");
 	text_printf(text, ": %" PRIu64 " sample%s\n", samples, plural(samples));
-	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE),
-	    event->unit);
+	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE), event);
 	if (samples == 0)
 		return;
 	if (FACTS(TOPIC_RATE).count > 1 && !fact->lacks_rate) {
@@ -253,6 +256,7 @@ put_event(struct text *text, const struct survey *survey,
 	    share_of(FACTS(TOPIC_USER), whole));
 	put_sparkline(text, survey, fact);
 	put_cpus(text, FACTS(TOPIC_CPU));
+	put_shares(text, "by jail", survey, FACTS(TOPIC_JAIL), whole, rows);
 	put_shares(text, "by process", survey, FACTS(TOPIC_PROCESS), whole,
 	    rows);
 	put_shares(text, "by image", survey, FACTS(TOPIC_IMAGE), whole, rows);

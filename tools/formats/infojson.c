@@ -104,6 +104,13 @@ put_fact(struct text *text, const struct survey *survey,
 	case TOPIC_CPU:
 		text_printf(text, "{\"cpu\": %" PRIu32, fact->number);
 		break;
+	case TOPIC_JAIL:
+		text_puts(text, "{\"name\": ");
+		text_quote(text,
+		    fact->value == NO_NAME ?
+			UNKNOWN_JAIL :
+			jail_text(&survey->names, fact->value));
+		break;
 	case TOPIC_PROCESS:
 		text_printf(text, "{\"pid\": %" PRId32, (int32_t)fact->number);
 		put_string(text, "name",
@@ -142,6 +149,7 @@ put_event(struct text *text, const struct survey *survey,
 	put_number(text, "number", event->number);
 	put_key(text, "unit");
 	text_quote(text, event->unit[0] == '\0' ? "events" : event->unit);
+	put_known(text, "frequency", event->frequency);
 	put_number(text, "samples", fact->samples);
 	put_weight(text, survey, fact, fact->number);
 	put_number(text, "user_samples", facts_samples(FACTS(TOPIC_USER)));
@@ -152,6 +160,7 @@ put_event(struct text *text, const struct survey *survey,
 	put_list(text, "rates", survey, FACTS(TOPIC_RATE), put_fact);
 	put_list(text, "counters", survey, FACTS(TOPIC_COUNTER), put_fact);
 	put_list(text, "cpus", survey, FACTS(TOPIC_CPU), put_fact);
+	put_list(text, "jails", survey, FACTS(TOPIC_JAIL), put_fact);
 	put_list(text, "processes", survey, FACTS(TOPIC_PROCESS), put_fact);
 	put_list(text, "images", survey, FACTS(TOPIC_IMAGE), put_fact);
 #undef FACTS
@@ -216,7 +225,7 @@ put_part(struct text *text, const struct survey *survey,
 	put_span(text, "length", part, survey_length(survey, index));
 	put_span(text, "step", part, slicing_of(survey, index).ticks);
 	put_number(text, "samples", facts_samples(events));
-	if (part->system[0] != '\0' && part->uncounted_drops == 0)
+	if (is_from_pmclog_record(part) && part->uncounted_drops == 0)
 		put_number(text, "dropped", part->dropped);
 	else
 		put_known(text, "dropped", part->dropped);

@@ -63,6 +63,23 @@ describe_ticks(struct text *text, const struct pmclog_part *part,
 }
 
 void
+describe_rate(struct text *text, const struct pmclog_event *event,
+    uint64_t rate)
+{
+	double hertz = (double)event->frequency / (double)rate;
+
+	if (event->frequency == 0) {
+		text_printf(text, "one sample in %" PRIu64 " ", rate);
+		text_escape(text, DIALECT_TERMINAL,
+		    event->unit[0] == '\0' ? "events" : event->unit);
+	} else if (hertz < 999.5) {
+		text_printf(text, "%.3g Hz", hertz);
+	} else {
+		text_printf(text, "%.3g kHz", hertz / 1000);
+	}
+}
+
+void
 describe_absence(struct text *text, enum dialect dialect,
     const struct pmcimage_info *image)
 {
@@ -76,6 +93,8 @@ describe_absence(struct text *text, enum dialect dialect,
 		    "is another build: it cannot lie where the log has it",
 		[PMCIMAGE_WRONG_BUILD_ID] =
 		    "is another build: the log gives another build id",
+		[PMCIMAGE_WRONG_CHECKSUM] =
+		    "is another build: the log gives another size or checksum",
 		[PMCIMAGE_WRONG_CODE] =
 		    "is another build: its code contradicts the call chains",
 		[PMCIMAGE_CHANGED] =

@@ -61,4 +61,8 @@ const char *inference_of(const struct frame *frame);
 /* A name with _ for all but letters, digits and dots, as other tools need. */
 void describe_identifier(struct text *, const char *name);
 
+/* As "1 kHz" if `event` is a clock, or else as "one sample in 65536 events". */
+void describe_rate(struct text *text, const struct pmclog_event *event,
+    uint64_t rate);
+
 #endif

@@ -119,6 +119,7 @@ put_labels(struct pprof *pprof, const struct origin *origin, unsigned facets)
 {
 	put_label(pprof, "process", origin->process, 0);
 	put_label(pprof, "thread", origin->thread, 0);
+	put_label(pprof, "jail", origin->jail, 0);
 	if (facets & FACET_PID)
 		put_label(pprof, "pid", NULL, origin->pid);
 	if (origin->tid != 0)

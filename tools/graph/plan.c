@@ -118,7 +118,7 @@ add_labels(struct shape *shape, const char *option, const struct words *words)
 	for (size_t i = 0; i < words->count; i++)
 		if (!add_label(shape, words->all[i]))
 			return (fail_usage(
-			    "%s takes command, process, thread or cpu, not '%s'",
+			    "%s takes command, process, thread, cpu or jail, not '%s'",
 			    option, words->all[i]));
 	return (EX_OK);
 }
@@ -136,7 +136,7 @@ take_grain(struct plan *plan, const char *word)
 		plan->shape.grain = GRAIN_LABELS;
 	else
 		return (fail_usage(
-		    "--by takes function, line, image, command, process, thread or cpu, not '%s'",
+		    "--by takes function, line, image, command, process, thread, cpu or jail, not '%s'",
 		    word));
 	return (EX_OK);
 }
@@ -179,7 +179,7 @@ take_facets(struct plan *plan)
 	if (plan->format->traits & NEEDS_TRAILS)
 		*facets |= TRACK_FACETS;
 	if (words->count == 0 && (plan->format->traits & NEEDS_ORIGINS))
-		*facets |= TRACK_FACETS | FACET_CPU;
+		*facets |= TRACK_FACETS | FACET_CPU | FACET_JAIL;
 	else if (words->count != 1 || strcasecmp(words->all[0], "none") != 0)
 		status = add_labels(&kept, "--labels", words);
 	*facets |= shape_facets(&kept, plan->pairing);
@@ -211,6 +211,7 @@ selectors_in(const struct options *options)
 	    (options->cpus.count > 0) << REASON_CPU |
 	    (options->processes.count > 0) << REASON_PROCESS |
 	    (options->threads.count > 0) << REASON_THREAD |
+	    (options->jails.count > 0) << REASON_JAIL |
 	    options->kernel << REASON_NOT_KERNEL |
 	    options->user << REASON_NOT_USER |
 	    (options->from.text != NULL) << REASON_EARLY |

@@ -20,7 +20,7 @@ const char *const wish_headings[] = { [VIEWS] = "Views",
 /* clang-format off */
 const struct option_row wish_rows[] = {
 	{ "by", 0, "WHAT", "list the top by function, line, image, command,\n"
-	    "process, thread or cpu",
+	    "process, thread, cpu or jail",
 	    VIEWS, INTO(text, by) },
 	{ "callers", 0, "REGEX", "show the callers and callees of these functions",
 	    VIEWS, INTO(text, callers) },
@@ -30,8 +30,8 @@ const struct option_row wish_rows[] = {
 	    VIEWS, INTO(word, source_dirs) },
 	{ "asm", 0, NULL, "show their instructions too, through objdump",
 	    VIEWS, INTO(flag, with_code) },
-	{ "split", 0, "LIST", "root each stack in its command, process, thread\n"
-	    "or cpu",
+	{ "split", 0, "LIST", "root each stack in its command, process, thread,\n"
+	    "cpu or jail",
 	    VIEWS, INTO(words, splits) },
 	{ "reverse", 0, NULL, "start each stack at its leaf",
 	    VIEWS, INTO(flag, reverse) },
@@ -46,7 +46,7 @@ const struct option_row wish_rows[] = {
 	{ "nodes", 0, "N", "keep at most N functions in a call graph (40)",
 	    VIEWS, INTO(number, nodes), 1, 1000 },
 	{ "labels", 0, "LIST", "give pprof only these: command, process, thread,\n"
-	    "cpu, or none",
+	    "cpu, jail, or none",
 	    VIEWS, INTO(words, labels) },
 
 	{ "no-idle", 0, NULL, "drop the stacks of the idle threads",

@@ -11,12 +11,19 @@
 /* What took the samples. Each has its own limits and its own cures. */
 enum recorder {
 	RECORDER_HWPMC,
-	RECORDER_PERF, /* pmclog-record -P and -S */
+	RECORDER_PERF, /* pmclog-record -P and -S, on Linux */
 	RECORDER_PROBE /* pmclog-record --allocations */
 };
 
 enum recorder recorder_of(const struct pmclog_file *log,
     const struct pmclog_part *part);
+
+/* Such a log has every drop, and the exit of the command that was recorded. */
+static inline bool
+is_from_pmclog_record(const struct pmclog_part *part)
+{
+	return (part->system[0] != '\0' || part->is_annotated);
+}
 
 /* Bits for the machines that logs come from. Hints depend on them. */
 enum source_system {

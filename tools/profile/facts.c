@@ -19,8 +19,9 @@ by_subject(const struct fact *a, const struct fact *b)
 static bool
 is_ranked(const struct fact *fact)
 {
-	return (fact->topic == TOPIC_PROCESS || fact->topic == TOPIC_IMAGE ||
-	    fact->topic == TOPIC_MISSING || fact->topic >= TOPIC_NAME);
+	return (fact->topic == TOPIC_JAIL || fact->topic == TOPIC_PROCESS ||
+	    fact->topic == TOPIC_IMAGE || fact->topic == TOPIC_MISSING ||
+	    fact->topic >= TOPIC_NAME);
 }
 
 static int

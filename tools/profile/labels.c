@@ -7,7 +7,7 @@
 #include "labels.h"
 
 const char *const label_words[] = { "command", "process", "thread", "cpu",
-	NULL };
+	"jail", NULL };
 
 unsigned
 label_facets(enum label_kind kind, bool with_ids)
@@ -18,6 +18,7 @@ label_facets(enum label_kind kind, bool with_ids)
 		[LABEL_THREAD] = FACET_PROCESS | FACET_PID | FACET_THREAD |
 		    FACET_TID,
 		[LABEL_CPU] = FACET_CPU,
+		[LABEL_JAIL] = FACET_JAIL,
 	};
 
 	return (facets[kind] & ~(with_ids ? 0 : FACET_PID | FACET_TID));
@@ -35,6 +36,8 @@ narrowed(const struct origin *origin, unsigned facets)
 		memcpy(key.process, origin->process, sizeof(key.process));
 	if ((facets & FACET_THREAD) && strcmp(origin->thread, key.process) != 0)
 		memcpy(key.thread, origin->thread, sizeof(key.thread));
+	if (facets & FACET_JAIL)
+		memcpy(key.jail, origin->jail, sizeof(key.jail));
 	return (key);
 }
 
@@ -45,6 +48,9 @@ spell(const struct origin *key, unsigned facets)
 	char ids[48] = "", thread[sizeof(key->thread) + 2] = "", *name;
 	int length;
 
+	if (facets & FACET_JAIL)
+		return (strdup(key->jail[0] == '\0' ? UNKNOWN_JAIL :
+						      key->jail));
 	if (key->tid != 0)
 		snprintf(ids, sizeof(ids),
 		    " (pid %" PRId32 ", tid %" PRId32 ")", key->pid, key->tid);

@@ -1,4 +1,4 @@
-/* Labels: frames that stand for the process, thread or CPU of a stack. */
+/* Labels: frames that stand for the process, thread, CPU or jail of a stack. */
 #ifndef PROFILE_LABELS_H
 #define PROFILE_LABELS_H
 
@@ -10,6 +10,7 @@ enum label_kind {
 	LABEL_PROCESS,
 	LABEL_THREAD,
 	LABEL_CPU,
+	LABEL_JAIL,
 	LABEL_KINDS
 };
 

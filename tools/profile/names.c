@@ -4,14 +4,24 @@
 
 #include "compat/array.h"
 #include "libimage/path.h"
+#include "libpmclog/note.h"
 
 #include "names.h"
 #include "naming.h"
 
+/* The row of HOST_JAIL. */
+#define NO_JAIL 1
+
+enum named {
+	NAMED_PROCESS,
+	NAMED_THREAD,
+	NAMED_JAIL /* that of a process */
+};
+
 struct id {
 	uint32_t part;
 	int32_t number;
-	uint32_t is_thread;
+	uint32_t named;
 };
 
 /* A name, from one record on. Orders count the history's records from 1. */
@@ -88,7 +98,7 @@ name_of_thread(const struct names *names, const struct pmclog_record *record)
 {
 	const struct naming *process = process_at(names, record);
 	const struct naming *thread = naming_at(names,
-	    (struct id){ record->part, record->tid, true }, record);
+	    (struct id){ record->part, record->tid, NAMED_THREAD }, record);
 
 	if (record->tid == 0)
 		return (NO_NAME);
@@ -96,6 +106,25 @@ name_of_thread(const struct names *names, const struct pmclog_record *record)
 		thread = &nameless;
 	return (process->exec_order > thread->order ? process->name :
 						      thread->name);
+}
+
+static struct id
+jail_id(const struct pmclog_record *record, int32_t pid)
+{
+	return ((struct id){ .part = record->part,
+	    .number = pid,
+	    .named = NAMED_JAIL });
+}
+
+uint32_t
+jail_of_process(const struct names *names, const struct pmclog_record *record)
+{
+	const struct naming *naming;
+
+	if (!pmclog_file_part(names->log, record->part)->is_annotated)
+		return (NO_NAME);
+	naming = naming_at(names, jail_id(record, record->pid), record);
+	return (naming == &nameless ? NO_JAIL : naming->name);
 }
 
 uint32_t
@@ -204,7 +233,7 @@ replay(struct names *names, const struct pmclog_record *record)
 		return (add(names, id, naming, true));
 	case PMCLOG_TYPE_THR_CREATE:
 		naming.name = number_of(names, record->text);
-		id = (struct id){ record->part, record->tid, true };
+		id = (struct id){ record->part, record->tid, NAMED_THREAD };
 		if (table_find(&names->ids, &id, sizeof(id)) == TABLE_NO_ROW)
 			reveal_name(latest, naming.name);
 		return (add(names, id, naming, true));
@@ -222,18 +251,53 @@ replay(struct names *names, const struct pmclog_record *record)
 	}
 }
 
+static uint32_t
+number_of_jail(struct names *names, const char *text)
+{
+	char key[JAIL_LENGTH_MAX + 1] = "";
+
+	if (strcmp(text, NOTE_NO_JAIL) == 0)
+		text = HOST_JAIL;
+	memcpy(key, text, strnlen(text, JAIL_LENGTH_MAX));
+	return (table_add(&names->jails, key, sizeof(key), 0));
+}
+
+/* A child is in its parent's jail, whichever process had its pid before. */
+static bool
+replay_jail(struct names *names, const struct pmclog_record *record)
+{
+	struct naming naming = { .since = pmclog_moment_of(record) };
+	struct id child = jail_id(record, record->child);
+	struct note note = note_of(record);
+
+	if (note.kind == NOTE_JAIL) {
+		naming.name = number_of_jail(names, note.text);
+		names->has_jails |= naming.name > NO_JAIL;
+		return (add(names, jail_id(record, note.pid), naming, false));
+	}
+	if (record->type != PMCLOG_TYPE_PROCFORK)
+		return (true);
+	naming.name = jail_of_process(names, record);
+	return ((naming.name == NO_JAIL && past_of(names, child) == NULL) ||
+	    add(names, child, naming, false));
+}
+
 bool
 names_build(struct names *names, const struct pmclog_file *log)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(log);
-	bool ok = reader != NULL && number_of(names, "") == NO_NAME;
+	bool ok = reader != NULL && number_of(names, "") == NO_NAME &&
+	    number_of_jail(names, "") == NO_NAME &&
+	    number_of_jail(names, NOTE_NO_JAIL) == NO_JAIL;
 	const struct pmclog_record *record;
 
 	names->log = log;
 	if (ok)
 		pmclog_reader_history(reader);
 	while (ok && (record = pmclog_reader_next(reader)) != NULL)
-		ok = replay(names, record);
+		ok = replay(names, record) &&
+		    (!pmclog_file_part(log, record->part)->is_annotated ||
+			replay_jail(names, record));
 	pmclog_reader_free(reader);
 	return (ok);
 }
@@ -246,4 +310,5 @@ names_release(struct names *names)
 	free(names->pasts);
 	table_release(&names->ids);
 	table_release(&names->texts);
+	table_release(&names->jails);
 }

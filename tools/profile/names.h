@@ -1,4 +1,4 @@
-/* What each process and thread was called, through time. */
+/* What each process and thread was called, and its jail, through time. */
 #ifndef PROFILE_NAMES_H
 #define PROFILE_NAMES_H
 
@@ -8,6 +8,13 @@
 /* The kernel cuts names to this many bytes. */
 #define NAME_LENGTH_MAX 19
 
+/* A longer name of a jail is cut. */
+#define JAIL_LENGTH_MAX 71
+
+/* Labels for a process in no jail, and for one whose jail is not in the log. */
+#define HOST_JAIL "[host]"
+#define UNKNOWN_JAIL "[unknown jail]"
+
 /* Each distinct name has a number, and this is that of none. */
 #define NO_NAME 0
 
@@ -15,9 +22,11 @@
 struct names {
 	const struct pmclog_file *log;
 	struct table texts;
-	struct table ids; /* of processes and threads, each a row of pasts */
+	struct table jails; /* their names */
+	struct table ids;   /* of processes and threads, each a row of pasts */
 	struct past *pasts;
 	uint32_t records;
+	bool has_jails; /* some process is noted to be in one */
 };
 
 /* Returns false when memory runs out. Release the names either way. */
@@ -27,6 +36,17 @@ void names_release(struct names *);
 /* The names under which a record's pid and tid ran at its moment. */
 uint32_t name_of_process(const struct names *, const struct pmclog_record *);
 uint32_t name_of_thread(const struct names *, const struct pmclog_record *);
+
+/* The row in `jails` for the process of `record`, or NO_NAME if not known. */
+uint32_t jail_of_process(const struct names *names,
+    const struct pmclog_record *record);
+
+/* Has JAIL_LENGTH_MAX + 1 bytes. That of NO_NAME is empty. */
+static inline const char *
+jail_text(const struct names *names, uint32_t number)
+{
+	return (table_key(&names->jails, number));
+}
 
 /* The kernel logs a program by any of its hard links. */
 struct process_names {

@@ -27,6 +27,10 @@ origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 		memcpy(origin.thread,
 		    name_text(names, name_of_thread(names, sample)),
 		    sizeof(origin.thread));
+	if (facets & FACET_JAIL)
+		memcpy(origin.jail,
+		    jail_text(names, jail_of_process(names, sample)),
+		    sizeof(origin.jail));
 	if (facets & FACET_BATCH)
 		origin.batch = batch_of(rules->batches, sample);
 	origin.pid = facets & FACET_PID ? sample->pid : 0;
@@ -40,11 +44,12 @@ static int
 compare_origins(const void *left, const void *right)
 {
 	const struct origin *a = left, *b = right;
-	const int orders[] = { strcmp(a->process, b->process),
-		COMPARE(a->pid, b->pid), strcmp(a->thread, b->thread),
-		COMPARE(a->tid, b->tid), COMPARE(a->cpu, b->cpu),
-		COMPARE(a->series, b->series), COMPARE(a->rate, b->rate),
-		COMPARE(a->is_idle, b->is_idle), COMPARE(a->batch, b->batch) };
+	const int orders[] = { strcmp(a->jail, b->jail),
+		strcmp(a->process, b->process), COMPARE(a->pid, b->pid),
+		strcmp(a->thread, b->thread), COMPARE(a->tid, b->tid),
+		COMPARE(a->cpu, b->cpu), COMPARE(a->series, b->series),
+		COMPARE(a->rate, b->rate), COMPARE(a->is_idle, b->is_idle),
+		COMPARE(a->batch, b->batch) };
 	size_t i = 0;
 
 	while (orders[i] == 0 && i + 1 < COUNT_OF(orders))

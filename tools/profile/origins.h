@@ -20,10 +20,11 @@ enum facet {
 	FACET_TID = 8,
 	FACET_CPU = 16,
 	FACET_IDLE = 32,
-	FACET_BATCH = 64
+	FACET_BATCH = 64,
+	FACET_JAIL = 128
 };
 
-#define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE)
+#define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE | FACET_JAIL)
 
 /* A key, with no padding. */
 struct origin {
@@ -33,6 +34,7 @@ struct origin {
 	uint32_t cpu;
 	uint32_t is_idle; /* by the name of its process */
 	char process[NAME_LENGTH_MAX + 1], thread[NAME_LENGTH_MAX + 1];
+	char jail[JAIL_LENGTH_MAX + 1];
 };
 
 struct origin_rules {

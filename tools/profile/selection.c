@@ -6,6 +6,7 @@
 
 #include "compat/array.h"
 #include "libimage/path.h"
+#include "libpmclog/note.h"
 
 #include "selection.h"
 
@@ -13,8 +14,8 @@ bool
 selection_splits_events(const struct selection *s)
 {
 	return (s->pids.count + s->tids.count + s->cpus.count > 0 ||
-	    s->processes != NULL || s->threads != NULL || s->kernel_only ||
-	    s->user_only || s->windows != NULL);
+	    s->processes != NULL || s->threads != NULL || s->jails != NULL ||
+	    s->kernel_only || s->user_only || s->windows != NULL);
 }
 
 static bool
@@ -63,6 +64,8 @@ first_failure(const struct selection *s, const struct pmclog_record *record)
 	if (s->threads != NULL &&
 	    !s->threads[name_of_thread(&s->names, record)])
 		return (REASON_THREAD);
+	if (s->jails != NULL && !s->jails[jail_of_process(&s->names, record)])
+		return (REASON_JAIL);
 	if (s->kernel_only && (!is_sample || is_user))
 		return (REASON_NOT_KERNEL);
 	if (s->user_only && (!is_sample || !is_user))
@@ -116,6 +119,34 @@ selection_match_names(struct selection *s, const struct pmclog_file *log,
 			matched[name] = matches(patterns[i],
 			    name_text(&s->names, name));
 	return (matched);
+}
+
+/* No wildcard matches the host, so that * stands for all jails. */
+static bool
+matches_jail(const char *pattern, const char *jail)
+{
+	if (strcmp(pattern, NOTE_NO_JAIL) == 0 ||
+	    strcmp(pattern, HOST_JAIL) == 0)
+		return (strcmp(jail, HOST_JAIL) == 0);
+	return (strcmp(jail, HOST_JAIL) != 0 &&
+	    (strncmp(pattern, jail, JAIL_LENGTH_MAX) == 0 ||
+		fnmatch(pattern, jail, 0) == 0));
+}
+
+bool
+selection_match_jails(struct selection *s, const struct pmclog_file *log,
+    const char *const *patterns, size_t count)
+{
+	if ((s->names.log == NULL && !names_build(&s->names, log)) ||
+	    (s->jails = array_new(s->names.jails.row_count, sizeof(bool))) ==
+		NULL)
+		return (false);
+	for (uint32_t jail = NO_NAME + 1; jail < s->names.jails.row_count;
+	     jail++)
+		for (size_t i = 0; i < count; i++)
+			s->jails[jail] |= matches_jail(patterns[i],
+			    jail_text(&s->names, jail));
+	return (true);
 }
 
 /* It finds only a link in the program's directory, and by its whole name. */
@@ -182,6 +213,7 @@ selection_release(struct selection *s)
 	free(s->events);
 	free(s->processes);
 	free(s->threads);
+	free(s->jails);
 	free(s->links);
 	free(s->windows);
 }

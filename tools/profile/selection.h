@@ -21,9 +21,10 @@ struct selection {
 	struct ranges pids, tids, cpus;
 	struct names names;
 	bool *processes, *threads; /* by the number of a name */
+	bool *jails;		   /* by the number of a jail */
 	/*
-	 * The same, for programs with a hard link of a wanted name. If it is
-	 * there, a process's alias counts too.
+	 * As `processes`, for programs with a hard link of a wanted name. If it
+	 * is there, a process's alias counts too.
 	 */
 	bool *links;
 	bool kernel_only, user_only;
@@ -65,6 +66,10 @@ bool selection_asks_for_process(const struct selection *,
  */
 bool *selection_match_names(struct selection *, const struct pmclog_file *,
     const char *const *patterns, size_t count);
+
+/* Makes `jails` in the same way. Fails only when memory runs out. */
+bool selection_match_jails(struct selection *selection,
+    const struct pmclog_file *log, const char *const *patterns, size_t count);
 
 /*
  * Makes `links`, by the files under the roots of `images`. Call it after

@@ -22,6 +22,7 @@ enum topic {
 	TOPIC_RATE,    /* value */
 	TOPIC_COUNTER, /* number: the mode; value: whether it takes callers */
 	TOPIC_CPU,     /* number */
+	TOPIC_JAIL,    /* value: its number; only if the log notes some jail */
 	TOPIC_PROCESS, /* number: the pid; value: the number of its name */
 	TOPIC_IMAGE,   /* image: the leaf's, or NULL */
 	TOPIC_SLICE,   /* number: of time */

@@ -58,6 +58,7 @@ is_refused(const struct pmcimage_info *image)
 {
 	return (image->status == PMCIMAGE_WRONG_BUILD ||
 	    image->status == PMCIMAGE_WRONG_BUILD_ID ||
+	    image->status == PMCIMAGE_WRONG_CHECKSUM ||
 	    image->status == PMCIMAGE_WRONG_CODE ||
 	    image->status == PMCIMAGE_CHANGED);
 }

@@ -2,10 +2,9 @@
  * pmcstat and pmclog-record attach their counters to a child, which then starts
  * the command. A process that was already running is attached and has no exec.
  */
-#include "libpmclog/note.h"
-
-#include "origins.h"
 #include "wholerun.h"
+#include "capture.h"
+#include "origins.h"
 
 /* A run is not whole if more than one in so many of its samples were dropped.
  */
@@ -22,7 +21,7 @@ enum {
 
 struct history {
 	struct table processes; /* pid -> what it has done */
-	bool has_notes;		/* so pmclog-record wrote it, and logs exits */
+	bool logs_exits;
 };
 
 static bool
@@ -51,7 +50,6 @@ follow(struct history *history, const struct pmclog_record *record)
 		bit = DID_EXIT;
 		break;
 	default:
-		history->has_notes |= note_of(record).kind == NOTE_SYSTEM;
 		return (true);
 	}
 	if ((row = table_add(&history->processes, &pid, sizeof(pid), 0)) ==
@@ -76,7 +74,7 @@ is_whole(const struct history *history)
 		    (done & (WAS_ATTACHED | DID_EXEC)) == 0)
 			continue;
 		if ((done & DID_EXEC) == 0 ||
-		    (history->has_notes &&
+		    (history->logs_exits &&
 			(done & (WAS_NAMED | DID_EXIT)) != DID_EXIT))
 			return (false);
 		has_command = true;
@@ -93,7 +91,10 @@ histories_are_whole(const struct pmclog_file *log, struct pmclog_reader *reader)
 	pmclog_reader_history(reader);
 	record = pmclog_reader_next(reader);
 	for (size_t i = 0; result > 0 && i < pmclog_file_parts(log); i++) {
-		struct history history = { 0 };
+		struct history history = {
+			.logs_exits =
+			    is_from_pmclog_record(pmclog_file_part(log, i))
+		};
 		bool ok = true;
 
 		for (; ok && record != NULL && record->part == i;

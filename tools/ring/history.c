@@ -31,13 +31,21 @@ entry_of_note(const struct pmclog_record *record)
 	case NOTE_OVERWRITTEN:
 		return (ENTRY(NONE, 0, 0));
 	case NOTE_BUILD_ID:
+	case NOTE_FILE:
 		return (ENTRY(BUILD_ID, 0, hash_of_text(note.text)));
 	case NOTE_MAPPING:
 		return (ENTRY(MAP_IN, note.pid, note.start,
 		    hash_of_text(note.text)));
+	case NOTE_RTLD:
+		return (ENTRY(MAP_IN, note.pid, note.bias,
+		    hash_of_text(note.text)));
 	case NOTE_JIT_FILE:
 	case NOTE_JIT_OWNER:
-		return (ENTRY(JIT_FILE, note.pid, hash_of_text(note.text)));
+		return (ENTRY(PROCESS_NOTE, note.pid, hash_of_text(note.text)));
+	case NOTE_ROOT:
+	case NOTE_JAIL:
+		return (ENTRY(PROCESS_NOTE, note.pid,
+		    (uint64_t)note.kind << 1));
 	default:
 		return (ENTRY(NOTE, 0, hash_of_text(record->text)));
 	}

@@ -14,11 +14,11 @@ enum role {
 	ROLE_EXEC,
 	ROLE_EXIT,
 	ROLE_NAME,
-	ROLE_MAP_IN,   /* key: its start */
-	ROLE_MAP_OUT,  /* the same */
-	ROLE_ATTACH,   /* key: the pmcid */
-	ROLE_JIT_FILE, /* key: the path's hash */
-	ROLE_SAMPLE,   /* it stands for a thread's first; key: the tid */
+	ROLE_MAP_IN,	   /* key: its start */
+	ROLE_MAP_OUT,	   /* the same */
+	ROLE_ATTACH,	   /* key: the pmcid */
+	ROLE_PROCESS_NOTE, /* key: a JIT file's hash, or else twice the kind */
+	ROLE_SAMPLE,	   /* it stands for a thread's first; key: the tid */
 
 	/* Of a thread, as is that one. */
 	ROLE_THREAD,

@@ -171,7 +171,7 @@ is_visible(struct sweep *sweep, struct entry *entry, struct future *future)
 				entry - sweep->all });
 		return (true);
 	case ROLE_ATTACH:
-	case ROLE_JIT_FILE:
+	case ROLE_PROCESS_NOTE:
 		return (is_latest(sweep, entry, future->era));
 	default:
 		return (true);
