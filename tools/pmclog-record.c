@@ -1,21 +1,38 @@
-/* pmclog-record: writes hwpmc logs of the CPU on Linux, and of the heap. */
+/* pmclog-record: writes hwpmc logs of the CPU and of the heap. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "heap/heap.h"
+
+static int
+print_events(void)
+{
+	struct text names = { .fd = STDOUT_FILENO };
+	int status = list_events(&names);
+
+	text_flush(&names);
+	free(names.bytes);
+	return (status != EX_OK ?
+		status :
+		output_report("standard output", names.error));
+}
 
 static int
 run(const char *log, const struct options *options)
 {
 	struct record_request request = *(const struct record_request *)options;
-	int status = request_settle(&request);
+	int status;
 
 	(void)log;
-	return (status != EX_OK ?
-		status :
-		recording_run(&request,
-		    request.allocations ? sample_heap : sample_events));
+	if (request.list_events)
+		return (print_events());
+	if ((status = request_settle(&request)) != EX_OK)
+		return (status);
+	return (recording_run(&request,
+	    request.allocations ? sample_heap : sample_events));
 }
 
 int
@@ -23,17 +40,16 @@ main(int argc, char **argv)
 {
 	static const struct command command = {
 		.name = "pmclog-record",
-		.usage = "[OPTION]... -O LOG [COMMAND [ARGUMENT]...]",
+		.usage = "[OPTION]... [COMMAND [ARGUMENT]...]",
 		.about =
-		    "Sample a command, running processes or all of a Linux system into a hwpmc log.\n"
-		    "Stacks need frame pointers. An EVENT is cycles, instructions, cpu-clock,\n"
-		    "page-faults or another of pmclog-record(1); add ,usr or ,os for one mode.\n"
-		    "With --allocations it samples the heap, on FreeBSD too, and needs no frame\n"
-		    "pointers.\n",
+		    "Sample a command, running processes or the whole system into a hwpmc log, on\n"
+		    "FreeBSD or Linux. Stacks need frame pointers. An EVENT is cycles, instructions,\n"
+		    "cpu-clock or another that -L lists; add ,usr or ,os for one mode.\n"
+		    "With --allocations it samples the heap, and needs no frame pointers.\n",
 		.examples =
-		    "  pmclog-record -O run.pmclog make -j8\n"
+		    "  pmclog-record make -j8\n"
 		    "  pmclog-record -O run.pmclog -t 1234 -l 10\n"
-		    "  pmclog-record -O run.pmclog -n 250000 -P cpu-clock node --perf-prof app.js\n"
+		    "  pmclog-record -O run.pmclog -F 4kHz node --perf-prof app.js\n"
 		    "  pmclog-record -O heap.pmclog --allocations python3 job.py\n"
 		    "  sudo pmclog-record -S cycles -O - | pmclog-ring --keep 60s -o incident\n",
 		.option_groups = OPTIONS_RECORDER,

@@ -111,7 +111,7 @@ test_a_recording_that_does_not_start_leaves_the_old_log() {
 }
 
 test_command_lines_that_will_not_do() {
-	for line in true '-O log' '-O log -S cycles -t 1' '-O log -n 0 true' '-O log -z 513 true' \
+	for line in '' '-F 0 true' '-F 2MHz true' '-c 0 true' '--allocations -F 9 true' '-O log' '-O log -S cycles -t 1' '-O log -n 0 true' '-O log -z 513 true' \
 		'-O log -l 0 true' '-O log.zst true'; do
 		run 64 pmclog-record $line
 	done

@@ -28,7 +28,8 @@ notes_of(uint64_t pc)
 {
 	static char lines[1024];
 	FILE *file = SOME(fmemopen((void *)symbols, strlen(symbols), "r"));
-	struct scribe scribe = { .held = { TEXT_IN_MEMORY } };
+	struct scribe scribe = { .held = { TEXT_IN_MEMORY },
+		.format = SCRIBE_FORMAT };
 	struct kallsyms list = { NULL };
 	char *end = lines;
 

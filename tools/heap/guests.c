@@ -71,6 +71,8 @@ hear(struct guests *guests, struct guest *guest, uint64_t most)
 		}
 		tasks_name_thread(tasks, time, guest->task, message.block.tid,
 		    message.block.thread);
+		cache_add_chain(tasks->cache, &guest->task->regions,
+		    message.block.pcs, message.depth);
 		guest->received += message.block.samples;
 		work += blocks_take(&guest->blocks, &message);
 	}

@@ -51,7 +51,7 @@ static bool
 is_welcome(const struct heap *heap, const struct visitor *visitor,
     bool is_invited)
 {
-	if (!wishes_follow(&heap->recording->request->wishes))
+	if (!events_follow(&heap->recording->request->events))
 		return (targets_have(&heap->targets, visitor->peer.pid));
 	return (is_invited || visitor->peer.uid == geteuid() ||
 	    visitor->hello.secret == heap->guests.terms.secret);
@@ -135,7 +135,7 @@ settle_terms(struct heap *heap)
 	struct probe_terms *terms = &heap->guests.terms;
 
 	*terms = (struct probe_terms){ 0, heap->door.token,
-		request->wishes.rate != 0 ? request->wishes.rate : DEFAULT_RATE,
+		request->events.rate != 0 ? request->events.rate : DEFAULT_RATE,
 		request->depth != 0 ? request->depth : PROBE_DEPTH_MAX };
 	if (terms->rate < LEAST_RATE) {
 		terms->rate = LEAST_RATE;
@@ -196,7 +196,7 @@ follow(struct heap *heap)
 	enum traffic traffic = TRAFFIC_LIGHT;
 	double next_round = 0;
 
-	if (is_attached(heap) && wishes_follow(&recording->request->wishes))
+	if (is_attached(heap) && events_follow(&recording->request->events))
 		scribe_has_memory(heap->tasks.scribe,
 		    invitations_list(&heap->invitations, &heap->targets, true));
 	while (recording_goes_on(recording) &&
@@ -234,7 +234,8 @@ int
 sample_heap(struct recording *recording)
 {
 	struct heap heap = { recording, { -1 },
-		.tasks = { &recording->scribe, process_pmcid(HEAP_ALLOCATED) },
+		.tasks = { &recording->scribe, process_pmcid(HEAP_ALLOCATED),
+		    &recording->cache },
 		.guests = { &heap.tasks, &heap.harvest } };
 	int status = elf_start() ? begin(&heap) :
 				   fail(EX_OSERR, "cannot start libelf");

@@ -12,7 +12,7 @@
 #define UNUSED_MAX 1024
 
 struct noted_id {
-	char build_id[BUILD_ID_MAX + 1];
+	struct cache_key key;
 	UT_hash_handle hh;
 	char path[];
 };
@@ -90,13 +90,31 @@ read_by_build_id(struct binary *binary, int32_t pid,
 		if (!find_candidate(&candidate, way, pid, mapped) ||
 		    elf_read_layout(&candidate.blob, &binary->layout) != 0)
 			continue;
-		if (strcmp(binary->layout.build_id, mapped->build_id) == 0)
+		if (strcmp(binary->layout.build_id, mapped->build_id) == 0) {
+			binary->source = strdup(candidate.name);
 			return;
+		}
 		elf_layout_release(&binary->layout);
 	}
 }
 
-/* Only a build id can tell a file that was replaced from its successor. */
+static void
+read_candidate(struct binary *binary, const struct candidate *found)
+{
+	int error = elf_read_layout(&found->blob, &binary->layout);
+
+	binary->is_no_elf = error == ENOEXEC;
+	if (error != 0)
+		return;
+	memcpy(binary->build_id, binary->layout.build_id,
+	    sizeof(binary->build_id));
+	if (binary->build_id[0] != '\0' ||
+	    file_stamp_read(&binary->stamp, &found->blob))
+		binary->source = strdup(found->name);
+}
+
+/* Only a build id or a stamp can tell a file that was replaced from its
+ * successor. */
 static char *
 path_to_log(const struct binary *binary, const char *path, bool is_at_path)
 {
@@ -105,7 +123,10 @@ path_to_log(const struct binary *binary, const char *path, bool is_at_path)
 	if (stem_length(path) + strlen(DELETED) >= SCRIBE_PATH_MAX - 128)
 		return (strdup("unknown"));
 	if (asprintf(&logged, "%.*s%s", (int)stem_length(path), path,
-		is_at_path || binary->build_id[0] != '\0' ? "" : DELETED) < 0)
+		is_at_path || binary->build_id[0] != '\0' ||
+			binary->stamp.size != 0 ?
+		    "" :
+		    DELETED) < 0)
 		return (NULL);
 	return (logged);
 }
@@ -115,6 +136,7 @@ free_binary(struct binary *binary)
 {
 	elf_layout_release(&binary->layout);
 	free(binary->path);
+	free(binary->source);
 	free(binary);
 }
 
@@ -170,14 +192,10 @@ binaries_find(struct binaries *binaries, int32_t pid,
 		free(binary);
 		return (known);
 	}
-	if (mapped->build_id[0] != '\0') {
+	if (mapped->build_id[0] != '\0')
 		read_by_build_id(binary, pid, mapped);
-	} else if (way < WAY_COUNT) {
-		binary->is_no_elf = elf_read_layout(&found.blob,
-					&binary->layout) == ENOEXEC;
-		memcpy(binary->build_id, binary->layout.build_id,
-		    sizeof(binary->build_id));
-	}
+	else if (way < WAY_COUNT)
+		read_candidate(binary, &found);
 	drop_unused(binaries);
 	binary->path = path_to_log(binary, mapped->path, way <= WAY_PATH);
 	if (binary->path != NULL)
@@ -207,11 +225,17 @@ void
 binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
     const struct binary *binary)
 {
-	struct note note = { NOTE_BUILD_ID, .text = binary->path };
+	struct note note = { .kind = binary->stamp.size != 0 ? NOTE_FILE :
+							       NOTE_BUILD_ID,
+		.count = binary->stamp.size,
+		.modified = binary->stamp.modified,
+		.crc = binary->stamp.crc,
+		.text = binary->path };
+	struct cache_key key = cache_key_of(binary->build_id, &binary->stamp);
 	struct noted_id *noted;
 
 	HASH_FIND_STR(binaries->noted, binary->path, noted);
-	if (noted != NULL && strcmp(noted->build_id, binary->build_id) == 0)
+	if (noted != NULL && strcmp(noted->key.text, key.text) == 0)
 		return;
 	if (++binaries->notes % NOTE_BUILD_ID_LIFE == 0) {
 		HASH_RELEASE(binaries->noted, free);
@@ -221,7 +245,7 @@ binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
 		noted = add_noted(binaries, binary->path);
 	if (!scribe_has_memory(scribe, noted != NULL))
 		return;
-	memcpy(noted->build_id, binary->build_id, sizeof(noted->build_id));
+	noted->key = key;
 	memcpy(note.word, binary->build_id, sizeof(binary->build_id));
 	scribe_note(scribe, time, &note);
 }

@@ -1,9 +1,10 @@
-/* The files that recorded processes map: their layouts, and their build ids. */
+/* The files that recorded processes map: their layouts, and their build ids or
+ * stamps. */
 #ifndef RECORD_BINARIES_H
 #define RECORD_BINARIES_H
 
 #include "compat/hash.h"
-#include "libimage/elflayout.h"
+#include "libimage/filecache.h"
 
 #include "scribe.h"
 
@@ -25,8 +26,10 @@ bool path_is_or_was(const char *shown, const char *path);
 struct binary {
 	char *path; /* to be logged */
 	char build_id[BUILD_ID_MAX + 1];
+	struct file_stamp stamp;  /* if it has no build id */
+	char *source;		  /* where it could be read, or NULL */
 	struct elf_layout layout; /* with no code if it could not be read */
-	bool is_no_elf;
+	bool is_no_elf, was_sampled;
 	size_t users;
 	uint64_t broken_chains; /* that start in it */
 	UT_hash_handle hh;
@@ -48,7 +51,7 @@ struct binaries {
 struct binary *binaries_find(struct binaries *, int32_t pid,
     const struct mapped *);
 
-/* Notes its build id, unless the log has that for its path. */
+/* Notes its build id or its stamp, unless the log has that for its path. */
 void binaries_note(struct binaries *, struct scribe *, uint64_t time,
     const struct binary *);
 

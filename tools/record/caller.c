@@ -5,6 +5,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -107,13 +108,12 @@ caller_open(const struct caller *caller, const char *path, int flags,
 }
 
 int
-caller_unlink(const struct caller *caller, const char *path)
+caller_move(const struct caller *caller, const char *path, const char *to)
 {
 	gid_t own = getegid();
-	int result;
+	int result = -1;
 
-	if (!caller->is_other)
-		return (unlink(path));
-	result = borrow_rights(caller) ? unlink(path) : -1;
-	return (restore_rights(own) ? result : -1);
+	if (!caller->is_other || borrow_rights(caller))
+		result = to == NULL ? unlink(path) : rename(path, to);
+	return (!caller->is_other || restore_rights(own) ? result : -1);
 }

@@ -21,7 +21,7 @@ int caller_become(const struct caller *);
 /* As open(2) with that user's rights. Returns a descriptor, or -1. */
 int caller_open(const struct caller *, const char *path, int flags, mode_t);
 
-/* As unlink(2) with that user's rights. */
-int caller_unlink(const struct caller *, const char *path);
+/* As rename(2) with that user's rights, or as unlink(2) if `to` is NULL. */
+int caller_move(const struct caller *caller, const char *path, const char *to);
 
 #endif

@@ -49,7 +49,7 @@ recording_begin(struct recording *recording)
 		return (status);
 	recording->has_begun = true;
 	recording->end = seconds > 0 ? host_seconds() + seconds : INFINITY;
-	scribe_begin(&recording->scribe);
+	scribe_begin(&recording->scribe, recording->request->keeps_old_log);
 	return (EX_OK);
 }
 
@@ -110,13 +110,17 @@ recording_run(const struct record_request *request,
 		status = fail(EX_USAGE,
 		    "SUDO_UID and SUDO_GID are not both ids");
 	if (status == EX_OK)
+		status = cache_start(&recording.cache, request->cache_size,
+		    &recording.caller);
+	if (status == EX_OK)
 		status = sample(&recording);
 	if (recording.is_open)
 		closing = scribe_close(&recording.scribe, recording.has_begun);
+	if (!recording.has_begun)
+		child_cancel(&recording.child);
+	cache_finish(&recording.cache);
 	if (recording.has_begun)
 		wait_for_child(&recording);
-	else
-		child_cancel(&recording.child);
 	if (status == EX_OK)
 		status = closing;
 	return (status != EX_OK ? status : recording.child.status);

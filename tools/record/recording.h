@@ -2,6 +2,7 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
+#include "cache.h"
 #include "child.h"
 #include "request.h"
 #include "scribe.h"
@@ -11,6 +12,7 @@ struct recording {
 	struct caller caller;
 	struct child child;
 	struct scribe scribe;
+	struct cache cache;
 	bool is_open, has_begun, is_stopped;
 	int signals; /* to poll */
 	double end;  /* as host_seconds() has it */
@@ -36,5 +38,8 @@ bool recording_goes_on(struct recording *);
 
 /* The sampler of -P and -S. Each system has its own. */
 int sample_events(struct recording *);
+
+/* Puts a line in `names` for each event that sample_events() can take here. */
+int list_events(struct text *names);
 
 #endif

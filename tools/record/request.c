@@ -1,46 +1,131 @@
 /* Lists the flags, most of them pmcstat's, and checks how they go together. */
 #include <limits.h>
+#include <strings.h>
 
+#include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"
 
-#include "pmclog.h"
+#include "cache.h"
 #include "request.h"
 
-static int
-add_wish(struct wishes *wishes, const char *spec, bool is_system)
+static bool
+is_word(const char *text, size_t length, const char *word)
 {
-	if (wishes->count == WISHES_MAX)
-		return (fail_usage("takes at most %d events", WISHES_MAX));
-	wishes->all[wishes->count++] = (struct wish){ spec, is_system,
-		wishes->rate, wishes_follow(wishes) };
-	wishes->unused_flag = 0;
+	return (strlen(word) == length && strncasecmp(text, word, length) == 0);
+}
+
+/* Other qualifiers stay with the name, for the system to judge. */
+static void
+take_modes(struct event_spec *spec)
+{
+	size_t length = strcspn(spec->text, ",:");
+	const char *at = spec->text + length;
+
+	memcpy(spec->name, spec->text, length);
+	for (; *at++ != '\0'; at += length) {
+		length = strcspn(at, ",:");
+		if (is_word(at, length, "usr") || is_word(at, length, "u"))
+			spec->in_user = true;
+		else if (is_word(at, length, "os") || is_word(at, length, "k"))
+			spec->in_kernel = true;
+		else
+			memcpy(spec->name + strlen(spec->name), at - 1,
+			    length + 1);
+	}
+}
+
+/* hwpmc drops a sample that waits long for its user frames, so it takes none
+ * unasked. */
+static int
+add_event(struct event_specs *events, const char *text, bool is_system)
+{
+	struct event_spec *spec = &events->all[events->count];
+
+	if (events->count == EVENTS_MAX)
+		return (fail_usage("takes at most %d events", EVENTS_MAX));
+	if (strlen(text) >= sizeof(spec->name))
+		return (fail_usage("an event has at most %zu characters",
+		    sizeof(spec->name) - 1));
+	*spec = (struct event_spec){ .text = text,
+		.is_system = is_system,
+		.rate = events->rate,
+		.frequency = events->frequency,
+		.follows = events_follow(events),
+		.has_user_frames = is_toggled_on(events->user_frame_toggles,
+		    !HOST_IS_FREEBSD) };
+	if (is_system)
+		spec->cpus = events->cpus;
+	take_modes(spec);
+	events->count++;
+	events->unused_flag = 0;
+	events->has_unused_frequency = false;
 	return (EX_OK);
 }
 
 static int
 take_event(void *member, const struct option_row *row, char *text)
 {
-	return (add_wish(member, text, row->letter == 'S'));
+	return (add_event(member, text, row->letter == 'S'));
 }
 
 static int
 take_rate(void *member, const struct option_row *row, char *text)
 {
-	struct wishes *wishes = member;
+	struct event_specs *events = member;
 
-	wishes->unused_flag = row->letter;
-	return (take_number(&wishes->rate, row, text));
+	events->unused_flag = row->letter;
+	events->frequency = 0;
+	return (take_number(&events->rate, row, text));
+}
+
+static int
+take_hertz(void *member, const struct option_row *row, char *text)
+{
+	struct event_specs *events = member;
+	uint64_t hertz = 0;
+
+	if (take_frequency(&hertz, row, text) != EX_OK)
+		return (EX_USAGE);
+	if (hertz > row->most)
+		return (fail_usage("-F takes a frequency up to %u Hz, not '%s'",
+		    row->most, text));
+	events->rate = 0;
+	events->frequency = (unsigned)hertz;
+	events->has_unused_frequency = true;
+	return (EX_OK);
+}
+
+static int
+take_cpus(void *member, const struct option_row *row, char *text)
+{
+	struct event_specs *events = member;
+	struct ranges cpus = { .all = NULL };
+	int status = EX_OK;
+
+	events->unused_flag = row->letter;
+	events->cpus = (struct cpu_choice){ .is_limited = strcmp(text, "*") !=
+		    0 };
+	if (events->cpus.is_limited)
+		status = take_ranges(&cpus, row, text);
+	for (unsigned cpu = 0; status == EX_OK && cpu <= CPU_NUMBER_MAX; cpu++)
+		events->cpus.bits[cpu / 8] |= ranges_have(&cpus, cpu)
+		    << cpu % 8;
+	free(cpus.all);
+	return (status);
 }
 
 static int
 take_toggle(void *member, const struct option_row *row, char *text)
 {
-	struct wishes *wishes = member;
+	struct event_specs *events = member;
+	unsigned *toggles = row->letter == 'd' ? &events->follow_toggles :
+						 &events->user_frame_toggles;
+	bool is_default = row->letter == 'd' || !HOST_IS_FREEBSD;
 
 	(void)text;
-	if (wishes->toggles++ > 0)
-		wishes->unused_flag = row->letter;
+	if ((*toggles)++ > 0 || !is_default)
+		events->unused_flag = row->letter;
 	return (EX_OK);
 }
 
@@ -56,7 +141,8 @@ refuse_output(void *member, const struct option_row *row, char *text)
 
 /* clang-format off */
 const struct option_row record_rows[] = {
-	{ NULL, 'O', "LOG", "write to LOG; - is standard output",
+	{ NULL, 'O', "LOG", "write to LOG (default: " DEFAULT_LOG "); - is standard\n"
+	    "output",
 	    INTO(text, log) },
 	{ NULL, 't', "PID", "attach to a process, or to those whose name\n"
 	    "matches a regular expression; COMMAND then only\n"
@@ -66,22 +152,35 @@ const struct option_row record_rows[] = {
 	    INTO(seconds, seconds), 1 },
 	{ NULL, 'P', "EVENT", "sample the processes (default: cycles, or\n"
 	    "cpu-clock where there are no counters)",
-	    INTO(event, wishes) },
+	    INTO(event, events) },
 	{ NULL, 'S', "EVENT", "sample the whole system",
-	    INTO(event, wishes) },
+	    INTO(event, events) },
+	{ NULL, 'L', NULL, "list the events of this machine",
+	    INTO(flag, list_events) },
 	{ "allocations", 0, NULL, "sample the heap instead, as the events\n"
 	    "alloc-bytes and live-bytes; with -t, the process\n"
 	    "needs libpmcprobe.so",
 	    INTO(flag, allocations) },
 	{ NULL, 'n', "RATE", "for the events after it, take one sample in RATE;\n"
 	    "the clocks count nanoseconds, and the heap bytes",
-	    INTO(rate, wishes), 1, UINT_MAX },
+	    INTO(rate, events), 1, UINT_MAX },
+	{ NULL, 'F', "HZ", "for the clocks and cycles after it, take so many\n"
+	    "samples in a second of each busy CPU",
+	    INTO(hertz, events), 1, 1000000 },
+	{ NULL, 'c', "LIST", "for the -S after it, only these CPUs, as in 0-3,8",
+	    INTO(cpus, events), 0, CPU_NUMBER_MAX },
 	{ NULL, 'z', "DEPTH", "keep so many frames of a chain (default: all that\n"
 	    "the kernel gives, or 512 for the heap)",
 	    INTO(number, depth), 1, PMCLOG_DEPTH_MAX },
 	{ NULL, 'd', NULL, "follow children, as is the default; a second -d\n"
 	    "turns that off for the events after it",
-	    INTO(toggle, wishes) },
+	    INTO(toggle, events) },
+	{ NULL, 'U', NULL, "for the events after it, keep the user frames beneath\n"
+	    "the kernel's, as is the default on Linux",
+	    INTO(toggle, events) },
+	{ "cache-size", 0, "SIZE", "keep at most so much of sampled files, for use\n"
+	    "after a rebuild (default: 2G)",
+	    INTO(size, cache_size), 1024 },
 	{ NULL, 'o', "", .take = refuse_output },
 	{ NULL },
 };
@@ -90,8 +189,8 @@ const struct option_row record_rows[] = {
 bool
 request_has(const struct record_request *request, bool is_system)
 {
-	for (size_t i = 0; i < request->wishes.count; i++)
-		if (request->wishes.all[i].is_system == is_system)
+	for (size_t i = 0; i < request->events.count; i++)
+		if (request->events.all[i].is_system == is_system)
 			return (true);
 	return (false);
 }
@@ -100,26 +199,55 @@ request_has(const struct record_request *request, bool is_system)
 static int
 settle_allocations(const struct record_request *request)
 {
-	if (request->wishes.count > 0)
+	if (request->events.count > 0)
 		return (fail_usage(
 		    "--allocations does not go with -P or -S; record them apart"));
+	if (request->events.frequency != 0 || request->events.cpus.is_limited)
+		return (fail_usage(
+		    "--allocations takes neither -F nor -c; its -n counts bytes"));
 	if (request->options.operands.count + request->targets.count == 0)
 		return (fail_usage("name a command, or a process with -t"));
 	return (EX_OK);
 }
 
+/* Users of perf put -F after their events. */
+static void
+apply_last_frequency(struct event_specs *events)
+{
+	bool is_used = false;
+
+	for (size_t i = 0; i < events->count; i++) {
+		struct event_spec *spec = &events->all[i];
+
+		if (spec->rate == 0 && spec->frequency == 0) {
+			spec->frequency = events->frequency;
+			is_used = true;
+		}
+	}
+	if (!is_used)
+		events->unused_flag = 'F';
+}
+
 int
 request_settle(struct record_request *request)
 {
-	struct wishes *wishes = &request->wishes;
+	struct event_specs *events = &request->events;
 
-	if (request->log == NULL)
-		return (
-		    fail_usage("name a log with -O, or - for standard output"));
+	if ((request->keeps_old_log = request->log == NULL))
+		request->log = DEFAULT_LOG;
+	if (request->cache_size == 0)
+		request->cache_size = CACHE_DEFAULT_LIMIT;
 	if (request->allocations)
 		return (settle_allocations(request));
-	if (wishes->count == 0)
-		add_wish(wishes, "cycles", false);
+	if (events->count == 0) {
+		add_event(events, "cycles", false);
+		events->all[0].is_default = true;
+	}
+	if (events->has_unused_frequency)
+		apply_last_frequency(events);
+	if (events->cpus.is_limited && !request_has(request, true))
+		return (fail_usage(
+		    "-c chooses the CPUs of the whole system; give -S after it"));
 	if (request_has(request, false) &&
 	    request->options.operands.count + request->targets.count == 0)
 		return (fail_usage(
@@ -127,9 +255,39 @@ request_settle(struct record_request *request)
 		    "the whole system with -S alone"));
 	if (!request_has(request, false) && request->targets.count > 0)
 		return (fail_usage("-t needs an event for processes; give -P"));
-	if (wishes->unused_flag != 0)
+	if (events->unused_flag != 0)
 		warning(
 		    "the last -%c has no effect: it holds for the -P and -S after it",
-		    wishes->unused_flag);
+		    events->unused_flag);
+	return (EX_OK);
+}
+
+/* A log has one rate for a counter, so the rate cannot follow the load. */
+int
+spec_rate(const struct event_spec *spec, uint64_t usual, uint64_t frequency,
+    uint64_t *rate)
+{
+	if (spec->frequency == 0) {
+		*rate = spec->rate != 0 ? spec->rate : usual;
+		return (EX_OK);
+	}
+	if (frequency == 0)
+		return (
+		    fail_usage("-F is for clocks and cycles; %s has no steady "
+			       "frequency, so give it -n",
+			spec->text));
+	*rate = MOST(1, (frequency + spec->frequency / 2) / spec->frequency);
+	return (EX_OK);
+}
+
+int
+spec_check_cpus(const struct event_spec *spec, unsigned count)
+{
+	for (unsigned cpu = count;
+	     spec->cpus.is_limited && cpu <= CPU_NUMBER_MAX; cpu++)
+		if (cpu_is_chosen(&spec->cpus, cpu))
+			return (
+			    fail_usage("-c: there is no CPU %u; the last is %u",
+				cpu, count - 1));
 	return (EX_OK);
 }

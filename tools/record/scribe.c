@@ -21,9 +21,6 @@
 #define MODE 0600
 #define FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 
-/* So that the kernel's word size need not be known, it is always 64 bits. */
-static const struct pmclog_format format = { 10, 8, !HOST_IS_LITTLE_ENDIAN };
-
 bool
 scribe_takes_output(const char *path)
 {
@@ -108,7 +105,8 @@ scribe_open(struct scribe *scribe, const char *path,
 {
 	*scribe = (struct scribe){ path,
 		is_standard_output(path) ? "standard output" : path,
-		{ TEXT_IN_MEMORY }, { STDOUT_FILENO }, .caller = *caller };
+		{ TEXT_IN_MEMORY }, { STDOUT_FILENO }, .format = SCRIBE_FORMAT,
+		.caller = *caller };
 	if (scribe_takes_output(path)) {
 		scribe->path = NULL;
 		return (EX_OK);
@@ -130,12 +128,16 @@ scribe_open(struct scribe *scribe, const char *path,
  * takes its name. Returns false if the old one cannot be removed.
  */
 static bool
-renew_file(struct scribe *scribe)
+renew_file(struct scribe *scribe, bool keeps_old)
 {
-	char *path = realpath(scribe->path, NULL);
-	bool is_removed = path != NULL &&
-	    caller_unlink(&scribe->caller, path) == 0;
+	char *path = realpath(scribe->path, NULL), old[PATH_MAX + 8];
+	bool is_removed;
 
+	if (path == NULL)
+		return (false);
+	snprintf(old, sizeof(old), "%s.old", path);
+	is_removed = caller_move(&scribe->caller, path,
+			 keeps_old ? old : NULL) == 0;
 	if (is_removed) {
 		int fd = caller_open(&scribe->caller, path,
 		    FLAGS | O_CREAT | O_EXCL, MODE);
@@ -152,7 +154,7 @@ renew_file(struct scribe *scribe)
 }
 
 void
-scribe_begin(struct scribe *scribe)
+scribe_begin(struct scribe *scribe, bool keeps_old)
 {
 	int fd = scribe->file.fd;
 	struct stat old;
@@ -162,8 +164,9 @@ scribe_begin(struct scribe *scribe)
 		return;
 	is_own = old.st_uid == scribe->caller.uid;
 	if (scribe->path != NULL &&
-	    (!is_own || (old.st_mode & (S_IRWXG | S_IRWXO)) != 0) &&
-	    renew_file(scribe))
+	    (keeps_old || !is_own ||
+		(old.st_mode & (S_IRWXG | S_IRWXO)) != 0) &&
+	    renew_file(scribe, keeps_old))
 		return;
 	fchmod(fd, MODE); /* some file systems have no modes */
 	if (scribe->path != NULL &&
@@ -180,8 +183,8 @@ scribe_put(struct scribe *scribe, const struct pmclog_record *record)
 
 	if (at == NULL)
 		return;
-	if ((length = pmclog_encode(format, record, at, PMCLOG_RECORD_MAX)) ==
-	    0)
+	if ((length = pmclog_encode(scribe->format, record, at,
+		 PMCLOG_RECORD_MAX)) == 0)
 		text_fail(&scribe->held, EINVAL);
 	text_extend(&scribe->held, at + length);
 }

@@ -1,5 +1,5 @@
 /*
- * A log of ABI 10 that grows in place, with stamps in nanoseconds. The first
+ * A log that grows in place. The first
  * failure is kept, so callers check when they flush.
  */
 #ifndef RECORD_SCRIBE_H
@@ -7,6 +7,7 @@
 
 #include <errno.h>
 
+#include "compat/host.h"
 #include "libpmclog/note.h"
 #include "tools/formats/text.h"
 
@@ -15,9 +16,16 @@
 /* pmcstat refuses a log with a path of this length. */
 #define SCRIBE_PATH_MAX 1024
 
+/* So that the kernel's word size need not be known, it is always 64 bits. */
+#define SCRIBE_FORMAT                       \
+	((struct pmclog_format){ .abi = 10, \
+	    .word_size = 8,                 \
+	    .big_endian = !HOST_IS_LITTLE_ENDIAN })
+
 struct scribe {
 	const char *path, *name;
 	struct text held, file;
+	struct pmclog_format format;
 	bool is_new; /* the file was made for it */
 	struct caller caller;
 };
@@ -27,12 +35,13 @@ int scribe_check(const char *path);
 
 /*
  * An old file keeps its bytes and its mode until scribe_begin(), which makes
- * the log private. Close what has opened.
+ * the log private, and with `keeps_old` renames the old file to end in .old.
+ * Close what has opened.
  */
 int scribe_open(struct scribe *, const char *path, const struct caller *);
-void scribe_begin(struct scribe *);
+void scribe_begin(struct scribe *, bool keeps_old);
 
-/* Puts the first record, and the notes on this system. */
+/* Starts a log of ABI 10 with stamps in nanoseconds, and notes this system. */
 void scribe_start(struct scribe *, uint64_t time);
 
 void scribe_put(struct scribe *, const struct pmclog_record *);

@@ -5,8 +5,8 @@
 #ifndef RECORD_TASKS_H
 #define RECORD_TASKS_H
 
+#include "cache.h"
 #include "jitwatch.h"
-#include "regions.h"
 
 /* With its NUL, as the log has it. */
 typedef char task_name[20];
@@ -38,10 +38,11 @@ struct task {
 	UT_hash_handle hh;
 };
 
-/* Start one with the first two. */
+/* Start one with the first three. */
 struct tasks {
 	struct scribe *scribe;
 	uint32_t exec_pmcid;
+	struct cache *cache;
 	struct task *all;
 	struct binaries binaries;
 };

@@ -1,4 +1,4 @@
-/* Lists the events that every CPU or the kernel has, and parses a spec. */
+/* Lists the events that every CPU or the kernel has. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +9,7 @@
 
 #include "eventnames.h"
 
-/*
- * Default rates. Each of the first two gives about a thousand samples a second.
- */
-#define MILLISECOND 1000000
-#define COMMON 2000003
+/* The default rate of events that are rarer than instructions. */
 #define RARE 65536
 
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
@@ -27,13 +23,13 @@ static const struct {
 	const char *name;
 	struct event_kind kind;
 } names[] = {
-	{ "cycles", { HARDWARE(CPU_CYCLES), COMMON } },
-	{ "cpu-cycles", { HARDWARE(CPU_CYCLES), COMMON } },
-	{ "unhalted-cycles", { HARDWARE(CPU_CYCLES), COMMON } },
-	{ "unhalted-core-cycles", { HARDWARE(CPU_CYCLES), COMMON } },
-	{ "ref-cycles", { HARDWARE(REF_CPU_CYCLES), COMMON } },
-	{ "instructions", { HARDWARE(INSTRUCTIONS), COMMON } },
-	{ "branches", { HARDWARE(BRANCH_INSTRUCTIONS), COMMON } },
+	{ "cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "cpu-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "unhalted-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "unhalted-core-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "ref-cycles", { HARDWARE(REF_CPU_CYCLES), CYCLES_RATE } },
+	{ "instructions", { HARDWARE(INSTRUCTIONS), CYCLES_RATE } },
+	{ "branches", { HARDWARE(BRANCH_INSTRUCTIONS), CYCLES_RATE } },
 	{ "branch-misses", { HARDWARE(BRANCH_MISSES), RARE } },
 	{ "branch-mispredicts", { HARDWARE(BRANCH_MISSES), RARE } },
 	{ "cache-references", { HARDWARE(CACHE_REFERENCES), RARE } },
@@ -43,60 +39,52 @@ static const struct {
 	{ "llc-misses", { MISSES(LL), RARE } },
 	{ "dtlb-misses", { MISSES(DTLB), RARE } },
 	{ "itlb-misses", { MISSES(ITLB), RARE } },
-	{ "cpu-clock", { SOFTWARE(CPU_CLOCK), MILLISECOND } },
-	{ "task-clock", { SOFTWARE(TASK_CLOCK), MILLISECOND } },
+	{ "cpu-clock", { SOFTWARE(CPU_CLOCK), CLOCK_RATE } },
+	{ "task-clock", { SOFTWARE(TASK_CLOCK), CLOCK_RATE } },
 	{ "page-faults", { SOFTWARE(PAGE_FAULTS), 1 } },
 	{ "major-faults", { SOFTWARE(PAGE_FAULTS_MAJ), 1 } },
 	{ "context-switches", { SOFTWARE(CONTEXT_SWITCHES), 1 } },
 	{ "cpu-migrations", { SOFTWARE(CPU_MIGRATIONS), 1 } },
 };
 
-static bool
-is_word(const char *text, size_t length, const char *word)
+const char *
+event_name_at(size_t index)
 {
-	return (strlen(word) == length && strncasecmp(text, word, length) == 0);
+	return (index < COUNT_OF(names) ? names[index].name : NULL);
 }
 
 static bool
-find_name(const char *spec, size_t length, struct event_kind *kind)
+find_name(const char *name, struct event_kind *kind)
 {
 	char *end;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		*kind = names[i].kind;
-		if (is_word(spec, length, names[i].name))
+		if (strcasecmp(name, names[i].name) == 0)
 			return (true);
 	}
-	if (spec[0] != 'r' || !isxdigit((unsigned char)spec[1]) ||
-	    length > sizeof("ffffffffffffffff"))
+	if (name[0] != 'r' || !isxdigit((unsigned char)name[1]) ||
+	    strlen(name) > sizeof("ffffffffffffffff"))
 		return (false);
-	*kind = (struct event_kind){ PERF_TYPE_RAW,
-		strtoull(spec + 1, &end, 16), RARE };
-	return (end == spec + length);
+	*kind = (struct event_kind){ .type = PERF_TYPE_RAW,
+		.config = strtoull(name + 1, &end, 16),
+		.rate = RARE };
+	return (*end == '\0');
 }
 
 int
-event_kind_of(const char *spec, struct event_kind *kind)
+event_kind_of(const char *name, struct event_kind *kind)
 {
-	size_t length = strcspn(spec, ",:");
+	const char *qualifier = strpbrk(name, ",:");
 
-	if (!find_name(spec, length, kind))
+	if (qualifier != NULL)
+		return (
+		    fail_usage("%s: the qualifiers are usr and os, not '%s'",
+			name, qualifier + 1));
+	if (!find_name(name, kind))
 		return (fail_usage(
-		    "there is no event '%.*s'; try cycles, instructions, "
-		    "cache-misses, cpu-clock, page-faults, or a CPU's "
-		    "own number, as in r00c0",
-		    (int)length, spec));
-	kind->qualifiers = spec + length;
-	for (const char *at = spec + length; *at++ != '\0'; at += length) {
-		length = strcspn(at, ",:");
-		if (is_word(at, length, "usr") || is_word(at, length, "u"))
-			kind->in_user = true;
-		else if (is_word(at, length, "os") || is_word(at, length, "k"))
-			kind->in_kernel = true;
-		else
-			return (fail_usage(
-			    "%s: the qualifiers are usr and os, not '%.*s'",
-			    spec, (int)length, at));
-	}
+		    "there is no event '%s'; -L lists the events, and a CPU's "
+		    "own number is written as in r00c0",
+		    name));
 	return (EX_OK);
 }

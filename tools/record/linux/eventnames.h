@@ -8,12 +8,12 @@ struct event_kind {
 	uint32_t type;
 	uint64_t config;
 	unsigned rate;
-	bool in_user,
-	    in_kernel; /* as qualifiers ask; neither if there are none */
-	const char *qualifiers; /* in the spec */
 };
 
-/* Returns an exit status. */
-int event_kind_of(const char *spec, struct event_kind *);
+/* The name with that index, or NULL past the last one. */
+const char *event_name_at(size_t index);
+
+/* Returns a sysexits(3) status. */
+int event_kind_of(const char *name, struct event_kind *kind);
 
 #endif

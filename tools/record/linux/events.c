@@ -9,7 +9,9 @@
 
 #include "compat/array.h"
 #include "tools/cli/message.h"
+#include "tools/record/cycles.h"
 #include "tools/record/softids.h"
+#include "tools/record/stats.h"
 
 #include "denial.h"
 #include "eventnames.h"
@@ -31,7 +33,7 @@ event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
 uint32_t
 event_pmcid(const struct events *events, size_t index, unsigned cpu)
 {
-	return (events->all[index].wish.is_system ? system_pmcid(index, cpu) :
+	return (events->all[index].spec.is_system ? system_pmcid(index, cpu) :
 						    process_pmcid(index));
 }
 
@@ -57,11 +59,25 @@ opens(struct perf_event_attr attr, bool is_system)
 	return (fd >= 0 && close(fd) == 0);
 }
 
-static bool
-is_clock(const struct perf_event_attr *attr)
+bool
+event_is_clock(const struct event *event)
 {
-	return (attr->type == PERF_TYPE_SOFTWARE &&
-	    attr->config <= PERF_COUNT_SW_TASK_CLOCK);
+	return (event->attr.type == PERF_TYPE_SOFTWARE &&
+	    event->attr.config <= PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool
+is_cycles(const struct perf_event_attr *attr)
+{
+	return (attr->type == PERF_TYPE_HARDWARE &&
+	    (attr->config == PERF_COUNT_HW_CPU_CYCLES ||
+		attr->config == PERF_COUNT_HW_REF_CPU_CYCLES));
+}
+
+static bool
+means_no_counter(int error)
+{
+	return (error == ENOENT || error == EOPNOTSUPP || error == ENODEV);
 }
 
 static void
@@ -69,73 +85,102 @@ set_kind(struct event *event, const struct event_kind *kind, const char *name)
 {
 	event->attr.type = kind->type;
 	event->attr.config = kind->config;
-	event->attr.sample_period = event->wish.rate != 0 ? event->wish.rate :
-							    kind->rate;
+	event->attr.sample_period = kind->rate;
 	event->number = FIRST_SOFT_EVENT | kind->type << 8 |
 	    (kind->config & 0xff);
 	snprintf(event->name, sizeof(event->name), "%s", name);
 }
 
 static void
-fall_back_to_clock(struct event *event, const struct event_kind *cycles)
+fall_back_to_clock(struct event *event)
 {
 	char name[sizeof(event->name)];
 	struct event_kind clock;
 
-	snprintf(name, sizeof(name), "cpu-clock%s", cycles->qualifiers);
+	snprintf(name, sizeof(name), "cpu-clock%s",
+	    event->spec.text + strlen(event->spec.name));
 	event_kind_of("cpu-clock", &clock);
 	set_kind(event, &clock, name);
+	event->lacks_cycles = true;
 }
 
 /* After a failure. Returns false if nothing less will do. */
 static bool
-ask_less(struct event *event, const struct event_kind *kind,
-    struct denial *denial)
+ask_less(struct event *event, struct denial *denial)
 {
 	struct perf_event_attr *attr = &event->attr;
 
 	if (errno == EINVAL && attr->read_format != 0) {
 		attr->read_format = 0;
 	} else if (errno == EACCES && !attr->exclude_kernel &&
-	    !kind->in_kernel) {
+	    !event->spec.in_kernel) {
 		*denial = denial_now(PRIVILEGE_KERNEL);
 		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
-	} else if ((errno == ENOENT || errno == EOPNOTSUPP ||
-		       errno == ENODEV) &&
+	} else if (means_no_counter(errno) &&
 	    attr->type == PERF_TYPE_HARDWARE &&
 	    attr->config == PERF_COUNT_HW_CPU_CYCLES) {
-		fall_back_to_clock(event, kind);
+		fall_back_to_clock(event);
 	} else {
 		return (false);
 	}
 	return (true);
 }
 
-static void
-tell_changes(struct event *event, bool quiet)
+/* In a second of a busy CPU, or 0 if they cannot be counted. */
+static uint64_t
+measure_cycles(const struct perf_event_attr *cycles)
 {
-	if (!quiet &&
-	    strncmp(event->name, event->wish.spec, sizeof(event->name) - 1) !=
-		0)
-		note(
-		    "this machine counts no cycles, so %s is sampled, in nanoseconds",
-		    event->name);
-	if (is_clock(&event->attr) &&
-	    event->attr.sample_period < CLOCK_PERIOD_MIN) {
-		event->attr.sample_period = CLOCK_PERIOD_MIN;
+	struct perf_event_attr attr = { .type = cycles->type,
+		.size = sizeof(attr),
+		.config = cycles->config,
+		.exclude_kernel = 1,
+		.exclude_hv = 1 };
+	int fd = event_open(&attr, 0, -1);
+	uint64_t count = 0;
+	double seconds;
+
+	if (fd < 0)
+		return (0);
+	seconds = spin_briefly();
+	if (read(fd, &count, sizeof(count)) != sizeof(count))
+		count = 0;
+	close(fd);
+	return ((uint64_t)((double)count / seconds));
+}
+
+static int
+settle_rate(struct event *event, bool quiet)
+{
+	uint64_t clock = event_is_clock(event) ? NANOSECONDS : 0, rate;
+	int status = spec_rate(&event->spec, event->attr.sample_period,
+	    event->spec.frequency != 0 && is_cycles(&event->attr) ?
+		measure_cycles(&event->attr) :
+		clock,
+	    &rate);
+
+	if (status != EX_OK)
+		return (status);
+	if (clock != 0 && rate < CLOCK_PERIOD_MIN) {
+		rate = CLOCK_PERIOD_MIN;
 		warning(
-		    "%s is sampled with -n %d, the least that the kernel takes",
+		    "%s is sampled at 100 kHz, with -n %d, the least that the kernel takes",
 		    event->name, CLOCK_PERIOD_MIN);
 	}
+	event->attr.sample_period = rate;
+	if (!quiet)
+		announce_event(&event->spec, event->name, rate, clock,
+		    event->lacks_cycles);
+	return (EX_OK);
 }
 
 /* A denial is left if the kernel's mode had to be left out. */
 static int
 negotiate(struct event *event, unsigned depth, struct denial *denial)
 {
+	const struct event_spec *spec = &event->spec;
 	struct perf_event_attr *attr = &event->attr;
 	struct event_kind kind;
-	int status = event_kind_of(event->wish.spec, &kind);
+	int status = event_kind_of(spec->name, &kind);
 
 	if (status != EX_OK)
 		return (status);
@@ -143,18 +188,37 @@ negotiate(struct event *event, unsigned depth, struct denial *denial)
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = depth;
 	attr->read_format = FORMAT_LOST;
-	attr->exclude_hv = attr->exclude_kernel = kind.in_user &&
-	    !kind.in_kernel;
+	attr->exclude_hv = attr->exclude_kernel = spec->in_user &&
+	    !spec->in_kernel;
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
-	attr->exclude_user = kind.in_kernel && !kind.in_user;
-	set_kind(event, &kind, event->wish.spec);
-	while (!opens(*attr, event->wish.is_system))
-		if (!ask_less(event, &kind, denial))
-			return (denial_report(event->wish.spec,
-			    denial_now(event->wish.is_system ?
-				    PRIVILEGE_SYSTEM :
-				    kind.in_kernel ? PRIVILEGE_KERNEL :
-						     PRIVILEGE_OWN)));
+	attr->exclude_user = spec->in_kernel && !spec->in_user;
+	set_kind(event, &kind, spec->text);
+	while (!opens(*attr, spec->is_system))
+		if (!ask_less(event, denial))
+			return (denial_report(spec->text,
+			    denial_now(spec->is_system ? PRIVILEGE_SYSTEM :
+				    spec->in_kernel    ? PRIVILEGE_KERNEL :
+							 PRIVILEGE_OWN)));
+	return (EX_OK);
+}
+
+int
+list_events(struct text *names)
+{
+	struct perf_event_attr attr = event_dummy();
+	struct event_kind kind;
+	const char *name;
+
+	if (!opens(attr, false))
+		return (denial_report("any event", denial_now(PRIVILEGE_OWN)));
+	for (size_t i = 0; (name = event_name_at(i)) != NULL; i++) {
+		event_kind_of(name, &kind);
+		attr.type = kind.type;
+		attr.config = kind.config;
+		attr.sample_period = kind.rate;
+		if (opens(attr, false))
+			text_printf(names, "%s\n", name);
+	}
 	return (EX_OK);
 }
 
@@ -192,17 +256,18 @@ events_negotiate(struct events *events, const struct record_request *request)
 	struct text why = { TEXT_IN_MEMORY };
 	struct denial denial = { 0 };
 
-	*events = (struct events){ .count = request->wishes.count,
+	*events = (struct events){ .count = request->events.count,
 		.depth = depth_for(request),
 		.news = news_event() };
 	for (size_t i = 0; i < events->count; i++) {
 		int status;
 
-		events->all[i].wish = request->wishes.all[i];
+		events->all[i].spec = request->events.all[i];
 		if ((status = negotiate(&events->all[i], events->depth,
-			 &denial)) != EX_OK)
+			 &denial)) != EX_OK ||
+		    (status = settle_rate(&events->all[i],
+			 request->options.quiet)) != EX_OK)
 			return (status);
-		tell_changes(&events->all[i], request->options.quiet);
 	}
 	if (denial.errnum == 0 || request->options.quiet)
 		return (EX_OK);

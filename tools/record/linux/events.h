@@ -10,14 +10,15 @@
 #define FORMAT_LOST (1U << 4)
 
 struct event {
-	struct wish wish;
+	struct event_spec spec;
 	char name[48];
 	uint32_t number;
+	bool lacks_cycles; /* so it is the clock */
 	struct perf_event_attr attr;
 };
 
 struct events {
-	struct event all[WISHES_MAX];
+	struct event all[EVENTS_MAX];
 	size_t count;
 	unsigned depth;
 	struct perf_event_attr
@@ -29,6 +30,8 @@ struct events {
  * Returns an exit status.
  */
 int events_negotiate(struct events *, const struct record_request *);
+
+bool event_is_clock(const struct event *event);
 
 /* As perf_event_open(2). */
 int event_open(const struct perf_event_attr *, pid_t, int cpu);

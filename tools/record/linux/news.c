@@ -94,7 +94,7 @@ take_news(struct sampler *sampler, const struct perf_event_header *header,
 	case RECORD_GAP:
 		targets_forget(&sampler->targets, tasks, time);
 		sampler->has_gap = true;
-		sampler->yield.gaps++;
+		sampler->gaps++;
 		break;
 	default:
 		break;

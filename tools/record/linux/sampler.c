@@ -1,10 +1,13 @@
 /* Opens the events, logs what is there, and then logs what comes. */
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 
 #include "compat/clock.h"
 #include "tools/cli/message.h"
+#include "tools/formats/phrases.h"
 
 #include "denial.h"
 #include "sampler.h"
@@ -68,7 +71,10 @@ open_events(struct sampler *sampler)
 	if ((sampler->lost = array_new(sampler->buffers.cpus,
 		 sizeof(uint64_t))) == NULL)
 		return (fail_memory());
-	if (request_has(request, true))
+	for (size_t i = 0; status == EX_OK && i < request->events.count; i++)
+		status = spec_check_cpus(&request->events.all[i],
+		    sampler->buffers.cpus);
+	if (status == EX_OK && request_has(request, true))
 		status = open_taps(sampler, ALL_THREADS, PRIVILEGE_SYSTEM);
 	if (status == EX_OK && request_has(request, false))
 		status = open_process_events(sampler);
@@ -82,11 +88,15 @@ log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
 
 	SCRIBE(sampler->scribe, PMCALLOCATEDYN, time,
 	    .pmcid = event_pmcid(&sampler->events, index, cpu),
-	    .flags = sampler->events.depth == 1 ?
-		0 :
-		PMCLOG_COUNTER_CALLCHAINS | PMCLOG_COUNTER_USER_FRAMES,
+	    .flags = sampler->events.depth == 1 ? 0 :
+						  PMCLOG_COUNTER_CALLCHAINS |
+		    (event->spec.has_user_frames ? PMCLOG_COUNTER_USER_FRAMES :
+						   0),
 	    .text = event->name, .rate = event->attr.sample_period,
 	    .event = event->number);
+	if (event->spec.is_system)
+		scribe_has_memory(sampler->scribe,
+		    stats_add_cpu(&sampler->stats, index, cpu));
 }
 
 static void
@@ -117,14 +127,24 @@ log_counters(struct sampler *sampler, uint64_t time)
 		const struct tap *tap = &sampler->taps.all[i];
 
 		if (tap->event != TAP_NEWS &&
-		    events->all[tap->event].wish.is_system)
+		    events->all[tap->event].spec.is_system)
 			log_counter(sampler, time, tap->event, tap->cpu);
 	}
+	sampler->stats.depth = events->depth;
 	for (size_t i = 0; i < events->count; i++) {
-		if (events->all[i].wish.is_system)
-			continue;
-		log_counter(sampler, time, i, 0);
-		log_attachments(sampler, time, i);
+		const struct event *event = &events->all[i];
+
+		snprintf(sampler->stats.events[i].name, EVENT_NAME_SIZE, "%s",
+		    event->name);
+		if (!event->spec.is_system) {
+			log_counter(sampler, time, i, 0);
+			log_attachments(sampler, time, i);
+		}
+		if (event_is_clock(event))
+			scribe_note(sampler->scribe, time,
+			    &(struct note){ .kind = NOTE_FREQUENCY,
+				.count = NANOSECONDS,
+				.text = event->name });
 	}
 }
 
@@ -216,6 +236,27 @@ follow(struct sampler *sampler)
 }
 
 static void
+report(const struct sampler *sampler, double seconds)
+{
+	stats_report(&sampler->stats, sampler->recording, seconds,
+	    "give a higher -n, or write the log where it is taken more quickly");
+	if (sampler->throttlings > 0)
+		warning("the kernel paused the sampling %" PRIu64
+			" time%s; give a higher "
+			"-n, or raise kernel.perf_event_max_sample_rate",
+		    sampler->throttlings, plural(sampler->throttlings));
+	if (sampler->gaps > 0)
+		warning(
+		    "the recorder fell behind the changes of processes %" PRIu64
+		    " time%s; samples from then until it caught up have no names",
+		    sampler->gaps, plural(sampler->gaps));
+	if (sampler->has_read_kallsyms && sampler->kallsyms.count == 0)
+		warning(
+		    "kernel frames have no names, since /proc/kallsyms hides their "
+		    "addresses; run 'sudo sysctl kernel.kptr_restrict=0'");
+}
+
+static void
 log_end(struct sampler *sampler)
 {
 	uint64_t time;
@@ -229,7 +270,7 @@ log_end(struct sampler *sampler)
 	log_last_losses(sampler, time);
 	SCRIBE(sampler->scribe, CLOSELOG, time, 0);
 	if (scribe_flush(sampler->scribe))
-		yield_report(sampler,
+		report(sampler,
 		    fmin((double)time / 1e9, sampler->recording->end) -
 			(double)sampler->ready / 1e9);
 }
@@ -238,7 +279,9 @@ int
 sample_events(struct recording *recording)
 {
 	struct sampler sampler = { recording, &recording->scribe,
-		.tasks = { &recording->scribe, PMC_ID_INVALID } };
+		.tasks = { &recording->scribe, PMC_ID_INVALID,
+		    &recording->cache },
+		.stats.recorder = RECORDER_PERF };
 	uint64_t start = host_nanoseconds();
 	int status = elf_start() ? open_events(&sampler) :
 				   fail(EX_OSERR, "cannot start libelf");
@@ -251,7 +294,7 @@ sample_events(struct recording *recording)
 		follow(&sampler);
 		log_end(&sampler);
 	}
-	yield_release(&sampler.yield);
+	stats_release(&sampler.stats);
 	taps_release(&sampler.taps);
 	buffers_release(&sampler.buffers);
 	tasks_release(&sampler.tasks);

@@ -2,19 +2,10 @@
 #ifndef LINUX_SAMPLER_H
 #define LINUX_SAMPLER_H
 
-#include "tools/profile/capture.h"
-#include "tools/record/recording.h"
+#include "tools/record/stats.h"
 
 #include "attach.h"
 #include "kallsyms.h"
-
-/* What the user is told at the end. */
-struct yield {
-	uint64_t samples, lost, throttlings, gaps;
-	struct event_counts events[WISHES_MAX];
-	uint64_t worst_count; /* of the broken stacks, in one file */
-	char worst_path[SCRIBE_PATH_MAX];
-};
 
 struct sampler {
 	struct recording *recording;
@@ -30,7 +21,8 @@ struct sampler {
 	uint64_t
 	    ready; /* earlier samples may lie in mappings that are not logged */
 	uint64_t *lost; /* by CPU, as logged */
-	struct yield yield;
+	uint64_t throttlings, gaps;
+	struct record_stats stats;
 };
 
 /* These log one of the kernel's records. */
@@ -41,12 +33,5 @@ void take_sample(struct sampler *, const struct perf_event_header *,
 
 /* Logs the losses that the kernel has had no occasion to report. */
 void log_last_losses(struct sampler *, uint64_t time);
-
-/* Counts a sample that was logged. Returns false when memory runs out. */
-bool yield_count(struct sampler *sampler, const struct tap *tap, uint32_t depth,
-    bool is_idle);
-
-void yield_report(const struct sampler *, double seconds);
-void yield_release(struct yield *);
 
 #endif

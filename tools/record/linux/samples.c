@@ -39,23 +39,13 @@ is_code(const struct task *task, uint64_t pc)
 		    NULL));
 }
 
-static void
-blame(struct yield *yield, struct binary *binary)
-{
-	if (binary == NULL || ++binary->broken_chains <= yield->worst_count)
-		return;
-	yield->worst_count = binary->broken_chains;
-	snprintf(yield->worst_path, sizeof(yield->worst_path), "%s",
-	    binary->path);
-}
-
 /*
  * The kernel follows what it takes for frame pointers as far as they lead, so a
  * chain ends where it leaves the code. During an exec it is the old program's.
  */
 static void
 trim_user_frames(struct sampler *sampler, const struct task *task,
-    struct chain *chain, struct sample_totals *totals)
+    struct chain *chain, size_t event)
 {
 	uint32_t first = chain->kernel_depth, end = first + 1;
 	const struct region *leaf;
@@ -70,11 +60,10 @@ trim_user_frames(struct sampler *sampler, const struct task *task,
 	while (end < chain->depth && is_code(task, chain->pcs[end] - 1))
 		end++;
 	chain->depth = end;
-	totals->user_stacks++;
-	if (end == first + 1 && end < sampler->events.depth) {
-		totals->broken++;
-		blame(&sampler->yield, leaf->binary);
-	}
+	stats_count_user_stack(&sampler->stats, event, leaf->binary,
+	    end > first + 1 || end >= sampler->events.depth);
+	cache_add_chain(sampler->tasks.cache, &task->regions,
+	    chain->pcs + first, end - first);
 }
 
 static void
@@ -125,16 +114,16 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	uint64_t time = cursor_get64(&c), id = cursor_get64(&c);
 	const struct tap *tap = taps_find(&sampler->taps, id);
 	struct task *task = tasks_find(&sampler->tasks, pid);
-	const struct wish *wish;
+	const struct event_spec *spec;
 	struct chain chain;
 	bool is_user;
 
 	if (tap == NULL || time < sampler->ready ||
 	    (double)time / 1e9 > sampler->recording->end)
 		return;
-	wish = &sampler->events.all[tap->event].wish;
-	if (!wish->is_system &&
-	    ((!wish->follows && !targets_have(&sampler->targets, pid)) ||
+	spec = &sampler->events.all[tap->event].spec;
+	if (!spec->is_system &&
+	    ((!spec->follows && !targets_have(&sampler->targets, pid)) ||
 		is_repeat(sampler, task_thread(task, tid), tap, id)))
 		return;
 	read_chain(&c, &chain);
@@ -143,15 +132,17 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	    (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 	if (is_user && task != NULL)
 		tasks_finish_exec(&sampler->tasks, task, 0);
-	trim_user_frames(sampler, task, &chain,
-	    &sampler->yield.events[tap->event].totals);
+	if (!is_user && !spec->has_user_frames)
+		chain.depth = chain.kernel_depth;
+	trim_user_frames(sampler, task, &chain, tap->event);
 	note_kernel_frames(sampler, time, &chain);
 	SCRIBE(sampler->scribe, CALLCHAIN, time, pid, tid,
 	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
 	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
 	scribe_has_memory(sampler->scribe,
-	    yield_count(sampler, tap, chain.depth, pid == 0 && !is_user));
+	    stats_count_sample(&sampler->stats, tap->event, tap->cpu,
+		chain.depth, pid == 0 && !is_user));
 }
 
 /* The events of a CPU share its buffer, so the number is that of them all. */
@@ -161,7 +152,7 @@ log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
 {
 	if (count == 0)
 		return;
-	sampler->yield.lost += count;
+	sampler->stats.lost += count;
 	scribe_drops(sampler->scribe, time,
 	    event_pmcid(&sampler->events, tap->event, tap->cpu), tap->cpu,
 	    count);
@@ -187,7 +178,7 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 			log_loss(sampler, queued->time, tap, count);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
 		SCRIBE(sampler->scribe, DROPNOTIFY, queued->time, .dropped = 0);
-		sampler->yield.throttlings++;
+		sampler->throttlings++;
 	}
 }
 

@@ -62,10 +62,12 @@ open_on_cpus(struct taps *taps, unsigned event, pid_t tid, bool waits_for_exec)
 	taps->failed = event == TAP_NEWS ? "processes" :
 					   taps->events->all[event].name;
 	for (unsigned cpu = 0; error == 0 && cpu < taps->buffers->cpus; cpu++) {
-		struct tap tap = { open_on_any_core(attr, tid, (int)cpu), cpu,
-			event };
+		struct tap tap = { .cpu = cpu, .event = event };
 
-		if (tap.fd < 0)
+		if (event != TAP_NEWS &&
+		    !cpu_is_chosen(&taps->events->all[event].spec.cpus, cpu))
+			continue;
+		if ((tap.fd = open_on_any_core(attr, tid, (int)cpu)) < 0)
 			error = errno == ENODEV ? 0 : errno;
 		else if ((error = keep(taps, tap)) != 0)
 			close(tap.fd);
@@ -85,7 +87,7 @@ taps_open(struct taps *taps, pid_t tid, bool waits_for_exec)
 	if (is_system == taps->system_has_news)
 		error = open_on_cpus(taps, TAP_NEWS, tid, waits_for_exec);
 	for (unsigned i = 0; error == 0 && i < taps->events->count; i++)
-		if (taps->events->all[i].wish.is_system == is_system)
+		if (taps->events->all[i].spec.is_system == is_system)
 			error = open_on_cpus(taps, i, tid, waits_for_exec);
 	return (error);
 }

@@ -9,7 +9,7 @@
 
 #include "buffers.h"
 
-#define TAP_NEWS WISHES_MAX
+#define TAP_NEWS EVENTS_MAX
 #define ALL_THREADS (-1)
 
 struct tap {

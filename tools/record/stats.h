@@ -1,0 +1,48 @@
+/* What a recording of the CPU has taken, to tell the user at its end. */
+#ifndef RECORD_STATS_H
+#define RECORD_STATS_H
+
+#include "tools/profile/capture.h"
+
+#include "recording.h"
+
+/* Start one with its recorder and its depth. Calls fail when memory runs out.
+ */
+struct record_stats {
+	enum recorder recorder;
+	unsigned depth; /* at which chains are cut */
+	uint64_t samples, lost;
+	struct {
+		char name[EVENT_NAME_SIZE];
+		struct event_counts counts;
+	} events[EVENTS_MAX]; /* in the order of the request */
+	uint64_t worst_count; /* of the broken stacks, in one file */
+	char worst_path[SCRIBE_PATH_MAX];
+};
+
+/* Says that `event` samples the whole system on `cpu`. */
+bool stats_add_cpu(struct record_stats *stats, size_t event, uint32_t cpu);
+
+bool stats_count_sample(struct record_stats *stats, size_t event, uint32_t cpu,
+    uint32_t depth, bool is_idle);
+
+/* Counts the user frames of a sample. Their leaf is in `leaf`, or in no file.
+ */
+void stats_count_user_stack(struct record_stats *stats, size_t event,
+    struct binary *leaf, bool has_caller);
+
+/* Says what was written, and warns of its problems. `cure` is that for drops.
+ */
+void stats_report(const struct record_stats *stats,
+    const struct recording *recording, double seconds, const char *cure);
+
+void stats_release(struct record_stats *stats);
+
+/*
+ * Says which event is sampled and how often, unless the user has named that
+ * very one. `frequency` is as for spec_rate().
+ */
+void announce_event(const struct event_spec *spec, const char *name,
+    uint64_t rate, uint64_t frequency, bool lacks_cycles);
+
+#endif
