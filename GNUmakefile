@@ -193,6 +193,7 @@ $(Q)mkdir -p $(@D)
 $(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(HOST_LDFLAGS) $^ $(LIBS) $(1) -o $@
 endef
 
+$(BUILD)/bin/pmclog-record: LIBS += $(HOST_RECORDER_LIBS)
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(ARCHIVES)
 	$(call link)
 

@@ -9,6 +9,7 @@ HOST_LDFLAGS := -L/usr/local/lib
 HOST_LATE_LIBS := -lc -liberty
 # The probe has its own unwinder, and clang ignores -static-libgcc here.
 HOST_PROBE_LDFLAGS := -lgcc_eh
+HOST_RECORDER_LIBS := -lpmc
 HOST_PKGCONFIGDIR = $(PREFIX)/libdata/pkgconfig
 else
 HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64

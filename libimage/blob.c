@@ -13,6 +13,7 @@ stamp(struct blob *blob, const struct stat *status)
 	blob->device = status->st_dev;
 	blob->inode = status->st_ino;
 	blob->modified = status->st_mtim;
+	blob->changed = status->st_ctim;
 	blob->owner = status->st_uid;
 }
 

@@ -17,6 +17,7 @@ struct blob {
 	dev_t device;
 	ino_t inode;
 	struct timespec modified; /* of a member, only if it is a JIT file */
+	struct timespec changed;  /* its inode's; a member has none */
 	uid_t owner;
 };
 

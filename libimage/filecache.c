@@ -11,10 +11,10 @@
 #include "filecache.h"
 
 static uint64_t
-modified_of(const struct blob *blob)
+changed_of(const struct blob *blob)
 {
-	return ((uint64_t)blob->modified.tv_sec * NANOSECONDS +
-	    blob->modified.tv_nsec);
+	return ((uint64_t)blob->changed.tv_sec * NANOSECONDS +
+	    blob->changed.tv_nsec);
 }
 
 bool
@@ -28,7 +28,7 @@ file_stamp_read(struct file_stamp *stamp, const struct blob *blob)
 		return (false);
 	if ((ok = io_crc32(bytes, &crc)))
 		*stamp = (struct file_stamp){ .size = bytes.size,
-			.modified = modified_of(blob),
+			.changed = changed_of(blob),
 			.crc = crc };
 	close(bytes.fd);
 	return (ok);
@@ -41,8 +41,8 @@ file_stamp_matches(const struct file_stamp *stamp, const struct blob *blob)
 
 	if (blob->bytes.size != stamp->size)
 		return (false);
-	/* Packages and reproducible builds give many files one whole second. */
-	if (modified_of(blob) == stamp->modified && blob->modified.tv_nsec != 0)
+	/* Where times are whole seconds, two builds may have the same. */
+	if (changed_of(blob) == stamp->changed && blob->changed.tv_nsec != 0)
 		return (true);
 	return (file_stamp_read(&own, blob) && own.crc == stamp->crc);
 }

@@ -10,8 +10,8 @@
 /* What identifies a file that has no build id. A size of 0 means no stamp. */
 struct file_stamp {
 	uint64_t size;
-	uint64_t modified; /* in nanoseconds since 1970 */
-	uint64_t crc;	   /* of all its bytes */
+	uint64_t changed; /* its inode's time, in nanoseconds since 1970 */
+	uint64_t crc;	  /* of all its bytes */
 };
 
 /* Reads the whole of `blob`. Returns false if that fails. */

@@ -32,10 +32,21 @@ find_checked(const struct image_check *check, const struct pmcimage *image)
 	return (checked);
 }
 
+/*
+ * The recorder identifies a module by the file on its disk, which may have been
+ * rebuilt since it was loaded. Only the kernel tells its own build id.
+ */
+static bool
+is_surely_logged_build(const struct pmcimage *image)
+{
+	return (image->is_logged_build && image->info.kind != PMCIMAGE_MODULE &&
+	    !(image->wanted.in_kernel && image->wanted.stamp.size != 0));
+}
+
 static bool
 needs_check(const struct pmcimage *image)
 {
-	return (image_is_found(image) && !image->is_logged_build &&
+	return (image_is_found(image) && !is_surely_logged_build(image) &&
 	    !image->is_checked && image->blob.name != NULL &&
 	    !image->search->trusts_files);
 }

@@ -45,14 +45,19 @@ root_length(const struct pmclog_record *record)
 	return (0);
 }
 
-/* Whether it execs a program whose job is to run another under a new root. */
+bool
+path_is_launcher(const char *path)
+{
+	return (strcmp(path, "/usr/sbin/jexec") == 0 ||
+	    strcmp(path, "/usr/sbin/jail") == 0 ||
+	    strcmp(path, "/usr/sbin/chroot") == 0);
+}
+
 static bool
 enters_jail(const struct pmclog_record *record)
 {
 	return (record->type == PMCLOG_TYPE_PROCEXEC &&
-	    (strcmp(record->text, "/usr/sbin/jexec") == 0 ||
-		strcmp(record->text, "/usr/sbin/jail") == 0 ||
-		strcmp(record->text, "/usr/sbin/chroot") == 0));
+	    path_is_launcher(record->text));
 }
 
 bool

@@ -27,6 +27,9 @@ struct path_root {
 	bool may_be_listed;
 };
 
+/* Whether the program at `path` is one that runs another under a new root. */
+bool path_is_launcher(const char *path);
+
 /*
  * Whether a record tells of a process's root. Whatever shortens a history must
  * keep these, and the forks that lead from them to a process that it keeps.

@@ -48,7 +48,7 @@ static const struct form {
 	[NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
 	[NOTE_HWPMC] = { "hwpmc=", { ITEM(WORD, architecture), REST } },
 	[NOTE_FILE] = { "file=",
-	    { ITEM(DECIMAL, count), ITEM(DECIMAL, modified), ITEM(HEX, crc), REST } },
+	    { ITEM(DECIMAL, count), ITEM(DECIMAL, changed), ITEM(HEX, crc), REST } },
 	[NOTE_EVENT] = { "event=", { ITEM(HEX, pmcid), REST } },
 	[NOTE_FREQUENCY] = { "frequency=", { ITEM(DECIMAL, count), REST } },
 	[NOTE_RTLD] = { "rtld=", { PID, ITEM(HEX, bias), REST } },

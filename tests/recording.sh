@@ -17,6 +17,18 @@ needs_perf_events() {
 	./gate 2>why || skip_even_in_ci "$(cat why), and perf_event_paranoid is $(paranoia)"
 }
 
+# The tests change no setting, and their rates need one.
+needs_hwpmc() {
+	needs_root
+	unset SUDO_UID SUDO_GID
+	[ "$(sysctl -n kern.hwpmc.mincount 2>/dev/null)" = 1 ] ||
+		skip_even_in_ci "it needs 'kldload hwpmc; sysctl kern.hwpmc.mincount=1'"
+}
+
+needs_sampler() {
+	if [ "$(uname -s)" = FreeBSD ]; then needs_hwpmc; else needs_perf_events; fi
+}
+
 paranoia() {
 	cat /proc/sys/kernel/perf_event_paranoid
 }
@@ -25,10 +37,16 @@ needs_root() {
 	[ "$(id -u)" = 0 ] || skip_even_in_ci "it needs root"
 }
 
-workload() {
-	needs_perf_events
+# portable_workload [FLAG]...: for the tests that hold on both systems.
+portable_workload() {
+	needs_sampler
 	build split -pie "$@"
 	build plugin -shared
+}
+
+workload() {
+	needs_perf_events
+	portable_workload "$@"
 }
 
 # record [ARGUMENT]...: into the file log, at 1 kHz of the CPU's time.

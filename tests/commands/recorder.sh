@@ -18,7 +18,7 @@ test_the_status_the_input_and_the_flags_are_the_commands() {
 }
 
 test_the_terminal_is_the_commands() {
-	needs_perf_events
+	needs_sampler
 	on_terminal 'pmclog-record -O log sh -c "test -t 0 && test -t 1 && echo mine >/dev/tty"'
 	has out mine
 	on_terminal 'pmclog-record -O - true; echo $?'
@@ -26,7 +26,7 @@ test_the_terminal_is_the_commands() {
 }
 
 test_a_signal_goes_on_to_the_command() {
-	needs_perf_events
+	needs_sampler
 	attach sh -c 'trap "exit 5" TERM; echo ready >said; while :; do sleep 0.1; done'
 	await test -s said
 	kill "$recorder"
@@ -64,7 +64,7 @@ test_processes_by_name_and_the_children_that_they_have() {
 }
 
 test_the_time_ends_the_recording_and_not_the_command() {
-	needs_perf_events
+	needs_sampler
 	run 4 pmclog-record -O log -l 0.1 sh -c 'until grep -q "waiting for sh" err; do sleep 0.1; done; exit 4'
 	has err 'wrote log'
 }
@@ -74,7 +74,7 @@ has_ten() {
 }
 
 test_a_killed_recorder_leaves_a_log_and_the_command() {
-	workload
+	portable_workload
 	attach sh -c './split child 3000; until [ -e killed ]; do sleep 0.1; done; echo alive >said'
 	await has_ten
 	kill -9 "$recorder"
@@ -84,7 +84,7 @@ test_a_killed_recorder_leaves_a_log_and_the_command() {
 }
 
 test_a_log_that_cannot_be_written_spares_the_command() {
-	needs_perf_events
+	needs_sampler
 	run 74 pmclog-record -O /dev/full sh -c 'sleep 0.3; echo done'
 	has out 'done'
 	has err '/dev/full: cannot write: No space left'
@@ -117,7 +117,7 @@ test_command_lines_that_will_not_do() {
 	done
 	run 64 pmclog-record -o log true
 	has err 'name the log with -O'
-	needs_perf_events
+	needs_sampler
 	record -n 5 true
 	has err 'the last -n has no effect'
 }
@@ -156,4 +156,71 @@ test_under_sudo_the_log_and_the_command_are_the_callers() {
 	run 73 pmclog-record -O closed/file true
 	echo secret | is closed/file
 	run 64 env SUDO_UID=nobody pmclog-record -O log true
+}
+
+test_the_default_log_keeps_the_one_before() {
+	needs_sampler
+	run 0 pmclog-record true
+	has err 'wrote pmclog.out'
+	grep -Eq 'cycles are sampled, at one sample in|so cpu-clock is sampled, at 1(\.0.)? kHz' err ||
+		fail "the event is not announced: $(cat err)"
+	cp pmclog.out first
+	run 0 pmclog-record true
+	is pmclog.out.old <first
+	run 0 pmclog-record -O pmclog.out true
+	is pmclog.out.old <first
+}
+
+test_a_frequency_is_a_rate_of_a_clock() {
+	needs_sampler
+	for line in '-F 127 -P cpu-clock' '-P cpu-clock -F 127Hz' '-n 7874016 -P cpu-clock' \
+		'-n 5 -F 0.127kHz -P cpu-clock'; do
+		run 0 pmclog-record -O log $line true
+		lacks err warning
+		run 0 pmclog-info log
+		has out 'rate          127 Hz'
+	done
+	run 0 pmclog-info log --json
+	jq '.logs[0].events[0] | .frequency / .rates[0] | round' out >hertz
+	echo 127 | is hertz
+	run 0 pmclog-record -O log -n 1000000 -P cpu-clock -F 99 true
+	has err 'the last -F has no effect'
+	run 64 pmclog-record -O log -F 99 -P page-faults true
+	has err 'page-faults has no steady frequency'
+}
+
+test_each_listed_event_can_be_sampled() {
+	needs_sampler
+	run 0 pmclog-record -L
+	grep -qx cpu-clock out || fail "no cpu-clock among $(cat out)"
+	head -n 8 out >names
+	while read -r name; do
+		run 0 pmclog-record -O log -P "$name" true
+	done <names
+}
+
+test_only_the_chosen_cpus_are_sampled() {
+	portable_workload
+	needs_root
+	if command -v taskset >/dev/null; then pin='taskset -c'; else pin='cpuset -l'; fi
+	{ $pin 0 true && $pin 1 true; } || skip_even_in_ci "it needs CPUs 0 and 1"
+	run 0 pmclog-record -O log -c 1 -S cpu-clock \
+		sh -c "$pin 0 ./split child 2000 & $pin 1 ./split child 2000; wait"
+	run 0 pmclog-info log --json
+	jq -c '[.logs[0].events[0].cpus[] | [.cpu, .samples > 10]]' out >cpus
+	echo '[[1,true]]' | is cpus
+	run 64 pmclog-record -O log -c 4000 -S cpu-clock true
+	has err 'there is no CPU 4000'
+}
+
+test_user_frames_beneath_the_kernel_are_toggled() {
+	needs_sampler
+	needs_root
+	for flags in '-U true' '-U -U false'; do
+		run 0 pmclog-record -O log ${flags% *} -P cpu-clock,os \
+			dd if=/dev/zero of=/dev/null bs=16k count=200000
+		run 0 pmcgraph log --by image --rows 0
+		if grep -Eq 'lib(c|sys)\.so' out; then echo true; else echo false; fi >found
+		echo "${flags##* }" | is found
+	done
 }

@@ -4,7 +4,6 @@
  * child that execs. With a FIFO as its gate, it first starts one of the
  * threads, prints a line, and waits for the FIFO to be opened.
  */
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <dlfcn.h>
@@ -36,7 +35,7 @@ ten(void)
 static void *
 worker(void *name)
 {
-	prctl(PR_SET_NAME, name);
+	pthread_setname_np(pthread_self(), name);
 	if (strcmp(name, "early") == 0) {
 		pthread_barrier_wait(&start);
 		pthread_barrier_wait(&start);

@@ -228,7 +228,7 @@ binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
 	struct note note = { .kind = binary->stamp.size != 0 ? NOTE_FILE :
 							       NOTE_BUILD_ID,
 		.count = binary->stamp.size,
-		.modified = binary->stamp.modified,
+		.changed = binary->stamp.changed,
 		.crc = binary->stamp.crc,
 		.text = binary->path };
 	struct cache_key key = cache_key_of(binary->build_id, &binary->stamp);

@@ -50,6 +50,13 @@ void scribe_put(struct scribe *, const struct pmclog_record *);
 	scribe_put(scribe,              \
 	    &(struct pmclog_record){ PMCLOG_TYPE_##type, time, __VA_ARGS__ })
 
+/* Puts the bytes of `record`, which a reader gave in the log's format. */
+static inline void
+scribe_copy(struct scribe *scribe, const struct pmclog_record *record)
+{
+	text_put(&scribe->held, record->bytes, record->length);
+}
+
 /* One that is too long is left out. */
 void scribe_note(struct scribe *, uint64_t time, const struct note *);
 

@@ -10,9 +10,10 @@
 #include "compat/clock.h"
 #include "tools/record/roll.h"
 
-/* The date at which the monotonic clock started, or zero if it is unknown. */
-static struct timeval
-boot_time(void)
+#include "kinfo.h"
+
+struct timeval
+kinfo_boot_time(void)
 {
 	const int name[] = { CTL_KERN, KERN_BOOTTIME };
 	struct timeval boot = { 0 };
@@ -22,9 +23,9 @@ boot_time(void)
 	return (boot);
 }
 
-/* On the monotonic clock. The kernel gives a date. */
-static uint64_t
-birth_of(const struct kinfo_proc *process, struct timeval boot)
+/* The kernel gives a date. */
+uint64_t
+kinfo_birth(const struct kinfo_proc *process, struct timeval boot)
 {
 	struct timeval birth;
 
@@ -34,42 +35,51 @@ birth_of(const struct kinfo_proc *process, struct timeval boot)
 	return ((uint64_t)birth.tv_sec * NANOSECONDS + birth.tv_usec * 1000);
 }
 
+struct kinfo_proc *
+kinfo_list(const int *name, unsigned length, size_t *count)
+{
+	struct kinfo_proc *all;
+	size_t size = 0;
+
+	sysctl(name, length, NULL, &size, NULL, 0);
+	if ((all = array_new(size *= 2, 1)) == NULL ||
+	    sysctl(name, length, all, &size, NULL, 0) != 0)
+		size = 0;
+	*count = size / sizeof(*all);
+	return (all);
+}
+
 bool
 roll_call(struct roll *roll)
 {
 	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PROC };
-	const struct timeval boot = boot_time();
-	struct kinfo_proc *all;
-	size_t size = 0;
+	const struct timeval boot = kinfo_boot_time();
+	size_t count;
+	struct kinfo_proc *all = kinfo_list(name, nitems(name), &count);
 
-	*roll = (struct roll){ NULL };
-	sysctl(name, nitems(name), NULL, &size, NULL, 0);
-	if ((all = array_new(size *= 2, 1)) == NULL)
-		return (false);
-	if (sysctl(name, nitems(name), all, &size, NULL, 0) != 0)
-		size = 0;
-	if ((roll->all = array_new(size / sizeof(*all), sizeof(*roll->all))) !=
-	    NULL) {
-		for (; roll->count < size / sizeof(*all); roll->count++) {
-			const struct kinfo_proc *process = &all[roll->count];
-			struct running *running = &roll->all[roll->count];
+	*roll = (struct roll){
+		.all = all == NULL ? NULL : array_new(count, sizeof(*roll->all))
+	};
+	for (; roll->all != NULL && roll->count < count; roll->count++) {
+		const struct kinfo_proc *process = &all[roll->count];
+		struct running *running = &roll->all[roll->count];
 
-			*running = (struct running){ process->ki_pid,
-				process->ki_ppid,
-				.birth = birth_of(process, boot),
-				.is_zombie = process->ki_stat == SZOMB };
-			snprintf(running->name, sizeof(running->name), "%s",
-			    process->ki_comm);
-		}
-		qsort(roll->all, roll->count, sizeof(*roll->all),
-		    running_by_id);
+		*running = (struct running){ .id = process->ki_pid,
+			.parent = process->ki_ppid,
+			.birth = kinfo_birth(process, boot),
+			.is_zombie = process->ki_stat == SZOMB };
+		snprintf(running->name, sizeof(running->name), "%s",
+		    process->ki_comm);
 	}
 	free(all);
+	if (roll->all != NULL)
+		qsort(roll->all, roll->count, sizeof(*roll->all),
+		    running_by_id);
 	return (roll->all != NULL);
 }
 
-static bool
-describe(int32_t pid, struct kinfo_proc *process)
+bool
+kinfo_read(int32_t pid, struct kinfo_proc *process)
 {
 	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
 	size_t size = sizeof(*process);
@@ -83,7 +93,7 @@ process_catches(int32_t pid, int number)
 {
 	struct kinfo_proc process;
 
-	return (describe(pid, &process) && process.ki_stat != SZOMB &&
+	return (kinfo_read(pid, &process) && process.ki_stat != SZOMB &&
 	    sigismember(&process.ki_sigcatch, number) == 1);
 }
 
@@ -92,7 +102,7 @@ process_user(int32_t pid, uid_t *user)
 {
 	struct kinfo_proc process;
 
-	if (!describe(pid, &process))
+	if (!kinfo_read(pid, &process))
 		return (false);
 	*user = process.ki_uid;
 	return (true);

@@ -1,0 +1,221 @@
+/* Parses what each read brings, and attaches the state of processes to it. */
+#include <fcntl.h>
+#include <pmc.h>
+#include <signal.h>
+
+#include "compat/clock.h"
+#include "libpmclog/io.h"
+#include "tools/cli/message.h"
+#include "tools/profile/table.h"
+
+#include "drain.h"
+#include "inspect.h"
+
+/* With so many records waiting, the kernel is left to drop and count the rest.
+ */
+#define ARRIVED_MAX 250000
+
+/* A thread that is being sampled is looked at once in so many seconds. */
+#define LOOK_INTERVAL 1
+
+/* What only the thread uses. */
+struct reader {
+	void *stream;
+	struct reorder_buffer batch; /* from one read */
+	struct table listed;	     /* pids whose threads were listed for it */
+	int32_t described; /* the pid of `state`, if that was for it */
+	bool is_alive;
+	struct process_state state;
+
+	double looks_expire;
+	struct table threads; /* tid -> 1 if it has been looked at */
+	task_name *names;     /* for each row of those */
+	size_t names_room;
+};
+
+/* One look is later than all records of the batch, so it serves several. */
+static struct process_state *
+state_of(struct reader *reader, int32_t pid)
+{
+	if (pid != reader->described)
+		reader->is_alive = system_inspector.describe(pid,
+		    &reader->state);
+	reader->described = pid;
+	reader->state.thread_name[0] = '\0';
+	return (reader->is_alive ? &reader->state : NULL);
+}
+
+/* Returns the thread's row, or TABLE_NO_ROW. A name that is not kept is no
+ * loss. */
+static uint32_t
+add_thread(struct reader *reader, int32_t tid)
+{
+	uint32_t count = reader->threads.row_count, row;
+	task_name *names = array_reserve(reader->names, &reader->names_room,
+	    count, sizeof(*names));
+
+	if (names == NULL)
+		return (TABLE_NO_ROW);
+	reader->names = names;
+	if ((row = table_add(&reader->threads, &tid, sizeof(tid), 0)) == count)
+		names[row][0] = '\0';
+	return (row);
+}
+
+static void
+keep_thread_name(void *context, int32_t tid, const char *name)
+{
+	struct reader *reader = context;
+	uint32_t row = add_thread(reader, tid);
+
+	if (row != TABLE_NO_ROW)
+		strlcpy(reader->names[row], name, sizeof(task_name));
+}
+
+static const struct process_state *
+state_for_sample(struct reader *reader, const struct pmclog_record *sample)
+{
+	uint32_t row = add_thread(reader, sample->tid);
+	struct process_state *state;
+
+	if (row == TABLE_NO_ROW || reader->threads.rows[row].count++ > 0 ||
+	    (state = state_of(reader, sample->pid)) == NULL)
+		return (NULL);
+	if (reader->names[row][0] == '\0' &&
+	    table_count(&reader->listed, &sample->pid, sizeof(sample->pid)) ==
+		0) {
+		table_add(&reader->listed, &sample->pid, sizeof(sample->pid),
+		    1);
+		inspect_threads(sample->pid, keep_thread_name, reader);
+	}
+	memcpy(state->thread_name, reader->names[row], sizeof(task_name));
+	return (state);
+}
+
+static const struct process_state *
+state_for(struct reader *reader, const struct pmclog_record *record)
+{
+	if (record->type == PMCLOG_TYPE_CALLCHAIN)
+		return (state_for_sample(reader, record));
+	if (record->type == PMCLOG_TYPE_PROCEXEC ||
+	    (record->type == PMCLOG_TYPE_MAP_IN &&
+		record->pid != PMCLOG_KERNEL_PID))
+		return (state_of(reader, record->pid));
+	return (NULL);
+}
+
+/* Returns 0 or an errno value. */
+static int
+parse(struct reader *reader, const char *bytes, size_t size)
+{
+	const struct pmclog_record *record;
+	enum pmclog_state state;
+
+	if (host_seconds() >= reader->looks_expire) {
+		table_clear(&reader->threads);
+		reader->looks_expire = host_seconds() + LOOK_INTERVAL;
+	}
+	table_clear(&reader->listed);
+	reader->described = PMCLOG_KERNEL_PID;
+	if (pmclog_feed(reader->stream, bytes, (int)size) != 0)
+		return (ENOMEM);
+	while ((state = pmclog_stream_next(reader->stream, &record)) ==
+	    PMCLOG_OK)
+		if (!reorder_add(&reader->batch, record,
+			state_for(reader, record)))
+			return (ENOMEM);
+	return (state == PMCLOG_ERROR ? EBADMSG : 0);
+}
+
+static void
+hand_over(struct drain *drain, struct reorder_buffer *batch, int error)
+{
+	pthread_mutex_lock(&drain->lock);
+	while (drain->arrived.count >= ARRIVED_MAX && !drain->is_stopping)
+		pthread_cond_wait(&drain->was_emptied, &drain->lock);
+	if (!reorder_move(&drain->arrived, batch))
+		error = ENOMEM;
+	if (drain->error == 0)
+		drain->error = error;
+	pthread_mutex_unlock(&drain->lock);
+}
+
+static void *
+read_log(void *context)
+{
+	struct drain *drain = context;
+	struct reader reader = { .stream = pmclog_open(PMCLOG_FD_NONE) };
+	char bytes[1 << 16];
+	ssize_t size;
+
+	while ((size = io_read(drain->fd, bytes, sizeof(bytes))) > 0)
+		hand_over(drain, &reader.batch,
+		    reader.stream == NULL ? ENOMEM :
+					    parse(&reader, bytes, size));
+	pmclog_close(reader.stream);
+	reorder_release(&reader.batch);
+	table_release(&reader.listed);
+	table_release(&reader.threads);
+	free(reader.names);
+	return (NULL);
+}
+
+/* The kernel keeps the writing end, so the thread ends when the log is taken
+ * away. */
+int
+drain_start(struct drain *drain)
+{
+	int ends[2], error;
+	sigset_t all, old;
+
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return (fail(EX_OSERR, "cannot make a pipe: %s",
+		    strerror(errno)));
+	*drain = (struct drain){ .fd = ends[0],
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.was_emptied = PTHREAD_COND_INITIALIZER };
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	error = pthread_create(&drain->thread, NULL, read_log, drain);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	if ((drain->has_started = error == 0) &&
+	    pmc_configure_logfile(ends[1]) != 0)
+		error = errno;
+	close(ends[1]);
+	if (!drain->has_started)
+		close(ends[0]);
+	if (error == ENOMEM)
+		return (fail(EX_OSERR,
+		    "hwpmc has no free buffer for a log; end the other "
+		    "recorders, which 'pmccontrol -l' lists"));
+	return (error == 0 ?
+		EX_OK :
+		fail(EX_OSERR, "cannot read hwpmc's log: %s", strerror(error)));
+}
+
+int
+drain_collect(struct drain *drain, struct reorder_buffer *buffer)
+{
+	int error;
+
+	pthread_mutex_lock(&drain->lock);
+	error = reorder_move(buffer, &drain->arrived) ? drain->error : ENOMEM;
+	pthread_cond_signal(&drain->was_emptied);
+	pthread_mutex_unlock(&drain->lock);
+	return (error);
+}
+
+void
+drain_stop(struct drain *drain)
+{
+	if (!drain->has_started)
+		return;
+	pthread_mutex_lock(&drain->lock);
+	drain->is_stopping = true;
+	pthread_cond_signal(&drain->was_emptied);
+	pthread_mutex_unlock(&drain->lock);
+	pmc_configure_logfile(-1);
+	pthread_join(drain->thread, NULL);
+	close(drain->fd);
+	reorder_release(&drain->arrived);
+}

@@ -1,0 +1,35 @@
+/*
+ * A thread that reads the kernel's log from a pipe. It never waits for a file,
+ * so the kernel gets its buffers back at once, and a process is looked at
+ * moments after its exec.
+ */
+#ifndef FREEBSD_DRAIN_H
+#define FREEBSD_DRAIN_H
+
+#include <pthread.h>
+
+#include "tools/hwpmc/reorder.h"
+
+/* All zero is one that has not started. */
+struct drain {
+	bool has_started;
+	int fd;
+	pthread_t thread;
+	pthread_mutex_t lock; /* for the members below */
+	pthread_cond_t was_emptied;
+	struct reorder_buffer arrived;
+	bool is_stopping;
+	int error; /* an errno value */
+};
+
+/* Gives hwpmc the pipe as its log, and starts. Returns a sysexits(3) status. */
+int drain_start(struct drain *drain);
+
+/* Moves what has arrived to the end of `buffer`. Returns 0 or an errno value.
+ */
+int drain_collect(struct drain *drain, struct reorder_buffer *buffer);
+
+/* Takes the log from hwpmc, and discards what has not been collected. */
+void drain_stop(struct drain *drain);
+
+#endif

@@ -1,0 +1,100 @@
+/*
+ * Follows the processes of a hwpmc log, and logs their records with what is
+ * known of their names, roots and jails. Failures are left in the scribe.
+ */
+#ifndef HWPMC_PROCESS_H
+#define HWPMC_PROCESS_H
+
+#include "tools/profile/table.h"
+
+#include "inspector.h"
+
+/* Where a process lives. The strings are the table's. */
+struct confinement {
+	const char *root; /* empty for /; NULL if it is not known */
+	const char *jail; /* as its note has it */
+};
+
+struct live_process {
+	int32_t pid;
+	task_name name;
+	bool is_described; /* by its fork, or by a look at it */
+	bool has_exec;	   /* in the log */
+	bool
+	    is_launcher; /* it runs a program whose job is to change the root */
+	struct confinement logged; /* as the records so far have shown it */
+	struct confinement seen;   /* at the last look, which may be later */
+	uint64_t program_inode;
+	struct regions regions;
+	struct table threads; /* tid -> the checksum of its logged name */
+	struct jit_watch jit;
+	uint64_t exec_key;   /* the checksum of its last exec, */
+	uint32_t exec_pmcid; /* which each of its counters logs */
+
+	/* Records may have been lost. These numbers are those of rounds. */
+	uint32_t checked_loss, next_check;
+	bool may_lack_mappings;
+	uint32_t exit_round; /* or 0 */
+	UT_hash_handle hh;
+};
+
+/* A stamp, and its date in nanoseconds since 1970. */
+struct log_clock {
+	uint64_t time;
+	int64_t date;
+	uint64_t frequency;
+};
+
+/* Set the members up to `clock`. */
+struct process_table {
+	struct scribe *scribe;
+	struct cache *cache;
+	const struct inspector *inspector;
+	/* Of the kernel that runs; either may be empty. */
+	const char *kernel_path, *kernel_build_id;
+	int32_t command; /* the pid that the recorder launched, or 0 */
+
+	struct log_clock clock;
+	bool has_started; /* so the kernel has listed what was mapped before */
+	uint32_t round;	  /* the last whose records were all taken */
+	uint32_t loss;	  /* the last round in which records were lost, or 0 */
+	struct live_process *all;
+	struct regions kernel;
+	struct table
+	    kernel_starts; /* of its files -> 1 while they are loaded */
+	uint32_t kernel_checked_loss;
+	struct binaries binaries;
+	struct interned *strings;
+	uint64_t unknown_roots; /* execs whose files have no names for that */
+};
+
+/* Logs `record`. `state` is that of its process when it arrived, or NULL. */
+void process_table_take(struct process_table *table,
+    const struct pmclog_record *record, const struct process_state *state);
+
+/*
+ * Logs what must come before `sample`, and has its files cached. Returns its
+ * process, or NULL if that is not known.
+ */
+const struct live_process *
+process_table_take_sample(struct process_table *table,
+    const struct pmclog_record *sample, const struct process_state *state);
+
+/*
+ * Finds the processes that are gone. hwpmc logs no exit for a counter of
+ * processes, so theirs are logged at the end of `round`, which is yet to come.
+ */
+void process_table_find_exits(struct process_table *table, uint32_t round);
+
+/* Says that all records of `round` were taken. It ended at `time`. */
+void process_table_end_round(struct process_table *table, uint32_t round,
+    uint64_t time);
+
+/* Notes the JIT files that have appeared; or with `is_last`, all that have
+ * grown. */
+void process_table_note_jit_files(struct process_table *table, uint64_t time,
+    bool is_last);
+
+void process_table_release(struct process_table *table);
+
+#endif
