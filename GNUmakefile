@@ -37,7 +37,7 @@ TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 EXAMPLES := $(wildcard docs/examples/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tools/*/*/*.h \
-	tests/unit/*.h tests/fuzz/*.h)
+	tests/unit/*.h tests/fuzz/*.h tests/freebsd/*.h)
 PROBE_OBJECTS := $(call objects,tools/probe/*.c tools/probe/$(HOST)/*.c)
 COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 PROBE := $(BUILD)/lib/libpmcprobe.so

@@ -366,7 +366,9 @@ process_table_take(struct process_table *table,
 	}
 }
 
-/* The process runs a program that the log does not show, or may have done so.
+/*
+ * The process has run a program that the log does not show, at a time that is
+ * not known. `state` is NULL if it is gone.
  */
 static void
 forget_program(struct process_table *table, struct live_process *process,
@@ -381,9 +383,9 @@ forget_program(struct process_table *table, struct live_process *process,
 		return;
 	process->program_inode = state->program_inode;
 	process->is_launcher = path_is_launcher(state->program);
-	process->next_check = table->round + ROUNDS_TO_SETTLE;
-	log_name(table, process, time, state->name);
-	confine(table, process, time, process->seen, false);
+	process->next_check = MOST(table->round, table->loss) +
+	    ROUNDS_TO_SETTLE;
+	log_name(table, process, time, "");
 }
 
 /*
@@ -396,10 +398,14 @@ check_after_loss(struct process_table *table, struct live_process *process,
 {
 	struct process_state now;
 
-	process->checked_loss = table->loss;
 	process->may_lack_mappings = true;
-	if (runs_logged_program(process, state))
+	if (runs_logged_program(process, state)) {
+		/* That look may have come before the loss. */
+		if (table->round >= table->loss)
+			process->checked_loss = table->loss;
 		return;
+	}
+	process->checked_loss = table->loss;
 	state = table->inspector->describe(process->pid, &now) ? &now : NULL;
 	observe(table, process, time, state);
 	if (state == NULL ? !process->has_exec :
@@ -417,9 +423,15 @@ log_missing_mappings(struct process_table *table, struct live_process *process,
 
 	process->may_lack_mappings = false;
 	process->next_check = table->round + ROUNDS_BETWEEN_CHECKS;
-	if (table->inspector->describe(process->pid, &now) &&
-	    runs_logged_program(process, &now))
-		files_log_missing(table, process, time);
+	if (!table->inspector->describe(process->pid, &now) ||
+	    !runs_logged_program(process, &now))
+		return;
+	if (process->regions.count == 0) {
+		observe(table, process, time, &now);
+		log_name(table, process, time, now.name);
+		confine(table, process, time, process->seen, false);
+	}
+	files_log_missing(table, process, time);
 }
 
 static bool
