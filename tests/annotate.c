@@ -8,8 +8,8 @@
  *	test=gone PID
  *	test=map PID START PATH		it would list this mapping
  *	test=lose COUNT			so many records were dropped
- *	test=round			all so far is annotated; the first ends the
- *start
+ *	test=round			all so far is annotated; the first ends
+ *the start
  *
  * $DEPTH is that of -z, and $KERNEL_ID the build id of the running kernel.
  */

@@ -230,6 +230,17 @@ test_after_a_lost_exec_samples_have_no_names_until_the_mappings_are_read() {
 	has err 'the kernel dropped 3 samples'
 }
 
+# The old program's library is annotated after the loss is known, and lies where the new one does.
+test_mappings_from_before_a_lost_exec_are_not_trusted() {
+	make_files
+	cp "$WWW$PIE" bin/next
+	tell "$(round)" "$(on_host 1)" "$(runs 1 2)" "$(gone 1)" "$(sampled 1)" \
+		"map_in pid=1 start=0x5001000 text=$HERE/bin/libwork.so.1" "$(sampled 1)" "$(note test=lose 3)" \
+		"$(note "test=see 1 / 0 $HERE/bin/next next next")" "$(note "test=map 1 0x5001000 $HERE/bin/next")" \
+		"$(for _ in 1 2 3 4 5 6; do round; done)" "$(sampled 1 4)"
+	printf '%s\n' 'pie;leaf_a 2' '[unnamed];[unknown] 2' 'next;other_step 4' | folds_to --split command
+}
+
 test_a_loss_costs_no_names_of_a_program_that_still_runs() {
 	make_files
 	tell "$(round)" "$(on_host 1)" "$(runs 1)" "$(note test=lose 3)" \

@@ -188,6 +188,8 @@ take_fork(struct process_table *table, const struct pmclog_record *fork)
 	child->seen = parent->seen;
 	child->program_inode = parent->program_inode;
 	child->may_lack_mappings = parent->may_lack_mappings;
+	child->has_lost_exec = parent->has_lost_exec;
+	child->next_check = parent->next_check;
 	child->checked_loss = table->round < table->loss ? 0 :
 							   parent->checked_loss;
 	scribe_has_memory(table->scribe,
@@ -251,6 +253,10 @@ take_exec(struct process_table *table, struct live_process *process,
 	files_log_exec(table, process, exec, root);
 	confine(table, process, exec->time, now, true);
 	process->is_described = process->has_exec = true;
+	process->has_lost_exec = false;
+	if (table->round < table->loss)
+		process->checked_loss =
+		    0; /* a later exec may be the one that was lost */
 	process->is_launcher = path_is_launcher(exec->text);
 	table_clear(&process->threads);
 	set_name(process, path_name(exec->text));
@@ -366,6 +372,17 @@ process_table_take(struct process_table *table,
 	}
 }
 
+static void
+forget_mappings(struct process_table *table, struct live_process *process,
+    uint64_t time)
+{
+	if (process->regions.count > 0)
+		SCRIBE(table->scribe, MAP_OUT, time, process->pid,
+		    .end = UINT64_MAX >>
+			(64 - 8 * table->scribe->format.word_size));
+	regions_release(&process->regions);
+}
+
 /*
  * The process has run a program that the log does not show, at a time that is
  * not known. `state` is NULL if it is gone.
@@ -374,11 +391,7 @@ static void
 forget_program(struct process_table *table, struct live_process *process,
     uint64_t time, const struct process_state *state)
 {
-	if (process->regions.count > 0)
-		SCRIBE(table->scribe, MAP_OUT, time, process->pid,
-		    .end = UINT64_MAX >>
-			(64 - 8 * table->scribe->format.word_size));
-	regions_release(&process->regions);
+	process->has_lost_exec = true;
 	if (state == NULL)
 		return;
 	process->program_inode = state->program_inode;
@@ -426,7 +439,8 @@ log_missing_mappings(struct process_table *table, struct live_process *process,
 	if (!table->inspector->describe(process->pid, &now) ||
 	    !runs_logged_program(process, &now))
 		return;
-	if (process->regions.count == 0) {
+	if (process->has_lost_exec) {
+		process->has_lost_exec = false;
 		observe(table, process, time, &now);
 		log_name(table, process, time, now.name);
 		confine(table, process, time, process->seen, false);
@@ -472,7 +486,8 @@ static void
 log_changes(struct process_table *table, struct live_process *process,
     const struct pmclog_record *sample, const struct process_state *state)
 {
-	if (!runs_logged_program(process, state) || process->is_launcher)
+	if (!runs_logged_program(process, state) || process->is_launcher ||
+	    process->has_lost_exec)
 		return;
 	confine(table, process, sample->time,
 	    (struct confinement){ .root = process->logged.root,
@@ -503,6 +518,8 @@ process_table_take_sample(struct process_table *table,
 	observe(table, process, sample->time, state);
 	if (process->checked_loss != table->loss)
 		check_after_loss(table, process, sample->time, state);
+	if (process->has_lost_exec)
+		forget_mappings(table, process, sample->time);
 	if (process->may_lack_mappings && table->round >= process->next_check &&
 	    has_unmapped_address(table, process, sample))
 		log_missing_mappings(table, process, sample->time);

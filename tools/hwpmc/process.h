@@ -34,6 +34,7 @@ struct live_process {
 	/* Records may have been lost. These numbers are those of rounds. */
 	uint32_t checked_loss, next_check;
 	bool may_lack_mappings;
+	bool has_lost_exec;  /* so none of its logged mappings can be trusted */
 	uint32_t exit_round; /* or 0 */
 	UT_hash_handle hh;
 };

@@ -63,6 +63,7 @@ struct sampler {
 	bool lacks_tsc_freq;
 	struct losses counted;
 	uint64_t unlogged_drops, lost_records;
+	uint32_t drops_round; /* at whose end those are logged */
 };
 
 static uint64_t
@@ -91,6 +92,8 @@ count_losses(struct sampler *sampler)
 	struct losses now = read_losses(), old = sampler->counted;
 	uint64_t records = now.records - MIN(old.records, now.records);
 
+	if (sampler->unlogged_drops == 0)
+		sampler->drops_round = sampler->round + 1;
 	sampler->unlogged_drops += now.samples - MIN(old.samples, now.samples) +
 	    records;
 	sampler->lost_records += records;
@@ -212,6 +215,13 @@ measure_tsc_freq(struct sampler *sampler)
 }
 
 static void
+log_drops(struct sampler *sampler, uint64_t time)
+{
+	annotator_log_drops(&sampler->annotator, time, sampler->unlogged_drops);
+	sampler->unlogged_drops = 0;
+}
+
+static void
 take_marker(struct sampler *sampler, const struct pmclog_record *record)
 {
 	struct process_table *processes = &sampler->annotator.processes;
@@ -223,9 +233,8 @@ take_marker(struct sampler *sampler, const struct pmclog_record *record)
 	}
 	processes->has_started |= record->data >= sampler->first_round;
 	process_table_end_round(processes, record->data, record->time);
-	annotator_log_drops(&sampler->annotator, record->time,
-	    sampler->unlogged_drops);
-	sampler->unlogged_drops = 0;
+	if (record->data >= sampler->drops_round)
+		log_drops(sampler, record->time);
 	if (record->data % ROUNDS_PER_SWEEP == 0)
 		process_table_note_jit_files(processes, record->time, false);
 }
@@ -398,7 +407,7 @@ finish(struct sampler *sampler, double seconds)
 	counters_close(&sampler->counters);
 	is_whole = wait_for_kernel(sampler);
 	reorder_deliver(&sampler->waiting, all, take, sampler);
-	time = sampler->latest[0].time;
+	log_drops(sampler, time = sampler->latest[0].time);
 	process_table_find_exits(processes, sampler->round);
 	process_table_end_round(processes, sampler->round, time);
 	process_table_note_jit_files(processes, time, true);
