@@ -120,6 +120,35 @@ test_a_process_that_was_in_a_jail_before() {
 	has stacks 'main;inside'
 }
 
+test_jit_code_is_named_by_its_perf_map() {
+	needs_hwpmc
+	[ "$(uname -m)" = amd64 ] || skip_even_in_ci "its code is for amd64"
+	cat >jit.c <<-'END'
+		#include <sys/mman.h>
+		#include <stdio.h>
+		#include <string.h>
+		#include <time.h>
+		#include <unistd.h>
+		int main(void) {
+			char name[32], *code = mmap(0, 4096, 7, MAP_ANON, -1, 0);
+			FILE *map;
+			memcpy(code, "\xff\xcf\x75\xfc\xc3", 5); /* counts its argument down */
+			sprintf(name, "/tmp/perf-%d.map", getpid());
+			fprintf(map = fopen(name, "w"), "%lx 5 compiled\n", (long)code);
+			fclose(map);
+			while (clock() < CLOCKS_PER_SEC)
+				((void (*)(int))code)(1000000);
+			return puts(name) < 0;
+		}
+	END
+	cc -o jit jit.c
+	record ./jit
+	map=$(cat out)
+	trap 'rm -f "$map"' EXIT
+	stacks
+	within $((100 * $(count compiled) / $(count .))) 50 100 'percent in compiled code'
+}
+
 test_the_shell_that_runs_the_recorder_can_be_its_target() {
 	portable_workload
 	run 0 sh -c 'pmclog-record -O log -P cpu-clock -t $$ -l 3 &
@@ -142,7 +171,7 @@ test_a_killed_recorder_leaves_no_counter() {
 	counters_in_use >used
 	echo 0 | is used
 	run 0 pmclog-info log
-	has out 'was killed'
+	has out 'pmclog-record was killed'
 }
 
 test_counters_that_are_taken() {

@@ -9,15 +9,19 @@
 
 static const struct {
 	const char *id, *cure;
-	const char *own_cure,
-	    *heap_cure; /* for logs of pmclog-record, where they differ */
+	/* For logs of pmclog-record, of its heap, and of it on hwpmc, where
+	 * they differ. */
+	const char *own_cure, *heap_cure, *annotated_cure;
 } kinds[] = {
 	[PROBLEM_DROPPED] = { "dropped",
 	    "Sample less often, with a higher -n for pmcstat. Or raise "
 	    "kern.hwpmc.nsamples and kern.hwpmc.nbuffers_pcpu with kenv(1), "
 	    "and load hwpmc again.",
 	    "Sample less often, with a higher -n for pmclog-record, or write the "
-	    "log where it is taken more quickly." },
+	    "log where it is taken more quickly.",
+	    .annotated_cure =
+		"Sample less often, with a higher -n for pmclog-record, and without -U. Or "
+		"raise kern.hwpmc.nsamples and kern.hwpmc.nbuffers_pcpu with kenv(1), and load hwpmc again." },
 	[PROBLEM_NOT_CLOSED] = { "not-closed",
 	    "pmcstat was killed, is still running, or exited before the kernel "
 	    "had written its buffers, as it may with -P. Record again, and let "
@@ -42,7 +46,9 @@ static const struct {
 	    "hwpmc again.",
 	    "Give pmclog-record a higher -z, and raise kernel.perf_event_max_stack "
 	    "as far with sysctl(8); both up to 512.",
-	    "Give pmclog-record a higher -z, up to 512." },
+	    "Give pmclog-record a higher -z, up to 512.",
+	    "Give pmclog-record a higher -z or none, and raise kern.hwpmc.callchaindepth, "
+	    "up to 512, with kenv(1), and load hwpmc again." },
 	[PROBLEM_NO_CLOCK_RATE] = { "no-clock-rate",
 	    "Give the ticks in a second with --tsc-freq." },
 	[PROBLEM_NO_SAMPLES] = { "no-samples",
@@ -210,20 +216,24 @@ void
 describe_cure(struct text *text, const struct pmclog_file *log,
     const struct problem *problem)
 {
-	bool is_of_hwpmc = problem->recorder == RECORDER_HWPMC;
+	bool is_of_pmcstat = problem->recorder == RECORDER_HWPMC;
 
 	if (problem->kind == PROBLEM_CHAINS_CUT &&
 	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
 		text_printf(text,
 		    "%s can go no higher. Compare functions by their self samples.",
-		    is_of_hwpmc ? "kern.hwpmc.callchaindepth" :
-				  "pmclog-record's -z");
+		    recorder_is_hwpmc(problem->recorder) ?
+			"kern.hwpmc.callchaindepth" :
+			"pmclog-record's -z");
 	else if (problem->recorder == RECORDER_PROBE &&
 	    kinds[problem->kind].heap_cure != NULL)
 		text_puts(text, kinds[problem->kind].heap_cure);
-	else if (!is_of_hwpmc && kinds[problem->kind].own_cure != NULL)
+	else if (problem->recorder == RECORDER_ANNOTATED &&
+	    kinds[problem->kind].annotated_cure != NULL)
+		text_puts(text, kinds[problem->kind].annotated_cure);
+	else if (!is_of_pmcstat && kinds[problem->kind].own_cure != NULL)
 		text_puts(text, kinds[problem->kind].own_cure);
-	else if (is_of_hwpmc && problem->kind == PROBLEM_UNNAMED_EVENT)
+	else if (is_of_pmcstat && problem->kind == PROBLEM_UNNAMED_EVENT)
 		put_naming_cure(text,
 		    pmclog_file_event(log, problem->event_index));
 	else

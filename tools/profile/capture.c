@@ -10,7 +10,8 @@ enum recorder
 recorder_of(const struct pmclog_file *log, const struct pmclog_part *part)
 {
 	if (part->system[0] == '\0')
-		return (RECORDER_HWPMC);
+		return (part->is_annotated ? RECORDER_ANNOTATED :
+					     RECORDER_HWPMC);
 	return (log_is_of_heap(log) ? RECORDER_PROBE : RECORDER_PERF);
 }
 

@@ -10,10 +10,17 @@
 
 /* What took the samples. Each has its own limits and its own cures. */
 enum recorder {
-	RECORDER_HWPMC,
-	RECORDER_PERF, /* pmclog-record -P and -S, on Linux */
-	RECORDER_PROBE /* pmclog-record --allocations */
+	RECORDER_HWPMC,	    /* through pmcstat */
+	RECORDER_ANNOTATED, /* hwpmc, through pmclog-record */
+	RECORDER_PERF,	    /* pmclog-record -P and -S, on Linux */
+	RECORDER_PROBE	    /* pmclog-record --allocations */
 };
+
+static inline bool
+recorder_is_hwpmc(enum recorder recorder)
+{
+	return (recorder == RECORDER_HWPMC || recorder == RECORDER_ANNOTATED);
+}
 
 enum recorder recorder_of(const struct pmclog_file *log,
     const struct pmclog_part *part);

@@ -151,9 +151,9 @@ static bool
 count_user_stack(struct event_counts *counts, const struct event_key *key,
     const struct pmcimage_place *places, size_t depth, uint64_t samples)
 {
-	bool has_caller = depth > 1 && key->recorder != RECORDER_HWPMC;
+	bool has_caller = depth > 1 && !recorder_is_hwpmc(key->recorder);
 
-	if (key->recorder == RECORDER_HWPMC && !is_user_code(places))
+	if (recorder_is_hwpmc(key->recorder) && !is_user_code(places))
 		return (true);
 	for (size_t i = 1; i < depth && !has_caller; i++)
 		has_caller = places[i].image != NULL;

@@ -376,15 +376,29 @@ follow(struct sampler *sampler)
 	}
 }
 
+static const char *
+cure_for_drops(const struct sampler *sampler)
+{
+	const struct event_specs *events = &sampler->recording->request->events;
+
+	if (sampler->lost_records > 0)
+		return (
+		    "give a higher -n, or raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc again");
+	for (size_t i = 0; i < events->count; i++)
+		if (events->all[i].has_user_frames)
+			return (
+			    "with -U, one that stays in the kernel for two ticks is lost");
+	return (
+	    "if those are many, give a higher -n, or raise kern.hwpmc.nsamples with kenv(1) and load hwpmc again");
+}
+
 static void
 report(const struct sampler *sampler, double seconds)
 {
 	uint64_t unknown = sampler->annotator.processes.unknown_roots;
 
 	stats_report(&sampler->annotator.stats, sampler->recording, seconds,
-	    sampler->lost_records > 0 ?
-		"give a higher -n, or raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc again" :
-		"give a higher -n, or no -U, since a sample cannot wait long for its user frames");
+	    cure_for_drops(sampler));
 	if (unknown > 0 && !sampler->recording->request->options.quiet)
 		note(
 		    "%" PRIu64
@@ -427,7 +441,7 @@ sample_events(struct recording *recording)
 {
 	struct sampler sampler = { .recording = recording,
 		.first_round = UINT32_MAX,
-		.annotator = { .stats.recorder = RECORDER_HWPMC,
+		.annotator = { .stats.recorder = RECORDER_ANNOTATED,
 		    .processes = { .scribe = &recording->scribe,
 			.cache = &recording->cache,
 			.inspector = &system_inspector } } };
