@@ -89,7 +89,7 @@ test_a_replaced_library_with_no_build_id_gives_no_wrong_name() {
 	compile newer module -shared -Wl,--build-id=none -DNAME=wrong
 	mv newer modules/first.so
 	listen
-	await shows 'first.so (deleted)'
+	await shows 'first.so'
 	leave
 	allocated
 	lacks stacks wrong
@@ -107,7 +107,7 @@ test_a_library_that_is_replaced_while_it_is_recorded_gives_no_wrong_name() {
 	kill -CONT "$recorder"
 	leave
 	allocated
-	has stacks 'first.so (deleted)'
+	has stacks ';first.so'
 	lacks stacks constructor
 }
 

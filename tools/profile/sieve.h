@@ -18,7 +18,8 @@ struct sieve {
 };
 
 /* For a frame, a bit for each reason whose filter matches it. */
-typedef uint16_t frame_marks;
+typedef uint32_t frame_marks;
+_Static_assert(REASONS <= 8 * sizeof(frame_marks), "each reason has a bit");
 
 static inline bool
 sieve_has_patterns(const struct sieve *sieve)

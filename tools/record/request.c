@@ -175,8 +175,8 @@ const struct option_row record_rows[] = {
 	{ NULL, 'd', NULL, "follow children, as is the default; a second -d\n"
 	    "turns that off for the events after it",
 	    INTO(toggle, events) },
-	{ NULL, 'U', NULL, "for the events after it, keep the user frames beneath\n"
-	    "the kernel's, as is the default on Linux",
+	{ NULL, 'U', NULL, "for the events after it, keep the user frames\n"
+	    "beneath the kernel's, as is the default on Linux",
 	    INTO(toggle, events) },
 	{ "cache-size", 0, "SIZE", "keep at most so much of sampled files, for use\n"
 	    "after a rebuild (default: 2G)",
