@@ -9,14 +9,27 @@
 
 #define NANOSECONDS 1000000000 /* in a second */
 
+static inline uint64_t
+timespec_nanoseconds(struct timespec time)
+{
+	return ((uint64_t)time.tv_sec * NANOSECONDS + time.tv_nsec);
+}
+
+/* In nanoseconds. */
+static inline uint64_t
+host_clock(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return (timespec_nanoseconds(time));
+}
+
 /* On the monotonic clock, which Linux stamps its samples with too. */
 static inline uint64_t
 host_nanoseconds(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return ((uint64_t)time.tv_sec * NANOSECONDS + time.tv_nsec);
+	return (host_clock(CLOCK_MONOTONIC));
 }
 
 static inline double

@@ -10,13 +10,6 @@
 
 #include "filecache.h"
 
-static uint64_t
-changed_of(const struct blob *blob)
-{
-	return ((uint64_t)blob->changed.tv_sec * NANOSECONDS +
-	    blob->changed.tv_nsec);
-}
-
 bool
 file_stamp_read(struct file_stamp *stamp, const struct blob *blob)
 {
@@ -28,7 +21,8 @@ file_stamp_read(struct file_stamp *stamp, const struct blob *blob)
 		return (false);
 	if ((ok = io_crc32(bytes, &crc)))
 		*stamp = (struct file_stamp){ .size = bytes.size,
-			.changed = changed_of(blob),
+			.inode = blob->inode,
+			.changed = timespec_nanoseconds(blob->changed),
 			.crc = crc };
 	close(bytes.fd);
 	return (ok);
@@ -41,8 +35,11 @@ file_stamp_matches(const struct file_stamp *stamp, const struct blob *blob)
 
 	if (blob->bytes.size != stamp->size)
 		return (false);
-	/* Where times are whole seconds, two builds may have the same. */
-	if (changed_of(blob) == stamp->changed && blob->changed.tv_nsec != 0)
+	/* Two builds have the same time if one was renamed over the other, or
+	 * if times are whole seconds. */
+	if (blob->inode == stamp->inode &&
+	    timespec_nanoseconds(blob->changed) == stamp->changed &&
+	    blob->changed.tv_nsec != 0)
 		return (true);
 	return (file_stamp_read(&own, blob) && own.crc == stamp->crc);
 }

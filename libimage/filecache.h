@@ -10,6 +10,7 @@
 /* What identifies a file that has no build id. A size of 0 means no stamp. */
 struct file_stamp {
 	uint64_t size;
+	uint64_t inode;
 	uint64_t changed; /* its inode's time, in nanoseconds since 1970 */
 	uint64_t crc;	  /* of all its bytes */
 };
@@ -17,7 +18,7 @@ struct file_stamp {
 /* Reads the whole of `blob`. Returns false if that fails. */
 bool file_stamp_read(struct file_stamp *stamp, const struct blob *blob);
 
-/* Reads `blob` only if it has the size of `stamp` and another time. */
+/* Reads `blob` only if it has the size of `stamp` and another inode or time. */
 bool file_stamp_matches(const struct file_stamp *stamp,
     const struct blob *blob);
 

@@ -96,6 +96,7 @@ take_noted_build(struct build *build, const struct note *note)
 {
 	take_build_id(build->id, note->word);
 	build->stamp = (struct file_stamp){ .size = note->count,
+		.inode = note->inode,
 		.changed = note->changed,
 		.crc = note->crc };
 	return (note->kind == NOTE_BUILD_ID || note->kind == NOTE_FILE);

@@ -18,7 +18,7 @@ enum note_kind {
 	NOTE_OVERWRITTEN, /* count */
 	NOTE_UNIT,	  /* word: the unit; text: an event's name */
 	NOTE_HWPMC,	  /* architecture; text: FreeBSD's release */
-	NOTE_FILE,	  /* count: a size; changed; crc; text: a path */
+	NOTE_FILE,	  /* count: a size; inode; changed; crc; text: a path */
 	NOTE_EVENT,	  /* pmcid; text: the name of its event */
 	NOTE_FREQUENCY,	  /* count: in hertz; text: an event's name */
 	NOTE_RTLD,	  /* pid; bias; text: a path */
@@ -50,7 +50,7 @@ typedef char note_word[PMCLOG_NAME_MAX + 1];
 struct note {
 	enum note_kind kind;
 	int32_t pid;
-	uint64_t start, end, offset, count, crc, changed, pmcid, bias;
+	uint64_t start, end, offset, count, crc, inode, changed, pmcid, bias;
 	note_word word, architecture;
 	const char *text;
 };

@@ -138,7 +138,8 @@ obey(struct annotator *annotator, struct reorder_buffer *waiting,
 			.pid = number,
 			.start = strtoull(words[2], NULL, 0)
 		};
-		SET_TEXT(mappings[mapping_count++].path, words[3]);
+		SET_TEXT(mappings[mapping_count].path, words[3]);
+		mapping_count++;
 	} else if (strcmp(words[0], "lose") == 0) {
 		annotator->processes.loss = annotator->processes.round + 1;
 		annotator_log_drops(annotator, note->time, number);

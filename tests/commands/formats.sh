@@ -24,7 +24,7 @@ test_an_option_that_the_format_would_ignore_is_refused() {
 		--width 500|--width does not go with -f top, only with -f flame
 		--by cpu -o a.svg|--by does not go with -f flame, only with -f top
 		--by file|--by takes function, line, image, command, process, thread, cpu or jail, not 'file'
-		--split line -f flame|--split takes command, process, thread or cpu, not 'line'
+		--split line -f flame|--split takes command, process, thread, cpu or jail, not 'line'
 		--asm|--asm does not go with -f top, only with --annotate
 		--callers a --annotate b|two views
 		--callers a -o a.svg|for that, try --focus

@@ -22,6 +22,8 @@ test_a_launched_program_shows_its_split() {
 	run 0 pmclog-info log
 	has out "release       $(uname -r)"
 	has out 'Event cpu-clock'
+	run 0 pmcgraph log --base log
+	has out 'by total'
 }
 
 test_an_attached_program_shows_its_split() {
@@ -55,7 +57,7 @@ test_no_short_recording_loses_its_end() {
 	portable_workload
 	for trial in $(seq 50); do
 		[ $((trial % 2)) = 0 ] && mode=-P || mode=-S
-		run 0 pmclog-record -O log $mode cpu-clock \
+		run 0 pmclog-record -O log "$mode" cpu-clock \
 			cpuset -l $((trial / 2 % $(getconf _NPROCESSORS_ONLN))) ./split child 300
 		stacks
 		has stacks 'main;ten'
@@ -214,4 +216,7 @@ test_a_program_whose_exec_was_lost_gets_its_names() {
 	has stacks 'main;ten'
 	run 0 pmclog-info log --json
 	within "$(jq '.logs[0].dropped' out)" 100 100000 dropped
+	run 0 pmcstat -R log
+	grep -c '^callchain' out >theirs
+	pmclog-print log | grep -c '^callchain' | is theirs
 }

@@ -26,12 +26,6 @@ host_path_of(const char *root, const char *path)
 	return (joined);
 }
 
-static int64_t
-nanoseconds_of(struct timespec time)
-{
-	return ((int64_t)time.tv_sec * NANOSECONDS + time.tv_nsec);
-}
-
 /* A date in the future is that of a file server's clock, and proves nothing. */
 static bool
 was_changed_since(const struct log_clock *clock, uint64_t time,
@@ -39,13 +33,11 @@ was_changed_since(const struct log_clock *clock, uint64_t time,
 {
 	double seconds = ((double)time - (double)clock->time) /
 	    (double)clock->frequency;
-	int64_t changed = nanoseconds_of(file->st_ctim);
-	struct timespec now;
+	int64_t changed = (int64_t)timespec_nanoseconds(file->st_ctim);
 
-	clock_gettime(CLOCK_REALTIME, &now);
 	return (clock->frequency != 0 &&
 	    changed > clock->date + (int64_t)(seconds * NANOSECONDS) &&
-	    changed <= nanoseconds_of(now));
+	    changed <= (int64_t)host_clock(CLOCK_REALTIME));
 }
 
 /*

@@ -90,8 +90,10 @@ free_process(struct live_process *process)
 }
 
 static void
-forget(struct process_table *table, struct live_process *process, uint64_t time)
+forget(struct process_table *table, int32_t pid, uint64_t time)
 {
+	struct live_process *process = find(table, pid);
+
 	if (process == NULL)
 		return;
 	jit_watch_note(&process->jit, table->scribe, time, process->pid, true);
@@ -177,7 +179,7 @@ take_fork(struct process_table *table, const struct pmclog_record *fork)
 
 	if (fork->child == fork->pid)
 		return;
-	forget(table, find(table, fork->child), fork->time);
+	forget(table, fork->child, fork->time);
 	if ((parent = find(table, fork->pid)) == NULL ||
 	    (child = find_or_add(table, fork->child)) == NULL)
 		return;
@@ -338,7 +340,7 @@ take_plain(struct process_table *table, const struct pmclog_record *record)
 	struct live_process *process = find(table, record->pid);
 
 	if (record->type == PMCLOG_TYPE_SYSEXIT)
-		forget(table, process, record->time);
+		forget(table, record->pid, record->time);
 	else if (record->type == PMCLOG_TYPE_PROCFORK)
 		take_fork(table, record);
 	else if (record->type == PMCLOG_TYPE_MAP_OUT && process != NULL)
@@ -534,26 +536,39 @@ void
 process_table_find_exits(struct process_table *table, uint32_t round)
 {
 	for (struct live_process *process = table->all; process != NULL;
-	     process = process->hh.next)
-		if (process->exit_round == 0 &&
-		    !table->inspector->is_alive(process->pid))
-			process->exit_round = round;
+	     process = process->hh.next) {
+		if (process->exit_round != 0 ||
+		    table->inspector->is_alive(process->pid))
+			continue;
+		process->exit_round = round;
+		table->has_exits = true;
+	}
 }
 
 void
 process_table_end_round(struct process_table *table, uint32_t round,
     uint64_t time)
 {
-	table->round = round;
-	for (struct live_process *process = table->all, *next; process != NULL;
-	     process = next) {
-		int32_t pid = process->pid;
+	struct live_process *process, *next, *all = table->all;
 
+	table->round = round;
+	if (!table->has_exits)
+		return;
+	table->has_exits = false;
+	HASH_CLEAR(hh, table->all);
+	for (process = all; process != NULL; process = next) {
 		next = process->hh.next;
-		if (process->exit_round == 0 || process->exit_round > round)
+		if (process->exit_round != 0 && process->exit_round <= round) {
+			jit_watch_note(&process->jit, table->scribe, time,
+			    process->pid, true);
+			SCRIBE(table->scribe, SYSEXIT, time, process->pid);
+			free_process(process);
 			continue;
-		forget(table, process, time);
-		SCRIBE(table->scribe, SYSEXIT, time, pid);
+		}
+		table->has_exits |= process->exit_round != 0;
+		HASH_ADD(hh, table->all, pid, sizeof(process->pid), process);
+		if (!scribe_has_memory(table->scribe, HASH_ADDED(process)))
+			free_process(process);
 	}
 }
 

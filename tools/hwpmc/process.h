@@ -60,6 +60,7 @@ struct process_table {
 	uint32_t round;	  /* the last whose records were all taken */
 	uint32_t loss;	  /* the last round in which records were lost, or 0 */
 	struct live_process *all;
+	bool has_exits; /* that are yet to be logged */
 	struct regions kernel;
 	struct table
 	    kernel_starts; /* of its files -> 1 while they are loaded */

@@ -41,7 +41,7 @@ enum reason
 sieve_judge(const struct sieve *sieve, const frame_marks *marks,
     const struct stack *stack, const struct origin *origin)
 {
-	frame_marks any = 0, all = UINT16_MAX;
+	frame_marks any = 0, all = ~any;
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		any |= marks[stack->frames[i]];

@@ -228,6 +228,7 @@ binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
 	struct note note = { .kind = binary->stamp.size != 0 ? NOTE_FILE :
 							       NOTE_BUILD_ID,
 		.count = binary->stamp.size,
+		.inode = binary->stamp.inode,
 		.changed = binary->stamp.changed,
 		.crc = binary->stamp.crc,
 		.text = binary->path };

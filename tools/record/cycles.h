@@ -5,22 +5,14 @@
 
 #include "compat/clock.h"
 
-static inline uint64_t
-thread_nanoseconds(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return ((uint64_t)time.tv_sec * NANOSECONDS + time.tv_nsec);
-}
-
 /* Keeps this thread busy in user mode for 10 ms. Returns the exact seconds. */
 static inline double
 spin_briefly(void)
 {
-	uint64_t start = thread_nanoseconds(), spent;
+	uint64_t start = host_clock(CLOCK_THREAD_CPUTIME_ID), spent;
 
-	while ((spent = thread_nanoseconds() - start) < NANOSECONDS / 100)
+	while ((spent = host_clock(CLOCK_THREAD_CPUTIME_ID) - start) <
+	    NANOSECONDS / 100)
 		for (volatile int i = 0; i < 50000; i++)
 			continue;
 	return ((double)spent / NANOSECONDS);

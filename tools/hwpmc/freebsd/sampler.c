@@ -114,12 +114,10 @@ write_marker(struct sampler *sampler)
 {
 	struct marker marker = { .round = ++sampler->round,
 		.before = host_nanoseconds() };
-	struct timespec date;
 
 	sampler->counted.records += pmc_writelog(marker.round) != 0;
 	marker.after = host_nanoseconds();
-	clock_gettime(CLOCK_REALTIME, &date);
-	marker.date = (int64_t)date.tv_sec * NANOSECONDS + date.tv_nsec;
+	marker.date = (int64_t)host_clock(CLOCK_REALTIME);
 	*marker_of(sampler, marker.round) = marker;
 }
 
