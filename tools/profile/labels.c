@@ -37,7 +37,7 @@ narrowed(const struct origin *origin, unsigned facets)
 	if ((facets & FACET_THREAD) && strcmp(origin->thread, key.process) != 0)
 		memcpy(key.thread, origin->thread, sizeof(key.thread));
 	if (facets & FACET_JAIL)
-		memcpy(key.jail, origin->jail, sizeof(key.jail));
+		memcpy(key.jail, origin->jail, strlen(origin->jail));
 	return (key);
 }
 
@@ -96,14 +96,14 @@ labels_add(struct frames *frames, const struct table *origins, unsigned facets)
 	for (uint32_t i = 0; ok && i < origins->row_count; i++) {
 		struct origin key = narrowed(origin_at(origins, i), facets);
 
-		ok = (numbers[i] = table_add(&keys, &key, sizeof(key), 0)) !=
-		    TABLE_NO_ROW;
+		ok = (numbers[i] = table_add(&keys, &key, origin_size(&key),
+			  0)) != TABLE_NO_ROW;
 	}
 	ok = ok && origins_add_in_order(&sorted, &keys);
 	for (uint32_t i = 0; ok && i < origins->row_count; i++)
 		numbers[i] = frames->count +
 		    table_find(&sorted, origin_at(&keys, numbers[i]),
-			sizeof(struct origin));
+			origin_size(origin_at(&keys, numbers[i])));
 	ok = ok && add_frames(frames, &sorted, facets);
 	table_release(&keys);
 	table_release(&sorted);

@@ -43,7 +43,8 @@ origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 static int
 compare_origins(const void *left, const void *right)
 {
-	const struct origin *a = left, *b = right;
+	const struct origin *a = *(const struct origin *const *)left;
+	const struct origin *b = *(const struct origin *const *)right;
 	const int orders[] = { strcmp(a->jail, b->jail),
 		strcmp(a->process, b->process), COMPARE(a->pid, b->pid),
 		strcmp(a->thread, b->thread), COMPARE(a->tid, b->tid),
@@ -72,7 +73,7 @@ origins_of_counters(struct table *origins, const struct pmclog_file *log,
 
 		rows[i] = TABLE_NO_ROW;
 		if (origin.series != NO_SERIES &&
-		    (rows[i] = table_add(origins, &origin, sizeof(origin),
+		    (rows[i] = table_add(origins, &origin, origin_size(&origin),
 			 0)) == TABLE_NO_ROW) {
 			free(rows);
 			return (NULL);
@@ -84,16 +85,17 @@ origins_of_counters(struct table *origins, const struct pmclog_file *log,
 bool
 origins_add_in_order(struct table *origins, const struct table *more)
 {
-	struct origin *list = array_new(more->row_count, sizeof(*list));
+	const struct origin **list = array_new(more->row_count,
+	    sizeof(struct origin *));
 	bool ok = true;
 
 	if (list == NULL)
 		return (false);
 	for (uint32_t i = 0; i < more->row_count; i++)
-		list[i] = *origin_at(more, i);
-	qsort(list, more->row_count, sizeof(*list), compare_origins);
+		list[i] = origin_at(more, i);
+	qsort(list, more->row_count, sizeof(struct origin *), compare_origins);
 	for (uint32_t i = 0; ok && i < more->row_count; i++)
-		ok = table_add(origins, &list[i], sizeof(*list), 0) !=
+		ok = table_add(origins, list[i], origin_size(list[i]), 0) !=
 		    TABLE_NO_ROW;
 	free(list);
 	return (ok);

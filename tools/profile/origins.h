@@ -5,6 +5,8 @@
 #ifndef PROFILE_ORIGINS_H
 #define PROFILE_ORIGINS_H
 
+#include <string.h>
+
 #include "batches.h"
 #include "names.h"
 
@@ -26,7 +28,7 @@ enum facet {
 
 #define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE | FACET_JAIL)
 
-/* A key, with no padding. */
+/* A key, with no padding. A table has only its first origin_size() bytes. */
 struct origin {
 	uint64_t rate;
 	uint32_t series, batch;
@@ -36,6 +38,14 @@ struct origin {
 	char process[NAME_LENGTH_MAX + 1], thread[NAME_LENGTH_MAX + 1];
 	char jail[JAIL_LENGTH_MAX + 1];
 };
+
+/* Most origins have no jail, or one with a short name. */
+static inline size_t
+origin_size(const struct origin *origin)
+{
+	return (offsetof(struct origin, jail) +
+	    (strlen(origin->jail) / 8 + 1) * 8);
+}
 
 struct origin_rules {
 	uint32_t *series; /* of each event of the log */

@@ -41,7 +41,7 @@ name_stacks(void *context, size_t index)
 		return (false);
 	for (uint32_t i = 0; i < origins->row_count; i++)
 		groups[i] = table_find(&naming->profile->groups,
-		    origin_at(origins, i), sizeof(struct origin));
+		    origin_at(origins, i), origin_size(origin_at(origins, i)));
 	for (uint32_t i = 0; i < tally->place_count; i++)
 		run_of[i] = named->run_of[run_of[i]];
 	ok = located_name_into(&tally->located, &naming->stacks, named->runs,

@@ -75,7 +75,7 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 		struct origin origin = origin_of(&rules->origins, sample);
 
 		chain.group = table_find(&replay->profile->groups, &origin,
-		    sizeof(origin));
+		    origin_size(&origin));
 	}
 	size = key_of(&key, &chain);
 	if ((known = table_count(&replay->cache, &key, size)) > 0) {

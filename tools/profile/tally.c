@@ -67,7 +67,7 @@ add_sample(struct recent *recent, struct tally *tally,
 		struct origin origin = origin_of(&rules->origins, sample);
 
 		if ((chain.group = table_add(&tally->origins, &origin,
-			 sizeof(origin), 0)) == TABLE_NO_ROW)
+			 origin_size(&origin), 0)) == TABLE_NO_ROW)
 			return (false);
 	}
 	if (tally->uncached > 0) {
