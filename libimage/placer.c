@@ -94,12 +94,14 @@ build_of(const struct placer *placer, const char *path)
 static bool
 take_noted_build(struct build *build, const struct note *note)
 {
+	if (note->kind != NOTE_BUILD_ID && note->kind != NOTE_FILE)
+		return (false);
 	take_build_id(build->id, note->word);
 	build->stamp = (struct file_stamp){ .size = note->count,
 		.inode = note->inode,
 		.changed = note->changed,
 		.crc = note->crc };
-	return (note->kind == NOTE_BUILD_ID || note->kind == NOTE_FILE);
+	return (true);
 }
 
 static bool

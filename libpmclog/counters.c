@@ -67,14 +67,14 @@ add_allocation(struct counters *table, struct slot *slot,
 }
 
 void
-counters_take_note(struct counters *table, const struct pmclog_record *record)
+counters_take_note(struct counters *table, uint32_t part,
+    const struct note *note)
 {
-	struct note note = note_of(record);
-
-	if (note.kind != NOTE_EVENT)
+	if (note->kind != NOTE_EVENT)
 		return;
-	table->noted_key = key_of(record->part, (uint32_t)note.pmcid);
-	snprintf(table->noted_name, sizeof(table->noted_name), "%s", note.text);
+	table->noted_key = key_of(part, (uint32_t)note->pmcid);
+	snprintf(table->noted_name, sizeof(table->noted_name), "%s",
+	    note->text);
 }
 
 const struct pmclog_counter *

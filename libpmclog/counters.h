@@ -26,9 +26,9 @@ struct counters {
 	note_word noted_name;
 };
 
-/* If `record` is a note of an event, keeps the name for its allocation. */
-void counters_take_note(struct counters *table,
-    const struct pmclog_record *record);
+/* If `note` names an event, keeps that for the next allocation in `part`. */
+void counters_take_note(struct counters *table, uint32_t part,
+    const struct note *note);
 
 /* These fail only when memory runs out. */
 const struct pmclog_counter *counters_allocate(struct counters *,

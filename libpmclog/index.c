@@ -66,7 +66,7 @@ keep_note(struct pmclog_file *file, const struct parser_state *before,
 
 	if (note.kind == NOTE_UNIT || note.kind == NOTE_FREQUENCY)
 		events_take_note(&file->counters.events, &note);
-	counters_take_note(&file->counters, record);
+	counters_take_note(&file->counters, record->part, &note);
 	return (keep(file, before, record));
 }
 

@@ -101,7 +101,9 @@ deliver(struct stream *stream, struct pmclog_record *record)
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
-		counters_take_note(&stream->counters, record);
+		struct note note = note_of(record);
+
+		counters_take_note(&stream->counters, record->part, &note);
 	}
 	stream->count++;
 	return (PMCLOG_OK);

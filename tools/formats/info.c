@@ -146,9 +146,7 @@ put_subject(struct text *text, const struct survey *survey,
 {
 	if (fact->topic == TOPIC_JAIL) {
 		text_escape(text, DIALECT_TERMINAL,
-		    fact->value == NO_NAME ?
-			UNKNOWN_JAIL :
-			jail_text(&survey->names, fact->value));
+		    jail_label(jail_text(&survey->names, fact->value)));
 		return;
 	}
 	if (fact->topic == TOPIC_PROCESS) {

@@ -107,9 +107,7 @@ put_fact(struct text *text, const struct survey *survey,
 	case TOPIC_JAIL:
 		text_puts(text, "{\"name\": ");
 		text_quote(text,
-		    fact->value == NO_NAME ?
-			UNKNOWN_JAIL :
-			jail_text(&survey->names, fact->value));
+		    jail_label(jail_text(&survey->names, fact->value)));
 		break;
 	case TOPIC_PROCESS:
 		text_printf(text, "{\"pid\": %" PRId32, (int32_t)fact->number);

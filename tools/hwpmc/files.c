@@ -92,6 +92,19 @@ log_with_path(struct process_table *table, const struct pmclog_record *record,
 	scribe_put(table->scribe, &copy);
 }
 
+/* Notes the file at `path`, and logs `record` under its name. Returns as
+ * note_file(). */
+static struct binary *
+log_file(struct process_table *table, const struct pmclog_record *record,
+    const char *path)
+{
+	struct binary *binary = note_file(table, record->pid, record->time,
+	    path, "");
+
+	log_with_path(table, record, binary != NULL ? binary->path : path);
+	return (binary);
+}
+
 static bool
 has_code(const struct binary *binary)
 {
@@ -150,13 +163,11 @@ files_log_exec(struct process_table *table, struct live_process *process,
     const struct pmclog_record *exec, const char *root)
 {
 	struct host_path path = host_path_of(root, exec->text);
-	struct binary *program = note_file(table, exec->pid, exec->time,
-	    path.text, "");
+	struct binary *program = log_file(table, exec, path.text);
 	const char *interpreter = rtld_path(exec,
 	    has_code(program) ? &program->layout : NULL);
 	struct stat file;
 
-	log_with_path(table, exec, program != NULL ? program->path : path.text);
 	regions_release(&process->regions);
 	process->program_inode = stat(path.text, &file) == 0 ? file.st_ino : 0;
 	if (has_code(program))
@@ -173,13 +184,11 @@ void
 files_log_map_in(struct process_table *table, struct live_process *process,
     const struct pmclog_record *map_in, const char *root)
 {
-	struct host_path path = host_path_of(root, map_in->text);
-	struct binary *binary = note_file(table, map_in->pid, map_in->time,
-	    path.text, "");
+	struct binary *binary = log_file(table, map_in,
+	    host_path_of(root, map_in->text).text);
 	const struct region *known = regions_find(&process->regions,
 	    map_in->start);
 
-	log_with_path(table, map_in, binary != NULL ? binary->path : path.text);
 	if (binary != NULL && binary->is_no_elf)
 		jit_watch_memory(&process->jit, process->pid, binary->path);
 	if (!has_code(binary) || (known != NULL && known->binary == binary))

@@ -49,8 +49,7 @@ spell(const struct origin *key, unsigned facets)
 	int length;
 
 	if (facets & FACET_JAIL)
-		return (strdup(key->jail[0] == '\0' ? UNKNOWN_JAIL :
-						      key->jail));
+		return (strdup(jail_label(key->jail)));
 	if (key->tid != 0)
 		snprintf(ids, sizeof(ids),
 		    " (pid %" PRId32 ", tid %" PRId32 ")", key->pid, key->tid);

@@ -127,6 +127,12 @@ jail_of_process(const struct names *names, const struct pmclog_record *record)
 	return (naming == &nameless ? NO_JAIL : naming->name);
 }
 
+bool
+names_have_jails(const struct names *names)
+{
+	return (names->jails.row_count > NO_JAIL + 1);
+}
+
 uint32_t
 names_find(const struct names *names, const char *text)
 {
@@ -272,7 +278,6 @@ replay_jail(struct names *names, const struct pmclog_record *record)
 
 	if (note.kind == NOTE_JAIL) {
 		naming.name = number_of_jail(names, note.text);
-		names->has_jails |= naming.name > NO_JAIL;
 		return (add(names, jail_id(record, note.pid), naming, false));
 	}
 	if (record->type != PMCLOG_TYPE_PROCFORK)

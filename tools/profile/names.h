@@ -26,7 +26,6 @@ struct names {
 	struct table ids;   /* of processes and threads, each a row of pasts */
 	struct past *pasts;
 	uint32_t records;
-	bool has_jails; /* some process is noted to be in one */
 };
 
 /* Returns false when memory runs out. Release the names either way. */
@@ -47,6 +46,16 @@ jail_text(const struct names *names, uint32_t number)
 {
 	return (table_key(&names->jails, number));
 }
+
+/* What is shown for the text of a jail. */
+static inline const char *
+jail_label(const char *text)
+{
+	return (text[0] == '\0' ? UNKNOWN_JAIL : text);
+}
+
+/* Whether some process is noted to be in a jail. */
+bool names_have_jails(const struct names *names);
 
 /* The kernel logs a program by any of its hard links. */
 struct process_names {

@@ -123,7 +123,7 @@ add_sample(struct sheet *sheet, const struct context *context)
 	depth = pmcimage_stack_depth(view, places, sample->depth);
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
 	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
-	if (survey->names.has_jails)
+	if (names_have_jails(&survey->names))
 		ADD(sheet, TOPIC_JAIL,
 		    .value = jail_of_process(&survey->names, sample));
 	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));

@@ -26,8 +26,8 @@ bool path_is_or_was(const char *shown, const char *path);
 struct binary {
 	char *path; /* to be logged */
 	char build_id[BUILD_ID_MAX + 1];
-	struct file_stamp stamp;  /* if it has no build id */
-	char *source;		  /* where it could be read, or NULL */
+	struct file_stamp stamp; /* if it has no build id */
+	char *source;		 /* where it was read and identified, or NULL */
 	struct elf_layout layout; /* with no code if it could not be read */
 	bool is_no_elf, was_sampled;
 	size_t users;

@@ -199,7 +199,7 @@ cache_start(struct cache *cache, uint64_t limit, const struct caller *caller)
 }
 
 /* If the helper has no cache to fill, it has exited, and the write fails. */
-void
+static void
 cache_add(struct cache *cache, struct binary *binary)
 {
 	struct text text = { .fd = cache->requests };
@@ -208,8 +208,7 @@ cache_add(struct cache *cache, struct binary *binary)
 	if (binary->was_sampled)
 		return;
 	binary->was_sampled = true;
-	if (cache->helper == 0 || binary->source == NULL ||
-	    (binary->build_id[0] == '\0' && binary->stamp.size == 0))
+	if (cache->helper == 0 || binary->source == NULL)
 		return;
 	memset(&request, 0, sizeof(request));
 	request.stamp = binary->stamp;

@@ -24,10 +24,10 @@ struct cache {
 int cache_start(struct cache *cache, uint64_t limit,
     const struct caller *caller);
 
-/* Has `binary` and its debug file copied, the first time that it is given. */
-void cache_add(struct cache *cache, struct binary *binary);
-
-/* Adds each file of `regions` that holds one of the `depth` addresses. */
+/*
+ * Has each file of `regions` that holds one of the `depth` addresses copied,
+ * with its debug file, the first time that it is given.
+ */
 void cache_add_chain(struct cache *cache, const struct regions *regions,
     const pmclog_word *pcs, size_t depth);
 

@@ -342,13 +342,20 @@ warn_of_mincount(const char *name, int least, uint64_t ticks, uint64_t wanted)
 	free(words.bytes);
 }
 
+/* The nearest whole number of ticks, and at least one. */
+static uint64_t
+ticks_in(uint64_t nanoseconds, uint64_t ticks_per_second)
+{
+	return (MOST(1,
+	    (nanoseconds * ticks_per_second + NANOSECONDS / 2) / NANOSECONDS));
+}
+
 static uint64_t
 usual_rate(const struct planned_event *plan, const struct alias *alias,
     bool is_hardware, uint64_t ticks, int least)
 {
 	if (ticks != 0)
-		return (MOST(1,
-		    (ticks * CLOCK_RATE + NANOSECONDS / 2) / NANOSECONDS));
+		return (ticks_in(CLOCK_RATE, ticks));
 	if (!is_hardware)
 		return (least);
 	if (alias != NULL &&
@@ -377,8 +384,7 @@ settle_rate(struct planned_event *plan, struct annotated_event *logged,
 	if (status != EX_OK)
 		return (status);
 	if (in_nanoseconds && plan->spec->rate != 0)
-		plan->rate = MOST(1,
-		    (plan->rate * ticks + NANOSECONDS / 2) / NANOSECONDS);
+		plan->rate = ticks_in(plan->rate, ticks);
 	if (plan->rate < (uint64_t)least)
 		warn_of_mincount(logged->name[0] != '\0' ? logged->name :
 							   plan->name,

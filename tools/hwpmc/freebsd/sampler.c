@@ -14,6 +14,7 @@
 #include <poll.h>
 
 #include "compat/clock.h"
+#include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
 
@@ -278,9 +279,7 @@ describe_system(struct sampler *sampler)
 
 	uname(&sampler->system);
 	annotator->release = sampler->system.release;
-	annotator->architecture = strcmp(MACHINE_ARCH, "aarch64") == 0 ?
-	    "arm64" :
-	    MACHINE_ARCH;
+	annotator->architecture = host_architecture(MACHINE_ARCH);
 	annotator->processes.kernel_path = text_setting("kern.bootfile",
 	    sampler->kernel_path, sizeof(sampler->kernel_path));
 	annotator->processes.kernel_build_id = text_setting("kern.build_id",
