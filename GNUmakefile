@@ -30,26 +30,31 @@ export CC CPPFLAGS
 lint freebsd linters: export PATH := $(PATH):$(abspath $(BUILD))/zig/bin
 LIBDWARF := $(abspath $(BUILD))/libdwarf
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+# The files that match a pattern in some folders, or up to two levels below them.
+files_in = $(wildcard $(foreach depth,/ /*/ /*/*/,$(addsuffix $(depth)$(2),$(1))))
+without_folder = $(foreach file,$(2),$(if $(findstring /$(1)/,$(file)),,$(file)))
 
-SOURCES := $(wildcard libpmclog/*.c libimage/*.c tools/*.c tools/*/*.c tools/*/*/*.c)
+SOURCES := $(call files_in,libpmclog libimage tools,*.c)
+HOST_SOURCES := $(call without_folder,$(filter-out $(HOST),linux freebsd),$(SOURCES))
+MAINS := $(wildcard tools/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 EXAMPLES := $(wildcard docs/examples/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-HEADERS := $(wildcard compat/*.h lib*/*.h tools/*/*.h tools/*/*/*.h \
-	tests/unit/*.h tests/fuzz/*.h tests/freebsd/*.h)
-PROBE_OBJECTS := $(call objects,tools/probe/*.c tools/probe/$(HOST)/*.c)
-COMMANDS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+HEADERS := $(call files_in,compat libpmclog libimage tools,*.h) \
+	$(wildcard tests/unit/*.h tests/fuzz/*.h tests/freebsd/*.h)
+PROBE_OBJECTS := $(call objects,$(filter tools/probe/%,$(HOST_SOURCES)))
+COMMANDS := $(MAINS:tools/%.c=$(BUILD)/bin/%)
 PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
-	$(wildcard tools/formats/*.js tools/formats/*.css))
+	$(call files_in,tools/formats,*.js) $(call files_in,tools/formats,*.css))
 # The commands and the tests use names that the installed libraries hide.
 ARCHIVES := $(addprefix $(BUILD)/obj/,tools.a libimage.a libpmclog.a)
 LIBRARIES := $(foreach name,pmclog pmcimage,\
 	$(addprefix $(BUILD)/lib/lib$(name),.a .so .so.$(SOVERSION)))
-LOG_OBJECTS := $(call objects,libpmclog/*.c)
-IMAGE_OBJECTS := $(call objects,libimage/*.c)
+LOG_OBJECTS := $(call objects,$(filter libpmclog/%,$(SOURCES)))
+IMAGE_OBJECTS := $(call objects,$(filter libimage/%,$(SOURCES)))
 
 .PHONY: all demo check test browser sanitize races fuzz compare bench deps lint typecheck \
 	distcheck bare freebsd libdwarf format clean help linters has-build has-test
@@ -129,7 +134,7 @@ typecheck: linters ## compile with gcc and clang, warnings as errors, and run ts
 
 freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
 	$(Q)BUILD=$(BUILD) tests/freebsd/run compile $(EXAMPLES) $(TEST_SOURCES) \
-	    $(foreach source,$(SOURCES),$(if $(findstring /linux/,$(source)),,$(source)))
+	    $(call without_folder,linux,$(SOURCES))
 	$(Q)BUILD=$(BUILD) tests/freebsd/run layouts
 
 # Debian's libdwarf has the interface of FreeBSD's package, which stops at DWARF 4.
@@ -178,7 +183,7 @@ $(BUILD)/embed/%.inc: tools/formats/%
 $(BUILD)/obj/libpmclog.a: $(LOG_OBJECTS)
 $(BUILD)/obj/libimage.a: $(IMAGE_OBJECTS)
 $(BUILD)/obj/tools.a: $(filter-out $(PROBE_OBJECTS),\
-	$(call objects,tools/*/*.c tools/*/$(HOST)/*.c))
+	$(call objects,$(filter-out $(MAINS),$(filter tools/%,$(HOST_SOURCES)))))
 $(ARCHIVES):
 	$(archive)
 
