@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #define NANOSECONDS 1000000000 /* in a second */
 

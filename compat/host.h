@@ -18,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #define HOST_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
 

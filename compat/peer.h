@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "hex.h"
+#include "libpmclog/support/hex.h"
 
 /* Linux's has no file, so a chroot or a private /tmp does not hide it. */
 #ifdef __FreeBSD__

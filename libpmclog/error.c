@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "manifest.h"
+#include "libpmclog/input/manifest.h"
 
 static void
 describe_damage(const struct pmclog_error *error, char *text, size_t size)

@@ -16,7 +16,7 @@
 #include <err.h>
 #include <stdio.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/hwpmc/annotator.h"
 
 #define WORDS_MAX 7

@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "pmclog.h"
 

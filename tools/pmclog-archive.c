@@ -1,9 +1,9 @@
 /* pmclog-archive: a log and the files that name its addresses, in one file. */
-#include "cli/command.h"
-#include "cli/images.h"
 #include "cli/message.h"
-#include "cli/output.h"
-#include "cli/pack.h"
+#include "tools/command/command.h"
+#include "tools/command/images.h"
+#include "tools/command/output.h"
+#include "tools/extract/pack.h"
 
 static int
 run(const char *log, const struct options *options)

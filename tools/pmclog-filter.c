@@ -1,9 +1,9 @@
 /* pmclog-filter: a smaller, valid log. */
-#include "cli/command.h"
-#include "cli/list.h"
 #include "cli/message.h"
-#include "cli/output.h"
 #include "cli/values.h"
+#include "tools/command/command.h"
+#include "tools/command/output.h"
+#include "tools/extract/list.h"
 
 struct filter_options {
 	struct options options;

@@ -1,10 +1,10 @@
 /* pmclog-info: what a log holds, and what is wrong with the capture. */
-#include "cli/command.h"
-#include "cli/images.h"
 #include "cli/message.h"
-#include "cli/output.h"
-#include "cli/warnings.h"
 #include "formats/formats.h"
+#include "tools/command/command.h"
+#include "tools/command/images.h"
+#include "tools/command/output.h"
+#include "tools/command/warnings.h"
 
 static int
 report(const struct input *input, struct pmcimage_set *images,

@@ -1,6 +1,6 @@
 /* pmclog-json: a log's records as JSON Lines. */
-#include "cli/command.h"
-#include "cli/list.h"
+#include "tools/command/command.h"
+#include "tools/extract/list.h"
 
 static int
 run(const char *log, const struct options *options)

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "cli/message.h"
-#include "cli/output.h"
 #include "heap/heap.h"
+#include "tools/command/command.h"
+#include "tools/command/output.h"
 
 static int
 print_events(void)

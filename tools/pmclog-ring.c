@@ -1,9 +1,9 @@
 /* pmclog-ring: keeps the last part of an endless log. */
-#include "cli/command.h"
 #include "cli/message.h"
 #include "cli/values.h"
 #include "ring/ring.h"
 #include "ring/watch.h"
+#include "tools/command/command.h"
 
 #define INTO(kind, member) 0, take_##kind, offsetof(struct ring_request, member)
 

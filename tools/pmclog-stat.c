@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/message.h"
-#include "libimage/path.h"
+#include "libpmclog/support/path.h"
 #include "stat/forms.h"
 
 int

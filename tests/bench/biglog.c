@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
-#include "libimage/machinecode.h"
+#include "libimage/code/machinecode.h"
+#include "libpmclog/support/array.h"
 
 #include "pmcimage.h"
 

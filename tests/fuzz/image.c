@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "libimage/infer.h"
-#include "libimage/links.h"
+#include "libimage/code/links.h"
+#include "libimage/timeline/infer.h"
 
 #include "fuzz.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "tools/profile/profile.h"
+#include "libimage/profile/profile.h"
 
 #include "fuzz.h"
 

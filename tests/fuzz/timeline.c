@@ -2,7 +2,7 @@
  * Any log through a timeline over the test roots. A survey must have every
  * sample, and a profile as many as an extract.
  */
-#include "tools/formats/listing.h"
+#include "tools/formats/records/listing.h"
 
 #include "fuzz.h"
 

@@ -2,9 +2,9 @@
  * A file and a stream give the same records and the same status: for any field
  * values, cut at any byte, and fed in any pieces.
  */
-#include "parser.h"
+#include "libpmclog/stream/stream.h"
+#include "libpmclog/wire/parser.h"
 #include "randomlog.h"
-#include "stream.h"
 
 #define EVENTS_MAX 1000
 #define PLANTED_WORDS 150

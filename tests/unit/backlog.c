@@ -1,7 +1,7 @@
 /* Which records each log of a backlog has. */
 #include <math.h>
 
-#include "tools/profile/backlog.h"
+#include "tools/stat/live/backlog.h"
 
 #include "logs.h"
 

@@ -2,9 +2,9 @@
 #include <elf.h>
 #include <unistd.h>
 
-#include "libimage/calls.h"
-#include "libimage/infer.h"
-#include "libimage/machinecode.h"
+#include "libimage/code/calls.h"
+#include "libimage/code/machinecode.h"
+#include "libimage/timeline/infer.h"
 
 #include "logs.h"
 

@@ -1,7 +1,7 @@
 /* The steps from a chain to sorted stacks, each against a plain count. */
-#include "tools/profile/located.h"
-#include "tools/profile/placeorder.h"
-#include "tools/profile/recent.h"
+#include "libimage/profile/located.h"
+#include "libimage/profile/placeorder.h"
+#include "libimage/profile/recent.h"
 
 #include "unit.h"
 

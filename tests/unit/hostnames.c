@@ -1,5 +1,5 @@
 /* Names from libpmc, for which this program stands in, faults and all. */
-#include "hostnames.h"
+#include "libpmclog/events/hostnames.h"
 #include "unit.h"
 
 const char *pmc_pmu_event_get_by_idx(const char *cpuid, int index);

@@ -2,7 +2,7 @@
 #ifndef TESTS_RANDOMLOG_H
 #define TESTS_RANDOMLOG_H
 
-#include "layout.h"
+#include "libpmclog/wire/layout.h"
 #include "logs.h"
 
 #define FORMATS 12

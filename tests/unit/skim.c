@@ -1,7 +1,7 @@
 /* The short cuts for plain samples must change nothing, on any threads. */
-#include "skim.h"
-#include "parser.h"
-#include "plain.h"
+#include "libpmclog/file/skim.h"
+#include "libpmclog/wire/parser.h"
+#include "libpmclog/wire/plain.h"
 #include "randomlog.h"
 #include "same.h"
 

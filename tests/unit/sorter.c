@@ -1,5 +1,5 @@
 /* Records in order of time, from per-CPU runs as a kernel writes them. */
-#include "sorter.h"
+#include "libpmclog/file/sorter.h"
 #include "logs.h"
 
 #define CPUS 5

@@ -1,6 +1,6 @@
 /* Address spaces against a model that has a cell for every address. */
-#include "libimage/space.h"
-#include "libimage/image.h"
+#include "libimage/image/image.h"
+#include "libimage/image/space.h"
 
 #include "unit.h"
 

@@ -1,5 +1,5 @@
 /* Which name an address gets among neighbours, aliases and nested symbols. */
-#include "libimage/symbols.h"
+#include "libimage/symtab/symbols.h"
 
 #include "unit.h"
 

@@ -1,5 +1,5 @@
 /* The counting table, through growth and reuse. */
-#include "tools/profile/table.h"
+#include "libpmclog/support/table.h"
 
 #include "unit.h"
 

@@ -12,7 +12,7 @@
 /* It needs the headers above. */
 #include <cmocka.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

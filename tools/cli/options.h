@@ -2,8 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "tools/profile/naming.h"
-#include "tools/profile/ranges.h"
+#include "libimage/profile/naming.h"
+#include "libpmclog/support/ranges.h"
 
 /* Which commands have an option. */
 enum option_group {

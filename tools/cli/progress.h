@@ -5,7 +5,7 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include "tools/profile/meter.h"
+#include "libpmclog/support/meter.h"
 
 /* Until this is called, nothing is shown. */
 void progress_allow(const char *command);

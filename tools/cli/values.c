@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "message.h"
 #include "pmclog.h"

@@ -2,7 +2,7 @@
 #ifndef FORMATS_ADVICE_H
 #define FORMATS_ADVICE_H
 
-#include "tools/profile/problems.h"
+#include "tools/report/problems.h"
 
 #include "escape.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tools/profile/change.h"
+#include "tools/report/change.h"
 
 #include "advice.h"
 #include "caption.h"

@@ -2,7 +2,7 @@
 #ifndef FORMATS_CAPTION_H
 #define FORMATS_CAPTION_H
 
-#include "tools/profile/study.h"
+#include "tools/report/study.h"
 
 #include "comparison.h"
 #include "escape.h"

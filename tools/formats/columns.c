@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "caption.h"
 #include "columns.h"

@@ -2,7 +2,7 @@
 #ifndef FORMATS_COLUMNS_H
 #define FORMATS_COLUMNS_H
 
-#include "tools/profile/scores.h"
+#include "tools/report/scores.h"
 
 #include "view.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tools/profile/change.h"
+#include "tools/report/change.h"
 
 #include "caption.h"
 #include "columns.h"

@@ -2,7 +2,7 @@
 #ifndef FORMATS_COMPARISON_H
 #define FORMATS_COMPARISON_H
 
-#include "tools/profile/study.h"
+#include "tools/report/study.h"
 
 #include "escape.h"
 

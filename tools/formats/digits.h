@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "compat/hex.h"
+#include "libpmclog/support/hex.h"
 
 #include "text.h"
 

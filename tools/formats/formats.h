@@ -5,8 +5,8 @@
 #ifndef FORMATS_FORMATS_H
 #define FORMATS_FORMATS_H
 
-#include "tools/profile/profile.h"
-#include "tools/profile/survey.h"
+#include "libimage/profile/profile.h"
+#include "tools/info/survey.h"
 
 #include "view.h"
 

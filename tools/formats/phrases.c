@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compat/array.h"
-#include "tools/profile/units.h"
+#include "libimage/select/units.h"
+#include "libpmclog/support/array.h"
 
 #include "phrases.h"
 

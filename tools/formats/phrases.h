@@ -2,7 +2,7 @@
 #ifndef FORMATS_PHRASES_H
 #define FORMATS_PHRASES_H
 
-#include "tools/profile/profile.h"
+#include "libimage/profile/profile.h"
 
 #include "escape.h"
 

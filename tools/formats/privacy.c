@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compat/access.h"
-#include "libimage/usedfiles.h"
+#include "libimage/image/usedfiles.h"
 
 #include "privacy.h"
 

@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "libpmclog/io.h"
-#include "libpmclog/scratch.h"
+#include "libpmclog/support/io.h"
+#include "libpmclog/support/scratch.h"
 
 #include "program.h"
 

@@ -2,7 +2,7 @@
 #ifndef FORMATS_VIEW_H
 #define FORMATS_VIEW_H
 
-#include "tools/profile/study.h"
+#include "tools/report/study.h"
 
 #include "text.h"
 

@@ -4,10 +4,10 @@
  */
 #include <stdio.h>
 
-#include "compat/array.h"
-#include "libimage/path.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
-#include "tools/cli/packer.h"
+#include "tools/command/packer.h"
 
 #include "choice.h"
 

@@ -1,11 +1,11 @@
 /* A log is closed once it is counted, unless the view must read it again. */
-#include "compat/array.h"
 #include "compat/host.h"
-#include "libimage/path.h"
-#include "tools/cli/images.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/selectors.h"
+#include "tools/command/images.h"
+#include "tools/command/selectors.h"
 #include "tools/formats/phrases.h"
 
 #include "gather.h"

@@ -3,11 +3,11 @@
  */
 #include <strings.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
 #include "tools/cli/terminal.h"
-#include "tools/profile/tracks.h"
+#include "tools/command/output.h"
+#include "tools/report/tracks.h"
 
 #include "choice.h"
 #include "plan.h"

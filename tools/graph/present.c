@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/packer.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/summary.h"
+#include "tools/command/output.h"
+#include "tools/command/packer.h"
+#include "tools/command/summary.h"
 #include "tools/formats/privacy.h"
 
 #include "present.h"

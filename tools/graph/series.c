@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "compat/array.h"
-#include "tools/cli/events.h"
+#include "libimage/select/units.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/profile/units.h"
+#include "tools/command/events.h"
 
 #include "series.h"
 

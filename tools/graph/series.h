@@ -2,7 +2,7 @@
 #ifndef GRAPH_SERIES_H
 #define GRAPH_SERIES_H
 
-#include "tools/cli/input.h"
+#include "tools/command/input.h"
 
 #include "plan.h"
 

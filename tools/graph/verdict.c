@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "tools/cli/message.h"
-#include "tools/cli/summary.h"
-#include "tools/cli/warnings.h"
+#include "tools/command/summary.h"
+#include "tools/command/warnings.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"
-#include "tools/profile/change.h"
+#include "tools/report/change.h"
 
 #include "basehints.h"
 #include "verdict.h"

@@ -2,8 +2,8 @@
  * A sample has no weight of its own, so a large block is logged as many
  * samples. Any reader of hwpmc logs then has the right shares.
  */
-#include "compat/array.h"
-#include "compat/hash.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/hash.h"
 #include "tools/record/softids.h"
 
 #include "blocks.h"

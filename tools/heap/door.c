@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
 #include "door.h"

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
 #include "compat/memorymap.h"
-#include "libimage/path.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 #include "tools/probe/protocol.h"
 #include "tools/record/maps.h"

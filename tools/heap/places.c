@@ -11,7 +11,7 @@
 
 #include "compat/host.h"
 #include "compat/memorymap.h"
-#include "libimage/path.h"
+#include "libpmclog/support/path.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
 

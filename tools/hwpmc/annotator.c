@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "compat/clock.h"
-#include "tools/profile/idle.h"
+#include "libimage/select/idle.h"
 
 #include "annotator.h"
 

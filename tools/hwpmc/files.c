@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "compat/clock.h"
-#include "libimage/path.h"
-#include "libimage/rtld.h"
+#include "libimage/timeline/rtld.h"
+#include "libpmclog/support/path.h"
 
 #include "files.h"
 

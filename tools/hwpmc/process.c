@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <zlib.h>
 
-#include "libimage/jails.h"
-#include "libimage/path.h"
+#include "libimage/timeline/jails.h"
+#include "libpmclog/support/path.h"
 
 #include "files.h"
 #include "roots.h"

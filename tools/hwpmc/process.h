@@ -5,7 +5,7 @@
 #ifndef HWPMC_PROCESS_H
 #define HWPMC_PROCESS_H
 
-#include "tools/profile/table.h"
+#include "libpmclog/support/table.h"
 
 #include "inspector.h"
 

@@ -1,5 +1,5 @@
 /* Keeps copies of records in an array, and sorts that for each delivery. */
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "reorder.h"
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tools/cli/output.h"
+#include "tools/command/output.h"
 
 #include "roots.h"
 

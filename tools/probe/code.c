@@ -1,7 +1,7 @@
 /* Describes executable segments, and remembers which have been told of. */
-#include "compat/array.h"
 #include "compat/clock.h"
 #include "compat/host.h"
+#include "libpmclog/support/array.h"
 
 #include "board.h"
 #include "code.h"

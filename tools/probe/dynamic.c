@@ -1,7 +1,7 @@
 /* Reads hash tables and relocations, where the loader has mapped them. */
 #include <string.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "dynamic.h"
 

@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include "compat/array.h"
 #include "compat/memorymap.h"
 #include "compat/peer.h"
+#include "libpmclog/support/array.h"
 
 #include "line.h"
 #include "system.h"

@@ -4,8 +4,8 @@
  */
 #include <sched.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
+#include "libpmclog/support/array.h"
 
 #include "board.h"
 #include "code.h"

@@ -6,9 +6,9 @@
  */
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
 #include "compat/host.h"
+#include "libpmclog/support/array.h"
 
 #include "report.h"
 #include "sampling.h"

@@ -1,8 +1,8 @@
 /* One word holds the state and counts the threads inside, so nobody waits. */
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
+#include "libpmclog/support/array.h"
 
 #include "board.h"
 #include "code.h"

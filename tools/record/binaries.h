@@ -3,8 +3,8 @@
 #ifndef RECORD_BINARIES_H
 #define RECORD_BINARIES_H
 
-#include "compat/hash.h"
-#include "libimage/filecache.h"
+#include "libimage/sysroot/filecache.h"
+#include "libpmclog/support/hash.h"
 
 #include "scribe.h"
 

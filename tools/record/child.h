@@ -5,7 +5,7 @@
 #include "tools/cli/options.h"
 #include "tools/cli/signals.h"
 
-#include "caller.h"
+#include "tools/record/files/caller.h"
 
 /* All zero is none. */
 struct child {

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "compat/clock.h"
-#include "libimage/path.h"
+#include "libpmclog/support/path.h"
 
 #include "jitwatch.h"
 #include "roll.h"

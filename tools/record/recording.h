@@ -2,10 +2,10 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
-#include "cache.h"
 #include "child.h"
 #include "request.h"
 #include "scribe.h"
+#include "tools/record/files/cache.h"
 
 struct recording {
 	const struct record_request *request;

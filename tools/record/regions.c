@@ -1,5 +1,5 @@
 /* Keeps a sorted array, and counts the users of each file. */
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "regions.h"
 

@@ -6,8 +6,8 @@
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"
 
-#include "cache.h"
 #include "request.h"
+#include "tools/record/files/cache.h"
 
 static bool
 is_word(const char *text, size_t length, const char *word)

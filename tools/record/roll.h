@@ -2,7 +2,7 @@
 #ifndef RECORD_ROLL_H
 #define RECORD_ROLL_H
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "tasks.h"
 

@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
 #include "compat/host.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/packer.h"
+#include "tools/command/output.h"
+#include "tools/command/packer.h"
 
 #include "scribe.h"
 

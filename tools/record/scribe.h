@@ -8,10 +8,10 @@
 #include <errno.h>
 
 #include "compat/host.h"
-#include "libpmclog/note.h"
+#include "libpmclog/wire/note.h"
 #include "tools/formats/text.h"
 
-#include "caller.h"
+#include "tools/record/files/caller.h"
 
 /* pmcstat refuses a log with a path of this length. */
 #define SCRIBE_PATH_MAX 1024

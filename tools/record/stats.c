@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "tools/cli/message.h"
-#include "tools/cli/summary.h"
+#include "tools/command/summary.h"
 #include "tools/formats/phrases.h"
 
 #include "stats.h"

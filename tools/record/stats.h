@@ -2,7 +2,7 @@
 #ifndef RECORD_STATS_H
 #define RECORD_STATS_H
 
-#include "tools/profile/capture.h"
+#include "libimage/profile/capture.h"
 
 #include "recording.h"
 

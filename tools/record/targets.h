@@ -5,8 +5,8 @@
 #ifndef RECORD_TARGETS_H
 #define RECORD_TARGETS_H
 
+#include "libpmclog/support/table.h"
 #include "tools/cli/options.h"
-#include "tools/profile/table.h"
 
 #include "roll.h"
 

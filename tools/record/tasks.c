@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "libimage/path.h"
+#include "libpmclog/support/path.h"
 
 #include "tasks.h"
 

@@ -5,8 +5,8 @@
 #ifndef RECORD_TASKS_H
 #define RECORD_TASKS_H
 
-#include "cache.h"
 #include "jitwatch.h"
+#include "tools/record/files/cache.h"
 
 /* With its NUL, as the log has it. */
 typedef char task_name[20];

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "compat/clock.h"
-#include "libpmclog/note.h"
+#include "libpmclog/wire/note.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/packer.h"
+#include "tools/command/output.h"
+#include "tools/command/packer.h"
 
 #include "dump.h"
 #include "merge.h"

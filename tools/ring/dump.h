@@ -2,7 +2,7 @@
 #ifndef RING_DUMP_H
 #define RING_DUMP_H
 
-#include "tools/cli/input.h"
+#include "tools/command/input.h"
 
 #include "ring.h"
 

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "merge.h"
 

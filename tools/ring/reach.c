@@ -1,8 +1,8 @@
 /* Only the last log's CPUs can have samples that have yet to come. */
 #include <inttypes.h>
 
-#include "compat/array.h"
-#include "libpmclog/pmcid.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/wire/pmcid.h"
 #include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
 

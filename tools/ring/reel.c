@@ -1,9 +1,9 @@
 /* Fills bins with samples, and gives the other records to the history. */
 #include <string.h>
 
-#include "compat/array.h"
-#include "libpmclog/note.h"
-#include "tools/profile/table.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/table.h"
+#include "libpmclog/wire/note.h"
 
 #include "reel.h"
 

@@ -7,9 +7,9 @@
 #ifndef RING_REEL_H
 #define RING_REEL_H
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
-#include "history.h"
+#include "libimage/history/history.h"
 #include "stamps.h"
 
 /* It comes before the bytes of a sample, or of another record with no role. */

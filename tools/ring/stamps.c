@@ -3,9 +3,9 @@
  * of another. So only a CPU's own samples can show that a stamp is wrong, or
  * that the clock went back. Other records can only fail to confirm a stamp.
  */
-#include "compat/array.h"
 #include "compat/clock.h"
-#include "libpmclog/note.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/wire/note.h"
 
 #include "stamps.h"
 

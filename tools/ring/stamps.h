@@ -6,8 +6,8 @@
 #ifndef RING_STAMPS_H
 #define RING_STAMPS_H
 
-#include "libpmclog/parser.h"
-#include "libpmclog/queue.h"
+#include "libpmclog/support/queue.h"
+#include "libpmclog/wire/parser.h"
 
 /* So many records wait. Half as many wrong stamps in a row are recognised. */
 #define STAMPS_WAITING 1024

@@ -12,11 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
-#include "tools/cli/intake.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
+#include "tools/command/intake.h"
 
 #include "dump.h"
 #include "watch.h"

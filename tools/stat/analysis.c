@@ -1,11 +1,11 @@
 /* Turns a request into images, a selection and a style, and keeps the books. */
 #include <stdlib.h>
 
-#include "tools/cli/images.h"
 #include "tools/cli/message.h"
-#include "tools/cli/selectors.h"
-#include "tools/cli/summary.h"
-#include "tools/cli/warnings.h"
+#include "tools/command/images.h"
+#include "tools/command/selectors.h"
+#include "tools/command/summary.h"
+#include "tools/command/warnings.h"
 #include "tools/formats/phrases.h"
 
 #include "analysis.h"

@@ -2,8 +2,8 @@
 #ifndef STAT_ANALYSIS_H
 #define STAT_ANALYSIS_H
 
-#include "tools/cli/input.h"
-#include "tools/formats/statstyle.h"
+#include "tools/command/input.h"
+#include "tools/stat/formats/statstyle.h"
 
 #include "request.h"
 

@@ -2,16 +2,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compat/array.h"
-#include "tools/cli/command.h"
-#include "tools/cli/events.h"
-#include "tools/cli/globslip.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/packer.h"
-#include "tools/cli/repack.h"
-#include "tools/cli/selectors.h"
-#include "tools/formats/listing.h"
+#include "tools/command/command.h"
+#include "tools/command/events.h"
+#include "tools/command/globslip.h"
+#include "tools/command/output.h"
+#include "tools/command/packer.h"
+#include "tools/command/selectors.h"
+#include "tools/extract/repack.h"
+#include "tools/formats/records/listing.h"
 
 #include "flags.h"
 #include "forms.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
+#include "tools/command/output.h"
 #include "tools/formats/privacy.h"
 
 #include "gmonfiles.h"

@@ -2,7 +2,7 @@
 #ifndef STAT_GMONFILES_H
 #define STAT_GMONFILES_H
 
-#include "tools/formats/gmons.h"
+#include "tools/stat/formats/gmons.h"
 
 #include "analysis.h"
 

@@ -4,7 +4,7 @@
 
 #include "compat/host.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
+#include "tools/command/output.h"
 
 #include "forms.h"
 

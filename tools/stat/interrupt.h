@@ -2,7 +2,7 @@
 #ifndef STAT_INTERRUPT_H
 #define STAT_INTERRUPT_H
 
-#include "tools/cli/input.h"
+#include "tools/command/input.h"
 
 /* As input_open() on standard input. */
 int input_open_until_interrupt(struct input *, const struct options *);

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libpmclog/codec.h"
-#include "libpmclog/foreign.h"
-#include "libpmclog/stream.h"
+#include "libpmclog/input/codec.h"
+#include "libpmclog/input/foreign.h"
+#include "libpmclog/stream/stream.h"
 #include "tools/cli/message.h"
 
 #include "listen.h"

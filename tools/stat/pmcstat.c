@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "compat/host.h"
-#include "tools/cli/command.h"
-#include "tools/cli/intake.h"
 #include "tools/cli/message.h"
+#include "tools/command/command.h"
+#include "tools/command/intake.h"
 
 #include "analysis.h"
 #include "forms.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
+#include "tools/command/output.h"
 
 #include "flags.h"
 #include "listen.h"

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
 #include "sender.h"

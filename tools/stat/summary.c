@@ -1,12 +1,12 @@
 /* pmc summary: which processes had most of each event. */
 #include <inttypes.h>
 
-#include "tools/cli/command.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
 #include "tools/cli/values.h"
+#include "tools/command/command.h"
+#include "tools/command/output.h"
 #include "tools/formats/phrases.h"
-#include "tools/formats/statstyle.h"
+#include "tools/stat/formats/statstyle.h"
 
 #include "forms.h"
 

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/cli/images.h"
 #include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/formats/listing.h"
+#include "tools/command/images.h"
+#include "tools/command/output.h"
+#include "tools/formats/records/listing.h"
 
 #include "gmonfiles.h"
-#include "screen.h"
+#include "tools/stat/live/screen.h"
 
 /* The records or the top view, the products, the statistics, and -o. */
 #define JOBS_MAX (1 + PRODUCT_COUNT + 2)

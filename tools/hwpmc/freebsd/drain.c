@@ -4,9 +4,9 @@
 #include <signal.h>
 
 #include "compat/clock.h"
-#include "libpmclog/io.h"
+#include "libpmclog/support/io.h"
+#include "libpmclog/support/table.h"
 #include "tools/cli/message.h"
-#include "tools/profile/table.h"
 
 #include "drain.h"
 #include "inspect.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
 #include "buffers.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
 #include "eventnames.h"

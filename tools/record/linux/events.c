@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 #include "tools/record/cycles.h"
 #include "tools/record/softids.h"

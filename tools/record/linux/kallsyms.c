@@ -4,7 +4,7 @@
  */
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "kallsyms.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "libimage/pool.h"
+#include "libpmclog/support/pool.h"
 #include "tools/record/scribe.h"
 
 /* All zero is an empty one. */

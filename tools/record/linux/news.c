@@ -1,6 +1,6 @@
 /* Takes the kernel's records about processes and mappings. */
 
-#include "libpmclog/cursor.h"
+#include "libpmclog/support/cursor.h"
 #include "tools/record/mappings.h"
 
 #include "sampler.h"

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "compat/array.h"
 #include "compat/clock.h"
+#include "libpmclog/support/array.h"
 #include "tools/record/mappings.h"
 #include "tools/record/maps.h"
 

@@ -1,5 +1,5 @@
 /* Takes the kernel's samples, and its records of lost ones. */
-#include "libpmclog/cursor.h"
+#include "libpmclog/support/cursor.h"
 
 #include "sampler.h"
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 
 #include "procfs.h"
 #include "taps.h"

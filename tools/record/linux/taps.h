@@ -5,7 +5,7 @@
 #ifndef LINUX_TAPS_H
 #define LINUX_TAPS_H
 
-#include "tools/profile/table.h"
+#include "libpmclog/support/table.h"
 
 #include "buffers.h"
 

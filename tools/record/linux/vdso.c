@@ -7,9 +7,9 @@
 #include <link.h>
 #include <unistd.h>
 
-#include "libimage/elflayout.h"
-#include "libimage/elfsources.h"
-#include "libpmclog/io.h"
+#include "libimage/elf/elflayout.h"
+#include "libimage/elf/elfsources.h"
+#include "libpmclog/support/io.h"
 #include "tools/record/mappings.h"
 
 #include "vdso.h"

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compat/array.h"
+#include "libpmclog/support/array.h"
 #include "tools/stat/tcpowner.h"
 
 /* A table that changes while it is read may leave a socket out. */

@@ -1,0 +1,28 @@
+/* Tells by the instruction before it whether an address can be returned to. */
+#ifndef LIBIMAGE_CODE_CALLS_H
+#define LIBIMAGE_CODE_CALLS_H
+
+#include "instruction.h"
+#include "libimage/image/image.h"
+
+/* Enough bytes to recognize any call. */
+#define CALL_SIZE_MAX 7
+
+/* Whether this machine's calls can be told. */
+bool calls_are_known(const struct elf_layout *);
+
+/*
+ * Whether the `size` bytes before `end`, which is at `vaddr`, end in a call. If
+ * so, sets `*call`.
+ */
+bool calls_decode_before(const struct elf_layout *layout, const uint8_t *end,
+    size_t size, uint64_t vaddr, struct instruction *call);
+
+/*
+ * Calls take for each vaddr that follows a call, in rising order, until that
+ * fails. An image that cannot be read has none. Fails for want of memory.
+ */
+bool calls_list(struct pmcimage *, bool (*take)(void *context, uint64_t vaddr),
+    void *context);
+
+#endif

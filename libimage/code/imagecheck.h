@@ -1,0 +1,54 @@
+/*
+ * Checks that the files of one part of a log are the builds that ran, by the
+ * rules in docs/addresses.md, and replaces those that are not.
+ */
+#ifndef LIBIMAGE_CODE_IMAGECHECK_H
+#define LIBIMAGE_CODE_IMAGECHECK_H
+
+#include "libimage/image/set.h"
+#include "links.h"
+
+/* Start one with the first three members, and the rest zero. */
+struct image_check {
+	struct pmcimage_set *set;
+	const struct catalog *catalog; /* or NULL */
+	const struct pmclog_part *part;
+	struct checked_image *images;
+	size_t address_count;
+	bool no_memory;
+};
+
+/*
+ * Notes that the log uses `image`. Returns it, or if it was refused, what the
+ * search found after it. NULL, as an argument or the result, means no memory.
+ */
+struct pmcimage *image_check_use(struct image_check *check,
+    struct pmcimage *image);
+
+/*
+ * The image that the search finds after the file of `image`. If there is none,
+ * the result has the status `reason`. NULL means no memory.
+ */
+struct pmcimage *image_check_next(struct image_check *check,
+    const struct pmcimage *image, enum pmcimage_status reason);
+
+/* Whether some image is yet to be judged, and has code or lines to check. */
+bool image_check_needs_chains(struct image_check *check);
+
+/* Takes the `depth` places of a sample, which were located in `view`. */
+void image_check_add_chain(struct image_check *check, struct link_cache *links,
+    struct pmcimage_view view, const struct pmcimage_place *places,
+    size_t depth);
+
+/*
+ * Judges the images that are yet to be judged. Returns whether any was refused,
+ * so that the log's images must be placed again.
+ */
+bool image_check_judge(struct image_check *check);
+
+/* Gives the two dates of a file that is no copy, or else returns false. */
+bool image_check_dates(const struct pmcimage *image, struct stat *file);
+
+void image_check_release(struct image_check *check);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * A link is two neighbours in a chain: a return address, and the address below
+ * it. The call before the return address says which function should hold that.
+ */
+#ifndef LIBIMAGE_CODE_LINKS_H
+#define LIBIMAGE_CODE_LINKS_H
+
+#include "pmcimage.h"
+
+enum link_kind {
+	LINK_UNKNOWN, /* as behind an indirect call */
+	LINK_DIRECT,  /* the call goes to the callee's function */
+	LINK_SKIPPED, /* it goes to another, which can reach the callee */
+	/* It goes to another, which cannot reach the callee. */
+	LINK_UNLIKELY, /* The callee has no frame, so the chain may be wrong. */
+	LINK_IMPOSSIBLE /* The callee has a frame, so a file is wrong. */
+};
+
+struct link {
+	enum link_kind kind;
+	/*
+	 * In that other function. is_return is set if just one of its calls or
+	 * jumps leads to the callee, and the place is then in that.
+	 */
+	struct pmcimage_place other;
+};
+
+/* Recent answers. It serves one thread, and must not outlive the timeline. */
+struct link_cache;
+
+/* Returns NULL when memory runs out. */
+struct link_cache *link_cache_new(void);
+void link_cache_free(struct link_cache *cache);
+
+/* Whether memory has run out, so that some answers were LINK_UNKNOWN. */
+bool link_cache_failed(const struct link_cache *cache);
+
+/* Judges two neighbouring places of a chain that was located in `view`. */
+struct link link_judge(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place caller, struct pmcimage_place callee);
+
+/*
+ * Puts each skipped function back among the `depth` places of a chain, as long
+ * as there is room. Returns the new depth.
+ */
+size_t links_restore(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t depth);
+
+#endif

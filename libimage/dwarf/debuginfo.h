@@ -1,0 +1,54 @@
+/*
+ * The DWARF of one file, with no libdwarf types. One thread may use it at a
+ * time.
+ */
+#ifndef LIBIMAGE_DWARF_DEBUGINFO_H
+#define LIBIMAGE_DWARF_DEBUGINFO_H
+
+#include "libimage/elf/elffile.h"
+#include "libimage/symtab/spans.h"
+#include "pmcimage.h"
+
+struct debuginfo;
+
+bool debuginfo_is_in(const struct elf_file *);
+
+/*
+ * Copies the sections and lists the units, but reads none of them. The file may
+ * then be closed, but `functions`, the ranges of its unwinding data, must last.
+ * NULL means no memory.
+ */
+struct debuginfo *debuginfo_open(struct elf_file *,
+    const struct spans *functions);
+void debuginfo_free(struct debuginfo *);
+
+/*
+ * As pmcimage_frames_at(), but that the first frame may have only a position.
+ */
+int debuginfo_frames(struct debuginfo *, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame *);
+
+/* As pmcimage_symbol_at(), for the part of a function that holds `vaddr`. */
+int debuginfo_symbol(struct debuginfo *, uint64_t vaddr,
+    struct pmcimage_symbol *);
+
+/* As pmcimage_source_at(), on a source that is all zero. Free its lines. */
+int debuginfo_source(struct debuginfo *, uint64_t vaddr, const char *file,
+    struct pmcimage_source *source);
+
+enum row_verdict {
+	ROW_UNKNOWN, /* no line table has the byte before it */
+	ROW_STARTS,
+	ROW_CONTINUES
+};
+
+/* Whether a row of a line table starts at `vaddr`, or a sequence ends there. */
+enum row_verdict debuginfo_row_at(struct debuginfo *, uint64_t vaddr);
+
+/* Whether anything has had to be left out so far. */
+bool debuginfo_is_damaged(const struct debuginfo *);
+
+/* Whether `vaddr` may lie in a unit of a version that libdwarf cannot read. */
+bool debuginfo_may_be_too_new(const struct debuginfo *, uint64_t vaddr);
+
+#endif

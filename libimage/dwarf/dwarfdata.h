@@ -1,0 +1,116 @@
+/*
+ * What the dwarf*.c files share; only they call libdwarf. A failure does not
+ * travel back through each call: it is counted here, and the caller compares.
+ */
+#ifndef LIBIMAGE_DWARF_DWARFDATA_H
+#define LIBIMAGE_DWARF_DWARFDATA_H
+
+#include "compat/dwarfshim.h"
+
+#include "debuginfo.h"
+#include "libpmclog/support/pool.h"
+#include "linefiles.h"
+
+#define NO_SCOPE UINT32_MAX
+#define NO_LINES UINT64_MAX
+
+/* A function with code, or one call that was inlined into it. */
+struct scope {
+	uint64_t offset; /* of its entry */
+	uint64_t start;	 /* of its first range */
+	uint32_t caller, depth;
+	struct description *description; /* once it was hit */
+};
+
+struct description {
+	const char *name, *symbol; /* NULL if it has none */
+	/* Unqualified. NULL for a label, and for what the compiler made up. */
+	const char *written_name;
+	struct pmcimage_position declaration, call;
+};
+
+/* Each part of a unit is read when it is first needed. */
+struct unit {
+	uint64_t offset; /* of its first entry */
+	unsigned version, address_size, offset_size;
+	uint64_t lines_offset;			 /* or NO_LINES */
+	uint64_t addresses_offset, lists_offset; /* of what it has by index */
+	uint64_t base;				 /* of its lists of ranges */
+	bool is_c;
+	bool has_scopes, has_files, has_lines;
+
+	struct scope *scopes;
+	size_t scope_count;
+	struct spans scopes_by_vaddr;
+	/*
+	 * The offsets within each namespace, type or function that has
+	 * functions.
+	 */
+	struct spans containers;
+
+	const char *directory; /* the compiler's, or NULL */
+	struct line_files files;
+	struct line_table lines;
+};
+
+struct debuginfo {
+	struct shim_object object;
+	struct cursor lines, addresses, range_lists; /* sections */
+	struct line_strings strings;
+	Dwarf_Debug dbg; /* NULL if it could not be opened */
+	Dwarf_Error error;
+	uint64_t bias; /* an address in the DWARF less its vaddr */
+	struct spans code;
+	const struct spans *functions; /* those that can be unwound */
+	struct unit *units;
+	size_t unit_count;
+	struct spans units_by_vaddr, units_by_offset;
+	struct pool pool;
+	size_t faults;
+	bool has_newer_units; /* than libdwarf reads */
+	bool lacks_memory;
+};
+
+/* dwarfentry.c */
+
+/* Whether a call that was given &info->error has a result. */
+bool dwarf_gave(struct debuginfo *, int result);
+
+/* Passes on what an allocation returned, and notes if that is NULL. */
+void *dwarf_got(struct debuginfo *, void *memory);
+
+/* These give NULL, 0 or false for what is not there. */
+Dwarf_Die entry_at(struct debuginfo *, uint64_t offset);
+uint64_t entry_offset(struct debuginfo *, Dwarf_Die);
+unsigned entry_tag(struct debuginfo *, Dwarf_Die);
+unsigned entry_form(struct debuginfo *, Dwarf_Die, unsigned attribute);
+bool entry_number(struct debuginfo *, Dwarf_Die, unsigned attribute,
+    uint64_t *);
+bool entry_link(struct debuginfo *, Dwarf_Die, unsigned attribute,
+    uint64_t *offset);
+const char *entry_string(struct debuginfo *, Dwarf_Die, unsigned attribute);
+
+/* dwarfranges.c */
+
+/* Adds a span for each range of an entry that is code, and returns how many. */
+size_t entry_add_ranges(struct debuginfo *, const struct unit *, Dwarf_Die,
+    struct spans *, uint32_t item);
+
+/* dwarfscopes.c */
+
+void unit_read_scopes(struct debuginfo *, struct unit *);
+
+/* dwarfnames.c */
+
+/* NULL means no memory. */
+const struct description *scope_describe(struct debuginfo *, struct scope *);
+
+/* dwarflines.c */
+
+void unit_read_files(struct debuginfo *, struct unit *);
+void unit_read_lines(struct debuginfo *, struct unit *);
+const char *unit_file(struct debuginfo *, struct unit *, uint64_t number);
+struct pmcimage_position unit_position(struct debuginfo *, struct unit *,
+    uint64_t vaddr);
+
+#endif

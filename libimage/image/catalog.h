@@ -1,0 +1,53 @@
+/*
+ * The images in an archive's manifest. Each line has what seeking found, so
+ * that the log is placed as it was, and names the members that hold its files.
+ */
+#ifndef LIBIMAGE_IMAGE_CATALOG_H
+#define LIBIMAGE_IMAGE_CATALOG_H
+
+#include <stdio.h>
+
+#include "image.h"
+
+/* It points into the log. */
+struct catalog {
+	const struct pmclog_file *log;
+	int fd; /* of the archive; an image that outlives it needs a copy */
+	struct listed *lines; /* sorted */
+	size_t count;
+	const char *const **jails; /* their lines */
+	size_t jail_count;
+	bool has_jit;
+	/* If not, it has a jail's files by their paths within the jail. */
+	bool tells_jails_apart;
+};
+
+/* These two fail only when memory runs out. */
+bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
+bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
+
+/*
+ * Stands for all that the archive has for `path`, so that archives with equal
+ * builds can share an image. It is never 0.
+ */
+uint64_t catalog_digest(const struct catalog *catalog, const char *path);
+
+/* Says again why a JIT file was not packed. Fails only when memory runs out. */
+bool catalog_repeat_jit_flaws(const struct catalog *, struct pmcimage *);
+
+bool catalog_has_jit_file(const struct catalog *, const char *name);
+
+/* Whether it has a file for a path that starts at the root of a jail. */
+bool catalog_has_jailed_file(const struct catalog *, const char *path);
+
+/* Adds the roots that it was packed with. Fails only when memory runs out. */
+bool catalog_add_jails(const struct catalog *, struct jail_roots *);
+
+void catalog_release(struct catalog *);
+
+/* The manifest's words for the values of enums, by value and up to a NULL. */
+extern const char *const catalog_kinds[], *const catalog_statuses[],
+					      *const catalog_linkages[],
+						  *const catalog_machines[];
+
+#endif

@@ -1,0 +1,217 @@
+/* Tries each place where a debug file may be, and checks whose it is. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "libpmclog/support/io.h"
+
+#include "debugfile.h"
+#include "libimage/elf/elfnotes.h"
+#include "libpmclog/support/path.h"
+
+#define NO_FLAW PMCIMAGE_FLAW_KINDS
+
+struct hunt {
+	struct pmcimage *image;
+	const struct elf_file *own;
+	struct debug_link link;
+	char *directory; /* of the image's home */
+	enum pmcimage_flaw_kind refusal;
+	char *refused; /* the first file that was */
+	bool failed;
+};
+
+/*
+ * Stripping may change the types of sections, and so the layout of a module.
+ * Its sections of code stay the same and in order.
+ */
+int
+debug_file_open(struct elf_file *file, const struct blob *blob,
+    const struct elf_file *own)
+{
+	int error = elf_file_open(file, blob);
+
+	if (error != 0 || file->section_count == 0)
+		return (error != 0 ? error : ENOEXEC);
+	if (file->header.e_machine != own->header.e_machine ||
+	    file->header.e_type != own->header.e_type)
+		return (EXDEV);
+	if (own->section_count == 0)
+		return (0);
+	if (file->code_count != own->code_count)
+		return (EXDEV);
+	for (size_t i = 0; i < file->code_count; i++) {
+		struct code *code = &file->code[i];
+
+		if (own->header.e_type == ET_REL)
+			code->vaddr = code->section->vaddr = own->code[i].vaddr;
+		if (code->vaddr != own->code[i].vaddr ||
+		    code->size != own->code[i].size)
+			return (EXDEV);
+	}
+	return (0);
+}
+
+/* The link's CRC holds for a file of the link's name. */
+static enum pmcimage_flaw_kind
+judge(const struct hunt *hunt, const struct elf_file *file, int error,
+    const char *name)
+{
+	const char *wanted = hunt->image->layout.build_id;
+	struct elf_notes notes;
+	bool has_ids;
+	uint32_t crc;
+
+	if (error != 0 && error != EXDEV)
+		return (PMCIMAGE_FLAW_DEBUG_DAMAGED);
+	notes = elf_read_notes(file);
+	has_ids = wanted[0] != '\0' && notes.build_id[0] != '\0';
+	if (has_ids && strcmp(wanted, notes.build_id) != 0)
+		return (PMCIMAGE_FLAW_DEBUG_BUILD_ID);
+	if (hunt->link.name[0] != '\0' &&
+	    (!has_ids || strcmp(name, hunt->link.name) == 0) &&
+	    (!io_crc32(file->bytes, &crc) || crc != hunt->link.crc))
+		return (PMCIMAGE_FLAW_DEBUG_CRC);
+	if (error == EXDEV || (hunt->own->section_count == 0 && !has_ids))
+		return (PMCIMAGE_FLAW_DEBUG_LAYOUT);
+	return (NO_FLAW);
+}
+
+static void
+try_blob(struct hunt *hunt, struct blob *blob, const char *name)
+{
+	enum pmcimage_flaw_kind flaw;
+	struct elf_file file;
+	int error = debug_file_open(&file, blob, hunt->own);
+
+	hunt->failed |= error == ENOMEM;
+	if ((flaw = judge(hunt, &file, error, name)) == NO_FLAW) {
+		hunt->image->debug = *blob;
+		blob->name = NULL;
+	} else if (hunt->refused == NULL) {
+		hunt->refusal = flaw;
+		hunt->refused = blob->name;
+		blob->name = NULL;
+	}
+	elf_file_close(&file);
+}
+
+__attribute__((format(printf, 3, 4))) static void
+try(struct hunt *hunt, const struct root *root, const char *format, ...)
+{
+	char path[PATH_MAX + 1]; /* so that a cut one is still too long */
+	struct blob blob;
+	va_list arguments;
+	int error;
+
+	if (hunt->failed || hunt->image->debug.name != NULL)
+		return;
+	va_start(arguments, format);
+	vsnprintf(path, sizeof(path), format, arguments);
+	va_end(arguments);
+	error = root_find(root, path, &blob);
+	hunt->failed |= error == ENOMEM;
+	if (error == 0 && !blob_is(&blob, &hunt->image->blob) &&
+	    (hunt->refused == NULL || strcmp(hunt->refused, blob.name) != 0))
+		try_blob(hunt, &blob, path_name(path));
+	blob_release(&blob);
+}
+
+/* A directory that mirrors the recording machine's tree. */
+static void
+try_tree(struct hunt *hunt, const struct root *root, const char *top)
+{
+	const struct pmcimage *image = hunt->image;
+	const char *id = image->layout.build_id;
+	char *logged = path_tidy(image->info.path);
+
+	hunt->failed |= logged == NULL;
+	try(hunt, root, "%s%s.debug", top, image->home);
+	if (logged != NULL && strcmp(logged, image->home) != 0)
+		try(hunt, root, "%s%s.debug", top, logged);
+	if (hunt->link.name[0] != '\0')
+		try(hunt, root, "%s%s/%s", top, hunt->directory,
+		    hunt->link.name);
+	if (strspn(id, "0123456789abcdef") == strlen(id) && strlen(id) > 2)
+		try(hunt, root, "%s/.build-id/%.2s/%s.debug", top, id, id + 2);
+	free(logged);
+}
+
+/* Any directory above the file may be a jail's root, with its own tree. */
+static void
+try_jail_trees(struct hunt *hunt, const struct root *root)
+{
+	const char *home = hunt->image->home;
+
+	for (const char *rest = home[0] == '\0' ? NULL : strchr(home + 1, '/');
+	     rest != NULL; rest = strchr(rest + 1, '/'))
+		try(hunt, root, "%.*s" SYSTEM_DEBUG_DIR "%s.debug",
+		    (int)(rest - home), home, rest);
+}
+
+/* A directory that holds debug files by their names alone. */
+static void
+try_directory(struct hunt *hunt, const struct root *root, const char *directory)
+{
+	const char *name = path_name(hunt->image->home);
+
+	if (hunt->link.name[0] != '\0') {
+		try(hunt, root, "%s/%s", directory, hunt->link.name);
+		try(hunt, root, "%s/.debug/%s", directory, hunt->link.name);
+	}
+	try(hunt, root, "%s/%s.debug", directory, name);
+	try(hunt, root, "%s/%s.symbols", directory, name);
+}
+
+static void
+try_everywhere(struct hunt *hunt)
+{
+	const struct pmcimage *image = hunt->image;
+	struct spots given = image->search->debug_dirs;
+	struct spots roots = search_roots(image->search, !image->is_packed);
+	struct cache_key key = cache_key_of(image->wanted.build_id,
+	    &image->wanted.stamp);
+	char *beside;
+
+	if (image->search->cache != NULL && image->is_logged_build)
+		try(hunt, NULL, "%s/%s.debug", image->search->cache, key.text);
+	for (size_t i = 0; i < given.count; i++) {
+		try_tree(hunt, NULL, given.all[i].directory);
+		try_directory(hunt, NULL, given.all[i].directory);
+	}
+	if (image->root != NULL) {
+		try_tree(hunt, image->root, SYSTEM_DEBUG_DIR);
+		try_directory(hunt, image->root, hunt->directory);
+		try_jail_trees(hunt, image->root);
+	} else if (!image->is_packed) {
+		hunt->failed |= (beside = path_directory(image->blob.name)) ==
+		    NULL;
+		if (beside != NULL)
+			try_directory(hunt, NULL, beside);
+		free(beside);
+	}
+	for (size_t i = 0; i < roots.count; i++) {
+		if (roots.all[i].root == image->root)
+			continue;
+		try_tree(hunt, roots.all[i].root, SYSTEM_DEBUG_DIR);
+		try_directory(hunt, roots.all[i].root, hunt->directory);
+	}
+}
+
+bool
+debug_file_seek(struct pmcimage *image, const struct elf_file *own)
+{
+	struct hunt hunt = { image, own, elf_read_debug_link(own),
+		path_directory(image->home) };
+
+	if (hunt.directory == NULL)
+		return (false);
+	try_everywhere(&hunt);
+	if (image->debug.name == NULL && hunt.refused != NULL &&
+	    !image_add_flaw(image, hunt.refusal, hunt.refused, 0))
+		hunt.failed = true;
+	free(hunt.directory);
+	free(hunt.refused);
+	return (!hunt.failed);
+}

@@ -1,0 +1,107 @@
+/* An image: a file that a log names, whether or not it could be found. */
+#ifndef LIBIMAGE_IMAGE_IMAGE_H
+#define LIBIMAGE_IMAGE_IMAGE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "libimage/sysroot/filecache.h"
+#include "libimage/sysroot/search.h"
+#include "pmcimage.h"
+
+/* What a file must be to stand for a path. It is compared as bytes. */
+struct wanted {
+	struct file_stamp stamp; /* if the file has no build id */
+	uint8_t in_kernel;
+	uint8_t is_jit;
+	uint8_t is_noted;
+	uint8_t is_jailed; /* the path does not start at the host's root */
+	uint8_t machine;   /* MACHINE_OTHER takes any */
+	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
+	uint8_t big_endian;
+	uint8_t freebsd_only; /* among this machine's own files */
+	uint8_t refusals;     /* so many files that would do are passed over */
+	uint8_t misfit;	      /* the status that says why the first was */
+	char build_id[BUILD_ID_MAX + 1]; /* empty takes any */
+	uint8_t padding[7];
+};
+
+_Static_assert(offsetof(struct wanted, padding) + 7 == sizeof(struct wanted),
+    "a key has no hidden padding");
+
+#define REFUSE_ALL UINT8_MAX
+
+struct pmcimage {
+	struct pmcimage_info info;
+	const struct search *search;
+	struct wanted wanted;
+	unsigned passed_over; /* of wanted.refusals */
+	char **sought;
+	size_t sought_count;
+	char build_id[BUILD_ID_MAX + 1];
+
+	/* If it was found. In an archive, an image may lack its blob. */
+	struct elf_layout layout;
+	struct blob blob;
+	const struct root *root;
+	char *home; /* the path of its file on the recording machine */
+	bool is_packed, is_jailed;
+	bool is_logged_build; /* the log gives its build id or its stamp */
+
+	/* What an archive remembers of the file that it was packed from. */
+	bool is_checked;	 /* it was accepted for all parts of the log */
+	atomic_bool is_in_place; /* it was no copy, so its dates count */
+	struct timespec changed; /* its inode's */
+
+	atomic_bool is_used;	 /* its file has had a part in some result */
+	atomic_bool was_refused; /* for some log, as another build */
+	_Atomic(struct names *) names;
+	_Atomic(struct machine_code *) code;
+	pthread_mutex_t lock; /* for reading the names, and for the rest here */
+	struct blob debug;
+	bool is_refuted; /* by the chains of the recording that began then: */
+	int64_t refuted_sec;
+	uint32_t refuted_nsec;
+	struct pmcimage_flaw flaws[PMCIMAGE_FLAW_KINDS];
+};
+
+static inline bool
+image_is_found(const struct pmcimage *image)
+{
+	return (image->info.status == PMCIMAGE_FOUND);
+}
+
+/* Those that return a bool fail only when memory runs out. */
+
+/*
+ * Starts an image that is not found yet, and keeps the pointers. The bytes must
+ * be zero.
+ */
+bool image_init(struct pmcimage *, const char *path, const char *directory,
+    struct wanted, const struct search *);
+
+/* Tries a file, unless the image has one. Only headers are read. */
+bool image_try(struct pmcimage *, struct wanted, const struct root *,
+    const char *path);
+
+/* Tries the file in the user's cache, if the log identifies one that is there.
+ */
+bool image_try_cache(struct pmcimage *image);
+
+/* The parts of that, for images that are known from an archive. */
+bool image_note_sought(struct pmcimage *, const char *root, const char *path);
+enum pmcimage_status image_admit(struct pmcimage *, struct wanted);
+bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
+    const char *file);
+
+/* Keeps the first flaw of each kind. */
+bool image_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
+    const char *file, uint64_t value);
+
+/* The same, of its own file, for a caller that does not hold the lock. */
+bool image_lock_and_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
+    uint64_t value);
+
+void image_release(struct pmcimage *);
+
+#endif

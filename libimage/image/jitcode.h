@@ -1,0 +1,59 @@
+/*
+ * The functions that a JIT compiler says it made. Since it may reuse addresses,
+ * each function gets vaddrs of its own, and a load says where those lay.
+ */
+#ifndef LIBIMAGE_IMAGE_JITCODE_H
+#define LIBIMAGE_IMAGE_JITCODE_H
+
+#include "libpmclog/support/cursor.h"
+
+#include "image.h"
+#include "libimage/symtab/symbols.h"
+
+struct jit_load {
+	uint64_t start, size; /* pcs */
+	uint64_t vaddr;
+	uint64_t time;
+};
+
+/* All zero has no code. */
+struct jit_code {
+	struct jit_load *loads; /* in the order of the file */
+	size_t count;
+	uint64_t next_vaddr;
+	enum {
+		JIT_UNTIMED,
+		JIT_NANOSECONDS,
+		JIT_TICKS
+	} clock;
+	enum machine machine; /* MACHINE_OTHER if the file does not say */
+};
+
+/*
+ * Reads the image's file, and gives the image its flaws. The caller holds its
+ * lock. This and the calls below fail only when memory runs out.
+ */
+bool jit_code_read(struct jit_code *, struct pmcimage *, struct symbols *);
+
+void jit_code_release(struct jit_code *);
+
+/* For the readers of the two formats. */
+
+struct jit_reading {
+	struct jit_code *code;
+	struct pmcimage *image;
+	struct symbols *symbols;
+};
+
+/* No function is larger, so all of them have vaddrs. */
+#define JIT_SIZE_MAX ((uint64_t)1 << 30)
+
+/* The first gives the load its vaddr, and copies the name. */
+bool jit_add_function(const struct jit_reading *, struct jit_load,
+    const char *name);
+bool jit_add_load(struct jit_code *, struct jit_load);
+
+bool jit_read_map(const struct jit_reading *, char *text, size_t size);
+bool jit_read_dump(const struct jit_reading *, struct cursor);
+
+#endif

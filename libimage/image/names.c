@@ -1,0 +1,150 @@
+/*
+ * Reads an image's sources of names. A file that has gone bad costs only its
+ * own names, and leaves a flaw.
+ */
+#include <errno.h>
+
+#include "debugfile.h"
+#include "libimage/elf/elfsources.h"
+#include "names.h"
+
+/* An image's own file, and its debug file. Either may have failed to open. */
+struct files {
+	struct elf_file own, debug;
+};
+
+static bool
+note_failure(struct pmcimage *image, const struct blob *blob, int error)
+{
+	if (error == 0 || error == ENOMEM)
+		return (error == 0);
+	return (image_add_flaw(image,
+	    error == ENOEXEC || error == EXDEV ? PMCIMAGE_FLAW_ELF :
+						 PMCIMAGE_FLAW_UNREADABLE,
+	    blob->name, error));
+}
+
+static bool
+open_own(struct files *files, struct pmcimage *image)
+{
+	int error = 0;
+
+	files->own = files->debug = (struct elf_file){ .bytes.fd = -1 };
+	if (image->blob.name != NULL &&
+	    (error = elf_file_open(&files->own, &image->blob)) != 0)
+		elf_file_close(&files->own);
+	return (note_failure(image, &image->blob, error));
+}
+
+static bool
+open_debug(struct files *files, struct pmcimage *image)
+{
+	int error = 0;
+
+	if (files->own.elf != NULL && image->debug.name != NULL &&
+	    (error = debug_file_open(&files->debug, &image->debug,
+		 &files->own)) != 0)
+		elf_file_close(&files->debug);
+	return (note_failure(image, &image->debug, error));
+}
+
+static bool
+close_files(struct files *files, struct pmcimage *image)
+{
+	bool ok = note_failure(image, &image->blob,
+		      files->own.is_damaged ? ENOEXEC : 0) &&
+	    note_failure(image, &image->debug,
+		files->debug.is_damaged ? ENOEXEC : 0);
+
+	elf_file_close(&files->own);
+	elf_file_close(&files->debug);
+	return (ok);
+}
+
+static bool
+needs_debug_file(const struct pmcimage *image, const struct elf_file *own)
+{
+	return (image->debug.name == NULL &&
+	    (!debuginfo_is_in(own) ||
+		elf_file_section_of_type(own, SHT_SYMTAB) == NULL));
+}
+
+static bool
+read_elf(struct pmcimage *image, struct names *names)
+{
+	struct symbols *symbols = &names->symbols;
+	struct files files;
+	bool ok = open_own(&files, image);
+
+	if (ok && files.own.elf != NULL)
+		ok = (!needs_debug_file(image, &files.own) ||
+			 debug_file_seek(image, &files.own)) &&
+		    open_debug(&files, image) &&
+		    elf_read_functions(&files.own, &names->functions) &&
+		    elf_read_symbols(&files.own, symbols) &&
+		    elf_read_symbols(&files.debug, symbols) &&
+		    elf_read_plt(&files.own, symbols);
+	return (close_files(&files, image) && ok);
+}
+
+static struct names *
+read_names(struct pmcimage *image)
+{
+	struct names *names = calloc(1, sizeof(*names));
+
+	if (names != NULL &&
+	    (image->info.kind == PMCIMAGE_JIT ?
+		    jit_code_read(&names->jit, image, &names->symbols) :
+		    read_elf(image, names)) &&
+	    symbols_finish(&names->symbols, &names->functions))
+		return (names);
+	names_free(names);
+	return (NULL);
+}
+
+struct names *
+names_of(struct pmcimage *image)
+{
+	if (image->names == NULL) {
+		pthread_mutex_lock(&image->lock);
+		if (image->names == NULL)
+			image->names = read_names(image);
+		pthread_mutex_unlock(&image->lock);
+	}
+	return (image->names);
+}
+
+bool
+names_read_dwarf(struct pmcimage *image, struct names *names)
+{
+	struct files files;
+	bool ok, is_own;
+
+	if (names->has_sought_dwarf || image->info.kind == PMCIMAGE_JIT)
+		return (true);
+	ok = open_own(&files, image);
+	is_own = debuginfo_is_in(&files.own);
+	ok = ok && (is_own || open_debug(&files, image));
+	if (ok && (is_own || debuginfo_is_in(&files.debug))) {
+		names->dwarf_file = is_own ? image->blob.name :
+					     image->debug.name;
+		names->dwarf = debuginfo_open(is_own ? &files.own :
+						       &files.debug,
+		    &names->functions);
+		ok = names->dwarf != NULL;
+	}
+	names->has_sought_dwarf = ok;
+	return (close_files(&files, image) && ok);
+}
+
+void
+names_free(struct names *names)
+{
+	if (names == NULL)
+		return;
+	symbols_release(&names->symbols);
+	spans_release(&names->functions);
+	jit_code_release(&names->jit);
+	debuginfo_free(names->dwarf);
+	free(names);
+}

@@ -1,0 +1,30 @@
+/* All that names an image's addresses. It is read when it is first needed. */
+#ifndef LIBIMAGE_IMAGE_NAMES_H
+#define LIBIMAGE_IMAGE_NAMES_H
+
+#include "image.h"
+#include "jitcode.h"
+#include "libimage/dwarf/debuginfo.h"
+
+struct names {
+	struct symbols symbols;
+	struct spans functions; /* those that can be unwound */
+	struct jit_code jit;
+
+	/* Under the image's lock. */
+	bool has_sought_dwarf;
+	struct debuginfo *dwarf;
+	const char *dwarf_file;
+};
+
+/* The image must have been found. NULL means no memory. */
+struct names *names_of(struct pmcimage *);
+
+/*
+ * Sets dwarf if there is any. The caller holds the lock. Fails for no memory.
+ */
+bool names_read_dwarf(struct pmcimage *, struct names *);
+
+void names_free(struct names *);
+
+#endif

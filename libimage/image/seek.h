@@ -1,0 +1,23 @@
+/* The order in which the files that could be an image are tried. */
+#ifndef LIBIMAGE_IMAGE_SEEK_H
+#define LIBIMAGE_IMAGE_SEEK_H
+
+#include "catalog.h"
+#include "noted.h"
+
+struct request {
+	const char *path;
+	const char *directory; /* the kernel's, for a bare name; or empty */
+	struct wanted wanted;
+	const struct catalog *catalog; /* if the log is in an archive */
+	const struct noted *noted;     /* the symbols, if it is wanted so */
+};
+
+/* Fails only when memory runs out. */
+bool seek_image(struct pmcimage *, const struct request *);
+
+/* Whether seeking this JIT file could find anything. */
+bool seek_has_jit_file(const struct search *, const struct catalog *,
+    const char *name);
+
+#endif

@@ -1,0 +1,300 @@
+/* Keeps the images, so that each is sought only once. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "compat/host.h"
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/hash.h"
+
+#include "libpmclog/support/path.h"
+#include "set.h"
+
+struct entry {
+	struct pmcimage image;
+	UT_hash_handle hh;
+	char key[]; /* an archive's digest, a struct wanted, two strings */
+};
+
+/* An archive in which some image has its files. */
+struct kept_archive {
+	int fd;
+	dev_t device;
+	ino_t inode;
+};
+
+struct pmcimage_set {
+	struct search search;
+	struct entry *entries;
+	struct pmcimage markers[MARKERS];
+	struct kept_archive *archives;
+	size_t archive_count;
+	pthread_mutex_t lock;
+};
+
+static bool
+add_markers(struct pmcimage_set *set)
+{
+	static const char *const names[MARKERS] = {
+		[MARKER_SIGTRAMP] = "[sigtramp]",
+		[MARKER_EXECVE] = "[execve]",
+	};
+
+	for (size_t i = 0; i < MARKERS; i++)
+		if (!image_init(&set->markers[i], names[i], "",
+			(struct wanted){ .is_noted = true }, &set->search) ||
+		    !noted_make_marker(&set->markers[i]))
+			return (false);
+	return (true);
+}
+
+struct pmcimage *
+set_marker(struct pmcimage_set *set, enum marker marker)
+{
+	return (&set->markers[marker]);
+}
+
+struct pmcimage_set *
+pmcimage_set_new(void)
+{
+	struct pmcimage_set *set;
+
+	if (!elf_start()) {
+		errno = ENOTSUP;
+		return (NULL);
+	}
+	if ((set = calloc(1, sizeof(*set))) == NULL)
+		return (NULL);
+	if ((errno = pthread_mutex_init(&set->lock, NULL)) != 0) {
+		free(set);
+		return (NULL);
+	}
+	if (add_markers(set) && search_add_cache(&set->search) == 0)
+		return (set);
+	pmcimage_set_free(set);
+	errno = ENOMEM;
+	return (NULL);
+}
+
+static void
+free_entry(struct entry *entry)
+{
+	image_release(&entry->image);
+	free(entry);
+}
+
+void
+pmcimage_set_free(struct pmcimage_set *set)
+{
+	if (set == NULL)
+		return;
+	HASH_RELEASE(set->entries, free_entry);
+	for (size_t i = 0; i < MARKERS; i++)
+		image_release(&set->markers[i]);
+	search_release(&set->search);
+	for (size_t i = 0; i < set->archive_count; i++)
+		close(set->archives[i].fd);
+	free(set->archives);
+	pthread_mutex_destroy(&set->lock);
+	free(set);
+}
+
+static int
+result_of(int error)
+{
+	if (error == 0)
+		return (0);
+	errno = error;
+	return (-1);
+}
+
+int
+pmcimage_set_add_root(struct pmcimage_set *set, const char *path)
+{
+	return (result_of(search_add_root(&set->search, path)));
+}
+
+int
+pmcimage_set_add_kernel_dir(struct pmcimage_set *set, const char *directory)
+{
+	return (result_of(search_add_kernel_dir(&set->search, directory)));
+}
+
+int
+pmcimage_set_map_path(struct pmcimage_set *set, const char *from,
+    const char *to)
+{
+	return (result_of(search_map_path(&set->search, from, to)));
+}
+
+int
+pmcimage_set_add_jail(struct pmcimage_set *set, int32_t pid,
+    const char *directory)
+{
+	return (result_of(search_add_jail(&set->search, pid, directory)));
+}
+
+/* A blob's name has its symbolic links resolved. */
+static bool
+find_link(const struct root *root, const char *path, struct blob *blob)
+{
+	return (root_find(root, path, blob) == 0 &&
+	    strcmp(path_name(blob->name), path_name(path)) == 0);
+}
+
+bool
+pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
+    const char *other)
+{
+	struct spots roots = search_roots(&set->search, HOST_IS_FREEBSD);
+	bool are_links = false;
+
+	for (size_t i = 0; i < roots.count && !are_links; i++) {
+		struct blob first = { NULL }, second = { NULL };
+
+		are_links = find_link(roots.all[i].root, path, &first) &&
+		    find_link(roots.all[i].root, other, &second) &&
+		    blob_is(&first, &second);
+		blob_release(&first);
+		blob_release(&second);
+	}
+	return (are_links);
+}
+
+int
+pmcimage_set_add_debug_dir(struct pmcimage_set *set, const char *directory)
+{
+	return (result_of(spots_add_directory(&set->search.debug_dirs,
+	    directory)));
+}
+
+int
+pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory)
+{
+	return (result_of(spots_add_directory(&set->search.jit_dirs,
+	    directory)));
+}
+
+void
+pmcimage_set_trust_files(struct pmcimage_set *set)
+{
+	set->search.trusts_files = true;
+}
+
+const struct search *
+set_search(const struct pmcimage_set *set)
+{
+	return (&set->search);
+}
+
+/* Makes a member of an archive last as long as the set. Needs the lock. */
+static bool
+keep_archive(struct pmcimage_set *set, struct blob *blob,
+    const struct catalog *catalog)
+{
+	struct kept_archive kept;
+	struct stat status;
+
+	if (catalog == NULL || !blob->is_member ||
+	    blob->bytes.fd != catalog->fd)
+		return (true);
+	if (fstat(catalog->fd, &status) != 0)
+		return (false);
+	for (size_t i = set->archive_count; i-- > 0;) {
+		kept = set->archives[i];
+		if (kept.device == status.st_dev &&
+		    kept.inode == status.st_ino) {
+			blob->bytes.fd = kept.fd;
+			return (true);
+		}
+	}
+	kept = (struct kept_archive){ .fd = fcntl(catalog->fd, F_DUPFD_CLOEXEC,
+					  0),
+		.device = status.st_dev,
+		.inode = status.st_ino };
+	if (kept.fd < 0)
+		return (false);
+	blob->bytes.fd = kept.fd;
+	if (ARRAY_ADD(set->archives, set->archive_count, &kept))
+		return (true);
+	close(kept.fd);
+	return (false);
+}
+
+/* Takes the entry, whose key is set: it joins the table or is freed. */
+static struct entry *
+find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
+    const struct request *request)
+{
+	const char *path = entry->key + sizeof(uint64_t) +
+	    sizeof(struct wanted);
+	struct entry *known;
+
+	HASH_FIND(hh, set->entries, entry->key, key_size, known);
+	if (known == NULL &&
+	    image_init(&entry->image, path, path + strlen(path) + 1,
+		request->wanted, &set->search) &&
+	    seek_image(&entry->image, request) &&
+	    keep_archive(set, &entry->image.blob, request->catalog) &&
+	    keep_archive(set, &entry->image.debug, request->catalog)) {
+		entry->image.is_logged_build |= request->wanted.build_id[0] !=
+			'\0' &&
+		    entry->image.build_id[0] != '\0';
+		HASH_ADD_KEYPTR(hh, set->entries, entry->key, key_size, entry);
+		if (HASH_ADDED(entry))
+			return (entry);
+	}
+	free_entry(entry);
+	return (known);
+}
+
+struct pmcimage *
+set_image(struct pmcimage_set *set, const struct request *request)
+{
+	uint64_t archive = request->catalog == NULL ?
+	    0 :
+	    catalog_digest(request->catalog, request->path);
+	size_t head = sizeof(archive) + sizeof(struct wanted);
+	size_t key_size = head + strlen(request->path) +
+	    strlen(request->directory) + 2;
+	struct entry *entry = calloc(1, sizeof(*entry) + key_size);
+
+	if (entry == NULL)
+		return (NULL);
+	memcpy(entry->key, &archive, sizeof(archive));
+	memcpy(entry->key + sizeof(archive), &request->wanted,
+	    sizeof(struct wanted));
+	stpcpy(stpcpy(entry->key + head, request->path) + 1,
+	    request->directory);
+	pthread_mutex_lock(&set->lock);
+	entry = find_or_add(set, entry, key_size, request);
+	pthread_mutex_unlock(&set->lock);
+	if (entry == NULL) {
+		errno = ENOMEM;
+		return (NULL);
+	}
+	return (&entry->image);
+}
+
+struct pmcimage *
+pmcimage_open(struct pmcimage_set *set, const char *path)
+{
+	char cwd_path[PATH_MAX];
+
+	if (set->search.roots.count == 0 && path[0] != '/' &&
+	    realpath(path, cwd_path) != NULL)
+		path = cwd_path;
+	return (set_image(set, &(struct request){ path, "" }));
+}
+
+struct pmcimage *
+pmcimage_next(struct pmcimage_set *set, const struct pmcimage *image)
+{
+	struct entry *next;
+
+	pthread_mutex_lock(&set->lock);
+	next = image == NULL ? set->entries :
+			       ((const struct entry *)image)->hh.next;
+	pthread_mutex_unlock(&set->lock);
+	return (next == NULL ? NULL : &next->image);
+}

@@ -1,0 +1,106 @@
+/*
+ * How long a log ran, and on which CPUs its samples were taken. All times count
+ * from the start of their part, as --from does.
+ */
+#ifndef LIBIMAGE_SELECT_EXTENT_H
+#define LIBIMAGE_SELECT_EXTENT_H
+
+#include "pmclog.h"
+
+/* At most so many stamps of a part are taken for wild. */
+#define WILD_MAX 8
+
+struct stamps {
+	uint64_t samples;
+	struct pmclog_moment last;     /* of the last record in the file */
+	uint64_t latest[WILD_MAX + 1]; /* a ring, which rises from */
+	uint32_t least;		       /* this index on */
+	uint64_t closed;	       /* of the last CLOSELOG, or 0 */
+};
+
+/* What a pass over a log has seen. All zero is an empty one. */
+struct coverage {
+	struct stamps *stamps; /* of each part's records, selected or not */
+	size_t part_count;
+	uint64_t *cpus; /* a bit for each that has selected samples */
+};
+
+/* When a part ended. */
+struct part_end {
+	uint64_t time;
+	uint32_t wild; /* records with a stamp too far beyond it to be true */
+};
+
+struct extent {
+	unsigned cpus;
+	/* The selected time of each part, summed. */
+	double seconds;
+	uint64_t ticks;	 /* in the parts that have no clock rate */
+	double start;	 /* of that time, in seconds since 1970; or 0 */
+	double from, to; /* its bounds, as seconds_into() gives them */
+	bool rough;	 /* the stamps are good to a second only */
+};
+
+struct selection;
+
+/* Returns false when memory runs out. */
+bool coverage_init(struct coverage *, const struct pmclog_file *);
+void coverage_merge(struct coverage *into, const struct coverage *);
+void coverage_release(struct coverage *);
+
+struct part_end coverage_end(const struct coverage *coverage,
+    const struct pmclog_file *log, size_t part);
+
+/* The time of log that lies within the --from and --to of selection. */
+struct extent coverage_selected(const struct coverage *coverage,
+    const struct pmclog_file *log, const struct selection *selection);
+
+/* For logs of different times or machines. The CPUs are those of the larger. */
+void extent_add(struct extent *sum, struct extent);
+
+/* From the start of a part. Where that has no clock rate, a tick is 1 ns. */
+double seconds_into(const struct pmclog_part *, uint64_t time);
+
+/* Keeps time if it is among the latest. */
+static inline void
+stamps_offer(struct stamps *stamps, uint64_t time)
+{
+	uint64_t *latest = stamps->latest;
+	uint32_t least = stamps->least;
+
+	if (time <= latest[least])
+		return;
+	if (time >= latest[least == 0 ? WILD_MAX : least - 1]) {
+		latest[least] = time;
+		stamps->least = least == WILD_MAX ? 0 : least + 1;
+		return;
+	}
+	for (uint32_t next;
+	     latest[next = least == WILD_MAX ? 0 : least + 1] < time;
+	     least = next)
+		latest[least] = latest[next];
+	latest[least] = time;
+}
+
+static inline void
+coverage_add_record(struct coverage *coverage,
+    const struct pmclog_record *record)
+{
+	struct stamps *stamps = &coverage->stamps[record->part];
+
+	stamps->samples += pmclog_is_sample(record);
+	if (record->offset >= stamps->last.offset)
+		stamps->last = pmclog_moment_of(record);
+	stamps_offer(stamps, record->time);
+	if (record->type == PMCLOG_TYPE_CLOSELOG &&
+	    record->time > stamps->closed)
+		stamps->closed = record->time;
+}
+
+static inline void
+coverage_add_cpu(struct coverage *coverage, uint16_t cpu)
+{
+	coverage->cpus[cpu / 64] |= (uint64_t)1 << cpu % 64;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * An extract of a log: the selected samples, and the other records that they
+ * need in order to mean what they meant in the whole.
+ */
+#ifndef LIBIMAGE_SELECT_EXTRACT_H
+#define LIBIMAGE_SELECT_EXTRACT_H
+
+#include "selection.h"
+
+/* It points to the selection, which must outlive it. */
+struct extract {
+	const struct selection *selection;
+	bool is_whole;
+	uint64_t *samples;  /* of each event */
+	struct table needs; /* the counters, processes and threads to keep */
+	bool keeps_all_else;
+};
+
+/* One that drops nothing but samples. It has no counts, and needs no pass. */
+static inline struct extract
+extract_of_samples(const struct selection *selection)
+{
+	return ((struct extract){ selection, selection_takes_all(selection),
+	    .keeps_all_else = true });
+}
+
+/* Reads the log, unless all is selected. Release it even on an error. */
+struct pmclog_error extract_find(struct extract *, const struct pmclog_file *,
+    const struct selection *, unsigned jobs);
+
+bool extract_has(const struct extract *, const struct pmclog_record *);
+
+void extract_release(struct extract *);
+
+#endif

@@ -1,0 +1,31 @@
+/* Tells the samples of the kernel's idle threads. */
+#ifndef LIBIMAGE_SELECT_IDLE_H
+#define LIBIMAGE_SELECT_IDLE_H
+
+#include "pmcimage.h"
+
+bool is_idle_process(const struct pmclog_record *sample, const char *name);
+bool is_idle_function(const char *name); /* of the kernel itself */
+
+/* What one thread has learnt of some places. All zero is an empty one. */
+struct idle_memo {
+	struct idle_place {
+		const struct pmcimage *image;
+		uint64_t vaddr;
+		bool is_idle;
+	} places[1024];
+};
+
+/*
+ * Whether a chain of depth places, leaf first, is under the kernel's idle
+ * functions. Returns 1 or 0, or -1 when memory runs out.
+ */
+int chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
+    size_t depth);
+
+#define NO_IDLE_PID INT32_MAX
+
+/* The pid of the idle process in each part of log, to free; or NULL. */
+int32_t *idle_pids_find(const struct pmclog_file *log);
+
+#endif

@@ -1,0 +1,219 @@
+/* Makes a selection's tests. */
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
+#include "libpmclog/wire/note.h"
+
+#include "selection.h"
+
+bool
+selection_splits_events(const struct selection *s)
+{
+	return (s->pids.count + s->tids.count + s->cpus.count > 0 ||
+	    s->processes != NULL || s->threads != NULL || s->jails != NULL ||
+	    s->kernel_only || s->user_only || s->windows != NULL);
+}
+
+static bool
+allows(const struct ranges *ranges, uint32_t number)
+{
+	return (ranges->count == 0 || ranges_have(ranges, number));
+}
+
+static bool
+passes_name(const struct selection *s, const struct pmclog_record *record)
+{
+	struct process_names names;
+
+	if (s->processes == NULL)
+		return (true);
+	names = names_of_process(&s->names, record);
+	if (s->processes[names.name] || s->links == NULL || !names.is_of_file)
+		return (s->processes[names.name]);
+	return (s->processes[names.alias] || s->links[names.name]);
+}
+
+static bool
+passes_event(const struct selection *s, const struct pmclog_record *record)
+{
+	return (s->events == NULL ||
+	    (record->counter != NULL &&
+		s->events[record->counter->event->index]));
+}
+
+static enum reason
+first_failure(const struct selection *s, const struct pmclog_record *record)
+{
+	bool is_user = (record->flags & PMCLOG_SAMPLE_USER) != 0;
+	bool is_sample = pmclog_is_sample(record);
+
+	if (!passes_event(s, record))
+		return (REASON_EVENT);
+	if (!allows(&s->pids, record->pid))
+		return (REASON_PID);
+	if (!allows(&s->tids, record->tid))
+		return (REASON_TID);
+	if (is_sample ? !allows(&s->cpus, record->cpu) : s->cpus.count > 0)
+		return (REASON_CPU);
+	if (!passes_name(s, record))
+		return (REASON_PROCESS);
+	if (s->threads != NULL &&
+	    !s->threads[name_of_thread(&s->names, record)])
+		return (REASON_THREAD);
+	if (s->jails != NULL && !s->jails[jail_of_process(&s->names, record)])
+		return (REASON_JAIL);
+	if (s->kernel_only && (!is_sample || is_user))
+		return (REASON_NOT_KERNEL);
+	if (s->user_only && (!is_sample || !is_user))
+		return (REASON_NOT_USER);
+	if (s->windows == NULL)
+		return (REASON_NONE);
+	if (record->time < s->windows[record->part].from)
+		return (REASON_EARLY);
+	return (record->time < s->windows[record->part].to ? REASON_NONE :
+							     REASON_LATE);
+}
+
+enum reason
+selection_judge(const struct selection *s, const struct pmclog_record *record)
+{
+	enum reason reason = first_failure(s, record);
+
+	if (!s->inverted)
+		return (reason);
+	return (reason == REASON_NONE ? REASON_INVERTED : REASON_NONE);
+}
+
+bool
+selection_asks_for_process(const struct selection *s,
+    const struct pmclog_record *record)
+{
+	return ((s->pids.count > 0 || s->processes != NULL) && !s->inverted &&
+	    allows(&s->pids, record->pid) && passes_name(s, record));
+}
+
+/* A name that the kernel has cut matches the whole one too. */
+static bool
+matches(const char *pattern, const char *name)
+{
+	return (strncmp(pattern, name, NAME_LENGTH_MAX) == 0 ||
+	    fnmatch(pattern, name, 0) == 0);
+}
+
+bool *
+selection_match_names(struct selection *s, const struct pmclog_file *log,
+    const char *const *patterns, size_t count)
+{
+	bool *matched;
+
+	if (s->names.log == NULL && !names_build(&s->names, log))
+		return (NULL);
+	matched = array_new(s->names.texts.row_count, sizeof(*matched));
+	for (uint32_t name = NO_NAME + 1;
+	     matched != NULL && name < s->names.texts.row_count; name++)
+		for (size_t i = 0; i < count && !matched[name]; i++)
+			matched[name] = matches(patterns[i],
+			    name_text(&s->names, name));
+	return (matched);
+}
+
+/* No wildcard matches the host, so that * stands for all jails. */
+static bool
+matches_jail(const char *pattern, const char *jail)
+{
+	if (strcmp(pattern, NOTE_NO_JAIL) == 0 ||
+	    strcmp(pattern, HOST_JAIL) == 0)
+		return (strcmp(jail, HOST_JAIL) == 0);
+	return (strcmp(jail, HOST_JAIL) != 0 &&
+	    (strncmp(pattern, jail, JAIL_LENGTH_MAX) == 0 ||
+		fnmatch(pattern, jail, 0) == 0));
+}
+
+bool
+selection_match_jails(struct selection *s, const struct pmclog_file *log,
+    const char *const *patterns, size_t count)
+{
+	if ((s->names.log == NULL && !names_build(&s->names, log)) ||
+	    (s->jails = array_new(s->names.jails.row_count, sizeof(bool))) ==
+		NULL)
+		return (false);
+	for (uint32_t jail = NO_NAME + 1; jail < s->names.jails.row_count;
+	     jail++)
+		for (size_t i = 0; i < count; i++)
+			s->jails[jail] |= matches_jail(patterns[i],
+			    jail_text(&s->names, jail));
+	return (true);
+}
+
+/* It finds only a link in the program's directory, and by its whole name. */
+static bool
+has_link_called(struct pmcimage_set *images, const char *path, const char *name)
+{
+	char other[PATH_MAX + 1];
+
+	snprintf(other, sizeof(other), "%.*s%s", (int)(path_name(path) - path),
+	    path, name);
+	return (strchr(name, '/') == NULL &&
+	    pmcimage_set_are_links(images, path, other));
+}
+
+/* A table's keys are whole words. */
+static uint32_t
+count_path(struct table *paths, const char *path)
+{
+	char key[PATH_MAX + 4];
+	size_t size = (strnlen(path, PATH_MAX) + 4) & ~(size_t)3;
+
+	memset(key, 0, size);
+	memcpy(key, path, strnlen(path, PATH_MAX));
+	return (table_add(paths, key, size, 1));
+}
+
+bool
+selection_match_links(struct selection *s, struct pmcimage_set *images,
+    const char *const *patterns, size_t count)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(s->names.log);
+	const struct pmclog_record *record;
+	struct table paths = { 0 }; /* each counts its records */
+	bool ok;
+
+	s->links = array_new(s->names.texts.row_count, sizeof(*s->links));
+	if ((ok = reader != NULL && s->links != NULL))
+		pmclog_reader_history(reader);
+	while (ok && images != NULL &&
+	    (record = pmclog_reader_next(reader)) != NULL) {
+		uint32_t name = names_find(&s->names, path_name(record->text));
+		uint32_t row;
+
+		if ((record->type != PMCLOG_TYPE_PROCEXEC &&
+			record->type != PMCLOG_TYPE_PMCATTACH) ||
+		    name == TABLE_NO_ROW)
+			continue;
+		row = count_path(&paths, record->text);
+		ok = row != TABLE_NO_ROW;
+		for (size_t i = 0;
+		     ok && paths.rows[row].count == 1 && i < count; i++)
+			s->links[name] |= has_link_called(images, record->text,
+			    patterns[i]);
+	}
+	table_release(&paths);
+	pmclog_reader_free(reader);
+	return (ok);
+}
+
+void
+selection_release(struct selection *s)
+{
+	names_release(&s->names);
+	free(s->events);
+	free(s->processes);
+	free(s->threads);
+	free(s->jails);
+	free(s->links);
+	free(s->windows);
+}

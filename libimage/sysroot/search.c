@@ -1,0 +1,221 @@
+/* Keeps the lists of places. */
+#include <errno.h>
+#include <string.h>
+
+#include "libpmclog/support/array.h"
+
+#include "filecache.h"
+#include "libpmclog/support/path.h"
+#include "search.h"
+
+static int
+add(struct spots *spots, const struct root *root, const char *directory)
+{
+	struct spot *all = array_room(spots->all, spots->count, sizeof(*all));
+
+	if (all == NULL)
+		return (ENOMEM);
+	spots->all = all;
+	all[spots->count] = (struct spot){ root,
+		path_without_slash(directory) };
+	if (all[spots->count].directory == NULL)
+		return (ENOMEM);
+	spots->count++;
+	return (0);
+}
+
+int
+spots_add_directory(struct spots *spots, const char *directory)
+{
+	int error = root_check_directory(NULL, directory);
+
+	return (error != 0 ? error : add(spots, NULL, directory));
+}
+
+static int
+add_as_root(struct search *search, struct spots *spots, const char *path)
+{
+	struct root *root = malloc(sizeof(*root));
+	int error;
+
+	if (root == NULL)
+		return (ENOMEM);
+	error = root_open(root, path);
+	root->is_vouched_for = spots == &search->roots;
+	if (error == 0 && (error = add(&search->own, root, "")) == 0)
+		return (add(spots, root, ""));
+	root_release(root);
+	free(root);
+	return (error);
+}
+
+int
+search_add_cache(struct search *search)
+{
+	char *directory = cache_directory();
+
+	if (directory == NULL)
+		return (ENOMEM);
+	if (cache_is_private(directory))
+		search->cache = directory;
+	else
+		free(directory);
+	return (0);
+}
+
+int
+search_add_root(struct search *search, const char *path)
+{
+	return (add_as_root(search, &search->roots, path));
+}
+
+static const struct root *
+root_with(const struct search *search, const char *directory)
+{
+	for (size_t i = 0; i < search->roots.count && directory[0] == '/'; i++)
+		if (root_check_directory(search->roots.all[i].root,
+			directory) == 0)
+			return (search->roots.all[i].root);
+	return (NULL);
+}
+
+int
+search_add_kernel_dir(struct search *search, const char *directory)
+{
+	const struct root *root = root_with(search, directory);
+
+	if (root != NULL)
+		return (add(&search->kernel_dirs, root, directory));
+	return (spots_add_directory(&search->kernel_dirs, directory));
+}
+
+/* A jail's tree that is in no root is a root itself, so no path leaves it. */
+int
+search_map_path(struct search *search, const char *from, const char *to)
+{
+	struct spots *mapped = &search->mapped;
+	char *prefix = path_without_slash(from);
+	size_t first = mapped->count;
+	int error = prefix == NULL ? ENOMEM : 0;
+
+	for (size_t i = 0; i < search->roots.count && error == 0; i++)
+		if (to[0] == '/' &&
+		    root_check_directory(search->roots.all[i].root, to) == 0)
+			error = add(mapped, search->roots.all[i].root, to);
+	if (error == 0 && mapped->count == first)
+		error = add_as_root(search, mapped, to);
+	for (size_t i = first; prefix != NULL && i < mapped->count; i++)
+		if ((mapped->all[i].from = strdup(prefix)) == NULL)
+			error = ENOMEM;
+	free(prefix);
+	return (error);
+}
+
+int
+jail_roots_add(struct jail_roots *roots, int32_t pid, const char *path)
+{
+	struct jail_root root = { .pid = pid, .path = path_tidy(path) };
+
+	if (root.path != NULL && ARRAY_ADD(roots->all, roots->count, &root))
+		return (0);
+	free(root.path);
+	return (ENOMEM);
+}
+
+const char *
+jail_roots_find(const struct jail_roots *roots, int32_t pid)
+{
+	for (size_t i = 0; i < roots->count; i++)
+		if (roots->all[i].pid == pid)
+			return (roots->all[i].path);
+	return (NULL);
+}
+
+void
+jail_roots_release(struct jail_roots *roots)
+{
+	for (size_t i = 0; i < roots->count; i++)
+		free(roots->all[i].path);
+	free(roots->all);
+}
+
+bool
+search_maps(const struct search *search, const char *path)
+{
+	for (size_t i = 0; i < search->mapped.count; i++)
+		if (path_under(path, search->mapped.all[i].from) != NULL)
+			return (true);
+	return (false);
+}
+
+/* A tree of this machine stands for a jail at that same path. */
+int
+search_add_jail(struct search *search, int32_t pid, const char *directory)
+{
+	char path[PATH_MAX];
+	int error;
+
+	if (root_with(search, directory) != NULL ||
+	    search_maps(search, directory))
+		return (jail_roots_add(&search->jails, pid, directory));
+	if (realpath(directory, path) == NULL)
+		return (errno);
+	if (strcmp(path, "/") != 0 &&
+	    (error = search_map_path(search, path, directory)) != 0)
+		return (error);
+	return (jail_roots_add(&search->jails, pid, path));
+}
+
+const char *
+path_within_root(const struct root *root, const char *path)
+{
+	for (const char *name = root->name; name != NULL;
+	     name = strchr(name + 1, '/')) {
+		const char *rest;
+
+		if (name[0] == '\0' || path[0] != '/')
+			break;
+		rest = path_under(name[0] == '/' ? path : path + 1, name);
+		if (rest != NULL && strchr(name + 1, '/') != NULL)
+			return (rest);
+	}
+	return (NULL);
+}
+
+struct spots
+search_roots(const struct search *search, bool host_may_serve)
+{
+	static const struct root host = { "" };
+	static const struct spot spot = { &host, "" };
+
+	if (search->roots.count > 0 || !host_may_serve)
+		return (search->roots);
+	return ((struct spots){ (struct spot *)&spot, 1 });
+}
+
+static void
+release_spots(struct spots *spots)
+{
+	for (size_t i = 0; i < spots->count; i++) {
+		free(spots->all[i].directory);
+		free(spots->all[i].from);
+	}
+	free(spots->all);
+}
+
+void
+search_release(struct search *search)
+{
+	for (size_t i = 0; i < search->own.count; i++) {
+		root_release((struct root *)search->own.all[i].root);
+		free((struct root *)search->own.all[i].root);
+	}
+	release_spots(&search->own);
+	release_spots(&search->roots);
+	release_spots(&search->kernel_dirs);
+	release_spots(&search->mapped);
+	release_spots(&search->debug_dirs);
+	release_spots(&search->jit_dirs);
+	jail_roots_release(&search->jails);
+	free(search->cache);
+}

@@ -1,0 +1,72 @@
+/*
+ * The places in which a set seeks files, by the rules in docs/addresses.md.
+ * Calls that return an int give 0 or an errno value.
+ */
+#ifndef LIBIMAGE_SYSROOT_SEARCH_H
+#define LIBIMAGE_SYSROOT_SEARCH_H
+
+#include "pmcimage.h"
+#include "root.h"
+
+/* A directory under a root, or with none, of this machine. */
+struct spot {
+	const struct root *root;
+	char *directory; /* without a trailing slash */
+	char *from;	 /* the logged paths that it stands for, if any */
+};
+
+struct spots {
+	struct spot *all;
+	size_t count;
+};
+
+/* pid -> the path of its root on the recording machine, empty for / */
+struct jail_roots {
+	struct jail_root {
+		int32_t pid; /* or PMCIMAGE_ANY_PID */
+		char *path;
+	} * all;
+	size_t count;
+};
+
+int jail_roots_add(struct jail_roots *, int32_t pid, const char *path);
+
+/* The first that was added for `pid`, or NULL. */
+const char *jail_roots_find(const struct jail_roots *, int32_t pid);
+void jail_roots_release(struct jail_roots *);
+
+/* All zero has no places. */
+struct search {
+	struct spots roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
+	struct spots own; /* the roots that are to be freed */
+	struct jail_roots jails;
+	char *cache;	   /* the user's, or NULL */
+	bool trusts_files; /* they are not checked against the chains */
+};
+
+/* Adds the user's cache, if there is one and it is private. */
+int search_add_cache(struct search *search);
+
+int search_add_root(struct search *, const char *path);
+int search_add_kernel_dir(struct search *, const char *directory);
+int search_map_path(struct search *, const char *from, const char *to);
+int search_add_jail(struct search *, int32_t pid, const char *directory);
+
+/* Whether a path is under a directory that search_map_path() was given. */
+bool search_maps(const struct search *, const char *path);
+
+/*
+ * A root may be one jail's tree, as copy/jails/www is for /jails/www/bin/sh.
+ * Returns the rest of such a path, or NULL. Two names at least must agree.
+ */
+const char *path_within_root(const struct root *, const char *path);
+
+/* Adds a directory of this machine. */
+int spots_add_directory(struct spots *, const char *directory);
+
+/* The roots, or if there are none and it may serve, this machine. */
+struct spots search_roots(const struct search *, bool host_may_serve);
+
+void search_release(struct search *);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * A tarball as a root. Compressed data can only be read through, so it is read
+ * once, and its ELF files are kept in a scratch file. Paths are tidy ones.
+ */
+#ifndef LIBIMAGE_SYSROOT_TARBALL_H
+#define LIBIMAGE_SYSROOT_TARBALL_H
+
+#include "pmclog.h"
+
+struct tarball;
+
+/*
+ * Returns 0 or an errno value, as pmcimage_set_add_root(). Free it either way.
+ */
+int tarball_open(struct tarball **, const char *path);
+void tarball_free(struct tarball *);
+
+/* Returns 0, ENOENT, or ENOEXEC for what is no ELF file. */
+int tarball_find(const struct tarball *, const char *path,
+    struct pmclog_bytes *);
+
+/* As readlink(2), but that whatever is no link is EINVAL. */
+ssize_t tarball_read_link(const struct tarball *, const char *path,
+    char *target, size_t size);
+
+bool tarball_has_directory(const struct tarball *, const char *path);
+
+#endif

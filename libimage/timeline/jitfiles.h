@@ -1,0 +1,44 @@
+/* Chooses the file that names the JIT code of a process. */
+#ifndef LIBIMAGE_TIMELINE_JITFILES_H
+#define LIBIMAGE_TIMELINE_JITFILES_H
+
+#include "jitlives.h"
+#include "libimage/image/jitcode.h"
+#include "libimage/image/set.h"
+
+struct placer;
+
+/* A file that some life in one part of a log may have written. */
+struct jit_file {
+	struct pmcimage *image;
+	const struct jit_code *code; /* it has some */
+	bool is_timed; /* its loads have times on the log's clock */
+	bool has_space;
+	const struct pmcimage_space *space; /* its code, as first loaded */
+	bool *reuses; /* if it is timed: the loads that lie on earlier ones */
+	uint64_t overlaps; /* untimed functions that lie on another */
+	size_t claimants, sure_claimants; /* lives, while they are settled */
+	UT_hash_handle hh;
+};
+
+/* The choices for one part. Start one as all zero, with the first two. */
+struct jit_chooser {
+	const struct pmclog_file *log;
+	const struct placer *placer;
+	struct jit_pid *pids;
+	struct jit_file *files; /* by image */
+};
+
+/*
+ * Sets the file of a sampled life to the first that it may have written, if
+ * any. This and the next return false when memory runs out.
+ */
+bool jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
+    struct jit_life *life);
+
+/* After the last sample, leaves each file only to the life that wrote it. */
+bool jit_settle(const struct jit_chooser *chooser, struct jit_pid *pid);
+
+void jit_chooser_release(struct jit_chooser *chooser);
+
+#endif

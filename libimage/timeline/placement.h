@@ -1,0 +1,49 @@
+/* Where a log's records put their images, by the rules in docs/addresses.md. */
+#ifndef LIBIMAGE_TIMELINE_PLACEMENT_H
+#define LIBIMAGE_TIMELINE_PLACEMENT_H
+
+#include "libimage/image/space.h"
+#include "placer.h"
+
+/* Where i386 puts a PIE with ASLR off: up to FreeBSD 12.1, and in 13.2. */
+#define I386_OLD_PIE_BIAS 0x1001000
+#define I386_NEW_PIE_BIAS 0x2000
+
+struct placement {
+	struct pmcimage *image; /* NULL if memory ran out */
+	uint64_t bias;
+	uint64_t page_size;
+	/* All that is known of an image that was not found. */
+	uint64_t start, reach;
+};
+
+struct exec_placement {
+	struct placement all[2]; /* the program, and its rtld if it has one */
+	size_t count;
+	struct pmcimage *unlogged; /* the program, if its bias is not logged */
+};
+
+/* Unless inferred_bias is 0, that is where such a program goes. */
+struct exec_placement place_exec(const struct placer *,
+    const struct pmclog_record *, uint64_t inferred_bias);
+
+/* space is the process's just before the record. */
+struct placement place_map_in(const struct placer *,
+    const struct pmclog_record *, const struct pmcimage_space *space);
+
+/* The mapping that a note tells of. Its image is NULL if memory ran out. */
+struct mapping place_noted(const struct placer *, const struct note *);
+
+/* The image that a note of an rtld places. */
+struct placement place_noted_rtld(const struct placer *placer,
+    const struct note *note);
+
+/* The mappings of a placement. Returns false past the last one. */
+bool placement_mapping(const struct placement *, size_t index,
+    struct mapping *);
+
+/* The space with all of those mappings in it. */
+const struct pmcimage_space *placement_apply(struct arena *,
+    const struct pmcimage_space *, const struct placement *);
+
+#endif

@@ -1,0 +1,63 @@
+/* What a part of a log says of the files that it maps, wherever it says so. */
+#ifndef LIBIMAGE_TIMELINE_PLACER_H
+#define LIBIMAGE_TIMELINE_PLACER_H
+
+#include "jails.h"
+#include "libimage/code/imagecheck.h"
+#include "libimage/image/set.h"
+
+struct placer {
+	struct pmcimage_set *set;
+	const struct catalog *catalog; /* or NULL */
+	const struct pmclog_part *part;
+	enum machine machine;
+	bool maps_freebsd_kernel;
+	char *kernel_directory; /* if the log has one */
+	struct known_build *builds;
+	struct noted *noted;
+	bool notes_jit_files;
+	struct jails jails;
+	struct image_check *check;
+};
+
+/* Fails only when memory runs out. Release the placer either way. */
+bool placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
+    const struct pmclog_part *);
+
+/*
+ * Takes each record of the history, before any is placed. Fails for no memory.
+ */
+bool placer_learn(struct placer *, const struct pmclog_record *);
+
+/*
+ * A later pass over the history starts with the first, and gives each record to
+ * the second, since a path may get another build id.
+ */
+void placer_rewind(struct placer *);
+void placer_follow(struct placer *, const struct pmclog_record *);
+
+/* The image at a path. NULL means no memory. */
+struct pmcimage *placer_image(const struct placer *, const char *path,
+    bool in_kernel);
+
+/*
+ * For an image whose file does not fit its place: the next file that the search
+ * finds, or else the same image with that status.
+ */
+struct pmcimage *placer_misfit(const struct placer *, const struct pmcimage *,
+    enum pmcimage_status misfit);
+
+/* The image at a path that starts at `root`. NULL means no memory. */
+struct pmcimage *placer_image_under(const struct placer *,
+    struct path_root root, const char *path);
+
+/* The image at the `path` of an exec by `pid`, or of any annotated record. */
+struct pmcimage *placer_process_image(const struct placer *placer, int32_t pid,
+    const char *path);
+
+/* The image of a note of a mapping, which may have no file. */
+struct pmcimage *placer_noted_image(const struct placer *, const struct note *);
+
+void placer_release(struct placer *);
+
+#endif

@@ -1,0 +1,64 @@
+/* Keeps processes by pid, and their versions. */
+#include "libpmclog/support/array.h"
+
+#include "process.h"
+
+struct process *
+process_in(struct process **table, int32_t pid)
+{
+	struct process *process = process_find(*table, pid);
+
+	if (process != NULL || (process = calloc(1, sizeof(*process))) == NULL)
+		return (process);
+	process->pid = pid;
+	HASH_ADD(hh, *table, pid, sizeof(pid), process);
+	if (HASH_ADDED(process))
+		return (process);
+	free(process);
+	return (NULL);
+}
+
+const struct pmcimage_space *
+process_last_space(const struct process *process)
+{
+	if (process->version_count == 0)
+		return (process->first);
+	return (process->versions[process->version_count - 1].space);
+}
+
+bool
+process_change(struct process *process, struct pmclog_moment moment,
+    const struct pmcimage_space *space, bool is_exec)
+{
+	struct version version = { .since = moment,
+		.space = space,
+		.run = process->run,
+		.is_exec = is_exec };
+	size_t count = process->version_count;
+	struct version *versions;
+
+	if (space == process_last_space(process))
+		return (true);
+	versions = array_room(process->versions, count, sizeof(*versions));
+	if (versions == NULL)
+		return (false);
+	/* Time can go back only in what is read in file order. */
+	if (count > 0 && version.since.time < versions[count - 1].since.time)
+		version.since.time = versions[count - 1].since.time;
+	process->versions = versions;
+	versions[process->version_count++] = version;
+	return (true);
+}
+
+static void
+free_process(struct process *process)
+{
+	free(process->versions);
+	free(process);
+}
+
+void
+processes_release(struct process **table)
+{
+	HASH_RELEASE(*table, free_process);
+}

@@ -1,0 +1,55 @@
+/* The address spaces that a pid had, in order. */
+#ifndef LIBIMAGE_TIMELINE_PROCESS_H
+#define LIBIMAGE_TIMELINE_PROCESS_H
+
+#include "libpmclog/support/hash.h"
+
+#include "libimage/image/space.h"
+
+/* The runs of a timeline count from 1. */
+#define NO_RUN 0
+
+/* A space, and the record from which it held. Neither number ever falls. */
+struct version {
+	struct pmclog_moment since;
+	const struct pmcimage_space *space;
+	uint32_t run;
+	bool is_exec;
+};
+
+/* A pid of one part, through all its lives. The kernel is one too. */
+struct process {
+	int32_t pid;
+	const struct pmcimage_space *first; /* held from the beginning */
+	struct version *versions;
+	size_t version_count;
+
+	/* For building only. */
+	const struct pmcimage_space *used; /* addresses with a past */
+	uint32_t run;			   /* for its next versions */
+	bool replaced; /* it no longer is what was there when the log began */
+	bool exited;
+	UT_hash_handle hh;
+};
+
+static inline struct process *
+process_find(struct process *table, int32_t pid)
+{
+	struct process *process;
+
+	HASH_FIND(hh, table, &pid, sizeof(pid), process);
+	return (process);
+}
+
+/* Adds the process if it is new. Returns NULL when memory runs out. */
+struct process *process_in(struct process **table, int32_t pid);
+
+const struct pmcimage_space *process_last_space(const struct process *);
+
+/* Adds a version, if the space is another. Fails when memory runs out. */
+bool process_change(struct process *, struct pmclog_moment,
+    const struct pmcimage_space *, bool is_exec);
+
+void processes_release(struct process **table);
+
+#endif

@@ -1,0 +1,222 @@
+/* Builds a timeline from a log, and frees it. */
+#include <errno.h>
+
+#include "libpmclog/support/array.h"
+
+#include "timeline.h"
+
+struct process *
+timeline_process(struct timeline_part *part, int32_t pid)
+{
+	if (pid == PMCLOG_KERNEL_PID)
+		return (&part->kernel);
+	return (process_in(&part->processes, pid));
+}
+
+/* From ABI 10 on, an arm64 kernel logs its own callers at their calls. */
+static struct chain_conventions
+conventions_of(const struct placer *placer)
+{
+	const struct pmclog_format *format = &placer->part->format;
+	bool is_hwpmc = placer->part->system[0] == '\0';
+	bool logs_calls = is_hwpmc && format->abi >= 10 &&
+	    placer->machine == MACHINE_ARM && format->word_size == 8;
+
+	return ((struct chain_conventions){ .is_hwpmc = is_hwpmc,
+	    .machine = placer->machine,
+	    .word_size = format->word_size,
+	    .caller_offset = logs_calls ? 4 : 0,
+	    .sigtramp = set_marker(placer->set, MARKER_SIGTRAMP),
+	    .execve = set_marker(placer->set, MARKER_EXECVE) });
+}
+
+static bool
+learn(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+{
+	const struct pmclog_record *record;
+
+	pmclog_reader_history(reader);
+	while ((record = pmclog_reader_next(reader)) != NULL)
+		if (!placer_learn(&timeline->parts[record->part].placer,
+			record))
+			return (false);
+	for (size_t i = 0; i < timeline->part_count; i++)
+		timeline->parts[i].conventions =
+		    conventions_of(&timeline->parts[i].placer);
+	return (true);
+}
+
+/* With scratch it is the first pass, and without it the second. */
+static bool
+pass(struct pmcimage_timeline *timeline, struct pmclog_reader *reader,
+    struct arena *scratch)
+{
+	const struct pmclog_record *record;
+	bool ok = true;
+
+	timeline->arena.in_place = scratch != NULL; /* none is shared yet */
+	timeline->runs_met = 0;
+	for (size_t i = 0; i < timeline->part_count; i++)
+		placer_rewind(&timeline->parts[i].placer);
+	pmclog_reader_history(reader);
+	while (ok && (record = pmclog_reader_next(reader)) != NULL) {
+		placer_follow(&timeline->parts[record->part].placer, record);
+		ok = scratch != NULL ?
+		    backdate(timeline, scratch, record) && !scratch->failed :
+		    replay(timeline, record);
+		ok = ok && !timeline->arena.failed;
+	}
+	return (ok);
+}
+
+static void
+forget_spaces(struct pmcimage_timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->part_count; i++) {
+		struct timeline_part *part = &timeline->parts[i];
+
+		free(part->kernel.versions);
+		part->kernel = (struct process){ 0 };
+		processes_release(&part->processes);
+		processes_release(&part->jits);
+	}
+	arena_release(&timeline->arena);
+	timeline->arena = (struct arena){ NULL };
+}
+
+/* This and the next return 0 or an errno value. */
+static int
+make_spaces(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+{
+	struct arena scratch = { .in_place = true };
+	bool ok, is_full;
+
+	forget_spaces(timeline);
+	ok = pass(timeline, reader, &scratch);
+	is_full = arena_is_full(&scratch);
+	arena_release(&scratch);
+	if (ok && pass(timeline, reader, NULL))
+		return (0);
+	return (is_full ? EOVERFLOW : ENOMEM);
+}
+
+/* A fault in reading the samples is left for their own pass to report. */
+static int
+pass_samples(struct pmcimage_timeline *timeline, const struct pmclog_file *log,
+    bool (*step)(struct pmcimage_timeline *, struct pmclog_reader *))
+{
+	struct pmclog_reader *reader = pmclog_reader_new(log);
+	bool ok = reader != NULL && step(timeline, reader);
+
+	pmclog_reader_free(reader);
+	return (ok ? 0 : ENOMEM);
+}
+
+static bool
+may_have_jit_files(const struct pmcimage_timeline *timeline,
+    const struct pmcimage_set *set)
+{
+	for (size_t i = 0; i < timeline->part_count; i++)
+		if (timeline->parts[i].placer.notes_jit_files)
+			return (true);
+	return (set_search(set)->jit_dirs.count > 0 ||
+	    timeline->catalog.has_jit);
+}
+
+static void
+forget_runs(struct pmcimage_timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->run_count; i++)
+		free(timeline->runs[i].clues);
+	free(timeline->runs);
+	free(timeline->inferred);
+	timeline->runs = NULL;
+	timeline->inferred = NULL;
+	timeline->run_count = timeline->inferred_count = 0;
+	timeline->has_moved_runs = false;
+}
+
+static int
+place_images(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+{
+	int error;
+
+	forget_runs(timeline);
+	error = make_spaces(timeline, reader);
+	if (error == 0 && timeline->run_count > 0)
+		error = pass_samples(timeline, timeline->log, place_runs);
+	if (error == 0 && timeline->has_moved_runs)
+		error = make_spaces(timeline, reader);
+	return (error);
+}
+
+/* The next file for a refused one may be laid out otherwise. */
+static int
+build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
+    const struct pmclog_file *log, struct pmclog_reader *reader)
+{
+	int error = learn(timeline, reader) ? 0 : ENOMEM;
+
+	do {
+		if (error == 0 && (error = place_images(timeline, reader)) == 0)
+			error = pass_samples(timeline, log, check_images);
+	} while (error == 0 && timeline->has_refused);
+	if (error == 0 && may_have_jit_files(timeline, set))
+		error = pass_samples(timeline, log, add_jit_spaces);
+	return (error != 0 && arena_is_full(&timeline->arena) ? EOVERFLOW :
+								error);
+}
+
+static bool
+add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
+    const struct pmclog_file *log)
+{
+	size_t count = pmclog_file_parts(log);
+	struct catalog *catalog = NULL;
+
+	timeline->log = log;
+	if (pmclog_file_manifest(log, 0) != NULL &&
+	    !catalog_read(catalog = &timeline->catalog, log,
+		pmclog_file_bytes(log).fd))
+		return (false);
+	timeline->parts = array_new(count, sizeof(*timeline->parts));
+	if (timeline->parts == NULL)
+		return (false);
+	timeline->part_count = count;
+	for (size_t i = 0; i < count; i++)
+		if (!placer_init(&timeline->parts[i].placer, set, catalog,
+			pmclog_file_part(log, i)))
+			return (false);
+	return (true);
+}
+
+struct pmcimage_timeline *
+pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
+{
+	struct pmcimage_timeline *timeline = calloc(1, sizeof(*timeline));
+	struct pmclog_reader *reader = pmclog_reader_new(log);
+	int error = ENOMEM;
+
+	if (timeline != NULL && reader != NULL && add_parts(timeline, set, log))
+		error = build(timeline, set, log, reader);
+	pmclog_reader_free(reader);
+	if (error == 0)
+		return (timeline);
+	pmcimage_timeline_free(timeline);
+	errno = error;
+	return (NULL);
+}
+
+void
+pmcimage_timeline_free(struct pmcimage_timeline *timeline)
+{
+	if (timeline == NULL)
+		return;
+	forget_spaces(timeline);
+	for (size_t i = 0; i < timeline->part_count; i++)
+		placer_release(&timeline->parts[i].placer);
+	forget_runs(timeline);
+	catalog_release(&timeline->catalog);
+	free(timeline->parts);
+	free(timeline);
+}

@@ -1,0 +1,63 @@
+/* A timeline, and the steps that build it. Those fail for want of memory. */
+#ifndef LIBIMAGE_TIMELINE_TIMELINE_H
+#define LIBIMAGE_TIMELINE_TIMELINE_H
+
+#include "infer.h"
+#include "placement.h"
+#include "process.h"
+#include "view.h"
+
+/* One exec of a PIE whose address is not logged, with all that it forks. */
+struct run {
+	uint64_t offset; /* of the record */
+	struct pmcimage *image;
+	uint8_t abi;
+	uint64_t bias; /* if its samples show it */
+	struct clue *clues;
+	size_t clue_count, leaves;
+	size_t samples, placed; /* at the address that it has with ASLR off */
+};
+
+struct timeline_part {
+	struct placer placer;
+	struct chain_conventions conventions;
+	struct process kernel;
+	struct process *processes;
+	struct process *jits; /* their spaces of JIT code */
+};
+
+struct pmcimage_timeline {
+	const struct pmclog_file *log;
+	struct timeline_part *parts;
+	size_t part_count;
+	struct arena arena;
+	struct catalog catalog;
+	struct run *runs; /* in the order of the history */
+	size_t run_count, runs_met;
+	uintptr_t *inferred; /* the image of each such run, sorted */
+	size_t inferred_count;
+	bool has_moved_runs; /* some are not where they were first put */
+	bool has_refused;    /* the last check has refused some file */
+};
+
+/* Adds the process if it is new. Returns NULL when memory runs out. */
+struct process *timeline_process(struct timeline_part *, int32_t pid);
+
+/*
+ * The two passes over the history. Each takes one record. The first uses
+ * scratch for what only it needs, and the second lists the runs or uses their
+ * biases.
+ */
+bool backdate(struct pmcimage_timeline *, struct arena *scratch,
+    const struct pmclog_record *);
+bool replay(struct pmcimage_timeline *, const struct pmclog_record *);
+
+/* The passes over the samples. The first infers the biases of the runs. */
+bool place_runs(struct pmcimage_timeline *, struct pmclog_reader *);
+bool check_images(struct pmcimage_timeline *, struct pmclog_reader *);
+bool add_jit_spaces(struct pmcimage_timeline *, struct pmclog_reader *);
+
+uint32_t run_of(const struct pmcimage_timeline *,
+    const struct pmclog_record *sample);
+
+#endif

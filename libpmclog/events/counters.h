@@ -1,0 +1,55 @@
+/*
+ * The counters of a file and the events that they count. Records fill the table
+ * in file order; once it is finished it is read-only.
+ */
+#ifndef LIBPMCLOG_EVENTS_COUNTERS_H
+#define LIBPMCLOG_EVENTS_COUNTERS_H
+
+#include "events.h"
+
+struct allocation;
+struct slot;
+
+/* All zero is an empty table. */
+struct counters {
+	struct slot *slots; /* one for each pmcid of each part */
+	struct slot *recent;
+	size_t count; /* of slots and of allocations beyond their first */
+	struct events events;
+	struct allocation **in_order; /* once the table is finished */
+	size_t allocation_count;
+	/* A pmcid served two events, so samples must be counted by time. */
+	bool needs_recount;
+	/* From the last note of an event, for the allocation that follows it.
+	 */
+	uint64_t noted_key;
+	note_word noted_name;
+};
+
+/* If `note` names an event, keeps that for the next allocation in `part`. */
+void counters_take_note(struct counters *table, uint32_t part,
+    const struct note *note);
+
+/* These fail only when memory runs out. */
+const struct pmclog_counter *counters_allocate(struct counters *,
+    const struct pmclog_part *, const struct pmclog_record *allocation);
+bool counters_note_samples(struct counters *, uint32_t part, uint32_t pmcid,
+    uint32_t samples);
+
+/*
+ * Makes up the counters that have samples but no allocation, and sums each
+ * event's samples, unless they need a recount: counters_recount() on each.
+ */
+bool counters_finish(struct counters *, const struct pmclog_part *parts);
+void counters_recount(struct counters *, const struct pmclog_counter *);
+
+/* Of a finished table. NULL past the last one. */
+const struct pmclog_counter *counters_at(const struct counters *, size_t index);
+
+/* The counter of a record's pmcid, or NULL; and whether it has no other. */
+const struct pmclog_counter *counters_find(const struct counters *,
+    const struct pmclog_part *, const struct pmclog_record *, bool *is_only);
+
+void counters_release(struct counters *);
+
+#endif

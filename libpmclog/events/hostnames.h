@@ -1,0 +1,13 @@
+/* Event names from this machine's libpmc, for a log that it could have made. */
+#ifndef LIBPMCLOG_EVENTS_HOSTNAMES_H
+#define LIBPMCLOG_EVENTS_HOSTNAMES_H
+
+#include "compat/hostpmc.h"
+
+#include "pmclog.h"
+
+/* Fails unless the part's CPU, version and any release are the host's. */
+bool host_event_name(const struct host_pmc *, const struct pmclog_part *,
+    uint32_t index, char name[PMCLOG_NAME_MAX + 1]);
+
+#endif

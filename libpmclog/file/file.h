@@ -1,0 +1,82 @@
+/* An open log: what the first pass learns and every reader shares. */
+#ifndef LIBPMCLOG_FILE_FILE_H
+#define LIBPMCLOG_FILE_FILE_H
+
+#include "libpmclog/support/array.h"
+
+#include "libpmclog/events/counters.h"
+#include "libpmclog/input/members.h"
+#include "libpmclog/wire/parser.h"
+#include "libpmclog/wire/part.h"
+#include "skim.h"
+
+/* Small enough to stay in a core's cache between reading and use. */
+#define BLOCK_MAX (2 * SKIM_WINDOW)
+
+/* A run of sound records of one part, which all need the same state. */
+struct block {
+	uint64_t offset;
+	uint64_t earliest; /* the least sort_time() in it */
+	uint32_t size;
+	uint32_t part;
+	struct parser_state state;
+};
+
+/* Whatever its stamp, a log's first record stays its first. */
+static inline uint64_t
+sort_time(const struct pmclog_record *record)
+{
+	return (record->type == PMCLOG_TYPE_INITIALIZE ? 0 : record->time);
+}
+
+/* A record of the history, kept in memory. */
+struct kept {
+	struct pmclog_moment moment;
+	struct parser_state state;
+	uint32_t length;
+	uint8_t *bytes;
+};
+
+struct pmclog_file {
+	int fd;
+	uint64_t base, size; /* of the log in it */
+	uid_t owner;	     /* of what was opened, not of a copy */
+	struct members members;
+	struct pmclog_part *parts;
+	size_t part_count;
+	struct block *blocks;
+	size_t block_count;
+	struct kept *history;
+	size_t history_count;
+	struct pmclog_error *flaws;
+	size_t flaw_count;
+	struct counters counters;
+	struct pending_header header;
+	struct pmclog_watcher watcher;
+	unsigned threads; /* for the first pass */
+};
+
+/* The first pass: calls the three below, in file order. */
+struct pmclog_error file_scan(struct pmclog_file *);
+
+/* These fail only when memory runs out. before is the parser's state. */
+bool file_add_record(struct pmclog_file *, const struct parser_state *before,
+    const struct pmclog_record *);
+bool file_add_stretch(struct pmclog_file *, const struct parser_state *,
+    const struct stretch *);
+bool file_add_flaw(struct pmclog_file *, struct pmclog_error);
+
+/* No error, or the limit that the file has passed. */
+struct pmclog_error file_check_limits(const struct pmclog_file *);
+
+/* Puts the history in order and settles the counters, after the last record. */
+bool file_finish(struct pmclog_file *);
+
+/* Names events and sets clock rates as an archive says. Fails for no memory. */
+bool file_take_manifest(struct pmclog_file *);
+
+/* Reads bytes that the first pass has seen. */
+struct pmclog_error file_read_again(const struct pmclog_file *, void *buffer,
+    size_t size, uint64_t offset);
+
+#endif

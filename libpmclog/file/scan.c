@@ -1,0 +1,202 @@
+/*
+ * The first pass. It shows the file to a framer, and keeps what that finds, so
+ * that readers meet only valid records.
+ */
+#include <errno.h>
+
+#include "libpmclog/support/array.h"
+
+#include "file.h"
+#include "libpmclog/input/framer.h"
+#include "libpmclog/support/io.h"
+
+_Static_assert(BLOCK_MAX >= FRAMER_LOOKAHEAD, "a full buffer must be enough");
+
+struct scan {
+	struct pmclog_file *file;
+	struct pmclog_error error;
+	struct framer framer; /* its bytes are in the buffer */
+	struct skim skim;
+	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
+	bool noted_version;
+	bool has_ended;
+	uint8_t buffer[BLOCK_MAX];
+};
+
+static void
+fail(struct scan *scan, enum pmclog_fault fault, int errnum)
+{
+	if (scan->error.fault == PMCLOG_FAULT_NONE)
+		scan->error = (struct pmclog_error){ fault, errnum,
+			scan->framer.offset };
+}
+
+static void
+tell_progress(const struct scan *scan)
+{
+	const struct pmclog_watcher *watcher = &scan->file->watcher;
+
+	if (watcher->tell != NULL)
+		watcher->tell(watcher->context, PMCLOG_PHASE_SCAN,
+		    scan->framer.offset, scan->file->size);
+}
+
+/* Reads up to most bytes, in place of those at hand. */
+static void
+fill(struct scan *scan, uint64_t most)
+{
+	struct framer *framer = &scan->framer;
+	size_t size = LEAST(scan->file->size - framer->offset,
+	    LEAST(most, sizeof(scan->buffer)));
+	ssize_t got;
+
+	tell_progress(scan);
+	got = io_read_at(scan->file->fd, scan->buffer, size,
+	    scan->file->base + framer->offset);
+	if (got < 0)
+		fail(scan, PMCLOG_FAULT_READ, errno);
+	framer->bytes = scan->buffer;
+	framer->size = got < 0 ? 0 : got;
+	if (framer->size < size) /* it has shrunk */
+		scan->file->size = framer->offset + framer->size;
+	framer->at_end = framer->offset + framer->size == scan->file->size;
+}
+
+static void
+add_flaw(struct scan *scan, struct pmclog_error flaw)
+{
+	if (!file_add_flaw(scan->file, flaw))
+		fail(scan, PMCLOG_FAULT_MEMORY, 0);
+}
+
+/* Each kind of thing is noted once. */
+static void
+note_unknown(struct scan *scan, const struct pmclog_record *record)
+{
+	if (record->type == PMCLOG_TYPE_UNKNOWN &&
+	    !scan->noted[record->wire_type]) {
+		scan->noted[record->wire_type] = true;
+		add_flaw(scan,
+		    (struct pmclog_error){ PMCLOG_FAULT_UNKNOWN_TYPE,
+			.offset = record->offset, .value = record->wire_type });
+	} else if (record->type == PMCLOG_TYPE_INITIALIZE &&
+	    !scan->noted_version && !layout_knows_minor(record->version)) {
+		scan->noted_version = true;
+		add_flaw(scan,
+		    (struct pmclog_error){ PMCLOG_FAULT_UNKNOWN_MINOR,
+			.offset = record->offset, .value = record->version });
+	}
+}
+
+static void
+step(struct scan *scan)
+{
+	struct framer *framer = &scan->framer;
+	struct pmclog_record record;
+
+	switch (framer_next(framer, &record)) {
+	case FRAMED_RECORD:
+		note_unknown(scan, &record);
+		if (!file_add_record(scan->file, &framer->before, &record))
+			fail(scan, PMCLOG_FAULT_MEMORY, 0);
+		break;
+	case FRAMED_PREAMBLE:
+		if (!part_hold_header(&scan->file->header, record.bytes,
+			record.length, record.offset))
+			fail(scan, PMCLOG_FAULT_MEMORY, 0);
+		break;
+	case FRAMED_NEEDS_MORE:
+		fill(scan, sizeof(scan->buffer));
+		break;
+	case FRAMED_DAMAGE_STARTS:
+		break;
+	case FRAMED_FLAW:
+		add_flaw(scan, framer->flaw);
+		break;
+	case FRAMED_END:
+		scan->has_ended = true;
+		if (framer->flaw.fault == PMCLOG_FAULT_CUT_SHORT)
+			add_flaw(scan, framer->flaw);
+		else
+			scan->error = framer->flaw;
+		break;
+	case FRAMED_REFUSED:
+		scan->error = framer->flaw;
+		break;
+	}
+}
+
+/* The first stretch from here on that is of this log's format, or NULL. */
+static const struct stretch *
+next_stretch(struct scan *scan)
+{
+	const struct framer *framer = &scan->framer;
+	const struct parser_state *state = &framer->parser.state;
+	struct skim *skim = &scan->skim;
+
+	if (framer->place != FRAMER_AT_RECORD || state->format.abi == 0 ||
+	    !state->word_size_known || framer->offset >= scan->file->size)
+		return (NULL);
+	if (framer->offset >= skim->end) {
+		tell_progress(scan);
+		skim_from(skim, pmclog_file_bytes(scan->file), state->format,
+		    framer->offset, scan->file->threads);
+	}
+	if (memcmp(&skim->format, &state->format, sizeof(skim->format)) != 0)
+		return (NULL);
+	return (skim_next(skim, framer->offset));
+}
+
+static void
+leap(struct scan *scan, const struct stretch *stretch)
+{
+	struct framer *framer = &scan->framer;
+	size_t at_hand = LEAST(stretch->size, framer->size);
+
+	if (!file_add_stretch(scan->file, &framer->parser.state, stretch))
+		fail(scan, PMCLOG_FAULT_MEMORY, 0);
+	framer->offset += stretch->size;
+	framer->bytes += at_hand;
+	framer->size -= at_hand;
+}
+
+/* Between two stretches, it reads only up to the second's first word. */
+static void
+leap_or_step(struct scan *scan)
+{
+	const struct stretch *stretch = next_stretch(scan);
+	const struct framer *framer = &scan->framer;
+
+	if (stretch != NULL && stretch->offset == framer->offset)
+		leap(scan, stretch);
+	else if (stretch != NULL && framer->size == 0)
+		fill(scan, stretch->offset - framer->offset + 4);
+	else
+		step(scan);
+}
+
+static void
+scan_all(struct scan *scan)
+{
+	while (!scan->has_ended && scan->error.fault == PMCLOG_FAULT_NONE) {
+		leap_or_step(scan);
+		if (scan->error.fault == PMCLOG_FAULT_NONE)
+			scan->error = file_check_limits(scan->file);
+	}
+}
+
+struct pmclog_error
+file_scan(struct pmclog_file *file)
+{
+	struct scan *scan = calloc(1, sizeof(*scan));
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+
+	if (scan == NULL)
+		return (error);
+	scan->file = file;
+	scan_all(scan);
+	error = scan->error;
+	skim_release(&scan->skim);
+	free(scan);
+	return (error);
+}

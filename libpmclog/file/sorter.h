@@ -1,0 +1,23 @@
+/*
+ * Gives a file's records in order of time. A block is loaded only when its
+ * earliest record is due, so memory follows how far a log is out of order, and
+ * not its length.
+ */
+#ifndef LIBPMCLOG_FILE_SORTER_H
+#define LIBPMCLOG_FILE_SORTER_H
+
+#include "file.h"
+
+struct sorter;
+
+/*
+ * Holds at most that many bytes of records; others are read again, one by one.
+ * Returns NULL if memory runs out.
+ */
+struct sorter *sorter_new(const struct pmclog_file *, size_t bytes);
+void sorter_free(struct sorter *);
+
+/* The next record, until the next call. Its length is 0 at the end. */
+struct pmclog_error sorter_next(struct sorter *, struct kept *);
+
+#endif

@@ -1,0 +1,14 @@
+/* What a log was told by its user or its archive can be passed on. */
+#ifndef LIBPMCLOG_FILE_SUPPLY_H
+#define LIBPMCLOG_FILE_SUPPLY_H
+
+#include "pmclog.h"
+
+/*
+ * Gives `extract`, which has some of the records of `whole`, the names of its
+ * events and its clock rates. Fails only when memory runs out.
+ */
+bool file_supply_from(struct pmclog_file *extract,
+    const struct pmclog_file *whole);
+
+#endif

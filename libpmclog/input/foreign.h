@@ -1,0 +1,20 @@
+/* Tells a log from the files that people take for one, and names those. */
+#ifndef LIBPMCLOG_INPUT_FOREIGN_H
+#define LIBPMCLOG_INPUT_FOREIGN_H
+
+#include "libpmclog/wire/parser.h"
+
+/* A file is no log unless one starts within this many bytes. */
+#define FOREIGN_WINDOW ((size_t)64 * 1024)
+
+/*
+ * Whether an input that starts with `bytes` is a log; if not, it sets `error`.
+ * `at_end` says that no more can come. More bytes never change a yes or a no.
+ */
+enum answer foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
+    struct pmclog_error *error);
+
+/* No error, or PMCLOG_FAULT_NOT_A_LOG, for a file with this start. */
+struct pmclog_error foreign_check(const uint8_t *bytes, size_t size);
+
+#endif

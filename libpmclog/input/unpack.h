@@ -1,0 +1,33 @@
+/*
+ * Makes plain bytes of files that were joined with cat, each compressed in its
+ * own way or not at all. The result does not depend on how the input is cut,
+ * but for how much a decompressor gives of corrupt data before it notices.
+ */
+#ifndef LIBPMCLOG_INPUT_UNPACK_H
+#define LIBPMCLOG_INPUT_UNPACK_H
+
+#include "codec.h"
+#include "libpmclog/support/queue.h"
+#include "pmclog.h"
+
+/* Start one as all zero. */
+struct unpacker {
+	struct queue input; /* for the caller to fill */
+	bool at_end;	    /* the caller has no more */
+	/* PMCLOG_FAULT_COMPRESSION or PMCLOG_FAULT_MEMORY ends the output. */
+	enum pmclog_fault fault;
+	struct decoder *decoder; /* while inside a compressed file */
+	size_t plain_left;	 /* of the record that is being copied */
+	enum {
+		UNPACK_AFTER_RECORD,
+		UNPACK_AFTER_FILE,
+		UNPACK_AFTER_JUNK
+	} place;
+};
+
+/* Returns how many bytes it gave: fewer than size if it needs more input. */
+size_t unpack(struct unpacker *, uint8_t *buffer, size_t size);
+
+void unpacker_release(struct unpacker *);
+
+#endif

@@ -1,0 +1,34 @@
+/* How far a long piece of work has come, for another thread to show. */
+#ifndef LIBPMCLOG_SUPPORT_METER_H
+#define LIBPMCLOG_SUPPORT_METER_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct meter {
+	_Atomic(const char *) stage;  /* in static storage */
+	_Atomic uint64_t done, whole; /* whole is 0 if it is not known */
+};
+
+/* Both do nothing without a meter. */
+
+static inline void
+meter_begin(struct meter *meter, const char *stage, uint64_t whole)
+{
+	if (meter == NULL)
+		return;
+	meter->done = 0;
+	meter->whole = whole;
+	meter->stage = stage;
+}
+
+static inline void
+meter_step(struct meter *meter)
+{
+	if (meter != NULL)
+		atomic_fetch_add_explicit(&meter->done, 1,
+		    memory_order_relaxed);
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Blocks of memory that are freed together. */
+#ifndef LIBPMCLOG_SUPPORT_POOL_H
+#define LIBPMCLOG_SUPPORT_POOL_H
+
+#include "array.h"
+
+/* All zero is an empty one. */
+struct pool {
+	void **all;
+	size_t count;
+};
+
+/* Takes a block and returns it; NULL if that is NULL or memory runs out. */
+static inline void *
+pool_keep(struct pool *pool, void *block)
+{
+	if (block != NULL && ARRAY_ADD(pool->all, pool->count, &block))
+		return (block);
+	free(block);
+	return (NULL);
+}
+
+static inline void
+pool_release(struct pool *pool)
+{
+	for (size_t i = 0; i < pool->count; i++)
+		free(pool->all[i]);
+	free(pool->all);
+	*pool = (struct pool){ NULL };
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* Bytes that are added at one end and taken from the other. */
+#ifndef LIBPMCLOG_SUPPORT_QUEUE_H
+#define LIBPMCLOG_SUPPORT_QUEUE_H
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* All zero is an empty one. Free its memory at the end. */
+struct queue {
+	uint8_t *memory;
+	size_t capacity;
+	size_t start, size;
+};
+
+/* The oldest byte. There must have been a call of queue_room(). */
+static inline uint8_t *
+queue_head(const struct queue *queue)
+{
+	return (queue->memory + queue->start);
+}
+
+static inline void
+queue_take(struct queue *queue, size_t size)
+{
+	queue->start += size;
+	queue->size -= size;
+}
+
+/* Where to put up to size bytes, or NULL. The caller adds to the size. */
+static inline uint8_t *
+queue_room(struct queue *queue, size_t size)
+{
+	size_t capacity = 2 * queue->size + size + 1;
+
+	if (queue->capacity - queue->start - queue->size > size)
+		return (queue_head(queue) + queue->size);
+	if (queue->capacity < capacity) {
+		uint8_t *memory = realloc(queue->memory, capacity);
+
+		if (memory == NULL)
+			return (NULL);
+		queue->memory = memory;
+		queue->capacity = capacity;
+	}
+	memmove(queue->memory, queue_head(queue), queue->size);
+	queue->start = 0;
+	return (queue->memory + queue->size);
+}
+
+#endif

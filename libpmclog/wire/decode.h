@@ -1,0 +1,22 @@
+/* Turns the body of a record into a struct pmclog_record, by its layout. */
+#ifndef LIBPMCLOG_WIRE_DECODE_H
+#define LIBPMCLOG_WIRE_DECODE_H
+
+#include "layout.h"
+#include "libpmclog/support/cursor.h"
+
+/* Holds what a record cannot point to in the log's own bytes. */
+struct spill {
+	char name[PMCLOG_NAME_MAX + 1];
+	struct pmclog_payload payloads[PMCLOG_PAYLOADS_MAX];
+	uint64_t words[PMCLOG_PAYLOADS_MAX * UINT8_MAX + PMCLOG_DEPTH_MAX];
+};
+
+/*
+ * Fills in the layout's members of a record whose format is set. Returns false
+ * if the bytes cannot be such a record. Bytes past the last field are ignored.
+ */
+bool decode_body(const struct field *, struct cursor body, struct spill *,
+    struct pmclog_record *);
+
+#endif

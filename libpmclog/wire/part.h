@@ -1,0 +1,44 @@
+/* What the records of one log say about it as a whole. */
+#ifndef LIBPMCLOG_WIRE_PART_H
+#define LIBPMCLOG_WIRE_PART_H
+
+#include "compat/clock.h"
+
+#include "layout.h"
+
+/* Kernels of ABI 3 keep only 28 bits of a stamp's nanoseconds. */
+static inline bool
+is_whole_stamp(uint64_t time)
+{
+	return (time % NANOSECONDS >> 28 != 0);
+}
+
+/* The header of `pmc record`, until the first record comes. */
+struct pending_header {
+	uint8_t *bytes; /* to free */
+	size_t size;
+	uint64_t offset;
+};
+
+/* Copies the bytes. Fails only when memory runs out. */
+bool part_hold_header(struct pending_header *, const uint8_t *bytes,
+    size_t size, uint64_t offset);
+
+/* The part takes the header, if that ends where its first record starts. */
+void part_start(struct pmclog_part *, const struct pmclog_record *initialize,
+    struct pending_header *);
+
+/* Learns from any of its records, the first too. */
+void part_note(struct pmclog_part *, const struct pmclog_record *);
+
+/* Marks `part` as closed if `record` is a CLOSELOG, or the note of a ring. */
+void part_note_closing(struct pmclog_part *part,
+    const struct pmclog_record *record);
+
+/* The share of that which concerns the times of some records. */
+void part_note_times(struct pmclog_part *, uint64_t latest,
+    bool has_whole_stamps);
+
+void part_release(struct pmclog_part *);
+
+#endif

@@ -1,0 +1,22 @@
+/* The fields of a counter's id. */
+#ifndef LIBPMCLOG_WIRE_PMCID_H
+#define LIBPMCLOG_WIRE_PMCID_H
+
+#include "pmclog.h"
+
+#define PMCID_CLASS_AND_ROW(pmcid) ((pmcid)&0xffff)
+
+/* Spreads ids over the numbers of so many bits. */
+#define PMCID_HASH(pmcid, bits) \
+	((uint32_t)((pmcid)*0x9e3779b9U) >> (32 - (bits)))
+
+struct pmcid_fields {
+	uint32_t cpu; /* all ones for a process's counter */
+	enum pmclog_mode mode;
+	uint32_t class;
+};
+
+/* Takes apart an id of a counter of `part`. */
+struct pmcid_fields pmcid_split(const struct pmclog_part *part, uint32_t pmcid);
+
+#endif

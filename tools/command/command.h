@@ -1,0 +1,39 @@
+/* What every command does around its own work. */
+#ifndef COMMAND_COMMAND_H
+#define COMMAND_COMMAND_H
+
+#include "tools/cli/options.h"
+
+enum operands {
+	OPERANDS_LOG,
+	OPERANDS_LOG_OR_INPUT, /* the log is - if none is named */
+	OPERANDS_OWN	       /* run gets no log, and looks at them itself */
+};
+
+struct command {
+	const char *name;
+	const char *about;    /* lines for --help, before the options */
+	const char *examples; /* and after them */
+	unsigned option_groups;
+	enum operands operands;
+	/* Returns an exit status. */
+	int (*run)(const char *log, const struct options *);
+
+	/* For one whose command line is unlike the others'. */
+	const struct option_row *own_rows;
+	const char *usage;
+	/* Up to a NULL. A row's groups is then the index of its heading. */
+	const char *const *own_headings;
+	/* It reads no whole logs, so its help says nothing of them. */
+	bool is_not_a_reader;
+	/* Its output is a log or an archive, and may replace one. */
+	bool copies_log;
+};
+
+int command_main(const struct command *, int argc, char **argv);
+
+/* The same, with the options at the start of a structure of the caller's. */
+int command_main_into(const struct command *, struct options *, int argc,
+    char **argv);
+
+#endif

@@ -1,0 +1,19 @@
+/* Tells by its contents whether a file is a recording that must not be lost. */
+#ifndef COMMAND_FILEKIND_H
+#define COMMAND_FILEKIND_H
+
+enum file_kind {
+	FILE_OTHER,
+	FILE_LOG,
+	FILE_ARCHIVE, /* as pmclog-archive writes it */
+	FILE_TARBALL, /* any other tar, which may hold logs or be a root */
+	FILE_ELF
+};
+
+/*
+ * Finds the kind of the regular file at `path`, whatever its compression.
+ * Returns 0 or an errno value.
+ */
+int file_kind_of(const char *path, enum file_kind *kind);
+
+#endif

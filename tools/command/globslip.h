@@ -1,0 +1,19 @@
+/*
+ * With two logs in a directory, "-o *.pmclog" names the first as the output and
+ * the second as the input. One log may replace another, but not in that way.
+ */
+#ifndef COMMAND_GLOBSLIP_H
+#define COMMAND_GLOBSLIP_H
+
+#include "tools/cli/options.h"
+
+/*
+ * Fails if the output and the log stand in `argv` as a pattern would put them,
+ * and the output has records that the log lacks. Returns an exit status.
+ */
+int glob_slip_check(const struct options *options, char **argv);
+
+/* The same for a command whose operands are `log` and then `output`. */
+int glob_slip_check_operands(const char *log, const char *output);
+
+#endif

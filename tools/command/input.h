@@ -1,0 +1,47 @@
+/* The log that a command reads. Calls return exit statuses. */
+#ifndef COMMAND_INPUT_H
+#define COMMAND_INPUT_H
+
+#include <sys/stat.h>
+
+#include "pmcimage.h"
+#include "tools/cli/options.h"
+
+struct input {
+	const char *name;  /* for messages */
+	const char *title; /* for outputs; in an archive, the log's own name */
+	struct stat status;
+	struct pmclog_file *log;
+	/* The recording machine's files, or NULL. */
+	struct pmcimage_set *images;
+	bool is_excerpt; /* of a stream; so it lacks a closing record anyway */
+};
+
+/*
+ * A path of - is standard input. The log gets the names and the clock rate that
+ * the options supply. Only what has opened is to be closed.
+ */
+int input_open(struct input *, const char *path, const struct options *);
+
+/* The first and the last step of that, for a log that is read as it comes. */
+int input_name(struct input *, const char *path, const struct options *);
+int input_supply(const struct input *, const struct options *, bool quiet);
+
+/* Gives it the recording machine's files, which may name its events. */
+int input_use_images(struct input *, struct pmcimage_set *images);
+
+/* Reports an error, if it is one. */
+int input_fail(const struct input *, const struct pmclog_error *);
+
+/* Reports what is wrong with the log; EX_DATAERR if records were lost. */
+int input_report_flaws(const struct input *);
+
+/* Reports dropped samples and, unless quiet, a lost end and missing names. */
+void input_report_gaps(const struct input *, bool quiet);
+void input_report_lost_end(const struct input *);
+void input_report_drops(const struct input *, uint64_t dropped,
+    uint64_t uncounted);
+
+void input_close(struct input *);
+
+#endif

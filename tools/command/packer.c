@@ -1,0 +1,160 @@
+/* Writes through libarchive's filters, with no archive inside. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <strings.h>
+
+#include "libpmclog/support/array.h"
+
+#include "packer.h"
+#include "tools/cli/message.h"
+
+/* The ends of names that ask for a compression or a tar, in any case. */
+static const struct filter {
+	const char *suffix;
+	int (*add)(struct archive *); /* NULL for no compression */
+	bool is_tar;
+} filters[] = {
+	{ ".gz", archive_write_add_filter_gzip },
+	{ ".gzip", archive_write_add_filter_gzip },
+	{ ".svgz", archive_write_add_filter_gzip },
+	{ ".xz", archive_write_add_filter_xz },
+	{ ".zst", archive_write_add_filter_zstd },
+	{ ".zstd", archive_write_add_filter_zstd },
+	{ ".bz2", archive_write_add_filter_bzip2 },
+	{ ".bzip2", archive_write_add_filter_bzip2 },
+	{ ".tar", NULL, true },
+	{ ".tgz", archive_write_add_filter_gzip, true },
+	{ ".txz", archive_write_add_filter_xz, true },
+	{ ".tzst", archive_write_add_filter_zstd, true },
+	{ ".tbz", archive_write_add_filter_bzip2, true },
+	{ ".tbz2", archive_write_add_filter_bzip2, true },
+	{ ".tb2", archive_write_add_filter_bzip2, true },
+	{ ".tz2", archive_write_add_filter_bzip2, true },
+};
+
+/* Those that promise a compression or a container that is not written. */
+static const char *const refused_suffixes[] = { ".7z", ".br", ".bz", ".bz3",
+	".cab", ".cpio", ".lha", ".lrz", ".lz", ".lz4", ".lzh", ".lzma", ".lzo",
+	".rar", ".snappy", ".sz", ".taz", ".tlz", ".tlz4", ".tlzma", ".tz",
+	".tzo", ".z", ".zip", ".zipx", ".zlib", ".zz" };
+
+/* Whether the first `length` bytes of `path` end in `suffix`. */
+static bool
+ends_in(const char *path, size_t length, const char *suffix)
+{
+	size_t size = strlen(suffix);
+
+	return (length >= size &&
+	    strncasecmp(path + length - size, suffix, size) == 0);
+}
+
+static const struct filter *
+filter_of(const char *path)
+{
+	for (size_t i = 0; i < COUNT_OF(filters); i++)
+		if (ends_in(path, strlen(path), filters[i].suffix))
+			return (&filters[i]);
+	return (NULL);
+}
+
+size_t
+packer_stem(const char *path)
+{
+	const struct filter *filter = filter_of(path);
+	size_t length = strlen(path);
+
+	if (filter == NULL || filter->is_tar)
+		return (length);
+	if (ends_in(path, length, ".svgz"))
+		return (length - strlen("z"));
+	return (length - strlen(filter->suffix));
+}
+
+int
+packer_check_name(const char *path, bool may_be_archive)
+{
+	const struct filter *filter = path == NULL ? NULL : filter_of(path);
+
+	for (size_t i = 0; path != NULL && i < COUNT_OF(refused_suffixes); i++)
+		if (ends_in(path, strlen(path), refused_suffixes[i]))
+			return (fail_usage(
+			    "%s: cannot write the format %s; use .gz, .xz, .zst or .bz2",
+			    path, strrchr(path, '.')));
+	if (filter != NULL && !may_be_archive &&
+	    (filter->is_tar || ends_in(path, packer_stem(path), ".tar")))
+		return (fail_usage(
+		    "%s: is the name of a tar, but this output is not an archive; "
+		    "pmclog-archive makes those",
+		    path));
+	return (EX_OK);
+}
+
+static int
+errno_of(struct archive *archive)
+{
+	int number = archive_errno(archive);
+
+	return (number > 0 && number != EAGAIN && number != EINTR ? number :
+								    EIO);
+}
+
+static ssize_t
+pack(void *archive, const void *bytes, size_t size)
+{
+	la_ssize_t taken = archive_write_data(archive, bytes, size);
+
+	if (taken >= 0)
+		return (taken);
+	errno = errno_of(archive);
+	return (-1);
+}
+
+int
+packer_start(struct text *text, const char *path)
+{
+	const struct filter *filter = filter_of(path);
+	struct archive_entry *entry;
+	struct archive *archive;
+	bool ok;
+
+	if (filter == NULL || filter->add == NULL)
+		return (0);
+	if ((archive = archive_write_new()) == NULL)
+		return (ENOMEM);
+	text->write = pack;
+	text->context = archive;
+	if ((entry = archive_entry_new()) == NULL)
+		return (ENOMEM);
+	archive_entry_set_filetype(entry, AE_IFREG);
+	ok = filter->add(archive) == ARCHIVE_OK;
+	/* So that the same log gives the same file. */
+	archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
+	ok = ok && archive_write_set_format_raw(archive) == ARCHIVE_OK &&
+	    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
+	    archive_write_open_fd(archive, text->fd) == ARCHIVE_OK &&
+	    archive_write_header(archive, entry) == ARCHIVE_OK;
+	archive_entry_free(entry);
+	return (ok ? 0 : errno_of(archive));
+}
+
+int
+packer_start_tar(struct text *text, const char *path)
+{
+	return (packer_start(text,
+	    path != NULL && filter_of(path) != NULL ? path : ".gz"));
+}
+
+int
+packer_finish(struct text *text)
+{
+	struct archive *archive = text->context;
+	int error;
+
+	if (archive == NULL)
+		return (0);
+	error = archive_write_close(archive) == ARCHIVE_OK ? 0 :
+							     errno_of(archive);
+	archive_write_free(archive);
+	return (error);
+}

@@ -1,0 +1,174 @@
+/* Turns names and times into what they mean in one log. */
+#include "libpmclog/support/array.h"
+
+#include "events.h"
+#include "selectors.h"
+#include "tools/cli/message.h"
+
+/* What the parts of a file have in the way of clocks and threads. */
+struct abilities {
+	bool some_have_rate, some_lack_rate;
+	bool some_are_rough, some_lack_threads, some_lack_jails;
+};
+
+static struct abilities
+abilities_of(const struct pmclog_file *log)
+{
+	struct abilities abilities = { false };
+	const struct pmclog_part *part;
+
+	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++) {
+		abilities.some_have_rate |= part->tsc_freq != 0;
+		abilities.some_lack_rate |= part->tsc_freq == 0;
+		abilities.some_are_rough |= part->in_file_order;
+		abilities.some_lack_threads |= part->format.abi == 3;
+		abilities.some_lack_jails |= !part->is_annotated;
+	}
+	return (abilities);
+}
+
+/* A bare number is ticks only if it can be nothing else. */
+static int
+check_time(const struct input *input, struct abilities abilities,
+    const char *option, const struct offset_in_time *time)
+{
+	if (time->text == NULL || time->unit == TIME_TICKS ||
+	    !abilities.some_lack_rate)
+		return (EX_OK);
+	if (time->unit == TIME_SECONDS || abilities.some_have_rate ||
+	    time->amount != (long double)(uint64_t)time->amount)
+		return (fail_usage(
+		    "%s: has no clock rate for %s %s; give one with --tsc-freq, "
+		    "or the time in ticks, as in 5000t",
+		    input->name, option, time->text));
+	note("%s: has no clock rate, so %s %s is in ticks; for seconds, give "
+	     "--tsc-freq",
+	    input->name, option, time->text);
+	return (EX_OK);
+}
+
+static uint64_t
+stamp_of(const struct pmclog_part *part, const struct offset_in_time *time)
+{
+	long double ticks = time->amount;
+
+	if (time->unit != TIME_TICKS && part->tsc_freq != 0)
+		ticks *= (long double)part->tsc_freq;
+	if (ticks + 0.5L >= (long double)(UINT64_MAX - part->start_time))
+		return (UINT64_MAX);
+	return (part->start_time + (uint64_t)(ticks + 0.5L));
+}
+
+/* Samples that are stamped before the start belong to its first moment. */
+static struct window
+window_of(const struct pmclog_part *part, const struct options *options)
+{
+	struct window window = { 0, UINT64_MAX };
+
+	if (options->from.amount > 0)
+		window.from = stamp_of(part, &options->from);
+	if (options->to.text != NULL)
+		window.to = stamp_of(part, &options->to);
+	return (window);
+}
+
+static int
+select_time(struct selection *selection, const struct input *input,
+    const struct options *options)
+{
+	struct abilities abilities = abilities_of(input->log);
+	size_t count = pmclog_file_parts(input->log);
+	int status = check_time(input, abilities, "--from", &options->from);
+
+	if (status != EX_OK ||
+	    (status = check_time(input, abilities, "--to", &options->to)) !=
+		EX_OK)
+		return (status);
+	if (abilities.some_are_rough)
+		note("%s: the times in a log of version 3 are good only to a "
+		     "second",
+		    input->name);
+	if ((selection->windows = array_new(count, sizeof(struct window))) ==
+	    NULL)
+		return (fail_memory());
+	for (size_t i = 0; i < count; i++) {
+		struct window window = window_of(pmclog_file_part(input->log,
+						     i),
+		    options);
+
+		if (options->to.text != NULL && window.from > window.to)
+			return (fail_usage("--from %s is after --to %s",
+			    options->from.text, options->to.text));
+		selection->windows[i] = window;
+	}
+	return (EX_OK);
+}
+
+static bool
+select_names(struct selection *selection, const struct input *input,
+    const struct words *patterns, bool **matched)
+{
+	return (patterns->count == 0 ||
+	    (*matched = selection_match_names(selection, input->log,
+		 patterns->all, patterns->count)) != NULL);
+}
+
+/* A log without jails would otherwise pass for one of the host alone. */
+static int
+select_jails(struct selection *selection, const struct input *input,
+    const struct words *patterns)
+{
+	if (abilities_of(input->log).some_lack_jails)
+		return (fail(EX_DATAERR,
+		    "%s: does not say which jail a process was in; for --jail, "
+		    "record the CPU with pmclog-record on FreeBSD",
+		    input->name));
+	return (selection_match_jails(selection, input->log, patterns->all,
+		    patterns->count) ?
+		EX_OK :
+		fail_memory());
+}
+
+void
+selectors_note_threads(const struct input *input, const struct options *options)
+{
+	if (options->tids.count + options->threads.count > 0 &&
+	    abilities_of(input->log).some_lack_threads)
+		note("%s: a log of version 3 does not tell threads apart",
+		    input->name);
+}
+
+int
+selectors_apply(struct selection *selection, const struct input *input,
+    const struct options *options)
+{
+	int status = EX_OK;
+
+	*selection = (struct selection){ .pids = options->pids,
+		.tids = options->tids,
+		.cpus = options->cpus,
+		.kernel_only = options->kernel && !options->user,
+		.user_only = options->user && !options->kernel,
+		.inverted = options->invert };
+	if (!select_names(selection, input, &options->processes,
+		&selection->processes) ||
+	    !select_names(selection, input, &options->threads,
+		&selection->threads) ||
+	    (options->processes.count > 0 &&
+		!selection_match_links(selection, input->images,
+		    options->processes.all, options->processes.count)))
+		return (fail_memory());
+	selectors_note_threads(input, options);
+	if (options->jails.count > 0)
+		status = select_jails(selection, input, &options->jails);
+	if (status == EX_OK && options->events.count > 0)
+		status = events_select(input, &options->events,
+		    &selection->events);
+	if (status == EX_OK &&
+	    (options->from.text != NULL || options->to.text != NULL))
+		status = select_time(selection, input, options);
+	if (status == EX_OK && options->invert && selection->events == NULL &&
+	    !selection_splits_events(selection))
+		return (fail_usage("--invert needs a selector, such as --pid"));
+	return (status);
+}

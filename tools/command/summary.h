@@ -1,0 +1,21 @@
+/*
+ * The closing summary: how many samples have a name, and why the rest have
+ * none; and what is wrong with the capture.
+ */
+#ifndef COMMAND_SUMMARY_H
+#define COMMAND_SUMMARY_H
+
+#include "tools/report/account.h"
+#include "tools/report/problems.h"
+
+/* Warns of each problem, after prefix, and gives its cure unless quiet. */
+void summary_print_problems(const struct problems *problems, const char *prefix,
+    bool quiet);
+
+/* The first line starts with the prefix. */
+void summary_print(const struct account *, const char *prefix);
+
+/* The same without the hints, for a caller that has better ones. */
+void summary_print_counts(const struct account *, const char *prefix);
+
+#endif

@@ -1,0 +1,169 @@
+/* Puts a review and the images' flaws into words. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "libpmclog/support/array.h"
+#include "tools/formats/phrases.h"
+
+#include "tools/cli/message.h"
+#include "warnings.h"
+
+#define LINES_SHOWN 12
+
+/* Joined logs may each have an image of one file, so lines can repeat. */
+struct lines {
+	char *shown[LINES_SHOWN];
+	size_t count, more;
+};
+
+/* Takes the text. */
+static void
+say(struct lines *lines, bool is_warning, struct text *text)
+{
+	const char *line = text_string(text);
+	bool is_new = text->error == 0;
+
+	for (size_t i = 0; i < lines->count; i++)
+		is_new &= strcmp(lines->shown[i], line) != 0;
+	if (is_new && lines->count < LINES_SHOWN) {
+		(is_warning ? warning : note)("%s", line);
+		lines->shown[lines->count++] = text->bytes;
+		return;
+	}
+	lines->more += is_new;
+	free(text->bytes);
+}
+
+#define SAY(lines, is_warning, ...)                     \
+	do {                                            \
+		struct text text_ = { TEXT_IN_MEMORY }; \
+		text_printf(&text_, __VA_ARGS__);       \
+		say(lines, is_warning, &text_);         \
+	} while (0)
+
+static void
+say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
+    bool quiet)
+{
+	const struct pmcimage_info *image = pmcimage_info_of(sampled->image);
+
+	if (image->status == PMCIMAGE_WRONG_BUILD_ID)
+		SAY(lines, true,
+		    "%s is a stale build and is not used: the log "
+		    "gives %s another build id than its %s",
+		    image->file, image->path, image->build_id);
+	if (image->status == PMCIMAGE_WRONG_CHECKSUM)
+		SAY(lines, true,
+		    "%s is a stale build and is not used: the file that was "
+		    "recorded had another size or checksum",
+		    image->file);
+	if (image->status == PMCIMAGE_WRONG_CODE)
+		SAY(lines, true,
+		    "%s is a stale build and is not used: its code "
+		    "contradicts the call chains in the log",
+		    image->file);
+	if (image->status == PMCIMAGE_CHANGED)
+		SAY(lines, true,
+		    "%s is not used: it was changed after the log began, and "
+		    "the call chains do not confirm that it is the build that ran",
+		    image->file);
+	if (sampled->inferred > 0 && !quiet)
+		SAY(lines, false,
+		    "%s: its base address is not logged, and was inferred from "
+		    "the return addresses of %zu run%s",
+		    image->path, sampled->inferred, plural(sampled->inferred));
+}
+
+static const char *
+cause_of(int errnum)
+{
+	if (errnum == ESTALE)
+		return ("it has changed since it was first read");
+	if (errnum == ESRCH)
+		return ("it is no longer the file that the process wrote");
+	return (errnum == EBADMSG ? "its copy in the archive is damaged" :
+				    strerror(errnum));
+}
+
+static void
+say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
+    struct pmcimage_flaw flaw)
+{
+	static const char *const words[PMCIMAGE_FLAW_KINDS] = {
+		[PMCIMAGE_FLAW_ELF] =
+		    "is cut short or damaged, so names may be missing",
+		[PMCIMAGE_FLAW_DWARF] =
+		    "has DWARF that cannot be read, so inlined calls and lines may be missing",
+		[PMCIMAGE_FLAW_DEBUG_BUILD_ID] =
+		    "is not used as a debug file: its build id differs",
+		[PMCIMAGE_FLAW_DEBUG_CRC] =
+		    "is not used as a debug file: its CRC differs",
+		[PMCIMAGE_FLAW_DEBUG_LAYOUT] =
+		    "is not used as a debug file: its code differs",
+		[PMCIMAGE_FLAW_DEBUG_DAMAGED] =
+		    "is not used as a debug file: it is damaged or unreadable",
+		[PMCIMAGE_FLAW_DWARF_VERSION] =
+		    ("has DWARF 5, so its inlined calls and lines are missing: install "
+		     "libdwarf 0.1 or later and build pmckit again, or compile with -gdwarf-4"),
+		[PMCIMAGE_FLAW_JIT_RECORD] =
+		    "is not a jitdump file of the log's architecture",
+		[PMCIMAGE_FLAW_JIT_TOO_OLD] =
+		    "it was written before that process started",
+		[PMCIMAGE_FLAW_JIT_TOO_NEW] =
+		    "it was written after that process, or the log, had ended",
+		[PMCIMAGE_FLAW_JIT_AMBIGUOUS] =
+		    ("several had that pid, and nothing tells which one wrote it; "
+		     "copy it with its time, as cp -p does"),
+	};
+
+	if (kind == PMCIMAGE_FLAW_UNREADABLE)
+		SAY(lines, true, "%s gives no names: %s", flaw.file,
+		    cause_of((int)flaw.value));
+	else if (kind == PMCIMAGE_FLAW_JIT_LINE)
+		SAY(lines, true,
+		    "%s: lines that are not START SIZE NAME were "
+		    "skipped, the first at line %" PRIu64,
+		    flaw.file, flaw.value);
+	else if (kind == PMCIMAGE_FLAW_JIT_RECORD && flaw.value > 0)
+		SAY(lines, true, "%s is damaged from offset %" PRIu64 " on",
+		    flaw.file, flaw.value);
+	else if (kind == PMCIMAGE_FLAW_JIT_REUSE)
+		SAY(lines, true,
+		    "%s has %" PRIu64 " function%s where another was, "
+		    "and no times on the log's clock, so those addresses have "
+		    "no name",
+		    flaw.file, flaw.value, plural(flaw.value));
+	else if (kind == PMCIMAGE_FLAW_JIT_OWNER)
+		SAY(lines, true,
+		    "%s gives no names: it belongs to another user (uid %" PRIu64
+		    "); if you trust it, give a copy with --jit-dir",
+		    flaw.file, flaw.value);
+	else if (kind >= PMCIMAGE_FLAW_JIT_TOO_OLD &&
+	    kind <= PMCIMAGE_FLAW_JIT_AMBIGUOUS)
+		SAY(lines, true,
+		    "%s gives no names to a process with pid %" PRIu64 ": %s",
+		    flaw.file, flaw.value, words[kind]);
+	else
+		SAY(lines, true, "%s %s", flaw.file, words[kind]);
+}
+
+void
+warnings_print(const struct review *review, struct pmcimage_set *set,
+    bool quiet)
+{
+	struct lines lines = { { NULL } };
+	struct pmcimage_flaw flaw;
+
+	for (size_t i = 0; i < review->count; i++)
+		say_of_sampled(&lines, &review->all[i], quiet);
+	for (struct pmcimage *image = NULL;
+	     (image = pmcimage_next(set, image)) != NULL;)
+		for (int kind = 0; kind < PMCIMAGE_FLAW_KINDS; kind++)
+			if (pmcimage_flaw_of(image, kind, &flaw))
+				say_flaw(&lines, kind, flaw);
+	if (lines.more > 0)
+		note("and %zu more such warnings", lines.more);
+	for (size_t i = 0; i < lines.count; i++)
+		free(lines.shown[i]);
+}

@@ -1,0 +1,13 @@
+/* Warnings about the files that have given names, or have failed to. */
+#ifndef COMMAND_WARNINGS_H
+#define COMMAND_WARNINGS_H
+
+#include "libimage/profile/review.h"
+
+/*
+ * Call it once the names have been asked for. Being quiet leaves out only what
+ * casts no doubt on them.
+ */
+void warnings_print(const struct review *, struct pmcimage_set *, bool quiet);
+
+#endif

@@ -1,0 +1,13 @@
+/* The work of the commands that write a log's records. */
+#ifndef EXTRACT_LIST_H
+#define EXTRACT_LIST_H
+
+#include "tools/cli/options.h"
+
+/* Returns an exit status. */
+int list_records(const char *log, const char *format, const struct options *);
+
+/* The same as a log; or as an archive, if `log` is one and `keeps_archive`. */
+int list_extract(const char *log, bool keeps_archive, const struct options *);
+
+#endif

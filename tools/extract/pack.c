@@ -1,0 +1,148 @@
+/* Finds the sampled images, and has the set pack them. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "libimage/archive/pack.h"
+#include "libpmclog/support/bounds.h"
+#include "tools/formats/phrases.h"
+
+#include "pack.h"
+#include "tools/cli/message.h"
+#include "tools/command/output.h"
+#include "tools/command/warnings.h"
+
+#define MISSING_SHOWN 8
+
+/* The set packs the images that have been asked for a name. */
+static struct pmclog_error
+find_sampled(struct review *review, const struct pack_task *task)
+{
+	const struct pmclog_file *log = task->input->log;
+	struct pmcimage_timeline *timeline = pmcimage_timeline_new(task->images,
+	    log);
+	const struct selection all = { NULL };
+	struct pmcimage_symbol symbol;
+	struct pmclog_error error;
+
+	if (timeline == NULL)
+		return (timeline_error());
+	error = review_log(review, log, timeline,
+	    task->selection != NULL ? task->selection : &all, task->jobs);
+	for (size_t i = 0; i < review->count; i++)
+		if (pmcimage_symbol_at(review->all[i].image, 0, &symbol) < 0)
+			error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+	pmcimage_timeline_free(timeline);
+	return (error);
+}
+
+static int
+put_bytes(void *context, const void *bytes, size_t size)
+{
+	struct text *text = context;
+
+	text_put(text, bytes, size);
+	errno = text->error;
+	return (text->error == 0 ? 0 : -1);
+}
+
+/* An error of the text is left for the output to report. */
+static int
+write_tar(struct text *text, const struct pack_task *task)
+{
+	const struct input *input = task->input;
+	const char *failed;
+
+	if (set_pack_extract(task->images, input->log,
+		task->extract != NULL ? task->extract : input->log,
+		input->title, put_bytes, text, &failed) == 0 ||
+	    text->error != 0)
+		return (EX_OK);
+	if (failed != NULL)
+		return (fail(EX_IOERR, "%s: %s", failed,
+		    errno == ESTALE ? "changed while it was read" :
+				      strerror(errno)));
+	if (errno == EOVERFLOW)
+		return (fail(EX_DATAERR,
+		    "%s: maps more files than an archive may list",
+		    input->name));
+	return (fail_memory());
+}
+
+static void
+print_missing(const struct pmcimage_info *image)
+{
+	struct text cause = { TEXT_IN_MEMORY };
+
+	describe_absence(&cause, DIALECT_RAW, image);
+	note_detail("%s: %s", image->path, text_string(&cause));
+	free(cause.bytes);
+}
+
+static void
+print_summary(const struct review *review)
+{
+	size_t all = 0, found = 0, shown = 0;
+
+	for (size_t i = 0; i < review->count; i++) {
+		if (review_is_first_copy(review, i)) {
+			all++;
+			found +=
+			    pmcimage_info_of(review->all[i].image)->status ==
+			    PMCIMAGE_FOUND;
+		}
+	}
+	note("packed the log and %zu of its %zu sampled image%s%s", found, all,
+	    plural(all), found < all ? "; not packed:" : "");
+	for (size_t i = 0; i < review->count; i++) {
+		const struct pmcimage_info *image =
+		    pmcimage_info_of(review->all[i].image);
+
+		if (review_is_first_copy(review, i) &&
+		    image->status != PMCIMAGE_FOUND && shown++ < MISSING_SHOWN)
+			print_missing(image);
+	}
+	if (shown > MISSING_SHOWN)
+		note_detail("and %zu more; pmclog-info --rows 0 lists them",
+		    shown - MISSING_SHOWN);
+}
+
+int
+pack_write(struct text *out, struct review *review,
+    const struct pack_task *task)
+{
+	const struct input *input = task->input;
+	struct pmclog_error error;
+
+	if (pmclog_file_parts(input->log) == 0)
+		return (fail(EX_DATAERR, "%s: has no whole record",
+		    input->name));
+	error = find_sampled(review, task);
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (input_fail(input, &error));
+	return (write_tar(out, task));
+}
+
+int
+pack_archive(const struct input *input, struct pmcimage_set *images,
+    const struct options *options)
+{
+	struct review review = { NULL };
+	struct output output;
+	int status = output_open_as(&output, options->output, input,
+	    OUTPUT_ARCHIVE);
+
+	if (status != EX_OK)
+		return (status);
+	status = pack_write(&output.text, &review,
+	    &(struct pack_task){ .input = input,
+		.images = images,
+		.jobs = options->jobs });
+	if ((status = output_finish(&output, status)) == EX_OK) {
+		input_report_gaps(input, options->quiet);
+		warnings_print(&review, images, options->quiet);
+		if (!options->quiet)
+			print_summary(&review);
+	}
+	free(review.all);
+	return (status);
+}

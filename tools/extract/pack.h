@@ -1,0 +1,31 @@
+/* Writes the archive of a log, and says what went into it. */
+#ifndef EXTRACT_PACK_H
+#define EXTRACT_PACK_H
+
+#include "libimage/profile/review.h"
+#include "tools/formats/text.h"
+
+#include "pmcimage.h"
+#include "tools/command/input.h"
+
+struct pack_task {
+	const struct input *input;
+	struct pmcimage_set *images;
+	/* To pack a part of the log: its samples, and their log. Or NULL. */
+	const struct selection *selection;
+	const struct pmclog_file *extract;
+	unsigned jobs;
+};
+
+/*
+ * Writes a plain tar to `out`, and lists the sampled images in `review`.
+ * Returns an exit status; an error of `out` is left for the caller to report.
+ */
+int pack_write(struct text *out, struct review *review,
+    const struct pack_task *task);
+
+/* Returns an exit status. */
+int pack_archive(const struct input *, struct pmcimage_set *,
+    const struct options *);
+
+#endif

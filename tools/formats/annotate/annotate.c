@@ -1,0 +1,82 @@
+/* Functions with the samples of each line, and perhaps of each instruction. */
+#include <errno.h>
+
+#include "libpmclog/support/array.h"
+
+#include "annotation.h"
+#include "tools/formats/formats.h"
+
+struct score *
+annotation_scores(struct annotation *annotation, size_t count)
+{
+	const struct subject *subject = annotation->subject;
+	struct score *scores = scores_count(subject_stacks(subject),
+	    annotation->numbers, count);
+
+	for (uint32_t i = subject->first; i < subject->end; i++)
+		annotation->numbers[i] = NOT_SCORED;
+	return (scores);
+}
+
+void
+annotation_put_gap(const struct annotation *annotation)
+{
+	section_start_remark(annotation->columns);
+	text_puts(annotation->columns->text, "   ...\n");
+}
+
+/* Filters may have taken all the stacks of some. */
+static bool
+list_sampled(struct annotation *annotation)
+{
+	const struct subject *subject = annotation->subject;
+	size_t count = subject->end - subject->first;
+	struct score *scores;
+
+	for (uint32_t i = 0; i < count; i++)
+		annotation->numbers[subject->first + i] = i;
+	if ((scores = annotation_scores(annotation, count)) == NULL)
+		return (false);
+	annotation->count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (scores[i].total > 0)
+			annotation->sampled[annotation->count++] =
+			    &annotation->frames->all[subject->first + i];
+	free(scores);
+	return (true);
+}
+
+static void
+put_section(const struct columns *columns, const struct study *study,
+    const struct subject *subject, void *context)
+{
+	struct annotation *annotation = context;
+
+	annotation->columns = columns;
+	annotation->frames = &study->frames;
+	annotation->subject = subject;
+	if (!list_sampled(annotation) || !annotate_lines(annotation) ||
+	    (columns->view->with_code && !annotate_code(annotation)))
+		text_fail(columns->text, ENOMEM);
+}
+
+void
+annotate_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	size_t count = study->frames.count;
+	struct annotation annotation = { .sources = { view->sources },
+		.numbers = array_new(count, sizeof(uint32_t)),
+		.sampled = array_new(count, sizeof(struct frame *)) };
+
+	if (annotation.numbers == NULL || annotation.sampled == NULL) {
+		text_fail(text, ENOMEM);
+	} else {
+		for (size_t i = 0; i < count; i++)
+			annotation.numbers[i] = NOT_SCORED;
+		sections_put(text, study, view, put_section, &annotation);
+	}
+	sources_release(&annotation.sources);
+	free(annotation.numbers);
+	free(annotation.sampled);
+}

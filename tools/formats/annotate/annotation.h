@@ -1,0 +1,38 @@
+/* What the two halves of an annotated function share. */
+#ifndef FORMATS_ANNOTATE_ANNOTATION_H
+#define FORMATS_ANNOTATE_ANNOTATION_H
+
+#include "sources.h"
+#include "tools/formats/text/sections.h"
+
+struct annotation {
+	const struct columns *columns;
+	const struct frames *frames;
+	const struct subject *subject;
+	struct sources sources;
+	/* For scores_count(). All are NOT_SCORED between uses. */
+	uint32_t *numbers;
+	/* The frames of the function that are in some stack, in any order. */
+	const struct frame **sampled;
+	size_t count;
+};
+
+/* Both return false when memory runs out. */
+bool annotate_lines(struct annotation *);
+bool annotate_code(struct annotation *);
+
+static inline uint32_t *
+number_of(const struct annotation *annotation, const struct frame *frame)
+{
+	return (&annotation->numbers[frame - annotation->frames->all]);
+}
+
+/*
+ * So many, by the numbers that were set. Those are cleared. To free, or NULL.
+ */
+struct score *annotation_scores(struct annotation *, size_t count);
+
+/* The row that stands for some that are left out. */
+void annotation_put_gap(const struct annotation *);
+
+#endif

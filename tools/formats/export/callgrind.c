@@ -1,0 +1,229 @@
+/*
+ * Valgrind's callgrind format, by line, with a column for each event. Readers
+ * add up the calls of a function for its total. So a root calls the outermost
+ * ones, and a call of a function that is already in the stack costs nothing.
+ */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "libpmclog/support/array.h"
+
+#include "tools/formats/caption.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+
+#define ROOT 0 /* a frame is known by its index plus 1 */
+#define NO_CALL 0
+
+/* The key of a table of costs. */
+struct item {
+	uint32_t site, callee, series;
+};
+
+struct cost {
+	struct item item;
+	uint64_t count;
+};
+
+struct writer {
+	struct text *text;
+	const struct study *study;
+	uint32_t *functions; /* for each frame, the first of its function */
+	uint32_t *sites;     /* and the first of a run with its line */
+	const struct stack **entered; /* the last stack to have each function */
+	bool *is_introduced;
+	struct table costs;
+};
+
+static void
+find_sites(struct writer *writer)
+{
+	const struct frame *all = writer->study->frames.all;
+
+	for (size_t i = 1; i < writer->study->frames.count; i++)
+		writer->sites[i] = writer->functions[i] != i &&
+			compare_positions(all[i - 1].function.position,
+			    all[i].function.position) == 0 ?
+		    writer->sites[i - 1] :
+		    i;
+}
+
+static bool
+add_stack(struct writer *writer, const struct stack *stack)
+{
+	struct item item = { ROOT, .series = stack->group };
+
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		uint32_t function = writer->functions[stack->frames[i]];
+
+		item.callee = 1 + function;
+		if (table_add(&writer->costs, &item, sizeof(item),
+			writer->entered[function] == stack ?
+			    0 :
+			    stack->count) == TABLE_NO_ROW)
+			return (false);
+		writer->entered[function] = stack;
+		item.site = 1 + writer->sites[stack->frames[i]];
+	}
+	item.callee = NO_CALL;
+	return (table_add(&writer->costs, &item, sizeof(item), stack->count) !=
+	    TABLE_NO_ROW);
+}
+
+static int
+by_place(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	return (a->site != b->site ? COMPARE(a->site, b->site) :
+				     COMPARE(a->callee, b->callee));
+}
+
+/* A name that starts with a bracket would be taken for a number. */
+static void
+put_name(struct text *text, const char *key, const char *name)
+{
+	text_printf(text, "%s=%s", key,
+	    name != NULL && name[0] == '(' ? "./" : "");
+	text_escape(text, DIALECT_TERMINAL,
+	    name == NULL || name[0] == '\0' ? "???" : name);
+	text_puts(text, "\n");
+}
+
+/* With a c before each key, as a callee. Its name is given only once. */
+static void
+put_function(struct writer *writer, uint32_t function, bool is_callee)
+{
+	const struct frame *frame = &writer->study->frames.all[function];
+
+	put_name(writer->text, is_callee ? "cob" : "ob",
+	    frame->image == NULL ? NULL : frame->image->path);
+	put_name(writer->text, is_callee ? "cfi" : "fl",
+	    frame_source_file(frame));
+	text_printf(writer->text, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
+	    1 + function);
+	if (!writer->is_introduced[function]) {
+		text_puts(writer->text, " ");
+		text_escape(writer->text, DIALECT_TERMINAL, frame->name);
+	}
+	writer->is_introduced[function] = true;
+	text_puts(writer->text, "\n");
+}
+
+/* Starts the function and the file of a site, unless the last one had them. */
+static void
+put_site(struct writer *writer, uint32_t site, uint32_t last)
+{
+	const struct frame *all = writer->study->frames.all;
+	uint32_t function = writer->functions[site - 1];
+	const char *file = all[site - 1].function.position.file, *current;
+
+	if (last == ROOT || writer->functions[last - 1] != function) {
+		text_puts(writer->text, "\n");
+		put_function(writer, function, false);
+		current = NULL;
+	} else {
+		current = all[last - 1].function.position.file;
+	}
+	file = file != NULL ? file : frame_source_file(&all[function]);
+	current = current != NULL ? current : frame_source_file(&all[function]);
+	if (compare_positions((struct pmcimage_position){ file },
+		(struct pmcimage_position){ current }) != 0)
+		put_name(writer->text, "fi", file);
+}
+
+/* Samples do not tell how often a call was made, and 0 would mean no call. */
+static void
+put_item(struct writer *writer, struct item item, const uint64_t *counts)
+{
+	const struct frame *all = writer->study->frames.all;
+
+	if (item.callee != NO_CALL) {
+		put_function(writer, item.callee - 1, true);
+		text_printf(writer->text, "calls=1 %" PRIu32 "\n",
+		    all[item.callee - 1].function.declaration.line);
+	}
+	text_printf(writer->text, "%" PRIu32,
+	    item.site == ROOT ? 0 : all[item.site - 1].function.position.line);
+	for (size_t i = 0; i < writer->study->series_count; i++)
+		text_printf(writer->text, " %" PRIu64, counts[i]);
+	text_puts(writer->text, "\n");
+}
+
+static void
+put_costs(struct writer *writer, struct cost *costs)
+{
+	uint32_t count = writer->costs.row_count, last = ROOT;
+
+	for (uint32_t i = 0; i < count; i++)
+		costs[i] = (struct cost){
+			*(const struct item *)table_key(&writer->costs, i),
+			writer->costs.rows[i].count
+		};
+	qsort(costs, count, sizeof(*costs), by_place);
+	text_puts(writer->text, "\nob=???\nfl=???\nfn=[all]\n");
+	for (uint32_t at = 0; at < count && writer->text->error == 0;) {
+		uint64_t counts[SERIES_MAX] = { 0 };
+		struct item item = costs[at].item;
+
+		for (; at < count && by_place(&item, &costs[at]) == 0; at++)
+			counts[costs[at].item.series] = costs[at].count;
+		if (item.site != last)
+			put_site(writer, item.site, last);
+		put_item(writer, item, counts);
+		last = item.site;
+	}
+}
+
+static void
+put_header(struct text *text, const struct study *study, const char *title)
+{
+	text_puts(text,
+	    "# callgrind format\nversion: 1\ncreator: pmcgraph " PMCKIT_VERSION
+	    "\ncmd: ");
+	text_escape(text, DIALECT_TERMINAL, title);
+	text_puts(text, "\n");
+	caption_put(text, DIALECT_TERMINAL, study, "desc: Samples: ", "\n");
+	text_puts(text, "positions: line\nevents:");
+	for (size_t i = 0; i < study->series_count; i++) {
+		text_puts(text, " ");
+		describe_identifier(text, study->series[i].event);
+	}
+	text_puts(text, "\nsummary:");
+	for (size_t i = 0; i < study->series_count; i++)
+		text_printf(text, " %" PRIu64, study->series[i].total);
+	text_puts(text, "\n");
+}
+
+void
+callgrind_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	size_t count = study->frames.count;
+	struct writer writer = { text, study, frames_sources(&study->frames),
+		array_new(count, sizeof(uint32_t)),
+		array_new(count, sizeof(struct stack *)),
+		array_new(count, sizeof(bool)) };
+	bool ok = writer.functions != NULL && writer.sites != NULL &&
+	    writer.entered != NULL && writer.is_introduced != NULL;
+	struct cost *costs = NULL;
+
+	if (ok)
+		find_sites(&writer);
+	for (size_t i = 0; ok && i < study->stacks.count; i++)
+		ok = add_stack(&writer, &study->stacks.all[i]);
+	if (ok &&
+	    (costs = array_new(writer.costs.row_count, sizeof(*costs))) !=
+		NULL) {
+		put_header(text, study, view->title);
+		put_costs(&writer, costs);
+	} else {
+		text_fail(text, ENOMEM);
+	}
+	free(costs);
+	free(writer.functions);
+	free(writer.sites);
+	free(writer.entered);
+	free(writer.is_introduced);
+	table_release(&writer.costs);
+}

@@ -1,0 +1,155 @@
+/* The call graph in Graphviz's language. */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "tools/report/callgraph.h"
+
+#include "tools/formats/caption.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+
+#define NAME_COLUMNS 48
+#define TITLE_COLUMNS 100
+#define WARNING_COLUMNS 105
+
+/* In points. */
+#define FONT_LEAST 11
+#define FONT_MOST 24
+#define PEN_MOST 7
+
+struct drawing {
+	struct text *text;
+	const struct study *study;
+	const struct call_graph *graph;
+	uint64_t most_self;
+};
+
+static void
+put_legend(const struct drawing *drawing, const char *title)
+{
+	const struct call_graph *graph = drawing->graph;
+	struct text *text = drawing->text;
+
+	text_puts(text, "\tlabel=\"");
+	text_escape_within(text, DIALECT_DOT, title, TITLE_COLUMNS);
+	text_puts(text, "\\l");
+	for (size_t i = 0; i < caption_lines(drawing->study); i++) {
+		caption_put_line(text, DIALECT_DOT, drawing->study, i);
+		text_puts(text, "\\l");
+	}
+	caption_wrap_warnings(text, DIALECT_DOT, drawing->study,
+	    WARNING_COLUMNS, "\\l", strlen("\\l"));
+	text_printf(text,
+	    "pruned: %zu of %zu functions (self: ", graph->pruned_nodes,
+	    graph->pruned_nodes + graph->node_count);
+	describe_count(text, drawing->study->series, graph->pruned_self);
+	text_printf(text,
+	    ") and %zu light arrow%s\\l"
+	    "Size shows self, and colour total. A dashed arrow passes pruned functions.\\l \\l\";\n",
+	    graph->pruned_edges, plural(graph->pruned_edges));
+}
+
+/* From grey to red, as a share grows. */
+static void
+put_colour(struct text *text, const char *attribute, double share, bool is_pale)
+{
+	double heat = sqrt(share);
+
+	text_printf(text, " %s=\"#%02x%02x%02x\"", attribute,
+	    (unsigned)(is_pale ? 246 + 9 * heat : 140 + 50 * heat),
+	    (unsigned)(is_pale ? 246 - 60 * heat : 140 - 110 * heat),
+	    (unsigned)(is_pale ? 246 - 85 * heat : 140 - 130 * heat));
+}
+
+static void
+put_node(const struct drawing *drawing, size_t index)
+{
+	const struct graph_node *node = &drawing->graph->nodes[index];
+	const struct frame *frame = &drawing->study->frames.all[node->frame];
+	const struct series *series = drawing->study->series;
+	double share = (double)node->score.total / (double)series->total;
+	struct text *text = drawing->text;
+
+	text_printf(text, "\tn%zu [label=\"", index);
+	text_escape_within(text, DIALECT_DOT, frame->name, NAME_COLUMNS);
+	if (frame->image != NULL && frame->image->kind != PMCIMAGE_KERNEL &&
+	    frame->named) {
+		text_puts(text, "\\n");
+		text_escape_within(text, DIALECT_DOT, frame->image->name,
+		    NAME_COLUMNS);
+	}
+	if (inference_of(frame) != NULL)
+		text_printf(text, "\\n(%s)", inference_of(frame));
+	if (node->score.self > 0)
+		text_printf(text, "\\nself %.2f%%",
+		    percent(node->score.self, series->total));
+	text_printf(text,
+	    "\\ntotal %.2f%%\" tooltip=\"self %" PRIu64 ", total %" PRIu64
+	    "\" fontsize=%.0f",
+	    percent(node->score.total, series->total), node->score.self,
+	    node->score.total,
+	    FONT_LEAST +
+		(FONT_MOST - FONT_LEAST) *
+		    sqrt((double)node->score.self /
+			(double)drawing->most_self));
+	put_colour(text, "color", share, false);
+	put_colour(text, "fillcolor", share, true);
+	text_puts(text, "];\n");
+}
+
+/* Heavy arrows are kept short and straight. */
+static void
+put_edge(const struct drawing *drawing, const struct graph_edge *edge)
+{
+	const struct series *series = drawing->study->series;
+	double share = (double)edge->count / (double)series->total;
+	struct text *text = drawing->text;
+
+	text_printf(text,
+	    "\tn%" PRIu32 " -> n%" PRIu32 " [label=\"  %.2f%%\" tooltip=\"",
+	    edge->from, edge->to, percent(edge->count, series->total));
+	describe_count(text, series, edge->count);
+	text_printf(text, "\" penwidth=%.1f weight=%.0f%s",
+	    1 + (PEN_MOST - 1) * share, 1 + 100 * share,
+	    edge->is_indirect ? " style=dashed" : "");
+	put_colour(text, "color", share, false);
+	text_puts(text, "];\n");
+}
+
+static void
+put_graph(struct drawing *drawing, const char *title)
+{
+	const struct call_graph *graph = drawing->graph;
+
+	for (size_t i = 0; i < graph->node_count; i++)
+		if (graph->nodes[i].score.self > drawing->most_self)
+			drawing->most_self = graph->nodes[i].score.self;
+	text_puts(drawing->text,
+	    "digraph \"call graph\" {\n"
+	    "\tgraph [fontname=Helvetica fontsize=14 labelloc=t labeljust=l nodesep=0.2 ranksep=0.2];\n"
+	    "\tnode [fontname=Helvetica shape=box style=filled height=0.3 margin=\"0.1,0.04\"];\n"
+	    "\tedge [fontname=Helvetica fontsize=10 arrowsize=0.7];\n");
+	put_legend(drawing, title);
+	for (size_t i = 0; i < graph->node_count; i++)
+		put_node(drawing, i);
+	for (size_t i = 0; i < graph->edge_count; i++)
+		put_edge(drawing, &graph->edges[i]);
+	text_puts(drawing->text, "}\n");
+}
+
+void
+dot_show(struct text *text, const struct study *study, const struct view *view)
+{
+	struct call_graph graph;
+
+	if (call_graph_build(&graph,
+		&(struct graph_task){ stacks_of_group(&study->stacks, 0),
+		    study->frames.count, view->nodes,
+		    view->threshold * (double)study->series->total / 100 }))
+		put_graph(&(struct drawing){ text, study, &graph, 1 },
+		    view->title);
+	else
+		text_fail(text, ENOMEM);
+	call_graph_release(&graph);
+}

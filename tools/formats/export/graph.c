@@ -1,0 +1,40 @@
+/* The call graph as SVG, which Graphviz lays out. */
+#include <stdlib.h>
+
+#include "tools/formats/formats.h"
+#include "tools/formats/program.h"
+
+static void
+lay_out(struct text *picture, const struct text *source,
+    struct trouble *trouble)
+{
+	enum program_result result = program_run((const char *[]){ "dot",
+						     "-Tsvg", NULL },
+	    source, picture, &trouble->words);
+
+	if (result == PROGRAM_SUCCEEDED)
+		return;
+	trouble->kind = result == PROGRAM_NO_SCRATCH ? TROUBLE_SCRATCH :
+						       TROUBLE_PROGRAM;
+	if (result == PROGRAM_NOT_FOUND)
+		text_puts(&trouble->words,
+		    "; this view needs Graphviz, or write -o FILE.dot and lay that out elsewhere");
+	else if (result == PROGRAM_FAILED)
+		text_puts(&trouble->words,
+		    "; write -o FILE.dot to lay the graph out elsewhere");
+}
+
+void
+graph_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	struct text source = { TEXT_IN_MEMORY }, picture = { TEXT_IN_MEMORY };
+
+	dot_show(&source, study, view);
+	text_fail(text, source.error);
+	if (text->error == 0)
+		lay_out(&picture, &source, view->trouble);
+	text_move(text, &picture);
+	free(source.bytes);
+	free(picture.bytes);
+}

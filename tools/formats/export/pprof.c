@@ -1,0 +1,206 @@
+/* A profile for pprof: samples, and where the rates are known, events too. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "tools/report/scores.h"
+
+#include "pprofdata.h"
+#include "tools/formats/caption.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+
+enum type_field {
+	TYPE_NAME = 1,
+	TYPE_UNIT
+};
+
+enum sample_field {
+	SAMPLE_LOCATIONS = 1,
+	SAMPLE_VALUES,
+	SAMPLE_LABEL
+};
+
+enum label_field {
+	LABEL_KEY = 1,
+	LABEL_STRING,
+	LABEL_NUMBER,
+	LABEL_UNIT
+};
+
+static void
+put_type(struct pprof *pprof, unsigned field, uint32_t name, const char *unit)
+{
+	proto_number(&pprof->message, TYPE_NAME, name);
+	proto_number(&pprof->message, TYPE_UNIT, pprof_string(pprof, unit));
+	proto_nest(pprof->text, field, &pprof->message);
+}
+
+/* Of the text so far, which it empties. */
+static uint32_t
+string_of(struct pprof *pprof, struct text *words)
+{
+	uint32_t string = pprof_string(pprof, text_string(words));
+
+	text_fail(pprof->text, words->error);
+	words->size = 0;
+	return (string);
+}
+
+/* The greatest, as pprof has it when it merges. */
+static uint64_t
+period_of(const struct study *study)
+{
+	uint64_t period = 0;
+
+	for (uint32_t i = 0; i < study->origins.row_count; i++)
+		if (study->origins.rows[i].count > 0 &&
+		    origin_at(&study->origins, i)->rate > period)
+			period = origin_at(&study->origins, i)->rate;
+	return (period);
+}
+
+static uint64_t
+nanoseconds(double seconds)
+{
+	return (seconds < 9e9 ? (uint64_t)(seconds * 1e9 + 0.5) : 0);
+}
+
+static void
+put_header(struct pprof *pprof, const struct study *study, bool has_events)
+{
+	uint32_t samples = pprof_string(pprof, "samples"), events;
+	struct text *text = pprof->text, *words = &pprof->part;
+	const char *unit = study->series->is_of_bytes ? "bytes" : "count";
+
+	describe_identifier(words, study->series->event);
+	events = string_of(pprof, words);
+	put_type(pprof, PROFILE_SAMPLE_TYPE, samples, "count");
+	if (has_events)
+		put_type(pprof, PROFILE_SAMPLE_TYPE, events, unit);
+	proto_number(text, PROFILE_DEFAULT_TYPE,
+	    study->series->is_weighted ? events : samples);
+	put_type(pprof, PROFILE_PERIOD_TYPE, events, unit);
+	proto_number(text, PROFILE_PERIOD, has_events ? period_of(study) : 0);
+	proto_number(text, PROFILE_TIME,
+	    nanoseconds(study->sides->extent.start));
+	proto_number(text, PROFILE_DURATION,
+	    nanoseconds(study->sides->extent.seconds));
+	for (size_t i = 0; i < caption_lines(study); i++) {
+		caption_put_line(words, DIALECT_RAW, study, i);
+		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
+	}
+	for (size_t i = 0; i < caption_warnings(study); i++) {
+		caption_put_warning(words, DIALECT_RAW, study, i);
+		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
+	}
+}
+
+/* A number of 0 is kept only if it has a unit. */
+static void
+put_label(struct pprof *pprof, const char *key, const char *string,
+    int64_t number)
+{
+	if (string != NULL && string[0] == '\0')
+		return;
+	proto_number(&pprof->part, LABEL_KEY, pprof_string(pprof, key));
+	if (string != NULL) {
+		proto_number(&pprof->part, LABEL_STRING,
+		    pprof_string(pprof, string));
+	} else {
+		proto_number(&pprof->part, LABEL_NUMBER, number);
+		proto_number(&pprof->part, LABEL_UNIT,
+		    pprof_string(pprof, key));
+	}
+	proto_nest(&pprof->message, SAMPLE_LABEL, &pprof->part);
+}
+
+static void
+put_labels(struct pprof *pprof, const struct origin *origin, unsigned facets)
+{
+	put_label(pprof, "process", origin->process, 0);
+	put_label(pprof, "thread", origin->thread, 0);
+	put_label(pprof, "jail", origin->jail, 0);
+	if (facets & FACET_PID)
+		put_label(pprof, "pid", NULL, origin->pid);
+	if (origin->tid != 0)
+		put_label(pprof, "tid", NULL, origin->tid);
+	if (facets & FACET_CPU)
+		put_label(pprof, "cpu", NULL, origin->cpu);
+}
+
+static void
+put_locations(struct pprof *pprof, const struct stack *stack)
+{
+	const struct frame *all = pprof->frames->all;
+
+	for (uint32_t end = stack->depth, first; end > 0; end = first) {
+		for (first = end - 1; first > 0 &&
+		     frame_continues(&all[stack->frames[first - 1]],
+			 &all[stack->frames[first]]);
+		     first--)
+			;
+		proto_varint(&pprof->part,
+		    pprof_location(pprof, stack->frames + first, end - first));
+	}
+	proto_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
+}
+
+/* Whether every rate is known, and the events add up to what pprof can hold. */
+static bool
+can_count_events(const struct study *study)
+{
+	return (!study->series->lacks_rate &&
+	    (study->series->is_weighted || study->series->samples == 0 ||
+		period_of(study) <= INT64_MAX / study->series->samples));
+}
+
+/*
+ * pprof takes the first mapping for the program, so it is the hottest leaf's.
+ */
+static void
+map_first(struct pprof *pprof, const struct study *study)
+{
+	const struct stack *stacks = study->stacks.all;
+	struct score *scores = scores_count((struct stack_run){ stacks,
+						study->stacks.count },
+	    NULL, study->frames.count);
+	size_t best = stack_leaf(stacks);
+
+	if (scores == NULL) {
+		text_fail(pprof->text, ENOMEM);
+		return;
+	}
+	for (size_t i = 0; i < study->frames.count; i++)
+		if (study->frames.all[i].image != NULL &&
+		    scores[i].self > scores[best].self)
+			best = i;
+	pprof_mapping(pprof, &study->frames.all[best]);
+	free(scores);
+}
+
+void
+pprof_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	bool has_events = can_count_events(study);
+	struct pprof pprof;
+
+	pprof_start(&pprof, text, &study->frames);
+	put_header(&pprof, study, has_events);
+	if (study->stacks.count > 0)
+		map_first(&pprof, study);
+	for (size_t i = 0; i < study->stacks.count && text->error == 0; i++) {
+		const struct stack *stack = &study->stacks.all[i];
+		const struct origin *origin = origin_at(&study->origins,
+		    stack->group);
+
+		put_locations(&pprof, stack);
+		proto_varint(&pprof.part, stack->count);
+		if (has_events)
+			proto_varint(&pprof.part, stack->count * origin->rate);
+		proto_nest(&pprof.message, SAMPLE_VALUES, &pprof.part);
+		put_labels(&pprof, origin, view->facets);
+		proto_nest(text, PROFILE_SAMPLE, &pprof.message);
+	}
+	pprof_finish(&pprof);
+}

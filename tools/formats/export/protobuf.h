@@ -1,0 +1,55 @@
+/*
+ * The wire format of Protocol Buffers, as far as a writer needs it. A library
+ * for that would add a code generator to the build.
+ */
+#ifndef FORMATS_EXPORT_PROTOBUF_H
+#define FORMATS_EXPORT_PROTOBUF_H
+
+#include <stdint.h>
+
+#include "tools/formats/text.h"
+
+#define VARINT_MAX 10
+
+static inline void
+proto_varint(struct text *text, uint64_t value)
+{
+	char *at = text_reserve(text, VARINT_MAX);
+
+	if (at == NULL)
+		return;
+	for (; value >= 0x80; value >>= 7)
+		*at++ = (char)(value | 0x80);
+	*at++ = (char)value;
+	text_extend(text, at);
+}
+
+/* A zero is what a missing field means. */
+static inline void
+proto_number(struct text *text, unsigned field, uint64_t value)
+{
+	if (value == 0)
+		return;
+	proto_varint(text, field << 3);
+	proto_varint(text, value);
+}
+
+static inline void
+proto_bytes(struct text *text, unsigned field, const char *bytes, size_t size)
+{
+	proto_varint(text, field << 3 | 2);
+	proto_varint(text, size);
+	if (size > 0)
+		text_put(text, bytes, size);
+}
+
+/* Writes a message or packed numbers that are in memory, and empties that. */
+static inline void
+proto_nest(struct text *text, unsigned field, struct text *inner)
+{
+	text_fail(text, inner->error);
+	proto_bytes(text, field, inner->bytes, inner->size);
+	inner->size = 0;
+}
+
+#endif

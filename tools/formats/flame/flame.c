@@ -1,0 +1,289 @@
+/*
+ * A flame graph as one SVG file. All that a plain image needs is in attributes;
+ * flame.js and flame.css add the controls.
+ */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "libpmclog/support/array.h"
+#include "tools/report/change.h"
+
+#include "tools/formats/caption.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+#include "towers.h"
+
+/* In pixels. */
+#define WIDTH 1200
+#define LEAST_WIDTH 800 /* as in flame.js */
+#define MARGIN 10
+#define TITLE_Y 26
+#define CAPTION_Y 46
+#define CAPTION_LINE 17
+#define LEGEND_HEIGHT 42
+#define LEGEND_STEP 82
+#define CONTROLS_X 340
+#define CONTROLS_ROW 28 /* below the legend, in a graph narrower than */
+#define ROOMY_WIDTH 700
+#define FOOTER 28
+#define ROW 17
+#define PADDING 3
+#define COLUMN 7.25	   /* of a monospaced font at 12 */
+#define CAPTION_COLUMN 7.0 /* a little over the mean of its font */
+
+#define WARNING_COLOUR "#b42318"
+#define LABEL_COLUMNS_MIN 3
+#define TITLE_COLUMNS 100
+
+static const unsigned char script[] = {
+#include "flame/flame.js.inc"
+};
+
+static const unsigned char sheet[] = {
+#include "flame/flame.css.inc"
+};
+
+struct flame {
+	struct text *text;
+	const struct study *study;
+	const struct view *view;
+	struct towers towers;
+	int width, height;
+	struct text
+	    remarks; /* lines that follow the caption's, each ended by a NUL */
+	size_t remark_count;
+	size_t first_warning; /* among the remarks, which the warnings end */
+};
+
+static void
+end_remark(struct flame *flame)
+{
+	text_put(&flame->remarks, "", 1);
+	flame->remark_count++;
+}
+
+static void
+make_remarks(struct flame *flame)
+{
+	const struct study *study = flame->study;
+	const struct series *series = study->series;
+	struct text *remarks = &flame->remarks;
+
+	if (study->pairing == PAIRING_DIVISOR) {
+		text_printf(remarks,
+		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
+		    ratio_unit_of(study),
+		    ratio_of(study, series[0].total, series[1].total));
+		end_remark(flame);
+	}
+	if (study->shape->reversed) {
+		text_puts(remarks, "reversed: callers stand on their callees");
+		end_remark(flame);
+	}
+	if (flame->towers.faint > 0) {
+		text_printf(remarks,
+		    "rare stacks with %.2f%% of the base may be missing by chance, and are not drawn",
+		    percent(flame->towers.faint, series[1].total));
+		end_remark(flame);
+	}
+	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++) {
+		uint64_t least = flame->towers.all[i].boxes.least;
+
+		if (least <= 1)
+			continue;
+		text_printf(remarks,
+		    "%sframes with fewer than %" PRIu64
+		    " %ss count in their call%ss",
+		    i == 0 ? "" : "vanished ", least, unit_of(&series[i]),
+		    study->shape->reversed ? "ee" : "er");
+		end_remark(flame);
+	}
+}
+
+/* A graph that follows the window may be narrower than it is written. */
+static void
+add_warnings(struct flame *flame)
+{
+	int width = flame->view->width == 0 ? LEAST_WIDTH : flame->width;
+
+	flame->first_warning = flame->remark_count;
+	flame->remark_count += caption_wrap_warnings(&flame->remarks,
+	    DIALECT_XML, flame->study,
+	    (size_t)((width - 2 * MARGIN) / CAPTION_COLUMN), "", 1);
+}
+
+static int
+legend_y(const struct flame *flame)
+{
+	size_t lines = caption_lines(flame->study) + flame->remark_count;
+
+	return (CAPTION_Y + CAPTION_LINE * ((int)lines - 1) + 14);
+}
+
+static int
+controls_y(const struct flame *flame)
+{
+	return (legend_y(flame) +
+	    (flame->width < ROOMY_WIDTH ? CONTROLS_ROW : 0));
+}
+
+static int
+header_height(const struct flame *flame)
+{
+	return (controls_y(flame) - 14 + LEGEND_HEIGHT);
+}
+
+static void
+put_legend(const struct flame *flame)
+{
+	int x = MARGIN, y = legend_y(flame);
+
+	text_puts(flame->text, "<g id=\"legend\">\n");
+	for (const struct swatch *swatch = look_legend(flame->study);
+	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
+		text_printf(flame->text,
+		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
+		    "<text x=\"%d\" y=\"%d\">%s</text>\n",
+		    x, y, swatch->colour, x + 17, y + 11, swatch->label);
+	text_puts(flame->text, "</g>\n");
+}
+
+static void
+put_header(const struct flame *flame)
+{
+	size_t lines = caption_lines(flame->study);
+	const char *remark = flame->remarks.bytes;
+	struct text *text = flame->text;
+
+	text_printf(text,
+	    "<g id=\"header\" data-controls=\"%d %d\">"
+	    "<rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
+	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
+	    flame->width < ROOMY_WIDTH ? MARGIN : CONTROLS_X,
+	    controls_y(flame) - 9, header_height(flame) - 2, MARGIN, TITLE_Y);
+	text_escape_within(text, DIALECT_XML, flame->view->title,
+	    TITLE_COLUMNS);
+	text_puts(text, "</text>\n");
+	for (size_t i = 0; i < lines + flame->remark_count; i++) {
+		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
+		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
+		    CAPTION_Y + CAPTION_LINE * (int)i,
+		    i < lines + flame->first_warning ? "#555" : WARNING_COLOUR);
+		if (i < lines) {
+			caption_put_line(text, DIALECT_XML, flame->study, i);
+		} else {
+			text_puts(text, remark);
+			remark += strlen(remark) + 1;
+		}
+		text_puts(text, "</text>\n");
+	}
+	put_legend(flame);
+	text_puts(text, "</g>\n");
+}
+
+static void
+put_box(const struct flame *flame, const struct tower *tower,
+    const struct box *box)
+{
+	const char *name = look_name(&tower->look, box);
+	double span = flame->width - 2 * MARGIN;
+	double x = MARGIN +
+	    span * (tower->left + (double)box->start * tower->scale);
+	double width = span * (double)box->count * tower->scale;
+	double columns = (width - 2 * PADDING) / COLUMN;
+	int y = flame->height - FOOTER - ROW * (1 + (int)box->level);
+	struct text *text = flame->text;
+
+	text_printf(text,
+	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s><title>",
+	    box->level, tower->start + box->start, box->count,
+	    box->frame != NULL && inference_of(box->frame) != NULL ?
+		" font-style=\"italic\"" :
+		"");
+	text_escape(text, DIALECT_XML, name);
+	look_put_figures(text, &tower->look, box);
+	look_put_places(text, &tower->look, box);
+	/* Wide boxes give a pixel to the gap between them. */
+	text_printf(text,
+	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
+	    x, y, width > 4 ? width - 1 : width, ROW - 1,
+	    look_colour(&tower->look, box).text);
+	if (columns >= LABEL_COLUMNS_MIN) {
+		text_printf(text, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
+		    y + 12);
+		text_escape_within(text, DIALECT_XML, name, (size_t)columns);
+		text_puts(text, "</text>");
+	}
+	text_puts(text, "</g>\n");
+}
+
+static void
+put_boxes(const struct flame *flame)
+{
+	const struct tower *towers = flame->towers.all;
+
+	text_printf(flame->text,
+	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
+	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\" "
+	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\">\n",
+	    towers->boxes.least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN,
+	    unit_of(flame->study->series), flame->view->width,
+	    towers[1].scale / towers[0].scale);
+	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++)
+		for (size_t j = 0; j < towers[i].boxes.count; j++)
+			put_box(flame, &towers[i], &towers[i].boxes.all[j]);
+	text_puts(flame->text, "</g>\n");
+}
+
+static void
+put_source(struct text *text, const char *tag, const unsigned char *bytes,
+    size_t size)
+{
+	text_printf(text, "<%s><![CDATA[\n", tag);
+	text_put(text, (const char *)bytes, size);
+	text_printf(text, "]]></%s>\n", tag);
+}
+
+static void
+put_graph(struct flame *flame)
+{
+	struct text *text = flame->text;
+
+	flame->height = header_height(flame) + ROW * (int)flame->towers.levels +
+	    FOOTER;
+	text_printf(text,
+	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+	    "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"13\" "
+	    "fill=\"#111\">\n",
+	    flame->width, flame->height, flame->width, flame->height);
+	put_source(text, "style", sheet, sizeof(sheet));
+	text_puts(text,
+	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	put_header(flame);
+	put_boxes(flame);
+	put_source(text, "script", script, sizeof(script));
+	text_puts(text, "</svg>\n");
+}
+
+void
+flame_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	struct flame flame = { text, study, view,
+		.width = view->width == 0 ? WIDTH : (int)view->width,
+		.remarks = { TEXT_IN_MEMORY } };
+	bool ok = towers_build(&flame.towers, study, view,
+	    flame.width - 2 * MARGIN);
+
+	if (ok) {
+		make_remarks(&flame);
+		add_warnings(&flame);
+	}
+	if (ok && flame.remarks.error == 0)
+		put_graph(&flame);
+	else
+		text_fail(text, ENOMEM);
+	towers_release(&flame.towers);
+	free(flame.remarks.bytes);
+}

@@ -1,0 +1,223 @@
+/*
+ * Colours go by the kind of image, or in a pair by how the two counts differ.
+ */
+#include <math.h>
+#include <stdio.h>
+
+#include "libpmclog/support/array.h"
+#include "tools/report/change.h"
+
+#include "flamelook.h"
+#include "tools/formats/caption.h"
+#include "tools/formats/comparison.h"
+#include "tools/formats/phrases.h"
+
+#define NO_IMAGE (PMCIMAGE_JIT + 1)
+
+#define PLAIN "#e6e6e6"
+#define NOISE "#dcdcdc"
+#define CONTEXT "#f4f4f4"
+
+/* How many times the ratio of all gets the full colour. */
+#define RATIO_STRONGEST 4
+
+/* Hues that the colour-blind tell apart too. A shade goes with a name. */
+static const char *const shades[][3] = {
+	[PMCIMAGE_USER] = { "#93c7ec", "#84bde6", "#a4d1f1" },
+	[PMCIMAGE_KERNEL] = { "#f6a565", "#f29855", "#f9b37a" },
+	[PMCIMAGE_MODULE] = { "#f1dd6f", "#ead35a", "#f6e688" },
+	[PMCIMAGE_JIT] = { "#8fd4bd", "#7fccb1", "#a1dcc8" },
+	[NO_IMAGE] = { "#d0d0d0", "#d0d0d0", "#d0d0d0" },
+};
+
+const struct swatch *
+look_legend(const struct study *study)
+{
+	static const struct swatch legends[][6] = {
+		[PAIRING_NONE] = { { "kernel", "#f6a565" },
+		    { "module", "#f1dd6f" }, { "user", "#93c7ec" },
+		    { "JIT", "#8fd4bd" }, { "no image", "#d0d0d0" } },
+		[PAIRING_BASE] = { { "grown", "#ff6464" },
+		    { "shrunk", "#649cff" }, { "within noise", NOISE } },
+		[PAIRING_DIVISOR] = { { "higher", "#ff6464" },
+		    { "lower", "#649cff" },
+		    { "within sampling noise", NOISE } },
+	};
+
+	return (legends[study->pairing]);
+}
+
+static struct change
+change_in(const struct look *look, const struct box *box)
+{
+	if (look->study->pairing != PAIRING_BASE)
+		return (change_of(look->study, box->count, box->other));
+	if (look->is_vanished)
+		return (change_of_stacks(look->study,
+		    (struct stack_run){ NULL }, box->stacks));
+	return (change_of_stacks(look->study, box->stacks, box->others));
+}
+
+/* It only leads to what has vanished. */
+static bool
+is_context(const struct look *look, const struct box *box)
+{
+	return (look->is_vanished && box->other > 0);
+}
+
+void
+look_over(struct look *look, const struct boxes *boxes)
+{
+	for (size_t i = 0; study_is_paired(look->study) && i < boxes->count;
+	     i++) {
+		struct change change = change_in(look, &boxes->all[i]);
+
+		if (!change.is_noise && !is_context(look, &boxes->all[i]))
+			look->strongest = fmax(look->strongest,
+			    fabs(change.points));
+	}
+}
+
+const char *
+look_name(const struct look *look, const struct box *box)
+{
+	if (box->frame != NULL)
+		return (box->frame->name);
+	return (look->is_vanished ? "vanished" : "all");
+}
+
+static const char *
+shade_of(const struct frame *frame)
+{
+	const char *const *kind =
+	    shades[frame->image == NULL ? NO_IMAGE : frame->image->kind];
+	unsigned sum = 0;
+
+	if (frame_is_label(frame))
+		return (PLAIN);
+	for (const char *at = frame->name; *at != '\0'; at++)
+		sum += (unsigned char)*at;
+	return (kind[sum % COUNT_OF(shades[0])]);
+}
+
+/* From 0 to 1. */
+static double
+strength_of(const struct look *look, const struct box *box,
+    struct change change)
+{
+	const struct series *series = look->study->series;
+	double times;
+
+	if (look->study->pairing == PAIRING_BASE)
+		return (sqrt(fabs(change.points) / look->strongest));
+	times = ratio_of(look->study, box->count, box->other) /
+	    ratio_of(look->study, series[0].total, series[1].total);
+	return (fmin(1, fabs(log(times) / log(RATIO_STRONGEST))));
+}
+
+static struct colour
+colour_called(const char *text)
+{
+	struct colour colour;
+
+	snprintf(colour.text, sizeof(colour.text), "%s", text);
+	return (colour);
+}
+
+struct colour
+look_colour(const struct look *look, const struct box *box)
+{
+	struct colour colour;
+	struct change change;
+	uint8_t pale;
+
+	if (box->frame == NULL)
+		return (colour_called(PLAIN));
+	if (!study_is_paired(look->study))
+		return (colour_called(shade_of(box->frame)));
+	if (is_context(look, box))
+		return (colour_called(CONTEXT));
+	if ((change = change_in(look, box)).is_noise)
+		return (colour_called(NOISE));
+	pale = (uint8_t)(212 - 112 * strength_of(look, box, change));
+	snprintf(colour.text, sizeof(colour.text), "#%02x%02x%02x",
+	    change.points > 0 ? 255 : pale,
+	    change.points > 0 ? pale : (uint8_t)(90 + 2 * pale / 3),
+	    change.points > 0 ? pale : 255);
+	return (colour);
+}
+
+static void
+put_values(struct text *text, const struct study *study, const struct box *box,
+    struct change change)
+{
+	text_printf(text, "; from %s to %s ",
+	    amount_in_words(value_of(study, 1, box->other)).text,
+	    amount_in_words(value_of(study, 0, box->count)).text);
+	comparison_put_unit(text, study);
+	text_printf(text, ", %+.2f%% of the base", change.points);
+}
+
+static void
+put_comparison(struct text *text, const struct look *look,
+    const struct box *box)
+{
+	const struct series *second = &look->study->series[1];
+	struct change change = change_in(look, box);
+
+	if (look->is_vanished) {
+		text_puts(text, " of the base; vanished");
+	} else if (look->study->pairing == PAIRING_BASE &&
+	    look->study->comparison.measure != MEASURE_SHARE) {
+		put_values(text, look->study, box, change);
+	} else if (look->study->pairing == PAIRING_BASE) {
+		text_printf(text, "; base %.2f%%, %+.2f points",
+		    percent(box->other, second->total), change.points);
+	} else {
+		text_puts(text, "; ");
+		text_escape(text, DIALECT_XML, second->event);
+		text_printf(text, " %.2f%%",
+		    percent(box->other, second->total));
+		if (box->other > 0)
+			text_printf(text, ", ratio %.3g",
+			    ratio_of(look->study, box->count, box->other));
+	}
+	if (change.is_noise && box->frame != NULL)
+		text_puts(text, ", within noise");
+}
+
+void
+look_put_figures(struct text *text, const struct look *look,
+    const struct box *box)
+{
+	text_puts(text, " (");
+	describe_count(text, &look->study->series[look->is_vanished],
+	    box->count);
+	if (is_context(look, box))
+		text_puts(text, " of the base, in stacks that have vanished");
+	else if (study_is_paired(look->study))
+		put_comparison(text, look, box);
+	text_puts(text, ")");
+}
+
+/* A frame of a comparison stands for its name, in any image. */
+void
+look_put_places(struct text *text, const struct look *look,
+    const struct box *box)
+{
+	const struct frame *frame = box->frame;
+
+	if (frame == NULL || frame->image == NULL)
+		return;
+	if (inference_of(frame) != NULL)
+		text_printf(text, "\n%s from the call in its caller",
+		    inference_of(frame));
+	if (look->study->pairing == PAIRING_BASE)
+		return;
+	text_puts(text, "\n");
+	text_escape(text, DIALECT_XML, frame->image->path);
+	if (frame->function.position.file != NULL) {
+		text_puts(text, "\n");
+		text_escape(text, DIALECT_XML, frame->function.position.file);
+	}
+}

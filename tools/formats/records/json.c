@@ -1,0 +1,145 @@
+/* Records as JSON Lines, with the keys and strings of `pmc filter -j`. */
+#include "jsonsample.h"
+#include "template.h"
+#include "tools/formats/formats.h"
+
+/* Every value is a string, whose closing quote starts the next literal. */
+/* clang-format off */
+#define TYPE(name)	PIECE(name, "{\"type\": \"" name "\", \"tsc\": \"", \
+			    VALUE_UINT64, time)
+#define PAIR(key, prefix, value, member) \
+	PIECE(key, "\", \"" key "\": \"" prefix, VALUE_##value, member)
+#define INT(key, member)	PAIR(key, "", INT32, member)
+#define LONG(key, member)	PAIR(key, "", INT64, member)
+#define WORD(key, member)	PAIR(key, "0x", WORD32, member)
+#define WIDE(key, member)	PAIR(key, "0x", WORD64, member)
+#define TEXT(key)		PAIR(key, "", TEXT, text)
+#define VALUE			PAIR("value", "0x", COUNT64, value)
+#define PMCID			WORD("pmcid", pmcid)
+#define PID			INT("pid", pid)
+#define TID			INT("tid", tid)
+#define FLAGS			WORD("flags", flags)
+#define CPUFLAGS		PAIR("cpuflags", "0x", CPUFLAGS, flags)
+#define END			DERIVED("\"", END)
+
+static const struct templates lines = { {
+	[PMCLOG_TYPE_UNKNOWN] = PIECES(TYPE("unknown"),
+	    PAIR("number", "", WIRE_TYPE, wire_type), INT("length", length), END),
+	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(TYPE("dropnotify"), END),
+	[PMCLOG_TYPE_INITIALIZE] = PIECES(TYPE("initialize"),
+	    WORD("version", version), WORD("arch", cputype), TEXT("cpuid"),
+	    LONG("tsc_freq", tsc_freq), LONG("sec", sec), INT("nsec", nsec), END),
+	[PMCLOG_TYPE_PCSAMPLE] = PIECES(TYPE("pcsample"),
+	    PMCID, PID, CPUFLAGS, END),
+	[PMCLOG_TYPE_PMCALLOCATE] = PIECES(TYPE("pmcallocate"),
+	    PMCID, WORD("event", event), FLAGS, LONG("rate", rate), END),
+	[PMCLOG_TYPE_PMCALLOCATEDYN] = PIECES(TYPE("pmcallocatedyn"),
+	    PMCID, INT("event", event), FLAGS, TEXT("evname"), END),
+	[PMCLOG_TYPE_PMCATTACH] = PIECES(TYPE("pmcattach"),
+	    PMCID, PID, TEXT("pathname"), END),
+	[PMCLOG_TYPE_PMCDETACH] = PIECES(TYPE("pmcdetach"), PMCID, PID, END),
+	[PMCLOG_TYPE_PROCCSW] = PIECES(TYPE("proccsw"),
+	    PMCID, PID, TID, VALUE, END),
+	[PMCLOG_TYPE_PROCEXEC] = PIECES(TYPE("procexec"),
+	    PMCID, PID, WIDE("base", baseaddr), WIDE("dyn", dynaddr),
+	    TEXT("pathname"), END),
+	[PMCLOG_TYPE_PROCEXIT] = PIECES(TYPE("procexit"),
+	    PMCID, PID, VALUE, END),
+	[PMCLOG_TYPE_PROCFORK] = PIECES(TYPE("procfork"),
+	    INT("oldpid", pid), INT("newpid", child), END),
+	[PMCLOG_TYPE_SYSEXIT] = PIECES(TYPE("sysexit"), PID, END),
+	[PMCLOG_TYPE_USERDATA] = PIECES(TYPE("userdata"),
+	    WORD("userdata", data), END),
+	[PMCLOG_TYPE_MAP_IN] = PIECES(TYPE("map_in"),
+	    PID, WIDE("start", start), TEXT("pathname"), END),
+	[PMCLOG_TYPE_MAP_OUT] = PIECES(TYPE("map_out"),
+	    PID, WIDE("start", start), WIDE("end", end), END),
+	/* No log has cpuflags2, and no sample has data. */
+	[PMCLOG_TYPE_CALLCHAIN] = PIECES(TYPE("callchain"),
+	    PMCID, PID, TID, CPUFLAGS, WORD("cpuflags2", data), END),
+	[PMCLOG_TYPE_THR_CREATE] = PIECES(TYPE("thr_create"),
+	    TID, PID, FLAGS, TEXT("tdname"), END),
+	[PMCLOG_TYPE_THR_EXIT] = PIECES(TYPE("thr_exit"), TID, END),
+	[PMCLOG_TYPE_PROC_CREATE] = PIECES(TYPE("proc_create"),
+	    PID, FLAGS, TEXT("pcomm"), END),
+	},
+	.old_exec = PIECES(TYPE("procexec"),
+	    PMCID, PID, WIDE("start", entryaddr), TEXT("pathname"), END),
+	.counted_drop = PIECES(TYPE("dropnotify"),
+	    PMCID, INT("cpu", cpu), FLAGS, PAIR("count", "", UINT32, dropped),
+	    END),
+	.note = PIECES(TYPE("userdata"),
+	    WORD("userdata", data), TEXT("note"), END),
+};
+/* clang-format on */
+
+/* An address stays a string: a double, as jq has, would change it. */
+static void
+put_typed_value(struct text *text, struct piece piece,
+    const struct pmclog_record *record)
+{
+	bool is_string = piece.value == VALUE_TEXT ||
+	    piece.value == VALUE_WORD64;
+
+	if (piece.value == VALUE_WORD32)
+		piece.value = VALUE_UINT32;
+	else if (piece.value == VALUE_CPUFLAGS)
+		piece.value = VALUE_CPUFLAGS_DECIMAL;
+	else if (piece.value == VALUE_COUNT64)
+		piece.value = VALUE_INT64;
+	if (is_string)
+		text_puts(text, piece.value == VALUE_TEXT ? "\"" : "\"0x");
+	template_render_value(text, &piece, DIALECT_JSON, record);
+	if (is_string)
+		TEXT_PUT(text, "\"");
+}
+
+static void
+put_seconds(struct text *text, const struct pmclog_part *part, uint64_t time)
+{
+	bool is_early = time < part->start_time;
+	uint64_t ticks = is_early ? part->start_time - time :
+				    time - part->start_time;
+
+	if (part->tsc_freq == 0)
+		TEXT_PUT(text, "null");
+	else
+		text_printf(text, "%s%.9f", is_early ? "-" : "",
+		    (double)ticks / (double)part->tsc_freq);
+}
+
+/* The first piece has the type for its key, and the time for its value. */
+static void
+put_with_numbers(struct text *text, const struct piece *piece,
+    const struct pmclog_record *record, const struct pmclog_file *log)
+{
+	TEXT_PUT(text, "{\"type\": \"");
+	text_puts(text, piece->key);
+	TEXT_PUT(text, "\", \"tsc\": ");
+	put_typed_value(text, *piece, record);
+	TEXT_PUT(text, ", \"time\": ");
+	put_seconds(text, pmclog_file_part(log, record->part), record->time);
+	while ((++piece)->value != VALUE_END) {
+		TEXT_PUT(text, ", \"");
+		text_puts(text, piece->key);
+		TEXT_PUT(text, "\": ");
+		put_typed_value(text, *piece, record);
+	}
+}
+
+void
+json_render(struct text *text, const struct pmclog_record *record,
+    const struct style *style)
+{
+	const struct piece *template = template_of(&lines, record);
+
+	if (template == NULL)
+		return;
+	if (style->numbers)
+		put_with_numbers(text, template, record, style->log);
+	else
+		template_render(text, template, DIALECT_JSON, record);
+	if (pmclog_is_sample(record))
+		json_put_sample(text, record, style);
+	TEXT_PUT(text, "}\n");
+}

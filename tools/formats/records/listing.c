@@ -1,0 +1,68 @@
+/* Takes records from a reader to a format. */
+#include <stdlib.h>
+
+#include "libpmclog/support/workers.h"
+
+#include "listing.h"
+#include "namedpcs.h"
+
+static void
+render_all(struct text *text, struct pmclog_reader *reader,
+    const struct listing *listing, struct name_memo *memo)
+{
+	const struct pmclog_record *record;
+	struct style style = listing->style;
+
+	style.memo = memo;
+	while (text->error == 0 &&
+	    (record = pmclog_reader_next(reader)) != NULL)
+		if (extract_has(listing->extract, record))
+			listing->format->render(text, record, &style);
+}
+
+/* Each worker renders a block in memory, and writes it when its turn comes. */
+static bool
+list_blocks(struct worker *worker, void *context)
+{
+	const struct listing *listing = context;
+	struct text block = { TEXT_IN_MEMORY };
+	struct name_memo memo = { { NULL } };
+	struct pmclog_reader *reader;
+	bool ok = true;
+
+	while (ok && (reader = worker_next_block(worker)) != NULL) {
+		render_all(&block, reader, listing, &memo);
+		ok = worker_await_turn(worker) &&
+		    text_move(listing->out, &block);
+	}
+	name_memo_release(&memo);
+	free(block.bytes);
+	return (ok);
+}
+
+struct pmclog_error
+listing_in_file_order(const struct listing *listing, unsigned jobs)
+{
+	const struct pmclog_file *log = listing->style.log;
+
+	return (workers_run(log, workers_count(log, jobs), list_blocks,
+	    (void *)listing));
+}
+
+struct pmclog_error
+listing_in_time_order(const struct listing *listing)
+{
+	struct pmclog_reader *reader = pmclog_reader_new(listing->style.log);
+	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct name_memo memo = { { NULL } };
+
+	if (reader == NULL)
+		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	pmclog_reader_sort(reader);
+	render_all(listing->out, reader, listing, &memo);
+	if (pmclog_reader_error(reader) != NULL)
+		error = *pmclog_reader_error(reader);
+	name_memo_release(&memo);
+	pmclog_reader_free(reader);
+	return (error);
+}

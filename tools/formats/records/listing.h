@@ -1,0 +1,21 @@
+/* Writes the records of an extract in a format. */
+#ifndef FORMATS_RECORDS_LISTING_H
+#define FORMATS_RECORDS_LISTING_H
+
+#include "libimage/select/extract.h"
+
+#include "tools/formats/formats.h"
+
+struct listing {
+	struct text *out;
+	const struct format *format;
+	struct style style; /* which has the log */
+	const struct extract *extract;
+};
+
+/* Both return the log's error. If the text has one, that is the cause. */
+struct pmclog_error listing_in_file_order(const struct listing *,
+    unsigned jobs);
+struct pmclog_error listing_in_time_order(const struct listing *);
+
+#endif

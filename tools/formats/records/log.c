@@ -1,0 +1,16 @@
+/* Records as a log again, byte for byte. */
+#include "tools/formats/formats.h"
+
+void
+log_render(struct text *text, const struct pmclog_record *record,
+    const struct style *style)
+{
+	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		const struct pmclog_part *part = pmclog_file_part(style->log,
+		    record->part);
+
+		if (part->header != NULL)
+			text_put(text, part->header, part->header_size);
+	}
+	text_put(text, record->bytes, record->length);
+}

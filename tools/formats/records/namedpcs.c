@@ -1,0 +1,87 @@
+/* Names a pc as a profile would, and remembers the text for its place. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "libimage/profile/chain.h"
+
+#include "namedpcs.h"
+
+#define MEMO_BYTES ((size_t)16 << 20)
+
+typedef void describe_function(struct text *, const struct named_pc *,
+    const struct style *);
+
+void
+locate_sample(const struct style *style, const struct pmclog_record *sample,
+    struct pmcimage_place *places)
+{
+	pmcimage_locate_chain(pmcimage_view_of(style->timeline, sample),
+	    sample->pcs, sample->depth, places);
+}
+
+static void
+describe_place(struct text *text, struct pmcimage_place place,
+    const struct style *style, describe_function *describe)
+{
+	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
+	struct named_pc pc = { place.image == NULL ?
+		    NULL :
+		    pmcimage_info_of(place.image),
+		place.vaddr + place.is_return, frames,
+		frames_of_place(&style->names, place, frames) };
+	char *label = pc.count < 0 ? NULL : frame_label(pc.image, frames);
+
+	pc.is_named = pc.count > 0 && frames[0].name != NULL;
+	frames[0].name = label;
+	if (label == NULL)
+		text_fail(text, ENOMEM);
+	else
+		describe(text, &pc, style);
+	free(label);
+}
+
+static uint32_t
+remember(struct name_memo *memo, struct pmcimage_place place,
+    const struct style *style, describe_function *describe)
+{
+	struct place key = place.image == NULL ? (struct place){ 0 } :
+						 place_key(place);
+	uint32_t row = table_find(&memo->places, &key, sizeof(key));
+
+	if (row != TABLE_NO_ROW)
+		return (row);
+	if (memo->texts.size > MEMO_BYTES) {
+		table_clear(&memo->places);
+		memo->texts.size = 0;
+	}
+	memo->texts.fd = TEXT_IN_MEMORY;
+	row = table_add(&memo->places, &key, sizeof(key), memo->texts.size);
+	describe_place(&memo->texts, place, style, describe);
+	return (row);
+}
+
+void
+put_named_pc(struct text *text, struct pmcimage_place place,
+    const struct style *style, describe_function *describe)
+{
+	struct name_memo *memo = style->memo;
+	uint32_t row = remember(memo, place, style, describe);
+	const struct row *rows = memo->places.rows;
+	size_t end = memo->texts.size;
+
+	if (row == TABLE_NO_ROW || memo->texts.error != 0) {
+		text_fail(text, ENOMEM);
+		return;
+	}
+	if (row + 1 < memo->places.row_count)
+		end = rows[row + 1].count;
+	text_put(text, memo->texts.bytes + rows[row].count,
+	    end - rows[row].count);
+}
+
+void
+name_memo_release(struct name_memo *memo)
+{
+	table_release(&memo->places);
+	free(memo->texts.bytes);
+}

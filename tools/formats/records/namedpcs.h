@@ -1,0 +1,33 @@
+/* The addresses of samples with their names, for the formats of records. */
+#ifndef FORMATS_RECORDS_NAMEDPCS_H
+#define FORMATS_RECORDS_NAMEDPCS_H
+
+#include "tools/formats/formats.h"
+
+struct named_pc {
+	const struct pmcimage_info *image; /* or NULL */
+	uint64_t vaddr;			   /* of the pc itself */
+	/* From the outermost in. Each has a name, if only a made-up one. */
+	const struct pmcimage_frame *frames;
+	int count;
+	bool is_named; /* the outermost has a true name */
+};
+
+/* What one thread has written for the places so far. Start one as all zero. */
+struct name_memo {
+	struct table places; /* each counts where its text starts */
+	struct text texts;
+};
+
+/* Fills the sample's depth of places. The style must have a timeline. */
+void locate_sample(const struct style *, const struct pmclog_record *sample,
+    struct pmcimage_place *);
+
+/* Writes what describe does for a place, from the style's memo if it can. */
+void put_named_pc(struct text *, struct pmcimage_place, const struct style *,
+    void (*describe)(struct text *, const struct named_pc *,
+	const struct style *));
+
+void name_memo_release(struct name_memo *);
+
+#endif

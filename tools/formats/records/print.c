@@ -1,0 +1,142 @@
+/* Records as `pmcstat -R` prints them. */
+#include <inttypes.h>
+
+#include "namedpcs.h"
+#include "template.h"
+#include "tools/formats/digits.h"
+#include "tools/formats/formats.h"
+
+/* clang-format off */
+#define INT(before, member)	MEMBER(before, INT32, member)
+#define HEX(before, member)	MEMBER(before "0x", HEX32, member)
+#define ADDRESS(member)		MEMBER(" 0x", HEX64, member)
+#define NAME(value)		DERIVED(" \"", value)
+#define END			DERIVED("", END)
+#define LAST_NAME(value)	NAME(value), DERIVED("\"", END)
+
+static const struct templates lines = { {
+	[PMCLOG_TYPE_UNKNOWN] = PIECES(
+	    DERIVED("unknown   ", WIRE_TYPE), INT(" ", length), END),
+	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(
+	    DERIVED("drop      ", END)),
+	[PMCLOG_TYPE_INITIALIZE] = PIECES(
+	    HEX("initlog   ", version), LAST_NAME(CPU_NAME)),
+	[PMCLOG_TYPE_PCSAMPLE] = PIECES(
+	    HEX("sample    ", pmcid), INT(" ", pid), DERIVED(" 0x", LEAF),
+	    DERIVED(" ", MODE), END),
+	[PMCLOG_TYPE_PMCALLOCATE] = PIECES(
+	    HEX("allocate  ", pmcid), NAME(EVENT_NAME), HEX("\" ", flags), END),
+	[PMCLOG_TYPE_PMCALLOCATEDYN] = PIECES(
+	    HEX("allocatedyn ", pmcid), NAME(TEXT), HEX("\" ", flags), END),
+	[PMCLOG_TYPE_PMCATTACH] = PIECES(
+	    HEX("attach    ", pmcid), INT(" ", pid), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_PMCDETACH] = PIECES(
+	    HEX("detach    ", pmcid), INT(" ", pid), END),
+	[PMCLOG_TYPE_PROCCSW] = PIECES(
+	    HEX("cswval    ", pmcid), INT(" ", pid), MEMBER(" ", INT64, value),
+	    END),
+	[PMCLOG_TYPE_PROCEXIT] = PIECES(
+	    HEX("exitval   ", pmcid), INT(" ", pid), MEMBER(" ", INT64, value),
+	    END),
+	[PMCLOG_TYPE_PROCEXEC] = PIECES(
+	    HEX("exec      ", pmcid), INT(" ", pid), ADDRESS(baseaddr),
+	    ADDRESS(dynaddr), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_PROCFORK] = PIECES(
+	    INT("fork      ", pid), INT(" ", child), END),
+	[PMCLOG_TYPE_SYSEXIT] = PIECES(
+	    INT("exit      ", pid), END),
+	[PMCLOG_TYPE_USERDATA] = PIECES(
+	    HEX("userdata  ", data), END),
+	[PMCLOG_TYPE_MAP_IN] = PIECES(
+	    INT("map-in    ", pid), ADDRESS(start), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_MAP_OUT] = PIECES(
+	    INT("map-out   ", pid), ADDRESS(start), ADDRESS(end), END),
+	[PMCLOG_TYPE_CALLCHAIN] = PIECES(
+	    INT("callchain ", pid), HEX(" ", pmcid), INT(" ", cpu),
+	    INT(" ", depth), DERIVED(" ", MODE), END),
+	[PMCLOG_TYPE_PROC_CREATE] = PIECES(
+	    INT("create    ", pid), MEMBER(" ", HEX32, flags), LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_THR_CREATE] = PIECES(
+	    INT("thr-create ", tid), INT(" ", pid), MEMBER(" ", HEX32, flags),
+	    LAST_NAME(TEXT)),
+	[PMCLOG_TYPE_THR_EXIT] = PIECES(
+	    INT("thr-exit  ", tid), END),
+	},
+	.old_exec = PIECES(
+	    HEX("exec      ", pmcid), INT(" ", pid), ADDRESS(entryaddr),
+	    LAST_NAME(TEXT)),
+	.counted_drop = PIECES(
+	    HEX("drop      ", pmcid), INT(" ", cpu), HEX(" ", flags),
+	    MEMBER(" ", UINT32, dropped), END),
+	.note = PIECES(
+	    HEX("userdata  ", data), END),
+};
+/* clang-format on */
+
+static void
+put_pc_lines(struct text *text, const pmclog_word *pcs, uint32_t count)
+{
+	char *at = text_reserve(text, (size_t)PC_MAX * (count + 1));
+
+	if (at == NULL)
+		return;
+	for (uint32_t i = 0; i < count; i++)
+		at = put_hex(PUT(at, "\n...       0x"), pcs[i]);
+	text_extend(text, at);
+}
+
+/* As in " inner (a.h:3) in outer (a.c:9) @ /bin/a". */
+static void
+describe_pc(struct text *text, const struct named_pc *pc,
+    const struct style *style)
+{
+	(void)style;
+	for (int i = pc->count; i-- > 0;) {
+		const struct pmcimage_frame *frame = &pc->frames[i];
+
+		text_puts(text, i == pc->count - 1 ? " " : " in ");
+		text_escape(text, DIALECT_TERMINAL, frame->name);
+		if (frame->position.file == NULL || frame->position.line == 0)
+			continue;
+		text_puts(text, " (");
+		text_escape(text, DIALECT_TERMINAL, frame->position.file);
+		text_printf(text, ":%" PRIu32 ")", frame->position.line);
+	}
+	if (pc->image != NULL) {
+		text_puts(text, " @ ");
+		text_escape(text, DIALECT_TERMINAL, pc->image->path);
+	}
+}
+
+/* A PCSAMPLE has its one address in its first line. */
+static void
+put_named_lines(struct text *text, const struct pmclog_record *sample,
+    const struct style *style)
+{
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+
+	locate_sample(style, sample, places);
+	for (uint32_t i = 0; i < sample->depth; i++) {
+		if (sample->type == PMCLOG_TYPE_CALLCHAIN)
+			put_pc_lines(text, &sample->pcs[i], 1);
+		put_named_pc(text, places[i], style, describe_pc);
+	}
+}
+
+/* Scripts get a path's bytes as pmcstat gives them. A terminal must not. */
+void
+print_render(struct text *text, const struct pmclog_record *record,
+    const struct style *style)
+{
+	const struct piece *template = template_of(&lines, record);
+
+	if (template == NULL)
+		return;
+	template_render(text, template,
+	    style->for_terminal ? DIALECT_TERMINAL : DIALECT_RAW, record);
+	if (style->timeline != NULL && pmclog_is_sample(record))
+		put_named_lines(text, record, style);
+	else if (record->type == PMCLOG_TYPE_CALLCHAIN)
+		put_pc_lines(text, record->pcs, record->depth);
+	TEXT_PUT(text, "\n");
+}

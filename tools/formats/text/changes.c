@@ -1,0 +1,217 @@
+/* The top table of a comparison: what has changed since the base. */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "libpmclog/support/array.h"
+#include "tools/report/change.h"
+
+#include "tools/formats/columns.h"
+#include "tools/formats/comparison.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+
+static bool
+has_vanished(const struct changed_frame *frame)
+{
+	return (frame->scores[0].total == 0);
+}
+
+/* The first by total, then the first that vanished, then the first by self. */
+static void
+choose(struct changes changes, size_t rows, const struct frames *frames,
+    bool *shown)
+{
+	size_t vanished = 0;
+
+	qsort(changes.all, changes.count, sizeof(*changes.all),
+	    changes_by_total);
+	for (size_t i = 0; i < changes.count; i++) {
+		bool is_wanted = has_vanished(&changes.all[i]) &&
+		    vanished++ < rows;
+
+		shown[changes.all[i].frame - frames->all] = rows == 0 ||
+		    i < rows || is_wanted;
+	}
+	qsort(changes.all, changes.count, sizeof(*changes.all),
+	    changes_by_self);
+	for (size_t i = 0; i < changes.count && i < rows; i++)
+		shown[changes.all[i].frame - frames->all] = true;
+}
+
+/* A percentage takes so many columns, or more if the whole grew tenfold. */
+#define PERCENT_WIDTH 6
+
+struct table_style {
+	const struct study *study;
+	struct columns columns[2];
+	int percent_width;
+};
+
+static bool
+shows_shares(const struct study *study)
+{
+	return (study->comparison.measure == MEASURE_SHARE);
+}
+
+static void
+put_percent(const struct table_style *style, size_t series, uint64_t count)
+{
+	const struct study *study = style->study;
+
+	text_printf(style->columns->text, "%*.2f%% ", style->percent_width,
+	    shows_shares(study) ? percent(count, study->series[series].total) :
+				  percent_of_base(study, series, count));
+}
+
+static void
+put_self(const struct table_style *style, size_t series, uint64_t count)
+{
+	const struct columns *columns = &style->columns[series];
+
+	put_percent(style, series, count);
+	if (shows_shares(style->study))
+		text_printf(columns->text, "%*" PRIu64 "  ", columns->digits,
+		    count);
+	else
+		text_printf(columns->text, "%*s  ", columns->digits,
+		    amount_in_words(value_of(style->study, series, count))
+			.text);
+}
+
+static void
+put_change(const struct table_style *style, struct change change)
+{
+	const struct columns *columns = style->columns;
+
+	columns_paint(columns,
+	    change.is_noise	  ? PAINT_FAINT :
+		change.points > 0 ? PAINT_RED :
+				    PAINT_BLUE);
+	text_printf(columns->text, "%+*.2f%c", style->percent_width + 1,
+	    fabs(change.points) < 0.005 ? 0 : change.points,
+	    change.is_noise ? '~' : ' ');
+	columns_paint(columns, PAINT_OFF);
+	text_puts(columns->text, " ");
+}
+
+static void
+put_heading(const struct table_style *style)
+{
+	const struct columns *columns = style->columns;
+	int width = style->percent_width + 1;
+
+	columns_paint(columns, PAINT_BOLD);
+	text_printf(columns->text, "%*s %*s  %*s %*s  ", width, "base%",
+	    columns[1].digits, "base", width, "self%", columns[0].digits,
+	    "self");
+	text_printf(columns->text, "%*s  %*s %*s %*s  %s", width, "change",
+	    width, "base%", width, "total%", width, "change",
+	    rows_are(style->study));
+	columns_paint(columns, PAINT_OFF);
+	text_puts(columns->text, "\n");
+}
+
+static void
+put_row(const struct table_style *style, const struct changed_frame *row)
+{
+	struct text *text = style->columns->text;
+
+	put_self(style, 1, row->scores[1].self);
+	put_self(style, 0, row->scores[0].self);
+	put_change(style, row->self);
+	put_percent(style, 1, row->scores[1].total);
+	put_percent(style, 0, row->scores[0].total);
+	put_change(style, row->total);
+	text_escape(text, DIALECT_TERMINAL, row->frame->name);
+	if (row->is_unmatched)
+		text_puts(text, " [functions not compared]");
+	else if (has_vanished(row))
+		text_puts(text, " [vanished]");
+	else if (row->scores[1].total == 0)
+		text_puts(text, " [new]");
+	text_puts(text, "\n");
+}
+
+static void
+put_rows(const struct table_style *style, struct changes changes,
+    const bool *shown)
+{
+	const struct study *study = style->study;
+	int width = style->percent_width + 1;
+	uint64_t selves[2] = { 0 };
+	size_t others = 0;
+
+	for (size_t i = 0; i < changes.count; i++) {
+		const struct changed_frame *row = &changes.all[i];
+
+		if (shown[row->frame - study->frames.all]) {
+			put_row(style, row);
+			continue;
+		}
+		others++;
+		selves[0] += row->scores[0].self;
+		selves[1] += row->scores[1].self;
+	}
+	if (others == 0)
+		return;
+	put_self(style, 1, selves[1]);
+	put_self(style, 0, selves[0]);
+	put_change(style, change_of_others(study, shown));
+	text_printf(style->columns->text, "%*s %*s %*s  [%zu more]\n", width,
+	    "-", width, "-", width, "-", others);
+}
+
+static void
+put_footer(struct text *text, const struct study *study)
+{
+	if (shows_shares(study)) {
+		text_puts(text, "\nChanges are in points of share");
+	} else {
+		text_puts(text, "\nCounts are ");
+		comparison_put_unit(text, study);
+		text_puts(text,
+		    ". Percentages and changes are of the base's whole");
+	}
+	text_puts(text, "; ~ marks those within noise.\n");
+}
+
+static void
+widen_for_values(struct table_style *style)
+{
+	const struct study *study = style->study;
+	int width = snprintf(NULL, 0, "%.2f",
+	    percent_of_base(study, 0, study->series[0].total));
+
+	style->percent_width = MOST(width, PERCENT_WIDTH);
+	for (size_t i = 0; i < COUNT_OF(style->columns); i++) {
+		width = snprintf(NULL, 0, "%.0f",
+		    value_of(study, i, study->series[i].total));
+		style->columns[i].digits = MOST(style->columns[i].digits,
+		    width);
+	}
+}
+
+void
+changes_show(struct text *text, const struct study *study,
+    const struct view *view)
+{
+	struct table_style style = { .study = study,
+		.columns = { columns_start(text, study, view),
+		    columns_for(text, study, view, 1) } };
+	bool *shown = array_new(study->frames.count, sizeof(*shown));
+	struct changes changes = changes_find(study);
+
+	if (shown == NULL || changes.all == NULL) {
+		text_fail(text, ENOMEM);
+	} else {
+		widen_for_values(&style);
+		choose(changes, view->rows, &study->frames, shown);
+		put_heading(&style);
+		put_rows(&style, changes, shown);
+		put_footer(text, study);
+	}
+	free(changes.all);
+	free(shown);
+}

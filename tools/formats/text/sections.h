@@ -1,0 +1,19 @@
+/* A view with a section for each function that matches a pattern. */
+#ifndef FORMATS_TEXT_SECTIONS_H
+#define FORMATS_TEXT_SECTIONS_H
+
+#include "tools/report/subjects.h"
+
+#include "tools/formats/columns.h"
+
+/* Writes what follows the function's own row. */
+typedef void section_function(const struct columns *, const struct study *,
+    const struct subject *, void *context);
+
+void sections_put(struct text *, const struct study *, const struct view *,
+    section_function *, void *context);
+
+/* Starts a row that has words in place of a function. */
+void section_start_remark(const struct columns *);
+
+#endif

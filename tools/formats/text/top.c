@@ -1,0 +1,332 @@
+/* A table of what has most samples, by self and by total, in each series. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "libpmclog/support/array.h"
+#include "tools/report/change.h"
+
+#include "tools/formats/caption.h"
+#include "tools/formats/columns.h"
+#include "tools/formats/formats.h"
+#include "tools/formats/phrases.h"
+
+#define IMAGE_COLUMNS_MAX 24
+#define RATIO_COLUMNS 11
+
+struct entry {
+	uint32_t frame;
+	bool shown;
+	struct score score; /* in the series that it was last sorted by */
+};
+
+struct top {
+	struct text *text;
+	const struct study *study;
+	struct columns columns[SERIES_MAX];
+	struct score *scores[SERIES_MAX];
+	struct entry *entries;
+	size_t count;
+	int image_columns; /* 0 if there is no such column */
+};
+
+static int
+by_total(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->score.total != b->score.total)
+		return (COMPARE(b->score.total, a->score.total));
+	return (COMPARE(a->frame, b->frame));
+}
+
+static int
+by_self(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->score.self != b->score.self)
+		return (COMPARE(b->score.self, a->score.self));
+	return (by_total(a, b));
+}
+
+static void
+show_first(struct top *top, size_t rows,
+    int (*order)(const void *, const void *))
+{
+	struct entry *entries = top->entries;
+
+	qsort(entries, top->count, sizeof(*entries), order);
+	for (size_t i = 0; i < top->count && (rows == 0 || i < rows); i++)
+		entries[i].shown |= entries[i].score.total > 0;
+}
+
+/* It leaves them in the order of the first series. */
+static void
+choose_entries(struct top *top, size_t rows)
+{
+	for (uint32_t frame = 0; frame < top->study->frames.count; frame++) {
+		bool is_sampled = false;
+
+		for (size_t i = 0; i < top->study->series_count; i++)
+			is_sampled |= top->scores[i][frame].total > 0;
+		if (is_sampled)
+			top->entries[top->count++].frame = frame;
+	}
+	for (size_t series = top->study->series_count; series-- > 0;) {
+		for (size_t i = 0; i < top->count; i++)
+			top->entries[i].score =
+			    top->scores[series][top->entries[i].frame];
+		show_first(top, rows, by_total);
+		show_first(top, rows, by_self);
+	}
+}
+
+static const char *
+image_name(const struct frame *frame)
+{
+	return (frame->image == NULL || frame->image->name[0] == '\0' ?
+		"-" :
+		frame->image->name);
+}
+
+static int
+image_columns(const struct top *top)
+{
+	size_t widest = strlen("image");
+
+	for (size_t i = 0; i < top->count; i++) {
+		size_t columns =
+		    escaped_columns(image_name(&top->study->frames.all
+						    [top->entries[i].frame]));
+
+		if (top->entries[i].shown && columns > widest &&
+		    columns <= IMAGE_COLUMNS_MAX)
+			widest = columns;
+	}
+	return ((int)widest);
+}
+
+static void
+put_image(const struct top *top, const char *name)
+{
+	int pad = top->image_columns - (int)escaped_columns(name);
+
+	if (top->image_columns == 0)
+		return;
+	text_escape(top->text, DIALECT_TERMINAL, name);
+	text_printf(top->text, "%*s  ", pad < 0 ? 0 : pad, "");
+}
+
+static bool
+has_ratios(const struct top *top)
+{
+	return (top->study->pairing == PAIRING_DIVISOR);
+}
+
+/* Each name stands over the right end of its columns. */
+static void
+put_events(const struct top *top)
+{
+	for (size_t i = 0; i < top->study->series_count; i++) {
+		const char *name = top->study->series[i].event;
+		size_t room = 2 * (size_t)cell_width(&top->columns[i]) - 2;
+		size_t columns = escaped_columns(name);
+
+		text_printf(top->text, "%*s",
+		    (int)(columns < room ? room - columns : 0) +
+			(i > 0 ? 2 : 0),
+		    "");
+		text_escape_within(top->text, DIALECT_TERMINAL, name, room);
+	}
+	text_puts(top->text, "\n");
+}
+
+static void
+put_heading(const struct top *top)
+{
+	columns_paint(top->columns, PAINT_BOLD);
+	if (top->study->series_count > 1)
+		put_events(top);
+	for (size_t i = 0; i < top->study->series_count; i++)
+		columns_put_heading(&top->columns[i]);
+	if (has_ratios(top))
+		text_printf(top->text, "%*s  %*s  ", RATIO_COLUMNS - 1,
+		    "self ratio", RATIO_COLUMNS, "total ratio");
+	put_image(top, "image");
+	text_puts(top->text, rows_are(top->study));
+	columns_paint(top->columns, PAINT_OFF);
+	text_puts(top->text, "\n");
+}
+
+static void
+put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
+{
+	if (second == 0)
+		text_printf(top->text, "%*s  ", width, "-");
+	else
+		text_printf(top->text, "%*.3g%c ", width,
+		    ratio_of(top->study, first, second),
+		    change_of(top->study, first, second).is_noise ? '~' : ' ');
+}
+
+static void
+put_entry(const struct top *top, uint32_t number)
+{
+	const struct frames *frames = &top->study->frames;
+
+	for (size_t i = 0; i < top->study->series_count; i++)
+		columns_put_score(&top->columns[i], top->scores[i][number]);
+	if (has_ratios(top)) {
+		struct score first = top->scores[0][number];
+		struct score second = top->scores[1][number];
+
+		put_ratio(top, RATIO_COLUMNS - 1, first.self, second.self);
+		put_ratio(top, RATIO_COLUMNS, first.total, second.total);
+	}
+	put_image(top, image_name(&frames->all[number]));
+	describe_frame(top->text, DIALECT_TERMINAL, frames,
+	    &frames->all[number]);
+	text_puts(top->text, "\n");
+}
+
+static int
+by_number(const void *left, const void *right)
+{
+	return (COMPARE(*(const uint32_t *)left, *(const uint32_t *)right));
+}
+
+/* The CPUs that are silent and have no entry, in order. To free; or NULL. */
+static uint32_t *
+list_silent_cpus(const struct top *top, size_t *count)
+{
+	const struct table *all = &top->study->sides->cpus;
+	uint32_t *cpus = array_new(all->row_count, sizeof(*cpus));
+	bool *has_entry = array_new(all->row_count, sizeof(*has_entry));
+
+	*count = 0;
+	if (cpus == NULL || has_entry == NULL) {
+		free(cpus);
+		free(has_entry);
+		return (NULL);
+	}
+	for (size_t i = 0; i < top->count; i++) {
+		const char *label =
+		    top->study->frames.all[top->entries[i].frame].name;
+		uint32_t cpu = strtoul(label + strlen(CPU_LABEL), NULL, 10);
+		uint32_t row = table_find(all, &cpu, sizeof(cpu));
+
+		if (row != TABLE_NO_ROW)
+			has_entry[row] = true;
+	}
+	for (uint32_t i = 0; i < all->row_count; i++)
+		if (all->rows[i].count == 0 && !has_entry[i])
+			cpus[(*count)++] = *(const uint32_t *)table_key(all, i);
+	qsort(cpus, *count, sizeof(*cpus), by_number);
+	free(has_entry);
+	return (cpus);
+}
+
+static void
+put_no_ratios(const struct top *top)
+{
+	for (int i = 0; i < 2 && has_ratios(top); i++)
+		put_ratio(top, RATIO_COLUMNS - 1 + i, 0, 0);
+}
+
+/* Returns how many there is no room for among so many rows. */
+static size_t
+put_silent_cpus(const struct top *top, size_t rows)
+{
+	size_t count, shown;
+	uint32_t *cpus = list_silent_cpus(top, &count);
+
+	if (cpus == NULL) {
+		text_fail(top->text, ENOMEM);
+		return (0);
+	}
+	shown = rows == 0 ? count :
+			    LEAST(count, rows - LEAST(rows, top->count));
+	for (size_t i = 0; i < shown; i++) {
+		for (size_t j = 0; j < top->study->series_count; j++)
+			columns_put_score(&top->columns[j],
+			    (struct score){ 0 });
+		put_no_ratios(top);
+		text_printf(top->text, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
+	}
+	free(cpus);
+	return (count - shown);
+}
+
+/* others counts the rows that are left out and are no entries. */
+static void
+put_others(const struct top *top, size_t others)
+{
+	uint64_t selves[SERIES_MAX] = { 0 };
+
+	for (size_t i = 0; i < top->count; i++) {
+		if (top->entries[i].shown)
+			continue;
+		others++;
+		for (size_t j = 0; j < top->study->series_count; j++)
+			selves[j] += top->scores[j][top->entries[i].frame].self;
+	}
+	if (others == 0)
+		return;
+	for (size_t i = 0; i < top->study->series_count; i++) {
+		cell_put(&top->columns[i], selves[i]);
+		cell_put_words(&top->columns[i], "-", "-");
+	}
+	put_no_ratios(top);
+	put_image(top, "-");
+	text_printf(top->text, "[%zu more]\n", others);
+}
+
+static void
+put_table(struct top *top, const struct view *view)
+{
+	const struct study *study = top->study;
+	bool is_by_cpu = study->shape->grain == GRAIN_LABELS &&
+	    study->shape->labels[0] == LABEL_CPU;
+
+	choose_entries(top, view->rows);
+	if (study->shape->grain == GRAIN_FRAMES)
+		top->image_columns = image_columns(top);
+	columns_start(top->text, study, view);
+	put_heading(top);
+	for (size_t i = 0; i < top->count; i++)
+		if (top->entries[i].shown)
+			put_entry(top, top->entries[i].frame);
+	put_others(top, is_by_cpu ? put_silent_cpus(top, view->rows) : 0);
+	if (has_ratios(top))
+		text_printf(top->text,
+		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",
+		    ratio_unit_of(study),
+		    ratio_of(study, study->series[0].total,
+			study->series[1].total));
+}
+
+void
+top_show(struct text *text, const struct study *study, const struct view *view)
+{
+	struct top top = { text, study };
+	bool ok = true;
+
+	if (study->pairing == PAIRING_BASE) {
+		changes_show(text, study, view);
+		return;
+	}
+	for (size_t i = 0; i < study->series_count; i++) {
+		top.columns[i] = columns_for(text, study, view, i);
+		top.scores[i] = scores_count(stacks_of_group(&study->stacks, i),
+		    NULL, study->frames.count);
+		ok &= top.scores[i] != NULL;
+	}
+	top.entries = array_new(study->frames.count, sizeof(*top.entries));
+	if (ok && top.entries != NULL)
+		put_table(&top, view);
+	else
+		text_fail(text, ENOMEM);
+	for (size_t i = 0; i < SERIES_MAX; i++)
+		free(top.scores[i]);
+	free(top.entries);
+}

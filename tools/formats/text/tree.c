@@ -1,0 +1,28 @@
+/* The call tree of all samples: from the roots, or reversed from the leaves. */
+#include "branches.h"
+#include "tools/formats/caption.h"
+#include "tools/formats/formats.h"
+
+void
+tree_show(struct text *text, const struct study *study, const struct view *view)
+{
+	struct columns columns = columns_start(text, study, view);
+	const struct shape *shape = study->shape;
+	uint64_t total = study->series->total;
+	struct branches branches = { &columns, &study->frames,
+		shape->reversed ? shape->label_count : SELF_AT_ENDS, total,
+		"" };
+
+	columns_paint(&columns, PAINT_BOLD);
+	columns_put_heading(&columns);
+	text_printf(text, "function, and below it its %s",
+	    shape->reversed ? "callers" : "callees");
+	columns_paint(&columns, PAINT_OFF);
+	text_puts(text, "\n");
+	branches_put(&branches, stacks_of_group(&study->stacks, 0));
+	if (branches.selves == total)
+		return;
+	cell_put(&columns, total - branches.selves);
+	cell_put_words(&columns, "-", "-");
+	text_printf(text, "[in branches of less than %g%%]\n", view->threshold);
+}

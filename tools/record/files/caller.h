@@ -1,0 +1,27 @@
+/* The user who ran the recorder through sudo. Calls return errno values. */
+#ifndef RECORD_FILES_CALLER_H
+#define RECORD_FILES_CALLER_H
+
+#include <sys/types.h>
+
+#include <stdbool.h>
+
+struct caller {
+	bool is_other; /* than the recorder, which is root */
+	uid_t uid;
+	gid_t gid;
+};
+
+/* EINVAL means that SUDO_UID or SUDO_GID is no id. */
+int caller_find(struct caller *);
+
+/* For good, and with that user's groups, HOME and name. */
+int caller_become(const struct caller *);
+
+/* As open(2) with that user's rights. Returns a descriptor, or -1. */
+int caller_open(const struct caller *, const char *path, int flags, mode_t);
+
+/* As rename(2) with that user's rights, or as unlink(2) if `to` is NULL. */
+int caller_move(const struct caller *caller, const char *path, const char *to);
+
+#endif

@@ -1,0 +1,40 @@
+/* A call graph that is pruned to the functions and calls that tell the most. */
+#ifndef REPORT_CALLGRAPH_H
+#define REPORT_CALLGRAPH_H
+
+#include "scores.h"
+
+struct graph_node {
+	uint32_t frame;
+	struct score score;
+	double interest;
+};
+
+/* A stack counts once, however often it has the call. */
+struct graph_edge {
+	uint32_t from, to; /* nodes */
+	uint64_t count;
+	bool is_indirect; /* in some stack it passes pruned functions */
+};
+
+struct call_graph {
+	struct graph_node *nodes; /* by total, the greatest first */
+	size_t node_count;
+	struct graph_edge *edges; /* in the same order */
+	size_t edge_count;
+	size_t pruned_nodes, pruned_edges;
+	uint64_t pruned_self; /* what was counted in the former */
+};
+
+struct graph_task {
+	struct stack_run stacks;
+	size_t frame_count;
+	size_t most_nodes;
+	double least; /* of a node's total, and of most edges */
+};
+
+/* It fails for want of memory. Release the graph either way. */
+bool call_graph_build(struct call_graph *, const struct graph_task *);
+void call_graph_release(struct call_graph *);
+
+#endif

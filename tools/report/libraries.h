@@ -1,0 +1,34 @@
+/* The images that frames lie in, numbered for the formats that list them. */
+#ifndef REPORT_LIBRARIES_H
+#define REPORT_LIBRARIES_H
+
+#include "libimage/profile/frames.h"
+
+struct library {
+	const struct pmcimage_info *info;
+	struct pmcimage_code code; /* all zero if its file is not at hand */
+};
+
+/* Or "". That of a file which was refused is not the one that ran. */
+static inline const char *
+library_build_id(const struct library *library)
+{
+	return (library->info->status == PMCIMAGE_FOUND ?
+		library->info->build_id :
+		"");
+}
+
+/* All zero is an empty list. */
+struct libraries {
+	struct table images;
+	struct library *all;
+};
+
+/*
+ * The number of the image of a frame by address, which must have one; or
+ * TABLE_NO_ROW when memory runs out.
+ */
+uint32_t libraries_add(struct libraries *, const struct frame *);
+void libraries_release(struct libraries *);
+
+#endif

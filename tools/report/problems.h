@@ -1,0 +1,69 @@
+/*
+ * What is wrong with a capture. The recorder, pmclog-info and the views all
+ * draw their conclusions here.
+ */
+#ifndef REPORT_PROBLEMS_H
+#define REPORT_PROBLEMS_H
+
+#include "libimage/profile/capture.h"
+
+/* In the order of a report. */
+enum problem_kind {
+	PROBLEM_NO_SAMPLES,
+	PROBLEM_DROPPED,
+	PROBLEM_NOT_CLOSED,
+	PROBLEM_WILD_STAMPS,
+
+	/* These five come from a capture's counts, so every view has them. */
+	PROBLEM_BROKEN_STACKS,
+	PROBLEM_UNMAPPED,
+	PROBLEM_CHAINS_CUT,
+	PROBLEM_SILENT_CPUS,
+	PROBLEM_MOSTLY_IDLE,
+
+	PROBLEM_SILENT_EVENT,
+	PROBLEM_NO_CALLERS,
+	PROBLEM_UNNAMED_EVENT,
+	PROBLEM_NO_CLOCK_RATE
+};
+
+struct problem {
+	enum problem_kind kind;
+	enum recorder recorder;
+	uint32_t part;
+	char event[EVENT_NAME_SIZE]; /* empty if it is of the whole part */
+	uint32_t event_index;
+	uint64_t count, whole; /* of samples, records or CPUs */
+	uint32_t *cpus;	       /* the silent ones, in order */
+	uint32_t depth;	       /* at which chains are cut */
+	const char *path;      /* where most stacks break, or NULL */
+	size_t logs;	       /* that have it; it describes the worst */
+};
+
+/* All zero is an empty list. */
+struct problems {
+	struct problem *all;
+	size_t count;
+	size_t logs; /* that were judged */
+	bool failed; /* memory ran out */
+};
+
+struct survey;
+
+/* All problems of the log of survey, in order of their parts. */
+struct problems problems_of_survey(const struct survey *survey);
+
+/* The problems of one part among those of a survey. It points into them. */
+struct problems problems_in_part(const struct problems *problems,
+    uint32_t part);
+
+/*
+ * Adds the problems that capture shows to those of other logs, so that each
+ * kind is listed once for an event. Returns false when memory runs out.
+ */
+bool problems_add_capture(struct problems *problems,
+    const struct capture *capture);
+
+void problems_release(struct problems *problems);
+
+#endif

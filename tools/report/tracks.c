@@ -1,0 +1,205 @@
+/* Replays each log, and sorts the samples that the filters let through. */
+#include "libpmclog/support/array.h"
+
+#include "libpmclog/support/bounds.h"
+#include "tracks.h"
+
+/* So many times are enough for a median. */
+#define INTERVALS_TAKEN 1001
+
+struct track_key {
+	uint32_t run;
+	int32_t pid, tid;
+};
+
+struct finder {
+	struct tracks *tracks;
+	const struct study *study;
+	struct stack_maker maker;
+	struct table keys; /* their rows number the tracks */
+	const struct profile *profile;
+	uint32_t *stacks; /* for each of the profile's, or NO_STACK */
+};
+
+static bool
+make_stack(struct finder *finder, const frame_marks *marks, size_t index)
+{
+	const struct profile *profile = finder->profile;
+	const struct stack *stack = &profile->stacks.all[index];
+	uint32_t *made = &finder->stacks[index];
+
+	*made = NO_STACK;
+	if (sieve_judge(&finder->study->shape->sieve, marks, stack,
+		origin_at(&profile->groups, stack->group)) != REASON_NONE)
+		return (true);
+	for (uint32_t i = 0; i < stack->depth && *made != TABLE_NO_ROW; i++)
+		if (!is_hidden(marks[stack->frames[i]]))
+			*made = finder->maker.extend(finder->maker.context,
+			    *made, &profile->frames.all[stack->frames[i]]);
+	return (*made != TABLE_NO_ROW);
+}
+
+static struct track *
+track_of(struct finder *finder, struct track_key key)
+{
+	struct tracks *tracks = finder->tracks;
+	uint32_t row = table_add(&finder->keys, &key, sizeof(key), 0);
+	struct track *all;
+
+	if (row < tracks->count)
+		return (&tracks->all[row]);
+	if (row == TABLE_NO_ROW ||
+	    (all = array_room(tracks->all, tracks->count, sizeof(*all))) ==
+		NULL)
+		return (NULL);
+	tracks->all = all;
+	all[tracks->count] = (struct track){ key.run };
+	return (&all[tracks->count++]);
+}
+
+static bool
+visit(void *context, const struct stack *stack,
+    const struct pmclog_record *sample)
+{
+	struct finder *finder = context;
+	const struct profile *profile = finder->profile;
+	const struct origin *origin = origin_at(&profile->groups, stack->group);
+	struct tracks *tracks = finder->tracks;
+	struct tick tick = { seconds_into(pmclog_file_part(profile->trail.log,
+					      sample->part),
+				 sample->time),
+		study_weight(finder->study, origin),
+		finder->stacks[stack - profile->stacks.all] };
+	struct track *track;
+
+	/* There is room for all that were counted, so one more is a change. */
+	if (tick.stack == NO_STACK ||
+	    tracks->tick_count == finder->study->series->samples)
+		return (true);
+	if ((track = track_of(finder,
+		 (struct track_key){ tracks->runs + sample->part, origin->pid,
+		     origin->tid })) == NULL)
+		return (false);
+	/* A wild stamp would squeeze all other samples into a corner. */
+	tick.seconds = LEAST(tick.seconds, profile->extent.to);
+	if (tick.seconds >= track->seconds) {
+		track->seconds = tick.seconds;
+		track->origin = origin;
+	}
+	tick.track = track - tracks->all;
+	track->count++;
+	tracks->ticks[tracks->tick_count++] = tick;
+	return (true);
+}
+
+static struct pmclog_error
+follow(struct finder *finder, const struct profile *profile)
+{
+	frame_marks *marks = sieve_mark(&finder->study->shape->sieve,
+	    &profile->frames);
+	struct pmclog_error error;
+	bool ok;
+
+	finder->profile = profile;
+	finder->stacks = array_new(profile->stacks.count, sizeof(uint32_t));
+	ok = marks != NULL && finder->stacks != NULL;
+	for (size_t i = 0; ok && i < profile->stacks.count; i++)
+		ok = make_stack(finder, marks, i);
+	error = ok ? profile_replay(profile, visit, finder) :
+		     memory_error_unless(false);
+	finder->tracks->runs += pmclog_file_parts(profile->trail.log);
+	free(finder->stacks);
+	free(marks);
+	return (error);
+}
+
+static int
+by_time(const void *left, const void *right)
+{
+	const struct tick *a = left, *b = right;
+
+	if (a->track != b->track)
+		return (COMPARE(a->track, b->track));
+	if (a->seconds != b->seconds)
+		return (COMPARE(a->seconds, b->seconds));
+	return (a->stack != b->stack ? COMPARE(a->stack, b->stack) :
+				       COMPARE(a->weight, b->weight));
+}
+
+static int
+by_ids(const void *left, const void *right)
+{
+	const struct track *a = left, *b = right;
+
+	if (a->run != b->run)
+		return (COMPARE(a->run, b->run));
+	if (a->origin->pid != b->origin->pid)
+		return (COMPARE(a->origin->pid, b->origin->pid));
+	return (COMPARE(a->origin->tid, b->origin->tid));
+}
+
+static void
+sort(struct tracks *tracks)
+{
+	const struct tick *next = tracks->ticks;
+
+	qsort(tracks->ticks, tracks->tick_count, sizeof(struct tick), by_time);
+	for (size_t i = 0; i < tracks->count; next += tracks->all[i++].count)
+		tracks->all[i].ticks = next;
+	if (tracks->count > 0)
+		qsort(tracks->all, tracks->count, sizeof(struct track), by_ids);
+}
+
+struct pmclog_error
+tracks_find(struct tracks *tracks, const struct study *study,
+    struct stack_maker maker, size_t *failed)
+{
+	struct finder finder = { tracks, study, maker };
+	uint64_t samples = study->series->samples;
+	struct pmclog_error error;
+
+	*tracks = (struct tracks){ NULL };
+	*failed = 0;
+	if (samples > DISTINCT_MAX)
+		return (too_many("samples to list one by one"));
+	tracks->ticks = array_new(samples, sizeof(struct tick));
+	error = memory_error_unless(tracks->ticks != NULL);
+	for (size_t i = 0;
+	     error.fault == PMCLOG_FAULT_NONE && i < study->trail_count; i++)
+		error = follow(&finder, &study->trails[ *failed = i]);
+	table_release(&finder.keys);
+	if (error.fault == PMCLOG_FAULT_NONE && tracks->tick_count != samples)
+		error.fault = PMCLOG_FAULT_CHANGED;
+	if (error.fault == PMCLOG_FAULT_NONE)
+		sort(tracks);
+	return (error);
+}
+
+void
+tracks_release(struct tracks *tracks)
+{
+	free(tracks->all);
+	free(tracks->ticks);
+}
+
+static int
+by_length(const void *left, const void *right)
+{
+	return (COMPARE(*(const double *)left, *(const double *)right));
+}
+
+double
+tracks_interval(const struct tracks *tracks)
+{
+	size_t step = tracks->tick_count / INTERVALS_TAKEN + 1, count = 0;
+	const struct tick *ticks = tracks->ticks;
+	double lengths[INTERVALS_TAKEN];
+
+	for (size_t i = 1; i < tracks->tick_count; i += step)
+		if (ticks[i].track == ticks[i - 1].track &&
+		    ticks[i].seconds > ticks[i - 1].seconds)
+			lengths[count++] = ticks[i].seconds -
+			    ticks[i - 1].seconds;
+	qsort(lengths, count, sizeof(*lengths), by_length);
+	return (count == 0 ? 0 : lengths[count / 2]);
+}

@@ -1,0 +1,51 @@
+/* The samples of a study one by one: for each thread, in order of time. */
+#ifndef REPORT_TRACKS_H
+#define REPORT_TRACKS_H
+
+#include "study.h"
+
+#define TRACK_FACETS (FACET_PROCESS | FACET_PID | FACET_THREAD | FACET_TID)
+
+struct tick {
+	double seconds; /* since its log began */
+	uint64_t weight;
+	uint32_t stack, track;
+};
+
+struct track {
+	uint32_t run; /* tells logs and their parts apart, from 0 */
+	const struct origin *origin; /* of its last sample */
+	double seconds;		     /* of that */
+	const struct tick *ticks;
+	size_t count;
+};
+
+struct tracks {
+	struct track *all; /* by run, pid and tid */
+	size_t count;
+	struct tick *ticks;
+	size_t tick_count;
+	uint32_t runs;
+};
+
+/* Gives the number of a stack with one more frame, or TABLE_NO_ROW to fail. */
+struct stack_maker {
+	uint32_t (*extend)(void *context, uint32_t stack, const struct frame *);
+	void *context;
+};
+
+/* What a root extends. */
+#define NO_STACK (UINT32_MAX - 1)
+
+/*
+ * Follows the study's trails, whose origins must have those facets. On an error
+ * *failed is the trail. Release the tracks either way.
+ */
+struct pmclog_error tracks_find(struct tracks *, const struct study *,
+    struct stack_maker, size_t *failed);
+void tracks_release(struct tracks *);
+
+/* The median of the times from one sample of a thread to its next, or 0. */
+double tracks_interval(const struct tracks *);
+
+#endif

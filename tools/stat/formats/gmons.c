@@ -1,0 +1,249 @@
+/* Sorts a profile's leaves and arcs into files. */
+#include "libpmclog/support/array.h"
+#include "tree.h"
+
+#include "gmons.h"
+
+/* Until they are rounded, leaves and arcs count in such parts of a sample. */
+#define PARTS 65536
+
+struct planner {
+	struct gmons *gmons;
+	const struct profile *profile;
+	uint32_t *events;  /* by group */
+	uint64_t *weights; /* by group, in parts */
+};
+
+/*
+ * A sample counts as the part that its rate is of its event's highest. If one
+ * rate is not known, all count alike. Returns NULL when memory runs out.
+ */
+static uint64_t *
+weigh_groups(const struct table *groups, const uint32_t *events)
+{
+	struct rates {
+		uint64_t highest;
+		bool lacks_one;
+	} *rates = array_new(groups->row_count, sizeof(*rates));
+	uint64_t *weights = rates == NULL ?
+	    NULL :
+	    array_new(groups->row_count, sizeof(*weights));
+
+	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
+		struct rates *event = &rates[events[i]];
+		uint64_t rate = group_at(groups, i)->rate;
+
+		if (groups->rows[i].count == 0)
+			continue;
+		event->highest = MOST(event->highest, rate);
+		event->lacks_one |= rate == 0;
+	}
+	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
+		const struct rates *event = &rates[events[i]];
+		uint64_t rate = group_at(groups, i)->rate;
+
+		weights[i] = event->lacks_one || rate >= event->highest ?
+		    PARTS :
+		    (uint64_t)(PARTS * (double)rate / (double)event->highest);
+	}
+	free(rates);
+	return (weights);
+}
+
+static struct mark
+mark_in(const struct planner *planner, const struct frame *frame,
+    uint32_t group)
+{
+	return ((struct mark){
+	    inventory_index(planner->gmons->inventory, frame->image),
+	    planner->events[group] });
+}
+
+static bool
+append(struct gmons *gmons, struct mark mark)
+{
+	return (ARRAY_ADD(gmons->marks, gmons->mark_count, &mark));
+}
+
+static bool
+count_leaf(struct table *sums, struct mark mark, enum mark_kind kind,
+    uint64_t from, uint64_t count)
+{
+	mark.kind = kind;
+	mark.from = from;
+	return (table_add(sums, &mark, sizeof(mark), count) != TABLE_NO_ROW);
+}
+
+static bool
+add_leaves(const struct planner *planner)
+{
+	const struct stacks *stacks = &planner->profile->stacks;
+	struct table sums = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < stacks->count; i++) {
+		const struct stack *stack = &stacks->all[i];
+		const struct frame *leaf =
+		    &planner->profile->frames.all[stack_leaf(stack)];
+		struct mark mark;
+
+		if (!frame_has_file(leaf))
+			continue;
+		mark = mark_in(planner, leaf, stack->group);
+		ok = count_leaf(&sums, mark, MARK_COUNTER, stack->group,
+			 stack->count) &&
+		    count_leaf(&sums, mark, MARK_LEAF, leaf->place.vaddr,
+			stack->count * planner->weights[stack->group]);
+	}
+	for (uint32_t i = 0; ok && i < sums.row_count; i++) {
+		struct mark mark = *(const struct mark *)table_key(&sums, i);
+
+		mark.count = sums.rows[i].count;
+		ok = append(planner->gmons, mark);
+	}
+	table_release(&sums);
+	return (ok);
+}
+
+static bool
+add_arcs(const struct planner *planner, const struct node *node, uint32_t group)
+{
+	for (uint32_t i = 0; i < node->child_count; i++) {
+		const struct node *caller = &node->children[i];
+		struct mark mark;
+
+		if (!add_arcs(planner, caller, group))
+			return (false);
+		if (node->frame == NULL || !frame_has_file(node->frame) ||
+		    compare_images(node->frame->image, caller->frame->image) !=
+			0)
+			continue;
+		mark = mark_in(planner, node->frame, group);
+		if (!append(planner->gmons,
+			(struct mark){ mark.image, mark.event, MARK_ARC,
+			    caller->frame->function.start,
+			    node->frame->function.start,
+			    caller->count * planner->weights[group] }))
+			return (false);
+	}
+	return (true);
+}
+
+static bool
+add_trees(const struct planner *planner, uint32_t depth)
+{
+	struct node *roots = tree_build(planner->profile,
+	    &(struct tree_task){ depth });
+	bool ok = roots != NULL;
+
+	for (uint32_t i = 0; ok && i < planner->profile->groups.row_count; i++)
+		ok = add_arcs(planner, &roots[i], i);
+	free(roots);
+	return (ok);
+}
+
+static int
+by_file(const struct mark *a, const struct mark *b)
+{
+	return (a->image != b->image ? COMPARE(a->image, b->image) :
+				       COMPARE(a->event, b->event));
+}
+
+static int
+in_order(const void *left, const void *right)
+{
+	const struct mark *a = left, *b = right;
+
+	if (by_file(a, b) != 0)
+		return (by_file(a, b));
+	if (a->kind != b->kind)
+		return (COMPARE(a->kind, b->kind));
+	if (a->from != b->from)
+		return (COMPARE(a->from, b->from));
+	return (a->to != b->to ? COMPARE(a->to, b->to) :
+				 COMPARE(a->count, b->count));
+}
+
+/* What one mark loses by rounding goes to the next, so that the sums hold. */
+static void
+round_counts(struct mark *marks, size_t count)
+{
+	uint64_t carried = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i == 0 || by_file(&marks[i - 1], &marks[i]) != 0 ||
+		    marks[i - 1].kind != marks[i].kind)
+			carried = PARTS / 2;
+		if (marks[i].kind == MARK_COUNTER)
+			continue;
+		carried += marks[i].count;
+		marks[i].count = carried / PARTS;
+		carried %= PARTS;
+	}
+}
+
+/* An image with only callers has no file, nor has one that is not ELF. */
+static bool
+add_file(struct gmons *gmons, struct gmon gmon)
+{
+	struct pmcimage *image = gmons->inventory->all[gmon.image].image;
+	int has_code;
+
+	if (gmon.marks[MARK_LEAF].count == 0)
+		return (true);
+	if ((has_code = pmcimage_code_of(image, &gmon.code)) <= 0)
+		return (has_code == 0);
+	return (gmon_lay_out(&gmon, image) &&
+	    ARRAY_ADD(gmons->all, gmons->count, &gmon));
+}
+
+static bool
+add_files(struct gmons *gmons, const struct table *groups, bool wide)
+{
+	const struct mark *at = gmons->marks, *end = at + gmons->mark_count;
+
+	qsort(gmons->marks, gmons->mark_count, sizeof(*at), in_order);
+	round_counts(gmons->marks, gmons->mark_count);
+	while (at < end) {
+		struct gmon gmon = { at->image,
+			group_at(groups, at->event)->event,
+			.counter_size = wide ? sizeof(uint64_t) :
+					       sizeof(uint16_t) };
+
+		for (const struct mark *first = at;
+		     at < end && by_file(first, at) == 0; at++)
+			if (gmon.marks[at->kind].count++ == 0)
+				gmon.marks[at->kind].all = at;
+		if (!add_file(gmons, gmon))
+			return (false);
+	}
+	return (true);
+}
+
+bool
+gmons_plan(struct gmons *gmons, const struct profile *profile,
+    const struct inventory *inventory, uint32_t depth, bool wide)
+{
+	struct planner planner = { gmons, profile,
+		groups_events(&profile->groups) };
+	bool ok;
+
+	*gmons = (struct gmons){ inventory };
+	ok = planner.events != NULL &&
+	    (planner.weights = weigh_groups(&profile->groups,
+		 planner.events)) != NULL &&
+	    gmons_name(gmons) && add_leaves(&planner) &&
+	    add_trees(&planner, depth) &&
+	    (gmons->marks == NULL || add_files(gmons, &profile->groups, wide));
+	free(planner.events);
+	free(planner.weights);
+	return (ok);
+}
+
+void
+gmons_release(struct gmons *gmons)
+{
+	free(gmons->names);
+	free(gmons->all);
+	free(gmons->marks);
+}

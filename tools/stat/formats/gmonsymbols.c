@@ -1,0 +1,61 @@
+/* The functions that a gmon file speaks of, as a table for gprof -S. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "gmons.h"
+#include "statstyle.h"
+#include "tools/formats/escape.h"
+
+struct writer {
+	struct text *text;
+	const struct gmon *gmon;
+	struct pmcimage *image;
+	struct table starts; /* that have been written */
+};
+
+/* gprof stretches a function to the next, so a bare address gets a line too. */
+static void
+put_function(struct writer *writer, uint64_t vaddr)
+{
+	struct pmcimage_symbol symbol = { NULL, vaddr };
+	int found = pmcimage_symbol_at(writer->image, vaddr, &symbol);
+	uint32_t row = table_add(&writer->starts, &symbol.start,
+	    sizeof(symbol.start), 1);
+
+	if (found < 0 || row == TABLE_NO_ROW) {
+		text_fail(writer->text, ENOMEM);
+		return;
+	}
+	if (writer->starts.rows[row].count > 1)
+		return;
+	text_printf(writer->text, "%" PRIx64 " T ",
+	    symbol.start - writer->gmon->origin);
+	if (found > 0)
+		text_escape(writer->text, DIALECT_WORD, symbol.name);
+	else
+		text_printf(writer->text, "0x%" PRIx64, vaddr);
+	text_puts(writer->text, "\n");
+}
+
+/* The last line only ends the one before it. */
+void
+stat_gmon_symbols_write(struct text *text, const struct profile *profile,
+    const struct style *style)
+{
+	const struct gmon *gmon = style->stat->gmon;
+	struct writer writer = { text, gmon,
+		style->stat->gmons->inventory->all[gmon->image].image };
+	struct marks leaves = gmon->marks[MARK_LEAF];
+	struct marks arcs = gmon->marks[MARK_ARC];
+
+	(void)profile;
+	for (size_t i = 0; i < leaves.count; i++)
+		put_function(&writer, leaves.all[i].from);
+	for (size_t i = 0; i < arcs.count; i++) {
+		put_function(&writer, arcs.all[i].from);
+		put_function(&writer, arcs.all[i].to);
+	}
+	text_printf(text, "%" PRIx64 " T etext\n",
+	    gmon->code.end - gmon->origin);
+	table_release(&writer.starts);
+}

@@ -1,0 +1,58 @@
+/* pmcstat's CONVERSION STATISTICS. Each output fills in only some rows. */
+#include <inttypes.h>
+
+#include "libpmclog/support/array.h"
+
+#include "statstyle.h"
+
+static uint64_t
+only_for(const struct stat_style *stat, unsigned outputs, uint64_t count)
+{
+	return ((stat->outputs & outputs) != 0 ? count : 0);
+}
+
+static uint64_t
+unknown_functions(const struct stat_style *stat)
+{
+	const struct ledger *ledger = stat->ledger;
+
+	if ((stat->outputs & STAT_CALLTREE) != 0)
+		return (ledger->unnamed_leaves + ledger->unnamed_callers);
+	if (stat->leaf_addresses || stat->leaf_offsets)
+		return (0);
+	return (only_for(stat, STAT_GRAPH | STAT_GMON, ledger->unnamed_leaves));
+}
+
+void
+stat_statistics_write(struct text *text, const struct profile *profile,
+    const struct style *style)
+{
+	const struct stat_style *stat = style->stat;
+	const struct ledger *ledger = stat->ledger;
+	const struct {
+		const char *name;
+		uint64_t count;
+	} rows[] = {
+		{ "#exec/a.out" },
+		{ "#exec/elf", ledger->execs_with_file },
+		{ "#exec/unknown", ledger->execs_without },
+		{ "#exec handling errors" },
+		{ "#samples/total", ledger->samples },
+		{ "#samples/unclaimed",
+		    only_for(stat, STAT_GMON | STAT_PCS,
+			ledger->leaves_without_file) },
+		{ "#samples/unknown-object",
+		    only_for(stat, STAT_GMON, ledger->leaves_in_jit_code) },
+		{ "#samples/unknown-function", unknown_functions(stat) },
+		{ "#callchain/dubious-frames",
+		    only_for(stat, STAT_GRAPH | STAT_GMON | STAT_CALLTREE,
+			ledger->leaves_without_file) },
+	};
+
+	(void)profile;
+	text_puts(text, "CONVERSION STATISTICS:\n");
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		if (rows[i].count > 0 || stat->shows_zeros)
+			text_printf(text, " %-40s %" PRIu64 "\n", rows[i].name,
+			    rows[i].count);
+}

@@ -1,0 +1,172 @@
+/* Starts a top view, and colours its figures. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "libpmclog/support/array.h"
+
+#include "tools/formats/digits.h"
+#include "topview.h"
+
+/* With no terminal. */
+#define PLAIN_COLUMNS 1035
+#define PLAIN_ROWS 254
+
+/* The header, a blank line and the heading. */
+#define HEAD_LINES 3
+
+/* Small enough that no sum of weighted samples overflows. */
+#define WEIGHT_MAX (1 << 24)
+
+static const char *
+attribute_of(enum emphasis emphasis, double share)
+{
+	if (emphasis != EMPHASIS_COLOUR)
+		return (emphasis == EMPHASIS_BOLD && share > 10 ? "1" : NULL);
+	if (share > 5)
+		return (share > 10 ? "31" : "33");
+	return (share > 2.5 ? "32" : NULL);
+}
+
+void
+top_view_put(const struct top_view *view, const char *figure, double share)
+{
+	const char *attribute = attribute_of(view->stat->emphasis, share);
+
+	if (attribute == NULL || figure[0] == '\0')
+		text_puts(view->text, figure);
+	else
+		text_printf(view->text, "\033[%sm%s\033[m", attribute, figure);
+}
+
+static double
+share_of(uint64_t count, uint64_t whole)
+{
+	return (count == 0 ? 0 : 100.0 * (double)count / (double)whole);
+}
+
+double
+top_view_share(const struct top_view *view, uint64_t count)
+{
+	return (share_of(count, view->root->count));
+}
+
+void
+top_view_put_share(const struct top_view *view, uint64_t count)
+{
+	double share = top_view_share(view, count);
+	char figure[DIGITS_MAX];
+
+	snprintf(figure, sizeof(figure), "%5.1f", share);
+	top_view_put(view, figure, share);
+	text_puts(view->text, " ");
+}
+
+static void
+put_header(const struct top_view *view, const struct profile *profile,
+    uint64_t samples, uint64_t unresolved)
+{
+	const struct stat_style *stat = view->stat;
+	double share = share_of(samples, profile->samples);
+	struct text *text = view->text;
+	char figure[DIGITS_MAX];
+
+	text_puts(text, stat->splits_events ? "PMC: " : "PMC: [");
+	text_escape(text, DIALECT_TERMINAL,
+	    group_at(&profile->groups, stat->counter)->event);
+	if (stat->splits_events)
+		text_printf(text, ".%" PRIu32, stat->counter);
+	else
+		text_puts(text, "]");
+	text_printf(text, " Samples: %" PRIu64 " ", samples);
+	snprintf(figure, sizeof(figure), "(%.1f%%)", share);
+	top_view_put(view, figure, share);
+	text_printf(text, " , %" PRIu64 " unresolved\n\n", unresolved);
+}
+
+/* Marks the groups that are shown, and returns their samples. */
+static uint64_t
+choose(bool *shown, const struct table *groups, const struct stat_style *stat)
+{
+	const char *event = group_at(groups, stat->counter)->event;
+	uint64_t samples = 0;
+
+	for (uint32_t i = 0; i < groups->row_count; i++) {
+		shown[i] = stat->splits_events ?
+		    i == stat->counter :
+		    strcmp(group_at(groups, i)->event, event) == 0;
+		samples += shown[i] ? groups->rows[i].count : 0;
+	}
+	return (samples);
+}
+
+static uint64_t
+unresolved_samples(const struct profile *profile, const bool *shown)
+{
+	uint64_t samples = 0;
+
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+
+		if (shown[stack->group] &&
+		    !frame_has_file(&profile->frames.all[stack_leaf(stack)]))
+			samples += stack->count;
+	}
+	return (samples);
+}
+
+/* Sets weights in the ratio of the rates. Returns false if one is not known. */
+static bool
+weigh(uint64_t *weights, const struct table *groups, const bool *shown)
+{
+	uint64_t highest = 0;
+
+	for (uint32_t i = 0; i < groups->row_count; i++) {
+		if (!shown[i] || groups->rows[i].count == 0)
+			continue;
+		if (group_at(groups, i)->rate == 0)
+			return (false);
+		highest = MOST(highest, group_at(groups, i)->rate);
+	}
+	for (uint32_t i = 0; i < groups->row_count; i++)
+		weights[i] = MOST(1,
+		    group_at(groups, i)->rate / (highest / WEIGHT_MAX + 1));
+	return (true);
+}
+
+bool
+top_view_start(struct top_view *view, struct text *text,
+    const struct profile *profile, const struct stat_style *stat,
+    struct tree_task task)
+{
+	bool *shown = array_new(profile->groups.row_count, sizeof(*shown));
+	uint64_t *weights = array_new(profile->groups.row_count,
+	    sizeof(*weights));
+	uint64_t samples = 0, unresolved = 0;
+
+	*view = (struct top_view){ text, stat, NULL, PLAIN_COLUMNS,
+		PLAIN_ROWS };
+	if (stat->columns > 0) {
+		view->columns = stat->columns;
+		view->rows = stat->lines > HEAD_LINES ?
+		    stat->lines - HEAD_LINES :
+		    0;
+	}
+	if (shown != NULL && weights != NULL) {
+		samples = choose(shown, &profile->groups, stat);
+		unresolved = unresolved_samples(profile, shown);
+		task.groups = shown;
+		if (weigh(weights, &profile->groups, shown))
+			task.weights = weights;
+		task.needs_file = true;
+		view->root = tree_build(profile, &task);
+	}
+	free(shown);
+	free(weights);
+	if (view->root == NULL) {
+		text_fail(text, ENOMEM);
+		return (false);
+	}
+	put_header(view, profile, samples, unresolved);
+	return (view->root->count > 0);
+}

@@ -1,0 +1,47 @@
+/* What the two top views of pmcstat share. */
+#ifndef STAT_FORMATS_TOPVIEW_H
+#define STAT_FORMATS_TOPVIEW_H
+
+#include "libpmclog/support/array.h"
+#include "tree.h"
+
+#include "statstyle.h"
+#include "tools/formats/escape.h"
+
+/* A name is cut to this many columns. */
+#define TOP_NAME_MAX 29
+
+struct top_view {
+	struct text *text;
+	const struct stat_style *stat;
+	struct node *root; /* of the samples whose leaf has a file; to free */
+	size_t columns;
+	size_t rows; /* that are left under the heading */
+};
+
+/*
+ * Writes the header, and builds the tree of the counters that are shown.
+ * Returns false if there is nothing more to write.
+ */
+bool top_view_start(struct top_view *, struct text *, const struct profile *,
+    const struct stat_style *, struct tree_task);
+
+/* In percent of the root's samples. */
+double top_view_share(const struct top_view *, uint64_t count);
+
+/* Writes a figure, which stands out as much as a share is large. */
+void top_view_put(const struct top_view *, const char *figure, double share);
+
+/* The first column of a row. */
+void top_view_put_share(const struct top_view *, uint64_t count);
+
+/* How wide a string is at most, if it is cut to so many columns. */
+static inline size_t
+top_columns(const char *string, size_t most)
+{
+	size_t columns = escaped_columns(string);
+
+	return (LEAST(columns, most));
+}
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * The stacks of a profile by symbol, as trees of functions: from each leaf to
+ * its callers, or the other way. Callers in no image are left out.
+ */
+#ifndef STAT_FORMATS_TREE_H
+#define STAT_FORMATS_TREE_H
+
+#include "libimage/profile/profile.h"
+
+struct node {
+	const struct frame *frame; /* NULL in a root */
+	uint64_t count;
+	const struct node *parent;
+	const struct node *children; /* most samples first, and then by name */
+	uint32_t child_count;
+};
+
+struct tree_task {
+	uint32_t depth; /* frames to keep from the leaf on; 0 for all */
+	bool to_callees;
+	bool direct_only;    /* leaves and their direct callers */
+	bool leaf_addresses; /* each has a node */
+	bool needs_file;     /* samples whose leaf has none are left out */
+	/* The groups for one root. With none, each group has a root. */
+	const bool *groups;
+	const uint64_t *weights; /* of a sample of each group; or NULL for 1 */
+};
+
+/* Returns all nodes, roots first, to free; or NULL when memory runs out. */
+struct node *tree_build(const struct profile *, const struct tree_task *);
+
+#endif

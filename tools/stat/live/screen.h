@@ -1,0 +1,34 @@
+/* Where the top view is drawn: on a terminal, or as plain lines. */
+#ifndef STAT_LIVE_SCREEN_H
+#define STAT_LIVE_SCREEN_H
+
+#include <termios.h>
+
+#include "tools/stat/analysis.h"
+
+/* Start one with its first three members. */
+struct screen {
+	struct text *out;
+	struct analysis *analysis;
+	const struct format *view;
+	char message[80]; /* for the second line */
+	bool has_printed;
+	bool is_taken; /* it is redrawn in place */
+	bool has_keys;
+	int keys; /* a descriptor */
+	struct termios found;
+};
+
+/* Adds a drawing below what is there. */
+void screen_print(struct screen *, const struct profile *);
+
+/* Takes over the terminal and its keys, as far as the output has those. */
+void screen_take(struct screen *);
+
+/* Draws in place, on a screen that is taken. */
+void screen_redraw(struct screen *, const struct profile *);
+
+/* Leaves the terminal as it was found. */
+void screen_leave(struct screen *);
+
+#endif
