@@ -1,7 +1,7 @@
 /* pmcgraph: where the samples of logs were taken, and what has changed. */
 #include "cli/message.h"
-#include "graph/present.h"
 #include "tools/command/command.h"
+#include "tools/graph/write.h"
 
 /* The options are the start of the wishes. */
 static int

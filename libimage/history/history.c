@@ -5,7 +5,7 @@
 #include "libpmclog/support/array.h"
 #include "libpmclog/wire/note.h"
 
-#include "needs.h"
+#include "gc.h"
 
 /* FNV-1a. No text's is 0. */
 static uint64_t

@@ -4,8 +4,8 @@
 
 #include "libpmclog/support/array.h"
 
+#include "labels.h"
 #include "libimage/select/selection.h"
-#include "origins.h"
 #include "pmcimage.h"
 
 /* A place as a key, with no padding. */

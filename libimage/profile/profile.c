@@ -1,10 +1,10 @@
 /* Names the places of the workers' tallies, and merges those into a profile. */
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/share.h"
+#include "libpmclog/support/thread_pool.h"
 
+#include "count.h"
 #include "libpmclog/support/bounds.h"
 #include "profile.h"
-#include "tally.h"
 
 static bool
 merge_origins(struct profile *profile, const struct tallies *tallies)

@@ -9,8 +9,8 @@
 #include "frames.h"
 #include "groups.h"
 #include "libimage/select/extent.h"
-#include "review.h"
-#include "trail.h"
+#include "resolver.h"
+#include "sampled_images.h"
 
 /*
  * It points into the set of images, which must outlive it. Its trail points

@@ -3,7 +3,7 @@
  * which it looks at once for each stack and not in every comparison.
  */
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/share.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "stacks.h"
 

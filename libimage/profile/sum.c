@@ -1,9 +1,9 @@
 /* Adds one profile to another. */
 #include "libpmclog/support/array.h"
 
+#include "count.h"
 #include "libpmclog/support/bounds.h"
 #include "profile.h"
-#include "tally.h"
 
 /* Returns the number of each in the sum, to free; or NULL. */
 static uint32_t *

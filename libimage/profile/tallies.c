@@ -1,9 +1,9 @@
 /* Has the workers count, and merges their places so that each is named once. */
 #include "libpmclog/support/array.h"
 
+#include "count.h"
 #include "libpmclog/support/bounds.h"
 #include "placeorder.h"
-#include "tally.h"
 
 struct counting {
 	struct tally_task task;

@@ -5,9 +5,9 @@
 #include "libpmclog/support/array.h"
 
 #include "batches.h"
-#include "libimage/profile/origins.h"
+#include "libimage/profile/labels.h"
 #include "libpmclog/support/bounds.h"
-#include "libpmclog/support/census.h"
+#include "libpmclog/support/parallel_count.h"
 #include "selection.h"
 #include "wholerun.h"
 

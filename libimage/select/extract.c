@@ -7,7 +7,7 @@
 #include "libpmclog/wire/note.h"
 
 #include "extract.h"
-#include "libpmclog/support/census.h"
+#include "libpmclog/support/parallel_count.h"
 #include "units.h"
 
 enum kind {

@@ -3,9 +3,9 @@
 #define LIBIMAGE_SELECT_SELECTION_H
 
 #include "libpmclog/support/ranges.h"
-#include "names.h"
 #include "pmcimage.h"
 #include "reasons.h"
+#include "task_names.h"
 
 /* Stamps from one on, and before another. */
 struct window {

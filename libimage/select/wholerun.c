@@ -3,7 +3,7 @@
  * the command. A process that was already running is attached and has no exec.
  */
 #include "libimage/profile/capture.h"
-#include "libimage/profile/origins.h"
+#include "libimage/profile/labels.h"
 #include "wholerun.h"
 
 /* A run is not whole if more than one in so many of its samples were dropped.

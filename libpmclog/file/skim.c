@@ -1,6 +1,6 @@
 /* Hops over the samples of a segment, a window at a time. */
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/share.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "libpmclog/support/io.h"
 #include "libpmclog/wire/parser.h"

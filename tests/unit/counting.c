@@ -1,7 +1,7 @@
 /* The steps from a chain to sorted stacks, each against a plain count. */
-#include "libimage/profile/located.h"
+#include "libimage/profile/chain_cache.h"
 #include "libimage/profile/placeorder.h"
-#include "libimage/profile/recent.h"
+#include "libimage/profile/raw_stacks.h"
 
 #include "unit.h"
 

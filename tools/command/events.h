@@ -2,7 +2,7 @@
 #ifndef COMMAND_EVENTS_H
 #define COMMAND_EVENTS_H
 
-#include "libimage/profile/origins.h"
+#include "libimage/profile/labels.h"
 #include "libimage/select/selection.h"
 
 #include "input.h"

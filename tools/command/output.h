@@ -7,7 +7,7 @@
 #ifndef COMMAND_OUTPUT_H
 #define COMMAND_OUTPUT_H
 
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 #include "input.h"
 

@@ -2,7 +2,7 @@
 #ifndef COMMAND_PACKER_H
 #define COMMAND_PACKER_H
 
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 /* The length of path without its .gz or the like, or the z of .svgz. */
 size_t packer_stem(const char *path);

@@ -5,8 +5,8 @@
 #ifndef COMMAND_SUMMARY_H
 #define COMMAND_SUMMARY_H
 
-#include "tools/report/account.h"
 #include "tools/report/problems.h"
+#include "tools/report/unresolved.h"
 
 /* Warns of each problem, after prefix, and gives its cure unless quiet. */
 void summary_print_problems(const struct problems *problems, const char *prefix,

@@ -2,7 +2,7 @@
 #ifndef COMMAND_WARNINGS_H
 #define COMMAND_WARNINGS_H
 
-#include "libimage/profile/review.h"
+#include "libimage/profile/sampled_images.h"
 
 /*
  * Call it once the names have been asked for. Being quiet leaves out only what

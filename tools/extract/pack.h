@@ -2,8 +2,8 @@
 #ifndef EXTRACT_PACK_H
 #define EXTRACT_PACK_H
 
-#include "libimage/profile/review.h"
-#include "tools/formats/text.h"
+#include "libimage/profile/sampled_images.h"
+#include "tools/formats/outbuf.h"
 
 #include "pmcimage.h"
 #include "tools/command/input.h"

@@ -2,7 +2,7 @@
 #ifndef FORMATS_CAPTION_H
 #define FORMATS_CAPTION_H
 
-#include "tools/report/study.h"
+#include "tools/report/report.h"
 
 #include "comparison.h"
 #include "escape.h"

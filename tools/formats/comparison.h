@@ -2,7 +2,7 @@
 #ifndef FORMATS_COMPARISON_H
 #define FORMATS_COMPARISON_H
 
-#include "tools/report/study.h"
+#include "tools/report/report.h"
 
 #include "escape.h"
 

@@ -7,7 +7,7 @@
 
 #include "libpmclog/support/hex.h"
 
-#include "text.h"
+#include "outbuf.h"
 
 /* No call touches more bytes than this, and a sign. */
 #define DIGITS_MAX 24

@@ -5,7 +5,7 @@
 #ifndef FORMATS_ESCAPE_H
 #define FORMATS_ESCAPE_H
 
-#include "text.h"
+#include "outbuf.h"
 
 enum dialect {
 	DIALECT_RAW,

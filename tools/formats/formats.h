@@ -6,7 +6,7 @@
 #define FORMATS_FORMATS_H
 
 #include "libimage/profile/profile.h"
-#include "tools/info/survey.h"
+#include "tools/info/log_stats.h"
 
 #include "view.h"
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "text.h"
+#include "outbuf.h"
 
 enum program_result {
 	PROGRAM_SUCCEEDED,

@@ -2,9 +2,9 @@
 #ifndef FORMATS_VIEW_H
 #define FORMATS_VIEW_H
 
-#include "tools/report/study.h"
+#include "tools/report/report.h"
 
-#include "text.h"
+#include "outbuf.h"
 
 /* A failure that is not one of writing. */
 struct trouble {

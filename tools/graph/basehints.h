@@ -3,7 +3,7 @@
 #ifndef GRAPH_BASEHINTS_H
 #define GRAPH_BASEHINTS_H
 
-#include "gather.h"
+#include "load.h"
 
 /* Writes a warning for each unmatched image, and unless quiet a hint. */
 void warn_of_unmatched(const struct gathering *);

@@ -4,7 +4,7 @@
 
 #include "tools/formats/formats.h"
 
-#include "wishes.h"
+#include "options.h"
 
 /* Returns NULL, and has said why, if there is none that fits all the wishes. */
 const struct format *choose_format(const struct wishes *);

@@ -4,7 +4,7 @@
 
 #include "tools/formats/formats.h"
 
-#include "wishes.h"
+#include "options.h"
 
 /* It points to the wishes, and its view into itself. */
 struct plan {

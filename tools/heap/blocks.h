@@ -4,7 +4,7 @@
 #ifndef HEAP_BLOCKS_H
 #define HEAP_BLOCKS_H
 
-#include "tools/record/scribe.h"
+#include "tools/record/log_writer.h"
 
 #include "harvest.h"
 #include "inbox.h"

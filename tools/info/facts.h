@@ -2,8 +2,8 @@
 #ifndef INFO_FACTS_H
 #define INFO_FACTS_H
 
-#include "libpmclog/support/census.h"
-#include "survey.h"
+#include "libpmclog/support/parallel_count.h"
+#include "log_stats.h"
 
 /* A fact as a key: all up to the end of its image, which has no padding. */
 #define FACT_KEY_SIZE (offsetof(struct fact, image) + sizeof(void *))

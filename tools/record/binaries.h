@@ -6,7 +6,7 @@
 #include "libimage/sysroot/filecache.h"
 #include "libpmclog/support/hash.h"
 
-#include "scribe.h"
+#include "log_writer.h"
 
 /* Executable memory, as the system tells of it. */
 struct mapped {

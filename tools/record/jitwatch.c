@@ -13,7 +13,7 @@
 #include "libpmclog/support/path.h"
 
 #include "jitwatch.h"
-#include "roll.h"
+#include "proc_list.h"
 
 /* The clocks of files and of starts are coarse. */
 #define SLACK 0.05

@@ -2,7 +2,7 @@
 #ifndef RECORD_JITWATCH_H
 #define RECORD_JITWATCH_H
 
-#include "scribe.h"
+#include "log_writer.h"
 
 struct watched_file {
 	char *path; /* or NULL */

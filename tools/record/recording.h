@@ -3,8 +3,8 @@
 #define RECORD_RECORDING_H
 
 #include "child.h"
+#include "log_writer.h"
 #include "request.h"
-#include "scribe.h"
 #include "tools/record/files/cache.h"
 
 struct recording {

@@ -8,7 +8,7 @@
 #include "libpmclog/support/table.h"
 #include "tools/cli/options.h"
 
-#include "roll.h"
+#include "proc_list.h"
 
 /* All zero is none. */
 struct targets {

@@ -2,8 +2,8 @@
 #include "libpmclog/support/array.h"
 
 #include "libpmclog/support/bounds.h"
-#include "likeness.h"
-#include "study.h"
+#include "merge_by.h"
+#include "report.h"
 
 struct arranger {
 	struct study *study;

@@ -2,8 +2,8 @@
 #ifndef REPORT_CHANGE_H
 #define REPORT_CHANGE_H
 
+#include "report.h"
 #include "scores.h"
-#include "study.h"
 
 /*
  * The change between two counts, one of each series. Only the noise of sampling

@@ -5,7 +5,7 @@
 
 #include "libimage/select/units.h"
 #include "problems.h"
-#include "tools/info/survey.h"
+#include "tools/info/log_stats.h"
 
 #define DEFAULT_DEPTH 128
 #define LEAST_DEPTH 8 /* that was ever the kernel's default */

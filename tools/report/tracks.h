@@ -2,7 +2,7 @@
 #ifndef REPORT_TRACKS_H
 #define REPORT_TRACKS_H
 
-#include "study.h"
+#include "report.h"
 
 #define TRACK_FACETS (FACET_PROCESS | FACET_PID | FACET_THREAD | FACET_TID)
 

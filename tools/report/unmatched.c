@@ -4,9 +4,9 @@
 
 #include "libpmclog/support/array.h"
 
-#include "libimage/profile/origins.h"
-#include "libpmclog/support/lexicon.h"
-#include "likeness.h"
+#include "libimage/profile/labels.h"
+#include "libpmclog/support/strtab.h"
+#include "merge_by.h"
 #include "unmatched.h"
 
 /*

@@ -16,7 +16,7 @@
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
-#include "tools/command/intake.h"
+#include "tools/command/stream_input.h"
 
 #include "dump.h"
 #include "watch.h"

@@ -7,7 +7,7 @@
 #include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/command/command.h"
-#include "tools/command/intake.h"
+#include "tools/command/stream_input.h"
 
 #include "analysis.h"
 #include "forms.h"

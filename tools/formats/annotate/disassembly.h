@@ -3,7 +3,7 @@
 #define FORMATS_ANNOTATE_DISASSEMBLY_H
 
 #include "pmcimage.h"
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 /* The most bytes of one function. docs/limits.md states it. */
 #define DISASSEMBLY_MAX ((uint64_t)1 << 20)

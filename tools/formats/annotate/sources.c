@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/lexicon.h"
 #include "libpmclog/support/path.h"
+#include "libpmclog/support/strtab.h"
 
 #include "sources.h"
 #include "tools/formats/escape.h"

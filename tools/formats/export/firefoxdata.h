@@ -4,7 +4,7 @@
 
 #include "tools/report/libraries.h"
 
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 /* All zero is empty. Each key but a string is a row of int32_t, -1 for none. */
 struct firefox_data {

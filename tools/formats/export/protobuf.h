@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 #define VARINT_MAX 10
 

@@ -2,10 +2,10 @@
 #ifndef FORMATS_FLAME_FLAMELOOK_H
 #define FORMATS_FLAME_FLAMELOOK_H
 
-#include "tools/report/study.h"
+#include "tools/report/report.h"
 
 #include "boxes.h"
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 struct look {
 	const struct study *study;

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/report/base_only.h"
 #include "tools/report/change.h"
-#include "tools/report/vanished.h"
 
 #include "tools/formats/escape.h"
 #include "towers.h"

@@ -2,7 +2,7 @@
 #ifndef LINUX_DENIAL_H
 #define LINUX_DENIAL_H
 
-#include "tools/formats/text.h"
+#include "tools/formats/outbuf.h"
 
 /* Each is the highest perf_event_paranoid that allows it. */
 enum privilege {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "libpmclog/support/pool.h"
-#include "tools/record/scribe.h"
+#include "tools/record/log_writer.h"
 
 /* All zero is an empty one. */
 struct kallsyms {

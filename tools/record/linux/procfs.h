@@ -2,7 +2,7 @@
 #ifndef LINUX_PROCFS_H
 #define LINUX_PROCFS_H
 
-#include "tools/record/roll.h"
+#include "tools/record/proc_list.h"
 
 /* A field of a line, counted from 0. */
 static inline const char *

@@ -2,7 +2,7 @@
 #ifndef LINUX_VDSO_H
 #define LINUX_VDSO_H
 
-#include "tools/record/scribe.h"
+#include "tools/record/log_writer.h"
 
 void vdso_note(struct scribe *, uint64_t time);
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "inventory.h"
+#include "image_list.h"
 #include "libimage/profile/profile.h"
 
 /* The most bytes that a histogram may take. docs/limits.md states it. */

@@ -2,7 +2,7 @@
 #ifndef STAT_FORMATS_STATSTYLE_H
 #define STAT_FORMATS_STATSTYLE_H
 
-#include "ledger.h"
+#include "conversion_stats.h"
 
 #include "tools/formats/formats.h"
 

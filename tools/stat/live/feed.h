@@ -2,8 +2,8 @@
 #ifndef STAT_LIVE_FEED_H
 #define STAT_LIVE_FEED_H
 
-#include "backlog.h"
-#include "tools/command/intake.h"
+#include "reorder_buffer.h"
+#include "tools/command/stream_input.h"
 
 #include "tools/stat/analysis.h"
 

@@ -1,0 +1,288 @@
+/* Looks up a list of callers as a whole, and its places only if it is new. */
+#include <string.h>
+
+#include "libpmclog/support/array.h"
+
+#include "raw_stacks.h"
+
+#define MEMO_KEY_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
+
+struct stack_key {
+	uint32_t group, callers, leaf;
+};
+
+struct batch {
+	size_t count, used;
+	struct stack_key keys[TABLE_BATCH];
+	struct place leaves[TABLE_BATCH];
+	struct table_entry memos[TABLE_BATCH], stacks[TABLE_BATCH];
+	uint64_t words[2 * MEMO_KEY_MAX]; /* of the memos' keys */
+};
+
+/*
+ * A short key for some places: their number and their vaddrs, and then where
+ * the rest of a place changes, and to what. Returns its size.
+ */
+static size_t
+memo_key(uint64_t *key, const struct pmcimage_place *places, size_t count)
+{
+	struct place last = { 0 };
+	uint64_t *end = key + 1 + count;
+
+	key[0] = count;
+	for (size_t i = 0; i < count; i++) {
+		key[1 + i] = places[i].vaddr;
+		if (places[i].image == last.image &&
+		    place_key(places[i]).flags == last.flags)
+			continue;
+		last = place_key(places[i]);
+		*end++ = i << PLACE_FLAG_BITS | last.flags;
+		*end = 0;
+		memcpy(end++, &last.image, sizeof(void *));
+	}
+	return ((end - key) * sizeof(*key));
+}
+
+/* Gives the places of such a key back, last first. Returns how many. */
+static size_t
+memo_places(const struct table_entry *memo, struct place *places)
+{
+	const uint64_t *key = memo->key, *change = key + 1 + key[0];
+	const uint64_t *end = key + memo->size / sizeof(*key);
+	struct place place = { 0 };
+
+	for (size_t i = 0; i < key[0]; i++) {
+		if (change < end && change[0] >> PLACE_FLAG_BITS == i) {
+			place.flags = change[0] % (1 << PLACE_FLAG_BITS);
+			memcpy(&place.image, &change[1], sizeof(void *));
+			change += 2;
+		}
+		place.vaddr = key[1 + i];
+		places[key[0] - 1 - i] = place;
+	}
+	return (key[0]);
+}
+
+static uint32_t
+add_callers(struct located *located, const struct table_entry *memo)
+{
+	struct table_entry entries[PMCLOG_DEPTH_MAX];
+	struct place places[PMCLOG_DEPTH_MAX];
+	uint32_t rows[PMCLOG_DEPTH_MAX];
+	size_t count = memo_places(memo, places);
+
+	for (size_t i = 0; i < count; i++)
+		entries[i] = (struct table_entry){ &places[i],
+			sizeof(*places) };
+	if (!table_add_all(&located->places, entries, count))
+		return (TABLE_NO_ROW);
+	rows[0] = 0;
+	for (size_t i = 0; i < count; i++)
+		rows[i] = entries[i].row;
+	return (table_add(&located->callers, rows, count * sizeof(*rows), 0));
+}
+
+static bool
+settle_callers(struct located *located, struct batch *batch)
+{
+	struct table *memo = &located->memo;
+
+	if (table_bytes(memo) > located->memo_max)
+		table_clear(memo);
+	if (!table_add_all(memo, batch->memos, batch->count))
+		return (false);
+	for (size_t i = 0; i < batch->count; i++) {
+		uint64_t *known = &memo->rows[batch->memos[i].row].count;
+
+		if (*known == 0)
+			*known = 1 +
+			    (uint64_t)add_callers(located, &batch->memos[i]);
+		if ((batch->keys[i].callers = *known - 1) == TABLE_NO_ROW)
+			return (false);
+	}
+	return (true);
+}
+
+static bool
+settle_leaves(struct located *located, struct batch *batch)
+{
+	struct table_entry entries[TABLE_BATCH];
+
+	for (size_t i = 0; i < batch->count; i++)
+		entries[i] = (struct table_entry){ &batch->leaves[i],
+			sizeof(struct place) };
+	if (!table_add_all(&located->places, entries, batch->count))
+		return (false);
+	for (size_t i = 0; i < batch->count; i++)
+		batch->keys[i].leaf = entries[i].row;
+	return (true);
+}
+
+bool
+located_settle(struct located *located)
+{
+	struct batch *batch = located->batch;
+	bool ok;
+
+	if (batch == NULL)
+		return (true);
+	ok = settle_callers(located, batch) && settle_leaves(located, batch) &&
+	    table_add_all(&located->stacks, batch->stacks, batch->count);
+	batch->count = batch->used = 0;
+	return (ok);
+}
+
+bool
+located_add(struct located *located, uint32_t group,
+    const struct pmcimage_place *places, size_t depth, uint64_t count)
+{
+	struct batch *batch = located->batch;
+	uint64_t *key;
+	size_t at;
+
+	if (batch == NULL &&
+	    (batch = located->batch = calloc(1, sizeof(*batch))) == NULL)
+		return (false);
+	at = batch->count++;
+	key = &batch->words[batch->used];
+	batch->keys[at].group = group;
+	batch->leaves[at] = place_key(places[0]);
+	batch->memos[at] = (struct table_entry){ key,
+		memo_key(key, places + 1, depth - 1) };
+	batch->stacks[at] = (struct table_entry){ &batch->keys[at],
+		sizeof(struct stack_key), count };
+	batch->used += batch->memos[at].size / sizeof(*key);
+	return ((batch->count < TABLE_BATCH && batch->used <= MEMO_KEY_MAX) ||
+	    located_settle(located));
+}
+
+void
+located_finish(struct located *located)
+{
+	table_release(&located->memo);
+	free(located->batch);
+	located->batch = NULL;
+}
+
+/* Gives each list of callers its row in `into`. */
+static bool
+merge_callers(struct table *into, const struct table *callers,
+    const uint32_t *places, uint32_t *rows)
+{
+	uint32_t key[PMCLOG_DEPTH_MAX];
+
+	for (uint32_t row = 0; row < callers->row_count; row++) {
+		const uint32_t *old = table_key(callers, row);
+		size_t size = callers->rows[row].size;
+
+		for (size_t i = 0; i < size / sizeof(*old); i++)
+			key[i] = places[old[i]];
+		if ((rows[row] = table_add(into, key, size, 0)) == TABLE_NO_ROW)
+			return (false);
+	}
+	return (true);
+}
+
+/* What the members of a stack's key become. NULL leaves one as it is. */
+struct renumbering {
+	const uint32_t *groups, *callers, *leaves;
+};
+
+/* Sums the stacks that become equal. */
+static bool
+add_renumbered(struct table *joined, const struct table *stacks,
+    struct renumbering new)
+{
+	struct table_entry entries[TABLE_BATCH];
+	struct stack_key keys[TABLE_BATCH];
+
+	for (uint32_t first = 0, some; first < stacks->row_count;
+	     first += some) {
+		some = LEAST(stacks->row_count - first, TABLE_BATCH);
+		for (uint32_t i = 0; i < some; i++) {
+			keys[i] = *(const struct stack_key *)table_key(stacks,
+			    first + i);
+			keys[i].leaf = new.leaves[keys[i].leaf];
+			if (new.callers != NULL)
+				keys[i].callers = new.callers[keys[i].callers];
+			if (new.groups != NULL)
+				keys[i].group = new.groups[keys[i].group];
+			entries[i] = (struct table_entry){ &keys[i],
+				sizeof(*keys), stacks->rows[first + i].count };
+		}
+		if (!table_add_all(joined, entries, some))
+			return (false);
+	}
+	return (true);
+}
+
+bool
+located_absorb(struct located *into, struct located *located,
+    const uint32_t *groups)
+{
+	uint32_t *places = array_new(located->places.row_count,
+	    sizeof(*places));
+	uint32_t *callers = array_new(located->callers.row_count,
+	    sizeof(*callers));
+	bool ok = places != NULL && callers != NULL &&
+	    table_merge(&into->places, &located->places, places) &&
+	    merge_callers(&into->callers, &located->callers, places, callers) &&
+	    add_renumbered(&into->stacks, &located->stacks,
+		(struct renumbering){ .groups = groups,
+		    .callers = callers,
+		    .leaves = places });
+
+	free(places);
+	free(callers);
+	located_release(located);
+	return (ok);
+}
+
+bool
+located_name_into(const struct located *located, struct merger *merger,
+    const struct frame_run *runs, const uint32_t *run_of,
+    const uint32_t *groups)
+{
+	uint32_t *named = array_new(1 + STACK_DEPTH_MAX, sizeof(*named));
+	struct table joined = { 0 }, stacks = { 0 };
+	bool ok = named != NULL &&
+	    add_renumbered(&joined, &located->stacks,
+		(struct renumbering){ .leaves = run_of });
+
+	for (uint32_t row = 0; ok && row < joined.row_count; row++) {
+		const struct stack_key *key = table_key(&joined, row);
+		const uint32_t *callers = table_key(&located->callers,
+		    key->callers);
+		size_t count = located->callers.rows[key->callers].size /
+		    sizeof(*callers);
+		uint32_t *end = named;
+
+		*end++ = groups == NULL ? key->group : groups[key->group];
+		for (size_t i = 0; i < count; i++)
+			end = frame_run_put(end, runs[run_of[callers[i]]]);
+		end = frame_run_put(end, runs[key->leaf]);
+		ok = table_add(&stacks, named, (end - named) * sizeof(*end),
+			 joined.rows[row].count) != TABLE_NO_ROW &&
+		    merger_offer(merger, &stacks);
+	}
+	ok = ok && merger_take(merger, &stacks);
+	table_release(&stacks);
+	table_release(&joined);
+	free(named);
+	return (ok);
+}
+
+void
+located_forget_stacks(struct located *located)
+{
+	table_release(&located->callers);
+	table_release(&located->stacks);
+	located_finish(located);
+}
+
+void
+located_release(struct located *located)
+{
+	located_forget_stacks(located);
+	table_release(&located->places);
+}

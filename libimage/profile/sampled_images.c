@@ -1,0 +1,135 @@
+/* Groups places by image. */
+#include "libpmclog/support/array.h"
+
+#include "count.h"
+#include "frames.h"
+#include "sampled_images.h"
+
+/* Copies of one image end up next to each other. */
+static int
+by_path(const void *left, const void *right)
+{
+	const struct sampled_image *a = left, *b = right;
+	int order = compare_images(pmcimage_info_of(a->image),
+	    pmcimage_info_of(b->image));
+
+	if (order == 0)
+		order = COMPARE((uintptr_t)a->image, (uintptr_t)b->image);
+	return (order != 0 ? order : COMPARE(b->inferred, a->inferred));
+}
+
+static bool
+append(struct review *review, struct sampled_image sampled)
+{
+	return (ARRAY_ADD(review->all, review->count, &sampled));
+}
+
+static void
+sort(struct review *review)
+{
+	if (review->count > 0)
+		qsort(review->all, review->count, sizeof(*review->all),
+		    by_path);
+}
+
+bool
+review_places(struct review *review, const struct table *places,
+    const uint32_t *order, const struct pmcimage_timeline *timeline)
+{
+	for (size_t first = 0, end; first < places->row_count; first = end) {
+		struct pmcimage *image = place_at(places, order[first])->image;
+
+		BISECT(end, first, places->row_count,
+		    place_at(places, order[end])->image == image);
+		if (image != NULL &&
+		    !append(review,
+			(struct sampled_image){ .image = image,
+			    .inferred = pmcimage_timeline_inferred(timeline,
+				image) }))
+			return (false);
+	}
+	sort(review);
+	return (true);
+}
+
+struct pmclog_error
+review_log(struct review *review, const struct pmclog_file *log,
+    const struct pmcimage_timeline *timeline, const struct selection *selection,
+    unsigned jobs)
+{
+	struct tallies tallies;
+	struct pmclog_error error = tallies_count(&tallies,
+	    &(struct tally_task){ log,
+		{ timeline, selection, .depth = PMCLOG_DEPTH_MAX,
+		    .infers_callers = true },
+		.places_only = true },
+	    jobs);
+
+	if (error.fault == PMCLOG_FAULT_NONE &&
+	    !review_places(review, &tallies.places, tallies.order, timeline))
+		error.fault = PMCLOG_FAULT_MEMORY;
+	tallies_release(&tallies);
+	return (error);
+}
+
+static const struct pmcimage_info *
+info_at(const struct review *review, size_t index)
+{
+	return (pmcimage_info_of(review->all[index].image));
+}
+
+bool
+review_is_first_copy(const struct review *review, size_t index)
+{
+	return (index == 0 ||
+	    compare_images(info_at(review, index - 1),
+		info_at(review, index)) != 0);
+}
+
+bool
+review_has_copy(const struct review *review, const struct pmcimage_info *image)
+{
+	size_t at;
+
+	BISECT(at, 0, review->count,
+	    compare_images(info_at(review, at), image) < 0);
+	return (at < review->count &&
+	    compare_images(info_at(review, at), image) == 0);
+}
+
+static bool
+has_image(const struct review *review, size_t count, struct sampled_image key)
+{
+	size_t at;
+
+	key.inferred = SIZE_MAX;
+	BISECT(at, 0, count, by_path(&review->all[at], &key) < 0);
+	return (at < count && review->all[at].image == key.image);
+}
+
+/* Merges from the end, so that many logs do not each have all sorted again. */
+bool
+review_add(struct review *review, const struct review *more)
+{
+	size_t old = review->count, end;
+
+	for (size_t i = 0; i < more->count; i++)
+		if (!has_image(review, old, more->all[i]) &&
+		    !append(review, more->all[i]))
+			return (false);
+	end = review->count;
+	for (size_t i = more->count; i-- > 0 && end > old;) {
+		const struct sampled_image *new = &more->all[i];
+		size_t at;
+
+		if (has_image(review, old, *new))
+			continue;
+		BISECT(at, 0, old, by_path(&review->all[at], new) < 0);
+		end -= old - at;
+		memmove(&review->all[end], &review->all[at],
+		    (old - at) * sizeof(*new));
+		old = at;
+		review->all[--end] = *new;
+	}
+	return (true);
+}

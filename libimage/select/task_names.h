@@ -1,0 +1,80 @@
+/* What each process and thread was called, and its jail, through time. */
+#ifndef LIBIMAGE_SELECT_TASK_NAMES_H
+#define LIBIMAGE_SELECT_TASK_NAMES_H
+
+#include "libpmclog/support/table.h"
+#include "pmclog.h"
+
+/* The kernel cuts names to this many bytes. */
+#define NAME_LENGTH_MAX 19
+
+/* A longer name of a jail is cut. */
+#define JAIL_LENGTH_MAX 71
+
+/* Labels for a process in no jail, and for one whose jail is not in the log. */
+#define HOST_JAIL "[host]"
+#define UNKNOWN_JAIL "[unknown jail]"
+
+/* Each distinct name has a number, and this is that of none. */
+#define NO_NAME 0
+
+/* Start one as all zero. Once it is built, threads may share it. */
+struct names {
+	const struct pmclog_file *log;
+	struct table texts;
+	struct table jails; /* their names */
+	struct table ids;   /* of processes and threads, each a row of pasts */
+	struct past *pasts;
+	uint32_t records;
+};
+
+/* Returns false when memory runs out. Release the names either way. */
+bool names_build(struct names *, const struct pmclog_file *);
+void names_release(struct names *);
+
+/* The names under which a record's pid and tid ran at its moment. */
+uint32_t name_of_process(const struct names *, const struct pmclog_record *);
+uint32_t name_of_thread(const struct names *, const struct pmclog_record *);
+
+/* The row in `jails` for the process of `record`, or NO_NAME if not known. */
+uint32_t jail_of_process(const struct names *names,
+    const struct pmclog_record *record);
+
+/* Has JAIL_LENGTH_MAX + 1 bytes. That of NO_NAME is empty. */
+static inline const char *
+jail_text(const struct names *names, uint32_t number)
+{
+	return (table_key(&names->jails, number));
+}
+
+/* What is shown for the text of a jail. */
+static inline const char *
+jail_label(const char *text)
+{
+	return (text[0] == '\0' ? UNKNOWN_JAIL : text);
+}
+
+/* Whether some process is noted to be in a jail. */
+bool names_have_jails(const struct names *names);
+
+/* The kernel logs a program by any of its hard links. */
+struct process_names {
+	uint32_t name;
+	bool is_of_file; /* so it may not be the name that the process ran as */
+	uint32_t alias;	 /* that name, if the log shows it; or NO_NAME */
+};
+
+struct process_names names_of_process(const struct names *,
+    const struct pmclog_record *);
+
+/* The number of a name, or TABLE_NO_ROW. */
+uint32_t names_find(const struct names *, const char *text);
+
+/* The number is below texts.row_count. NO_NAME is empty. */
+static inline const char *
+name_text(const struct names *names, uint32_t number)
+{
+	return (table_key(&names->texts, number));
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* Feeds a stream, and goes on past what it can. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "libpmclog/stream/stream.h"
+
+#include "stream_input.h"
+#include "tools/cli/message.h"
+
+#define READ_SIZE 65536
+
+/* So that keys and signals are answered however far a read decompresses. */
+#define RECORDS_IN_A_STEP 20000
+
+int
+intake_redirect(const struct input *input, int flags)
+{
+	int fd = open(input->name, O_RDONLY | flags);
+
+	if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
+		return (input_fail(input,
+		    &(struct pmclog_error){ PMCLOG_FAULT_OPEN, errno }));
+	if (fd != STDIN_FILENO)
+		close(fd);
+	return (EX_OK);
+}
+
+int
+intake_open(struct intake *intake, const struct input *input)
+{
+	*intake = (struct intake){ input, pmclog_open(PMCLOG_FD_NONE) };
+	return (intake->stream == NULL ? fail_memory() : EX_OK);
+}
+
+void
+intake_fail(struct intake *intake, struct pmclog_error error)
+{
+	if (error.fault == PMCLOG_FAULT_NONE)
+		return;
+	if (intake->error.fault == PMCLOG_FAULT_NONE)
+		intake->error = error;
+	intake->has_ended = true;
+}
+
+static void
+add_flaw(struct intake *intake, struct pmclog_error flaw)
+{
+	if (flaw.fault != PMCLOG_FAULT_NONE &&
+	    intake->flaw_count++ < INTAKE_FLAWS_MAX)
+		intake->flaws[intake->flaw_count - 1] = flaw;
+	intake->has_damage |= flaw.fault != PMCLOG_FAULT_NONE &&
+	    flaw.fault != PMCLOG_FAULT_CUT_SHORT;
+}
+
+static void
+take_fault(struct intake *intake, struct pmclog_error error)
+{
+	enum pmclog_fault fault = error.fault;
+	bool has_log = pmclog_stream_part(intake->stream) != NULL;
+	bool goes_on = fault == PMCLOG_FAULT_DAMAGE ||
+	    (fault == PMCLOG_FAULT_VERSION && has_log);
+	bool is_last_flaw = fault == PMCLOG_FAULT_CUT_SHORT ||
+	    fault == PMCLOG_FAULT_COMPRESSION;
+
+	intake->has_ended |= !goes_on;
+	if (goes_on || (is_last_flaw && has_log))
+		add_flaw(intake, error);
+	else
+		intake_fail(intake, error);
+}
+
+static void
+read_more(struct intake *intake)
+{
+	char bytes[READ_SIZE];
+	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
+
+	if (got < 0 && errno != EAGAIN && errno != EINTR)
+		intake_fail(intake,
+		    (struct pmclog_error){ PMCLOG_FAULT_READ, errno,
+			intake->offset });
+	if (got < 0)
+		return;
+	intake->offset += got;
+	intake->is_dry = got == 0;
+	if (pmclog_feed(intake->stream, got == 0 ? NULL : bytes, (int)got) != 0)
+		intake_fail(intake,
+		    (struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+}
+
+void
+intake_step(struct intake *intake,
+    bool (*take)(void *, const struct pmclog_record *,
+	const struct pmclog_part *),
+    void *context)
+{
+	const struct pmclog_record *record;
+
+	if (!intake->has_more)
+		read_more(intake);
+	for (int i = 0; i < RECORDS_IN_A_STEP && !intake->has_ended; i++) {
+		enum pmclog_state state = pmclog_stream_next(intake->stream,
+		    &record);
+
+		add_flaw(intake, stream_take_cut(intake->stream));
+		intake->has_more = state == PMCLOG_OK || state == PMCLOG_ERROR;
+		if (!intake->has_more && !intake->is_dry)
+			break;
+		if (state != PMCLOG_OK)
+			take_fault(intake,
+			    *pmclog_stream_error(intake->stream));
+		else if (!take(context, record,
+			     pmclog_stream_part(intake->stream)))
+			intake_fail(intake,
+			    (struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+	}
+}
+
+void
+intake_report(struct intake *intake, bool is_last)
+{
+	while (intake->flaws_reported < intake->flaw_count &&
+	    intake->flaws_reported < INTAKE_FLAWS_MAX)
+		input_fail(intake->input,
+		    &intake->flaws[intake->flaws_reported++]);
+	if (is_last && intake->flaw_count > INTAKE_FLAWS_MAX)
+		note("%s: and %zu more such flaws", intake->input->name,
+		    intake->flaw_count - INTAKE_FLAWS_MAX);
+}
+
+int
+intake_close(struct intake *intake)
+{
+	int status = input_fail(intake->input, &intake->error);
+
+	pmclog_close(intake->stream);
+	return (status == EX_OK && intake->has_damage ? EX_DATAERR : status);
+}

@@ -1,0 +1,47 @@
+/* Takes the records of standard input while it arrives, and keeps its flaws. */
+#ifndef COMMAND_STREAM_INPUT_H
+#define COMMAND_STREAM_INPUT_H
+
+#include "input.h"
+
+#define INTAKE_FLAWS_MAX 10
+
+struct intake {
+	const struct input *input; /* for its name */
+	void *stream;
+	uint64_t offset;
+	bool is_dry;   /* the input has ended, and not just one log in it */
+	bool has_more; /* at hand, with no need to read */
+	bool has_ended;
+	struct pmclog_error error; /* which has ended it */
+
+	struct pmclog_error flaws[INTAKE_FLAWS_MAX];
+	size_t flaw_count, flaws_reported;
+	bool has_damage; /* a flaw that is worse than a cut */
+};
+
+/* Makes a named file standard input, with these flags of open(2). */
+int intake_redirect(const struct input *, int flags);
+
+/* This and that return exit statuses. Only what has opened is to be closed. */
+int intake_open(struct intake *, const struct input *);
+
+/* Ends the intake, if this is an error. */
+void intake_fail(struct intake *, struct pmclog_error);
+
+/*
+ * Gives some records to take, which fails only for want of memory. Call it if
+ * there is more, or input is ready.
+ */
+void intake_step(struct intake *,
+    bool (*take)(void *context, const struct pmclog_record *,
+	const struct pmclog_part *),
+    void *context);
+
+/* Says what has been found wrong since the last time. */
+void intake_report(struct intake *, bool is_last);
+
+/* Reports its error, and returns an exit status. */
+int intake_close(struct intake *);
+
+#endif

@@ -1,0 +1,91 @@
+/* Lists the options that only pmcgraph has. */
+#include <stdlib.h>
+
+#include "options.h"
+
+#define INTO(kind, member) take_##kind, offsetof(struct wishes, member)
+
+enum heading {
+	VIEWS,
+	FILTERS,
+	PAIRS
+};
+
+const char *const wish_headings[] = { [VIEWS] = "Views",
+	[FILTERS] =
+	    "Filters (a REGEX matches a frame's function, source file or image)",
+	[PAIRS] = "Comparisons",
+	NULL };
+
+/* clang-format off */
+const struct option_row wish_rows[] = {
+	{ "by", 0, "WHAT", "list the top by function, line, image, command,\n"
+	    "process, thread, cpu or jail",
+	    VIEWS, INTO(text, by) },
+	{ "callers", 0, "REGEX", "show the callers and callees of these functions",
+	    VIEWS, INTO(text, callers) },
+	{ "annotate", 0, "REGEX", "show the source of these functions, with samples",
+	    VIEWS, INTO(text, annotate) },
+	{ "source-dir", 0, "DIR", "seek their source files there",
+	    VIEWS, INTO(word, source_dirs) },
+	{ "asm", 0, NULL, "show their instructions too, through objdump",
+	    VIEWS, INTO(flag, with_code) },
+	{ "split", 0, "LIST", "root each stack in its command, process, thread,\n"
+	    "cpu or jail",
+	    VIEWS, INTO(words, splits) },
+	{ "reverse", 0, NULL, "start each stack at its leaf",
+	    VIEWS, INTO(flag, reverse) },
+	{ "title", 0, "TEXT", "in place of the log's name",
+	    VIEWS, INTO(text, title) },
+	{ "width", 0, "PIXELS", "of a flame graph",
+	    VIEWS, INTO(number, width), 200, 100000 },
+	{ "min-width", 0, "WIDTH", "leave out its narrower frames: 2 pixels, or 0.5%",
+	    VIEWS, INTO(width, least_width) },
+	{ "threshold", 0, "PERCENT", "prune a tree or a call graph below this (0.5)",
+	    VIEWS, INTO(percent, threshold) },
+	{ "nodes", 0, "N", "keep at most N functions in a call graph (40)",
+	    VIEWS, INTO(number, nodes), 1, 1000 },
+	{ "labels", 0, "LIST", "give pprof only these: command, process, thread,\n"
+	    "cpu, jail, or none",
+	    VIEWS, INTO(words, labels) },
+
+	{ "no-idle", 0, NULL, "drop the stacks of the idle threads",
+	    FILTERS, INTO(flag, no_idle) },
+	{ "focus", 0, "REGEX", "keep only the stacks that have such a frame",
+	    FILTERS, INTO(text, focus) },
+	{ "ignore", 0, "REGEX", "drop the stacks that have one",
+	    FILTERS, INTO(text, ignore) },
+	{ "hide", 0, "REGEX", "take such frames out of their stacks",
+	    FILTERS, INTO(text, hide) },
+
+	{ "base", 0, "LOG", "show what has changed since this log",
+	    PAIRS, INTO(word, bases) },
+	{ "base-root", 0, "ROOT", "as -r, for the base",
+	    PAIRS, INTO(word, base_roots) },
+	{ "base-kernel-dir", 0, "DIR", "as -k, for the base",
+	    PAIRS, INTO(word, base_kernel_dirs) },
+	{ "base-map-path", 0, "FROM=TO", "as --map-path, for the base",
+	    PAIRS, INTO(path_pair, base_mapped_paths) },
+	{ "measure", 0, "WHAT", "compare by share, total or per-second (default:\n"
+	    "total for whole runs of a command, or share)",
+	    PAIRS, INTO(text, measure) },
+	{ "fail-above", 0, "PERCENT", "exit with 1 if a function has grown by more than\n"
+	    "this part of the base's whole",
+	    PAIRS, INTO(percent, fail_above) },
+	{ "ratio", 0, "A/B", "show the ratio of two events",
+	    PAIRS, INTO(text, ratio) },
+	{ NULL },
+};
+/* clang-format on */
+
+void
+wishes_release(struct wishes *wishes)
+{
+	free(wishes->splits.all);
+	free(wishes->labels.all);
+	free(wishes->source_dirs.all);
+	free(wishes->bases.all);
+	free(wishes->base_roots.all);
+	free(wishes->base_kernel_dirs.all);
+	free(wishes->base_mapped_paths.all);
+}

@@ -1,0 +1,215 @@
+/* Says which facts each record adds to. */
+#include "libpmclog/support/array.h"
+
+#include "facts.h"
+#include "libimage/profile/count.h"
+#include "libpmclog/support/bounds.h"
+
+struct context {
+	const struct survey *survey;
+	const struct pmcimage_timeline *timeline;
+};
+
+/* Where one record's facts go. */
+struct sheet {
+	struct table *table;
+	const struct pmclog_record *record;
+	bool ok;
+};
+
+static void
+add(struct sheet *sheet, struct fact fact)
+{
+	const struct pmclog_record *record = sheet->record;
+
+	fact.part = record->part;
+	fact.event = fact.topic <= TOPIC_MISSING ?
+	    ALL_EVENTS :
+	    record->counter->event->index;
+	if (fact.topic != TOPIC_MISSING && pmclog_is_sample(record))
+		fact.rate = record->counter->rate;
+	sheet->ok &= table_add(sheet->table, &fact, FACT_KEY_SIZE,
+			 pmclog_is_sample(record)) != TABLE_NO_ROW;
+}
+
+#define ADD(sheet, ...) add(sheet, (struct fact){ .topic = __VA_ARGS__ })
+
+uint64_t
+survey_length(const struct survey *survey, uint32_t part)
+{
+	return (survey->ends[part].time -
+	    pmclog_file_part(survey->log, part)->start_time);
+}
+
+/* Stamps that are good to a second only are sliced by whole seconds. */
+struct slicing
+slicing_of(const struct survey *survey, uint32_t index)
+{
+	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
+	uint64_t grain = part->in_file_order ? part->tsc_freq : 1;
+	uint64_t first = part->start_time / grain;
+	uint64_t last = survey->ends[index].time / grain - first;
+	uint64_t each = last / SLICES_MAX + 1;
+
+	return ((struct slicing){ first * grain, each * grain,
+	    last / each + 1 });
+}
+
+static uint32_t
+slice_at(const struct survey *survey, uint32_t part, uint64_t time)
+{
+	struct slicing slicing = slicing_of(survey, part);
+	uint64_t slice = time < slicing.start ?
+	    0 :
+	    (time - slicing.start) / slicing.ticks;
+
+	return (slice < slicing.count ? slice : slicing.count - 1);
+}
+
+static void
+add_allocation(struct sheet *sheet)
+{
+	const struct pmclog_counter *counter = sheet->record->counter;
+
+	ADD(sheet, TOPIC_COUNTER, .number = counter->mode,
+	    .value = (counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0);
+	if (counter->rate != 0)
+		ADD(sheet, TOPIC_RATE, .value = counter->rate);
+	if (counter->mode == PMCLOG_MODE_SYSTEM_SAMPLING)
+		ADD(sheet, TOPIC_CPU, .number = counter->cpu);
+}
+
+static const struct pmcimage_info *
+image_at(const struct pmcimage_place *place)
+{
+	return (place->image == NULL ? NULL : pmcimage_info_of(place->image));
+}
+
+/* A sample counts once for each image, however often its chain goes there. */
+static void
+add_missing(struct sheet *sheet, const struct pmcimage_place *places,
+    uint32_t depth)
+{
+	const struct pmcimage_info *seen[PMCLOG_DEPTH_MAX];
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < depth; i++) {
+		const struct pmcimage_info *image = image_at(&places[i]);
+		size_t at = 0;
+
+		if (image == NULL || image->status == PMCIMAGE_FOUND)
+			continue;
+		while (at < count && seen[at] != image)
+			at++;
+		if (at < count)
+			continue;
+		seen[count++] = image;
+		ADD(sheet, TOPIC_MISSING, .image = image);
+	}
+}
+
+static void
+add_sample(struct sheet *sheet, const struct context *context)
+{
+	const struct pmclog_record *sample = sheet->record;
+	const struct survey *survey = context->survey;
+	uint32_t name = name_of_process(&survey->names, sample);
+	struct pmcimage_view view = pmcimage_view_of(context->timeline, sample);
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	uint32_t depth;
+
+	places[0] = (struct pmcimage_place){ NULL };
+	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
+	depth = pmcimage_stack_depth(view, places, sample->depth);
+	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
+	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
+	if (names_have_jails(&survey->names))
+		ADD(sheet, TOPIC_JAIL,
+		    .value = jail_of_process(&survey->names, sample));
+	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));
+	ADD(sheet, TOPIC_SLICE,
+	    .number = slice_at(survey, sample->part, sample->time));
+	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
+		ADD(sheet, TOPIC_USER);
+	add_missing(sheet, places, depth);
+}
+
+static bool
+add_record(struct table *table, const struct pmclog_record *record,
+    const void *context, void *scratch)
+{
+	struct sheet sheet = { table, record, true };
+
+	(void)scratch;
+	if (pmclog_is_sample(record))
+		add_sample(&sheet, context);
+	else if (record->type == PMCLOG_TYPE_PMCALLOCATE ||
+	    record->type == PMCLOG_TYPE_PMCALLOCATEDYN)
+		add_allocation(&sheet);
+	else
+		return (true);
+	ADD(&sheet, TOPIC_EVENT, .number = record->counter->event->index);
+	return (sheet.ok);
+}
+
+/* The counting pass of every view, so that it finds the same problems. */
+static struct pmclog_error
+examine(struct survey *survey, const struct pmcimage_timeline *timeline,
+    unsigned jobs)
+{
+	const struct selection all = { .events = NULL };
+	const struct tally_task task = { .log = survey->log,
+		.rules = { .timeline = timeline,
+		    .selection = &all,
+		    .depth = PMCLOG_DEPTH_MAX },
+		.places_only = true };
+	size_t parts = pmclog_file_parts(survey->log);
+	struct tallies tallies;
+	struct pmclog_error error = tallies_count(&tallies, &task, jobs);
+
+	if (error.fault == PMCLOG_FAULT_NONE) {
+		survey->capture = capture_move(&tallies.capture);
+		survey->ends = array_new(parts, sizeof(*survey->ends));
+		error = memory_error_unless(survey->ends != NULL &&
+		    review_places(&survey->review, &tallies.places,
+			tallies.order, timeline));
+	}
+	for (size_t i = 0; survey->ends != NULL && i < parts; i++)
+		survey->ends[i] = coverage_end(&tallies.coverage, survey->log,
+		    i);
+	tallies_release(&tallies);
+	return (error);
+}
+
+struct pmclog_error
+survey_take(struct survey *survey, const struct pmclog_file *log,
+    struct pmcimage_set *images, unsigned jobs)
+{
+	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct context context = { survey };
+	const struct census census = { add_record, &context,
+		.things = "distinct processes and stacks" };
+	struct pmcimage_timeline *timeline;
+
+	*survey = (struct survey){ log };
+	if (!names_build(&survey->names, log))
+		return (error);
+	if ((context.timeline = timeline = pmcimage_timeline_new(images,
+		 log)) == NULL)
+		return (timeline_error());
+	error = examine(survey, timeline, jobs);
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = facts_count(survey, &census, jobs);
+	pmcimage_timeline_free(timeline);
+	return (error);
+}
+
+void
+survey_release(struct survey *survey)
+{
+	names_release(&survey->names);
+	capture_release(&survey->capture);
+	free(survey->ends);
+	free(survey->facts);
+	free(survey->review.all);
+}

@@ -1,0 +1,96 @@
+/* A survey of a log: its samples counted by several topics at once. */
+#ifndef INFO_LOG_STATS_H
+#define INFO_LOG_STATS_H
+
+#include "libimage/profile/capture.h"
+#include "libimage/profile/sampled_images.h"
+#include "libimage/select/extent.h"
+#include "libimage/select/task_names.h"
+
+/* For the topics of a part as a whole. */
+#define ALL_EVENTS UINT32_MAX
+
+#define SLICES_MAX 60
+
+/* Each with what tells its facts apart. */
+enum topic {
+	/* Of a part. */
+	TOPIC_EVENT,   /* number: its index */
+	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
+
+	/* Of an event in a part. Its allocations make facts with no samples. */
+	TOPIC_RATE,    /* value */
+	TOPIC_COUNTER, /* number: the mode; value: whether it takes callers */
+	TOPIC_CPU,     /* number */
+	TOPIC_JAIL,    /* value: its number; only if the log notes some jail */
+	TOPIC_PROCESS, /* number: the pid; value: the number of its name */
+	TOPIC_IMAGE,   /* image: the leaf's, or NULL */
+	TOPIC_SLICE,   /* number: of time */
+	TOPIC_USER,
+
+	/* Only from survey_take_names(). number is that of a process's name. */
+	TOPIC_NAME,
+	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
+};
+
+struct fact {
+	uint32_t part, event, topic, number;
+	uint64_t value;
+	uint64_t rate; /* only while the facts are counted; 0 if unknown */
+	const struct pmcimage_info *image;
+	uint64_t samples;
+	double events;	 /* each sample times its rate */
+	bool lacks_rate; /* some sample has none */
+};
+
+/*
+ * Processes, names and images come with most events first, and others by
+ * number.
+ */
+struct facts {
+	const struct fact *all;
+	size_t count;
+};
+
+/* It points into the log and the set of images, which must outlive it. */
+struct survey {
+	const struct pmclog_file *log;
+	struct names names;
+	struct fact *facts;
+	size_t fact_count;
+	struct review review;
+	struct capture capture;
+	struct part_end *ends; /* of each part */
+};
+
+/* A part's time, cut into equal slices. */
+struct slicing {
+	uint64_t start, ticks;
+	uint32_t count;
+};
+
+/* The result is the same for any jobs. Release the survey even on an error. */
+struct pmclog_error survey_take(struct survey *, const struct pmclog_file *,
+    struct pmcimage_set *, unsigned jobs);
+
+/* A quicker one, with only the names and the rates, and all in part 0. */
+struct pmclog_error survey_take_names(struct survey *,
+    const struct pmclog_file *, unsigned jobs);
+
+void survey_release(struct survey *);
+
+struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,
+    enum topic);
+uint64_t facts_samples(struct facts);
+double facts_events(struct facts);
+
+/* The ticks from a part's start to its end. Wild stamps do not count. */
+uint64_t survey_length(const struct survey *survey, uint32_t part);
+
+struct slicing slicing_of(const struct survey *survey, uint32_t part);
+
+/* Fills in the samples of an event in each slice of a part. */
+void survey_slices(const struct survey *, uint32_t part, uint32_t event,
+    uint64_t samples[SLICES_MAX]);
+
+#endif

@@ -1,0 +1,115 @@
+/* Lists processes by sysctl(3). */
+#include <sys/param.h>
+#include <sys/sysctl.h>
+#include <sys/time.h>
+#include <sys/user.h>
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "compat/clock.h"
+#include "tools/record/proc_list.h"
+
+#include "kinfo.h"
+
+struct timeval
+kinfo_boot_time(void)
+{
+	const int name[] = { CTL_KERN, KERN_BOOTTIME };
+	struct timeval boot = { 0 };
+	size_t size = sizeof(boot);
+
+	sysctl(name, nitems(name), &boot, &size, NULL, 0);
+	return (boot);
+}
+
+/* The kernel gives a date. */
+uint64_t
+kinfo_birth(const struct kinfo_proc *process, struct timeval boot)
+{
+	struct timeval birth;
+
+	if (!timerisset(&boot) || timercmp(&process->ki_start, &boot, <))
+		return (0);
+	timersub(&process->ki_start, &boot, &birth);
+	return ((uint64_t)birth.tv_sec * NANOSECONDS + birth.tv_usec * 1000);
+}
+
+struct kinfo_proc *
+kinfo_list(const int *name, unsigned length, size_t *count)
+{
+	struct kinfo_proc *all;
+	size_t size = 0;
+
+	sysctl(name, length, NULL, &size, NULL, 0);
+	if ((all = array_new(size *= 2, 1)) == NULL ||
+	    sysctl(name, length, all, &size, NULL, 0) != 0)
+		size = 0;
+	*count = size / sizeof(*all);
+	return (all);
+}
+
+bool
+roll_call(struct roll *roll)
+{
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PROC };
+	const struct timeval boot = kinfo_boot_time();
+	size_t count;
+	struct kinfo_proc *all = kinfo_list(name, nitems(name), &count);
+
+	*roll = (struct roll){
+		.all = all == NULL ? NULL : array_new(count, sizeof(*roll->all))
+	};
+	for (; roll->all != NULL && roll->count < count; roll->count++) {
+		const struct kinfo_proc *process = &all[roll->count];
+		struct running *running = &roll->all[roll->count];
+
+		*running = (struct running){ .id = process->ki_pid,
+			.parent = process->ki_ppid,
+			.birth = kinfo_birth(process, boot),
+			.is_zombie = process->ki_stat == SZOMB };
+		snprintf(running->name, sizeof(running->name), "%s",
+		    process->ki_comm);
+	}
+	free(all);
+	if (roll->all != NULL)
+		qsort(roll->all, roll->count, sizeof(*roll->all),
+		    running_by_id);
+	return (roll->all != NULL);
+}
+
+bool
+kinfo_read(int32_t pid, struct kinfo_proc *process)
+{
+	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PID, pid };
+	size_t size = sizeof(*process);
+
+	return (sysctl(name, nitems(name), process, &size, NULL, 0) == 0 &&
+	    size == sizeof(*process));
+}
+
+bool
+process_catches(int32_t pid, int number)
+{
+	struct kinfo_proc process;
+
+	return (kinfo_read(pid, &process) && process.ki_stat != SZOMB &&
+	    sigismember(&process.ki_sigcatch, number) == 1);
+}
+
+bool
+process_user(int32_t pid, uid_t *user)
+{
+	struct kinfo_proc process;
+
+	if (!kinfo_read(pid, &process))
+		return (false);
+	*user = process.ki_uid;
+	return (true);
+}
+
+int32_t
+process_own_pid(int32_t pid)
+{
+	return (pid);
+}

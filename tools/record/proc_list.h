@@ -1,0 +1,52 @@
+/* The processes that are running. Any of them may exit meanwhile. */
+#ifndef RECORD_PROC_LIST_H
+#define RECORD_PROC_LIST_H
+
+#include "libpmclog/support/array.h"
+
+#include "tasks.h"
+
+/* A process, or a thread. */
+struct running {
+	int32_t id, parent;
+	task_name name;
+	uint64_t birth; /* on the monotonic clock */
+	bool is_zombie; /* of a process, perhaps only its first thread */
+	bool is_chosen; /* for the caller */
+};
+
+/* In order of id. */
+struct roll {
+	struct running *all; /* to free */
+	size_t count;
+};
+
+/* Each system has its own of these. The first fails for want of memory. */
+bool roll_call(struct roll *);
+bool process_catches(int32_t pid, int number);
+
+/* Gives the user who owns the files that it makes. Fails if it has exited. */
+bool process_user(int32_t pid, uid_t *user);
+
+/* The pid by which the process knows itself. */
+int32_t process_own_pid(int32_t pid);
+
+static inline int
+running_by_id(const void *left, const void *right)
+{
+	const struct running *a = left, *b = right;
+
+	return (COMPARE(a->id, b->id));
+}
+
+static inline struct running *
+roll_find(struct roll roll, int32_t id)
+{
+	size_t at;
+
+	BISECT(at, 0, roll.count, roll.all[at].id < id);
+	return (at < roll.count && roll.all[at].id == id ? &roll.all[at] :
+							   NULL);
+}
+
+#endif

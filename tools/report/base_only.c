@@ -1,0 +1,71 @@
+/* Follows each stack of the base through the new ones, as far as they go. */
+#include "libpmclog/support/array.h"
+
+#include "base_only.h"
+#include "change.h"
+
+/* Those of the base that leave the others where its first does, or none. */
+static struct stack_run
+missing_branch(struct stack_run base, struct stack_run others)
+{
+	const struct stack *stack = base.all;
+
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		base = stacks_through(base, i, stack->frames[i]);
+		others = stacks_through(others, i, stack->frames[i]);
+		if (others.count == 0)
+			return (base);
+	}
+	return ((struct stack_run){ stack, 0 });
+}
+
+static bool
+has_lost_function(const struct stack *stack, const struct score *scores)
+{
+	for (uint32_t i = 0; i < stack->depth; i++)
+		if (scores[stack->frames[i]].total == 0)
+			return (true);
+	return (false);
+}
+
+static void
+add_branch(struct vanished *vanished, const struct study *study,
+    struct stack_run branch, const struct score *scores, double share)
+{
+	uint64_t sum = 0;
+	bool is_faint;
+
+	for (size_t i = 0; i < branch.count; i++)
+		sum += branch.all[i].count;
+	is_faint = (double)sum < share * (double)study->series[1].total &&
+	    change_of(study, 0, sum).is_noise;
+	for (size_t i = 0; i < branch.count; i++) {
+		if (is_faint && !has_lost_function(&branch.all[i], scores)) {
+			vanished->faint += branch.all[i].count;
+		} else {
+			vanished->all[vanished->count++] = branch.all[i];
+			vanished->sum += branch.all[i].count;
+		}
+	}
+}
+
+struct vanished
+vanished_find(const struct study *study, double share)
+{
+	struct stack_run first = stacks_of_group(&study->stacks, 0);
+	struct stack_run base = stacks_of_group(&study->stacks, 1);
+	struct score *scores = scores_count(first, NULL, study->frames.count);
+	struct vanished vanished = { NULL };
+
+	if (scores != NULL)
+		vanished.all = array_new(base.count, sizeof(*vanished.all));
+	while (vanished.all != NULL && base.count > 0) {
+		struct stack_run branch = missing_branch(base, first);
+		size_t done = branch.count > 0 ? branch.count : 1;
+
+		add_branch(&vanished, study, branch, scores, share);
+		base = (struct stack_run){ base.all + done, base.count - done };
+	}
+	free(scores);
+	return (vanished);
+}

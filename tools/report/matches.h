@@ -1,0 +1,35 @@
+/* The functions that a user has asked about, each with its stacks. */
+#ifndef REPORT_MATCHES_H
+#define REPORT_MATCHES_H
+
+#include "pattern.h"
+#include "scores.h"
+
+struct subject {
+	uint32_t first, end; /* its frames */
+	struct score score;
+	struct stack *stacks; /* that have one of them, in their order */
+	size_t stack_count;
+};
+
+struct subjects {
+	struct subject *all; /* by total, the greatest first */
+	size_t count;
+	size_t more; /* that match too */
+};
+
+/*
+ * Finds up to most by name, or with 0 all. By address, a function has many
+ * frames. It fails for want of memory. Release the subjects either way.
+ */
+bool subjects_find(struct subjects *, const struct frames *, struct stack_run,
+    const struct pattern *, size_t most);
+void subjects_release(struct subjects *);
+
+static inline struct stack_run
+subject_stacks(const struct subject *subject)
+{
+	return ((struct stack_run){ subject->stacks, subject->stack_count });
+}
+
+#endif

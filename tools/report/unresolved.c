@@ -1,0 +1,103 @@
+/* Counts the unnamed frames of a profile by image. */
+#include "libpmclog/support/array.h"
+
+#include "unresolved.h"
+
+static int
+by_image(const void *left, const void *right)
+{
+	const struct loss *a = left, *b = right;
+
+	return (compare_images(a->image, b->image));
+}
+
+static int
+by_size(const void *left, const void *right)
+{
+	const struct loss *a = left, *b = right;
+
+	if (a->leaves != b->leaves)
+		return (COMPARE(b->leaves, a->leaves));
+	if (a->callers != b->callers)
+		return (COMPARE(b->callers, a->callers));
+	return (by_image(a, b));
+}
+
+/* Makes a loss of nothing for each image with an unnamed frame, in order. */
+static void
+list_images(struct account *account, const struct frames *frames)
+{
+	struct loss *losses = account->losses;
+	size_t count = 0;
+
+	for (size_t i = 0; i < frames->count; i++)
+		if (!frames->all[i].named)
+			losses[count++].image = frames->all[i].image;
+	qsort(losses, count, sizeof(*losses), by_image);
+	for (size_t i = 0; i < count; i++)
+		if (i == 0 ||
+		    by_image(&losses[account->loss_count - 1], &losses[i]) != 0)
+			losses[account->loss_count++] = losses[i];
+}
+
+static struct loss *
+loss_of(const struct account *account, const struct pmcimage_info *image)
+{
+	struct loss key = { image };
+
+	return (bsearch(&key, account->losses, account->loss_count, sizeof(key),
+	    by_image));
+}
+
+/* charged has the last stack that counted for each loss, which does so once. */
+static void
+charge(struct account *account, const struct frames *frames,
+    const struct stack *stack, const uint32_t **charged)
+{
+	for (uint32_t i = stack->depth; i-- > 0;) {
+		const struct frame *frame = &frames->all[stack->frames[i]];
+		bool is_leaf = i == stack->depth - 1;
+		struct loss *loss;
+
+		if (frame->named) {
+			account->named += is_leaf ? stack->count : 0;
+			continue;
+		}
+		loss = loss_of(account, frame->image);
+		if (charged[loss - account->losses] == stack->frames)
+			continue;
+		charged[loss - account->losses] = stack->frames;
+		*(is_leaf ? &loss->leaves : &loss->callers) += stack->count;
+	}
+}
+
+bool
+account_for(struct account *account, const struct profile *profile)
+{
+	const struct frames *frames = &profile->frames;
+	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
+	struct loss *losses = array_new(frames->count, sizeof(*losses));
+
+	*account = (struct account){ profile->samples, profile->empty_chains,
+		.losses = losses, .systems = profile->capture.systems };
+	if (losses == NULL || charged == NULL) {
+		free(charged);
+		return (false);
+	}
+	list_images(account, frames);
+	for (uint32_t i = 0; i < profile->stacks.table.row_count; i++) {
+		struct stack stack = stack_in(&profile->stacks.table, i);
+
+		charge(account, frames, &stack, charged);
+	}
+	free(charged);
+	if (profile->empty_chains > 0)
+		loss_of(account, NULL)->leaves -= profile->empty_chains;
+	qsort(losses, account->loss_count, sizeof(*losses), by_size);
+	if (account->loss_count > 0 &&
+	    losses[account->loss_count - 1].leaves +
+		    losses[account->loss_count - 1].callers ==
+		0)
+		account->loss_count--;
+	return (true);
+}

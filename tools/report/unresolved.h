@@ -1,0 +1,25 @@
+/* The account of a profile: which samples have no name, and where they lie. */
+#ifndef REPORT_UNRESOLVED_H
+#define REPORT_UNRESOLVED_H
+
+#include "libimage/profile/profile.h"
+
+struct loss {
+	const struct pmcimage_info *image; /* NULL for addresses in none */
+	uint64_t leaves;		   /* samples that were taken there */
+	uint64_t callers; /* other samples with a caller there */
+};
+
+/* named, the losses' leaves and the empty chains add up to the samples. */
+struct account {
+	uint64_t samples, empty_chains;
+	uint64_t named;	     /* samples whose leaf has a symbol */
+	struct loss *losses; /* greatest first; to free */
+	size_t loss_count;
+	unsigned systems; /* that recorded the logs; enum source_system */
+};
+
+/* Returns false when memory runs out. */
+bool account_for(struct account *, const struct profile *);
+
+#endif

@@ -1,0 +1,23 @@
+/* How much of a log could be placed and named, over one profile or many. */
+#ifndef STAT_FORMATS_CONVERSION_STATS_H
+#define STAT_FORMATS_CONVERSION_STATS_H
+
+#include "image_list.h"
+#include "libimage/profile/profile.h"
+
+struct ledger {
+	uint64_t execs_with_file, execs_without;
+	uint64_t samples; /* selected or not */
+	uint64_t leaves_without_file;
+	uint64_t leaves_in_jit_code;
+	/* In a file, but in no symbol; callers, up to one in no image. */
+	uint64_t unnamed_leaves, unnamed_callers;
+};
+
+void ledger_add_samples(struct ledger *, const struct profile *);
+
+/* Counts those from an offset on. Returns false when memory runs out. */
+bool ledger_add_execs(struct ledger *, const struct pmclog_file *,
+    uint64_t offset, const struct inventory *);
+
+#endif
