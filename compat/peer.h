@@ -63,7 +63,7 @@ peer_of(int fd, struct peer *peer)
 
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &other, &size) != 0)
 		return (false);
-	*peer = (struct peer){ other.pid, other.uid };
+	*peer = (struct peer){ .pid = other.pid, .uid = other.uid };
 #endif
 	return (true);
 }

@@ -15,7 +15,7 @@ static const struct option_row rows[] = {
 	    .help = "of an archive, write only the log",
 	    .take = take_flag,
 	    .member = offsetof(struct filter_options, log_only) },
-	{ NULL },
+	{ 0 },
 };
 
 static int

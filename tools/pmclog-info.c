@@ -23,7 +23,8 @@ report(const struct input *input, struct pmcimage_set *images,
 	error = survey_take(&survey, input->log, images, options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format->report(&output.text, &survey,
-		    &(struct style){ input->title, options->rows });
+		    &(struct style){ .title = input->title,
+			.rows = options->rows });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		warnings_print(&survey.review, images, options->quiet);
 	survey_release(&survey);

@@ -111,8 +111,10 @@ set_pack_extract(struct pmcimage_set *set, const struct pmclog_file *whole,
     int (*put)(void *, const void *, size_t), void *context,
     const char **failed)
 {
-	struct sink sink = { archive_write_new(), put, context };
-	struct packlist list = { NULL };
+	struct sink sink = { .tar = archive_write_new(),
+		.put = put,
+		.context = context };
+	struct packlist list = { 0 };
 
 	sink.error = packlist_make(&list, set, whole, extract, name);
 	if (list.manifest_size >> 20 >= LIMIT_MANIFEST_MIB ||

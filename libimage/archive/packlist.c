@@ -351,7 +351,9 @@ put_all(struct lister *lister, struct pmcimage_set *set,
 {
 	struct packlist *list = lister->list;
 	struct packed *first = add_member(lister,
-	    &(struct blob){ (char *)name, true, pmclog_file_bytes(log) });
+	    &(struct blob){ .name = (char *)name,
+		.is_member = true,
+		.bytes = pmclog_file_bytes(log) });
 	char last[MANIFEST_LAST_SIZE + 1];
 
 	if (first != NULL)

@@ -37,8 +37,10 @@ frame_of(const struct scope *scope)
 	const struct description *description = scope->description;
 	bool is_inlined = scope->depth > 0;
 
-	return ((struct pmcimage_frame){ description->name, description->symbol,
-	    is_inlined ? 0 : scope->start, is_inlined,
+	return ((struct pmcimage_frame){ .name = description->name,
+	    .symbol = description->symbol,
+	    .start = is_inlined ? 0 : scope->start,
+	    .is_inlined = is_inlined,
 	    .declaration = description->declaration });
 }
 
@@ -68,7 +70,7 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 			frames[i - 1].position = scope->description->call;
 	}
 	if (count == 0) /* assembly has lines, but no functions */
-		frames[count++] = (struct pmcimage_frame){ NULL };
+		frames[count++] = (struct pmcimage_frame){ 0 };
 	if (has_lines)
 		frames[count - 1].position = hidden != NULL ?
 		    hidden->description->call :

@@ -58,9 +58,10 @@ unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
 
 	unit_read_lines(info, unit);
 	if ((row = line_table_find(&unit->lines, vaddr)) == NULL)
-		return ((struct pmcimage_position){ NULL });
-	return ((struct pmcimage_position){ unit_file(info, unit, row->file),
-	    row->line });
+		return ((struct pmcimage_position){ 0 });
+	return ((struct pmcimage_position){
+	    .file = unit_file(info, unit, row->file),
+	    .line = row->line });
 }
 
 enum row_verdict

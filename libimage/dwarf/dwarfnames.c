@@ -66,7 +66,7 @@ take_attributes(struct debuginfo *info, Dwarf_Die entry, struct origin *origin)
 static struct origin
 origin_of(struct debuginfo *info, uint64_t offset)
 {
-	struct origin origin = { NULL };
+	struct origin origin = { 0 };
 	Dwarf_Die entry;
 	bool links = true;
 
@@ -165,8 +165,8 @@ describe(struct debuginfo *info, const struct scope *scope,
 	/* Units reach one header by different paths. */
 	if (origin.declaration.file != NULL)
 		description->declaration = (struct pmcimage_position){
-			keep(info, path_clean(origin.declaration.file)),
-			origin.declaration.line
+			.file = keep(info, path_clean(origin.declaration.file)),
+			.line = origin.declaration.line
 		};
 	if (scope->caller == NO_SCOPE ||
 	    (entry = entry_at(info, scope->offset)) == NULL)

@@ -34,7 +34,7 @@ static struct cursor
 load_section(struct debuginfo *info, struct elf_file *file, const char *name)
 {
 	const struct section *section = section_called(file, name);
-	struct cursor bytes = { NULL };
+	struct cursor bytes = { 0 };
 	int error;
 
 	if (section == NULL)
@@ -43,7 +43,7 @@ load_section(struct debuginfo *info, struct elf_file *file, const char *name)
 	info->lacks_memory |= error == ENOMEM;
 	if (error != 0 ||
 	    dwarf_got(info, pool_keep(&info->pool, bytes.at)) == NULL)
-		return ((struct cursor){ NULL });
+		return ((struct cursor){ 0 });
 	if (file->header.e_type == ET_REL)
 		elf_relocate(file, section, bytes, info->bias);
 	return (bytes);
@@ -57,7 +57,9 @@ share_section(struct debuginfo *info, struct elf_file *file, const char *name)
 
 	if (bytes.left > 0)
 		info->object.sections[info->object.count++] =
-		    (struct shim_section){ name, bytes.at, bytes.left };
+		    (struct shim_section){ .name = name,
+			    .bytes = bytes.at,
+			    .size = bytes.left };
 	return (bytes);
 }
 
@@ -165,9 +167,11 @@ list_units(struct debuginfo *info)
 			    &info->error)))
 			continue;
 		add_unit(info, root,
-		    (struct unit){ entry_offset(info, root), version,
-			address_size == 4 ? 4 : 8, offset_size == 4 ? 4 : 8,
-			NO_LINES },
+		    (struct unit){ .offset = entry_offset(info, root),
+			.version = version,
+			.address_size = address_size == 4 ? 4 : 8,
+			.offset_size = offset_size == 4 ? 4 : 8,
+			.lines_offset = NO_LINES },
 		    end);
 		dwarf_dealloc(info->dbg, root, DW_DLA_DIE);
 	}

@@ -140,7 +140,11 @@ size_t
 entry_add_ranges(struct debuginfo *info, const struct unit *unit,
     Dwarf_Die entry, struct spans *spans, uint32_t item)
 {
-	struct adder adder = { info, unit, spans, item, spans->count };
+	struct adder adder = { .info = info,
+		.unit = unit,
+		.spans = spans,
+		.item = item,
+		.first = spans->count };
 	Dwarf_Addr low = 0;
 	uint64_t place;
 

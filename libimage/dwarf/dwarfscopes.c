@@ -216,7 +216,10 @@ walk_children(struct walk *walk, Dwarf_Die parent, struct setting setting)
 void
 unit_read_scopes(struct debuginfo *info, struct unit *unit)
 {
-	struct walk walk = { info, unit, info->faults, unit->offset };
+	struct walk walk = { .info = info,
+		.unit = unit,
+		.faults = info->faults,
+		.last = unit->offset };
 	Dwarf_Die root;
 
 	if (unit->has_scopes)
@@ -224,7 +227,7 @@ unit_read_scopes(struct debuginfo *info, struct unit *unit)
 	unit->has_scopes = true;
 	if ((root = entry_at(info, unit->offset)) == NULL)
 		return;
-	walk_children(&walk, root, (struct setting){ NO_SCOPE });
+	walk_children(&walk, root, (struct setting){ .scope = NO_SCOPE });
 	dwarf_dealloc(info->dbg, root, DW_DLA_DIE);
 	add_label_spans(&walk);
 	if (!goes_on(&walk)) {

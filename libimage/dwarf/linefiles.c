@@ -11,7 +11,7 @@
 static bool
 read_old_list(struct line_list *list, struct cursor *c, bool of_files)
 {
-	struct line_file file = { NULL };
+	struct line_file file = { 0 };
 
 	do {
 		if (!ARRAY_ADD(list->all, list->count, &file))
@@ -51,7 +51,7 @@ get_value(struct line_header *header, const struct line_strings *strings,
     uint64_t form)
 {
 	struct cursor *c = &header->files;
-	struct line_file value = { NULL };
+	struct line_file value = { 0 };
 
 	if (form == DW_FORM_string)
 		value.name = cursor_get_string(c);
@@ -89,7 +89,7 @@ read_list(struct line_list *list, struct line_header *header,
 		cursor_get_leb(c, false);
 	for (uint64_t count = cursor_get_leb(c, false);
 	     count > 0 && columns > 0 && !c->overrun; count--) {
-		struct line_file file = { NULL }, value;
+		struct line_file file = { 0 }, value;
 		struct cursor head = heads;
 
 		for (unsigned i = 0; i < columns; i++) {
@@ -176,5 +176,5 @@ line_files_release(struct line_files *files)
 		free(files->files.all[i].path);
 	free(files->files.all);
 	free(files->directories.all);
-	*files = (struct line_files){ { NULL } };
+	*files = (struct line_files){ .directories = { 0 } };
 }

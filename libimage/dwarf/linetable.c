@@ -55,7 +55,9 @@ line_header_read(struct line_header *header, struct cursor c)
 static void
 start_sequence(struct state *state)
 {
-	state->row = (struct line_row){ -state->bias, 1, 1 };
+	state->row = (struct line_row){ .address = -state->bias,
+		.file = 1,
+		.line = 1 };
 	state->first = state->table->row_count;
 	state->goes_back = false;
 }
@@ -176,7 +178,7 @@ int
 line_table_read(struct line_table *table, struct cursor c,
     const struct spans *code, uint64_t bias)
 {
-	struct state state = { table, code, bias };
+	struct state state = { .table = table, .code = code, .bias = bias };
 
 	if (!line_header_read(&state.header, c))
 		return (ENOEXEC);
@@ -214,5 +216,5 @@ line_table_release(struct line_table *table)
 	free(table->rows);
 	free(table->firsts);
 	spans_release(&table->sequences);
-	*table = (struct line_table){ NULL };
+	*table = (struct line_table){ 0 };
 }

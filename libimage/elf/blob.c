@@ -9,7 +9,9 @@
 static void
 stamp(struct blob *blob, const struct stat *status)
 {
-	blob->bytes = (struct pmclog_bytes){ -1, 0, status->st_size };
+	blob->bytes = (struct pmclog_bytes){ .fd = -1,
+		.offset = 0,
+		.size = status->st_size };
 	blob->device = status->st_dev;
 	blob->inode = status->st_ino;
 	blob->modified = status->st_mtim;
@@ -41,7 +43,7 @@ blob_is(const struct blob *a, const struct blob *b)
 static bool
 is_still(const struct blob *blob, const struct stat *status)
 {
-	struct blob now = { NULL };
+	struct blob now = { 0 };
 
 	stamp(&now, status);
 	return (S_ISREG(status->st_mode) && blob_is(blob, &now));
@@ -85,5 +87,5 @@ void
 blob_release(struct blob *blob)
 {
 	free(blob->name);
-	*blob = (struct blob){ NULL };
+	*blob = (struct blob){ 0 };
 }

@@ -161,7 +161,7 @@ load_from(struct frames *frames, uint64_t vaddr, uint64_t most)
 static int
 load_by_segment(struct frames *frames)
 {
-	struct frames pointer = { frames->file };
+	struct frames pointer = { .file = frames->file };
 	GElf_Phdr header = { 0 };
 	uint64_t vaddr;
 	uint8_t encoding;
@@ -187,7 +187,7 @@ bool
 elf_read_functions(struct elf_file *file, struct spans *functions)
 {
 	const struct section *section = elf_file_section(file, ".eh_frame");
-	struct frames frames = { file };
+	struct frames frames = { .file = file };
 	struct cursor rest, entry;
 	bool ok = true;
 

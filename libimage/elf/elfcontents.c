@@ -36,7 +36,7 @@ static int
 give_up(struct elf_file *file, struct cursor *bytes, int error)
 {
 	free(bytes->at);
-	*bytes = (struct cursor){ NULL };
+	*bytes = (struct cursor){ 0 };
 	file->is_damaged = true;
 	return (error);
 }
@@ -45,7 +45,7 @@ int
 elf_file_load(struct elf_file *file, uint64_t offset, uint64_t size,
     struct cursor *bytes)
 {
-	*bytes = (struct cursor){ NULL };
+	*bytes = (struct cursor){ 0 };
 	if (size > file->bytes.size)
 		return (give_up(file, bytes, ENOEXEC));
 	if (allocate(file, size, bytes) != 0)
@@ -76,7 +76,7 @@ unpack(struct elf_file *file, bool is_standard, struct cursor packed,
 	uint32_t type = cursor_get32(&packed);
 	uint64_t size;
 
-	*bytes = (struct cursor){ NULL };
+	*bytes = (struct cursor){ 0 };
 	if (is_standard) {
 		cursor_take(&packed, file->word_size - 4);
 		size = cursor_get_sized(&packed, file->word_size);

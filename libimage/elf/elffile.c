@@ -100,19 +100,22 @@ list_code(struct elf_file *file)
 
 		if (section->is_code)
 			ok = add_code(file,
-			    (struct code){ section->vaddr,
-				section->header.sh_size,
-				section->header.sh_offset,
-				section->header.sh_type != SHT_NOBITS,
-				section });
+			    (struct code){ .vaddr = section->vaddr,
+				.size = section->header.sh_size,
+				.offset = section->header.sh_offset,
+				.has_bytes = section->header.sh_type !=
+				    SHT_NOBITS,
+				.section = section });
 	}
 	for (int i = 0; ok && file->section_count == 0 &&
 	     elf_file_segment(file, i, &header);
 	     i++)
 		if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0)
 			ok = add_code(file,
-			    (struct code){ header.p_vaddr, header.p_filesz,
-				header.p_offset, true });
+			    (struct code){ .vaddr = header.p_vaddr,
+				.size = header.p_filesz,
+				.offset = header.p_offset,
+				.has_bytes = true });
 	if (file->code_count > 0)
 		qsort(file->code, file->code_count, sizeof(struct code),
 		    by_vaddr);

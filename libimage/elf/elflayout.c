@@ -102,9 +102,9 @@ read_segments(const struct elf_file *file, struct elf_layout *layout)
 			layout->lowest = header.p_vaddr;
 		if (header.p_flags & PF_X)
 			error = elf_layout_add_code(layout,
-			    (struct segment){ header.p_vaddr,
-				header.p_vaddr + header.p_memsz,
-				header.p_offset });
+			    (struct segment){ .start = header.p_vaddr,
+				.end = header.p_vaddr + header.p_memsz,
+				.offset = header.p_offset });
 	}
 	return (error);
 }
@@ -119,8 +119,9 @@ read_module(const struct elf_file *file, struct elf_layout *layout)
 		return (ENOEXEC);
 	last = &file->code[file->code_count - 1];
 	return (elf_layout_add_code(layout,
-	    (struct segment){ file->code[0].vaddr, last->vaddr + last->size,
-		file->code[0].offset }));
+	    (struct segment){ .start = file->code[0].vaddr,
+		.end = last->vaddr + last->size,
+		.offset = file->code[0].offset }));
 }
 
 static int

@@ -60,7 +60,7 @@ take_notes(struct elf_notes *notes, const struct elf_file *file,
 struct elf_notes
 elf_read_notes(const struct elf_file *file)
 {
-	struct elf_notes notes = { "" };
+	struct elf_notes notes = { .build_id = "" };
 	GElf_Phdr segment;
 
 	for (size_t i = 0; i < file->section_count; i++) {
@@ -84,7 +84,7 @@ elf_read_debug_link(const struct elf_file *file)
 {
 	const struct section *section = elf_file_section(file,
 	    ".gnu_debuglink");
-	struct debug_link link = { "" };
+	struct debug_link link = { .name = "" };
 	uint8_t buffer[NOTES_MAX];
 	const char *name;
 	struct cursor c;

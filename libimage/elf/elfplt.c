@@ -62,8 +62,9 @@ add_slots(struct plt *plt, const struct section *section)
 	struct relocation relocation;
 
 	while (relocations_next(&all, &relocation)) {
-		struct symbol slot = { target_of(plt, &relocation),
-			relocation.offset, 1 };
+		struct symbol slot = { .name = target_of(plt, &relocation),
+			.start = relocation.offset,
+			.size = 1 };
 
 		if ((is_for_stubs || slot.name[0] != '\0') &&
 		    !symbols_add(&plt->slots, slot))
@@ -105,8 +106,9 @@ static bool
 find_stubs(const struct plt *plt, struct cursor code, uint64_t vaddr,
     struct symbols *stubs)
 {
-	struct stub_site site = { plt->file->header.e_machine, vaddr,
-		got_of(plt->file) };
+	struct stub_site site = { .machine = plt->file->header.e_machine,
+		.vaddr = vaddr,
+		.got = got_of(plt->file) };
 	uint64_t end = vaddr + code.left;
 
 	while (code.left >= STUB_ALIGNMENT) {
@@ -120,8 +122,9 @@ find_stubs(const struct plt *plt, struct cursor code, uint64_t vaddr,
 		if (slot != NULL) {
 			step = (code.left - rest.left) / step * step;
 			if (!symbols_add(stubs,
-				(struct symbol){ slot->name, site.vaddr,
-				    end - site.vaddr }))
+				(struct symbol){ .name = slot->name,
+				    .start = site.vaddr,
+				    .size = end - site.vaddr }))
 				return (false);
 		}
 		cursor_take(&code, step);
@@ -166,7 +169,7 @@ add_stubs(struct symbols *symbols, const struct symbols *stubs)
 static bool
 read_section(const struct plt *plt, const struct section *section)
 {
-	struct symbols stubs = { NULL };
+	struct symbols stubs = { 0 };
 	struct cursor code;
 	int error = elf_file_contents(plt->file, section, &code);
 	bool ok = error != ENOMEM &&
@@ -181,7 +184,7 @@ read_section(const struct plt *plt, const struct section *section)
 bool
 elf_read_plt(struct elf_file *file, struct symbols *symbols)
 {
-	struct plt plt = { file, symbols };
+	struct plt plt = { .file = file, .symbols = symbols };
 	bool ok = true, has_slots = false;
 
 	for (size_t i = 0; ok && i < COUNT_OF(plt_sections); i++) {

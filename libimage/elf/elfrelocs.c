@@ -49,12 +49,15 @@ relocations_next(struct relocations *all, struct relocation *next)
 		if (gelf_getrela(all->entries, all->next++, &entry) == NULL)
 			return (false);
 	} else if (gelf_getrel(all->entries, all->next++, &bare) != NULL) {
-		entry = (GElf_Rela){ bare.r_offset, bare.r_info };
+		entry = (GElf_Rela){ .r_offset = bare.r_offset,
+			.r_info = bare.r_info };
 	} else {
 		return (false);
 	}
-	*next = (struct relocation){ entry.r_offset, GELF_R_TYPE(entry.r_info),
-		.has_addend = all->have_addends, .addend = entry.r_addend };
+	*next = (struct relocation){ .offset = entry.r_offset,
+		.type = GELF_R_TYPE(entry.r_info),
+		.has_addend = all->have_addends,
+		.addend = entry.r_addend };
 	if (all->symbols != NULL && GELF_R_SYM(entry.r_info) < INT_MAX)
 		gelf_getsym(all->symbols, (int)GELF_R_SYM(entry.r_info),
 		    &next->symbol);
@@ -102,7 +105,7 @@ void
 elf_relocate(struct elf_file *file, const struct section *target,
     struct cursor contents, uint64_t bias)
 {
-	struct relocations all = { NULL };
+	struct relocations all = { 0 };
 	struct relocation relocation;
 
 	for (size_t i = 0; i < file->section_count && all.entries == NULL; i++)

@@ -140,7 +140,7 @@ elf_read_strings(struct elf_file *file, const struct section *table,
 {
 	size_t index = table->header.sh_link;
 
-	*strings = (struct cursor){ NULL };
+	*strings = (struct cursor){ 0 };
 	if (index < file->section_count &&
 	    file->sections[index].header.sh_type == SHT_STRTAB)
 		return (keep_contents(file, &file->sections[index], symbols,
@@ -155,7 +155,8 @@ read_table(struct elf_file *file, uint32_t type, struct symbols *symbols)
 	const struct section *section = elf_file_section_of_type(file, type);
 	const struct section *versions = elf_file_section_of_type(file,
 	    SECTION_GNU_VERSYM);
-	struct table table = { file, .is_dynamic = type == SHT_DYNSYM,
+	struct table table = { .file = file,
+		.is_dynamic = type == SHT_DYNSYM,
 		.source = 1 };
 	Elf_Data *entries;
 	GElf_Sym entry;

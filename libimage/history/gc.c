@@ -79,7 +79,11 @@ static bool
 is_latest(struct sweep *sweep, const struct entry *entry, uint32_t era)
 {
 	return (!exchange(sweep,
-	    (struct mark){ entry->role, entry->key, entry->pid, era }, true));
+	    (struct mark){ .role = entry->role,
+		.key = entry->key,
+		.pid = entry->pid,
+		.era = era },
+	    true));
 }
 
 /* There is room for all, and they do not move. */
@@ -167,8 +171,9 @@ is_visible(struct sweep *sweep, struct entry *entry, struct future *future)
 	case ROLE_MAP_OUT:
 		if (entry->key < entry->end_or_path)
 			future->gone = space_map(&sweep->arena, future->gone,
-			    (struct mapping){ entry->key, entry->end_or_path,
-				entry - sweep->all });
+			    (struct mapping){ .start = entry->key,
+				.end = entry->end_or_path,
+				.bias = entry - sweep->all });
 		return (true);
 	case ROLE_ATTACH:
 	case ROLE_PROCESS_NOTE:
@@ -214,7 +219,7 @@ static void
 take_of_thread(struct sweep *sweep, struct entry *entry)
 {
 	uint64_t *fate = value_of(sweep,
-	    (struct mark){ ROLE_THREAD, entry->key });
+	    (struct mark){ .role = ROLE_THREAD, .key = entry->key });
 
 	entry->is_kept = true;
 	if (entry->role != ROLE_THREAD) {
@@ -234,7 +239,8 @@ take_of_log(struct sweep *sweep, struct entry *entry)
 {
 	if (entry->role == ROLE_BUILD_ID)
 		entry->is_kept = exchange(sweep,
-				     (struct mark){ ROLE_BUILD_ID, entry->key },
+				     (struct mark){ .role = ROLE_BUILD_ID,
+					 .key = entry->key },
 				     false) ||
 		    (!sweep->is_last && entry->is_old &&
 			sweep->build_ids++ < BUILD_IDS_KEPT);
@@ -257,7 +263,9 @@ take(struct sweep *sweep, struct entry *entry)
 	if (entry->is_kept &&
 	    (entry->role == ROLE_EXEC || entry->role == ROLE_MAP_IN))
 		exchange(sweep,
-		    (struct mark){ ROLE_BUILD_ID, entry->end_or_path }, true);
+		    (struct mark){ .role = ROLE_BUILD_ID,
+			.key = entry->end_or_path },
+		    true);
 }
 
 /* JIT compilers unmap code that was never mapped in, without end. */
@@ -266,8 +274,9 @@ limit_map_outs(struct sweep *sweep, struct entry *entry)
 {
 	if (entry->role == ROLE_MAP_OUT && entry->is_old && entry->is_kept)
 		entry->is_kept = ++*value_of(sweep,
-				     (struct mark){ ROLE_MAP_OUT, 0,
-					 entry->pid }) <= MAP_OUTS_KEPT;
+				     (struct mark){ .role = ROLE_MAP_OUT,
+					 .key = 0,
+					 .pid = entry->pid }) <= MAP_OUTS_KEPT;
 }
 
 /*
@@ -280,14 +289,18 @@ trace_jails(struct sweep *sweep, size_t count, size_t *sources)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct entry *entry = &sweep->all[i];
-		struct mark own = { ROLE_EXEC, 0, entry->pid };
+		struct mark own = { .role = ROLE_EXEC,
+			.key = 0,
+			.pid = entry->pid };
 
 		if (entry->role > ROLE_SAMPLE || entry->is_replaced)
 			continue;
 		sources[i] = *value_of(sweep,
 		    entry->role != ROLE_FORK ?
 			own :
-			(struct mark){ ROLE_EXEC, 0, (int32_t)entry->key });
+			(struct mark){ .role = ROLE_EXEC,
+			    .key = 0,
+			    .pid = (int32_t)entry->key });
 		if (entry->role == ROLE_FORK)
 			exchange(sweep, own, sources[i] != 0 ? 1 + i : 0);
 		else if (entry->role == ROLE_EXIT || entry->shows_jail)
@@ -316,8 +329,10 @@ keep_jails(struct sweep *sweep, size_t count)
 static void
 drop_idle_ends(struct sweep *sweep, struct entry *entry)
 {
-	struct mark process = { ROLE_EXIT, 0, entry->pid };
-	struct mark thread = { ROLE_THREAD_EXIT, entry->key };
+	struct mark process = { .role = ROLE_EXIT,
+		.key = 0,
+		.pid = entry->pid };
+	struct mark thread = { .role = ROLE_THREAD_EXIT, .key = entry->key };
 
 	if (!entry->is_kept || entry->role > ROLE_THREAD_EXIT ||
 	    entry->role == ROLE_SAMPLE)
@@ -336,13 +351,17 @@ drop_idle_ends(struct sweep *sweep, struct entry *entry)
 		exchange(sweep, process, true);
 	if (entry->role == ROLE_FORK)
 		exchange(sweep,
-		    (struct mark){ ROLE_EXIT, 0, (int32_t)entry->key }, true);
+		    (struct mark){ .role = ROLE_EXIT,
+			.key = 0,
+			.pid = (int32_t)entry->key },
+		    true);
 }
 
 bool
 needs_mark(struct entry *all, size_t count, bool is_last)
 {
-	struct sweep sweep = { all, is_last,
+	struct sweep sweep = { .all = all,
+		.is_last = is_last,
 		.futures = array_new(2 * count, sizeof(struct future)),
 		.arena.in_place = true };
 	bool ok = sweep.futures != NULL;

@@ -131,7 +131,8 @@ change_child(struct entry *fork, struct pmclog_format format)
 {
 	uint8_t bytes[32];
 	size_t length = pmclog_encode(format,
-	    &(struct pmclog_record){ PMCLOG_TYPE_PROCFORK, .child = fork->pid },
+	    &(struct pmclog_record){ .type = PMCLOG_TYPE_PROCFORK,
+		.child = fork->pid },
 	    bytes, sizeof(bytes));
 	size_t at = length - sizeof(fork->pid);
 

@@ -174,7 +174,7 @@ catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 	const char *const *line;
 	struct listed listed;
 
-	*catalog = (struct catalog){ log, fd };
+	*catalog = (struct catalog){ .log = log, .fd = fd };
 	for (size_t i = 0; (line = pmclog_file_manifest(log, i)) != NULL; i++) {
 		catalog->tells_jails_apart |= strcmp(line[0], "jails") == 0;
 		if (strcmp(line[0], "jail") == 0 &&
@@ -183,9 +183,10 @@ catalog_read(struct catalog *catalog, const struct pmclog_file *log, int fd)
 			return (false);
 		if (strcmp(line[0], "image") != 0)
 			continue;
-		listed = (struct listed){ text_of(line, "kind"),
-			text_of(line, "path"), text_of(line, "directory"),
-			line };
+		listed = (struct listed){ .kind = text_of(line, "kind"),
+			.path = text_of(line, "path"),
+			.directory = text_of(line, "directory"),
+			.fields = line };
 		if (!ARRAY_ADD(catalog->lines, catalog->count, &listed))
 			return (false);
 		catalog->has_jit |= word_of(line, "kind", catalog_kinds) ==
@@ -218,7 +219,9 @@ catalog_has_jit_file(const struct catalog *catalog, const char *name)
 	const struct listed *first;
 
 	return (find(catalog,
-		    (struct listed){ catalog_kinds[PMCIMAGE_JIT], name, "" },
+		    (struct listed){ .kind = catalog_kinds[PMCIMAGE_JIT],
+			.path = name,
+			.directory = "" },
 		    &first) > 0);
 }
 
@@ -235,7 +238,10 @@ catalog_has_jailed_file(const struct catalog *catalog, const char *path)
 {
 	const struct listed *first;
 	size_t count = find(catalog,
-	    (struct listed){ catalog_kinds[PMCIMAGE_USER], path, "" }, &first);
+	    (struct listed){ .kind = catalog_kinds[PMCIMAGE_USER],
+		.path = path,
+		.directory = "" },
+	    &first);
 
 	for (size_t i = 0; i < count; i++)
 		if (is_for(catalog, &first[i], true) &&
@@ -289,11 +295,13 @@ read_layout(const char *const *line, struct elf_layout *layout)
 
 	if (linkage < 0 || machine < 0)
 		return (ENOEXEC);
-	*layout = (struct elf_layout){ linkage, machine,
-		manifest_number(line, "word_size") == 4 ? 4 : 8,
-		manifest_number(line, "big_endian") != 0, true,
-		manifest_number(line, "entry"),
-		manifest_number(line, "lowest") };
+	*layout = (struct elf_layout){ .linkage = linkage,
+		.machine = machine,
+		.word_size = manifest_number(line, "word_size") == 4 ? 4 : 8,
+		.big_endian = manifest_number(line, "big_endian") != 0,
+		.for_freebsd = true,
+		.entry = manifest_number(line, "entry"),
+		.lowest = manifest_number(line, "lowest") };
 	snprintf(layout->build_id, sizeof(layout->build_id), "%s",
 	    text_of(line, "build_id"));
 	if (interpreter != NULL &&
@@ -314,8 +322,11 @@ take_member(const struct catalog *catalog, struct pmcimage *image,
 	if ((bytes = pmclog_file_member(catalog->log, member)) == NULL)
 		return (image_add_flaw(image, PMCIMAGE_FLAW_UNREADABLE, file,
 		    EBADMSG));
-	*blob = (struct blob){ strdup(file), true,
-		{ catalog->fd, bytes->offset, bytes->size } };
+	*blob = (struct blob){ .name = strdup(file),
+		.is_member = true,
+		.bytes = { .fd = catalog->fd,
+		    .offset = bytes->offset,
+		    .size = bytes->size } };
 	return (blob->name != NULL);
 }
 
@@ -410,8 +421,9 @@ catalog_try(const struct catalog *catalog, struct pmcimage *image,
 {
 	const struct listed *first;
 	size_t count = find(catalog,
-	    (struct listed){ catalog_kinds[image->info.kind], image->info.path,
-		image->info.directory },
+	    (struct listed){ .kind = catalog_kinds[image->info.kind],
+		.path = image->info.path,
+		.directory = image->info.directory },
 	    &first);
 	bool ok = true;
 

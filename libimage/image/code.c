@@ -7,10 +7,15 @@
 static struct pmcimage_code
 code_of(const struct elf_file *file, const struct elf_layout *layout)
 {
-	struct pmcimage_code code = { file->code[0].vaddr, 0,
-		file->header.e_machine, file->word_size, file->big_endian,
-		file->header.e_type == ET_REL, file->code_count,
-		file->code[0].offset, layout->lowest };
+	struct pmcimage_code code = { .start = file->code[0].vaddr,
+		.end = 0,
+		.machine = file->header.e_machine,
+		.word_size = file->word_size,
+		.big_endian = file->big_endian,
+		.is_relocatable = file->header.e_type == ET_REL,
+		.sections = file->code_count,
+		.offset = file->code[0].offset,
+		.lowest = layout->lowest };
 
 	for (size_t i = 0; i < file->code_count; i++)
 		if (file->code[i].vaddr + file->code[i].size > code.end)

@@ -202,8 +202,10 @@ try_everywhere(struct hunt *hunt)
 bool
 debug_file_seek(struct pmcimage *image, const struct elf_file *own)
 {
-	struct hunt hunt = { image, own, elf_read_debug_link(own),
-		path_directory(image->home) };
+	struct hunt hunt = { .image = image,
+		.own = own,
+		.link = elf_read_debug_link(own),
+		.directory = path_directory(image->home) };
 
 	if (hunt.directory == NULL)
 		return (false);

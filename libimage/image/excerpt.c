@@ -53,13 +53,16 @@ static bool
 add_arm_sections(Elf *elf, const struct excerpt *excerpt)
 {
 	return (add_section(elf,
-		    (GElf_Shdr){ STRING_SYMTAB, SHT_SYMTAB,
-			.sh_link = STRINGS_SECTION, .sh_info = 2,
+		    (GElf_Shdr){ .sh_name = STRING_SYMTAB,
+			.sh_type = SHT_SYMTAB,
+			.sh_link = STRINGS_SECTION,
+			.sh_info = 2,
 			.sh_entsize = sizeof(Elf32_Sym) },
 		    excerpt->symbols, sizeof(excerpt->symbols)) &&
 	    (excerpt->attributes.at == NULL ||
 		add_section(elf,
-		    (GElf_Shdr){ STRING_ATTRIBUTES, ARM_ATTRIBUTES },
+		    (GElf_Shdr){ .sh_name = STRING_ATTRIBUTES,
+			.sh_type = ARM_ATTRIBUTES },
 		    excerpt->attributes.at, excerpt->attributes.left)));
 }
 
@@ -80,11 +83,14 @@ fill(Elf *elf, const GElf_Ehdr *model, const struct excerpt *excerpt)
 	header.e_shstrndx = STRINGS_SECTION;
 	return (gelf_update_ehdr(elf, &header) != 0 &&
 	    add_section(elf,
-		(GElf_Shdr){ STRING_TEXT, SHT_PROGBITS,
-		    SHF_ALLOC | SHF_EXECINSTR, excerpt->start },
+		(GElf_Shdr){ .sh_name = STRING_TEXT,
+		    .sh_type = SHT_PROGBITS,
+		    .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+		    .sh_addr = excerpt->start },
 		excerpt->code.at, excerpt->code.left) &&
-	    add_section(elf, (GElf_Shdr){ STRING_STRTAB, SHT_STRTAB }, strings,
-		sizeof(strings)) &&
+	    add_section(elf,
+		(GElf_Shdr){ .sh_name = STRING_STRTAB, .sh_type = SHT_STRTAB },
+		strings, sizeof(strings)) &&
 	    (model->e_machine != EM_ARM || class != ELFCLASS32 ||
 		add_arm_sections(elf, excerpt)));
 }
@@ -146,7 +152,7 @@ int
 pmcimage_write_excerpt(struct pmcimage *image, uint64_t start, uint64_t end,
     int fd)
 {
-	struct excerpt excerpt = { start };
+	struct excerpt excerpt = { .start = start };
 	const struct symbol *symbol;
 	const struct names *names;
 
@@ -157,10 +163,12 @@ pmcimage_write_excerpt(struct pmcimage *image, uint64_t start, uint64_t end,
 		return (-1);
 	}
 	symbol = symbols_find(&names->symbols, start);
-	excerpt.symbols[1] = (Elf32_Sym){ symbol != NULL && symbol->is_thumb ?
+	excerpt.symbols[1] = (Elf32_Sym){ .st_name = symbol != NULL &&
+			symbol->is_thumb ?
 		    STRING_THUMB :
 		    STRING_ARM,
-		start, .st_shndx = TEXT_SECTION };
+		.st_value = start,
+		.st_shndx = TEXT_SECTION };
 	if ((errno = copy_code(image, &excerpt, end, fd)) == 0)
 		return (1);
 	return (errno == ENOEXEC ? 0 : -1);

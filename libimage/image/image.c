@@ -32,10 +32,13 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 	image->wanted = wanted;
 	image->is_jailed = wanted.is_jailed;
 	image->sought = calloc(1, sizeof(char *));
-	image->info = (struct pmcimage_info){ path, path_name(path),
-		kind_of(path, wanted), PMCIMAGE_NOT_FOUND,
+	image->info = (struct pmcimage_info){ .path = path,
+		.name = path_name(path),
+		.kind = kind_of(path, wanted),
+		.status = PMCIMAGE_NOT_FOUND,
 		.sought = (const char *const *)image->sought,
-		.build_id = image->build_id, .directory = directory };
+		.build_id = image->build_id,
+		.directory = directory };
 	return (image->sought != NULL);
 }
 
@@ -197,7 +200,8 @@ image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
 	struct pmcimage_flaw *flaw = &image->flaws[kind];
 
 	if (flaw->file == NULL)
-		*flaw = (struct pmcimage_flaw){ strdup(file), value };
+		*flaw = (struct pmcimage_flaw){ .file = strdup(file),
+			.value = value };
 	return (flaw->file != NULL);
 }
 

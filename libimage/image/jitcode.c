@@ -20,9 +20,10 @@ bool
 jit_add_function(const struct jit_reading *reading, struct jit_load load,
     const char *name)
 {
-	struct symbol symbol = { pool_keep(&reading->symbols->strings,
+	struct symbol symbol = { .name = pool_keep(&reading->symbols->strings,
 				     strdup(name)),
-		reading->code->next_vaddr, load.size };
+		.start = reading->code->next_vaddr,
+		.size = load.size };
 
 	load.vaddr = symbol.start;
 	reading->code->next_vaddr += load.size;
@@ -52,7 +53,9 @@ bool
 jit_code_read(struct jit_code *code, struct pmcimage *image,
     struct symbols *symbols)
 {
-	struct jit_reading reading = { code, image, symbols };
+	struct jit_reading reading = { .code = code,
+		.image = image,
+		.symbols = symbols };
 	struct blob *blob = &image->blob;
 	char *text;
 	bool ok;

@@ -62,7 +62,10 @@ take_record(struct dump *dump, uint32_t type, struct cursor *c)
 		return (spans_add(&dump->moves, index, index + 1,
 			    code->count) &&
 		    jit_add_load(code,
-			(struct jit_load){ load.start, 0, 0, load.time }));
+			(struct jit_load){ .start = load.start,
+			    .size = 0,
+			    .vaddr = 0,
+			    .time = load.time }));
 	return (spans_add(&dump->loads_by_index, index, index + 1,
 		    code->count) &&
 	    jit_add_function(dump->reading, load, name));
@@ -120,7 +123,7 @@ take_records(struct dump *dump, struct cursor c, size_t file_size)
 bool
 jit_read_dump(const struct jit_reading *reading, struct cursor c)
 {
-	struct dump dump = { reading };
+	struct dump dump = { .reading = reading };
 	size_t size = c.left;
 	bool ok;
 

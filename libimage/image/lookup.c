@@ -65,8 +65,9 @@ pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
 		return (-1);
 	if ((symbol = symbols_find(&names->symbols, vaddr)) == NULL)
 		return (dwarf_symbol(image, names, vaddr, result));
-	*result = (struct pmcimage_symbol){ symbol->name, symbol->start,
-		symbol->start + symbol->size };
+	*result = (struct pmcimage_symbol){ .name = symbol->name,
+		.start = symbol->start,
+		.end = symbol->start + symbol->size };
 	return (1);
 }
 
@@ -110,7 +111,7 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
 	    (count = dwarf_frames(image, names, vaddr, flags, frames)) < 0)
 		return (-1);
 	if (count == 0)
-		frames[count++] = (struct pmcimage_frame){ NULL };
+		frames[count++] = (struct pmcimage_frame){ 0 };
 	if (symbol != NULL)
 		return (take_symbol(frames, symbol, &names->symbols.strings) ?
 			count :

@@ -52,8 +52,9 @@ noted_learn(struct noted **table, const struct note *note)
 			       sizeof(range)),
 	    (const Bytef *)note->text, strlen(note->text) + 1);
 	return (add_copy(&noted->symbols,
-	    (struct symbol){ note->text, note->start,
-		note->end - note->start }));
+	    (struct symbol){ .name = note->text,
+		.start = note->start,
+		.size = note->end - note->start }));
 }
 
 const struct noted *

@@ -150,7 +150,7 @@ pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
 	bool are_links = false;
 
 	for (size_t i = 0; i < roots.count && !are_links; i++) {
-		struct blob first = { NULL }, second = { NULL };
+		struct blob first = { 0 }, second = { 0 };
 
 		are_links = find_link(roots.all[i].root, path, &first) &&
 		    find_link(roots.all[i].root, other, &second) &&
@@ -284,7 +284,8 @@ pmcimage_open(struct pmcimage_set *set, const char *path)
 	if (set->search.roots.count == 0 && path[0] != '/' &&
 	    realpath(path, cwd_path) != NULL)
 		path = cwd_path;
-	return (set_image(set, &(struct request){ path, "" }));
+	return (set_image(set,
+	    &(struct request){ .path = path, .directory = "" }));
 }
 
 struct pmcimage *

@@ -78,9 +78,11 @@ node_of(struct mapping mapping, tree below, tree above)
 {
 	uint64_t hash = scrambled((uintptr_t)mapping.image) >> COUNT_BITS;
 
-	return ((struct pmcimage_space){ below, above, mapping,
-	    space_digest(below) + space_digest(above) + (hash << COUNT_BITS) +
-		1 });
+	return ((struct pmcimage_space){ .below = below,
+	    .above = above,
+	    .mapping = mapping,
+	    .digest = space_digest(below) + space_digest(above) +
+		(hash << COUNT_BITS) + 1 });
 }
 
 /* The node with other children. After a failure any sound tree will do. */
@@ -113,7 +115,7 @@ struct halves {
 static struct halves
 split(struct arena *arena, tree node, uint64_t pc)
 {
-	struct halves halves = { NULL, NULL };
+	struct halves halves = { .below = NULL, .above = NULL };
 
 	if (node == NULL)
 		return (halves);

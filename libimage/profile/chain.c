@@ -10,13 +10,13 @@ chain_locate(const struct chain *chain, const struct chain_rules *rules,
 	pmcimage_locate_chain(chain->view, chain->pcs, chain->depth, places);
 	depth = pmcimage_stack_depth(chain->view, places, chain->depth);
 	if (depth == 0)
-		places[depth++] = (struct pmcimage_place){ NULL };
+		places[depth++] = (struct pmcimage_place){ 0 };
 	for (size_t i = 0; i < depth; i++)
 		if (places[i].image == NULL ||
 		    (rules->is_for_pmcstat &&
 			pmcimage_info_of(places[i].image)->is_marker))
-			places[i] = (struct pmcimage_place){ NULL,
-				i == 0 && rules->is_for_pmcstat &&
+			places[i] = (struct pmcimage_place){ .image = NULL,
+				.vaddr = i == 0 && rules->is_for_pmcstat &&
 					chain->depth > 0 ?
 				    chain->pcs[0] :
 				    0 };

@@ -88,10 +88,13 @@ is_wanted_sample(const struct chain_rules *rules,
 static inline struct chain
 chain_of(const struct chain_rules *rules, const struct pmclog_record *sample)
 {
-	return ((struct chain){ pmcimage_view_of(rules->timeline, sample),
-	    sample->pcs, LEAST(sample->depth, rules->depth),
-	    rules->groups == NULL ? 0 :
-				    rules->groups[sample->counter->index] });
+	return ((struct chain){
+	    .view = pmcimage_view_of(rules->timeline, sample),
+	    .pcs = sample->pcs,
+	    .depth = LEAST(sample->depth, rules->depth),
+	    .group = rules->groups == NULL ?
+		0 :
+		rules->groups[sample->counter->index] });
 }
 
 /*

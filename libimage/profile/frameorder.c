@@ -136,7 +136,7 @@ frames_join(struct frames *frames, uint32_t **numbers, const struct frames *a,
 		    b->all[count - a->count];
 
 		ok = (frame.name = strdup(frame.name)) != NULL;
-		list[count] = (struct numbered){ frame, count };
+		list[count] = (struct numbered){ .frame = frame, .row = count };
 	}
 	if (count > 0)
 		frames_number(frames, list, count, *numbers);

@@ -31,12 +31,17 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 	const struct pmcimage_info *image = place->image == NULL ?
 	    NULL :
 	    pmcimage_info_of(place->image);
-	struct identity identity = { image, frame->name, frame->symbol, NULL,
-		frame->declaration.file, frame->is_inlined,
+	struct identity identity = { .image = image,
+		.name = frame->name,
+		.symbol = frame->symbol,
+		.file = NULL,
+		.declared_in = frame->declaration.file,
+		.is_inlined = frame->is_inlined,
 		.sources = (place->flags & PLACE_IS_INFERRED) != 0 ?
 		    FRAME_INFERRED :
 		    FRAME_LOGGED,
-		.start = frame->start, .declared_at = frame->declaration.line };
+		.start = frame->start,
+		.declared_at = frame->declaration.line };
 
 	if (frame->position.file != NULL && frame->position.line > 0) {
 		identity.file = frame->position.file;
@@ -44,13 +49,15 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 	}
 	if (style->by_address) {
 		identity.level = index + 1;
-		identity.place = (struct place){ place->vaddr, place->image };
+		identity.place = (struct place){ .vaddr = place->vaddr,
+			.image = place->image };
 	}
 	if (style->by_symbol)
 		identity.place = (struct place){
-			(place->flags & PLACE_IS_RETURN) != 0 ? frame->start :
-								place->vaddr,
-			place->image
+			.vaddr = (place->flags & PLACE_IS_RETURN) != 0 ?
+			    frame->start :
+			    place->vaddr,
+			.image = place->image
 		};
 	else if (image != NULL && image->kind == PMCIMAGE_JIT)
 		identity.start = 0;
@@ -74,12 +81,20 @@ with_line(char *label, struct pmcimage_position position)
 static struct frame
 frame_of(const struct identity *identity, const struct name_style *style)
 {
-	struct frame frame = { NULL, identity->image,
-		{ identity->name, identity->symbol, identity->start,
-		    identity->is_inlined, { identity->file, identity->line },
-		    { identity->declared_in, identity->declared_at } },
-		identity->name != NULL, identity->level,
-		{ identity->place.image, identity->place.vaddr },
+	struct frame frame = { .name = NULL,
+		.image = identity->image,
+		.function = { .name = identity->name,
+		    .symbol = identity->symbol,
+		    .start = identity->start,
+		    .is_inlined = identity->is_inlined,
+		    .position = { .file = identity->file,
+			.line = identity->line },
+		    .declaration = { .file = identity->declared_in,
+			.line = identity->declared_at } },
+		.named = identity->name != NULL,
+		.level = identity->level,
+		.place = { .image = identity->place.image,
+		    .vaddr = identity->place.vaddr },
 		.sources = identity->sources };
 
 	if (!style->by_symbol || frame.named ||
@@ -107,7 +122,8 @@ make_frames(struct frames *frames, const struct table *identities,
 	ok = frame_of_row != NULL && list != NULL && frames->all != NULL;
 	for (; ok && count < identities->row_count; count += ok) {
 		list[count] = (struct numbered){
-			frame_of(table_key(identities, count), style), count
+			.frame = frame_of(table_key(identities, count), style),
+			.row = count
 		};
 		ok = list[count].frame.name != NULL;
 	}
@@ -184,7 +200,8 @@ make_runs(struct frames_of_places *result, const struct table *runs,
 		const uint32_t *rows = table_key(runs, i);
 		uint32_t count = runs->rows[i].size / sizeof(*rows);
 
-		result->runs[i] = (struct frame_run){ at, count };
+		result->runs[i] = (struct frame_run){ .frames = at,
+			.count = count };
 		for (uint32_t j = 0; j < count; j++)
 			*at++ = frame_of_row[rows[j]];
 	}
@@ -197,11 +214,11 @@ frames_name(struct frames *frames, struct frames_of_places *result,
     const struct name_style *style, struct meter *meter)
 {
 	uint32_t *run_of = array_new(places->row_count, sizeof(*run_of));
-	struct namer namer = { style };
+	struct namer namer = { .style = style };
 	uint32_t *frame_of_row = NULL;
 	bool ok = run_of != NULL;
 
-	*result = (struct frames_of_places){ run_of };
+	*result = (struct frames_of_places){ .run_of = run_of };
 	meter_begin(meter, "naming", places->row_count / STEP);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
 		if (i + AHEAD < places->row_count) {

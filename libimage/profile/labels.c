@@ -9,8 +9,8 @@
 struct origin
 origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 {
-	struct origin origin = { sample->counter->rate,
-		rules->series[sample->counter->event->index] };
+	struct origin origin = { .rate = sample->counter->rate,
+		.series = rules->series[sample->counter->event->index] };
 	const struct names *names = rules->names;
 	unsigned facets = rules->facets;
 
@@ -68,8 +68,8 @@ origins_of_counters(struct table *origins, const struct pmclog_file *log,
 	for (size_t i = 0; rows != NULL && i < count; i++) {
 		const struct pmclog_counter *counter = pmclog_file_counter(log,
 		    i);
-		struct origin origin = { counter->rate,
-			series[counter->event->index] };
+		struct origin origin = { .rate = counter->rate,
+			.series = series[counter->event->index] };
 
 		rows[i] = TABLE_NO_ROW;
 		if (origin.series != NO_SERIES &&

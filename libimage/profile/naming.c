@@ -12,8 +12,9 @@ symbol_frame(struct pmcimage_place place, struct pmcimage_frame *frame)
 	int count = pmcimage_symbol_at(place.image, place.vaddr, &symbol);
 
 	if (count > 0)
-		*frame = (struct pmcimage_frame){ symbol.name, symbol.name,
-			symbol.start };
+		*frame = (struct pmcimage_frame){ .name = symbol.name,
+			.symbol = symbol.name,
+			.start = symbol.start };
 	return (count);
 }
 
@@ -47,7 +48,7 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 
 	/* Which of its calls an inferred caller made is not always known. */
 	if (count > 0 && place.is_inferred && !place.is_return) {
-		frames[0].position = (struct pmcimage_position){ NULL };
+		frames[0].position = (struct pmcimage_position){ 0 };
 		count = 1;
 	}
 	if (count == 0)
@@ -57,7 +58,7 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
 		frames[0].start = place.vaddr + place.is_return;
 	if (count > 0 && !has_lines(naming))
-		frames[0].position = (struct pmcimage_position){ NULL };
+		frames[0].position = (struct pmcimage_position){ 0 };
 	for (int i = 0; i < count && naming->no_demangle; i++)
 		frames[i].name = frames[i].symbol;
 	return (count);

@@ -51,8 +51,10 @@ static void
 sort_places(struct sorting *sorting, const struct table *places)
 {
 	for (uint32_t i = 0; i < sorting->count; i++)
-		sorting->items[i] = (struct item){ place_at(places, i)->vaddr,
-			i };
+		sorting->items[i] = (struct item){
+			.key = place_at(places, i)->vaddr,
+			.row = i
+		};
 	sort_by_key(sorting);
 	for (uint32_t i = 0; i < sorting->count; i++) {
 		struct item *item = &sorting->items[i];
@@ -68,10 +70,11 @@ uint32_t *
 places_in_order(const struct table *places)
 {
 	uint32_t count = places->row_count, *rows = NULL;
-	struct sorting sorting = {
-		host_resize_table(NULL, count + 1, sizeof(struct item)),
-		host_resize_table(NULL, count + 1, sizeof(struct item)), count
-	};
+	struct sorting sorting = { .items = host_resize_table(NULL, count + 1,
+				       sizeof(struct item)),
+		.spare = host_resize_table(NULL, count + 1,
+		    sizeof(struct item)),
+		.count = count };
 
 	if (sorting.items != NULL && sorting.spare != NULL &&
 	    (rows = array_new(count, sizeof(*rows))) != NULL) {

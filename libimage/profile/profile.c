@@ -131,7 +131,7 @@ static struct pmclog_error
 finish(struct profile *profile, struct tallies *tallies,
     const struct profile_task *task)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 
 	if (review_places(&profile->review, &tallies->places, tallies->order,
 		profile->trail.timeline))
@@ -156,7 +156,8 @@ profile_build(struct profile *profile, const struct profile_task *task)
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	error = tallies_count(&tallies,
-	    &(struct tally_task){ task->log, trail->rules,
+	    &(struct tally_task){ .log = task->log,
+		.rules = trail->rules,
 		.meter = task->meter },
 	    task->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)

@@ -72,8 +72,8 @@ add_callers(struct located *located, const struct table_entry *memo)
 	size_t count = memo_places(memo, places);
 
 	for (size_t i = 0; i < count; i++)
-		entries[i] = (struct table_entry){ &places[i],
-			sizeof(*places) };
+		entries[i] = (struct table_entry){ .key = &places[i],
+			.size = sizeof(*places) };
 	if (!table_add_all(&located->places, entries, count))
 		return (TABLE_NO_ROW);
 	rows[0] = 0;
@@ -109,8 +109,8 @@ settle_leaves(struct located *located, struct batch *batch)
 	struct table_entry entries[TABLE_BATCH];
 
 	for (size_t i = 0; i < batch->count; i++)
-		entries[i] = (struct table_entry){ &batch->leaves[i],
-			sizeof(struct place) };
+		entries[i] = (struct table_entry){ .key = &batch->leaves[i],
+			.size = sizeof(struct place) };
 	if (!table_add_all(&located->places, entries, batch->count))
 		return (false);
 	for (size_t i = 0; i < batch->count; i++)
@@ -147,10 +147,11 @@ located_add(struct located *located, uint32_t group,
 	key = &batch->words[batch->used];
 	batch->keys[at].group = group;
 	batch->leaves[at] = place_key(places[0]);
-	batch->memos[at] = (struct table_entry){ key,
-		memo_key(key, places + 1, depth - 1) };
-	batch->stacks[at] = (struct table_entry){ &batch->keys[at],
-		sizeof(struct stack_key), count };
+	batch->memos[at] = (struct table_entry){ .key = key,
+		.size = memo_key(key, places + 1, depth - 1) };
+	batch->stacks[at] = (struct table_entry){ .key = &batch->keys[at],
+		.size = sizeof(struct stack_key),
+		.count = count };
 	batch->used += batch->memos[at].size / sizeof(*key);
 	return ((batch->count < TABLE_BATCH && batch->used <= MEMO_KEY_MAX) ||
 	    located_settle(located));
@@ -207,8 +208,9 @@ add_renumbered(struct table *joined, const struct table *stacks,
 				keys[i].callers = new.callers[keys[i].callers];
 			if (new.groups != NULL)
 				keys[i].group = new.groups[keys[i].group];
-			entries[i] = (struct table_entry){ &keys[i],
-				sizeof(*keys), stacks->rows[first + i].count };
+			entries[i] = (struct table_entry){ .key = &keys[i],
+				.size = sizeof(*keys),
+				.count = stacks->rows[first + i].count };
 		}
 		if (!table_add_all(joined, entries, some))
 			return (false);

@@ -56,8 +56,9 @@ find_stack(const struct replay *replay, const struct chain *chain)
 		    trail->frames.runs[trail->frames.run_of[row]]);
 	}
 	return (stacks_find(&replay->profile->stacks,
-	    (struct stack){ replay->frames, end - replay->frames,
-		chain->group }));
+	    (struct stack){ .frames = replay->frames,
+		.depth = end - replay->frames,
+		.group = chain->group }));
 }
 
 static enum pmclog_fault
@@ -101,10 +102,10 @@ profile_replay(const struct profile *profile,
 {
 	const struct chain_rules *rules = &profile->trail.rules;
 	struct pmclog_reader *reader = pmclog_reader_new(profile->trail.log);
-	struct replay replay = { profile,
+	struct replay replay = { .profile = profile,
 		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
 		.links = link_cache_new() };
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	const struct pmclog_record *record;
 	const struct stack *stack;
 

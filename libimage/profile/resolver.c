@@ -23,7 +23,7 @@ struct pmclog_error
 trail_start(struct trail *trail, struct table *groups,
     const struct profile_task *task)
 {
-	*trail = (struct trail){ task->log };
+	*trail = (struct trail){ .log = task->log };
 	meter_begin(task->meter, "finding files", 0);
 	if ((trail->timeline = pmcimage_timeline_new(task->images,
 		 task->log)) == NULL)
@@ -31,10 +31,11 @@ trail_start(struct trail *trail, struct table *groups,
 	trail->groups = task->series == NULL ?
 	    groups_of_counters(groups, task->log) :
 	    origins_of_counters(groups, task->log, task->series);
-	trail->rules = (struct chain_rules){ trail->timeline, task->selection,
-		trail->groups,
-		task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
-		task->names.by_symbol,
+	trail->rules = (struct chain_rules){ .timeline = trail->timeline,
+		.selection = task->selection,
+		.groups = trail->groups,
+		.depth = task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
+		.is_for_pmcstat = task->names.by_symbol,
 		.infers_callers = !task->names.by_symbol &&
 		    !task->names.no_inferred };
 	return (memory_error_unless(trail->groups != NULL &&
@@ -55,5 +56,5 @@ trail_release(struct trail *trail)
 	free(origins->names);
 	table_release(&trail->places);
 	frames_of_places_release(&trail->frames);
-	*trail = (struct trail){ NULL };
+	*trail = (struct trail){ 0 };
 }

@@ -59,8 +59,10 @@ review_log(struct review *review, const struct pmclog_file *log,
 {
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies,
-	    &(struct tally_task){ log,
-		{ timeline, selection, .depth = PMCLOG_DEPTH_MAX,
+	    &(struct tally_task){ .log = log,
+		.rules = { .timeline = timeline,
+		    .selection = selection,
+		    .depth = PMCLOG_DEPTH_MAX,
 		    .infers_callers = true },
 		.places_only = true },
 	    jobs);

@@ -59,11 +59,15 @@ divide(struct part whole, uint64_t *chance, struct part parts[3])
 		else
 			at++;
 	}
-	parts[0] = (struct part){ all, below, whole.level };
-	parts[1] = (struct part){ all + below,
-		pivot == ENDED ? 0 : above - below, whole.level + 1 };
-	parts[2] = (struct part){ all + above, whole.count - above,
-		whole.level };
+	parts[0] = (struct part){ .all = all,
+		.count = below,
+		.level = whole.level };
+	parts[1] = (struct part){ .all = all + below,
+		.count = pivot == ENDED ? 0 : above - below,
+		.level = whole.level + 1 };
+	parts[2] = (struct part){ .all = all + above,
+		.count = whole.count - above,
+		.level = whole.level };
 }
 
 /* It recurses only into the smaller parts, and so at most 32 deep. */
@@ -133,6 +137,6 @@ stacks_sort(struct stacks *stacks, unsigned threads)
 	for (uint32_t row = 0; row < count; row++)
 		stacks->all[row] = stack_in(&stacks->table, row);
 	stacks->count = count;
-	sort_on((struct part){ stacks->all, count }, threads);
+	sort_on((struct part){ .all = stacks->all, .count = count }, threads);
 	return (true);
 }

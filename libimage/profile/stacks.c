@@ -19,8 +19,9 @@ stacks_add(struct stacks *stacks, const struct table *table,
 	for (uint32_t row = 0; ok && row < table->row_count; row++) {
 		struct stack stack = stack_in(table, row);
 
-		entries[count++] = (struct table_entry){ end,
-			table->rows[row].size, stack.count };
+		entries[count++] = (struct table_entry){ .key = end,
+			.size = table->rows[row].size,
+			.count = stack.count };
 		*end++ = groups == NULL ? stack.group : groups[stack.group];
 		for (uint32_t i = 0; i < stack.depth; i++)
 			*end++ = frames[stack.frames[i]];
@@ -62,7 +63,8 @@ stacks_of_group(const struct stacks *stacks, uint32_t group)
 
 	BISECT(first, 0, stacks->count, stacks->all[first].group < group);
 	BISECT(end, first, stacks->count, stacks->all[end].group == group);
-	return ((struct stack_run){ stacks->all + first, end - first });
+	return ((struct stack_run){ .all = stacks->all + first,
+	    .count = end - first });
 }
 
 struct stack_run
@@ -74,7 +76,7 @@ stacks_through(struct stack_run run, uint32_t index, uint32_t frame)
 	BISECT(first, 0, run.count,
 	    all[first].depth <= index || all[first].frames[index] < frame);
 	BISECT(end, first, run.count, all[end].frames[index] == frame);
-	return ((struct stack_run){ all + first, end - first });
+	return ((struct stack_run){ .all = all + first, .count = end - first });
 }
 
 void

@@ -28,9 +28,10 @@ stack_in(const struct table *table, uint32_t row)
 {
 	const uint32_t *key = table_key(table, row);
 
-	return ((struct stack){ key + 1,
-	    table->rows[row].size / sizeof(*key) - 1, key[0],
-	    table->rows[row].count });
+	return ((struct stack){ .frames = key + 1,
+	    .depth = table->rows[row].size / sizeof(*key) - 1,
+	    .group = key[0],
+	    .count = table->rows[row].count });
 }
 
 /*

@@ -22,7 +22,7 @@ struct pmclog_error
 profile_add(struct profile *sum, const struct profile *more)
 {
 	uint32_t *groups = add_groups(&sum->groups, &more->groups);
-	struct frames frames = { NULL };
+	struct frames frames = { 0 };
 	struct stacks stacks = { 0 };
 	uint32_t *numbers = NULL;
 	bool ok = groups != NULL &&

@@ -64,11 +64,11 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
     unsigned jobs)
 {
 	size_t workers = workers_count(task->log, jobs);
-	struct counting counting = { *task,
-		array_new(workers, sizeof(struct tally)) };
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct counting counting = { .task = *task,
+		.all = array_new(workers, sizeof(struct tally)) };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 
-	*tallies = (struct tallies){ counting.all };
+	*tallies = (struct tallies){ .all = counting.all };
 	if (counting.all == NULL)
 		return (error);
 	tallies->count = workers;

@@ -46,19 +46,25 @@ is_needed(const struct extract *extract, struct need key)
 static struct need
 process_of(const struct pmclog_record *record, int32_t pid)
 {
-	return ((struct need){ NEED_PROCESS, record->part, pid });
+	return ((struct need){ .kind = NEED_PROCESS,
+	    .part = record->part,
+	    .id = pid });
 }
 
 static struct need
 thread_of(const struct pmclog_record *record)
 {
-	return ((struct need){ NEED_THREAD, record->part, record->tid });
+	return ((struct need){ .kind = NEED_THREAD,
+	    .part = record->part,
+	    .id = record->tid });
 }
 
 static struct need
 counter_of(const struct pmclog_record *record)
 {
-	return ((struct need){ NEED_COUNTER, record->part, record->pmcid });
+	return ((struct need){ .kind = NEED_COUNTER,
+	    .part = record->part,
+	    .id = record->pmcid });
 }
 
 static bool
@@ -74,7 +80,9 @@ note_measurement(struct table *needs, const struct pmclog_record *record)
 {
 	if (pmclog_is_sample(record) &&
 	    !need(needs,
-		(struct need){ NEED_EVENT, 0, record->counter->event->index },
+		(struct need){ .kind = NEED_EVENT,
+		    .part = 0,
+		    .id = record->counter->event->index },
 		1))
 		return (false);
 	return (need(needs, counter_of(record), 0) &&
@@ -94,7 +102,8 @@ note_record(struct table *needs, const struct pmclog_record *record,
 static bool
 add_fork(struct forks *forks, const struct pmclog_record *record)
 {
-	struct fork fork = { process_of(record, record->child), record->pid };
+	struct fork fork = { .child = process_of(record, record->child),
+		.parent = record->pid };
 
 	return (ARRAY_ADD(forks->all, forks->count, &fork));
 }
@@ -149,8 +158,9 @@ need_ancestors(struct table *needs, struct forks forks)
 		     by_child(fork, &key) == 0;
 		     fork++)
 			if (!need(needs,
-				(struct need){ NEED_PROCESS, key.part,
-				    fork->parent },
+				(struct need){ .kind = NEED_PROCESS,
+				    .part = key.part,
+				    .id = fork->parent },
 				0))
 				return (false);
 	}
@@ -162,7 +172,7 @@ follow_history(struct extract *extract, const struct pmclog_file *log)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(log);
 	const struct pmclog_record *record;
-	struct forks forks = { NULL };
+	struct forks forks = { 0 };
 	bool ok = reader != NULL;
 
 	if (ok)
@@ -178,7 +188,7 @@ follow_history(struct extract *extract, const struct pmclog_file *log)
 static uint64_t
 samples_of(const struct extract *extract, const struct pmclog_event *event)
 {
-	struct need key = { NEED_EVENT, 0, event->index };
+	struct need key = { .kind = NEED_EVENT, .part = 0, .id = event->index };
 
 	if (extract->is_whole)
 		return (event->samples);
@@ -189,20 +199,22 @@ struct pmclog_error
 extract_find(struct extract *extract, const struct pmclog_file *log,
     const struct selection *selection, unsigned jobs)
 {
-	const struct census census = { note_record, selection,
+	const struct census census = { .count = note_record,
+		.context = selection,
 		.things = "distinct processes and threads" };
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	size_t count = pmclog_file_events(log);
 
-	*extract = (struct extract){ selection, selection_takes_all(selection),
-		array_new(count, sizeof(uint64_t)) };
+	*extract = (struct extract){ .selection = selection,
+		.is_whole = selection_takes_all(selection),
+		.samples = array_new(count, sizeof(uint64_t)) };
 	if (!extract->is_whole)
 		error = census_take(&extract->needs, log, &census, jobs);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	if (extract->samples == NULL ||
 	    (!extract->is_whole && !follow_history(extract, log)))
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 	for (size_t i = 0; i < count; i++)
 		extract->samples[i] = samples_of(extract,
 		    pmclog_file_event(log, i));

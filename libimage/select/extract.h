@@ -20,7 +20,8 @@ struct extract {
 static inline struct extract
 extract_of_samples(const struct selection *selection)
 {
-	return ((struct extract){ selection, selection_takes_all(selection),
+	return ((struct extract){ .selection = selection,
+	    .is_whole = selection_takes_all(selection),
 	    .keeps_all_else = true });
 }
 

@@ -39,8 +39,9 @@ place_is_idle(struct idle_memo *memo, const struct pmcimage_place *place)
 	    (found = pmcimage_symbol_at(place->image, place->vaddr, &symbol)) <
 		0)
 		return (-1);
-	*known = (struct idle_place){ place->image, place->vaddr,
-		found && is_idle_function(symbol.name) };
+	*known = (struct idle_place){ .image = place->image,
+		.vaddr = place->vaddr,
+		.is_idle = found && is_idle_function(symbol.name) };
 	return (known->is_idle);
 }
 

@@ -72,7 +72,8 @@ naming_at(const struct names *names, struct id id,
 static const struct naming *
 process_at(const struct names *names, const struct pmclog_record *record)
 {
-	return (naming_at(names, (struct id){ record->part, record->pid },
+	return (naming_at(names,
+	    (struct id){ .part = record->part, .number = record->pid },
 	    record));
 }
 
@@ -98,7 +99,10 @@ name_of_thread(const struct names *names, const struct pmclog_record *record)
 {
 	const struct naming *process = process_at(names, record);
 	const struct naming *thread = naming_at(names,
-	    (struct id){ record->part, record->tid, NAMED_THREAD }, record);
+	    (struct id){ .part = record->part,
+		.number = record->tid,
+		.named = NAMED_THREAD },
+	    record);
 
 	if (record->tid == 0)
 		return (NO_NAME);
@@ -189,14 +193,17 @@ is_first_file(const struct names *names, const struct pmclog_record *record)
 	return (record->pid != PMCLOG_KERNEL_PID &&
 	    (record->type == PMCLOG_TYPE_PMCATTACH ||
 		record->format.abi == 3) &&
-	    past_of(names, (struct id){ record->part, record->pid }) == NULL);
+	    past_of(names,
+		(struct id){ .part = record->part, .number = record->pid }) ==
+		NULL);
 }
 
 /* The latest naming of a process so far, or NULL. */
 static struct naming *
 latest_of(const struct names *names, uint32_t part, int32_t pid)
 {
-	const struct past *past = past_of(names, (struct id){ part, pid });
+	const struct past *past = past_of(names,
+	    (struct id){ .part = part, .number = pid });
 
 	return (past == NULL ? NULL : &past->all[past->count - 1]);
 }
@@ -212,10 +219,11 @@ reveal_name(struct naming *process, uint32_t name)
 static bool
 replay(struct names *names, const struct pmclog_record *record)
 {
-	struct naming naming = { pmclog_moment_of(record), .pid = record->pid,
+	struct naming naming = { .since = pmclog_moment_of(record),
+		.pid = record->pid,
 		.order = ++names->records };
 	struct naming *latest = latest_of(names, record->part, record->pid);
-	struct id id = { record->part, record->pid };
+	struct id id = { .part = record->part, .number = record->pid };
 
 	switch (record->type) {
 	case PMCLOG_TYPE_PROCFORK:
@@ -239,7 +247,9 @@ replay(struct names *names, const struct pmclog_record *record)
 		return (add(names, id, naming, true));
 	case PMCLOG_TYPE_THR_CREATE:
 		naming.name = number_of(names, record->text);
-		id = (struct id){ record->part, record->tid, NAMED_THREAD };
+		id = (struct id){ .part = record->part,
+			.number = record->tid,
+			.named = NAMED_THREAD };
 		if (table_find(&names->ids, &id, sizeof(id)) == TABLE_NO_ROW)
 			reveal_name(latest, naming.name);
 		return (add(names, id, naming, true));

@@ -93,8 +93,11 @@ sorted_keys(const struct symbols *symbols)
 	for (size_t i = 0; keys != NULL && i < symbols->count; i++) {
 		const struct symbol *symbol = &symbols->all[i];
 
-		keys[i] = (struct key){ symbol->name, strlen(symbol->name),
-			symbol->source, symbol->start, symbol };
+		keys[i] = (struct key){ .name = symbol->name,
+			.length = strlen(symbol->name),
+			.source = symbol->source,
+			.start = symbol->start,
+			.symbol = symbol };
 	}
 	if (keys != NULL)
 		qsort(keys, symbols->count, sizeof(*keys), in_order);
@@ -108,8 +111,9 @@ join_cold_parts(struct symbols *symbols)
 
 	for (size_t i = 0; i < symbols->count; i++) {
 		struct symbol *part = &symbols->all[i];
-		struct key key = { part->name, stem_length(part->name),
-			part->source };
+		struct key key = { .name = part->name,
+			.length = stem_length(part->name),
+			.source = part->source };
 		const struct symbol *function;
 
 		if (key.length == 0)

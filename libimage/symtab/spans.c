@@ -6,7 +6,7 @@
 bool
 spans_add(struct spans *spans, uint64_t start, uint64_t end, uint32_t item)
 {
-	struct span span = { start, end, item };
+	struct span span = { .start = start, .end = end, .item = item };
 
 	if (end <= start)
 		return (true);
@@ -74,5 +74,5 @@ void
 spans_release(struct spans *spans)
 {
 	free(spans->all);
-	*spans = (struct spans){ NULL };
+	*spans = (struct spans){ 0 };
 }

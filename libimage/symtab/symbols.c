@@ -147,5 +147,5 @@ symbols_release(struct symbols *symbols)
 	free(symbols->all);
 	spans_release(&symbols->spans);
 	pool_release(&symbols->strings);
-	*symbols = (struct symbols){ NULL };
+	*symbols = (struct symbols){ 0 };
 }

@@ -95,7 +95,7 @@ step(struct walk *walk)
 static int
 resolve(const struct root *root, const char *path, char file[PATH_MAX])
 {
-	struct walk walk = { root, file };
+	struct walk walk = { .root = root, .file = file };
 	int error = 0;
 
 	if (snprintf(file, PATH_MAX, "%s", root == NULL ? path : root->name) >=
@@ -116,7 +116,7 @@ root_find(const struct root *root, const char *path, struct blob *blob)
 	char file[PATH_MAX] = "";
 	int error = resolve(root, path, file);
 
-	*blob = (struct blob){ strdup(file) };
+	*blob = (struct blob){ .name = strdup(file) };
 	if (blob->name == NULL)
 		return (ENOMEM);
 	if (error != 0)
@@ -152,7 +152,7 @@ root_open(struct root *root, const char *path)
 {
 	int error = root_check_directory(NULL, path);
 
-	*root = (struct root){ path_without_slash(path) };
+	*root = (struct root){ .name = path_without_slash(path) };
 	if (root->name == NULL)
 		return (ENOMEM);
 	return (error == ENOTDIR ? tarball_open(&root->tarball, path) : error);

@@ -16,8 +16,8 @@ add(struct spots *spots, const struct root *root, const char *directory)
 	if (all == NULL)
 		return (ENOMEM);
 	spots->all = all;
-	all[spots->count] = (struct spot){ root,
-		path_without_slash(directory) };
+	all[spots->count] = (struct spot){ .root = root,
+		.directory = path_without_slash(directory) };
 	if (all[spots->count].directory == NULL)
 		return (ENOMEM);
 	spots->count++;
@@ -185,12 +185,12 @@ path_within_root(const struct root *root, const char *path)
 struct spots
 search_roots(const struct search *search, bool host_may_serve)
 {
-	static const struct root host = { "" };
-	static const struct spot spot = { &host, "" };
+	static const struct root host = { .name = "" };
+	static const struct spot spot = { .root = &host, .directory = "" };
 
 	if (search->roots.count > 0 || !host_may_serve)
 		return (search->roots);
-	return ((struct spots){ (struct spot *)&spot, 1 });
+	return ((struct spots){ .all = (struct spot *)&spot, .count = 1 });
 }
 
 static void

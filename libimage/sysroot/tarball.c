@@ -199,7 +199,7 @@ unpack_file(struct tarball *tarball, int fd)
 int
 tarball_open(struct tarball **tarball, const char *path)
 {
-	struct blob blob = { (char *)path };
+	struct blob blob = { .name = (char *)path };
 	struct pmclog_bytes bytes;
 	int error;
 
@@ -234,8 +234,9 @@ tarball_find(const struct tarball *tarball, const char *path,
 
 	if (member == NULL)
 		return (ENOENT);
-	*bytes = (struct pmclog_bytes){ tarball->scratch.fd, member->offset,
-		member->size };
+	*bytes = (struct pmclog_bytes){ .fd = tarball->scratch.fd,
+		.offset = member->offset,
+		.size = member->size };
 	return (member->size > 0 ? 0 : ENOEXEC);
 }
 

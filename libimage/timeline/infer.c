@@ -59,7 +59,7 @@ void
 call_sites_release(struct call_sites *sites)
 {
 	free(sites->all);
-	*sites = (struct call_sites){ NULL };
+	*sites = (struct call_sites){ 0 };
 }
 
 /* The first site that does not come before vaddr. */
@@ -166,7 +166,7 @@ infer_bias(const struct call_sites *sites, const struct clue *clues,
     size_t count)
 {
 	const struct elf_layout *layout = sites->layout;
-	struct inference inference = { sites };
+	struct inference inference = { .sites = sites };
 	uint64_t low = UINT64_MAX, high = 0;
 	size_t size;
 

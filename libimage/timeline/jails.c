@@ -259,7 +259,7 @@ jails_root_of(const struct jails *jails, int32_t pid)
 {
 	const struct jailed *process = find(jails, pid);
 
-	return (process != NULL ? process->now : (struct path_root){ NULL });
+	return (process != NULL ? process->now : (struct path_root){ 0 });
 }
 
 void

@@ -11,8 +11,8 @@
 static const struct {
 	const char *prefix, *suffix;
 } kinds[JIT_KINDS] = {
-	[JIT_DUMP] = { "jit-", ".dump" },
-	[JIT_MAP] = { "perf-", ".map" },
+	[JIT_DUMP] = { .prefix = "jit-", .suffix = ".dump" },
+	[JIT_MAP] = { .prefix = "perf-", .suffix = ".map" },
 };
 
 void

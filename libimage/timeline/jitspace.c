@@ -50,7 +50,7 @@ add_disputes(struct spans *disputed, const struct pmcimage_space *space,
 static bool
 map_untimed(struct arena *arena, struct jit_file *file)
 {
-	struct spans disputed = { NULL };
+	struct spans disputed = { 0 };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < file->code->count; i++) {

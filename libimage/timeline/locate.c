@@ -40,12 +40,15 @@ static struct pmcimage_place
 place_in(const struct mapping *mapping, uint64_t pc, bool is_return)
 {
 	if (mapping == NULL)
-		return ((struct pmcimage_place){ NULL, pc, is_return });
+		return ((struct pmcimage_place){ .image = NULL,
+		    .vaddr = pc,
+		    .is_return = is_return });
 	if (is_return && pc % 2 == 0 && may_have_thumb(mapping) &&
 	    pc > mapping->start)
 		pc--;
-	return ((struct pmcimage_place){ mapping->image, pc - mapping->bias,
-	    is_return });
+	return ((struct pmcimage_place){ .image = mapping->image,
+	    .vaddr = pc - mapping->bias,
+	    .is_return = is_return });
 }
 
 struct pmcimage_place
@@ -76,8 +79,9 @@ locate_callers_in(const struct mapping *mapping, struct pmcimage_view view,
 
 		if (pc < known.start || pc >= known.end)
 			break;
-		places[count] = (struct pmcimage_place){ known.image,
-			pc - known.bias, true };
+		places[count] = (struct pmcimage_place){ .image = known.image,
+			.vaddr = pc - known.bias,
+			.is_return = true };
 	}
 	return (count);
 }

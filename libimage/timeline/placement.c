@@ -270,8 +270,10 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 struct mapping
 place_noted(const struct placer *placer, const struct note *note)
 {
-	struct mapping mapping = { note->start, note->end,
-		note->start - note->offset, placer_noted_image(placer, note) };
+	struct mapping mapping = { .start = note->start,
+		.end = note->end,
+		.bias = note->start - note->offset,
+		.image = placer_noted_image(placer, note) };
 
 	while (mapping.image != NULL && image_is_found(mapping.image) &&
 	    !mapping.image->info.is_noted) {
@@ -305,9 +307,10 @@ placement_mapping(const struct placement *placement, size_t index,
 		size = layout->code[index].end - start;
 		start += placement->bias;
 	}
-	*mapping = (struct mapping){ start,
-		size > UINT64_MAX - start ? UINT64_MAX : start + size,
-		placement->bias, placement->image };
+	*mapping = (struct mapping){ .start = start,
+		.end = size > UINT64_MAX - start ? UINT64_MAX : start + size,
+		.bias = placement->bias,
+		.image = placement->image };
 	return (true);
 }
 

@@ -195,14 +195,15 @@ request_for(const struct placer *placer, const char *path, bool in_kernel)
 {
 	const struct known_build *build = build_of(placer, path);
 	const struct pmclog_format *format = &placer->part->format;
-	struct request request = { path, "",
-		{ .in_kernel = in_kernel,
+	struct request request = { .path = path,
+		.directory = "",
+		.wanted = { .in_kernel = in_kernel,
 		    .machine = placer->machine,
 		    .word_size = format->word_size,
 		    .big_endian = format->big_endian,
 		    .freebsd_only = placer->maps_freebsd_kernel &&
 			!HOST_IS_FREEBSD },
-		placer->catalog };
+		.catalog = placer->catalog };
 
 	if (build != NULL) {
 		memcpy(request.wanted.build_id, build->current.id,
@@ -296,8 +297,9 @@ placer_process_image(const struct placer *placer, int32_t pid, const char *path)
 struct pmcimage *
 placer_noted_image(const struct placer *placer, const struct note *mapping)
 {
-	struct request request = { mapping->text, "",
-		{ .in_kernel = mapping->pid == PMCLOG_KERNEL_PID } };
+	struct request request = { .path = mapping->text,
+		.directory = "",
+		.wanted = { .in_kernel = mapping->pid == PMCLOG_KERNEL_PID } };
 
 	if (mapping->text[0] != '[')
 		return (placer_image(placer, mapping->text,

@@ -48,7 +48,8 @@ add_sample(struct run *run, struct pmcimage_view view,
 			continue;
 		is_stray = true;
 		ok = add_clue(run,
-		    (struct clue){ places[i].vaddr, places[i].is_return });
+		    (struct clue){ .pc = places[i].vaddr,
+			.is_return = places[i].is_return });
 	}
 	run->samples += is_placed || is_stray;
 	run->placed += is_placed;
@@ -98,7 +99,7 @@ is_open(const struct run *run)
 static bool
 solve(struct pmcimage_timeline *timeline, struct run **runs)
 {
-	struct call_sites sites = { NULL };
+	struct call_sites sites = { 0 };
 	size_t count = 0;
 	bool ok = true;
 

@@ -81,7 +81,7 @@ forget_spaces(struct pmcimage_timeline *timeline)
 		processes_release(&part->jits);
 	}
 	arena_release(&timeline->arena);
-	timeline->arena = (struct arena){ NULL };
+	timeline->arena = (struct arena){ 0 };
 }
 
 /* This and the next return 0 or an errno value. */

@@ -80,8 +80,8 @@ has_user_frames(struct pmcimage_view view, const struct placer *placer,
 static struct instant
 instant_of(const struct timeline_part *part, const struct pmclog_record *sample)
 {
-	return ((struct instant){ pmclog_moment_of(sample),
-	    part->placer.part->in_file_order });
+	return ((struct instant){ .moment = pmclog_moment_of(sample),
+	    .by_offset = part->placer.part->in_file_order });
 }
 
 /*
@@ -139,8 +139,10 @@ struct pmcimage_view
 pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
     int32_t pid, uint64_t time)
 {
-	struct instant instant = { { time, UINT64_MAX }, false };
-	struct pmcimage_view view = { NULL };
+	struct instant instant = { .moment = { .time = time,
+				       .offset = UINT64_MAX },
+		.by_offset = false };
+	struct pmcimage_view view = { 0 };
 
 	if (part >= timeline->part_count)
 		return (view);

@@ -102,7 +102,8 @@ counters_allocate(struct counters *table, const struct pmclog_part *part,
 			table->needs_recount = true;
 	}
 	return (add_allocation(table, slot,
-	    (struct allocation){ counter, pmclog_moment_of(record) }));
+	    (struct allocation){ .counter = counter,
+		.since = pmclog_moment_of(record) }));
 }
 
 bool
@@ -121,9 +122,11 @@ make_up_counter(struct counters *table, struct slot *slot,
     const struct pmclog_part *part)
 {
 	uint32_t pmcid = (uint32_t)slot->key;
-	struct allocation allocation = { { .pmcid = pmcid,
-	    .event = events_unallocated(&table->events, pmcid),
-	    .mode = pmcid_split(part, pmcid).mode } };
+	struct allocation allocation = {
+		.counter = { .pmcid = pmcid,
+		    .event = events_unallocated(&table->events, pmcid),
+		    .mode = pmcid_split(part, pmcid).mode }
+	};
 
 	return (add_allocation(table, slot, allocation) != NULL);
 }

@@ -33,7 +33,8 @@ isolate(void)
 
 	close(STDOUT_FILENO);
 	close(STDERR_FILENO);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	setrlimit(RLIMIT_CORE,
+	    &(struct rlimit){ .rlim_cur = 0, .rlim_max = 0 });
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		signal(numbers[i], SIG_DFL);
 	alarm(PATIENCE_SECONDS);

@@ -41,7 +41,7 @@ hides_compressed_log(const struct pmclog_file *file)
 static struct pmclog_error
 attach(struct pmclog_file *file, int fd, bool in_place)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	struct stat status;
 
 	if (in_place)
@@ -60,7 +60,7 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 static struct pmclog_error
 enter_archive(struct pmclog_file *file)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	uint8_t start[ARCHIVE_WINDOW];
 	ssize_t got = io_read_at(file->fd, start, sizeof(start), 0);
 	const struct pmclog_bytes *log;
@@ -85,7 +85,7 @@ static struct pmclog_error
 recount_samples(struct pmclog_file *file)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(file);
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	const struct pmclog_record *record;
 
 	if (reader == NULL)
@@ -161,7 +161,7 @@ pmclog_file_fdopen_with(int fd, unsigned threads, struct pmclog_watcher watcher,
 struct pmclog_file *
 pmclog_file_fdopen(int fd, struct pmclog_error *error)
 {
-	return (pmclog_file_fdopen_with(fd, 1, (struct pmclog_watcher){ NULL },
+	return (pmclog_file_fdopen_with(fd, 1, (struct pmclog_watcher){ 0 },
 	    error));
 }
 
@@ -267,7 +267,9 @@ pmclog_file_counters(const struct pmclog_file *file)
 struct pmclog_bytes
 pmclog_file_bytes(const struct pmclog_file *file)
 {
-	return ((struct pmclog_bytes){ file->fd, file->base, file->size });
+	return ((struct pmclog_bytes){ .fd = file->fd,
+	    .offset = file->base,
+	    .size = file->size });
 }
 
 const char *

@@ -53,7 +53,10 @@ keep(struct pmclog_file *file, const struct parser_state *before,
 		return (false);
 	memcpy(bytes, record->bytes, record->length);
 	history[file->history_count++] = (struct kept){
-		pmclog_moment_of(record), *before, record->length, bytes
+		.moment = pmclog_moment_of(record),
+		.state = *before,
+		.length = record->length,
+		.bytes = bytes
 	};
 	return (true);
 }
@@ -79,8 +82,11 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 	if (record->type == PMCLOG_TYPE_INITIALIZE && !add_part(file, record))
 		return (false);
 	if (!add_block(file,
-		(struct block){ record->offset, sort_time(record),
-		    record->length, record->part, *before }))
+		(struct block){ .offset = record->offset,
+		    .earliest = sort_time(record),
+		    .size = record->length,
+		    .part = record->part,
+		    .state = *before }))
 		return (false);
 	part = &file->parts[record->part];
 	part_note(part, record);
@@ -121,8 +127,11 @@ file_add_stretch(struct pmclog_file *file, const struct parser_state *state,
 			stretch->counts[i].pmcid, stretch->counts[i].samples))
 			return (false);
 	return (add_block(file,
-	    (struct block){ stretch->offset, stretch->earliest, stretch->size,
-		part, *state }));
+	    (struct block){ .offset = stretch->offset,
+		.earliest = stretch->earliest,
+		.size = stretch->size,
+		.part = part,
+		.state = *state }));
 }
 
 bool
@@ -134,7 +143,8 @@ file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw)
 static struct pmclog_error
 past(uint64_t limit, const char *things)
 {
-	return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT, .value = limit,
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
+	    .value = limit,
 	    .detail = things });
 }
 
@@ -150,7 +160,7 @@ file_check_limits(const struct pmclog_file *file)
 	if (file->history_count > LIMIT_HISTORY)
 		return (past(LIMIT_HISTORY,
 		    "records of mappings, processes and threads"));
-	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
 }
 
 static int

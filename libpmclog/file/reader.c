@@ -81,14 +81,16 @@ pmclog_reader_sort(struct pmclog_reader *reader)
 {
 	restart(reader, false, 0, 0);
 	if ((reader->sorter = sorter_new(reader->file, SORTER_BYTES)) == NULL)
-		reader->error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+		reader->error = (struct pmclog_error){
+			.fault = PMCLOG_FAULT_MEMORY
+		};
 }
 
 /* The first pass found all this sound, so a fault is a change. */
 static const struct pmclog_record *
 fail(struct pmclog_reader *reader)
 {
-	reader->error = (struct pmclog_error){ PMCLOG_FAULT_CHANGED,
+	reader->error = (struct pmclog_error){ .fault = PMCLOG_FAULT_CHANGED,
 		.offset = reader->offset };
 	reader->size = 0;
 	return (NULL);
@@ -158,8 +160,9 @@ counter_of(struct pmclog_reader *reader, const struct pmclog_record *record)
 	counter = counters_find(&reader->file->counters,
 	    &reader->file->parts[record->part], record, &is_only);
 	if (is_only)
-		*recent = (struct recent){ record->part, record->pmcid,
-			counter };
+		*recent = (struct recent){ .part = record->part,
+			.pmcid = record->pmcid,
+			.counter = counter };
 	return (counter);
 }
 
@@ -205,7 +208,9 @@ const struct pmclog_record *
 pmclog_reader_next(struct pmclog_reader *reader)
 {
 	struct pmclog_record *record = &reader->record;
-	struct pmclog_format format = { record->format.abi, 8, false };
+	struct pmclog_format format = { .abi = record->format.abi,
+		.word_size = 8,
+		.big_endian = false };
 	struct plain plain;
 
 	if (!reader->follows_plain ||

@@ -27,8 +27,9 @@ static void
 fail(struct scan *scan, enum pmclog_fault fault, int errnum)
 {
 	if (scan->error.fault == PMCLOG_FAULT_NONE)
-		scan->error = (struct pmclog_error){ fault, errnum,
-			scan->framer.offset };
+		scan->error = (struct pmclog_error){ .fault = fault,
+			.errnum = errnum,
+			.offset = scan->framer.offset };
 }
 
 static void
@@ -77,14 +78,16 @@ note_unknown(struct scan *scan, const struct pmclog_record *record)
 	    !scan->noted[record->wire_type]) {
 		scan->noted[record->wire_type] = true;
 		add_flaw(scan,
-		    (struct pmclog_error){ PMCLOG_FAULT_UNKNOWN_TYPE,
-			.offset = record->offset, .value = record->wire_type });
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_UNKNOWN_TYPE,
+			.offset = record->offset,
+			.value = record->wire_type });
 	} else if (record->type == PMCLOG_TYPE_INITIALIZE &&
 	    !scan->noted_version && !layout_knows_minor(record->version)) {
 		scan->noted_version = true;
 		add_flaw(scan,
-		    (struct pmclog_error){ PMCLOG_FAULT_UNKNOWN_MINOR,
-			.offset = record->offset, .value = record->version });
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_UNKNOWN_MINOR,
+			.offset = record->offset,
+			.value = record->version });
 	}
 }
 

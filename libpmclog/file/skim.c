@@ -36,7 +36,7 @@ count_sample(struct skimmer *skimmer, uint32_t count, uint32_t pmcid)
 
 	if (*at >= count || skimmer->counts[*at].pmcid != pmcid) {
 		*at = count++;
-		skimmer->counts[*at] = (struct pmcid_count){ pmcid };
+		skimmer->counts[*at] = (struct pmcid_count){ .pmcid = pmcid };
 	}
 	skimmer->counts[*at].samples++;
 	return (count);
@@ -157,7 +157,10 @@ skim_from(struct skim *skim, struct pmclog_bytes log,
 	uint64_t size = LEAST(log.size - offset, SKIM_SEGMENTS * SEGMENT_SIZE);
 
 	skim_release(skim);
-	*skim = (struct skim){ log, format, offset, offset + size };
+	*skim = (struct skim){ .log = log,
+		.format = format,
+		.start = offset,
+		.end = offset + size };
 	share_out((size + SEGMENT_SIZE - 1) / SEGMENT_SIZE, threads,
 	    skim_segment, skim);
 }

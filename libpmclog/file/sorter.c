@@ -63,8 +63,9 @@ sorter_new(const struct pmclog_file *file, size_t bytes)
 		const struct block *block = &file->blocks[i];
 		bool is_timed = !file->parts[block->part].in_file_order;
 
-		sorter->runs[i] = (struct run){ block,
-			{ is_timed ? block->earliest : 0, block->offset } };
+		sorter->runs[i] = (struct run){ .block = block,
+			.due = { .time = is_timed ? block->earliest : 0,
+			    .offset = block->offset } };
 	}
 	qsort(sorter->runs, file->block_count, sizeof(struct run),
 	    compare_runs);
@@ -78,7 +79,7 @@ unload(struct sorter *sorter, struct run *run)
 		sorter->bytes_left += run->block->size;
 	free(run->bytes);
 	free(run->entries);
-	*run = (struct run){ run->block };
+	*run = (struct run){ .block = run->block };
 }
 
 void
@@ -147,9 +148,9 @@ list_records(struct sorter *sorter, struct run *run)
 			return (PMCLOG_FAULT_MEMORY);
 		run->entries = entries;
 		entries[run->count++] = (struct entry){
-			{ is_timed ? sort_time(&record) : 0,
-			    block->offset + at },
-			record.length
+			.moment = { .time = is_timed ? sort_time(&record) : 0,
+			    .offset = block->offset + at },
+			.length = record.length
 		};
 	}
 	return (PMCLOG_FAULT_NONE);
@@ -187,7 +188,7 @@ block_is_due(const struct sorter *sorter)
 struct pmclog_error
 sorter_next(struct sorter *sorter, struct kept *kept)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	struct entry entry;
 	struct run *run;
 
@@ -198,8 +199,10 @@ sorter_next(struct sorter *sorter, struct kept *kept)
 		return (error);
 	run = pop(sorter);
 	entry = run->entries[--run->count];
-	*kept = (struct kept){ entry.moment, run->block->state, entry.length,
-		sorter->buffer };
+	*kept = (struct kept){ .moment = entry.moment,
+		.state = run->block->state,
+		.length = entry.length,
+		.bytes = sorter->buffer };
 	if (run->bytes != NULL)
 		memcpy(sorter->buffer,
 		    run->bytes + (entry.moment.offset - run->block->offset),

@@ -115,8 +115,10 @@ zstd_start(struct decoder *decoder)
 static enum decoded
 zstd_step(struct decoder *decoder, struct flow *flow)
 {
-	ZSTD_inBuffer in = { flow->in, flow->in_size, 0 };
-	ZSTD_outBuffer out = { flow->out, flow->out_size, 0 };
+	ZSTD_inBuffer in = { .src = flow->in, .size = flow->in_size, .pos = 0 };
+	ZSTD_outBuffer out = { .dst = flow->out,
+		.size = flow->out_size,
+		.pos = 0 };
 	size_t status = ZSTD_decompressStream(decoder->zstd, &out, &in);
 
 	flow_advance(flow, in.pos, out.pos);

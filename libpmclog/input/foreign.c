@@ -82,7 +82,7 @@ has_preamble(const uint8_t *bytes, size_t size)
 static enum answer
 refuse(struct pmclog_error *error, const char *kind)
 {
-	*error = (struct pmclog_error){ PMCLOG_FAULT_NOT_A_LOG,
+	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_NOT_A_LOG,
 		.detail = kind };
 	return (ANSWER_NO);
 }
@@ -121,7 +121,7 @@ foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
 struct pmclog_error
 foreign_check(const uint8_t *bytes, size_t size)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 
 	foreign_is_log(bytes, size, true, &error);
 	return (error);

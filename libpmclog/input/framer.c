@@ -244,7 +244,8 @@ judge_invalid(const struct framer *framer)
 static enum framed
 set_flaw(struct framer *framer, enum framed framed, enum pmclog_fault fault)
 {
-	framer->flaw = (struct pmclog_error){ fault, .offset = framer->offset };
+	framer->flaw = (struct pmclog_error){ .fault = fault,
+		.offset = framer->offset };
 	return (framed);
 }
 

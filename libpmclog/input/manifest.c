@@ -76,7 +76,7 @@ cut_up(struct manifest *manifest)
 struct pmclog_error
 manifest_parse(struct manifest *manifest, char *text, size_t size)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_ARCHIVE,
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_ARCHIVE,
 		.detail = "its manifest is damaged" };
 
 	manifest->text = text;

@@ -111,8 +111,9 @@ add(struct members *members, struct archive_entry *entry,
 	if ((member = calloc(1, sizeof(*member) + strlen(name) + 1)) == NULL)
 		return (false);
 	memcpy(member->name, name, strlen(name) + 1);
-	member->bytes = (struct pmclog_bytes){ tar.fd, offset,
-		size < tar.size - offset ? size : tar.size - offset };
+	member->bytes = (struct pmclog_bytes){ .fd = tar.fd,
+		.offset = offset,
+		.size = size < tar.size - offset ? size : tar.size - offset };
 	HASH_ADD_STR(members->all, name, member);
 	if (HASH_ADDED(member))
 		return (true);
@@ -125,7 +126,7 @@ static bool
 list(struct members *members, struct pmclog_bytes bytes)
 {
 	struct archive *tar = archive_read_new();
-	struct source source = { bytes };
+	struct source source = { .tar = bytes };
 	struct archive_entry *entry;
 	bool ok = tar != NULL;
 
@@ -148,7 +149,7 @@ list(struct members *members, struct pmclog_bytes bytes)
 static struct pmclog_error
 broken(const char *detail)
 {
-	return ((struct pmclog_error){ PMCLOG_FAULT_ARCHIVE,
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_ARCHIVE,
 	    .detail = detail });
 }
 
@@ -161,8 +162,9 @@ read_manifest(struct members *members)
 	if (member == NULL)
 		return (broken("it has no manifest"));
 	if (member->bytes.size > (uint64_t)LIMIT_MANIFEST_MIB << 20)
-		return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT,
-		    .value = LIMIT_MANIFEST_MIB, .detail = "MiB of manifest" });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
+		    .value = LIMIT_MANIFEST_MIB,
+		    .detail = "MiB of manifest" });
 	if ((text = io_load(member->bytes)) == NULL)
 		return (io_error(member->bytes.offset));
 	return (manifest_parse(&members->manifest, text, member->bytes.size));
@@ -186,7 +188,7 @@ check(struct member *member, const char *const *line)
 struct pmclog_error
 members_read(struct members *members, struct pmclog_bytes tar)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 	const char *const *line;
 	struct member *log;
 

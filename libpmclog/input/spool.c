@@ -30,24 +30,25 @@ read_more(struct copy *copy)
 	ssize_t got;
 
 	if (room == NULL)
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 	if ((got = io_read(copy->from, room, READ_SIZE)) < 0)
-		return ((struct pmclog_error){ PMCLOG_FAULT_READ, errno,
-		    copy->taken });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
+		    .errnum = errno,
+		    .offset = copy->taken });
 	unpacker->input.size += got;
 	unpacker->at_end = got == 0;
 	copy->taken += got;
 	if (copy->watcher.tell != NULL)
 		copy->watcher.tell(copy->watcher.context, PMCLOG_PHASE_COPY,
 		    copy->taken, copy->size);
-	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
 }
 
 /* Fills the buffer, unless the plain bytes end first. */
 static struct pmclog_error
 fill(struct copy *copy, size_t *size)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	struct unpacker *unpacker = &copy->unpacker;
 
 	for (*size = 0; error.fault == PMCLOG_FAULT_NONE;
@@ -98,10 +99,11 @@ spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error)
 	struct copy *copy;
 
 	if (!scratch_open(&to)) {
-		*error = (struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno };
+		*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,
+			.errnum = errno };
 		return (-1);
 	}
-	*error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
 	if ((copy = calloc(1, sizeof(*copy))) != NULL) {
 		copy->from = fd;
 		copy->to = to;

@@ -90,8 +90,8 @@ copy_derived(struct pmclog_ev *ev, const struct pmclog_record *record)
 	else if (record->type == PMCLOG_TYPE_PMCALLOCATE)
 		ev->pl_u.pl_a.pl_evname = record->counter->event->name;
 	else if (record->type == PMCLOG_TYPE_INITIALIZE)
-		ev->pl_u.pl_i.pl_ts = (struct timespec){ record->sec,
-			record->nsec };
+		ev->pl_u.pl_i.pl_ts = (struct timespec){ .tv_sec = record->sec,
+			.tv_nsec = record->nsec };
 }
 
 void

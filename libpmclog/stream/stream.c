@@ -205,7 +205,7 @@ unpack_more(struct stream *stream)
 		return (PMCLOG_OK);
 	if (unpacker->fault != PMCLOG_FAULT_NONE)
 		return (fail(stream,
-		    (struct pmclog_error){ unpacker->fault,
+		    (struct pmclog_error){ .fault = unpacker->fault,
 			.offset = framer->offset + framer->size }));
 	return (framer->at_end ? PMCLOG_EOF : PMCLOG_REQUIRE_DATA);
 }
@@ -252,11 +252,12 @@ ending_of(const struct stream *stream)
 	const struct framer *framer = &stream->framer;
 
 	if (stream->unpacker.decoder != NULL)
-		return ((struct pmclog_error){ PMCLOG_FAULT_COMPRESSION,
+		return ((struct pmclog_error){
+		    .fault = PMCLOG_FAULT_COMPRESSION,
 		    .offset = framer->offset + framer->size });
 	if (framer->at_end)
 		return (framer->flaw);
-	return ((struct pmclog_error){ PMCLOG_FAULT_NONE,
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE,
 	    .offset = framer->offset });
 }
 

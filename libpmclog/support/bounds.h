@@ -34,14 +34,15 @@ static inline struct pmclog_error
 memory_error_unless(bool ok)
 {
 	return ((struct pmclog_error){
-	    ok ? PMCLOG_FAULT_NONE : PMCLOG_FAULT_MEMORY });
+	    .fault = ok ? PMCLOG_FAULT_NONE : PMCLOG_FAULT_MEMORY });
 }
 
 static inline struct pmclog_error
 too_many(const char *things)
 {
-	return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT,
-	    .value = DISTINCT_MAX, .detail = things });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
+	    .value = DISTINCT_MAX,
+	    .detail = things });
 }
 
 static inline struct pmclog_error
@@ -69,7 +70,8 @@ check_counts(uint64_t rows, uint64_t bytes, const char *things)
 static inline struct pmclog_error
 too_many_events(void)
 {
-	return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT, .value = INT64_MAX,
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
+	    .value = INT64_MAX,
 	    .detail = "events, at the logged rates" });
 }
 
@@ -78,8 +80,8 @@ static inline struct pmclog_error
 timeline_error(void)
 {
 	if (errno != EOVERFLOW)
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
-	return ((struct pmclog_error){ PMCLOG_FAULT_LIMIT,
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
 	    .value = PMCIMAGE_TIMELINE_MAX >> 30,
 	    .detail = "GiB of mappings to keep" });
 }

@@ -24,7 +24,10 @@ struct cursor {
 static inline struct cursor
 cursor_on(const void *bytes, size_t size, bool big_endian)
 {
-	return ((struct cursor){ (uint8_t *)bytes, size, big_endian, false });
+	return ((struct cursor){ .at = (uint8_t *)bytes,
+	    .left = size,
+	    .big_endian = big_endian,
+	    .overrun = false });
 }
 
 /* Steps over size bytes and returns the first, or NULL if there are fewer. */
@@ -142,7 +145,10 @@ cursor_get_string(struct cursor *c)
 static inline struct cursor
 cursor_part(struct cursor *c, uint64_t size)
 {
-	struct cursor part = { c->at, 0, c->big_endian, true };
+	struct cursor part = { .at = c->at,
+		.left = 0,
+		.big_endian = c->big_endian,
+		.overrun = true };
 
 	if (size <= c->left) {
 		part = cursor_on(c->at, size, c->big_endian);

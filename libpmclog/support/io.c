@@ -132,9 +132,11 @@ struct pmclog_error
 io_error(uint64_t offset)
 {
 	if (errno == ENOMEM)
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 	if (errno == ESTALE)
-		return ((struct pmclog_error){ PMCLOG_FAULT_CHANGED,
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_CHANGED,
 		    .offset = offset });
-	return ((struct pmclog_error){ PMCLOG_FAULT_READ, errno, offset });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
+	    .errnum = errno,
+	    .offset = offset });
 }

@@ -26,7 +26,7 @@ pool_release(struct pool *pool)
 	for (size_t i = 0; i < pool->count; i++)
 		free(pool->all[i]);
 	free(pool->all);
-	*pool = (struct pool){ NULL };
+	*pool = (struct pool){ 0 };
 }
 
 #endif

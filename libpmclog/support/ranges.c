@@ -39,12 +39,13 @@ ranges_add_others(struct ranges *others, const struct ranges *ranges,
 	for (size_t i = 0; i < ranges->count; i++) {
 		if (ranges->all[i].first > next &&
 		    !ranges_add(others,
-			(struct range){ next, ranges->all[i].first - 1 }))
+			(struct range){ .first = next,
+			    .last = ranges->all[i].first - 1 }))
 			return (false);
 		next = ranges->all[i].last + 1;
 	}
 	return (next > most ||
-	    ranges_add(others, (struct range){ next, most }));
+	    ranges_add(others, (struct range){ .first = next, .last = most }));
 }
 
 bool

@@ -47,7 +47,7 @@ scratch_open(struct scratch *scratch)
 {
 	char path[PATH_MAX];
 
-	*scratch = (struct scratch){ scratch_create(path) };
+	*scratch = (struct scratch){ .fd = scratch_create(path) };
 	if (scratch->fd < 0)
 		return (false);
 	unlink(path);
@@ -59,10 +59,10 @@ struct pmclog_error
 scratch_check_expansion(uint64_t size, uint64_t taken)
 {
 	if (size > LIMIT_UNPACKED_FREELY && size / LIMIT_UNPACKED_RATIO > taken)
-		return ((struct pmclog_error){ PMCLOG_FAULT_EXPANSION,
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_EXPANSION,
 		    .offset = LIMIT_UNPACKED_FREELY,
 		    .value = LIMIT_UNPACKED_RATIO });
-	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
 }
 
 struct pmclog_error
@@ -72,13 +72,16 @@ scratch_append(struct scratch *scratch, const void *bytes, size_t size,
 	struct pmclog_error error;
 
 	if (scratch->room == 0 && size > 0)
-		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, ENOSPC });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,
+		    .errnum = ENOSPC });
 	if ((scratch->size += size) > scratch->room)
-		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL_LIMIT,
+		return ((struct pmclog_error){
+		    .fault = PMCLOG_FAULT_SPOOL_LIMIT,
 		    .value = scratch->room });
 	error = scratch_check_expansion(scratch->size, taken);
 	if (error.fault == PMCLOG_FAULT_NONE &&
 	    io_write_all(scratch->fd, bytes, size) != 0)
-		return ((struct pmclog_error){ PMCLOG_FAULT_SPOOL, errno });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,
+		    .errnum = errno });
 	return (error);
 }

@@ -99,11 +99,13 @@ add(struct table *table, const void *key, size_t size, uint32_t hash,
 		return (TABLE_NO_ROW);
 	slot = find(table, key, size, hash);
 	if (slot->row_plus_one == 0) {
-		table->rows[table->row_count] = (struct row){ 0,
-			table->keys_size, size };
+		table->rows[table->row_count] = (struct row){ .count = 0,
+			.start = table->keys_size,
+			.size = size };
 		if (!keep_key(table, key, size))
 			return (TABLE_NO_ROW);
-		*slot = (struct table_slot){ hash, ++table->row_count };
+		*slot = (struct table_slot){ .hash = hash,
+			.row_plus_one = ++table->row_count };
 	}
 	table->rows[slot->row_plus_one - 1].count += count;
 	return (slot->row_plus_one - 1);
@@ -191,10 +193,11 @@ table_merge(struct table *into, const struct table *table, uint32_t *rows)
 	     first += some) {
 		some = LEAST(table->row_count - first, TABLE_BATCH);
 		for (uint32_t i = 0; i < some; i++)
-			entries[i] = (struct table_entry){ table_key(table,
-							       first + i),
-				table->rows[first + i].size,
-				table->rows[first + i].count };
+			entries[i] = (struct table_entry){
+				.key = table_key(table, first + i),
+				.size = table->rows[first + i].size,
+				.count = table->rows[first + i].count
+			};
 		if (!table_add_all(into, entries, some))
 			return (false);
 		for (uint32_t i = 0; i < some && rows != NULL; i++)

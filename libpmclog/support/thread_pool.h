@@ -39,7 +39,9 @@ static inline bool
 share_out(size_t count, unsigned threads, bool (*work)(void *, size_t),
     void *context)
 {
-	struct share share = { work, context, count };
+	struct share share = { .work = work,
+		.context = context,
+		.count = count };
 	pthread_t helpers[SHARE_THREADS_MAX - 1];
 	size_t started = 0;
 	sigset_t all, old;

@@ -26,7 +26,9 @@ struct worker {
 	bool has_turn;
 };
 
-static const struct pmclog_error out_of_memory = { PMCLOG_FAULT_MEMORY };
+static const struct pmclog_error out_of_memory = {
+	.fault = PMCLOG_FAULT_MEMORY
+};
 
 static bool
 has_stopped(const struct team *team)
@@ -134,13 +136,17 @@ struct pmclog_error
 workers_run(const struct pmclog_file *log, size_t count, work_function *work,
     void *context)
 {
-	struct team team = { work, context, pmclog_file_blocks(log),
-		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
+	struct team team = { .work = work,
+		.context = context,
+		.block_count = pmclog_file_blocks(log),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER };
 	struct worker *workers = calloc(count, sizeof(*workers));
 	size_t started = 0;
 
 	for (; workers != NULL && started < count; started++) {
-		workers[started] = (struct worker){ &team, started };
+		workers[started] = (struct worker){ .team = &team,
+			.index = started };
 		if (!start(&workers[started], log))
 			break;
 	}

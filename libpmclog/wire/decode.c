@@ -98,7 +98,9 @@ get_payload_heads(struct cursor *c, struct spill *spill,
 		if (ended || (type == PAYLOAD_NONE && count == 0))
 			continue;
 		spill->payloads[record->payload_count++] =
-		    (struct pmclog_payload){ type, count, NULL };
+		    (struct pmclog_payload){ .type = type,
+			    .count = count,
+			    .words = NULL };
 		words += count;
 	}
 	return (words);

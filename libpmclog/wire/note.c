@@ -124,16 +124,16 @@ struct note
 note_of(const struct pmclog_record *record)
 {
 	if (record->type != PMCLOG_TYPE_USERDATA || record->data != PMCLOG_NOTE)
-		return ((struct note){ NOTE_NONE, .text = "" });
+		return ((struct note){ .kind = NOTE_NONE, .text = "" });
 	for (size_t kind = NOTE_SYSTEM; kind < COUNT_OF(forms); kind++) {
-		struct note note = { kind, .text = "" };
+		struct note note = { .kind = kind, .text = "" };
 		size_t length = strlen(forms[kind].key);
 
 		if (strncmp(record->text, forms[kind].key, length) == 0 &&
 		    read_items(&note, forms[kind].items, record->text + length))
 			return (note);
 	}
-	return ((struct note){ NOTE_UNKNOWN, .text = "" });
+	return ((struct note){ .kind = NOTE_UNKNOWN, .text = "" });
 }
 
 static int
@@ -170,8 +170,9 @@ note_to_record(const struct note *note, struct pmclog_record *record,
 			return (false);
 	}
 	buffer[length - 1] = '\0';
-	*record = (struct pmclog_record){ PMCLOG_TYPE_USERDATA,
-		.data = PMCLOG_NOTE, .text = buffer };
+	*record = (struct pmclog_record){ .type = PMCLOG_TYPE_USERDATA,
+		.data = PMCLOG_NOTE,
+		.text = buffer };
 	return (true);
 }
 
@@ -182,8 +183,9 @@ note_crc_of(struct pmclog_bytes bytes, uint64_t size, uint64_t *crc)
 	uint32_t sum = 0;
 
 	if (size > bytes.size ||
-	    !io_crc32((struct pmclog_bytes){ bytes.fd,
-			  bytes.offset + size - span, span },
+	    !io_crc32((struct pmclog_bytes){ .fd = bytes.fd,
+			  .offset = bytes.offset + size - span,
+			  .size = span },
 		&sum))
 		return (false);
 	*crc = sum;

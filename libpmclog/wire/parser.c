@@ -28,8 +28,9 @@ get_header(const uint8_t *bytes, struct header *header)
 	struct cursor c = cursor_on(bytes, 4, bytes[0] == HEADER_MAGIC);
 	uint32_t word = cursor_get32(&c);
 
-	*header = (struct header){ c.big_endian, word >> 16 & 0xff,
-		word & 0xffff };
+	*header = (struct header){ .big_endian = c.big_endian,
+		.type = word >> 16 & 0xff,
+		.length = word & 0xffff };
 	return (word >> 24 == HEADER_MAGIC && header->length % 4 == 0 &&
 	    header->length >= layout_header_size(3));
 }
@@ -140,7 +141,9 @@ take_start(struct parser *parser, const uint8_t *bytes,
 {
 	uint32_t version = get_version(bytes, header);
 	struct parser_state state = {
-		.format = { version >> 24, 8, header->big_endian },
+		.format = { .abi = version >> 24,
+		    .word_size = 8,
+		    .big_endian = header->big_endian },
 		.word_size_known = true,
 		.parts = parser->state.parts + 1,
 	};

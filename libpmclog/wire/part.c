@@ -52,7 +52,7 @@ part_start(struct pmclog_part *part, const struct pmclog_record *record,
 {
 	if (header->offset + header->size != record->offset) {
 		free(header->bytes); /* that of a log that was lost */
-		*header = (struct pending_header){ NULL };
+		*header = (struct pending_header){ 0 };
 	}
 	*part = (struct pmclog_part){ .format = record->format,
 		.version = record->version,
@@ -64,7 +64,7 @@ part_start(struct pmclog_part *part, const struct pmclog_record *record,
 		.start_time = record->time,
 		.header = header->bytes,
 		.header_size = header->size };
-	*header = (struct pending_header){ NULL };
+	*header = (struct pending_header){ 0 };
 	snprintf(part->cpuid, sizeof(part->cpuid), "%s", record->text);
 	part->architecture = architecture_of(part);
 	if (part->header != NULL)

@@ -43,7 +43,8 @@ preamble_starts(const uint8_t *bytes, size_t size)
 static struct walk
 start_walk(const uint8_t *bytes, size_t size)
 {
-	struct walk walk = { cursor_on(bytes, size, has_magic(bytes, true)) };
+	struct walk walk = { .rest = cursor_on(bytes, size,
+				 has_magic(bytes, true)) };
 
 	cursor_take(&walk.rest, 6); /* the magic and a version */
 	walk.architecture = cursor_get16(&walk.rest);

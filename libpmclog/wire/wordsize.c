@@ -11,9 +11,9 @@ word_size_of_start(const struct pmclog_record *record)
 
 	if (record->length == I386_INITIALIZE_LENGTH ||
 	    family == PMCLOG_FAMILY_ARMV7)
-		return ((struct word_size){ 4, true });
-	return ((struct word_size){ 8,
-	    family == PMCLOG_FAMILY_ARMV8 ||
+		return ((struct word_size){ .bytes = 4, .certain = true });
+	return ((struct word_size){ .bytes = 8,
+	    .certain = family == PMCLOG_FAMILY_ARMV8 ||
 		(family == PMCLOG_FAMILY_X86 && record->format.abi != 3) });
 }
 
@@ -43,11 +43,11 @@ of_chain(struct cursor c)
 	uint32_t high;
 
 	if (c.left % 8 != 0)
-		return ((struct word_size){ 4, false });
+		return ((struct word_size){ .bytes = 4, .certain = false });
 	high = cursor_get_split(&c) >> 32;
 	if (high <= 0xffff || high >= 0xffff0000 || (high & 0xffff) == 0)
-		return ((struct word_size){ 8, false });
-	return ((struct word_size){ 4, false });
+		return ((struct word_size){ .bytes = 8, .certain = false });
+	return ((struct word_size){ .bytes = 4, .certain = false });
 }
 
 /* Walks the record as a 32-bit kernel's, and looks at what is left. */
@@ -64,9 +64,11 @@ word_size_of_body(const struct field *field, struct cursor c)
 		cursor_take(&c, 4);
 	}
 	if (extra == 0)
-		return ((struct word_size){ 0, false });
+		return ((struct word_size){ .bytes = 0, .certain = false });
 	if (field->kind == FIELD_END)
-		return ((struct word_size){ c.left < extra ? 4 : 8, true });
+		return ((struct word_size){ .bytes = c.left < extra ? 4 : 8,
+		    .certain = true });
 	return ((struct word_size){
-	    c.left <= extra || is_text(c, extra) ? 4 : 8, true });
+	    .bytes = c.left <= extra || is_text(c, extra) ? 4 : 8,
+	    .certain = true });
 }

@@ -45,7 +45,7 @@ put_start(struct text *line, enum kind kind)
 __attribute__((format(printf, 2, 0))) static void
 say(enum kind kind, const char *format, va_list arguments)
 {
-	struct text line = { STDERR_FILENO };
+	struct text line = { .fd = STDERR_FILENO };
 	char *words;
 
 	if (vasprintf(&words, format, arguments) < 0) {

@@ -110,7 +110,7 @@ options_list(const struct option_row *rows[OPTIONS_MAX], struct syntax syntax)
 struct spelling
 option_spelling(const struct option_row *row)
 {
-	struct spelling spelling = { { '-', row->letter } };
+	struct spelling spelling = { .text = { '-', row->letter } };
 
 	if (row->name != NULL)
 		snprintf(spelling.text, sizeof(spelling.text), "--%s",

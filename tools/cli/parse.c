@@ -33,9 +33,11 @@ start(struct grammar *grammar, struct syntax syntax)
 		const struct option_row *row = grammar->rows[i];
 
 		if (row->name != NULL)
-			*name++ = (struct option){ row->name,
-				row->argument ? required_argument : no_argument,
-				NULL, FIRST_ROW + i };
+			*name++ = (struct option){ .name = row->name,
+				.has_arg = row->argument ? required_argument :
+							   no_argument,
+				.flag = NULL,
+				.val = FIRST_ROW + i };
 		if (row->letter != 0)
 			*letter++ = row->letter;
 		if (row->letter != 0 && row->argument != NULL)

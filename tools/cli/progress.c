@@ -57,7 +57,7 @@ draw(struct text *line)
 static void *
 tick(void *unused)
 {
-	struct text line = { STDERR_FILENO };
+	struct text line = { .fd = STDERR_FILENO };
 	bool is_drawn = false;
 	struct timespec next;
 

@@ -72,7 +72,8 @@ signals_next(void)
 
 	if (read(ends[0], bytes, sizeof(bytes)) != sizeof(bytes))
 		return ((struct caught){ 0 });
-	return ((struct caught){ bytes[0], bytes[1] != 0 });
+	return ((struct caught){ .number = bytes[0],
+	    .is_sent = bytes[1] != 0 });
 }
 
 void

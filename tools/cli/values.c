@@ -259,11 +259,14 @@ take_frequency(void *member, const struct option_row *row, char *text)
 static bool
 scan_share(struct amount *amount, const char *text)
 {
-	static const struct unit units[] = { { "%", 1 }, { "", 1 } };
+	static const struct unit units[] = { { .suffix = "%", .worth = 1 },
+		{ .suffix = "", .worth = 1 } };
 	long double value = 0;
 	const struct unit *unit = scan_amount(text, units, &value);
 
-	*amount = (struct amount){ true, unit == units, (double)value };
+	*amount = (struct amount){ .is_given = true,
+		.has_percent_sign = unit == units,
+		.value = (double)value };
 	return (unit != NULL && (value <= 100 || unit != units));
 }
 

@@ -80,13 +80,16 @@ put_help(struct text *text, const struct command *command)
 		    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
 		    "standard input.\n");
 	put_options(text, "Options",
-	    (struct syntax){ command->option_groups & ~OPTIONS_SELECTORS,
-		command->own_headings == NULL ? command->own_rows : NULL });
+	    (struct syntax){ .groups = command->option_groups &
+		    ~OPTIONS_SELECTORS,
+		.own = command->own_headings == NULL ? command->own_rows :
+						       NULL });
 	if (command->own_headings != NULL)
 		put_own_options(text, command);
 	put_options(text,
 	    "Selectors (a sample must pass all; a LIST has commas)",
-	    (struct syntax){ command->option_groups & OPTIONS_SELECTORS });
+	    (struct syntax){
+		.groups = command->option_groups & OPTIONS_SELECTORS });
 	if (command->option_groups & OPTIONS_PROFILE)
 		put_formats(text);
 	text_printf(text, "\nExamples:\n%s", command->examples);
@@ -157,8 +160,9 @@ command_main_into(const struct command *command, struct options *options,
 	/* A write past the size limit then fails as others do. */
 	signal(SIGXFSZ, SIG_IGN);
 	status = options_parse(options,
-	    (struct syntax){ command->option_groups, command->own_rows }, argc,
-	    argv);
+	    (struct syntax){ .groups = command->option_groups,
+		.own = command->own_rows },
+	    argc, argv);
 	if (status == EX_OK)
 		status = dispatch(command, options, argv);
 	options_release(options);

@@ -115,7 +115,7 @@ outranks(const struct pmclog_event *a, const struct pmclog_event *b,
 static struct ranking
 rank(const struct pmclog_file *log, const uint64_t *samples)
 {
-	struct ranking ranking = { { NULL } };
+	struct ranking ranking = { .first = { NULL } };
 	const struct pmclog_event *event;
 
 	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++) {

@@ -85,7 +85,7 @@ input_use_images(struct input *input, struct pmcimage_set *images)
 int
 input_name(struct input *input, const char *path, const struct options *options)
 {
-	*input = (struct input){ path };
+	*input = (struct input){ .name = path };
 	if (strcmp(path, "-") != 0) {
 		if (stat(path, &input->status) == 0)
 			privacy_add_file(path);
@@ -123,12 +123,14 @@ open_log(const char *path, const char *name, unsigned jobs,
 	struct meter *meter;
 
 	if (fd < 0) {
-		*error = (struct pmclog_error){ PMCLOG_FAULT_OPEN, errno };
+		*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_OPEN,
+			.errnum = errno };
 		return (NULL);
 	}
 	meter = progress_start(name);
 	log = pmclog_file_fdopen_with(fd, jobs,
-	    (struct pmclog_watcher){ meter == NULL ? NULL : tell_meter, meter },
+	    (struct pmclog_watcher){ .tell = meter == NULL ? NULL : tell_meter,
+		.context = meter },
 	    error);
 	progress_stop();
 	if (strcmp(path, "-") != 0)
@@ -177,7 +179,7 @@ void
 input_report_drops(const struct input *input, uint64_t dropped,
     uint64_t uncounted)
 {
-	struct text words = { TEXT_IN_MEMORY };
+	struct text words = { .fd = TEXT_IN_MEMORY };
 
 	if (dropped + uncounted == 0)
 		return;

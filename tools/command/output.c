@@ -262,8 +262,9 @@ open_file(struct output *output, const char *path)
 	bool is_standard = is_standard_output(path);
 	struct stat standard = { 0 }, old;
 
-	*output = (struct output){ is_standard ? "standard output" : path,
-		{ STDOUT_FILENO } };
+	*output = (struct output){ .name = is_standard ? "standard output" :
+							 path,
+		.text = { .fd = STDOUT_FILENO } };
 	fstat(STDOUT_FILENO, &standard);
 	if (is_standard)
 		old = standard;

@@ -14,7 +14,7 @@ struct abilities {
 static struct abilities
 abilities_of(const struct pmclog_file *log)
 {
-	struct abilities abilities = { false };
+	struct abilities abilities = { 0 };
 	const struct pmclog_part *part;
 
 	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++) {
@@ -63,7 +63,7 @@ stamp_of(const struct pmclog_part *part, const struct offset_in_time *time)
 static struct window
 window_of(const struct pmclog_part *part, const struct options *options)
 {
-	struct window window = { 0, UINT64_MAX };
+	struct window window = { .from = 0, .to = UINT64_MAX };
 
 	if (options->from.amount > 0)
 		window.from = stamp_of(part, &options->from);

@@ -20,7 +20,8 @@ intake_redirect(const struct input *input, int flags)
 
 	if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
 		return (input_fail(input,
-		    &(struct pmclog_error){ PMCLOG_FAULT_OPEN, errno }));
+		    &(struct pmclog_error){ .fault = PMCLOG_FAULT_OPEN,
+			.errnum = errno }));
 	if (fd != STDIN_FILENO)
 		close(fd);
 	return (EX_OK);
@@ -29,7 +30,8 @@ intake_redirect(const struct input *input, int flags)
 int
 intake_open(struct intake *intake, const struct input *input)
 {
-	*intake = (struct intake){ input, pmclog_open(PMCLOG_FD_NONE) };
+	*intake = (struct intake){ .input = input,
+		.stream = pmclog_open(PMCLOG_FD_NONE) };
 	return (intake->stream == NULL ? fail_memory() : EX_OK);
 }
 
@@ -78,15 +80,16 @@ read_more(struct intake *intake)
 
 	if (got < 0 && errno != EAGAIN && errno != EINTR)
 		intake_fail(intake,
-		    (struct pmclog_error){ PMCLOG_FAULT_READ, errno,
-			intake->offset });
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
+			.errnum = errno,
+			.offset = intake->offset });
 	if (got < 0)
 		return;
 	intake->offset += got;
 	intake->is_dry = got == 0;
 	if (pmclog_feed(intake->stream, got == 0 ? NULL : bytes, (int)got) != 0)
 		intake_fail(intake,
-		    (struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 }
 
 void
@@ -113,7 +116,8 @@ intake_step(struct intake *intake,
 		else if (!take(context, record,
 			     pmclog_stream_part(intake->stream)))
 			intake_fail(intake,
-			    (struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+			    (struct pmclog_error){
+				.fault = PMCLOG_FAULT_MEMORY });
 	}
 }
 

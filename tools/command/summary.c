@@ -79,7 +79,7 @@ put_cause(struct text *text, const struct pmcimage_info *image)
 static void
 print_loss(const struct loss *loss)
 {
-	struct text line = { TEXT_IN_MEMORY };
+	struct text line = { .fd = TEXT_IN_MEMORY };
 
 	if (loss->leaves > 0)
 		text_printf(&line, "%" PRIu64 " sample%s%s", loss->leaves,

@@ -152,7 +152,7 @@ void
 warnings_print(const struct review *review, struct pmcimage_set *set,
     bool quiet)
 {
-	struct lines lines = { { NULL } };
+	struct lines lines = { .shown = { NULL } };
 	struct pmcimage_flaw flaw;
 
 	for (size_t i = 0; i < review->count; i++)

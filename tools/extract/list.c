@@ -29,12 +29,13 @@ static struct pmclog_error
 write_records(struct job *job, struct text *out)
 {
 	const struct options *options = job->options;
-	struct listing listing = { out, job->format,
-		{ .for_terminal = isatty(out->fd),
+	struct listing listing = { .out = out,
+		.format = job->format,
+		.style = { .for_terminal = isatty(out->fd),
 		    .log = job->input.log,
 		    .names = options->names,
 		    .numbers = options->numbers },
-		&job->extract };
+		.extract = &job->extract };
 	struct pmcimage_timeline *timeline = NULL;
 	struct pmclog_error error;
 
@@ -111,7 +112,7 @@ list_selection(struct job *job, const struct selection *selection)
 static int
 list_log(struct job *job, const char *log)
 {
-	struct selection selection = { NULL };
+	struct selection selection = { 0 };
 	int status = input_open(&job->input, log, job->options);
 
 	if (status != EX_OK)

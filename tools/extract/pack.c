@@ -20,7 +20,7 @@ find_sampled(struct review *review, const struct pack_task *task)
 	const struct pmclog_file *log = task->input->log;
 	struct pmcimage_timeline *timeline = pmcimage_timeline_new(task->images,
 	    log);
-	const struct selection all = { NULL };
+	const struct selection all = { 0 };
 	struct pmcimage_symbol symbol;
 	struct pmclog_error error;
 
@@ -30,7 +30,9 @@ find_sampled(struct review *review, const struct pack_task *task)
 	    task->selection != NULL ? task->selection : &all, task->jobs);
 	for (size_t i = 0; i < review->count; i++)
 		if (pmcimage_symbol_at(review->all[i].image, 0, &symbol) < 0)
-			error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+			error = (struct pmclog_error){
+				.fault = PMCLOG_FAULT_MEMORY
+			};
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -71,7 +73,7 @@ write_tar(struct text *text, const struct pack_task *task)
 static void
 print_missing(const struct pmcimage_info *image)
 {
-	struct text cause = { TEXT_IN_MEMORY };
+	struct text cause = { .fd = TEXT_IN_MEMORY };
 
 	describe_absence(&cause, DIALECT_RAW, image);
 	note_detail("%s: %s", image->path, text_string(&cause));
@@ -126,7 +128,7 @@ int
 pack_archive(const struct input *input, struct pmcimage_set *images,
     const struct options *options)
 {
-	struct review review = { NULL };
+	struct review review = { 0 };
 	struct output output;
 	int status = output_open_as(&output, options->output, input,
 	    OUTPUT_ARCHIVE);

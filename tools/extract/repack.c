@@ -54,7 +54,7 @@ draft_open(struct draft *draft, const struct input *input, unsigned jobs)
 	if (text_flush(&draft->text)) {
 		lseek(draft->scratch.fd, 0, SEEK_SET);
 		draft->log = pmclog_file_fdopen_with(draft->scratch.fd, jobs,
-		    (struct pmclog_watcher){ NULL }, &draft->error);
+		    (struct pmclog_watcher){ 0 }, &draft->error);
 	} else if (draft->error.fault == PMCLOG_FAULT_NONE) {
 		draft->error.fault = PMCLOG_FAULT_MEMORY;
 	}
@@ -98,7 +98,7 @@ static int
 pack(struct text *out, struct pack_task task)
 {
 	struct pmcimage_set *own = NULL;
-	struct review review = { NULL };
+	struct review review = { 0 };
 	int status;
 
 	if (task.images == NULL &&

@@ -22,8 +22,10 @@ columns_for(struct text *text, const struct study *study,
 	int digits = snprintf(NULL, 0, "%" PRIu64, study->series[series].total);
 	int least = study->series_count > 1 ? (int)strlen("total") : 9;
 
-	return ((struct columns){ text, view, &study->series[series],
-	    MOST(digits, least) });
+	return ((struct columns){ .text = text,
+	    .view = view,
+	    .series = &study->series[series],
+	    .digits = MOST(digits, least) });
 }
 
 struct columns

@@ -15,13 +15,13 @@ static struct character
 decode(const char *string)
 {
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const struct character invalid = { NOT_UTF8, 1 };
+	const struct character invalid = { .code = NOT_UTF8, .size = 1 };
 	const unsigned char *bytes = (const unsigned char *)string;
 	unsigned size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
 	uint32_t code = bytes[0] & 0x7f >> size;
 
 	if (bytes[0] < 0x80)
-		return ((struct character){ bytes[0], 1 });
+		return ((struct character){ .code = bytes[0], .size = 1 });
 	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
 		return (invalid);
 	for (unsigned i = 1; i < size; i++) {
@@ -31,7 +31,7 @@ decode(const char *string)
 	}
 	if (code < least[size] || code > 0x10ffff || code >> 11 == 0xd800 >> 11)
 		return (invalid);
-	return ((struct character){ code, size });
+	return ((struct character){ .code = code, .size = size });
 }
 
 /* Not controls, line ends, direction marks, or the two that XML forbids. */

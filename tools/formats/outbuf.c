@@ -22,7 +22,7 @@ text_fail(struct text *text, int error)
 static void
 write_all(struct text *text, const char *bytes, size_t size)
 {
-	struct pollfd ready = { text->fd, POLLOUT };
+	struct pollfd ready = { .fd = text->fd, .events = POLLOUT };
 
 	while (size > 0 && text->error == 0) {
 		ssize_t written = text->write != NULL ?

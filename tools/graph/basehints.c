@@ -49,7 +49,7 @@ static void
 hint_at_roots(const struct wishes *wishes)
 {
 	const struct words *roots = &wishes->options.roots;
-	struct text options = { TEXT_IN_MEMORY };
+	struct text options = { .fd = TEXT_IN_MEMORY };
 
 	for (size_t i = 0; i < roots->count; i++)
 		text_printf(&options, " --base-root %s", roots->all[i]);
@@ -62,7 +62,7 @@ hint_at_roots(const struct wishes *wishes)
 static void
 warn_of_image(const struct unmatched_image *image)
 {
-	struct text cause = { TEXT_IN_MEMORY };
+	struct text cause = { .fd = TEXT_IN_MEMORY };
 
 	if (image->nameless == NULL) {
 		text_puts(&cause,

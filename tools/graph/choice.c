@@ -89,7 +89,7 @@ format_asked(const struct wishes *wishes)
 static void
 refuse(const struct format *format, const char *option, unsigned trait)
 {
-	struct text others = { TEXT_IN_MEMORY };
+	struct text others = { .fd = TEXT_IN_MEMORY };
 
 	for (const struct format *other = formats; other->name != NULL; other++)
 		if (other->traits & trait)

@@ -17,7 +17,7 @@
 static void
 note_removals(const struct study *study)
 {
-	struct text line = { TEXT_IN_MEMORY };
+	struct text line = { .fd = TEXT_IN_MEMORY };
 
 	for (size_t i = caption_headings(study); i < caption_lines(study);
 	     i++) {
@@ -123,7 +123,7 @@ warn_of_rates(const struct gathering *gathering)
 static void
 note_comparison(const struct study *study)
 {
-	struct text line = { TEXT_IN_MEMORY };
+	struct text line = { .fd = TEXT_IN_MEMORY };
 
 	for (size_t i = 0; i < comparison_lines(study); i++) {
 		line.size = 0;
@@ -189,7 +189,7 @@ static void
 note_regression(const struct study *study, const char *name, const char *kind,
     const uint64_t counts[2], struct change change)
 {
-	struct text unit = { TEXT_IN_MEMORY };
+	struct text unit = { .fd = TEXT_IN_MEMORY };
 
 	if (study->comparison.measure == MEASURE_SHARE) {
 		note_detail("%s: %s from %.2f%% to %.2f%% (%+.2f)", name, kind,

@@ -17,7 +17,7 @@ join_mapped_paths(struct words *joined, const struct wishes *wishes)
 	const struct words *lists[] = { &wishes->base_mapped_paths,
 		&wishes->options.mapped_paths };
 
-	*joined = (struct words){ NULL };
+	*joined = (struct words){ 0 };
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		for (size_t j = 0; j < lists[i]->count; j++)
 			if (!ARRAY_ADD(joined->all, joined->count,
@@ -113,11 +113,15 @@ count(struct gathering *gathering, const struct reading *reading,
 	const struct plan *plan = gathering->plan;
 	struct profile profile;
 	struct pmclog_error error = profile_build(&profile,
-	    &(struct profile_task){ reading->input.log, reading->input.images,
-		reading->series, &reading->selection, plan->view.names,
-		plan->options->jobs,
+	    &(struct profile_task){ .log = reading->input.log,
+		.images = reading->input.images,
+		.series = reading->series,
+		.selection = &reading->selection,
+		.names = plan->view.names,
+		.jobs = plan->options->jobs,
 		.keeps_trail = (plan->format->traits & NEEDS_TRAILS) != 0,
-		.facets = plan->view.facets, .batches = batches,
+		.facets = plan->view.facets,
+		.batches = batches,
 		.meter = progress_start(reading->input.name) });
 	bool is_empty = profile.samples == 0;
 
@@ -138,7 +142,7 @@ static int
 take(struct gathering *gathering, struct reading *reading)
 {
 	const struct options *options = gathering->plan->options;
-	struct batch_rules batches = { NULL };
+	struct batch_rules batches = { 0 };
 	int flaws = input_report_flaws(&reading->input), status;
 
 	if (gathering->flaws == EX_OK)
@@ -229,8 +233,9 @@ gathering_fail(const struct gathering *gathering,
 {
 	const struct words *logs = &gathering->plan->options->operands;
 
-	return (input_fail(&(struct input){ logs->count == 1 ? logs->all[0] :
-							       "the logs" },
+	return (input_fail(&(struct input){ .name = logs->count == 1 ?
+				   logs->all[0] :
+				   "the logs" },
 	    error));
 }
 
@@ -240,9 +245,11 @@ gather(struct gathering *gathering, const struct plan *plan)
 	struct pmclog_error error;
 	int status;
 
-	*gathering = (struct gathering){ plan,
-		{ plan->pairing, plan->selectors },
-		.titles = { { TEXT_IN_MEMORY }, { TEXT_IN_MEMORY } } };
+	*gathering = (struct gathering){ .plan = plan,
+		.study = { .pairing = plan->pairing,
+		    .selectors = plan->selectors },
+		.titles = { { .fd = TEXT_IN_MEMORY },
+		    { .fd = TEXT_IN_MEMORY } } };
 	host_allow_many_files(); /* each archive keeps one for its images */
 	if ((status = open_images(gathering)) != EX_OK ||
 	    (status = read_logs(gathering, &plan->options->operands, false)) !=

@@ -225,18 +225,23 @@ view_for(const struct plan *plan)
 	const struct options *options = plan->options;
 	struct amount least = wishes->least_width;
 
-	return ((struct view){ wishes->title, options->rows,
-	    is_standard_output(options->output) &&
+	return ((struct view){ .title = wishes->title,
+	    .rows = options->rows,
+	    .in_colour = is_standard_output(options->output) &&
 		terminal_is_smart(STDOUT_FILENO) && colour_is_wanted(),
-	    wishes->threshold.is_given ? wishes->threshold.value :
-					 DEFAULT_THRESHOLD,
-	    wishes->nodes != 0 ? wishes->nodes : DEFAULT_NODES, wishes->width,
-	    least.has_percent_sign ? least.value / 100 : 0,
-	    least.has_percent_sign ? 0 : least.value, &plan->subject,
-	    options->names,
-	    { wishes->source_dirs.all, wishes->source_dirs.count,
-		options->roots.all, options->roots.count },
-	    wishes->with_code });
+	    .threshold = wishes->threshold.is_given ? wishes->threshold.value :
+						      DEFAULT_THRESHOLD,
+	    .nodes = wishes->nodes != 0 ? wishes->nodes : DEFAULT_NODES,
+	    .width = wishes->width,
+	    .least_share = least.has_percent_sign ? least.value / 100 : 0,
+	    .least_width = least.has_percent_sign ? 0 : least.value,
+	    .subject = &plan->subject,
+	    .names = options->names,
+	    .sources = { .directories = wishes->source_dirs.all,
+		.directory_count = wishes->source_dirs.count,
+		.roots = options->roots.all,
+		.root_count = options->roots.count },
+	    .with_code = wishes->with_code });
 }
 
 int
@@ -244,7 +249,8 @@ plan_make(struct plan *plan, const struct wishes *wishes)
 {
 	int status;
 
-	*plan = (struct plan){ wishes, &wishes->options,
+	*plan = (struct plan){ .wishes = wishes,
+		.options = &wishes->options,
 		.pairing = wishes->bases.count > 0 ? PAIRING_BASE :
 		    wishes->ratio != NULL	   ? PAIRING_DIVISOR :
 						     PAIRING_NONE,

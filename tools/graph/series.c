@@ -59,7 +59,8 @@ assign_by_word(struct reading *reading, struct study *study, size_t index,
 	const struct pmclog_event *event = NULL;
 	size_t count = 0;
 	bool *marked;
-	int status = events_select(input, &(struct words){ &word, 1 }, &marked);
+	int status = events_select(input,
+	    &(struct words){ .all = &word, .count = 1 }, &marked);
 
 	for (size_t i = 0;
 	     status == EX_OK && i < pmclog_file_events(input->log); i++)

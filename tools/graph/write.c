@@ -110,8 +110,8 @@ static int
 show(struct output *output, struct gathering *gathering)
 {
 	const struct plan *plan = gathering->plan;
-	struct trouble trouble = { .words = { TEXT_IN_MEMORY } };
-	struct text draft = { TEXT_IN_MEMORY };
+	struct trouble trouble = { .words = { .fd = TEXT_IN_MEMORY } };
+	struct text draft = { .fd = TEXT_IN_MEMORY };
 	struct view view = plan->view;
 	int status;
 

@@ -29,7 +29,7 @@ void
 blocks_describe(struct scribe *scribe, uint64_t time, struct probe_terms terms)
 {
 	scribe_note(scribe, time,
-	    &(struct note){ NOTE_MAX_DEPTH, .count = terms.depth });
+	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = terms.depth });
 	for (uint32_t event = 0; event < COUNT_OF(names); event++) {
 		SCRIBE(scribe, PMCALLOCATEDYN, time,
 		    .pmcid = process_pmcid(event),
@@ -37,7 +37,8 @@ blocks_describe(struct scribe *scribe, uint64_t time, struct probe_terms terms)
 		    .text = names[event], .rate = terms.rate,
 		    .event = FIRST_HEAP_EVENT + event);
 		scribe_note(scribe, time,
-		    &(struct note){ NOTE_UNIT, .word = PMCLOG_UNIT_BYTES,
+		    &(struct note){ .kind = NOTE_UNIT,
+			.word = PMCLOG_UNIT_BYTES,
 			.text = names[event] });
 	}
 }
@@ -119,8 +120,12 @@ blocks_take(struct blocks *blocks, const struct message *message)
 
 	if (!scribe_has_memory(blocks->scribe, block != NULL))
 		return (samples);
-	*block = (struct kept){ sent->seat, sent->cpu % ANY_CPU, message->depth,
-		sent->tid, sent->header.time, samples };
+	*block = (struct kept){ .seat = sent->seat,
+		.cpu = sent->cpu % ANY_CPU,
+		.depth = message->depth,
+		.tid = sent->tid,
+		.time = sent->header.time,
+		.samples = samples };
 	memcpy(block->pcs, sent->pcs, message->depth * sizeof(uint64_t));
 	block->pcs[0]--;
 	log_block(blocks, block, HEAP_ALLOCATED);

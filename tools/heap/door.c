@@ -35,7 +35,7 @@ bind_anew(struct door *door)
 int
 door_open(struct door *door)
 {
-	*door = (struct door){ peer_socket() };
+	*door = (struct door){ .fd = peer_socket() };
 	for (int i = 0; door->fd >= 0 && i < BIND_TRIES; i++) {
 		if (bind_anew(door) && listen(door->fd, BACKLOG) == 0)
 			return (EX_OK);
@@ -74,11 +74,13 @@ hear(struct visitor *visitor)
 		struct cmsghdr header;
 		char bytes[CMSG_SPACE(sizeof(visitor->passed))];
 	} control;
-	struct msghdr message = { .msg_iov = &(struct iovec){ &visitor->hello,
-				      sizeof(visitor->hello) },
+	struct msghdr message = {
+		.msg_iov = &(struct iovec){ .iov_base = &visitor->hello,
+		    .iov_len = sizeof(visitor->hello) },
 		.msg_iovlen = 1,
 		.msg_control = &control,
-		.msg_controllen = sizeof(control) };
+		.msg_controllen = sizeof(control)
+	};
 	ssize_t size = recvmsg(visitor->socket, &message,
 	    MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
 
@@ -120,7 +122,8 @@ door_answer(struct door *door, void (*take)(void *, struct visitor *),
 			door->waiting[door->count++] = door->waiting[i];
 	while (came < BACKLOG &&
 	    (fd = accept4(door->fd, NULL, NULL, SOCK_CLOEXEC)) >= 0) {
-		struct visitor visitor = { fd, { -1, -1 },
+		struct visitor visitor = { .socket = fd,
+			.passed = { -1, -1 },
 			.arrival = host_seconds() },
 			       *all;
 

@@ -179,9 +179,15 @@ guests_admit(struct guests *guests, struct visitor *visitor, bool keeps_socket)
 	if (error != 0)
 		return (error);
 	if ((guest = malloc(sizeof(*guest))) != NULL) {
-		*guest = (struct guest){ pid, -1, -1, inbox, .time = since,
-			.blocks = { guests->tasks->scribe, guests->harvest,
-			    &guest->inbox, pid } };
+		*guest = (struct guest){ .pid = pid,
+			.socket = -1,
+			.map = -1,
+			.inbox = inbox,
+			.time = since,
+			.blocks = { .scribe = guests->tasks->scribe,
+			    .harvest = guests->harvest,
+			    .inbox = &guest->inbox,
+			    .pid = pid } };
 		guest->task = log_arrival(guests->tasks,
 		    advance(guest, visitor->hello.time), pid, &visitor->hello);
 		if (guest->task != NULL)

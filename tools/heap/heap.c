@@ -98,8 +98,8 @@ receive(void *context, struct visitor *visitor)
 static void
 answer_door(struct heap *heap, double until)
 {
-	struct pollfd waits[] = { { heap->door.fd, POLLIN },
-		{ heap->recording->signals, POLLIN } };
+	struct pollfd waits[] = { { .fd = heap->door.fd, .events = POLLIN },
+		{ .fd = heap->recording->signals, .events = POLLIN } };
 
 	poll(waits, heap->recording->has_begun ? 2 : 1,
 	    host_milliseconds_until(until));
@@ -134,9 +134,12 @@ settle_terms(struct heap *heap)
 	const struct record_request *request = heap->recording->request;
 	struct probe_terms *terms = &heap->guests.terms;
 
-	*terms = (struct probe_terms){ 0, heap->door.token,
-		request->events.rate != 0 ? request->events.rate : DEFAULT_RATE,
-		request->depth != 0 ? request->depth : PROBE_DEPTH_MAX };
+	*terms = (struct probe_terms){ .secret = 0,
+		.token = heap->door.token,
+		.rate = request->events.rate != 0 ? request->events.rate :
+						    DEFAULT_RATE,
+		.depth = request->depth != 0 ? request->depth :
+					       PROBE_DEPTH_MAX };
 	if (terms->rate < LEAST_RATE) {
 		terms->rate = LEAST_RATE;
 		warning(
@@ -233,10 +236,12 @@ end(struct heap *heap)
 int
 sample_heap(struct recording *recording)
 {
-	struct heap heap = { recording, { -1 },
-		.tasks = { &recording->scribe, process_pmcid(HEAP_ALLOCATED),
-		    &recording->cache },
-		.guests = { &heap.tasks, &heap.harvest } };
+	struct heap heap = { .recording = recording,
+		.door = { .fd = -1 },
+		.tasks = { .scribe = &recording->scribe,
+		    .exec_pmcid = process_pmcid(HEAP_ALLOCATED),
+		    .cache = &recording->cache },
+		.guests = { .tasks = &heap.tasks, .harvest = &heap.harvest } };
 	int status = elf_start() ? begin(&heap) :
 				   fail(EX_OSERR, "cannot start libelf");
 

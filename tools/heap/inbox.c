@@ -29,7 +29,7 @@ inbox_open(struct inbox *inbox, int fd)
 	    MAP_SHARED, fd, 0);
 	if (board == MAP_FAILED)
 		return (errno);
-	*inbox = (struct inbox){ board };
+	*inbox = (struct inbox){ .board = board };
 	return (0);
 }
 

@@ -85,8 +85,9 @@ invitations_list(struct invitations *invitations, const struct targets *targets,
 
 	for (size_t i = 0; ok && i < roll.count; i++) {
 		const struct running *process = &roll.all[i];
-		struct invitation invitation = { *process, !of_children,
-			ETIMEDOUT };
+		struct invitation invitation = { .process = *process,
+			.is_target = !of_children,
+			.answer = ETIMEDOUT };
 
 		if (process->is_chosen &&
 		    targets_have(targets, process->id) != of_children)

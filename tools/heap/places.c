@@ -149,8 +149,11 @@ void
 place_code(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code)
 {
-	struct mapped mapped = { code->start, code->end, code->offset,
-		code->path, .is_current = true };
+	struct mapped mapped = { .start = code->start,
+		.end = code->end,
+		.offset = code->offset,
+		.path = code->path,
+		.is_current = true };
 
 	build_id_spell(mapped.build_id, code->id, code->id_size);
 	if (code->path[0] == '\0' && code->id_size == 0)

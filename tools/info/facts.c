@@ -103,10 +103,13 @@ survey_facts(const struct survey *survey, uint32_t part, uint32_t event,
     enum topic topic)
 {
 	size_t first = count_before(survey,
-	    (struct fact){ part, event, topic });
+	    (struct fact){ .part = part, .event = event, .topic = topic });
 
-	return ((struct facts){ survey->facts + first,
-	    count_before(survey, (struct fact){ part, event, topic + 1 }) -
+	return ((struct facts){ .all = survey->facts + first,
+	    .count = count_before(survey,
+			 (struct fact){ .part = part,
+			     .event = event,
+			     .topic = topic + 1 }) -
 		first });
 }
 

@@ -183,7 +183,7 @@ put_shares(struct text *text, const char *label, const struct survey *survey,
     struct facts facts, struct whole whole, size_t rows)
 {
 	for (size_t i = 0; i < facts.count; i++) {
-		struct facts row = { &facts.all[i], 1 };
+		struct facts row = { .all = &facts.all[i], .count = 1 };
 		uint64_t samples;
 
 		if (rows != 0 && i == rows)
@@ -281,7 +281,7 @@ static void
 put_problems(struct text *text, const struct survey *survey,
     struct problems problems)
 {
-	struct text words = { TEXT_IN_MEMORY };
+	struct text words = { .fd = TEXT_IN_MEMORY };
 
 	text_puts(text,
 	    problems.count > 0 ? "\nProblems\n" :

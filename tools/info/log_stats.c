@@ -51,8 +51,9 @@ slicing_of(const struct survey *survey, uint32_t index)
 	uint64_t last = survey->ends[index].time / grain - first;
 	uint64_t each = last / SLICES_MAX + 1;
 
-	return ((struct slicing){ first * grain, each * grain,
-	    last / each + 1 });
+	return ((struct slicing){ .start = first * grain,
+	    .ticks = each * grain,
+	    .count = last / each + 1 });
 }
 
 static uint32_t
@@ -118,7 +119,7 @@ add_sample(struct sheet *sheet, const struct context *context)
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t depth;
 
-	places[0] = (struct pmcimage_place){ NULL };
+	places[0] = (struct pmcimage_place){ 0 };
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
 	depth = pmcimage_stack_depth(view, places, sample->depth);
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
@@ -138,7 +139,7 @@ static bool
 add_record(struct table *table, const struct pmclog_record *record,
     const void *context, void *scratch)
 {
-	struct sheet sheet = { table, record, true };
+	struct sheet sheet = { .table = table, .record = record, .ok = true };
 
 	(void)scratch;
 	if (pmclog_is_sample(record))
@@ -185,13 +186,14 @@ struct pmclog_error
 survey_take(struct survey *survey, const struct pmclog_file *log,
     struct pmcimage_set *images, unsigned jobs)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
-	struct context context = { survey };
-	const struct census census = { add_record, &context,
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+	struct context context = { .survey = survey };
+	const struct census census = { .count = add_record,
+		.context = &context,
 		.things = "distinct processes and stacks" };
 	struct pmcimage_timeline *timeline;
 
-	*survey = (struct survey){ log };
+	*survey = (struct survey){ .log = log };
 	if (!names_build(&survey->names, log))
 		return (error);
 	if ((context.timeline = timeline = pmcimage_timeline_new(images,

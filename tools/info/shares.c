@@ -20,9 +20,24 @@ add_record(struct table *table, const struct pmclog_record *record,
 	event = record->counter->event->index;
 	rate = record->counter->rate;
 	name = name_of_process(names, record);
-	return (add(table, (struct fact){ 0, event, TOPIC_RATE, 0, rate }, 1) &&
-	    add(table, (struct fact){ 0, event, TOPIC_NAME, name }, 1) &&
-	    add(table, (struct fact){ 0, event, TOPIC_NAME_WEIGHT, name },
+	return (add(table,
+		    (struct fact){ .part = 0,
+			.event = event,
+			.topic = TOPIC_RATE,
+			.number = 0,
+			.value = rate },
+		    1) &&
+	    add(table,
+		(struct fact){ .part = 0,
+		    .event = event,
+		    .topic = TOPIC_NAME,
+		    .number = name },
+		1) &&
+	    add(table,
+		(struct fact){ .part = 0,
+		    .event = event,
+		    .topic = TOPIC_NAME_WEIGHT,
+		    .number = name },
 		rate == 0 ? 1 : rate));
 }
 
@@ -30,11 +45,12 @@ struct pmclog_error
 survey_take_names(struct survey *survey, const struct pmclog_file *log,
     unsigned jobs)
 {
-	const struct census census = { add_record, &survey->names,
+	const struct census census = { .count = add_record,
+		.context = &survey->names,
 		.things = "distinct names of processes" };
 
-	*survey = (struct survey){ log };
+	*survey = (struct survey){ .log = log };
 	if (!names_build(&survey->names, log))
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 	return (facts_count(survey, &census, jobs));
 }

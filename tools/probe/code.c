@@ -86,8 +86,11 @@ tell(struct probe_board *board, const struct object *object,
     const ElfW(Phdr) *segment, uintptr_t pc, bool is_resident)
 {
 	uintptr_t page = getpagesize();
-	struct probe_code code = { { PROBE_CODE, .time = host_nanoseconds() },
-		pc & -page, (pc & -page) + page, .is_resident = is_resident };
+	struct probe_code code = { .header = { .kind = PROBE_CODE,
+				       .time = host_nanoseconds() },
+		.start = pc & -page,
+		.end = (pc & -page) + page,
+		.is_resident = is_resident };
 
 	if (segment != NULL)
 		describe(&code, object, segment);

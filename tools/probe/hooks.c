@@ -128,7 +128,7 @@ product(size_t count, size_t size)
 
 ALL_HOOKS(DEFINE)
 
-const struct hook hooks[] = { ALL_HOOKS(ROW) { NULL } };
+const struct hook hooks[] = { ALL_HOOKS(ROW) { 0 } };
 
 _Static_assert(sizeof(hooks) <= HOOKS_MAX * sizeof(hooks[0]), "too many hooks");
 /* clang-format on */

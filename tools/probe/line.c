@@ -39,7 +39,10 @@ line_open(struct line *line, uint32_t token)
 		close(fd);
 		return (false);
 	}
-	*line = (struct line){ fd, status.st_dev, status.st_ino, peer.pid };
+	*line = (struct line){ .fd = fd,
+		.device = status.st_dev,
+		.inode = status.st_ino,
+		.recorder = peer.pid };
 	return (true);
 }
 
@@ -50,8 +53,8 @@ send_hello(int fd, struct probe_hello *hello, const int *passed, size_t count)
 		struct cmsghdr header;
 		char bytes[CMSG_SPACE(PROBE_DESCRIPTORS * sizeof(int))];
 	} control = { .bytes = { 0 } };
-	struct msghdr message = { .msg_iov = &(struct iovec){ hello,
-				      sizeof(*hello) },
+	struct msghdr message = { .msg_iov = &(struct iovec){ .iov_base = hello,
+				      .iov_len = sizeof(*hello) },
 		.msg_iovlen = 1 };
 
 	if (count > 0) {
@@ -117,7 +120,9 @@ bool
 line_is_dead(const struct line *line)
 {
 	if (is_open(line))
-		return (poll(&(struct pollfd){ line->fd, POLLIN }, 1, 0) > 0);
+		return (poll(&(struct pollfd){ .fd = line->fd,
+				 .events = POLLIN },
+			    1, 0) > 0);
 	return (line->recorder > 0 && kill(line->recorder, 0) != 0 &&
 	    errno == ESRCH);
 }

@@ -112,7 +112,9 @@ live_lift(const void *block)
 {
 	uint32_t session = session_pace().session;
 
-	return ((struct lifted){ block, take_off(block), session });
+	return ((struct lifted){ .block = block,
+	    .seat = take_off(block),
+	    .session = session });
 }
 
 void

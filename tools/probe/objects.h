@@ -26,8 +26,10 @@ at_address(uintptr_t address)
 static inline struct object
 object_of(const struct dl_phdr_info *info)
 {
-	return ((struct object){ info->dlpi_addr, info->dlpi_phdr,
-	    info->dlpi_phnum, info->dlpi_name });
+	return ((struct object){ .bias = info->dlpi_addr,
+	    .headers = info->dlpi_phdr,
+	    .header_count = info->dlpi_phnum,
+	    .name = info->dlpi_name });
 }
 
 /* Describes a library whose first page is at `base`. Fails for a program. */

@@ -53,7 +53,9 @@ take_frame(void *context, uintptr_t pc, bool is_return)
 static uint32_t
 read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
 {
-	struct walk walk = { pcs, 1, MOST(most, NESTING_MAX) };
+	struct walk walk = { .pcs = pcs,
+		.depth = 1,
+		.most = MOST(most, NESTING_MAX) };
 
 	if (objects_is_probe(caller))
 		return (0);
@@ -90,7 +92,8 @@ report(struct pace pace, struct probe_block *message, uint32_t depth,
 		session_review();
 	if ((board = session_enter(pace.session)) == NULL)
 		return;
-	message->header = (struct probe_header){ PROBE_BLOCK, .time = time };
+	message->header = (struct probe_header){ .kind = PROBE_BLOCK,
+		.time = time };
 	message->cpu = cpu < 0 ? 0 : cpu;
 	system_thread(message);
 	if (!board->is_dismissed)

@@ -19,7 +19,7 @@ static atomic_uint state, number, rate, depth;
 
 /* They change only while it exists and is not open. */
 static struct probe_board *board;
-static struct line line = { -1 };
+static struct line line = { .fd = -1 };
 static uint32_t token;
 static pid_t owner;
 static bool was_asked_for;
@@ -114,7 +114,9 @@ session_pace(void)
 		session_review();
 		hush_end(&hush);
 	}
-	return ((struct pace){ number, rate, depth });
+	return ((struct pace){ .session = number,
+	    .rate = rate,
+	    .depth = depth });
 }
 
 /* Returns an errno value, and a descriptor to close or -1. */
@@ -152,8 +154,12 @@ open_session(struct probe_terms terms, enum probe_origin origin)
 void
 session_start(struct probe_terms terms, enum probe_origin origin)
 {
-	struct probe_hello hello = { PROBE_VERSION, EBUSY, host_nanoseconds(),
-		terms.secret, origin, owner };
+	struct probe_hello hello = { .version = PROBE_VERSION,
+		.error = EBUSY,
+		.time = host_nanoseconds(),
+		.secret = terms.secret,
+		.origin = origin,
+		.parent = owner };
 	unsigned none = 0;
 	struct line fresh;
 	bool is_mine, is_heard;

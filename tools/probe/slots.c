@@ -83,7 +83,9 @@ resolve(void)
 		real = object->bias + symbol->st_value;
 		*hook->real = (any_function *)at_address(real);
 		redirections[redirection_count++] = (struct redirection){
-			{ real, (uintptr_t)hook->function }, object, symbol
+			.ends = { real, (uintptr_t)hook->function },
+			.object = object,
+			.symbol = symbol
 		};
 		if (hook == hooks && object == objects_resident(0))
 			flaws |= PROBE_OWN_ALLOCATOR;

@@ -72,7 +72,7 @@ find_candidate(struct candidate *found, enum way way, int32_t pid,
 	else
 		snprintf(found->name, sizeof(found->name),
 		    "/proc/%" PRId32 "/exe", pid);
-	found->blob = (struct blob){ found->name };
+	found->blob = (struct blob){ .name = found->name };
 	return (blob_take_file(&found->blob) == 0 &&
 	    (mapped->build_id[0] != '\0' ||
 		(mapped->is_current && way == WAY_ROOT) ||
@@ -184,7 +184,7 @@ binaries_find(struct binaries *binaries, int32_t pid,
 	while (way < WAY_COUNT && !find_candidate(&found, way, pid, mapped))
 		way++;
 	if (way == WAY_COUNT)
-		found.blob = (struct blob){ NULL };
+		found.blob = (struct blob){ 0 };
 	if ((binary = new_binary(mapped, &found.blob)) == NULL)
 		return (NULL);
 	HASH_FIND_STR(binaries->all, binary->key, known);

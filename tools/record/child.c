@@ -62,7 +62,9 @@ child_fork(struct child *child, const struct words *command,
 		close(ends[0]);
 		return (fail(EX_OSERR, "cannot fork: %s", strerror(error)));
 	}
-	*child = (struct child){ pid, command->all[0], ends[0] };
+	*child = (struct child){ .pid = pid,
+		.name = command->all[0],
+		.gate = ends[0] };
 	return (EX_OK);
 }
 

@@ -34,7 +34,7 @@ jit_watch_memory(struct jit_watch *watch, int32_t pid, const char *path)
 		learn_process(watch, pid);
 	if (fnmatch("jit-*.dump", path_name(path), 0) == 0) {
 		free(watch->dump.path);
-		watch->dump = (struct watched_file){ strdup(path) };
+		watch->dump = (struct watched_file){ .path = strdup(path) };
 	}
 }
 
@@ -95,7 +95,9 @@ look(const struct jit_watch *watch, const struct watched_file *file,
 	    (file == &watch->dump || !is_older_than_process(watch, status)) &&
 	    ((note->count = status->st_size) != file->size ||
 		!file->is_noted) &&
-	    note_crc_of((struct pmclog_bytes){ fd, 0, note->count },
+	    note_crc_of((struct pmclog_bytes){ .fd = fd,
+			    .offset = 0,
+			    .size = note->count },
 		note->count, &note->crc);
 	close(fd);
 	return (is_news);
@@ -108,7 +110,8 @@ jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
 	struct watched_file *files[] = { &watch->dump, &watch->map };
 
 	for (size_t i = 0; i < 2; i++) {
-		struct note note = { NOTE_JIT_FILE, pid,
+		struct note note = { .kind = NOTE_JIT_FILE,
+			.pid = pid,
 			.text = files[i]->path };
 		struct stat status;
 

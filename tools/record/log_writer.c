@@ -103,9 +103,11 @@ int
 scribe_open(struct scribe *scribe, const char *path,
     const struct caller *caller)
 {
-	*scribe = (struct scribe){ path,
-		is_standard_output(path) ? "standard output" : path,
-		{ TEXT_IN_MEMORY }, { STDOUT_FILENO }, .format = SCRIBE_FORMAT,
+	*scribe = (struct scribe){ .path = path,
+		.name = is_standard_output(path) ? "standard output" : path,
+		.held = { .fd = TEXT_IN_MEMORY },
+		.file = { .fd = STDOUT_FILENO },
+		.format = SCRIBE_FORMAT,
 		.caller = *caller };
 	if (scribe_takes_output(path)) {
 		scribe->path = NULL;
@@ -214,8 +216,8 @@ scribe_drops(struct scribe *scribe, uint64_t time, uint32_t pmcid, uint32_t cpu,
 void
 scribe_start(struct scribe *scribe, uint64_t time)
 {
-	struct note system = { NOTE_SYSTEM };
-	struct utsname names = { "" };
+	struct note system = { .kind = NOTE_SYSTEM };
+	struct utsname names = { .sysname = "" };
 	struct timespec date;
 
 	clock_gettime(CLOCK_REALTIME, &date);

@@ -130,9 +130,11 @@ put_image(const struct change *change, uint64_t bias)
 
 	for (size_t i = 0; i < binary->layout.code_count; i++) {
 		const struct segment *code = &binary->layout.code[i];
-		struct region region = { page_start(bias + code->start),
-			page_start(bias + code->end + getpagesize() - 1),
-			bias + code->start - code->offset, binary };
+		struct region region = { .start = page_start(bias +
+					     code->start),
+			.end = page_start(bias + code->end + getpagesize() - 1),
+			.origin = bias + code->start - code->offset,
+			.binary = binary };
 
 		if (region.start >= region.end)
 			continue;
@@ -215,8 +217,11 @@ take_vdso(const struct change *change)
 
 	tasks_finish_exec(change->tasks, change->task, 0);
 	scribe_note(change->scribe, change->time,
-	    &(struct note){ NOTE_MAPPING, change->task->pid, region->start,
-		region->end, .text = is_own ? VDSO : "[other-vdso]" });
+	    &(struct note){ .kind = NOTE_MAPPING,
+		.pid = change->task->pid,
+		.start = region->start,
+		.end = region->end,
+		.text = is_own ? VDSO : "[other-vdso]" });
 }
 
 static void
@@ -232,9 +237,13 @@ void
 mappings_take(struct tasks *tasks, uint64_t time, struct task *task,
     const struct mapped *mapped)
 {
-	struct change change = { tasks, tasks->scribe, task, time,
-		{ mapped->start, mapped->end,
-		    mapped->start - mapped->offset } };
+	struct change change = { .tasks = tasks,
+		.scribe = tasks->scribe,
+		.task = task,
+		.time = time,
+		.region = { .start = mapped->start,
+		    .end = mapped->end,
+		    .origin = mapped->start - mapped->offset } };
 	bool has_path = mapped->path[0] == '/' && mapped->path[1] != '/';
 	struct binary *binary = NULL;
 

@@ -91,7 +91,9 @@ wait_for_child(struct recording *recording)
 	if (child->pid != 0 && !recording->request->options.quiet)
 		note("the recording has ended; waiting for %s", child->name);
 	while (child->pid != 0) {
-		poll(&(struct pollfd){ recording->signals, POLLIN }, 1, 1000);
+		poll(&(struct pollfd){ .fd = recording->signals,
+			 .events = POLLIN },
+		    1, 1000);
 		take_signals(recording);
 	}
 	/* A shell's loop ends only if what it ran has died of the signal. */
@@ -103,7 +105,7 @@ int
 recording_run(const struct record_request *request,
     int (*sample)(struct recording *))
 {
-	struct recording recording = { request };
+	struct recording recording = { .request = request };
 	int status = scribe_check(request->log), closing = EX_OK;
 
 	if (status == EX_OK && caller_find(&recording.caller) != 0)

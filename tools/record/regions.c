@@ -86,8 +86,12 @@ region_note(const struct region *region, struct scribe *scribe, uint64_t time,
     int32_t pid)
 {
 	scribe_note(scribe, time,
-	    &(struct note){ NOTE_MAPPING, pid, region->start, region->end,
-		region->start - region->origin, .text = region->binary->path });
+	    &(struct note){ .kind = NOTE_MAPPING,
+		.pid = pid,
+		.start = region->start,
+		.end = region->end,
+		.offset = region->start - region->origin,
+		.text = region->binary->path });
 }
 
 bool

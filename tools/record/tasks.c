@@ -186,7 +186,7 @@ tasks_exec(struct tasks *tasks, uint64_t time, int32_t pid, const char *name)
 	add_thread(tasks, task, pid);
 	regions_release(&task->regions);
 	set_name(task->name, name);
-	task->exec = (struct exec){ true, time };
+	task->exec = (struct exec){ .is_pending = true, .time = time };
 }
 
 void
@@ -198,7 +198,7 @@ tasks_finish_exec(struct tasks *tasks, struct task *task, uint64_t base)
 
 	if (!exec.is_pending)
 		return;
-	task->exec = (struct exec){ false };
+	task->exec = (struct exec){ 0 };
 	if (exec.program != NULL)
 		binaries_note(&tasks->binaries, tasks->scribe, exec.time,
 		    exec.program);

@@ -245,7 +245,7 @@ rewrite_all(struct arranger *arranger)
 struct pmclog_error
 study_arrange(struct study *study)
 {
-	struct arranger arranger = { study };
+	struct arranger arranger = { .study = study };
 
 	find_rates(study);
 	if (study->pairing == PAIRING_BASE)

@@ -16,7 +16,7 @@ missing_branch(struct stack_run base, struct stack_run others)
 		if (others.count == 0)
 			return (base);
 	}
-	return ((struct stack_run){ stack, 0 });
+	return ((struct stack_run){ .all = stack, .count = 0 });
 }
 
 static bool
@@ -55,7 +55,7 @@ vanished_find(const struct study *study, double share)
 	struct stack_run first = stacks_of_group(&study->stacks, 0);
 	struct stack_run base = stacks_of_group(&study->stacks, 1);
 	struct score *scores = scores_count(first, NULL, study->frames.count);
-	struct vanished vanished = { NULL };
+	struct vanished vanished = { 0 };
 
 	if (scores != NULL)
 		vanished.all = array_new(base.count, sizeof(*vanished.all));
@@ -64,7 +64,8 @@ vanished_find(const struct study *study, double share)
 		size_t done = branch.count > 0 ? branch.count : 1;
 
 		add_branch(&vanished, study, branch, scores, share);
-		base = (struct stack_run){ base.all + done, base.count - done };
+		base = (struct stack_run){ .all = base.all + done,
+			.count = base.count - done };
 	}
 	free(scores);
 	return (vanished);

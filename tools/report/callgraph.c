@@ -51,7 +51,7 @@ static bool
 add_stack(struct edge_list *list, const struct stack *stack,
     const uint32_t *node_of_frame)
 {
-	struct graph_edge edge = { NOT_SCORED };
+	struct graph_edge edge = { .from = NOT_SCORED };
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		if ((edge.to = node_of_frame[stack->frames[i]]) == NOT_SCORED) {
@@ -60,7 +60,7 @@ add_stack(struct edge_list *list, const struct stack *stack,
 		}
 		if (edge.from != NOT_SCORED && !add_edge(list, edge, stack))
 			return (false);
-		edge = (struct graph_edge){ edge.to };
+		edge = (struct graph_edge){ .from = edge.to };
 	}
 	return (true);
 }
@@ -102,7 +102,8 @@ find_nodes(struct call_graph *graph, const struct graph_task *task)
 			continue;
 		if ((double)scores[i].total >= task->least) {
 			graph->nodes[graph->node_count++] = (struct graph_node){
-				i, scores[i]
+				.frame = i,
+				.score = scores[i]
 			};
 		} else {
 			graph->pruned_nodes++;
@@ -220,7 +221,7 @@ prune_edges(struct call_graph *graph, double least)
 bool
 call_graph_build(struct call_graph *graph, const struct graph_task *task)
 {
-	*graph = (struct call_graph){ NULL };
+	*graph = (struct call_graph){ 0 };
 	if (!find_nodes(graph, task) || !find_edges(graph, task) ||
 	    !rate_nodes(graph))
 		return (false);

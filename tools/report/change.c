@@ -302,22 +302,26 @@ changes_find(const struct study *study)
 	    NULL, count);
 	struct score *second = scores_count(stacks_of_group(&study->stacks, 1),
 	    NULL, count);
-	struct changes changes = { NULL };
+	struct changes changes = { 0 };
 
 	if (first != NULL && second != NULL)
 		changes.all = array_new(count, sizeof(*changes.all));
 	for (size_t i = 0; changes.all != NULL && i < count; i++)
 		if (first[i].total > 0 || second[i].total > 0)
 			changes.all[changes.count++] = (struct changed_frame){
-				&study->frames.all[i], { first[i], second[i] },
-				change_of(study, first[i].self, second[i].self),
-				change_of(study, first[i].total,
+				.frame = &study->frames.all[i],
+				.scores = { first[i], second[i] },
+				.self = change_of(study, first[i].self,
+				    second[i].self),
+				.total = change_of(study, first[i].total,
 				    second[i].total),
-				is_unmatched(&study->comparison.unmatched, i)
+				.is_unmatched =
+				    is_unmatched(&study->comparison.unmatched,
+					i)
 			};
 	if (changes.all != NULL && !test_variation(changes, study)) {
 		free(changes.all);
-		changes = (struct changes){ NULL };
+		changes = (struct changes){ 0 };
 	}
 	if (changes.count > 0)
 		qsort(changes.all, changes.count, sizeof(*changes.all),

@@ -80,7 +80,8 @@ add_frames(struct frames *frames, const struct table *keys, unsigned facets)
 
 		if (name == NULL)
 			return (false);
-		all[frames->count++] = (struct frame){ name, .named = true };
+		all[frames->count++] = (struct frame){ .name = name,
+			.named = true };
 	}
 	return (true);
 }

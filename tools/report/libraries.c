@@ -16,7 +16,7 @@ libraries_add(struct libraries *libraries, const struct frame *frame)
 	if ((all = array_room(libraries->all, count, sizeof(*all))) == NULL)
 		return (TABLE_NO_ROW);
 	libraries->all = all;
-	all[count] = (struct library){ frame->image };
+	all[count] = (struct library){ .info = frame->image };
 	if (pmcimage_code_of(frame->place.image, &all[count].code) < 0)
 		return (TABLE_NO_ROW);
 	return (table_add(&libraries->images, &key, sizeof(key), 0));

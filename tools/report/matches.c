@@ -23,9 +23,8 @@ match(struct subjects *subjects, const struct frames *frames,
 			if (all == NULL)
 				return (false);
 			subjects->all = all;
-			all[number = subjects->count++] = (struct subject){
-				first, end
-			};
+			all[number = subjects->count++] =
+			    (struct subject){ .first = first, .end = end };
 		}
 		for (uint32_t i = first; i < end; i++)
 			numbers[i] = number;
@@ -89,7 +88,7 @@ subjects_find(struct subjects *subjects, const struct frames *frames,
 	uint32_t *numbers = frames_sources(frames);
 	bool ok;
 
-	*subjects = (struct subjects){ NULL };
+	*subjects = (struct subjects){ 0 };
 	ok = numbers != NULL && match(subjects, frames, pattern, numbers) &&
 	    rank(subjects, run, numbers, most);
 	for (size_t i = 0; ok && subjects->count > 0 && i < run.count; i++)

@@ -29,7 +29,8 @@ void subjects_release(struct subjects *);
 static inline struct stack_run
 subject_stacks(const struct subject *subject)
 {
-	return ((struct stack_run){ subject->stacks, subject->stack_count });
+	return ((struct stack_run){ .all = subject->stacks,
+	    .count = subject->stack_count });
 }
 
 #endif

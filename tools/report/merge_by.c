@@ -92,8 +92,9 @@ call_by_image(struct frames *frames, enum likeness likeness)
 		struct frame *frame = &frames->all[i];
 
 		free(frame->name);
-		*frame = (struct frame){ strdup(image_text(frame, likeness)),
-			frame->image };
+		*frame = (struct frame){ .name = strdup(image_text(frame,
+					     likeness)),
+			.image = frame->image };
 		if (frame->name == NULL)
 			return (false);
 	}

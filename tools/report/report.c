@@ -23,7 +23,7 @@ shape_facets(const struct shape *shape, enum pairing pairing)
 static struct pmclog_error
 settle(struct side *side, bool wholly)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 
 	while (side->height > 1 && error.fault == PMCLOG_FAULT_NONE) {
 		struct profile *top = &side->pile[side->height - 1];
@@ -53,7 +53,7 @@ study_add(struct study *study, struct profile *profile, size_t logs,
 {
 	struct side *side = &study->sides[is_base];
 	struct profile *top = &side->pile[side->height++];
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	bool ok = review_add(&side->review, &profile->review) &&
 	    problems_add_capture(&side->problems, &profile->capture) &&
 	    capture_list_cpus(&side->cpus, &profile->capture);
@@ -88,7 +88,7 @@ take_sum(struct study *study, struct profile *sum)
 	study->frames = sum->frames;
 	study->stacks = sum->stacks;
 	study->origins = sum->groups;
-	sum->frames = (struct frames){ NULL };
+	sum->frames = (struct frames){ 0 };
 	sum->stacks = (struct stacks){ 0 };
 	sum->groups = (struct table){ 0 };
 }

@@ -53,7 +53,7 @@ track_of(struct finder *finder, struct track_key key)
 		NULL)
 		return (NULL);
 	tracks->all = all;
-	all[tracks->count] = (struct track){ key.run };
+	all[tracks->count] = (struct track){ .run = key.run };
 	return (&all[tracks->count++]);
 }
 
@@ -65,11 +65,13 @@ visit(void *context, const struct stack *stack,
 	const struct profile *profile = finder->profile;
 	const struct origin *origin = origin_at(&profile->groups, stack->group);
 	struct tracks *tracks = finder->tracks;
-	struct tick tick = { seconds_into(pmclog_file_part(profile->trail.log,
-					      sample->part),
-				 sample->time),
-		study_weight(finder->study, origin),
-		finder->stacks[stack - profile->stacks.all] };
+	struct tick tick = {
+		.seconds = seconds_into(pmclog_file_part(profile->trail.log,
+					    sample->part),
+		    sample->time),
+		.weight = study_weight(finder->study, origin),
+		.stack = finder->stacks[stack - profile->stacks.all]
+	};
 	struct track *track;
 
 	/* There is room for all that were counted, so one more is a change. */
@@ -77,8 +79,9 @@ visit(void *context, const struct stack *stack,
 	    tracks->tick_count == finder->study->series->samples)
 		return (true);
 	if ((track = track_of(finder,
-		 (struct track_key){ tracks->runs + sample->part, origin->pid,
-		     origin->tid })) == NULL)
+		 (struct track_key){ .run = tracks->runs + sample->part,
+		     .pid = origin->pid,
+		     .tid = origin->tid })) == NULL)
 		return (false);
 	/* A wild stamp would squeeze all other samples into a corner. */
 	tick.seconds = LEAST(tick.seconds, profile->extent.to);
@@ -154,11 +157,13 @@ struct pmclog_error
 tracks_find(struct tracks *tracks, const struct study *study,
     struct stack_maker maker, size_t *failed)
 {
-	struct finder finder = { tracks, study, maker };
+	struct finder finder = { .tracks = tracks,
+		.study = study,
+		.maker = maker };
 	uint64_t samples = study->series->samples;
 	struct pmclog_error error;
 
-	*tracks = (struct tracks){ NULL };
+	*tracks = (struct tracks){ 0 };
 	*failed = 0;
 	if (samples > DISTINCT_MAX)
 		return (too_many("samples to list one by one"));

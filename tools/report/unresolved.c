@@ -43,7 +43,7 @@ list_images(struct account *account, const struct frames *frames)
 static struct loss *
 loss_of(const struct account *account, const struct pmcimage_info *image)
 {
-	struct loss key = { image };
+	struct loss key = { .image = image };
 
 	return (bsearch(&key, account->losses, account->loss_count, sizeof(key),
 	    by_image));
@@ -78,8 +78,10 @@ account_for(struct account *account, const struct profile *profile)
 	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
 	struct loss *losses = array_new(frames->count, sizeof(*losses));
 
-	*account = (struct account){ profile->samples, profile->empty_chains,
-		.losses = losses, .systems = profile->capture.systems };
+	*account = (struct account){ .samples = profile->samples,
+		.empty_chains = profile->empty_chains,
+		.losses = losses,
+		.systems = profile->capture.systems };
 	if (losses == NULL || charged == NULL) {
 		free(charged);
 		return (false);

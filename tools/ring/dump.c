@@ -30,7 +30,7 @@ put_note(struct writing *writing)
 	char words[PMCLOG_NOTE_MAX], bytes[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
 
-	note_to_record(&(struct note){ NOTE_OVERWRITTEN,
+	note_to_record(&(struct note){ .kind = NOTE_OVERWRITTEN,
 			   .count = reel->overwritten },
 	    &record, words);
 	record.time = reel_start(reel) - LEAST(reel->shift, reel_start(reel));
@@ -54,7 +54,7 @@ put_record(void *context, uint64_t time, const void *bytes, size_t size)
 static void
 put_reel(struct text *text, struct reel *reel)
 {
-	struct writing writing = { text, reel };
+	struct writing writing = { .text = text, .reel = reel };
 
 	text_put(text, (const char *)reel->opening, reel->opening_size);
 	if (!reel_finish(reel) || !reel_merge(reel, put_record, &writing))

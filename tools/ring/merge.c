@@ -57,8 +57,9 @@ find_runs(struct heap *heap, const struct reel *reel)
 				return (false);
 			heap->all = last;
 			last += heap->count;
-			*last = (struct run){ place.slot.time, heap->count++,
-				at };
+			*last = (struct run){ .time = place.slot.time,
+				.rank = heap->count++,
+				.at = at };
 		}
 		last->end = place.bytes + slot_length(&place.slot);
 	}
@@ -90,8 +91,8 @@ moment_of(const struct history *history, const struct slot *slot)
 {
 	uint32_t since = (uint32_t)history->arrivals - slot->arrivals;
 
-	return ((struct pmclog_moment){ slot->time,
-	    history->arrivals - since });
+	return ((struct pmclog_moment){ .time = slot->time,
+	    .offset = history->arrivals - since });
 }
 
 bool
@@ -100,7 +101,7 @@ reel_merge(const struct reel *reel,
 {
 	const struct history *history = &reel->history;
 	const struct entry *all = history->all;
-	struct heap heap = { NULL };
+	struct heap heap = { 0 };
 	bool ok = find_runs(&heap, reel);
 	size_t i = 0;
 

@@ -40,7 +40,7 @@ measure(const struct reel *reel, struct reach *cpus)
 static void
 report_cpu(const struct reel *reel, unsigned number, const struct reach *cpu)
 {
-	struct text line = { TEXT_IN_MEMORY };
+	struct text line = { .fd = TEXT_IN_MEMORY };
 
 	text_printf(&line, "CPU %u: %" PRIu64 " sample%s", number, cpu->samples,
 	    plural(cpu->samples));
@@ -59,7 +59,7 @@ static void
 report_whole(const struct ring *ring, const char *name)
 {
 	const struct reel *last = ring->last;
-	struct text span = { TEXT_IN_MEMORY };
+	struct text span = { .fd = TEXT_IN_MEMORY };
 	uint64_t samples = 0, overwritten = 0;
 	size_t logs = 0;
 

@@ -27,9 +27,14 @@ reel_new(const struct pmclog_record *record, const struct pmclog_part *part,
 
 	if (reel == NULL)
 		return (NULL);
-	*reel = (struct reel){ *part, malloc(size), size, bin_size,
-		.origin = record->time, .newest = record->time,
-		.now = record->time, .clock = record->time };
+	*reel = (struct reel){ .part = *part,
+		.opening = malloc(size),
+		.opening_size = size,
+		.bin_size = bin_size,
+		.origin = record->time,
+		.newest = record->time,
+		.now = record->time,
+		.clock = record->time };
 	reel->part.header = NULL;
 	if (reel->opening == NULL) {
 		free(reel);
@@ -57,7 +62,7 @@ charge(struct reel *reel, uint64_t time, size_t cost)
 			return (NULL);
 		reel->bins = bin;
 		bin += reel->bin_count++;
-		*bin = (struct bin){ NULL };
+		*bin = (struct bin){ 0 };
 	}
 	bin->cost += cost;
 	bin->latest = MOST(time, bin->latest);
@@ -67,9 +72,13 @@ charge(struct reel *reel, uint64_t time, size_t cost)
 static bool
 add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
 {
-	const struct slot slot = { time, (uint32_t)reel->history.arrivals,
-		record->pid, record->tid, record->cpu, record->length / 4,
-		pmclog_is_sample(record) };
+	const struct slot slot = { .time = time,
+		.arrivals = (uint32_t)reel->history.arrivals,
+		.pid = record->pid,
+		.tid = record->tid,
+		.cpu = record->cpu,
+		.words = record->length / 4,
+		.is_sample = pmclog_is_sample(record) };
 	struct bin *bin;
 
 	if (time < reel->horizon) {
@@ -171,7 +180,7 @@ reel_next(const struct reel *reel, struct reel_place *place)
 		const struct bin *bin = &reel->bins[place->bin];
 
 		if (place->offset == bin->size) {
-			*place = (struct reel_place){ place->bin + 1 };
+			*place = (struct reel_place){ .bin = place->bin + 1 };
 			continue;
 		}
 		memcpy(&place->slot, bin->bytes + place->offset,
@@ -210,8 +219,11 @@ add_first_samples(struct reel *reel)
 		const int32_t *key = table_key(&threads, row);
 
 		ok = history_add(history,
-		    (struct entry){ { threads.rows[row].count },
-			(uint32_t)key[1], .pid = key[0], .role = ROLE_SAMPLE },
+		    (struct entry){
+			.moment = { .time = threads.rows[row].count },
+			.key = (uint32_t)key[1],
+			.pid = key[0],
+			.role = ROLE_SAMPLE },
 		    NULL);
 	}
 	table_release(&threads);

@@ -110,8 +110,8 @@ take_signals(struct watch *watch)
 static bool
 wait_until(struct watch *watch, double time)
 {
-	struct pollfd sources[] = { { STDIN_FILENO, POLLIN },
-		{ watch->signals, POLLIN } };
+	struct pollfd sources[] = { { .fd = STDIN_FILENO, .events = POLLIN },
+		{ .fd = watch->signals, .events = POLLIN } };
 	bool has_input;
 
 	poll(sources, COUNT_OF(sources),
@@ -179,7 +179,7 @@ finish(struct watch *watch)
 	else if (watch->intake.error.fault == PMCLOG_FAULT_NONE &&
 	    !watch->intake.has_damage)
 		intake_fail(&watch->intake,
-		    (struct pmclog_error){ PMCLOG_FAULT_EMPTY });
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_EMPTY });
 }
 
 /* A FIFO is not waited for here, where signals would go unanswered. */
@@ -203,11 +203,12 @@ prepare(struct watch *watch, const char *log)
 int
 ring_watch(const char *log, const struct ring_request *request)
 {
-	struct watch watch = { request,
-		.ring = { request->keep,
-		    request->size != 0 ? request->size : DEFAULT_SIZE,
-		    request->options.tsc_freq },
-		.dump_due = INFINITY, .end_due = INFINITY };
+	struct watch watch = { .request = request,
+		.ring = { .keep = request->keep,
+		    .size = request->size != 0 ? request->size : DEFAULT_SIZE,
+		    .tsc_freq = request->options.tsc_freq },
+		.dump_due = INFINITY,
+		.end_due = INFINITY };
 	int status;
 
 	signal(SIGUSR1, SIG_IGN);

@@ -29,9 +29,11 @@ analysis_start(struct analysis *analysis, const struct request *request)
 {
 	const struct options *options = &request->options;
 
-	*analysis = (struct analysis){ request,
-		.stat = { request->depth, request->leaf_addresses,
-		    request->leaf_offsets, .ledger = &analysis->ledger,
+	*analysis = (struct analysis){ .request = request,
+		.stat = { .depth = request->depth,
+		    .leaf_addresses = request->leaf_addresses,
+		    .leaf_offsets = request->leaf_offsets,
+		    .ledger = &analysis->ledger,
 		    .outputs = outputs_of(request),
 		    .shows_zeros = request->verbosity > 1,
 		    .skips_links = request->tuning.skips_links,
@@ -66,9 +68,14 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 	const struct request *request = analysis->request;
 	const struct pmclog_file *log = analysis->input.log;
 	struct pmclog_error error = profile_build(profile,
-	    &(struct profile_task){ log, analysis->images, NULL,
-		&analysis->selection, { .by_symbol = true },
-		request->options.jobs, depth_for(analysis), true });
+	    &(struct profile_task){ .log = log,
+		.images = analysis->images,
+		.series = NULL,
+		.selection = &analysis->selection,
+		.names = { .by_symbol = true },
+		.jobs = request->options.jobs,
+		.depth = depth_for(analysis),
+		.keeps_trail = true });
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
@@ -96,7 +103,7 @@ analysis_report_gaps(const struct analysis *analysis)
 static void
 report_file(const struct pmcimage_info *image)
 {
-	struct text cause = { TEXT_IN_MEMORY };
+	struct text cause = { .fd = TEXT_IN_MEMORY };
 
 	if (image->status == PMCIMAGE_NOT_FOUND) {
 		warning("Cannot open \"%s\".",

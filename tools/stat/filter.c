@@ -115,9 +115,10 @@ write_records(const struct input *input, const struct selection *selection,
 	struct extract extract = extract_of_samples(selection);
 	enum output_kind kind = output_kind_of(input, options);
 	struct output output;
-	struct listing listing = { &output.text,
-		format_called(options->json ? "json" : "log"),
-		{ .log = input->log }, &extract };
+	struct listing listing = { .out = &output.text,
+		.format = format_called(options->json ? "json" : "log"),
+		.style = { .log = input->log },
+		.extract = &extract };
 	struct pmclog_error error;
 	int status = output_open_as(&output, options->operands.all[1], input,
 	    kind);
@@ -135,7 +136,7 @@ static int
 run(const char *none, const struct options *options)
 {
 	const struct words *operands = &options->operands;
-	struct selection selection = { NULL };
+	struct selection selection = { 0 };
 	struct input input;
 	int status;
 

@@ -215,7 +215,7 @@ has_log(struct listener *listener, struct connection *connection,
 	const struct pmclog_record *record;
 	enum pmclog_state state;
 
-	*error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
 	if (connection->stream == NULL &&
 	    (connection->stream = pmclog_open(PMCLOG_FD_NONE)) == NULL)
 		return (ANSWER_NO);

@@ -128,7 +128,8 @@ pmcstat_main(int argc, char **argv)
 		.own_rows = request_rows,
 		.run = run,
 	};
-	const struct syntax syntax = { command.option_groups, request_rows };
+	const struct syntax syntax = { .groups = command.option_groups,
+		.own = request_rows };
 	struct request request = request_start();
 
 	if (options_have(RECORDING_FLAGS, syntax, argc, argv) &&

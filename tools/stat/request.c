@@ -166,7 +166,7 @@ request_start(void)
 	return ((struct request){ .depth = 16,
 	    .verbosity = 1,
 	    .interval = 5,
-	    .tuning = { 0.5 } });
+	    .tuning = { .threshold = 0.5 } });
 }
 
 static bool

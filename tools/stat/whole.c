@@ -71,7 +71,10 @@ write_format(struct text *text, struct analysis *analysis,
     const struct profile *profile, const struct format *format)
 {
 	struct extract extract = extract_of_samples(&analysis->selection);
-	struct listing listing = { text, format, analysis->style, &extract };
+	struct listing listing = { .out = text,
+		.format = format,
+		.style = analysis->style,
+		.extract = &extract };
 
 	listing.style.for_terminal = isatty(text->fd);
 	listing.style.log = analysis->input.log;
@@ -82,11 +85,13 @@ write_format(struct text *text, struct analysis *analysis,
 	if (format->replay != NULL)
 		return (format->replay(text, profile, &analysis->style));
 	if (format->write == stat_top_write)
-		screen_print(&(struct screen){ text, analysis, format },
+		screen_print(&(struct screen){ .out = text,
+				 .analysis = analysis,
+				 .view = format },
 		    profile);
 	else
 		format->write(text, profile, &analysis->style);
-	return ((struct pmclog_error){ PMCLOG_FAULT_NONE });
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
 }
 
 /* Jobs with one path share the file, in order. */
@@ -94,7 +99,7 @@ static int
 write_file(struct analysis *analysis, const struct profile *profile,
     struct plan *plan, const char *path)
 {
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 	int status = images_spare_roots(&analysis->request->options, path);
 	struct output output;
 
@@ -119,7 +124,7 @@ write_all(struct analysis *analysis, const struct profile *profile)
 {
 	const struct request *request = analysis->request;
 	struct plan plan = plan_for(request);
-	struct gmons gmons = { NULL };
+	struct gmons gmons = { 0 };
 	int status = EX_OK;
 
 	if (request->gmon) {

@@ -65,7 +65,7 @@ annotate_show(struct text *text, const struct study *study,
     const struct view *view)
 {
 	size_t count = study->frames.count;
-	struct annotation annotation = { .sources = { view->sources },
+	struct annotation annotation = { .sources = { .places = view->sources },
 		.numbers = array_new(count, sizeof(uint32_t)),
 		.sampled = array_new(count, sizeof(struct frame *)) };
 

@@ -49,7 +49,9 @@ piece_from(struct annotation *annotation, size_t first)
 {
 	const struct frame *const *frames = annotation->sampled + first;
 	struct pmcimage_place place = frames[0]->place;
-	struct piece piece = { annotation, frames, 1 };
+	struct piece piece = { .annotation = annotation,
+		.frames = frames,
+		.count = 1 };
 	struct pmcimage_symbol *symbol = &piece.symbol;
 	uint64_t start = frames[0]->function.start;
 	bool has_symbol = pmcimage_symbol_at(place.image, place.vaddr, symbol) >
@@ -61,9 +63,10 @@ piece_from(struct annotation *annotation, size_t first)
 		    frames[piece.count]->function.start == start && start != 0))
 		piece.count++;
 	if (!has_symbol)
-		*symbol = (struct pmcimage_symbol){ NULL,
-			frames[0]->function.is_inlined ? place.vaddr : start,
-			frames[piece.count - 1]->place.vaddr +
+		*symbol = (struct pmcimage_symbol){ .name = NULL,
+			.start = frames[0]->function.is_inlined ? place.vaddr :
+								  start,
+			.end = frames[piece.count - 1]->place.vaddr +
 			    INSTRUCTION_BYTES };
 	return (piece);
 }
@@ -205,8 +208,9 @@ put_instructions(struct piece *piece)
 			continue;
 		count =
 		    frames_of_place(&piece->annotation->columns->view->names,
-			(struct pmcimage_place){ piece->frames[0]->place.image,
-			    piece->code.all[i].vaddr },
+			(struct pmcimage_place){
+			    .image = piece->frames[0]->place.image,
+			    .vaddr = piece->code.all[i].vaddr },
 			frames);
 		if (count < 0)
 			return (false);

@@ -93,7 +93,8 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 		return (false);
 	for (rest = disassembly->output.bytes;
 	     (line = strsep(&rest, "\n")) != NULL;) {
-		struct instruction next = { strtoull(line, &line, 16) };
+		struct instruction next = { .vaddr = strtoull(line, &line,
+						16) };
 		size_t count = disassembly->count;
 
 		if (line[0] != ':' || !isspace((unsigned char)line[1]) ||
@@ -116,7 +117,8 @@ disassemble(struct disassembly *disassembly, struct pmcimage *image,
 	char path[PATH_MAX];
 	int fd, written;
 
-	*disassembly = (struct disassembly){ .output = { TEXT_IN_MEMORY } };
+	*disassembly = (struct disassembly){ .output = {
+						 .fd = TEXT_IN_MEMORY } };
 	if (image == NULL || end - start > DISASSEMBLY_MAX)
 		return (true);
 	if ((fd = temporary_open(path, why)) < 0) {

@@ -65,7 +65,7 @@ file_at(struct sources *sources, const char *path)
 		return (NULL);
 	if (row < count)
 		return (&sources->files[row]);
-	sources->files[row] = (struct source_file){ NULL };
+	sources->files[row] = (struct source_file){ 0 };
 	return (read_file(&sources->files[row], path) ? &sources->files[row] :
 							NULL);
 }
@@ -127,7 +127,7 @@ sources_find(struct sources *sources, const char *name,
 	char *path = path_tidy(name);
 	bool ok;
 
-	*source = (struct source){ NULL };
+	*source = (struct source){ 0 };
 	ok = path != NULL &&
 	    pmcimage_source_at(place.image, place.vaddr, name,
 		&search.compiled) >= 0 &&
@@ -173,7 +173,7 @@ source_put_mismatch(struct text *text, const struct source *source)
 void
 source_put_line(struct text *text, const struct source *source, uint32_t line)
 {
-	struct text plain = { TEXT_IN_MEMORY };
+	struct text plain = { .fd = TEXT_IN_MEMORY };
 
 	if (line == 0 || line > source->count)
 		return;

@@ -51,7 +51,7 @@ find_sites(struct writer *writer)
 static bool
 add_stack(struct writer *writer, const struct stack *stack)
 {
-	struct item item = { ROOT, .series = stack->group };
+	struct item item = { .site = ROOT, .series = stack->group };
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		uint32_t function = writer->functions[stack->frames[i]];
@@ -127,8 +127,8 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 	}
 	file = file != NULL ? file : frame_source_file(&all[function]);
 	current = current != NULL ? current : frame_source_file(&all[function]);
-	if (compare_positions((struct pmcimage_position){ file },
-		(struct pmcimage_position){ current }) != 0)
+	if (compare_positions((struct pmcimage_position){ .file = file },
+		(struct pmcimage_position){ .file = current }) != 0)
 		put_name(writer->text, "fi", file);
 }
 
@@ -157,8 +157,9 @@ put_costs(struct writer *writer, struct cost *costs)
 
 	for (uint32_t i = 0; i < count; i++)
 		costs[i] = (struct cost){
-			*(const struct item *)table_key(&writer->costs, i),
-			writer->costs.rows[i].count
+			.item = *(const struct item *)table_key(&writer->costs,
+			    i),
+			.count = writer->costs.rows[i].count
 		};
 	qsort(costs, count, sizeof(*costs), by_place);
 	text_puts(writer->text, "\nob=???\nfl=???\nfn=[all]\n");
@@ -200,10 +201,12 @@ callgrind_show(struct text *text, const struct study *study,
     const struct view *view)
 {
 	size_t count = study->frames.count;
-	struct writer writer = { text, study, frames_sources(&study->frames),
-		array_new(count, sizeof(uint32_t)),
-		array_new(count, sizeof(struct stack *)),
-		array_new(count, sizeof(bool)) };
+	struct writer writer = { .text = text,
+		.study = study,
+		.functions = frames_sources(&study->frames),
+		.sites = array_new(count, sizeof(uint32_t)),
+		.entered = array_new(count, sizeof(struct stack *)),
+		.is_introduced = array_new(count, sizeof(bool)) };
 	bool ok = writer.functions != NULL && writer.sites != NULL &&
 	    writer.entered != NULL && writer.is_introduced != NULL;
 	struct cost *costs = NULL;

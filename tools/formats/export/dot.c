@@ -144,10 +144,16 @@ dot_show(struct text *text, const struct study *study, const struct view *view)
 	struct call_graph graph;
 
 	if (call_graph_build(&graph,
-		&(struct graph_task){ stacks_of_group(&study->stacks, 0),
-		    study->frames.count, view->nodes,
-		    view->threshold * (double)study->series->total / 100 }))
-		put_graph(&(struct drawing){ text, study, &graph, 1 },
+		&(struct graph_task){
+		    .stacks = stacks_of_group(&study->stacks, 0),
+		    .frame_count = study->frames.count,
+		    .most_nodes = view->nodes,
+		    .least = view->threshold * (double)study->series->total /
+			100 }))
+		put_graph(&(struct drawing){ .text = text,
+			      .study = study,
+			      .graph = &graph,
+			      .most_self = 1 },
 		    view->title);
 	else
 		text_fail(text, ENOMEM);

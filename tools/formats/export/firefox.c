@@ -202,7 +202,9 @@ firefox_show(struct text *text, const struct study *study,
 	struct tracks tracks;
 
 	trouble->error = tracks_find(&tracks, study,
-	    (struct stack_maker){ firefox_extend_stack, &data }, &trouble->log);
+	    (struct stack_maker){ .extend = firefox_extend_stack,
+		.context = &data },
+	    &trouble->log);
 	if (trouble->error.fault == PMCLOG_FAULT_NONE) {
 		text_puts(text, "{");
 		put_meta(text, study, &tracks, view->title);

@@ -193,7 +193,8 @@ put_tables(struct text *text, const struct firefox_data *data)
 		struct column columns[12];
 	} tables[] = {
 		{ "stackTable", &data->stacks,
-		    { { "frame", "" }, { "prefixOffset" } } },
+		    { { .name = "frame", .none = "" },
+			{ .name = "prefixOffset" } } },
 		{ "frameTable", &data->frames,
 		    { { "address", "-1" }, { "lib", "-1" },
 			{ "inlineDepth", "" }, { "category", "" },

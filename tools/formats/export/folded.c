@@ -112,8 +112,9 @@ put_pairs(struct text *text, const struct labels *labels,
 	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
 		const struct stack *stack = &stacks->all[i];
 		const struct stack *twin = stacks_find(stacks,
-		    (struct stack){ stack->frames, stack->depth,
-			!stack->group });
+		    (struct stack){ .frames = stack->frames,
+			.depth = stack->depth,
+			.group = !stack->group });
 		uint64_t counts[2] = { 0 };
 
 		if (stack->group == 1 && twin != NULL)
@@ -143,7 +144,7 @@ void
 folded_show(struct text *text, const struct study *study,
     const struct view *view)
 {
-	struct labels labels = { { TEXT_IN_MEMORY } };
+	struct labels labels = { .text = { .fd = TEXT_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
 	if (!make_labels(&labels, &study->frames) ||

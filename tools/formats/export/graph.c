@@ -28,7 +28,8 @@ void
 graph_show(struct text *text, const struct study *study,
     const struct view *view)
 {
-	struct text source = { TEXT_IN_MEMORY }, picture = { TEXT_IN_MEMORY };
+	struct text source = { .fd = TEXT_IN_MEMORY },
+		    picture = { .fd = TEXT_IN_MEMORY };
 
 	dot_show(&source, study, view);
 	text_fail(text, source.error);

@@ -161,8 +161,8 @@ static void
 map_first(struct pprof *pprof, const struct study *study)
 {
 	const struct stack *stacks = study->stacks.all;
-	struct score *scores = scores_count((struct stack_run){ stacks,
-						study->stacks.count },
+	struct score *scores = scores_count((struct stack_run){ .all = stacks,
+						.count = study->stacks.count },
 	    NULL, study->frames.count);
 	size_t best = stack_leaf(stacks);
 

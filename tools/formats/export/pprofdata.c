@@ -58,8 +58,11 @@ checked(struct pprof *pprof, uint32_t row)
 void
 pprof_start(struct pprof *pprof, struct text *text, const struct frames *frames)
 {
-	*pprof = (struct pprof){ text, frames, .message = { TEXT_IN_MEMORY },
-		.part = { TEXT_IN_MEMORY }, .escaped = { TEXT_IN_MEMORY } };
+	*pprof = (struct pprof){ .text = text,
+		.frames = frames,
+		.message = { .fd = TEXT_IN_MEMORY },
+		.part = { .fd = TEXT_IN_MEMORY },
+		.escaped = { .fd = TEXT_IN_MEMORY } };
 	pprof_string(pprof, "");
 }
 

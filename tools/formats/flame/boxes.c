@@ -34,7 +34,7 @@ measure(struct stack_run run)
 
 	for (size_t i = 0; starts != NULL && i < run.count; i++)
 		starts[i + 1] = starts[i] + run.all[i].count;
-	return ((struct measured){ run.all, starts });
+	return ((struct measured){ .all = run.all, .starts = starts });
 }
 
 static uint64_t
@@ -51,9 +51,13 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 {
 	struct boxes *boxes = layout->boxes;
 	size_t first = stacks.all - layout->stacks.all;
-	struct box box = { frame, level, layout->stacks.starts[first],
-		count_of(layout->stacks, stacks),
-		count_of(layout->others, others), stacks, others };
+	struct box box = { .frame = frame,
+		.level = level,
+		.start = layout->stacks.starts[first],
+		.count = count_of(layout->stacks, stacks),
+		.other = count_of(layout->others, others),
+		.stacks = stacks,
+		.others = others };
 	size_t cost = layout->task->cost(layout->task->context, &box);
 
 	if (cost > layout->budget)
@@ -63,7 +67,8 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 		layout->failed = true;
 		return (false);
 	}
-	layout->levels[level] = (struct level){ first + stacks.count, others };
+	layout->levels[level] = (struct level){ .end = first + stacks.count,
+		.others = others };
 	if (level >= boxes->levels)
 		boxes->levels = level + 1;
 	return (true);
@@ -91,8 +96,9 @@ add_boxes(struct layout *layout)
 			continue;
 		}
 		frame = stack->frames[level];
-		run = stacks_through((struct stack_run){ stack,
-					 layout->levels[level].end - first },
+		run = stacks_through((struct stack_run){ .all = stack,
+					 .count = layout->levels[level].end -
+					     first },
 		    level, frame);
 		if (count_of(layout->stacks, run) < layout->boxes->least) {
 			layout->is_thinned = true;
@@ -132,9 +138,12 @@ thin_out(struct layout *layout)
 bool
 boxes_lay_out(struct boxes *boxes, const struct box_task *task)
 {
-	struct layout layout = { boxes, task, measure(task->stacks),
-		measure(task->others),
-		array_new(STACK_DEPTH_MAX + 1, sizeof(struct level)) };
+	struct layout layout = { .boxes = boxes,
+		.task = task,
+		.stacks = measure(task->stacks),
+		.others = measure(task->others),
+		.levels = array_new(STACK_DEPTH_MAX + 1,
+		    sizeof(struct level)) };
 
 	*boxes = (struct boxes){ 0 };
 	layout.failed = layout.stacks.starts == NULL ||

@@ -270,9 +270,11 @@ void
 flame_show(struct text *text, const struct study *study,
     const struct view *view)
 {
-	struct flame flame = { text, study, view,
+	struct flame flame = { .text = text,
+		.study = study,
+		.view = view,
 		.width = view->width == 0 ? WIDTH : (int)view->width,
-		.remarks = { TEXT_IN_MEMORY } };
+		.remarks = { .fd = TEXT_IN_MEMORY } };
 	bool ok = towers_build(&flame.towers, study, view,
 	    flame.width - 2 * MARGIN);
 

@@ -53,8 +53,8 @@ change_in(const struct look *look, const struct box *box)
 	if (look->study->pairing != PAIRING_BASE)
 		return (change_of(look->study, box->count, box->other));
 	if (look->is_vanished)
-		return (change_of_stacks(look->study,
-		    (struct stack_run){ NULL }, box->stacks));
+		return (change_of_stacks(look->study, (struct stack_run){ 0 },
+		    box->stacks));
 	return (change_of_stacks(look->study, box->stacks, box->others));
 }
 

@@ -48,7 +48,9 @@ lay_out(struct tower *tower, struct box_task task, const struct view *view,
 {
 	const struct series *series =
 	    &tower->look.study->series[tower->look.is_vanished];
-	struct pricing pricing = { tower, width, { TEXT_IN_MEMORY } };
+	struct pricing pricing = { .tower = tower,
+		.width = width,
+		.scratch = { .fd = TEXT_IN_MEMORY } };
 	double least = fmax(view->least_share * (double)series->total,
 	    view->least_width / (tower->scale * width));
 	bool ok;
@@ -73,7 +75,7 @@ towers_build(struct towers *towers, const struct study *study,
 	struct stack_run first = stacks_of_group(&study->stacks, 0);
 	struct stack_run second = stacks_of_group(&study->stacks, 1);
 	struct tower *shown = &towers->all[0], *side = &towers->all[1];
-	struct vanished vanished = { NULL };
+	struct vanished vanished = { 0 };
 	double whole = (double)MOST(study->series[0].total, 1);
 	double part = 1; /* of the width and the bytes that is the first's */
 	bool ok = true;
@@ -83,23 +85,30 @@ towers_build(struct towers *towers, const struct study *study,
 		ok = vanished.all != NULL;
 		part /= 1 + (double)vanished.sum * base_scale(study) / whole;
 	}
-	*towers = (struct towers){
-		{ { .look = { study }, .scale = part / whole } }, vanished.faint
-	};
+	*towers = (struct towers){ .all = { { .look = { .study = study },
+				       .scale = part / whole } },
+		.faint = vanished.faint };
 	ok = ok &&
 	    lay_out(shown,
-		(struct box_task){ &study->frames, first, second,
+		(struct box_task){ .frames = &study->frames,
+		    .stacks = first,
+		    .others = second,
 		    .budget = (size_t)(SVG_BYTES * part) },
 		view, width);
 	if (ok && vanished.count > 0) {
-		*side = (struct tower){ .look = { study, true,
-					    shown->look.strongest },
-			study->series[0].total,
-			part,
-			part / whole * base_scale(study) };
+		*side = (struct tower){
+			.look = { .study = study,
+			    .is_vanished = true,
+			    .strongest = shown->look.strongest },
+			.start = study->series[0].total,
+			.left = part,
+			.scale = part / whole * base_scale(study)
+		};
 		ok = lay_out(side,
-		    (struct box_task){ &study->frames,
-			{ vanished.all, vanished.count }, first,
+		    (struct box_task){ .frames = &study->frames,
+			.stacks = { .all = vanished.all,
+			    .count = vanished.count },
+			.others = first,
 			.budget = (size_t)(SVG_BYTES * (1 - part)) +
 			    SVG_BYTES / 16 },
 		    view, width);

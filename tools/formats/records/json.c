@@ -22,7 +22,7 @@
 #define CPUFLAGS		PAIR("cpuflags", "0x", CPUFLAGS, flags)
 #define END			DERIVED("\"", END)
 
-static const struct templates lines = { {
+static const struct templates lines = { .by_type = {
 	[PMCLOG_TYPE_UNKNOWN] = PIECES(TYPE("unknown"),
 	    PAIR("number", "", WIRE_TYPE, wire_type), INT("length", length), END),
 	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(TYPE("dropnotify"), END),

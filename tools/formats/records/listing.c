@@ -25,8 +25,8 @@ static bool
 list_blocks(struct worker *worker, void *context)
 {
 	const struct listing *listing = context;
-	struct text block = { TEXT_IN_MEMORY };
-	struct name_memo memo = { { NULL } };
+	struct text block = { .fd = TEXT_IN_MEMORY };
+	struct name_memo memo = { .places = { 0 } };
 	struct pmclog_reader *reader;
 	bool ok = true;
 
@@ -53,11 +53,11 @@ struct pmclog_error
 listing_in_time_order(const struct listing *listing)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(listing->style.log);
-	struct pmclog_error error = { PMCLOG_FAULT_NONE };
-	struct name_memo memo = { { NULL } };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct name_memo memo = { .places = { 0 } };
 
 	if (reader == NULL)
-		return ((struct pmclog_error){ PMCLOG_FAULT_MEMORY });
+		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 	pmclog_reader_sort(reader);
 	render_all(listing->out, reader, listing, &memo);
 	if (pmclog_reader_error(reader) != NULL)

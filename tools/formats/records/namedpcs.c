@@ -24,11 +24,12 @@ describe_place(struct text *text, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
-	struct named_pc pc = { place.image == NULL ?
+	struct named_pc pc = { .image = place.image == NULL ?
 		    NULL :
 		    pmcimage_info_of(place.image),
-		place.vaddr + place.is_return, frames,
-		frames_of_place(&style->names, place, frames) };
+		.vaddr = place.vaddr + place.is_return,
+		.frames = frames,
+		.count = frames_of_place(&style->names, place, frames) };
 	char *label = pc.count < 0 ? NULL : frame_label(pc.image, frames);
 
 	pc.is_named = pc.count > 0 && frames[0].name != NULL;

@@ -14,7 +14,7 @@
 #define END			DERIVED("", END)
 #define LAST_NAME(value)	NAME(value), DERIVED("\"", END)
 
-static const struct templates lines = { {
+static const struct templates lines = { .by_type = {
 	[PMCLOG_TYPE_UNKNOWN] = PIECES(
 	    DERIVED("unknown   ", WIRE_TYPE), INT(" ", length), END),
 	[PMCLOG_TYPE_DROPNOTIFY] = PIECES(

@@ -92,7 +92,10 @@ void
 template_render_value(struct text *text, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
-	const struct piece alone[] = { { "", 0, piece->value, piece->member },
+	const struct piece alone[] = { { .literal = "",
+					   .length = 0,
+					   .value = piece->value,
+					   .member = piece->member },
 		DERIVED("", END) };
 
 	template_render(text, alone, dialect, record);

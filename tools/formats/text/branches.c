@@ -63,9 +63,11 @@ push_children(struct walk *walk, struct stack_run run, uint32_t index,
 
 	for (size_t at = run.count > 0 && run.all->depth == index;
 	     at < run.count;) {
-		struct branch child = { stacks_through(run, index,
+		struct branch child = { .run = stacks_through(run, index,
 					    run.all[at].frames[index]),
-			0, index, forks };
+			.count = 0,
+			.index = index,
+			.forks = forks };
 
 		for (size_t i = 0; i < child.run.count; i++)
 			child.count += run.all[at++].count;
@@ -100,7 +102,8 @@ put_row(struct walk *walk, const struct branch *branch)
 	struct text *text = branches->columns->text;
 	const struct frame *frame =
 	    &branches->frames->all[branch->run.all->frames[branch->index]];
-	struct score score = { self_of(branches, branch), branch->count };
+	struct score score = { .self = self_of(branches, branch),
+		.total = branch->count };
 	size_t size = STEP * (size_t)(branch->forks - branch->has_siblings);
 
 	branches->selves += score.self;
@@ -121,7 +124,7 @@ put_row(struct walk *walk, const struct branch *branch)
 void
 branches_put(struct branches *branches, struct stack_run run)
 {
-	struct walk walk = { branches,
+	struct walk walk = { .branches = branches,
 		.guides = malloc(STEP * STACK_DEPTH_MAX) };
 	struct text *text = branches->columns->text;
 	bool ok = walk.guides != NULL && push_children(&walk, run, 0, 0);

@@ -79,8 +79,11 @@ static void
 put_section(const struct columns *columns, const struct study *study,
     const struct subject *subject, void *context)
 {
-	struct branches branches = { columns, &study->frames, SELF_NOWHERE,
-		subject->score.total, "  " };
+	struct branches branches = { .columns = columns,
+		.frames = &study->frames,
+		.self_at = SELF_NOWHERE,
+		.whole = subject->score.total,
+		.indent = "  " };
 
 	(void)context;
 	put_tree(branches, subject, callers_in, "callers");

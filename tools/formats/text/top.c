@@ -308,7 +308,7 @@ put_table(struct top *top, const struct view *view)
 void
 top_show(struct text *text, const struct study *study, const struct view *view)
 {
-	struct top top = { text, study };
+	struct top top = { .text = text, .study = study };
 	bool ok = true;
 
 	if (study->pairing == PAIRING_BASE) {

@@ -9,9 +9,11 @@ tree_show(struct text *text, const struct study *study, const struct view *view)
 	struct columns columns = columns_start(text, study, view);
 	const struct shape *shape = study->shape;
 	uint64_t total = study->series->total;
-	struct branches branches = { &columns, &study->frames,
-		shape->reversed ? shape->label_count : SELF_AT_ENDS, total,
-		"" };
+	struct branches branches = { .columns = &columns,
+		.frames = &study->frames,
+		.self_at = shape->reversed ? shape->label_count : SELF_AT_ENDS,
+		.whole = total,
+		.indent = "" };
 
 	columns_paint(&columns, PAINT_BOLD);
 	columns_put_heading(&columns);

@@ -24,7 +24,8 @@ try_one(struct dl_phdr_info *info, size_t size, void *context)
 bool
 loader_find(uintptr_t pc, struct object *object)
 {
-	return (dl_iterate_phdr(try_one, &(struct search){ pc, object }) != 0);
+	return (dl_iterate_phdr(try_one,
+		    &(struct search){ .pc = pc, .object = object }) != 0);
 }
 
 bool

@@ -28,7 +28,9 @@ caller_find(struct caller *caller)
 	const struct passwd *entry;
 	unsigned long long uid, gid;
 
-	*caller = (struct caller){ false, geteuid(), getegid() };
+	*caller = (struct caller){ .is_other = false,
+		.uid = geteuid(),
+		.gid = getegid() };
 	if (geteuid() != 0 || user == NULL)
 		return (0);
 	if (!scan_id(user, &uid))
@@ -38,7 +40,9 @@ caller_find(struct caller *caller)
 	else if (group == NULL || !scan_id(group, &gid))
 		return (EINVAL);
 	if (uid != 0)
-		*caller = (struct caller){ true, uid, gid };
+		*caller = (struct caller){ .is_other = true,
+			.uid = uid,
+			.gid = gid };
 	return (0);
 }
 

@@ -21,9 +21,11 @@ maps_read(int fd, void (*take)(void *, const struct mapped *), void *context)
 		entry.kve_path[sizeof(entry.kve_path) - 1] = '\0';
 		if (entry.kve_protection & KVME_PROT_EXEC)
 			take(context,
-			    &(struct mapped){ entry.kve_start, entry.kve_end,
-				entry.kve_offset, entry.kve_path,
-				entry.kve_vn_fileid });
+			    &(struct mapped){ .start = entry.kve_start,
+				.end = entry.kve_end,
+				.offset = entry.kve_offset,
+				.path = entry.kve_path,
+				.inode = entry.kve_vn_fileid });
 	}
 }
 

@@ -84,7 +84,7 @@ attach_family(struct attachment *attachment)
 int
 targets_attach(struct targets *targets, struct taps *taps)
 {
-	struct attachment attachment = { targets, taps };
+	struct attachment attachment = { .targets = targets, .taps = taps };
 	int status = attach_family(&attachment);
 	uint32_t tried = 0;
 

@@ -71,8 +71,8 @@ map_one(struct buffers *buffers, size_t index, size_t size)
 		errno = error;
 		return (false);
 	}
-	buffers->all[index] = (struct buffer){ page, size };
-	buffers->sources[index] = (struct pollfd){ fd, POLLIN };
+	buffers->all[index] = (struct buffer){ .page = page, .size = size };
+	buffers->sources[index] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	return (true);
 }
 
@@ -111,7 +111,8 @@ buffers_map(struct buffers *buffers)
 void
 buffers_wait(struct buffers *buffers, int fd, int milliseconds)
 {
-	buffers->sources[count_of(buffers)] = (struct pollfd){ fd, POLLIN };
+	buffers->sources[count_of(buffers)] = (struct pollfd){ .fd = fd,
+		.events = POLLIN };
 	poll(buffers->sources, count_of(buffers) + 1, milliseconds);
 }
 
@@ -166,7 +167,9 @@ queue_records(struct buffers *buffers, size_t end, struct queued *last)
 static bool
 drain(struct buffers *buffers, size_t index)
 {
-	const struct perf_event_header gap = { RECORD_GAP, 0, sizeof(gap) };
+	const struct perf_event_header gap = { .type = RECORD_GAP,
+		.misc = 0,
+		.size = sizeof(gap) };
 	const struct buffer *buffer = &buffers->all[index];
 	const uint8_t *data = (const uint8_t *)buffer->page + getpagesize();
 	uint64_t head = __atomic_load_n(&buffer->page->data_head,

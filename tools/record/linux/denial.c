@@ -14,9 +14,10 @@ denial_now(enum privilege needed)
 {
 	int errnum = errno;
 
-	return ((struct denial){ errnum, needed,
-	    setting_of("/proc/sys/kernel/perf_event_paranoid", -1),
-	    geteuid() == 0 });
+	return ((struct denial){ .errnum = errnum,
+	    .needed = needed,
+	    .paranoid = setting_of("/proc/sys/kernel/perf_event_paranoid", -1),
+	    .is_root = geteuid() == 0 });
 }
 
 static bool
@@ -65,7 +66,7 @@ denial_describe(struct text *text, struct denial denial)
 int
 denial_report(const char *event, struct denial denial)
 {
-	struct text why = { TEXT_IN_MEMORY };
+	struct text why = { .fd = TEXT_IN_MEMORY };
 	int status;
 
 	denial_describe(&why, denial);

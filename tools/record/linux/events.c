@@ -41,11 +41,15 @@ event_pmcid(const struct events *events, size_t index, unsigned cpu)
 struct perf_event_attr
 event_dummy(void)
 {
-	return ((struct perf_event_attr){ PERF_TYPE_SOFTWARE,
-	    sizeof(struct perf_event_attr), PERF_COUNT_SW_DUMMY,
+	return ((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+	    .size = sizeof(struct perf_event_attr),
+	    .config = PERF_COUNT_SW_DUMMY,
 	    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
-	    .exclude_kernel = 1, .exclude_hv = 1, .sample_id_all = 1,
-	    .use_clockid = 1, .clockid = CLOCK_MONOTONIC });
+	    .exclude_kernel = 1,
+	    .exclude_hv = 1,
+	    .sample_id_all = 1,
+	    .use_clockid = 1,
+	    .clockid = CLOCK_MONOTONIC });
 }
 
 static bool
@@ -253,7 +257,7 @@ news_event(void)
 int
 events_negotiate(struct events *events, const struct record_request *request)
 {
-	struct text why = { TEXT_IN_MEMORY };
+	struct text why = { .fd = TEXT_IN_MEMORY };
 	struct denial denial = { 0 };
 
 	*events = (struct events){ .count = request->events.count,

@@ -52,7 +52,7 @@ by_address(const void *left, const void *right)
 static bool
 take_line(struct kallsyms *list, char *line)
 {
-	struct kernel_symbol symbol = { strtoull(line, &line, 16) };
+	struct kernel_symbol symbol = { .start = strtoull(line, &line, 16) };
 	const char *last = list->count == 0 ? NULL :
 					      list->all[list->count - 1].module;
 	char *name = line + LEAST(strlen(line), strlen(" T ")), *module = name;
@@ -145,8 +145,12 @@ note_mapping(struct scribe *scribe, uint64_t time, uint64_t start, uint64_t end,
     uint64_t base, const char *image)
 {
 	scribe_note(scribe, time,
-	    &(struct note){ NOTE_MAPPING, PMCLOG_KERNEL_PID, start, end,
-		start - base, .text = image });
+	    &(struct note){ .kind = NOTE_MAPPING,
+		.pid = PMCLOG_KERNEL_PID,
+		.start = start,
+		.end = end,
+		.offset = start - base,
+		.text = image });
 }
 
 void
@@ -180,9 +184,10 @@ kallsyms_note(struct kallsyms *list, struct scribe *scribe, uint64_t time,
 	    pc >= symbol->end)
 		return;
 	symbol->is_noted = true;
-	note = (struct note){ NOTE_SYMBOL,
+	note = (struct note){ .kind = NOTE_SYMBOL,
 		.start = symbol->start - symbol->base,
-		.end = symbol->end - symbol->base, .text = symbol->name };
+		.end = symbol->end - symbol->base,
+		.text = symbol->name };
 	snprintf(note.word, sizeof(note.word), "%s",
 	    symbol->module != NULL ? symbol->module : NOTE_KERNEL);
 	if (symbol->module != NULL)

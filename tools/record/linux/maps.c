@@ -17,9 +17,12 @@ scan_mapping(char *line, struct mapped *mapped)
 	char *end, *path = (char *)field_of(line, 5);
 	const char *modes = field_of(line, 1);
 
-	*mapped = (struct mapped){ strtoull(line, &end, 16), 0,
-		strtoull(field_of(line, 2), NULL, 16), path,
-		strtoull(field_of(line, 4), NULL, 10), .is_current = true };
+	*mapped = (struct mapped){ .start = strtoull(line, &end, 16),
+		.end = 0,
+		.offset = strtoull(field_of(line, 2), NULL, 16),
+		.path = path,
+		.inode = strtoull(field_of(line, 4), NULL, 10),
+		.is_current = true };
 	mapped->end = *end == '-' ? strtoull(end + 1, NULL, 16) : 0;
 	path[strcspn(path, "\n")] = '\0';
 	for (; (path = strstr(path, "\\012")) != NULL; *path = '\n')

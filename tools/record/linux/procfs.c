@@ -49,8 +49,9 @@ read_stat(int directory, const char *id, struct running *running)
 		return (false);
 	*rest = '\0';
 	rest += 2;
-	*running = (struct running){ (int32_t)strtol(id, NULL, 10),
-		(int32_t)strtol(field_of(rest, FIELD_PARENT), NULL, 10),
+	*running = (struct running){ .id = (int32_t)strtol(id, NULL, 10),
+		.parent = (int32_t)strtol(field_of(rest, FIELD_PARENT), NULL,
+		    10),
 		.birth = birth_of(strtoull(field_of(rest, FIELD_START), NULL,
 		    10)),
 		.is_zombie = *rest == 'Z' || *rest == 'X' };
@@ -66,7 +67,7 @@ procfs_list(struct roll *roll, int32_t pid)
 	struct running *all = NULL;
 	DIR *directory;
 
-	*roll = (struct roll){ NULL };
+	*roll = (struct roll){ 0 };
 	if (pid != 0)
 		snprintf(path, sizeof(path), "/proc/%" PRId32 "/task", pid);
 	if ((directory = opendir(path)) == NULL)
@@ -222,7 +223,9 @@ procfs_adopt(struct tasks *tasks, uint64_t time, const struct running *process)
 			    named.birth);
 			if (task == NULL)
 				break;
-			adopt_mappings((struct adoption){ tasks, time, task },
+			adopt_mappings((struct adoption){ .tasks = tasks,
+					   .time = time,
+					   .task = task },
 			    thread->id);
 		}
 		tasks_name_thread(tasks, time, task, thread->id, thread->name);

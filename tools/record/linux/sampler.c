@@ -63,8 +63,9 @@ open_events(struct sampler *sampler)
 
 	if (status != EX_OK)
 		return (status);
-	sampler->taps = (struct taps){ &sampler->events, &sampler->buffers,
-		request_has(request, true) };
+	sampler->taps = (struct taps){ .events = &sampler->events,
+		.buffers = &sampler->buffers,
+		.system_has_news = request_has(request, true) };
 	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||
 	    (status = buffers_map(&sampler->buffers)) != EX_OK)
 		return (status);
@@ -122,7 +123,7 @@ log_counters(struct sampler *sampler, uint64_t time)
 	const struct events *events = &sampler->events;
 
 	scribe_note(sampler->scribe, time,
-	    &(struct note){ NOTE_MAX_DEPTH, .count = events->depth });
+	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = events->depth });
 	for (uint32_t i = 0; i < sampler->taps.ids.row_count; i++) {
 		const struct tap *tap = &sampler->taps.all[i];
 
@@ -278,9 +279,11 @@ log_end(struct sampler *sampler)
 int
 sample_events(struct recording *recording)
 {
-	struct sampler sampler = { recording, &recording->scribe,
-		.tasks = { &recording->scribe, PMC_ID_INVALID,
-		    &recording->cache },
+	struct sampler sampler = { .recording = recording,
+		.scribe = &recording->scribe,
+		.tasks = { .scribe = &recording->scribe,
+		    .exec_pmcid = PMC_ID_INVALID,
+		    .cache = &recording->cache },
 		.stats.recorder = RECORDER_PERF };
 	uint64_t start = host_nanoseconds();
 	int status = elf_start() ? open_events(&sampler) :

@@ -17,8 +17,8 @@
 static void
 note_symbols(struct scribe *scribe, uint64_t time, const struct blob *blob)
 {
-	struct symbols symbols = { NULL };
-	struct spans functions = { NULL };
+	struct symbols symbols = { 0 };
+	struct spans functions = { 0 };
 	struct elf_file file;
 	bool ok = elf_file_open(&file, blob) == 0 &&
 	    elf_read_symbols(&file, &symbols) &&
@@ -29,9 +29,11 @@ note_symbols(struct scribe *scribe, uint64_t time, const struct blob *blob)
 
 		if (symbols_find(&symbols, symbol->start) == symbol)
 			scribe_note(scribe, time,
-			    &(struct note){ NOTE_SYMBOL, .start = symbol->start,
+			    &(struct note){ .kind = NOTE_SYMBOL,
+				.start = symbol->start,
 				.end = symbol->start + symbol->size,
-				.word = VDSO, .text = symbol->name });
+				.word = VDSO,
+				.text = symbol->name });
 	}
 	symbols_release(&symbols);
 	elf_file_close(&file);
@@ -43,7 +45,7 @@ vdso_note(struct scribe *scribe, uint64_t time)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct blob blob = { VDSO, true };
+	struct blob blob = { .name = VDSO, .is_member = true };
 
 	if (header == NULL ||
 	    (blob.bytes.fd = memfd_create("vdso", MFD_CLOEXEC)) < 0)

@@ -49,8 +49,11 @@ source_at(const struct frame *frame, uint64_t vaddr,
 static uint32_t
 add_function(struct finder *finder, struct function_key key, uint32_t line)
 {
-	struct function function = { key.frame, key.inlined, { key.file, line },
-		{ NO_ITEM }, { NO_ITEM } };
+	struct function function = { .frame = key.frame,
+		.inlined = key.inlined,
+		.position = { .file = key.file, .line = line },
+		.sites = { .first = NO_ITEM },
+		.calls = { .first = NO_ITEM } };
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	uint32_t row = table_add(&finder->functions, &key, sizeof(key), 0);
 	struct calls *calls = finder->calls;
@@ -123,14 +126,16 @@ static bool
 charge_call(struct finder *finder, uint32_t *caller, uint32_t callee,
     uint32_t group)
 {
-	struct item_key key = { *caller, true, callee };
+	struct item_key key = { .function = *caller,
+		.is_call = true,
+		.target = callee };
 
 	*caller = callee;
 	return (callee != NO_ITEM &&
 	    charge(finder,
-		(struct cost_key){
-		    add_item(finder, key, (struct item){ .callee = callee }),
-		    group }));
+		(struct cost_key){ .item = add_item(finder, key,
+				       (struct item){ .callee = callee }),
+		    .group = group }));
 }
 
 static bool
@@ -149,17 +154,20 @@ charge_leaf(struct finder *finder, uint32_t function, const struct stack *stack)
 	    !charge_call(finder, &function,
 		add_function(finder,
 		    (struct function_key){
-			finder->calls->functions[function].frame, inner->symbol,
-			inner->position.file },
+			.frame = finder->calls->functions[function].frame,
+			.inlined = inner->symbol,
+			.file = inner->position.file },
 		    inner->declaration.line),
 		stack->group))
 		return (false);
 	return (count >= 0 &&
 	    charge(finder,
-		(struct cost_key){
-		    add_item(finder,
-			(struct item_key){ function, false, site.vaddr }, site),
-		    stack->group }));
+		(struct cost_key){ .item = add_item(finder,
+				       (struct item_key){ .function = function,
+					   .is_call = false,
+					   .target = site.vaddr },
+				       site),
+		    .group = stack->group }));
 }
 
 static uint32_t
@@ -170,7 +178,7 @@ function_of(struct finder *finder, uint32_t frame)
 
 	if (finder->numbers[frame] == CALLS_ROOT)
 		finder->numbers[frame] = add_function(finder,
-		    (struct function_key){ first }, 0);
+		    (struct function_key){ .frame = first }, 0);
 	return (finder->numbers[frame]);
 }
 
@@ -218,19 +226,19 @@ visit(void *context, const struct stack *stack,
 struct pmclog_error
 calls_find(struct calls *calls, const struct profile *profile)
 {
-	struct finder finder = { calls, profile,
-		frames_functions(&profile->frames),
-		array_new(profile->frames.count, sizeof(uint32_t)),
+	struct finder finder = { .calls = calls,
+		.profile = profile,
+		.first_frames = frames_functions(&profile->frames),
+		.numbers = array_new(profile->frames.count, sizeof(uint32_t)),
 		.bills = array_new(profile->stacks.count, sizeof(struct bill)),
 		.samples = array_new(profile->groups.row_count,
 		    sizeof(uint64_t)) };
-	struct pmclog_error error = { PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 
-	*calls = (struct calls){ NULL };
+	*calls = (struct calls){ 0 };
 	if (finder.first_frames != NULL && finder.numbers != NULL &&
 	    finder.bills != NULL && finder.samples != NULL &&
-	    add_function(&finder, (struct function_key){ NULL }, 0) ==
-		CALLS_ROOT)
+	    add_function(&finder, (struct function_key){ 0 }, 0) == CALLS_ROOT)
 		error = profile_replay(profile, visit, &finder);
 	table_release(&finder.functions);
 	table_release(&finder.items);
@@ -246,7 +254,7 @@ calls_find(struct calls *calls, const struct profile *profile)
 uint64_t
 calls_cost(const struct calls *calls, uint32_t item, uint32_t group)
 {
-	struct cost_key key = { item, group };
+	struct cost_key key = { .item = item, .group = group };
 
 	return (table_count(&calls->costs, &key, sizeof(key)));
 }
@@ -259,7 +267,8 @@ calls_merge_groups(struct calls *calls, const uint32_t *targets)
 
 	for (uint32_t row = 0; ok && row < calls->costs.row_count; row++) {
 		const struct cost_key *old = table_key(&calls->costs, row);
-		struct cost_key key = { old->item, targets[old->group] };
+		struct cost_key key = { .item = old->item,
+			.group = targets[old->group] };
 
 		ok = table_add(&merged, &key, sizeof(key),
 			 calls->costs.rows[row].count) != TABLE_NO_ROW;

@@ -55,8 +55,8 @@ mark_in(const struct planner *planner, const struct frame *frame,
     uint32_t group)
 {
 	return ((struct mark){
-	    inventory_index(planner->gmons->inventory, frame->image),
-	    planner->events[group] });
+	    .image = inventory_index(planner->gmons->inventory, frame->image),
+	    .event = planner->events[group] });
 }
 
 static bool
@@ -120,10 +120,12 @@ add_arcs(const struct planner *planner, const struct node *node, uint32_t group)
 			continue;
 		mark = mark_in(planner, node->frame, group);
 		if (!append(planner->gmons,
-			(struct mark){ mark.image, mark.event, MARK_ARC,
-			    caller->frame->function.start,
-			    node->frame->function.start,
-			    caller->count * planner->weights[group] }))
+			(struct mark){ .image = mark.image,
+			    .event = mark.event,
+			    .kind = MARK_ARC,
+			    .from = caller->frame->function.start,
+			    .to = node->frame->function.start,
+			    .count = caller->count * planner->weights[group] }))
 			return (false);
 	}
 	return (true);
@@ -133,7 +135,7 @@ static bool
 add_trees(const struct planner *planner, uint32_t depth)
 {
 	struct node *roots = tree_build(planner->profile,
-	    &(struct tree_task){ depth });
+	    &(struct tree_task){ .depth = depth });
 	bool ok = roots != NULL;
 
 	for (uint32_t i = 0; ok && i < planner->profile->groups.row_count; i++)
@@ -205,8 +207,8 @@ add_files(struct gmons *gmons, const struct table *groups, bool wide)
 	qsort(gmons->marks, gmons->mark_count, sizeof(*at), in_order);
 	round_counts(gmons->marks, gmons->mark_count);
 	while (at < end) {
-		struct gmon gmon = { at->image,
-			group_at(groups, at->event)->event,
+		struct gmon gmon = { .image = at->image,
+			.event = group_at(groups, at->event)->event,
 			.counter_size = wide ? sizeof(uint64_t) :
 					       sizeof(uint16_t) };
 
@@ -224,11 +226,12 @@ bool
 gmons_plan(struct gmons *gmons, const struct profile *profile,
     const struct inventory *inventory, uint32_t depth, bool wide)
 {
-	struct planner planner = { gmons, profile,
-		groups_events(&profile->groups) };
+	struct planner planner = { .gmons = gmons,
+		.profile = profile,
+		.events = groups_events(&profile->groups) };
 	bool ok;
 
-	*gmons = (struct gmons){ inventory };
+	*gmons = (struct gmons){ .inventory = inventory };
 	ok = planner.events != NULL &&
 	    (planner.weights = weigh_groups(&profile->groups,
 		 planner.events)) != NULL &&

@@ -17,7 +17,7 @@ struct writer {
 static void
 put_function(struct writer *writer, uint64_t vaddr)
 {
-	struct pmcimage_symbol symbol = { NULL, vaddr };
+	struct pmcimage_symbol symbol = { .name = NULL, .start = vaddr };
 	int found = pmcimage_symbol_at(writer->image, vaddr, &symbol);
 	uint32_t row = table_add(&writer->starts, &symbol.start,
 	    sizeof(symbol.start), 1);
@@ -43,8 +43,11 @@ stat_gmon_symbols_write(struct text *text, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmon *gmon = style->stat->gmon;
-	struct writer writer = { text, gmon,
-		style->stat->gmons->inventory->all[gmon->image].image };
+	struct writer writer = {
+		.text = text,
+		.gmon = gmon,
+		.image = style->stat->gmons->inventory->all[gmon->image].image
+	};
 	struct marks leaves = gmon->marks[MARK_LEAF];
 	struct marks arcs = gmon->marks[MARK_ARC];
 

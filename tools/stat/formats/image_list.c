@@ -53,15 +53,16 @@ inventory_take(struct inventory *inventory, struct pmcimage_set *set)
 {
 	struct listed_image *all;
 
-	*inventory = (struct inventory){ NULL };
+	*inventory = (struct inventory){ 0 };
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL; inventory->met++) {
 		all = array_room(inventory->all, inventory->met, sizeof(*all));
 		if (all == NULL)
 			return (false);
 		inventory->all = all;
-		all[inventory->met] = (struct listed_image){ image,
-			pmcimage_info_of(image), inventory->met };
+		all[inventory->met] = (struct listed_image){ .image = image,
+			.info = pmcimage_info_of(image),
+			.order = inventory->met };
 	}
 	if ((all = inventory->all) == NULL)
 		return (true);

@@ -283,8 +283,9 @@ struct pmclog_error
 stat_calltree_replay(struct text *text, const struct profile *profile,
     const struct style *style)
 {
-	struct writer writer = { text, &profile->groups,
-		.value = { TEXT_IN_MEMORY } };
+	struct writer writer = { .text = text,
+		.groups = &profile->groups,
+		.value = { .fd = TEXT_IN_MEMORY } };
 	struct pmclog_error error = calls_find(&writer.calls, profile);
 
 	(void)style;

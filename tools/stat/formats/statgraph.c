@@ -75,7 +75,7 @@ stat_graph_write(struct text *text, const struct profile *profile,
 {
 	const struct stat_style *stat = style->stat;
 	struct node *roots = tree_build(profile,
-	    &(struct tree_task){ stat->depth,
+	    &(struct tree_task){ .depth = stat->depth,
 		.leaf_addresses = stat->leaf_addresses || stat->leaf_offsets });
 
 	if (roots == NULL) {

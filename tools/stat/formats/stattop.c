@@ -108,7 +108,8 @@ stat_top_write(struct text *text, const struct profile *profile,
 	struct top_view view;
 
 	if (top_view_start(&view, text, profile, stat,
-		(struct tree_task){ stat->depth, .direct_only = true,
+		(struct tree_task){ .depth = stat->depth,
+		    .direct_only = true,
 		    .leaf_addresses = stat->leaf_addresses ||
 			stat->leaf_offsets }))
 		put_table(&view);

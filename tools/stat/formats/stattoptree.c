@@ -42,7 +42,9 @@ static bool
 add_paths(struct paths *paths, const struct top_view *view,
     const struct node *node, uint64_t count)
 {
-	struct path path = { node, count + self_of(node), paths->count };
+	struct path path = { .end = node,
+		.count = count + self_of(node),
+		.order = paths->count };
 	uint32_t i = 0;
 
 	for (; i < node->child_count && counts(view, node->children[i].count);
@@ -108,7 +110,7 @@ put_path(struct top_view *view, const struct node *node, size_t *column)
 static void
 put_table(struct top_view *view)
 {
-	struct paths paths = { NULL };
+	struct paths paths = { 0 };
 
 	text_puts(view->text, "%SAMP CALLTREE\n");
 	if (!add_paths(&paths, view, view->root, 0))

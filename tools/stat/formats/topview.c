@@ -144,8 +144,11 @@ top_view_start(struct top_view *view, struct text *text,
 	    sizeof(*weights));
 	uint64_t samples = 0, unresolved = 0;
 
-	*view = (struct top_view){ text, stat, NULL, PLAIN_COLUMNS,
-		PLAIN_ROWS };
+	*view = (struct top_view){ .text = text,
+		.stat = stat,
+		.root = NULL,
+		.columns = PLAIN_COLUMNS,
+		.rows = PLAIN_ROWS };
 	if (stat->columns > 0) {
 		view->columns = stat->columns;
 		view->rows = stat->lines > HEAD_LINES ?

@@ -49,8 +49,8 @@ static bool
 add_stack(struct builder *builder, const struct stack *stack)
 {
 	const struct tree_task *task = builder->task;
-	struct step step = { NO_PARENT,
-		task->groups == NULL ? stack->group : 0 };
+	struct step step = { .parent = NO_PARENT,
+		.frame = task->groups == NULL ? stack->group : 0 };
 	uint32_t frames[PMCLOG_DEPTH_MAX], count;
 	uint64_t weight = stack->count *
 	    (task->weights == NULL ? 1 : task->weights[stack->group]);
@@ -113,9 +113,11 @@ make_nodes(struct builder *builder, uint32_t roots)
 	if (paths == NULL)
 		return (NULL);
 	for (uint32_t i = 0; i < count; i++)
-		paths[i] = (struct path){ *(const struct step *)table_key(table,
-					      i),
-			i, table->rows[i].count };
+		paths[i] = (struct path){
+			.step = *(const struct step *)table_key(table, i),
+			.row = i,
+			.count = table->rows[i].count
+		};
 	table_release(table);
 	qsort(paths + roots, count - roots, sizeof(*paths), by_family);
 	if ((node_of_row = array_new(count, sizeof(uint32_t))) != NULL &&
@@ -129,14 +131,16 @@ make_nodes(struct builder *builder, uint32_t roots)
 struct node *
 tree_build(const struct profile *profile, const struct tree_task *task)
 {
-	struct builder builder = { &profile->frames, task,
-		frames_functions(&profile->frames) };
+	struct builder builder = { .frames = &profile->frames,
+		.task = task,
+		.functions = frames_functions(&profile->frames) };
 	uint32_t roots = task->groups == NULL ? profile->groups.row_count : 1;
 	bool ok = builder.functions != NULL;
 	struct node *nodes;
 
 	for (uint32_t i = 0; ok && i < roots; i++)
-		ok = table_add(&builder.paths, &(struct step){ NO_PARENT, i },
+		ok = table_add(&builder.paths,
+			 &(struct step){ .parent = NO_PARENT, .frame = i },
 			 sizeof(struct step), 0) != TABLE_NO_ROW;
 	for (size_t i = 0; ok && i < profile->stacks.count; i++)
 		ok = add_stack(&builder, &profile->stacks.all[i]);

@@ -37,8 +37,10 @@ connects(const struct xinpcb *pcb, const struct endpoint *from,
     const struct endpoint *to)
 {
 	const struct in_conninfo *ends = &pcb->inp_inc;
-	struct endpoint local = { ends->inc6_laddr, ntohs(ends->inc_lport) };
-	struct endpoint remote = { ends->inc6_faddr, ntohs(ends->inc_fport) };
+	struct endpoint local = { .address = ends->inc6_laddr,
+		.port = ntohs(ends->inc_lport) };
+	struct endpoint remote = { .address = ends->inc6_faddr,
+		.port = ntohs(ends->inc_fport) };
 
 	if ((pcb->inp_vflag & INP_IPV4) != 0) {
 		local.address = address_from_ipv4(ends->inc_laddr);

@@ -44,7 +44,8 @@ is_endpoint(const char *text, const struct endpoint *wanted)
 		words[i] = strtoul(word, NULL, 16);
 	}
 	if (digits == 8)
-		got.address = address_from_ipv4((struct in_addr){ words[0] });
+		got.address = address_from_ipv4((struct in_addr){
+		    .s_addr = words[0] });
 	else
 		memcpy(&got.address, words, sizeof(words));
 	got.port = strtoul(text + digits + 1, NULL, 16);

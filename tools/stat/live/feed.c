@@ -17,7 +17,7 @@
 int
 feed_open(struct feed *feed, struct analysis *analysis)
 {
-	*feed = (struct feed){ analysis };
+	*feed = (struct feed){ .analysis = analysis };
 	return (intake_open(&feed->intake, &analysis->input));
 }
 
@@ -31,10 +31,10 @@ put(void *text, const void *bytes, size_t size)
 static struct pmclog_file *
 cut_log(struct backlog *backlog, struct cut *cut, struct pmclog_error *error)
 {
-	struct text text = { memfd_create("pmclog", MFD_CLOEXEC) };
+	struct text text = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
 	struct pmclog_file *log = NULL;
 
-	*error = (struct pmclog_error){ PMCLOG_FAULT_MEMORY };
+	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
 	if (text.fd < 0)
 		return (NULL);
 	cut->put = put;
@@ -54,7 +54,7 @@ settle(struct feed *feed, double overdue, bool is_last)
 	const struct options *options = &analysis->request->options;
 	struct input *input = &analysis->input;
 	struct profile profile = { 0 };
-	struct cut cut = { overdue };
+	struct cut cut = { .overdue = overdue };
 	struct pmclog_error error;
 
 	if (feed->backlog.count == 0 ||

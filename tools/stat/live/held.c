@@ -91,7 +91,8 @@ bool
 held_forget_dead(struct held *held, size_t count, size_t old,
     bool in_file_order)
 {
-	struct lives lives = { array_new(count + 1, sizeof(struct life)), 1 };
+	struct lives lives = { .all = array_new(count + 1, sizeof(struct life)),
+		.count = 1 };
 	struct entry *entries = array_new(count, sizeof(*entries));
 	bool ok = lives.all != NULL && entries != NULL;
 	size_t listed = 0;
@@ -99,7 +100,10 @@ held_forget_dead(struct held *held, size_t count, size_t old,
 	for (size_t i = 0; ok && i < count; i++)
 		if (!held_is_sample(&held[i]) &&
 		    held[i].pid != PMCLOG_KERNEL_PID)
-			entries[listed++] = (struct entry){ held[i].moment, i };
+			entries[listed++] = (struct entry){
+				.moment = held[i].moment,
+				.index = i
+			};
 	if (ok && !in_file_order)
 		qsort(entries, listed, sizeof(*entries), by_time);
 	for (size_t i = 0; ok && i < listed; i++)

@@ -187,8 +187,9 @@ run(struct live *live, struct analysis *analysis)
 		output_close(&output, false);
 		return (EX_OSERR);
 	}
-	live->screen = (struct screen){ &output.text, analysis,
-		format_called("stat-top") };
+	live->screen = (struct screen){ .out = &output.text,
+		.analysis = analysis,
+		.view = format_called("stat-top") };
 	screen_take(&live->screen);
 	watch(live, request->interval);
 	was_redrawn = live->screen.is_taken;

@@ -52,9 +52,13 @@ bool
 backlog_add(struct backlog *backlog, const struct pmclog_record *record,
     const struct pmclog_part *part, double arrival)
 {
-	struct held held = { pmclog_moment_of(record), arrival, record->length,
-		PMCLOG_KERNEL_PID, record->pid, record->type,
-		record_shows_jail(record) };
+	struct held held = { .moment = pmclog_moment_of(record),
+		.arrival = arrival,
+		.length = record->length,
+		.pid = PMCLOG_KERNEL_PID,
+		.other = record->pid,
+		.type = record->type,
+		.shows_jail = record_shows_jail(record) };
 	struct note note;
 	bool ok = true;
 
@@ -180,5 +184,5 @@ backlog_release(struct backlog *backlog)
 	free(backlog->held);
 	free(backlog->bytes);
 	table_release(&backlog->ends);
-	*backlog = (struct backlog){ NULL };
+	*backlog = (struct backlog){ 0 };
 }

@@ -100,7 +100,7 @@ void
 screen_redraw(struct screen *screen, const struct profile *profile)
 {
 	struct analysis *analysis = screen->analysis;
-	struct text drawing = { TEXT_IN_MEMORY };
+	struct text drawing = { .fd = TEXT_IN_MEMORY };
 
 	measure(&analysis->stat, screen->out->fd);
 	if (profile->groups.row_count == 0)
@@ -117,7 +117,7 @@ screen_redraw(struct screen *screen, const struct profile *profile)
 void
 screen_leave(struct screen *screen)
 {
-	struct text last = { screen->out->fd };
+	struct text last = { .fd = screen->out->fd };
 
 	if (screen->is_taken) {
 		text_flush(screen->out);
