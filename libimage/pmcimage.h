@@ -132,6 +132,7 @@ struct pmcimage_info {
 	const char *directory;	   /* the kernel's for a bare path, or empty */
 	bool is_noted;	/* it has no file, and the log has its names */
 	bool is_marker; /* such a one, for a frame that has only a name */
+	const char *logged_build_id; /* the log's, in hex; or empty */
 };
 
 struct pmcimage_symbol {

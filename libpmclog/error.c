@@ -40,19 +40,21 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    strerror(error->errnum));
 		break;
 	case PMCLOG_FAULT_SPOOL:
-		snprintf(text, size, "cannot make a plain copy in $TMPDIR: %s",
+		snprintf(text, size,
+		    "cannot write a temporary copy of the log in $TMPDIR: %s",
 		    strerror(error->errnum));
 		break;
 	case PMCLOG_FAULT_SPOOL_LIMIT:
 		snprintf(text, size,
-		    "a plain copy needs more than %ju bytes, which is half of "
-		    "the free space in $TMPDIR",
+		    "a temporary copy of the log needs more than %ju bytes, "
+		    "which is half of the free space in $TMPDIR",
 		    value);
 		break;
 	case PMCLOG_FAULT_EXPANSION:
 		snprintf(text, size,
 		    "decompresses to more than %ju MiB and %ju times its size, "
-		    "which is the limit; if it is sound, decompress it first",
+		    "which is the limit; if the file is valid, decompress it "
+		    "first",
 		    offset >> 20, value);
 		break;
 	case PMCLOG_FAULT_LIMIT:
@@ -75,7 +77,7 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		break;
 	case PMCLOG_FAULT_CHANGED:
 		snprintf(text, size,
-		    "changed near offset %ju while it was read", offset);
+		    "changed near offset %ju while it was being read", offset);
 		break;
 	case PMCLOG_FAULT_CUT_SHORT:
 		snprintf(text, size,

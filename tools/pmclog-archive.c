@@ -10,7 +10,7 @@ run(const char *log, const struct options *options)
 {
 	if (output_is_terminal(options->output))
 		return (fail_usage(
-		    "an archive is not written to a terminal; name a file with -o"));
+		    "cannot write an archive to a terminal; name a file with -o"));
 	return (images_and_input(log, options, pack_archive));
 }
 
@@ -20,9 +20,9 @@ main(int argc, char **argv)
 	static const struct command command = {
 		.name = "pmclog-archive",
 		.about =
-		    "Pack a hwpmc log with its sampled programs, libraries and debug files, as a\n"
-		    "compressed tar that the other commands take in place of the log. Unless FILE's\n"
-		    "name asks for another compression, it is gzip.\n",
+		    "Pack a hwpmc log with its sampled programs, libraries and debug files into a\n"
+		    "compressed tar file, which the other commands accept in place of the log.\n"
+		    "The compression is gzip, unless FILE's extension selects another.\n",
 		.examples =
 		    "  pmclog-archive run.pmclog -o run.tar.gz\n"
 		    "  pmclog-archive run.pmclog -r kernel.txz -r kernel-dbg.txz -o run.tar.zst\n"

@@ -12,7 +12,7 @@ struct filter_options {
 
 static const struct option_row rows[] = {
 	{ .name = "log-only",
-	    .help = "of an archive, write only the log",
+	    .help = "if LOG is an archive, write only the log in it",
 	    .take = take_flag,
 	    .member = offsetof(struct filter_options, log_only) },
 	{ 0 },
@@ -35,7 +35,7 @@ main(int argc, char **argv)
 		.name = "pmclog-filter",
 		.about =
 		    "Write a hwpmc log with the selected samples, and the records that they need.\n"
-		    "An archive gives an archive, with the images that those samples reach.\n",
+		    "If LOG is an archive, so is the output, with the images that the samples use.\n",
 		.examples =
 		    "  pmclog-filter run.pmclog --process nginx -o nginx.pmclog\n"
 		    "  pmclog-filter run.pmclog --cpu 0-3 --kernel --from 2s --to 5s -o part.pmclog\n"

@@ -22,7 +22,7 @@ report(const struct input *input, struct pmcimage_set *images,
 		return (status);
 	error = survey_take(&survey, input->log, images, options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		format->report(&output.text, &survey,
+		format->report(&output.out, &survey,
 		    &(struct style){ .title = input->title,
 			.rows = options->rows });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
@@ -43,8 +43,8 @@ main(int argc, char **argv)
 	static const struct command command = {
 		.name = "pmclog-info",
 		.about =
-		    "Say what a hwpmc log holds, what is wrong with the capture, and how to record\n"
-		    "a better one.\n",
+		    "Report what a hwpmc log contains, what is wrong with the recording, and how to\n"
+		    "record a better log.\n",
 		.examples =
 		    "  pmclog-info run.pmclog\n"
 		    "  pmclog-info router.pmclog.xz -r router-files --tsc-freq 1.5GHz\n"

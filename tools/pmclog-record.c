@@ -44,8 +44,8 @@ main(int argc, char **argv)
 		.about =
 		    "Sample a command, running processes or the whole system into a hwpmc log, on\n"
 		    "FreeBSD or Linux. Stacks need frame pointers. An EVENT is cycles, instructions,\n"
-		    "cpu-clock or another that -L lists; add ,usr or ,os for one mode.\n"
-		    "With --allocations it samples the heap, and needs no frame pointers.\n",
+		    "cpu-clock or another that -L lists; add ,usr or ,os to sample only user or\n"
+		    "kernel mode. --allocations samples the heap, and needs no frame pointers.\n",
 		.examples =
 		    "  pmclog-record make -j8\n"
 		    "  pmclog-record -O run.pmclog -t 1234 -l 10\n"

@@ -9,13 +9,13 @@
 
 /* clang-format off */
 static const struct option_row rows[] = {
-	{ "keep", 0, "TIME", "keep the samples of the last TIME: 60s, 5m, or in\n"
-	    "ticks, 5000t (default: all that fit)",
+	{ "keep", 0, "TIME", "keep the samples of the last TIME: 60s, 5m, or\n"
+	    "5000t (ticks); the default is all that fit",
 	    INTO(time, keep) },
-	{ "size", 0, "BYTES", "in so much memory (default 64M)",
+	{ "size", 0, "BYTES", "use at most BYTES of memory (default 64M)",
 	    INTO(size, size), RING_SIZE_MIN },
-	{ "after", 0, "SECONDS", "go on so long after a signal, for the samples\n"
-	    "that are still in the kernel's buffers",
+	{ "after", 0, "SECONDS", "keep reading for SECONDS after a signal, to get\n"
+	    "the samples still in the kernel's buffers",
 	    INTO(seconds, after) },
 	{ NULL },
 };
@@ -34,9 +34,9 @@ main(int argc, char **argv)
 		.name = "pmclog-ring",
 		.usage = "[OPTION]... [LOG]",
 		.about =
-		    "Hold the newest samples of an endless hwpmc log, and write them as a log of\n"
-		    "its own on SIGUSR1 and at the end. An earlier FILE becomes FILE.1, and so on.\n"
-		    "LOG is standard input by default.\n",
+		    "Keep the newest samples of a continuous hwpmc log in memory, and write them as\n"
+		    "a complete log on SIGUSR1 and at the end of the input. An existing FILE is\n"
+		    "renamed to FILE.1, and so on. LOG is standard input by default.\n",
 		.examples =
 		    "  pmcstat -S instructions -O - | pmclog-ring --keep 60s --size 64M -o incident\n"
 		    "  pmclog-record -t 1234 -O - | pmclog-ring --keep 5m --after 1 -o slow.zst\n"

@@ -38,7 +38,8 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 		.status = PMCIMAGE_NOT_FOUND,
 		.sought = (const char *const *)image->sought,
 		.build_id = image->build_id,
-		.directory = directory };
+		.directory = directory,
+		.logged_build_id = image->wanted.build_id };
 	return (image->sought != NULL);
 }
 

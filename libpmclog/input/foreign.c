@@ -17,13 +17,13 @@ static const struct {
 	const char *kind;
 } kinds[] = {
 	{ 0, "\177ELF", "an ELF file" },
-	{ 0, "PERFILE2", "a perf.data file of Linux" },
-	{ 0, "2ELIFREP", "a perf.data file of Linux" },
-	{ 0, "@ ", "a call graph as pmcstat -G writes it" },
+	{ 0, "PERFILE2", "a Linux perf.data file" },
+	{ 0, "2ELIFREP", "a Linux perf.data file" },
+	{ 0, "@ ", "a call graph written by pmcstat -G" },
 	{ 0, "CONVERSION STATISTICS", "the statistics that pmcstat prints" },
-	{ 0, "version: 1\ncreator: ", "a calltree as pmcstat -F writes it" },
-	{ 0, "initlog ", "a listing as pmcstat -R writes it" },
-	{ 0, "{\"type\": ", "a listing as JSON" },
+	{ 0, "version: 1\ncreator: ", "a calltree written by pmcstat -F" },
+	{ 0, "initlog ", "a text listing written by pmcstat -R" },
+	{ 0, "{\"type\": ", "a JSON listing" },
 	{ 257, "ustar", "a tar archive; extract the log" },
 	{ 0, "PK\3\4", "a zip archive; extract the log" },
 	{ 0, "\4\"M\30", "compressed with lz4; pipe it through lz4cat" },
@@ -64,8 +64,8 @@ origin_of(const uint8_t *bytes, size_t size)
 
 	for (size_t at = 0; at < size && cause == NULL; at++)
 		cause = starts_run(bytes + at, size - at) ?
-		    "the rest of one whose first record, "
-		    "which gives its version, is lost" :
+		    "a fragment of a log: the first record, which gives the "
+		    "version, is missing" :
 		    textmode_encoded(bytes + at, size - at);
 	return (cause);
 }

@@ -205,7 +205,7 @@ members_read(struct members *members, struct pmclog_bytes tar)
 			members->is_damaged = true;
 	}
 	if ((log = find(members, ARCHIVE_LOG)) == NULL || log->bytes.size == 0)
-		return (broken("it has lost its log"));
+		return (broken("it contains no log"));
 	log->is_sound = true; /* a log is read as far as it can be */
 	return (error);
 }

@@ -127,7 +127,8 @@ refuse(struct stream *stream)
 	stream->error = framer->flaw;
 	if (stream_is_archive(stream))
 		stream->error.detail =
-		    "an archive, which cannot be read as it arrives; pmclog-filter writes its log";
+		    "an archive, which cannot be read as a stream; extract its "
+		    "log with pmclog-filter";
 	if (stream->fd != PMCLOG_FD_NONE)
 		stream->unpacker.at_end = framer->at_end = false;
 	return (PMCLOG_ERROR);

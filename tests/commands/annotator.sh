@@ -268,7 +268,7 @@ test_freebsd_13_has_the_base_of_a_pie_from_the_process() {
 test_a_log_without_jails_is_not_taken_for_the_hosts() {
 	two_cpus | mklog >log
 	run 65 pmcgraph log -r "$ROOT" --jail 0
-	has err 'does not say which jail'
+	has err 'does not record which jail'
 	graph --by jail
 	has out '[unknown jail]'
 }

@@ -135,7 +135,8 @@ test_a_changed_member_costs_its_names_aloud() {
 	has out leaf_b
 	lacks out tampered
 	has err 'archive: the archive is cut short or damaged'
-	has err 'jit/perf-1.map gives no names: its copy in the archive is damaged'
+	has err 'warning: cannot read symbols from '
+	has err 'jit/perf-1.map: its copy in the archive is damaged'
 }
 
 test_a_manifest_that_cannot_be_trusted_is_refused() {
@@ -163,5 +164,5 @@ test_one_that_is_cut_anywhere_never_passes_for_whole() {
 
 test_it_is_not_written_to_a_terminal() {
 	on_terminal "pmclog-archive '$DEMO' || true"
-	has out 'an archive is not written to a terminal'
+	has out 'cannot write an archive to a terminal'
 }

@@ -45,7 +45,7 @@ not_inferred() {
 	printf '%s\n' "$(opening abi=9)" "$(moved 1 "$1" 0x2a1c5003000)" \
 		"callchain flags=1 pid=1 pcs=$2 count=50" | mklog >log
 	run 0 pmcgraph log -r "$ROOT"
-	has err '50 samples, 0 named'
+	has err ': 0 of 50 samples (0.00%) have a named function'
 	lacks err 'was inferred'
 }
 

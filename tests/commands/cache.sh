@@ -42,7 +42,7 @@ test_a_copy_of_a_file_with_no_build_id_is_known_by_its_checksum() {
 	has stacks 'main;ten'
 	sed s/thirty/THIRTY/ split >"root$(pwd -P)/split"
 	stacks -r root
-	has err 'another size or checksum'
+	has err 'a different size or checksum'
 	lacks stacks 'main;ten'
 	stacks -r root --trust-files
 	has stacks 'main;ten'
@@ -85,7 +85,7 @@ test_a_cache_that_others_can_write_to_is_not_used() {
 	stacks
 	lacks stacks 'main;ten'
 	record ./split child 3000
-	has err 'not a directory that you alone can write to'
+	has err 'must be a directory that only you can write to'
 }
 
 test_the_least_recently_sampled_files_make_room() {

@@ -74,7 +74,7 @@ test_without_a_working_dot_there_is_no_output() {
 	mkdir bin
 	echo old >out.svg
 	run 69 env PATH="$PWD/bin" "$BUILD/bin/pmcgraph" log -f graph -o out.svg
-	has err 'this view needs Graphviz, or write -o FILE.dot'
+	has err 'this view needs Graphviz; or write -o FILE.dot'
 	printf '#!/bin/sh\necho "<svg"; echo no fonts >&2; exit 3\n' >bin/dot
 	chmod +x bin/dot
 	run 69 env PATH="$PWD/bin" "$BUILD/bin/pmcgraph" log -f graph -o out.svg

@@ -120,7 +120,7 @@ test_another_build_is_matched_by_name() {
 	END
 	printf '%s\n' 'main;leaf_a 0 3' 'main;leaf_b 5 1' | stacks_are --base old --base-root before
 	graph --base old
-	has err 'for the base, -r and -k are --base-root and --base-kernel-dir'
+	has err 'for the base, use --base-root and --base-kernel-dir instead of -r and -k'
 }
 
 test_the_base_does_not_borrow_the_new_kernel() {
@@ -145,7 +145,7 @@ test_filters_apply_to_both_and_bases_are_summed() {
 	echo 'main;leaf_b 400 1000' | stacks_are --base old --base old --focus leaf_b
 	has err 'left out of 2000 samples of base: 1600 by --focus leaf_b'
 	run 65 pmcgraph old --base log -r "$ROOT" --focus parse
-	has err 'log: has no samples that pass'
+	has err 'log: has no samples that match'
 }
 
 test_a_base_of_another_event_is_refused_and_a_base_is_never_replaced() {

@@ -138,7 +138,7 @@ test_a_name_that_cannot_be_followed_is_refused_at_once() {
 	samples 5 >log
 	for name in a.tar a.tgz a.tar.xz; do
 		run 64 pmclog-print absent -o $name
-		has err "$name: is the name of a tar, but this output is not an archive"
+		has err "$name: is named like a tar file, but this output is not an archive"
 		run 64 pmclog-filter log -o $name
 		run 64 pmclog-record -O $name true
 	done

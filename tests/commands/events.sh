@@ -15,7 +15,7 @@ three_events() {
 test_the_event_with_most_samples_is_shown_and_the_rest_are_named() {
 	three_events
 	echo 'cpu_idle 3' | stacks_are
-	has err 'showing 0x6a, which has most samples. Choose with -e EVENT'
+	has err 'showing 0x6a, which has the most samples. Choose with -e EVENT'
 	has err '-e cycles (0x3c): 2 samples'
 }
 
@@ -72,7 +72,7 @@ test_no_name_is_guessed() {
 test_an_unnamed_event_is_noted_once() {
 	printf '%s\n' initialize 'pmcallocate event=0x6a stride=0x100000 count=8' closelog | mklog >log
 	run 0 pmclog-json log
-	echo 'pmclog-json: log: does not name event 0x6a; supply that with --event-name 0x6a=NAME' | is err
+	echo 'pmclog-json: log: has no name for event 0x6a; supply one with --event-name 0x6a=NAME' | is err
 	run 0 pmclog-json log -q
 	is err </dev/null
 }
@@ -80,10 +80,10 @@ test_an_unnamed_event_is_noted_once() {
 test_a_name_can_be_supplied() {
 	three_events
 	echo 'cpu_idle 3' | stacks_are --event-name 106=core_p -e core_p
-	lacks err 'does not name'
+	lacks err 'has no name for'
 	run 0 pmclog-print log --event-name 0x6a=cycles --event-name 0x99=other
 	has out 'allocate  0x1 "cycles#2"'
-	has err 'has no event 0x99 to call other'
+	has err 'has no event 0x99, so the name other is not used'
 }
 
 test_the_header_of_pmc_record_names_an_event_by_its_rate() {
@@ -144,7 +144,7 @@ test_an_index_that_the_table_lacks_stays_a_number() {
 		index_is 0x$index GenuineIntel-6-55-4 $index
 	done
 	index_is 0x0 GenuineIntel-6-551-4 0
-	has err 'does not name event 0x0'
+	has err 'has no name for event 0x0'
 }
 
 test_a_damaged_libpmc_names_nothing_wrongly() {

@@ -68,7 +68,7 @@ test_a_log_replaces_neither_its_source_nor_a_screen() {
 	run 73 pmclog-filter log --pid 11 -o log
 	cmp log "$DEMO"
 	on_terminal 'pmclog-filter log || true'
-	has out 'a log is not written to a terminal'
+	has out 'cannot write a binary log to a terminal'
 }
 
 # story SEED: few pids and addresses, much reused, in no order of time.

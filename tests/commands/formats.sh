@@ -11,7 +11,7 @@ test_the_extension_chooses_the_format_unless_f_does() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT" -o -
 	has out '<svg'
 	run 64 pmcgraph "$DEMO" -o a.png
-	has err 'a.png: no format has this extension'
+	has err 'a.png: unknown file extension'
 	[ ! -e a.png ]
 }
 
@@ -21,17 +21,17 @@ test_an_option_that_the_format_would_ignore_is_refused() {
 		run 64 pmcgraph "$DEMO" $options
 		has err "$message"
 	done <<-END
-		--width 500|--width does not go with -f top, only with -f flame
-		--by cpu -o a.svg|--by does not go with -f flame, only with -f top
+		--width 500|--width cannot be used with -f top, only with -f flame
+		--by cpu -o a.svg|--by cannot be used with -f flame, only with -f top
 		--by file|--by takes function, line, image, command, process, thread, cpu or jail, not 'file'
 		--split line -f flame|--split takes command, process, thread, cpu or jail, not 'line'
-		--asm|--asm does not go with -f top, only with --annotate
-		--callers a --annotate b|two views
-		--callers a -o a.svg|for that, try --focus
-		--base $DEMO -f pprof|--base does not go with -f pprof
+		--asm|--asm cannot be used with -f top, only with --annotate
+		--callers a --annotate b|cannot be used together
+		--callers a -o a.svg|for that format, try --focus
+		--base $DEMO -f pprof|--base cannot be used with -f pprof
 		--fail-above 1|--fail-above needs --base
 		--ratio cycles|--ratio takes two events
-		--ratio a/b --base $DEMO|--ratio does not go with --base
+		--ratio a/b --base $DEMO|--ratio cannot be used with --base
 		--base - -|standard input can be read only once
 	END
 	[ ! -e a.svg ]

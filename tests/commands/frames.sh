@@ -14,7 +14,7 @@ test_the_word_above_the_entry_point_is_no_frame() {
 	chains "callchain flags=1 pid=1 pcs=leaf_a,main.4,_start.1,$ABOVE" \
 		'callchain flags=1 pid=1 pcs=leaf_a,main.4,_start.1,1 count=2'
 	echo '_start;main;leaf_a 3' | stacks_are
-	echo 'pmcgraph: 3 samples, 3 named (100.00%)' | is err
+	echo 'pmcgraph: all 3 samples have a named function' | is err
 	pmcstat -G -
 	lacks out unknown
 	pmcstat -a -

@@ -110,7 +110,7 @@ test_another_allocator_is_recorded_in_a_library_and_warned_of_in_the_program() {
 	bytes_are constructor $((2 * MIB))
 	compile_server -fno-builtin "$TOP/tests/workload/pool.c"
 	heap ./server spend
-	has recorder.err 'warning: a program has a malloc of its own'
+	has recorder.err 'warning: a program defines its own malloc'
 }
 
 test_a_stack_that_ends_in_no_code_does_no_harm() {
@@ -185,7 +185,7 @@ test_a_command_keeps_its_descriptors_limits_and_preloads() {
 	bytes_are 'spend ' $((128 * MIB))
 	[ ! -s own ]
 	heap sh -c 'ulimit -f 1; ./server spend'
-	has recorder.err 'its limit on the size of files is below 17 MB'
+	has recorder.err 'its file size limit is below 17 MB'
 	run 0 pmclog-info log
 	has out 'the probe dropped samples, but did not log how many'
 }
@@ -273,7 +273,7 @@ test_another_user_gets_nothing_into_the_log() {
 
 test_the_heap_and_the_cpu_are_recorded_apart() {
 	run 64 pmclog-record --allocations -P cycles -O log true
-	has err 'does not go with -P or -S'
+	has err 'cannot be used with -P or -S'
 	run 64 pmclog-record --allocations -O log
 	run 127 pmclog-record --allocations -O log ./missing
 	[ ! -e log ]

@@ -61,7 +61,7 @@ test_a_log_may_come_through_a_pipe_and_be_compressed() {
 	rmdir spool
 	three_samples | run 74 env TMPDIR=spool pmcgraph -
 	# shellcheck disable=SC2016 # the message names the variable
-	has err 'standard input: cannot make a plain copy in $TMPDIR'
+	has err 'standard input: cannot write a temporary copy of the log in $TMPDIR'
 }
 
 test_a_wrong_command_line_is_explained() {

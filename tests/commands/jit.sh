@@ -52,7 +52,7 @@ test_an_address_that_a_map_gives_to_several_functions_has_no_name() {
 		'callchain flags=1 pid=8 pcs=0x2000 count=8' 'callchain flags=1 pid=8 pcs=0x3000 count=16' |
 		mklog >log
 	printf '%s\n' 'old 1' 'new 4' 'same 8' '[unknown] 18' | stacks_are --jit-dir jit
-	has err 'jit/perf-8.map has 3 functions where another was'
+	has err 'jit/perf-8.map has 3 functions at reused addresses'
 }
 
 # reused FLAGS TSC_FREQ
@@ -85,7 +85,7 @@ test_a_clock_that_may_differ_settles_nothing() {
 	samples 2000000000
 	{ header && load 10 0x70001000 1 first && load 1000 0x70001000 2 second; } >jit/jit-8.dump
 	echo '[unknown] 4' | stacks_are --jit-dir jit --pid 8
-	has err "no times on the log's clock"
+	has err "no timestamps on the log's clock"
 }
 
 test_a_dump_that_will_not_do_leaves_the_map() {

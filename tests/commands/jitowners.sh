@@ -53,7 +53,7 @@ test_another_users_file_gives_no_names() {
 	story "$(life 0 3)"
 	chown 4242 jit/perf-7.map
 	gives '[unknown] 3'
-	has err 'jit/perf-7.map gives no names: it belongs to another user (uid 4242)'
+	has err 'jit/perf-7.map is not used: it belongs to another user (uid 4242)'
 }
 
 test_the_owner_of_the_log_or_of_the_directory_is_trusted() {
@@ -90,7 +90,7 @@ test_a_file_older_than_its_process_gives_no_names() {
 	story "$(life 10 3)"
 	written jit/perf-7.map 12:09
 	gives '[unknown] 3'
-	has err 'perf-7.map gives no names to a process with pid 7: it was written before'
+	has err 'perf-7.map is not used for a process with pid 7: the file was written before'
 }
 
 test_a_process_older_than_the_log_may_have_an_old_file() {
@@ -112,7 +112,7 @@ test_in_place_a_late_date_is_another_process() {
 	chmod 1777 jit
 	touch -d 2037-01-01T00:00:00Z jit/perf-7.map
 	gives '[unknown] 3'
-	has err 'it was written after that process'
+	has err 'the file was written after that process'
 }
 
 test_the_date_tells_which_life_wrote_a_map() {
@@ -134,7 +134,7 @@ test_a_life_that_was_not_sampled_may_have_written_it() {
 test_with_no_date_only_a_life_with_no_rival_gets_names() {
 	story "$(life 0 1)" "$(life 10 2)"
 	gives '[unknown] 3'
-	has err 'several had that pid'
+	has err 'several processes had that pid'
 	story "$(life 0 1)" "$(life 10 2 0x60000000)"
 	gives 'f 1' '[unknown] 2'
 }
@@ -146,7 +146,8 @@ test_a_note_tells_which_life_wrote_it_and_checks_a_copy() {
 	printf '%s\n' 'f 1' '[unknown] 2' | stacks_are -r /
 	echo '70001000 20 g' >jit/perf-7.map
 	gives '[unknown] 3'
-	has err 'jit/perf-7.map gives no names: it is no longer the file that the process wrote'
+	has err 'warning: cannot read symbols from '
+	has err 'jit/perf-7.map: it is no longer the file that the process wrote'
 }
 
 # dumped TIME STACK...

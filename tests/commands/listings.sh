@@ -31,7 +31,7 @@ test_every_record_as_text() {
 	run 0 pmclog-print log
 	is err <<-'END'
 		pmclog-print: log: the kernel dropped samples, but did not log how many
-		pmclog-print: log: does not name event 0x6a; supply that with --event-name 0x6a=NAME, or give -r a root with that machine's /usr/lib/libpmc.so.5
+		pmclog-print: log: has no name for event 0x6a; supply one with --event-name 0x6a=NAME, or use -r with a root that has the recording machine's /usr/lib/libpmc.so.5
 	END
 	sed 's/ $/ $/' out >shown
 	is shown <<-'END'

@@ -82,7 +82,7 @@ grouped() {
 		callchain flags=1 pid=1 pcs=twin+3,_start.3
 	END
 	printf '%s\n' "$1+0x2e0;$1+0x2c0 20" "$1+0x2e0;$1+0x360 1" | stacks_are
-	has err '21 samples, 0 named'
+	has err ': 0 of 21 samples (0.00%) have a named function'
 }
 
 report "a stripped file's addresses are grouped by function" grouped stripped

@@ -107,9 +107,11 @@ test_a_noted_jit_file_serves_while_it_is_the_one_that_was_written() {
 	printf '%s\n' 'mine 1' '[unknown] 2' | stacks_are -r root
 	echo '1000 20 of another process' >root/tmp/perf-1.map
 	echo '[unknown] 3' | stacks_are -r root
-	has err 'perf-1.map gives no names: it is no longer the file that the process wrote'
+	has err 'warning: cannot read symbols from '
+	has err 'perf-1.map: it is no longer the file that the process wrote'
 	echo '[unknown] 3' | stacks_are
-	has err '/tmp/perf-1.map gives no names: No such file'
+	has err 'warning: cannot read symbols from '
+	has err '/tmp/perf-1.map: No such file'
 }
 
 test_a_logged_build_id_outweighs_false_return_addresses() {

@@ -81,7 +81,7 @@ test_a_name_is_the_one_at_the_time_of_the_sample() {
 test_wrong_uses_are_explained() {
 	processes
 	run 64 pmclog-stat filter log
-	has err 'filter takes a log and a file to write'
+	has err 'filter takes an input log and an output file'
 	run 64 pmclog-stat filter -e stalls log new
 	has err "has no event 'stalls'"
 	run 64 pmclog-stat filter -p one log new
@@ -89,7 +89,7 @@ test_wrong_uses_are_explained() {
 	run 66 pmclog-stat filter absent new
 	[ ! -e new ]
 	on_terminal '! pmclog-stat filter log -'
-	has out 'a log is not written to a terminal'
+	has out 'cannot write a binary log to a terminal'
 	run 64 pmclog-stat summary
 	run 64 pmclog-stat summary -k few log
 	damage log -80
@@ -141,5 +141,5 @@ test_each_sample_counts_as_its_own_rate() {
 	END
 	run 0 pmclog-stat summary log
 	printf 'cycles:\n\tsh: 65560\n' | is out
-	has err 'has no rate for 4 samples; each counts as 1'
+	has err 'has no sampling rate for 4 samples; each counts as 1'
 }

@@ -205,7 +205,7 @@ test_recording_over_another_users_file() {
 	echo old >log
 	chmod 666 log
 	run 73 env SUDO_UID=65534 SUDO_GID=65534 pmclog-record -O log true
-	has err "log: is another user's"
+	has err "log: belongs to another user"
 	chown 65534 log
 	record true
 	has_mode 600 log

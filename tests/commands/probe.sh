@@ -179,7 +179,7 @@ test_a_second_recorder_is_refused_and_the_first_goes_on() {
 	preloaded
 	listen
 	run 69 pmclog-record --allocations -O second -t "$target"
-	has err 'another recorder has it'
+	has err 'another recorder is attached to it'
 	[ ! -e second ]
 	order spend
 	leave
@@ -219,7 +219,7 @@ test_a_probe_that_cannot_hear_is_reported() {
 	order slots "$DORMANT"
 	order ignore_urgent
 	run 69 pmclog-record --allocations -O log -t "$target"
-	has err 'it has taken SIGURG from the probe'
+	has err "it has removed the probe's SIGURG handler"
 }
 
 test_a_process_that_is_just_starting_is_waited_for() {
@@ -234,7 +234,7 @@ test_a_process_that_is_just_starting_is_waited_for() {
 test_a_child_that_cannot_hear_is_warned_of() {
 	preloaded hand_over ignore_urgent
 	heap -t "$target" -l 1
-	has recorder.err '(server) is not recorded: it has taken SIGURG from the probe'
+	has recorder.err "(server) is not recorded: it has removed the probe's SIGURG handler"
 }
 
 test_a_request_from_nowhere_leaves_errno_alone() {
@@ -278,7 +278,7 @@ test_root_records_another_user_but_not_the_other_way_round() {
 	share_with_nobody
 	serve env LD_PRELOAD="$PROBE" ./server
 	run 77 ./nobody ./pmclog-record --allocations -O log -t "$target"
-	has err "it is another user's"
+	has err "it belongs to another user"
 	order become_nobody
 	listen
 	order offspring

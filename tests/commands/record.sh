@@ -198,7 +198,7 @@ test_the_default_is_cycles_or_else_the_clock() {
 	workload
 	run 0 pmclog-record -O log ./split child 2000
 	event=cycles
-	! grep -q 'counts no cycles' err || event=cpu-clock
+	! grep -q 'has no cycle counter' err || event=cpu-clock
 	run 0 pmcgraph log --no-inlines
 	has out "$event: "
 	has out ' ten'

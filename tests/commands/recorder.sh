@@ -22,7 +22,7 @@ test_the_terminal_is_the_commands() {
 	on_terminal 'pmclog-record -O log sh -c "test -t 0 && test -t 1 && echo mine >/dev/tty"'
 	has out mine
 	on_terminal 'pmclog-record -O - true; echo $?'
-	has out 'a log is not written to a terminal'
+	has out 'cannot write a binary log to a terminal'
 }
 
 test_a_signal_goes_on_to_the_command() {
@@ -135,7 +135,7 @@ test_a_user_records_what_the_system_allows_and_is_told_the_rest() {
 	run 77 ./nobody ./pmclog-record -O log -P cpu-clock,os true
 	has err "'sudo sysctl kernel.perf_event_paranoid=1'"
 	run 77 ./nobody ./pmclog-record -O log -t $$
-	has err "it is another user's"
+	has err "it belongs to another user"
 }
 
 test_under_sudo_the_log_and_the_command_are_the_callers() {

@@ -28,7 +28,7 @@ test_a_pattern_after_o_costs_no_log() {
 test_a_pattern_as_the_operands_of_filter_costs_no_log() {
 	two_logs
 	spared b.pmclog pmclog-stat filter -P server ./*.pmclog
-	has err 'a pattern may have named it'
+	has err 'a shell wildcard may have matched it'
 	rm b.pmclog
 	for _ in first again; do
 		run 0 pmclog-stat filter -p 1 a.pmclog b.pmclog

@@ -68,7 +68,7 @@ test_the_window_is_the_time_before_the_newest_sample() {
 	END
 	run 0 pmclog-ring --keep 2s -o cut <log
 	is err <<-END
-		pmclog-ring: wrote cut: 3 samples in 2.00 s, and 502 overwritten before
+		pmclog-ring: wrote cut: 3 samples in 2.00 s; older samples overwritten: 502
 		  CPU 0: 2 samples, up to 500.0 ms before the end
 		  CPU 1: 1 sample, up to the end
 	END
@@ -272,7 +272,7 @@ test_joined_logs_are_laid_end_to_end() {
 		END
 	done >log
 	run 0 pmclog-ring log --keep 2.5 -o cut
-	has err '3 samples in 2 logs, and 3 overwritten'
+	has err '3 samples in 2 logs; older samples overwritten: 3'
 	folded cut >stacks
 	printf '%s\n' 'leaf_a 1' 'leaf_b 2' | is stacks
 }
@@ -317,7 +317,7 @@ test_what_will_not_do_is_refused_at_once() {
 	run 65 pmclog-ring text -o cut
 	run 0 pmclog-archive log -o log.tgz
 	run 65 pmclog-ring log.tgz -o cut
-	has err 'but an archive, which cannot be read as it arrives'
+	has err 'but an archive, which cannot be read as a stream'
 	run 64 pmclog-ring log text -o cut
 	has err "takes one log, but got 'log' and 'text'"
 	run 65 pmclog-ring -o cut </dev/null

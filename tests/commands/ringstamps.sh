@@ -82,7 +82,7 @@ test_a_note_that_is_stamped_ahead_does_not_shut_out_the_samples() {
 	{ start 0 && note overwritten=5 | sed 's/ / time=3600000000 /' && at 1 100 leaf_b; } |
 		mklog | run 0 pmclog-ring -o cut
 	has err '100 samples'
-	has err 'and 5 overwritten'
+	has err 'older samples overwritten: 5'
 }
 
 # wrong_start SECOND
@@ -145,5 +145,5 @@ test_a_stamp_ahead_in_a_log_of_abi_3() {
 		callchain pcs=0x20 time=9000000000000
 		callchain pcs=0x10 time=51000000000 count=50
 	END
-	has err '11 samples in about 10 s, and 90 overwritten'
+	has err '11 samples in about 10 s; older samples overwritten: 90'
 }

@@ -140,7 +140,7 @@ test_release_tarballs_are_roots() {
 	ROOT=base.txz
 	stacks_are -r base-dbg.tgz <"$TOP/testdata/cases/split-debug.folded"
 	run 73 pmcgraph log -r base.txz -o base.txz -f top
-	has err 'base.txz: is a root that is being read'
+	has err 'base.txz: is also being read as a root'
 }
 
 test_links_in_a_tarball_stay_inside_it() {

@@ -107,10 +107,10 @@ test_a_process_of_an_old_log_is_named_by_its_program() {
 	END
 	run 0 pmclog-print log --process '*' --tid 0
 	[ "$(printed)" = a ]
-	has err 'does not tell threads apart'
+	has err 'does not record thread ids'
 	run 0 pmclog-print log --process init --from 0
 	[ "$(printed)" = a ]
-	has err 'good only to a second'
+	has err 'accurate only to one second'
 }
 
 test_by_time() {
@@ -154,14 +154,14 @@ test_a_sample_must_pass_all() {
 test_a_profile_shows_the_event_with_most_selected_samples() {
 	machine
 	echo '[unknown] 2' | stacks_are --cpu 2-8
-	has err 'showing instructions, which has most selected samples'
+	has err 'showing instructions, which has the most selected samples'
 	echo '[unknown] 4' | stacks_are -e cycles,instructions
 	has err 'showing cycles'
 	echo '[unknown] 2' | stacks_are -e cycles --invert
 	echo '[unknown] 1' | stacks_are -e cycles --pid 12
 	has err 'left out of 4 samples: 3 by --pid'
 	run 65 pmcgraph log --pid 13 -o out.svg
-	has err 'has no samples that pass the selectors'
+	has err 'has no samples that match the selectors'
 	[ ! -e out.svg ]
 }
 

@@ -104,7 +104,7 @@ test_a_filter_that_leaves_nothing_or_finds_nothing_says_so() {
 	graph -q --ignore absent
 	has err "--ignore 'absent' matches no function"
 	run 64 pmcgraph log --hide 'a['
-	has err "--hide 'a[' is no regular expression"
+	has err "--hide 'a[' is not a valid regular expression"
 	run 64 pmcgraph log --focus a --focus b
 }
 

@@ -82,7 +82,7 @@ test_an_option_forces_the_file() {
 	first /bin/app
 	put added new/bin/app
 	run 0 pmcgraph log -f folded -r new
-	has err 'give --trust-files'
+	has err 'use --trust-files'
 	run 0 pmcgraph log -f folded -r new --trust-files
 	printf '%s\n' '_start;hash 10' '_start;log_it 30' | is out
 }
@@ -229,7 +229,7 @@ test_a_file_written_after_the_log_began_needs_confirming() {
 		# shellcheck disable=SC2086 # an option and its value
 		run 0 pmcgraph log -f folded $options
 		lacks out hash
-		has err 'app is not used: it was changed after the log began'
+		has err 'app is not used: it was modified after the recording began'
 	done
 	run 0 pmcgraph log -f folded --trust-files
 	echo 'hash 1' | is out
@@ -289,6 +289,6 @@ test_a_replaced_file_with_an_old_time_is_doubted() {
 		run 0 pmcgraph log -f folded
 		cat err >>messages
 	done
-	[ "$(grep -c 'warning: .* changed after the log began' messages)" = 1 ] || fail "$(cat messages)"
+	[ "$(grep -c 'warning: .* modified after the recording began' messages)" = 1 ] || fail "$(cat messages)"
 	lacks out log_it
 }

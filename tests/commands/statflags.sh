@@ -97,17 +97,17 @@ test_a_wrong_command_line_is_explained() {
 	refused '-R may be given only once' -R a -R b
 	refused '-R needs a value' -R
 	refused 'unknown option -y' -R log -y
-	refused "-R does not go with a command, such as 'ls'" -R log ls
+	refused "-R cannot be used with a command, such as 'ls'" -R log ls
 	refused '-S is for recording' -S cycles -R log
 	refused '-t is for recording' -R log -t 1
-	refused '-m and -a do not go with' -R log -m a -G b
-	refused '-m and -a do not go with' -R log -g -a a
-	refused '-D, -e and --gmon-symbols go only with -g' -R log -D .
-	refused '-D, -e and --gmon-symbols go only with -g' -R log -e -G -
+	refused '-m and -a cannot be used with' -R log -m a -G b
+	refused '-m and -a cannot be used with' -R log -g -a a
+	refused '-D, -e and --gmon-symbols need -g' -R log -D .
+	refused '-D, -e and --gmon-symbols need -g' -R log -e -G -
 	refused "-D $DEMO: is not a directory" -R log -g -D "$DEMO"
 	for value in 0 -1 x 3x nan; do
 		refused '-z takes a depth' -R log -G - -z "$value"
-		refused '-w takes seconds' -R log -T -w "$value"
+		refused '-w takes a number of seconds' -R log -T -w "$value"
 	done
 	for value in x 1x ',' 3-1 65536; do
 		refused '-c takes numbers' -R log -G - -c "$value"

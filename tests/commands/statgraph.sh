@@ -232,7 +232,7 @@ test_a_bare_name_is_in_the_kernel_directory_that_k_gives() {
 	mkdir -p root/boot
 	cp -R "$ROOT/boot/kernel" root/boot/other
 	run 0 pmclog-stat -R log -k /boot/other/kernel -r root -G - -i 5
-	has err 'a log of version 3 does not tell threads apart'
+	has err 'a version 3 log does not record thread ids'
 	lacks err 'Cannot open'
 }
 

@@ -3,7 +3,7 @@
 
 test_all_named_takes_one_line() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT"
-	echo 'pmcgraph: 4000 samples, 4000 named (100.00%)' | is err
+	echo 'pmcgraph: all 4000 samples have a named function' | is err
 	run 0 pmcgraph "$DEMO" -r . -q
 	is err </dev/null
 }
@@ -23,13 +23,13 @@ test_each_loss_has_its_cause_and_cure() {
 		callchain flags=1 pid=1
 	END
 	run 0 pmcgraph log -r "$ROOT"
-	has err '20 samples, 5 named (25.00%); without a name:'
+	has err '5 of 20 samples (25.00%) have a named function; names are missing for:'
 	has err "5 samples in /lib/absent.so: not found at $ROOT/lib/absent.so"
 	has err "4 samples in /bin/pie: $ROOT/bin/pie has no symbol for the address"
 	has err '3 samples in a file whose path the kernel could not log'
-	has err '2 samples in no file that the log maps'
+	has err '2 samples outside every mapped file'
 	has err '1 sample that the kernel logged with no address'
-	has err 'give it with -r ROOT'
+	has err 'pass that directory with -r ROOT'
 	lacks err never-sampled
 	lacks err KERNELDIR
 }
@@ -54,7 +54,7 @@ test_nearly_all_is_not_all() {
 		callchain pcs=0x10
 	END
 	run 0 pmcgraph log -r "$ROOT"
-	has err '100000 samples, 99999 named (99.99%)'
+	has err '99999 of 100000 samples (99.99%) have a named function'
 }
 
 test_many_missing_files_make_a_short_list() {

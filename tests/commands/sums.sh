@@ -38,10 +38,10 @@ test_what_cannot_be_weighted_is_said() {
 	leaves 1000 3 0 | mklog >log
 	leaves 0 0 2 | mklog >other
 	printf '%s\n' 'main;leaf_a 3' 'main;leaf_b 2' | stacks_are other -q
-	has err 'some logs do not give the rate of cycles'
+	has err 'some logs do not record the sampling rate of cycles'
 	cat other >>log
 	printf '%s\n' 'main;leaf_a 3' 'main;leaf_b 2' | stacks_are -q
-	has err 'some logs do not give the rate of cycles'
+	has err 'some logs do not record the sampling rate of cycles'
 }
 
 test_joined_logs_give_what_they_give_apart() {
@@ -104,7 +104,7 @@ test_numbered_events_of_unlike_machines_get_a_warning() {
 			mklog >$type
 	done
 	run 0 pmcgraph 0x98 0x99 -q
-	has err '0x99: is from another CPU or release than the first log'
+	has err '0x99: is from a different CPU or release than the first log'
 	run 0 pmcgraph 0x98 0x98 -q
 	is err </dev/null
 }

@@ -126,6 +126,6 @@ test_events_past_the_room_are_named_in_a_warning() {
 		done
 	} | mklog >log
 	graph
-	has err '1 of its events are left out, since a view has room for 16'
+	has err '1 of its events are left out, because a view shows at most 16'
 	has out 'e2: 2 samples over'
 }

@@ -35,7 +35,7 @@ test_a_refused_file_is_not_judged_on_either_side() {
 		gate 65 $logs
 		lacks err regression
 		lacks err '-r ROOT'
-		has err 'cannot judge [pie]'
+		has err 'cannot check [pie]'
 		has out 'functions not compared, for lack of names: [pie]'
 		rows_are <<-END
 			10.00% 100 10.00% 100 +0.00~ 10.00% 10.00% +0.00~ lib_inner

@@ -68,7 +68,7 @@ test_a_file_that_only_one_of_two_logs_accepts() {
 	archive_agrees -r /
 	has expected 'leaf_a 1'
 	has expected 'pie+0x1354 1'
-	has expected 'it was changed after the log began'
+	has expected 'it was modified after the recording began'
 }
 
 test_a_refused_debug_file() {
@@ -96,7 +96,7 @@ test_a_jit_file_that_is_too_old_and_the_right_one_later() {
 	compiler 1577880000
 	touch -d 2019-01-01T00:00:00Z jit/perf-7.map
 	archive_agrees --jit-dir jit
-	has expected 'it was written before'
+	has expected 'the file was written before'
 	lacks members perf-7.map
 	touch jit/perf-7.map
 	view first.tar --jit-dir jit >later

@@ -60,16 +60,16 @@ test_text_before_a_log_is_skipped() {
 test_a_log_without_its_start_is_named_as_such() {
 	tail -c 5000 "$DEMO" >log
 	run 65 pmclog-print log
-	has err 'the rest of one whose first record'
+	has err 'a fragment of a log: the first record'
 }
 
 test_other_outputs_are_named_as_such() {
 	printf 'PERFILE2\150\0\0\0' >log
 	run 65 pmclog-info log
-	has err 'but a perf.data file'
+	has err 'but a Linux perf.data file'
 	printf '@ cycles [5 samples]\n\n100.0%%  [5]  main @ /bin/sh\n' >log
 	run 65 pmclog-filter log -o new
-	has err 'but a call graph as pmcstat -G writes it'
+	has err 'but a call graph written by pmcstat -G'
 	[ ! -e new ]
 }
 

@@ -182,13 +182,13 @@ test_counters_that_are_taken() {
 	in_background pmclog-record -O other $(seq 16 | sed 's/.*/-S page_fault.write/')
 	await test -s other
 	run 69 pmclog-record -O log -S cpu-clock true
-	has err "its counters are taken; end process $job (pmclog-record)"
+	has err "its counters are in use; stop process $job (pmclog-record)"
 	kill "$job"
 	wait "$job"
 	waiting 100
 	attach -t "$target"
 	run 69 pmclog-record -O second -P cpu-clock -t "$target"
-	has err 'another recorder samples it'
+	has err 'another recorder is sampling it'
 }
 
 test_a_user_is_told_what_needs_root() {
@@ -200,7 +200,7 @@ test_a_user_is_told_what_needs_root() {
 	run 77 ./nobody ./pmclog-record -O log -S cpu-clock true
 	has err 'sysctl security.bsd.unprivileged_syspmcs=1'
 	run 77 ./nobody ./pmclog-record -O log -t $$
-	has err "it is another user's"
+	has err "it belongs to another user"
 	run 64 pmclog-record -O log -P nonsense true
 	has err "there is no event 'nonsense'"
 }

@@ -14,7 +14,7 @@ static void
 survey_log(const struct pmclog_file *log, struct pmcimage_set *images,
     uint64_t samples)
 {
-	struct text text = { TEXT_IN_MEMORY };
+	struct text out = { TEXT_IN_MEMORY };
 	struct style style = { "input", 3 };
 	struct survey survey;
 
@@ -24,9 +24,9 @@ survey_log(const struct pmclog_file *log, struct pmcimage_set *images,
 		if (survey.facts[i].topic == TOPIC_PROCESS)
 			samples -= survey.facts[i].samples;
 	REQUIRE(samples == 0);
-	info_report(&text, &survey, &style);
-	info_json_report(&text, &survey, &style);
-	free(text.bytes);
+	info_report(&out, &survey, &style);
+	info_json_report(&out, &survey, &style);
+	free(out.bytes);
 	survey_release(&survey);
 }
 
@@ -56,14 +56,14 @@ list_log(const struct pmclog_file *log, struct pmcimage_set *images,
     const struct extract *extract)
 {
 	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
-	struct text text = { TEXT_IN_MEMORY };
-	struct listing listing = { &text, format_called("json"),
+	struct text out = { TEXT_IN_MEMORY };
+	struct listing listing = { &out, format_called("json"),
 		{ .log = log, .timeline = timeline, .numbers = true },
 		extract };
 
 	REQUIRE(timeline != NULL);
 	REQUIRE(listing_in_time_order(&listing).fault == PMCLOG_FAULT_NONE);
-	free(text.bytes);
+	free(out.bytes);
 	pmcimage_timeline_free(timeline);
 }
 

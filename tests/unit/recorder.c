@@ -76,12 +76,12 @@ TEST(code_that_the_list_may_not_know_has_no_name)
 static bool
 says(struct denial denial, const char *words)
 {
-	struct text text = { TEXT_IN_MEMORY };
+	struct text out = { TEXT_IN_MEMORY };
 	bool has;
 
-	denial_describe(&text, denial);
-	has = strstr(text_string(&text), words) != NULL;
-	free(text.bytes);
+	denial_describe(&out, denial);
+	has = strstr(text_string(&out), words) != NULL;
+	free(out.bytes);
 	return (has);
 }
 

@@ -11,12 +11,12 @@ static void
 assert_within(enum dialect dialect, const char *string, size_t columns,
     const char *wanted)
 {
-	struct text text = { TEXT_IN_MEMORY };
+	struct text out = { TEXT_IN_MEMORY };
 
-	text_escape_within(&text, dialect, string, columns);
-	text_put(&text, "", 1);
-	assert_string_equal(text.bytes, wanted);
-	free(text.bytes);
+	text_escape_within(&out, dialect, string, columns);
+	text_put(&out, "", 1);
+	assert_string_equal(out.bytes, wanted);
+	free(out.bytes);
 }
 
 static void

@@ -14,7 +14,7 @@
 #include "tools/cli/progress.h"
 
 static void
-put_option(struct text *text, const struct option_row *row)
+put_option(struct text *out, const struct option_row *row)
 {
 	char letter[sizeof("-x, ")] = "    ", label[48];
 
@@ -26,73 +26,74 @@ put_option(struct text *text, const struct option_row *row)
 	for (const char *line = row->help; *line != '\0';) {
 		size_t length = strcspn(line, "\n");
 
-		text_printf(text, "  %-28s %.*s\n", label, (int)length, line);
+		text_printf(out, "  %-28s %.*s\n", label, (int)length, line);
 		line += length + (line[length] != '\0');
 		label[0] = '\0';
 	}
 }
 
 static void
-put_options(struct text *text, const char *heading, struct syntax syntax)
+put_options(struct text *out, const char *heading, struct syntax syntax)
 {
 	const struct option_row *rows[OPTIONS_MAX];
 
 	options_list(rows, syntax);
 	if (rows[0] != NULL)
-		text_printf(text, "\n%s:\n", heading);
+		text_printf(out, "\n%s:\n", heading);
 	for (size_t i = 0; rows[i] != NULL; i++)
 		if (rows[i]->help != NULL)
-			put_option(text, rows[i]);
+			put_option(out, rows[i]);
 }
 
 static void
-put_own_options(struct text *text, const struct command *command)
+put_own_options(struct text *out, const struct command *command)
 {
 	for (size_t i = 0; command->own_headings[i] != NULL; i++) {
-		text_printf(text, "\n%s:\n", command->own_headings[i]);
+		text_printf(out, "\n%s:\n", command->own_headings[i]);
 		for (const struct option_row *row = command->own_rows;
 		     row->take != NULL; row++)
 			if (row->groups == i)
-				put_option(text, row);
+				put_option(out, row);
 	}
 }
 
 static void
-put_formats(struct text *text)
+put_formats(struct text *out)
 {
-	text_puts(text, "\nFormats, and their extensions:\n");
+	text_puts(out, "\nFormats, and their extensions:\n");
 	for (const struct format *format = formats; format->name; format++)
 		if (format->summary != NULL)
-			text_printf(text, "  %-10s %c%-10s %s\n", format->name,
+			text_printf(out, "  %-10s %c%-10s %s\n", format->name,
 			    format->extension == NULL ? ' ' : '.',
 			    format->extension == NULL ? "" : format->extension,
 			    format->summary);
 }
 
 static void
-put_help(struct text *text, const struct command *command)
+put_help(struct text *out, const struct command *command)
 {
-	text_printf(text, "Usage: %s %s\n%s", command->name,
+	text_printf(out, "Usage: %s %s\n%s", command->name,
 	    command->usage != NULL ? command->usage : "[OPTION]... LOG",
 	    command->about);
 	if (!command->is_not_a_reader)
-		text_puts(text,
+		text_puts(out,
 		    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
 		    "standard input.\n");
-	put_options(text, "Options",
+	put_options(out, "Options",
 	    (struct syntax){ .groups = command->option_groups &
 		    ~OPTIONS_SELECTORS,
 		.own = command->own_headings == NULL ? command->own_rows :
 						       NULL });
 	if (command->own_headings != NULL)
-		put_own_options(text, command);
-	put_options(text,
-	    "Selectors (a sample must pass all; a LIST has commas)",
+		put_own_options(out, command);
+	put_options(out,
+	    "Selectors (a sample must match all of them; a LIST is "
+	    "comma-separated)",
 	    (struct syntax){
 		.groups = command->option_groups & OPTIONS_SELECTORS });
 	if (command->option_groups & OPTIONS_PROFILE)
-		put_formats(text);
-	text_printf(text, "\nExamples:\n%s", command->examples);
+		put_formats(out);
+	text_printf(out, "\nExamples:\n%s", command->examples);
 }
 
 static int
@@ -104,9 +105,9 @@ describe(const struct command *command, bool in_full)
 	if (status != EX_OK)
 		return (status);
 	if (in_full)
-		put_help(&output.text, command);
+		put_help(&output.out, command);
 	else
-		text_printf(&output.text, "%s (pmckit) %s\n", command->name,
+		text_printf(&output.out, "%s (pmckit) %s\n", command->name,
 		    PMCKIT_VERSION);
 	return (output_close(&output, true));
 }
@@ -142,7 +143,8 @@ dispatch(const struct command *command, const struct options *options,
 	if (command->operands == OPERANDS_OWN)
 		return (command->run(NULL, options));
 	if (operands->count == 0 && command->operands == OPERANDS_LOG)
-		return (fail_usage("name a log, or - for standard input"));
+		return (fail_usage(
+		    "no log given; name a log file, or - for standard input"));
 	if (operands->count > 1)
 		return (fail_usage("takes one log, but got '%s' and '%s'",
 		    operands->all[0], operands->all[1]));

@@ -187,7 +187,8 @@ events_fail_for_none(const struct input *input,
 	if (selection_splits_events(selection) || selection->inverted ||
 	    words->count > 1)
 		return (fail(EX_DATAERR,
-		    "%s: has no samples that pass the selectors; pmclog-info says what it has",
+		    "%s: has no samples that match the selectors; run "
+		    "pmclog-info to see what the log contains",
 		    input->name));
 	note("%s: has no samples of '%s'; choose from:", input->name,
 	    words->all[0]);

@@ -125,8 +125,9 @@ glob_slip_check(const struct options *options, char **argv)
 	    !are_matched_recordings(output, log) || is_extract_of(output, log))
 		return (EX_OK);
 	return (fail(EX_CANTCREAT,
-	    "%s: is another recording, and is not replaced, since a pattern "
-	    "after -o may have named it; if you mean it, put -o after the log",
+	    "%s: is another recording, and is not replaced, because a "
+	    "shell wildcard after -o may have matched it by accident; "
+	    "to replace it, put -o after the input log",
 	    output));
 }
 
@@ -136,7 +137,8 @@ glob_slip_check_operands(const char *log, const char *output)
 	if (!are_matched_recordings(log, output) || is_extract_of(output, log))
 		return (EX_OK);
 	return (fail(EX_CANTCREAT,
-	    "%s: is another recording, and is not replaced, since a pattern "
-	    "may have named it; if you mean it, remove it first",
+	    "%s: is another recording, and is not replaced, because a "
+	    "shell wildcard may have matched it by accident; to "
+	    "replace it, remove it first",
 	    output));
 }

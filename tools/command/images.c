@@ -99,7 +99,8 @@ images_spare_roots(const struct options *options, const char *path)
 		if (stat(options->roots.all[i], &root) == 0 &&
 		    is_same_file(&root, &output))
 			return (fail(EX_CANTCREAT,
-			    "%s: is a root that is being read", path));
+			    "%s: is also being read as a root, so it cannot be the output",
+			    path));
 	return (EX_OK);
 }
 
@@ -124,7 +125,7 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 	int status;
 
 	if ((*set = pmcimage_set_new()) == NULL)
-		return (fail(EX_OSERR, "cannot start libelf: %s",
+		return (fail(EX_OSERR, "cannot initialize libelf: %s",
 		    strerror(errno)));
 	if (options->trust_files)
 		pmcimage_set_trust_files(*set);

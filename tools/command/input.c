@@ -62,7 +62,8 @@ input_supply(const struct input *input, const struct options *options,
 		if (count < 0)
 			return (fail_memory());
 		if (count == 0 && !quiet)
-			note("%s: has no event 0x%" PRIx32 " to call %s",
+			note("%s: has no event 0x%" PRIx32
+			     ", so the name %s is not used",
 			    input->name, given->number, given->name);
 	}
 	if (options->tsc_freq != 0 &&
@@ -170,7 +171,7 @@ input_report_flaws(const struct input *input)
 			status = status_of(flaw->fault);
 	}
 	if (count > FLAWS_SHOWN)
-		note("%s: and %zu more such flaws", input->name,
+		note("%s: and %zu more such problems", input->name,
 		    count - FLAWS_SHOWN);
 	return (status);
 }
@@ -200,24 +201,26 @@ report_unnamed(const struct input *input)
 		    count++ >= FLAWS_SHOWN)
 			continue;
 		if (event->is_assumed)
-			note("%s: event 0x%" PRIx32
-			     " is assumed to be %s; to be sure, give -r a root "
-			     "with that machine's /usr/lib/libpmc.so.5",
+			note(
+			    "%s: event 0x%" PRIx32
+			    " is assumed to be %s; to confirm the "
+			    "name, use -r with a root that has the recording machine's "
+			    "/usr/lib/libpmc.so.5",
 			    input->name, event->number, event->name);
 		else if (event->allocated)
-			note(
-			    "%s: does not name event %s; supply that with --event-name 0x%" PRIx32
-			    "=NAME%s",
+			note("%s: has no name for event %s; supply one with "
+			     "--event-name 0x%" PRIx32 "=NAME%s",
 			    input->name, event->name, event->number,
 			    event->cpuid[0] == '\0' ?
 				"" :
-				", or give -r a root with that machine's /usr/lib/libpmc.so.5");
+				", or use -r with a root that has the recording machine's "
+				"/usr/lib/libpmc.so.5");
 		else
 			note("%s: does not say which event %s counts",
 			    input->name, event->name);
 	}
 	if (count > FLAWS_SHOWN)
-		note("%s: and %zu more events have no certain name",
+		note("%s: and %zu more events have an unknown or assumed name",
 		    input->name, count - FLAWS_SHOWN);
 }
 

@@ -78,7 +78,8 @@ check_old_file(const char *path, enum output_kind kind)
 
 	if (error != 0)
 		return (fail(EX_CANTCREAT,
-		    "%s: cannot be checked for a log, and is not replaced: %s",
+		    "%s: is not replaced, because it cannot be read to check "
+		    "whether it is a log: %s",
 		    path, strerror(error)));
 	if (!may_replace(kind, old))
 		return (fail(EX_CANTCREAT,
@@ -127,7 +128,7 @@ start_file(struct output *output, char *target, mode_t mode)
 		return (fail_memory());
 	}
 	catch_signals();
-	if ((output->text.fd = mkostemp(temporary, O_CLOEXEC)) < 0) {
+	if ((output->out.fd = mkostemp(temporary, O_CLOEXEC)) < 0) {
 		status = fail_to_create(output);
 		free(temporary);
 		free(target);
@@ -167,7 +168,7 @@ replace(struct output *output, const char *path, const struct stat *old)
 		return (fail_to_create(output));
 	status = start_file(output, realpath(path, NULL), old->st_mode & 0777);
 	if (status == EX_OK &&
-	    fchown(output->text.fd, (uid_t)-1, old->st_gid) != 0)
+	    fchown(output->out.fd, (uid_t)-1, old->st_gid) != 0)
 		output->mode &= ~S_IRWXG | (old->st_mode & S_IRWXO) << 3;
 	return (status);
 }
@@ -195,7 +196,7 @@ output_restrict(struct output *output)
 	if (output->input != NULL)
 		privacy_add_images(output->input->images);
 	if (output->target == NULL)
-		restrict_in_place(output->text.fd);
+		restrict_in_place(output->out.fd);
 }
 
 int
@@ -237,7 +238,7 @@ output_spare_terminal(const char *path, char letter)
 {
 	if (output_is_terminal(path))
 		return (fail_usage(
-		    "a log is not written to a terminal; name a file with -%c",
+		    "cannot write a binary log to a terminal; name a file with -%c",
 		    letter));
 	return (EX_OK);
 }
@@ -264,7 +265,7 @@ open_file(struct output *output, const char *path)
 
 	*output = (struct output){ .name = is_standard ? "standard output" :
 							 path,
-		.text = { .fd = STDOUT_FILENO } };
+		.out = { .fd = STDOUT_FILENO } };
 	fstat(STDOUT_FILENO, &standard);
 	if (is_standard)
 		old = standard;
@@ -276,8 +277,8 @@ open_file(struct output *output, const char *path)
 		return (EX_OK);
 	if (S_ISREG(old.st_mode))
 		return (replace(output, path, &old));
-	output->text.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	return (output->text.fd < 0 ? fail_to_create(output) : EX_OK);
+	output->out.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return (output->out.fd < 0 ? fail_to_create(output) : EX_OK);
 }
 
 int
@@ -292,9 +293,9 @@ output_open_as(struct output *output, const char *path,
 	output->input = input;
 	output_restrict(output);
 	if (kind == OUTPUT_ARCHIVE)
-		text_fail(&output->text, packer_start_tar(&output->text, path));
+		text_fail(&output->out, packer_start_tar(&output->out, path));
 	else if (path != NULL)
-		text_fail(&output->text, packer_start(&output->text, path));
+		text_fail(&output->out, packer_start(&output->out, path));
 	return (EX_OK);
 }
 
@@ -317,20 +318,20 @@ output_report(const char *name, int error)
 int
 output_close(struct output *output, bool is_whole)
 {
-	struct text *text = &output->text;
+	struct text *out = &output->out;
 	int status;
 
 	output_restrict(output);
-	text_flush(text);
-	text_fail(text, packer_finish(text));
+	text_flush(out);
+	text_fail(out, packer_finish(out));
 	if (output->target != NULL && is_whole)
-		fchmod(text->fd,
-		    privacy_limit_mode(text->fd, output->temporary,
+		fchmod(out->fd,
+		    privacy_limit_mode(out->fd, output->temporary,
 			output->mode));
 	/* Closing can show a failed write, but another output may follow. */
-	if (close(text->fd == STDOUT_FILENO ? dup(text->fd) : text->fd) != 0)
-		text_fail(text, errno);
-	status = output_report(output->name, text->error);
+	if (close(out->fd == STDOUT_FILENO ? dup(out->fd) : out->fd) != 0)
+		text_fail(out, errno);
+	status = output_report(output->name, out->error);
 	if (output->target != NULL && is_whole && status == EX_OK &&
 	    rename(output->temporary, output->target) != 0)
 		status = fail_to_create(output);
@@ -339,7 +340,7 @@ output_close(struct output *output, bool is_whole)
 	unfinished = NULL;
 	free(output->temporary);
 	free(output->target);
-	free(text->bytes);
+	free(out->bytes);
 	return (status);
 }
 

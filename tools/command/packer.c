@@ -84,8 +84,8 @@ packer_check_name(const char *path, bool may_be_archive)
 	if (filter != NULL && !may_be_archive &&
 	    (filter->is_tar || ends_in(path, packer_stem(path), ".tar")))
 		return (fail_usage(
-		    "%s: is the name of a tar, but this output is not an archive; "
-		    "pmclog-archive makes those",
+		    "%s: is named like a tar file, but this output is not an "
+		    "archive; use pmclog-archive to make an archive",
 		    path));
 	return (EX_OK);
 }
@@ -111,7 +111,7 @@ pack(void *archive, const void *bytes, size_t size)
 }
 
 int
-packer_start(struct text *text, const char *path)
+packer_start(struct text *out, const char *path)
 {
 	const struct filter *filter = filter_of(path);
 	struct archive_entry *entry;
@@ -122,8 +122,8 @@ packer_start(struct text *text, const char *path)
 		return (0);
 	if ((archive = archive_write_new()) == NULL)
 		return (ENOMEM);
-	text->write = pack;
-	text->context = archive;
+	out->write = pack;
+	out->context = archive;
 	if ((entry = archive_entry_new()) == NULL)
 		return (ENOMEM);
 	archive_entry_set_filetype(entry, AE_IFREG);
@@ -132,23 +132,23 @@ packer_start(struct text *text, const char *path)
 	archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
 	ok = ok && archive_write_set_format_raw(archive) == ARCHIVE_OK &&
 	    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-	    archive_write_open_fd(archive, text->fd) == ARCHIVE_OK &&
+	    archive_write_open_fd(archive, out->fd) == ARCHIVE_OK &&
 	    archive_write_header(archive, entry) == ARCHIVE_OK;
 	archive_entry_free(entry);
 	return (ok ? 0 : errno_of(archive));
 }
 
 int
-packer_start_tar(struct text *text, const char *path)
+packer_start_tar(struct text *out, const char *path)
 {
-	return (packer_start(text,
+	return (packer_start(out,
 	    path != NULL && filter_of(path) != NULL ? path : ".gz"));
 }
 
 int
-packer_finish(struct text *text)
+packer_finish(struct text *out)
 {
-	struct archive *archive = text->context;
+	struct archive *archive = out->context;
 	int error;
 
 	if (archive == NULL)

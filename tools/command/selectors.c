@@ -85,8 +85,9 @@ select_time(struct selection *selection, const struct input *input,
 		EX_OK)
 		return (status);
 	if (abilities.some_are_rough)
-		note("%s: the times in a log of version 3 are good only to a "
-		     "second",
+		note(
+		    "%s: the times in a version 3 log are accurate only to one "
+		    "second",
 		    input->name);
 	if ((selection->windows = array_new(count, sizeof(struct window))) ==
 	    NULL)
@@ -120,8 +121,9 @@ select_jails(struct selection *selection, const struct input *input,
 {
 	if (abilities_of(input->log).some_lack_jails)
 		return (fail(EX_DATAERR,
-		    "%s: does not say which jail a process was in; for --jail, "
-		    "record the CPU with pmclog-record on FreeBSD",
+		    "%s: does not record which jail a process was in; to use "
+		    "--jail, record the whole system with pmclog-record on "
+		    "FreeBSD",
 		    input->name));
 	return (selection_match_jails(selection, input->log, patterns->all,
 		    patterns->count) ?
@@ -134,7 +136,7 @@ selectors_note_threads(const struct input *input, const struct options *options)
 {
 	if (options->tids.count + options->threads.count > 0 &&
 	    abilities_of(input->log).some_lack_threads)
-		note("%s: a log of version 3 does not tell threads apart",
+		note("%s: a version 3 log does not record thread ids",
 		    input->name);
 }
 

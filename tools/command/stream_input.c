@@ -129,7 +129,7 @@ intake_report(struct intake *intake, bool is_last)
 		input_fail(intake->input,
 		    &intake->flaws[intake->flaws_reported++]);
 	if (is_last && intake->flaw_count > INTAKE_FLAWS_MAX)
-		note("%s: and %zu more such flaws", intake->input->name,
+		note("%s: and %zu more such problems", intake->input->name,
 		    intake->flaw_count - INTAKE_FLAWS_MAX);
 }
 

@@ -21,13 +21,15 @@ enum cure {
 
 #define COPY_FILES                                                 \
 	"copy these files from the recording machine to the same " \
-	"paths under a directory, and give it with -r ROOT"
-#define NO_SYMBOL                                                          \
-	"a file with no symbol for an address is stripped, or is another " \
-	"build; "
-#define JIT_CODE                                                            \
-	"an address in no file is JIT code (have it write a perf map or a " \
-	"jitdump, and unless pmclog-record noted that, give --jit-dir DIR)"
+	"paths under a directory, and pass that directory with -r ROOT"
+#define NO_SYMBOL                                                   \
+	"a file that has no symbol for an address is stripped, or " \
+	"is another build; "
+#define JIT_CODE                                                  \
+	"an address outside every mapped file is JIT code (make " \
+	"the runtime write a perf map or a "                      \
+	"jitdump, and pass --jit-dir DIR unless pmclog-record "   \
+	"logged that file)"
 
 static const struct {
 	unsigned systems; /* for whose logs the special words are */
@@ -35,45 +37,48 @@ static const struct {
 } cures[CURE_COUNT] = {
 	[CURE_ROOT] = { .systems = SYSTEM_FREEBSD,
 	    .special = COPY_FILES
-	    "; a release's kernel.txz or base.txz will do too",
+	    "; -r also accepts a release's kernel.txz or base.txz",
 	    .general = COPY_FILES },
 	[CURE_BUILD] = { .general =
-			     "give the build that ran, under a root (-r ROOT) or in "
-			     "another directory (--map-path FROM=TO); if you are sure that this "
-			     "file is that build, give --trust-files" },
+			     "supply the build that was recorded, under a root (-r "
+			     "ROOT) or in another directory (--map-path FROM=TO); if "
+			     "you are sure that this file is the right build, use "
+			     "--trust-files" },
 	[CURE_KERNEL_DIR] = { .systems = SYSTEM_HWPMC,
-	    .special = "a directory with the kernel and its modules can be "
-		       "given with -k KERNELDIR" },
+	    .special =
+		"pass a directory that has the kernel and its modules with "
+		"-k KERNELDIR" },
 	[CURE_SYMBOLS] = { .systems = SYSTEM_FREEBSD,
 	    .special = NO_SYMBOL
-	    "give its debug file with -r, as in -r base-dbg.txz, or "
+	    "pass its debug file with -r, as in -r base-dbg.txz, or "
 	    "with --debug-dir DIR",
 	    .general = NO_SYMBOL
-	    "install its package of debug symbols, such as "
-	    "NAME-dbgsym or NAME-debuginfo, or give its debug file with --debug-dir DIR" },
+	    "install its package of debug symbols, such as NAME-dbgsym "
+	    "or NAME-debuginfo, or pass its debug file with "
+	    "--debug-dir DIR" },
 	[CURE_NO_IMAGE] = { .systems = SYSTEM_HWPMC,
 	    .special = JIT_CODE
-	    ", code "
-	    "whose mapping the kernel dropped (if pmcstat warned of discarded "
-	    "events, raise kern.hwpmc.nbuffers_pcpu), a "
-	    "broken stack (build with -fno-omit-frame-pointer), or before "
-	    "FreeBSD 14 a PIE that ASLR moved and too few callers place (run "
-	    "it under proccontrol -m aslr -s disable)",
+	    ", code whose mapping record the kernel dropped (if "
+	    "pmcstat warned of discarded events, raise "
+	    "kern.hwpmc.nbuffers_pcpu), a broken stack (build with "
+	    "-fno-omit-frame-pointer), or, before FreeBSD 14, a PIE "
+	    "moved by ASLR with too few callers to infer its address "
+	    "(run it under proccontrol -m aslr -s disable)",
 	    .general = JIT_CODE
 	    ", or a broken stack (build with -fno-omit-frame-pointer)" },
 };
 
 static void
-put_cause(struct text *text, const struct pmcimage_info *image)
+put_cause(struct text *out, const struct pmcimage_info *image)
 {
 	if (image == NULL) {
-		text_puts(text, "in no file that the log maps");
+		text_puts(out, "outside every mapped file");
 		return;
 	}
-	text_puts(text, "in ");
+	text_puts(out, "in ");
 	if (image->status != PMCIMAGE_NO_PATH)
-		text_printf(text, "%s: ", image->path);
-	describe_absence(text, DIALECT_RAW, image);
+		text_printf(out, "%s: ", image->path);
+	describe_absence(out, DIALECT_RAW, image);
 }
 
 static void
@@ -168,8 +173,35 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 			note_detail("%s", text_string(&words));
 	}
 	if (problems->failed)
-		warning("out of memory, so the capture was not fully checked");
+		warning(
+		    "out of memory, so the recording was not fully checked");
 	free(words.bytes);
+}
+
+static void
+print_totals(const struct account *account, const char *prefix)
+{
+	struct text line = { .fd = TEXT_IN_MEMORY };
+
+	if (account->named < account->samples)
+		text_printf(&line,
+		    "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%) %s a named "
+		    "function; names are missing for:",
+		    account->named, account->samples, plural(account->samples),
+		    percent(account->named, account->samples),
+		    account->named == 1 ? "has" : "have");
+	else if (account->samples == 1)
+		text_puts(&line, "the 1 sample has a named function");
+	else
+		text_printf(&line,
+		    "all %" PRIu64 " samples have a named function",
+		    account->samples);
+	if (account->named == account->samples && account->unnamed_callers > 0)
+		text_printf(&line, "; %" PRIu64 " %s a caller with no name:",
+		    account->unnamed_callers,
+		    account->unnamed_callers == 1 ? "has" : "have");
+	note("%s%s", prefix, text_string(&line));
+	free(line.bytes);
 }
 
 void
@@ -179,12 +211,7 @@ summary_print_counts(const struct account *account, const char *prefix)
 		note("%s0 samples", prefix);
 		return;
 	}
-	note("%s%" PRIu64 " sample%s, %" PRIu64 " named (%.2f%%)%s", prefix,
-	    account->samples, plural(account->samples), account->named,
-	    percent(account->named, account->samples),
-	    account->loss_count + account->empty_chains > 0 ?
-		"; without a name:" :
-		"");
+	print_totals(account, prefix);
 	print_losses(account);
 	if (account->empty_chains > 0)
 		note_detail("%" PRIu64

@@ -19,20 +19,20 @@ struct lines {
 
 /* Takes the text. */
 static void
-say(struct lines *lines, bool is_warning, struct text *text)
+say(struct lines *lines, bool is_warning, struct text *out)
 {
-	const char *line = text_string(text);
-	bool is_new = text->error == 0;
+	const char *line = text_string(out);
+	bool is_new = out->error == 0;
 
 	for (size_t i = 0; i < lines->count; i++)
 		is_new &= strcmp(lines->shown[i], line) != 0;
 	if (is_new && lines->count < LINES_SHOWN) {
 		(is_warning ? warning : note)("%s", line);
-		lines->shown[lines->count++] = text->bytes;
+		lines->shown[lines->count++] = out->bytes;
 		return;
 	}
 	lines->more += is_new;
-	free(text->bytes);
+	free(out->bytes);
 }
 
 #define SAY(lines, is_warning, ...)                     \
@@ -50,13 +50,14 @@ say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
 
 	if (image->status == PMCIMAGE_WRONG_BUILD_ID)
 		SAY(lines, true,
-		    "%s is a stale build and is not used: the log "
-		    "gives %s another build id than its %s",
-		    image->file, image->path, image->build_id);
+		    "%s is a stale build and is not used: it has build id "
+		    "%s, but the log was recorded with %s for %s",
+		    image->file, image->build_id, image->logged_build_id,
+		    image->path);
 	if (image->status == PMCIMAGE_WRONG_CHECKSUM)
 		SAY(lines, true,
-		    "%s is a stale build and is not used: the file that was "
-		    "recorded had another size or checksum",
+		    "%s is a stale build and is not used: the recorded file "
+		    "had a different size or checksum",
 		    image->file);
 	if (image->status == PMCIMAGE_WRONG_CODE)
 		SAY(lines, true,
@@ -65,8 +66,9 @@ say_of_sampled(struct lines *lines, const struct sampled_image *sampled,
 		    image->file);
 	if (image->status == PMCIMAGE_CHANGED)
 		SAY(lines, true,
-		    "%s is not used: it was changed after the log began, and "
-		    "the call chains do not confirm that it is the build that ran",
+		    "%s is not used: it was modified after the recording "
+		    "began, and the call chains do not confirm that it is the "
+		    "build that ran",
 		    image->file);
 	if (sampled->inferred > 0 && !quiet)
 		SAY(lines, false,
@@ -109,16 +111,17 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		[PMCIMAGE_FLAW_JIT_RECORD] =
 		    "is not a jitdump file of the log's architecture",
 		[PMCIMAGE_FLAW_JIT_TOO_OLD] =
-		    "it was written before that process started",
+		    "the file was written before that process started",
 		[PMCIMAGE_FLAW_JIT_TOO_NEW] =
-		    "it was written after that process, or the log, had ended",
+		    "the file was written after that process, or the log, had ended",
 		[PMCIMAGE_FLAW_JIT_AMBIGUOUS] =
-		    ("several had that pid, and nothing tells which one wrote it; "
-		     "copy it with its time, as cp -p does"),
+		    ("several processes had that pid, and it is unknown which "
+		     "one wrote the file; copy the file with its modification "
+		     "time, as cp -p does"),
 	};
 
 	if (kind == PMCIMAGE_FLAW_UNREADABLE)
-		SAY(lines, true, "%s gives no names: %s", flaw.file,
+		SAY(lines, true, "cannot read symbols from %s: %s", flaw.file,
 		    cause_of((int)flaw.value));
 	else if (kind == PMCIMAGE_FLAW_JIT_LINE)
 		SAY(lines, true,
@@ -130,19 +133,19 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		    flaw.file, flaw.value);
 	else if (kind == PMCIMAGE_FLAW_JIT_REUSE)
 		SAY(lines, true,
-		    "%s has %" PRIu64 " function%s where another was, "
-		    "and no times on the log's clock, so those addresses have "
-		    "no name",
+		    "%s has %" PRIu64 " function%s at reused addresses, and no "
+		    "timestamps on the log's clock, so those addresses have no "
+		    "name",
 		    flaw.file, flaw.value, plural(flaw.value));
 	else if (kind == PMCIMAGE_FLAW_JIT_OWNER)
 		SAY(lines, true,
-		    "%s gives no names: it belongs to another user (uid %" PRIu64
-		    "); if you trust it, give a copy with --jit-dir",
+		    "%s is not used: it belongs to another user (uid "
+		    "%" PRIu64 "); if you trust it, pass a copy with --jit-dir",
 		    flaw.file, flaw.value);
 	else if (kind >= PMCIMAGE_FLAW_JIT_TOO_OLD &&
 	    kind <= PMCIMAGE_FLAW_JIT_AMBIGUOUS)
 		SAY(lines, true,
-		    "%s gives no names to a process with pid %" PRIu64 ": %s",
+		    "%s is not used for a process with pid %" PRIu64 ": %s",
 		    flaw.file, flaw.value, words[kind]);
 	else
 		SAY(lines, true, "%s %s", flaw.file, words[kind]);

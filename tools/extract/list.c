@@ -93,11 +93,11 @@ list_selection(struct job *job, const struct selection *selection)
 	    options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE && kind == OUTPUT_ARCHIVE) {
 		status = output_finish(&output,
-		    repack_extract(&output.text, &job->input, &job->extract,
+		    repack_extract(&output.out, &job->input, &job->extract,
 			options));
 	} else {
 		if (error.fault == PMCLOG_FAULT_NONE)
-			error = write_records(job, &output.text);
+			error = write_records(job, &output.out);
 		status = output_conclude(&output, &job->input, &error);
 	}
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
@@ -122,7 +122,7 @@ list_log(struct job *job, const char *log)
 	if (status == EX_OK && job->format->render == log_render &&
 	    pmclog_file_parts(job->input.log) == 0)
 		status = fail(EX_DATAERR,
-		    "%s: has no whole record to start a log with",
+		    "%s: has no complete record, so no log can be written",
 		    job->input.name);
 	if (status == EX_OK)
 		status = list_selection(job, &selection);
@@ -142,8 +142,8 @@ run_job(struct job job, const char *log)
 	int status = EX_OK;
 
 	if (!options->symbols && images_are_asked_for(options))
-		note(
-		    "-k and the other options about names have no effect without --symbols");
+		note("-k and the other symbol options have no effect without "
+		     "--symbols");
 	if (options->symbols)
 		status = images_open(&job.images, options);
 	else

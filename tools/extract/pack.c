@@ -40,28 +40,28 @@ find_sampled(struct review *review, const struct pack_task *task)
 static int
 put_bytes(void *context, const void *bytes, size_t size)
 {
-	struct text *text = context;
+	struct text *out = context;
 
-	text_put(text, bytes, size);
-	errno = text->error;
-	return (text->error == 0 ? 0 : -1);
+	text_put(out, bytes, size);
+	errno = out->error;
+	return (out->error == 0 ? 0 : -1);
 }
 
 /* An error of the text is left for the output to report. */
 static int
-write_tar(struct text *text, const struct pack_task *task)
+write_tar(struct text *out, const struct pack_task *task)
 {
 	const struct input *input = task->input;
 	const char *failed;
 
 	if (set_pack_extract(task->images, input->log,
 		task->extract != NULL ? task->extract : input->log,
-		input->title, put_bytes, text, &failed) == 0 ||
-	    text->error != 0)
+		input->title, put_bytes, out, &failed) == 0 ||
+	    out->error != 0)
 		return (EX_OK);
 	if (failed != NULL)
 		return (fail(EX_IOERR, "%s: %s", failed,
-		    errno == ESTALE ? "changed while it was read" :
+		    errno == ESTALE ? "changed while it was being read" :
 				      strerror(errno)));
 	if (errno == EOVERFLOW)
 		return (fail(EX_DATAERR,
@@ -116,7 +116,7 @@ pack_write(struct text *out, struct review *review,
 	struct pmclog_error error;
 
 	if (pmclog_file_parts(input->log) == 0)
-		return (fail(EX_DATAERR, "%s: has no whole record",
+		return (fail(EX_DATAERR, "%s: has no complete record",
 		    input->name));
 	error = find_sampled(review, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
@@ -135,7 +135,7 @@ pack_archive(const struct input *input, struct pmcimage_set *images,
 
 	if (status != EX_OK)
 		return (status);
-	status = pack_write(&output.text, &review,
+	status = pack_write(&output.out, &review,
 	    &(struct pack_task){ .input = input,
 		.images = images,
 		.jobs = options->jobs });

@@ -17,7 +17,7 @@
 /* A log or an archive that is written to a scratch file, and then read. */
 struct draft {
 	struct scratch scratch;
-	struct text text;
+	struct text out;
 	struct pmclog_error error;
 	struct pmclog_file *log;
 };
@@ -42,7 +42,7 @@ draft_start(struct draft *draft, const struct input *input)
 			.fault = PMCLOG_FAULT_SPOOL,
 			.errnum = errno
 		};
-	draft->text = (struct text){ .fd = draft->scratch.fd,
+	draft->out = (struct text){ .fd = draft->scratch.fd,
 		.write = append,
 		.context = draft };
 	return (input_fail(input, &draft->error));
@@ -51,7 +51,7 @@ draft_start(struct draft *draft, const struct input *input)
 static int
 draft_open(struct draft *draft, const struct input *input, unsigned jobs)
 {
-	if (text_flush(&draft->text)) {
+	if (text_flush(&draft->out)) {
 		lseek(draft->scratch.fd, 0, SEEK_SET);
 		draft->log = pmclog_file_fdopen_with(draft->scratch.fd, jobs,
 		    (struct pmclog_watcher){ 0 }, &draft->error);
@@ -67,14 +67,14 @@ draft_release(struct draft *draft)
 	pmclog_file_close(draft->log);
 	if (draft->scratch.fd >= 0)
 		close(draft->scratch.fd);
-	free(draft->text.bytes);
+	free(draft->out.bytes);
 }
 
 static int
 draft_log(struct draft *draft, const struct input *input,
     const struct extract *extract, const struct options *options)
 {
-	const struct listing listing = { .out = &draft->text,
+	const struct listing listing = { .out = &draft->out,
 		.format = format_called("log"),
 		.style = { .log = input->log },
 		.extract = extract };
@@ -85,7 +85,7 @@ draft_log(struct draft *draft, const struct input *input,
 		return (status);
 	error = options->sort ? listing_in_time_order(&listing) :
 				listing_in_file_order(&listing, options->jobs);
-	if (draft->text.error == 0 && error.fault != PMCLOG_FAULT_NONE)
+	if (draft->out.error == 0 && error.fault != PMCLOG_FAULT_NONE)
 		return (input_fail(input, &error));
 	if ((status = draft_open(draft, input, options->jobs)) != EX_OK)
 		return (status);
@@ -119,7 +119,7 @@ repack_extract(struct text *out, const struct input *input,
 	int status = draft_log(&log, input, extract, options);
 
 	if (status == EX_OK && (status = draft_start(&archive, input)) == EX_OK)
-		status = pack(&archive.text,
+		status = pack(&archive.out,
 		    (struct pack_task){ .input = input,
 			.images = input->images,
 			.selection = extract->selection,

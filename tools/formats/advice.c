@@ -79,131 +79,131 @@ problem_id(const struct problem *problem)
 
 /* As in 1-4,6. */
 static void
-put_cpus(struct text *text, const uint32_t *cpus, size_t count)
+put_cpus(struct text *out, const uint32_t *cpus, size_t count)
 {
 	for (size_t first = 0, last; first < count; first = last + 1) {
 		last = first;
 		while (last + 1 < count && cpus[last + 1] == cpus[last] + 1)
 			last++;
-		text_printf(text, "%s%" PRIu32, first > 0 ? "," : "",
+		text_printf(out, "%s%" PRIu32, first > 0 ? "," : "",
 		    cpus[first]);
 		if (last > first)
-			text_printf(text, "-%" PRIu32, cpus[last]);
+			text_printf(out, "-%" PRIu32, cpus[last]);
 	}
 }
 
 static void
-put_share(struct text *text, const struct problem *problem)
+put_share(struct text *out, const struct problem *problem)
 {
-	text_printf(text, "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%)",
+	text_printf(out, "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%)",
 	    problem->count, problem->whole, plural(problem->whole),
 	    percent(problem->count, problem->whole));
 }
 
 static void
-put_broken_stacks(struct text *text, enum dialect dialect,
+put_broken_stacks(struct text *out, enum dialect dialect,
     const struct problem *problem)
 {
-	text_printf(text,
+	text_printf(out,
 	    "stacks look broken: %" PRIu64 " of %" PRIu64
 	    " (%.2f%%) end at their first user frame",
 	    problem->count, problem->whole,
 	    percent(problem->count, problem->whole));
 	if (problem->path != NULL && problem->path[0] != '\0') {
-		text_puts(text, ", most often in ");
-		text_escape(text, dialect, problem->path);
+		text_puts(out, ", most often in ");
+		text_escape(out, dialect, problem->path);
 	}
-	text_puts(text, "; stacks need frame pointers");
+	text_puts(out, "; stacks need frame pointers");
 }
 
 void
-describe_problem(struct text *text, enum dialect dialect,
+describe_problem(struct text *out, enum dialect dialect,
     const struct pmclog_file *log, const struct problem *problem)
 {
 	const struct pmclog_part *part;
 
 	if (problem->event[0] != '\0') {
-		text_puts(text, "event ");
-		text_escape(text, dialect, problem->event);
+		text_puts(out, "event ");
+		text_escape(out, dialect, problem->event);
 	}
 	switch (problem->kind) {
 	case PROBLEM_DROPPED:
 		part = pmclog_file_part(log, problem->part);
-		describe_drops(text, log, part->dropped, part->uncounted_drops);
+		describe_drops(out, log, part->dropped, part->uncounted_drops);
 		break;
 	case PROBLEM_NOT_CLOSED:
-		text_puts(text, "the log " NOT_CLOSED);
+		text_puts(out, "the log " NOT_CLOSED);
 		break;
 	case PROBLEM_WILD_STAMPS:
-		text_printf(text,
+		text_printf(out,
 		    "%" PRIu64 " record%s stamped long after all others, and "
 		    "left out of the log's length",
 		    problem->count, problem->count == 1 ? " is" : "s are");
 		break;
 	case PROBLEM_BROKEN_STACKS:
-		put_broken_stacks(text, dialect, problem);
+		put_broken_stacks(out, dialect, problem);
 		break;
 	case PROBLEM_UNMAPPED:
-		put_share(text, problem);
-		text_puts(text, " are in no file that the log maps");
+		put_share(out, problem);
+		text_puts(out, " are in no file that the log maps");
 		break;
 	case PROBLEM_CHAINS_CUT:
-		put_share(text, problem);
-		text_printf(text, " have chains cut at %" PRIu32 " frames, %s",
+		put_share(out, problem);
+		text_printf(out, " have chains cut at %" PRIu32 " frames, %s",
 		    problem->depth,
 		    problem->recorder == RECORDER_PROBE ?
 			"which is the recorder's depth limit" :
 			"which looks like the kernel's depth limit");
 		break;
 	case PROBLEM_NO_CLOCK_RATE:
-		text_puts(text,
+		text_puts(out,
 		    "the log has no clock rate, so times are ticks");
 		break;
 	case PROBLEM_NO_SAMPLES:
-		text_puts(text, "the log has no samples");
+		text_puts(out, "the log has no samples");
 		break;
 	case PROBLEM_SILENT_EVENT:
-		text_puts(text, " has no samples");
+		text_puts(out, " has no samples");
 		break;
 	case PROBLEM_SILENT_CPUS:
-		text_printf(text,
+		text_printf(out,
 		    " has no samples on %" PRIu64 " of %" PRIu64 " CPUs: ",
 		    problem->count, problem->whole);
-		put_cpus(text, problem->cpus, problem->count);
+		put_cpus(out, problem->cpus, problem->count);
 		break;
 	case PROBLEM_MOSTLY_IDLE:
-		text_puts(text, " shows a machine that was mostly idle: ");
-		put_share(text, problem);
+		text_puts(out, " shows a machine that was mostly idle: ");
+		put_share(out, problem);
 		break;
 	case PROBLEM_NO_CALLERS:
-		text_puts(text, " was sampled without callers");
+		text_puts(out, " was sampled without callers");
 		break;
 	case PROBLEM_UNNAMED_EVENT:
-		text_puts(text, " has no name in the log");
+		text_puts(out, " has no name in the log");
 		break;
 	}
 }
 
 void
-describe_problem_of_logs(struct text *text, enum dialect dialect,
+describe_problem_of_logs(struct text *out, enum dialect dialect,
     const struct problems *problems, size_t index)
 {
 	const struct problem *problem = &problems->all[index];
 
 	if (problems->logs > 1)
-		text_printf(text, "in %zu of %zu logs%s: ", problem->logs,
+		text_printf(out, "in %zu of %zu logs%s: ", problem->logs,
 		    problems->logs, problem->logs > 1 ? ", at worst" : "");
-	describe_problem(text, dialect, NULL, problem);
+	describe_problem(out, dialect, NULL, problem);
 }
 
 static void
-put_naming_cure(struct text *text, const struct pmclog_event *event)
+put_naming_cure(struct text *out, const struct pmclog_event *event)
 {
 	if (!event->allocated) {
-		text_puts(text, kinds[PROBLEM_UNNAMED_EVENT].cure);
+		text_puts(out, kinds[PROBLEM_UNNAMED_EVENT].cure);
 		return;
 	}
-	text_printf(text,
+	text_printf(out,
 	    "Give the one that pmcstat was given with --event-name "
 	    "0x%" PRIx32 "=NAME%s.",
 	    event->number,
@@ -213,31 +213,31 @@ put_naming_cure(struct text *text, const struct pmclog_event *event)
 }
 
 void
-describe_cure(struct text *text, const struct pmclog_file *log,
+describe_cure(struct text *out, const struct pmclog_file *log,
     const struct problem *problem)
 {
 	bool is_of_pmcstat = problem->recorder == RECORDER_HWPMC;
 
 	if (problem->kind == PROBLEM_CHAINS_CUT &&
 	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
-		text_printf(text,
+		text_printf(out,
 		    "%s can go no higher. Compare functions by their self samples.",
 		    recorder_is_hwpmc(problem->recorder) ?
 			"kern.hwpmc.callchaindepth" :
 			"pmclog-record's -z");
 	else if (problem->recorder == RECORDER_PROBE &&
 	    kinds[problem->kind].heap_cure != NULL)
-		text_puts(text, kinds[problem->kind].heap_cure);
+		text_puts(out, kinds[problem->kind].heap_cure);
 	else if (problem->recorder == RECORDER_ANNOTATED &&
 	    kinds[problem->kind].annotated_cure != NULL)
-		text_puts(text, kinds[problem->kind].annotated_cure);
+		text_puts(out, kinds[problem->kind].annotated_cure);
 	else if (!is_of_pmcstat && kinds[problem->kind].own_cure != NULL)
-		text_puts(text, kinds[problem->kind].own_cure);
+		text_puts(out, kinds[problem->kind].own_cure);
 	else if (is_of_pmcstat && problem->kind == PROBLEM_UNNAMED_EVENT)
-		put_naming_cure(text,
+		put_naming_cure(out,
 		    pmclog_file_event(log, problem->event_index));
 	else
-		text_puts(text, kinds[problem->kind].cure);
+		text_puts(out, kinds[problem->kind].cure);
 }
 
 size_t

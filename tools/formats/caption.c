@@ -66,53 +66,53 @@ caption_lines(const struct study *study)
 }
 
 static void
-put_name(struct text *text, enum dialect dialect, const struct study *study,
+put_name(struct text *out, enum dialect dialect, const struct study *study,
     size_t index)
 {
 	const struct series *series = &study->series[index];
 
 	if (series_is_base(study, series)) {
-		text_puts(text, "base");
+		text_puts(out, "base");
 		return;
 	}
-	text_puts(text, series->is_named ? "" : "event ");
-	text_escape(text, dialect, series->event);
+	text_puts(out, series->is_named ? "" : "event ");
+	text_escape(out, dialect, series->event);
 }
 
 static void
-put_total(struct text *text, const struct series *series)
+put_total(struct text *out, const struct series *series)
 {
-	text_puts(text, ": ");
+	text_puts(out, ": ");
 	if (series_counts_bytes(series) && series->total == 0)
-		text_puts(text, "0 bytes from ");
+		text_puts(out, "0 bytes from ");
 	else if (series_counts_bytes(series))
-		text_printf(text, "%" PRIu64 " bytes (%s) from ", series->total,
+		text_printf(out, "%" PRIu64 " bytes (%s) from ", series->total,
 		    size_in_words((double)series->total).text);
-	text_printf(text, "%" PRIu64 " sample%s", series->samples,
+	text_printf(out, "%" PRIu64 " sample%s", series->samples,
 	    plural(series->samples));
 	if (series->is_weighted && !series->is_of_bytes)
-		text_printf(text,
+		text_printf(out,
 		    " (weighted by rate, and counted as %" PRIu64 " events)",
 		    series->total);
 }
 
 /* In the terms of --from and --to, if the time is not that from the start. */
 static void
-put_window(struct text *text, const struct side *side)
+put_window(struct text *out, const struct side *side)
 {
 	const struct extent *extent = &side->extent;
 
 	if (extent->from == 0 || extent->ticks > 0 || side->logs > 1)
 		return;
-	text_puts(text, " (from ");
-	describe_extent(text, &(struct extent){ .seconds = extent->from });
-	text_puts(text, " to ");
-	describe_extent(text, &(struct extent){ .seconds = extent->to });
-	text_puts(text, ")");
+	text_puts(out, " (from ");
+	describe_extent(out, &(struct extent){ .seconds = extent->from });
+	text_puts(out, " to ");
+	describe_extent(out, &(struct extent){ .seconds = extent->to });
+	text_puts(out, ")");
 }
 
 static void
-put_heading(struct text *text, enum dialect dialect, const struct study *study,
+put_heading(struct text *out, enum dialect dialect, const struct study *study,
     size_t first)
 {
 	size_t end = study->pairing == PAIRING_BASE ? first + 1 :
@@ -122,22 +122,22 @@ put_heading(struct text *text, enum dialect dialect, const struct study *study,
 	for (size_t i = first; i < end; i++) {
 		const struct series *series = &study->series[i];
 
-		text_puts(text, i == first ? "" : ", ");
-		put_name(text, dialect, study, i);
-		put_total(text, series);
+		text_puts(out, i == first ? "" : ", ");
+		put_name(out, dialect, study, i);
+		put_total(out, series);
 	}
-	text_puts(text, " over ");
-	describe_extent(text, &side->extent);
-	put_window(text, side);
+	text_puts(out, " over ");
+	describe_extent(out, &side->extent);
+	put_window(out, side);
 	if (side->logs > 1)
-		text_printf(text, " in %zu logs", side->logs);
+		text_printf(out, " in %zu logs", side->logs);
 	else if (side->extent.cpus > 0)
-		text_printf(text, " on %u CPU%s", side->extent.cpus,
+		text_printf(out, " on %u CPU%s", side->extent.cpus,
 		    plural(side->extent.cpus));
 }
 
 static void
-put_removals(struct text *text, enum dialect dialect, const struct study *study,
+put_removals(struct text *out, enum dialect dialect, const struct study *study,
     size_t index)
 {
 	const struct series *series = &study->series[index];
@@ -146,37 +146,37 @@ put_removals(struct text *text, enum dialect dialect, const struct study *study,
 
 	for (int reason = 0; reason < REASONS; reason++)
 		all += series->removed[reason];
-	text_printf(text, "left out of %" PRIu64 " sample%s", all, plural(all));
+	text_printf(out, "left out of %" PRIu64 " sample%s", all, plural(all));
 	if (study->series_count > 1) {
-		text_puts(text, " of ");
-		put_name(text, dialect, study, index);
+		text_puts(out, " of ");
+		put_name(out, dialect, study, index);
 	}
 	for (int reason = 0; reason < REASONS; reason++) {
 		const char *pattern = pattern_for(&study->shape->sieve, reason);
 
 		if (!is_listed(study, reason))
 			continue;
-		text_printf(text, "%s%" PRIu64 " by %s%s", separator,
+		text_printf(out, "%s%" PRIu64 " by %s%s", separator,
 		    series->removed[reason], option_for(reason),
 		    pattern == NULL ? "" : " ");
 		if (pattern != NULL)
-			text_escape_within(text, dialect, pattern, 32);
+			text_escape_within(out, dialect, pattern, 32);
 		separator = ", ";
 	}
 }
 
 void
-caption_put_line(struct text *text, enum dialect dialect,
+caption_put_line(struct text *out, enum dialect dialect,
     const struct study *study, size_t line)
 {
 	size_t sides = caption_headings(study) - comparison_lines(study);
 
 	if (line < sides)
-		put_heading(text, dialect, study, line);
+		put_heading(out, dialect, study, line);
 	else if (line < caption_headings(study))
-		comparison_put_line(text, dialect, study, line - sides);
+		comparison_put_line(out, dialect, study, line - sides);
 	else
-		put_removals(text, dialect, study,
+		put_removals(out, dialect, study,
 		    line - caption_headings(study));
 }
 
@@ -188,19 +188,19 @@ caption_warnings(const struct study *study)
 }
 
 void
-caption_put_warning(struct text *text, enum dialect dialect,
+caption_put_warning(struct text *out, enum dialect dialect,
     const struct study *study, size_t index)
 {
 	size_t own = study->sides[0].problems.count;
 	bool is_base = index >= own;
 
-	text_puts(text, is_base ? "warning: base: " : "warning: ");
-	describe_problem_of_logs(text, dialect, &study->sides[is_base].problems,
+	text_puts(out, is_base ? "warning: base: " : "warning: ");
+	describe_problem_of_logs(out, dialect, &study->sides[is_base].problems,
 	    is_base ? index - own : index);
 }
 
 size_t
-caption_wrap_warnings(struct text *text, enum dialect dialect,
+caption_wrap_warnings(struct text *out, enum dialect dialect,
     const struct study *study, size_t room, const char *end, size_t end_size)
 {
 	struct text words = { .fd = TEXT_IN_MEMORY };
@@ -216,28 +216,28 @@ caption_wrap_warnings(struct text *text, enum dialect dialect,
 			next = line + wrapped_size(line, room);
 			if (*next != '\0')
 				*next++ = '\0';
-			text_escape(text, dialect, line);
-			text_put(text, end, end_size);
+			text_escape(out, dialect, line);
+			text_put(out, end, end_size);
 		}
 	}
-	text_fail(text, words.error);
+	text_fail(out, words.error);
 	free(words.bytes);
 	return (lines);
 }
 
 void
-caption_put(struct text *text, enum dialect dialect, const struct study *study,
+caption_put(struct text *out, enum dialect dialect, const struct study *study,
     const char *before, const char *after)
 {
 	for (size_t i = 0; i < caption_lines(study); i++) {
-		text_puts(text, before);
-		caption_put_line(text, dialect, study, i);
-		text_puts(text, after);
+		text_puts(out, before);
+		caption_put_line(out, dialect, study, i);
+		text_puts(out, after);
 	}
 	for (size_t i = 0; i < caption_warnings(study); i++) {
-		text_puts(text, before);
-		caption_put_warning(text, dialect, study, i);
-		text_puts(text, after);
+		text_puts(out, before);
+		caption_put_warning(out, dialect, study, i);
+		text_puts(out, after);
 	}
 }
 
@@ -251,11 +251,11 @@ ratio_unit_of(const struct study *study)
 }
 
 void
-describe_count(struct text *text, const struct series *series, uint64_t count)
+describe_count(struct text *out, const struct series *series, uint64_t count)
 {
-	text_printf(text, "%" PRIu64 " %s%s, ", count, unit_of(series),
+	text_printf(out, "%" PRIu64 " %s%s, ", count, unit_of(series),
 	    plural(count));
 	if (series_counts_bytes(series) && count >= 1024)
-		text_printf(text, "%s, ", size_in_words((double)count).text);
-	text_printf(text, "%.2f%%", percent(count, series->total));
+		text_printf(out, "%s, ", size_in_words((double)count).text);
+	text_printf(out, "%.2f%%", percent(count, series->total));
 }

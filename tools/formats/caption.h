@@ -25,14 +25,14 @@ void caption_put_line(struct text *, enum dialect, const struct study *,
 size_t caption_warnings(const struct study *study);
 
 /* As in "warning: event cycles has no samples on 6 of 8 CPUs: 1-4,6-7". */
-void caption_put_warning(struct text *text, enum dialect dialect,
+void caption_put_warning(struct text *out, enum dialect dialect,
     const struct study *study, size_t index);
 
 /*
  * For pictures, which do not wrap text: all warnings, in lines of about room
  * columns, each followed by the end_size bytes of end. Returns how many lines.
  */
-size_t caption_wrap_warnings(struct text *text, enum dialect dialect,
+size_t caption_wrap_warnings(struct text *out, enum dialect dialect,
     const struct study *study, size_t room, const char *end, size_t end_size);
 
 /* All lines and then the warnings, each between two strings. */

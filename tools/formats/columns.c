@@ -16,32 +16,32 @@
 #define WARM 3
 
 struct columns
-columns_for(struct text *text, const struct study *study,
+columns_for(struct text *out, const struct study *study,
     const struct view *view, size_t series)
 {
 	int digits = snprintf(NULL, 0, "%" PRIu64, study->series[series].total);
 	int least = study->series_count > 1 ? (int)strlen("total") : 9;
 
-	return ((struct columns){ .text = text,
+	return ((struct columns){ .out = out,
 	    .view = view,
 	    .series = &study->series[series],
 	    .digits = MOST(digits, least) });
 }
 
 struct columns
-columns_start(struct text *text, const struct study *study,
+columns_start(struct text *out, const struct study *study,
     const struct view *view)
 {
-	caption_put(text, DIALECT_TERMINAL, study, "", "\n");
-	text_puts(text, "\n");
-	return (columns_for(text, study, view, 0));
+	caption_put(out, DIALECT_TERMINAL, study, "", "\n");
+	text_puts(out, "\n");
+	return (columns_for(out, study, view, 0));
 }
 
 void
 columns_paint(const struct columns *columns, const char *attribute)
 {
 	if (columns->view->in_colour)
-		text_printf(columns->text, "\033[%sm", attribute);
+		text_printf(columns->out, "\033[%sm", attribute);
 }
 
 int
@@ -53,7 +53,7 @@ cell_width(const struct columns *columns)
 void
 cell_put(const struct columns *columns, uint64_t count)
 {
-	text_printf(columns->text, "%*.2f%% %*" PRIu64 "%*s", SHARE_WIDTH - 1,
+	text_printf(columns->out, "%*.2f%% %*" PRIu64 "%*s", SHARE_WIDTH - 1,
 	    percent(count, columns->series->total), columns->digits, count, GAP,
 	    "");
 }
@@ -62,7 +62,7 @@ void
 cell_put_words(const struct columns *columns, const char *share,
     const char *count)
 {
-	text_printf(columns->text, "%*s %*s%*s", SHARE_WIDTH, share,
+	text_printf(columns->out, "%*s %*s%*s", SHARE_WIDTH, share,
 	    columns->digits, count, GAP, "");
 }
 

@@ -7,7 +7,7 @@
 #include "view.h"
 
 struct columns {
-	struct text *text;
+	struct text *out;
 	const struct view *view;
 	const struct series *series;
 	int digits; /* of a count */

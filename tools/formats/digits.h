@@ -29,12 +29,12 @@ put_hex(char *at, uint64_t value)
 
 /* As FreeBSD's printf has %p. */
 static inline void
-text_address(struct text *text, uint64_t address)
+text_address(struct text *out, uint64_t address)
 {
-	char *at = text_reserve(text, PC_MAX);
+	char *at = text_reserve(out, PC_MAX);
 
 	if (at != NULL)
-		text_extend(text, put_hex(PUT(at, "0x"), address));
+		text_extend(out, put_hex(PUT(at, "0x"), address));
 }
 
 static inline char *
@@ -51,12 +51,12 @@ put_unsigned(char *at, uint64_t value)
 }
 
 static inline void
-text_unsigned(struct text *text, uint64_t value)
+text_unsigned(struct text *out, uint64_t value)
 {
-	char *at = text_reserve(text, DIGITS_MAX);
+	char *at = text_reserve(out, DIGITS_MAX);
 
 	if (at != NULL)
-		text_extend(text, put_unsigned(at, value));
+		text_extend(out, put_unsigned(at, value));
 }
 
 static inline char *

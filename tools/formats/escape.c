@@ -65,23 +65,23 @@ spelling(enum dialect dialect, uint32_t code)
 }
 
 static void
-put_special(struct text *text, enum dialect dialect, const char *bytes,
+put_special(struct text *out, enum dialect dialect, const char *bytes,
     struct character c)
 {
 	if (spelling(dialect, c.code) != NULL)
-		text_puts(text, spelling(dialect, c.code));
+		text_puts(out, spelling(dialect, c.code));
 	else if (dialect == DIALECT_JSON)
-		text_printf(text, "\\u%04x",
+		text_printf(out, "\\u%04x",
 		    c.code == NOT_UTF8 ? 0xfffd : c.code);
 	else
 		for (unsigned i = 0; i < c.size; i++)
-			text_printf(text, "%sx%02x",
+			text_printf(out, "%sx%02x",
 			    dialect == DIALECT_DOT ? "\\\\" : "\\",
 			    (unsigned char)bytes[i]);
 }
 
 static void
-put_until(struct text *text, enum dialect dialect, const char *at,
+put_until(struct text *out, enum dialect dialect, const char *at,
     const char *end)
 {
 	const char *plain = at;
@@ -91,31 +91,31 @@ put_until(struct text *text, enum dialect dialect, const char *at,
 
 		if (!is_printable(c.code) ||
 		    spelling(dialect, c.code) != NULL) {
-			text_put(text, plain, at - plain);
-			put_special(text, dialect, at, c);
+			text_put(out, plain, at - plain);
+			put_special(out, dialect, at, c);
 			plain = at + c.size;
 		}
 		at += c.size;
 	}
-	text_put(text, plain, end - plain);
+	text_put(out, plain, end - plain);
 }
 
 void
-text_escape(struct text *text, enum dialect dialect, const char *string)
+text_escape(struct text *out, enum dialect dialect, const char *string)
 {
-	put_until(text, dialect, string, string + strlen(string));
+	put_until(out, dialect, string, string + strlen(string));
 }
 
 void
-text_quote(struct text *text, const char *string)
+text_quote(struct text *out, const char *string)
 {
 	if (string == NULL) {
-		TEXT_PUT(text, "null");
+		TEXT_PUT(out, "null");
 		return;
 	}
-	TEXT_PUT(text, "\"");
-	text_escape(text, DIALECT_JSON, string);
-	TEXT_PUT(text, "\"");
+	TEXT_PUT(out, "\"");
+	text_escape(out, DIALECT_JSON, string);
+	TEXT_PUT(out, "\"");
 }
 
 /* The end of as much as fits in *columns, which loses what that takes. */
@@ -137,24 +137,24 @@ fit(const char *at, size_t *columns)
 }
 
 void
-text_escape_within(struct text *text, enum dialect dialect, const char *string,
+text_escape_within(struct text *out, enum dialect dialect, const char *string,
     size_t columns)
 {
 	size_t left = columns;
 
 	if (*fit(string, &left) == '\0') {
-		text_escape(text, dialect, string);
+		text_escape(out, dialect, string);
 	} else if (columns >= 2) {
 		left = columns - 2;
-		put_until(text, dialect, string, fit(string, &left));
-		text_puts(text, "..");
+		put_until(out, dialect, string, fit(string, &left));
+		text_puts(out, "..");
 	}
 }
 
 size_t
-text_escape_start(struct text *text, const char *string, size_t columns)
+text_escape_start(struct text *out, const char *string, size_t columns)
 {
-	put_until(text, DIALECT_TERMINAL, string, fit(string, &columns));
+	put_until(out, DIALECT_TERMINAL, string, fit(string, &columns));
 	return (columns);
 }
 

@@ -12,22 +12,22 @@
 #define FIRST_ROOM ((size_t)64 * 1024)
 
 void
-text_fail(struct text *text, int error)
+text_fail(struct text *out, int error)
 {
-	if (text->error == 0)
-		text->error = error;
+	if (out->error == 0)
+		out->error = error;
 }
 
 /* Some programs hand their children a pipe that does not block. */
 static void
-write_all(struct text *text, const char *bytes, size_t size)
+write_all(struct text *out, const char *bytes, size_t size)
 {
-	struct pollfd ready = { .fd = text->fd, .events = POLLOUT };
+	struct pollfd ready = { .fd = out->fd, .events = POLLOUT };
 
-	while (size > 0 && text->error == 0) {
-		ssize_t written = text->write != NULL ?
-		    text->write(text->context, bytes, size) :
-		    write(text->fd, bytes, size);
+	while (size > 0 && out->error == 0) {
+		ssize_t written = out->write != NULL ?
+		    out->write(out->context, bytes, size) :
+		    write(out->fd, bytes, size);
 
 		if (written > 0) {
 			bytes += written;
@@ -35,17 +35,17 @@ write_all(struct text *text, const char *bytes, size_t size)
 		} else if (written < 0 && errno == EAGAIN) {
 			poll(&ready, 1, -1);
 		} else if (written == 0 || errno != EINTR) {
-			text_fail(text, written == 0 ? ENOSPC : errno);
+			text_fail(out, written == 0 ? ENOSPC : errno);
 		}
 	}
 }
 
 bool
-text_flush(struct text *text)
+text_flush(struct text *out)
 {
-	write_all(text, text->bytes, text->size);
-	text->size = 0;
-	return (text->error == 0);
+	write_all(out, out->bytes, out->size);
+	out->size = 0;
+	return (out->error == 0);
 }
 
 bool
@@ -59,42 +59,42 @@ text_move(struct text *to, struct text *from)
 }
 
 bool
-text_make_room(struct text *text, size_t size)
+text_make_room(struct text *out, size_t size)
 {
-	size_t room = text->room == 0 ? FIRST_ROOM : text->room;
+	size_t room = out->room == 0 ? FIRST_ROOM : out->room;
 	char *bytes;
 
-	if (text->fd != TEXT_IN_MEMORY)
-		text_flush(text);
-	if (text->error != 0)
+	if (out->fd != TEXT_IN_MEMORY)
+		text_flush(out);
+	if (out->error != 0)
 		return (false);
-	while (room != 0 && room - text->size <= size)
+	while (room != 0 && room - out->size <= size)
 		room *= 2;
-	if (room == text->room)
+	if (room == out->room)
 		return (true);
-	if (room == 0 || (bytes = realloc(text->bytes, room)) == NULL) {
-		text_fail(text, ENOMEM);
+	if (room == 0 || (bytes = realloc(out->bytes, room)) == NULL) {
+		text_fail(out, ENOMEM);
 		return (false);
 	}
-	text->bytes = bytes;
-	text->room = room;
+	out->bytes = bytes;
+	out->room = room;
 	return (true);
 }
 
 void
-text_put(struct text *text, const char *bytes, size_t size)
+text_put(struct text *out, const char *bytes, size_t size)
 {
-	text_put_inline(text, bytes, size);
+	text_put_inline(out, bytes, size);
 }
 
 void
-text_puts(struct text *text, const char *string)
+text_puts(struct text *out, const char *string)
 {
-	text_put(text, string, strlen(string));
+	text_put(out, string, strlen(string));
 }
 
 void
-text_printf(struct text *text, const char *format, ...)
+text_printf(struct text *out, const char *format, ...)
 {
 	va_list arguments;
 	char *string;
@@ -104,16 +104,16 @@ text_printf(struct text *text, const char *format, ...)
 	length = vasprintf(&string, format, arguments);
 	va_end(arguments);
 	if (length < 0) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 		return;
 	}
-	text_put(text, string, length);
+	text_put(out, string, length);
 	free(string);
 }
 
 const char *
-text_string(struct text *text)
+text_string(struct text *out)
 {
-	text_put(text, "", 1);
-	return (text->error == 0 ? text->bytes : "");
+	text_put(out, "", 1);
+	return (out->error == 0 ? out->bytes : "");
 }

@@ -28,28 +28,28 @@ bool text_make_room(struct text *, size_t size);
 
 /* Where to put up to size bytes, or NULL. text_extend() takes their end. */
 static inline char *
-text_reserve(struct text *text, size_t size)
+text_reserve(struct text *out, size_t size)
 {
-	if (text->room - text->size <= size && !text_make_room(text, size))
+	if (out->room - out->size <= size && !text_make_room(out, size))
 		return (NULL);
-	return (text->bytes + text->size);
+	return (out->bytes + out->size);
 }
 
 static inline void
-text_extend(struct text *text, const char *end)
+text_extend(struct text *out, const char *end)
 {
-	text->size = end - text->bytes;
+	out->size = end - out->bytes;
 }
 
 static inline void
-text_put_inline(struct text *text, const char *bytes, size_t size)
+text_put_inline(struct text *out, const char *bytes, size_t size)
 {
-	char *at = text_reserve(text, size);
+	char *at = text_reserve(out, size);
 
 	if (at == NULL)
 		return;
 	memcpy(at, bytes, size);
-	text_extend(text, at + size);
+	text_extend(out, at + size);
 }
 
 /* Quickest for a literal, whose size the compiler knows. */

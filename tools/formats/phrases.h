@@ -62,7 +62,7 @@ const char *inference_of(const struct frame *frame);
 void describe_identifier(struct text *, const char *name);
 
 /* As "1 kHz" if `event` is a clock, or else as "one sample in 65536 events". */
-void describe_rate(struct text *text, const struct pmclog_event *event,
+void describe_rate(struct text *out, const struct pmclog_event *event,
     uint64_t rate);
 
 #endif

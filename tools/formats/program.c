@@ -60,15 +60,15 @@ open_stream(const struct text *contents, struct text *why)
 
 /* It reads to the end even if the text fails, so that the program can end. */
 static void
-read_all(int fd, struct text *text)
+read_all(int fd, struct text *out)
 {
 	char piece[PIECE];
 	ssize_t got;
 
 	while ((got = io_read(fd, piece, sizeof(piece))) > 0)
-		text_put(text, piece, got);
+		text_put(out, piece, got);
 	if (got < 0)
-		text_fail(text, errno);
+		text_fail(out, errno);
 }
 
 /* These two return 0 or an errno value. */

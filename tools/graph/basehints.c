@@ -26,22 +26,21 @@ hint_at_file(const struct pmcimage_info *image, bool is_base)
 	int length = directory_length(image);
 
 	if (image->kind != PMCIMAGE_USER || length == 0)
-		note(
-		    "hint: give the directory with the kernel and modules that "
-		    "%s ran with %s",
+		note("hint: put the kernel and modules that %s was recorded "
+		     "with into a directory DIR, and add %s",
 		    is_base ? "the base" : "the new log",
-		    is_base ? "--base-kernel-dir DIR" :
-			      "-k DIR, and the base's with --base-kernel-dir");
+		    is_base ?
+			"--base-kernel-dir DIR" :
+			"-k DIR; pass the base's directory with --base-kernel-dir");
 	else if (is_base)
-		note(
-		    "hint: put the build of %s that the base ran, with its "
-		    "symbols, into a directory DIR, and add --base-map-path %.*s=DIR",
+		note("hint: put the build of %s that the base was recorded "
+		     "with, including its symbols, into a directory DIR, and "
+		     "add --base-map-path %.*s=DIR",
 		    image->name, length, path);
 	else
-		note(
-		    "hint: put the build of %s that the new log ran, with its "
-		    "symbols, into a directory DIR, and add --map-path %.*s=DIR "
-		    "--base-map-path %.*s=%.*s",
+		note("hint: put the build of %s that the new log was recorded "
+		     "with, including its symbols, into a directory DIR, and "
+		     "add --map-path %.*s=DIR --base-map-path %.*s=%.*s",
 		    image->name, length, path, length, path, length, path);
 }
 
@@ -53,8 +52,8 @@ hint_at_roots(const struct wishes *wishes)
 
 	for (size_t i = 0; i < roots->count; i++)
 		text_printf(&options, " --base-root %s", roots->all[i]);
-	note("hint: --base-root replaces all roots; if the files that it lacks "
-	     "have not changed, add%s",
+	note("hint: --base-root replaces all other roots for the base; "
+	     "if the missing files have not changed, add%s",
 	    roots->count == 0 ? " --base-root /" : text_string(&options));
 	free(options.bytes);
 }
@@ -66,7 +65,8 @@ warn_of_image(const struct unmatched_image *image)
 
 	if (image->nameless == NULL) {
 		text_puts(&cause,
-		    "has addresses in no file where the other side has names");
+		    "has addresses outside every mapped file where the other "
+		    "log has names");
 	} else {
 		text_printf(&cause,
 		    "has no names for %s: ", image->nameless->path);
@@ -95,8 +95,9 @@ warn_of_unmatched(const struct gathering *gathering)
 			continue;
 		if (nameless == NULL || nameless->kind == PMCIMAGE_JIT)
 			note(
-			    "hint: if that is JIT code, put the perf maps or "
-			    "jitdumps of all runs into a directory, and give --jit-dir DIR");
+			    "hint: if that is JIT code, put the perf maps or jitdumps "
+			    "of all runs into a directory, and pass it with --jit-dir "
+			    "DIR");
 		else if (image->is_base && wishes->base_roots.count > 0 &&
 		    nameless->status == PMCIMAGE_NOT_FOUND)
 			root_lacks_files = true;
@@ -104,11 +105,11 @@ warn_of_unmatched(const struct gathering *gathering)
 			hint_at_file(nameless, image->is_base);
 	}
 	if (unmatched->count > WARNINGS_MAX)
-		note_detail("and those in %zu more files",
+		note_detail("and the functions in %zu more files",
 		    unmatched->count - WARNINGS_MAX);
 	if (root_lacks_files)
 		hint_at_roots(wishes);
 	if (hints && unmatched->count > 0)
-		note("hint: an archive keeps a log's files; run pmclog-archive "
-		     "before you rebuild");
+		note("hint: run pmclog-archive before you rebuild, to save a "
+		     "log together with its binaries");
 }

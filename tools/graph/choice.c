@@ -48,12 +48,11 @@ format_for_subject(const struct wishes *wishes, const struct format *asked)
 	const char *name = wishes->callers != NULL ? "callers" : "annotate";
 
 	if (wishes->callers != NULL && wishes->annotate != NULL)
-		fail_usage(
-		    "--callers and --annotate are two views; ask for one");
+		fail_usage("--callers and --annotate cannot be used together");
 	else if (asked != NULL && !is_called(asked, "top") &&
 	    !is_called(asked, "tree"))
-		fail_usage(
-		    "--%s writes text, and not the format %s; for that, try --focus",
+		fail_usage("--%s writes only text, not the format %s; for that "
+			   "format, try --focus",
 		    name, asked->name);
 	else
 		return (format_called(name));
@@ -79,7 +78,8 @@ format_asked(const struct wishes *wishes)
 		return (format_for_subject(wishes, format));
 	else if (format == NULL)
 		fail_usage(
-		    "%s: no format has this extension; use .svg, or -f FORMAT",
+		    "%s: unknown file extension; use .svg, or choose a format "
+		    "with -f FORMAT",
 		    path);
 	return (is_called(format, "graph") && is_called(of_file, "dot") ?
 		of_file :
@@ -97,7 +97,7 @@ refuse(const struct format *format, const char *option, unsigned trait)
 			    others.size == 0 ? "" : ", ",
 			    other->traits & NEEDS_SUBJECT ? "--" : "-f ",
 			    other->name);
-	fail_usage("%s does not go with %s%s, only with %s", option,
+	fail_usage("%s cannot be used with %s%s, only with %s", option,
 	    format->traits & NEEDS_SUBJECT ? "--" : "-f ", format->name,
 	    text_string(&others));
 	free(others.bytes);

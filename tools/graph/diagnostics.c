@@ -67,10 +67,12 @@ check_measure(const struct study *study)
 		return (EX_OK);
 	if (!wholes_are_comparable(study))
 		return (fail(EX_DATAERR,
-		    "--measure %s needs the sampling rate of %s, which only some of the logs give",
+		    "--measure %s needs the sampling rate of %s, which only "
+		    "some of the logs record",
 		    measure_words[asked], study->series->event));
 	return (fail(EX_DATAERR,
-	    "--measure %s needs the length of each log; if one has no clock rate, give it with --tsc-freq",
+	    "--measure %s needs the duration of each log; if a log has "
+	    "no clock rate, supply it with --tsc-freq",
 	    measure_words[asked]));
 }
 
@@ -95,7 +97,8 @@ verdict_on_samples(struct gathering *gathering)
 		return (fail(EX_DATAERR, "%s%s: has no samples of %s",
 		    logs->all[0], others, empty->event));
 	return (fail(EX_DATAERR,
-	    "%s%s: has no samples that pass the selectors and filters; pmclog-info says what it has",
+	    "%s%s: has no samples that match the selectors and "
+	    "filters; run pmclog-info to see what the log contains",
 	    logs->all[0], others));
 }
 
@@ -110,13 +113,14 @@ warn_of_rates(const struct gathering *gathering)
 
 		if (series->lacks_rate && (logs > 1 || series->has_some_rate))
 			warning(
-			    "some %s do not give the rate of %s, so all its samples count alike",
+			    "some %s do not record the sampling rate of %s, so all its "
+			    "samples have equal weight",
 			    logs > 1 ? "logs" : "counters", series->event);
 	}
 	if ((gathering->plan->format->traits & NEEDS_TRAILS) &&
 	    study->sides->extent.ticks > 0)
-		warning(
-		    "with no clock rate, a tick is shown as a nanosecond; give one with --tsc-freq");
+		warning("the log has no clock rate, so a tick is shown as a "
+			"nanosecond; supply the rate with --tsc-freq");
 }
 
 /* For a format with no caption. */
@@ -150,7 +154,8 @@ print_summaries(const struct gathering *gathering)
 		summary_print(&sides[1].account, "base: ");
 	if (sides[1].account.loss_count > 0)
 		note(
-		    "hint: for the base, -r and -k are --base-root and --base-kernel-dir");
+		    "hint: for the base, use --base-root and --base-kernel-dir "
+		    "instead of -r and -k");
 }
 
 int
@@ -221,12 +226,12 @@ static void
 note_heading(const struct study *study, double most)
 {
 	if (study->comparison.measure == MEASURE_SHARE)
-		note(
-		    "regression: these shares have grown by more than %g points:",
+		note("regression: these shares have grown by more than %g "
+		     "percentage points:",
 		    most);
 	else
-		note(
-		    "regression: these have grown by more than %g%% of the base's whole:",
+		note("regression: these have grown by more than %g%% of the "
+		     "base's total:",
 		    most);
 }
 
@@ -283,7 +288,8 @@ verdict_on_changes(const struct study *study, double most)
 		return (EX_REGRESSION);
 	if (unjudged != NULL)
 		return (fail(EX_DATAERR,
-		    "--fail-above cannot judge %s, whose functions one side could not name",
+		    "--fail-above cannot check %s, because its functions have "
+		    "no names on one side of the comparison",
 		    unjudged->name));
 	if (!exceeds(study->comparison.whole, most))
 		return (EX_OK);

@@ -72,8 +72,8 @@ check_machine(struct gathering *gathering, const struct reading *reading)
 	     (event = pmclog_file_event(reading->input.log, i)) != NULL; i++)
 		if (reading->series[i] != NO_SERIES && !event->named)
 			warning(
-			    "%s: is from another CPU or release than the first log, "
-			    "so its event %s may be another",
+			    "%s: is from a different CPU or release than the first "
+			    "log, so its event %s may not be the same event",
 			    reading->input.name, event->name);
 }
 

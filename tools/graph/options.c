@@ -19,58 +19,62 @@ const char *const wish_headings[] = { [VIEWS] = "Views",
 
 /* clang-format off */
 const struct option_row wish_rows[] = {
-	{ "by", 0, "WHAT", "list the top by function, line, image, command,\n"
-	    "process, thread, cpu or jail",
+	{ "by", 0, "WHAT", "group the top list by function, line, image,\n"
+	    "command, process, thread, cpu or jail",
 	    VIEWS, INTO(text, by) },
-	{ "callers", 0, "REGEX", "show the callers and callees of these functions",
+	{ "callers", 0, "REGEX", "show callers and callees of matching functions",
 	    VIEWS, INTO(text, callers) },
-	{ "annotate", 0, "REGEX", "show the source of these functions, with samples",
+	{ "annotate", 0, "REGEX", "show the source of matching functions, with\n"
+	    "sample counts",
 	    VIEWS, INTO(text, annotate) },
-	{ "source-dir", 0, "DIR", "seek their source files there",
+	{ "source-dir", 0, "DIR", "search DIR for source files",
 	    VIEWS, INTO(word, source_dirs) },
-	{ "asm", 0, NULL, "show their instructions too, through objdump",
+	{ "asm", 0, NULL, "also show the disassembly, using objdump",
 	    VIEWS, INTO(flag, with_code) },
-	{ "split", 0, "LIST", "root each stack in its command, process, thread,\n"
-	    "cpu or jail",
+	{ "split", 0, "LIST", "group stacks by command, process, thread, cpu\n"
+	    "or jail",
 	    VIEWS, INTO(words, splits) },
 	{ "reverse", 0, NULL, "start each stack at its leaf",
 	    VIEWS, INTO(flag, reverse) },
-	{ "title", 0, "TEXT", "in place of the log's name",
+	{ "title", 0, "TEXT", "use TEXT as the title instead of the log's name",
 	    VIEWS, INTO(text, title) },
-	{ "width", 0, "PIXELS", "of a flame graph",
+	{ "width", 0, "PIXELS", "the width of a flame graph",
 	    VIEWS, INTO(number, width), 200, 100000 },
-	{ "min-width", 0, "WIDTH", "leave out its narrower frames: 2 pixels, or 0.5%",
+	{ "min-width", 0, "WIDTH", "omit flame graph frames narrower than WIDTH:\n"
+	    "2 (pixels), or 0.5%",
 	    VIEWS, INTO(width, least_width) },
-	{ "threshold", 0, "PERCENT", "prune a tree or a call graph below this (0.5)",
+	{ "threshold", 0, "PERCENT", "omit parts of a tree or call graph below PERCENT\n"
+	    "(default 0.5)",
 	    VIEWS, INTO(percent, threshold) },
-	{ "nodes", 0, "N", "keep at most N functions in a call graph (40)",
+	{ "nodes", 0, "N", "keep at most N functions in a call graph\n"
+	    "(default 40)",
 	    VIEWS, INTO(number, nodes), 1, 1000 },
-	{ "labels", 0, "LIST", "give pprof only these: command, process, thread,\n"
-	    "cpu, jail, or none",
+	{ "labels", 0, "LIST", "write only these pprof labels: command, process,\n"
+	    "thread, cpu, jail, or none",
 	    VIEWS, INTO(words, labels) },
 
 	{ "no-idle", 0, NULL, "drop the stacks of the idle threads",
 	    FILTERS, INTO(flag, no_idle) },
-	{ "focus", 0, "REGEX", "keep only the stacks that have such a frame",
+	{ "focus", 0, "REGEX", "keep only the stacks that have a matching frame",
 	    FILTERS, INTO(text, focus) },
-	{ "ignore", 0, "REGEX", "drop the stacks that have one",
+	{ "ignore", 0, "REGEX", "drop the stacks that have a matching frame",
 	    FILTERS, INTO(text, ignore) },
-	{ "hide", 0, "REGEX", "take such frames out of their stacks",
+	{ "hide", 0, "REGEX", "remove matching frames from their stacks",
 	    FILTERS, INTO(text, hide) },
 
-	{ "base", 0, "LOG", "show what has changed since this log",
+	{ "base", 0, "LOG", "show what has changed since LOG (the base)",
 	    PAIRS, INTO(word, bases) },
-	{ "base-root", 0, "ROOT", "as -r, for the base",
+	{ "base-root", 0, "ROOT", "like -r, for the base",
 	    PAIRS, INTO(word, base_roots) },
-	{ "base-kernel-dir", 0, "DIR", "as -k, for the base",
+	{ "base-kernel-dir", 0, "DIR", "like -k, for the base",
 	    PAIRS, INTO(word, base_kernel_dirs) },
-	{ "base-map-path", 0, "FROM=TO", "as --map-path, for the base",
+	{ "base-map-path", 0, "FROM=TO", "like --map-path, for the base",
 	    PAIRS, INTO(path_pair, base_mapped_paths) },
 	{ "measure", 0, "WHAT", "compare by share, total or per-second (default:\n"
-	    "total for whole runs of a command, or share)",
+	    "total for whole runs of a command, else share)",
 	    PAIRS, INTO(text, measure) },
 	{ "fail-above", 0, "PERCENT", "exit with 1 if a function has grown by more than\n"
-	    "this part of the base's whole",
+	    "PERCENT of the base's total",
 	    PAIRS, INTO(percent, fail_above) },
 	{ "ratio", 0, "A/B", "show the ratio of two events",
 	    PAIRS, INTO(text, ratio) },

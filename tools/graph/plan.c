@@ -31,7 +31,8 @@ check_logs(const struct wishes *wishes)
 	const struct words *logs = &wishes->options.operands;
 
 	if (logs->count == 0)
-		return (fail_usage("name a log, or - for standard input"));
+		return (fail_usage(
+		    "no log given; name a log file, or - for standard input"));
 	if (count_standard_inputs(logs) +
 		count_standard_inputs(&wishes->bases) >
 	    1)
@@ -82,11 +83,12 @@ check_pairing(const struct wishes *wishes)
 		return (fail_usage("%s needs --base LOG",
 		    option_for_base(wishes)));
 	if (wishes->fail_above.is_given && wishes->reverse)
-		return (fail_usage("--fail-above does not go with --reverse"));
+		return (
+		    fail_usage("--fail-above cannot be used with --reverse"));
 	if (ratio == NULL)
 		return (EX_OK);
 	if (wishes->bases.count + wishes->options.events.count > 0)
-		return (fail_usage("--ratio does not go with --%s",
+		return (fail_usage("--ratio cannot be used with --%s",
 		    wishes->bases.count > 0 ? "base" : "event"));
 	if ((slash = strchr(ratio, '/')) == NULL || slash == ratio ||
 	    slash[1] == '\0')
@@ -161,9 +163,9 @@ take_patterns(struct plan *plan)
 		if (all[i].text != NULL &&
 		    !pattern_compile(all[i].pattern, all[i].text, why,
 			sizeof(why)))
-			return (
-			    fail_usage("%s '%s' is no regular expression: %s",
-				all[i].option, all[i].text, why));
+			return (fail_usage(
+			    "%s '%s' is not a valid regular expression: %s",
+			    all[i].option, all[i].text, why));
 	return (EX_OK);
 }
 

@@ -43,9 +43,9 @@ assign_by_name(struct reading *reading, struct study *study, size_t index,
 			return (EX_OK);
 		}
 	}
-	note(
-	    "%s: has no event %s, which the first log gives; if one of its own is "
-	    "the same, give both one name with --event-name",
+	note("%s: has no event %s, which the first log has; if the "
+	     "event has a different name here, give both the same name "
+	     "with --event-name",
 	    input->name, name);
 	events_list(input);
 	return (EX_DATAERR);
@@ -70,9 +70,10 @@ assign_by_word(struct reading *reading, struct study *study, size_t index,
 	if (event == NULL)
 		return (status);
 	if (count > 1 || reading->series[event->index] != NO_SERIES)
-		return (fail_usage(
-		    "%s: --ratio needs two events, but '%s' is %s", input->name,
-		    word, count > 1 ? "several" : "the other one too"));
+		return (
+		    fail_usage("%s: --ratio needs two events, but '%s' is %s",
+			input->name, word,
+			count > 1 ? "several" : "the same event as the other"));
 	assign(reading, study, index, event);
 	return (EX_OK);
 }
@@ -111,8 +112,8 @@ assign_all(struct reading *reading, struct study *study,
 	}
 	if (shown < ranking->count)
 		warning(
-		    "%s: %zu of its events are left out, since a view has room for %d; "
-		    "choose with -e LIST",
+		    "%s: %zu of its events are left out, because a view shows "
+		    "at most %d; choose with -e LIST",
 		    reading->input.name, ranking->count - shown, SERIES_MAX);
 }
 
@@ -127,8 +128,8 @@ assign_first(struct reading *reading, struct study *study,
 	if (ranking->count == 1 &&
 	    (selection->events != NULL || pmclog_file_events(input->log) == 1))
 		return;
-	note("%s has several events; showing %s, which has most %ssamples. "
-	     "Choose with -e EVENT:",
+	note("%s has several events; showing %s, which has the most "
+	     "%ssamples. Choose with -e EVENT:",
 	    input->name, study->series->event,
 	    selection_takes_all(selection) ? "" : "selected ");
 	events_list(input);

@@ -37,7 +37,8 @@ check_places(const struct plan *plan)
 
 	if ((plan->format->traits & NEEDS_GZIP) &&
 	    output_is_terminal(plan->options->output))
-		return (fail_usage("-f %s is not for a terminal; give -o FILE",
+		return (fail_usage(
+		    "cannot write -f %s to a terminal; name a file with -o FILE",
 		    plan->format->name));
 	for (size_t i = 0; i < directories->count; i++) {
 		errno = ENOTDIR;
@@ -57,9 +58,9 @@ start_gzip(struct output *output, const struct format *format)
 {
 	const char *dot = strrchr(output->name, '.');
 
-	if ((format->traits & NEEDS_GZIP) && output->text.write == NULL &&
+	if ((format->traits & NEEDS_GZIP) && output->out.write == NULL &&
 	    (dot == NULL || strcasecmp(dot + 1, format->extension) != 0))
-		text_fail(&output->text, packer_start(&output->text, ".gz"));
+		text_fail(&output->out, packer_start(&output->out, ".gz"));
 }
 
 static const char *
@@ -82,7 +83,8 @@ report(struct trouble *trouble, const struct gathering *gathering)
 		if (!plan->options->quiet)
 			summary_print(&gathering->study.sides->account, "");
 		return (fail(EX_DATAERR,
-		    "--%s '%s' matches no sampled function; -f top --rows 0 lists all",
+		    "--%s '%s' matches no sampled function; -f top --rows 0 "
+		    "lists all functions",
 		    plan->format->name, plan->subject.text));
 	case TROUBLE_PROGRAM:
 		return (fail(EX_UNAVAILABLE, "%s",
@@ -125,12 +127,12 @@ show(struct output *output, struct gathering *gathering)
 	/* Output in a pipe may well end up on the same terminal. */
 	if (output->target != NULL)
 		meter_begin(progress_start(output->name), "writing", 0);
-	plan->format->show(view.with_code ? &draft : &output->text,
+	plan->format->show(view.with_code ? &draft : &output->out,
 	    &gathering->study, &view);
 	progress_stop();
 	restrict_output(output, gathering); /* a view may read more files */
 	if ((status = report(&trouble, gathering)) == EX_OK)
-		text_move(&output->text, &draft);
+		text_move(&output->out, &draft);
 	free(draft.bytes);
 	free(trouble.words.bytes);
 	return (status);

@@ -13,11 +13,11 @@ harvest_failure(int error)
 {
 	switch (error) {
 	case EBUSY:
-		return ("another recorder has it");
+		return ("another recorder is attached to it");
 	case EPROTO:
-		return ("its " PROBE_FILE " is of another version");
+		return ("its " PROBE_FILE " is from a different version");
 	case EFBIG:
-		return ("its limit on the size of files is below 17 MB");
+		return ("its file size limit is below 17 MB");
 	case EAGAIN:
 	case ETOOMANYREFS:
 		return ("the recorder fell behind");
@@ -30,23 +30,23 @@ static void
 warn_of_losses(const struct harvest *harvest)
 {
 	if (harvest->dropped > 0)
-		warning(
-		    "the probe dropped %" PRIu64
-		    " sample%s; give a higher -n, or write the log where it is taken more quickly",
+		warning("the probe dropped %" PRIu64
+			" sample%s; use a higher -n, or "
+			"write the log to a faster disk or pipe",
 		    harvest->dropped, plural(harvest->dropped));
 	if (harvest->unseated > 0)
 		warning(
-		    "too many blocks were live at once, so live-bytes may lack %" PRIu64
-		    " sample%s; give a higher -n",
+		    "too many blocks were allocated at once, so live-bytes may "
+		    "be missing %" PRIu64 " sample%s; use a higher -n",
 		    harvest->unseated, plural(harvest->unseated));
 	if (harvest->failed > 0)
-		warning("at least %" PRIu64
-			" process%s not recorded; of the last: %s",
+		warning("at least %" PRIu64 " process%s not recorded; the last "
+			"failure: %s",
 		    harvest->failed, harvest->failed == 1 ? " was" : "es were",
 		    harvest_failure(harvest->failure));
 	if (harvest->spoilt > 0)
-		warning(
-		    "a program wrote over the probe's memory, and its later samples are lost");
+		warning("a program overwrote the probe's memory, so its later "
+			"samples are lost");
 }
 
 static void
@@ -58,8 +58,9 @@ warn_of_reach(const struct harvest *harvest, const char *command)
 		    command);
 	if (harvest->flaws & PROBE_OWN_ALLOCATOR)
 		warning(
-		    "a program has a malloc of its own, which only its libraries were seen to call; "
-		    "what it has freed itself may show as live");
+		    "a program defines its own malloc, and only the calls from "
+		    "its libraries were recorded; memory that the program "
+		    "itself freed may show as live");
 	if (harvest->flaws & PROBE_UNPATCHED)
 		warning(
 		    "the probe could not redirect the calls of every library, so some allocations and "

@@ -143,7 +143,8 @@ settle_terms(struct heap *heap)
 	if (terms->rate < LEAST_RATE) {
 		terms->rate = LEAST_RATE;
 		warning(
-		    "allocations are sampled with -n %d, the least that the probe takes",
+		    "allocations are sampled with -n %d, the lowest value that "
+		    "the probe supports",
 		    LEAST_RATE);
 	}
 	if (getentropy(&terms->secret, sizeof(terms->secret)) != 0)
@@ -243,7 +244,7 @@ sample_heap(struct recording *recording)
 		    .cache = &recording->cache },
 		.guests = { .tasks = &heap.tasks, .harvest = &heap.harvest } };
 	int status = elf_start() ? begin(&heap) :
-				   fail(EX_OSERR, "cannot start libelf");
+				   fail(EX_OSERR, "cannot initialize libelf");
 
 	if ((heap.harvest.may_flush = status == EX_OK))
 		follow(&heap);

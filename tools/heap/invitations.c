@@ -20,11 +20,11 @@
 #define YOUTH 2000000000
 
 static const char has_ended[] = "it has ended";
-static const char is_foreign[] = "it is another user's; record with sudo";
+static const char is_foreign[] = "it belongs to another user; record with sudo";
 static const char has_no_probe[] =
     "it has no probe; start it with LD_PRELOAD=" PROBE_FILE
-    ", or link it with that";
-static const char is_deaf[] = "it has taken SIGURG from the probe";
+    ", or link it with that library";
+static const char is_deaf[] = "it has removed the probe's SIGURG handler";
 
 struct look {
 	size_t lines;

@@ -72,11 +72,13 @@ find_library(char path[PATH_MAX])
 	}
 	if (realpath(sought, path) == NULL)
 		return (fail(EX_UNAVAILABLE,
-		    "%s: %s; name the probe in " OVERRIDE, sought,
+		    "%s: %s; set the probe's path in " OVERRIDE, sought,
 		    strerror(errno)));
 	if (strpbrk(path, ":;$") != NULL)
 		return (fail(EX_UNAVAILABLE,
-		    "%s: the loader takes no path with : ; or $; name a copy in " OVERRIDE,
+		    "%s: the dynamic loader cannot preload a path that "
+		    "contains : ; or $; copy the probe, and set the copy's "
+		    "path in " OVERRIDE,
 		    path));
 	return (EX_OK);
 }

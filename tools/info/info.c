@@ -14,93 +14,93 @@
 #define CPUS_IN_A_LINE 5
 
 static void
-put_label(struct text *text, const char *label)
+put_label(struct text *out, const char *label)
 {
-	text_printf(text, "  %-14s", label);
+	text_printf(out, "  %-14s", label);
 }
 
 /* No line is written for an empty value. */
 static void
-put_field(struct text *text, const char *label, const char *value)
+put_field(struct text *out, const char *label, const char *value)
 {
 	if (value == NULL || value[0] == '\0')
 		return;
-	put_label(text, label);
-	text_escape(text, DIALECT_TERMINAL, value);
-	text_puts(text, "\n");
+	put_label(out, label);
+	text_escape(out, DIALECT_TERMINAL, value);
+	text_puts(out, "\n");
 }
 
 static void
-put_version(struct text *text, const struct pmclog_part *part)
+put_version(struct text *out, const struct pmclog_part *part)
 {
 	unsigned abi = part->format.abi;
 
-	put_label(text, "version");
-	text_printf(text, "%u.%" PRIu32 " (", abi, part->version >> 16 & 0xff);
+	put_label(out, "version");
+	text_printf(out, "%u.%" PRIu32 " (", abi, part->version >> 16 & 0xff);
 	if (part->system[0] != '\0')
-		text_escape(text, DIALECT_TERMINAL, part->system);
+		text_escape(out, DIALECT_TERMINAL, part->system);
 	else
-		text_printf(text, "FreeBSD %s",
+		text_printf(out, "FreeBSD %s",
 		    abi == 3	 ? "11 or earlier" :
 			abi == 9 ? "12 or 13" :
 				   "14 or later");
-	text_puts(text, ")\n");
+	text_puts(out, ")\n");
 }
 
 static void
-put_machine(struct text *text, const struct pmclog_part *part)
+put_machine(struct text *out, const struct pmclog_part *part)
 {
 	const char *cpu = pmclog_cpu_name(part->cputype);
 
-	put_version(text, part);
-	put_field(text, "release", part->release);
-	put_field(text, "kernel build", part->kernel_build_id);
-	put_label(text, "architecture");
-	text_printf(text, "%s (%u-bit, %s-endian)\n",
+	put_version(out, part);
+	put_field(out, "release", part->release);
+	put_field(out, "kernel build", part->kernel_build_id);
+	put_label(out, "architecture");
+	text_printf(out, "%s (%u-bit, %s-endian)\n",
 	    part->architecture != NULL ? part->architecture : "unknown",
 	    8U * part->format.word_size,
 	    part->format.big_endian ? "big" : "little");
-	put_label(text, "CPU");
+	put_label(out, "CPU");
 	if (cpu != NULL)
-		text_printf(text, "%s\n", cpu);
+		text_printf(out, "%s\n", cpu);
 	else
-		text_printf(text, "type 0x%" PRIx32 "\n", part->cputype);
-	put_field(text, "CPU id", part->cpuid);
-	put_field(text, "CPU model", part->cpu_model);
+		text_printf(out, "type 0x%" PRIx32 "\n", part->cputype);
+	put_field(out, "CPU id", part->cpuid);
+	put_field(out, "CPU model", part->cpu_model);
 }
 
 static void
-put_recording(struct text *text, const struct pmclog_part *part,
+put_recording(struct text *out, const struct pmclog_part *part,
     uint64_t length, uint64_t samples)
 {
 	char date[DATE_SIZE];
 
-	put_field(text, "start", format_start(date, part) ? date : "unknown");
-	put_label(text, "length");
-	describe_ticks(text, part, length);
-	text_puts(text, "\n");
-	put_label(text, "samples");
-	text_printf(text, "%" PRIu64 "\n", samples);
-	put_label(text, "dropped");
+	put_field(out, "start", format_start(date, part) ? date : "unknown");
+	put_label(out, "length");
+	describe_ticks(out, part, length);
+	text_puts(out, "\n");
+	put_label(out, "samples");
+	text_printf(out, "%" PRIu64 "\n", samples);
+	put_label(out, "dropped");
 	if (part->dropped > 0)
-		text_printf(text, "%" PRIu64 "%s\n", part->dropped,
+		text_printf(out, "%" PRIu64 "%s\n", part->dropped,
 		    part->uncounted_drops > 0 ? " and more" : "");
 	else if (part->uncounted_drops > 0)
-		text_puts(text, "some\n");
+		text_puts(out, "some\n");
 	else if (is_from_pmclog_record(part))
-		text_puts(text, "0\n");
+		text_puts(out, "0\n");
 	else
-		text_puts(text, "unknown; see sysctl kern.hwpmc.stats\n");
+		text_puts(out, "unknown; see sysctl kern.hwpmc.stats\n");
 	if (part->overwritten == 0)
 		return;
-	put_label(text, "overwritten");
-	text_printf(text, "%" PRIu64 " older sample%s, in a ring\n",
+	put_label(out, "overwritten");
+	text_printf(out, "%" PRIu64 " older sample%s, in a ring\n",
 	    part->overwritten, plural(part->overwritten));
 }
 
 /* A slice with any sample shows. */
 static void
-put_sparkline(struct text *text, const struct survey *survey,
+put_sparkline(struct text *out, const struct survey *survey,
     const struct fact *event)
 {
 	static const char *const bars[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆",
@@ -113,54 +113,54 @@ put_sparkline(struct text *text, const struct survey *survey,
 	survey_slices(survey, event->part, event->number, slices);
 	for (uint32_t i = 0; i < slicing.count; i++)
 		most = MOST(slices[i], most);
-	put_label(text, "over time");
-	text_puts(text, "|");
+	put_label(out, "over time");
+	text_puts(out, "|");
 	for (uint32_t i = 0; i < slicing.count; i++)
-		text_puts(text,
+		text_puts(out,
 		    bars[(slices[i] * (COUNT_OF(bars) - 1) + most - 1) / most]);
-	text_puts(text, "|\n");
-	put_label(text, "");
-	text_printf(text, "at most %" PRIu64 " in a step of ", most);
-	describe_ticks(text, part, slicing.ticks);
-	text_puts(text, "\n");
+	text_puts(out, "|\n");
+	put_label(out, "");
+	text_printf(out, "at most %" PRIu64 " in a step of ", most);
+	describe_ticks(out, part, slicing.ticks);
+	text_puts(out, "\n");
 }
 
 static void
-put_cpus(struct text *text, struct facts cpus)
+put_cpus(struct text *out, struct facts cpus)
 {
 	for (size_t i = 0; i < cpus.count; i++) {
 		bool ends_line = (i + 1) % CPUS_IN_A_LINE == 0 ||
 		    i + 1 == cpus.count;
 
 		if (i % CPUS_IN_A_LINE == 0)
-			put_label(text, i == 0 ? "by CPU" : "");
-		text_printf(text, "%3" PRIu32 ": %-*" PRIu64 "%s",
+			put_label(out, i == 0 ? "by CPU" : "");
+		text_printf(out, "%3" PRIu32 ": %-*" PRIu64 "%s",
 		    cpus.all[i].number, ends_line ? 0 : 7, cpus.all[i].samples,
 		    ends_line ? "\n" : "");
 	}
 }
 
 static void
-put_subject(struct text *text, const struct survey *survey,
+put_subject(struct text *out, const struct survey *survey,
     const struct fact *fact)
 {
 	if (fact->topic == TOPIC_JAIL) {
-		text_escape(text, DIALECT_TERMINAL,
+		text_escape(out, DIALECT_TERMINAL,
 		    jail_label(jail_text(&survey->names, fact->value)));
 		return;
 	}
 	if (fact->topic == TOPIC_PROCESS) {
-		text_printf(text, "pid %" PRId32 "%s", (int32_t)fact->number,
+		text_printf(out, "pid %" PRId32 "%s", (int32_t)fact->number,
 		    fact->value == NO_NAME ? "" : " ");
-		text_escape(text, DIALECT_TERMINAL,
+		text_escape(out, DIALECT_TERMINAL,
 		    name_text(&survey->names, fact->value));
 		return;
 	}
-	text_escape(text, DIALECT_TERMINAL,
+	text_escape(out, DIALECT_TERMINAL,
 	    fact->image == NULL ? "[unknown]" : fact->image->path);
 	if (fact->topic == TOPIC_MISSING && fact->image != NULL) {
-		text_puts(text, ": ");
-		describe_absence(text, DIALECT_TERMINAL, fact->image);
+		text_puts(out, ": ");
+		describe_absence(out, DIALECT_TERMINAL, fact->image);
 	}
 }
 
@@ -179,7 +179,7 @@ share_of(struct facts facts, struct whole whole)
 }
 
 static void
-put_shares(struct text *text, const char *label, const struct survey *survey,
+put_shares(struct text *out, const char *label, const struct survey *survey,
     struct facts facts, struct whole whole, size_t rows)
 {
 	for (size_t i = 0; i < facts.count; i++) {
@@ -189,42 +189,42 @@ put_shares(struct text *text, const char *label, const struct survey *survey,
 		if (rows != 0 && i == rows)
 			row.count = facts.count - i;
 		samples = facts_samples(row);
-		put_label(text, i == 0 ? label : "");
+		put_label(out, i == 0 ? label : "");
 		if (row.count > 1 && row.all->topic == TOPIC_MISSING)
-			text_printf(text, "%7s %9s  ", "-",
+			text_printf(out, "%7s %9s  ", "-",
 			    "-"); /* they overlap */
 		else
-			text_printf(text, "%6.2f%% %9" PRIu64 "  ",
+			text_printf(out, "%6.2f%% %9" PRIu64 "  ",
 			    share_of(row, whole), samples);
 		if (row.count > 1) {
-			text_printf(text, "[%zu more]\n", row.count);
+			text_printf(out, "[%zu more]\n", row.count);
 			break;
 		}
-		put_subject(text, survey, row.all);
-		text_puts(text, "\n");
+		put_subject(out, survey, row.all);
+		text_puts(out, "\n");
 	}
 }
 
 static void
-put_counters(struct text *text, struct facts counters, struct facts rates,
+put_counters(struct text *out, struct facts counters, struct facts rates,
     const struct pmclog_event *event)
 {
 	for (size_t i = 0; i < counters.count; i++)
 		if (i == 0 ||
 		    counters.all[i].number != counters.all[i - 1].number)
-			put_field(text, i == 0 ? "counters" : "",
+			put_field(out, i == 0 ? "counters" : "",
 			    mode_name(counters.all[i].number));
 	for (size_t i = 0; i < rates.count; i++) {
-		put_label(text, i == 0 ? "rate" : "");
-		describe_rate(text, event, rates.all[i].value);
-		text_puts(text, "\n");
+		put_label(out, i == 0 ? "rate" : "");
+		describe_rate(out, event, rates.all[i].value);
+		text_puts(out, "\n");
 	}
 	if (rates.count == 0)
-		put_field(text, "rate", "not in the log");
+		put_field(out, "rate", "not in the log");
 }
 
 static void
-put_event(struct text *text, const struct survey *survey,
+put_event(struct text *out, const struct survey *survey,
     const struct fact *fact, size_t rows)
 {
 	const struct pmclog_event *event = pmclog_file_event(survey->log,
@@ -233,71 +233,71 @@ put_event(struct text *text, const struct survey *survey,
 	struct whole whole = { .samples = samples };
 
 #define FACTS(topic) survey_facts(survey, fact->part, fact->number, topic)
-	text_puts(text, "\nEvent ");
-	text_escape(text, DIALECT_TERMINAL, event->name);
+	text_puts(out, "\nEvent ");
+	text_escape(out, DIALECT_TERMINAL, event->name);
 	if (event->named)
-		text_printf(text, " (0x%" PRIx32 "%s)", event->number,
+		text_printf(out, " (0x%" PRIx32 "%s)", event->number,
 		    event->is_assumed ? ", name assumed" : "");
-	text_printf(text, ": %" PRIu64 " sample%s\n", samples, plural(samples));
-	put_counters(text, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE), event);
+	text_printf(out, ": %" PRIu64 " sample%s\n", samples, plural(samples));
+	put_counters(out, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE), event);
 	if (samples == 0)
 		return;
 	if (FACTS(TOPIC_RATE).count > 1 && !fact->lacks_rate) {
 		whole.events = fact->events;
-		put_field(text, "", "so the shares are weighted by rate");
+		put_field(out, "", "so the shares are weighted by rate");
 	}
 	user = facts_samples(FACTS(TOPIC_USER));
-	put_label(text, "by mode");
-	text_printf(text, "%.2f%% kernel, %.2f%% user\n",
+	put_label(out, "by mode");
+	text_printf(out, "%.2f%% kernel, %.2f%% user\n",
 	    whole.events > 0 ? fabs(100 - share_of(FACTS(TOPIC_USER), whole)) :
 			       percent(samples - user, samples),
 	    share_of(FACTS(TOPIC_USER), whole));
-	put_sparkline(text, survey, fact);
-	put_cpus(text, FACTS(TOPIC_CPU));
-	put_shares(text, "by jail", survey, FACTS(TOPIC_JAIL), whole, rows);
-	put_shares(text, "by process", survey, FACTS(TOPIC_PROCESS), whole,
+	put_sparkline(out, survey, fact);
+	put_cpus(out, FACTS(TOPIC_CPU));
+	put_shares(out, "by jail", survey, FACTS(TOPIC_JAIL), whole, rows);
+	put_shares(out, "by process", survey, FACTS(TOPIC_PROCESS), whole,
 	    rows);
-	put_shares(text, "by image", survey, FACTS(TOPIC_IMAGE), whole, rows);
+	put_shares(out, "by image", survey, FACTS(TOPIC_IMAGE), whole, rows);
 #undef FACTS
 }
 
 /* Moves words to text as a paragraph, broken at blanks. */
 static void
-put_wrapped(struct text *text, const char *indent, struct text *words)
+put_wrapped(struct text *out, const char *indent, struct text *words)
 {
 	const char *at = text_string(words);
 
-	text_fail(text, words->error);
+	text_fail(out, words->error);
 	for (; *at != '\0'; indent = "    ") {
 		size_t size = wrapped_size(at, COLUMNS - strlen(indent));
 
-		text_printf(text, "%s%.*s\n", indent, (int)size, at);
+		text_printf(out, "%s%.*s\n", indent, (int)size, at);
 		at += size + strspn(at + size, " ");
 	}
 	words->size = 0;
 }
 
 static void
-put_problems(struct text *text, const struct survey *survey,
+put_problems(struct text *out, const struct survey *survey,
     struct problems problems)
 {
 	struct text words = { .fd = TEXT_IN_MEMORY };
 
-	text_puts(text,
+	text_puts(out,
 	    problems.count > 0 ? "\nProblems\n" :
 				 "\nNo problem was found with the capture.\n");
 	for (size_t i = 0; i < problems.count; i++) {
 		describe_problem(&words, DIALECT_TERMINAL, survey->log,
 		    &problems.all[i]);
-		put_wrapped(text, "  - ", &words);
+		put_wrapped(out, "  - ", &words);
 		describe_cure(&words, survey->log, &problems.all[i]);
-		put_wrapped(text, "    ", &words);
+		put_wrapped(out, "    ", &words);
 	}
 	free(words.bytes);
 }
 
 static void
-put_part(struct text *text, const struct survey *survey, uint32_t index,
+put_part(struct text *out, const struct survey *survey, uint32_t index,
     size_t rows)
 {
 	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
@@ -306,56 +306,56 @@ put_part(struct text *text, const struct survey *survey, uint32_t index,
 	struct facts missing = survey_facts(survey, index, ALL_EVENTS,
 	    TOPIC_MISSING);
 
-	put_machine(text, part);
-	put_recording(text, part, survey_length(survey, index),
+	put_machine(out, part);
+	put_recording(out, part, survey_length(survey, index),
 	    facts_samples(events));
 	for (size_t i = 0; i < events.count; i++)
-		put_event(text, survey, &events.all[i], rows);
+		put_event(out, survey, &events.all[i], rows);
 	if (missing.count > 0) {
-		text_printf(text,
+		text_printf(out,
 		    "\nImages not found; give their files with -r%s\n",
 		    systems_of(part) & SYSTEM_HWPMC ? " or -k" : "");
-		put_shares(text, "in chains of", survey, missing,
+		put_shares(out, "in chains of", survey, missing,
 		    (struct whole){ .samples = facts_samples(events) }, rows);
 	}
 }
 
 static void
-put_flaws(struct text *text, const struct pmclog_file *log, size_t rows)
+put_flaws(struct text *out, const struct pmclog_file *log, size_t rows)
 {
 	const struct pmclog_error *flaw;
 	char words[256];
 
 	for (size_t i = 0; (flaw = pmclog_file_flaw(log, i)) != NULL; i++) {
-		text_puts(text, i == 0 ? "\nFlaws of the file\n" : "");
+		text_puts(out, i == 0 ? "\nFlaws of the file\n" : "");
 		if (rows != 0 && i == rows) {
-			text_puts(text, "  - and more\n");
+			text_puts(out, "  - and more\n");
 			break;
 		}
-		text_printf(text, "  - %s\n",
+		text_printf(out, "  - %s\n",
 		    pmclog_error_text(flaw, words, sizeof(words)));
 	}
 }
 
 void
-info_report(struct text *text, const struct survey *survey,
+info_report(struct text *out, const struct survey *survey,
     const struct style *style)
 {
 	size_t count = pmclog_file_parts(survey->log);
 	struct problems problems = problems_of_survey(survey);
 
 	if (problems.failed)
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	for (uint32_t i = 0; i < count; i++) {
-		text_puts(text, i > 0 ? "\n" : "");
-		text_escape(text, DIALECT_TERMINAL, style->title);
+		text_puts(out, i > 0 ? "\n" : "");
+		text_escape(out, DIALECT_TERMINAL, style->title);
 		if (count > 1)
-			text_printf(text, ", log %" PRIu32 " of %zu", i + 1,
+			text_printf(out, ", log %" PRIu32 " of %zu", i + 1,
 			    count);
-		text_puts(text, "\n");
-		put_part(text, survey, i, style->rows);
-		put_problems(text, survey, problems_in_part(&problems, i));
+		text_puts(out, "\n");
+		put_part(out, survey, i, style->rows);
+		put_problems(out, survey, problems_in_part(&problems, i));
 	}
-	put_flaws(text, survey->log, style->rows);
+	put_flaws(out, survey->log, style->rows);
 	problems_release(&problems);
 }

@@ -41,8 +41,8 @@ scribe_check(const char *path)
 		return (status);
 	if (packer_stem(path) < strlen(path))
 		return (fail_usage(
-		    "%s: a log that grows is not compressed; pipe -O - "
-		    "into a compressor",
+		    "%s: cannot compress a log while recording; use -O - and "
+		    "pipe it into a compressor",
 		    path));
 	return (output_check(path, OUTPUT_LOG));
 }
@@ -121,7 +121,8 @@ scribe_open(struct scribe *scribe, const char *path,
 		return (EX_OK);
 	close(scribe->file.fd);
 	return (fail(EX_CANTCREAT,
-	    "%s: is another user's, so a log in it would not be private",
+	    "%s: belongs to another user, so a log written to it would "
+	    "not be private",
 	    path));
 }
 

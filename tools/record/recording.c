@@ -110,7 +110,7 @@ recording_run(const struct record_request *request,
 
 	if (status == EX_OK && caller_find(&recording.caller) != 0)
 		status = fail(EX_USAGE,
-		    "SUDO_UID and SUDO_GID are not both ids");
+		    "SUDO_UID and SUDO_GID must both be numeric ids");
 	if (status == EX_OK)
 		status = cache_start(&recording.cache, request->cache_size,
 		    &recording.caller);

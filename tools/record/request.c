@@ -45,8 +45,9 @@ add_event(struct event_specs *events, const char *text, bool is_system)
 	if (events->count == EVENTS_MAX)
 		return (fail_usage("takes at most %d events", EVENTS_MAX));
 	if (strlen(text) >= sizeof(spec->name))
-		return (fail_usage("an event has at most %zu characters",
-		    sizeof(spec->name) - 1));
+		return (
+		    fail_usage("an event name can have at most %zu characters",
+			sizeof(spec->name) - 1));
 	*spec = (struct event_spec){ .text = text,
 		.is_system = is_system,
 		.rate = events->rate,
@@ -133,7 +134,8 @@ static int
 refuse_output(void *member, const struct option_row *row, char *text)
 {
 	(void)member, (void)row, (void)text;
-	return (fail_usage("has no -o; name the log with -O, as for pmcstat"));
+	return (fail_usage(
+	    "there is no -o option; name the log with -O, as for pmcstat"));
 }
 
 #define INTO(kind, member) \
@@ -144,16 +146,16 @@ const struct option_row record_rows[] = {
 	{ NULL, 'O', "LOG", "write to LOG (default: " DEFAULT_LOG "); - is standard\n"
 	    "output",
 	    INTO(text, log) },
-	{ NULL, 't', "PID", "attach to a process, or to those whose name\n"
-	    "matches a regular expression; COMMAND then only\n"
-	    "sets the time",
+	{ NULL, 't', "PID", "attach to a process, or to all whose name matches\n"
+	    "a regular expression; COMMAND then only sets how\n"
+	    "long to record",
 	    INTO(word, targets) },
-	{ NULL, 'l', "SECONDS", "stop recording after so long",
+	{ NULL, 'l', "SECONDS", "stop recording after SECONDS",
 	    INTO(seconds, seconds), 1 },
-	{ NULL, 'P', "EVENT", "sample the processes (default: cycles, or\n"
-	    "cpu-clock where there are no counters)",
+	{ NULL, 'P', "EVENT", "sample EVENT in the processes (default: cycles,\n"
+	    "or cpu-clock if there are no hardware counters)",
 	    INTO(event, events) },
-	{ NULL, 'S', "EVENT", "sample the whole system",
+	{ NULL, 'S', "EVENT", "sample EVENT on the whole system",
 	    INTO(event, events) },
 	{ NULL, 'L', NULL, "list the events of this machine",
 	    INTO(flag, list_events) },
@@ -161,24 +163,25 @@ const struct option_row record_rows[] = {
 	    "alloc-bytes and live-bytes; with -t, the process\n"
 	    "needs libpmcprobe.so",
 	    INTO(flag, allocations) },
-	{ NULL, 'n', "RATE", "for the events after it, take one sample in RATE;\n"
-	    "the clocks count nanoseconds, and the heap bytes",
+	{ NULL, 'n', "RATE", "for later events, take one sample per RATE events\n"
+	    "(nanoseconds for clocks, bytes for the heap)",
 	    INTO(rate, events), 1, UINT_MAX },
-	{ NULL, 'F', "HZ", "for the clocks and cycles after it, take so many\n"
-	    "samples in a second of each busy CPU",
+	{ NULL, 'F', "HZ", "for later clock and cycle events, take HZ samples\n"
+	    "per second on each busy CPU",
 	    INTO(hertz, events), 1, 1000000 },
-	{ NULL, 'c', "LIST", "for the -S after it, only these CPUs, as in 0-3,8",
+	{ NULL, 'c', "LIST", "for later -S events, sample only these CPUs, as\n"
+	    "in 0-3,8",
 	    INTO(cpus, events), 0, CPU_NUMBER_MAX },
-	{ NULL, 'z', "DEPTH", "keep so many frames of a chain (default: all that\n"
-	    "the kernel gives, or 512 for the heap)",
+	{ NULL, 'z', "DEPTH", "keep at most DEPTH frames per chain (default:\n"
+	    "all that the kernel gives, or 512 for the heap)",
 	    INTO(number, depth), 1, PMCLOG_DEPTH_MAX },
-	{ NULL, 'd', NULL, "follow children, as is the default; a second -d\n"
-	    "turns that off for the events after it",
+	{ NULL, 'd', NULL, "follow child processes (the default); a second -d\n"
+	    "turns that off for later events",
 	    INTO(toggle, events) },
-	{ NULL, 'U', NULL, "for the events after it, keep the user frames\n"
-	    "beneath the kernel's, as is the default on Linux",
+	{ NULL, 'U', NULL, "for later events, also record the user frames of\n"
+	    "kernel samples (the default on Linux)",
 	    INTO(toggle, events) },
-	{ "cache-size", 0, "SIZE", "keep at most so much of sampled files, for use\n"
+	{ "cache-size", 0, "SIZE", "cache at most SIZE of sampled files, for use\n"
 	    "after a rebuild (default: 2G)",
 	    INTO(size, cache_size), 1024 },
 	{ NULL, 'o', "", .take = refuse_output },
@@ -201,10 +204,12 @@ settle_allocations(const struct record_request *request)
 {
 	if (request->events.count > 0)
 		return (fail_usage(
-		    "--allocations does not go with -P or -S; record them apart"));
+		    "--allocations cannot be used with -P or -S; record them "
+		    "separately"));
 	if (request->events.frequency != 0 || request->events.cpus.is_limited)
 		return (fail_usage(
-		    "--allocations takes neither -F nor -c; its -n counts bytes"));
+		    "--allocations cannot be used with -F or -c; use -n, which "
+		    "counts bytes"));
 	if (request->options.operands.count + request->targets.count == 0)
 		return (fail_usage("name a command, or a process with -t"));
 	return (EX_OK);
@@ -247,17 +252,18 @@ request_settle(struct record_request *request)
 		apply_last_frequency(events);
 	if (events->cpus.is_limited && !request_has(request, true))
 		return (fail_usage(
-		    "-c chooses the CPUs of the whole system; give -S after it"));
+		    "-c applies only to whole-system sampling; put -S after it"));
 	if (request_has(request, false) &&
 	    request->options.operands.count + request->targets.count == 0)
 		return (fail_usage(
 		    "name a command, or a process with -t; or sample "
 		    "the whole system with -S alone"));
 	if (!request_has(request, false) && request->targets.count > 0)
-		return (fail_usage("-t needs an event for processes; give -P"));
+		return (fail_usage("-t needs a per-process event; add -P"));
 	if (events->unused_flag != 0)
 		warning(
-		    "the last -%c has no effect: it holds for the -P and -S after it",
+		    "the last -%c has no effect: it applies only to the -P and "
+		    "-S options after it",
 		    events->unused_flag);
 	return (EX_OK);
 }
@@ -272,10 +278,10 @@ spec_rate(const struct event_spec *spec, uint64_t usual, uint64_t frequency,
 		return (EX_OK);
 	}
 	if (frequency == 0)
-		return (
-		    fail_usage("-F is for clocks and cycles; %s has no steady "
-			       "frequency, so give it -n",
-			spec->text));
+		return (fail_usage(
+		    "-F works only for clocks and cycles; %s has no steady "
+		    "frequency, so use -n",
+		    spec->text));
 	*rate = MOST(1, (frequency + spec->frequency / 2) / spec->frequency);
 	return (EX_OK);
 }

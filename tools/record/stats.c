@@ -115,7 +115,8 @@ announce_event(const struct event_spec *spec, const char *name, uint64_t rate,
 
 	describe_rate(&words, &event, rate);
 	if (lacks_cycles)
-		note("this machine counts no cycles, so %s is sampled, at %s",
+		note(
+		    "this machine has no cycle counter, so %s is sampled, at %s",
 		    name, text_string(&words));
 	else if (spec->is_default)
 		note("%s are sampled, at %s", name, text_string(&words));

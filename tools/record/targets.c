@@ -40,7 +40,7 @@ find_by_name(struct targets *targets, struct roll roll, const char *spec)
 	regfree(&pattern);
 	return (found > 0 ?
 		status :
-		fail(EX_NOINPUT, "no process has a name like '%s'", spec));
+		fail(EX_NOINPUT, "no process name matches '%s'", spec));
 }
 
 static int

@@ -54,6 +54,8 @@ static void
 charge(struct account *account, const struct frames *frames,
     const struct stack *stack, const uint32_t **charged)
 {
+	bool has_unnamed_caller = false;
+
 	for (uint32_t i = stack->depth; i-- > 0;) {
 		const struct frame *frame = &frames->all[stack->frames[i]];
 		bool is_leaf = i == stack->depth - 1;
@@ -63,12 +65,14 @@ charge(struct account *account, const struct frames *frames,
 			account->named += is_leaf ? stack->count : 0;
 			continue;
 		}
+		has_unnamed_caller |= !is_leaf;
 		loss = loss_of(account, frame->image);
 		if (charged[loss - account->losses] == stack->frames)
 			continue;
 		charged[loss - account->losses] = stack->frames;
 		*(is_leaf ? &loss->leaves : &loss->callers) += stack->count;
 	}
+	account->unnamed_callers += has_unnamed_caller ? stack->count : 0;
 }
 
 bool

@@ -13,8 +13,9 @@ struct loss {
 /* named, the losses' leaves and the empty chains add up to the samples. */
 struct account {
 	uint64_t samples, empty_chains;
-	uint64_t named;	     /* samples whose leaf has a symbol */
-	struct loss *losses; /* greatest first; to free */
+	uint64_t named;		  /* samples whose leaf has a symbol */
+	uint64_t unnamed_callers; /* samples with a caller that has none */
+	struct loss *losses;	  /* greatest first; to free */
 	size_t loss_count;
 	unsigned systems; /* that recorded the logs; enum source_system */
 };

@@ -74,8 +74,8 @@ report_whole(const struct ring *ring, const char *name)
 	else
 		describe_ticks(&span, &last->part,
 		    last->newest - LEAST(reel_start(last), last->newest));
-	note("wrote %s: %" PRIu64 " sample%s in %s, and %" PRIu64
-	     " overwritten before",
+	note("wrote %s: %" PRIu64 " sample%s in %s; older samples "
+	     "overwritten: %" PRIu64,
 	    name, samples, plural(samples), text_string(&span), overwritten);
 	free(span.bytes);
 }

@@ -53,9 +53,8 @@ take_record(void *context, const struct pmclog_record *record,
 	bool ok = ring_add(&watch->ring, record, part);
 
 	if (watch->ring.lacked_rate && !lacked_rate)
-		warning(
-		    "%s: has no clock rate for --keep %s, so --size alone counts; "
-		    "give one with --tsc-freq",
+		warning("%s: has no clock rate for --keep %s, so only --size "
+			"limits what is kept; supply the rate with --tsc-freq",
 		    watch->input.name, watch->ring.keep.text);
 	return (ok);
 }

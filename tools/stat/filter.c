@@ -30,18 +30,19 @@ take_toggle(void *member, const struct option_row *row, char *text)
 static const struct option_row rows[] = {
 	{ "pids", 'p', "LIST", "drop the samples of these processes",
 	    INTO(last_ids, pids), 0, INT32_MAX },
-	{ "lwps", 't', "LIST", "drop those of these threads",
+	{ "lwps", 't', "LIST", "drop the samples of these threads",
 	    INTO(last_ids, tids), 0, INT32_MAX },
-	{ "events", 'e', "LIST", "drop those of these events",
+	{ "events", 'e', "LIST", "drop the samples of these events",
 	    INTO(last_words, events) },
-	{ "processes", 'P', "LIST", "keep only those of processes whose name has\n"
-	    "one of these in it",
+	{ "processes", 'P', "LIST", "keep only the samples of processes whose name\n"
+	    "contains one of these strings",
 	    INTO(last_words, processes) },
-	{ "threads", 'T', "LIST", "the same for threads",
+	{ "threads", 'T', "LIST", "keep only the samples of threads whose name\n"
+	    "contains one of these strings",
 	    INTO(last_words, threads) },
-	{ NULL, 'x', NULL, "turn each of these tests round",
+	{ NULL, 'x', NULL, "invert each of these tests",
 	    INTO(toggle, invert) },
-	{ NULL, 'j', NULL, "write JSON Lines in place of a log",
+	{ NULL, 'j', NULL, "write JSON Lines instead of a log",
 	    INTO(flag, json) },
 	{ NULL },
 };
@@ -115,7 +116,7 @@ write_records(const struct input *input, const struct selection *selection,
 	struct extract extract = extract_of_samples(selection);
 	enum output_kind kind = output_kind_of(input, options);
 	struct output output;
-	struct listing listing = { .out = &output.text,
+	struct listing listing = { .out = &output.out,
 		.format = format_called(options->json ? "json" : "log"),
 		.style = { .log = input->log },
 		.extract = &extract };
@@ -127,7 +128,7 @@ write_records(const struct input *input, const struct selection *selection,
 		return (status);
 	if (kind == OUTPUT_ARCHIVE)
 		return (output_finish(&output,
-		    repack_extract(&output.text, input, &extract, options)));
+		    repack_extract(&output.out, input, &extract, options)));
 	error = listing_in_file_order(&listing, options->jobs);
 	return (output_conclude(&output, input, &error));
 }
@@ -142,9 +143,10 @@ run(const char *none, const struct options *options)
 
 	(void)none;
 	if (operands->count != 2)
-		return (fail_usage("filter takes a log and a file to write"));
+		return (
+		    fail_usage("filter takes an input log and an output file"));
 	if (!options->json && output_is_terminal(operands->all[1]))
-		return (fail_usage("a log is not written to a terminal"));
+		return (fail_usage("cannot write a binary log to a terminal"));
 	if ((status = packer_check_name(operands->all[1], !options->json)) !=
 		EX_OK ||
 	    (status = glob_slip_check_operands(operands->all[0],
@@ -172,7 +174,7 @@ filter_main(int argc, char **argv)
 		.usage = "[FLAG]... LOG OUT",
 		.about =
 		    "Copy a hwpmc log without some of its samples, as pmc filter does. A sample must\n"
-		    "pass every test; a LIST has commas. An archive gives an archive.\n",
+		    "pass every test; a LIST is comma-separated. If LOG is an archive, so is OUT.\n",
 		.examples =
 		    "  pmclog-stat filter -P nginx run.pmclog nginx.pmclog\n"
 		    "  pmclog-stat filter -x -p 812 -j run.pmclog 812.jsonl\n",

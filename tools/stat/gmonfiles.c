@@ -31,7 +31,7 @@ write_file(const struct analysis *analysis, const struct profile *profile,
 	if (status != EX_OK ||
 	    (status = output_open(&output, path, NULL)) != EX_OK)
 		return (status);
-	format_called(format)->write(&output.text, profile, &analysis->style);
+	format_called(format)->write(&output.out, profile, &analysis->style);
 	return (output_close(&output, true));
 }
 
@@ -55,8 +55,9 @@ write_files(const struct analysis *analysis, const struct profile *profile,
 		warning("profile \"%s\" overflowed.", path);
 	if (!request->gmon_symbols && gmon_confuses_gprof(analysis->stat.gmon))
 		warning(
-		    "profile \"%s\" is of a module with several code sections; "
-		    "for right names, use --gmon-symbols and gprof -S.",
+		    "profile \"%s\" is for a module with several code "
+		    "sections; to get correct names, use --gmon-symbols and "
+		    "gprof -S.",
 		    path);
 	return (EX_OK);
 }

@@ -20,8 +20,9 @@ hand_off(const char *path, char **argv)
 	if (host_stat_self(&self) && stat(path, &other) == 0 &&
 	    is_same_file(&self, &other))
 		return (fail(EX_UNAVAILABLE,
-		    "%s: has been replaced by pmclog-stat, which cannot record; "
-		    "put FreeBSD's back, and the link earlier in PATH",
+		    "%s: has been replaced by pmclog-stat, which cannot "
+		    "record; restore FreeBSD's pmcstat, and put the link to "
+		    "pmclog-stat earlier in PATH",
 		    path));
 	argv[0] = (char *)path;
 	execv(path, argv);

@@ -48,7 +48,8 @@ input_open_until_interrupt(struct input *input, const struct options *options)
 		alarm(0);
 	sigaction(SIGALRM, &timer, NULL);
 	if (is_interrupted && status == EX_OK)
-		warning("%s: was interrupted, so the log may lack its end",
+		warning(
+		    "%s: was interrupted, so the end of the log may be missing",
 		    input->name);
 	return (status);
 }

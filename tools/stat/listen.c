@@ -108,7 +108,7 @@ start_listening(struct listener *listener)
 
 	if (error != 0)
 		return (fail(EX_NOINPUT,
-		    "%s: is neither a file nor an address to listen at: %s",
+		    "%s: is neither a file nor an address to listen on: %s",
 		    listener->address, gai_strerror(error)));
 	for (struct addrinfo *at = list; at != NULL && listener->fd < 0;
 	     at = at->ai_next) {
@@ -119,8 +119,8 @@ start_listening(struct listener *listener)
 		status = fail_to_listen(listener);
 	else if (!endpoint_is_loopback(&own) && senders->count == 0 &&
 	    !senders->is_any)
-		note("%s: takes a log only from this machine; name another "
-		     "with --sender HOST",
+		note("%s: accepts a log only from this machine; allow another "
+		     "machine with --sender HOST",
 		    listener->address);
 	freeaddrinfo(list);
 	return (status);
@@ -133,7 +133,7 @@ report_ignored(struct listener *listener, const struct sender *sender,
 	if (listener->warnings > WARNINGS_MAX)
 		return;
 	if (listener->warnings++ == WARNINGS_MAX)
-		warning("%s: more connections are ignored, with no warning",
+		warning("%s: further ignored connections are not reported",
 		    listener->address);
 	else
 		warning("%s: ignored %s: %s", listener->address,
@@ -155,7 +155,7 @@ static void
 drop_oldest(struct listener *listener)
 {
 	report_ignored(listener, &listener->connections[0].sender,
-	    "it has sent no log, and too many others wait");
+	    "it has sent no log, and too many other connections are waiting");
 	drop(listener, 0);
 }
 

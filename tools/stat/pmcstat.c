@@ -50,8 +50,8 @@ is_live(const struct request *request)
 	for (size_t i = 0; i < PRODUCT_COUNT; i++)
 		has_others |= request->paths[i] != NULL;
 	if (has_others && !request->options.quiet)
-		note(
-		    "beside another output, -T is drawn only when the log ends");
+		note("when combined with another output, -T is drawn only when "
+		     "the log ends");
 	return (!has_others);
 }
 
@@ -115,9 +115,9 @@ pmcstat_main(int argc, char **argv)
 			 "   or: pmclog-stat filter [FLAG]... LOG OUT\n"
 			 "   or: pmclog-stat summary [FLAG]... LOG",
 		.about =
-		    "Do what pmcstat -R, pmc filter and pmc summary do, with their flags and their\n"
-		    "formats. The last two have a --help of their own. With no other output, print\n"
-		    "the records. On FreeBSD, a command line that records goes to pmcstat.\n",
+		    "Do what pmcstat -R, pmc filter and pmc summary do, with the same flags and\n"
+		    "formats. filter and summary each have their own --help. If no output is chosen,\n"
+		    "print the records. On FreeBSD, recording commands are passed to pmcstat.\n",
 		.examples =
 		    "  pmclog-stat -R run.pmclog -z16 -G run.graph\n"
 		    "  pmclog-stat -R router.pmclog.xz -r router-files -F callgrind.out\n"

@@ -40,7 +40,8 @@ static int
 take_interval(void *member, const struct option_row *row, char *text)
 {
 	if (!scan_real(text, member) || *(double *)member <= 0)
-		return (fail_usage("-%c takes seconds above 0, not '%s'",
+		return (fail_usage(
+		    "-%c takes a number of seconds above 0, not '%s'",
 		    row->letter, text));
 	return (EX_OK);
 }
@@ -60,8 +61,7 @@ take_tuning(void *member, const struct option_row *row, char *text)
 	else if (strncmp(text, "skiplink=", value - text) == 0)
 		tuning->skips_links = number != 0;
 	else
-		warning("-%c %s has no meaning, and is ignored", row->letter,
-		    text);
+		warning("-%c %s is unknown, and is ignored", row->letter, text);
 	return (EX_OK);
 }
 
@@ -88,7 +88,7 @@ static int
 refuse(void *member, const struct option_row *row, char *text)
 {
 	(void)member, (void)text;
-	return (fail_usage("-%c is for recording, and does not go with -R",
+	return (fail_usage("-%c is for recording, and cannot be used with -R",
 	    row->letter));
 }
 
@@ -102,24 +102,25 @@ refuse(void *member, const struct option_row *row, char *text)
 const struct option_row request_rows[] = {
 	{ NULL, 'R', "LOG", "read LOG, or listen for one at HOST:PORT",
 	    INTO(text, log) },
-	{ "sender", 0, "HOSTS", "take that log from these machines, or from any;\n"
-	    "the default is this user or root on this one",
+	{ "sender", 0, "HOSTS", "accept the log from these hosts, or \"any\"\n"
+	    "(default: this user or root on this machine)",
 	    INTO(last_text, senders) },
-	{ NULL, 'o', "FILE", "write to FILE what would go to standard output",
+	{ NULL, 'o', "FILE", "write to FILE instead of standard output",
 	    INTO(last_text, options.output) },
 	{ NULL, 'G', "FILE", "write each counter's call graph",
 	    INTO(last_text, paths[PRODUCT_GRAPH]) },
-	{ NULL, 'z', "DEPTH", "keep so many frames of a chain (default 16)",
+	{ NULL, 'z', "DEPTH", "keep at most DEPTH frames per call chain\n"
+	    "(default 16)",
 	    INTO(depth, depth) },
 	{ NULL, 'F', "FILE", "write a call tree in Callgrind's format",
 	    INTO(last_text, paths[PRODUCT_CALLTREE]) },
 	{ NULL, 'g', NULL, "write EVENT/IMAGE.gmon files for gprof",
 	    INTO(flag, gmon) },
-	{ NULL, 'D', "DIR", "put those under DIR",
+	{ NULL, 'D', "DIR", "write the gmon files under DIR",
 	    INTO(last_text, gmon_directory) },
-	{ NULL, 'e', NULL, "give their buckets 64 bits",
+	{ NULL, 'e', NULL, "use 64-bit counters in the gmon files",
 	    INTO(flag, wide) },
-	{ NULL, 'M', "FILE", "write which image has which gmon file",
+	{ NULL, 'M', "FILE", "write the map from images to gmon files",
 	    INTO(last_text, paths[PRODUCT_MAP]) },
 	{ NULL, 'm', "FILE", "write each sample's address, for pmcannotate",
 	    INTO(last_text, paths[PRODUCT_PCS]) },
@@ -127,27 +128,27 @@ const struct option_row request_rows[] = {
 	    INTO(last_text, paths[PRODUCT_CHAINS]) },
 	{ NULL, 'T', NULL, "show the top functions, live on a pipe",
 	    INTO(flag, top) },
-	{ NULL, 'w', "SECONDS", "draw them so often (default 5)",
+	{ NULL, 'w', "SECONDS", "redraw the -T view every SECONDS (default 5)",
 	    INTO(interval, interval) },
-	{ NULL, 'f', "threshold=PERCENT", "hide smaller ones (default 0.5); -f skiplink=1\n"
-	    "shows cheap frames as dots",
+	{ NULL, 'f', "threshold=PERCENT", "in -T, hide rows below PERCENT (default 0.5);\n"
+	    "-f skiplink=1 shows low-cost frames as dots",
 	    INTO(tuning, tuning) },
-	{ NULL, 'A', NULL, "tell leaves apart by address",
+	{ NULL, 'A', NULL, "count each leaf address separately",
 	    INTO(flag, leaf_addresses) },
-	{ NULL, 'I', NULL, "the same, shown as function+offset",
+	{ NULL, 'I', NULL, "like -A, but shown as function+offset",
 	    INTO(flag, leaf_offsets) },
-	{ NULL, 'c', "LIST", "take only the samples of these CPUs",
+	{ NULL, 'c', "LIST", "use only the samples of these CPUs",
 	    INTO(cpus, options.cpus), 0, UINT16_MAX },
-	{ NULL, 'i', "TID", "take only the samples of this thread",
+	{ NULL, 'i', "TID", "use only the samples of this thread",
 	    INTO(last_ids, options.tids), 0, INT32_MAX },
 	{ NULL, 'r', "ROOT", "find the recording machine's files under ROOT,\n"
 	    "a directory or a tarball",
 	    INTO(place, options.roots) },
-	{ NULL, 'k', "KERNELDIR", "seek the kernel and modules there first",
+	{ NULL, 'k', "KERNELDIR", "search KERNELDIR first for the kernel and modules",
 	    INTO(place, options.kernel_dirs) },
-	{ NULL, 'q', NULL, "leave out the statistics",
+	{ NULL, 'q', NULL, "do not print the conversion statistics",
 	    INTO(verbosity, verbosity) },
-	{ NULL, 'v', NULL, "show all their rows",
+	{ NULL, 'v', NULL, "print all rows of the conversion statistics",
 	    INTO(verbosity, verbosity) },
 	{ "gmon-symbols", 0, NULL, "write IMAGE.gmon.sym too, for gprof -S",
 	    INTO(flag, gmon_symbols) },
@@ -223,16 +224,16 @@ request_check(const struct request *request)
 		return (fail_usage("name a log with -R"));
 	if (operands->count > 0)
 		return (
-		    fail_usage("-R does not go with a command, such as '%s'",
+		    fail_usage("-R cannot be used with a command, such as '%s'",
 			operands->all[0]));
 	if (request->senders != NULL && !is_address(request->log))
-		return (fail_usage("--sender goes only with -R HOST:PORT"));
+		return (fail_usage("--sender needs -R HOST:PORT"));
 	if (has_addresses(request) && has_graphs(request))
-		return (fail_usage("-m and -a do not go with -G, -F or -g"));
+		return (
+		    fail_usage("-m and -a cannot be used with -G, -F or -g"));
 	if (!request->gmon &&
 	    (request->wide || request->gmon_symbols ||
 		request->gmon_directory != NULL))
-		return (
-		    fail_usage("-D, -e and --gmon-symbols go only with -g"));
+		return (fail_usage("-D, -e and --gmon-symbols need -g"));
 	return (check_outputs(request));
 }

@@ -120,10 +120,10 @@ sender_objection(const struct sender *sender, const struct senders *senders,
 		if (!is_loopback)
 			return (NULL);
 	} else if (senders->count > 0 || (!is_loopback && !sender->has_user)) {
-		return ("--sender does not name that address");
+		return ("--sender does not allow that address");
 	}
 	if (!sender->has_user)
-		return ("the system does not tell which user it is");
+		return ("the system cannot identify the sending user");
 	if (sender->user != user && sender->user != 0)
 		return ("only this user and root may send a log");
 	return (NULL);

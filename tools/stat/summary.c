@@ -23,7 +23,7 @@ struct summary_options {
 static const struct option_row rows[] = {
 	{ "topk", 'k', "N", "list the top N names (default 5)",
 	    INTO(number, top), 0, INT32_MAX },
-	{ "full", 'f', NULL, "list all, with samples in place of events",
+	{ "full", 'f', NULL, "list all names, and count samples, not events",
 	    INTO(flag, in_full) },
 	{ NULL },
 };
@@ -48,8 +48,8 @@ report_gaps(const struct input *input, const struct survey *survey,
 		     " sample%s of processes with no name",
 		    input->name, nameless, plural(nameless));
 	if (rateless > 0)
-		note("%s: has no rate for %" PRIu64
-		     " sample%s; each counts as 1",
+		note("%s: has no sampling rate for %" PRIu64 " sample%s; each "
+		     "counts as 1",
 		    input->name, rateless, plural(rateless));
 	input_report_gaps(input, false);
 }
@@ -68,7 +68,7 @@ summarize(const struct input *input, const struct summary_options *options)
 	error = survey_take_names(&survey, input->log, options->options.jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format_called("stat-summary")
-		    ->report(&output.text, &survey,
+		    ->report(&output.out, &survey,
 			&(struct style){ .rows = options->top, .stat = &stat });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		report_gaps(input, &survey, options->in_full);
@@ -102,8 +102,7 @@ summary_main(int argc, char **argv)
 		.name = "pmclog-stat summary",
 		.usage = "[FLAG]... LOG",
 		.about =
-		    "Add up each event of a hwpmc log by the name of the process, as pmc summary\n"
-		    "does.\n",
+		    "Total each event of a hwpmc log by process name, as pmc summary does.\n",
 		.examples = "  pmclog-stat summary -k 10 run.pmclog\n",
 		.option_groups = OPTIONS_PMC,
 		.operands = OPERANDS_OWN,

@@ -113,7 +113,7 @@ write_file(struct analysis *analysis, const struct profile *profile,
 			continue;
 		job->is_done = true;
 		if (error.fault == PMCLOG_FAULT_NONE && job->format != NULL)
-			error = write_format(&output.text, analysis, profile,
+			error = write_format(&output.out, analysis, profile,
 			    job->format);
 	}
 	return (output_conclude(&output, &analysis->input, &error));

@@ -22,7 +22,7 @@ void
 annotation_put_gap(const struct annotation *annotation)
 {
 	section_start_remark(annotation->columns);
-	text_puts(annotation->columns->text, "   ...\n");
+	text_puts(annotation->columns->out, "   ...\n");
 }
 
 /* Filters may have taken all the stacks of some. */
@@ -57,11 +57,11 @@ put_section(const struct columns *columns, const struct study *study,
 	annotation->subject = subject;
 	if (!list_sampled(annotation) || !annotate_lines(annotation) ||
 	    (columns->view->with_code && !annotate_code(annotation)))
-		text_fail(columns->text, ENOMEM);
+		text_fail(columns->out, ENOMEM);
 }
 
 void
-annotate_show(struct text *text, const struct study *study,
+annotate_show(struct text *out, const struct study *study,
     const struct view *view)
 {
 	size_t count = study->frames.count;
@@ -70,11 +70,11 @@ annotate_show(struct text *text, const struct study *study,
 		.sampled = array_new(count, sizeof(struct frame *)) };
 
 	if (annotation.numbers == NULL || annotation.sampled == NULL) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	} else {
 		for (size_t i = 0; i < count; i++)
 			annotation.numbers[i] = NOT_SCORED;
-		sections_put(text, study, view, put_section, &annotation);
+		sections_put(out, study, view, put_section, &annotation);
 	}
 	sources_release(&annotation.sources);
 	free(annotation.numbers);

@@ -149,29 +149,28 @@ sources_release(struct sources *sources)
 }
 
 void
-source_put_mismatch(struct text *text, const struct source *source)
+source_put_mismatch(struct text *out, const struct source *source)
 {
 	struct source_mismatch mismatch = source->mismatch;
 
 	if (mismatch.kind == MISMATCH_TOO_SHORT) {
-		text_puts(text, "too short to be what was compiled");
+		text_puts(out, "too short to be what was compiled");
 		return;
 	}
-	text_puts(text, "not what was compiled, since ");
+	text_puts(out, "not what was compiled, since ");
 	if (mismatch.kind == MISMATCH_CHECKSUM) {
-		text_puts(text, "its MD5 checksum differs");
+		text_puts(out, "its MD5 checksum differs");
 	} else if (mismatch.kind == MISMATCH_NO_CODE) {
-		text_printf(text, "line %" PRIu32 " has no code",
-		    mismatch.line);
+		text_printf(out, "line %" PRIu32 " has no code", mismatch.line);
 	} else {
-		text_printf(text, "line %" PRIu32 " does not declare ",
+		text_printf(out, "line %" PRIu32 " does not declare ",
 		    mismatch.line);
-		text_escape(text, DIALECT_TERMINAL, mismatch.function);
+		text_escape(out, DIALECT_TERMINAL, mismatch.function);
 	}
 }
 
 void
-source_put_line(struct text *text, const struct source *source, uint32_t line)
+source_put_line(struct text *out, const struct source *source, uint32_t line)
 {
 	struct text plain = { .fd = TEXT_IN_MEMORY };
 
@@ -182,8 +181,8 @@ source_put_line(struct text *text, const struct source *source, uint32_t line)
 			text_put(&plain, "        ", TAB - plain.size % TAB);
 		else
 			text_put(&plain, at, 1);
-	text_puts(text, plain.size > 0 ? "  " : "");
-	text_escape(text, DIALECT_TERMINAL, text_string(&plain));
-	text_fail(text, plain.error);
+	text_puts(out, plain.size > 0 ? "  " : "");
+	text_escape(out, DIALECT_TERMINAL, text_string(&plain));
+	text_fail(out, plain.error);
 	free(plain.bytes);
 }

@@ -26,7 +26,7 @@ struct cost {
 };
 
 struct writer {
-	struct text *text;
+	struct text *out;
 	const struct study *study;
 	uint32_t *functions; /* for each frame, the first of its function */
 	uint32_t *sites;     /* and the first of a run with its line */
@@ -81,13 +81,13 @@ by_place(const void *left, const void *right)
 
 /* A name that starts with a bracket would be taken for a number. */
 static void
-put_name(struct text *text, const char *key, const char *name)
+put_name(struct text *out, const char *key, const char *name)
 {
-	text_printf(text, "%s=%s", key,
+	text_printf(out, "%s=%s", key,
 	    name != NULL && name[0] == '(' ? "./" : "");
-	text_escape(text, DIALECT_TERMINAL,
+	text_escape(out, DIALECT_TERMINAL,
 	    name == NULL || name[0] == '\0' ? "???" : name);
-	text_puts(text, "\n");
+	text_puts(out, "\n");
 }
 
 /* With a c before each key, as a callee. Its name is given only once. */
@@ -96,18 +96,18 @@ put_function(struct writer *writer, uint32_t function, bool is_callee)
 {
 	const struct frame *frame = &writer->study->frames.all[function];
 
-	put_name(writer->text, is_callee ? "cob" : "ob",
+	put_name(writer->out, is_callee ? "cob" : "ob",
 	    frame->image == NULL ? NULL : frame->image->path);
-	put_name(writer->text, is_callee ? "cfi" : "fl",
+	put_name(writer->out, is_callee ? "cfi" : "fl",
 	    frame_source_file(frame));
-	text_printf(writer->text, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
+	text_printf(writer->out, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
 	    1 + function);
 	if (!writer->is_introduced[function]) {
-		text_puts(writer->text, " ");
-		text_escape(writer->text, DIALECT_TERMINAL, frame->name);
+		text_puts(writer->out, " ");
+		text_escape(writer->out, DIALECT_TERMINAL, frame->name);
 	}
 	writer->is_introduced[function] = true;
-	text_puts(writer->text, "\n");
+	text_puts(writer->out, "\n");
 }
 
 /* Starts the function and the file of a site, unless the last one had them. */
@@ -119,7 +119,7 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 	const char *file = all[site - 1].function.position.file, *current;
 
 	if (last == ROOT || writer->functions[last - 1] != function) {
-		text_puts(writer->text, "\n");
+		text_puts(writer->out, "\n");
 		put_function(writer, function, false);
 		current = NULL;
 	} else {
@@ -129,7 +129,7 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 	current = current != NULL ? current : frame_source_file(&all[function]);
 	if (compare_positions((struct pmcimage_position){ .file = file },
 		(struct pmcimage_position){ .file = current }) != 0)
-		put_name(writer->text, "fi", file);
+		put_name(writer->out, "fi", file);
 }
 
 /* Samples do not tell how often a call was made, and 0 would mean no call. */
@@ -140,14 +140,14 @@ put_item(struct writer *writer, struct item item, const uint64_t *counts)
 
 	if (item.callee != NO_CALL) {
 		put_function(writer, item.callee - 1, true);
-		text_printf(writer->text, "calls=1 %" PRIu32 "\n",
+		text_printf(writer->out, "calls=1 %" PRIu32 "\n",
 		    all[item.callee - 1].function.declaration.line);
 	}
-	text_printf(writer->text, "%" PRIu32,
+	text_printf(writer->out, "%" PRIu32,
 	    item.site == ROOT ? 0 : all[item.site - 1].function.position.line);
 	for (size_t i = 0; i < writer->study->series_count; i++)
-		text_printf(writer->text, " %" PRIu64, counts[i]);
-	text_puts(writer->text, "\n");
+		text_printf(writer->out, " %" PRIu64, counts[i]);
+	text_puts(writer->out, "\n");
 }
 
 static void
@@ -162,8 +162,8 @@ put_costs(struct writer *writer, struct cost *costs)
 			.count = writer->costs.rows[i].count
 		};
 	qsort(costs, count, sizeof(*costs), by_place);
-	text_puts(writer->text, "\nob=???\nfl=???\nfn=[all]\n");
-	for (uint32_t at = 0; at < count && writer->text->error == 0;) {
+	text_puts(writer->out, "\nob=???\nfl=???\nfn=[all]\n");
+	for (uint32_t at = 0; at < count && writer->out->error == 0;) {
 		uint64_t counts[SERIES_MAX] = { 0 };
 		struct item item = costs[at].item;
 
@@ -177,31 +177,31 @@ put_costs(struct writer *writer, struct cost *costs)
 }
 
 static void
-put_header(struct text *text, const struct study *study, const char *title)
+put_header(struct text *out, const struct study *study, const char *title)
 {
-	text_puts(text,
+	text_puts(out,
 	    "# callgrind format\nversion: 1\ncreator: pmcgraph " PMCKIT_VERSION
 	    "\ncmd: ");
-	text_escape(text, DIALECT_TERMINAL, title);
-	text_puts(text, "\n");
-	caption_put(text, DIALECT_TERMINAL, study, "desc: Samples: ", "\n");
-	text_puts(text, "positions: line\nevents:");
+	text_escape(out, DIALECT_TERMINAL, title);
+	text_puts(out, "\n");
+	caption_put(out, DIALECT_TERMINAL, study, "desc: Samples: ", "\n");
+	text_puts(out, "positions: line\nevents:");
 	for (size_t i = 0; i < study->series_count; i++) {
-		text_puts(text, " ");
-		describe_identifier(text, study->series[i].event);
+		text_puts(out, " ");
+		describe_identifier(out, study->series[i].event);
 	}
-	text_puts(text, "\nsummary:");
+	text_puts(out, "\nsummary:");
 	for (size_t i = 0; i < study->series_count; i++)
-		text_printf(text, " %" PRIu64, study->series[i].total);
-	text_puts(text, "\n");
+		text_printf(out, " %" PRIu64, study->series[i].total);
+	text_puts(out, "\n");
 }
 
 void
-callgrind_show(struct text *text, const struct study *study,
+callgrind_show(struct text *out, const struct study *study,
     const struct view *view)
 {
 	size_t count = study->frames.count;
-	struct writer writer = { .text = text,
+	struct writer writer = { .out = out,
 		.study = study,
 		.functions = frames_sources(&study->frames),
 		.sites = array_new(count, sizeof(uint32_t)),
@@ -218,10 +218,10 @@ callgrind_show(struct text *text, const struct study *study,
 	if (ok &&
 	    (costs = array_new(writer.costs.row_count, sizeof(*costs))) !=
 		NULL) {
-		put_header(text, study, view->title);
+		put_header(out, study, view->title);
 		put_costs(&writer, costs);
 	} else {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	}
 	free(costs);
 	free(writer.functions);

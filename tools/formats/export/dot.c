@@ -19,7 +19,7 @@
 #define PEN_MOST 7
 
 struct drawing {
-	struct text *text;
+	struct text *out;
 	const struct study *study;
 	const struct call_graph *graph;
 	uint64_t most_self;
@@ -29,22 +29,22 @@ static void
 put_legend(const struct drawing *drawing, const char *title)
 {
 	const struct call_graph *graph = drawing->graph;
-	struct text *text = drawing->text;
+	struct text *out = drawing->out;
 
-	text_puts(text, "\tlabel=\"");
-	text_escape_within(text, DIALECT_DOT, title, TITLE_COLUMNS);
-	text_puts(text, "\\l");
+	text_puts(out, "\tlabel=\"");
+	text_escape_within(out, DIALECT_DOT, title, TITLE_COLUMNS);
+	text_puts(out, "\\l");
 	for (size_t i = 0; i < caption_lines(drawing->study); i++) {
-		caption_put_line(text, DIALECT_DOT, drawing->study, i);
-		text_puts(text, "\\l");
+		caption_put_line(out, DIALECT_DOT, drawing->study, i);
+		text_puts(out, "\\l");
 	}
-	caption_wrap_warnings(text, DIALECT_DOT, drawing->study,
+	caption_wrap_warnings(out, DIALECT_DOT, drawing->study,
 	    WARNING_COLUMNS, "\\l", strlen("\\l"));
-	text_printf(text,
+	text_printf(out,
 	    "pruned: %zu of %zu functions (self: ", graph->pruned_nodes,
 	    graph->pruned_nodes + graph->node_count);
-	describe_count(text, drawing->study->series, graph->pruned_self);
-	text_printf(text,
+	describe_count(out, drawing->study->series, graph->pruned_self);
+	text_printf(out,
 	    ") and %zu light arrow%s\\l"
 	    "Size shows self, and colour total. A dashed arrow passes pruned functions.\\l \\l\";\n",
 	    graph->pruned_edges, plural(graph->pruned_edges));
@@ -52,11 +52,11 @@ put_legend(const struct drawing *drawing, const char *title)
 
 /* From grey to red, as a share grows. */
 static void
-put_colour(struct text *text, const char *attribute, double share, bool is_pale)
+put_colour(struct text *out, const char *attribute, double share, bool is_pale)
 {
 	double heat = sqrt(share);
 
-	text_printf(text, " %s=\"#%02x%02x%02x\"", attribute,
+	text_printf(out, " %s=\"#%02x%02x%02x\"", attribute,
 	    (unsigned)(is_pale ? 246 + 9 * heat : 140 + 50 * heat),
 	    (unsigned)(is_pale ? 246 - 60 * heat : 140 - 110 * heat),
 	    (unsigned)(is_pale ? 246 - 85 * heat : 140 - 130 * heat));
@@ -69,22 +69,22 @@ put_node(const struct drawing *drawing, size_t index)
 	const struct frame *frame = &drawing->study->frames.all[node->frame];
 	const struct series *series = drawing->study->series;
 	double share = (double)node->score.total / (double)series->total;
-	struct text *text = drawing->text;
+	struct text *out = drawing->out;
 
-	text_printf(text, "\tn%zu [label=\"", index);
-	text_escape_within(text, DIALECT_DOT, frame->name, NAME_COLUMNS);
+	text_printf(out, "\tn%zu [label=\"", index);
+	text_escape_within(out, DIALECT_DOT, frame->name, NAME_COLUMNS);
 	if (frame->image != NULL && frame->image->kind != PMCIMAGE_KERNEL &&
 	    frame->named) {
-		text_puts(text, "\\n");
-		text_escape_within(text, DIALECT_DOT, frame->image->name,
+		text_puts(out, "\\n");
+		text_escape_within(out, DIALECT_DOT, frame->image->name,
 		    NAME_COLUMNS);
 	}
 	if (inference_of(frame) != NULL)
-		text_printf(text, "\\n(%s)", inference_of(frame));
+		text_printf(out, "\\n(%s)", inference_of(frame));
 	if (node->score.self > 0)
-		text_printf(text, "\\nself %.2f%%",
+		text_printf(out, "\\nself %.2f%%",
 		    percent(node->score.self, series->total));
-	text_printf(text,
+	text_printf(out,
 	    "\\ntotal %.2f%%\" tooltip=\"self %" PRIu64 ", total %" PRIu64
 	    "\" fontsize=%.0f",
 	    percent(node->score.total, series->total), node->score.self,
@@ -93,9 +93,9 @@ put_node(const struct drawing *drawing, size_t index)
 		(FONT_MOST - FONT_LEAST) *
 		    sqrt((double)node->score.self /
 			(double)drawing->most_self));
-	put_colour(text, "color", share, false);
-	put_colour(text, "fillcolor", share, true);
-	text_puts(text, "];\n");
+	put_colour(out, "color", share, false);
+	put_colour(out, "fillcolor", share, true);
+	text_puts(out, "];\n");
 }
 
 /* Heavy arrows are kept short and straight. */
@@ -104,17 +104,17 @@ put_edge(const struct drawing *drawing, const struct graph_edge *edge)
 {
 	const struct series *series = drawing->study->series;
 	double share = (double)edge->count / (double)series->total;
-	struct text *text = drawing->text;
+	struct text *out = drawing->out;
 
-	text_printf(text,
+	text_printf(out,
 	    "\tn%" PRIu32 " -> n%" PRIu32 " [label=\"  %.2f%%\" tooltip=\"",
 	    edge->from, edge->to, percent(edge->count, series->total));
-	describe_count(text, series, edge->count);
-	text_printf(text, "\" penwidth=%.1f weight=%.0f%s",
+	describe_count(out, series, edge->count);
+	text_printf(out, "\" penwidth=%.1f weight=%.0f%s",
 	    1 + (PEN_MOST - 1) * share, 1 + 100 * share,
 	    edge->is_indirect ? " style=dashed" : "");
-	put_colour(text, "color", share, false);
-	text_puts(text, "];\n");
+	put_colour(out, "color", share, false);
+	text_puts(out, "];\n");
 }
 
 static void
@@ -125,7 +125,7 @@ put_graph(struct drawing *drawing, const char *title)
 	for (size_t i = 0; i < graph->node_count; i++)
 		if (graph->nodes[i].score.self > drawing->most_self)
 			drawing->most_self = graph->nodes[i].score.self;
-	text_puts(drawing->text,
+	text_puts(drawing->out,
 	    "digraph \"call graph\" {\n"
 	    "\tgraph [fontname=Helvetica fontsize=14 labelloc=t labeljust=l nodesep=0.2 ranksep=0.2];\n"
 	    "\tnode [fontname=Helvetica shape=box style=filled height=0.3 margin=\"0.1,0.04\"];\n"
@@ -135,11 +135,11 @@ put_graph(struct drawing *drawing, const char *title)
 		put_node(drawing, i);
 	for (size_t i = 0; i < graph->edge_count; i++)
 		put_edge(drawing, &graph->edges[i]);
-	text_puts(drawing->text, "}\n");
+	text_puts(drawing->out, "}\n");
 }
 
 void
-dot_show(struct text *text, const struct study *study, const struct view *view)
+dot_show(struct text *out, const struct study *study, const struct view *view)
 {
 	struct call_graph graph;
 
@@ -150,12 +150,12 @@ dot_show(struct text *text, const struct study *study, const struct view *view)
 		    .most_nodes = view->nodes,
 		    .least = view->threshold * (double)study->series->total /
 			100 }))
-		put_graph(&(struct drawing){ .text = text,
+		put_graph(&(struct drawing){ .out = out,
 			      .study = study,
 			      .graph = &graph,
 			      .most_self = 1 },
 		    view->title);
 	else
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	call_graph_release(&graph);
 }

@@ -142,34 +142,34 @@ firefox_extend_stack(void *context, uint32_t stack, const struct frame *frame)
 
 /* In the order of enum pmcimage_kind, after the default, which must be grey. */
 void
-firefox_put_categories(struct text *text)
+firefox_put_categories(struct text *out)
 {
 	static const char *const categories[][2] = { { "Other", "grey" },
 		{ "User", "blue" }, { "Kernel", "orange" },
 		{ "Module", "yellow" }, { "JIT", "green" } };
 
 	for (size_t i = 0; i < COUNT_OF(categories); i++)
-		text_printf(text,
+		text_printf(out,
 		    "%c{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}",
 		    i == 0 ? '[' : ',', categories[i][0], categories[i][1]);
-	text_puts(text, "]");
+	text_puts(out, "]");
 }
 
 static void
-put_value(struct text *text, int32_t value, const char *none)
+put_value(struct text *out, int32_t value, const char *none)
 {
 	if (value == NONE)
-		text_puts(text, none);
+		text_puts(out, none);
 	else
-		text_unsigned(text, value);
+		text_unsigned(out, value);
 }
 
 /* A column with no way to write NONE has the distances back to its rows. */
 static void
-put_column(struct text *text, const struct table *table,
+put_column(struct text *out, const struct table *table,
     const struct column *column, size_t index)
 {
-	text_printf(text, ",\"%s\":[", column->name);
+	text_printf(out, ",\"%s\":[", column->name);
 	for (uint32_t row = 0; row < table->row_count; row++) {
 		const int32_t *key = table_key(table, row);
 		int32_t value = column->is_constant ? NONE : key[index];
@@ -177,14 +177,14 @@ put_column(struct text *text, const struct table *table,
 		if (column->none == NULL)
 			value = value == NONE ? 0 : (int32_t)row - value;
 		if (row > 0)
-			TEXT_PUT(text, ",");
-		put_value(text, value, column->none);
+			TEXT_PUT(out, ",");
+		put_value(out, value, column->none);
 	}
-	text_puts(text, "]");
+	text_puts(out, "]");
 }
 
 static void
-put_tables(struct text *text, const struct firefox_data *data)
+put_tables(struct text *out, const struct firefox_data *data)
 {
 	static const struct table empty;
 	const struct {
@@ -227,18 +227,18 @@ put_tables(struct text *text, const struct firefox_data *data)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		text_printf(text, "\"%s\":{\"length\":%" PRIu32, tables[i].name,
+		text_printf(out, "\"%s\":{\"length\":%" PRIu32, tables[i].name,
 		    tables[i].table->row_count);
 		for (size_t j = 0; tables[i].columns[j].name != NULL; j++)
-			put_column(text, tables[i].table, &tables[i].columns[j],
+			put_column(out, tables[i].table, &tables[i].columns[j],
 			    j);
-		text_puts(text, "},\n");
+		text_puts(out, "},\n");
 	}
 }
 
 /* A build id's first 16 bytes as a GUID of a little-endian machine, and a 0. */
 static void
-put_breakpad_id(struct text *text, const char *build_id)
+put_breakpad_id(struct text *out, const char *build_id)
 {
 	static const uint8_t order[] = { 3, 2, 1, 0, 5, 4, 7, 6 };
 	size_t length = strlen(build_id);
@@ -250,13 +250,13 @@ put_breakpad_id(struct text *text, const char *build_id)
 		bool has = at < length && i < BREAKPAD_DIGITS &&
 		    isxdigit((unsigned char)build_id[at]);
 
-		text_printf(text, "%c",
+		text_printf(out, "%c",
 		    has ? toupper((unsigned char)build_id[at]) : '0');
 	}
 }
 
 static void
-put_library(struct text *text, const struct library *library)
+put_library(struct text *out, const struct library *library)
 {
 	const struct pmcimage_info *image = library->info;
 	const char *id = library_build_id(library);
@@ -267,30 +267,30 @@ put_library(struct text *text, const struct library *library)
 		{ ",\"codeId\":", id[0] == '\0' ? NULL : id } };
 
 	for (size_t i = 0; i < COUNT_OF(members); i++) {
-		text_puts(text, members[i][0]);
-		text_quote(text, members[i][1]);
+		text_puts(out, members[i][0]);
+		text_quote(out, members[i][1]);
 	}
-	text_puts(text, ",\"breakpadId\":\"");
-	put_breakpad_id(text, id);
-	text_puts(text, "\"}");
+	text_puts(out, ",\"breakpadId\":\"");
+	put_breakpad_id(out, id);
+	text_puts(out, "\"}");
 }
 
 void
-firefox_put_data(struct text *text, const struct firefox_data *data)
+firefox_put_data(struct text *out, const struct firefox_data *data)
 {
-	text_puts(text, "\"libs\":[");
+	text_puts(out, "\"libs\":[");
 	for (uint32_t i = 0; i < data->libraries.images.row_count; i++) {
-		text_puts(text, i == 0 ? "" : ",\n");
-		put_library(text, &data->libraries.all[i]);
+		text_puts(out, i == 0 ? "" : ",\n");
+		put_library(out, &data->libraries.all[i]);
 	}
-	text_puts(text, "],\n\"shared\":{");
-	put_tables(text, data);
-	text_puts(text, "\"stringArray\":[");
+	text_puts(out, "],\n\"shared\":{");
+	put_tables(out, data);
+	text_puts(out, "\"stringArray\":[");
 	for (uint32_t i = 0; i < data->strings.row_count; i++) {
-		text_puts(text, i == 0 ? "" : ",");
-		text_quote(text, lexicon_text(&data->strings, i));
+		text_puts(out, i == 0 ? "" : ",");
+		text_quote(out, lexicon_text(&data->strings, i));
 	}
-	text_puts(text, "]}");
+	text_puts(out, "]}");
 }
 
 void

@@ -57,22 +57,22 @@ merge_namesakes(struct stacks *merged, const struct study *study, unsigned jobs)
 }
 
 static void
-put_frames(struct text *text, const struct labels *labels,
+put_frames(struct text *out, const struct labels *labels,
     const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		const size_t *start = &labels->starts[stack->frames[i]];
 
-		text_put(text, labels->text.bytes + start[0],
+		text_put(out, labels->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
 }
 
 static void
-put_count(struct text *text, uint64_t count)
+put_count(struct text *out, uint64_t count)
 {
-	TEXT_PUT(text, " ");
-	text_unsigned(text, count);
+	TEXT_PUT(out, " ");
+	text_unsigned(out, count);
 }
 
 /* Brings the base's counts to the scale of the new logs. */
@@ -106,10 +106,10 @@ scale_for(const struct study *study)
 
 /* Each stack of either series, with the base's count and then the other. */
 static void
-put_pairs(struct text *text, const struct labels *labels,
+put_pairs(struct text *out, const struct labels *labels,
     const struct stacks *stacks, struct scaler scaler)
 {
-	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
+	for (size_t i = 0; i < stacks->count && out->error == 0; i++) {
 		const struct stack *stack = &stacks->all[i];
 		const struct stack *twin = stacks_find(stacks,
 		    (struct stack){ .frames = stack->frames,
@@ -122,26 +122,26 @@ put_pairs(struct text *text, const struct labels *labels,
 		counts[stack->group != 0] = stack->count;
 		if (twin != NULL)
 			counts[1] = twin->count;
-		put_frames(text, labels, stack);
-		put_count(text, scaled(&scaler, counts[1]));
-		put_count(text, counts[0]);
-		TEXT_PUT(text, "\n");
+		put_frames(out, labels, stack);
+		put_count(out, scaled(&scaler, counts[1]));
+		put_count(out, counts[0]);
+		TEXT_PUT(out, "\n");
 	}
 }
 
 static void
-put_lines(struct text *text, const struct labels *labels,
+put_lines(struct text *out, const struct labels *labels,
     const struct stacks *stacks)
 {
-	for (size_t i = 0; i < stacks->count && text->error == 0; i++) {
-		put_frames(text, labels, &stacks->all[i]);
-		put_count(text, stacks->all[i].count);
-		TEXT_PUT(text, "\n");
+	for (size_t i = 0; i < stacks->count && out->error == 0; i++) {
+		put_frames(out, labels, &stacks->all[i]);
+		put_count(out, stacks->all[i].count);
+		TEXT_PUT(out, "\n");
 	}
 }
 
 void
-folded_show(struct text *text, const struct study *study,
+folded_show(struct text *out, const struct study *study,
     const struct view *view)
 {
 	struct labels labels = { .text = { .fd = TEXT_IN_MEMORY } };
@@ -149,13 +149,13 @@ folded_show(struct text *text, const struct study *study,
 
 	if (!make_labels(&labels, &study->frames) ||
 	    !merge_namesakes(&merged, study, view->jobs))
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	else if (study_is_paired(study))
-		put_pairs(text, &labels,
+		put_pairs(out, &labels,
 		    merged.count > 0 ? &merged : &study->stacks,
 		    (struct scaler){ .scale = scale_for(study) });
 	else
-		put_lines(text, &labels,
+		put_lines(out, &labels,
 		    merged.count > 0 ? &merged : &study->stacks);
 	stacks_release(&merged);
 	free(labels.text.bytes);

@@ -18,24 +18,24 @@ lay_out(struct text *picture, const struct text *source,
 						       TROUBLE_PROGRAM;
 	if (result == PROGRAM_NOT_FOUND)
 		text_puts(&trouble->words,
-		    "; this view needs Graphviz, or write -o FILE.dot and lay that out elsewhere");
+		    "; this view needs Graphviz; or write -o FILE.dot and "
+		    "render that file elsewhere");
 	else if (result == PROGRAM_FAILED)
 		text_puts(&trouble->words,
-		    "; write -o FILE.dot to lay the graph out elsewhere");
+		    "; write -o FILE.dot to render the graph elsewhere");
 }
 
 void
-graph_show(struct text *text, const struct study *study,
-    const struct view *view)
+graph_show(struct text *out, const struct study *study, const struct view *view)
 {
 	struct text source = { .fd = TEXT_IN_MEMORY },
 		    picture = { .fd = TEXT_IN_MEMORY };
 
 	dot_show(&source, study, view);
-	text_fail(text, source.error);
-	if (text->error == 0)
+	text_fail(out, source.error);
+	if (out->error == 0)
 		lay_out(&picture, &source, view->trouble);
-	text_move(text, &picture);
+	text_move(out, &picture);
 	free(source.bytes);
 	free(picture.bytes);
 }

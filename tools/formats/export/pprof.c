@@ -32,7 +32,7 @@ put_type(struct pprof *pprof, unsigned field, uint32_t name, const char *unit)
 {
 	proto_number(&pprof->message, TYPE_NAME, name);
 	proto_number(&pprof->message, TYPE_UNIT, pprof_string(pprof, unit));
-	proto_nest(pprof->text, field, &pprof->message);
+	proto_nest(pprof->out, field, &pprof->message);
 }
 
 /* Of the text so far, which it empties. */
@@ -41,7 +41,7 @@ string_of(struct pprof *pprof, struct text *words)
 {
 	uint32_t string = pprof_string(pprof, text_string(words));
 
-	text_fail(pprof->text, words->error);
+	text_fail(pprof->out, words->error);
 	words->size = 0;
 	return (string);
 }
@@ -69,7 +69,7 @@ static void
 put_header(struct pprof *pprof, const struct study *study, bool has_events)
 {
 	uint32_t samples = pprof_string(pprof, "samples"), events;
-	struct text *text = pprof->text, *words = &pprof->part;
+	struct text *out = pprof->out, *words = &pprof->part;
 	const char *unit = study->series->is_of_bytes ? "bytes" : "count";
 
 	describe_identifier(words, study->series->event);
@@ -77,21 +77,21 @@ put_header(struct pprof *pprof, const struct study *study, bool has_events)
 	put_type(pprof, PROFILE_SAMPLE_TYPE, samples, "count");
 	if (has_events)
 		put_type(pprof, PROFILE_SAMPLE_TYPE, events, unit);
-	proto_number(text, PROFILE_DEFAULT_TYPE,
+	proto_number(out, PROFILE_DEFAULT_TYPE,
 	    study->series->is_weighted ? events : samples);
 	put_type(pprof, PROFILE_PERIOD_TYPE, events, unit);
-	proto_number(text, PROFILE_PERIOD, has_events ? period_of(study) : 0);
-	proto_number(text, PROFILE_TIME,
+	proto_number(out, PROFILE_PERIOD, has_events ? period_of(study) : 0);
+	proto_number(out, PROFILE_TIME,
 	    nanoseconds(study->sides->extent.start));
-	proto_number(text, PROFILE_DURATION,
+	proto_number(out, PROFILE_DURATION,
 	    nanoseconds(study->sides->extent.seconds));
 	for (size_t i = 0; i < caption_lines(study); i++) {
 		caption_put_line(words, DIALECT_RAW, study, i);
-		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
+		proto_number(out, PROFILE_COMMENT, string_of(pprof, words));
 	}
 	for (size_t i = 0; i < caption_warnings(study); i++) {
 		caption_put_warning(words, DIALECT_RAW, study, i);
-		proto_number(text, PROFILE_COMMENT, string_of(pprof, words));
+		proto_number(out, PROFILE_COMMENT, string_of(pprof, words));
 	}
 }
 
@@ -167,7 +167,7 @@ map_first(struct pprof *pprof, const struct study *study)
 	size_t best = stack_leaf(stacks);
 
 	if (scores == NULL) {
-		text_fail(pprof->text, ENOMEM);
+		text_fail(pprof->out, ENOMEM);
 		return;
 	}
 	for (size_t i = 0; i < study->frames.count; i++)
@@ -179,17 +179,17 @@ map_first(struct pprof *pprof, const struct study *study)
 }
 
 void
-pprof_show(struct text *text, const struct study *study,
+pprof_show(struct text *out, const struct study *study,
     const struct view *view)
 {
 	bool has_events = can_count_events(study);
 	struct pprof pprof;
 
-	pprof_start(&pprof, text, &study->frames);
+	pprof_start(&pprof, out, &study->frames);
 	put_header(&pprof, study, has_events);
 	if (study->stacks.count > 0)
 		map_first(&pprof, study);
-	for (size_t i = 0; i < study->stacks.count && text->error == 0; i++) {
+	for (size_t i = 0; i < study->stacks.count && out->error == 0; i++) {
 		const struct stack *stack = &study->stacks.all[i];
 		const struct origin *origin = origin_at(&study->origins,
 		    stack->group);
@@ -200,7 +200,7 @@ pprof_show(struct text *text, const struct study *study,
 			proto_varint(&pprof.part, stack->count * origin->rate);
 		proto_nest(&pprof.message, SAMPLE_VALUES, &pprof.part);
 		put_labels(&pprof, origin, view->facets);
-		proto_nest(text, PROFILE_SAMPLE, &pprof.message);
+		proto_nest(out, PROFILE_SAMPLE, &pprof.message);
 	}
 	pprof_finish(&pprof);
 }

@@ -51,14 +51,14 @@ static uint32_t
 checked(struct pprof *pprof, uint32_t row)
 {
 	if (row == TABLE_NO_ROW)
-		text_fail(pprof->text, ENOMEM);
+		text_fail(pprof->out, ENOMEM);
 	return (row);
 }
 
 void
-pprof_start(struct pprof *pprof, struct text *text, const struct frames *frames)
+pprof_start(struct pprof *pprof, struct text *out, const struct frames *frames)
 {
-	*pprof = (struct pprof){ .text = text,
+	*pprof = (struct pprof){ .out = out,
 		.frames = frames,
 		.message = { .fd = TEXT_IN_MEMORY },
 		.part = { .fd = TEXT_IN_MEMORY },
@@ -74,7 +74,7 @@ pprof_string(struct pprof *pprof, const char *string)
 	text_escape(&pprof->escaped, DIALECT_TERMINAL,
 	    string == NULL ? "" : string);
 	string = text_string(&pprof->escaped);
-	text_fail(pprof->text, pprof->escaped.error);
+	text_fail(pprof->out, pprof->escaped.error);
 	return (checked(pprof, lexicon_add(&pprof->strings, string)));
 }
 
@@ -147,7 +147,7 @@ put_location(struct pprof *pprof, uint32_t row, struct use *uses)
 		    frame->function.position.line);
 		proto_nest(&pprof->message, LOCATION_LINE, &pprof->part);
 	}
-	proto_nest(pprof->text, PROFILE_LOCATION, &pprof->message);
+	proto_nest(pprof->out, PROFILE_LOCATION, &pprof->message);
 }
 
 static void
@@ -176,7 +176,7 @@ put_mapping(struct pprof *pprof, uint32_t id, struct use use)
 	for (unsigned field = MAPPING_HAS_FILES; field <= MAPPING_HAS_INLINES;
 	     field++)
 		proto_number(message, field, use.has_lines);
-	proto_nest(pprof->text, PROFILE_MAPPING, message);
+	proto_nest(pprof->out, PROFILE_MAPPING, message);
 }
 
 static void
@@ -186,7 +186,7 @@ put_places(struct pprof *pprof)
 	struct use *uses = array_new(count, sizeof(*uses));
 
 	if (uses == NULL) {
-		text_fail(pprof->text, ENOMEM);
+		text_fail(pprof->out, ENOMEM);
 		return;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -207,7 +207,7 @@ put_function(struct pprof *pprof, uint32_t row)
 
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		proto_number(&pprof->message, 1 + i, fields[i]);
-	proto_nest(pprof->text, PROFILE_FUNCTION, &pprof->message);
+	proto_nest(pprof->out, PROFILE_FUNCTION, &pprof->message);
 }
 
 void
@@ -219,7 +219,7 @@ pprof_finish(struct pprof *pprof)
 	for (uint32_t i = 0; i < pprof->strings.row_count; i++) {
 		const char *string = lexicon_text(&pprof->strings, i);
 
-		proto_bytes(pprof->text, PROFILE_STRING, string,
+		proto_bytes(pprof->out, PROFILE_STRING, string,
 		    strlen(string));
 	}
 	table_release(&pprof->strings);

@@ -24,7 +24,7 @@ enum profile_field {
 
 /* A failure is left in the text, and the numbers are then of no use. */
 struct pprof {
-	struct text *text;
+	struct text *out;
 	const struct frames *frames;
 	struct table strings, locations, functions;
 	struct libraries libraries;

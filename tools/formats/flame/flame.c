@@ -44,7 +44,7 @@ static const unsigned char sheet[] = {
 };
 
 struct flame {
-	struct text *text;
+	struct text *out;
 	const struct study *study;
 	const struct view *view;
 	struct towers towers;
@@ -138,14 +138,14 @@ put_legend(const struct flame *flame)
 {
 	int x = MARGIN, y = legend_y(flame);
 
-	text_puts(flame->text, "<g id=\"legend\">\n");
+	text_puts(flame->out, "<g id=\"legend\">\n");
 	for (const struct swatch *swatch = look_legend(flame->study);
 	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
-		text_printf(flame->text,
+		text_printf(flame->out,
 		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
 		    "<text x=\"%d\" y=\"%d\">%s</text>\n",
 		    x, y, swatch->colour, x + 17, y + 11, swatch->label);
-	text_puts(flame->text, "</g>\n");
+	text_puts(flame->out, "</g>\n");
 }
 
 static void
@@ -153,32 +153,32 @@ put_header(const struct flame *flame)
 {
 	size_t lines = caption_lines(flame->study);
 	const char *remark = flame->remarks.bytes;
-	struct text *text = flame->text;
+	struct text *out = flame->out;
 
-	text_printf(text,
+	text_printf(out,
 	    "<g id=\"header\" data-controls=\"%d %d\">"
 	    "<rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
 	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
 	    flame->width < ROOMY_WIDTH ? MARGIN : CONTROLS_X,
 	    controls_y(flame) - 9, header_height(flame) - 2, MARGIN, TITLE_Y);
-	text_escape_within(text, DIALECT_XML, flame->view->title,
+	text_escape_within(out, DIALECT_XML, flame->view->title,
 	    TITLE_COLUMNS);
-	text_puts(text, "</text>\n");
+	text_puts(out, "</text>\n");
 	for (size_t i = 0; i < lines + flame->remark_count; i++) {
-		text_printf(text, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
+		text_printf(out, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
 		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
 		    CAPTION_Y + CAPTION_LINE * (int)i,
 		    i < lines + flame->first_warning ? "#555" : WARNING_COLOUR);
 		if (i < lines) {
-			caption_put_line(text, DIALECT_XML, flame->study, i);
+			caption_put_line(out, DIALECT_XML, flame->study, i);
 		} else {
-			text_puts(text, remark);
+			text_puts(out, remark);
 			remark += strlen(remark) + 1;
 		}
-		text_puts(text, "</text>\n");
+		text_puts(out, "</text>\n");
 	}
 	put_legend(flame);
-	text_puts(text, "</g>\n");
+	text_puts(out, "</g>\n");
 }
 
 static void
@@ -192,29 +192,29 @@ put_box(const struct flame *flame, const struct tower *tower,
 	double width = span * (double)box->count * tower->scale;
 	double columns = (width - 2 * PADDING) / COLUMN;
 	int y = flame->height - FOOTER - ROW * (1 + (int)box->level);
-	struct text *text = flame->text;
+	struct text *out = flame->out;
 
-	text_printf(text,
+	text_printf(out,
 	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s><title>",
 	    box->level, tower->start + box->start, box->count,
 	    box->frame != NULL && inference_of(box->frame) != NULL ?
 		" font-style=\"italic\"" :
 		"");
-	text_escape(text, DIALECT_XML, name);
-	look_put_figures(text, &tower->look, box);
-	look_put_places(text, &tower->look, box);
+	text_escape(out, DIALECT_XML, name);
+	look_put_figures(out, &tower->look, box);
+	look_put_places(out, &tower->look, box);
 	/* Wide boxes give a pixel to the gap between them. */
-	text_printf(text,
+	text_printf(out,
 	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
 	    look_colour(&tower->look, box).text);
 	if (columns >= LABEL_COLUMNS_MIN) {
-		text_printf(text, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
+		text_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);
-		text_escape_within(text, DIALECT_XML, name, (size_t)columns);
-		text_puts(text, "</text>");
+		text_escape_within(out, DIALECT_XML, name, (size_t)columns);
+		text_puts(out, "</text>");
 	}
-	text_puts(text, "</g>\n");
+	text_puts(out, "</g>\n");
 }
 
 static void
@@ -222,7 +222,7 @@ put_boxes(const struct flame *flame)
 {
 	const struct tower *towers = flame->towers.all;
 
-	text_printf(flame->text,
+	text_printf(flame->out,
 	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
 	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\" "
 	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\">\n",
@@ -232,45 +232,45 @@ put_boxes(const struct flame *flame)
 	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++)
 		for (size_t j = 0; j < towers[i].boxes.count; j++)
 			put_box(flame, &towers[i], &towers[i].boxes.all[j]);
-	text_puts(flame->text, "</g>\n");
+	text_puts(flame->out, "</g>\n");
 }
 
 static void
-put_source(struct text *text, const char *tag, const unsigned char *bytes,
+put_source(struct text *out, const char *tag, const unsigned char *bytes,
     size_t size)
 {
-	text_printf(text, "<%s><![CDATA[\n", tag);
-	text_put(text, (const char *)bytes, size);
-	text_printf(text, "]]></%s>\n", tag);
+	text_printf(out, "<%s><![CDATA[\n", tag);
+	text_put(out, (const char *)bytes, size);
+	text_printf(out, "]]></%s>\n", tag);
 }
 
 static void
 put_graph(struct flame *flame)
 {
-	struct text *text = flame->text;
+	struct text *out = flame->out;
 
 	flame->height = header_height(flame) + ROW * (int)flame->towers.levels +
 	    FOOTER;
-	text_printf(text,
+	text_printf(out,
 	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
 	    "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"13\" "
 	    "fill=\"#111\">\n",
 	    flame->width, flame->height, flame->width, flame->height);
-	put_source(text, "style", sheet, sizeof(sheet));
-	text_puts(text,
+	put_source(out, "style", sheet, sizeof(sheet));
+	text_puts(out,
 	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
 	put_header(flame);
 	put_boxes(flame);
-	put_source(text, "script", script, sizeof(script));
-	text_puts(text, "</svg>\n");
+	put_source(out, "script", script, sizeof(script));
+	text_puts(out, "</svg>\n");
 }
 
 void
-flame_show(struct text *text, const struct study *study,
+flame_show(struct text *out, const struct study *study,
     const struct view *view)
 {
-	struct flame flame = { .text = text,
+	struct flame flame = { .out = out,
 		.study = study,
 		.view = view,
 		.width = view->width == 0 ? WIDTH : (int)view->width,
@@ -285,7 +285,7 @@ flame_show(struct text *text, const struct study *study,
 	if (ok && flame.remarks.error == 0)
 		put_graph(&flame);
 	else
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	towers_release(&flame.towers);
 	free(flame.remarks.bytes);
 }

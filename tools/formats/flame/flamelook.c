@@ -148,61 +148,61 @@ look_colour(const struct look *look, const struct box *box)
 }
 
 static void
-put_values(struct text *text, const struct study *study, const struct box *box,
+put_values(struct text *out, const struct study *study, const struct box *box,
     struct change change)
 {
-	text_printf(text, "; from %s to %s ",
+	text_printf(out, "; from %s to %s ",
 	    amount_in_words(value_of(study, 1, box->other)).text,
 	    amount_in_words(value_of(study, 0, box->count)).text);
-	comparison_put_unit(text, study);
-	text_printf(text, ", %+.2f%% of the base", change.points);
+	comparison_put_unit(out, study);
+	text_printf(out, ", %+.2f%% of the base", change.points);
 }
 
 static void
-put_comparison(struct text *text, const struct look *look,
+put_comparison(struct text *out, const struct look *look,
     const struct box *box)
 {
 	const struct series *second = &look->study->series[1];
 	struct change change = change_in(look, box);
 
 	if (look->is_vanished) {
-		text_puts(text, " of the base; vanished");
+		text_puts(out, " of the base; vanished");
 	} else if (look->study->pairing == PAIRING_BASE &&
 	    look->study->comparison.measure != MEASURE_SHARE) {
-		put_values(text, look->study, box, change);
+		put_values(out, look->study, box, change);
 	} else if (look->study->pairing == PAIRING_BASE) {
-		text_printf(text, "; base %.2f%%, %+.2f points",
+		text_printf(out, "; base %.2f%%, %+.2f points",
 		    percent(box->other, second->total), change.points);
 	} else {
-		text_puts(text, "; ");
-		text_escape(text, DIALECT_XML, second->event);
-		text_printf(text, " %.2f%%",
+		text_puts(out, "; ");
+		text_escape(out, DIALECT_XML, second->event);
+		text_printf(out, " %.2f%%",
 		    percent(box->other, second->total));
 		if (box->other > 0)
-			text_printf(text, ", ratio %.3g",
+			text_printf(out, ", ratio %.3g",
 			    ratio_of(look->study, box->count, box->other));
 	}
 	if (change.is_noise && box->frame != NULL)
-		text_puts(text, ", within noise");
+		text_puts(out, ", within noise");
 }
 
 void
-look_put_figures(struct text *text, const struct look *look,
+look_put_figures(struct text *out, const struct look *look,
     const struct box *box)
 {
-	text_puts(text, " (");
-	describe_count(text, &look->study->series[look->is_vanished],
+	text_puts(out, " (");
+	describe_count(out, &look->study->series[look->is_vanished],
 	    box->count);
 	if (is_context(look, box))
-		text_puts(text, " of the base, in stacks that have vanished");
+		text_puts(out, " of the base, in stacks that have vanished");
 	else if (study_is_paired(look->study))
-		put_comparison(text, look, box);
-	text_puts(text, ")");
+		put_comparison(out, look, box);
+	text_puts(out, ")");
 }
 
 /* A frame of a comparison stands for its name, in any image. */
 void
-look_put_places(struct text *text, const struct look *look,
+look_put_places(struct text *out, const struct look *look,
     const struct box *box)
 {
 	const struct frame *frame = box->frame;
@@ -210,14 +210,14 @@ look_put_places(struct text *text, const struct look *look,
 	if (frame == NULL || frame->image == NULL)
 		return;
 	if (inference_of(frame) != NULL)
-		text_printf(text, "\n%s from the call in its caller",
+		text_printf(out, "\n%s from the call in its caller",
 		    inference_of(frame));
 	if (look->study->pairing == PAIRING_BASE)
 		return;
-	text_puts(text, "\n");
-	text_escape(text, DIALECT_XML, frame->image->path);
+	text_puts(out, "\n");
+	text_escape(out, DIALECT_XML, frame->image->path);
 	if (frame->function.position.file != NULL) {
-		text_puts(text, "\n");
-		text_escape(text, DIALECT_XML, frame->function.position.file);
+		text_puts(out, "\n");
+		text_escape(out, DIALECT_XML, frame->function.position.file);
 	}
 }

@@ -28,18 +28,18 @@ cost_of(void *context, const struct box *box)
 {
 	struct pricing *pricing = context;
 	const struct look *look = &pricing->tower->look;
-	struct text *text = &pricing->scratch;
+	struct text *out = &pricing->scratch;
 	size_t cost = BOX_BYTES;
 
-	text->size = 0;
-	text_escape(text, DIALECT_XML, look_name(look, box));
+	out->size = 0;
+	text_escape(out, DIALECT_XML, look_name(look, box));
 	if ((double)box->count * pricing->tower->scale * pricing->width >
 	    LABELLED_PIXELS)
-		cost += text->size;
+		cost += out->size;
 	if (study_is_paired(look->study))
 		cost += PAIR_BYTES + strlen(look->study->series[1].event);
-	look_put_places(text, look, box);
-	return (cost + text->size);
+	look_put_places(out, look, box);
+	return (cost + out->size);
 }
 
 static bool

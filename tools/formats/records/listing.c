@@ -7,17 +7,16 @@
 #include "namedpcs.h"
 
 static void
-render_all(struct text *text, struct pmclog_reader *reader,
+render_all(struct text *out, struct pmclog_reader *reader,
     const struct listing *listing, struct name_memo *memo)
 {
 	const struct pmclog_record *record;
 	struct style style = listing->style;
 
 	style.memo = memo;
-	while (text->error == 0 &&
-	    (record = pmclog_reader_next(reader)) != NULL)
+	while (out->error == 0 && (record = pmclog_reader_next(reader)) != NULL)
 		if (extract_has(listing->extract, record))
-			listing->format->render(text, record, &style);
+			listing->format->render(out, record, &style);
 }
 
 /* Each worker renders a block in memory, and writes it when its turn comes. */

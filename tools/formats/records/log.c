@@ -2,7 +2,7 @@
 #include "tools/formats/formats.h"
 
 void
-log_render(struct text *text, const struct pmclog_record *record,
+log_render(struct text *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
@@ -10,7 +10,7 @@ log_render(struct text *text, const struct pmclog_record *record,
 		    record->part);
 
 		if (part->header != NULL)
-			text_put(text, part->header, part->header_size);
+			text_put(out, part->header, part->header_size);
 	}
-	text_put(text, record->bytes, record->length);
+	text_put(out, record->bytes, record->length);
 }

@@ -20,7 +20,7 @@ locate_sample(const struct style *style, const struct pmclog_record *sample,
 }
 
 static void
-describe_place(struct text *text, struct pmcimage_place place,
+describe_place(struct text *out, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
@@ -35,9 +35,9 @@ describe_place(struct text *text, struct pmcimage_place place,
 	pc.is_named = pc.count > 0 && frames[0].name != NULL;
 	frames[0].name = label;
 	if (label == NULL)
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	else
-		describe(text, &pc, style);
+		describe(out, &pc, style);
 	free(label);
 }
 
@@ -62,7 +62,7 @@ remember(struct name_memo *memo, struct pmcimage_place place,
 }
 
 void
-put_named_pc(struct text *text, struct pmcimage_place place,
+put_named_pc(struct text *out, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
 	struct name_memo *memo = style->memo;
@@ -71,12 +71,12 @@ put_named_pc(struct text *text, struct pmcimage_place place,
 	size_t end = memo->texts.size;
 
 	if (row == TABLE_NO_ROW || memo->texts.error != 0) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 		return;
 	}
 	if (row + 1 < memo->places.row_count)
 		end = rows[row + 1].count;
-	text_put(text, memo->texts.bytes + rows[row].count,
+	text_put(out, memo->texts.bytes + rows[row].count,
 	    end - rows[row].count);
 }
 

@@ -72,24 +72,24 @@ template_of(const struct templates *templates,
 }
 
 void
-template_render(struct text *text, const struct piece *piece,
+template_render(struct text *out, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
-	for (char *at; (at = text_reserve(text, PIECE_MAX)) != NULL; piece++) {
+	for (char *at; (at = text_reserve(out, PIECE_MAX)) != NULL; piece++) {
 		const char *string = NULL;
 
 		memcpy(at, piece->literal, sizeof(piece->literal));
-		text_extend(text,
+		text_extend(out,
 		    put_value(at + piece->length, piece, record, &string));
 		if (string != NULL)
-			text_escape(text, dialect, string);
+			text_escape(out, dialect, string);
 		if (piece->value == VALUE_END)
 			break;
 	}
 }
 
 void
-template_render_value(struct text *text, const struct piece *piece,
+template_render_value(struct text *out, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
 	const struct piece alone[] = { { .literal = "",
@@ -98,5 +98,5 @@ template_render_value(struct text *text, const struct piece *piece,
 					   .member = piece->member },
 		DERIVED("", END) };
 
-	template_render(text, alone, dialect, record);
+	template_render(out, alone, dialect, record);
 }

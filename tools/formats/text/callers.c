@@ -61,16 +61,16 @@ static void
 put_tree(struct branches branches, const struct subject *subject,
     cut_function *cut, const char *heading)
 {
-	struct text *text = branches.columns->text;
+	struct text *out = branches.columns->out;
 	struct stacks stacks = { 0 };
 
 	if (cut_all(&stacks, subject, cut)) {
 		section_start_remark(branches.columns);
-		text_printf(text, "%s:%s\n", heading,
+		text_printf(out, "%s:%s\n", heading,
 		    stacks.count == 0 ? " none sampled" : "");
 		branches_put(&branches, stacks_of_group(&stacks, 0));
 	} else {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	}
 	stacks_release(&stacks);
 }
@@ -92,8 +92,8 @@ put_section(const struct columns *columns, const struct study *study,
 }
 
 void
-callers_show(struct text *text, const struct study *study,
+callers_show(struct text *out, const struct study *study,
     const struct view *view)
 {
-	sections_put(text, study, view, put_section, NULL);
+	sections_put(out, study, view, put_section, NULL);
 }

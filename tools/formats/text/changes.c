@@ -60,7 +60,7 @@ put_percent(const struct table_style *style, size_t series, uint64_t count)
 {
 	const struct study *study = style->study;
 
-	text_printf(style->columns->text, "%*.2f%% ", style->percent_width,
+	text_printf(style->columns->out, "%*.2f%% ", style->percent_width,
 	    shows_shares(study) ? percent(count, study->series[series].total) :
 				  percent_of_base(study, series, count));
 }
@@ -72,10 +72,10 @@ put_self(const struct table_style *style, size_t series, uint64_t count)
 
 	put_percent(style, series, count);
 	if (shows_shares(style->study))
-		text_printf(columns->text, "%*" PRIu64 "  ", columns->digits,
+		text_printf(columns->out, "%*" PRIu64 "  ", columns->digits,
 		    count);
 	else
-		text_printf(columns->text, "%*s  ", columns->digits,
+		text_printf(columns->out, "%*s  ", columns->digits,
 		    amount_in_words(value_of(style->study, series, count))
 			.text);
 }
@@ -89,11 +89,11 @@ put_change(const struct table_style *style, struct change change)
 	    change.is_noise	  ? PAINT_FAINT :
 		change.points > 0 ? PAINT_RED :
 				    PAINT_BLUE);
-	text_printf(columns->text, "%+*.2f%c", style->percent_width + 1,
+	text_printf(columns->out, "%+*.2f%c", style->percent_width + 1,
 	    fabs(change.points) < 0.005 ? 0 : change.points,
 	    change.is_noise ? '~' : ' ');
 	columns_paint(columns, PAINT_OFF);
-	text_puts(columns->text, " ");
+	text_puts(columns->out, " ");
 }
 
 static void
@@ -103,20 +103,20 @@ put_heading(const struct table_style *style)
 	int width = style->percent_width + 1;
 
 	columns_paint(columns, PAINT_BOLD);
-	text_printf(columns->text, "%*s %*s  %*s %*s  ", width, "base%",
+	text_printf(columns->out, "%*s %*s  %*s %*s  ", width, "base%",
 	    columns[1].digits, "base", width, "self%", columns[0].digits,
 	    "self");
-	text_printf(columns->text, "%*s  %*s %*s %*s  %s", width, "change",
+	text_printf(columns->out, "%*s  %*s %*s %*s  %s", width, "change",
 	    width, "base%", width, "total%", width, "change",
 	    rows_are(style->study));
 	columns_paint(columns, PAINT_OFF);
-	text_puts(columns->text, "\n");
+	text_puts(columns->out, "\n");
 }
 
 static void
 put_row(const struct table_style *style, const struct changed_frame *row)
 {
-	struct text *text = style->columns->text;
+	struct text *out = style->columns->out;
 
 	put_self(style, 1, row->scores[1].self);
 	put_self(style, 0, row->scores[0].self);
@@ -124,14 +124,14 @@ put_row(const struct table_style *style, const struct changed_frame *row)
 	put_percent(style, 1, row->scores[1].total);
 	put_percent(style, 0, row->scores[0].total);
 	put_change(style, row->total);
-	text_escape(text, DIALECT_TERMINAL, row->frame->name);
+	text_escape(out, DIALECT_TERMINAL, row->frame->name);
 	if (row->is_unmatched)
-		text_puts(text, " [functions not compared]");
+		text_puts(out, " [functions not compared]");
 	else if (has_vanished(row))
-		text_puts(text, " [vanished]");
+		text_puts(out, " [vanished]");
 	else if (row->scores[1].total == 0)
-		text_puts(text, " [new]");
-	text_puts(text, "\n");
+		text_puts(out, " [new]");
+	text_puts(out, "\n");
 }
 
 static void
@@ -159,22 +159,22 @@ put_rows(const struct table_style *style, struct changes changes,
 	put_self(style, 1, selves[1]);
 	put_self(style, 0, selves[0]);
 	put_change(style, change_of_others(study, shown));
-	text_printf(style->columns->text, "%*s %*s %*s  [%zu more]\n", width,
+	text_printf(style->columns->out, "%*s %*s %*s  [%zu more]\n", width,
 	    "-", width, "-", width, "-", others);
 }
 
 static void
-put_footer(struct text *text, const struct study *study)
+put_footer(struct text *out, const struct study *study)
 {
 	if (shows_shares(study)) {
-		text_puts(text, "\nChanges are in points of share");
+		text_puts(out, "\nChanges are in points of share");
 	} else {
-		text_puts(text, "\nCounts are ");
-		comparison_put_unit(text, study);
-		text_puts(text,
+		text_puts(out, "\nCounts are ");
+		comparison_put_unit(out, study);
+		text_puts(out,
 		    ". Percentages and changes are of the base's whole");
 	}
-	text_puts(text, "; ~ marks those within noise.\n");
+	text_puts(out, "; ~ marks those within noise.\n");
 }
 
 static void
@@ -194,23 +194,23 @@ widen_for_values(struct table_style *style)
 }
 
 void
-changes_show(struct text *text, const struct study *study,
+changes_show(struct text *out, const struct study *study,
     const struct view *view)
 {
 	struct table_style style = { .study = study,
-		.columns = { columns_start(text, study, view),
-		    columns_for(text, study, view, 1) } };
+		.columns = { columns_start(out, study, view),
+		    columns_for(out, study, view, 1) } };
 	bool *shown = array_new(study->frames.count, sizeof(*shown));
 	struct changes changes = changes_find(study);
 
 	if (shown == NULL || changes.all == NULL) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	} else {
 		widen_for_values(&style);
 		choose(changes, view->rows, &study->frames, shown);
 		put_heading(&style);
 		put_rows(&style, changes, shown);
-		put_footer(text, study);
+		put_footer(out, study);
 	}
 	free(changes.all);
 	free(shown);

@@ -20,7 +20,7 @@ struct entry {
 };
 
 struct top {
-	struct text *text;
+	struct text *out;
 	const struct study *study;
 	struct columns columns[SERIES_MAX];
 	struct score *scores[SERIES_MAX];
@@ -113,8 +113,8 @@ put_image(const struct top *top, const char *name)
 
 	if (top->image_columns == 0)
 		return;
-	text_escape(top->text, DIALECT_TERMINAL, name);
-	text_printf(top->text, "%*s  ", pad < 0 ? 0 : pad, "");
+	text_escape(top->out, DIALECT_TERMINAL, name);
+	text_printf(top->out, "%*s  ", pad < 0 ? 0 : pad, "");
 }
 
 static bool
@@ -132,13 +132,13 @@ put_events(const struct top *top)
 		size_t room = 2 * (size_t)cell_width(&top->columns[i]) - 2;
 		size_t columns = escaped_columns(name);
 
-		text_printf(top->text, "%*s",
+		text_printf(top->out, "%*s",
 		    (int)(columns < room ? room - columns : 0) +
 			(i > 0 ? 2 : 0),
 		    "");
-		text_escape_within(top->text, DIALECT_TERMINAL, name, room);
+		text_escape_within(top->out, DIALECT_TERMINAL, name, room);
 	}
-	text_puts(top->text, "\n");
+	text_puts(top->out, "\n");
 }
 
 static void
@@ -150,21 +150,21 @@ put_heading(const struct top *top)
 	for (size_t i = 0; i < top->study->series_count; i++)
 		columns_put_heading(&top->columns[i]);
 	if (has_ratios(top))
-		text_printf(top->text, "%*s  %*s  ", RATIO_COLUMNS - 1,
+		text_printf(top->out, "%*s  %*s  ", RATIO_COLUMNS - 1,
 		    "self ratio", RATIO_COLUMNS, "total ratio");
 	put_image(top, "image");
-	text_puts(top->text, rows_are(top->study));
+	text_puts(top->out, rows_are(top->study));
 	columns_paint(top->columns, PAINT_OFF);
-	text_puts(top->text, "\n");
+	text_puts(top->out, "\n");
 }
 
 static void
 put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
 {
 	if (second == 0)
-		text_printf(top->text, "%*s  ", width, "-");
+		text_printf(top->out, "%*s  ", width, "-");
 	else
-		text_printf(top->text, "%*.3g%c ", width,
+		text_printf(top->out, "%*.3g%c ", width,
 		    ratio_of(top->study, first, second),
 		    change_of(top->study, first, second).is_noise ? '~' : ' ');
 }
@@ -184,9 +184,9 @@ put_entry(const struct top *top, uint32_t number)
 		put_ratio(top, RATIO_COLUMNS, first.total, second.total);
 	}
 	put_image(top, image_name(&frames->all[number]));
-	describe_frame(top->text, DIALECT_TERMINAL, frames,
+	describe_frame(top->out, DIALECT_TERMINAL, frames,
 	    &frames->all[number]);
-	text_puts(top->text, "\n");
+	text_puts(top->out, "\n");
 }
 
 static int
@@ -241,7 +241,7 @@ put_silent_cpus(const struct top *top, size_t rows)
 	uint32_t *cpus = list_silent_cpus(top, &count);
 
 	if (cpus == NULL) {
-		text_fail(top->text, ENOMEM);
+		text_fail(top->out, ENOMEM);
 		return (0);
 	}
 	shown = rows == 0 ? count :
@@ -251,7 +251,7 @@ put_silent_cpus(const struct top *top, size_t rows)
 			columns_put_score(&top->columns[j],
 			    (struct score){ 0 });
 		put_no_ratios(top);
-		text_printf(top->text, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
+		text_printf(top->out, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
 	}
 	free(cpus);
 	return (count - shown);
@@ -278,7 +278,7 @@ put_others(const struct top *top, size_t others)
 	}
 	put_no_ratios(top);
 	put_image(top, "-");
-	text_printf(top->text, "[%zu more]\n", others);
+	text_printf(top->out, "[%zu more]\n", others);
 }
 
 static void
@@ -291,14 +291,14 @@ put_table(struct top *top, const struct view *view)
 	choose_entries(top, view->rows);
 	if (study->shape->grain == GRAIN_FRAMES)
 		top->image_columns = image_columns(top);
-	columns_start(top->text, study, view);
+	columns_start(top->out, study, view);
 	put_heading(top);
 	for (size_t i = 0; i < top->count; i++)
 		if (top->entries[i].shown)
 			put_entry(top, top->entries[i].frame);
 	put_others(top, is_by_cpu ? put_silent_cpus(top, view->rows) : 0);
 	if (has_ratios(top))
-		text_printf(top->text,
+		text_printf(top->out,
 		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",
 		    ratio_unit_of(study),
 		    ratio_of(study, study->series[0].total,
@@ -306,17 +306,17 @@ put_table(struct top *top, const struct view *view)
 }
 
 void
-top_show(struct text *text, const struct study *study, const struct view *view)
+top_show(struct text *out, const struct study *study, const struct view *view)
 {
-	struct top top = { .text = text, .study = study };
+	struct top top = { .out = out, .study = study };
 	bool ok = true;
 
 	if (study->pairing == PAIRING_BASE) {
-		changes_show(text, study, view);
+		changes_show(out, study, view);
 		return;
 	}
 	for (size_t i = 0; i < study->series_count; i++) {
-		top.columns[i] = columns_for(text, study, view, i);
+		top.columns[i] = columns_for(out, study, view, i);
 		top.scores[i] = scores_count(stacks_of_group(&study->stacks, i),
 		    NULL, study->frames.count);
 		ok &= top.scores[i] != NULL;
@@ -325,7 +325,7 @@ top_show(struct text *text, const struct study *study, const struct view *view)
 	if (ok && top.entries != NULL)
 		put_table(&top, view);
 	else
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	for (size_t i = 0; i < SERIES_MAX; i++)
 		free(top.scores[i]);
 	free(top.entries);

@@ -4,9 +4,9 @@
 #include "tools/formats/formats.h"
 
 void
-tree_show(struct text *text, const struct study *study, const struct view *view)
+tree_show(struct text *out, const struct study *study, const struct view *view)
 {
-	struct columns columns = columns_start(text, study, view);
+	struct columns columns = columns_start(out, study, view);
 	const struct shape *shape = study->shape;
 	uint64_t total = study->series->total;
 	struct branches branches = { .columns = &columns,
@@ -17,14 +17,14 @@ tree_show(struct text *text, const struct study *study, const struct view *view)
 
 	columns_paint(&columns, PAINT_BOLD);
 	columns_put_heading(&columns);
-	text_printf(text, "function, and below it its %s",
+	text_printf(out, "function, and below it its %s",
 	    shape->reversed ? "callers" : "callees");
 	columns_paint(&columns, PAINT_OFF);
-	text_puts(text, "\n");
+	text_puts(out, "\n");
 	branches_put(&branches, stacks_of_group(&study->stacks, 0));
 	if (branches.selves == total)
 		return;
 	cell_put(&columns, total - branches.selves);
 	cell_put_words(&columns, "-", "-");
-	text_printf(text, "[in branches of less than %g%%]\n", view->threshold);
+	text_printf(out, "[in branches of less than %g%%]\n", view->threshold);
 }

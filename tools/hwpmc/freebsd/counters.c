@@ -55,8 +55,8 @@ fail_to_attach(const struct running *process)
 		return (fail(EX_NOINPUT, "process %" PRId32 " has ended",
 		    process->id));
 	if (errno == EBUSY)
-		cure =
-		    "another recorder samples it or its children; end that one first";
+		cure = "another recorder is sampling it or its children; stop "
+		       "that recorder first";
 	else if (errno == EPERM && geteuid() != 0 &&
 	    setting_of("security.bsd.unprivileged_proc_debug", 1) == 0)
 		cure =
@@ -64,7 +64,7 @@ fail_to_attach(const struct running *process)
 		    "root run 'sysctl security.bsd.unprivileged_proc_debug=1'";
 	else if (errno == EPERM && geteuid() != 0)
 		cure =
-		    "it is another user's, or has privileges; record as root";
+		    "it belongs to another user, or is privileged; record as root";
 	return (fail(status, "cannot sample process %" PRId32 " (%s): %s",
 	    process->id, process->name, cure));
 }

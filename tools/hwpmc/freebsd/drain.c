@@ -186,7 +186,7 @@ drain_start(struct drain *drain)
 		close(ends[0]);
 	if (error == ENOMEM)
 		return (fail(EX_OSERR,
-		    "hwpmc has no free buffer for a log; end the other "
+		    "hwpmc has no free buffer for a log; stop the other "
 		    "recorders, which 'pmccontrol -l' lists"));
 	return (error == 0 ?
 		EX_OK :

@@ -82,8 +82,9 @@ start_libpmc(void)
 							    ""));
 	if (errno == EPROGMISMATCH)
 		return (fail(EX_UNAVAILABLE,
-		    "hwpmc and libpmc are of different major versions of "
-		    "FreeBSD; run the recorder on a world that matches the kernel"));
+		    "hwpmc and libpmc are from different major versions of "
+		    "FreeBSD; run the recorder on a userland that matches the "
+		    "kernel"));
 	return (fail(EX_UNAVAILABLE, "cannot use hwpmc: %s", strerror(errno)));
 }
 
@@ -196,8 +197,8 @@ static int
 fail_for_no_counter(const struct event_spec *spec)
 {
 	return (fail(EX_UNAVAILABLE,
-	    "cannot sample %s: this machine has no counter that can; "
-	    "most virtual ones have only software events, such as " CLOCK_NAME
+	    "cannot sample %s: this machine has no counter for it; "
+	    "most virtual machines have only software events, such as " CLOCK_NAME
 	    ", which -L lists",
 	    spec->text));
 }
@@ -224,14 +225,16 @@ event_fail(const struct planned_event *plan)
 	if (error == EINVAL && usage.owner != 0) {
 		system_inspector.describe(usage.owner, &state);
 		return (fail(EX_UNAVAILABLE,
-		    "cannot sample %s: its counters are taken; end process "
-		    "%d (%s), or give fewer events; 'pmccontrol -l' lists all owners",
+		    "cannot sample %s: its counters are in use; stop process "
+		    "%d (%s), or sample fewer events; 'pmccontrol -l' lists "
+		    "all owners",
 		    text, (int)usage.owner, state.name));
 	}
 	if (error == EINVAL && usage.is_cause)
 		return (fail(EX_UNAVAILABLE,
-		    "cannot sample %s: its counters are taken; give fewer "
-		    "events, or end any other recorder; 'pmccontrol -l' lists the counters",
+		    "cannot sample %s: its counters are in use; sample fewer "
+		    "events, or stop any other recorder; 'pmccontrol -l' lists "
+		    "the counters",
 		    text));
 	if (error == EINVAL || error == EOPNOTSUPP)
 		return (fail_for_no_counter(plan->spec));
@@ -330,14 +333,14 @@ warn_of_mincount(const char *name, int least, uint64_t ticks, uint64_t wanted)
 	struct text words = { .fd = TEXT_IN_MEMORY };
 
 	describe_rate(&words, &event, least);
-	text_puts(&words, ", and not at ");
+	text_puts(&words, " instead of ");
 	describe_rate(&words, &event, wanted);
 	if (setting_of("kern.hwpmc.mincount", -1) >= 0)
 		text_printf(&words,
-		    "; for that, run 'sysctl kern.hwpmc.mincount=%" PRIu64
-		    "' as root",
+		    "; to allow that rate, run 'sysctl "
+		    "kern.hwpmc.mincount=%" PRIu64 "' as root",
 		    wanted);
-	warning("hwpmc takes no rate below %d, so %s is sampled at %s", least,
+	warning("hwpmc accepts no rate below %d, so %s is sampled at %s", least,
 	    name, text_string(&words));
 	free(words.bytes);
 }

@@ -258,8 +258,9 @@ depth_for(const struct record_request *request)
 
 	if (request->depth > most + 1)
 		warning(
-		    "chains are cut at %u frames; for -z %u, as root run 'kldunload hwpmc; kenv "
-		    "kern.hwpmc.callchaindepth=%u; kldload hwpmc'",
+		    "call chains are limited to %u frames; for -z %u, as root "
+		    "run 'kldunload hwpmc; kenv kern.hwpmc.callchaindepth=%u; "
+		    "kldload hwpmc'",
 		    most, request->depth,
 		    MIN(request->depth + 1, PMCLOG_DEPTH_MAX));
 	return (request->depth != 0 ? MIN(request->depth, most) : most);
@@ -321,7 +322,7 @@ start(struct sampler *sampler)
 	    (status = recording_open(recording)) != EX_OK)
 		return (status);
 	if (!wait_for_kernel(sampler))
-		return (fail(EX_OSERR, "hwpmc writes no log that can be read"));
+		return (fail(EX_OSERR, "hwpmc did not write a readable log"));
 	if (sampler->lacks_tsc_freq)
 		sampler->annotator.tsc_freq = measure_tsc_freq(sampler);
 	if ((status = counters_start(&sampler->counters, &sampler->targets)) !=
@@ -380,13 +381,15 @@ cure_for_drops(const struct sampler *sampler)
 
 	if (sampler->lost_records > 0)
 		return (
-		    "give a higher -n, or raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc again");
+		    "use a higher -n, or raise kern.hwpmc.nbuffers_pcpu with "
+		    "kenv(1) and reload hwpmc");
 	for (size_t i = 0; i < events->count; i++)
 		if (events->all[i].has_user_frames)
 			return (
-			    "with -U, one that stays in the kernel for two ticks is lost");
-	return (
-	    "if those are many, give a higher -n, or raise kern.hwpmc.nsamples with kenv(1) and load hwpmc again");
+			    "with -U, a sample is lost if its thread stays in the "
+			    "kernel for two ticks");
+	return ("if that is too many, use a higher -n, or raise "
+		"kern.hwpmc.nsamples with kenv(1) and reload hwpmc");
 }
 
 static void
@@ -399,8 +402,9 @@ report(const struct sampler *sampler, double seconds)
 	if (unknown > 0 && !sampler->recording->request->options.quiet)
 		note(
 		    "%" PRIu64
-		    " program%s ended in a jail or chroot before the recorder saw which; "
-		    "for their names, give the analysis --jail-root",
+		    " program%s exited in a jail or chroot before the "
+		    "recorder found the root directory; to get function names, "
+		    "use --jail-root when you analyze the log",
 		    unknown, plural(unknown));
 }
 
@@ -443,7 +447,7 @@ sample_events(struct recording *recording)
 			.cache = &recording->cache,
 			.inspector = &system_inspector } } };
 	int status = elf_start() ? start(&sampler) :
-				   fail(EX_OSERR, "cannot start libelf");
+				   fail(EX_OSERR, "cannot initialize libelf");
 	double began = host_seconds();
 
 	if (status == EX_OK) {

@@ -202,7 +202,7 @@ cache_start(struct cache *cache, uint64_t limit, const struct caller *caller)
 static void
 cache_add(struct cache *cache, struct binary *binary)
 {
-	struct text text = { .fd = cache->requests };
+	struct text out = { .fd = cache->requests };
 	struct cache_request request;
 
 	if (binary->was_sampled)
@@ -214,11 +214,11 @@ cache_add(struct cache *cache, struct binary *binary)
 	request.stamp = binary->stamp;
 	memcpy(request.build_id, binary->build_id, sizeof(request.build_id));
 	request.paths_size = strlen(binary->path) + strlen(binary->source) + 2;
-	text_put(&text, (const char *)&request, sizeof(request));
-	text_put(&text, binary->path, strlen(binary->path) + 1);
-	text_put(&text, binary->source, strlen(binary->source) + 1);
-	text_flush(&text);
-	free(text.bytes);
+	text_put(&out, (const char *)&request, sizeof(request));
+	text_put(&out, binary->path, strlen(binary->path) + 1);
+	text_put(&out, binary->source, strlen(binary->source) + 1);
+	text_flush(&out);
+	free(out.bytes);
 }
 
 void

@@ -180,9 +180,9 @@ static void
 give_up(struct cache_dir *directory, const char *cause)
 {
 	directory->has_failed = true;
-	warning(
-	    "%s: cannot keep the sampled files there: %s; set PMCKIT_CACHE to another "
-	    "directory, or to nothing for no cache",
+	warning("%s: cannot cache the sampled files there: %s; set "
+		"PMCKIT_CACHE to another directory, or to an empty string "
+		"to disable the cache",
 	    directory->path, cause);
 }
 
@@ -199,7 +199,7 @@ cache_dir_store(struct cache_dir *directory, const struct cache_entry *entry)
 	}
 	if (!cache_is_private(directory->path)) {
 		give_up(directory,
-		    "it is not a directory that you alone can write to");
+		    "it must be a directory that only you can write to");
 		return;
 	}
 	evict_down_to(directory, directory->limit - entry->size);

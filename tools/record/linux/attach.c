@@ -31,13 +31,11 @@ judge_failure(const struct attachment *attachment,
 	}
 	if (targets_have(attachment->targets, process->id))
 		return (fail(EX_NOPERM,
-		    "cannot sample process %" PRId32
-		    " (%s): it is another user's, or has "
-		    "privileges; record with sudo",
+		    "cannot sample process %" PRId32 " (%s): it belongs to "
+		    "another user, or is privileged; record with sudo",
 		    process->id, process->name));
-	warning("the child %" PRId32
-		" (%s) is not sampled: it is another user's, or has "
-		"privileges",
+	warning("child process %" PRId32 " (%s) is not sampled: it belongs "
+		"to another user, or is privileged",
 	    process->id, process->name);
 	return (EX_OK);
 }

@@ -102,8 +102,9 @@ buffers_map(struct buffers *buffers)
 	}
 	if (error == EPERM)
 		return (fail(EX_NOPERM,
-		    "cannot lock memory for the samples; end other recordings, or raise "
-		    "'ulimit -l' or kernel.perf_event_mlock_kb"));
+		    "cannot lock memory for the samples; stop other "
+		    "recordings, or raise 'ulimit -l' or "
+		    "kernel.perf_event_mlock_kb"));
 	return (fail(EX_OSERR, "cannot map a buffer for the samples: %s",
 	    strerror(error)));
 }

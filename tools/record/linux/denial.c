@@ -28,7 +28,7 @@ is_refusal(struct denial denial)
 
 /* The setting refuses with EACCES, and a filter of system calls with EPERM. */
 void
-denial_describe(struct text *text, struct denial denial)
+denial_describe(struct text *out, struct denial denial)
 {
 	static const char *const deeds[] = {
 		[PRIVILEGE_SYSTEM] = "sampling the whole system",
@@ -37,29 +37,31 @@ denial_describe(struct text *text, struct denial denial)
 	};
 
 	if (denial.errnum == EACCES && denial.paranoid > (long)denial.needed)
-		text_printf(text,
+		text_printf(out,
 		    "kernel.perf_event_paranoid is %ld, which forbids %s; run "
 		    "'sudo sysctl kernel.perf_event_paranoid=%d', or %s",
 		    denial.paranoid, deeds[denial.needed], denial.needed,
 		    denial.is_root ? "give this container CAP_PERFMON" :
 				     "record with sudo");
 	else if (is_refusal(denial) || denial.errnum == ENOSYS)
-		text_printf(text,
-		    "perf_event_open: %s, and not for kernel.perf_event_paranoid; "
-		    "a container needs CAP_PERFMON, or a seccomp profile that allows "
-		    "the call, and the kernel needs CONFIG_PERF_EVENTS",
+		text_printf(out,
+		    "perf_event_open: %s, and kernel.perf_event_paranoid is "
+		    "not the cause; a container needs CAP_PERFMON, or a "
+		    "seccomp profile that allows the call, and the kernel "
+		    "needs CONFIG_PERF_EVENTS",
 		    strerror(denial.errnum));
 	else if (denial.errnum == ENOENT || denial.errnum == EOPNOTSUPP ||
 	    denial.errnum == ENODEV)
-		text_puts(text,
-		    "this machine has no counter for it; most virtual ones have only "
-		    "the kernel's events, such as cpu-clock and page-faults");
+		text_puts(out,
+		    "this machine has no counter for it; most virtual machines "
+		    "have only software events, such as cpu-clock and "
+		    "page-faults");
 	else if (denial.errnum == EMFILE)
-		text_puts(text,
-		    "each thread takes descriptors for each CPU, and there are too few; "
-		    "raise 'ulimit -Hn', or sample with -S");
+		text_puts(out,
+		    "too many open files: each thread needs file descriptors "
+		    "for each CPU; raise 'ulimit -Hn', or sample with -S");
 	else
-		text_printf(text, "perf_event_open: %s",
+		text_printf(out, "perf_event_open: %s",
 		    strerror(denial.errnum));
 }
 

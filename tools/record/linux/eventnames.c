@@ -83,8 +83,8 @@ event_kind_of(const char *name, struct event_kind *kind)
 			name, qualifier + 1));
 	if (!find_name(name, kind))
 		return (fail_usage(
-		    "there is no event '%s'; -L lists the events, and a CPU's "
-		    "own number is written as in r00c0",
+		    "there is no event '%s'; -L lists the events, and a raw "
+		    "event number is written like r00c0",
 		    name));
 	return (EX_OK);
 }

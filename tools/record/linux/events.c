@@ -167,7 +167,8 @@ settle_rate(struct event *event, bool quiet)
 	if (clock != 0 && rate < CLOCK_PERIOD_MIN) {
 		rate = CLOCK_PERIOD_MIN;
 		warning(
-		    "%s is sampled at 100 kHz, with -n %d, the least that the kernel takes",
+		    "%s is sampled at 100 kHz, with -n %d, the lowest value "
+		    "that the kernel accepts",
 		    event->name, CLOCK_PERIOD_MIN);
 	}
 	event->attr.sample_period = rate;
@@ -233,7 +234,7 @@ depth_for(const struct record_request *request)
 	    DEFAULT_MAX_STACK);
 
 	if (request->depth > most)
-		warning("chains are cut at %ld frames; for -z %u, run "
+		warning("call chains are limited to %ld frames; for -z %u, run "
 			"'sudo sysctl kernel.perf_event_max_stack=%u'",
 		    most, request->depth, request->depth);
 	return (LEAST(request->depth != 0 ? request->depth : PMCLOG_DEPTH_MAX,

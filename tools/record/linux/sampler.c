@@ -240,16 +240,17 @@ static void
 report(const struct sampler *sampler, double seconds)
 {
 	stats_report(&sampler->stats, sampler->recording, seconds,
-	    "give a higher -n, or write the log where it is taken more quickly");
+	    "use a higher -n, or write the log to a faster disk or pipe");
 	if (sampler->throttlings > 0)
-		warning("the kernel paused the sampling %" PRIu64
-			" time%s; give a higher "
-			"-n, or raise kernel.perf_event_max_sample_rate",
+		warning("the kernel throttled sampling %" PRIu64
+			" time%s; use a "
+			"higher -n, or raise kernel.perf_event_max_sample_rate",
 		    sampler->throttlings, plural(sampler->throttlings));
 	if (sampler->gaps > 0)
 		warning(
-		    "the recorder fell behind the changes of processes %" PRIu64
-		    " time%s; samples from then until it caught up have no names",
+		    "the recorder fell behind in tracking processes %" PRIu64
+		    " "
+		    "time%s; samples taken before it caught up have no names",
 		    sampler->gaps, plural(sampler->gaps));
 	if (sampler->has_read_kallsyms && sampler->kallsyms.count == 0)
 		warning(
@@ -287,7 +288,7 @@ sample_events(struct recording *recording)
 		.stats.recorder = RECORDER_PERF };
 	uint64_t start = host_nanoseconds();
 	int status = elf_start() ? open_events(&sampler) :
-				   fail(EX_OSERR, "cannot start libelf");
+				   fail(EX_OSERR, "cannot initialize libelf");
 
 	if (status == EX_OK && (status = recording_open(recording)) == EX_OK) {
 		log_start(&sampler, start);

@@ -7,7 +7,7 @@
 #include "tools/formats/escape.h"
 
 struct writer {
-	struct text *text;
+	struct text *out;
 	const struct gmon *gmon;
 	struct pmcimage *image;
 	struct table starts; /* that have been written */
@@ -23,28 +23,28 @@ put_function(struct writer *writer, uint64_t vaddr)
 	    sizeof(symbol.start), 1);
 
 	if (found < 0 || row == TABLE_NO_ROW) {
-		text_fail(writer->text, ENOMEM);
+		text_fail(writer->out, ENOMEM);
 		return;
 	}
 	if (writer->starts.rows[row].count > 1)
 		return;
-	text_printf(writer->text, "%" PRIx64 " T ",
+	text_printf(writer->out, "%" PRIx64 " T ",
 	    symbol.start - writer->gmon->origin);
 	if (found > 0)
-		text_escape(writer->text, DIALECT_WORD, symbol.name);
+		text_escape(writer->out, DIALECT_WORD, symbol.name);
 	else
-		text_printf(writer->text, "0x%" PRIx64, vaddr);
-	text_puts(writer->text, "\n");
+		text_printf(writer->out, "0x%" PRIx64, vaddr);
+	text_puts(writer->out, "\n");
 }
 
 /* The last line only ends the one before it. */
 void
-stat_gmon_symbols_write(struct text *text, const struct profile *profile,
+stat_gmon_symbols_write(struct text *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmon *gmon = style->stat->gmon;
 	struct writer writer = {
-		.text = text,
+		.out = out,
 		.gmon = gmon,
 		.image = style->stat->gmons->inventory->all[gmon->image].image
 	};
@@ -58,7 +58,7 @@ stat_gmon_symbols_write(struct text *text, const struct profile *profile,
 		put_function(&writer, arcs.all[i].from);
 		put_function(&writer, arcs.all[i].to);
 	}
-	text_printf(text, "%" PRIx64 " T etext\n",
+	text_printf(out, "%" PRIx64 " T etext\n",
 	    gmon->code.end - gmon->origin);
 	table_release(&writer.starts);
 }

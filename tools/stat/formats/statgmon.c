@@ -98,7 +98,7 @@ gmon_overflows(const struct gmon *gmon)
 
 /* In the image's byte order. What is too large becomes the largest. */
 static void
-put_number(struct text *text, const struct gmon *gmon, unsigned size,
+put_number(struct text *out, const struct gmon *gmon, unsigned size,
     uint64_t value)
 {
 	char bytes[sizeof(value)] = "";
@@ -107,43 +107,43 @@ put_number(struct text *text, const struct gmon *gmon, unsigned size,
 		value = most_in(size);
 	for (unsigned i = 0; i < size; i++, value >>= 8)
 		bytes[gmon->code.big_endian ? size - 1 - i : i] = (char)value;
-	text_put(text, bytes, size);
+	text_put(out, bytes, size);
 }
 
 static void
-put_address(struct text *text, const struct gmon *gmon, uint64_t vaddr)
+put_address(struct text *out, const struct gmon *gmon, uint64_t vaddr)
 {
-	put_number(text, gmon, gmon->code.word_size, vaddr - gmon->origin);
+	put_number(out, gmon, gmon->code.word_size, vaddr - gmon->origin);
 }
 
 static void
-put_header(struct text *text, const struct gmon *gmon)
+put_header(struct text *out, const struct gmon *gmon)
 {
 	unsigned word = gmon->code.word_size;
 	const uint32_t fields[HEADER_FIELDS] = { sizeof(fields) +
 		    (size_t)2 * word + gmon_buckets(gmon) * gmon->counter_size,
 		VERSION, 0, gmon->counter_size == sizeof(uint64_t) ? 64 : 0 };
 
-	put_address(text, gmon, gmon->code.start);
-	put_address(text, gmon, gmon->code.end);
+	put_address(out, gmon, gmon->code.start);
+	put_address(out, gmon, gmon->code.end);
 	for (size_t i = 0; i < HEADER_FIELDS; i++)
-		put_number(text, gmon, sizeof(*fields), fields[i]);
+		put_number(out, gmon, sizeof(*fields), fields[i]);
 }
 
 static void
-put_empty_buckets(struct text *text, const struct gmon *gmon, uint64_t count)
+put_empty_buckets(struct text *out, const struct gmon *gmon, uint64_t count)
 {
 	static const char zeros[4096];
 
 	for (uint64_t left = count * gmon->counter_size, size; left > 0;
 	     left -= size) {
 		size = LEAST(left, sizeof(zeros));
-		text_put(text, zeros, size);
+		text_put(out, zeros, size);
 	}
 }
 
 static void
-put_histogram(struct text *text, const struct gmon *gmon)
+put_histogram(struct text *out, const struct gmon *gmon)
 {
 	uint64_t next = 0, bucket;
 
@@ -151,25 +151,25 @@ put_histogram(struct text *text, const struct gmon *gmon)
 	     next = bucket + 1) {
 		uint64_t count = take_bucket(gmon, &leaves, &bucket);
 
-		put_empty_buckets(text, gmon, bucket - next);
-		put_number(text, gmon, gmon->counter_size, count);
+		put_empty_buckets(out, gmon, bucket - next);
+		put_number(out, gmon, gmon->counter_size, count);
 	}
-	put_empty_buckets(text, gmon, gmon_buckets(gmon) - next);
+	put_empty_buckets(out, gmon, gmon_buckets(gmon) - next);
 }
 
 void
-stat_gmon_write(struct text *text, const struct profile *profile,
+stat_gmon_write(struct text *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmon *gmon = style->stat->gmon;
 	struct marks arcs = gmon->marks[MARK_ARC];
 
 	(void)profile;
-	put_header(text, gmon);
-	put_histogram(text, gmon);
+	put_header(out, gmon);
+	put_histogram(out, gmon);
 	for (size_t i = 0; i < arcs.count; i++) {
-		put_address(text, gmon, arcs.all[i].from);
-		put_address(text, gmon, arcs.all[i].to);
-		put_number(text, gmon, gmon->code.word_size, arcs.all[i].count);
+		put_address(out, gmon, arcs.all[i].from);
+		put_address(out, gmon, arcs.all[i].to);
+		put_number(out, gmon, gmon->code.word_size, arcs.all[i].count);
 	}
 }

@@ -19,9 +19,9 @@ put_blanks(char *at, size_t count)
 }
 
 static void
-put_figures(struct text *text, uint64_t count, uint64_t whole, size_t depth)
+put_figures(struct text *out, uint64_t count, uint64_t whole, size_t depth)
 {
-	char *at = text_reserve(text, 2 * (depth + PC_MAX)), *start;
+	char *at = text_reserve(out, 2 * (depth + PC_MAX)), *start;
 
 	if (at == NULL)
 		return;
@@ -35,42 +35,42 @@ put_figures(struct text *text, uint64_t count, uint64_t whole, size_t depth)
 	at = PUT(put_unsigned(PUT(at, " ["), count), "] ");
 	if (at - start < COUNT_COLUMNS)
 		at = put_blanks(at, COUNT_COLUMNS - (at - start));
-	text_extend(text, put_blanks(at, depth));
+	text_extend(out, put_blanks(at, depth));
 }
 
 /* *image is that of the line before. */
 static void
-put_node(struct text *text, const struct node *node, uint64_t whole,
+put_node(struct text *out, const struct node *node, uint64_t whole,
     size_t depth, const struct pmcimage_info **image)
 {
-	put_figures(text, node->count, whole, depth);
-	text_escape(text, DIALECT_WORD, node->frame->name);
+	put_figures(out, node->count, whole, depth);
+	text_escape(out, DIALECT_WORD, node->frame->name);
 	if (depth == 0 || compare_images(*image, node->frame->image) != 0) {
-		TEXT_PUT(text, " @ ");
-		describe_path(text, *image = node->frame->image, "[unknown]");
+		TEXT_PUT(out, " @ ");
+		describe_path(out, *image = node->frame->image, "[unknown]");
 	}
-	TEXT_PUT(text, "\n");
+	TEXT_PUT(out, "\n");
 	for (uint32_t i = 0; i < node->child_count; i++)
-		put_node(text, &node->children[i], node->count, depth + 1,
+		put_node(out, &node->children[i], node->count, depth + 1,
 		    image);
 }
 
 static void
-put_section(struct text *text, const struct node *root, const char *event)
+put_section(struct text *out, const struct node *root, const char *event)
 {
 	const struct pmcimage_info *image = NULL;
 
-	TEXT_PUT(text, "@ ");
-	text_escape(text, DIALECT_TERMINAL, event);
-	text_printf(text, " [%" PRIu64 " samples]\n\n", root->count);
-	for (uint32_t i = 0; i < root->child_count && text->error == 0; i++) {
-		put_node(text, &root->children[i], root->count, 0, &image);
-		TEXT_PUT(text, "\n");
+	TEXT_PUT(out, "@ ");
+	text_escape(out, DIALECT_TERMINAL, event);
+	text_printf(out, " [%" PRIu64 " samples]\n\n", root->count);
+	for (uint32_t i = 0; i < root->child_count && out->error == 0; i++) {
+		put_node(out, &root->children[i], root->count, 0, &image);
+		TEXT_PUT(out, "\n");
 	}
 }
 
 void
-stat_graph_write(struct text *text, const struct profile *profile,
+stat_graph_write(struct text *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct stat_style *stat = style->stat;
@@ -79,12 +79,12 @@ stat_graph_write(struct text *text, const struct profile *profile,
 		.leaf_addresses = stat->leaf_addresses || stat->leaf_offsets });
 
 	if (roots == NULL) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 		return;
 	}
 	for (uint32_t i = profile->groups.row_count; i-- > 0;)
 		if (roots[i].count > 0)
-			put_section(text, &roots[i],
+			put_section(out, &roots[i],
 			    group_at(&profile->groups, i)->event);
 	free(roots);
 }

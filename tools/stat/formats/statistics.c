@@ -24,7 +24,7 @@ unknown_functions(const struct stat_style *stat)
 }
 
 void
-stat_statistics_write(struct text *text, const struct profile *profile,
+stat_statistics_write(struct text *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct stat_style *stat = style->stat;
@@ -50,9 +50,9 @@ stat_statistics_write(struct text *text, const struct profile *profile,
 	};
 
 	(void)profile;
-	text_puts(text, "CONVERSION STATISTICS:\n");
+	text_puts(out, "CONVERSION STATISTICS:\n");
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
 		if (rows[i].count > 0 || stat->shows_zeros)
-			text_printf(text, " %-40s %" PRIu64 "\n", rows[i].name,
+			text_printf(out, " %-40s %" PRIu64 "\n", rows[i].name,
 			    rows[i].count);
 }

@@ -6,7 +6,7 @@
 #include "tools/formats/records/namedpcs.h"
 
 void
-stat_pcs_render(struct text *text, const struct pmclog_record *record,
+stat_pcs_render(struct text *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	struct pmcimage_symbol symbol;
@@ -20,15 +20,15 @@ stat_pcs_render(struct text *text, const struct pmclog_record *record,
 	if (leaf.image == NULL)
 		return;
 	if ((found = pmcimage_symbol_at(leaf.image, leaf.vaddr, &symbol)) < 0)
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 	if (found <= 0)
 		return;
-	text_address(text, record->pcs[0]);
-	TEXT_PUT(text, " ");
-	text_escape(text, DIALECT_WORD, symbol.name);
-	TEXT_PUT(text, " ");
-	text_address(text, symbol.start);
-	TEXT_PUT(text, " ");
-	text_address(text, symbol.end);
-	TEXT_PUT(text, "\n");
+	text_address(out, record->pcs[0]);
+	TEXT_PUT(out, " ");
+	text_escape(out, DIALECT_WORD, symbol.name);
+	TEXT_PUT(out, " ");
+	text_address(out, symbol.start);
+	TEXT_PUT(out, " ");
+	text_address(out, symbol.end);
+	TEXT_PUT(out, "\n");
 }

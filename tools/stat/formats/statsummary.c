@@ -5,16 +5,16 @@
 #include "tools/formats/escape.h"
 
 static void
-put_names(struct text *text, const struct survey *survey, struct facts facts,
+put_names(struct text *out, const struct survey *survey, struct facts facts,
     size_t rows, const char *indent)
 {
 	for (size_t i = 0; i < facts.count && rows > 0; i++) {
 		if (facts.all[i].number == NO_NAME)
 			continue;
-		text_puts(text, indent);
-		text_escape(text, DIALECT_TERMINAL,
+		text_puts(out, indent);
+		text_escape(out, DIALECT_TERMINAL,
 		    name_text(&survey->names, facts.all[i].number));
-		text_printf(text, ": %" PRIu64 "\n", facts.all[i].samples);
+		text_printf(out, ": %" PRIu64 "\n", facts.all[i].samples);
 		rows--;
 	}
 }
@@ -32,19 +32,19 @@ rate_of(struct facts rates)
 }
 
 static void
-put_in_full(struct text *text, const struct survey *survey,
+put_in_full(struct text *out, const struct survey *survey,
     const struct pmclog_event *event)
 {
-	text_printf(text, "idx: %" PRIu32 " name: ", event->number);
-	text_escape(text, DIALECT_TERMINAL, event->name);
-	text_printf(text, " rate: %" PRIu64 "\n",
+	text_printf(out, "idx: %" PRIu32 " name: ", event->number);
+	text_escape(out, DIALECT_TERMINAL, event->name);
+	text_printf(out, " rate: %" PRIu64 "\n",
 	    rate_of(survey_facts(survey, 0, event->index, TOPIC_RATE)));
-	put_names(text, survey,
+	put_names(out, survey,
 	    survey_facts(survey, 0, event->index, TOPIC_NAME), SIZE_MAX, "");
 }
 
 void
-stat_summary_report(struct text *text, const struct survey *survey,
+stat_summary_report(struct text *out, const struct survey *survey,
     const struct style *style)
 {
 	const struct pmclog_event *event;
@@ -54,12 +54,12 @@ stat_summary_report(struct text *text, const struct survey *survey,
 		if (event->samples == 0)
 			continue;
 		if (style->stat->in_full) {
-			put_in_full(text, survey, event);
+			put_in_full(out, survey, event);
 			continue;
 		}
-		text_escape(text, DIALECT_TERMINAL, event->name);
-		text_puts(text, ":\n");
-		put_names(text, survey,
+		text_escape(out, DIALECT_TERMINAL, event->name);
+		text_puts(out, ":\n");
+		put_names(out, survey,
 		    survey_facts(survey, 0, i, TOPIC_NAME_WEIGHT), style->rows,
 		    "\t");
 	}

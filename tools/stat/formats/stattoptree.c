@@ -86,15 +86,15 @@ put_frame(struct top_view *view, const struct node *node, size_t *column)
 	if (*column > INDENT && *column + columns > view->columns) {
 		if (--view->rows == 0)
 			return;
-		text_printf(view->text, "\n%*s", INDENT, "");
+		text_printf(view->out, "\n%*s", INDENT, "");
 		*column = INDENT;
 	}
 	*column += columns;
-	text_escape_start(view->text, name, TOP_NAME_MAX);
-	text_puts(view->text, image[0] != '\0' ? "@" : "");
-	text_escape_start(view->text, image, IMAGE_MAX);
+	text_escape_start(view->out, name, TOP_NAME_MAX);
+	text_puts(view->out, image[0] != '\0' ? "@" : "");
+	text_escape_start(view->out, image, IMAGE_MAX);
 	top_view_put(view, figure, share);
-	text_puts(view->text, " ");
+	text_puts(view->out, " ");
 }
 
 static void
@@ -112,9 +112,9 @@ put_table(struct top_view *view)
 {
 	struct paths paths = { 0 };
 
-	text_puts(view->text, "%SAMP CALLTREE\n");
+	text_puts(view->out, "%SAMP CALLTREE\n");
 	if (!add_paths(&paths, view, view->root, 0))
-		text_fail(view->text, ENOMEM);
+		text_fail(view->out, ENOMEM);
 	if (paths.count > 0)
 		qsort(paths.all, paths.count, sizeof(*paths.all), by_count);
 	for (size_t i = 0; i < paths.count && view->rows > 0; i++) {
@@ -122,19 +122,19 @@ put_table(struct top_view *view)
 
 		top_view_put_share(view, paths.all[i].count);
 		put_path(view, paths.all[i].end, &column);
-		text_puts(view->text, "\n");
+		text_puts(view->out, "\n");
 		view->rows -= view->rows > 0;
 	}
 	free(paths.all);
 }
 
 void
-stat_top_tree_write(struct text *text, const struct profile *profile,
+stat_top_tree_write(struct text *out, const struct profile *profile,
     const struct style *style)
 {
 	struct top_view view;
 
-	if (top_view_start(&view, text, profile, style->stat,
+	if (top_view_start(&view, out, profile, style->stat,
 		(struct tree_task){ .to_callees = true }))
 		put_table(&view);
 	free(view.root);

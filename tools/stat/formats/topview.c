@@ -34,9 +34,9 @@ top_view_put(const struct top_view *view, const char *figure, double share)
 	const char *attribute = attribute_of(view->stat->emphasis, share);
 
 	if (attribute == NULL || figure[0] == '\0')
-		text_puts(view->text, figure);
+		text_puts(view->out, figure);
 	else
-		text_printf(view->text, "\033[%sm%s\033[m", attribute, figure);
+		text_printf(view->out, "\033[%sm%s\033[m", attribute, figure);
 }
 
 static double
@@ -59,7 +59,7 @@ top_view_put_share(const struct top_view *view, uint64_t count)
 
 	snprintf(figure, sizeof(figure), "%5.1f", share);
 	top_view_put(view, figure, share);
-	text_puts(view->text, " ");
+	text_puts(view->out, " ");
 }
 
 static void
@@ -68,20 +68,20 @@ put_header(const struct top_view *view, const struct profile *profile,
 {
 	const struct stat_style *stat = view->stat;
 	double share = share_of(samples, profile->samples);
-	struct text *text = view->text;
+	struct text *out = view->out;
 	char figure[DIGITS_MAX];
 
-	text_puts(text, stat->splits_events ? "PMC: " : "PMC: [");
-	text_escape(text, DIALECT_TERMINAL,
+	text_puts(out, stat->splits_events ? "PMC: " : "PMC: [");
+	text_escape(out, DIALECT_TERMINAL,
 	    group_at(&profile->groups, stat->counter)->event);
 	if (stat->splits_events)
-		text_printf(text, ".%" PRIu32, stat->counter);
+		text_printf(out, ".%" PRIu32, stat->counter);
 	else
-		text_puts(text, "]");
-	text_printf(text, " Samples: %" PRIu64 " ", samples);
+		text_puts(out, "]");
+	text_printf(out, " Samples: %" PRIu64 " ", samples);
 	snprintf(figure, sizeof(figure), "(%.1f%%)", share);
 	top_view_put(view, figure, share);
-	text_printf(text, " , %" PRIu64 " unresolved\n\n", unresolved);
+	text_printf(out, " , %" PRIu64 " unresolved\n\n", unresolved);
 }
 
 /* Marks the groups that are shown, and returns their samples. */
@@ -135,7 +135,7 @@ weigh(uint64_t *weights, const struct table *groups, const bool *shown)
 }
 
 bool
-top_view_start(struct top_view *view, struct text *text,
+top_view_start(struct top_view *view, struct text *out,
     const struct profile *profile, const struct stat_style *stat,
     struct tree_task task)
 {
@@ -144,7 +144,7 @@ top_view_start(struct top_view *view, struct text *text,
 	    sizeof(*weights));
 	uint64_t samples = 0, unresolved = 0;
 
-	*view = (struct top_view){ .text = text,
+	*view = (struct top_view){ .out = out,
 		.stat = stat,
 		.root = NULL,
 		.columns = PLAIN_COLUMNS,
@@ -167,7 +167,7 @@ top_view_start(struct top_view *view, struct text *text,
 	free(shown);
 	free(weights);
 	if (view->root == NULL) {
-		text_fail(text, ENOMEM);
+		text_fail(out, ENOMEM);
 		return (false);
 	}
 	put_header(view, profile, samples, unresolved);

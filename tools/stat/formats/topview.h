@@ -12,7 +12,7 @@
 #define TOP_NAME_MAX 29
 
 struct top_view {
-	struct text *text;
+	struct text *out;
 	const struct stat_style *stat;
 	struct node *root; /* of the samples whose leaf has a file; to free */
 	size_t columns;

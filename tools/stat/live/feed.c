@@ -31,19 +31,19 @@ put(void *text, const void *bytes, size_t size)
 static struct pmclog_file *
 cut_log(struct backlog *backlog, struct cut *cut, struct pmclog_error *error)
 {
-	struct text text = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
+	struct text out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
 	struct pmclog_file *log = NULL;
 
 	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
-	if (text.fd < 0)
+	if (out.fd < 0)
 		return (NULL);
 	cut->put = put;
-	cut->context = &text;
-	if (backlog_cut(backlog, cut) && text_flush(&text) &&
-	    lseek(text.fd, 0, SEEK_SET) == 0)
-		log = pmclog_file_fdopen(text.fd, error);
-	close(text.fd);
-	free(text.bytes);
+	cut->context = &out;
+	if (backlog_cut(backlog, cut) && text_flush(&out) &&
+	    lseek(out.fd, 0, SEEK_SET) == 0)
+		log = pmclog_file_fdopen(out.fd, error);
+	close(out.fd);
+	free(out.bytes);
 	return (log);
 }
 

@@ -187,7 +187,7 @@ run(struct live *live, struct analysis *analysis)
 		output_close(&output, false);
 		return (EX_OSERR);
 	}
-	live->screen = (struct screen){ .out = &output.text,
+	live->screen = (struct screen){ .out = &output.out,
 		.analysis = analysis,
 		.view = format_called("stat-top") };
 	screen_take(&live->screen);
