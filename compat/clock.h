@@ -44,7 +44,7 @@ host_milliseconds_until(double seconds)
 {
 	double left = seconds - host_seconds();
 
-	return (left <= 0 ? 0 : (int)(1000 * LEAST(left, 3600)) + 1);
+	return (left <= 0 ? 0 : (int)(1000 * MIN(left, 3600)) + 1);
 }
 
 #endif

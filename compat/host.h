@@ -106,7 +106,7 @@ host_architecture(const char *machine)
 		{ "armv7l", "armv7" }, { "ppc", "powerpc" },
 		{ "ppc64", "powerpc64" }, { "ppc64le", "powerpc64le" } };
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
+	for (size_t i = 0; i < nitems(names); i++)
 		if (strcmp(machine, names[i][0]) == 0)
 			return (names[i][1]);
 	return (machine);

@@ -30,7 +30,7 @@ static struct {
 static struct listed_mapping {
 	int32_t pid;
 	uint64_t start;
-	char path[SCRIBE_PATH_MAX];
+	char path[LOG_WRITER_PATH_MAX];
 } mappings[16];
 
 static size_t mapping_count, event_count;
@@ -133,7 +133,7 @@ obey(struct annotator *annotator, struct reorder_buffer *waiting,
 	} else if (strcmp(words[0], "gone") == 0) {
 		processes[number % PIDS].is_alive = false;
 	} else if (strcmp(words[0], "map") == 0 &&
-	    mapping_count < COUNT_OF(mappings)) {
+	    mapping_count < nitems(mappings)) {
 		mappings[mapping_count] = (struct listed_mapping){
 			.pid = number,
 			.start = strtoull(words[2], NULL, 0)
@@ -157,14 +157,14 @@ main(void)
 		.list_mappings = list_mappings,
 		.is_alive = is_alive };
 	const char *depth = getenv("DEPTH"), *kernel = getenv("KERNEL_ID");
-	struct scribe scribe = { .held.fd = TEXT_IN_MEMORY,
+	struct log_writer writer = { .held.fd = OUTBUF_IN_MEMORY,
 		.file.fd = STDOUT_FILENO };
 	struct cache cache = { .helper = 0 };
 	struct annotator annotator = { .architecture = "amd64",
 		.release = "15.1-STORY",
 		.tsc_freq = 24000000,
 		.stats.depth = depth == NULL ? 127 : strtoul(depth, NULL, 0),
-		.processes = { .scribe = &scribe,
+		.processes = { .writer = &writer,
 		    .cache = &cache,
 		    .inspector = &inspector,
 		    .kernel_path = "",
@@ -178,7 +178,7 @@ main(void)
 	if (stream == NULL || !elf_start())
 		errx(1, "cannot start");
 	while (pmclog_stream_next(stream, &record) == PMCLOG_OK) {
-		time = MOST(time, record->time);
+		time = MAX(time, record->time);
 		if (record->type == PMCLOG_TYPE_USERDATA)
 			obey(&annotator, &waiting, record);
 		else if (!reorder_add(&waiting, record,
@@ -188,10 +188,10 @@ main(void)
 			err(1, "record");
 	}
 	end_round(&annotator, &waiting, time);
-	SCRIBE(&scribe, CLOSELOG, time, 0);
-	scribe_flush(&scribe);
+	SCRIBE(&writer, CLOSELOG, time, 0);
+	log_writer_flush(&writer);
 	pmclog_close(stream);
 	reorder_release(&waiting);
 	annotator_release(&annotator);
-	return (scribe_close(&scribe, true));
+	return (log_writer_close(&writer, true));
 }

@@ -153,7 +153,7 @@ set_number(struct line *line, const char *name, uint64_t value)
 {
 	uint32_t narrow = value;
 
-	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+	for (size_t i = 0; i < nitems(keys); i++) {
 		if (strcmp(keys[i].name, name) != 0)
 			continue;
 		memcpy((char *)line + keys[i].offset,
@@ -186,7 +186,7 @@ set_words(struct line *line, char *words)
 static enum pmclog_type
 type_called(const char *name)
 {
-	for (size_t type = 1; type < COUNT_OF(types); type++)
+	for (size_t type = 1; type < nitems(types); type++)
 		if (strcmp(types[type], name) == 0)
 			return (type);
 	errx(1, "unknown type: %s", name);

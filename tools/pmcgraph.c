@@ -8,7 +8,7 @@ static int
 run(const char *log, const struct options *options)
 {
 	struct plan plan;
-	int status = plan_make(&plan, (const struct wishes *)options);
+	int status = plan_make(&plan, (const struct graph_options *)options);
 
 	(void)log;
 	if (status == EX_OK)
@@ -38,13 +38,13 @@ main(int argc, char **argv)
 		    OPTIONS_PROFILE | OPTIONS_SELECTORS,
 		.run = run,
 		.operands = OPERANDS_OWN,
-		.own_rows = wish_rows,
+		.own_rows = graph_option_rows,
 		.usage = "[OPTION]... LOG...",
-		.own_headings = wish_headings,
+		.own_headings = graph_option_headings,
 	};
-	struct wishes wishes = { 0 };
-	int status = command_main_into(&command, &wishes.options, argc, argv);
+	struct graph_options graph = { 0 };
+	int status = command_main_into(&command, &graph.options, argc, argv);
 
-	wishes_release(&wishes);
+	graph_options_release(&graph);
 	return (status);
 }

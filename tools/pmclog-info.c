@@ -14,20 +14,20 @@ report(const struct input *input, struct pmcimage_set *images,
 		"info-json" :
 		"info");
 	struct pmclog_error error;
-	struct survey survey;
+	struct log_stats stats;
 	struct output output;
 	int status = output_open(&output, options->output, input);
 
 	if (status != EX_OK)
 		return (status);
-	error = survey_take(&survey, input->log, images, options->jobs);
+	error = log_stats_count(&stats, input->log, images, options->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		format->report(&output.out, &survey,
+		format->report(&output.out, &stats,
 		    &(struct style){ .title = input->title,
 			.rows = options->rows });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
-		warnings_print(&survey.review, images, options->quiet);
-	survey_release(&survey);
+		warnings_print(&stats.sampled, images, options->quiet);
+	log_stats_release(&stats);
 	return (status);
 }
 

@@ -10,10 +10,10 @@
 static int
 print_events(void)
 {
-	struct text names = { .fd = STDOUT_FILENO };
+	struct outbuf names = { .fd = STDOUT_FILENO };
 	int status = list_events(&names);
 
-	text_flush(&names);
+	outbuf_flush(&names);
 	free(names.bytes);
 	return (status != EX_OK ?
 		status :

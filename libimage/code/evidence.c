@@ -191,7 +191,7 @@ static void
 weigh_range(struct weights *weights, struct range range, size_t samples,
     long limit)
 {
-	for (size_t i = COUNT_OF(refusing); i-- > 0;)
+	for (size_t i = nitems(refusing); i-- > 0;)
 		if (range.bad_samples * refusing[i].one_in >= samples)
 			limit = refusing[i].total;
 	weights->refute |= range.total >= limit;
@@ -229,7 +229,7 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 		true_returns += score == SCORE_TRUE_RETURN;
 		fitting_leaves += !address->key.is_return && score < 0;
 		misfitting_leaves += !address->key.is_return && score > 0;
-		sure = rare ? LEAST(score, 0) : score;
+		sure = rare ? MIN(score, 0) : score;
 		sum += sure;
 		weights.object |= sure > 0;
 		extend(&frequent, sure, samples);

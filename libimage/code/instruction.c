@@ -108,7 +108,7 @@ arm64_target(uint64_t vaddr, uint32_t offset, unsigned bits)
 static struct instruction
 arm64_decode(uint32_t word, uint64_t vaddr)
 {
-	for (size_t i = 0; i < COUNT_OF(arm64_forms); i++) {
+	for (size_t i = 0; i < nitems(arm64_forms); i++) {
 		unsigned bits = arm64_forms[i].offset_bits;
 
 		if ((word & arm64_forms[i].mask) != arm64_forms[i].value)

@@ -140,7 +140,7 @@ look_up(const struct way_search *search, struct pmcimage *image,
 	size_t count = machine_code_symbols(image, name, length, &symbols,
 	    search->no_memory);
 
-	for (size_t i = 0; i < LEAST(count, VISITS_MAX); i++) {
+	for (size_t i = 0; i < MIN(count, VISITS_MAX); i++) {
 		struct located_function function;
 
 		if (!is_linkable(image, symbols[i]))
@@ -167,7 +167,7 @@ is_retpoline(const char *name)
 	static const char *const prefixes[] = { "__llvm_retpoline_",
 		"__x86_indirect_thunk" };
 
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+	for (size_t i = 0; i < nitems(prefixes); i++)
 		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
 			return (true);
 	return (false);

@@ -203,7 +203,7 @@ page_at(struct machine_code *code, const struct blob *blob, uint64_t index)
 	page->index = index;
 	if (blob_open(blob, &file) == 0) {
 		page->is_readable = io_read_part(file, page->bytes,
-		    LEAST(PAGE_BYTES, file.size - offset), offset);
+		    MIN(PAGE_BYTES, file.size - offset), offset);
 		close(file.fd);
 	}
 	HASH_ADD(hh, code->pages, index, sizeof(index), page);
@@ -234,7 +234,7 @@ read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
 		*no_memory |= page == NULL;
 		if (page == NULL || !page->is_readable)
 			return (false);
-		part = LEAST(size - done, PAGE_BYTES - within);
+		part = MIN(size - done, PAGE_BYTES - within);
 		memcpy(bytes + done, page->bytes + within, part);
 	}
 	return (true);
@@ -279,7 +279,7 @@ machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
 		return (CALL_UNKNOWN);
 	if ((section = section_at(code, vaddr - 1)) == NULL)
 		return (CALL_ABSENT);
-	size = LEAST(vaddr - section->vaddr, CALL_SIZE_MAX);
+	size = MIN(vaddr - section->vaddr, CALL_SIZE_MAX);
 	pthread_mutex_lock(&code->lock);
 	is_read = read_code(image, vaddr - size, bytes, size, no_memory);
 	pthread_mutex_unlock(&code->lock);

@@ -93,8 +93,8 @@ end_of_label(const struct walk *walk, uint64_t start)
 		return (0);
 	if (function != NULL)
 		return (function->start == start ? function->end : 0);
-	return (LEAST(range->end,
-	    LEAST(spans_next_start(&walk->labels, start),
+	return (MIN(range->end,
+	    MIN(spans_next_start(&walk->labels, start),
 		spans_next_start(info->functions, start))));
 }
 

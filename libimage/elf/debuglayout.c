@@ -59,7 +59,7 @@ find_segment_start(const struct elf_file *file, const struct elf_layout *layout,
 	*start = code->vaddr;
 	if (before == NULL || layout->linkage == LINKED_FIXED ||
 	    before->vaddr + before->header.sh_size +
-		    MOST(code->section->header.sh_addralign, 1) <=
+		    MAX(code->section->header.sh_addralign, 1) <=
 		code->vaddr)
 		return (true);
 	*start = layout->lowest;
@@ -76,7 +76,7 @@ guess_segments(const struct elf_file *file, struct elf_layout *layout)
 	layout->lowest = UINT64_MAX;
 	for (size_t i = 0; i < file->section_count; i++)
 		if (is_in_memory(&file->sections[i]))
-			layout->lowest = LEAST(layout->lowest,
+			layout->lowest = MIN(layout->lowest,
 			    page_start(file->sections[i].vaddr));
 	if (!find_segment_start(file, layout, &code.start))
 		return (ENOEXEC);

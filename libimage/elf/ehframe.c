@@ -152,7 +152,7 @@ load_from(struct frames *frames, uint64_t vaddr, uint64_t most)
 			continue;
 		frames->vaddr = vaddr;
 		return (elf_file_load(frames->file, header.p_offset + into,
-		    LEAST(header.p_filesz - into, most), &frames->all));
+		    MIN(header.p_filesz - into, most), &frames->all));
 	}
 	return (ENOENT);
 }

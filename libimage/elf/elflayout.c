@@ -19,7 +19,7 @@ elf_start(void)
 void
 build_id_spell(char digits[BUILD_ID_MAX + 1], const uint8_t *id, size_t size)
 {
-	for (size_t i = 0; i < LEAST(size, BUILD_ID_MAX / 2); i++)
+	for (size_t i = 0; i < MIN(size, BUILD_ID_MAX / 2); i++)
 		snprintf(digits + 2 * i, 3, "%02x", id[i]);
 }
 
@@ -60,8 +60,8 @@ elf_layout_code_in(const struct elf_layout *layout, uint64_t offset,
 
 	for (size_t i = 0; i < layout->code_count; i++) {
 		const struct segment *code = &layout->code[i];
-		uint64_t first = MOST(code->offset, offset);
-		uint64_t end = LEAST(code->offset + (code->end - code->start),
+		uint64_t first = MAX(code->offset, offset);
+		uint64_t end = MIN(code->offset + (code->end - code->start),
 		    offset + size);
 
 		if (end > first && end - first > most) {

@@ -15,7 +15,7 @@ static struct cursor
 start_of(const struct elf_file *file, uint64_t offset, uint64_t size,
     uint8_t buffer[NOTES_MAX])
 {
-	size = LEAST(size, NOTES_MAX);
+	size = MIN(size, NOTES_MAX);
 	return (cursor_on(buffer,
 	    io_read_part(file->bytes, buffer, size, offset) ? size : 0,
 	    file->big_endian));
@@ -28,7 +28,7 @@ field(struct cursor *c, uint32_t size)
 	struct cursor part = cursor_part(c, size);
 	size_t pad = -size % 4;
 
-	cursor_take(c, LEAST(pad, c->left));
+	cursor_take(c, MIN(pad, c->left));
 	return (part);
 }
 

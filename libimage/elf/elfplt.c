@@ -84,7 +84,7 @@ list_slots(struct plt *plt)
 	if (section != NULL &&
 	    !elf_read_strings(plt->file, section, plt->symbols, &plt->strings))
 		return (false);
-	for (size_t i = 0; i < COUNT_OF(names); i++)
+	for (size_t i = 0; i < nitems(names); i++)
 		if ((section = elf_file_section(plt->file, names[i])) != NULL &&
 		    !add_slots(plt, section))
 			return (false);
@@ -159,7 +159,7 @@ add_stubs(struct symbols *symbols, const struct symbols *stubs)
 	for (size_t i = 0; i < stubs->count; i++) {
 		struct symbol stub = stubs->all[i];
 
-		stub.size = LEAST(stub.size, pitch);
+		stub.size = MIN(stub.size, pitch);
 		if (!add_stub(symbols, stub))
 			return (false);
 	}
@@ -187,7 +187,7 @@ elf_read_plt(struct elf_file *file, struct symbols *symbols)
 	struct plt plt = { .file = file, .symbols = symbols };
 	bool ok = true, has_slots = false;
 
-	for (size_t i = 0; ok && i < COUNT_OF(plt_sections); i++) {
+	for (size_t i = 0; ok && i < nitems(plt_sections); i++) {
 		const struct section *section = elf_file_section(file,
 		    plt_sections[i]);
 

@@ -67,7 +67,7 @@ relocations_next(struct relocations *all, struct relocation *next)
 static unsigned
 field_size(const struct elf_file *file, uint32_t type)
 {
-	for (size_t i = 0; i < COUNT_OF(absolute); i++)
+	for (size_t i = 0; i < nitems(absolute); i++)
 		if (absolute[i].machine == file->header.e_machine &&
 		    absolute[i].type == type)
 			return (absolute[i].size);

@@ -88,7 +88,7 @@ arm_slot(struct cursor *c, struct stub_site site)
 uint64_t
 stub_slot(struct cursor *code, struct stub_site site)
 {
-	struct cursor c = cursor_on(code->at, LEAST(code->left, STUB_SIZE_MAX),
+	struct cursor c = cursor_on(code->at, MIN(code->left, STUB_SIZE_MAX),
 	    false);
 	uint64_t slot = 0;
 

@@ -361,7 +361,7 @@ has_stamp(const char *const *line, const struct file_stamp *stamp)
 
 static bool
 try_found(const struct catalog *catalog, struct pmcimage *image,
-    struct wanted wanted, const char *const *line)
+    struct image_constraints wanted, const char *const *line)
 {
 	enum pmcimage_status status = PMCIMAGE_FOUND;
 	int error = wanted.is_jit ? 0 : read_layout(line, &image->layout);
@@ -392,7 +392,7 @@ repeat_absence(struct pmcimage *image, int status, const char *const *line)
 			return (false);
 	snprintf(image->layout.build_id, sizeof(image->layout.build_id), "%s",
 	    text_of(line, "build_id"));
-	return (image_give_verdict(image, MOST(status, PMCIMAGE_NOT_FOUND),
+	return (image_give_verdict(image, MAX(status, PMCIMAGE_NOT_FOUND),
 	    (int)(manifest_number(line, "errno") % 256),
 	    text_of(line, "file")));
 }
@@ -417,7 +417,7 @@ catalog_repeat_jit_flaws(const struct catalog *catalog, struct pmcimage *image)
 
 bool
 catalog_try(const struct catalog *catalog, struct pmcimage *image,
-    struct wanted wanted)
+    struct image_constraints wanted)
 {
 	const struct listed *first;
 	size_t count = find(catalog,

@@ -24,7 +24,8 @@ struct catalog {
 
 /* These two fail only when memory runs out. */
 bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
-bool catalog_try(const struct catalog *, struct pmcimage *, struct wanted);
+bool catalog_try(const struct catalog *, struct pmcimage *,
+    struct image_constraints);
 
 /*
  * Stands for all that the archive has for `path`, so that archives with equal

@@ -25,7 +25,7 @@
 
 struct attempt {
 	struct pmcimage *image;
-	struct wanted wanted;
+	struct image_constraints wanted;
 	bool no_memory;
 };
 
@@ -168,7 +168,7 @@ row_check_add(struct row_check *check, struct pmcimage *image, uint64_t vaddr)
 		check->hits = check->misses = 0;
 	}
 	if (verdict == ROW_STARTS && check->hits++ < COUNTED_PER_FUNCTION)
-		check->total = MOST(check->total + SCORE_HIT, 0);
+		check->total = MAX(check->total + SCORE_HIT, 0);
 	if (verdict == ROW_CONTINUES && check->misses++ < COUNTED_PER_FUNCTION)
 		check->total += SCORE_MISS;
 	check->refutes |= (size_t)check->total >=

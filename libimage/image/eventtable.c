@@ -252,7 +252,7 @@ find_name(void *context, const char *cpuid, uint32_t index,
 	if (finder->look_ups > LOOK_UPS_MAX || index > INDEX_MAX ||
 	    (table = table_for(&finder->library, cpuid)) == 0)
 		return (0);
-	for (size_t i = 0; found == NULL && i < COUNT_OF(entry_forms); i++)
+	for (size_t i = 0; found == NULL && i < nitems(entry_forms); i++)
 		found = name_in(&finder->library, table, entry_forms[i], index);
 	return (found != NULL && found[0] != '\0' &&
 	    snprintf(name, PMCLOG_NAME_MAX + 1, "%s", found) <=

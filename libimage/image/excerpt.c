@@ -123,7 +123,7 @@ load(struct excerpt *excerpt, struct elf_file *file, uint64_t end)
 		return (ENOEXEC);
 	into = excerpt->start - code->vaddr;
 	error = elf_file_load(file, code->offset + into,
-	    LEAST(size, code->size - into), &excerpt->code);
+	    MIN(size, code->size - into), &excerpt->code);
 	if (error == 0 && attributes != NULL)
 		error = elf_file_contents(file, attributes,
 		    &excerpt->attributes);

@@ -13,7 +13,7 @@
 #include "names.h"
 
 static enum pmcimage_kind
-kind_of(const char *path, struct wanted wanted)
+kind_of(const char *path, struct image_constraints wanted)
 {
 	if (!wanted.in_kernel)
 		return (wanted.is_jit ? PMCIMAGE_JIT : PMCIMAGE_USER);
@@ -24,7 +24,7 @@ kind_of(const char *path, struct wanted wanted)
 
 bool
 image_init(struct pmcimage *image, const char *path, const char *directory,
-    struct wanted wanted, const struct search *search)
+    struct image_constraints wanted, const struct search *search)
 {
 	if (pthread_mutex_init(&image->lock, NULL) != 0)
 		return (false);
@@ -67,7 +67,7 @@ image_note_sought(struct pmcimage *image, const char *root, const char *path)
 
 /* A 64-bit kernel runs 32-bit programs, but loads only modules like itself. */
 enum pmcimage_status
-image_admit(struct pmcimage *image, struct wanted wanted)
+image_admit(struct pmcimage *image, struct image_constraints wanted)
 {
 	const struct elf_layout *layout = &image->layout;
 
@@ -123,7 +123,7 @@ image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
 }
 
 static enum pmcimage_status
-admit_file(struct pmcimage *image, struct wanted wanted)
+admit_file(struct pmcimage *image, struct image_constraints wanted)
 {
 	enum pmcimage_status status = image_admit(image, wanted);
 
@@ -151,8 +151,8 @@ home_of(const struct pmcimage *image)
 }
 
 bool
-image_try(struct pmcimage *image, struct wanted wanted, const struct root *root,
-    const char *path)
+image_try(struct pmcimage *image, struct image_constraints wanted,
+    const struct root *root, const char *path)
 {
 	enum pmcimage_status status = PMCIMAGE_FOUND;
 	int error;

@@ -10,7 +10,7 @@
 #include "pmcimage.h"
 
 /* What a file must be to stand for a path. It is compared as bytes. */
-struct wanted {
+struct image_constraints {
 	struct file_stamp stamp; /* if the file has no build id */
 	uint8_t in_kernel;
 	uint8_t is_jit;
@@ -26,7 +26,8 @@ struct wanted {
 	uint8_t padding[7];
 };
 
-_Static_assert(offsetof(struct wanted, padding) + 7 == sizeof(struct wanted),
+_Static_assert(offsetof(struct image_constraints, padding) + 7 ==
+	sizeof(struct image_constraints),
     "a key has no hidden padding");
 
 #define REFUSE_ALL UINT8_MAX
@@ -34,7 +35,7 @@ _Static_assert(offsetof(struct wanted, padding) + 7 == sizeof(struct wanted),
 struct pmcimage {
 	struct pmcimage_info info;
 	const struct search *search;
-	struct wanted wanted;
+	struct image_constraints wanted;
 	unsigned passed_over; /* of wanted.refusals */
 	char **sought;
 	size_t sought_count;
@@ -78,10 +79,10 @@ image_is_found(const struct pmcimage *image)
  * be zero.
  */
 bool image_init(struct pmcimage *, const char *path, const char *directory,
-    struct wanted, const struct search *);
+    struct image_constraints, const struct search *);
 
 /* Tries a file, unless the image has one. Only headers are read. */
-bool image_try(struct pmcimage *, struct wanted, const struct root *,
+bool image_try(struct pmcimage *, struct image_constraints, const struct root *,
     const char *path);
 
 /* Tries the file in the user's cache, if the log identifies one that is there.
@@ -90,7 +91,7 @@ bool image_try_cache(struct pmcimage *image);
 
 /* The parts of that, for images that are known from an archive. */
 bool image_note_sought(struct pmcimage *, const char *root, const char *path);
-enum pmcimage_status image_admit(struct pmcimage *, struct wanted);
+enum pmcimage_status image_admit(struct pmcimage *, struct image_constraints);
 bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
     const char *file);
 

@@ -58,12 +58,13 @@ noted_learn(struct noted **table, const struct note *note)
 }
 
 const struct noted *
-noted_want(const struct noted *table, const char *path, struct wanted *wanted)
+noted_want(const struct noted *table, const char *path,
+    struct image_constraints *wanted)
 {
 	const struct noted *noted;
 
 	HASH_FIND_STR(table, path, noted);
-	*wanted = (struct wanted){ .in_kernel = wanted->in_kernel,
+	*wanted = (struct image_constraints){ .in_kernel = wanted->in_kernel,
 		.is_noted = true };
 	if (noted != NULL)
 		snprintf(wanted->build_id, sizeof(wanted->build_id),

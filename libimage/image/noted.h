@@ -20,7 +20,7 @@ bool noted_learn(struct noted **table, const struct note *);
  * just those, so that the logs of a set share no others.
  */
 const struct noted *noted_want(const struct noted *table, const char *path,
-    struct wanted *);
+    struct image_constraints *);
 
 /* Makes the image a found one, with a copy of the symbols. */
 bool noted_give(struct pmcimage *, const struct noted *);

@@ -11,8 +11,8 @@
 typedef char long_path[PATH_MAX + 1];
 
 static bool
-try_spot(struct pmcimage *image, struct wanted wanted, const struct spot *spot,
-    const char *rest)
+try_spot(struct pmcimage *image, struct image_constraints wanted,
+    const struct spot *spot, const char *rest)
 {
 	long_path path;
 
@@ -22,8 +22,8 @@ try_spot(struct pmcimage *image, struct wanted wanted, const struct spot *spot,
 }
 
 static bool
-try_spots(struct pmcimage *image, struct wanted wanted, struct spots spots,
-    const char *path)
+try_spots(struct pmcimage *image, struct image_constraints wanted,
+    struct spots spots, const char *path)
 {
 	for (size_t i = 0; i < spots.count; i++) {
 		const struct spot *spot = &spots.all[i];
@@ -38,7 +38,8 @@ try_spots(struct pmcimage *image, struct wanted wanted, struct spots spots,
 }
 
 static bool
-try_jail_trees(struct pmcimage *image, struct wanted wanted, const char *path)
+try_jail_trees(struct pmcimage *image, struct image_constraints wanted,
+    const char *path)
 {
 	struct spots roots = image->search->roots;
 
@@ -83,7 +84,7 @@ bool
 seek_image(struct pmcimage *image, const struct request *request)
 {
 	const struct search *search = image->search;
-	struct wanted wanted = request->wanted;
+	struct image_constraints wanted = request->wanted;
 	const char *path = request->path;
 
 	if (wanted.is_noted)

@@ -8,7 +8,7 @@
 struct request {
 	const char *path;
 	const char *directory; /* the kernel's, for a bare name; or empty */
-	struct wanted wanted;
+	struct image_constraints wanted;
 	const struct catalog *catalog; /* if the log is in an archive */
 	const struct noted *noted;     /* the symbols, if it is wanted so */
 };

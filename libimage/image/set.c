@@ -13,7 +13,8 @@
 struct entry {
 	struct pmcimage image;
 	UT_hash_handle hh;
-	char key[]; /* an archive's digest, a struct wanted, two strings */
+	char key[]; /* an archive's digest, a struct image_constraints, two
+		       strings */
 };
 
 /* An archive in which some image has its files. */
@@ -42,7 +43,8 @@ add_markers(struct pmcimage_set *set)
 
 	for (size_t i = 0; i < MARKERS; i++)
 		if (!image_init(&set->markers[i], names[i], "",
-			(struct wanted){ .is_noted = true }, &set->search) ||
+			(struct image_constraints){ .is_noted = true },
+			&set->search) ||
 		    !noted_make_marker(&set->markers[i]))
 			return (false);
 	return (true);
@@ -227,7 +229,7 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
     const struct request *request)
 {
 	const char *path = entry->key + sizeof(uint64_t) +
-	    sizeof(struct wanted);
+	    sizeof(struct image_constraints);
 	struct entry *known;
 
 	HASH_FIND(hh, set->entries, entry->key, key_size, known);
@@ -254,7 +256,7 @@ set_image(struct pmcimage_set *set, const struct request *request)
 	uint64_t archive = request->catalog == NULL ?
 	    0 :
 	    catalog_digest(request->catalog, request->path);
-	size_t head = sizeof(archive) + sizeof(struct wanted);
+	size_t head = sizeof(archive) + sizeof(struct image_constraints);
 	size_t key_size = head + strlen(request->path) +
 	    strlen(request->directory) + 2;
 	struct entry *entry = calloc(1, sizeof(*entry) + key_size);
@@ -263,7 +265,7 @@ set_image(struct pmcimage_set *set, const struct request *request)
 		return (NULL);
 	memcpy(entry->key, &archive, sizeof(archive));
 	memcpy(entry->key + sizeof(archive), &request->wanted,
-	    sizeof(struct wanted));
+	    sizeof(struct image_constraints));
 	stpcpy(stpcpy(entry->key + head, request->path) + 1,
 	    request->directory);
 	pthread_mutex_lock(&set->lock);

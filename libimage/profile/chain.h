@@ -45,7 +45,7 @@ struct chain_rules {
 	bool is_for_pmcstat;
 	bool infers_callers; /* that the chain has skipped */
 	/* If there are facets, a sample's group is that of its origin. */
-	struct origin_rules origins;
+	struct label_rules origins;
 };
 
 struct unselected {
@@ -91,7 +91,7 @@ chain_of(const struct chain_rules *rules, const struct pmclog_record *sample)
 	return ((struct chain){
 	    .view = pmcimage_view_of(rules->timeline, sample),
 	    .pcs = sample->pcs,
-	    .depth = LEAST(sample->depth, rules->depth),
+	    .depth = MIN(sample->depth, rules->depth),
 	    .group = rules->groups == NULL ?
 		0 :
 		rules->groups[sample->counter->index] });

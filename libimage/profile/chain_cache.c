@@ -4,16 +4,17 @@
 static inline uint32_t
 tag_of(uint64_t hash)
 {
-	return ((uint32_t)(hash >> 32) / RECENT_WORDS | 1);
+	return ((uint32_t)(hash >> 32) / CHAIN_CACHE_WORDS | 1);
 }
 
 static inline uint32_t *
-slot_of(struct recent *recent, uint64_t hash)
+slot_of(struct chain_cache *cache, uint64_t hash)
 {
-	uint32_t first = recent->slots[hash % RECENT_SLOTS];
-	bool is_taken = (first / RECENT_WORDS != tag_of(hash)) & (first != 0);
+	uint32_t first = cache->slots[hash % CHAIN_CACHE_SLOTS];
+	bool is_taken = (first / CHAIN_CACHE_WORDS != tag_of(hash)) &
+	    (first != 0);
 
-	return (&recent->slots[(hash ^ is_taken) % RECENT_SLOTS]);
+	return (&cache->slots[(hash ^ is_taken) % CHAIN_CACHE_SLOTS]);
 }
 
 static inline const struct counted_chain *
@@ -34,60 +35,64 @@ are_equal(const struct counted_chain *a, const struct counted_chain *b)
 }
 
 static inline void
-count(struct recent *recent, uint32_t *slot, const struct counted_chain *next)
+count(struct chain_cache *cache, uint32_t *slot,
+    const struct counted_chain *next)
 {
 	struct counted_chain *known =
-	    (void *)&recent->words[*slot % RECENT_WORDS];
+	    (void *)&cache->words[*slot % CHAIN_CACHE_WORDS];
 	size_t words = COUNTED_WORDS + next->chain.depth;
 	uint32_t tag = tag_of(next->count);
 
-	if (*slot / RECENT_WORDS == tag && are_equal(known, next)) {
+	if (*slot / CHAIN_CACHE_WORDS == tag && are_equal(known, next)) {
 		known->count++;
 		return;
 	}
-	*slot = tag * RECENT_WORDS + (uint32_t)recent->used;
-	known = memcpy(&recent->words[recent->used], next,
+	*slot = tag * CHAIN_CACHE_WORDS + (uint32_t)cache->used;
+	known = memcpy(&cache->words[cache->used], next,
 	    words * sizeof(uint64_t));
 	known->count = 1;
 	known->chain.pcs = known->pcs;
-	recent->used += words;
+	cache->used += words;
 }
 
 void
-recent_settle(struct recent *recent)
+chain_cache_settle(struct chain_cache *cache)
 {
-	const struct counted_chain *next = (const void *)recent->queue;
-	size_t waiting = recent->waiting;
-	uint32_t *slots[RECENT_BATCH];
+	const struct counted_chain *next = (const void *)cache->queue;
+	size_t waiting = cache->waiting;
+	uint32_t *slots[CHAIN_CACHE_BATCH];
 
 	for (size_t i = 0; i < waiting; i++, next = after(next)) {
 		size_t word;
 
-		slots[i] = slot_of(recent, next->count);
-		word = *slots[i] % RECENT_WORDS;
+		slots[i] = slot_of(cache, next->count);
+		word = *slots[i] % CHAIN_CACHE_WORDS;
 		/* Most chains fit in three lines of the CPU's cache. */
-		__builtin_prefetch(&recent->words[word]);
-		__builtin_prefetch(&recent->words[(word + 8) % RECENT_WORDS]);
-		__builtin_prefetch(&recent->words[(word + 16) % RECENT_WORDS]);
+		__builtin_prefetch(&cache->words[word]);
+		__builtin_prefetch(&cache->words[(word + 8) %
+		    CHAIN_CACHE_WORDS]);
+		__builtin_prefetch(&cache->words[(word + 16) %
+		    CHAIN_CACHE_WORDS]);
 	}
-	next = (const void *)recent->queue;
+	next = (const void *)cache->queue;
 	for (size_t i = 0; i < waiting; i++, next = after(next))
-		count(recent, slots[i], next);
-	recent->waiting = recent->queued = 0;
+		count(cache, slots[i], next);
+	cache->waiting = cache->queued = 0;
 }
 
 const struct counted_chain *
-recent_next(const struct recent *recent, const struct counted_chain *last)
+chain_cache_next(const struct chain_cache *cache,
+    const struct counted_chain *last)
 {
-	const void *next = last == NULL ? (const void *)recent->words :
+	const void *next = last == NULL ? (const void *)cache->words :
 					  after(last);
 
-	return (next == &recent->words[recent->used] ? NULL : next);
+	return (next == &cache->words[cache->used] ? NULL : next);
 }
 
 void
-recent_clear(struct recent *recent)
+chain_cache_clear(struct chain_cache *cache)
 {
-	recent->used = 0;
-	memset(recent->slots, 0, sizeof(recent->slots));
+	cache->used = 0;
+	memset(cache->slots, 0, sizeof(cache->slots));
 }

@@ -7,13 +7,13 @@
 #define LIBIMAGE_PROFILE_CHAIN_CACHE_H
 
 #include "chain.h"
-#include "libpmclog/support/hashing.h"
+#include "libpmclog/support/table.h"
 
-#define RECENT_WORDS (1U << 18)
-#define RECENT_SLOTS (1U << 16)
+#define CHAIN_CACHE_WORDS (1U << 18)
+#define CHAIN_CACHE_SLOTS (1U << 16)
 
 /* So many chains wait while memory fetches what they will be compared with. */
-#define RECENT_BATCH 16
+#define CHAIN_CACHE_BATCH 16
 
 struct counted_chain {
 	uint64_t count; /* or its hash, while it waits */
@@ -25,45 +25,46 @@ struct counted_chain {
 #define COUNTED_MAX (COUNTED_WORDS + PMCLOG_DEPTH_MAX)
 
 /* All zero is an empty one. */
-struct recent {
+struct chain_cache {
 	size_t used, queued; /* words */
 	size_t waiting;	     /* chains */
 	uint64_t queue[2 * COUNTED_MAX];
 	/* Bits of a hash, and in the low ones the word where its chain is. */
-	uint32_t slots[RECENT_SLOTS];
-	uint64_t words[RECENT_WORDS];
+	uint32_t slots[CHAIN_CACHE_SLOTS];
+	uint64_t words[CHAIN_CACHE_WORDS];
 };
 
 static inline bool
-recent_is_full(const struct recent *recent)
+chain_cache_is_full(const struct chain_cache *cache)
 {
-	return (recent->used + COUNT_OF(recent->queue) >= RECENT_WORDS);
+	return (cache->used + nitems(cache->queue) >= CHAIN_CACHE_WORDS);
 }
 
 /* Counts the chains that wait. */
-void recent_settle(struct recent *);
+void chain_cache_settle(struct chain_cache *);
 
 /* It must not be full. */
 static inline void
-recent_count(struct recent *recent, const struct chain *chain)
+chain_cache_count(struct chain_cache *cache, const struct chain *chain)
 {
-	struct counted_chain *copy = (void *)&recent->queue[recent->queued];
+	struct counted_chain *copy = (void *)&cache->queue[cache->queued];
 	size_t size = chain->depth * sizeof(*chain->pcs);
 
 	copy->count = hash_of(chain->pcs, size,
 	    (uintptr_t)chain->view.user + ((uint64_t)chain->group << 40));
-	__builtin_prefetch(&recent->slots[copy->count % RECENT_SLOTS]);
+	__builtin_prefetch(&cache->slots[copy->count % CHAIN_CACHE_SLOTS]);
 	memcpy(copy->pcs, chain->pcs, size);
 	copy->chain = *chain;
-	recent->queued += COUNTED_WORDS + chain->depth;
-	if (++recent->waiting == RECENT_BATCH || recent->queued > COUNTED_MAX)
-		recent_settle(recent);
+	cache->queued += COUNTED_WORDS + chain->depth;
+	if (++cache->waiting == CHAIN_CACHE_BATCH ||
+	    cache->queued > COUNTED_MAX)
+		chain_cache_settle(cache);
 }
 
 /* Once it is settled: the first after NULL, and NULL at the end. */
-const struct counted_chain *recent_next(const struct recent *,
+const struct counted_chain *chain_cache_next(const struct chain_cache *,
     const struct counted_chain *);
 
-void recent_clear(struct recent *);
+void chain_cache_clear(struct chain_cache *);
 
 #endif

@@ -6,11 +6,11 @@
 #include "libimage/code/links.h"
 #include "libimage/select/extent.h"
 #include "libpmclog/support/meter.h"
-#include "libpmclog/support/workers.h"
+#include "libpmclog/support/thread_pool.h"
 #include "raw_stacks.h"
 
-struct tally {
-	struct located located;
+struct worker_counts {
+	struct raw_stacks raw;
 	struct link_cache *links; /* while it counts */
 	struct table origins;	  /* the groups, if there are facets */
 	uint64_t
@@ -33,7 +33,7 @@ struct tally {
 struct shared_stacks {
 	size_t workers;
 	pthread_mutex_t lock; /* for the rest */
-	struct located located;
+	struct raw_stacks raw;
 	struct table origins;
 	struct pmclog_error limit; /* that was passed, if any */
 };
@@ -49,18 +49,19 @@ struct tally_task {
 };
 
 /* Whether it works or not, release the tally. */
-bool tally_count(struct tally *, struct worker *, const struct tally_task *);
+bool tally_count(struct worker_counts *, struct worker *,
+    const struct tally_task *);
 
 /* Moves its stacks, which must be settled. Returns the limit, if that is
  * passed. */
-struct pmclog_error tally_hand_over(struct tally *tally,
+struct pmclog_error tally_hand_over(struct worker_counts *counts,
     struct shared_stacks *shared);
 
-void tally_release(struct tally *);
+void tally_release(struct worker_counts *);
 
 /* The tallies of all workers, and all their places. */
 struct tallies {
-	struct tally *all;
+	struct worker_counts *all;
 	size_t count;
 	struct table places;
 	uint32_t *order; /* places_in_order() */

@@ -13,7 +13,7 @@
 #define STEP 1024 /* places; a step of the meter waits for memory */
 
 /* A frame before its name is made, as a key with no padding. */
-struct identity {
+struct frame_key {
 	const struct pmcimage_info *image;
 	const char *name, *symbol, *file, *declared_in;
 	uint16_t is_inlined, sources;
@@ -24,14 +24,14 @@ struct identity {
 };
 
 /* A function that a JIT compiler has made several times is still one. */
-static struct identity
-identity_of(const struct place *place, const struct pmcimage_frame *frame,
+static struct frame_key
+frame_key_of(const struct place *place, const struct pmcimage_frame *frame,
     int index, const struct name_style *style)
 {
 	const struct pmcimage_info *image = place->image == NULL ?
 	    NULL :
 	    pmcimage_info_of(place->image);
-	struct identity identity = { .image = image,
+	struct frame_key key = { .image = image,
 		.name = frame->name,
 		.symbol = frame->symbol,
 		.file = NULL,
@@ -44,24 +44,23 @@ identity_of(const struct place *place, const struct pmcimage_frame *frame,
 		.declared_at = frame->declaration.line };
 
 	if (frame->position.file != NULL && frame->position.line > 0) {
-		identity.file = frame->position.file;
-		identity.line = frame->position.line;
+		key.file = frame->position.file;
+		key.line = frame->position.line;
 	}
 	if (style->by_address) {
-		identity.level = index + 1;
-		identity.place = (struct place){ .vaddr = place->vaddr,
+		key.level = index + 1;
+		key.place = (struct place){ .vaddr = place->vaddr,
 			.image = place->image };
 	}
 	if (style->by_symbol)
-		identity.place = (struct place){
-			.vaddr = (place->flags & PLACE_IS_RETURN) != 0 ?
+		key.place = (struct place){ .vaddr = (place->flags &
+							 PLACE_IS_RETURN) != 0 ?
 			    frame->start :
 			    place->vaddr,
-			.image = place->image
-		};
+			.image = place->image };
 	else if (image != NULL && image->kind == PMCIMAGE_JIT)
-		identity.start = 0;
-	return (identity);
+		key.start = 0;
+	return (key);
 }
 
 /* Takes the label. */
@@ -79,50 +78,48 @@ with_line(char *label, struct pmcimage_position position)
 }
 
 static struct frame
-frame_of(const struct identity *identity, const struct name_style *style)
+frame_of(const struct frame_key *key, const struct name_style *style)
 {
 	struct frame frame = { .name = NULL,
-		.image = identity->image,
-		.function = { .name = identity->name,
-		    .symbol = identity->symbol,
-		    .start = identity->start,
-		    .is_inlined = identity->is_inlined,
-		    .position = { .file = identity->file,
-			.line = identity->line },
-		    .declaration = { .file = identity->declared_in,
-			.line = identity->declared_at } },
-		.named = identity->name != NULL,
-		.level = identity->level,
-		.place = { .image = identity->place.image,
-		    .vaddr = identity->place.vaddr },
-		.sources = identity->sources };
+		.image = key->image,
+		.function = { .name = key->name,
+		    .symbol = key->symbol,
+		    .start = key->start,
+		    .is_inlined = key->is_inlined,
+		    .position = { .file = key->file, .line = key->line },
+		    .declaration = { .file = key->declared_in,
+			.line = key->declared_at } },
+		.named = key->name != NULL,
+		.level = key->level,
+		.place = { .image = key->place.image,
+		    .vaddr = key->place.vaddr },
+		.sources = key->sources };
 
 	if (!style->by_symbol || frame.named ||
-	    (frame.image == NULL && identity->start == 0))
+	    (frame.image == NULL && key->start == 0))
 		frame.name = frame_label(frame.image, &frame.function);
-	else if (asprintf(&frame.name, "0x%" PRIx64, identity->start) < 0)
+	else if (asprintf(&frame.name, "0x%" PRIx64, key->start) < 0)
 		frame.name = NULL;
-	if (identity->file != NULL && !style->by_address)
+	if (key->file != NULL && !style->by_address)
 		frame.name = with_line(frame.name, frame.function.position);
 	return (frame);
 }
 
 /* Returns the frame of each identity, in an array to free, or NULL. */
 static uint32_t *
-make_frames(struct frames *frames, const struct table *identities,
+make_frames(struct frames *frames, const struct table *keys,
     const struct name_style *style)
 {
-	uint32_t *frame_of_row = array_new(identities->row_count,
-	    sizeof(uint32_t));
-	struct numbered *list = array_new(identities->row_count, sizeof(*list));
+	uint32_t *frame_of_row = array_new(keys->row_count, sizeof(uint32_t));
+	struct numbered *list = array_new(keys->row_count, sizeof(*list));
 	uint32_t count = 0;
 	bool ok;
 
-	frames->all = array_new(identities->row_count, sizeof(*frames->all));
+	frames->all = array_new(keys->row_count, sizeof(*frames->all));
 	ok = frame_of_row != NULL && list != NULL && frames->all != NULL;
-	for (; ok && count < identities->row_count; count += ok) {
+	for (; ok && count < keys->row_count; count += ok) {
 		list[count] = (struct numbered){
-			.frame = frame_of(table_key(identities, count), style),
+			.frame = frame_of(table_key(keys, count), style),
 			.row = count
 		};
 		ok = list[count].frame.name != NULL;
@@ -138,22 +135,22 @@ make_frames(struct frames *frames, const struct table *identities,
 
 struct namer {
 	const struct name_style *style;
-	struct table identities;
+	struct table keys;
 	struct table runs; /* of rows of identities */
 	/* Of the last place, which the next is likely to share. */
-	struct identity last[PMCIMAGE_FRAMES_MAX];
+	struct frame_key last[PMCIMAGE_FRAMES_MAX];
 	int last_count;
 	uint32_t last_run;
 };
 
 static uint32_t
-add_run(struct namer *namer, const struct identity *identities, int count)
+add_run(struct namer *namer, const struct frame_key *keys, int count)
 {
 	uint32_t rows[PMCIMAGE_FRAMES_MAX];
 
 	for (int i = 0; i < count; i++)
-		if ((rows[i] = table_add(&namer->identities, &identities[i],
-			 sizeof(*identities), 0)) == TABLE_NO_ROW)
+		if ((rows[i] = table_add(&namer->keys, &keys[i], sizeof(*keys),
+			 0)) == TABLE_NO_ROW)
 			return (TABLE_NO_ROW);
 	return (table_add(&namer->runs, rows, count * sizeof(*rows), 0));
 }
@@ -173,12 +170,12 @@ run_of_place(struct namer *namer, const struct place *place)
 	if (count <= 0)
 		return (TABLE_NO_ROW);
 	for (int i = 0; i < count; i++) {
-		struct identity identity = identity_of(place, &frames[i], i,
+		struct frame_key key = frame_key_of(place, &frames[i], i,
 		    namer->style);
 
 		is_same = is_same &&
-		    memcmp(&identity, &namer->last[i], sizeof(identity)) == 0;
-		namer->last[i] = identity;
+		    memcmp(&key, &namer->last[i], sizeof(key)) == 0;
+		namer->last[i] = key;
 	}
 	namer->last_count = count;
 	if (!is_same)
@@ -232,10 +229,9 @@ frames_name(struct frames *frames, struct frames_of_places *result,
 			meter_step(meter);
 	}
 	ok = ok &&
-	    (frame_of_row = make_frames(frames, &namer.identities, style)) !=
-		NULL &&
+	    (frame_of_row = make_frames(frames, &namer.keys, style)) != NULL &&
 	    make_runs(result, &namer.runs, frame_of_row);
-	table_release(&namer.identities);
+	table_release(&namer.keys);
 	table_release(&namer.runs);
 	free(frame_of_row);
 	return (ok);

@@ -6,36 +6,36 @@
 #include "labels.h"
 #include "libimage/select/idle.h"
 
-struct origin
-origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
+struct labels
+origin_of(const struct label_rules *rules, const struct pmclog_record *sample)
 {
-	struct origin origin = { .rate = sample->counter->rate,
+	struct labels origin = { .rate = sample->counter->rate,
 		.series = rules->series[sample->counter->event->index] };
-	const struct names *names = rules->names;
-	unsigned facets = rules->facets;
+	const struct task_names *names = rules->names;
+	unsigned label_mask = rules->label_mask;
 
-	if (facets & (FACET_PROCESS | FACET_IDLE)) {
+	if (label_mask & (BY_PROCESS | BY_IDLE)) {
 		const char *name = name_text(names,
 		    name_of_process(names, sample));
 
-		if (facets & FACET_PROCESS)
+		if (label_mask & BY_PROCESS)
 			memcpy(origin.process, name, sizeof(origin.process));
-		if (facets & FACET_IDLE)
+		if (label_mask & BY_IDLE)
 			origin.is_idle = is_idle_process(sample, name);
 	}
-	if (facets & FACET_THREAD)
+	if (label_mask & BY_THREAD)
 		memcpy(origin.thread,
 		    name_text(names, name_of_thread(names, sample)),
 		    sizeof(origin.thread));
-	if (facets & FACET_JAIL)
+	if (label_mask & BY_JAIL)
 		memcpy(origin.jail,
 		    jail_text(names, jail_of_process(names, sample)),
 		    sizeof(origin.jail));
-	if (facets & FACET_BATCH)
+	if (label_mask & BY_BATCH)
 		origin.batch = batch_of(rules->batches, sample);
-	origin.pid = facets & FACET_PID ? sample->pid : 0;
-	origin.tid = facets & FACET_TID ? sample->tid : 0;
-	origin.cpu = facets & FACET_CPU ? sample->cpu : 0;
+	origin.pid = label_mask & BY_PID ? sample->pid : 0;
+	origin.tid = label_mask & BY_TID ? sample->tid : 0;
+	origin.cpu = label_mask & BY_CPU ? sample->cpu : 0;
 	return (origin);
 }
 
@@ -43,8 +43,8 @@ origin_of(const struct origin_rules *rules, const struct pmclog_record *sample)
 static int
 compare_origins(const void *left, const void *right)
 {
-	const struct origin *a = *(const struct origin *const *)left;
-	const struct origin *b = *(const struct origin *const *)right;
+	const struct labels *a = *(const struct labels *const *)left;
+	const struct labels *b = *(const struct labels *const *)right;
 	const int orders[] = { strcmp(a->jail, b->jail),
 		strcmp(a->process, b->process), COMPARE(a->pid, b->pid),
 		strcmp(a->thread, b->thread), COMPARE(a->tid, b->tid),
@@ -53,13 +53,13 @@ compare_origins(const void *left, const void *right)
 		COMPARE(a->batch, b->batch) };
 	size_t i = 0;
 
-	while (orders[i] == 0 && i + 1 < COUNT_OF(orders))
+	while (orders[i] == 0 && i + 1 < nitems(orders))
 		i++;
 	return (orders[i]);
 }
 
 uint32_t *
-origins_of_counters(struct table *origins, const struct pmclog_file *log,
+labels_of_counters(struct table *origins, const struct pmclog_file *log,
     const uint32_t *series)
 {
 	size_t count = pmclog_file_counters(log);
@@ -68,12 +68,12 @@ origins_of_counters(struct table *origins, const struct pmclog_file *log,
 	for (size_t i = 0; rows != NULL && i < count; i++) {
 		const struct pmclog_counter *counter = pmclog_file_counter(log,
 		    i);
-		struct origin origin = { .rate = counter->rate,
+		struct labels origin = { .rate = counter->rate,
 			.series = series[counter->event->index] };
 
 		rows[i] = TABLE_NO_ROW;
 		if (origin.series != NO_SERIES &&
-		    (rows[i] = table_add(origins, &origin, origin_size(&origin),
+		    (rows[i] = table_add(origins, &origin, labels_size(&origin),
 			 0)) == TABLE_NO_ROW) {
 			free(rows);
 			return (NULL);
@@ -83,19 +83,19 @@ origins_of_counters(struct table *origins, const struct pmclog_file *log,
 }
 
 bool
-origins_add_in_order(struct table *origins, const struct table *more)
+labels_add_in_order(struct table *origins, const struct table *more)
 {
-	const struct origin **list = array_new(more->row_count,
-	    sizeof(struct origin *));
+	const struct labels **list = array_new(more->row_count,
+	    sizeof(struct labels *));
 	bool ok = true;
 
 	if (list == NULL)
 		return (false);
 	for (uint32_t i = 0; i < more->row_count; i++)
-		list[i] = origin_at(more, i);
-	qsort(list, more->row_count, sizeof(struct origin *), compare_origins);
+		list[i] = labels_at(more, i);
+	qsort(list, more->row_count, sizeof(struct labels *), compare_origins);
 	for (uint32_t i = 0; ok && i < more->row_count; i++)
-		ok = table_add(origins, list[i], origin_size(list[i]), 0) !=
+		ok = table_add(origins, list[i], labels_size(list[i]), 0) !=
 		    TABLE_NO_ROW;
 	free(list);
 	return (ok);

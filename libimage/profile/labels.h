@@ -15,21 +15,21 @@
 #define NO_SERIES UINT32_MAX
 
 /* What an origin holds besides its series and its rate. The rest is zero. */
-enum facet {
-	FACET_PROCESS = 1, /* its name */
-	FACET_PID = 2,
-	FACET_THREAD = 4, /* its name */
-	FACET_TID = 8,
-	FACET_CPU = 16,
-	FACET_IDLE = 32,
-	FACET_BATCH = 64,
-	FACET_JAIL = 128
+enum label_bit {
+	BY_PROCESS = 1, /* its name */
+	BY_PID = 2,
+	BY_THREAD = 4, /* its name */
+	BY_TID = 8,
+	BY_CPU = 16,
+	BY_IDLE = 32,
+	BY_BATCH = 64,
+	BY_JAIL = 128
 };
 
-#define FACETS_OF_NAMES (FACET_PROCESS | FACET_THREAD | FACET_IDLE | FACET_JAIL)
+#define BY_ANY_NAME (BY_PROCESS | BY_THREAD | BY_IDLE | BY_JAIL)
 
-/* A key, with no padding. A table has only its first origin_size() bytes. */
-struct origin {
+/* A key, with no padding. A table has only its first labels_size() bytes. */
+struct labels {
 	uint64_t rate;
 	uint32_t series, batch;
 	int32_t pid, tid;
@@ -41,24 +41,24 @@ struct origin {
 
 /* Most origins have no jail, or one with a short name. */
 static inline size_t
-origin_size(const struct origin *origin)
+labels_size(const struct labels *origin)
 {
-	return (offsetof(struct origin, jail) +
+	return (offsetof(struct labels, jail) +
 	    (strlen(origin->jail) / 8 + 1) * 8);
 }
 
-struct origin_rules {
+struct label_rules {
 	uint32_t *series; /* of each event of the log */
-	unsigned facets;
-	struct names *names;		   /* if some facet needs them */
-	const struct batch_rules *batches; /* for FACET_BATCH */
+	unsigned label_mask;
+	struct task_names *names;	   /* if some facet needs them */
+	const struct batch_rules *batches; /* for BY_BATCH */
 };
 
-struct origin origin_of(const struct origin_rules *,
+struct labels origin_of(const struct label_rules *,
     const struct pmclog_record *sample);
 
-static inline const struct origin *
-origin_at(const struct table *origins, uint32_t number)
+static inline const struct labels *
+labels_at(const struct table *origins, uint32_t number)
 {
 	return (table_key(origins, number));
 }
@@ -67,10 +67,10 @@ origin_at(const struct table *origins, uint32_t number)
  * Adds an origin with no facets for each counter that has a series. Returns the
  * row of each counter or TABLE_NO_ROW, to free; or NULL when memory runs out.
  */
-uint32_t *origins_of_counters(struct table *origins, const struct pmclog_file *,
+uint32_t *labels_of_counters(struct table *origins, const struct pmclog_file *,
     const uint32_t *series);
 
 /* Adds the keys of another table in order, with no counts. Fails as above. */
-bool origins_add_in_order(struct table *origins, const struct table *);
+bool labels_add_in_order(struct table *origins, const struct table *);
 
 #endif

@@ -14,14 +14,14 @@ merge_origins(struct profile *profile, const struct tallies *tallies)
 
 	for (size_t i = 0; ok && i < tallies->count; i++)
 		ok = table_merge(&all, &tallies->all[i].origins, NULL);
-	ok = ok && origins_add_in_order(&profile->groups, &all);
+	ok = ok && labels_add_in_order(&profile->groups, &all);
 	table_release(&all);
 	return (ok);
 }
 
 struct naming {
 	const struct profile *profile;
-	struct tally *tallies;
+	struct worker_counts *tallies;
 	struct merger stacks;
 };
 
@@ -30,23 +30,24 @@ static bool
 name_stacks(void *context, size_t index)
 {
 	struct naming *naming = context;
-	const struct frames_of_places *named = &naming->profile->trail.frames;
-	struct tally *tally = &naming->tallies[index];
-	const struct table *origins = &tally->origins;
+	const struct frames_of_places *named =
+	    &naming->profile->resolver.frames;
+	struct worker_counts *counts = &naming->tallies[index];
+	const struct table *origins = &counts->origins;
 	uint32_t *groups = array_new(origins->row_count, sizeof(*groups));
-	uint32_t *run_of = tally->rows_in_all;
+	uint32_t *run_of = counts->rows_in_all;
 	bool ok;
 
 	if (groups == NULL)
 		return (false);
 	for (uint32_t i = 0; i < origins->row_count; i++)
 		groups[i] = table_find(&naming->profile->groups,
-		    origin_at(origins, i), origin_size(origin_at(origins, i)));
-	for (uint32_t i = 0; i < tally->place_count; i++)
+		    labels_at(origins, i), labels_size(labels_at(origins, i)));
+	for (uint32_t i = 0; i < counts->place_count; i++)
 		run_of[i] = named->run_of[run_of[i]];
-	ok = located_name_into(&tally->located, &naming->stacks, named->runs,
+	ok = raw_stacks_name_into(&counts->raw, &naming->stacks, named->runs,
 	    run_of, origins->row_count > 0 ? groups : NULL);
-	located_release(&tally->located);
+	raw_stacks_release(&counts->raw);
 	free(groups);
 	return (ok);
 }
@@ -57,7 +58,7 @@ merge_stacks(struct profile *profile, struct tallies *tallies)
 	struct naming naming = { .profile = profile,
 		.tallies = tallies->all,
 		.stacks = merger_start(tallies->count, STACKS_OR_ADDRESSES) };
-	bool ok = share_out(tallies->count, tallies->count, name_stacks,
+	bool ok = parallel_for(tallies->count, tallies->count, name_stacks,
 	    &naming);
 	struct pmclog_error error = merger_finish(&naming.stacks,
 	    &profile->stacks.table, memory_error_unless(ok));
@@ -72,13 +73,13 @@ static struct pmclog_error
 merge(struct profile *profile, struct tallies *tallies,
     const struct profile_task *task)
 {
-	if (!frames_name(&profile->frames, &profile->trail.frames,
+	if (!frames_name(&profile->frames, &profile->resolver.frames,
 		&tallies->places, tallies->order, &task->names, task->meter) ||
 	    !merge_origins(profile, tallies))
 		return (memory_error_unless(false));
 	meter_begin(task->meter, "sorting", 0);
-	if (task->keeps_trail)
-		table_swap(&profile->trail.places, &tallies->places);
+	if (task->keeps_resolver)
+		table_swap(&profile->resolver.places, &tallies->places);
 	table_release(&tallies->places);
 	return (merge_stacks(profile, tallies));
 }
@@ -133,8 +134,8 @@ finish(struct profile *profile, struct tallies *tallies,
 {
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 
-	if (review_places(&profile->review, &tallies->places, tallies->order,
-		profile->trail.timeline))
+	if (sampled_images_of_places(&profile->sampled, &tallies->places,
+		tallies->order, profile->resolver.timeline))
 		error = merge(profile, tallies, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
@@ -147,24 +148,24 @@ finish(struct profile *profile, struct tallies *tallies,
 struct pmclog_error
 profile_build(struct profile *profile, const struct profile_task *task)
 {
-	struct trail *trail = &profile->trail;
+	struct resolver *resolver = &profile->resolver;
 	struct pmclog_error error;
 	struct tallies tallies;
 
 	*profile = (struct profile){ 0 };
-	error = trail_start(trail, &profile->groups, task);
+	error = resolver_start(resolver, &profile->groups, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	error = tallies_count(&tallies,
 	    &(struct tally_task){ .log = task->log,
-		.rules = trail->rules,
+		.rules = resolver->rules,
 		.meter = task->meter },
 	    task->jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		error = finish(profile, &tallies, task);
 	tallies_release(&tallies);
-	if (!task->keeps_trail)
-		trail_release(trail);
+	if (!task->keeps_resolver)
+		resolver_release(resolver);
 	return (error);
 }
 
@@ -174,8 +175,8 @@ profile_release(struct profile *profile)
 	table_release(&profile->groups);
 	frames_release(&profile->frames);
 	stacks_release(&profile->stacks);
-	free(profile->review.all);
+	free(profile->sampled.all);
 	capture_release(&profile->capture);
-	trail_release(&profile->trail);
+	resolver_release(&profile->resolver);
 	*profile = (struct profile){ 0 };
 }

@@ -23,12 +23,12 @@ struct profile {
 	uint64_t empty_chains; /* which count as [unknown] */
 	struct extent extent;
 	struct capture capture; /* of a sum, only its systems */
-	/* Of struct group or of struct origin, with their samples. */
+	/* Of struct group or of struct labels, with their samples. */
 	struct table groups;
 	struct frames frames;
 	struct stacks stacks; /* of indexes in frames */
-	struct review review;
-	struct trail trail; /* only if it was asked for */
+	struct sampled_images sampled;
+	struct resolver resolver; /* only if it was asked for */
 };
 
 struct profile_task {
@@ -40,9 +40,9 @@ struct profile_task {
 	struct name_style names;
 	unsigned jobs;
 	uint32_t depth; /* addresses to keep from the leaf on; 0 for all */
-	bool keeps_trail;
-	unsigned facets;
-	const struct batch_rules *batches; /* for FACET_BATCH */
+	bool keeps_resolver;
+	unsigned label_mask;
+	const struct batch_rules *batches; /* for BY_BATCH */
 	struct meter *meter;
 };
 

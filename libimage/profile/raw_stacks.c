@@ -64,7 +64,7 @@ memo_places(const struct table_entry *memo, struct place *places)
 }
 
 static uint32_t
-add_callers(struct located *located, const struct table_entry *memo)
+add_callers(struct raw_stacks *raw, const struct table_entry *memo)
 {
 	struct table_entry entries[PMCLOG_DEPTH_MAX];
 	struct place places[PMCLOG_DEPTH_MAX];
@@ -74,20 +74,20 @@ add_callers(struct located *located, const struct table_entry *memo)
 	for (size_t i = 0; i < count; i++)
 		entries[i] = (struct table_entry){ .key = &places[i],
 			.size = sizeof(*places) };
-	if (!table_add_all(&located->places, entries, count))
+	if (!table_add_all(&raw->places, entries, count))
 		return (TABLE_NO_ROW);
 	rows[0] = 0;
 	for (size_t i = 0; i < count; i++)
 		rows[i] = entries[i].row;
-	return (table_add(&located->callers, rows, count * sizeof(*rows), 0));
+	return (table_add(&raw->callers, rows, count * sizeof(*rows), 0));
 }
 
 static bool
-settle_callers(struct located *located, struct batch *batch)
+settle_callers(struct raw_stacks *raw, struct batch *batch)
 {
-	struct table *memo = &located->memo;
+	struct table *memo = &raw->memo;
 
-	if (table_bytes(memo) > located->memo_max)
+	if (table_bytes(memo) > raw->memo_max)
 		table_clear(memo);
 	if (!table_add_all(memo, batch->memos, batch->count))
 		return (false);
@@ -96,7 +96,7 @@ settle_callers(struct located *located, struct batch *batch)
 
 		if (*known == 0)
 			*known = 1 +
-			    (uint64_t)add_callers(located, &batch->memos[i]);
+			    (uint64_t)add_callers(raw, &batch->memos[i]);
 		if ((batch->keys[i].callers = *known - 1) == TABLE_NO_ROW)
 			return (false);
 	}
@@ -104,14 +104,14 @@ settle_callers(struct located *located, struct batch *batch)
 }
 
 static bool
-settle_leaves(struct located *located, struct batch *batch)
+settle_leaves(struct raw_stacks *raw, struct batch *batch)
 {
 	struct table_entry entries[TABLE_BATCH];
 
 	for (size_t i = 0; i < batch->count; i++)
 		entries[i] = (struct table_entry){ .key = &batch->leaves[i],
 			.size = sizeof(struct place) };
-	if (!table_add_all(&located->places, entries, batch->count))
+	if (!table_add_all(&raw->places, entries, batch->count))
 		return (false);
 	for (size_t i = 0; i < batch->count; i++)
 		batch->keys[i].leaf = entries[i].row;
@@ -119,29 +119,29 @@ settle_leaves(struct located *located, struct batch *batch)
 }
 
 bool
-located_settle(struct located *located)
+raw_stacks_settle(struct raw_stacks *raw)
 {
-	struct batch *batch = located->batch;
+	struct batch *batch = raw->batch;
 	bool ok;
 
 	if (batch == NULL)
 		return (true);
-	ok = settle_callers(located, batch) && settle_leaves(located, batch) &&
-	    table_add_all(&located->stacks, batch->stacks, batch->count);
+	ok = settle_callers(raw, batch) && settle_leaves(raw, batch) &&
+	    table_add_all(&raw->stacks, batch->stacks, batch->count);
 	batch->count = batch->used = 0;
 	return (ok);
 }
 
 bool
-located_add(struct located *located, uint32_t group,
+raw_stacks_add(struct raw_stacks *raw, uint32_t group,
     const struct pmcimage_place *places, size_t depth, uint64_t count)
 {
-	struct batch *batch = located->batch;
+	struct batch *batch = raw->batch;
 	uint64_t *key;
 	size_t at;
 
 	if (batch == NULL &&
-	    (batch = located->batch = calloc(1, sizeof(*batch))) == NULL)
+	    (batch = raw->batch = calloc(1, sizeof(*batch))) == NULL)
 		return (false);
 	at = batch->count++;
 	key = &batch->words[batch->used];
@@ -154,15 +154,15 @@ located_add(struct located *located, uint32_t group,
 		.count = count };
 	batch->used += batch->memos[at].size / sizeof(*key);
 	return ((batch->count < TABLE_BATCH && batch->used <= MEMO_KEY_MAX) ||
-	    located_settle(located));
+	    raw_stacks_settle(raw));
 }
 
 void
-located_finish(struct located *located)
+raw_stacks_finish(struct raw_stacks *raw)
 {
-	table_release(&located->memo);
-	free(located->batch);
-	located->batch = NULL;
+	table_release(&raw->memo);
+	free(raw->batch);
+	raw->batch = NULL;
 }
 
 /* Gives each list of callers its row in `into`. */
@@ -199,7 +199,7 @@ add_renumbered(struct table *joined, const struct table *stacks,
 
 	for (uint32_t first = 0, some; first < stacks->row_count;
 	     first += some) {
-		some = LEAST(stacks->row_count - first, TABLE_BATCH);
+		some = MIN(stacks->row_count - first, TABLE_BATCH);
 		for (uint32_t i = 0; i < some; i++) {
 			keys[i] = *(const struct stack_key *)table_key(stacks,
 			    first + i);
@@ -219,43 +219,41 @@ add_renumbered(struct table *joined, const struct table *stacks,
 }
 
 bool
-located_absorb(struct located *into, struct located *located,
+raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups)
 {
-	uint32_t *places = array_new(located->places.row_count,
-	    sizeof(*places));
-	uint32_t *callers = array_new(located->callers.row_count,
-	    sizeof(*callers));
+	uint32_t *places = array_new(raw->places.row_count, sizeof(*places));
+	uint32_t *callers = array_new(raw->callers.row_count, sizeof(*callers));
 	bool ok = places != NULL && callers != NULL &&
-	    table_merge(&into->places, &located->places, places) &&
-	    merge_callers(&into->callers, &located->callers, places, callers) &&
-	    add_renumbered(&into->stacks, &located->stacks,
+	    table_merge(&into->places, &raw->places, places) &&
+	    merge_callers(&into->callers, &raw->callers, places, callers) &&
+	    add_renumbered(&into->stacks, &raw->stacks,
 		(struct renumbering){ .groups = groups,
 		    .callers = callers,
 		    .leaves = places });
 
 	free(places);
 	free(callers);
-	located_release(located);
+	raw_stacks_release(raw);
 	return (ok);
 }
 
 bool
-located_name_into(const struct located *located, struct merger *merger,
+raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups)
 {
 	uint32_t *named = array_new(1 + STACK_DEPTH_MAX, sizeof(*named));
 	struct table joined = { 0 }, stacks = { 0 };
 	bool ok = named != NULL &&
-	    add_renumbered(&joined, &located->stacks,
+	    add_renumbered(&joined, &raw->stacks,
 		(struct renumbering){ .leaves = run_of });
 
 	for (uint32_t row = 0; ok && row < joined.row_count; row++) {
 		const struct stack_key *key = table_key(&joined, row);
-		const uint32_t *callers = table_key(&located->callers,
+		const uint32_t *callers = table_key(&raw->callers,
 		    key->callers);
-		size_t count = located->callers.rows[key->callers].size /
+		size_t count = raw->callers.rows[key->callers].size /
 		    sizeof(*callers);
 		uint32_t *end = named;
 
@@ -275,16 +273,16 @@ located_name_into(const struct located *located, struct merger *merger,
 }
 
 void
-located_forget_stacks(struct located *located)
+raw_stacks_forget_stacks(struct raw_stacks *raw)
 {
-	table_release(&located->callers);
-	table_release(&located->stacks);
-	located_finish(located);
+	table_release(&raw->callers);
+	table_release(&raw->stacks);
+	raw_stacks_finish(raw);
 }
 
 void
-located_release(struct located *located)
+raw_stacks_release(struct raw_stacks *raw)
 {
-	located_forget_stacks(located);
-	table_release(&located->places);
+	raw_stacks_forget_stacks(raw);
+	table_release(&raw->places);
 }

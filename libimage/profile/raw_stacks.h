@@ -7,10 +7,10 @@
 
 #include "chain.h"
 #include "frames.h"
-#include "libpmclog/support/merger.h"
+#include "libpmclog/support/parallel_count.h"
 
 /* All zero is empty. */
-struct located {
+struct raw_stacks {
 	struct table places;
 	struct table callers; /* rows of places, root first */
 	struct table stacks;  /* each a group, a row of callers and a place */
@@ -22,18 +22,18 @@ struct located {
 /* Those that return a bool fail only for want of memory. */
 
 /* Takes what chain_locate() gave. It is in the tables once they are settled. */
-bool located_add(struct located *, uint32_t group,
+bool raw_stacks_add(struct raw_stacks *, uint32_t group,
     const struct pmcimage_place *, size_t depth, uint64_t count);
-bool located_settle(struct located *);
+bool raw_stacks_settle(struct raw_stacks *);
 
 /* Frees what only additions need. */
-void located_finish(struct located *);
+void raw_stacks_finish(struct raw_stacks *);
 
 /*
  * Moves the settled stacks of `located` to `into`, with groups[n] for group n
  * unless that is NULL.
  */
-bool located_absorb(struct located *into, struct located *located,
+bool raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups);
 
 /*
@@ -41,12 +41,12 @@ bool located_absorb(struct located *into, struct located *located,
  * and with groups[n] for group n unless that is NULL. It also fails at the
  * limit.
  */
-bool located_name_into(const struct located *, struct merger *,
+bool raw_stacks_name_into(const struct raw_stacks *, struct merger *,
     const struct frame_run *runs, const uint32_t *run_of,
     const uint32_t *groups);
 
 /* Keeps only the places. */
-void located_forget_stacks(struct located *);
-void located_release(struct located *);
+void raw_stacks_forget_stacks(struct raw_stacks *);
+void raw_stacks_release(struct raw_stacks *);
 
 #endif

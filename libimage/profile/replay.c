@@ -38,22 +38,22 @@ key_of(struct chain_key *key, const struct chain *chain)
 static const struct stack *
 find_stack(const struct replay *replay, const struct chain *chain)
 {
-	const struct trail *trail = &replay->profile->trail;
+	const struct resolver *resolver = &replay->profile->resolver;
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t *end = replay->frames;
-	size_t depth = chain_locate(chain, &trail->rules, places);
+	size_t depth = chain_locate(chain, &resolver->rules, places);
 
-	if (trail->rules.infers_callers)
+	if (resolver->rules.infers_callers)
 		depth = links_restore(replay->links, chain->view, places,
 		    depth);
 	for (size_t i = depth; i-- > 0;) {
 		struct place key = place_key(places[i]);
-		uint32_t row = table_find(&trail->places, &key, sizeof(key));
+		uint32_t row = table_find(&resolver->places, &key, sizeof(key));
 
 		if (row == TABLE_NO_ROW)
 			return (NULL);
 		end = frame_run_put(end,
-		    trail->frames.runs[trail->frames.run_of[row]]);
+		    resolver->frames.runs[resolver->frames.run_of[row]]);
 	}
 	return (stacks_find(&replay->profile->stacks,
 	    (struct stack){ .frames = replay->frames,
@@ -66,17 +66,17 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
     const struct stack **stack)
 {
 	const struct stack *all = replay->profile->stacks.all;
-	const struct chain_rules *rules = &replay->profile->trail.rules;
+	const struct chain_rules *rules = &replay->profile->resolver.rules;
 	struct chain chain = chain_of(rules, sample);
 	struct chain_key key;
 	size_t size;
 	uint64_t known;
 
-	if (rules->origins.facets != 0) {
-		struct origin origin = origin_of(&rules->origins, sample);
+	if (rules->origins.label_mask != 0) {
+		struct labels origin = origin_of(&rules->origins, sample);
 
 		chain.group = table_find(&replay->profile->groups, &origin,
-		    origin_size(&origin));
+		    labels_size(&origin));
 	}
 	size = key_of(&key, &chain);
 	if ((known = table_count(&replay->cache, &key, size)) > 0) {
@@ -100,8 +100,8 @@ profile_replay(const struct profile *profile,
     bool (*visit)(void *, const struct stack *, const struct pmclog_record *),
     void *context)
 {
-	const struct chain_rules *rules = &profile->trail.rules;
-	struct pmclog_reader *reader = pmclog_reader_new(profile->trail.log);
+	const struct chain_rules *rules = &profile->resolver.rules;
+	struct pmclog_reader *reader = pmclog_reader_new(profile->resolver.log);
 	struct replay replay = { .profile = profile,
 		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
 		.links = link_cache_new() };

@@ -6,7 +6,7 @@
 #include "frames.h"
 
 /* It owns all that its rules point to, but for the selection. */
-struct trail {
+struct resolver {
 	const struct pmclog_file *log;
 	struct pmcimage_timeline *timeline;
 	uint32_t *groups;
@@ -21,10 +21,10 @@ struct profile_task;
  * Sets the rules, and adds the groups that they number. Release the trail even
  * on an error.
  */
-struct pmclog_error trail_start(struct trail *, struct table *groups,
+struct pmclog_error resolver_start(struct resolver *, struct table *groups,
     const struct profile_task *);
 
 /* It leaves an empty one. */
-void trail_release(struct trail *);
+void resolver_release(struct resolver *);
 
 #endif

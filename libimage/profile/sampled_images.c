@@ -19,22 +19,23 @@ by_path(const void *left, const void *right)
 }
 
 static bool
-append(struct review *review, struct sampled_image sampled)
+append(struct sampled_images *sampled, struct sampled_image image)
 {
-	return (ARRAY_ADD(review->all, review->count, &sampled));
+	return (ARRAY_ADD(sampled->all, sampled->count, &image));
 }
 
 static void
-sort(struct review *review)
+sort(struct sampled_images *sampled)
 {
-	if (review->count > 0)
-		qsort(review->all, review->count, sizeof(*review->all),
+	if (sampled->count > 0)
+		qsort(sampled->all, sampled->count, sizeof(*sampled->all),
 		    by_path);
 }
 
 bool
-review_places(struct review *review, const struct table *places,
-    const uint32_t *order, const struct pmcimage_timeline *timeline)
+sampled_images_of_places(struct sampled_images *sampled,
+    const struct table *places, const uint32_t *order,
+    const struct pmcimage_timeline *timeline)
 {
 	for (size_t first = 0, end; first < places->row_count; first = end) {
 		struct pmcimage *image = place_at(places, order[first])->image;
@@ -42,20 +43,20 @@ review_places(struct review *review, const struct table *places,
 		BISECT(end, first, places->row_count,
 		    place_at(places, order[end])->image == image);
 		if (image != NULL &&
-		    !append(review,
+		    !append(sampled,
 			(struct sampled_image){ .image = image,
 			    .inferred = pmcimage_timeline_inferred(timeline,
 				image) }))
 			return (false);
 	}
-	sort(review);
+	sort(sampled);
 	return (true);
 }
 
 struct pmclog_error
-review_log(struct review *review, const struct pmclog_file *log,
-    const struct pmcimage_timeline *timeline, const struct selection *selection,
-    unsigned jobs)
+sampled_images_of_log(struct sampled_images *sampled,
+    const struct pmclog_file *log, const struct pmcimage_timeline *timeline,
+    const struct selection *selection, unsigned jobs)
 {
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies,
@@ -68,70 +69,74 @@ review_log(struct review *review, const struct pmclog_file *log,
 	    jobs);
 
 	if (error.fault == PMCLOG_FAULT_NONE &&
-	    !review_places(review, &tallies.places, tallies.order, timeline))
+	    !sampled_images_of_places(sampled, &tallies.places, tallies.order,
+		timeline))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	tallies_release(&tallies);
 	return (error);
 }
 
 static const struct pmcimage_info *
-info_at(const struct review *review, size_t index)
+info_at(const struct sampled_images *sampled, size_t index)
 {
-	return (pmcimage_info_of(review->all[index].image));
+	return (pmcimage_info_of(sampled->all[index].image));
 }
 
 bool
-review_is_first_copy(const struct review *review, size_t index)
+sampled_images_is_first_copy(const struct sampled_images *sampled, size_t index)
 {
 	return (index == 0 ||
-	    compare_images(info_at(review, index - 1),
-		info_at(review, index)) != 0);
+	    compare_images(info_at(sampled, index - 1),
+		info_at(sampled, index)) != 0);
 }
 
 bool
-review_has_copy(const struct review *review, const struct pmcimage_info *image)
+sampled_images_has_copy(const struct sampled_images *sampled,
+    const struct pmcimage_info *image)
 {
 	size_t at;
 
-	BISECT(at, 0, review->count,
-	    compare_images(info_at(review, at), image) < 0);
-	return (at < review->count &&
-	    compare_images(info_at(review, at), image) == 0);
+	BISECT(at, 0, sampled->count,
+	    compare_images(info_at(sampled, at), image) < 0);
+	return (at < sampled->count &&
+	    compare_images(info_at(sampled, at), image) == 0);
 }
 
 static bool
-has_image(const struct review *review, size_t count, struct sampled_image key)
+has_image(const struct sampled_images *sampled, size_t count,
+    struct sampled_image key)
 {
 	size_t at;
 
 	key.inferred = SIZE_MAX;
-	BISECT(at, 0, count, by_path(&review->all[at], &key) < 0);
-	return (at < count && review->all[at].image == key.image);
+	BISECT(at, 0, count, by_path(&sampled->all[at], &key) < 0);
+	return (at < count && sampled->all[at].image == key.image);
 }
 
 /* Merges from the end, so that many logs do not each have all sorted again. */
 bool
-review_add(struct review *review, const struct review *more)
+sampled_images_add(struct sampled_images *sampled,
+    const struct sampled_images *more)
 {
-	size_t old = review->count, end;
+	size_t old = sampled->count, end;
 
 	for (size_t i = 0; i < more->count; i++)
-		if (!has_image(review, old, more->all[i]) &&
-		    !append(review, more->all[i]))
+		if (!has_image(sampled, old, more->all[i]) &&
+		    !append(sampled, more->all[i]))
 			return (false);
-	end = review->count;
+	end = sampled->count;
 	for (size_t i = more->count; i-- > 0 && end > old;) {
 		const struct sampled_image *new = &more->all[i];
 		size_t at;
 
-		if (has_image(review, old, *new))
+		if (has_image(sampled, old, *new))
 			continue;
-		BISECT(at, 0, old, by_path(&review->all[at], new) < 0);
+		BISECT(at, 0, old, by_path(&sampled->all[at], new) < 0);
 		end -= old - at;
-		memmove(&review->all[end], &review->all[at],
+		memmove(&sampled->all[end], &sampled->all[at],
 		    (old - at) * sizeof(*new));
 		old = at;
-		review->all[--end] = *new;
+		sampled->all[--end] = *new;
 	}
 	return (true);
 }

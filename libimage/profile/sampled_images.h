@@ -11,31 +11,35 @@ struct sampled_image {
 };
 
 /* In order of path. */
-struct review {
+struct sampled_images {
 	struct sampled_image *all; /* to free */
 	size_t count;
 };
 
 /* From places, with places_in_order(). Fails only when memory runs out. */
-bool review_places(struct review *, const struct table *places,
-    const uint32_t *order, const struct pmcimage_timeline *);
+bool sampled_images_of_places(struct sampled_images *,
+    const struct table *places, const uint32_t *order,
+    const struct pmcimage_timeline *);
 
 /*
  * From a pass over the selected samples of all events. It includes the images
  * of inferred callers.
  */
-struct pmclog_error review_log(struct review *, const struct pmclog_file *,
-    const struct pmcimage_timeline *, const struct selection *, unsigned jobs);
+struct pmclog_error sampled_images_of_log(struct sampled_images *,
+    const struct pmclog_file *, const struct pmcimage_timeline *,
+    const struct selection *, unsigned jobs);
 
 /*
  * Parts of a log may each have an image of one file. These say whether the
  * image at `index` is the first such copy, and whether there is any of `image`.
  */
-bool review_is_first_copy(const struct review *review, size_t index);
-bool review_has_copy(const struct review *review,
+bool sampled_images_is_first_copy(const struct sampled_images *sampled,
+    size_t index);
+bool sampled_images_has_copy(const struct sampled_images *sampled,
     const struct pmcimage_info *image);
 
 /* Adds the images of `more` that `review` lacks. */
-bool review_add(struct review *review, const struct review *more);
+bool sampled_images_add(struct sampled_images *sampled,
+    const struct sampled_images *more);
 
 #endif

@@ -124,7 +124,7 @@ sort_on(struct part whole, unsigned threads)
 		while (parts[count - 1].count == 0 && count > 1)
 			count--;
 	}
-	share_out(count, threads, sort_piece, parts);
+	parallel_for(count, threads, sort_piece, parts);
 }
 
 bool

@@ -44,7 +44,7 @@ bool stacks_add(struct stacks *, const struct table *, const uint32_t *frames,
 
 /*
  * By group, and then by their frames' numbers from the root on; a stack
- * precedes its callees'. The threads are as for share_out().
+ * precedes its callees'. The threads are as for parallel_for().
  */
 bool stacks_sort(struct stacks *, unsigned threads);
 

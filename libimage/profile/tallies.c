@@ -7,17 +7,17 @@
 
 struct counting {
 	struct tally_task task;
-	struct tally *all;
+	struct worker_counts *all;
 };
 
 static bool
 count(struct worker *worker, void *context)
 {
 	struct counting *counting = context;
-	struct tally tally = { 0 };
-	bool ok = tally_count(&tally, worker, &counting->task);
+	struct worker_counts counts = { 0 };
+	bool ok = tally_count(&counts, worker, &counting->task);
 
-	counting->all[worker_index(worker)] = tally;
+	counting->all[worker_index(worker)] = counts;
 	return (ok);
 }
 
@@ -27,21 +27,21 @@ count_all(struct counting *counting, size_t workers)
 {
 	struct shared_stacks shared = { .workers = workers,
 		.lock = PTHREAD_MUTEX_INITIALIZER };
-	struct tally *all = counting->all;
+	struct worker_counts *all = counting->all;
 	struct pmclog_error error;
 
 	counting->task.shared = &shared;
 	error = workers_run(counting->task.log, workers, count, counting);
 	counting->task.shared = NULL;
-	if (shared.located.places.row_count > 0) {
+	if (shared.raw.places.row_count > 0) {
 		for (size_t i = 0;
 		     i < workers && error.fault == PMCLOG_FAULT_NONE; i++)
 			error = tally_hand_over(&all[i], &shared);
-		located_release(&all[0].located);
-		all[0].located = shared.located;
+		raw_stacks_release(&all[0].raw);
+		all[0].raw = shared.raw;
 		table_swap(&all[0].origins, &shared.origins);
 	} else {
-		located_release(&shared.located);
+		raw_stacks_release(&shared.raw);
 	}
 	table_release(&shared.origins);
 	pthread_mutex_destroy(&shared.lock);
@@ -49,14 +49,14 @@ count_all(struct counting *counting, size_t workers)
 }
 
 static bool
-merge_places(struct table *all, struct tally *tally)
+merge_places(struct table *all, struct worker_counts *counts)
 {
-	struct table *places = &tally->located.places;
+	struct table *places = &counts->raw.places;
 
-	tally->place_count = places->row_count;
-	tally->rows_in_all = array_new(places->row_count, sizeof(uint32_t));
-	return (tally->rows_in_all != NULL &&
-	    table_absorb(all, places, tally->rows_in_all));
+	counts->place_count = places->row_count;
+	counts->rows_in_all = array_new(places->row_count, sizeof(uint32_t));
+	return (counts->rows_in_all != NULL &&
+	    table_absorb(all, places, counts->rows_in_all));
 }
 
 struct pmclog_error
@@ -65,7 +65,7 @@ tallies_count(struct tallies *tallies, const struct tally_task *task,
 {
 	size_t workers = workers_count(task->log, jobs);
 	struct counting counting = { .task = *task,
-		.all = array_new(workers, sizeof(struct tally)) };
+		.all = array_new(workers, sizeof(struct worker_counts)) };
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 
 	*tallies = (struct tallies){ .all = counting.all };

@@ -91,7 +91,7 @@ place_slices(struct batch_rules *rules, const struct stamp *stamps,
 
 	for (size_t i = 0; i < count; i++)
 		samples += stamps[i].samples;
-	wanted = LEAST(BATCHES_MAX, samples * stride / SLICE_SAMPLES_MIN);
+	wanted = MIN(BATCHES_MAX, samples * stride / SLICE_SAMPLES_MIN);
 	for (size_t i = 0; i < count && rules->slices < wanted; i++) {
 		if (before * wanted >= rules->slices * samples)
 			rules->starts[rules->slices++] = stamps[i].value;
@@ -140,8 +140,8 @@ slice(struct batches *batches, struct batch_rules *rules,
 		.by_offset = part->in_file_order,
 		.stride = samples_of_series(task) / STAMPS_WANTED + 1 };
 	struct table table = { 0 };
-	struct pmclog_error error = census_take(&table, task->log,
-	    &(struct census){ .count = count_stamp,
+	struct pmclog_error error = parallel_count(&table, task->log,
+	    &(struct count_task){ .count = count_stamp,
 		.context = &search,
 		.things = "stamps" },
 	    task->jobs);
@@ -177,8 +177,8 @@ seconds_of(const struct batch_task *task, uint32_t index)
 	uint64_t from = part->start_time, to = part->end_time;
 
 	if (selection->windows != NULL && !selection->inverted) {
-		from = MOST(from, selection->windows[index].from);
-		to = LEAST(to, selection->windows[index].to);
+		from = MAX(from, selection->windows[index].from);
+		to = MIN(to, selection->windows[index].to);
 	}
 	return (part->tsc_freq == 0 || to <= from ?
 		0 :
@@ -191,7 +191,7 @@ add_run(struct batches *batches, const struct batch_task *task, uint32_t part)
 {
 	uint32_t batch = batches->runs++ % BATCHES_MAX;
 
-	batches->count = LEAST(batches->runs, BATCHES_MAX);
+	batches->count = MIN(batches->runs, BATCHES_MAX);
 	batches->sizes[batch].runs++;
 	batches->sizes[batch].seconds += seconds_of(task, part);
 	return (batch);
@@ -213,8 +213,8 @@ add_joined_runs(struct batches *batches, struct batch_rules *rules,
     const struct batch_task *task)
 {
 	struct table parts = { 0 };
-	struct pmclog_error error = census_take(&parts, task->log,
-	    &(struct census){ .count = count_part,
+	struct pmclog_error error = parallel_count(&parts, task->log,
+	    &(struct count_task){ .count = count_part,
 		.context = task,
 		.things = "joined logs" },
 	    task->jobs);

@@ -36,8 +36,8 @@ coverage_merge(struct coverage *into, const struct coverage *coverage)
 		sum->samples += more->samples;
 		if (more->last.offset > sum->last.offset)
 			sum->last = more->last;
-		sum->closed = MOST(sum->closed, more->closed);
-		for (size_t j = 0; j < COUNT_OF(more->latest); j++)
+		sum->closed = MAX(sum->closed, more->closed);
+		for (size_t j = 0; j < nitems(more->latest); j++)
 			stamps_offer(sum, more->latest[j]);
 	}
 	for (size_t i = 0; i < CPU_WORDS; i++)
@@ -50,9 +50,9 @@ stamp_at(const struct stamps *stamps, const struct pmclog_part *part,
     uint32_t rank)
 {
 	uint64_t time = stamps->latest[(stamps->least + WILD_MAX - rank) %
-	    COUNT_OF(stamps->latest)];
+	    nitems(stamps->latest)];
 
-	return (MOST(time, part->start_time));
+	return (MAX(time, part->start_time));
 }
 
 /*
@@ -82,8 +82,8 @@ coverage_end(const struct coverage *coverage, const struct pmclog_file *log,
 	const struct pmclog_part *part = pmclog_file_part(log, index);
 	const struct stamps *stamps = &coverage->stamps[index];
 	uint32_t wild = stamps->closed > 0 ?
-	    LEAST(WILD_MAX, stamps->samples / 2) :
-	    LEAST(WILD_MAX, stamps->samples / WILD_PART);
+	    MIN(WILD_MAX, stamps->samples / 2) :
+	    MIN(WILD_MAX, stamps->samples / WILD_PART);
 
 	for (; wild > 0; wild--) {
 		uint64_t end = stamp_at(stamps, part, wild);
@@ -110,9 +110,9 @@ extent_add(struct extent *sum, struct extent more)
 {
 	if (more.start > 0 && (sum->start == 0 || more.start < sum->start))
 		sum->start = more.start;
-	sum->cpus = MOST(sum->cpus, more.cpus);
-	sum->from = MOST(sum->from, more.from);
-	sum->to = MOST(sum->to, more.to);
+	sum->cpus = MAX(sum->cpus, more.cpus);
+	sum->from = MAX(sum->from, more.from);
+	sum->to = MAX(sum->to, more.to);
 	sum->seconds += more.seconds;
 	sum->ticks += more.ticks;
 	sum->rough |= more.rough;
@@ -121,8 +121,8 @@ extent_add(struct extent *sum, struct extent more)
 static struct extent
 extent_of(const struct pmclog_part *part, uint64_t end, struct window window)
 {
-	uint64_t from = MOST(window.from, part->start_time);
-	uint64_t to = MOST(from, LEAST(window.to, end));
+	uint64_t from = MAX(window.from, part->start_time);
+	uint64_t to = MAX(from, MIN(window.to, end));
 	struct extent extent = { .from = seconds_into(part, from),
 		.to = seconds_into(part, to),
 		.rough = part->in_file_order };

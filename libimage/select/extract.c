@@ -199,7 +199,7 @@ struct pmclog_error
 extract_find(struct extract *extract, const struct pmclog_file *log,
     const struct selection *selection, unsigned jobs)
 {
-	const struct census census = { .count = note_record,
+	const struct count_task task = { .count = note_record,
 		.context = selection,
 		.things = "distinct processes and threads" };
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
@@ -209,7 +209,7 @@ extract_find(struct extract *extract, const struct pmclog_file *log,
 		.is_whole = selection_takes_all(selection),
 		.samples = array_new(count, sizeof(uint64_t)) };
 	if (!extract->is_whole)
-		error = census_take(&extract->needs, log, &census, jobs);
+		error = parallel_count(&extract->needs, log, &task, jobs);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	if (extract->samples == NULL ||

@@ -29,7 +29,7 @@ static int
 place_is_idle(struct idle_memo *memo, const struct pmcimage_place *place)
 {
 	struct idle_place *known =
-	    &memo->places[place->vaddr % COUNT_OF(memo->places)];
+	    &memo->places[place->vaddr % nitems(memo->places)];
 	struct pmcimage_symbol symbol;
 	int found = 0;
 
@@ -52,7 +52,7 @@ chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
 {
 	int is_idle = 0;
 
-	for (size_t i = depth - LEAST(depth, IDLE_FRAMES);
+	for (size_t i = depth - MIN(depth, IDLE_FRAMES);
 	     i < depth && is_idle == 0; i++)
 		if (places[i].image != NULL)
 			is_idle = place_is_idle(memo, &places[i]);

@@ -110,7 +110,7 @@ selection_match_names(struct selection *s, const struct pmclog_file *log,
 {
 	bool *matched;
 
-	if (s->names.log == NULL && !names_build(&s->names, log))
+	if (s->names.log == NULL && !task_names_build(&s->names, log))
 		return (NULL);
 	matched = array_new(s->names.texts.row_count, sizeof(*matched));
 	for (uint32_t name = NO_NAME + 1;
@@ -137,7 +137,7 @@ bool
 selection_match_jails(struct selection *s, const struct pmclog_file *log,
     const char *const *patterns, size_t count)
 {
-	if ((s->names.log == NULL && !names_build(&s->names, log)) ||
+	if ((s->names.log == NULL && !task_names_build(&s->names, log)) ||
 	    (s->jails = array_new(s->names.jails.row_count, sizeof(bool))) ==
 		NULL)
 		return (false);
@@ -187,7 +187,8 @@ selection_match_links(struct selection *s, struct pmcimage_set *images,
 		pmclog_reader_history(reader);
 	while (ok && images != NULL &&
 	    (record = pmclog_reader_next(reader)) != NULL) {
-		uint32_t name = names_find(&s->names, path_name(record->text));
+		uint32_t name = task_names_find(&s->names,
+		    path_name(record->text));
 		uint32_t row;
 
 		if ((record->type != PMCLOG_TYPE_PROCEXEC &&
@@ -209,7 +210,7 @@ selection_match_links(struct selection *s, struct pmcimage_set *images,
 void
 selection_release(struct selection *s)
 {
-	names_release(&s->names);
+	task_names_release(&s->names);
 	free(s->events);
 	free(s->processes);
 	free(s->threads);

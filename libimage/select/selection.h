@@ -19,7 +19,7 @@ struct window {
 struct selection {
 	bool *events; /* by index */
 	struct ranges pids, tids, cpus;
-	struct names names;
+	struct task_names names;
 	bool *processes, *threads; /* by the number of a name */
 	bool *jails;		   /* by the number of a jail */
 	/*

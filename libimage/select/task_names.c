@@ -45,7 +45,7 @@ struct past {
 static const struct naming nameless = { .name = NO_NAME };
 
 static const struct past *
-past_of(const struct names *names, struct id id)
+past_of(const struct task_names *names, struct id id)
 {
 	uint32_t row = table_find(&names->ids, &id, sizeof(id));
 
@@ -53,7 +53,7 @@ past_of(const struct names *names, struct id id)
 }
 
 static const struct naming *
-naming_at(const struct names *names, struct id id,
+naming_at(const struct task_names *names, struct id id,
     const struct pmclog_record *record)
 {
 	bool in_file_order =
@@ -70,7 +70,7 @@ naming_at(const struct names *names, struct id id,
 }
 
 static const struct naming *
-process_at(const struct names *names, const struct pmclog_record *record)
+process_at(const struct task_names *names, const struct pmclog_record *record)
 {
 	return (naming_at(names,
 	    (struct id){ .part = record->part, .number = record->pid },
@@ -78,13 +78,15 @@ process_at(const struct names *names, const struct pmclog_record *record)
 }
 
 uint32_t
-name_of_process(const struct names *names, const struct pmclog_record *record)
+name_of_process(const struct task_names *names,
+    const struct pmclog_record *record)
 {
 	return (process_at(names, record)->name);
 }
 
 struct process_names
-names_of_process(const struct names *names, const struct pmclog_record *record)
+names_of_process(const struct task_names *names,
+    const struct pmclog_record *record)
 {
 	const struct naming *naming = process_at(names, record);
 
@@ -95,7 +97,8 @@ names_of_process(const struct names *names, const struct pmclog_record *record)
 
 /* An exec renames the thread that does it, and logs nothing of that. */
 uint32_t
-name_of_thread(const struct names *names, const struct pmclog_record *record)
+name_of_thread(const struct task_names *names,
+    const struct pmclog_record *record)
 {
 	const struct naming *process = process_at(names, record);
 	const struct naming *thread = naming_at(names,
@@ -121,7 +124,8 @@ jail_id(const struct pmclog_record *record, int32_t pid)
 }
 
 uint32_t
-jail_of_process(const struct names *names, const struct pmclog_record *record)
+jail_of_process(const struct task_names *names,
+    const struct pmclog_record *record)
 {
 	const struct naming *naming;
 
@@ -132,13 +136,13 @@ jail_of_process(const struct names *names, const struct pmclog_record *record)
 }
 
 bool
-names_have_jails(const struct names *names)
+task_names_have_jails(const struct task_names *names)
 {
 	return (names->jails.row_count > NO_JAIL + 1);
 }
 
 uint32_t
-names_find(const struct names *names, const char *text)
+task_names_find(const struct task_names *names, const char *text)
 {
 	char key[NAME_LENGTH_MAX + 1] = "";
 
@@ -147,7 +151,7 @@ names_find(const struct names *names, const char *text)
 }
 
 static uint32_t
-number_of(struct names *names, const char *text)
+number_of(struct task_names *names, const char *text)
 {
 	char key[NAME_LENGTH_MAX + 1] = "";
 
@@ -162,7 +166,7 @@ program_name(const char *path)
 }
 
 static bool
-add(struct names *names, struct id id, struct naming naming, bool is_older)
+add(struct task_names *names, struct id id, struct naming naming, bool is_older)
 {
 	uint32_t count = names->ids.row_count, row;
 	struct past *pasts;
@@ -188,7 +192,8 @@ add(struct names *names, struct id id, struct naming naming, bool is_older)
  * files, by address, and only the first can be the program.
  */
 static bool
-is_first_file(const struct names *names, const struct pmclog_record *record)
+is_first_file(const struct task_names *names,
+    const struct pmclog_record *record)
 {
 	return (record->pid != PMCLOG_KERNEL_PID &&
 	    (record->type == PMCLOG_TYPE_PMCATTACH ||
@@ -200,7 +205,7 @@ is_first_file(const struct names *names, const struct pmclog_record *record)
 
 /* The latest naming of a process so far, or NULL. */
 static struct naming *
-latest_of(const struct names *names, uint32_t part, int32_t pid)
+latest_of(const struct task_names *names, uint32_t part, int32_t pid)
 {
 	const struct past *past = past_of(names,
 	    (struct id){ .part = part, .number = pid });
@@ -217,7 +222,7 @@ reveal_name(struct naming *process, uint32_t name)
 }
 
 static bool
-replay(struct names *names, const struct pmclog_record *record)
+replay(struct task_names *names, const struct pmclog_record *record)
 {
 	struct naming naming = { .since = pmclog_moment_of(record),
 		.pid = record->pid,
@@ -268,7 +273,7 @@ replay(struct names *names, const struct pmclog_record *record)
 }
 
 static uint32_t
-number_of_jail(struct names *names, const char *text)
+number_of_jail(struct task_names *names, const char *text)
 {
 	char key[JAIL_LENGTH_MAX + 1] = "";
 
@@ -280,7 +285,7 @@ number_of_jail(struct names *names, const char *text)
 
 /* A child is in its parent's jail, whichever process had its pid before. */
 static bool
-replay_jail(struct names *names, const struct pmclog_record *record)
+replay_jail(struct task_names *names, const struct pmclog_record *record)
 {
 	struct naming naming = { .since = pmclog_moment_of(record) };
 	struct id child = jail_id(record, record->child);
@@ -298,7 +303,7 @@ replay_jail(struct names *names, const struct pmclog_record *record)
 }
 
 bool
-names_build(struct names *names, const struct pmclog_file *log)
+task_names_build(struct task_names *names, const struct pmclog_file *log)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(log);
 	bool ok = reader != NULL && number_of(names, "") == NO_NAME &&
@@ -318,7 +323,7 @@ names_build(struct names *names, const struct pmclog_file *log)
 }
 
 void
-names_release(struct names *names)
+task_names_release(struct task_names *names)
 {
 	for (uint32_t i = 0; i < names->ids.row_count; i++)
 		free(names->pasts[i].all);

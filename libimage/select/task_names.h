@@ -19,7 +19,7 @@
 #define NO_NAME 0
 
 /* Start one as all zero. Once it is built, threads may share it. */
-struct names {
+struct task_names {
 	const struct pmclog_file *log;
 	struct table texts;
 	struct table jails; /* their names */
@@ -29,20 +29,22 @@ struct names {
 };
 
 /* Returns false when memory runs out. Release the names either way. */
-bool names_build(struct names *, const struct pmclog_file *);
-void names_release(struct names *);
+bool task_names_build(struct task_names *, const struct pmclog_file *);
+void task_names_release(struct task_names *);
 
 /* The names under which a record's pid and tid ran at its moment. */
-uint32_t name_of_process(const struct names *, const struct pmclog_record *);
-uint32_t name_of_thread(const struct names *, const struct pmclog_record *);
+uint32_t name_of_process(const struct task_names *,
+    const struct pmclog_record *);
+uint32_t name_of_thread(const struct task_names *,
+    const struct pmclog_record *);
 
 /* The row in `jails` for the process of `record`, or NO_NAME if not known. */
-uint32_t jail_of_process(const struct names *names,
+uint32_t jail_of_process(const struct task_names *names,
     const struct pmclog_record *record);
 
 /* Has JAIL_LENGTH_MAX + 1 bytes. That of NO_NAME is empty. */
 static inline const char *
-jail_text(const struct names *names, uint32_t number)
+jail_text(const struct task_names *names, uint32_t number)
 {
 	return (table_key(&names->jails, number));
 }
@@ -55,7 +57,7 @@ jail_label(const char *text)
 }
 
 /* Whether some process is noted to be in a jail. */
-bool names_have_jails(const struct names *names);
+bool task_names_have_jails(const struct task_names *names);
 
 /* The kernel logs a program by any of its hard links. */
 struct process_names {
@@ -64,15 +66,15 @@ struct process_names {
 	uint32_t alias;	 /* that name, if the log shows it; or NO_NAME */
 };
 
-struct process_names names_of_process(const struct names *,
+struct process_names names_of_process(const struct task_names *,
     const struct pmclog_record *);
 
 /* The number of a name, or TABLE_NO_ROW. */
-uint32_t names_find(const struct names *, const char *text);
+uint32_t task_names_find(const struct task_names *, const char *text);
 
 /* The number is below texts.row_count. NO_NAME is empty. */
 static inline const char *
-name_text(const struct names *names, uint32_t number)
+name_text(const struct task_names *names, uint32_t number)
 {
 	return (table_key(&names->texts, number));
 }

@@ -89,12 +89,12 @@ end_of(const struct symbols *symbols, const struct symbol *symbol,
 			    symbol->type != SYMBOL_LABEL ?
 			sized->end :
 			0);
-	next = LEAST(next, symbol->limit);
+	next = MIN(next, symbol->limit);
 	if (function != NULL)
-		return (LEAST(next, function->end));
+		return (MIN(next, function->end));
 	if (symbol->lacks_siblings)
 		return (0);
-	return (LEAST(next, spans_next_start(functions, symbol->start)));
+	return (MIN(next, spans_next_start(functions, symbol->start)));
 }
 
 /* Returns whether any got one. */

@@ -174,8 +174,8 @@ infer_bias(const struct call_sites *sites, const struct clue *clues,
 		const struct segment *code = &layout->code[i];
 
 		inference.code_size += code->end - code->start;
-		low = LEAST(code->start, low);
-		high = MOST(code->end, high);
+		low = MIN(code->start, low);
+		high = MAX(code->end, high);
 	}
 	for (size_t at = 0; at < count; at += size) {
 		size = cluster_size(clues + at, count - at, high - low);

@@ -35,7 +35,7 @@ root_length(const struct pmclog_record *record)
 	if (record->type != PMCLOG_TYPE_MAP_IN || record->text[0] != '/')
 		return (0);
 	length = strlen(record->text);
-	for (size_t i = 0; i < COUNT_OF(rtlds); i++) {
+	for (size_t i = 0; i < nitems(rtlds); i++) {
 		size_t tail = strlen(rtlds[i]);
 
 		if (length > tail &&

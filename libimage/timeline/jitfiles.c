@@ -69,7 +69,7 @@ written_after(const struct pmclog_part *part, const struct pmcimage *image,
 	long double gap = seconds_of(image->blob.modified) -
 	    date_of(part, time);
 	long double into = seconds_into(part, time);
-	long double slack = DATE_SLACK + MOST(into, -into) * DATE_DRIFT;
+	long double slack = DATE_SLACK + MAX(into, -into) * DATE_DRIFT;
 
 	return (gap > slack ? gap - slack : gap < -slack ? gap + slack : 0);
 }
@@ -146,7 +146,7 @@ judge_times(const struct pmclog_part *part, const struct jit_life *life,
 	const struct jit_code *code = file->code;
 
 	if (file->is_timed) {
-		if (code->loads[0].time > LEAST(life->end, part->end_time))
+		if (code->loads[0].time > MIN(life->end, part->end_time))
 			return (PMCIMAGE_FLAW_JIT_TOO_NEW);
 		return (code->loads[code->count - 1].time < life->start.time ?
 			PMCIMAGE_FLAW_JIT_TOO_OLD :
@@ -327,7 +327,7 @@ was_written_in(const struct pmclog_part *part, const struct jit_life *life)
 {
 	const struct jit_file *file = life->file;
 	long double date = seconds_of(file->image->blob.modified);
-	uint64_t end = LEAST(life->end, part->end_time);
+	uint64_t end = MIN(life->end, part->end_time);
 
 	if (file->is_timed)
 		return (file->code->loads[0].time >= life->start.time &&

@@ -81,7 +81,7 @@ start_life(struct jit_pid *pid, const struct pmclog_record *record)
 	}
 	life->start = pmclog_moment_of(record);
 	life->has_start = pid->is_known = true;
-	before->end = LEAST(before->end, record->time);
+	before->end = MIN(before->end, record->time);
 	return (true);
 }
 

@@ -40,8 +40,8 @@ add_disputes(struct spans *disputed, const struct pmcimage_space *space,
 	     (old = space_overlap(space, pc, new->end)) != NULL;
 	     pc = old->end)
 		if (!have_one_name(old, new) &&
-		    !spans_add(disputed, MOST(old->start, new->start),
-			LEAST(old->end, new->end), 0))
+		    !spans_add(disputed, MAX(old->start, new->start),
+			MIN(old->end, new->end), 0))
 			return (false);
 	return (true);
 }

@@ -86,7 +86,7 @@ matches(const char *pattern, const char *cpuid)
 const char *
 common_event_name(const char *cpuid, uint32_t index)
 {
-	for (size_t i = 0; i < COUNT_OF(cpus); i++) {
+	for (size_t i = 0; i < nitems(cpus); i++) {
 		if (!matches(cpus[i].pattern, cpuid))
 			continue;
 		for (size_t j = 0; j < NAMES_MAX; j++)

@@ -20,7 +20,7 @@
 
 /* clang-format off */
 #define TABLE(first, names, class, cputype) \
-	{ first, class, cputype, names, COUNT_OF(names) }
+	{ first, class, cputype, names, nitems(names) }
 
 static const struct {
 	uint32_t first;
@@ -69,7 +69,7 @@ fixed_event_name(const struct pmclog_part *part,
 {
 	if (event_is_index(part, allocation))
 		return (NULL);
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+	for (size_t i = 0; i < nitems(tables); i++) {
 		uint32_t at = allocation->event - tables[i].first;
 
 		if (at < tables[i].count && tables[i].names[at] != NULL &&

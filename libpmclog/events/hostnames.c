@@ -35,7 +35,7 @@ isolate(void)
 	close(STDERR_FILENO);
 	setrlimit(RLIMIT_CORE,
 	    &(struct rlimit){ .rlim_cur = 0, .rlim_max = 0 });
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+	for (size_t i = 0; i < nitems(numbers); i++)
 		signal(numbers[i], SIG_DFL);
 	alarm(PATIENCE_SECONDS);
 }

@@ -30,7 +30,7 @@ add_block(struct pmclog_file *file, struct block block)
 		    last->part == block.part &&
 		    parser_states_equal(&last->state, &block.state)) {
 			last->size += block.size;
-			last->earliest = LEAST(last->earliest, block.earliest);
+			last->earliest = MIN(last->earliest, block.earliest);
 			return (true);
 		}
 	}

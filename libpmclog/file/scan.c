@@ -47,8 +47,8 @@ static void
 fill(struct scan *scan, uint64_t most)
 {
 	struct framer *framer = &scan->framer;
-	size_t size = LEAST(scan->file->size - framer->offset,
-	    LEAST(most, sizeof(scan->buffer)));
+	size_t size = MIN(scan->file->size - framer->offset,
+	    MIN(most, sizeof(scan->buffer)));
 	ssize_t got;
 
 	tell_progress(scan);
@@ -154,7 +154,7 @@ static void
 leap(struct scan *scan, const struct stretch *stretch)
 {
 	struct framer *framer = &scan->framer;
-	size_t at_hand = LEAST(stretch->size, framer->size);
+	size_t at_hand = MIN(stretch->size, framer->size);
 
 	if (!file_add_stretch(scan->file, &framer->parser.state, stretch))
 		fail(scan, PMCLOG_FAULT_MEMORY, 0);

@@ -138,8 +138,8 @@ skim_segment(void *context, size_t index)
 		return (false);
 	memset(skimmer->recent, 0, sizeof(skimmer->recent));
 	for (size_t done = 1; done > 0 && offset < end; offset += done) {
-		size_t size = LEAST(skim->log.size - offset,
-		    LEAST(SKIM_WINDOW, end - offset + PARSER_LOOKAHEAD));
+		size_t size = MIN(skim->log.size - offset,
+		    MIN(SKIM_WINDOW, end - offset + PARSER_LOOKAHEAD));
 
 		if (!io_read_part(skim->log, skimmer->window, size, offset))
 			break;
@@ -154,14 +154,14 @@ void
 skim_from(struct skim *skim, struct pmclog_bytes log,
     struct pmclog_format format, uint64_t offset, unsigned threads)
 {
-	uint64_t size = LEAST(log.size - offset, SKIM_SEGMENTS * SEGMENT_SIZE);
+	uint64_t size = MIN(log.size - offset, SKIM_SEGMENTS * SEGMENT_SIZE);
 
 	skim_release(skim);
 	*skim = (struct skim){ .log = log,
 		.format = format,
 		.start = offset,
 		.end = offset + size };
-	share_out((size + SEGMENT_SIZE - 1) / SEGMENT_SIZE, threads,
+	parallel_for((size + SEGMENT_SIZE - 1) / SEGMENT_SIZE, threads,
 	    skim_segment, skim);
 }
 

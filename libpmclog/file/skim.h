@@ -45,7 +45,7 @@ struct skim {
 
 /*
  * Forgets the old stretches, and skims some megabytes from an offset on. What
- * it finds does not depend on the threads, which are as for share_out().
+ * it finds does not depend on the threads, which are as for parallel_for().
  */
 void skim_from(struct skim *, struct pmclog_bytes log, struct pmclog_format,
     uint64_t offset, unsigned threads);

@@ -59,8 +59,7 @@ pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq)
 bool
 file_supply_from(struct pmclog_file *extract, const struct pmclog_file *whole)
 {
-	for (size_t i = 0; i < LEAST(extract->part_count, whole->part_count);
-	     i++)
+	for (size_t i = 0; i < MIN(extract->part_count, whole->part_count); i++)
 		extract->parts[i].tsc_freq = whole->parts[i].tsc_freq;
 	events_copy_names(&extract->counters.events, &whole->counters.events);
 	return (events_show_names(&extract->counters.events));

@@ -171,7 +171,7 @@ static const struct codec codecs[] = {
 const struct codec *
 codec_of(const uint8_t *bytes, size_t size)
 {
-	for (size_t i = 0; i < COUNT_OF(codecs); i++)
+	for (size_t i = 0; i < nitems(codecs); i++)
 		if (size >= codecs[i].magic_size &&
 		    memcmp(bytes, codecs[i].magic, codecs[i].magic_size) == 0)
 			return (&codecs[i]);

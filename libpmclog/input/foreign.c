@@ -46,7 +46,7 @@ starts_run(const uint8_t *bytes, size_t size)
 static const char *
 kind_of(const uint8_t *bytes, size_t size)
 {
-	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+	for (size_t i = 0; i < nitems(kinds); i++) {
 		size_t length = strlen(kinds[i].mark);
 
 		if (size >= kinds[i].offset + length &&
@@ -97,7 +97,7 @@ foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
 	size_t start = 0;
 
 	at_end |= size >= FOREIGN_WINDOW;
-	size = LEAST(size, FOREIGN_WINDOW);
+	size = MIN(size, FOREIGN_WINDOW);
 	if (parser_claimed_length(bytes, size) == 0 ||
 	    !parser_could_start(&fresh, bytes, size))
 		start = parser_find_start(bytes, size);

@@ -80,7 +80,7 @@ is_likely_start(const struct framer *framer, size_t at)
 static enum answer
 find_log(const struct framer *framer, size_t length, size_t *at)
 {
-	size_t size = LEAST(framer->size, length + 3);
+	size_t size = MIN(framer->size, length + 3);
 
 	for (*at = 1; (*at = parser_find_log(framer->bytes, size, *at)) < size;
 	     ++*at) {
@@ -269,7 +269,7 @@ cut_length(const struct framer *framer)
 {
 	if (parser_starts_preamble(framer->bytes, framer->size))
 		return (PMCLOG_RECORD_MAX);
-	return (MOST(parser_claimed_length(framer->bytes, framer->size),
+	return (MAX(parser_claimed_length(framer->bytes, framer->size),
 	    framer->offset > 0 ? 4U : 0U));
 }
 
@@ -284,8 +284,8 @@ skip(struct framer *framer)
 	bool is_found;
 
 	if (framer->place == FRAMER_IN_CUT)
-		limit = LEAST(limit,
-		    MOST(framer->cut_end, framer->offset) - framer->offset);
+		limit = MIN(limit,
+		    MAX(framer->cut_end, framer->offset) - framer->offset);
 	is_found = parser_resync(&framer->parser.state, framer->bytes,
 	    framer->size, framer->at_end, limit, &at);
 	advance(framer, at);

@@ -68,7 +68,7 @@ give_block(struct archive *tar, void *context, const void **bytes)
 
 	(void)tar;
 	*bytes = source->block;
-	source->at += MOST(got, 0);
+	source->at += MAX(got, 0);
 	return (got);
 }
 

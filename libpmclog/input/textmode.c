@@ -101,7 +101,7 @@ has_lost_crs(const uint8_t *bytes, size_t size, size_t length)
 
 	for (size_t i = 0; i + 1 < length; i++)
 		feeds += bytes[i] == '\n';
-	for (size_t lost = 1; lost <= LEAST(feeds, LOST_CRS_MAX); lost++) {
+	for (size_t lost = 1; lost <= MIN(feeds, LOST_CRS_MAX); lost++) {
 		const uint8_t *next = bytes + length - lost;
 
 		if (size - length + lost >= 4 && next[0] != 0 &&
@@ -119,13 +119,13 @@ textmode_shifted(const uint8_t *bytes, size_t size, bool at_end,
 	size_t extent = length > 0 ? length : TEXTMODE_WORD_MAX;
 	enum answer answer;
 
-	if (size < MOST(length + 4, extent) && !at_end)
+	if (size < MAX(length + 4, extent) && !at_end)
 		return (ANSWER_UNSURE);
 	if (length > size ||
 	    (length > 0 &&
 		parser_claimed_length(bytes + length, size - length) > 0))
 		return (ANSWER_NO);
-	if (has_replacement(bytes, LEAST(size, extent))) {
+	if (has_replacement(bytes, MIN(size, extent))) {
 		*cause = BY_UTF8;
 		return (ANSWER_YES);
 	}
@@ -212,8 +212,8 @@ starts_log_in(const struct encoding *encoding, const uint8_t *bytes,
 const char *
 textmode_encoded(const uint8_t *bytes, size_t size)
 {
-	size = LEAST(size, TEXTMODE_WORD_MAX);
-	for (size_t i = 0; i < COUNT_OF(encodings); i++)
+	size = MIN(size, TEXTMODE_WORD_MAX);
+	for (size_t i = 0; i < nitems(encodings); i++)
 		if (starts_log_in(&encodings[i], bytes, size))
 			return (encodings[i].cause);
 	return (NULL);

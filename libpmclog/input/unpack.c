@@ -14,8 +14,8 @@ copy_plain(struct unpacker *unpacker, struct flow *flow)
 {
 	size_t size = unpacker->plain_left;
 
-	size = LEAST(size, flow->in_size);
-	size = LEAST(size, flow->out_size);
+	size = MIN(size, flow->in_size);
+	size = MIN(size, flow->out_size);
 	memcpy(flow->out, flow->in, size);
 	flow_advance(flow, size, size);
 	unpacker->plain_left -= size;
@@ -98,7 +98,7 @@ unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size)
 	while (goes_on && flow.out_size > 0 &&
 	    unpacker->fault == PMCLOG_FAULT_NONE) {
 		flow.in = queue_head(input);
-		flow.in_size = LEAST(input->size, INPUT_MAX);
+		flow.in_size = MIN(input->size, INPUT_MAX);
 		goes_on = step(unpacker, &flow);
 		queue_take(input, flow.in - queue_head(input));
 	}

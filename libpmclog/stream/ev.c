@@ -105,7 +105,7 @@ ev_from_record(struct pmclog_ev *ev, const struct pmclog_record *record)
 	ev->pl_tsc = record->time;
 	ev->pl_ts.tv_sec = (time_t)(record->time / per_second);
 	ev->pl_ts.tv_nsec = (long)(record->time % per_second);
-	for (size_t i = 0; i < COUNT_OF(copies[0]); i++) {
+	for (size_t i = 0; i < nitems(copies[0]); i++) {
 		const struct copy *copy = &copies[record->type][i];
 		char *to = (char *)ev + copy->to;
 

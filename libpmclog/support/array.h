@@ -2,15 +2,15 @@
 #ifndef LIBPMCLOG_SUPPORT_ARRAY_H
 #define LIBPMCLOG_SUPPORT_ARRAY_H
 
+#include <sys/param.h> /* MIN, MAX, and on FreeBSD nitems */
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The number of items in an array of fixed size. */
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define MOST(a, b) ((a) > (b) ? (a) : (b))
+#ifndef nitems
+#define nitems(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -27,7 +27,7 @@ thread_share(size_t threads)
 {
 	if (threads <= 1)
 		return (COUNTS_BYTES_MAX);
-	return (LEAST(THREAD_BYTES_MAX, THREADS_BYTES_MAX / threads));
+	return (MIN(THREAD_BYTES_MAX, THREADS_BYTES_MAX / threads));
 }
 
 static inline struct pmclog_error

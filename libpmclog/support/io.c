@@ -103,7 +103,7 @@ io_pass(struct pmclog_bytes bytes, bool (*take)(void *, const void *, size_t),
 	uint8_t piece[PIECE_MAX];
 
 	for (uint64_t at = 0; at < bytes.size; at += PIECE_MAX) {
-		size_t size = LEAST(bytes.size - at, PIECE_MAX);
+		size_t size = MIN(bytes.size - at, PIECE_MAX);
 
 		if (!io_read_part(bytes, piece, size, at) ||
 		    !take(context, piece, size))

@@ -1,12 +1,11 @@
 /* Gives each worker a table, and merges them. */
 #include "array.h"
 
-#include "merger.h"
 #include "parallel_count.h"
-#include "workers.h"
+#include "thread_pool.h"
 
 struct taking {
-	const struct census *census;
+	const struct count_task *task;
 	struct merger merger;
 };
 
@@ -14,8 +13,8 @@ static bool
 count_blocks(struct worker *worker, void *context)
 {
 	struct taking *taking = context;
-	const struct census *census = taking->census;
-	void *scratch = array_new(census->scratch_size, 1);
+	const struct count_task *task = taking->task;
+	void *scratch = array_new(task->scratch_size, 1);
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct table table = { 0 };
@@ -23,7 +22,7 @@ count_blocks(struct worker *worker, void *context)
 
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		while (ok && (record = pmclog_reader_next(reader)) != NULL)
-			ok = census->count(&table, record, census->context,
+			ok = task->count(&table, record, task->context,
 			    scratch);
 		ok = ok && merger_offer(&taking->merger, &table);
 	}
@@ -34,14 +33,50 @@ count_blocks(struct worker *worker, void *context)
 }
 
 struct pmclog_error
-census_take(struct table *table, const struct pmclog_file *log,
-    const struct census *census, unsigned jobs)
+parallel_count(struct table *table, const struct pmclog_file *log,
+    const struct count_task *task, unsigned jobs)
 {
 	size_t count = workers_count(log, jobs);
-	struct taking taking = { .census = census,
-		.merger = merger_start(count, census->things) };
+	struct taking taking = { .task = task,
+		.merger = merger_start(count, task->things) };
 	struct pmclog_error error = workers_run(log, count, count_blocks,
 	    &taking);
 
 	return (merger_finish(&taking.merger, table, error));
+}
+
+/* Merges the tables of threads under a lock. */
+
+struct merger
+merger_start(size_t threads, const char *things)
+{
+	return ((struct merger){ .share = thread_share(threads),
+	    .things = things,
+	    .lock = PTHREAD_MUTEX_INITIALIZER });
+}
+
+bool
+merger_take(struct merger *merger, struct table *table)
+{
+	bool ok;
+
+	pthread_mutex_lock(&merger->lock);
+	ok = merger->limit.fault == PMCLOG_FAULT_NONE &&
+	    table_absorb(&merger->all, table, NULL);
+	merger->limit = check_counts(merger->all.row_count,
+	    table_bytes(&merger->all), merger->things);
+	ok = ok && merger->limit.fault == PMCLOG_FAULT_NONE;
+	pthread_mutex_unlock(&merger->lock);
+	table_release(table);
+	return (ok);
+}
+
+struct pmclog_error
+merger_finish(struct merger *merger, struct table *table,
+    struct pmclog_error error)
+{
+	*table = merger->all;
+	pthread_mutex_destroy(&merger->lock);
+	return (merger->limit.fault != PMCLOG_FAULT_NONE ? merger->limit :
+							   error);
 }

@@ -5,7 +5,7 @@
 #include "strtab.h"
 
 uint32_t
-lexicon_add(struct table *table, const char *text)
+strtab_add(struct table *table, const char *text)
 {
 	size_t length = strlen(text), size = (length + 4) & ~(size_t)3;
 	char *key = calloc(1, size);

@@ -5,11 +5,11 @@
 #include "table.h"
 
 /* The number of a string, or TABLE_NO_ROW when memory runs out. */
-uint32_t lexicon_add(struct table *, const char *);
+uint32_t strtab_add(struct table *, const char *);
 
 /* It lasts until the next addition. */
 static inline const char *
-lexicon_text(const struct table *table, uint32_t number)
+strtab_text(const struct table *table, uint32_t number)
 {
 	return (table_key(table, number));
 }

@@ -5,7 +5,6 @@
 
 #include "array.h"
 
-#include "hashing.h"
 #include "table.h"
 
 #define FIRST_SLOT_COUNT 1024
@@ -60,7 +59,7 @@ keep_key(struct table *table, const void *key, size_t size)
 	if (size >> 24 != 0 || (uint64_t)end >> 40 != 0)
 		return (false);
 	if (end >= table->keys_room) {
-		size_t room = end + 1 + LEAST(end, KEYS_STEP_MAX);
+		size_t room = end + 1 + MIN(end, KEYS_STEP_MAX);
 		uint8_t *keys = host_resize_table(table->keys, room, 1);
 
 		if (keys == NULL)
@@ -160,7 +159,7 @@ table_add_all(struct table *table, struct table_entry *entries, size_t count)
 	uint32_t hashes[TABLE_BATCH];
 
 	for (size_t some; count > 0; entries += some, count -= some) {
-		some = LEAST(count, TABLE_BATCH);
+		some = MIN(count, TABLE_BATCH);
 		for (size_t i = 0; i < some; i++)
 			hashes[i] = hash_of(entries[i].key, entries[i].size, 0);
 		if (table->slot_count > FIRST_SLOT_COUNT)
@@ -191,7 +190,7 @@ table_merge(struct table *into, const struct table *table, uint32_t *rows)
 
 	for (uint32_t first = 0, some; first < table->row_count;
 	     first += some) {
-		some = LEAST(table->row_count - first, TABLE_BATCH);
+		some = MIN(table->row_count - first, TABLE_BATCH);
 		for (uint32_t i = 0; i < some; i++)
 			entries[i] = (struct table_entry){
 				.key = table_key(table, first + i),

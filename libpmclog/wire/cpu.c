@@ -65,7 +65,7 @@ static const struct {
 const char *
 pmclog_cpu_name(uint32_t cputype)
 {
-	for (size_t i = 0; i < COUNT_OF(names); i++)
+	for (size_t i = 0; i < nitems(names); i++)
 		if (names[i].cputype == cputype)
 			return (names[i].name);
 	return (NULL);
@@ -81,7 +81,7 @@ pmclog_cpu_family(uint32_t cputype)
 		[6] = PMCLOG_FAMILY_ARMV8,
 	};
 
-	if (cputype >> 8 >= COUNT_OF(by_block))
+	if (cputype >> 8 >= nitems(by_block))
 		return (PMCLOG_FAMILY_UNKNOWN);
 	return (by_block[cputype >> 8]);
 }

@@ -174,7 +174,7 @@ pmclog_encode(struct pmclog_format format, const struct pmclog_record *given,
 {
 	const struct field *field = layout_of(format.abi, given->type);
 	struct pmclog_record record = completed(given, format.abi);
-	size_t room = LEAST(size, PMCLOG_RECORD_MAX);
+	size_t room = MIN(size, PMCLOG_RECORD_MAX);
 	struct cursor c = cursor_on(buffer, room, format.big_endian), head = c;
 
 	if (!layout_knows_format(format) || field == NULL ||

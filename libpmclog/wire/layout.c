@@ -109,7 +109,7 @@ layout_knows_minor(uint32_t version)
 const struct field *
 layout_of(unsigned abi, enum pmclog_type type)
 {
-	if ((size_t)type >= COUNT_OF(layouts))
+	if ((size_t)type >= nitems(layouts))
 		return (NULL);
 	if (abi == 3)
 		return (layouts[type].abi3);

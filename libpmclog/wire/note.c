@@ -102,7 +102,7 @@ read_item(const char *text, enum shape shape, void *member)
 		*(const char **)member = text;
 		return (text + strlen(text));
 	default:
-		memcpy(member, text, LEAST(length, sizeof(note_word) - 1));
+		memcpy(member, text, MIN(length, sizeof(note_word) - 1));
 		return (text + length);
 	}
 }
@@ -125,7 +125,7 @@ note_of(const struct pmclog_record *record)
 {
 	if (record->type != PMCLOG_TYPE_USERDATA || record->data != PMCLOG_NOTE)
 		return ((struct note){ .kind = NOTE_NONE, .text = "" });
-	for (size_t kind = NOTE_SYSTEM; kind < COUNT_OF(forms); kind++) {
+	for (size_t kind = NOTE_SYSTEM; kind < nitems(forms); kind++) {
 		struct note note = { .kind = kind, .text = "" };
 		size_t length = strlen(forms[kind].key);
 
@@ -179,7 +179,7 @@ note_to_record(const struct note *note, struct pmclog_record *record,
 bool
 note_crc_of(struct pmclog_bytes bytes, uint64_t size, uint64_t *crc)
 {
-	uint64_t span = LEAST(size, NOTE_CRC_SPAN);
+	uint64_t span = MIN(size, NOTE_CRC_SPAN);
 	uint32_t sum = 0;
 
 	if (size > bytes.size ||

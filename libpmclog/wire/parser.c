@@ -38,7 +38,7 @@ get_header(const uint8_t *bytes, struct header *header)
 static enum parsed
 take_preamble(const uint8_t *bytes, size_t size, struct pmclog_record *record)
 {
-	size_t room = LEAST(size, PMCLOG_RECORD_MAX);
+	size_t room = MIN(size, PMCLOG_RECORD_MAX);
 
 	if (!preamble_starts(bytes, size))
 		return (PARSED_DAMAGE);
@@ -290,7 +290,7 @@ may_start_word(const struct parser_state *state, const uint8_t *bytes,
 	};
 	uint8_t word[4];
 
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
+	for (size_t i = 0; i < nitems(words); i++) {
 		memcpy(word, words[i], sizeof(word));
 		memcpy(word, bytes, size);
 		if (claims_log(word) ||

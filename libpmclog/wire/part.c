@@ -90,7 +90,7 @@ take_system(struct pmclog_part *part, const struct note *note)
 	part->is_annotated = note->kind == NOTE_HWPMC;
 	snprintf(part->system, sizeof(part->system), "%s", note->word);
 	snprintf(part->release, sizeof(part->release), "%s", note->text);
-	for (size_t i = 0; i < COUNT_OF(architectures); i++)
+	for (size_t i = 0; i < nitems(architectures); i++)
 		if (strcmp(note->architecture, architectures[i]) == 0)
 			part->architecture = architectures[i];
 }
@@ -122,7 +122,7 @@ take_note(struct pmclog_part *part, const struct pmclog_record *record)
 	if (note.kind == NOTE_SYSTEM || note.kind == NOTE_HWPMC) {
 		take_system(part, &note);
 	} else if (note.kind == NOTE_MAX_DEPTH) {
-		part->max_depth = LEAST(note.count, PMCLOG_DEPTH_MAX);
+		part->max_depth = MIN(note.count, PMCLOG_DEPTH_MAX);
 	} else if (note.kind == NOTE_OVERWRITTEN) {
 		part->overwritten += note.count;
 		move_start(part, record->time);

@@ -82,7 +82,7 @@ preamble_length(const uint8_t *bytes, size_t size)
 static void
 get_text(struct cursor *c, char text[PMCLOG_NAME_MAX + 1])
 {
-	size_t size = LEAST(c->left, PMCLOG_NAME_MAX);
+	size_t size = MIN(c->left, PMCLOG_NAME_MAX);
 
 	memcpy(text, c->at, size);
 	text[size] = '\0';
@@ -97,7 +97,7 @@ preamble_describe(struct pmclog_part *part)
 	struct walk walk = start_walk(part->header, part->header_size);
 
 	if (part->architecture == NULL &&
-	    walk.architecture < COUNT_OF(architectures))
+	    walk.architecture < nitems(architectures))
 		part->architecture = architectures[walk.architecture];
 	while (next_block(&walk)) {
 		if (walk.type != BLOCK_MACHINE)

@@ -115,7 +115,7 @@ callee_of(const struct function_exit *call)
 static uint64_t
 address_in(const struct routine *routine, uint32_t choices)
 {
-	uint64_t at = random_below(LEAST(routine->bounds.end -
+	uint64_t at = random_below(MIN(routine->bounds.end -
 		routine->bounds.start,
 	    choices));
 
@@ -143,7 +143,7 @@ step(struct stack *stack)
 			return;
 		}
 	}
-	stack->depth -= 1 + random_below(LEAST(stack->depth, 3));
+	stack->depth -= 1 + random_below(MIN(stack->depth, 3));
 	if (stack->depth == 0)
 		stack->routines[stack->depth++] =
 		    &routines[random_below(routine_count)];
@@ -161,7 +161,7 @@ make_stacks(const struct shape *shape)
 		    random_below(1 + shape->most_depth - shape->least_depth);
 		struct stack stack = all[random_below(i)];
 
-		stack.depth = MOST(LEAST(stack.depth, depth), 3) - 2;
+		stack.depth = MAX(MIN(stack.depth, depth), 3) - 2;
 		for (int steps = 0; steps < STEPS_MAX && stack.depth < depth;
 		     steps++)
 			step(&stack);
@@ -212,7 +212,7 @@ put_samples(const struct shape *shape, uint64_t count, const char *path,
 			if (i % LIFE == 0)
 				start_process(FIRST_PID + latest, path, is_pie);
 			pid = FIRST_PID + latest -
-			    random_below(LEAST(latest + 1, ALIVE));
+			    random_below(MIN(latest + 1, ALIVE));
 		}
 		pcs[0] = bias_of(pid, is_pie) +
 		    address_in(stack->routines[top], shape->leaves);

@@ -11,23 +11,23 @@ static const char *const roots[] = { "testdata/roots/amd64",
 	"testdata/roots/powerpc64", NULL };
 
 static void
-survey_log(const struct pmclog_file *log, struct pmcimage_set *images,
+log_stats_log(const struct pmclog_file *log, struct pmcimage_set *images,
     uint64_t samples)
 {
-	struct text out = { TEXT_IN_MEMORY };
+	struct outbuf out = { OUTBUF_IN_MEMORY };
 	struct style style = { "input", 3 };
-	struct survey survey;
+	struct log_stats stats;
 
-	REQUIRE(survey_take(&survey, log, images, 1).fault ==
+	REQUIRE(log_stats_count(&stats, log, images, 1).fault ==
 	    PMCLOG_FAULT_NONE);
-	for (size_t i = 0; i < survey.fact_count; i++)
-		if (survey.facts[i].topic == TOPIC_PROCESS)
-			samples -= survey.facts[i].samples;
+	for (size_t i = 0; i < stats.row_count; i++)
+		if (stats.facts[i].topic == TOPIC_PROCESS)
+			samples -= stats.facts[i].samples;
 	REQUIRE(samples == 0);
-	info_report(&out, &survey, &style);
-	info_json_report(&out, &survey, &style);
+	info_report(&out, &stats, &style);
+	info_json_report(&out, &stats, &style);
 	free(out.bytes);
-	survey_release(&survey);
+	log_stats_release(&stats);
 }
 
 static uint64_t
@@ -43,7 +43,7 @@ count_stacks(const struct pmclog_file *log, struct pmcimage_set *images,
 		series[i] = i == event->index ? 0 : NO_SERIES;
 	REQUIRE(profile_build(&profile,
 		    &(struct profile_task){ log, images, series, selection,
-			{ .lines = true }, 1, .facets = FACETS_OF_NAMES })
+			{ .lines = true }, 1, .label_mask = BY_ANY_NAME })
 		    .fault == PMCLOG_FAULT_NONE);
 	samples = profile.samples;
 	profile_release(&profile);
@@ -56,7 +56,7 @@ list_log(const struct pmclog_file *log, struct pmcimage_set *images,
     const struct extract *extract)
 {
 	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
-	struct text out = { TEXT_IN_MEMORY };
+	struct outbuf out = { OUTBUF_IN_MEMORY };
 	struct listing listing = { &out, format_called("json"),
 		{ .log = log, .timeline = timeline, .numbers = true },
 		extract };
@@ -101,7 +101,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		REQUIRE(pmcimage_set_add_root(images, roots[i]) == 0);
 	for (size_t i = 0; i < pmclog_file_events(log); i++)
 		samples += pmclog_file_event(log, i)->samples;
-	survey_log(log, images, samples);
+	log_stats_log(log, images, samples);
 	select_from(log, images);
 	pmcimage_set_free(images);
 	pmclog_file_close(log);

@@ -125,7 +125,7 @@ read_stream(const struct log *log, uint64_t *seed, size_t most)
 	start_reading(&reading);
 	for (size_t at = 0, size; at < log->size; at += size) {
 		size = 1 + random_below(seed, most);
-		size = LEAST(size, log->size - at);
+		size = MIN(size, log->size - at);
 		assert_int_equal(pmclog_feed(stream,
 				     (const char *)log->bytes + at, (int)size),
 		    0);
@@ -179,7 +179,7 @@ random_lookalike(struct random_log *r)
 		"\0\0\0\x0a", "\0\0\0\x0b", "\r\n\r\n", "\0\0\0\0" };
 
 	if (random_below(&r->seed, 3) > 0)
-		return (words[random_below(&r->seed, COUNT_OF(words))]);
+		return (words[random_below(&r->seed, nitems(words))]);
 	return (r->log->bytes +
 	    r->offsets[random_below(&r->seed, RANDOM_RECORDS)]);
 }
@@ -349,7 +349,7 @@ TEST(a_banner_is_skipped_up_to_a_limit)
 	memset(banner, '#', sizeof(banner));
 	for (size_t seed = 0; seed < FORMATS; seed++) {
 		struct random_log *r = hostile_log(seed);
-		size_t size = sizes[seed % COUNT_OF(sizes)];
+		size_t size = sizes[seed % nitems(sizes)];
 		uint8_t *whole = copy_of(r->log);
 		const struct reading *both;
 

@@ -96,10 +96,10 @@ inferred(size_t count, size_t wrong)
 		.code = &code,
 		.code_count = 1 };
 	uint64_t all[256];
-	struct clue clues[COUNT_OF(all)];
-	struct call_sites sites = { all, COUNT_OF(all), &layout };
+	struct clue clues[nitems(all)];
+	struct call_sites sites = { all, nitems(all), &layout };
 
-	for (size_t i = 0; i < COUNT_OF(all); i++) {
+	for (size_t i = 0; i < nitems(all); i++) {
 		all[i] = CODE_START + 16 * i + 5;
 		clues[i] = (struct clue){ BIAS + all[i] - 1 + (i < wrong),
 			true };

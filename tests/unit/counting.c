@@ -35,7 +35,7 @@ add_chain(struct table *table, const struct chain *chain, uint64_t count)
 
 TEST(the_cache_gives_back_every_chain_with_its_count)
 {
-	struct recent *recent = SOME(calloc(1, sizeof(*recent)));
+	struct chain_cache *cache = SOME(calloc(1, sizeof(*cache)));
 	struct table balance = { 0 };
 	uint64_t seed = 1, pcs[8];
 
@@ -43,26 +43,26 @@ TEST(the_cache_gives_back_every_chain_with_its_count)
 		const struct counted_chain *counted = NULL;
 		size_t hits = 0;
 
-		while (!recent_is_full(recent)) {
+		while (!chain_cache_is_full(cache)) {
 			struct chain chain = chain_number(random_below(&seed,
 							      50000),
 			    pcs);
 
-			recent_count(recent, &chain);
+			chain_cache_count(cache, &chain);
 			add_chain(&balance, &chain, 1);
 		}
-		recent_settle(recent);
-		while ((counted = recent_next(recent, counted)) != NULL) {
+		chain_cache_settle(cache);
+		while ((counted = chain_cache_next(cache, counted)) != NULL) {
 			add_chain(&balance, &counted->chain, -counted->count);
 			hits += counted->count - 1;
 		}
 		assert_true(hits > 1000);
-		recent_clear(recent);
+		chain_cache_clear(cache);
 	}
 	for (uint32_t i = 0; i < balance.row_count; i++)
 		assert_int_equal(balance.rows[i].count, 0);
 	table_release(&balance);
-	free(recent);
+	free(cache);
 }
 
 static struct pmcimage_place
@@ -74,9 +74,9 @@ some_place(uint64_t *seed, uint32_t vaddrs)
 	    vaddr << 8 * (vaddr % 8), random_below(seed, 2) });
 }
 
-TEST(located_stacks_keep_their_places_and_counts)
+TEST(raw_stacks_stacks_keep_their_places_and_counts)
 {
-	struct located located = { { 0 } };
+	struct raw_stacks raw = { { 0 } };
 	struct table balance = { 0 };
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	struct place key[PMCLOG_DEPTH_MAX];
@@ -88,23 +88,23 @@ TEST(located_stacks_keep_their_places_and_counts)
 		for (size_t j = 0; j < depth; j++)
 			key[j] = place_key(places[j] = some_place(&seed, 2));
 		table_add(&balance, key, depth * sizeof(*key), i);
-		assert_true(located_add(&located, 0, places, depth, i));
+		assert_true(raw_stacks_add(&raw, 0, places, depth, i));
 	}
-	assert_true(located_settle(&located));
-	assert_int_equal(located.stacks.row_count, balance.row_count);
-	for (uint32_t i = 0; i < located.stacks.row_count; i++) {
-		const uint32_t *stack = table_key(&located.stacks, i);
-		const uint32_t *callers = table_key(&located.callers, stack[1]);
-		size_t count = located.callers.rows[stack[1]].size / 4;
+	assert_true(raw_stacks_settle(&raw));
+	assert_int_equal(raw.stacks.row_count, balance.row_count);
+	for (uint32_t i = 0; i < raw.stacks.row_count; i++) {
+		const uint32_t *stack = table_key(&raw.stacks, i);
+		const uint32_t *callers = table_key(&raw.callers, stack[1]);
+		size_t count = raw.callers.rows[stack[1]].size / 4;
 
-		key[0] = *place_at(&located.places, stack[2]);
+		key[0] = *place_at(&raw.places, stack[2]);
 		for (size_t j = 0; j < count; j++)
-			key[count - j] = *place_at(&located.places, callers[j]);
+			key[count - j] = *place_at(&raw.places, callers[j]);
 		assert_int_equal(table_count(&balance, key,
 				     (count + 1) * sizeof(*key)),
-		    located.stacks.rows[i].count);
+		    raw.stacks.rows[i].count);
 	}
-	located_release(&located);
+	raw_stacks_release(&raw);
 	table_release(&balance);
 }
 
@@ -164,6 +164,6 @@ TEST(sorted_stacks_are_each_found_by_bisection)
 }
 
 RUN_TESTS(cmocka_unit_test(the_cache_gives_back_every_chain_with_its_count),
-    cmocka_unit_test(located_stacks_keep_their_places_and_counts),
+    cmocka_unit_test(raw_stacks_stacks_keep_their_places_and_counts),
     cmocka_unit_test(places_are_ordered_within_each_image),
     cmocka_unit_test(sorted_stacks_are_each_found_by_bisection))

@@ -81,7 +81,7 @@ TEST(a_wrong_length_costs_only_its_record)
 {
 	static const uint16_t lengths[] = { 0, 16, 44, 49, 56, 104, 0xfff8 };
 
-	for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+	for (size_t i = 0; i < nitems(lengths); i++) {
 		struct log *log = ten_samples();
 
 		log->bytes[AT(4)] = lengths[i] & 0xff;

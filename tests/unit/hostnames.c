@@ -50,7 +50,7 @@ TEST(a_log_of_another_gets_none)
 	parts[0].version = 0x0a010000;
 	parts[1].cpuid[18] = '9';
 	parts[2].release[0] = '9';
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
+	for (size_t i = 0; i < nitems(parts); i++)
 		assert_string_equal(name_of(&parts[i], 0x6a), "none");
 }
 

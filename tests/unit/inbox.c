@@ -122,13 +122,13 @@ TEST(nothing_is_read_from_a_malformed_message_on)
 		      .path = "/has/no/end" } },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(malformed); i++) {
+	for (size_t i = 0; i < nitems(malformed); i++) {
 		struct inbox inbox = new_inbox();
 		struct message got;
 
 		post(&inbox, &sound, CODE_WORDS + 1);
 		post(&inbox, &malformed[i],
-		    LEAST(malformed[i].header.words, CODE_WORDS + 1));
+		    MIN(malformed[i].header.words, CODE_WORDS + 1));
 		post(&inbox, &sound, CODE_WORDS + 1);
 		assert_true(inbox_next(&inbox, &got));
 		assert_false(inbox_next(&inbox, &got));

@@ -120,7 +120,7 @@ TEST(a_log_may_come_over_a_connection)
 	int from;
 
 	add(log, RECORD(CALLCHAIN, CHAIN(1)));
-	for (size_t i = 0; i < COUNT_OF(flags); i++) {
+	for (size_t i = 0; i < nitems(flags); i++) {
 		close(bound_socket(&address));
 		child = start_listener(&address, flags[i], &from);
 		send_to(&address, log);
@@ -167,7 +167,7 @@ TEST(it_waits_for_a_real_log_and_says_who_sent_it)
 	    SOME(getpwuid(geteuid()))->pw_name);
 	assert_says("the log comes from 127.0.0.1 port ");
 	assert_says(user);
-	for (size_t i = 0; i < COUNT_OF(waiting); i++)
+	for (size_t i = 0; i < nitems(waiting); i++)
 		close(waiting[i]);
 }
 
@@ -178,7 +178,7 @@ TEST(a_log_may_start_slowly_among_many_silent_connections)
 	int from, silent[140], fd;
 	pid_t child = start_on_free_port(&address, "-T", &from);
 
-	for (size_t i = 0; i < COUNT_OF(silent); i++)
+	for (size_t i = 0; i < nitems(silent); i++)
 		silent[i] = connect_to(&address);
 	fd = send_bytes(&address, log->bytes, 2);
 	finish_sending(connect_to(&address)); /* so it has seen those bytes */
@@ -187,7 +187,7 @@ TEST(a_log_may_start_slowly_among_many_silent_connections)
 	finish_sending(fd);
 	assert_int_equal(finish_child(child, from), EX_OK);
 	assert_says("Samples: 2 ");
-	for (size_t i = 0; i < COUNT_OF(silent); i++)
+	for (size_t i = 0; i < nitems(silent); i++)
 		close(silent[i]);
 }
 

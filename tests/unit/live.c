@@ -283,14 +283,14 @@ TEST(a_path_is_whole_and_adds_up_its_functions)
 {
 	uint64_t pcs[20] = { LEAF_A };
 
-	for (size_t i = 1; i < COUNT_OF(pcs); i++)
-		pcs[i] = i + 1 < COUNT_OF(pcs) ? IN_WALK : IN_COMPUTE;
+	for (size_t i = 1; i < nitems(pcs); i++)
+		pcs[i] = i + 1 < nitems(pcs) ? IN_WALK : IN_COMPUTE;
 	start_totals();
 	for (int i = 0; i < 30; i++)
 		add(unsent,
 		    RECORD(CALLCHAIN, .time = 9, .pid = 1,
 			.flags = PMCLOG_SAMPLE_USER, .pcs = pcs + (i < 10),
-			.depth = COUNT_OF(pcs) - (i < 10)));
+			.depth = nitems(pcs) - (i < 10)));
 	send_log();
 	type(&terminal, "n");
 	await(&terminal, "CALLTREE\n 60.0 compute@pie walk walk ");

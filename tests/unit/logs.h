@@ -16,7 +16,7 @@
 	(&(struct pmclog_record){ .type = PMCLOG_TYPE_##kind, __VA_ARGS__ })
 #define CHAIN(...) \
 	.pcs = (const uint64_t[]){ __VA_ARGS__ }, \
-	.depth = COUNT_OF(((const uint64_t[]){ __VA_ARGS__ }))
+	.depth = nitems(((const uint64_t[]){ __VA_ARGS__ }))
 /* clang-format on */
 
 struct log {

@@ -35,8 +35,8 @@ read_build_id(struct probe_code *code)
  */
 TEST(a_library_that_comes_back_is_not_given_the_path_of_its_successor)
 {
-	struct scribe scribe = { .held = { TEXT_IN_MEMORY } };
-	struct tasks tasks = { .scribe = &scribe };
+	struct log_writer writer = { .held = { OUTBUF_IN_MEMORY } };
+	struct tasks tasks = { .writer = &writer };
 	struct task *task = SOME(tasks_adopt(&tasks, 1, getpid(), "test", 0));
 	struct probe_code code = { .header.time = 2 };
 	int map = memfd_create("maps", 0), fd;
@@ -62,7 +62,7 @@ TEST(a_library_that_comes_back_is_not_given_the_path_of_its_successor)
 	close(fd);
 	close(map);
 	tasks_release(&tasks);
-	free(scribe.held.bytes);
+	free(writer.held.bytes);
 }
 #else
 TEST(a_library_that_comes_back_is_not_given_the_path_of_its_successor)

@@ -36,7 +36,7 @@ drain(void *stream, const struct log *log, struct trace *trace)
 	while (pmclog_read(stream, &ev) == 0 || ev.pl_state == PMCLOG_ERROR) {
 		bool is_record = ev.pl_state == PMCLOG_OK;
 
-		assert_true(trace->count < COUNT_OF(trace->ends));
+		assert_true(trace->count < nitems(trace->ends));
 		trace->ends[trace->count++] = is_record ? ev.pl_offset : 0;
 		if (is_record)
 			assert_memory_equal(ev.pl_data,
@@ -166,7 +166,7 @@ TEST(one_overwritten_record_costs_only_itself)
 	for (int seed = 0; seed < 4 * ROUNDS; seed++) {
 		struct random_log *r = random_log(seed);
 		size_t victim = 1 + random_below(&r->seed, RANDOM_RECORDS - 1);
-		int fill = fills[random_below(&r->seed, COUNT_OF(fills))];
+		int fill = fills[random_below(&r->seed, nitems(fills))];
 
 		for (size_t at = r->offsets[victim];
 		     at < r->offsets[victim + 1]; at++)

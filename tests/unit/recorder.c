@@ -28,24 +28,24 @@ notes_of(uint64_t pc)
 {
 	static char lines[1024];
 	FILE *file = SOME(fmemopen((void *)symbols, strlen(symbols), "r"));
-	struct scribe scribe = { .held = { TEXT_IN_MEMORY },
-		.format = SCRIBE_FORMAT };
+	struct log_writer writer = { .held = { OUTBUF_IN_MEMORY },
+		.format = LOG_WRITER_FORMAT };
 	struct kallsyms list = { NULL };
 	char *end = lines;
 
-	kallsyms_start(&list, file, &scribe, 0);
-	scribe.held.size = 0;
-	kallsyms_note(&list, &scribe, 0, pc);
-	kallsyms_note(&list, &scribe, 0, pc);
+	kallsyms_start(&list, file, &writer, 0);
+	writer.held.size = 0;
+	kallsyms_note(&list, &writer, 0, pc);
+	kallsyms_note(&list, &writer, 0, pc);
 	*end = '\0';
-	for (size_t at = 0; at < scribe.held.size;) {
-		const char *text = scribe.held.bytes + at + 24;
+	for (size_t at = 0; at < writer.held.size;) {
+		const char *text = writer.held.bytes + at + 24;
 
 		end = stpcpy(stpcpy(end, text), "\n");
 		at += 24 + strlen(text) / 4 * 4 + 4;
 	}
 	fclose(file);
-	free(scribe.held.bytes);
+	free(writer.held.bytes);
 	kallsyms_release(&list);
 	return (lines);
 }
@@ -69,18 +69,18 @@ TEST(code_that_the_list_may_not_know_has_no_name)
 		0xffffffff9b000000, 0xffffffffc0002000, 0xffffffffc0900000,
 		0xffffffffc0a00010 };
 
-	for (size_t i = 0; i < COUNT_OF(pcs); i++)
+	for (size_t i = 0; i < nitems(pcs); i++)
 		assert_string_equal(notes_of(pcs[i]), "");
 }
 
 static bool
 says(struct denial denial, const char *words)
 {
-	struct text out = { TEXT_IN_MEMORY };
+	struct outbuf out = { OUTBUF_IN_MEMORY };
 	bool has;
 
 	denial_describe(&out, denial);
-	has = strstr(text_string(&out), words) != NULL;
+	has = strstr(outbuf_string(&out), words) != NULL;
 	free(out.bytes);
 	return (has);
 }

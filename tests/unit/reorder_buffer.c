@@ -7,7 +7,7 @@
 
 #define USER .flags = PMCLOG_SAMPLE_USER
 
-static struct backlog backlog;
+static struct reorder_buffer buffer;
 static uint64_t clock_ticks;
 
 /* A record with no time follows the last. */
@@ -21,14 +21,14 @@ arrive(struct pmclog_record *record, double arrival)
 		record->time = clock_ticks += 10;
 	record->length = pmclog_encode(AMD64, record, bytes, sizeof(bytes));
 	record->bytes = bytes;
-	assert_true(backlog_add(&backlog, record, &part, arrival));
+	assert_true(reorder_buffer_add(&buffer, record, &part, arrival));
 	record->bytes = NULL;
 }
 
 static void
 start(void)
 {
-	backlog_release(&backlog);
+	reorder_buffer_release(&buffer);
 	arrive(RECORD(INITIALIZE, .cputype = SKYLAKE), 0);
 }
 
@@ -53,7 +53,8 @@ cut_pids(enum pmclog_type type, double overdue)
 	struct pmclog_file *file;
 	size_t length = 0;
 
-	assert_true(backlog_cut(&backlog, &(struct cut){ overdue, put, log }));
+	assert_true(reorder_buffer_cut(&buffer,
+	    &(struct cut){ overdue, put, log }));
 	reader = SOME(pmclog_reader_new(file = open_log(log)));
 	pids[1] = '\0';
 	while ((record = pmclog_reader_next(reader)) != NULL)
@@ -91,7 +92,7 @@ TEST(a_sample_waits_for_its_process_but_not_for_ever)
 	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "2 4");
 	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 1), "3");
 	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, INFINITY), "");
-	backlog_release(&backlog);
+	reorder_buffer_release(&buffer);
 }
 
 TEST(a_sample_after_an_exit_waits_for_the_next_process)
@@ -104,7 +105,7 @@ TEST(a_sample_after_an_exit_waits_for_the_next_process)
 	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
 	arrive(RECORD(PROCFORK, .pid = 2, .child = 1), 2);
 	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
-	backlog_release(&backlog);
+	reorder_buffer_release(&buffer);
 }
 
 TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
@@ -124,19 +125,19 @@ TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
 		arrive(RECORD(SYSEXIT, .pid = pid), 0);
 	/* 4 lives on, 5 is used again with no exit, and 6 and 7 end late. */
 	arrive(RECORD(PROCFORK, .pid = 4, .child = 5), 0);
-	churn(BACKLOG_RECENT / 2 - 100);
+	churn(REORDER_RECENT / 2 - 100);
 	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 2 3 4 5 6 7");
-	churn(BACKLOG_RECENT + BACKLOG_RECENT / 4);
+	churn(REORDER_RECENT + REORDER_RECENT / 4);
 	arrive(RECORD(SYSEXIT, .pid = 6), 0);
 	arrive(RECORD(PROCFORK, .pid = 4, .child = 7), 0);
-	churn(BACKLOG_RECENT / 2 - 100);
+	churn(REORDER_RECENT / 2 - 100);
 	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4 6 7");
 	assert_string_equal(cut_pids(PMCLOG_TYPE_PROCEXEC, 0), "21");
-	churn(4 * BACKLOG_RECENT);
+	churn(4 * REORDER_RECENT);
 	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4");
-	assert_in_range(backlog.count, BACKLOG_RECENT,
-	    2 * BACKLOG_RECENT + 4000);
-	backlog_release(&backlog);
+	assert_in_range(buffer.count, REORDER_RECENT,
+	    2 * REORDER_RECENT + 4000);
+	reorder_buffer_release(&buffer);
 }
 
 RUN_TESTS(cmocka_unit_test(a_sample_waits_for_its_process_but_not_for_ever),

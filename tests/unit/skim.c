@@ -51,7 +51,7 @@ make_busy_log(uint64_t seed)
 	struct random_log *r = random_log(seed);
 	struct pmclog_format format = r->log->format;
 
-	for (size_t i = 0; i < COUNT_OF(busy.pcs); i++)
+	for (size_t i = 0; i < nitems(busy.pcs); i++)
 		busy.pcs[i] = random_address(&seed, format.word_size);
 	for (size_t i = 1000; i < SAMPLES_MAX; i += 150)
 		make_decoy(&busy.pcs[i], format);

@@ -14,7 +14,7 @@ log_of_runs(void)
 	int next_of[CPUS] = { 0 };
 	uint64_t seed = 1;
 
-	for (size_t i = 0; i < COUNT_OF(cpu_of); i++)
+	for (size_t i = 0; i < nitems(cpu_of); i++)
 		cpu_of[i] = random_below(&seed, 1 + random_below(&seed, CPUS));
 	add(log, RECORD(INITIALIZE, .time = 500, .pid = -1));
 	for (int written = 0; written < SAMPLES;) {

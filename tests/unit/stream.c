@@ -207,7 +207,7 @@ TEST(a_log_that_was_cut_short_does_not_swallow_the_next)
 {
 	static const uint64_t pcs[100];
 
-	for (size_t depth = 4; depth <= COUNT_OF(pcs); depth += 96) {
+	for (size_t depth = 4; depth <= nitems(pcs); depth += 96) {
 		struct log *log = start_log();
 		size_t last = add(log,
 		    RECORD(CALLCHAIN, .pcs = pcs, .depth = depth));
@@ -257,7 +257,7 @@ TEST(compressed_logs_are_fed_in_pieces_too)
 	struct log *log = empty_log(AMD64);
 	size_t samples = 0;
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
+	for (size_t i = 0; i < nitems(names); i++)
 		samples += add_case(log, names[i]);
 	for (size_t piece = 1; piece < log->size; piece = 3 * piece + 1) {
 		void *stream = SOME(pmclog_open(PMCLOG_FD_NONE));

@@ -84,7 +84,7 @@ TEST(a_cold_part_joins_the_function_of_its_own_file)
 	};
 	struct symbols symbols = { 0 };
 
-	for (size_t i = 0; i < COUNT_OF(all); i++)
+	for (size_t i = 0; i < nitems(all); i++)
 		assert_true(symbols_add(&symbols, all[i]));
 	symbols_finish(&symbols, &no_functions);
 	assert_int_equal(symbols_find(&symbols, 0x40)->whole->start, 0x20);

@@ -46,8 +46,8 @@ TEST(a_batch_is_added_as_its_keys_are_one_by_one)
 
 	for (int round = 0; round < 2000; round++) {
 		struct table_entry entries[3 * TABLE_BATCH];
-		uint32_t keys[COUNT_OF(entries)][40] = { { 0 } };
-		size_t count = random_below(&seed, COUNT_OF(entries));
+		uint32_t keys[nitems(entries)][40] = { { 0 } };
+		size_t count = random_below(&seed, nitems(entries));
 
 		for (size_t i = 0; i < count; i++) {
 			keys[i][0] = random_below(&seed, 1 + round);

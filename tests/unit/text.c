@@ -11,10 +11,10 @@ static void
 assert_within(enum dialect dialect, const char *string, size_t columns,
     const char *wanted)
 {
-	struct text out = { TEXT_IN_MEMORY };
+	struct outbuf out = { OUTBUF_IN_MEMORY };
 
-	text_escape_within(&out, dialect, string, columns);
-	text_put(&out, "", 1);
+	outbuf_escape_within(&out, dialect, string, columns);
+	outbuf_put(&out, "", 1);
 	assert_string_equal(out.bytes, wanted);
 	free(out.bytes);
 }

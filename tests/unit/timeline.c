@@ -119,11 +119,11 @@ TEST(only_return_addresses_are_moved_back)
 {
 	const uint64_t pcs[] = { COPYOUT, BIAS + AFTER_GIVE_UP,
 		BIAS + AFTER_GIVE_UP };
-	struct pmcimage_place places[COUNT_OF(pcs)];
+	struct pmcimage_place places[nitems(pcs)];
 	struct fixture f = start();
 
 	pmcimage_locate_chain(pmcimage_view_at(f.timeline, 0, 5, 150), pcs,
-	    COUNT_OF(pcs), places);
+	    nitems(pcs), places);
 	assert_string_equal(name_of(places[0]), "copyout");
 	assert_string_equal(name_of(places[1]), "after_give_up");
 	assert_string_equal(name_of(places[2]), "give_up");

@@ -56,7 +56,7 @@ TEST(every_format_reads_back)
 {
 	static const uint8_t abis[] = { 3, 9, 10 };
 
-	for (size_t i = 0; i < 4 * COUNT_OF(abis); i++)
+	for (size_t i = 0; i < 4 * nitems(abis); i++)
 		assert_reads_back((struct pmclog_format){ abis[i / 4],
 		    i & 1 ? 4 : 8, (i & 2) != 0 });
 }

@@ -30,22 +30,22 @@ message_speak_as_pmcstat(const char *name)
 }
 
 static void
-put_start(struct text *line, enum kind kind)
+put_start(struct outbuf *line, enum kind kind)
 {
 	if (kind == KIND_DETAIL)
-		text_puts(line, "  ");
+		outbuf_puts(line, "  ");
 	else if (pmcstat_name != NULL)
-		text_printf(line, "%s: %s: ", pmcstat_name,
+		outbuf_printf(line, "%s: %s: ", pmcstat_name,
 		    kind == KIND_ERROR ? "ERROR" : "WARNING");
 	else
-		text_printf(line, "%s: %s", command,
+		outbuf_printf(line, "%s: %s", command,
 		    kind == KIND_WARNING ? "warning: " : "");
 }
 
 __attribute__((format(printf, 2, 0))) static void
 say(enum kind kind, const char *format, va_list arguments)
 {
-	struct text line = { .fd = STDERR_FILENO };
+	struct outbuf line = { .fd = STDERR_FILENO };
 	char *words;
 
 	if (vasprintf(&words, format, arguments) < 0) {
@@ -53,9 +53,9 @@ say(enum kind kind, const char *format, va_list arguments)
 		return;
 	}
 	put_start(&line, kind);
-	text_escape(&line, DIALECT_TERMINAL, words);
-	text_puts(&line, "\n");
-	text_flush(&line);
+	outbuf_escape(&line, DIALECT_TERMINAL, words);
+	outbuf_puts(&line, "\n");
+	outbuf_flush(&line);
 	free(line.bytes);
 	free(words);
 }

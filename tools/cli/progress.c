@@ -34,7 +34,7 @@ seconds_so_far(void)
 
 /* A line that wrapped could not be erased. Returns false if none was drawn. */
 static bool
-draw(struct text *line)
+draw(struct outbuf *line)
 {
 	uint64_t done = progress.meter.done, whole = progress.meter.whole;
 	pid_t foreground = tcgetpgrp(STDERR_FILENO);
@@ -43,21 +43,21 @@ draw(struct text *line)
 	if (seconds_so_far() < DELAY_SECONDS || size.ws_col < OTHER_COLUMNS ||
 	    (foreground != -1 && foreground != getpgrp()))
 		return (false);
-	text_printf(line, ERASE "%s: ", progress.command);
-	text_escape_within(line, DIALECT_TERMINAL, progress.subject,
+	outbuf_printf(line, ERASE "%s: ", progress.command);
+	outbuf_escape_within(line, DIALECT_TERMINAL, progress.subject,
 	    size.ws_col - OTHER_COLUMNS);
-	text_printf(line, ": %s", progress.meter.stage);
+	outbuf_printf(line, ": %s", progress.meter.stage);
 	if (whole > 0 && done <= whole)
-		text_printf(line, ", %d%%",
+		outbuf_printf(line, ", %d%%",
 		    (int)(100 * (double)done / (double)whole));
-	text_printf(line, " (%.0f s)", seconds_so_far());
-	return (text_flush(line));
+	outbuf_printf(line, " (%.0f s)", seconds_so_far());
+	return (outbuf_flush(line));
 }
 
 static void *
 tick(void *unused)
 {
-	struct text line = { .fd = STDERR_FILENO };
+	struct outbuf line = { .fd = STDERR_FILENO };
 	bool is_drawn = false;
 	struct timespec next;
 
@@ -71,8 +71,8 @@ tick(void *unused)
 		    &next);
 	}
 	pthread_mutex_unlock(&progress.lock);
-	text_puts(&line, is_drawn ? ERASE : "");
-	text_flush(&line);
+	outbuf_puts(&line, is_drawn ? ERASE : "");
+	outbuf_flush(&line);
 	free(line.bytes);
 	return (unused);
 }

@@ -230,7 +230,7 @@ take_size(void *member, const struct option_row *row, char *text)
 	if (*(uint64_t *)member != 0)
 		return (fail_twice(row));
 	if (scan_amount(text, units, &bytes) == NULL || bytes < row->least ||
-	    bytes > LEAST(SIZE_MAX / 2, 0x1p36L))
+	    bytes > MIN(SIZE_MAX / 2, 0x1p36L))
 		return (fail_usage(
 		    "%s takes a size from %uK to 64G, such as 64M, not '%s'",
 		    option_spelling(row).text, row->least >> 10, text));

@@ -14,7 +14,7 @@
 #include "tools/cli/progress.h"
 
 static void
-put_option(struct text *out, const struct option_row *row)
+put_option(struct outbuf *out, const struct option_row *row)
 {
 	char letter[sizeof("-x, ")] = "    ", label[48];
 
@@ -26,30 +26,30 @@ put_option(struct text *out, const struct option_row *row)
 	for (const char *line = row->help; *line != '\0';) {
 		size_t length = strcspn(line, "\n");
 
-		text_printf(out, "  %-28s %.*s\n", label, (int)length, line);
+		outbuf_printf(out, "  %-28s %.*s\n", label, (int)length, line);
 		line += length + (line[length] != '\0');
 		label[0] = '\0';
 	}
 }
 
 static void
-put_options(struct text *out, const char *heading, struct syntax syntax)
+put_options(struct outbuf *out, const char *heading, struct syntax syntax)
 {
 	const struct option_row *rows[OPTIONS_MAX];
 
 	options_list(rows, syntax);
 	if (rows[0] != NULL)
-		text_printf(out, "\n%s:\n", heading);
+		outbuf_printf(out, "\n%s:\n", heading);
 	for (size_t i = 0; rows[i] != NULL; i++)
 		if (rows[i]->help != NULL)
 			put_option(out, rows[i]);
 }
 
 static void
-put_own_options(struct text *out, const struct command *command)
+put_own_options(struct outbuf *out, const struct command *command)
 {
 	for (size_t i = 0; command->own_headings[i] != NULL; i++) {
-		text_printf(out, "\n%s:\n", command->own_headings[i]);
+		outbuf_printf(out, "\n%s:\n", command->own_headings[i]);
 		for (const struct option_row *row = command->own_rows;
 		     row->take != NULL; row++)
 			if (row->groups == i)
@@ -58,25 +58,25 @@ put_own_options(struct text *out, const struct command *command)
 }
 
 static void
-put_formats(struct text *out)
+put_formats(struct outbuf *out)
 {
-	text_puts(out, "\nFormats, and their extensions:\n");
+	outbuf_puts(out, "\nFormats, and their extensions:\n");
 	for (const struct format *format = formats; format->name; format++)
 		if (format->summary != NULL)
-			text_printf(out, "  %-10s %c%-10s %s\n", format->name,
+			outbuf_printf(out, "  %-10s %c%-10s %s\n", format->name,
 			    format->extension == NULL ? ' ' : '.',
 			    format->extension == NULL ? "" : format->extension,
 			    format->summary);
 }
 
 static void
-put_help(struct text *out, const struct command *command)
+put_help(struct outbuf *out, const struct command *command)
 {
-	text_printf(out, "Usage: %s %s\n%s", command->name,
+	outbuf_printf(out, "Usage: %s %s\n%s", command->name,
 	    command->usage != NULL ? command->usage : "[OPTION]... LOG",
 	    command->about);
 	if (!command->is_not_a_reader)
-		text_puts(out,
+		outbuf_puts(out,
 		    "LOG comes from pmcstat -O or pmclog-archive, and may be compressed; - is\n"
 		    "standard input.\n");
 	put_options(out, "Options",
@@ -93,7 +93,7 @@ put_help(struct text *out, const struct command *command)
 		.groups = command->option_groups & OPTIONS_SELECTORS });
 	if (command->option_groups & OPTIONS_PROFILE)
 		put_formats(out);
-	text_printf(out, "\nExamples:\n%s", command->examples);
+	outbuf_printf(out, "\nExamples:\n%s", command->examples);
 }
 
 static int
@@ -107,7 +107,7 @@ describe(const struct command *command, bool in_full)
 	if (in_full)
 		put_help(&output.out, command);
 	else
-		text_printf(&output.out, "%s (pmckit) %s\n", command->name,
+		outbuf_printf(&output.out, "%s (pmckit) %s\n", command->name,
 		    PMCKIT_VERSION);
 	return (output_close(&output, true));
 }

@@ -56,7 +56,7 @@ static bool
 may_hold_log(struct start start, size_t size)
 {
 	return (start.size > 0 &&
-	    foreign_check(start.bytes, LEAST(start.size, size)).fault !=
+	    foreign_check(start.bytes, MIN(start.size, size)).fault !=
 		PMCLOG_FAULT_NOT_A_LOG);
 }
 
@@ -110,7 +110,7 @@ read_start(struct start *start, const char *path)
 
 	if (fd >= 0)
 		close(fd);
-	start->size = MOST(got, 0);
+	start->size = MAX(got, 0);
 	for (int i = 0; i < LAYERS_MAX && error == 0 &&
 	     codec_of(start->bytes, start->size) != NULL;
 	     i++)

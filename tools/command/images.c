@@ -130,7 +130,7 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 	if (options->trust_files)
 		pmcimage_set_trust_files(*set);
 	status = images_spare_roots(options, options->output);
-	for (size_t i = 0; status == EX_OK && i < COUNT_OF(kinds); i++)
+	for (size_t i = 0; status == EX_OK && i < nitems(kinds); i++)
 		status = add_all(*set, kinds[i].add, kinds[i].option,
 		    kinds[i].places);
 	return (status);

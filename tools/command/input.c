@@ -180,12 +180,12 @@ void
 input_report_drops(const struct input *input, uint64_t dropped,
     uint64_t uncounted)
 {
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 
 	if (dropped + uncounted == 0)
 		return;
 	describe_drops(&words, input->log, dropped, uncounted);
-	note("%s: %s", input->name, text_string(&words));
+	note("%s: %s", input->name, outbuf_string(&words));
 	free(words.bytes);
 }
 

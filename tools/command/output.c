@@ -35,7 +35,7 @@ catch_signals(void)
 	static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE,
 		SIGTERM };
 
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+	for (size_t i = 0; i < nitems(numbers); i++)
 		if (signal(numbers[i], remove_unfinished) == SIG_IGN)
 			signal(numbers[i], SIG_IGN);
 }
@@ -293,9 +293,9 @@ output_open_as(struct output *output, const char *path,
 	output->input = input;
 	output_restrict(output);
 	if (kind == OUTPUT_ARCHIVE)
-		text_fail(&output->out, packer_start_tar(&output->out, path));
+		outbuf_fail(&output->out, packer_start_tar(&output->out, path));
 	else if (path != NULL)
-		text_fail(&output->out, packer_start(&output->out, path));
+		outbuf_fail(&output->out, packer_start(&output->out, path));
 	return (EX_OK);
 }
 
@@ -318,19 +318,19 @@ output_report(const char *name, int error)
 int
 output_close(struct output *output, bool is_whole)
 {
-	struct text *out = &output->out;
+	struct outbuf *out = &output->out;
 	int status;
 
 	output_restrict(output);
-	text_flush(out);
-	text_fail(out, packer_finish(out));
+	outbuf_flush(out);
+	outbuf_fail(out, packer_finish(out));
 	if (output->target != NULL && is_whole)
 		fchmod(out->fd,
 		    privacy_limit_mode(out->fd, output->temporary,
 			output->mode));
 	/* Closing can show a failed write, but another output may follow. */
 	if (close(out->fd == STDOUT_FILENO ? dup(out->fd) : out->fd) != 0)
-		text_fail(out, errno);
+		outbuf_fail(out, errno);
 	status = output_report(output->name, out->error);
 	if (output->target != NULL && is_whole && status == EX_OK &&
 	    rename(output->temporary, output->target) != 0)

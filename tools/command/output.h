@@ -20,7 +20,7 @@ enum output_kind {
 
 struct output {
 	const char *name; /* for messages */
-	struct text out;
+	struct outbuf out;
 	char *target;	 /* NULL if the text goes straight to its place */
 	char *temporary; /* which becomes the target */
 	mode_t mode;	 /* for the target, if the inputs allow it */

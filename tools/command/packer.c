@@ -52,7 +52,7 @@ ends_in(const char *path, size_t length, const char *suffix)
 static const struct filter *
 filter_of(const char *path)
 {
-	for (size_t i = 0; i < COUNT_OF(filters); i++)
+	for (size_t i = 0; i < nitems(filters); i++)
 		if (ends_in(path, strlen(path), filters[i].suffix))
 			return (&filters[i]);
 	return (NULL);
@@ -76,7 +76,7 @@ packer_check_name(const char *path, bool may_be_archive)
 {
 	const struct filter *filter = path == NULL ? NULL : filter_of(path);
 
-	for (size_t i = 0; path != NULL && i < COUNT_OF(refused_suffixes); i++)
+	for (size_t i = 0; path != NULL && i < nitems(refused_suffixes); i++)
 		if (ends_in(path, strlen(path), refused_suffixes[i]))
 			return (fail_usage(
 			    "%s: cannot write the format %s; use .gz, .xz, .zst or .bz2",
@@ -111,7 +111,7 @@ pack(void *archive, const void *bytes, size_t size)
 }
 
 int
-packer_start(struct text *out, const char *path)
+packer_start(struct outbuf *out, const char *path)
 {
 	const struct filter *filter = filter_of(path);
 	struct archive_entry *entry;
@@ -139,14 +139,14 @@ packer_start(struct text *out, const char *path)
 }
 
 int
-packer_start_tar(struct text *out, const char *path)
+packer_start_tar(struct outbuf *out, const char *path)
 {
 	return (packer_start(out,
 	    path != NULL && filter_of(path) != NULL ? path : ".gz"));
 }
 
 int
-packer_finish(struct text *out)
+packer_finish(struct outbuf *out)
 {
 	struct archive *archive = out->context;
 	int error;

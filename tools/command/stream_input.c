@@ -14,7 +14,7 @@
 #define RECORDS_IN_A_STEP 20000
 
 int
-intake_redirect(const struct input *input, int flags)
+stream_input_redirect(const struct input *input, int flags)
 {
 	int fd = open(input->name, O_RDONLY | flags);
 
@@ -28,15 +28,15 @@ intake_redirect(const struct input *input, int flags)
 }
 
 int
-intake_open(struct intake *intake, const struct input *input)
+stream_input_open(struct stream_input *intake, const struct input *input)
 {
-	*intake = (struct intake){ .input = input,
+	*intake = (struct stream_input){ .input = input,
 		.stream = pmclog_open(PMCLOG_FD_NONE) };
 	return (intake->stream == NULL ? fail_memory() : EX_OK);
 }
 
 void
-intake_fail(struct intake *intake, struct pmclog_error error)
+stream_input_fail(struct stream_input *intake, struct pmclog_error error)
 {
 	if (error.fault == PMCLOG_FAULT_NONE)
 		return;
@@ -46,17 +46,17 @@ intake_fail(struct intake *intake, struct pmclog_error error)
 }
 
 static void
-add_flaw(struct intake *intake, struct pmclog_error flaw)
+add_flaw(struct stream_input *intake, struct pmclog_error flaw)
 {
 	if (flaw.fault != PMCLOG_FAULT_NONE &&
-	    intake->flaw_count++ < INTAKE_FLAWS_MAX)
+	    intake->flaw_count++ < STREAM_FLAWS_MAX)
 		intake->flaws[intake->flaw_count - 1] = flaw;
 	intake->has_damage |= flaw.fault != PMCLOG_FAULT_NONE &&
 	    flaw.fault != PMCLOG_FAULT_CUT_SHORT;
 }
 
 static void
-take_fault(struct intake *intake, struct pmclog_error error)
+take_fault(struct stream_input *intake, struct pmclog_error error)
 {
 	enum pmclog_fault fault = error.fault;
 	bool has_log = pmclog_stream_part(intake->stream) != NULL;
@@ -69,17 +69,17 @@ take_fault(struct intake *intake, struct pmclog_error error)
 	if (goes_on || (is_last_flaw && has_log))
 		add_flaw(intake, error);
 	else
-		intake_fail(intake, error);
+		stream_input_fail(intake, error);
 }
 
 static void
-read_more(struct intake *intake)
+read_more(struct stream_input *intake)
 {
 	char bytes[READ_SIZE];
 	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (got < 0 && errno != EAGAIN && errno != EINTR)
-		intake_fail(intake,
+		stream_input_fail(intake,
 		    (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
 			.errnum = errno,
 			.offset = intake->offset });
@@ -88,12 +88,12 @@ read_more(struct intake *intake)
 	intake->offset += got;
 	intake->is_dry = got == 0;
 	if (pmclog_feed(intake->stream, got == 0 ? NULL : bytes, (int)got) != 0)
-		intake_fail(intake,
+		stream_input_fail(intake,
 		    (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
 }
 
 void
-intake_step(struct intake *intake,
+stream_input_step(struct stream_input *intake,
     bool (*take)(void *, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context)
@@ -115,26 +115,26 @@ intake_step(struct intake *intake,
 			    *pmclog_stream_error(intake->stream));
 		else if (!take(context, record,
 			     pmclog_stream_part(intake->stream)))
-			intake_fail(intake,
+			stream_input_fail(intake,
 			    (struct pmclog_error){
 				.fault = PMCLOG_FAULT_MEMORY });
 	}
 }
 
 void
-intake_report(struct intake *intake, bool is_last)
+stream_input_report(struct stream_input *intake, bool is_last)
 {
 	while (intake->flaws_reported < intake->flaw_count &&
-	    intake->flaws_reported < INTAKE_FLAWS_MAX)
+	    intake->flaws_reported < STREAM_FLAWS_MAX)
 		input_fail(intake->input,
 		    &intake->flaws[intake->flaws_reported++]);
-	if (is_last && intake->flaw_count > INTAKE_FLAWS_MAX)
+	if (is_last && intake->flaw_count > STREAM_FLAWS_MAX)
 		note("%s: and %zu more such problems", intake->input->name,
-		    intake->flaw_count - INTAKE_FLAWS_MAX);
+		    intake->flaw_count - STREAM_FLAWS_MAX);
 }
 
 int
-intake_close(struct intake *intake)
+stream_input_close(struct stream_input *intake)
 {
 	int status = input_fail(intake->input, &intake->error);
 

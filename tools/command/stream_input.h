@@ -4,9 +4,9 @@
 
 #include "input.h"
 
-#define INTAKE_FLAWS_MAX 10
+#define STREAM_FLAWS_MAX 10
 
-struct intake {
+struct stream_input {
 	const struct input *input; /* for its name */
 	void *stream;
 	uint64_t offset;
@@ -15,33 +15,33 @@ struct intake {
 	bool has_ended;
 	struct pmclog_error error; /* which has ended it */
 
-	struct pmclog_error flaws[INTAKE_FLAWS_MAX];
+	struct pmclog_error flaws[STREAM_FLAWS_MAX];
 	size_t flaw_count, flaws_reported;
 	bool has_damage; /* a flaw that is worse than a cut */
 };
 
 /* Makes a named file standard input, with these flags of open(2). */
-int intake_redirect(const struct input *, int flags);
+int stream_input_redirect(const struct input *, int flags);
 
 /* This and that return exit statuses. Only what has opened is to be closed. */
-int intake_open(struct intake *, const struct input *);
+int stream_input_open(struct stream_input *, const struct input *);
 
 /* Ends the intake, if this is an error. */
-void intake_fail(struct intake *, struct pmclog_error);
+void stream_input_fail(struct stream_input *, struct pmclog_error);
 
 /*
  * Gives some records to take, which fails only for want of memory. Call it if
  * there is more, or input is ready.
  */
-void intake_step(struct intake *,
+void stream_input_step(struct stream_input *,
     bool (*take)(void *context, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context);
 
 /* Says what has been found wrong since the last time. */
-void intake_report(struct intake *, bool is_last);
+void stream_input_report(struct stream_input *, bool is_last);
 
 /* Reports its error, and returns an exit status. */
-int intake_close(struct intake *);
+int stream_input_close(struct stream_input *);
 
 #endif

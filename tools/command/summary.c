@@ -69,53 +69,53 @@ static const struct {
 };
 
 static void
-put_cause(struct text *out, const struct pmcimage_info *image)
+put_cause(struct outbuf *out, const struct pmcimage_info *image)
 {
 	if (image == NULL) {
-		text_puts(out, "outside every mapped file");
+		outbuf_puts(out, "outside every mapped file");
 		return;
 	}
-	text_puts(out, "in ");
+	outbuf_puts(out, "in ");
 	if (image->status != PMCIMAGE_NO_PATH)
-		text_printf(out, "%s: ", image->path);
+		outbuf_printf(out, "%s: ", image->path);
 	describe_absence(out, DIALECT_RAW, image);
 }
 
 static void
-print_loss(const struct loss *loss)
+print_loss(const struct unresolved_image *loss)
 {
-	struct text line = { .fd = TEXT_IN_MEMORY };
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
 	if (loss->leaves > 0)
-		text_printf(&line, "%" PRIu64 " sample%s%s", loss->leaves,
+		outbuf_printf(&line, "%" PRIu64 " sample%s%s", loss->leaves,
 		    plural(loss->leaves), loss->callers > 0 ? ", and " : " ");
 	if (loss->callers > 0)
-		text_printf(&line, "callers of %" PRIu64 "%s ", loss->callers,
+		outbuf_printf(&line, "callers of %" PRIu64 "%s ", loss->callers,
 		    loss->leaves > 0	   ? " more," :
 			loss->callers == 1 ? " sample" :
 					     " samples");
 	put_cause(&line, loss->image);
-	note_detail("%s", text_string(&line));
+	note_detail("%s", outbuf_string(&line));
 	free(line.bytes);
 }
 
 static void
-print_losses(const struct account *account)
+print_losses(const struct unresolved *unresolved)
 {
 	uint64_t rest = 0;
 
-	for (size_t i = 0; i < account->loss_count; i++) {
+	for (size_t i = 0; i < unresolved->loss_count; i++) {
 		if (i < LOSSES_SHOWN)
-			print_loss(&account->losses[i]);
+			print_loss(&unresolved->losses[i]);
 		else
-			rest += account->losses[i].leaves;
+			rest += unresolved->losses[i].leaves;
 	}
-	if (account->loss_count > LOSSES_SHOWN)
+	if (unresolved->loss_count > LOSSES_SHOWN)
 		note_detail("%" PRIu64
 			    " sample%s in %zu more file%s; -f top --rows 0 "
 			    "lists every address",
-		    rest, plural(rest), account->loss_count - LOSSES_SHOWN,
-		    plural(account->loss_count - LOSSES_SHOWN));
+		    rest, plural(rest), unresolved->loss_count - LOSSES_SHOWN,
+		    plural(unresolved->loss_count - LOSSES_SHOWN));
 }
 
 static void
@@ -129,12 +129,12 @@ print_cure(enum cure cure, unsigned systems)
 }
 
 static void
-print_cures(const struct account *account)
+print_cures(const struct unresolved *unresolved)
 {
 	bool helps[CURE_COUNT] = { false };
 
-	for (size_t i = 0; i < account->loss_count; i++) {
-		const struct pmcimage_info *image = account->losses[i].image;
+	for (size_t i = 0; i < unresolved->loss_count; i++) {
+		const struct pmcimage_info *image = unresolved->losses[i].image;
 
 		helps[CURE_NO_IMAGE] |= image == NULL;
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
@@ -152,25 +152,25 @@ print_cures(const struct account *account)
 		    image->kind != PMCIMAGE_USER)
 			helps[CURE_KERNEL_DIR] = true;
 	}
-	for (size_t i = 0; i < COUNT_OF(cures); i++)
+	for (size_t i = 0; i < nitems(cures); i++)
 		if (helps[i])
-			print_cure(i, account->systems);
+			print_cure(i, unresolved->systems);
 }
 
 void
 summary_print_problems(const struct problems *problems, const char *prefix,
     bool quiet)
 {
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 
 	for (size_t i = 0; i < problems->count; i++) {
 		words.size = 0;
 		describe_problem_of_logs(&words, DIALECT_RAW, problems, i);
-		warning("%s%s", prefix, text_string(&words));
+		warning("%s%s", prefix, outbuf_string(&words));
 		words.size = 0;
 		describe_cure(&words, NULL, &problems->all[i]);
 		if (!quiet)
-			note_detail("%s", text_string(&words));
+			note_detail("%s", outbuf_string(&words));
 	}
 	if (problems->failed)
 		warning(
@@ -179,49 +179,51 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 }
 
 static void
-print_totals(const struct account *account, const char *prefix)
+print_totals(const struct unresolved *unresolved, const char *prefix)
 {
-	struct text line = { .fd = TEXT_IN_MEMORY };
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
-	if (account->named < account->samples)
-		text_printf(&line,
+	if (unresolved->named < unresolved->samples)
+		outbuf_printf(&line,
 		    "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%) %s a named "
 		    "function; names are missing for:",
-		    account->named, account->samples, plural(account->samples),
-		    percent(account->named, account->samples),
-		    account->named == 1 ? "has" : "have");
-	else if (account->samples == 1)
-		text_puts(&line, "the 1 sample has a named function");
+		    unresolved->named, unresolved->samples,
+		    plural(unresolved->samples),
+		    percent(unresolved->named, unresolved->samples),
+		    unresolved->named == 1 ? "has" : "have");
+	else if (unresolved->samples == 1)
+		outbuf_puts(&line, "the 1 sample has a named function");
 	else
-		text_printf(&line,
+		outbuf_printf(&line,
 		    "all %" PRIu64 " samples have a named function",
-		    account->samples);
-	if (account->named == account->samples && account->unnamed_callers > 0)
-		text_printf(&line, "; %" PRIu64 " %s a caller with no name:",
-		    account->unnamed_callers,
-		    account->unnamed_callers == 1 ? "has" : "have");
-	note("%s%s", prefix, text_string(&line));
+		    unresolved->samples);
+	if (unresolved->named == unresolved->samples &&
+	    unresolved->unnamed_callers > 0)
+		outbuf_printf(&line, "; %" PRIu64 " %s a caller with no name:",
+		    unresolved->unnamed_callers,
+		    unresolved->unnamed_callers == 1 ? "has" : "have");
+	note("%s%s", prefix, outbuf_string(&line));
 	free(line.bytes);
 }
 
 void
-summary_print_counts(const struct account *account, const char *prefix)
+summary_print_counts(const struct unresolved *unresolved, const char *prefix)
 {
-	if (account->samples == 0) {
+	if (unresolved->samples == 0) {
 		note("%s0 samples", prefix);
 		return;
 	}
-	print_totals(account, prefix);
-	print_losses(account);
-	if (account->empty_chains > 0)
+	print_totals(unresolved, prefix);
+	print_losses(unresolved);
+	if (unresolved->empty_chains > 0)
 		note_detail("%" PRIu64
 			    " sample%s that the kernel logged with no address",
-		    account->empty_chains, plural(account->empty_chains));
+		    unresolved->empty_chains, plural(unresolved->empty_chains));
 }
 
 void
-summary_print(const struct account *account, const char *prefix)
+summary_print(const struct unresolved *unresolved, const char *prefix)
 {
-	summary_print_counts(account, prefix);
-	print_cures(account);
+	summary_print_counts(unresolved, prefix);
+	print_cures(unresolved);
 }

@@ -19,9 +19,9 @@ struct lines {
 
 /* Takes the text. */
 static void
-say(struct lines *lines, bool is_warning, struct text *out)
+say(struct lines *lines, bool is_warning, struct outbuf *out)
 {
-	const char *line = text_string(out);
+	const char *line = outbuf_string(out);
 	bool is_new = out->error == 0;
 
 	for (size_t i = 0; i < lines->count; i++)
@@ -35,11 +35,11 @@ say(struct lines *lines, bool is_warning, struct text *out)
 	free(out->bytes);
 }
 
-#define SAY(lines, is_warning, ...)                     \
-	do {                                            \
-		struct text text_ = { TEXT_IN_MEMORY }; \
-		text_printf(&text_, __VA_ARGS__);       \
-		say(lines, is_warning, &text_);         \
+#define SAY(lines, is_warning, ...)                         \
+	do {                                                \
+		struct outbuf text_ = { OUTBUF_IN_MEMORY }; \
+		outbuf_printf(&text_, __VA_ARGS__);         \
+		say(lines, is_warning, &text_);             \
 	} while (0)
 
 static void
@@ -152,14 +152,14 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 }
 
 void
-warnings_print(const struct review *review, struct pmcimage_set *set,
+warnings_print(const struct sampled_images *sampled, struct pmcimage_set *set,
     bool quiet)
 {
 	struct lines lines = { .shown = { NULL } };
 	struct pmcimage_flaw flaw;
 
-	for (size_t i = 0; i < review->count; i++)
-		say_of_sampled(&lines, &review->all[i], quiet);
+	for (size_t i = 0; i < sampled->count; i++)
+		say_of_sampled(&lines, &sampled->all[i], quiet);
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
 		for (int kind = 0; kind < PMCIMAGE_FLAW_KINDS; kind++)

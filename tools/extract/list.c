@@ -21,12 +21,12 @@ struct job {
 	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
-	struct review review;
+	struct sampled_images sampled;
 	bool keeps_archive; /* an archive gives an archive */
 };
 
 static struct pmclog_error
-write_records(struct job *job, struct text *out)
+write_records(struct job *job, struct outbuf *out)
 {
 	const struct options *options = job->options;
 	struct listing listing = { .out = out,
@@ -48,8 +48,8 @@ write_records(struct job *job, struct text *out)
 				listing_in_file_order(&listing, options->jobs);
 	if (timeline != NULL && error.fault == PMCLOG_FAULT_NONE &&
 	    out->error == 0)
-		error = review_log(&job->review, job->input.log, timeline,
-		    job->extract.selection, options->jobs);
+		error = sampled_images_of_log(&job->sampled, job->input.log,
+		    timeline, job->extract.selection, options->jobs);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
@@ -103,8 +103,8 @@ list_selection(struct job *job, const struct selection *selection)
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
 	if (status == EX_OK && options->symbols)
-		warnings_print(&job->review, job->images, options->quiet);
-	free(job->review.all);
+		warnings_print(&job->sampled, job->images, options->quiet);
+	free(job->sampled.all);
 	extract_release(&job->extract);
 	return (status);
 }

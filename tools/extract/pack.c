@@ -15,7 +15,7 @@
 
 /* The set packs the images that have been asked for a name. */
 static struct pmclog_error
-find_sampled(struct review *review, const struct pack_task *task)
+find_sampled(struct sampled_images *sampled, const struct pack_task *task)
 {
 	const struct pmclog_file *log = task->input->log;
 	struct pmcimage_timeline *timeline = pmcimage_timeline_new(task->images,
@@ -26,10 +26,10 @@ find_sampled(struct review *review, const struct pack_task *task)
 
 	if (timeline == NULL)
 		return (timeline_error());
-	error = review_log(review, log, timeline,
+	error = sampled_images_of_log(sampled, log, timeline,
 	    task->selection != NULL ? task->selection : &all, task->jobs);
-	for (size_t i = 0; i < review->count; i++)
-		if (pmcimage_symbol_at(review->all[i].image, 0, &symbol) < 0)
+	for (size_t i = 0; i < sampled->count; i++)
+		if (pmcimage_symbol_at(sampled->all[i].image, 0, &symbol) < 0)
 			error = (struct pmclog_error){
 				.fault = PMCLOG_FAULT_MEMORY
 			};
@@ -40,16 +40,16 @@ find_sampled(struct review *review, const struct pack_task *task)
 static int
 put_bytes(void *context, const void *bytes, size_t size)
 {
-	struct text *out = context;
+	struct outbuf *out = context;
 
-	text_put(out, bytes, size);
+	outbuf_put(out, bytes, size);
 	errno = out->error;
 	return (out->error == 0 ? 0 : -1);
 }
 
 /* An error of the text is left for the output to report. */
 static int
-write_tar(struct text *out, const struct pack_task *task)
+write_tar(struct outbuf *out, const struct pack_task *task)
 {
 	const struct input *input = task->input;
 	const char *failed;
@@ -73,33 +73,33 @@ write_tar(struct text *out, const struct pack_task *task)
 static void
 print_missing(const struct pmcimage_info *image)
 {
-	struct text cause = { .fd = TEXT_IN_MEMORY };
+	struct outbuf cause = { .fd = OUTBUF_IN_MEMORY };
 
 	describe_absence(&cause, DIALECT_RAW, image);
-	note_detail("%s: %s", image->path, text_string(&cause));
+	note_detail("%s: %s", image->path, outbuf_string(&cause));
 	free(cause.bytes);
 }
 
 static void
-print_summary(const struct review *review)
+print_summary(const struct sampled_images *sampled)
 {
 	size_t all = 0, found = 0, shown = 0;
 
-	for (size_t i = 0; i < review->count; i++) {
-		if (review_is_first_copy(review, i)) {
+	for (size_t i = 0; i < sampled->count; i++) {
+		if (sampled_images_is_first_copy(sampled, i)) {
 			all++;
 			found +=
-			    pmcimage_info_of(review->all[i].image)->status ==
+			    pmcimage_info_of(sampled->all[i].image)->status ==
 			    PMCIMAGE_FOUND;
 		}
 	}
 	note("packed the log and %zu of its %zu sampled image%s%s", found, all,
 	    plural(all), found < all ? "; not packed:" : "");
-	for (size_t i = 0; i < review->count; i++) {
+	for (size_t i = 0; i < sampled->count; i++) {
 		const struct pmcimage_info *image =
-		    pmcimage_info_of(review->all[i].image);
+		    pmcimage_info_of(sampled->all[i].image);
 
-		if (review_is_first_copy(review, i) &&
+		if (sampled_images_is_first_copy(sampled, i) &&
 		    image->status != PMCIMAGE_FOUND && shown++ < MISSING_SHOWN)
 			print_missing(image);
 	}
@@ -109,7 +109,7 @@ print_summary(const struct review *review)
 }
 
 int
-pack_write(struct text *out, struct review *review,
+pack_write(struct outbuf *out, struct sampled_images *sampled,
     const struct pack_task *task)
 {
 	const struct input *input = task->input;
@@ -118,7 +118,7 @@ pack_write(struct text *out, struct review *review,
 	if (pmclog_file_parts(input->log) == 0)
 		return (fail(EX_DATAERR, "%s: has no complete record",
 		    input->name));
-	error = find_sampled(review, task);
+	error = find_sampled(sampled, task);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (input_fail(input, &error));
 	return (write_tar(out, task));
@@ -128,23 +128,23 @@ int
 pack_archive(const struct input *input, struct pmcimage_set *images,
     const struct options *options)
 {
-	struct review review = { 0 };
+	struct sampled_images sampled = { 0 };
 	struct output output;
 	int status = output_open_as(&output, options->output, input,
 	    OUTPUT_ARCHIVE);
 
 	if (status != EX_OK)
 		return (status);
-	status = pack_write(&output.out, &review,
+	status = pack_write(&output.out, &sampled,
 	    &(struct pack_task){ .input = input,
 		.images = images,
 		.jobs = options->jobs });
 	if ((status = output_finish(&output, status)) == EX_OK) {
 		input_report_gaps(input, options->quiet);
-		warnings_print(&review, images, options->quiet);
+		warnings_print(&sampled, images, options->quiet);
 		if (!options->quiet)
-			print_summary(&review);
+			print_summary(&sampled);
 	}
-	free(review.all);
+	free(sampled.all);
 	return (status);
 }

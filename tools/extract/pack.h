@@ -21,7 +21,7 @@ struct pack_task {
  * Writes a plain tar to `out`, and lists the sampled images in `review`.
  * Returns an exit status; an error of `out` is left for the caller to report.
  */
-int pack_write(struct text *out, struct review *review,
+int pack_write(struct outbuf *out, struct sampled_images *sampled,
     const struct pack_task *task);
 
 /* Returns an exit status. */

@@ -17,7 +17,7 @@
 /* A log or an archive that is written to a scratch file, and then read. */
 struct draft {
 	struct scratch scratch;
-	struct text out;
+	struct outbuf out;
 	struct pmclog_error error;
 	struct pmclog_file *log;
 };
@@ -42,7 +42,7 @@ draft_start(struct draft *draft, const struct input *input)
 			.fault = PMCLOG_FAULT_SPOOL,
 			.errnum = errno
 		};
-	draft->out = (struct text){ .fd = draft->scratch.fd,
+	draft->out = (struct outbuf){ .fd = draft->scratch.fd,
 		.write = append,
 		.context = draft };
 	return (input_fail(input, &draft->error));
@@ -51,7 +51,7 @@ draft_start(struct draft *draft, const struct input *input)
 static int
 draft_open(struct draft *draft, const struct input *input, unsigned jobs)
 {
-	if (text_flush(&draft->out)) {
+	if (outbuf_flush(&draft->out)) {
 		lseek(draft->scratch.fd, 0, SEEK_SET);
 		draft->log = pmclog_file_fdopen_with(draft->scratch.fd, jobs,
 		    (struct pmclog_watcher){ 0 }, &draft->error);
@@ -95,23 +95,23 @@ draft_log(struct draft *draft, const struct input *input,
 
 /* With a set of its own, unless the task has one. */
 static int
-pack(struct text *out, struct pack_task task)
+pack(struct outbuf *out, struct pack_task task)
 {
 	struct pmcimage_set *own = NULL;
-	struct review review = { 0 };
+	struct sampled_images sampled = { 0 };
 	int status;
 
 	if (task.images == NULL &&
 	    (task.images = own = pmcimage_set_new()) == NULL)
 		return (fail_memory());
-	status = pack_write(out, &review, &task);
-	free(review.all);
+	status = pack_write(out, &sampled, &task);
+	free(sampled.all);
 	pmcimage_set_free(own);
 	return (status);
 }
 
 int
-repack_extract(struct text *out, const struct input *input,
+repack_extract(struct outbuf *out, const struct input *input,
     const struct extract *extract, const struct options *options)
 {
 	struct draft log, archive = { .scratch.fd = -1 };

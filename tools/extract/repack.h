@@ -17,7 +17,7 @@ input_is_archive(const struct input *input)
  * and the names of their events. Of the options, --sort and --jobs count.
  * Returns an exit status; an error of `out` is left for its output to report.
  */
-int repack_extract(struct text *out, const struct input *input,
+int repack_extract(struct outbuf *out, const struct input *input,
     const struct extract *extract, const struct options *options);
 
 #endif

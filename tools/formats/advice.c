@@ -79,52 +79,52 @@ problem_id(const struct problem *problem)
 
 /* As in 1-4,6. */
 static void
-put_cpus(struct text *out, const uint32_t *cpus, size_t count)
+put_cpus(struct outbuf *out, const uint32_t *cpus, size_t count)
 {
 	for (size_t first = 0, last; first < count; first = last + 1) {
 		last = first;
 		while (last + 1 < count && cpus[last + 1] == cpus[last] + 1)
 			last++;
-		text_printf(out, "%s%" PRIu32, first > 0 ? "," : "",
+		outbuf_printf(out, "%s%" PRIu32, first > 0 ? "," : "",
 		    cpus[first]);
 		if (last > first)
-			text_printf(out, "-%" PRIu32, cpus[last]);
+			outbuf_printf(out, "-%" PRIu32, cpus[last]);
 	}
 }
 
 static void
-put_share(struct text *out, const struct problem *problem)
+put_share(struct outbuf *out, const struct problem *problem)
 {
-	text_printf(out, "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%)",
+	outbuf_printf(out, "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%)",
 	    problem->count, problem->whole, plural(problem->whole),
 	    percent(problem->count, problem->whole));
 }
 
 static void
-put_broken_stacks(struct text *out, enum dialect dialect,
+put_broken_stacks(struct outbuf *out, enum dialect dialect,
     const struct problem *problem)
 {
-	text_printf(out,
+	outbuf_printf(out,
 	    "stacks look broken: %" PRIu64 " of %" PRIu64
 	    " (%.2f%%) end at their first user frame",
 	    problem->count, problem->whole,
 	    percent(problem->count, problem->whole));
 	if (problem->path != NULL && problem->path[0] != '\0') {
-		text_puts(out, ", most often in ");
-		text_escape(out, dialect, problem->path);
+		outbuf_puts(out, ", most often in ");
+		outbuf_escape(out, dialect, problem->path);
 	}
-	text_puts(out, "; stacks need frame pointers");
+	outbuf_puts(out, "; stacks need frame pointers");
 }
 
 void
-describe_problem(struct text *out, enum dialect dialect,
+describe_problem(struct outbuf *out, enum dialect dialect,
     const struct pmclog_file *log, const struct problem *problem)
 {
 	const struct pmclog_part *part;
 
 	if (problem->event[0] != '\0') {
-		text_puts(out, "event ");
-		text_escape(out, dialect, problem->event);
+		outbuf_puts(out, "event ");
+		outbuf_escape(out, dialect, problem->event);
 	}
 	switch (problem->kind) {
 	case PROBLEM_DROPPED:
@@ -132,10 +132,10 @@ describe_problem(struct text *out, enum dialect dialect,
 		describe_drops(out, log, part->dropped, part->uncounted_drops);
 		break;
 	case PROBLEM_NOT_CLOSED:
-		text_puts(out, "the log " NOT_CLOSED);
+		outbuf_puts(out, "the log " NOT_CLOSED);
 		break;
 	case PROBLEM_WILD_STAMPS:
-		text_printf(out,
+		outbuf_printf(out,
 		    "%" PRIu64 " record%s stamped long after all others, and "
 		    "left out of the log's length",
 		    problem->count, problem->count == 1 ? " is" : "s are");
@@ -145,65 +145,65 @@ describe_problem(struct text *out, enum dialect dialect,
 		break;
 	case PROBLEM_UNMAPPED:
 		put_share(out, problem);
-		text_puts(out, " are in no file that the log maps");
+		outbuf_puts(out, " are in no file that the log maps");
 		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(out, problem);
-		text_printf(out, " have chains cut at %" PRIu32 " frames, %s",
+		outbuf_printf(out, " have chains cut at %" PRIu32 " frames, %s",
 		    problem->depth,
 		    problem->recorder == RECORDER_PROBE ?
 			"which is the recorder's depth limit" :
 			"which looks like the kernel's depth limit");
 		break;
 	case PROBLEM_NO_CLOCK_RATE:
-		text_puts(out,
+		outbuf_puts(out,
 		    "the log has no clock rate, so times are ticks");
 		break;
 	case PROBLEM_NO_SAMPLES:
-		text_puts(out, "the log has no samples");
+		outbuf_puts(out, "the log has no samples");
 		break;
 	case PROBLEM_SILENT_EVENT:
-		text_puts(out, " has no samples");
+		outbuf_puts(out, " has no samples");
 		break;
 	case PROBLEM_SILENT_CPUS:
-		text_printf(out,
+		outbuf_printf(out,
 		    " has no samples on %" PRIu64 " of %" PRIu64 " CPUs: ",
 		    problem->count, problem->whole);
 		put_cpus(out, problem->cpus, problem->count);
 		break;
 	case PROBLEM_MOSTLY_IDLE:
-		text_puts(out, " shows a machine that was mostly idle: ");
+		outbuf_puts(out, " shows a machine that was mostly idle: ");
 		put_share(out, problem);
 		break;
 	case PROBLEM_NO_CALLERS:
-		text_puts(out, " was sampled without callers");
+		outbuf_puts(out, " was sampled without callers");
 		break;
 	case PROBLEM_UNNAMED_EVENT:
-		text_puts(out, " has no name in the log");
+		outbuf_puts(out, " has no name in the log");
 		break;
 	}
 }
 
 void
-describe_problem_of_logs(struct text *out, enum dialect dialect,
+describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
     const struct problems *problems, size_t index)
 {
 	const struct problem *problem = &problems->all[index];
 
 	if (problems->logs > 1)
-		text_printf(out, "in %zu of %zu logs%s: ", problem->logs,
+		outbuf_printf(out, "in %zu of %zu logs%s: ", problem->logs,
 		    problems->logs, problem->logs > 1 ? ", at worst" : "");
 	describe_problem(out, dialect, NULL, problem);
 }
 
 static void
-put_naming_cure(struct text *out, const struct pmclog_event *event)
+put_naming_cure(struct outbuf *out, const struct pmclog_event *event)
 {
 	if (!event->allocated) {
-		text_puts(out, kinds[PROBLEM_UNNAMED_EVENT].cure);
+		outbuf_puts(out, kinds[PROBLEM_UNNAMED_EVENT].cure);
 		return;
 	}
-	text_printf(out,
+	outbuf_printf(out,
 	    "Give the one that pmcstat was given with --event-name "
 	    "0x%" PRIx32 "=NAME%s.",
 	    event->number,
@@ -213,31 +213,31 @@ put_naming_cure(struct text *out, const struct pmclog_event *event)
 }
 
 void
-describe_cure(struct text *out, const struct pmclog_file *log,
+describe_cure(struct outbuf *out, const struct pmclog_file *log,
     const struct problem *problem)
 {
 	bool is_of_pmcstat = problem->recorder == RECORDER_HWPMC;
 
 	if (problem->kind == PROBLEM_CHAINS_CUT &&
 	    problem->depth >= PMCLOG_DEPTH_MAX - 1)
-		text_printf(out,
+		outbuf_printf(out,
 		    "%s can go no higher. Compare functions by their self samples.",
 		    recorder_is_hwpmc(problem->recorder) ?
 			"kern.hwpmc.callchaindepth" :
 			"pmclog-record's -z");
 	else if (problem->recorder == RECORDER_PROBE &&
 	    kinds[problem->kind].heap_cure != NULL)
-		text_puts(out, kinds[problem->kind].heap_cure);
+		outbuf_puts(out, kinds[problem->kind].heap_cure);
 	else if (problem->recorder == RECORDER_ANNOTATED &&
 	    kinds[problem->kind].annotated_cure != NULL)
-		text_puts(out, kinds[problem->kind].annotated_cure);
+		outbuf_puts(out, kinds[problem->kind].annotated_cure);
 	else if (!is_of_pmcstat && kinds[problem->kind].own_cure != NULL)
-		text_puts(out, kinds[problem->kind].own_cure);
+		outbuf_puts(out, kinds[problem->kind].own_cure);
 	else if (is_of_pmcstat && problem->kind == PROBLEM_UNNAMED_EVENT)
 		put_naming_cure(out,
 		    pmclog_file_event(log, problem->event_index));
 	else
-		text_puts(out, kinds[problem->kind].cure);
+		outbuf_puts(out, kinds[problem->kind].cure);
 }
 
 size_t

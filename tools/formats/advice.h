@@ -13,13 +13,13 @@ const char *problem_id(const struct problem *);
  * What is wrong, and what to do about it. Neither has a line end. log may be
  * NULL for the problems that come from a capture's counts.
  */
-void describe_problem(struct text *out, enum dialect dialect,
+void describe_problem(struct outbuf *out, enum dialect dialect,
     const struct pmclog_file *log, const struct problem *problem);
-void describe_cure(struct text *out, const struct pmclog_file *log,
+void describe_cure(struct outbuf *out, const struct pmclog_file *log,
     const struct problem *problem);
 
 /* Problem number index of those of several logs, with how many have it. */
-void describe_problem_of_logs(struct text *out, enum dialect dialect,
+void describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
     const struct problems *problems, size_t index);
 
 /*

@@ -34,228 +34,231 @@ option_for(enum reason reason)
 }
 
 const char *
-pattern_for(const struct sieve *sieve, enum reason reason)
+pattern_for(const struct stack_filter *filter, enum reason reason)
 {
 	if (reason == REASON_FOCUS)
-		return (sieve->focus.text);
+		return (filter->focus.text);
 	if (reason == REASON_IGNORE)
-		return (sieve->ignore.text);
-	return (reason == REASON_HIDE ? sieve->hide.text : NULL);
+		return (filter->ignore.text);
+	return (reason == REASON_HIDE ? filter->hide.text : NULL);
 }
 
 static bool
-is_listed(const struct study *study, enum reason reason)
+is_listed(const struct report *report, enum reason reason)
 {
-	const struct sieve *sieve = &study->shape->sieve;
+	const struct stack_filter *filter = &report->shape->filter;
 
-	for (size_t i = 0; i < study->series_count; i++)
-		if (study->series[i].removed[reason] > 0)
+	for (size_t i = 0; i < report->series_count; i++)
+		if (report->series[i].removed[reason] > 0)
 			return (true);
-	return ((study->selectors & 1 << reason) != 0 ||
-	    pattern_for(sieve, reason) != NULL ||
-	    (reason == REASON_IDLE && sieve->drops_idle));
+	return ((report->selectors & 1 << reason) != 0 ||
+	    pattern_for(filter, reason) != NULL ||
+	    (reason == REASON_IDLE && filter->drops_idle));
 }
 
 size_t
-caption_lines(const struct study *study)
+caption_lines(const struct report *report)
 {
 	for (int reason = 0; reason < REASONS; reason++)
-		if (is_listed(study, reason))
-			return (caption_headings(study) + study->series_count);
-	return (caption_headings(study));
+		if (is_listed(report, reason))
+			return (caption_headings(report) +
+			    report->series_count);
+	return (caption_headings(report));
 }
 
 static void
-put_name(struct text *out, enum dialect dialect, const struct study *study,
+put_name(struct outbuf *out, enum dialect dialect, const struct report *report,
     size_t index)
 {
-	const struct series *series = &study->series[index];
+	const struct series *series = &report->series[index];
 
-	if (series_is_base(study, series)) {
-		text_puts(out, "base");
+	if (series_is_base(report, series)) {
+		outbuf_puts(out, "base");
 		return;
 	}
-	text_puts(out, series->is_named ? "" : "event ");
-	text_escape(out, dialect, series->event);
+	outbuf_puts(out, series->is_named ? "" : "event ");
+	outbuf_escape(out, dialect, series->event);
 }
 
 static void
-put_total(struct text *out, const struct series *series)
+put_total(struct outbuf *out, const struct series *series)
 {
-	text_puts(out, ": ");
+	outbuf_puts(out, ": ");
 	if (series_counts_bytes(series) && series->total == 0)
-		text_puts(out, "0 bytes from ");
+		outbuf_puts(out, "0 bytes from ");
 	else if (series_counts_bytes(series))
-		text_printf(out, "%" PRIu64 " bytes (%s) from ", series->total,
-		    size_in_words((double)series->total).text);
-	text_printf(out, "%" PRIu64 " sample%s", series->samples,
+		outbuf_printf(out, "%" PRIu64 " bytes (%s) from ",
+		    series->total, size_in_words((double)series->total).text);
+	outbuf_printf(out, "%" PRIu64 " sample%s", series->samples,
 	    plural(series->samples));
 	if (series->is_weighted && !series->is_of_bytes)
-		text_printf(out,
+		outbuf_printf(out,
 		    " (weighted by rate, and counted as %" PRIu64 " events)",
 		    series->total);
 }
 
 /* In the terms of --from and --to, if the time is not that from the start. */
 static void
-put_window(struct text *out, const struct side *side)
+put_window(struct outbuf *out, const struct report_input *side)
 {
 	const struct extent *extent = &side->extent;
 
 	if (extent->from == 0 || extent->ticks > 0 || side->logs > 1)
 		return;
-	text_puts(out, " (from ");
+	outbuf_puts(out, " (from ");
 	describe_extent(out, &(struct extent){ .seconds = extent->from });
-	text_puts(out, " to ");
+	outbuf_puts(out, " to ");
 	describe_extent(out, &(struct extent){ .seconds = extent->to });
-	text_puts(out, ")");
+	outbuf_puts(out, ")");
 }
 
 static void
-put_heading(struct text *out, enum dialect dialect, const struct study *study,
-    size_t first)
+put_heading(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t first)
 {
-	size_t end = study->pairing == PAIRING_BASE ? first + 1 :
-						      study->series_count;
-	const struct side *side = &study->sides[first];
+	size_t end = report->pairing == PAIRING_BASE ? first + 1 :
+						       report->series_count;
+	const struct report_input *side = &report->sides[first];
 
 	for (size_t i = first; i < end; i++) {
-		const struct series *series = &study->series[i];
+		const struct series *series = &report->series[i];
 
-		text_puts(out, i == first ? "" : ", ");
-		put_name(out, dialect, study, i);
+		outbuf_puts(out, i == first ? "" : ", ");
+		put_name(out, dialect, report, i);
 		put_total(out, series);
 	}
-	text_puts(out, " over ");
+	outbuf_puts(out, " over ");
 	describe_extent(out, &side->extent);
 	put_window(out, side);
 	if (side->logs > 1)
-		text_printf(out, " in %zu logs", side->logs);
+		outbuf_printf(out, " in %zu logs", side->logs);
 	else if (side->extent.cpus > 0)
-		text_printf(out, " on %u CPU%s", side->extent.cpus,
+		outbuf_printf(out, " on %u CPU%s", side->extent.cpus,
 		    plural(side->extent.cpus));
 }
 
 static void
-put_removals(struct text *out, enum dialect dialect, const struct study *study,
-    size_t index)
+put_removals(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t index)
 {
-	const struct series *series = &study->series[index];
+	const struct series *series = &report->series[index];
 	uint64_t all = series->samples;
 	const char *separator = ": ";
 
 	for (int reason = 0; reason < REASONS; reason++)
 		all += series->removed[reason];
-	text_printf(out, "left out of %" PRIu64 " sample%s", all, plural(all));
-	if (study->series_count > 1) {
-		text_puts(out, " of ");
-		put_name(out, dialect, study, index);
+	outbuf_printf(out, "left out of %" PRIu64 " sample%s", all,
+	    plural(all));
+	if (report->series_count > 1) {
+		outbuf_puts(out, " of ");
+		put_name(out, dialect, report, index);
 	}
 	for (int reason = 0; reason < REASONS; reason++) {
-		const char *pattern = pattern_for(&study->shape->sieve, reason);
+		const char *pattern = pattern_for(&report->shape->filter,
+		    reason);
 
-		if (!is_listed(study, reason))
+		if (!is_listed(report, reason))
 			continue;
-		text_printf(out, "%s%" PRIu64 " by %s%s", separator,
+		outbuf_printf(out, "%s%" PRIu64 " by %s%s", separator,
 		    series->removed[reason], option_for(reason),
 		    pattern == NULL ? "" : " ");
 		if (pattern != NULL)
-			text_escape_within(out, dialect, pattern, 32);
+			outbuf_escape_within(out, dialect, pattern, 32);
 		separator = ", ";
 	}
 }
 
 void
-caption_put_line(struct text *out, enum dialect dialect,
-    const struct study *study, size_t line)
+caption_put_line(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t line)
 {
-	size_t sides = caption_headings(study) - comparison_lines(study);
+	size_t sides = caption_headings(report) - comparison_lines(report);
 
 	if (line < sides)
-		put_heading(out, dialect, study, line);
-	else if (line < caption_headings(study))
-		comparison_put_line(out, dialect, study, line - sides);
+		put_heading(out, dialect, report, line);
+	else if (line < caption_headings(report))
+		comparison_put_line(out, dialect, report, line - sides);
 	else
-		put_removals(out, dialect, study,
-		    line - caption_headings(study));
+		put_removals(out, dialect, report,
+		    line - caption_headings(report));
 }
 
 size_t
-caption_warnings(const struct study *study)
+caption_warnings(const struct report *report)
 {
-	return (study->sides[0].problems.count +
-	    study->sides[1].problems.count);
+	return (report->sides[0].problems.count +
+	    report->sides[1].problems.count);
 }
 
 void
-caption_put_warning(struct text *out, enum dialect dialect,
-    const struct study *study, size_t index)
+caption_put_warning(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t index)
 {
-	size_t own = study->sides[0].problems.count;
+	size_t own = report->sides[0].problems.count;
 	bool is_base = index >= own;
 
-	text_puts(out, is_base ? "warning: base: " : "warning: ");
-	describe_problem_of_logs(out, dialect, &study->sides[is_base].problems,
+	outbuf_puts(out, is_base ? "warning: base: " : "warning: ");
+	describe_problem_of_logs(out, dialect, &report->sides[is_base].problems,
 	    is_base ? index - own : index);
 }
 
 size_t
-caption_wrap_warnings(struct text *out, enum dialect dialect,
-    const struct study *study, size_t room, const char *end, size_t end_size)
+caption_wrap_warnings(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t room, const char *end, size_t end_size)
 {
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 	size_t lines = 0;
 
-	for (size_t i = 0; i < caption_warnings(study); i++) {
+	for (size_t i = 0; i < caption_warnings(report); i++) {
 		words.size = 0;
-		caption_put_warning(&words, DIALECT_RAW, study, i);
-		if (*text_string(&words) == '\0')
+		caption_put_warning(&words, DIALECT_RAW, report, i);
+		if (*outbuf_string(&words) == '\0')
 			break;
 		for (char *line = words.bytes, *next; *line != '\0';
 		     line = next, lines++) {
 			next = line + wrapped_size(line, room);
 			if (*next != '\0')
 				*next++ = '\0';
-			text_escape(out, dialect, line);
-			text_put(out, end, end_size);
+			outbuf_escape(out, dialect, line);
+			outbuf_put(out, end, end_size);
 		}
 	}
-	text_fail(out, words.error);
+	outbuf_fail(out, words.error);
 	free(words.bytes);
 	return (lines);
 }
 
 void
-caption_put(struct text *out, enum dialect dialect, const struct study *study,
-    const char *before, const char *after)
+caption_put(struct outbuf *out, enum dialect dialect,
+    const struct report *report, const char *before, const char *after)
 {
-	for (size_t i = 0; i < caption_lines(study); i++) {
-		text_puts(out, before);
-		caption_put_line(out, dialect, study, i);
-		text_puts(out, after);
+	for (size_t i = 0; i < caption_lines(report); i++) {
+		outbuf_puts(out, before);
+		caption_put_line(out, dialect, report, i);
+		outbuf_puts(out, after);
 	}
-	for (size_t i = 0; i < caption_warnings(study); i++) {
-		text_puts(out, before);
-		caption_put_warning(out, dialect, study, i);
-		text_puts(out, after);
+	for (size_t i = 0; i < caption_warnings(report); i++) {
+		outbuf_puts(out, before);
+		caption_put_warning(out, dialect, report, i);
+		outbuf_puts(out, after);
 	}
 }
 
 const char *
-ratio_unit_of(const struct study *study)
+ratio_unit_of(const struct report *report)
 {
-	if (series_counts_bytes(&study->series[0]) &&
-	    series_counts_bytes(&study->series[1]))
+	if (series_counts_bytes(&report->series[0]) &&
+	    series_counts_bytes(&report->series[1]))
 		return ("bytes");
-	return (ratio_is_of_events(study) ? "events" : "samples");
+	return (ratio_is_of_events(report) ? "events" : "samples");
 }
 
 void
-describe_count(struct text *out, const struct series *series, uint64_t count)
+describe_count(struct outbuf *out, const struct series *series, uint64_t count)
 {
-	text_printf(out, "%" PRIu64 " %s%s, ", count, unit_of(series),
+	outbuf_printf(out, "%" PRIu64 " %s%s, ", count, unit_of(series),
 	    plural(count));
 	if (series_counts_bytes(series) && count >= 1024)
-		text_printf(out, "%s, ", size_in_words((double)count).text);
-	text_printf(out, "%.2f%%", percent(count, series->total));
+		outbuf_printf(out, "%s, ", size_in_words((double)count).text);
+	outbuf_printf(out, "%.2f%%", percent(count, series->total));
 }

@@ -7,36 +7,36 @@
 #include "comparison.h"
 #include "escape.h"
 
-size_t caption_lines(const struct study *);
+size_t caption_lines(const struct report *);
 
 /* The first ones say what was counted. */
 static inline size_t
-caption_headings(const struct study *study)
+caption_headings(const struct report *report)
 {
-	return (study->pairing == PAIRING_BASE ? 2 + comparison_lines(study) :
-						 1);
+	return (report->pairing == PAIRING_BASE ? 2 + comparison_lines(report) :
+						  1);
 }
 
 /* As in "cycles: 4000 samples over 2.50 s on 8 CPUs", with no line end. */
-void caption_put_line(struct text *, enum dialect, const struct study *,
+void caption_put_line(struct outbuf *, enum dialect, const struct report *,
     size_t line);
 
 /* The problems of the captures, which follow those lines in every view. */
-size_t caption_warnings(const struct study *study);
+size_t caption_warnings(const struct report *report);
 
 /* As in "warning: event cycles has no samples on 6 of 8 CPUs: 1-4,6-7". */
-void caption_put_warning(struct text *out, enum dialect dialect,
-    const struct study *study, size_t index);
+void caption_put_warning(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t index);
 
 /*
  * For pictures, which do not wrap text: all warnings, in lines of about room
  * columns, each followed by the end_size bytes of end. Returns how many lines.
  */
-size_t caption_wrap_warnings(struct text *out, enum dialect dialect,
-    const struct study *study, size_t room, const char *end, size_t end_size);
+size_t caption_wrap_warnings(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t room, const char *end, size_t end_size);
 
 /* All lines and then the warnings, each between two strings. */
-void caption_put(struct text *, enum dialect, const struct study *,
+void caption_put(struct outbuf *, enum dialect, const struct report *,
     const char *before, const char *after);
 
 /* What its counts are of. */
@@ -49,15 +49,15 @@ unit_of(const struct series *series)
 }
 
 /* What a ratio of two series is of, in the plural. */
-const char *ratio_unit_of(const struct study *);
+const char *ratio_unit_of(const struct report *);
 
 /* As in "950 samples, 23.75%". flame.js needs it to have no parenthesis. */
-void describe_count(struct text *, const struct series *, uint64_t count);
+void describe_count(struct outbuf *, const struct series *, uint64_t count);
 
 /* The option that has taken samples away for a reason. */
 const char *option_for(enum reason);
 
 /* The pattern of that option, or NULL. */
-const char *pattern_for(const struct sieve *, enum reason);
+const char *pattern_for(const struct stack_filter *, enum reason);
 
 #endif

@@ -16,32 +16,33 @@
 #define WARM 3
 
 struct columns
-columns_for(struct text *out, const struct study *study,
+columns_for(struct outbuf *out, const struct report *report,
     const struct view *view, size_t series)
 {
-	int digits = snprintf(NULL, 0, "%" PRIu64, study->series[series].total);
-	int least = study->series_count > 1 ? (int)strlen("total") : 9;
+	int digits = snprintf(NULL, 0, "%" PRIu64,
+	    report->series[series].total);
+	int least = report->series_count > 1 ? (int)strlen("total") : 9;
 
 	return ((struct columns){ .out = out,
 	    .view = view,
-	    .series = &study->series[series],
-	    .digits = MOST(digits, least) });
+	    .series = &report->series[series],
+	    .digits = MAX(digits, least) });
 }
 
 struct columns
-columns_start(struct text *out, const struct study *study,
+columns_start(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	caption_put(out, DIALECT_TERMINAL, study, "", "\n");
-	text_puts(out, "\n");
-	return (columns_for(out, study, view, 0));
+	caption_put(out, DIALECT_TERMINAL, report, "", "\n");
+	outbuf_puts(out, "\n");
+	return (columns_for(out, report, view, 0));
 }
 
 void
 columns_paint(const struct columns *columns, const char *attribute)
 {
 	if (columns->view->in_colour)
-		text_printf(columns->out, "\033[%sm", attribute);
+		outbuf_printf(columns->out, "\033[%sm", attribute);
 }
 
 int
@@ -53,7 +54,7 @@ cell_width(const struct columns *columns)
 void
 cell_put(const struct columns *columns, uint64_t count)
 {
-	text_printf(columns->out, "%*.2f%% %*" PRIu64 "%*s", SHARE_WIDTH - 1,
+	outbuf_printf(columns->out, "%*.2f%% %*" PRIu64 "%*s", SHARE_WIDTH - 1,
 	    percent(count, columns->series->total), columns->digits, count, GAP,
 	    "");
 }
@@ -62,7 +63,7 @@ void
 cell_put_words(const struct columns *columns, const char *share,
     const char *count)
 {
-	text_printf(columns->out, "%*s %*s%*s", SHARE_WIDTH, share,
+	outbuf_printf(columns->out, "%*s %*s%*s", SHARE_WIDTH, share,
 	    columns->digits, count, GAP, "");
 }
 
@@ -106,9 +107,9 @@ columns_put_sparse(const struct columns *columns, struct score score)
 }
 
 const char *
-rows_are(const struct study *study)
+rows_are(const struct report *report)
 {
-	const struct shape *shape = study->shape;
+	const struct report_options *shape = report->shape;
 
 	if (shape->grain == GRAIN_LABELS)
 		return (label_words[shape->labels[0]]);

@@ -7,7 +7,7 @@
 #include "view.h"
 
 struct columns {
-	struct text *out;
+	struct outbuf *out;
 	const struct view *view;
 	const struct series *series;
 	int digits; /* of a count */
@@ -22,11 +22,11 @@ struct columns {
 #define PAINT_BLUE "34"
 
 /* They are narrower where a view has several series. */
-struct columns columns_for(struct text *, const struct study *,
+struct columns columns_for(struct outbuf *, const struct report *,
     const struct view *, size_t series);
 
 /* Writes the caption and a blank line, and gives those of the first series. */
-struct columns columns_start(struct text *, const struct study *,
+struct columns columns_start(struct outbuf *, const struct report *,
     const struct view *);
 
 /* It writes nothing unless the view is in colour. */
@@ -45,6 +45,6 @@ void columns_put_score(const struct columns *, struct score);
 void columns_put_sparse(const struct columns *, struct score);
 
 /* The heading of a table's last column. */
-const char *rows_are(const struct study *);
+const char *rows_are(const struct report *);
 
 #endif

@@ -29,12 +29,12 @@ put_hex(char *at, uint64_t value)
 
 /* As FreeBSD's printf has %p. */
 static inline void
-text_address(struct text *out, uint64_t address)
+outbuf_address(struct outbuf *out, uint64_t address)
 {
-	char *at = text_reserve(out, PC_MAX);
+	char *at = outbuf_reserve(out, PC_MAX);
 
 	if (at != NULL)
-		text_extend(out, put_hex(PUT(at, "0x"), address));
+		outbuf_extend(out, put_hex(PUT(at, "0x"), address));
 }
 
 static inline char *
@@ -51,12 +51,12 @@ put_unsigned(char *at, uint64_t value)
 }
 
 static inline void
-text_unsigned(struct text *out, uint64_t value)
+outbuf_unsigned(struct outbuf *out, uint64_t value)
 {
-	char *at = text_reserve(out, DIGITS_MAX);
+	char *at = outbuf_reserve(out, DIGITS_MAX);
 
 	if (at != NULL)
-		text_extend(out, put_unsigned(at, value));
+		outbuf_extend(out, put_unsigned(at, value));
 }
 
 static inline char *

@@ -65,23 +65,23 @@ spelling(enum dialect dialect, uint32_t code)
 }
 
 static void
-put_special(struct text *out, enum dialect dialect, const char *bytes,
+put_special(struct outbuf *out, enum dialect dialect, const char *bytes,
     struct character c)
 {
 	if (spelling(dialect, c.code) != NULL)
-		text_puts(out, spelling(dialect, c.code));
+		outbuf_puts(out, spelling(dialect, c.code));
 	else if (dialect == DIALECT_JSON)
-		text_printf(out, "\\u%04x",
+		outbuf_printf(out, "\\u%04x",
 		    c.code == NOT_UTF8 ? 0xfffd : c.code);
 	else
 		for (unsigned i = 0; i < c.size; i++)
-			text_printf(out, "%sx%02x",
+			outbuf_printf(out, "%sx%02x",
 			    dialect == DIALECT_DOT ? "\\\\" : "\\",
 			    (unsigned char)bytes[i]);
 }
 
 static void
-put_until(struct text *out, enum dialect dialect, const char *at,
+put_until(struct outbuf *out, enum dialect dialect, const char *at,
     const char *end)
 {
 	const char *plain = at;
@@ -91,31 +91,31 @@ put_until(struct text *out, enum dialect dialect, const char *at,
 
 		if (!is_printable(c.code) ||
 		    spelling(dialect, c.code) != NULL) {
-			text_put(out, plain, at - plain);
+			outbuf_put(out, plain, at - plain);
 			put_special(out, dialect, at, c);
 			plain = at + c.size;
 		}
 		at += c.size;
 	}
-	text_put(out, plain, end - plain);
+	outbuf_put(out, plain, end - plain);
 }
 
 void
-text_escape(struct text *out, enum dialect dialect, const char *string)
+outbuf_escape(struct outbuf *out, enum dialect dialect, const char *string)
 {
 	put_until(out, dialect, string, string + strlen(string));
 }
 
 void
-text_quote(struct text *out, const char *string)
+outbuf_quote(struct outbuf *out, const char *string)
 {
 	if (string == NULL) {
-		TEXT_PUT(out, "null");
+		OUTBUF_PUT(out, "null");
 		return;
 	}
-	TEXT_PUT(out, "\"");
-	text_escape(out, DIALECT_JSON, string);
-	TEXT_PUT(out, "\"");
+	OUTBUF_PUT(out, "\"");
+	outbuf_escape(out, DIALECT_JSON, string);
+	OUTBUF_PUT(out, "\"");
 }
 
 /* The end of as much as fits in *columns, which loses what that takes. */
@@ -137,22 +137,22 @@ fit(const char *at, size_t *columns)
 }
 
 void
-text_escape_within(struct text *out, enum dialect dialect, const char *string,
-    size_t columns)
+outbuf_escape_within(struct outbuf *out, enum dialect dialect,
+    const char *string, size_t columns)
 {
 	size_t left = columns;
 
 	if (*fit(string, &left) == '\0') {
-		text_escape(out, dialect, string);
+		outbuf_escape(out, dialect, string);
 	} else if (columns >= 2) {
 		left = columns - 2;
 		put_until(out, dialect, string, fit(string, &left));
-		text_puts(out, "..");
+		outbuf_puts(out, "..");
 	}
 }
 
 size_t
-text_escape_start(struct text *out, const char *string, size_t columns)
+outbuf_escape_start(struct outbuf *out, const char *string, size_t columns)
 {
 	put_until(out, DIALECT_TERMINAL, string, fit(string, &columns));
 	return (columns);

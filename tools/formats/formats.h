@@ -28,14 +28,14 @@ struct style {
 };
 
 /* A failure is left in the text. */
-typedef void write_function(struct text *, const struct profile *,
+typedef void write_function(struct outbuf *, const struct profile *,
     const struct style *);
 /* For one that needs the order of the samples. It returns the log's error. */
-typedef struct pmclog_error replay_function(struct text *,
+typedef struct pmclog_error replay_function(struct outbuf *,
     const struct profile *, const struct style *);
-typedef void render_function(struct text *, const struct pmclog_record *,
+typedef void render_function(struct outbuf *, const struct pmclog_record *,
     const struct style *);
-typedef void report_function(struct text *, const struct survey *,
+typedef void report_function(struct outbuf *, const struct log_stats *,
     const struct style *);
 
 /* What one of pmcgraph's can show, and what it needs. */
@@ -52,8 +52,8 @@ enum trait {
 	SHOWS_THRESHOLD = 1 << 9,
 	SHOWS_SOURCE = 1 << 10,
 	NEEDS_ADDRESSES = 1 << 11,
-	NEEDS_ORIGINS = 1 << 12,
-	NEEDS_TRAILS = 1 << 13,
+	NEEDS_LABELS = 1 << 12,
+	NEEDS_REPLAY = 1 << 13,
 	NEEDS_SUBJECT =
 	    1 << 14, /* the option that gives it chooses the format */
 	NEEDS_GZIP = 1 << 15

@@ -12,7 +12,7 @@
 #define FIRST_ROOM ((size_t)64 * 1024)
 
 void
-text_fail(struct text *out, int error)
+outbuf_fail(struct outbuf *out, int error)
 {
 	if (out->error == 0)
 		out->error = error;
@@ -20,7 +20,7 @@ text_fail(struct text *out, int error)
 
 /* Some programs hand their children a pipe that does not block. */
 static void
-write_all(struct text *out, const char *bytes, size_t size)
+write_all(struct outbuf *out, const char *bytes, size_t size)
 {
 	struct pollfd ready = { .fd = out->fd, .events = POLLOUT };
 
@@ -35,13 +35,13 @@ write_all(struct text *out, const char *bytes, size_t size)
 		} else if (written < 0 && errno == EAGAIN) {
 			poll(&ready, 1, -1);
 		} else if (written == 0 || errno != EINTR) {
-			text_fail(out, written == 0 ? ENOSPC : errno);
+			outbuf_fail(out, written == 0 ? ENOSPC : errno);
 		}
 	}
 }
 
 bool
-text_flush(struct text *out)
+outbuf_flush(struct outbuf *out)
 {
 	write_all(out, out->bytes, out->size);
 	out->size = 0;
@@ -49,23 +49,23 @@ text_flush(struct text *out)
 }
 
 bool
-text_move(struct text *to, struct text *from)
+outbuf_move(struct outbuf *to, struct outbuf *from)
 {
-	text_fail(to, from->error);
-	text_flush(to);
+	outbuf_fail(to, from->error);
+	outbuf_flush(to);
 	write_all(to, from->bytes, from->size);
 	from->size = 0;
 	return (to->error == 0);
 }
 
 bool
-text_make_room(struct text *out, size_t size)
+outbuf_make_room(struct outbuf *out, size_t size)
 {
 	size_t room = out->room == 0 ? FIRST_ROOM : out->room;
 	char *bytes;
 
-	if (out->fd != TEXT_IN_MEMORY)
-		text_flush(out);
+	if (out->fd != OUTBUF_IN_MEMORY)
+		outbuf_flush(out);
 	if (out->error != 0)
 		return (false);
 	while (room != 0 && room - out->size <= size)
@@ -73,7 +73,7 @@ text_make_room(struct text *out, size_t size)
 	if (room == out->room)
 		return (true);
 	if (room == 0 || (bytes = realloc(out->bytes, room)) == NULL) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 		return (false);
 	}
 	out->bytes = bytes;
@@ -82,19 +82,19 @@ text_make_room(struct text *out, size_t size)
 }
 
 void
-text_put(struct text *out, const char *bytes, size_t size)
+outbuf_put(struct outbuf *out, const char *bytes, size_t size)
 {
-	text_put_inline(out, bytes, size);
+	outbuf_put_inline(out, bytes, size);
 }
 
 void
-text_puts(struct text *out, const char *string)
+outbuf_puts(struct outbuf *out, const char *string)
 {
-	text_put(out, string, strlen(string));
+	outbuf_put(out, string, strlen(string));
 }
 
 void
-text_printf(struct text *out, const char *format, ...)
+outbuf_printf(struct outbuf *out, const char *format, ...)
 {
 	va_list arguments;
 	char *string;
@@ -104,16 +104,16 @@ text_printf(struct text *out, const char *format, ...)
 	length = vasprintf(&string, format, arguments);
 	va_end(arguments);
 	if (length < 0) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 		return;
 	}
-	text_put(out, string, length);
+	outbuf_put(out, string, length);
 	free(string);
 }
 
 const char *
-text_string(struct text *out)
+outbuf_string(struct outbuf *out)
 {
-	text_put(out, "", 1);
+	outbuf_put(out, "", 1);
 	return (out->error == 0 ? out->bytes : "");
 }

@@ -11,10 +11,11 @@
 #include <stddef.h>
 #include <string.h>
 
-#define TEXT_IN_MEMORY (-1)
+#define OUTBUF_IN_MEMORY (-1)
 
-/* Start one as { fd }, or { TEXT_IN_MEMORY }, and free its bytes at the end. */
-struct text {
+/* Start one as { fd }, or { OUTBUF_IN_MEMORY }, and free its bytes at the end.
+ */
+struct outbuf {
 	int fd;
 	int error; /* an errno */
 	char *bytes;
@@ -24,52 +25,52 @@ struct text {
 	void *context;
 };
 
-bool text_make_room(struct text *, size_t size);
+bool outbuf_make_room(struct outbuf *, size_t size);
 
-/* Where to put up to size bytes, or NULL. text_extend() takes their end. */
+/* Where to put up to size bytes, or NULL. outbuf_extend() takes their end. */
 static inline char *
-text_reserve(struct text *out, size_t size)
+outbuf_reserve(struct outbuf *out, size_t size)
 {
-	if (out->room - out->size <= size && !text_make_room(out, size))
+	if (out->room - out->size <= size && !outbuf_make_room(out, size))
 		return (NULL);
 	return (out->bytes + out->size);
 }
 
 static inline void
-text_extend(struct text *out, const char *end)
+outbuf_extend(struct outbuf *out, const char *end)
 {
 	out->size = end - out->bytes;
 }
 
 static inline void
-text_put_inline(struct text *out, const char *bytes, size_t size)
+outbuf_put_inline(struct outbuf *out, const char *bytes, size_t size)
 {
-	char *at = text_reserve(out, size);
+	char *at = outbuf_reserve(out, size);
 
 	if (at == NULL)
 		return;
 	memcpy(at, bytes, size);
-	text_extend(out, at + size);
+	outbuf_extend(out, at + size);
 }
 
 /* Quickest for a literal, whose size the compiler knows. */
-#define TEXT_PUT(text, literal) \
-	text_put_inline(text, "" literal, sizeof(literal) - 1)
+#define OUTBUF_PUT(text, literal) \
+	outbuf_put_inline(text, "" literal, sizeof(literal) - 1)
 
-void text_put(struct text *, const char *bytes, size_t size);
-void text_puts(struct text *, const char *);
-void text_printf(struct text *, const char *format, ...)
+void outbuf_put(struct outbuf *, const char *bytes, size_t size);
+void outbuf_puts(struct outbuf *, const char *);
+void outbuf_printf(struct outbuf *, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Ends a text in memory with a NUL, and returns it. After a failure, "". */
-const char *text_string(struct text *);
+const char *outbuf_string(struct outbuf *);
 
 /* Writes out what is held. Returns false if anything has failed so far. */
-bool text_flush(struct text *);
+bool outbuf_flush(struct outbuf *);
 
 /* Writes out a text that was gathered in memory, and empties it. */
-bool text_move(struct text *to, struct text *from);
+bool outbuf_move(struct outbuf *to, struct outbuf *from);
 
-void text_fail(struct text *, int error);
+void outbuf_fail(struct outbuf *, int error);
 
 #endif

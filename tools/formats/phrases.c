@@ -22,18 +22,18 @@ percent(uint64_t part, uint64_t whole)
 }
 
 static void
-describe_seconds(struct text *out, double seconds, bool rough)
+describe_seconds(struct outbuf *out, double seconds, bool rough)
 {
 	if (rough && seconds < 1)
-		text_puts(out, "about a second or less");
+		outbuf_puts(out, "about a second or less");
 	else if (rough)
-		text_printf(out, "about %.0f s", seconds);
+		outbuf_printf(out, "about %.0f s", seconds);
 	else if (seconds < 0.001)
-		text_printf(out, "%.3f ms", 1000 * seconds);
+		outbuf_printf(out, "%.3f ms", 1000 * seconds);
 	else if (seconds < 1)
-		text_printf(out, "%.1f ms", 1000 * seconds);
+		outbuf_printf(out, "%.1f ms", 1000 * seconds);
 	else
-		text_printf(out, "%.2f s", seconds);
+		outbuf_printf(out, "%.2f s", seconds);
 }
 
 struct size_words
@@ -44,7 +44,7 @@ size_in_words(double bytes)
 	struct size_words words;
 	size_t unit = 0;
 
-	for (; bytes >= 1023.95 && unit + 1 < COUNT_OF(units); unit++)
+	for (; bytes >= 1023.95 && unit + 1 < nitems(units); unit++)
 		bytes /= 1024;
 	snprintf(words.text, sizeof(words.text), "%.*f %s", unit > 0, bytes,
 	    units[unit]);
@@ -52,35 +52,35 @@ size_in_words(double bytes)
 }
 
 void
-describe_ticks(struct text *out, const struct pmclog_part *part,
+describe_ticks(struct outbuf *out, const struct pmclog_part *part,
     uint64_t ticks)
 {
 	if (part->tsc_freq == 0)
-		text_printf(out, "%" PRIu64 " tick%s", ticks, plural(ticks));
+		outbuf_printf(out, "%" PRIu64 " tick%s", ticks, plural(ticks));
 	else
 		describe_seconds(out, (double)ticks / (double)part->tsc_freq,
 		    part->in_file_order);
 }
 
 void
-describe_rate(struct text *out, const struct pmclog_event *event,
+describe_rate(struct outbuf *out, const struct pmclog_event *event,
     uint64_t rate)
 {
 	double hertz = (double)event->frequency / (double)rate;
 
 	if (event->frequency == 0) {
-		text_printf(out, "one sample in %" PRIu64 " ", rate);
-		text_escape(out, DIALECT_TERMINAL,
+		outbuf_printf(out, "one sample in %" PRIu64 " ", rate);
+		outbuf_escape(out, DIALECT_TERMINAL,
 		    event->unit[0] == '\0' ? "events" : event->unit);
 	} else if (hertz < 999.5) {
-		text_printf(out, "%.3g Hz", hertz);
+		outbuf_printf(out, "%.3g Hz", hertz);
 	} else {
-		text_printf(out, "%.3g kHz", hertz / 1000);
+		outbuf_printf(out, "%.3g kHz", hertz / 1000);
 	}
 }
 
 void
-describe_absence(struct text *out, enum dialect dialect,
+describe_absence(struct outbuf *out, enum dialect dialect,
     const struct pmcimage_info *image)
 {
 	static const char *const verdicts[] = {
@@ -102,22 +102,22 @@ describe_absence(struct text *out, enum dialect dialect,
 	};
 
 	if (image->status == PMCIMAGE_NO_PATH) {
-		text_puts(out, "a file whose path the kernel could not log");
+		outbuf_puts(out, "a file whose path the kernel could not log");
 	} else if (image->status == PMCIMAGE_UNKNOWN_ROOT) {
-		text_puts(out,
+		outbuf_puts(out,
 		    "it ran in a jail or chroot whose root is not known; give that with --jail-root DIR");
 	} else if (image->is_noted) {
-		text_puts(out, "the recorder found no name for the address");
+		outbuf_puts(out, "the recorder found no name for the address");
 	} else if (image->status == PMCIMAGE_NOT_FOUND) {
 		for (size_t i = 0; image->sought[i] != NULL; i++) {
-			text_puts(out, i == 0 ? "not found at " : " or ");
-			text_escape(out, dialect, image->sought[i]);
+			outbuf_puts(out, i == 0 ? "not found at " : " or ");
+			outbuf_escape(out, dialect, image->sought[i]);
 		}
 	} else {
-		text_escape(out, dialect,
+		outbuf_escape(out, dialect,
 		    strcmp(image->path, image->file) == 0 ? "the file" :
 							    image->file);
-		text_printf(out, " %s%s", verdicts[image->status],
+		outbuf_printf(out, " %s%s", verdicts[image->status],
 		    image->status == PMCIMAGE_UNREADABLE ?
 			strerror(image->errnum) :
 			"");
@@ -125,55 +125,55 @@ describe_absence(struct text *out, enum dialect dialect,
 }
 
 void
-describe_path(struct text *out, const struct pmcimage_info *image,
+describe_path(struct outbuf *out, const struct pmcimage_info *image,
     const char *if_none)
 {
 	if (image == NULL || image->path[0] == '\0') {
-		text_puts(out, if_none);
+		outbuf_puts(out, if_none);
 		return;
 	}
-	text_escape(out, DIALECT_TERMINAL, image->directory);
+	outbuf_escape(out, DIALECT_TERMINAL, image->directory);
 	if (image->directory[0] != '\0' && strcmp(image->directory, "/") != 0)
-		text_puts(out, "/");
-	text_escape(out, DIALECT_TERMINAL, image->path);
+		outbuf_puts(out, "/");
+	outbuf_escape(out, DIALECT_TERMINAL, image->path);
 }
 
 void
-describe_symbol(struct text *out, const char *symbol)
+describe_symbol(struct outbuf *out, const char *symbol)
 {
 	char *name = pmcimage_demangle(symbol, true);
 
 	if (name == NULL)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	else
-		text_escape(out, DIALECT_TERMINAL, name);
+		outbuf_escape(out, DIALECT_TERMINAL, name);
 	free(name);
 }
 
 void
-describe_drops(struct text *out, const struct pmclog_file *log,
+describe_drops(struct outbuf *out, const struct pmclog_file *log,
     uint64_t dropped, uint64_t uncounted)
 {
-	text_puts(out,
+	outbuf_puts(out,
 	    log_is_of_heap(log) ? "the probe dropped " : "the kernel dropped ");
 	if (dropped > 0)
-		text_printf(out, "%" PRIu64 " sample%s", dropped,
+		outbuf_printf(out, "%" PRIu64 " sample%s", dropped,
 		    plural(dropped));
 	if (uncounted == 0)
 		return;
-	text_puts(out, dropped > 0 ? ", and more" : "samples");
+	outbuf_puts(out, dropped > 0 ? ", and more" : "samples");
 	if (uncounted > 1)
-		text_printf(out, " %" PRIu64 " times", uncounted);
-	text_puts(out, ", but did not log how many");
+		outbuf_printf(out, " %" PRIu64 " times", uncounted);
+	outbuf_puts(out, ", but did not log how many");
 }
 
 void
-describe_extent(struct text *out, const struct extent *extent)
+describe_extent(struct outbuf *out, const struct extent *extent)
 {
 	if (extent->seconds > 0 || extent->ticks == 0)
 		describe_seconds(out, extent->seconds, extent->rough);
 	if (extent->ticks > 0)
-		text_printf(out, "%s%" PRIu64 " tick%s",
+		outbuf_printf(out, "%s%" PRIu64 " tick%s",
 		    extent->seconds > 0 ? " and " : "", extent->ticks,
 		    plural(extent->ticks));
 }
@@ -187,14 +187,14 @@ are_namesakes(const struct frame *a, const struct frame *b)
 
 /* Namesakes are neighbours. */
 void
-describe_frame(struct text *out, enum dialect dialect,
+describe_frame(struct outbuf *out, enum dialect dialect,
     const struct frames *frames, const struct frame *frame)
 {
 	struct pmcimage_position declared = frame->function.declaration;
 	size_t index = frame - frames->all;
 	bool has_namesake = false, shares_source = false;
 
-	text_escape(out, dialect, frame->name);
+	outbuf_escape(out, dialect, frame->name);
 	for (size_t i = index > 0 ? index - 1 : 0;
 	     i <= index + 1 && i < frames->count; i++) {
 		if (i == index || !are_namesakes(frame, &frames->all[i]))
@@ -206,13 +206,13 @@ describe_frame(struct text *out, enum dialect dialect,
 	if (!has_namesake || frame->image == NULL)
 		return;
 	if (declared.file != NULL && !shares_source) {
-		text_puts(out, " (");
-		text_escape(out, dialect, declared.file);
-		text_printf(out, ":%" PRIu32 ")", declared.line);
+		outbuf_puts(out, " (");
+		outbuf_escape(out, dialect, declared.file);
+		outbuf_printf(out, ":%" PRIu32 ")", declared.line);
 	} else if (frame->function.is_inlined) {
-		text_puts(out, " (inlined)");
+		outbuf_puts(out, " (inlined)");
 	} else {
-		text_printf(out, " (0x%" PRIx64 ")", frame->function.start);
+		outbuf_printf(out, " (0x%" PRIx64 ")", frame->function.start);
 	}
 }
 
@@ -226,10 +226,10 @@ inference_of(const struct frame *frame)
 }
 
 void
-describe_identifier(struct text *out, const char *name)
+describe_identifier(struct outbuf *out, const char *name)
 {
 	for (; *name != '\0'; name++)
-		text_put(out,
+		outbuf_put(out,
 		    isalnum((unsigned char)*name) || *name == '.' ? name : "_",
 		    1);
 }

@@ -22,26 +22,26 @@
 extern char **environ; /* NOLINT: FreeBSD declares it nowhere */
 
 int
-temporary_open(char path[PATH_MAX], struct text *why)
+temporary_open(char path[PATH_MAX], struct outbuf *why)
 {
 	int fd = scratch_create(path), error = errno;
 
 	if (fd < 0)
-		text_printf(why, "cannot make a file in $TMPDIR (%s): %s",
+		outbuf_printf(why, "cannot make a file in $TMPDIR (%s): %s",
 		    scratch_directory(), strerror(error));
 	return (fd);
 }
 
 void
-temporary_explain(struct text *why, int error)
+temporary_explain(struct outbuf *why, int error)
 {
-	text_printf(why, "cannot write to $TMPDIR (%s): %s",
+	outbuf_printf(why, "cannot write to $TMPDIR (%s): %s",
 	    scratch_directory(), strerror(error));
 }
 
 /* A nameless file with `contents`, which may be NULL; or -1. */
 static int
-open_stream(const struct text *contents, struct text *why)
+open_stream(const struct outbuf *contents, struct outbuf *why)
 {
 	char path[PATH_MAX];
 	int fd = temporary_open(path, why);
@@ -60,15 +60,15 @@ open_stream(const struct text *contents, struct text *why)
 
 /* It reads to the end even if the text fails, so that the program can end. */
 static void
-read_all(int fd, struct text *out)
+read_all(int fd, struct outbuf *out)
 {
 	char piece[PIECE];
 	ssize_t got;
 
 	while ((got = io_read(fd, piece, sizeof(piece))) > 0)
-		text_put(out, piece, got);
+		outbuf_put(out, piece, got);
 	if (got < 0)
-		text_fail(out, errno);
+		outbuf_fail(out, errno);
 }
 
 /* These two return 0 or an errno value. */
@@ -90,7 +90,7 @@ spawn(const char *const *argv, const int fds[STREAMS], pid_t *pid)
 }
 
 static int
-collect(const char *const *argv, int input, int errors, struct text *output,
+collect(const char *const *argv, int input, int errors, struct outbuf *output,
     int *status)
 {
 	int ends[2], error;
@@ -110,24 +110,24 @@ collect(const char *const *argv, int input, int errors, struct text *output,
 
 /* The first line of what it said, or else how it ended. */
 static void
-explain(struct text *why, const char *name, int status, int errors)
+explain(struct outbuf *why, const char *name, int status, int errors)
 {
 	char line[COMPLAINT_MAX + 1] = "";
 
 	if (pread(errors, line, COMPLAINT_MAX, 0) > 0)
-		text_printf(why, "%s failed: %.*s", name,
+		outbuf_printf(why, "%s failed: %.*s", name,
 		    (int)strcspn(line, "\n"), line);
 	else if (WIFSIGNALED(status))
-		text_printf(why, "%s was ended by signal %d", name,
+		outbuf_printf(why, "%s was ended by signal %d", name,
 		    WTERMSIG(status));
 	else
-		text_printf(why, "%s failed with status %d", name,
+		outbuf_printf(why, "%s failed with status %d", name,
 		    WEXITSTATUS(status));
 }
 
 static enum program_result
-run_on(const char *const *argv, int input, int errors, struct text *output,
-    struct text *why)
+run_on(const char *const *argv, int input, int errors, struct outbuf *output,
+    struct outbuf *why)
 {
 	size_t size = output->size;
 	int status = 0, error = collect(argv, input, errors, output, &status);
@@ -136,15 +136,16 @@ run_on(const char *const *argv, int input, int errors, struct text *output,
 		return (PROGRAM_SUCCEEDED);
 	output->size = size;
 	if (error != 0)
-		text_printf(why, "cannot run %s: %s", argv[0], strerror(error));
+		outbuf_printf(why, "cannot run %s: %s", argv[0],
+		    strerror(error));
 	else
 		explain(why, argv[0], status, errors);
 	return (error == ENOENT ? PROGRAM_NOT_FOUND : PROGRAM_FAILED);
 }
 
 enum program_result
-program_run(const char *const *argv, const struct text *input,
-    struct text *output, struct text *why)
+program_run(const char *const *argv, const struct outbuf *input,
+    struct outbuf *output, struct outbuf *why)
 {
 	enum program_result result = PROGRAM_NO_SCRATCH;
 	int input_fd = open_stream(input, why), errors_fd;

@@ -18,12 +18,12 @@ enum program_result {
  * not succeed, why has the cause.
  */
 enum program_result program_run(const char *const *argv,
-    const struct text *input, struct text *output, struct text *why);
+    const struct outbuf *input, struct outbuf *output, struct outbuf *why);
 
 /* Makes a file in $TMPDIR to close and remove, or returns -1 and says why. */
-int temporary_open(char path[PATH_MAX], struct text *why);
+int temporary_open(char path[PATH_MAX], struct outbuf *why);
 
 /* Says that writing to such a file has failed with the errno value `error`. */
-void temporary_explain(struct text *why, int error);
+void temporary_explain(struct outbuf *why, int error);
 
 #endif

@@ -15,7 +15,7 @@ struct trouble {
 		TROUBLE_SCRATCH, /* a file in $TMPDIR */
 		TROUBLE_LOG
 	} kind;
-	struct text words;	   /* about a program or a scratch file */
+	struct outbuf words;	   /* about a program or a scratch file */
 	struct pmclog_error error; /* of a log, */
 	size_t log;		   /* which has this trail */
 };
@@ -46,12 +46,12 @@ struct view {
 	struct source_places sources;
 	bool with_code;
 
-	unsigned facets; /* of the origins */
+	unsigned label_mask; /* of the origins */
 	struct trouble *trouble;
 	unsigned jobs; /* 0 for one for each CPU */
 };
 
-typedef void show_function(struct text *, const struct study *,
+typedef void show_function(struct outbuf *, const struct report *,
     const struct view *);
 
 #endif

@@ -45,36 +45,36 @@ hint_at_file(const struct pmcimage_info *image, bool is_base)
 }
 
 static void
-hint_at_roots(const struct wishes *wishes)
+hint_at_roots(const struct graph_options *graph)
 {
-	const struct words *roots = &wishes->options.roots;
-	struct text options = { .fd = TEXT_IN_MEMORY };
+	const struct words *roots = &graph->options.roots;
+	struct outbuf options = { .fd = OUTBUF_IN_MEMORY };
 
 	for (size_t i = 0; i < roots->count; i++)
-		text_printf(&options, " --base-root %s", roots->all[i]);
+		outbuf_printf(&options, " --base-root %s", roots->all[i]);
 	note("hint: --base-root replaces all other roots for the base; "
 	     "if the missing files have not changed, add%s",
-	    roots->count == 0 ? " --base-root /" : text_string(&options));
+	    roots->count == 0 ? " --base-root /" : outbuf_string(&options));
 	free(options.bytes);
 }
 
 static void
 warn_of_image(const struct unmatched_image *image)
 {
-	struct text cause = { .fd = TEXT_IN_MEMORY };
+	struct outbuf cause = { .fd = OUTBUF_IN_MEMORY };
 
 	if (image->nameless == NULL) {
-		text_puts(&cause,
+		outbuf_puts(&cause,
 		    "has addresses outside every mapped file where the other "
 		    "log has names");
 	} else {
-		text_printf(&cause,
+		outbuf_printf(&cause,
 		    "has no names for %s: ", image->nameless->path);
 		describe_absence(&cause, DIALECT_RAW, image->nameless);
 	}
 	warning("the functions in %s are not compared, since the %s %s",
 	    image->label, image->is_base ? "base" : "new log",
-	    text_string(&cause));
+	    outbuf_string(&cause));
 	free(cause.bytes);
 }
 
@@ -82,9 +82,9 @@ void
 warn_of_unmatched(const struct gathering *gathering)
 {
 	const struct unmatched *unmatched =
-	    &gathering->study.comparison.unmatched;
-	const struct wishes *wishes = gathering->plan->wishes;
-	bool hints = !wishes->options.quiet, root_lacks_files = false;
+	    &gathering->report.comparison.unmatched;
+	const struct graph_options *graph = gathering->plan->graph;
+	bool hints = !graph->options.quiet, root_lacks_files = false;
 
 	for (size_t i = 0; i < unmatched->count && i < WARNINGS_MAX; i++) {
 		const struct unmatched_image *image = &unmatched->all[i];
@@ -98,7 +98,7 @@ warn_of_unmatched(const struct gathering *gathering)
 			    "hint: if that is JIT code, put the perf maps or jitdumps "
 			    "of all runs into a directory, and pass it with --jit-dir "
 			    "DIR");
-		else if (image->is_base && wishes->base_roots.count > 0 &&
+		else if (image->is_base && graph->base_roots.count > 0 &&
 		    nameless->status == PMCIMAGE_NOT_FOUND)
 			root_lacks_files = true;
 		else
@@ -108,7 +108,7 @@ warn_of_unmatched(const struct gathering *gathering)
 		note_detail("and the functions in %zu more files",
 		    unmatched->count - WARNINGS_MAX);
 	if (root_lacks_files)
-		hint_at_roots(wishes);
+		hint_at_roots(graph);
 	if (hints && unmatched->count > 0)
 		note("hint: run pmclog-archive before you rebuild, to save a "
 		     "log together with its binaries");

@@ -43,11 +43,12 @@ is_called(const struct format *format, const char *name)
 
 /* Both are text, so a format or a file for text will do. */
 static const struct format *
-format_for_subject(const struct wishes *wishes, const struct format *asked)
+format_for_subject(const struct graph_options *graph,
+    const struct format *asked)
 {
-	const char *name = wishes->callers != NULL ? "callers" : "annotate";
+	const char *name = graph->callers != NULL ? "callers" : "annotate";
 
-	if (wishes->callers != NULL && wishes->annotate != NULL)
+	if (graph->callers != NULL && graph->annotate != NULL)
 		fail_usage("--callers and --annotate cannot be used together");
 	else if (asked != NULL && !is_called(asked, "top") &&
 	    !is_called(asked, "tree"))
@@ -60,22 +61,21 @@ format_for_subject(const struct wishes *wishes, const struct format *asked)
 }
 
 static const struct format *
-format_asked(const struct wishes *wishes)
+format_asked(const struct graph_options *graph)
 {
-	bool has_subject = wishes->callers != NULL || wishes->annotate != NULL;
-	const char *word = wishes->options.format,
-		   *path = wishes->options.output;
+	bool has_subject = graph->callers != NULL || graph->annotate != NULL;
+	const char *word = graph->options.format, *path = graph->options.output;
 	const struct format *of_file = path == NULL ?
 	    format_called("top") :
 	    format_of_file(path,
-		has_subject || wishes->by != NULL ? "top" : "flame");
+		has_subject || graph->by != NULL ? "top" : "flame");
 	const struct format *format = word == NULL ? of_file :
 						     format_by_word(word);
 
 	if (format == NULL && word != NULL)
 		fail_usage("unknown format '%s'", word);
 	else if (has_subject)
-		return (format_for_subject(wishes, format));
+		return (format_for_subject(graph, format));
 	else if (format == NULL)
 		fail_usage(
 		    "%s: unknown file extension; use .svg, or choose a format "
@@ -89,45 +89,45 @@ format_asked(const struct wishes *wishes)
 static void
 refuse(const struct format *format, const char *option, unsigned trait)
 {
-	struct text others = { .fd = TEXT_IN_MEMORY };
+	struct outbuf others = { .fd = OUTBUF_IN_MEMORY };
 
 	for (const struct format *other = formats; other->name != NULL; other++)
 		if (other->traits & trait)
-			text_printf(&others, "%s%s%s",
+			outbuf_printf(&others, "%s%s%s",
 			    others.size == 0 ? "" : ", ",
 			    other->traits & NEEDS_SUBJECT ? "--" : "-f ",
 			    other->name);
 	fail_usage("%s cannot be used with %s%s, only with %s", option,
 	    format->traits & NEEDS_SUBJECT ? "--" : "-f ", format->name,
-	    text_string(&others));
+	    outbuf_string(&others));
 	free(others.bytes);
 }
 
 const struct format *
-choose_format(const struct wishes *wishes)
+choose_format(const struct graph_options *graph)
 {
 	const struct {
 		const char *option;
 		unsigned trait;
 		bool is_given;
 	} needs[] = {
-		{ "--by", SHOWS_GRAINS, wishes->by != NULL },
-		{ "--source-dir", SHOWS_SOURCE, wishes->source_dirs.count > 0 },
-		{ "--asm", SHOWS_SOURCE, wishes->with_code },
-		{ "--split", SHOWS_SPLIT, wishes->splits.count > 0 },
-		{ "--reverse", SHOWS_REVERSE, wishes->reverse },
-		{ "--title", SHOWS_TITLE, wishes->title != NULL },
-		{ "--width", SHOWS_BOXES, wishes->width != 0 },
-		{ "--min-width", SHOWS_BOXES, wishes->least_width.is_given },
-		{ "--threshold", SHOWS_THRESHOLD, wishes->threshold.is_given },
-		{ "--nodes", SHOWS_NODES, wishes->nodes != 0 },
-		{ "--labels", NEEDS_ORIGINS, wishes->labels.count > 0 },
-		{ "--base", SHOWS_BASE, wishes->bases.count > 0 },
-		{ "--ratio", SHOWS_RATIO, wishes->ratio != NULL },
+		{ "--by", SHOWS_GRAINS, graph->by != NULL },
+		{ "--source-dir", SHOWS_SOURCE, graph->source_dirs.count > 0 },
+		{ "--asm", SHOWS_SOURCE, graph->with_code },
+		{ "--split", SHOWS_SPLIT, graph->splits.count > 0 },
+		{ "--reverse", SHOWS_REVERSE, graph->reverse },
+		{ "--title", SHOWS_TITLE, graph->title != NULL },
+		{ "--width", SHOWS_BOXES, graph->width != 0 },
+		{ "--min-width", SHOWS_BOXES, graph->least_width.is_given },
+		{ "--threshold", SHOWS_THRESHOLD, graph->threshold.is_given },
+		{ "--nodes", SHOWS_NODES, graph->nodes != 0 },
+		{ "--labels", NEEDS_LABELS, graph->labels.count > 0 },
+		{ "--base", SHOWS_BASE, graph->bases.count > 0 },
+		{ "--ratio", SHOWS_RATIO, graph->ratio != NULL },
 	};
-	const struct format *format = format_asked(wishes);
+	const struct format *format = format_asked(graph);
 
-	for (size_t i = 0; format != NULL && i < COUNT_OF(needs); i++) {
+	for (size_t i = 0; format != NULL && i < nitems(needs); i++) {
 		if (needs[i].is_given &&
 		    (format->traits & needs[i].trait) == 0) {
 			refuse(format, needs[i].option, needs[i].trait);

@@ -7,6 +7,6 @@
 #include "options.h"
 
 /* Returns NULL, and has said why, if there is none that fits all the wishes. */
-const struct format *choose_format(const struct wishes *);
+const struct format *choose_format(const struct graph_options *);
 
 #endif

@@ -15,26 +15,27 @@
 #define REGRESSIONS_SHOWN 10
 
 static void
-note_removals(const struct study *study)
+note_removals(const struct report *report)
 {
-	struct text line = { .fd = TEXT_IN_MEMORY };
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
-	for (size_t i = caption_headings(study); i < caption_lines(study);
+	for (size_t i = caption_headings(report); i < caption_lines(report);
 	     i++) {
 		line.size = 0;
-		caption_put_line(&line, DIALECT_RAW, study, i);
-		note("%s", text_string(&line));
+		caption_put_line(&line, DIALECT_RAW, report, i);
+		note("%s", outbuf_string(&line));
 	}
 	free(line.bytes);
 }
 
 static void
-warn_of_patterns(const struct study *study)
+warn_of_patterns(const struct report *report)
 {
 	for (int reason = 0; reason < REASONS; reason++) {
-		const char *pattern = pattern_for(&study->shape->sieve, reason);
+		const char *pattern = pattern_for(&report->shape->filter,
+		    reason);
 
-		if (pattern != NULL && (study->matched & 1 << reason) == 0)
+		if (pattern != NULL && (report->matched & 1 << reason) == 0)
 			warning(
 			    "%s '%s' matches no function, source file or image",
 			    option_for(reason), pattern);
@@ -43,33 +44,33 @@ warn_of_patterns(const struct study *study)
 
 /* The first series that has nothing and must have something, or NULL. */
 static const struct series *
-empty_series(const struct study *study)
+empty_series(const struct report *report)
 {
 	bool has_any = false;
 
-	for (size_t i = 0; i < study->series_count; i++) {
-		bool has_answer = series_has_answer(study, &study->series[i]);
+	for (size_t i = 0; i < report->series_count; i++) {
+		bool has_answer = series_has_answer(report, &report->series[i]);
 
-		if (!has_answer && study_is_paired(study))
-			return (&study->series[i]);
+		if (!has_answer && report_is_paired(report))
+			return (&report->series[i]);
 		has_any |= has_answer;
 	}
-	return (has_any ? NULL : study->series);
+	return (has_any ? NULL : report->series);
 }
 
 /* Fails if the logs lack what the measure needs that was asked for. */
 static int
-check_measure(const struct study *study)
+check_measure(const struct report *report)
 {
-	enum measure asked = study->shape->measure;
+	enum measure asked = report->shape->measure;
 
-	if (asked == MEASURE_DEFAULT || asked == study->comparison.measure)
+	if (asked == MEASURE_DEFAULT || asked == report->comparison.measure)
 		return (EX_OK);
-	if (!wholes_are_comparable(study))
+	if (!wholes_are_comparable(report))
 		return (fail(EX_DATAERR,
 		    "--measure %s needs the sampling rate of %s, which only "
 		    "some of the logs record",
-		    measure_words[asked], study->series->event));
+		    measure_words[asked], report->series->event));
 	return (fail(EX_DATAERR,
 	    "--measure %s needs the duration of each log; if a log has "
 	    "no clock rate, supply it with --tsc-freq",
@@ -79,21 +80,22 @@ check_measure(const struct study *study)
 int
 verdict_on_samples(struct gathering *gathering)
 {
-	const struct study *study = &gathering->study;
-	const struct series *empty = empty_series(study);
-	bool is_base = series_is_base(study, empty);
-	const struct wishes *wishes = gathering->plan->wishes;
-	const struct words *logs = is_base ? &wishes->bases :
-					     &wishes->options.operands;
+	const struct report *report = &gathering->report;
+	const struct series *empty = empty_series(report);
+	bool is_base = series_is_base(report, empty);
+	const struct graph_options *graph = gathering->plan->graph;
+	const struct words *logs = is_base ? &graph->bases :
+					     &graph->options.operands;
 	const char *others = logs->count > 1 ? " and the others" : "";
 
-	warn_of_patterns(study);
+	warn_of_patterns(report);
 	if (empty == NULL)
-		return (check_measure(study));
-	if (study->sides[is_base].account.samples > 0 && !wishes->options.quiet)
-		summary_print(&study->sides[is_base].account, "");
-	note_removals(study);
-	if (caption_lines(study) == caption_headings(study))
+		return (check_measure(report));
+	if (report->sides[is_base].unresolved.samples > 0 &&
+	    !graph->options.quiet)
+		summary_print(&report->sides[is_base].unresolved, "");
+	note_removals(report);
+	if (caption_lines(report) == caption_headings(report))
 		return (fail(EX_DATAERR, "%s%s: has no samples of %s",
 		    logs->all[0], others, empty->event));
 	return (fail(EX_DATAERR,
@@ -105,11 +107,12 @@ verdict_on_samples(struct gathering *gathering)
 static void
 warn_of_rates(const struct gathering *gathering)
 {
-	const struct study *study = &gathering->study;
+	const struct report *report = &gathering->report;
 
-	for (size_t i = 0; i < study->series_count; i++) {
-		const struct series *series = &study->series[i];
-		size_t logs = study->sides[series_is_base(study, series)].logs;
+	for (size_t i = 0; i < report->series_count; i++) {
+		const struct series *series = &report->series[i];
+		size_t logs =
+		    report->sides[series_is_base(report, series)].logs;
 
 		if (series->lacks_rate && (logs > 1 || series->has_some_rate))
 			warning(
@@ -117,22 +120,22 @@ warn_of_rates(const struct gathering *gathering)
 			    "samples have equal weight",
 			    logs > 1 ? "logs" : "counters", series->event);
 	}
-	if ((gathering->plan->format->traits & NEEDS_TRAILS) &&
-	    study->sides->extent.ticks > 0)
+	if ((gathering->plan->format->traits & NEEDS_REPLAY) &&
+	    report->sides->extent.ticks > 0)
 		warning("the log has no clock rate, so a tick is shown as a "
 			"nanosecond; supply the rate with --tsc-freq");
 }
 
 /* For a format with no caption. */
 static void
-note_comparison(const struct study *study)
+note_comparison(const struct report *report)
 {
-	struct text line = { .fd = TEXT_IN_MEMORY };
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
-	for (size_t i = 0; i < comparison_lines(study); i++) {
+	for (size_t i = 0; i < comparison_lines(report); i++) {
 		line.size = 0;
-		comparison_put_line(&line, DIALECT_RAW, study, i);
-		note("%s", text_string(&line));
+		comparison_put_line(&line, DIALECT_RAW, report, i);
+		note("%s", outbuf_string(&line));
 	}
 	free(line.bytes);
 }
@@ -141,18 +144,18 @@ note_comparison(const struct study *study)
 static void
 print_summaries(const struct gathering *gathering)
 {
-	const struct side *sides = gathering->study.sides;
+	const struct report_input *sides = gathering->report.sides;
 
-	if (gathering->study.comparison.unmatched.count > 0) {
-		summary_print_counts(&sides[0].account, "");
-		summary_print_counts(&sides[1].account, "base: ");
+	if (gathering->report.comparison.unmatched.count > 0) {
+		summary_print_counts(&sides[0].unresolved, "");
+		summary_print_counts(&sides[1].unresolved, "base: ");
 		warn_of_unmatched(gathering);
 		return;
 	}
-	summary_print(&sides[0].account, "");
+	summary_print(&sides[0].unresolved, "");
 	if (sides[1].logs > 0)
-		summary_print(&sides[1].account, "base: ");
-	if (sides[1].account.loss_count > 0)
+		summary_print(&sides[1].unresolved, "base: ");
+	if (sides[1].unresolved.loss_count > 0)
 		note(
 		    "hint: for the base, use --base-root and --base-kernel-dir "
 		    "instead of -r and -k");
@@ -161,14 +164,14 @@ print_summaries(const struct gathering *gathering)
 int
 verdict_on_names(struct gathering *gathering)
 {
-	struct side *sides = gathering->study.sides;
+	struct report_input *sides = gathering->report.sides;
 	bool quiet = gathering->plan->options->quiet;
 
 	if (gathering->images[1] != NULL)
-		warnings_print(&sides[1].review, gathering->images[1], quiet);
-	else if (!review_add(&sides[0].review, &sides[1].review))
+		warnings_print(&sides[1].sampled, gathering->images[1], quiet);
+	else if (!sampled_images_add(&sides[0].sampled, &sides[1].sampled))
 		return (fail_memory());
-	warnings_print(&sides[0].review, gathering->images[0], quiet);
+	warnings_print(&sides[0].sampled, gathering->images[0], quiet);
 	warn_of_rates(gathering);
 	summary_print_problems(&sides[0].problems, "", quiet);
 	summary_print_problems(&sides[1].problems, "base: ", quiet);
@@ -178,8 +181,8 @@ verdict_on_names(struct gathering *gathering)
 	}
 	print_summaries(gathering);
 	if (gathering->plan->format->show == folded_show)
-		note_comparison(&gathering->study);
-	note_removals(&gathering->study);
+		note_comparison(&gathering->report);
+	note_removals(&gathering->report);
 	return (EX_OK);
 }
 
@@ -191,41 +194,41 @@ exceeds(struct change change, double most)
 }
 
 static void
-note_regression(const struct study *study, const char *name, const char *kind,
+note_regression(const struct report *report, const char *name, const char *kind,
     const uint64_t counts[2], struct change change)
 {
-	struct text unit = { .fd = TEXT_IN_MEMORY };
+	struct outbuf unit = { .fd = OUTBUF_IN_MEMORY };
 
-	if (study->comparison.measure == MEASURE_SHARE) {
+	if (report->comparison.measure == MEASURE_SHARE) {
 		note_detail("%s: %s from %.2f%% to %.2f%% (%+.2f)", name, kind,
-		    percent(counts[1], study->series[1].total),
-		    percent(counts[0], study->series[0].total), change.points);
+		    percent(counts[1], report->series[1].total),
+		    percent(counts[0], report->series[0].total), change.points);
 		return;
 	}
-	comparison_put_unit(&unit, study);
+	comparison_put_unit(&unit, report);
 	note_detail("%s: %s from %s to %s %s (%+.2f%%)", name, kind,
-	    amount_in_words(value_of(study, 1, counts[1])).text,
-	    amount_in_words(value_of(study, 0, counts[0])).text,
-	    text_string(&unit), change.points);
+	    amount_in_words(value_of(report, 1, counts[1])).text,
+	    amount_in_words(value_of(report, 0, counts[0])).text,
+	    outbuf_string(&unit), change.points);
 	free(unit.bytes);
 }
 
 static void
-note_row(const struct study *study, const struct changed_frame *row,
+note_row(const struct report *report, const struct changed_frame *row,
     bool is_self)
 {
 	const struct score *scores = row->scores;
 
-	note_regression(study, row->frame->name, is_self ? "self" : "total",
+	note_regression(report, row->frame->name, is_self ? "self" : "total",
 	    (uint64_t[]){ is_self ? scores[0].self : scores[0].total,
 		is_self ? scores[1].self : scores[1].total },
 	    is_self ? row->self : row->total);
 }
 
 static void
-note_heading(const struct study *study, double most)
+note_heading(const struct report *report, double most)
 {
-	if (study->comparison.measure == MEASURE_SHARE)
+	if (report->comparison.measure == MEASURE_SHARE)
 		note("regression: these shares have grown by more than %g "
 		     "percentage points:",
 		    most);
@@ -237,11 +240,11 @@ note_heading(const struct study *study, double most)
 
 /* An unmatched image that is large enough to hide a regression, or NULL. */
 static const struct frame *
-unjudged_frame(const struct study *study, struct changes changes, double most)
+unjudged_frame(const struct report *report, struct changes changes, double most)
 {
 	for (size_t i = 0; i < changes.count; i++)
 		if (changes.all[i].is_unmatched &&
-		    percent_of_base(study, 0, changes.all[i].scores[0].total) >
+		    percent_of_base(report, 0, changes.all[i].scores[0].total) >
 			most)
 			return (changes.all[i].frame);
 	return (NULL);
@@ -249,8 +252,8 @@ unjudged_frame(const struct study *study, struct changes changes, double most)
 
 /* Returns how many rows have grown by more than `most`. */
 static size_t
-note_regressions(const struct study *study, struct changes changes, double most,
-    bool only_self)
+note_regressions(const struct report *report, struct changes changes,
+    double most, bool only_self)
 {
 	size_t count = 0;
 
@@ -262,9 +265,9 @@ note_regressions(const struct study *study, struct changes changes, double most,
 			(only_self || !exceeds(row->total, most))))
 			continue;
 		if (count++ == 0)
-			note_heading(study, most);
+			note_heading(report, most);
 		if (count <= REGRESSIONS_SHOWN)
-			note_row(study, row, exceeds(row->self, most));
+			note_row(report, row, exceeds(row->self, most));
 	}
 	if (count > REGRESSIONS_SHOWN)
 		note_detail("and %zu more", count - REGRESSIONS_SHOWN);
@@ -273,16 +276,16 @@ note_regressions(const struct study *study, struct changes changes, double most,
 
 /* A total may have grown in an unmatched callee, and then is not judged. */
 int
-verdict_on_changes(const struct study *study, double most)
+verdict_on_changes(const struct report *report, double most)
 {
-	struct changes changes = changes_find(study);
+	struct changes changes = changes_find(report);
 	const struct frame *unjudged;
 	size_t count;
 
 	if (changes.all == NULL)
 		return (fail_memory());
-	unjudged = unjudged_frame(study, changes, most);
-	count = note_regressions(study, changes, most, unjudged != NULL);
+	unjudged = unjudged_frame(report, changes, most);
+	count = note_regressions(report, changes, most, unjudged != NULL);
 	free(changes.all);
 	if (count > 0)
 		return (EX_REGRESSION);
@@ -291,11 +294,11 @@ verdict_on_changes(const struct study *study, double most)
 		    "--fail-above cannot check %s, because its functions have "
 		    "no names on one side of the comparison",
 		    unjudged->name));
-	if (!exceeds(study->comparison.whole, most))
+	if (!exceeds(report->comparison.whole, most))
 		return (EX_OK);
-	note_heading(study, most);
-	note_regression(study, "the whole", "total",
-	    (uint64_t[]){ study->series[0].total, study->series[1].total },
-	    study->comparison.whole);
+	note_heading(report, most);
+	note_regression(report, "the whole", "total",
+	    (uint64_t[]){ report->series[0].total, report->series[1].total },
+	    report->comparison.whole);
 	return (EX_REGRESSION);
 }

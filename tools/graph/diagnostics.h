@@ -17,6 +17,6 @@ int verdict_on_names(struct gathering *);
  * Fails if a row or the whole has grown, beyond noise, by more than `most`
  * percent of the base's whole; or if missing names could hide that.
  */
-int verdict_on_changes(const struct study *, double most);
+int verdict_on_changes(const struct report *, double most);
 
 #endif

@@ -12,13 +12,13 @@
 
 /* The base's own are tried first. Returns false when memory runs out. */
 static bool
-join_mapped_paths(struct words *joined, const struct wishes *wishes)
+join_mapped_paths(struct words *joined, const struct graph_options *graph)
 {
-	const struct words *lists[] = { &wishes->base_mapped_paths,
-		&wishes->options.mapped_paths };
+	const struct words *lists[] = { &graph->base_mapped_paths,
+		&graph->options.mapped_paths };
 
 	*joined = (struct words){ 0 };
-	for (size_t i = 0; i < COUNT_OF(lists); i++)
+	for (size_t i = 0; i < nitems(lists); i++)
 		for (size_t j = 0; j < lists[i]->count; j++)
 			if (!ARRAY_ADD(joined->all, joined->count,
 				&lists[i]->all[j]))
@@ -29,21 +29,20 @@ join_mapped_paths(struct words *joined, const struct wishes *wishes)
 static int
 open_images(struct gathering *gathering)
 {
-	const struct wishes *wishes = gathering->plan->wishes;
-	struct options base = wishes->options;
-	size_t own_places = wishes->base_roots.count +
-	    wishes->base_kernel_dirs.count;
-	int status = images_open(&gathering->images[0], &wishes->options);
+	const struct graph_options *graph = gathering->plan->graph;
+	struct options base = graph->options;
+	size_t own_places = graph->base_roots.count +
+	    graph->base_kernel_dirs.count;
+	int status = images_open(&gathering->images[0], &graph->options);
 
-	if (status != EX_OK ||
-	    own_places + wishes->base_mapped_paths.count == 0)
+	if (status != EX_OK || own_places + graph->base_mapped_paths.count == 0)
 		return (status);
-	if (wishes->base_roots.count > 0)
-		base.roots = wishes->base_roots;
+	if (graph->base_roots.count > 0)
+		base.roots = graph->base_roots;
 	/* The new kernel's directory would give the base wrong names. */
 	if (own_places > 0)
-		base.kernel_dirs = wishes->base_kernel_dirs;
-	status = join_mapped_paths(&base.mapped_paths, wishes) ?
+		base.kernel_dirs = graph->base_kernel_dirs;
+	status = join_mapped_paths(&base.mapped_paths, graph) ?
 	    images_open_as(&gathering->images[1], &base, "--base-root",
 		"--base-kernel-dir") :
 	    fail_memory();
@@ -59,7 +58,7 @@ check_machine(struct gathering *gathering, const struct reading *reading)
 	const struct pmclog_event *event;
 	bool differs = false;
 
-	if (gathering->study.sides[0].logs == 0)
+	if (gathering->report.sides[0].logs == 0)
 		gathering->first = *pmclog_file_part(reading->input.log, 0);
 	for (size_t i = 0;
 	     (part = pmclog_file_part(reading->input.log, i)) != NULL; i++)
@@ -90,13 +89,13 @@ find_batches(struct gathering *gathering, const struct reading *reading,
     struct batch_rules *rules)
 {
 	const struct plan *plan = gathering->plan;
-	const struct words *files = reading->is_base ? &plan->wishes->bases :
+	const struct words *files = reading->is_base ? &plan->graph->bases :
 						       &plan->options->operands;
 	struct pmclog_error error;
 
 	if (plan->pairing != PAIRING_BASE)
 		return (EX_OK);
-	error = batches_add(&gathering->study.sides[reading->is_base].batches,
+	error = batches_add(&gathering->report.sides[reading->is_base].batches,
 	    rules,
 	    &(struct batch_task){ .log = reading->input.log,
 		.series = reading->series,
@@ -119,14 +118,14 @@ count(struct gathering *gathering, const struct reading *reading,
 		.selection = &reading->selection,
 		.names = plan->view.names,
 		.jobs = plan->options->jobs,
-		.keeps_trail = (plan->format->traits & NEEDS_TRAILS) != 0,
-		.facets = plan->view.facets,
+		.keeps_resolver = (plan->format->traits & NEEDS_REPLAY) != 0,
+		.label_mask = plan->view.label_mask,
 		.batches = batches,
 		.meter = progress_start(reading->input.name) });
 	bool is_empty = profile.samples == 0;
 
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = study_add(&gathering->study, &profile,
+		error = report_add(&gathering->report, &profile,
 		    pmclog_file_parts(reading->input.log), reading->is_base);
 	else
 		profile_release(&profile);
@@ -149,12 +148,12 @@ take(struct gathering *gathering, struct reading *reading)
 		gathering->flaws = flaws;
 	if ((status = input_use_images(&reading->input,
 		 images_for(gathering, reading))) != EX_OK ||
-	    (status = series_share_names(reading, &gathering->study)) != EX_OK)
+	    (status = series_share_names(reading, &gathering->report)) != EX_OK)
 		return (status);
 	input_report_gaps(&reading->input, options->quiet);
 	if ((status = selectors_apply(&reading->selection, &reading->input,
 		 options)) != EX_OK ||
-	    (status = series_assign(reading, &gathering->study,
+	    (status = series_assign(reading, &gathering->report,
 		 gathering->plan)) != EX_OK)
 		return (status);
 	check_machine(gathering, reading);
@@ -174,11 +173,11 @@ reading_free(struct reading *reading)
 }
 
 static void
-put_title(struct text *title, const struct input *input, size_t logs)
+put_title(struct outbuf *title, const struct input *input, size_t logs)
 {
-	text_puts(title, path_name(input->title));
+	outbuf_puts(title, path_name(input->title));
 	if (logs > 1)
-		text_printf(title, " and %zu more log%s", logs - 1,
+		outbuf_printf(title, " and %zu more log%s", logs - 1,
 		    plural(logs - 1));
 }
 
@@ -206,7 +205,7 @@ read_log(struct gathering *gathering, const struct words *logs, size_t index,
 		put_title(&gathering->titles[is_base], &reading->input,
 		    logs->count);
 	status = take(gathering, reading);
-	if (gathering->study.trail_count > gathering->kept_count)
+	if (gathering->report.replayable_count > gathering->kept_count)
 		kept[gathering->kept_count++] = reading;
 	else
 		reading_free(reading);
@@ -220,7 +219,7 @@ read_logs(struct gathering *gathering, const struct words *logs, bool is_base)
 
 	for (size_t i = 0; status == EX_OK && i < logs->count; i++)
 		status = read_log(gathering, logs, i, is_base);
-	if (status == EX_OK && gathering->study.series_count == 0)
+	if (status == EX_OK && gathering->report.series_count == 0)
 		return (fail(EX_DATAERR,
 		    "none of the logs has samples to show"));
 	return (status);
@@ -246,19 +245,18 @@ gather(struct gathering *gathering, const struct plan *plan)
 	int status;
 
 	*gathering = (struct gathering){ .plan = plan,
-		.study = { .pairing = plan->pairing,
+		.report = { .pairing = plan->pairing,
 		    .selectors = plan->selectors },
-		.titles = { { .fd = TEXT_IN_MEMORY },
-		    { .fd = TEXT_IN_MEMORY } } };
+		.titles = { { .fd = OUTBUF_IN_MEMORY },
+		    { .fd = OUTBUF_IN_MEMORY } } };
 	host_allow_many_files(); /* each archive keeps one for its images */
 	if ((status = open_images(gathering)) != EX_OK ||
 	    (status = read_logs(gathering, &plan->options->operands, false)) !=
 		EX_OK ||
-	    (status = read_logs(gathering, &plan->wishes->bases, true)) !=
-		EX_OK)
+	    (status = read_logs(gathering, &plan->graph->bases, true)) != EX_OK)
 		return (status);
 	meter_begin(progress_start("all samples"), "arranging", 0);
-	error = study_finish(&gathering->study, &plan->shape);
+	error = report_finish(&gathering->report, &plan->shape);
 	progress_stop();
 	return (gathering_fail(gathering, &error));
 }
@@ -266,11 +264,11 @@ gather(struct gathering *gathering, const struct plan *plan)
 void
 gathering_release(struct gathering *gathering)
 {
-	study_release(&gathering->study);
+	report_release(&gathering->report);
 	for (size_t i = 0; i < gathering->kept_count; i++)
 		reading_free(gathering->kept[i]);
 	free(gathering->kept);
-	for (size_t i = 0; i < COUNT_OF(gathering->images); i++) {
+	for (size_t i = 0; i < nitems(gathering->images); i++) {
 		pmcimage_set_free(gathering->images[i]);
 		free(gathering->titles[i].bytes);
 	}

@@ -6,11 +6,11 @@
 
 struct gathering {
 	const struct plan *plan;
-	struct study study;
+	struct report report;
 	struct pmcimage_set *images[2]; /* the base's only if it has its own */
 	struct reading **kept;		/* one for each of the study's trails */
 	size_t kept_count;
-	struct text titles[2];	  /* of the logs, and of the base */
+	struct outbuf titles[2];  /* of the logs, and of the base */
 	struct pmclog_part first; /* of all; only its numbers and cpuid last */
 	int flaws; /* the status of the first log that is damaged */
 };

@@ -3,7 +3,7 @@
 
 #include "options.h"
 
-#define INTO(kind, member) take_##kind, offsetof(struct wishes, member)
+#define INTO(kind, member) take_##kind, offsetof(struct graph_options, member)
 
 enum heading {
 	VIEWS,
@@ -11,14 +11,14 @@ enum heading {
 	PAIRS
 };
 
-const char *const wish_headings[] = { [VIEWS] = "Views",
+const char *const graph_option_headings[] = { [VIEWS] = "Views",
 	[FILTERS] =
 	    "Filters (a REGEX matches a frame's function, source file or image)",
 	[PAIRS] = "Comparisons",
 	NULL };
 
 /* clang-format off */
-const struct option_row wish_rows[] = {
+const struct option_row graph_option_rows[] = {
 	{ "by", 0, "WHAT", "group the top list by function, line, image,\n"
 	    "command, process, thread, cpu or jail",
 	    VIEWS, INTO(text, by) },
@@ -83,13 +83,13 @@ const struct option_row wish_rows[] = {
 /* clang-format on */
 
 void
-wishes_release(struct wishes *wishes)
+graph_options_release(struct graph_options *graph)
 {
-	free(wishes->splits.all);
-	free(wishes->labels.all);
-	free(wishes->source_dirs.all);
-	free(wishes->bases.all);
-	free(wishes->base_roots.all);
-	free(wishes->base_kernel_dirs.all);
-	free(wishes->base_mapped_paths.all);
+	free(graph->splits.all);
+	free(graph->labels.all);
+	free(graph->source_dirs.all);
+	free(graph->bases.all);
+	free(graph->base_roots.all);
+	free(graph->base_kernel_dirs.all);
+	free(graph->base_mapped_paths.all);
 }

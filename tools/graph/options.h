@@ -5,7 +5,7 @@
 #include "tools/cli/values.h"
 
 /* Start them as all zero. What was not given stays so. */
-struct wishes {
+struct graph_options {
 	struct options options;
 	const char *by, *callers, *annotate, *title;
 	struct words splits, labels, source_dirs;
@@ -22,10 +22,10 @@ struct wishes {
 	const char *ratio;
 };
 
-extern const struct option_row wish_rows[];
-extern const char *const wish_headings[];
+extern const struct option_row graph_option_rows[];
+extern const char *const graph_option_headings[];
 
 /* Of all but the options. */
-void wishes_release(struct wishes *);
+void graph_options_release(struct graph_options *);
 
 #endif

@@ -26,15 +26,14 @@ count_standard_inputs(const struct words *logs)
 }
 
 static int
-check_logs(const struct wishes *wishes)
+check_logs(const struct graph_options *graph)
 {
-	const struct words *logs = &wishes->options.operands;
+	const struct words *logs = &graph->options.operands;
 
 	if (logs->count == 0)
 		return (fail_usage(
 		    "no log given; name a log file, or - for standard input"));
-	if (count_standard_inputs(logs) +
-		count_standard_inputs(&wishes->bases) >
+	if (count_standard_inputs(logs) + count_standard_inputs(&graph->bases) >
 	    1)
 		return (fail_usage("standard input can be read only once"));
 	return (EX_OK);
@@ -42,27 +41,27 @@ check_logs(const struct wishes *wishes)
 
 /* The first option that was given and needs a base, or NULL. */
 static const char *
-option_for_base(const struct wishes *wishes)
+option_for_base(const struct graph_options *graph)
 {
 	const struct {
 		const char *name;
 		bool is_given;
 	} options[] = {
-		{ "--fail-above", wishes->fail_above.is_given },
-		{ "--measure", wishes->measure != NULL },
-		{ "--base-root", wishes->base_roots.count > 0 },
-		{ "--base-kernel-dir", wishes->base_kernel_dirs.count > 0 },
-		{ "--base-map-path", wishes->base_mapped_paths.count > 0 },
+		{ "--fail-above", graph->fail_above.is_given },
+		{ "--measure", graph->measure != NULL },
+		{ "--base-root", graph->base_roots.count > 0 },
+		{ "--base-kernel-dir", graph->base_kernel_dirs.count > 0 },
+		{ "--base-map-path", graph->base_mapped_paths.count > 0 },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(options); i++)
+	for (size_t i = 0; i < nitems(options); i++)
 		if (options[i].is_given)
 			return (options[i].name);
 	return (NULL);
 }
 
 static int
-take_measure(struct shape *shape, const char *word)
+take_measure(struct report_options *shape, const char *word)
 {
 	if (word == NULL)
 		return (EX_OK);
@@ -75,21 +74,21 @@ take_measure(struct shape *shape, const char *word)
 }
 
 static int
-check_pairing(const struct wishes *wishes)
+check_pairing(const struct graph_options *graph)
 {
-	const char *ratio = wishes->ratio, *slash;
+	const char *ratio = graph->ratio, *slash;
 
-	if (wishes->bases.count == 0 && option_for_base(wishes) != NULL)
+	if (graph->bases.count == 0 && option_for_base(graph) != NULL)
 		return (fail_usage("%s needs --base LOG",
-		    option_for_base(wishes)));
-	if (wishes->fail_above.is_given && wishes->reverse)
+		    option_for_base(graph)));
+	if (graph->fail_above.is_given && graph->reverse)
 		return (
 		    fail_usage("--fail-above cannot be used with --reverse"));
 	if (ratio == NULL)
 		return (EX_OK);
-	if (wishes->bases.count + wishes->options.events.count > 0)
+	if (graph->bases.count + graph->options.events.count > 0)
 		return (fail_usage("--ratio cannot be used with --%s",
-		    wishes->bases.count > 0 ? "base" : "event"));
+		    graph->bases.count > 0 ? "base" : "event"));
 	if ((slash = strchr(ratio, '/')) == NULL || slash == ratio ||
 	    slash[1] == '\0')
 		return (fail_usage(
@@ -100,7 +99,7 @@ check_pairing(const struct wishes *wishes)
 
 /* A kind that is there already is not added again. */
 static bool
-add_label(struct shape *shape, const char *word)
+add_label(struct report_options *shape, const char *word)
 {
 	for (int kind = 0; kind < LABEL_KINDS; kind++) {
 		if (strcasecmp(word, label_words[kind]) != 0)
@@ -115,7 +114,8 @@ add_label(struct shape *shape, const char *word)
 }
 
 static int
-add_labels(struct shape *shape, const char *option, const struct words *words)
+add_labels(struct report_options *shape, const char *option,
+    const struct words *words)
 {
 	for (size_t i = 0; i < words->count; i++)
 		if (!add_label(shape, words->all[i]))
@@ -146,20 +146,20 @@ take_grain(struct plan *plan, const char *word)
 static int
 take_patterns(struct plan *plan)
 {
-	const struct wishes *wishes = plan->wishes;
+	const struct graph_options *graph = plan->graph;
 	const struct {
 		const char *option, *text;
 		struct pattern *pattern;
 	} all[] = {
-		{ "--focus", wishes->focus, &plan->shape.sieve.focus },
-		{ "--ignore", wishes->ignore, &plan->shape.sieve.ignore },
-		{ "--hide", wishes->hide, &plan->shape.sieve.hide },
-		{ "--callers", wishes->callers, &plan->subject },
-		{ "--annotate", wishes->annotate, &plan->subject },
+		{ "--focus", graph->focus, &plan->shape.filter.focus },
+		{ "--ignore", graph->ignore, &plan->shape.filter.ignore },
+		{ "--hide", graph->hide, &plan->shape.filter.hide },
+		{ "--callers", graph->callers, &plan->subject },
+		{ "--annotate", graph->annotate, &plan->subject },
 	};
 	char why[128];
 
-	for (size_t i = 0; i < COUNT_OF(all); i++)
+	for (size_t i = 0; i < nitems(all); i++)
 		if (all[i].text != NULL &&
 		    !pattern_compile(all[i].pattern, all[i].text, why,
 			sizeof(why)))
@@ -170,21 +170,21 @@ take_patterns(struct plan *plan)
 }
 
 static int
-take_facets(struct plan *plan)
+choose_label_mask(struct plan *plan)
 {
-	const struct words *words = &plan->wishes->labels;
-	unsigned *facets = &plan->view.facets;
-	struct shape kept = { 0 };
+	const struct words *words = &plan->graph->labels;
+	unsigned *label_mask = &plan->view.label_mask;
+	struct report_options kept = { 0 };
 	int status = EX_OK;
 
-	*facets = shape_facets(&plan->shape, plan->pairing);
-	if (plan->format->traits & NEEDS_TRAILS)
-		*facets |= TRACK_FACETS;
-	if (words->count == 0 && (plan->format->traits & NEEDS_ORIGINS))
-		*facets |= TRACK_FACETS | FACET_CPU | FACET_JAIL;
+	*label_mask = report_label_mask(&plan->shape, plan->pairing);
+	if (plan->format->traits & NEEDS_REPLAY)
+		*label_mask |= TRACK_LABELS;
+	if (words->count == 0 && (plan->format->traits & NEEDS_LABELS))
+		*label_mask |= TRACK_LABELS | BY_CPU | BY_JAIL;
 	else if (words->count != 1 || strcasecmp(words->all[0], "none") != 0)
 		status = add_labels(&kept, "--labels", words);
-	*facets |= shape_facets(&kept, plan->pairing);
+	*label_mask |= report_label_mask(&kept, plan->pairing);
 	return (status);
 }
 
@@ -194,7 +194,7 @@ settle_names(struct plan *plan)
 {
 	struct name_style *names = &plan->view.names;
 
-	names->declarations = sieve_has_patterns(&plan->shape.sieve);
+	names->declarations = stack_filter_has_patterns(&plan->shape.filter);
 	names->by_address = (plan->format->traits & NEEDS_ADDRESSES) != 0;
 	if (names->by_address)
 		plan->shape.grain = GRAIN_ADDRESSES;
@@ -223,60 +223,60 @@ selectors_in(const struct options *options)
 static struct view
 view_for(const struct plan *plan)
 {
-	const struct wishes *wishes = plan->wishes;
+	const struct graph_options *graph = plan->graph;
 	const struct options *options = plan->options;
-	struct amount least = wishes->least_width;
+	struct amount least = graph->least_width;
 
-	return ((struct view){ .title = wishes->title,
+	return ((struct view){ .title = graph->title,
 	    .rows = options->rows,
 	    .in_colour = is_standard_output(options->output) &&
 		terminal_is_smart(STDOUT_FILENO) && colour_is_wanted(),
-	    .threshold = wishes->threshold.is_given ? wishes->threshold.value :
-						      DEFAULT_THRESHOLD,
-	    .nodes = wishes->nodes != 0 ? wishes->nodes : DEFAULT_NODES,
-	    .width = wishes->width,
+	    .threshold = graph->threshold.is_given ? graph->threshold.value :
+						     DEFAULT_THRESHOLD,
+	    .nodes = graph->nodes != 0 ? graph->nodes : DEFAULT_NODES,
+	    .width = graph->width,
 	    .least_share = least.has_percent_sign ? least.value / 100 : 0,
 	    .least_width = least.has_percent_sign ? 0 : least.value,
 	    .subject = &plan->subject,
 	    .names = options->names,
-	    .sources = { .directories = wishes->source_dirs.all,
-		.directory_count = wishes->source_dirs.count,
+	    .sources = { .directories = graph->source_dirs.all,
+		.directory_count = graph->source_dirs.count,
 		.roots = options->roots.all,
 		.root_count = options->roots.count },
-	    .with_code = wishes->with_code });
+	    .with_code = graph->with_code });
 }
 
 int
-plan_make(struct plan *plan, const struct wishes *wishes)
+plan_make(struct plan *plan, const struct graph_options *graph)
 {
 	int status;
 
-	*plan = (struct plan){ .wishes = wishes,
-		.options = &wishes->options,
-		.pairing = wishes->bases.count > 0 ? PAIRING_BASE :
-		    wishes->ratio != NULL	   ? PAIRING_DIVISOR :
-						     PAIRING_NONE,
-		.selectors = selectors_in(&wishes->options),
-		.shape = { .sieve.drops_idle = wishes->no_idle,
-		    .reversed = wishes->reverse } };
+	*plan = (struct plan){ .graph = graph,
+		.options = &graph->options,
+		.pairing = graph->bases.count > 0 ? PAIRING_BASE :
+		    graph->ratio != NULL	  ? PAIRING_DIVISOR :
+						    PAIRING_NONE,
+		.selectors = selectors_in(&graph->options),
+		.shape = { .filter.drops_idle = graph->no_idle,
+		    .reversed = graph->reverse } };
 	plan->view = view_for(plan);
-	if (check_logs(wishes) != EX_OK || check_pairing(wishes) != EX_OK ||
-	    (plan->format = choose_format(wishes)) == NULL)
+	if (check_logs(graph) != EX_OK || check_pairing(graph) != EX_OK ||
+	    (plan->format = choose_format(graph)) == NULL)
 		return (EX_USAGE);
-	plan->shape.keeps_origins = (plan->format->traits & NEEDS_ORIGINS) != 0;
+	plan->shape.keeps_labels = (plan->format->traits & NEEDS_LABELS) != 0;
 	if ((status = take_patterns(plan)) != EX_OK ||
-	    (status = take_measure(&plan->shape, wishes->measure)) != EX_OK ||
-	    (status = take_grain(plan, wishes->by)) != EX_OK ||
-	    (status = add_labels(&plan->shape, "--split", &wishes->splits)) !=
+	    (status = take_measure(&plan->shape, graph->measure)) != EX_OK ||
+	    (status = take_grain(plan, graph->by)) != EX_OK ||
+	    (status = add_labels(&plan->shape, "--split", &graph->splits)) !=
 		EX_OK)
 		return (status);
 	settle_names(plan);
-	return (take_facets(plan));
+	return (choose_label_mask(plan));
 }
 
 void
 plan_release(struct plan *plan)
 {
-	sieve_release(&plan->shape.sieve);
+	stack_filter_release(&plan->shape.filter);
 	pattern_release(&plan->subject);
 }

@@ -8,18 +8,18 @@
 
 /* It points to the wishes, and its view into itself. */
 struct plan {
-	const struct wishes *wishes;
+	const struct graph_options *graph;
 	const struct options *options;
 	const struct format *format;
 	enum pairing pairing;
 	unsigned selectors; /* as in a study */
-	struct shape shape;
+	struct report_options shape;
 	struct pattern subject;
 	struct view view; /* which has the profiles' names and facets too */
 };
 
 /* Returns an exit status. Release the plan whatever it is. */
-int plan_make(struct plan *, const struct wishes *);
+int plan_make(struct plan *, const struct graph_options *);
 void plan_release(struct plan *);
 
 #endif

@@ -10,17 +10,17 @@
 #include "series.h"
 
 static void
-assign(struct reading *reading, struct study *study, size_t index,
+assign(struct reading *reading, struct report *report, size_t index,
     const struct pmclog_event *event)
 {
-	struct series *series = &study->series[index];
+	struct series *series = &report->series[index];
 
 	snprintf(series->event, sizeof(series->event), "%s", event->name);
 	series->is_named = event->named;
 	series->may_be_empty = event_may_be_empty(event);
 	series->is_of_bytes = event_is_of_bytes(event);
-	if (index >= study->series_count) {
-		study->series_count = index + 1;
+	if (index >= report->series_count) {
+		report->series_count = index + 1;
 		series->is_certain = event->named && !event->is_assumed;
 		series->number = event->number;
 		snprintf(series->cpuid, sizeof(series->cpuid), "%s",
@@ -30,7 +30,7 @@ assign(struct reading *reading, struct study *study, size_t index,
 }
 
 static int
-assign_by_name(struct reading *reading, struct study *study, size_t index,
+assign_by_name(struct reading *reading, struct report *report, size_t index,
     const char *name)
 {
 	const struct input *input = &reading->input;
@@ -39,7 +39,7 @@ assign_by_name(struct reading *reading, struct study *study, size_t index,
 	for (size_t i = 0; (event = pmclog_file_event(input->log, i)) != NULL;
 	     i++) {
 		if (strcmp(event->name, name) == 0) {
-			assign(reading, study, index, event);
+			assign(reading, report, index, event);
 			return (EX_OK);
 		}
 	}
@@ -52,7 +52,7 @@ assign_by_name(struct reading *reading, struct study *study, size_t index,
 }
 
 static int
-assign_by_word(struct reading *reading, struct study *study, size_t index,
+assign_by_word(struct reading *reading, struct report *report, size_t index,
     const char *word)
 {
 	const struct input *input = &reading->input;
@@ -74,26 +74,26 @@ assign_by_word(struct reading *reading, struct study *study, size_t index,
 		    fail_usage("%s: --ratio needs two events, but '%s' is %s",
 			input->name, word,
 			count > 1 ? "several" : "the same event as the other"));
-	assign(reading, study, index, event);
+	assign(reading, report, index, event);
 	return (EX_OK);
 }
 
 static int
-assign_ratio(struct reading *reading, struct study *study, const char *ratio)
+assign_ratio(struct reading *reading, struct report *report, const char *ratio)
 {
 	size_t length = strcspn(ratio, "/");
 	char *first = strndup(ratio, length);
 	int status = first == NULL ? fail_memory() :
-				     assign_by_word(reading, study, 0, first);
+				     assign_by_word(reading, report, 0, first);
 
 	free(first);
 	return (status != EX_OK ?
 		status :
-		assign_by_word(reading, study, 1, ratio + length + 1));
+		assign_by_word(reading, report, 1, ratio + length + 1));
 }
 
 static void
-assign_all(struct reading *reading, struct study *study,
+assign_all(struct reading *reading, struct report *report,
     const struct ranking *ranking)
 {
 	size_t shown = 0;
@@ -101,12 +101,12 @@ assign_all(struct reading *reading, struct study *study,
 	for (size_t i = 0; i < ranking->count && i < SERIES_MAX; i++) {
 		size_t index = 0;
 
-		while (index < study->series_count &&
-		    strcmp(study->series[index].event,
+		while (index < report->series_count &&
+		    strcmp(report->series[index].event,
 			ranking->first[i]->name) != 0)
 			index++;
 		if (index < SERIES_MAX) {
-			assign(reading, study, index, ranking->first[i]);
+			assign(reading, report, index, ranking->first[i]);
 			shown++;
 		}
 	}
@@ -118,19 +118,19 @@ assign_all(struct reading *reading, struct study *study,
 }
 
 static void
-assign_first(struct reading *reading, struct study *study,
+assign_first(struct reading *reading, struct report *report,
     const struct ranking *ranking)
 {
 	const struct selection *selection = &reading->selection;
 	const struct input *input = &reading->input;
 
-	assign(reading, study, 0, ranking->first[0]);
+	assign(reading, report, 0, ranking->first[0]);
 	if (ranking->count == 1 &&
 	    (selection->events != NULL || pmclog_file_events(input->log) == 1))
 		return;
 	note("%s has several events; showing %s, which has the most "
 	     "%ssamples. Choose with -e EVENT:",
-	    input->name, study->series->event,
+	    input->name, report->series->event,
 	    selection_takes_all(selection) ? "" : "selected ");
 	events_list(input);
 }
@@ -153,7 +153,7 @@ rank_empty_event(struct ranking *ranking, const struct reading *reading)
 
 /* Among several logs, one may well have nothing to show. */
 static int
-assign_by_rank(struct reading *reading, struct study *study,
+assign_by_rank(struct reading *reading, struct report *report,
     const struct plan *plan)
 {
 	const struct options *options = plan->options;
@@ -170,9 +170,9 @@ assign_by_rank(struct reading *reading, struct study *study,
 		    &reading->selection, options));
 	if ((plan->format->traits & SHOWS_EVENTS) &&
 	    plan->pairing == PAIRING_NONE)
-		assign_all(reading, study, &ranking);
+		assign_all(reading, report, &ranking);
 	else if (ranking.count > 0)
-		assign_first(reading, study, &ranking);
+		assign_first(reading, report, &ranking);
 	return (EX_OK);
 }
 
@@ -194,12 +194,12 @@ event_with_index_of(const struct series *series, const struct pmclog_file *log)
 }
 
 int
-series_share_names(struct reading *reading, struct study *study)
+series_share_names(struct reading *reading, struct report *report)
 {
 	struct pmclog_file *log = reading->input.log;
 
-	for (size_t i = 0; i < study->series_count; i++) {
-		struct series *series = &study->series[i];
+	for (size_t i = 0; i < report->series_count; i++) {
+		struct series *series = &report->series[i];
 		const struct pmclog_event *event = event_with_index_of(series,
 		    log);
 
@@ -220,7 +220,7 @@ series_share_names(struct reading *reading, struct study *study)
 }
 
 int
-series_assign(struct reading *reading, struct study *study,
+series_assign(struct reading *reading, struct report *report,
     const struct plan *plan)
 {
 	size_t count = pmclog_file_events(reading->input.log);
@@ -232,9 +232,9 @@ series_assign(struct reading *reading, struct study *study,
 	for (size_t i = 0; i < count; i++)
 		reading->series[i] = NO_SERIES;
 	if (plan->pairing == PAIRING_DIVISOR)
-		return (assign_ratio(reading, study, plan->wishes->ratio));
-	if (shows_one && study->series_count > 0)
-		return (assign_by_name(reading, study, reading->is_base,
-		    study->series->event));
-	return (assign_by_rank(reading, study, plan));
+		return (assign_ratio(reading, report, plan->graph->ratio));
+	if (shows_one && report->series_count > 0)
+		return (assign_by_name(reading, report, reading->is_base,
+		    report->series->event));
+	return (assign_by_rank(reading, report, plan));
 }

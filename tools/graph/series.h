@@ -19,12 +19,12 @@ struct reading {
  * have the same number for it and one has no certain name. Returns an exit
  * status.
  */
-int series_share_names(struct reading *, struct study *);
+int series_share_names(struct reading *, struct report *);
 
 /*
  * Sets the reading's series, and lists new ones in the study. Events of several
  * logs are matched by name. Returns an exit status.
  */
-int series_assign(struct reading *, struct study *, const struct plan *);
+int series_assign(struct reading *, struct report *, const struct plan *);
 
 #endif

@@ -31,7 +31,7 @@ spare_logs(const struct plan *plan, const struct words *logs)
 static int
 check_places(const struct plan *plan)
 {
-	const struct words *directories = &plan->wishes->source_dirs;
+	const struct words *directories = &plan->graph->source_dirs;
 	struct stat directory;
 	int status;
 
@@ -49,7 +49,7 @@ check_places(const struct plan *plan)
 	}
 	if ((status = spare_logs(plan, &plan->options->operands)) != EX_OK)
 		return (status);
-	return (spare_logs(plan, &plan->wishes->bases));
+	return (spare_logs(plan, &plan->graph->bases));
 }
 
 /* Only a name that ends in the format's bare extension asks for plain bytes. */
@@ -60,37 +60,38 @@ start_gzip(struct output *output, const struct format *format)
 
 	if ((format->traits & NEEDS_GZIP) && output->out.write == NULL &&
 	    (dot == NULL || strcasecmp(dot + 1, format->extension) != 0))
-		text_fail(&output->out, packer_start(&output->out, ".gz"));
+		outbuf_fail(&output->out, packer_start(&output->out, ".gz"));
 }
 
 static const char *
 title_of(struct gathering *gathering)
 {
-	struct text *titles = gathering->titles;
+	struct outbuf *titles = gathering->titles;
 
 	if (titles[1].size > 0)
-		text_printf(&titles[0], " against %s", text_string(&titles[1]));
-	return (text_string(&titles[0]));
+		outbuf_printf(&titles[0], " against %s",
+		    outbuf_string(&titles[1]));
+	return (outbuf_string(&titles[0]));
 }
 
 static int
-report(struct trouble *trouble, const struct gathering *gathering)
+report_trouble(struct trouble *trouble, const struct gathering *gathering)
 {
 	const struct plan *plan = gathering->plan;
 
 	switch (trouble->kind) {
 	case TROUBLE_NO_MATCH:
 		if (!plan->options->quiet)
-			summary_print(&gathering->study.sides->account, "");
+			summary_print(&gathering->report.sides->unresolved, "");
 		return (fail(EX_DATAERR,
 		    "--%s '%s' matches no sampled function; -f top --rows 0 "
 		    "lists all functions",
 		    plan->format->name, plan->subject.text));
 	case TROUBLE_PROGRAM:
 		return (fail(EX_UNAVAILABLE, "%s",
-		    text_string(&trouble->words)));
+		    outbuf_string(&trouble->words)));
 	case TROUBLE_SCRATCH:
-		return (fail(EX_IOERR, "%s", text_string(&trouble->words)));
+		return (fail(EX_IOERR, "%s", outbuf_string(&trouble->words)));
 	case TROUBLE_LOG:
 		return (input_fail(&gathering->kept[trouble->log]->input,
 		    &trouble->error));
@@ -102,7 +103,7 @@ report(struct trouble *trouble, const struct gathering *gathering)
 static void
 restrict_output(struct output *output, const struct gathering *gathering)
 {
-	for (size_t i = 0; i < COUNT_OF(gathering->images); i++)
+	for (size_t i = 0; i < nitems(gathering->images); i++)
 		privacy_add_images(gathering->images[i]);
 	output_restrict(output);
 }
@@ -112,8 +113,8 @@ static int
 show(struct output *output, struct gathering *gathering)
 {
 	const struct plan *plan = gathering->plan;
-	struct trouble trouble = { .words = { .fd = TEXT_IN_MEMORY } };
-	struct text draft = { .fd = TEXT_IN_MEMORY };
+	struct trouble trouble = { .words = { .fd = OUTBUF_IN_MEMORY } };
+	struct outbuf draft = { .fd = OUTBUF_IN_MEMORY };
 	struct view view = plan->view;
 	int status;
 
@@ -128,11 +129,11 @@ show(struct output *output, struct gathering *gathering)
 	if (output->target != NULL)
 		meter_begin(progress_start(output->name), "writing", 0);
 	plan->format->show(view.with_code ? &draft : &output->out,
-	    &gathering->study, &view);
+	    &gathering->report, &view);
 	progress_stop();
 	restrict_output(output, gathering); /* a view may read more files */
-	if ((status = report(&trouble, gathering)) == EX_OK)
-		text_move(&output->out, &draft);
+	if ((status = report_trouble(&trouble, gathering)) == EX_OK)
+		outbuf_move(&output->out, &draft);
 	free(draft.bytes);
 	free(trouble.words.bytes);
 	return (status);
@@ -141,11 +142,11 @@ show(struct output *output, struct gathering *gathering)
 static int
 judge(struct gathering *gathering)
 {
-	struct amount most = gathering->plan->wishes->fail_above;
+	struct amount most = gathering->plan->graph->fail_above;
 	int status = verdict_on_names(gathering);
 
 	if (status == EX_OK && most.is_given)
-		status = verdict_on_changes(&gathering->study, most.value);
+		status = verdict_on_changes(&gathering->report, most.value);
 	return (gathering->flaws != EX_OK ? gathering->flaws : status);
 }
 

@@ -26,17 +26,18 @@ struct kept {
 };
 
 void
-blocks_describe(struct scribe *scribe, uint64_t time, struct probe_terms terms)
+blocks_describe(struct log_writer *writer, uint64_t time,
+    struct probe_terms terms)
 {
-	scribe_note(scribe, time,
+	log_writer_note(writer, time,
 	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = terms.depth });
-	for (uint32_t event = 0; event < COUNT_OF(names); event++) {
-		SCRIBE(scribe, PMCALLOCATEDYN, time,
+	for (uint32_t event = 0; event < nitems(names); event++) {
+		SCRIBE(writer, PMCALLOCATEDYN, time,
 		    .pmcid = process_pmcid(event),
 		    .flags = terms.depth > 1 ? PMCLOG_COUNTER_CALLCHAINS : 0,
 		    .text = names[event], .rate = terms.rate,
 		    .event = FIRST_HEAP_EVENT + event);
-		scribe_note(scribe, time,
+		log_writer_note(writer, time,
 		    &(struct note){ .kind = NOTE_UNIT,
 			.word = PMCLOG_UNIT_BYTES,
 			.text = names[event] });
@@ -47,28 +48,28 @@ static void
 log_block(const struct blocks *blocks, const struct kept *block,
     enum heap_event event)
 {
-	struct scribe *scribe = blocks->scribe;
+	struct log_writer *writer = blocks->writer;
 
 	for (uint64_t i = 0; i < block->samples; i++) {
-		SCRIBE(scribe, CALLCHAIN, block->time, blocks->pid, block->tid,
+		SCRIBE(writer, CALLCHAIN, block->time, blocks->pid, block->tid,
 		    .pmcid = process_pmcid(event), .flags = PMCLOG_SAMPLE_USER,
 		    .cpu = block->cpu, .pcs = block->pcs,
 		    .depth = block->depth);
-		if (scribe->held.size >= FLUSH_AT &&
-		    blocks->harvest->may_flush && !scribe_flush(scribe))
+		if (writer->held.size >= FLUSH_AT &&
+		    blocks->harvest->may_flush && !log_writer_flush(writer))
 			break;
 	}
 	blocks->harvest->samples[event] += block->samples;
 }
 
 void
-blocks_drop(struct harvest *harvest, struct scribe *scribe, uint64_t time,
+blocks_drop(struct harvest *harvest, struct log_writer *writer, uint64_t time,
     uint64_t count)
 {
-	count = LEAST(count,
+	count = MIN(count,
 	    (uint64_t)1 << 44); /* a spoilt board can say anything */
 	harvest->dropped += count;
-	scribe_drops(scribe, time, process_pmcid(HEAP_ALLOCATED), 0, count);
+	log_writer_drops(writer, time, process_pmcid(HEAP_ALLOCATED), 0, count);
 }
 
 static void
@@ -103,7 +104,7 @@ keep(struct blocks *blocks, struct kept *block)
 	}
 	if (inbox_is_seated(blocks->inbox, block->seat)) {
 		HASH_ADD(hh, blocks->kept, seat, sizeof(block->seat), block);
-		if (scribe_has_memory(blocks->scribe, HASH_ADDED(block)))
+		if (log_writer_has_memory(blocks->writer, HASH_ADDED(block)))
 			return;
 	}
 	free(block);
@@ -116,9 +117,9 @@ blocks_take(struct blocks *blocks, const struct message *message)
 	const struct probe_block *sent = &message->block;
 	struct kept *block = malloc(sizeof(*block) +
 	    message->depth * sizeof(uint64_t));
-	uint64_t samples = LEAST(sent->samples, SAMPLES_MAX);
+	uint64_t samples = MIN(sent->samples, SAMPLES_MAX);
 
-	if (!scribe_has_memory(blocks->scribe, block != NULL))
+	if (!log_writer_has_memory(blocks->writer, block != NULL))
 		return (samples);
 	*block = (struct kept){ .seat = sent->seat,
 		.cpu = sent->cpu % ANY_CPU,
@@ -129,11 +130,11 @@ blocks_take(struct blocks *blocks, const struct message *message)
 	memcpy(block->pcs, sent->pcs, message->depth * sizeof(uint64_t));
 	block->pcs[0]--;
 	log_block(blocks, block, HEAP_ALLOCATED);
-	blocks_drop(blocks->harvest, blocks->scribe, block->time,
+	blocks_drop(blocks->harvest, blocks->writer, block->time,
 	    sent->samples - samples);
 	if (block->seat == PROBE_NO_SEAT) {
 		blocks->harvest->unseated += samples;
-		scribe_drops(blocks->scribe, block->time,
+		log_writer_drops(blocks->writer, block->time,
 		    process_pmcid(HEAP_LIVE), 0, samples);
 	}
 	keep(blocks, block);

@@ -16,7 +16,7 @@ enum heap_event {
 
 /* Start one with the first four. */
 struct blocks {
-	struct scribe *scribe;
+	struct log_writer *writer;
 	struct harvest *harvest;
 	const struct inbox *inbox;
 	int32_t pid;
@@ -25,13 +25,13 @@ struct blocks {
 };
 
 /* Puts the two counters, and their unit. */
-void blocks_describe(struct scribe *, uint64_t time, struct probe_terms);
+void blocks_describe(struct log_writer *, uint64_t time, struct probe_terms);
 
 /* Returns how many samples it has logged. */
 uint64_t blocks_take(struct blocks *, const struct message *);
 
 /* Logs that samples are lost. */
-void blocks_drop(struct harvest *, struct scribe *, uint64_t time,
+void blocks_drop(struct harvest *, struct log_writer *, uint64_t time,
     uint64_t count);
 
 /* Logs those that are still seated, at the times of their allocation. */

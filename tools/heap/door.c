@@ -63,7 +63,7 @@ take_descriptors(struct visitor *visitor, struct msghdr *message)
 	    header->cmsg_type != SCM_RIGHTS)
 		return;
 	memcpy(visitor->passed, CMSG_DATA(header),
-	    LEAST(header->cmsg_len - CMSG_LEN(0), sizeof(visitor->passed)));
+	    MIN(header->cmsg_len - CMSG_LEN(0), sizeof(visitor->passed)));
 }
 
 /* Returns what recvmsg does. A hello is sent in one piece. */

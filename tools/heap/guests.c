@@ -37,7 +37,7 @@ advance(struct guest *guest, uint64_t time)
 {
 	uint64_t now = host_nanoseconds();
 
-	time = LEAST(time, now);
+	time = MIN(time, now);
 	return (guest->time = time > guest->time ? time : guest->time + 1);
 }
 
@@ -46,7 +46,7 @@ log_drops(struct guests *guests, struct guest *guest, uint64_t all)
 {
 	if (all <= guest->dropped)
 		return;
-	blocks_drop(guests->harvest, guests->tasks->scribe, guest->time,
+	blocks_drop(guests->harvest, guests->tasks->writer, guest->time,
 	    all - guest->dropped);
 	guest->dropped = all;
 }
@@ -141,9 +141,9 @@ log_arrival(struct tasks *tasks, uint64_t time, int32_t pid,
 	if (task != NULL)
 		tasks_drop(tasks, time, task);
 	if (hello->origin == PROBE_FORKED) {
-		SCRIBE(tasks->scribe, PROCFORK, time, hello->parent,
+		SCRIBE(tasks->writer, PROCFORK, time, hello->parent,
 		    .child = pid);
-		SCRIBE(tasks->scribe, MAP_OUT, time, pid, .end = UINT64_MAX);
+		SCRIBE(tasks->writer, MAP_OUT, time, pid, .end = UINT64_MAX);
 	}
 	return (tasks_adopt(tasks, time, pid, hello->name,
 	    hello->origin == PROBE_FORKED ? time : 0));
@@ -184,7 +184,7 @@ guests_admit(struct guests *guests, struct visitor *visitor, bool keeps_socket)
 			.map = -1,
 			.inbox = inbox,
 			.time = since,
-			.blocks = { .scribe = guests->tasks->scribe,
+			.blocks = { .writer = guests->tasks->writer,
 			    .harvest = guests->harvest,
 			    .inbox = &guest->inbox,
 			    .pid = pid } };
@@ -193,7 +193,7 @@ guests_admit(struct guests *guests, struct visitor *visitor, bool keeps_socket)
 		if (guest->task != NULL)
 			HASH_ADD(hh, guests->all, pid, sizeof(pid), guest);
 	}
-	if (!scribe_has_memory(guests->tasks->scribe,
+	if (!log_writer_has_memory(guests->tasks->writer,
 		guest != NULL && HASH_ADDED(guest))) {
 		inbox_close(&inbox);
 		free(guest);

@@ -78,7 +78,7 @@ harvest_report(const struct harvest *harvest, const struct recording *recording,
 		note(
 		    "wrote %s: %" PRIu64
 		    " sample%s in %.2f s, for about %s allocated and %s still live",
-		    recording->scribe.name, all, plural(all),
+		    recording->writer.name, all, plural(all),
 		    host_seconds() - (double)harvest->start / 1e9,
 		    size_in_words((double)harvest->samples[HEAP_ALLOCATED] *
 			rate)

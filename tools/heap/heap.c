@@ -62,7 +62,7 @@ log_failure(struct heap *heap, int error)
 {
 	heap->harvest.failed++;
 	heap->harvest.failure = error;
-	SCRIBE(heap->tasks.scribe, DROPNOTIFY, host_nanoseconds(),
+	SCRIBE(heap->tasks.writer, DROPNOTIFY, host_nanoseconds(),
 	    .dropped = 0);
 }
 
@@ -103,7 +103,7 @@ answer_door(struct heap *heap, double until)
 
 	poll(waits, heap->recording->has_begun ? 2 : 1,
 	    host_milliseconds_until(until));
-	scribe_has_memory(heap->tasks.scribe,
+	log_writer_has_memory(heap->tasks.writer,
 	    door_answer(&heap->door, receive, heap));
 	if (heap->door.has_overflowed)
 		log_failure(heap, EAGAIN);
@@ -156,10 +156,10 @@ settle_terms(struct heap *heap)
 static void
 log_start(struct heap *heap)
 {
-	struct scribe *scribe = heap->tasks.scribe;
+	struct log_writer *writer = heap->tasks.writer;
 
-	scribe_start(scribe, heap->harvest.start = host_nanoseconds());
-	blocks_describe(scribe, heap->harvest.start, heap->guests.terms);
+	log_writer_start(writer, heap->harvest.start = host_nanoseconds());
+	blocks_describe(writer, heap->harvest.start, heap->guests.terms);
 }
 
 static int
@@ -201,7 +201,7 @@ follow(struct heap *heap)
 	double next_round = 0;
 
 	if (is_attached(heap) && events_follow(&recording->request->events))
-		scribe_has_memory(heap->tasks.scribe,
+		log_writer_has_memory(heap->tasks.writer,
 		    invitations_list(&heap->invitations, &heap->targets, true));
 	while (recording_goes_on(recording) &&
 	    (!is_attached(heap) || has_target_left(heap))) {
@@ -227,8 +227,8 @@ end(struct heap *heap)
 	if (!heap->recording->has_begun)
 		return;
 	tasks_note_jit_files(&heap->tasks, host_nanoseconds(), true);
-	SCRIBE(heap->tasks.scribe, CLOSELOG, host_nanoseconds(), 0);
-	if (scribe_flush(heap->tasks.scribe))
+	SCRIBE(heap->tasks.writer, CLOSELOG, host_nanoseconds(), 0);
+	if (log_writer_flush(heap->tasks.writer))
 		harvest_report(&heap->harvest, heap->recording,
 		    heap->guests.terms.rate);
 	invitations_warn(&heap->invitations);
@@ -239,7 +239,7 @@ sample_heap(struct recording *recording)
 {
 	struct heap heap = { .recording = recording,
 		.door = { .fd = -1 },
-		.tasks = { .scribe = &recording->scribe,
+		.tasks = { .writer = &recording->writer,
 		    .exec_pmcid = process_pmcid(HEAP_ALLOCATED),
 		    .cache = &recording->cache },
 		.guests = { .tasks = &heap.tasks, .harvest = &heap.harvest } };

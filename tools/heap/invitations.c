@@ -80,11 +80,11 @@ bool
 invitations_list(struct invitations *invitations, const struct targets *targets,
     bool of_children)
 {
-	struct roll roll;
-	bool ok = targets_list_family(targets, &roll);
+	struct proc_list procs;
+	bool ok = targets_list_family(targets, &procs);
 
-	for (size_t i = 0; ok && i < roll.count; i++) {
-		const struct running *process = &roll.all[i];
+	for (size_t i = 0; ok && i < procs.count; i++) {
+		const struct running *process = &procs.all[i];
 		struct invitation invitation = { .process = *process,
 			.is_target = !of_children,
 			.answer = ETIMEDOUT };
@@ -94,7 +94,7 @@ invitations_list(struct invitations *invitations, const struct targets *targets,
 			ok = ARRAY_ADD(invitations->all, invitations->count,
 			    &invitation);
 	}
-	free(roll.all);
+	free(procs.all);
 	return (ok);
 }
 

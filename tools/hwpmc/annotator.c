@@ -16,24 +16,24 @@ annotator_add_counter(struct annotator *annotator, uint32_t pmcid, size_t event)
 static void
 take_start(struct annotator *annotator, const struct pmclog_record *record)
 {
-	struct scribe *scribe = annotator->processes.scribe;
+	struct log_writer *writer = annotator->processes.writer;
 	struct note system = { .kind = NOTE_HWPMC, .text = annotator->release };
 	struct pmclog_record start = *record;
 
-	scribe->format = record->format;
+	writer->format = record->format;
 	if (start.tsc_freq == 0) {
 		start.tsc_freq = annotator->tsc_freq;
-		scribe_put(scribe, &start);
+		log_writer_put(writer, &start);
 	} else {
-		scribe_copy(scribe, record);
+		log_writer_copy(writer, record);
 	}
 	annotator->processes.clock = (struct log_clock){ .time = record->time,
 		.date = record->sec * NANOSECONDS + record->nsec,
 		.frequency = start.tsc_freq };
 	snprintf(system.architecture, sizeof(system.architecture), "%s",
 	    annotator->architecture);
-	scribe_note(scribe, record->time, &system);
-	scribe_note(scribe, record->time,
+	log_writer_note(writer, record->time, &system);
+	log_writer_note(writer, record->time,
 	    &(struct note){ .kind = NOTE_MAX_DEPTH,
 		.count = annotator->stats.depth });
 }
@@ -44,7 +44,7 @@ take_allocation(struct annotator *annotator, const struct pmclog_record *record,
     size_t index)
 {
 	struct annotated_event *event = &annotator->events[index];
-	struct scribe *scribe = annotator->processes.scribe;
+	struct log_writer *writer = annotator->processes.writer;
 	struct pmclog_record named = *record;
 
 	if (event->name[0] != '\0')
@@ -52,16 +52,16 @@ take_allocation(struct annotator *annotator, const struct pmclog_record *record,
 	if (event->rate != 0)
 		named.rate = event->rate;
 	if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
-		scribe_note(scribe, record->time,
+		log_writer_note(writer, record->time,
 		    &(struct note){ .kind = NOTE_EVENT,
 			.pmcid = record->pmcid,
 			.text = event->name });
-		scribe_copy(scribe, record);
+		log_writer_copy(writer, record);
 	} else {
-		scribe_put(scribe, &named);
+		log_writer_put(writer, &named);
 	}
 	if (event->frequency != 0 && !event->is_logged)
-		scribe_note(scribe, record->time,
+		log_writer_note(writer, record->time,
 		    &(struct note){ .kind = NOTE_FREQUENCY,
 			.count = event->frequency,
 			.text = named.text });
@@ -94,7 +94,7 @@ static void
 take_sample(struct annotator *annotator, const struct pending_record *pending,
     size_t event)
 {
-	struct scribe *scribe = annotator->processes.scribe;
+	struct log_writer *writer = annotator->processes.writer;
 	struct pmclog_record sample = pending->record;
 	bool is_user = (sample.flags & PMCLOG_SAMPLE_USER) != 0;
 	const struct live_process *process;
@@ -103,16 +103,16 @@ take_sample(struct annotator *annotator, const struct pending_record *pending,
 		      annotator->events[event].drops_kernel)
 		return;
 	if (sample.payload_count == 0)
-		sample.depth = LEAST(sample.depth, annotator->stats.depth);
+		sample.depth = MIN(sample.depth, annotator->stats.depth);
 	process = process_table_take_sample(&annotator->processes, &sample,
 	    pending->state);
 	if (sample.depth < pending->record.depth)
-		scribe_put(scribe, &sample);
+		log_writer_put(writer, &sample);
 	else
-		scribe_copy(scribe, &sample);
+		log_writer_copy(writer, &sample);
 	if (process != NULL && is_user && sample.depth > 0)
 		count_user_stack(annotator, event, process, &sample);
-	scribe_has_memory(scribe,
+	log_writer_has_memory(writer,
 	    stats_count_sample(&annotator->stats, event, sample.cpu,
 		sample.depth,
 		process != NULL && is_idle_process(&sample, process->name)));
@@ -153,7 +153,7 @@ void
 annotator_log_drops(struct annotator *annotator, uint64_t time, uint64_t count)
 {
 	annotator->stats.lost += count;
-	scribe_drops(annotator->processes.scribe, time, PMC_ID_INVALID, 0,
+	log_writer_drops(annotator->processes.writer, time, PMC_ID_INVALID, 0,
 	    count);
 }
 

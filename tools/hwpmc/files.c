@@ -9,7 +9,7 @@
 
 /* With room for a note that names it. */
 struct host_path {
-	char text[SCRIBE_PATH_MAX - 128];
+	char text[LOG_WRITER_PATH_MAX - 128];
 };
 
 static struct host_path
@@ -60,8 +60,8 @@ note_file(struct process_table *table, int32_t pid, uint64_t time,
 		mapped.inode = file.st_ino;
 	snprintf(mapped.build_id, sizeof(mapped.build_id), "%s", build_id);
 	binary = binaries_find(&table->binaries, pid, &mapped);
-	if (scribe_has_memory(table->scribe, binary != NULL))
-		binaries_note(&table->binaries, table->scribe, time, binary);
+	if (log_writer_has_memory(table->writer, binary != NULL))
+		binaries_note(&table->binaries, table->writer, time, binary);
 	return (binary);
 }
 
@@ -77,7 +77,7 @@ put_code(struct process_table *table, struct regions *regions,
 			.binary = binary };
 
 		if (region.start < region.end)
-			scribe_has_memory(table->scribe,
+			log_writer_has_memory(table->writer,
 			    regions_put(regions, region));
 	}
 }
@@ -89,7 +89,7 @@ log_with_path(struct process_table *table, const struct pmclog_record *record,
 	struct pmclog_record copy = *record;
 
 	copy.text = path;
-	scribe_put(table->scribe, &copy);
+	log_writer_put(table->writer, &copy);
 }
 
 /* Notes the file at `path`, and logs `record` under its name. Returns as
@@ -137,7 +137,7 @@ log_rtld(struct process_table *table, struct live_process *process,
 	if (exec->format.abi < 10)
 		note.bias = exec->entryaddr - binary->layout.entry;
 	note.text = binary != NULL ? binary->path : path.text;
-	scribe_note(table->scribe, exec->time, &note);
+	log_writer_note(table->writer, exec->time, &note);
 	if (binary != NULL)
 		put_code(table, &process->regions, binary, note.bias);
 }
@@ -205,7 +205,7 @@ set_loaded(struct process_table *table, uint64_t start, bool is_loaded)
 	uint32_t row = table_add(&table->kernel_starts, &start, sizeof(start),
 	    0);
 
-	if (scribe_has_memory(table->scribe, row != TABLE_NO_ROW))
+	if (log_writer_has_memory(table->writer, row != TABLE_NO_ROW))
 		table->kernel_starts.rows[row].count = is_loaded;
 }
 
@@ -238,7 +238,7 @@ files_log_kernel(struct process_table *table,
 		log_kernel_file(table, record);
 		return;
 	}
-	scribe_copy(table->scribe, record);
+	log_writer_copy(table->writer, record);
 	if (record->type == PMCLOG_TYPE_MAP_OUT) {
 		files_unmap(&table->kernel, record);
 		set_loaded(table, record->start, false);

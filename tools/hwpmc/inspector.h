@@ -6,11 +6,11 @@
 
 /* A process as it is now, which is a little later than any record of it. */
 struct process_state {
-	bool has_root;		       /* the recorder may see it */
-	char root[SCRIBE_PATH_MAX];    /* empty for / */
-	char jail[256];		       /* or NOTE_NO_JAIL */
-	char program[SCRIBE_PATH_MAX]; /* its path on the host, or empty */
-	uint64_t program_inode;	       /* or 0 */
+	bool has_root;			   /* the recorder may see it */
+	char root[LOG_WRITER_PATH_MAX];	   /* empty for / */
+	char jail[256];			   /* or NOTE_NO_JAIL */
+	char program[LOG_WRITER_PATH_MAX]; /* its path on the host, or empty */
+	uint64_t program_inode;		   /* or 0 */
 	task_name name;
 	task_name thread_name; /* of the thread that was sampled, or empty */
 	uint64_t birth;	       /* on the monotonic clock */

@@ -36,7 +36,7 @@ intern(struct process_table *table, const char *text)
 		memcpy(string->text, text, strlen(text) + 1);
 		HASH_ADD_STR(table->strings, text, string);
 	}
-	if (scribe_has_memory(table->scribe,
+	if (log_writer_has_memory(table->writer,
 		string != NULL && HASH_ADDED(string)))
 		return (string->text);
 	free(string);
@@ -73,7 +73,7 @@ find_or_add(struct process_table *table, int32_t pid)
 		};
 		HASH_ADD(hh, table->all, pid, sizeof(pid), process);
 	}
-	if (scribe_has_memory(table->scribe,
+	if (log_writer_has_memory(table->writer,
 		process != NULL && HASH_ADDED(process)))
 		return (process);
 	free(process);
@@ -96,7 +96,7 @@ forget(struct process_table *table, int32_t pid, uint64_t time)
 
 	if (process == NULL)
 		return;
-	jit_watch_note(&process->jit, table->scribe, time, process->pid, true);
+	jit_watch_note(&process->jit, table->writer, time, process->pid, true);
 	HASH_DEL(table->all, process);
 	free_process(process);
 }
@@ -117,13 +117,13 @@ confine(struct process_table *table, struct live_process *process,
 
 	if (now.root != NULL &&
 	    (now.root != old.root || (repeats && now.root[0] != '\0')))
-		scribe_note(table->scribe, time,
+		log_writer_note(table->writer, time,
 		    &(struct note){ .kind = NOTE_ROOT,
 			.pid = process->pid,
 			.text = now.root[0] == '\0' ? "/" : now.root });
 	if (now.jail != old.jail ||
 	    (repeats && strcmp(now.jail, NOTE_NO_JAIL) != 0))
-		scribe_note(table->scribe, time,
+		log_writer_note(table->writer, time,
 		    &(struct note){ .kind = NOTE_JAIL,
 			.pid = process->pid,
 			.text = now.jail });
@@ -147,7 +147,7 @@ log_name(struct process_table *table, struct live_process *process,
 	    (process->pid == table->command && !process->has_exec))
 		return;
 	set_name(process, name);
-	SCRIBE(table->scribe, PROC_CREATE, time, process->pid,
+	SCRIBE(table->writer, PROC_CREATE, time, process->pid,
 	    .text = process->name);
 }
 
@@ -194,7 +194,7 @@ take_fork(struct process_table *table, const struct pmclog_record *fork)
 	child->next_check = parent->next_check;
 	child->checked_loss = table->round < table->loss ? 0 :
 							   parent->checked_loss;
-	scribe_has_memory(table->scribe,
+	log_writer_has_memory(table->writer,
 	    regions_copy(&child->regions, &parent->regions));
 }
 
@@ -250,7 +250,7 @@ take_exec(struct process_table *table, struct live_process *process,
 		process->seen = now;
 	}
 	table->unknown_roots += root == NULL;
-	jit_watch_note(&process->jit, table->scribe, exec->time, process->pid,
+	jit_watch_note(&process->jit, table->writer, exec->time, process->pid,
 	    true);
 	files_log_exec(table, process, exec, root);
 	confine(table, process, exec->time, now, true);
@@ -268,7 +268,7 @@ take_exec(struct process_table *table, struct live_process *process,
 
 struct mapping_query {
 	uint64_t start;
-	char path[SCRIBE_PATH_MAX];
+	char path[LOG_WRITER_PATH_MAX];
 };
 
 static void
@@ -327,7 +327,7 @@ name_thread(struct process_table *table, struct live_process *process,
 {
 	uint32_t row = table_add(&process->threads, &tid, sizeof(tid), 0);
 
-	if (!scribe_has_memory(table->scribe, row != TABLE_NO_ROW) ||
+	if (!log_writer_has_memory(table->writer, row != TABLE_NO_ROW) ||
 	    process->threads.rows[row].count == checksum_of(name))
 		return (false);
 	process->threads.rows[row].count = checksum_of(name);
@@ -350,7 +350,7 @@ take_plain(struct process_table *table, const struct pmclog_record *record)
 	else if (record->type == PMCLOG_TYPE_PROC_CREATE &&
 	    (process = find_or_add(table, record->pid)) != NULL)
 		set_name(process, record->text);
-	scribe_copy(table->scribe, record);
+	log_writer_copy(table->writer, record);
 }
 
 void
@@ -379,9 +379,9 @@ forget_mappings(struct process_table *table, struct live_process *process,
     uint64_t time)
 {
 	if (process->regions.count > 0)
-		SCRIBE(table->scribe, MAP_OUT, time, process->pid,
+		SCRIBE(table->writer, MAP_OUT, time, process->pid,
 		    .end = UINT64_MAX >>
-			(64 - 8 * table->scribe->format.word_size));
+			(64 - 8 * table->writer->format.word_size));
 	regions_release(&process->regions);
 }
 
@@ -398,8 +398,7 @@ forget_program(struct process_table *table, struct live_process *process,
 		return;
 	process->program_inode = state->program_inode;
 	process->is_launcher = path_is_launcher(state->program);
-	process->next_check = MOST(table->round, table->loss) +
-	    ROUNDS_TO_SETTLE;
+	process->next_check = MAX(table->round, table->loss) + ROUNDS_TO_SETTLE;
 	log_name(table, process, time, "");
 }
 
@@ -497,7 +496,7 @@ log_changes(struct process_table *table, struct live_process *process,
 	    false);
 	if (state->thread_name[0] != '\0' &&
 	    name_thread(table, process, sample->tid, state->thread_name))
-		SCRIBE(table->scribe, THR_CREATE, sample->time, sample->pid,
+		SCRIBE(table->writer, THR_CREATE, sample->time, sample->pid,
 		    sample->tid, .text = state->thread_name);
 }
 
@@ -559,15 +558,15 @@ process_table_end_round(struct process_table *table, uint32_t round,
 	for (process = all; process != NULL; process = next) {
 		next = process->hh.next;
 		if (process->exit_round != 0 && process->exit_round <= round) {
-			jit_watch_note(&process->jit, table->scribe, time,
+			jit_watch_note(&process->jit, table->writer, time,
 			    process->pid, true);
-			SCRIBE(table->scribe, SYSEXIT, time, process->pid);
+			SCRIBE(table->writer, SYSEXIT, time, process->pid);
 			free_process(process);
 			continue;
 		}
 		table->has_exits |= process->exit_round != 0;
 		HASH_ADD(hh, table->all, pid, sizeof(process->pid), process);
-		if (!scribe_has_memory(table->scribe, HASH_ADDED(process)))
+		if (!log_writer_has_memory(table->writer, HASH_ADDED(process)))
 			free_process(process);
 	}
 }
@@ -578,7 +577,7 @@ process_table_note_jit_files(struct process_table *table, uint64_t time,
 {
 	for (struct live_process *process = table->all; process != NULL;
 	     process = process->hh.next)
-		jit_watch_note(&process->jit, table->scribe, time, process->pid,
+		jit_watch_note(&process->jit, table->writer, time, process->pid,
 		    is_last);
 }
 

@@ -48,7 +48,7 @@ struct log_clock {
 
 /* Set the members up to `clock`. */
 struct process_table {
-	struct scribe *scribe;
+	struct log_writer *writer;
 	struct cache *cache;
 	const struct inspector *inspector;
 	/* Of the kernel that runs; either may be empty. */

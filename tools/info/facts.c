@@ -7,7 +7,7 @@
 #include "libimage/profile/frames.h"
 
 static int
-by_subject(const struct fact *a, const struct fact *b)
+by_subject(const struct stat_row *a, const struct stat_row *b)
 {
 	if (a->part != b->part)
 		return (COMPARE(a->part, b->part));
@@ -17,7 +17,7 @@ by_subject(const struct fact *a, const struct fact *b)
 }
 
 static bool
-is_ranked(const struct fact *fact)
+is_ranked(const struct stat_row *fact)
 {
 	return (fact->topic == TOPIC_JAIL || fact->topic == TOPIC_PROCESS ||
 	    fact->topic == TOPIC_IMAGE || fact->topic == TOPIC_MISSING ||
@@ -27,7 +27,7 @@ is_ranked(const struct fact *fact)
 static int
 in_order(const void *left, const void *right)
 {
-	const struct fact *a = left, *b = right;
+	const struct stat_row *a = left, *b = right;
 	int order = by_subject(a, b);
 
 	if (order == 0 && is_ranked(a))
@@ -43,78 +43,80 @@ in_order(const void *left, const void *right)
 
 /* Sums the facts that differ only in their rate. */
 static bool
-take(struct survey *survey, const struct table *table)
+take(struct log_stats *stats, const struct table *table)
 {
 	struct table merged = { 0 };
 
-	survey->facts = array_new(table->row_count, sizeof(struct fact));
-	for (uint32_t i = 0; survey->facts != NULL && i < table->row_count;
+	stats->facts = array_new(table->row_count, sizeof(struct stat_row));
+	for (uint32_t i = 0; stats->facts != NULL && i < table->row_count;
 	     i++) {
 		uint64_t samples = table->rows[i].count, rate;
-		struct fact key, *fact;
+		struct stat_row key, *fact;
 		uint32_t row;
 
-		memcpy(&key, table_key(table, i), FACT_KEY_SIZE);
+		memcpy(&key, table_key(table, i), STAT_KEY_SIZE);
 		rate = key.rate;
 		key.rate = 0;
-		if ((row = table_add(&merged, &key, FACT_KEY_SIZE, 0)) ==
+		if ((row = table_add(&merged, &key, STAT_KEY_SIZE, 0)) ==
 		    TABLE_NO_ROW) {
 			table_release(&merged);
 			return (false);
 		}
-		fact = memcpy(&survey->facts[row], &key, FACT_KEY_SIZE);
+		fact = memcpy(&stats->facts[row], &key, STAT_KEY_SIZE);
 		fact->samples += samples;
 		fact->events += (double)samples * (double)rate;
 		fact->lacks_rate |= samples > 0 && rate == 0;
 	}
-	survey->fact_count = merged.row_count;
+	stats->row_count = merged.row_count;
 	table_release(&merged);
-	if (survey->facts == NULL)
+	if (stats->facts == NULL)
 		return (false);
-	qsort(survey->facts, survey->fact_count, sizeof(struct fact), in_order);
+	qsort(stats->facts, stats->row_count, sizeof(struct stat_row),
+	    in_order);
 	return (true);
 }
 
 struct pmclog_error
-facts_count(struct survey *survey, const struct census *census, unsigned jobs)
+stat_rows_count(struct log_stats *stats, const struct count_task *task,
+    unsigned jobs)
 {
 	struct table table = { 0 };
-	struct pmclog_error error = census_take(&table, survey->log, census,
+	struct pmclog_error error = parallel_count(&table, stats->log, task,
 	    jobs);
 
-	if (error.fault == PMCLOG_FAULT_NONE && !take(survey, &table))
+	if (error.fault == PMCLOG_FAULT_NONE && !take(stats, &table))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	table_release(&table);
 	return (error);
 }
 
 static size_t
-count_before(const struct survey *survey, struct fact subject)
+count_before(const struct log_stats *stats, struct stat_row subject)
 {
 	size_t at;
 
-	BISECT(at, 0, survey->fact_count,
-	    by_subject(&survey->facts[at], &subject) < 0);
+	BISECT(at, 0, stats->row_count,
+	    by_subject(&stats->facts[at], &subject) < 0);
 	return (at);
 }
 
-struct facts
-survey_facts(const struct survey *survey, uint32_t part, uint32_t event,
+struct stat_rows
+log_stats_find(const struct log_stats *stats, uint32_t part, uint32_t event,
     enum topic topic)
 {
-	size_t first = count_before(survey,
-	    (struct fact){ .part = part, .event = event, .topic = topic });
+	size_t first = count_before(stats,
+	    (struct stat_row){ .part = part, .event = event, .topic = topic });
 
-	return ((struct facts){ .all = survey->facts + first,
-	    .count = count_before(survey,
-			 (struct fact){ .part = part,
+	return ((struct stat_rows){ .all = stats->facts + first,
+	    .count = count_before(stats,
+			 (struct stat_row){ .part = part,
 			     .event = event,
 			     .topic = topic + 1 }) -
 		first });
 }
 
 uint64_t
-facts_samples(struct facts facts)
+stat_rows_samples(struct stat_rows facts)
 {
 	uint64_t sum = 0;
 
@@ -124,7 +126,7 @@ facts_samples(struct facts facts)
 }
 
 double
-facts_events(struct facts facts)
+stat_rows_events(struct stat_rows facts)
 {
 	double sum = 0;
 
@@ -134,10 +136,11 @@ facts_events(struct facts facts)
 }
 
 void
-survey_slices(const struct survey *survey, uint32_t part, uint32_t event,
+log_stats_slices(const struct log_stats *stats, uint32_t part, uint32_t event,
     uint64_t samples[SLICES_MAX])
 {
-	struct facts facts = survey_facts(survey, part, event, TOPIC_SLICE);
+	struct stat_rows facts = log_stats_find(stats, part, event,
+	    TOPIC_SLICE);
 
 	memset(samples, 0, SLICES_MAX * sizeof(*samples));
 	for (size_t i = 0; i < facts.count; i++)

@@ -6,10 +6,10 @@
 #include "log_stats.h"
 
 /* A fact as a key: all up to the end of its image, which has no padding. */
-#define FACT_KEY_SIZE (offsetof(struct fact, image) + sizeof(void *))
+#define STAT_KEY_SIZE (offsetof(struct stat_row, image) + sizeof(void *))
 
 /* Gives the survey the facts that a census of its log counts. */
-struct pmclog_error facts_count(struct survey *, const struct census *,
-    unsigned jobs);
+struct pmclog_error stat_rows_count(struct log_stats *,
+    const struct count_task *, unsigned jobs);
 
 #endif

@@ -14,41 +14,41 @@
 #define CPUS_IN_A_LINE 5
 
 static void
-put_label(struct text *out, const char *label)
+put_label(struct outbuf *out, const char *label)
 {
-	text_printf(out, "  %-14s", label);
+	outbuf_printf(out, "  %-14s", label);
 }
 
 /* No line is written for an empty value. */
 static void
-put_field(struct text *out, const char *label, const char *value)
+put_field(struct outbuf *out, const char *label, const char *value)
 {
 	if (value == NULL || value[0] == '\0')
 		return;
 	put_label(out, label);
-	text_escape(out, DIALECT_TERMINAL, value);
-	text_puts(out, "\n");
+	outbuf_escape(out, DIALECT_TERMINAL, value);
+	outbuf_puts(out, "\n");
 }
 
 static void
-put_version(struct text *out, const struct pmclog_part *part)
+put_version(struct outbuf *out, const struct pmclog_part *part)
 {
 	unsigned abi = part->format.abi;
 
 	put_label(out, "version");
-	text_printf(out, "%u.%" PRIu32 " (", abi, part->version >> 16 & 0xff);
+	outbuf_printf(out, "%u.%" PRIu32 " (", abi, part->version >> 16 & 0xff);
 	if (part->system[0] != '\0')
-		text_escape(out, DIALECT_TERMINAL, part->system);
+		outbuf_escape(out, DIALECT_TERMINAL, part->system);
 	else
-		text_printf(out, "FreeBSD %s",
+		outbuf_printf(out, "FreeBSD %s",
 		    abi == 3	 ? "11 or earlier" :
 			abi == 9 ? "12 or 13" :
 				   "14 or later");
-	text_puts(out, ")\n");
+	outbuf_puts(out, ")\n");
 }
 
 static void
-put_machine(struct text *out, const struct pmclog_part *part)
+put_machine(struct outbuf *out, const struct pmclog_part *part)
 {
 	const char *cpu = pmclog_cpu_name(part->cputype);
 
@@ -56,21 +56,21 @@ put_machine(struct text *out, const struct pmclog_part *part)
 	put_field(out, "release", part->release);
 	put_field(out, "kernel build", part->kernel_build_id);
 	put_label(out, "architecture");
-	text_printf(out, "%s (%u-bit, %s-endian)\n",
+	outbuf_printf(out, "%s (%u-bit, %s-endian)\n",
 	    part->architecture != NULL ? part->architecture : "unknown",
 	    8U * part->format.word_size,
 	    part->format.big_endian ? "big" : "little");
 	put_label(out, "CPU");
 	if (cpu != NULL)
-		text_printf(out, "%s\n", cpu);
+		outbuf_printf(out, "%s\n", cpu);
 	else
-		text_printf(out, "type 0x%" PRIx32 "\n", part->cputype);
+		outbuf_printf(out, "type 0x%" PRIx32 "\n", part->cputype);
 	put_field(out, "CPU id", part->cpuid);
 	put_field(out, "CPU model", part->cpu_model);
 }
 
 static void
-put_recording(struct text *out, const struct pmclog_part *part,
+put_recording(struct outbuf *out, const struct pmclog_part *part,
     uint64_t length, uint64_t samples)
 {
 	char date[DATE_SIZE];
@@ -78,55 +78,55 @@ put_recording(struct text *out, const struct pmclog_part *part,
 	put_field(out, "start", format_start(date, part) ? date : "unknown");
 	put_label(out, "length");
 	describe_ticks(out, part, length);
-	text_puts(out, "\n");
+	outbuf_puts(out, "\n");
 	put_label(out, "samples");
-	text_printf(out, "%" PRIu64 "\n", samples);
+	outbuf_printf(out, "%" PRIu64 "\n", samples);
 	put_label(out, "dropped");
 	if (part->dropped > 0)
-		text_printf(out, "%" PRIu64 "%s\n", part->dropped,
+		outbuf_printf(out, "%" PRIu64 "%s\n", part->dropped,
 		    part->uncounted_drops > 0 ? " and more" : "");
 	else if (part->uncounted_drops > 0)
-		text_puts(out, "some\n");
+		outbuf_puts(out, "some\n");
 	else if (is_from_pmclog_record(part))
-		text_puts(out, "0\n");
+		outbuf_puts(out, "0\n");
 	else
-		text_puts(out, "unknown; see sysctl kern.hwpmc.stats\n");
+		outbuf_puts(out, "unknown; see sysctl kern.hwpmc.stats\n");
 	if (part->overwritten == 0)
 		return;
 	put_label(out, "overwritten");
-	text_printf(out, "%" PRIu64 " older sample%s, in a ring\n",
+	outbuf_printf(out, "%" PRIu64 " older sample%s, in a ring\n",
 	    part->overwritten, plural(part->overwritten));
 }
 
 /* A slice with any sample shows. */
 static void
-put_sparkline(struct text *out, const struct survey *survey,
-    const struct fact *event)
+put_sparkline(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *event)
 {
 	static const char *const bars[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆",
 		"▇", "█" };
-	const struct pmclog_part *part = pmclog_file_part(survey->log,
+	const struct pmclog_part *part = pmclog_file_part(stats->log,
 	    event->part);
-	struct slicing slicing = slicing_of(survey, event->part);
+	struct slicing slicing = slicing_of(stats, event->part);
 	uint64_t slices[SLICES_MAX], most = 1;
 
-	survey_slices(survey, event->part, event->number, slices);
+	log_stats_slices(stats, event->part, event->number, slices);
 	for (uint32_t i = 0; i < slicing.count; i++)
-		most = MOST(slices[i], most);
+		most = MAX(slices[i], most);
 	put_label(out, "over time");
-	text_puts(out, "|");
+	outbuf_puts(out, "|");
 	for (uint32_t i = 0; i < slicing.count; i++)
-		text_puts(out,
-		    bars[(slices[i] * (COUNT_OF(bars) - 1) + most - 1) / most]);
-	text_puts(out, "|\n");
+		outbuf_puts(out,
+		    bars[(slices[i] * (nitems(bars) - 1) + most - 1) / most]);
+	outbuf_puts(out, "|\n");
 	put_label(out, "");
-	text_printf(out, "at most %" PRIu64 " in a step of ", most);
+	outbuf_printf(out, "at most %" PRIu64 " in a step of ", most);
 	describe_ticks(out, part, slicing.ticks);
-	text_puts(out, "\n");
+	outbuf_puts(out, "\n");
 }
 
 static void
-put_cpus(struct text *out, struct facts cpus)
+put_cpus(struct outbuf *out, struct stat_rows cpus)
 {
 	for (size_t i = 0; i < cpus.count; i++) {
 		bool ends_line = (i + 1) % CPUS_IN_A_LINE == 0 ||
@@ -134,32 +134,32 @@ put_cpus(struct text *out, struct facts cpus)
 
 		if (i % CPUS_IN_A_LINE == 0)
 			put_label(out, i == 0 ? "by CPU" : "");
-		text_printf(out, "%3" PRIu32 ": %-*" PRIu64 "%s",
+		outbuf_printf(out, "%3" PRIu32 ": %-*" PRIu64 "%s",
 		    cpus.all[i].number, ends_line ? 0 : 7, cpus.all[i].samples,
 		    ends_line ? "\n" : "");
 	}
 }
 
 static void
-put_subject(struct text *out, const struct survey *survey,
-    const struct fact *fact)
+put_subject(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *fact)
 {
 	if (fact->topic == TOPIC_JAIL) {
-		text_escape(out, DIALECT_TERMINAL,
-		    jail_label(jail_text(&survey->names, fact->value)));
+		outbuf_escape(out, DIALECT_TERMINAL,
+		    jail_label(jail_text(&stats->names, fact->value)));
 		return;
 	}
 	if (fact->topic == TOPIC_PROCESS) {
-		text_printf(out, "pid %" PRId32 "%s", (int32_t)fact->number,
+		outbuf_printf(out, "pid %" PRId32 "%s", (int32_t)fact->number,
 		    fact->value == NO_NAME ? "" : " ");
-		text_escape(out, DIALECT_TERMINAL,
-		    name_text(&survey->names, fact->value));
+		outbuf_escape(out, DIALECT_TERMINAL,
+		    name_text(&stats->names, fact->value));
 		return;
 	}
-	text_escape(out, DIALECT_TERMINAL,
+	outbuf_escape(out, DIALECT_TERMINAL,
 	    fact->image == NULL ? "[unknown]" : fact->image->path);
 	if (fact->topic == TOPIC_MISSING && fact->image != NULL) {
-		text_puts(out, ": ");
+		outbuf_puts(out, ": ");
 		describe_absence(out, DIALECT_TERMINAL, fact->image);
 	}
 }
@@ -171,43 +171,43 @@ struct whole {
 };
 
 static double
-share_of(struct facts facts, struct whole whole)
+share_of(struct stat_rows facts, struct whole whole)
 {
 	return (whole.events > 0 ?
-		100 * facts_events(facts) / whole.events :
-		percent(facts_samples(facts), whole.samples));
+		100 * stat_rows_events(facts) / whole.events :
+		percent(stat_rows_samples(facts), whole.samples));
 }
 
 static void
-put_shares(struct text *out, const char *label, const struct survey *survey,
-    struct facts facts, struct whole whole, size_t rows)
+put_shares(struct outbuf *out, const char *label, const struct log_stats *stats,
+    struct stat_rows facts, struct whole whole, size_t rows)
 {
 	for (size_t i = 0; i < facts.count; i++) {
-		struct facts row = { .all = &facts.all[i], .count = 1 };
+		struct stat_rows row = { .all = &facts.all[i], .count = 1 };
 		uint64_t samples;
 
 		if (rows != 0 && i == rows)
 			row.count = facts.count - i;
-		samples = facts_samples(row);
+		samples = stat_rows_samples(row);
 		put_label(out, i == 0 ? label : "");
 		if (row.count > 1 && row.all->topic == TOPIC_MISSING)
-			text_printf(out, "%7s %9s  ", "-",
+			outbuf_printf(out, "%7s %9s  ", "-",
 			    "-"); /* they overlap */
 		else
-			text_printf(out, "%6.2f%% %9" PRIu64 "  ",
+			outbuf_printf(out, "%6.2f%% %9" PRIu64 "  ",
 			    share_of(row, whole), samples);
 		if (row.count > 1) {
-			text_printf(out, "[%zu more]\n", row.count);
+			outbuf_printf(out, "[%zu more]\n", row.count);
 			break;
 		}
-		put_subject(out, survey, row.all);
-		text_puts(out, "\n");
+		put_subject(out, stats, row.all);
+		outbuf_puts(out, "\n");
 	}
 }
 
 static void
-put_counters(struct text *out, struct facts counters, struct facts rates,
-    const struct pmclog_event *event)
+put_counters(struct outbuf *out, struct stat_rows counters,
+    struct stat_rows rates, const struct pmclog_event *event)
 {
 	for (size_t i = 0; i < counters.count; i++)
 		if (i == 0 ||
@@ -217,28 +217,29 @@ put_counters(struct text *out, struct facts counters, struct facts rates,
 	for (size_t i = 0; i < rates.count; i++) {
 		put_label(out, i == 0 ? "rate" : "");
 		describe_rate(out, event, rates.all[i].value);
-		text_puts(out, "\n");
+		outbuf_puts(out, "\n");
 	}
 	if (rates.count == 0)
 		put_field(out, "rate", "not in the log");
 }
 
 static void
-put_event(struct text *out, const struct survey *survey,
-    const struct fact *fact, size_t rows)
+put_event(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *fact, size_t rows)
 {
-	const struct pmclog_event *event = pmclog_file_event(survey->log,
+	const struct pmclog_event *event = pmclog_file_event(stats->log,
 	    fact->number);
 	uint64_t user, samples = fact->samples;
 	struct whole whole = { .samples = samples };
 
-#define FACTS(topic) survey_facts(survey, fact->part, fact->number, topic)
-	text_puts(out, "\nEvent ");
-	text_escape(out, DIALECT_TERMINAL, event->name);
+#define FACTS(topic) log_stats_find(stats, fact->part, fact->number, topic)
+	outbuf_puts(out, "\nEvent ");
+	outbuf_escape(out, DIALECT_TERMINAL, event->name);
 	if (event->named)
-		text_printf(out, " (0x%" PRIx32 "%s)", event->number,
+		outbuf_printf(out, " (0x%" PRIx32 "%s)", event->number,
 		    event->is_assumed ? ", name assumed" : "");
-	text_printf(out, ": %" PRIu64 " sample%s\n", samples, plural(samples));
+	outbuf_printf(out, ": %" PRIu64 " sample%s\n", samples,
+	    plural(samples));
 	put_counters(out, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE), event);
 	if (samples == 0)
 		return;
@@ -246,116 +247,116 @@ put_event(struct text *out, const struct survey *survey,
 		whole.events = fact->events;
 		put_field(out, "", "so the shares are weighted by rate");
 	}
-	user = facts_samples(FACTS(TOPIC_USER));
+	user = stat_rows_samples(FACTS(TOPIC_USER));
 	put_label(out, "by mode");
-	text_printf(out, "%.2f%% kernel, %.2f%% user\n",
+	outbuf_printf(out, "%.2f%% kernel, %.2f%% user\n",
 	    whole.events > 0 ? fabs(100 - share_of(FACTS(TOPIC_USER), whole)) :
 			       percent(samples - user, samples),
 	    share_of(FACTS(TOPIC_USER), whole));
-	put_sparkline(out, survey, fact);
+	put_sparkline(out, stats, fact);
 	put_cpus(out, FACTS(TOPIC_CPU));
-	put_shares(out, "by jail", survey, FACTS(TOPIC_JAIL), whole, rows);
-	put_shares(out, "by process", survey, FACTS(TOPIC_PROCESS), whole,
-	    rows);
-	put_shares(out, "by image", survey, FACTS(TOPIC_IMAGE), whole, rows);
+	put_shares(out, "by jail", stats, FACTS(TOPIC_JAIL), whole, rows);
+	put_shares(out, "by process", stats, FACTS(TOPIC_PROCESS), whole, rows);
+	put_shares(out, "by image", stats, FACTS(TOPIC_IMAGE), whole, rows);
 #undef FACTS
 }
 
 /* Moves words to text as a paragraph, broken at blanks. */
 static void
-put_wrapped(struct text *out, const char *indent, struct text *words)
+put_wrapped(struct outbuf *out, const char *indent, struct outbuf *words)
 {
-	const char *at = text_string(words);
+	const char *at = outbuf_string(words);
 
-	text_fail(out, words->error);
+	outbuf_fail(out, words->error);
 	for (; *at != '\0'; indent = "    ") {
 		size_t size = wrapped_size(at, COLUMNS - strlen(indent));
 
-		text_printf(out, "%s%.*s\n", indent, (int)size, at);
+		outbuf_printf(out, "%s%.*s\n", indent, (int)size, at);
 		at += size + strspn(at + size, " ");
 	}
 	words->size = 0;
 }
 
 static void
-put_problems(struct text *out, const struct survey *survey,
+put_problems(struct outbuf *out, const struct log_stats *stats,
     struct problems problems)
 {
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 
-	text_puts(out,
+	outbuf_puts(out,
 	    problems.count > 0 ? "\nProblems\n" :
 				 "\nNo problem was found with the capture.\n");
 	for (size_t i = 0; i < problems.count; i++) {
-		describe_problem(&words, DIALECT_TERMINAL, survey->log,
+		describe_problem(&words, DIALECT_TERMINAL, stats->log,
 		    &problems.all[i]);
 		put_wrapped(out, "  - ", &words);
-		describe_cure(&words, survey->log, &problems.all[i]);
+		describe_cure(&words, stats->log, &problems.all[i]);
 		put_wrapped(out, "    ", &words);
 	}
 	free(words.bytes);
 }
 
 static void
-put_part(struct text *out, const struct survey *survey, uint32_t index,
+put_part(struct outbuf *out, const struct log_stats *stats, uint32_t index,
     size_t rows)
 {
-	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
-	struct facts events = survey_facts(survey, index, ALL_EVENTS,
+	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
+	struct stat_rows events = log_stats_find(stats, index, ALL_EVENTS,
 	    TOPIC_EVENT);
-	struct facts missing = survey_facts(survey, index, ALL_EVENTS,
+	struct stat_rows missing = log_stats_find(stats, index, ALL_EVENTS,
 	    TOPIC_MISSING);
 
 	put_machine(out, part);
-	put_recording(out, part, survey_length(survey, index),
-	    facts_samples(events));
+	put_recording(out, part, log_stats_length(stats, index),
+	    stat_rows_samples(events));
 	for (size_t i = 0; i < events.count; i++)
-		put_event(out, survey, &events.all[i], rows);
+		put_event(out, stats, &events.all[i], rows);
 	if (missing.count > 0) {
-		text_printf(out,
+		outbuf_printf(out,
 		    "\nImages not found; give their files with -r%s\n",
 		    systems_of(part) & SYSTEM_HWPMC ? " or -k" : "");
-		put_shares(out, "in chains of", survey, missing,
-		    (struct whole){ .samples = facts_samples(events) }, rows);
+		put_shares(out, "in chains of", stats, missing,
+		    (struct whole){ .samples = stat_rows_samples(events) },
+		    rows);
 	}
 }
 
 static void
-put_flaws(struct text *out, const struct pmclog_file *log, size_t rows)
+put_flaws(struct outbuf *out, const struct pmclog_file *log, size_t rows)
 {
 	const struct pmclog_error *flaw;
 	char words[256];
 
 	for (size_t i = 0; (flaw = pmclog_file_flaw(log, i)) != NULL; i++) {
-		text_puts(out, i == 0 ? "\nFlaws of the file\n" : "");
+		outbuf_puts(out, i == 0 ? "\nFlaws of the file\n" : "");
 		if (rows != 0 && i == rows) {
-			text_puts(out, "  - and more\n");
+			outbuf_puts(out, "  - and more\n");
 			break;
 		}
-		text_printf(out, "  - %s\n",
+		outbuf_printf(out, "  - %s\n",
 		    pmclog_error_text(flaw, words, sizeof(words)));
 	}
 }
 
 void
-info_report(struct text *out, const struct survey *survey,
+info_report(struct outbuf *out, const struct log_stats *stats,
     const struct style *style)
 {
-	size_t count = pmclog_file_parts(survey->log);
-	struct problems problems = problems_of_survey(survey);
+	size_t count = pmclog_file_parts(stats->log);
+	struct problems problems = problems_of_log(stats);
 
 	if (problems.failed)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	for (uint32_t i = 0; i < count; i++) {
-		text_puts(out, i > 0 ? "\n" : "");
-		text_escape(out, DIALECT_TERMINAL, style->title);
+		outbuf_puts(out, i > 0 ? "\n" : "");
+		outbuf_escape(out, DIALECT_TERMINAL, style->title);
 		if (count > 1)
-			text_printf(out, ", log %" PRIu32 " of %zu", i + 1,
+			outbuf_printf(out, ", log %" PRIu32 " of %zu", i + 1,
 			    count);
-		text_puts(out, "\n");
-		put_part(out, survey, i, style->rows);
-		put_problems(out, survey, problems_in_part(&problems, i));
+		outbuf_puts(out, "\n");
+		put_part(out, stats, i, style->rows);
+		put_problems(out, stats, problems_in_part(&problems, i));
 	}
-	put_flaws(out, survey->log, style->rows);
+	put_flaws(out, stats->log, style->rows);
 	problems_release(&problems);
 }

@@ -7,33 +7,33 @@
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
 
-typedef void put_function(struct text *, const struct survey *,
-    const struct fact *);
+typedef void put_function(struct outbuf *, const struct log_stats *,
+    const struct stat_row *);
 
 /* Of any member but an object's first. */
 static void
-put_key(struct text *out, const char *key)
+put_key(struct outbuf *out, const char *key)
 {
-	text_printf(out, ", \"%s\": ", key);
+	outbuf_printf(out, ", \"%s\": ", key);
 }
 
 /* An empty string is not known. */
 static void
-put_string(struct text *out, const char *key, const char *value)
+put_string(struct outbuf *out, const char *key, const char *value)
 {
 	put_key(out, key);
-	text_quote(out, value == NULL || value[0] == '\0' ? NULL : value);
+	outbuf_quote(out, value == NULL || value[0] == '\0' ? NULL : value);
 }
 
 static void
-put_number(struct text *out, const char *key, uint64_t value)
+put_number(struct outbuf *out, const char *key, uint64_t value)
 {
-	text_printf(out, ", \"%s\": %" PRIu64, key, value);
+	outbuf_printf(out, ", \"%s\": %" PRIu64, key, value);
 }
 
 /* Zero is not known. */
 static void
-put_known(struct text *out, const char *key, uint64_t value)
+put_known(struct outbuf *out, const char *key, uint64_t value)
 {
 	if (value != 0)
 		put_number(out, key, value);
@@ -42,36 +42,36 @@ put_known(struct text *out, const char *key, uint64_t value)
 }
 
 static void
-put_span(struct text *out, const char *key, const struct pmclog_part *part,
+put_span(struct outbuf *out, const char *key, const struct pmclog_part *part,
     uint64_t ticks)
 {
-	text_printf(out,
+	outbuf_printf(out,
 	    ", \"%s\": {\"ticks\": %" PRIu64 ", \"seconds\": ", key, ticks);
 	if (part->tsc_freq == 0)
-		text_puts(out, "null}");
+		outbuf_puts(out, "null}");
 	else
-		text_printf(out, "%.9f}",
+		outbuf_printf(out, "%.9f}",
 		    (double)ticks / (double)part->tsc_freq);
 }
 
 static void
-put_list(struct text *out, const char *key, const struct survey *survey,
-    struct facts facts, put_function *put)
+put_list(struct outbuf *out, const char *key, const struct log_stats *stats,
+    struct stat_rows facts, put_function *put)
 {
 	put_key(out, key);
-	text_puts(out, "[");
+	outbuf_puts(out, "[");
 	for (size_t i = 0; i < facts.count; i++) {
-		text_puts(out, i > 0 ? ", " : "");
-		put(out, survey, &facts.all[i]);
+		outbuf_puts(out, i > 0 ? ", " : "");
+		put(out, stats, &facts.all[i]);
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 static void
-put_image(struct text *out, const struct pmcimage_info *image)
+put_image(struct outbuf *out, const struct pmcimage_info *image)
 {
-	text_puts(out, "{\"path\": ");
-	text_quote(out, image == NULL ? NULL : image->path);
+	outbuf_puts(out, "{\"path\": ");
+	outbuf_quote(out, image == NULL ? NULL : image->path);
 	put_string(out, "file",
 	    image != NULL && image->status == PMCIMAGE_FOUND ? image->file :
 							       NULL);
@@ -79,120 +79,119 @@ put_image(struct text *out, const struct pmcimage_info *image)
 
 /* Only for an event with several rates, whose samples do not count alike. */
 static void
-put_weight(struct text *out, const struct survey *survey,
-    const struct fact *fact, uint32_t event)
+put_weight(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *fact, uint32_t event)
 {
 	if (fact->lacks_rate ||
-	    survey_facts(survey, fact->part, event, TOPIC_RATE).count < 2)
+	    log_stats_find(stats, fact->part, event, TOPIC_RATE).count < 2)
 		return;
 	put_key(out, "weight");
-	text_printf(out, "%.0f", fact->events);
+	outbuf_printf(out, "%.0f", fact->events);
 }
 
 static void
-put_fact(struct text *out, const struct survey *survey,
-    const struct fact *fact)
+put_fact(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *fact)
 {
 	switch (fact->topic) {
 	case TOPIC_RATE:
-		text_printf(out, "%" PRIu64, fact->value);
+		outbuf_printf(out, "%" PRIu64, fact->value);
 		return;
 	case TOPIC_COUNTER:
-		text_printf(out, "{\"mode\": \"%s\", \"callchains\": %s}",
+		outbuf_printf(out, "{\"mode\": \"%s\", \"callchains\": %s}",
 		    mode_name(fact->number), fact->value ? "true" : "false");
 		return;
 	case TOPIC_CPU:
-		text_printf(out, "{\"cpu\": %" PRIu32, fact->number);
+		outbuf_printf(out, "{\"cpu\": %" PRIu32, fact->number);
 		break;
 	case TOPIC_JAIL:
-		text_puts(out, "{\"name\": ");
-		text_quote(out,
-		    jail_label(jail_text(&survey->names, fact->value)));
+		outbuf_puts(out, "{\"name\": ");
+		outbuf_quote(out,
+		    jail_label(jail_text(&stats->names, fact->value)));
 		break;
 	case TOPIC_PROCESS:
-		text_printf(out, "{\"pid\": %" PRId32, (int32_t)fact->number);
-		put_string(out, "name",
-		    name_text(&survey->names, fact->value));
+		outbuf_printf(out, "{\"pid\": %" PRId32, (int32_t)fact->number);
+		put_string(out, "name", name_text(&stats->names, fact->value));
 		break;
 	case TOPIC_MISSING:
 		put_image(out, fact->image);
-		text_puts(out, ", \"why\": \"");
+		outbuf_puts(out, ", \"why\": \"");
 		describe_absence(out, DIALECT_JSON, fact->image);
-		text_puts(out, "\"");
+		outbuf_puts(out, "\"");
 		break;
 	default:
 		put_image(out, fact->image);
 		break;
 	}
 	put_number(out, "samples", fact->samples);
-	put_weight(out, survey, fact, fact->event);
-	text_puts(out, "}");
+	put_weight(out, stats, fact, fact->event);
+	outbuf_puts(out, "}");
 }
 
 static void
-put_event(struct text *out, const struct survey *survey,
-    const struct fact *fact)
+put_event(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_row *fact)
 {
-	const struct pmclog_event *event = pmclog_file_event(survey->log,
+	const struct pmclog_event *event = pmclog_file_event(stats->log,
 	    fact->number);
-	struct slicing slicing = slicing_of(survey, fact->part);
+	struct slicing slicing = slicing_of(stats, fact->part);
 	uint64_t slices[SLICES_MAX];
 
-#define FACTS(topic) survey_facts(survey, fact->part, fact->number, topic)
-	text_puts(out, "\n  {\"name\": ");
-	text_quote(out, event->name);
-	text_printf(out, ", \"named\": %s", event->named ? "true" : "false");
-	text_printf(out, ", \"assumed\": %s",
+#define FACTS(topic) log_stats_find(stats, fact->part, fact->number, topic)
+	outbuf_puts(out, "\n  {\"name\": ");
+	outbuf_quote(out, event->name);
+	outbuf_printf(out, ", \"named\": %s", event->named ? "true" : "false");
+	outbuf_printf(out, ", \"assumed\": %s",
 	    event->is_assumed ? "true" : "false");
 	put_number(out, "number", event->number);
 	put_key(out, "unit");
-	text_quote(out, event->unit[0] == '\0' ? "events" : event->unit);
+	outbuf_quote(out, event->unit[0] == '\0' ? "events" : event->unit);
 	put_known(out, "frequency", event->frequency);
 	put_number(out, "samples", fact->samples);
-	put_weight(out, survey, fact, fact->number);
-	put_number(out, "user_samples", facts_samples(FACTS(TOPIC_USER)));
+	put_weight(out, stats, fact, fact->number);
+	put_number(out, "user_samples", stat_rows_samples(FACTS(TOPIC_USER)));
 	put_number(out, "idle_samples",
-	    capture_totals(&survey->capture,
-		event_key_of(survey->log, fact->part, event))
+	    capture_totals(&stats->capture,
+		event_key_of(stats->log, fact->part, event))
 		.idle);
-	put_list(out, "rates", survey, FACTS(TOPIC_RATE), put_fact);
-	put_list(out, "counters", survey, FACTS(TOPIC_COUNTER), put_fact);
-	put_list(out, "cpus", survey, FACTS(TOPIC_CPU), put_fact);
-	put_list(out, "jails", survey, FACTS(TOPIC_JAIL), put_fact);
-	put_list(out, "processes", survey, FACTS(TOPIC_PROCESS), put_fact);
-	put_list(out, "images", survey, FACTS(TOPIC_IMAGE), put_fact);
+	put_list(out, "rates", stats, FACTS(TOPIC_RATE), put_fact);
+	put_list(out, "counters", stats, FACTS(TOPIC_COUNTER), put_fact);
+	put_list(out, "cpus", stats, FACTS(TOPIC_CPU), put_fact);
+	put_list(out, "jails", stats, FACTS(TOPIC_JAIL), put_fact);
+	put_list(out, "processes", stats, FACTS(TOPIC_PROCESS), put_fact);
+	put_list(out, "images", stats, FACTS(TOPIC_IMAGE), put_fact);
 #undef FACTS
-	survey_slices(survey, fact->part, fact->number, slices);
+	log_stats_slices(stats, fact->part, fact->number, slices);
 	put_key(out, "over_time");
 	for (uint32_t i = 0; i < slicing.count; i++)
-		text_printf(out, "%s%" PRIu64, i > 0 ? ", " : "[", slices[i]);
-	text_puts(out, "]}");
+		outbuf_printf(out, "%s%" PRIu64, i > 0 ? ", " : "[", slices[i]);
+	outbuf_puts(out, "]}");
 }
 
 static void
-put_problems(struct text *out, const struct survey *survey,
+put_problems(struct outbuf *out, const struct log_stats *stats,
     struct problems problems)
 {
-	text_puts(out, ", \"problems\": [");
+	outbuf_puts(out, ", \"problems\": [");
 	for (size_t i = 0; i < problems.count; i++) {
 		const struct problem *problem = &problems.all[i];
 
-		text_printf(out, "%s\n  {\"id\": \"%s\"", i > 0 ? "," : "",
+		outbuf_printf(out, "%s\n  {\"id\": \"%s\"", i > 0 ? "," : "",
 		    problem_id(problem));
 		put_string(out, "event", problem->event);
-		text_puts(out, ", \"text\": \"");
-		describe_problem(out, DIALECT_JSON, survey->log, problem);
-		text_puts(out, "\", \"advice\": \"");
-		describe_cure(out, survey->log, problem);
-		text_puts(out, "\"}");
+		outbuf_puts(out, ", \"text\": \"");
+		describe_problem(out, DIALECT_JSON, stats->log, problem);
+		outbuf_puts(out, "\", \"advice\": \"");
+		describe_cure(out, stats->log, problem);
+		outbuf_puts(out, "\"}");
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 static void
-put_machine(struct text *out, const struct pmclog_part *part)
+put_machine(struct outbuf *out, const struct pmclog_part *part)
 {
-	text_printf(out, "\n {\"version\": \"%u.%" PRIu32 "\"",
+	outbuf_printf(out, "\n {\"version\": \"%u.%" PRIu32 "\"",
 	    part->format.abi, part->version >> 16 & 0xff);
 	put_string(out, "system",
 	    part->system[0] != '\0' ? part->system : "FreeBSD");
@@ -209,71 +208,71 @@ put_machine(struct text *out, const struct pmclog_part *part)
 }
 
 static void
-put_part(struct text *out, const struct survey *survey,
+put_part(struct outbuf *out, const struct log_stats *stats,
     const struct problems *problems, uint32_t index)
 {
-	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
-	struct facts events = survey_facts(survey, index, ALL_EVENTS,
+	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
+	struct stat_rows events = log_stats_find(stats, index, ALL_EVENTS,
 	    TOPIC_EVENT);
 	char date[DATE_SIZE];
 
 	put_machine(out, part);
 	put_known(out, "tsc_freq", part->tsc_freq);
 	put_string(out, "start", format_start(date, part) ? date : NULL);
-	put_span(out, "length", part, survey_length(survey, index));
-	put_span(out, "step", part, slicing_of(survey, index).ticks);
-	put_number(out, "samples", facts_samples(events));
+	put_span(out, "length", part, log_stats_length(stats, index));
+	put_span(out, "step", part, slicing_of(stats, index).ticks);
+	put_number(out, "samples", stat_rows_samples(events));
 	if (is_from_pmclog_record(part) && part->uncounted_drops == 0)
 		put_number(out, "dropped", part->dropped);
 	else
 		put_known(out, "dropped", part->dropped);
 	put_number(out, "uncounted_drops", part->uncounted_drops);
 	put_number(out, "overwritten", part->overwritten);
-	put_list(out, "events", survey, events, put_event);
-	put_list(out, "missing_images", survey,
-	    survey_facts(survey, index, ALL_EVENTS, TOPIC_MISSING), put_fact);
-	put_problems(out, survey, problems_in_part(problems, index));
-	text_puts(out, "}");
+	put_list(out, "events", stats, events, put_event);
+	put_list(out, "missing_images", stats,
+	    log_stats_find(stats, index, ALL_EVENTS, TOPIC_MISSING), put_fact);
+	put_problems(out, stats, problems_in_part(problems, index));
+	outbuf_puts(out, "}");
 }
 
 static void
-put_flaws(struct text *out, const struct pmclog_file *log)
+put_flaws(struct outbuf *out, const struct pmclog_file *log)
 {
 	const struct pmclog_error *flaw;
 	char words[256];
 
-	text_puts(out, ", \"flaws\": [");
+	outbuf_puts(out, ", \"flaws\": [");
 	for (size_t i = 0; (flaw = pmclog_file_flaw(log, i)) != NULL; i++) {
-		text_printf(out, "%s\n {\"offset\": %" PRIu64,
+		outbuf_printf(out, "%s\n {\"offset\": %" PRIu64,
 		    i > 0 ? "," : "", flaw->offset);
 		put_string(out, "text",
 		    pmclog_error_text(flaw, words, sizeof(words)));
-		text_puts(out, "}");
+		outbuf_puts(out, "}");
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 void
-info_json_report(struct text *out, const struct survey *survey,
+info_json_report(struct outbuf *out, const struct log_stats *stats,
     const struct style *style)
 {
-	struct problems problems = problems_of_survey(survey);
+	struct problems problems = problems_of_log(stats);
 	uint64_t samples = 0;
 
 	if (problems.failed)
-		text_fail(out, ENOMEM);
-	for (size_t i = 0; i < pmclog_file_events(survey->log); i++)
-		samples += pmclog_file_event(survey->log, i)->samples;
-	text_puts(out, "{\"file\": ");
-	text_quote(out, style->title);
+		outbuf_fail(out, ENOMEM);
+	for (size_t i = 0; i < pmclog_file_events(stats->log); i++)
+		samples += pmclog_file_event(stats->log, i)->samples;
+	outbuf_puts(out, "{\"file\": ");
+	outbuf_quote(out, style->title);
 	put_number(out, "samples", samples);
-	text_puts(out, ", \"logs\": [");
-	for (uint32_t i = 0; i < pmclog_file_parts(survey->log); i++) {
-		text_puts(out, i > 0 ? "," : "");
-		put_part(out, survey, &problems, i);
+	outbuf_puts(out, ", \"logs\": [");
+	for (uint32_t i = 0; i < pmclog_file_parts(stats->log); i++) {
+		outbuf_puts(out, i > 0 ? "," : "");
+		put_part(out, stats, &problems, i);
 	}
-	text_puts(out, "]");
-	put_flaws(out, survey->log);
-	text_puts(out, "}\n");
+	outbuf_puts(out, "]");
+	put_flaws(out, stats->log);
+	outbuf_puts(out, "}\n");
 	problems_release(&problems);
 }

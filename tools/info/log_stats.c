@@ -6,7 +6,7 @@
 #include "libpmclog/support/bounds.h"
 
 struct context {
-	const struct survey *survey;
+	const struct log_stats *stats;
 	const struct pmcimage_timeline *timeline;
 };
 
@@ -18,7 +18,7 @@ struct sheet {
 };
 
 static void
-add(struct sheet *sheet, struct fact fact)
+add(struct sheet *sheet, struct stat_row fact)
 {
 	const struct pmclog_record *record = sheet->record;
 
@@ -28,27 +28,27 @@ add(struct sheet *sheet, struct fact fact)
 	    record->counter->event->index;
 	if (fact.topic != TOPIC_MISSING && pmclog_is_sample(record))
 		fact.rate = record->counter->rate;
-	sheet->ok &= table_add(sheet->table, &fact, FACT_KEY_SIZE,
+	sheet->ok &= table_add(sheet->table, &fact, STAT_KEY_SIZE,
 			 pmclog_is_sample(record)) != TABLE_NO_ROW;
 }
 
-#define ADD(sheet, ...) add(sheet, (struct fact){ .topic = __VA_ARGS__ })
+#define ADD(sheet, ...) add(sheet, (struct stat_row){ .topic = __VA_ARGS__ })
 
 uint64_t
-survey_length(const struct survey *survey, uint32_t part)
+log_stats_length(const struct log_stats *stats, uint32_t part)
 {
-	return (survey->ends[part].time -
-	    pmclog_file_part(survey->log, part)->start_time);
+	return (stats->ends[part].time -
+	    pmclog_file_part(stats->log, part)->start_time);
 }
 
 /* Stamps that are good to a second only are sliced by whole seconds. */
 struct slicing
-slicing_of(const struct survey *survey, uint32_t index)
+slicing_of(const struct log_stats *stats, uint32_t index)
 {
-	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
+	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
 	uint64_t grain = part->in_file_order ? part->tsc_freq : 1;
 	uint64_t first = part->start_time / grain;
-	uint64_t last = survey->ends[index].time / grain - first;
+	uint64_t last = stats->ends[index].time / grain - first;
 	uint64_t each = last / SLICES_MAX + 1;
 
 	return ((struct slicing){ .start = first * grain,
@@ -57,9 +57,9 @@ slicing_of(const struct survey *survey, uint32_t index)
 }
 
 static uint32_t
-slice_at(const struct survey *survey, uint32_t part, uint64_t time)
+slice_at(const struct log_stats *stats, uint32_t part, uint64_t time)
 {
-	struct slicing slicing = slicing_of(survey, part);
+	struct slicing slicing = slicing_of(stats, part);
 	uint64_t slice = time < slicing.start ?
 	    0 :
 	    (time - slicing.start) / slicing.ticks;
@@ -113,8 +113,8 @@ static void
 add_sample(struct sheet *sheet, const struct context *context)
 {
 	const struct pmclog_record *sample = sheet->record;
-	const struct survey *survey = context->survey;
-	uint32_t name = name_of_process(&survey->names, sample);
+	const struct log_stats *stats = context->stats;
+	uint32_t name = name_of_process(&stats->names, sample);
 	struct pmcimage_view view = pmcimage_view_of(context->timeline, sample);
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t depth;
@@ -124,12 +124,12 @@ add_sample(struct sheet *sheet, const struct context *context)
 	depth = pmcimage_stack_depth(view, places, sample->depth);
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
 	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
-	if (names_have_jails(&survey->names))
+	if (task_names_have_jails(&stats->names))
 		ADD(sheet, TOPIC_JAIL,
-		    .value = jail_of_process(&survey->names, sample));
+		    .value = jail_of_process(&stats->names, sample));
 	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));
 	ADD(sheet, TOPIC_SLICE,
-	    .number = slice_at(survey, sample->part, sample->time));
+	    .number = slice_at(stats, sample->part, sample->time));
 	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
 		ADD(sheet, TOPIC_USER);
 	add_missing(sheet, places, depth);
@@ -155,63 +155,62 @@ add_record(struct table *table, const struct pmclog_record *record,
 
 /* The counting pass of every view, so that it finds the same problems. */
 static struct pmclog_error
-examine(struct survey *survey, const struct pmcimage_timeline *timeline,
+examine(struct log_stats *stats, const struct pmcimage_timeline *timeline,
     unsigned jobs)
 {
 	const struct selection all = { .events = NULL };
-	const struct tally_task task = { .log = survey->log,
+	const struct tally_task task = { .log = stats->log,
 		.rules = { .timeline = timeline,
 		    .selection = &all,
 		    .depth = PMCLOG_DEPTH_MAX },
 		.places_only = true };
-	size_t parts = pmclog_file_parts(survey->log);
+	size_t parts = pmclog_file_parts(stats->log);
 	struct tallies tallies;
 	struct pmclog_error error = tallies_count(&tallies, &task, jobs);
 
 	if (error.fault == PMCLOG_FAULT_NONE) {
-		survey->capture = capture_move(&tallies.capture);
-		survey->ends = array_new(parts, sizeof(*survey->ends));
-		error = memory_error_unless(survey->ends != NULL &&
-		    review_places(&survey->review, &tallies.places,
+		stats->capture = capture_move(&tallies.capture);
+		stats->ends = array_new(parts, sizeof(*stats->ends));
+		error = memory_error_unless(stats->ends != NULL &&
+		    sampled_images_of_places(&stats->sampled, &tallies.places,
 			tallies.order, timeline));
 	}
-	for (size_t i = 0; survey->ends != NULL && i < parts; i++)
-		survey->ends[i] = coverage_end(&tallies.coverage, survey->log,
-		    i);
+	for (size_t i = 0; stats->ends != NULL && i < parts; i++)
+		stats->ends[i] = coverage_end(&tallies.coverage, stats->log, i);
 	tallies_release(&tallies);
 	return (error);
 }
 
 struct pmclog_error
-survey_take(struct survey *survey, const struct pmclog_file *log,
+log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
     struct pmcimage_set *images, unsigned jobs)
 {
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
-	struct context context = { .survey = survey };
-	const struct census census = { .count = add_record,
+	struct context context = { .stats = stats };
+	const struct count_task task = { .count = add_record,
 		.context = &context,
 		.things = "distinct processes and stacks" };
 	struct pmcimage_timeline *timeline;
 
-	*survey = (struct survey){ .log = log };
-	if (!names_build(&survey->names, log))
+	*stats = (struct log_stats){ .log = log };
+	if (!task_names_build(&stats->names, log))
 		return (error);
 	if ((context.timeline = timeline = pmcimage_timeline_new(images,
 		 log)) == NULL)
 		return (timeline_error());
-	error = examine(survey, timeline, jobs);
+	error = examine(stats, timeline, jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = facts_count(survey, &census, jobs);
+		error = stat_rows_count(stats, &task, jobs);
 	pmcimage_timeline_free(timeline);
 	return (error);
 }
 
 void
-survey_release(struct survey *survey)
+log_stats_release(struct log_stats *stats)
 {
-	names_release(&survey->names);
-	capture_release(&survey->capture);
-	free(survey->ends);
-	free(survey->facts);
-	free(survey->review.all);
+	task_names_release(&stats->names);
+	capture_release(&stats->capture);
+	free(stats->ends);
+	free(stats->facts);
+	free(stats->sampled.all);
 }

@@ -28,12 +28,13 @@ enum topic {
 	TOPIC_SLICE,   /* number: of time */
 	TOPIC_USER,
 
-	/* Only from survey_take_names(). number is that of a process's name. */
+	/* Only from log_stats_count_names(). number is that of a process's
+	 * name. */
 	TOPIC_NAME,
 	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
 };
 
-struct fact {
+struct stat_row {
 	uint32_t part, event, topic, number;
 	uint64_t value;
 	uint64_t rate; /* only while the facts are counted; 0 if unknown */
@@ -47,18 +48,18 @@ struct fact {
  * Processes, names and images come with most events first, and others by
  * number.
  */
-struct facts {
-	const struct fact *all;
+struct stat_rows {
+	const struct stat_row *all;
 	size_t count;
 };
 
 /* It points into the log and the set of images, which must outlive it. */
-struct survey {
+struct log_stats {
 	const struct pmclog_file *log;
-	struct names names;
-	struct fact *facts;
-	size_t fact_count;
-	struct review review;
+	struct task_names names;
+	struct stat_row *facts;
+	size_t row_count;
+	struct sampled_images sampled;
 	struct capture capture;
 	struct part_end *ends; /* of each part */
 };
@@ -70,27 +71,27 @@ struct slicing {
 };
 
 /* The result is the same for any jobs. Release the survey even on an error. */
-struct pmclog_error survey_take(struct survey *, const struct pmclog_file *,
-    struct pmcimage_set *, unsigned jobs);
+struct pmclog_error log_stats_count(struct log_stats *,
+    const struct pmclog_file *, struct pmcimage_set *, unsigned jobs);
 
 /* A quicker one, with only the names and the rates, and all in part 0. */
-struct pmclog_error survey_take_names(struct survey *,
+struct pmclog_error log_stats_count_names(struct log_stats *,
     const struct pmclog_file *, unsigned jobs);
 
-void survey_release(struct survey *);
+void log_stats_release(struct log_stats *);
 
-struct facts survey_facts(const struct survey *, uint32_t part, uint32_t event,
-    enum topic);
-uint64_t facts_samples(struct facts);
-double facts_events(struct facts);
+struct stat_rows log_stats_find(const struct log_stats *, uint32_t part,
+    uint32_t event, enum topic);
+uint64_t stat_rows_samples(struct stat_rows);
+double stat_rows_events(struct stat_rows);
 
 /* The ticks from a part's start to its end. Wild stamps do not count. */
-uint64_t survey_length(const struct survey *survey, uint32_t part);
+uint64_t log_stats_length(const struct log_stats *stats, uint32_t part);
 
-struct slicing slicing_of(const struct survey *survey, uint32_t part);
+struct slicing slicing_of(const struct log_stats *stats, uint32_t part);
 
 /* Fills in the samples of an event in each slice of a part. */
-void survey_slices(const struct survey *, uint32_t part, uint32_t event,
+void log_stats_slices(const struct log_stats *, uint32_t part, uint32_t event,
     uint64_t samples[SLICES_MAX]);
 
 #endif

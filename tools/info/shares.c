@@ -2,9 +2,9 @@
 #include "facts.h"
 
 static bool
-add(struct table *table, struct fact fact, uint64_t count)
+add(struct table *table, struct stat_row fact, uint64_t count)
 {
-	return (table_add(table, &fact, FACT_KEY_SIZE, count) != TABLE_NO_ROW);
+	return (table_add(table, &fact, STAT_KEY_SIZE, count) != TABLE_NO_ROW);
 }
 
 static bool
@@ -21,20 +21,20 @@ add_record(struct table *table, const struct pmclog_record *record,
 	rate = record->counter->rate;
 	name = name_of_process(names, record);
 	return (add(table,
-		    (struct fact){ .part = 0,
+		    (struct stat_row){ .part = 0,
 			.event = event,
 			.topic = TOPIC_RATE,
 			.number = 0,
 			.value = rate },
 		    1) &&
 	    add(table,
-		(struct fact){ .part = 0,
+		(struct stat_row){ .part = 0,
 		    .event = event,
 		    .topic = TOPIC_NAME,
 		    .number = name },
 		1) &&
 	    add(table,
-		(struct fact){ .part = 0,
+		(struct stat_row){ .part = 0,
 		    .event = event,
 		    .topic = TOPIC_NAME_WEIGHT,
 		    .number = name },
@@ -42,15 +42,15 @@ add_record(struct table *table, const struct pmclog_record *record,
 }
 
 struct pmclog_error
-survey_take_names(struct survey *survey, const struct pmclog_file *log,
+log_stats_count_names(struct log_stats *stats, const struct pmclog_file *log,
     unsigned jobs)
 {
-	const struct census census = { .count = add_record,
-		.context = &survey->names,
+	const struct count_task task = { .count = add_record,
+		.context = &stats->names,
 		.things = "distinct names of processes" };
 
-	*survey = (struct survey){ .log = log };
-	if (!names_build(&survey->names, log))
+	*stats = (struct log_stats){ .log = log };
+	if (!task_names_build(&stats->names, log))
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
-	return (facts_count(survey, &census, jobs));
+	return (stat_rows_count(stats, &task, jobs));
 }

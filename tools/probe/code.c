@@ -27,7 +27,7 @@ find_build_id(struct probe_code *code, const char *notes, size_t size,
 			return;
 		if (note->n_type == BUILD_ID_NOTE && note->n_namesz == 4 &&
 		    memcmp(notes + name, "GNU", 4) == 0) {
-			code->id_size = LEAST(note->n_descsz, PROBE_ID_MAX);
+			code->id_size = MIN(note->n_descsz, PROBE_ID_MAX);
 			memcpy(code->id, notes + id, code->id_size);
 		}
 		at = (id + note->n_descsz + align - 1) & -align;
@@ -103,7 +103,7 @@ code_start(struct probe_board *board)
 {
 	const struct object *program = objects_resident(0);
 
-	for (size_t i = 0; i < COUNT_OF(told); i++)
+	for (size_t i = 0; i < nitems(told); i++)
 		atomic_store_explicit(&told[i], 0, memory_order_relaxed);
 	for (size_t i = 0; i < program->header_count; i++) {
 		const ElfW(Phdr) *segment = &program->headers[i];
@@ -157,11 +157,11 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 		start = object.bias + segment->p_vaddr;
 		size = segment->p_memsz;
 		mark = mark_of(&object, segment, is_resident);
-		if (told[mark % COUNT_OF(told)] == mark)
+		if (told[mark % nitems(told)] == mark)
 			continue;
 		if (!tell(board, &object, segment, pc, is_resident))
 			return (false);
-		told[mark % COUNT_OF(told)] = mark;
+		told[mark % nitems(told)] = mark;
 	}
 	return (true);
 }

@@ -145,6 +145,6 @@ dynamic_slots(const struct object *object,
 		    value_of(object, DT_PLTREL) == DT_RELA },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(all); i++)
+	for (size_t i = 0; i < nitems(all); i++)
 		visit_relocations(object, all[i], visit);
 }

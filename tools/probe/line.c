@@ -82,7 +82,7 @@ line_greet(const struct line *line, struct probe_hello hello, int board)
 		    passed[] = { [PROBE_BOARD] = board, [PROBE_MAP] = map };
 
 		if (!send_hello(line->fd, &hello, passed,
-			COUNT_OF(passed) - (map < 0)))
+			nitems(passed) - (map < 0)))
 			hello.error = errno;
 		if (map >= 0)
 			close(map);
@@ -100,7 +100,7 @@ line_keep(struct line *line)
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	fd = fcntl(line->fd, F_DUPFD_CLOEXEC,
-	    (int)LEAST(files.rlim_cur / 8 * 7, OUT_OF_THE_WAY));
+	    (int)MIN(files.rlim_cur / 8 * 7, OUT_OF_THE_WAY));
 	close(line->fd);
 	if ((line->fd = fd) >= 0)
 		system_signal_hangup(fd);

@@ -55,13 +55,13 @@ read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
 {
 	struct walk walk = { .pcs = pcs,
 		.depth = 1,
-		.most = MOST(most, NESTING_MAX) };
+		.most = MAX(most, NESTING_MAX) };
 
 	if (objects_is_probe(caller))
 		return (0);
 	pcs[0] = caller;
 	unwinder_walk(take_frame, &walk);
-	return (walk.is_nested ? 0 : LEAST(walk.depth, most));
+	return (walk.is_nested ? 0 : MIN(walk.depth, most));
 }
 
 static void

@@ -81,7 +81,7 @@ advance(struct pace pace, uint64_t size)
 			pace.rate;
 		distance = exponential(pace.rate);
 	}
-	sampling_budget = LEAST(distance, BUDGET_MAX);
+	sampling_budget = MIN(distance, BUDGET_MAX);
 	own.beyond = distance - sampling_budget;
 	return (samples);
 }

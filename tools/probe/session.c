@@ -84,7 +84,7 @@ session_review(void)
 	if (board->is_dismissed || line_is_dead(&line)) {
 		end();
 	} else {
-		depth = LEAST(board->depth, PROBE_DEPTH_MAX);
+		depth = MIN(board->depth, PROBE_DEPTH_MAX);
 		rate = board->rate;
 		board->flaws = slots_flaws();
 	}
@@ -126,7 +126,7 @@ prepare(struct probe_terms terms, int *fd)
 	if ((board = board_new(fd)) == NULL || !live_reset())
 		return (errno);
 	board->secret = terms.secret;
-	board->depth = depth = LEAST(terms.depth, PROBE_DEPTH_MAX);
+	board->depth = depth = MIN(terms.depth, PROBE_DEPTH_MAX);
 	board->rate = terms.rate;
 	token = terms.token;
 	owner = getpid();

@@ -120,7 +120,7 @@ path_to_log(const struct binary *binary, const char *path, bool is_at_path)
 {
 	char *logged;
 
-	if (stem_length(path) + strlen(DELETED) >= SCRIBE_PATH_MAX - 128)
+	if (stem_length(path) + strlen(DELETED) >= LOG_WRITER_PATH_MAX - 128)
 		return (strdup("unknown"));
 	if (asprintf(&logged, "%.*s%s", (int)stem_length(path), path,
 		is_at_path || binary->build_id[0] != '\0' ||
@@ -222,8 +222,8 @@ add_noted(struct binaries *binaries, const char *path)
 }
 
 void
-binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
-    const struct binary *binary)
+binaries_note(struct binaries *binaries, struct log_writer *writer,
+    uint64_t time, const struct binary *binary)
 {
 	struct note note = { .kind = binary->stamp.size != 0 ? NOTE_FILE :
 							       NOTE_BUILD_ID,
@@ -244,11 +244,11 @@ binaries_note(struct binaries *binaries, struct scribe *scribe, uint64_t time,
 	}
 	if (noted == NULL)
 		noted = add_noted(binaries, binary->path);
-	if (!scribe_has_memory(scribe, noted != NULL))
+	if (!log_writer_has_memory(writer, noted != NULL))
 		return;
 	noted->key = key;
 	memcpy(note.word, binary->build_id, sizeof(binary->build_id));
-	scribe_note(scribe, time, &note);
+	log_writer_note(writer, time, &note);
 }
 
 void

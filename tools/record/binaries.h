@@ -52,7 +52,7 @@ struct binary *binaries_find(struct binaries *, int32_t pid,
     const struct mapped *);
 
 /* Notes its build id or its stamp, unless the log has that for its path. */
-void binaries_note(struct binaries *, struct scribe *, uint64_t time,
+void binaries_note(struct binaries *, struct log_writer *, uint64_t time,
     const struct binary *);
 
 void binaries_release(struct binaries *);

@@ -104,8 +104,8 @@ look(const struct jit_watch *watch, const struct watched_file *file,
 }
 
 void
-jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
-    int32_t pid, bool is_last)
+jit_watch_note(struct jit_watch *watch, struct log_writer *writer,
+    uint64_t time, int32_t pid, bool is_last)
 {
 	struct watched_file *files[] = { &watch->dump, &watch->map };
 
@@ -116,13 +116,13 @@ jit_watch_note(struct jit_watch *watch, struct scribe *scribe, uint64_t time,
 		struct stat status;
 
 		if (note.text == NULL || (files[i]->is_noted && !is_last) ||
-		    !look(watch, files[i], scribe->caller.uid, &note, &status))
+		    !look(watch, files[i], writer->caller.uid, &note, &status))
 			continue;
-		scribe_note(scribe, time,
+		log_writer_note(writer, time,
 		    &(struct note){ .kind = NOTE_JIT_OWNER,
 			.pid = pid,
 			.count = status.st_uid });
-		scribe_note(scribe, time, &note);
+		log_writer_note(writer, time, &note);
 		files[i]->is_noted = true;
 		files[i]->size = note.count;
 	}

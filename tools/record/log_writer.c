@@ -22,7 +22,7 @@
 #define FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 
 bool
-scribe_takes_output(const char *path)
+log_writer_takes_output(const char *path)
 {
 	struct stat log, standard;
 
@@ -33,7 +33,7 @@ scribe_takes_output(const char *path)
 }
 
 int
-scribe_check(const char *path)
+log_writer_check(const char *path)
 {
 	int status = output_spare_terminal(path, 'O');
 
@@ -52,16 +52,16 @@ scribe_check(const char *path)
  * the caller cannot. But it follows no link, and writes to no one else's file.
  */
 static int
-open_as_root(struct scribe *scribe, const struct caller *caller)
+open_as_root(struct log_writer *writer, const struct caller *caller)
 {
-	int fd = open(scribe->path, FLAGS | O_CREAT | O_EXCL, MODE);
+	int fd = open(writer->path, FLAGS | O_CREAT | O_EXCL, MODE);
 	struct stat old;
 	bool ok;
 
-	if ((scribe->is_new = fd >= 0))
+	if ((writer->is_new = fd >= 0))
 		ok = fchown(fd, caller->uid, caller->gid) == 0;
 	else
-		ok = (fd = open(scribe->path,
+		ok = (fd = open(writer->path,
 			  FLAGS | O_NOFOLLOW | O_NONBLOCK)) >= 0 &&
 		    fstat(fd, &old) == 0 && S_ISREG(old.st_mode) &&
 		    old.st_uid == caller->uid;
@@ -69,23 +69,23 @@ open_as_root(struct scribe *scribe, const struct caller *caller)
 		return (fd);
 	if (fd >= 0)
 		close(fd);
-	if (scribe->is_new)
-		unlink(scribe->path);
+	if (writer->is_new)
+		unlink(writer->path);
 	errno = EACCES;
 	return (-1);
 }
 
 static int
-open_file(struct scribe *scribe, const struct caller *caller)
+open_file(struct log_writer *writer, const struct caller *caller)
 {
-	int fd = caller_open(caller, scribe->path, FLAGS | O_CREAT | O_EXCL,
+	int fd = caller_open(caller, writer->path, FLAGS | O_CREAT | O_EXCL,
 	    MODE);
 
-	scribe->is_new = fd >= 0;
+	writer->is_new = fd >= 0;
 	if (fd < 0 && errno == EEXIST)
-		fd = caller_open(caller, scribe->path, FLAGS | O_CREAT, MODE);
+		fd = caller_open(caller, writer->path, FLAGS | O_CREAT, MODE);
 	if (fd < 0 && errno == EACCES && caller->is_other)
-		fd = open_as_root(scribe, caller);
+		fd = open_as_root(writer, caller);
 	return (fd);
 }
 
@@ -100,26 +100,26 @@ is_another_users(int fd, const struct caller *caller)
 }
 
 int
-scribe_open(struct scribe *scribe, const char *path,
+log_writer_open(struct log_writer *writer, const char *path,
     const struct caller *caller)
 {
-	*scribe = (struct scribe){ .path = path,
+	*writer = (struct log_writer){ .path = path,
 		.name = is_standard_output(path) ? "standard output" : path,
-		.held = { .fd = TEXT_IN_MEMORY },
+		.held = { .fd = OUTBUF_IN_MEMORY },
 		.file = { .fd = STDOUT_FILENO },
-		.format = SCRIBE_FORMAT,
+		.format = LOG_WRITER_FORMAT,
 		.caller = *caller };
-	if (scribe_takes_output(path)) {
-		scribe->path = NULL;
+	if (log_writer_takes_output(path)) {
+		writer->path = NULL;
 		return (EX_OK);
 	}
-	if ((scribe->file.fd = open_file(scribe, caller)) < 0)
+	if ((writer->file.fd = open_file(writer, caller)) < 0)
 		return (fail(EX_CANTCREAT, "%s: cannot create%s: %s", path,
 		    caller->is_other ? " for the user who called sudo" : "",
 		    strerror(errno)));
-	if (scribe->is_new || !is_another_users(scribe->file.fd, caller))
+	if (writer->is_new || !is_another_users(writer->file.fd, caller))
 		return (EX_OK);
-	close(scribe->file.fd);
+	close(writer->file.fd);
 	return (fail(EX_CANTCREAT,
 	    "%s: belongs to another user, so a log written to it would "
 	    "not be private",
@@ -131,25 +131,25 @@ scribe_open(struct scribe *scribe, const char *path,
  * takes its name. Returns false if the old one cannot be removed.
  */
 static bool
-renew_file(struct scribe *scribe, bool keeps_old)
+renew_file(struct log_writer *writer, bool keeps_old)
 {
-	char *path = realpath(scribe->path, NULL), old[PATH_MAX + 8];
+	char *path = realpath(writer->path, NULL), old[PATH_MAX + 8];
 	bool is_removed;
 
 	if (path == NULL)
 		return (false);
 	snprintf(old, sizeof(old), "%s.old", path);
-	is_removed = caller_move(&scribe->caller, path,
+	is_removed = caller_move(&writer->caller, path,
 			 keeps_old ? old : NULL) == 0;
 	if (is_removed) {
-		int fd = caller_open(&scribe->caller, path,
+		int fd = caller_open(&writer->caller, path,
 		    FLAGS | O_CREAT | O_EXCL, MODE);
 
 		if (fd < 0) {
-			text_fail(&scribe->file, errno);
+			outbuf_fail(&writer->file, errno);
 		} else {
-			close(scribe->file.fd);
-			scribe->file.fd = fd;
+			close(writer->file.fd);
+			writer->file.fd = fd;
 		}
 	}
 	free(path);
@@ -157,43 +157,44 @@ renew_file(struct scribe *scribe, bool keeps_old)
 }
 
 void
-scribe_begin(struct scribe *scribe, bool keeps_old)
+log_writer_begin(struct log_writer *writer, bool keeps_old)
 {
-	int fd = scribe->file.fd;
+	int fd = writer->file.fd;
 	struct stat old;
 	bool is_own;
 
-	if (scribe->is_new || fstat(fd, &old) != 0 || !S_ISREG(old.st_mode))
+	if (writer->is_new || fstat(fd, &old) != 0 || !S_ISREG(old.st_mode))
 		return;
-	is_own = old.st_uid == scribe->caller.uid;
-	if (scribe->path != NULL &&
+	is_own = old.st_uid == writer->caller.uid;
+	if (writer->path != NULL &&
 	    (keeps_old || !is_own ||
 		(old.st_mode & (S_IRWXG | S_IRWXO)) != 0) &&
-	    renew_file(scribe, keeps_old))
+	    renew_file(writer, keeps_old))
 		return;
 	fchmod(fd, MODE); /* some file systems have no modes */
-	if (scribe->path != NULL &&
-	    ((!is_own && fchown(fd, scribe->caller.uid, (gid_t)-1) != 0) ||
+	if (writer->path != NULL &&
+	    ((!is_own && fchown(fd, writer->caller.uid, (gid_t)-1) != 0) ||
 		ftruncate(fd, 0) != 0))
-		text_fail(&scribe->file, errno);
+		outbuf_fail(&writer->file, errno);
 }
 
 void
-scribe_put(struct scribe *scribe, const struct pmclog_record *record)
+log_writer_put(struct log_writer *writer, const struct pmclog_record *record)
 {
-	char *at = text_reserve(&scribe->held, PMCLOG_RECORD_MAX);
+	char *at = outbuf_reserve(&writer->held, PMCLOG_RECORD_MAX);
 	size_t length;
 
 	if (at == NULL)
 		return;
-	if ((length = pmclog_encode(scribe->format, record, at,
+	if ((length = pmclog_encode(writer->format, record, at,
 		 PMCLOG_RECORD_MAX)) == 0)
-		text_fail(&scribe->held, EINVAL);
-	text_extend(&scribe->held, at + length);
+		outbuf_fail(&writer->held, EINVAL);
+	outbuf_extend(&writer->held, at + length);
 }
 
 void
-scribe_note(struct scribe *scribe, uint64_t time, const struct note *note)
+log_writer_note(struct log_writer *writer, uint64_t time,
+    const struct note *note)
 {
 	char text[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
@@ -201,54 +202,53 @@ scribe_note(struct scribe *scribe, uint64_t time, const struct note *note)
 	if (!note_to_record(note, &record, text))
 		return;
 	record.time = time;
-	scribe_put(scribe, &record);
+	log_writer_put(writer, &record);
 }
 
 void
-scribe_drops(struct scribe *scribe, uint64_t time, uint32_t pmcid, uint32_t cpu,
-    uint64_t count)
+log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
+    uint32_t cpu, uint64_t count)
 {
-	for (uint32_t part; (part = LEAST(count, UINT32_MAX)) > 0;
-	     count -= part)
-		SCRIBE(scribe, DROPNOTIFY, time, .pmcid = pmcid, .cpu = cpu,
+	for (uint32_t part; (part = MIN(count, UINT32_MAX)) > 0; count -= part)
+		SCRIBE(writer, DROPNOTIFY, time, .pmcid = pmcid, .cpu = cpu,
 		    .dropped = part);
 }
 
 void
-scribe_start(struct scribe *scribe, uint64_t time)
+log_writer_start(struct log_writer *writer, uint64_t time)
 {
 	struct note system = { .kind = NOTE_SYSTEM };
 	struct utsname names = { .sysname = "" };
 	struct timespec date;
 
 	clock_gettime(CLOCK_REALTIME, &date);
-	SCRIBE(scribe, INITIALIZE, time, .cputype = CPUTYPE_GENERIC,
+	SCRIBE(writer, INITIALIZE, time, .cputype = CPUTYPE_GENERIC,
 	    .tsc_freq = NANOSECONDS, .sec = date.tv_sec, .nsec = date.tv_nsec);
 	uname(&names);
 	snprintf(system.word, sizeof(system.word), "%.64s", names.sysname);
 	snprintf(system.architecture, sizeof(system.architecture), "%.64s",
 	    host_architecture(names.machine));
 	system.text = names.release;
-	scribe_note(scribe, time, &system);
+	log_writer_note(writer, time, &system);
 }
 
 bool
-scribe_flush(struct scribe *scribe)
+log_writer_flush(struct log_writer *writer)
 {
-	return (text_move(&scribe->file, &scribe->held));
+	return (outbuf_move(&writer->file, &writer->held));
 }
 
 int
-scribe_close(struct scribe *scribe, bool has_begun)
+log_writer_close(struct log_writer *writer, bool has_begun)
 {
-	struct text *file = &scribe->file;
+	struct outbuf *file = &writer->file;
 
 	if (has_begun)
-		scribe_flush(scribe);
-	else if (scribe->is_new)
-		unlink(scribe->path);
+		log_writer_flush(writer);
+	else if (writer->is_new)
+		unlink(writer->path);
 	if (close(file->fd) != 0)
-		text_fail(file, errno);
-	free(scribe->held.bytes);
-	return (output_report(scribe->name, file->error));
+		outbuf_fail(file, errno);
+	free(writer->held.bytes);
+	return (output_report(writer->name, file->error));
 }

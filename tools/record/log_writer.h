@@ -14,72 +14,73 @@
 #include "tools/record/files/caller.h"
 
 /* pmcstat refuses a log with a path of this length. */
-#define SCRIBE_PATH_MAX 1024
+#define LOG_WRITER_PATH_MAX 1024
 
 /* So that the kernel's word size need not be known, it is always 64 bits. */
-#define SCRIBE_FORMAT                       \
+#define LOG_WRITER_FORMAT                   \
 	((struct pmclog_format){ .abi = 10, \
 	    .word_size = 8,                 \
 	    .big_endian = !HOST_IS_LITTLE_ENDIAN })
 
-struct scribe {
+struct log_writer {
 	const char *path, *name;
-	struct text held, file;
+	struct outbuf held, file;
 	struct pmclog_format format;
 	bool is_new; /* the file was made for it */
 	struct caller caller;
 };
 
 /* Fails if this can be no log. It and the next return exit statuses. */
-int scribe_check(const char *path);
+int log_writer_check(const char *path);
 
 /*
- * An old file keeps its bytes and its mode until scribe_begin(), which makes
- * the log private, and with `keeps_old` renames the old file to end in .old.
- * Close what has opened.
+ * An old file keeps its bytes and its mode until log_writer_begin(), which
+ * makes the log private, and with `keeps_old` renames the old file to end in
+ * .old. Close what has opened.
  */
-int scribe_open(struct scribe *, const char *path, const struct caller *);
-void scribe_begin(struct scribe *, bool keeps_old);
+int log_writer_open(struct log_writer *, const char *path,
+    const struct caller *);
+void log_writer_begin(struct log_writer *, bool keeps_old);
 
 /* Starts a log of ABI 10 with stamps in nanoseconds, and notes this system. */
-void scribe_start(struct scribe *, uint64_t time);
+void log_writer_start(struct log_writer *, uint64_t time);
 
-void scribe_put(struct scribe *, const struct pmclog_record *);
+void log_writer_put(struct log_writer *, const struct pmclog_record *);
 
-#define SCRIBE(scribe, type, time, ...) \
-	scribe_put(scribe,              \
+#define SCRIBE(writer, type, time, ...) \
+	log_writer_put(writer,          \
 	    &(struct pmclog_record){ PMCLOG_TYPE_##type, time, __VA_ARGS__ })
 
 /* Puts the bytes of `record`, which a reader gave in the log's format. */
 static inline void
-scribe_copy(struct scribe *scribe, const struct pmclog_record *record)
+log_writer_copy(struct log_writer *writer, const struct pmclog_record *record)
 {
-	text_put(&scribe->held, record->bytes, record->length);
+	outbuf_put(&writer->held, record->bytes, record->length);
 }
 
 /* One that is too long is left out. */
-void scribe_note(struct scribe *, uint64_t time, const struct note *);
+void log_writer_note(struct log_writer *, uint64_t time, const struct note *);
 
 /* Logs that so many samples were lost, if any. */
-void scribe_drops(struct scribe *, uint64_t time, uint32_t pmcid, uint32_t cpu,
-    uint64_t count);
+void log_writer_drops(struct log_writer *, uint64_t time, uint32_t pmcid,
+    uint32_t cpu, uint64_t count);
 
 /* For callers, if ok is false: memory has run out. Returns ok. */
 static inline bool
-scribe_has_memory(struct scribe *scribe, bool ok)
+log_writer_has_memory(struct log_writer *writer, bool ok)
 {
 	if (!ok)
-		text_fail(&scribe->held, ENOMEM);
+		outbuf_fail(&writer->held, ENOMEM);
 	return (ok);
 }
 
 /* Writes out whole records. Returns false if anything has failed so far. */
-bool scribe_flush(struct scribe *);
+bool log_writer_flush(struct log_writer *);
 
 /* Without a beginning, it leaves no trace. Returns an exit status. */
-int scribe_close(struct scribe *, bool has_begun);
+int log_writer_close(struct log_writer *, bool has_begun);
 
 /* Whether a log at this path would mix with a command's standard output. */
-bool scribe_takes_output(const char *path);
+bool log_writer_takes_output(const char *path);
 
 #endif

@@ -11,7 +11,7 @@
 
 struct change {
 	struct tasks *tasks;
-	struct scribe *scribe;
+	struct log_writer *writer;
 	struct task *task;
 	uint64_t time;
 	struct region region;
@@ -73,7 +73,7 @@ is_known(const struct change *change)
 static void
 log_map_out(const struct change *change, uint64_t start, uint64_t end)
 {
-	SCRIBE(change->scribe, MAP_OUT, change->time, change->task->pid,
+	SCRIBE(change->writer, MAP_OUT, change->time, change->task->pid,
 	    .start = start, .end = end);
 }
 
@@ -117,9 +117,9 @@ clear_part(const struct change *change)
 	if (tail.binary == NULL)
 		return;
 	tail.start = region->end;
-	binaries_note(&change->tasks->binaries, change->scribe, change->time,
+	binaries_note(&change->tasks->binaries, change->writer, change->time,
 	    tail.binary);
-	region_note(&tail, change->scribe, change->time, change->task->pid);
+	region_note(&tail, change->writer, change->time, change->task->pid);
 }
 
 /* A reader maps all executable segments at once, so they are known from now. */
@@ -139,7 +139,7 @@ put_image(const struct change *change, uint64_t bias)
 		if (region.start >= region.end)
 			continue;
 		clear_images(change, &region);
-		scribe_has_memory(change->scribe,
+		log_writer_has_memory(change->writer,
 		    regions_put(&change->task->regions, region));
 	}
 }
@@ -147,7 +147,7 @@ put_image(const struct change *change, uint64_t bias)
 static void
 put_region(const struct change *change)
 {
-	scribe_has_memory(change->scribe,
+	log_writer_has_memory(change->writer,
 	    regions_put(&change->task->regions, change->region));
 }
 
@@ -161,15 +161,15 @@ take_file(const struct change *change)
 		put_image(change, bias_of(region, region->binary->layout.code));
 	else
 		clear_part(change);
-	binaries_note(&change->tasks->binaries, change->scribe, change->time,
+	binaries_note(&change->tasks->binaries, change->writer, change->time,
 	    region->binary);
 	if (is_image) {
-		SCRIBE(change->scribe, MAP_IN, change->time, change->task->pid,
+		SCRIBE(change->writer, MAP_IN, change->time, change->task->pid,
 		    .text = region->binary->path, .start = region->start,
 		    .page_shift = __builtin_ctz(getpagesize()));
 		return;
 	}
-	region_note(region, change->scribe, change->time, change->task->pid);
+	region_note(region, change->writer, change->time, change->task->pid);
 	put_region(change);
 }
 
@@ -216,7 +216,7 @@ take_vdso(const struct change *change)
 	    (UINTPTR_MAX > UINT32_MAX);
 
 	tasks_finish_exec(change->tasks, change->task, 0);
-	scribe_note(change->scribe, change->time,
+	log_writer_note(change->writer, change->time,
 	    &(struct note){ .kind = NOTE_MAPPING,
 		.pid = change->task->pid,
 		.start = region->start,
@@ -238,7 +238,7 @@ mappings_take(struct tasks *tasks, uint64_t time, struct task *task,
     const struct mapped *mapped)
 {
 	struct change change = { .tasks = tasks,
-		.scribe = tasks->scribe,
+		.writer = tasks->writer,
 		.task = task,
 		.time = time,
 		.region = { .start = mapped->start,
@@ -248,7 +248,7 @@ mappings_take(struct tasks *tasks, uint64_t time, struct task *task,
 	struct binary *binary = NULL;
 
 	if (has_path &&
-	    !scribe_has_memory(tasks->scribe,
+	    !log_writer_has_memory(tasks->writer,
 		(binary = binaries_find(&tasks->binaries, task->pid, mapped)) !=
 		    NULL))
 		return;

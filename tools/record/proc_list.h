@@ -16,13 +16,13 @@ struct running {
 };
 
 /* In order of id. */
-struct roll {
+struct proc_list {
 	struct running *all; /* to free */
 	size_t count;
 };
 
 /* Each system has its own of these. The first fails for want of memory. */
-bool roll_call(struct roll *);
+bool proc_list_read(struct proc_list *);
 bool process_catches(int32_t pid, int number);
 
 /* Gives the user who owns the files that it makes. Fails if it has exited. */
@@ -40,13 +40,13 @@ running_by_id(const void *left, const void *right)
 }
 
 static inline struct running *
-roll_find(struct roll roll, int32_t id)
+proc_list_find(struct proc_list procs, int32_t id)
 {
 	size_t at;
 
-	BISECT(at, 0, roll.count, roll.all[at].id < id);
-	return (at < roll.count && roll.all[at].id == id ? &roll.all[at] :
-							   NULL);
+	BISECT(at, 0, procs.count, procs.all[at].id < id);
+	return (at < procs.count && procs.all[at].id == id ? &procs.all[at] :
+							     NULL);
 }
 
 #endif

@@ -19,7 +19,7 @@ recording_fork(struct recording *recording)
 	int status = request->options.operands.count == 0 ?
 	    EX_OK :
 	    child_fork(&recording->child, &request->options.operands,
-		&recording->caller, scribe_takes_output(request->log));
+		&recording->caller, log_writer_takes_output(request->log));
 
 	host_allow_many_files();
 	return (status);
@@ -28,8 +28,8 @@ recording_fork(struct recording *recording)
 int
 recording_open(struct recording *recording)
 {
-	int status = scribe_open(&recording->scribe, recording->request->log,
-	    &recording->caller);
+	int status = log_writer_open(&recording->writer,
+	    recording->request->log, &recording->caller);
 
 	recording->is_open = status == EX_OK;
 	signal(SIGPIPE, SIG_IGN);
@@ -49,7 +49,7 @@ recording_begin(struct recording *recording)
 		return (status);
 	recording->has_begun = true;
 	recording->end = seconds > 0 ? host_seconds() + seconds : INFINITY;
-	scribe_begin(&recording->scribe, recording->request->keeps_old_log);
+	log_writer_begin(&recording->writer, recording->request->keeps_old_log);
 	return (EX_OK);
 }
 
@@ -78,8 +78,8 @@ bool
 recording_goes_on(struct recording *recording)
 {
 	take_signals(recording);
-	return (scribe_flush(&recording->scribe) && !recording->is_stopped &&
-	    host_seconds() < recording->end);
+	return (log_writer_flush(&recording->writer) &&
+	    !recording->is_stopped && host_seconds() < recording->end);
 }
 
 static void
@@ -106,7 +106,7 @@ recording_run(const struct record_request *request,
     int (*sample)(struct recording *))
 {
 	struct recording recording = { .request = request };
-	int status = scribe_check(request->log), closing = EX_OK;
+	int status = log_writer_check(request->log), closing = EX_OK;
 
 	if (status == EX_OK && caller_find(&recording.caller) != 0)
 		status = fail(EX_USAGE,
@@ -117,7 +117,8 @@ recording_run(const struct record_request *request,
 	if (status == EX_OK)
 		status = sample(&recording);
 	if (recording.is_open)
-		closing = scribe_close(&recording.scribe, recording.has_begun);
+		closing = log_writer_close(&recording.writer,
+		    recording.has_begun);
 	if (!recording.has_begun)
 		child_cancel(&recording.child);
 	cache_finish(&recording.cache);

@@ -11,7 +11,7 @@ struct recording {
 	const struct record_request *request;
 	struct caller caller;
 	struct child child;
-	struct scribe scribe;
+	struct log_writer writer;
 	struct cache cache;
 	bool is_open, has_begun, is_stopped;
 	int signals; /* to poll */
@@ -40,6 +40,6 @@ bool recording_goes_on(struct recording *);
 int sample_events(struct recording *);
 
 /* Puts a line in `names` for each event that sample_events() can take here. */
-int list_events(struct text *names);
+int list_events(struct outbuf *names);
 
 #endif

@@ -82,10 +82,10 @@ regions_put(struct regions *regions, struct region region)
 }
 
 void
-region_note(const struct region *region, struct scribe *scribe, uint64_t time,
-    int32_t pid)
+region_note(const struct region *region, struct log_writer *writer,
+    uint64_t time, int32_t pid)
 {
-	scribe_note(scribe, time,
+	log_writer_note(writer, time,
 	    &(struct note){ .kind = NOTE_MAPPING,
 		.pid = pid,
 		.start = region->start,

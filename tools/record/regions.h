@@ -30,7 +30,7 @@ bool regions_put(struct regions *, struct region);
 void regions_remove(struct regions *, struct region *);
 
 /* Logs one that has a file by a note, which says all that there is to say. */
-void region_note(const struct region *, struct scribe *, uint64_t time,
+void region_note(const struct region *, struct log_writer *, uint64_t time,
     int32_t pid);
 
 /* Into none. */

@@ -282,7 +282,7 @@ spec_rate(const struct event_spec *spec, uint64_t usual, uint64_t frequency,
 		    "-F works only for clocks and cycles; %s has no steady "
 		    "frequency, so use -n",
 		    spec->text));
-	*rate = MOST(1, (frequency + spec->frequency / 2) / spec->frequency);
+	*rate = MAX(1, (frequency + spec->frequency / 2) / spec->frequency);
 	return (EX_OK);
 }
 

@@ -91,7 +91,7 @@ stats_report(const struct record_stats *stats,
 {
 	if (!recording->request->options.quiet)
 		note("wrote %s: %" PRIu64 " sample%s in %.2f s",
-		    recording->scribe.name, stats->samples,
+		    recording->writer.name, stats->samples,
 		    plural(stats->samples), seconds);
 	if (stats->lost > 0)
 		warning("the kernel dropped %" PRIu64 " sample%s; %s",
@@ -111,14 +111,14 @@ announce_event(const struct event_spec *spec, const char *name, uint64_t rate,
     uint64_t frequency, bool lacks_cycles)
 {
 	struct pmclog_event event = { .unit = "", .frequency = frequency };
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 
 	describe_rate(&words, &event, rate);
 	if (lacks_cycles)
 		note(
 		    "this machine has no cycle counter, so %s is sampled, at %s",
-		    name, text_string(&words));
+		    name, outbuf_string(&words));
 	else if (spec->is_default)
-		note("%s are sampled, at %s", name, text_string(&words));
+		note("%s are sampled, at %s", name, outbuf_string(&words));
 	free(words.bytes);
 }

@@ -17,7 +17,7 @@ struct record_stats {
 		struct event_counts counts;
 	} events[EVENTS_MAX]; /* in the order of the request */
 	uint64_t worst_count; /* of the broken stacks, in one file */
-	char worst_path[SCRIBE_PATH_MAX];
+	char worst_path[LOG_WRITER_PATH_MAX];
 };
 
 /* Says that `event` samples the whole system on `cpu`. */

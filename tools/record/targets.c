@@ -21,7 +21,7 @@ may_be_target(const struct running *process)
 }
 
 static int
-find_by_name(struct targets *targets, struct roll roll, const char *spec)
+find_by_name(struct targets *targets, struct proc_list procs, const char *spec)
 {
 	int status = EX_OK;
 	size_t found = 0;
@@ -30,11 +30,11 @@ find_by_name(struct targets *targets, struct roll roll, const char *spec)
 	if (regcomp(&pattern, spec, REG_EXTENDED | REG_NOSUB) != 0)
 		return (fail_usage(
 		    "-t takes a pid or a regular expression, not '%s'", spec));
-	for (size_t i = 0; status == EX_OK && i < roll.count; i++) {
-		if (!may_be_target(&roll.all[i]) ||
-		    regexec(&pattern, roll.all[i].name, 0, NULL, 0) != 0)
+	for (size_t i = 0; status == EX_OK && i < procs.count; i++) {
+		if (!may_be_target(&procs.all[i]) ||
+		    regexec(&pattern, procs.all[i].name, 0, NULL, 0) != 0)
 			continue;
-		status = targets_add(targets, roll.all[i].id);
+		status = targets_add(targets, procs.all[i].id);
 		found++;
 	}
 	regfree(&pattern);
@@ -44,12 +44,12 @@ find_by_name(struct targets *targets, struct roll roll, const char *spec)
 }
 
 static int
-find_by_pid(struct targets *targets, struct roll roll, const char *spec)
+find_by_pid(struct targets *targets, struct proc_list procs, const char *spec)
 {
 	unsigned long long pid = strtoull(spec, NULL, 10);
 	const struct running *process = pid > INT32_MAX ?
 	    NULL :
-	    roll_find(roll, (int32_t)pid);
+	    proc_list_find(procs, (int32_t)pid);
 
 	if (process == NULL || !may_be_target(process))
 		return (fail(EX_NOINPUT, "there is no process %s", spec));
@@ -59,31 +59,31 @@ find_by_pid(struct targets *targets, struct roll roll, const char *spec)
 int
 targets_find(struct targets *targets, const struct words *specs)
 {
-	struct roll roll;
-	int status = roll_call(&roll) ? EX_OK : fail_memory();
+	struct proc_list procs;
+	int status = proc_list_read(&procs) ? EX_OK : fail_memory();
 
 	for (size_t i = 0; status == EX_OK && i < specs->count; i++) {
 		const char *spec = specs->all[i];
 
 		status = spec[strspn(spec, "0123456789")] == '\0' ?
-		    find_by_pid(targets, roll, spec) :
-		    find_by_name(targets, roll, spec);
+		    find_by_pid(targets, procs, spec) :
+		    find_by_name(targets, procs, spec);
 	}
-	free(roll.all);
+	free(procs.all);
 	return (status);
 }
 
 /* A child's pid is below its parent's only after pids have wrapped. */
 bool
-targets_list_family(const struct targets *targets, struct roll *roll)
+targets_list_family(const struct targets *targets, struct proc_list *procs)
 {
-	bool ok = roll_call(roll);
+	bool ok = proc_list_read(procs);
 
 	for (bool has_grown = ok; has_grown;) {
 		has_grown = false;
-		for (size_t i = 0; i < roll->count; i++) {
-			struct running *process = &roll->all[i];
-			const struct running *parent = roll_find(*roll,
+		for (size_t i = 0; i < procs->count; i++) {
+			struct running *process = &procs->all[i];
+			const struct running *parent = proc_list_find(*procs,
 			    process->parent);
 
 			if (process->is_chosen || process->id == getpid())

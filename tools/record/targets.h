@@ -38,7 +38,7 @@ targets_pid(const struct targets *targets, uint32_t index)
 /*
  * All processes, with them and their children chosen. Fails for want of memory.
  */
-bool targets_list_family(const struct targets *, struct roll *);
+bool targets_list_family(const struct targets *, struct proc_list *);
 
 void targets_release(struct targets *);
 

@@ -45,13 +45,13 @@ add_task(struct tasks *tasks, int32_t pid, const char *name, uint64_t birth)
 {
 	struct task *task = calloc(1, sizeof(*task));
 
-	if (!scribe_has_memory(tasks->scribe, task != NULL))
+	if (!log_writer_has_memory(tasks->writer, task != NULL))
 		return (NULL);
 	task->pid = pid;
 	task->jit.birth = birth;
 	set_name(task->name, name);
 	HASH_ADD(hh, tasks->all, pid, sizeof(pid), task);
-	if (scribe_has_memory(tasks->scribe, HASH_ADDED(task)))
+	if (log_writer_has_memory(tasks->writer, HASH_ADDED(task)))
 		return (task);
 	free(task);
 	return (NULL);
@@ -62,11 +62,11 @@ add_thread(struct tasks *tasks, struct task *task, int32_t tid)
 {
 	struct lwp *thread = calloc(1, sizeof(*thread));
 
-	if (!scribe_has_memory(tasks->scribe, thread != NULL))
+	if (!log_writer_has_memory(tasks->writer, thread != NULL))
 		return (NULL);
 	thread->tid = tid;
 	HASH_ADD(hh, task->threads, tid, sizeof(tid), thread);
-	if (scribe_has_memory(tasks->scribe, HASH_ADDED(thread)))
+	if (log_writer_has_memory(tasks->writer, HASH_ADDED(thread)))
 		return (thread);
 	free(thread);
 	return (NULL);
@@ -91,7 +91,7 @@ free_task(struct task *task)
 static void
 log_name(struct tasks *tasks, uint64_t time, const struct task *task)
 {
-	SCRIBE(tasks->scribe, PROC_CREATE, time, task->pid, .text = task->name);
+	SCRIBE(tasks->writer, PROC_CREATE, time, task->pid, .text = task->name);
 }
 
 struct task *
@@ -121,7 +121,7 @@ tasks_name_thread(struct tasks *tasks, uint64_t time, struct task *task,
 	if (thread == NULL && (thread = add_thread(tasks, task, tid)) == NULL)
 		return;
 	set_name(thread->name, name);
-	SCRIBE(tasks->scribe, THR_CREATE, time, task->pid, tid,
+	SCRIBE(tasks->writer, THR_CREATE, time, task->pid, tid,
 	    .text = thread->name);
 }
 
@@ -137,11 +137,11 @@ tasks_fork(struct tasks *tasks, uint64_t time, struct ids parent_ids,
 		task = add_task(tasks, ids.pid,
 		    parent == NULL ? "" : parent->name, time);
 		if (task == NULL ||
-		    !scribe_has_memory(tasks->scribe,
+		    !log_writer_has_memory(tasks->writer,
 			parent == NULL ||
 			    regions_copy(&task->regions, &parent->regions)))
 			return;
-		SCRIBE(tasks->scribe, PROCFORK, time, parent_ids.pid,
+		SCRIBE(tasks->writer, PROCFORK, time, parent_ids.pid,
 		    .child = ids.pid);
 		log_name(tasks, time, task);
 	}
@@ -154,7 +154,7 @@ static void
 end_thread(struct tasks *tasks, uint64_t time, struct task *task,
     struct lwp *thread)
 {
-	SCRIBE(tasks->scribe, THR_EXIT, time, .tid = thread->tid);
+	SCRIBE(tasks->writer, THR_EXIT, time, .tid = thread->tid);
 	HASH_DEL(task->threads, thread);
 	free_thread(thread);
 }
@@ -166,7 +166,7 @@ end_threads(struct tasks *tasks, uint64_t time, struct task *task,
 	for (const struct lwp *thread = task->threads; thread != NULL;
 	     thread = thread->hh.next)
 		if (thread->tid != spared)
-			SCRIBE(tasks->scribe, THR_EXIT, time,
+			SCRIBE(tasks->writer, THR_EXIT, time,
 			    .tid = thread->tid);
 	HASH_RELEASE(task->threads, free_thread);
 }
@@ -181,7 +181,7 @@ tasks_exec(struct tasks *tasks, uint64_t time, int32_t pid, const char *name)
 		return;
 	if (task->exec.program != NULL)
 		tasks_finish_exec(tasks, task, 0);
-	jit_watch_note(&task->jit, tasks->scribe, time, pid, true);
+	jit_watch_note(&task->jit, tasks->writer, time, pid, true);
 	end_threads(tasks, time, task, pid);
 	add_thread(tasks, task, pid);
 	regions_release(&task->regions);
@@ -200,13 +200,13 @@ tasks_finish_exec(struct tasks *tasks, struct task *task, uint64_t base)
 		return;
 	task->exec = (struct exec){ 0 };
 	if (exec.program != NULL)
-		binaries_note(&tasks->binaries, tasks->scribe, exec.time,
+		binaries_note(&tasks->binaries, tasks->writer, exec.time,
 		    exec.program);
-	SCRIBE(tasks->scribe, PROCEXEC, exec.time, task->pid,
+	SCRIBE(tasks->writer, PROCEXEC, exec.time, task->pid,
 	    .pmcid = tasks->exec_pmcid, .text = path, .baseaddr = base,
 	    .dynaddr = exec.bias);
 	if (exec.unplaced.binary != NULL)
-		region_note(&exec.unplaced, tasks->scribe, exec.time,
+		region_note(&exec.unplaced, tasks->writer, exec.time,
 		    task->pid);
 	task_name_complete(task->name, path);
 	log_name(tasks, exec.time, task);
@@ -217,9 +217,9 @@ static void
 end_task(struct tasks *tasks, uint64_t time, struct task *task)
 {
 	tasks_finish_exec(tasks, task, 0);
-	jit_watch_note(&task->jit, tasks->scribe, time, task->pid, true);
+	jit_watch_note(&task->jit, tasks->writer, time, task->pid, true);
 	end_threads(tasks, time, task, -1);
-	SCRIBE(tasks->scribe, SYSEXIT, time, task->pid);
+	SCRIBE(tasks->writer, SYSEXIT, time, task->pid);
 	HASH_DEL(tasks->all, task);
 	free_task(task);
 }
@@ -242,7 +242,7 @@ void
 tasks_note_jit_files(struct tasks *tasks, uint64_t time, bool is_last)
 {
 	for (struct task *task = tasks->all; task != NULL; task = task->hh.next)
-		jit_watch_note(&task->jit, tasks->scribe, time, task->pid,
+		jit_watch_note(&task->jit, tasks->writer, time, task->pid,
 		    is_last);
 }
 
@@ -251,7 +251,7 @@ void
 tasks_drop(struct tasks *tasks, uint64_t time, struct task *task)
 {
 	tasks_finish_exec(tasks, task, 0);
-	SCRIBE(tasks->scribe, MAP_OUT, time, task->pid, .end = UINT64_MAX);
+	SCRIBE(tasks->writer, MAP_OUT, time, task->pid, .end = UINT64_MAX);
 	end_task(tasks, time, task);
 }
 

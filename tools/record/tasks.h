@@ -40,7 +40,7 @@ struct task {
 
 /* Start one with the first three. */
 struct tasks {
-	struct scribe *scribe;
+	struct log_writer *writer;
 	uint32_t exec_pmcid;
 	struct cache *cache;
 	struct task *all;

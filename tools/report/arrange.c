@@ -6,7 +6,7 @@
 #include "report.h"
 
 struct arranger {
-	struct study *study;
+	struct report *report;
 	frame_marks *marks;	       /* of the frames as they were */
 	uint32_t *numbers;	       /* that those have now */
 	uint32_t *labels[LABEL_KINDS]; /* of each origin */
@@ -16,13 +16,13 @@ struct arranger {
 };
 
 static void
-find_rates(struct study *study)
+find_rates(struct report *report)
 {
-	for (uint32_t i = 0; i < study->origins.row_count; i++) {
-		const struct origin *origin = origin_at(&study->origins, i);
-		struct series *series = &study->series[origin->series];
+	for (uint32_t i = 0; i < report->origins.row_count; i++) {
+		const struct labels *origin = labels_at(&report->origins, i);
+		struct series *series = &report->series[origin->series];
 
-		if (study->origins.rows[i].count == 0)
+		if (report->origins.rows[i].count == 0)
 			continue;
 		series->has_some_rate |= origin->rate != 0;
 		if (origin->rate == 0)
@@ -36,24 +36,24 @@ find_rates(struct study *study)
 
 /* Whether the sides' counts are compared as they are, and need one unit. */
 static bool
-sides_need_events(const struct study *study)
+sides_need_events(const struct report *report)
 {
-	const struct series *series = study->series;
+	const struct series *series = report->series;
 
-	return (study->pairing == PAIRING_BASE &&
-	    study->comparison.measure != MEASURE_SHARE &&
+	return (report->pairing == PAIRING_BASE &&
+	    report->comparison.measure != MEASURE_SHARE &&
 	    (series[0].rate != series[1].rate || series[0].has_many_rates ||
 		series[1].has_many_rates));
 }
 
 /* Samples count alike, unless their rates differ or they are of bytes. */
 static void
-weigh(struct study *study)
+weigh(struct report *report)
 {
-	bool needs_events = sides_need_events(study);
+	bool needs_events = sides_need_events(report);
 
-	for (size_t i = 0; i < study->series_count; i++) {
-		struct series *series = &study->series[i];
+	for (size_t i = 0; i < report->series_count; i++) {
+		struct series *series = &report->series[i];
 
 		series->is_weighted = !series->lacks_rate &&
 		    (series->is_of_bytes || series->has_many_rates ||
@@ -66,87 +66,89 @@ weigh(struct study *study)
 }
 
 /* Logs may be of different builds, in which only the names agree. */
-static enum likeness
-likeness_for(const struct study *study)
+static enum merge_by
+merge_by_for(const struct report *report)
 {
-	bool compares = study->pairing == PAIRING_BASE;
+	bool compares = report->pairing == PAIRING_BASE;
 
-	if (study->shape->grain == GRAIN_IMAGES)
-		return (compares ? ALIKE_BY_IMAGE_NAME : ALIKE_BY_IMAGE_PATH);
+	if (report->shape->grain == GRAIN_IMAGES)
+		return (compares ? MERGE_BY_IMAGE_NAME : MERGE_BY_IMAGE_PATH);
 	if (compares)
-		return (ALIKE_BY_NAME);
-	return (study->sides[0].logs > 1 &&
-		    study->shape->grain == GRAIN_FRAMES ?
-		ALIKE_BY_NAME_AND_IMAGE :
-		ALIKE_NEVER);
+		return (MERGE_BY_NAME);
+	return (report->sides[0].logs > 1 &&
+		    report->shape->grain == GRAIN_FRAMES ?
+		MERGE_BY_NAME_AND_IMAGE :
+		MERGE_BY_NOTHING);
 }
 
 /* The exports that keep processes apart keep their JIT files too. */
 static bool
-merges_jit_code(const struct study *study)
+merges_jit_code(const struct report *report)
 {
-	return ((study->sides[0].logs > 1 || study->pairing == PAIRING_BASE) &&
-	    !study->shape->keeps_origins && study->trail_count == 0);
+	return ((report->sides[0].logs > 1 ||
+		    report->pairing == PAIRING_BASE) &&
+	    !report->shape->keeps_labels && report->replayable_count == 0);
 }
 
 /* Gives the frames their new numbers. */
 static bool
 merge_frames(struct arranger *arranger)
 {
-	struct study *study = arranger->study;
-	struct unmatched *unmatched = &study->comparison.unmatched;
-	bool compares_functions = study->pairing == PAIRING_BASE &&
-	    study->shape->grain == GRAIN_FRAMES;
+	struct report *report = arranger->report;
+	struct unmatched *unmatched = &report->comparison.unmatched;
+	bool compares_functions = report->pairing == PAIRING_BASE &&
+	    report->shape->grain == GRAIN_FRAMES;
 
 	if (compares_functions &&
-	    !unmatched_find(unmatched, &study->frames, &study->stacks,
-		&study->origins))
+	    !unmatched_find(unmatched, &report->frames, &report->stacks,
+		&report->origins))
 		return (false);
-	if (merges_jit_code(study))
-		frames_share_jit_image(&study->frames);
-	arranger->numbers = frames_merge(&study->frames, likeness_for(study));
+	if (merges_jit_code(report))
+		frames_share_jit_image(&report->frames);
+	arranger->numbers = frames_merge(&report->frames, merge_by_for(report));
 	return (arranger->numbers != NULL &&
 	    (!compares_functions ||
-		unmatched_add_frames(unmatched, &study->frames,
+		unmatched_add_frames(unmatched, &report->frames,
 		    arranger->numbers)));
 }
 
 static bool
 prepare(struct arranger *arranger)
 {
-	struct study *study = arranger->study;
-	const struct shape *shape = study->shape;
+	struct report *report = arranger->report;
+	const struct report_options *shape = report->shape;
 
-	arranger->marks = sieve_mark(&shape->sieve, &study->frames);
+	arranger->marks = stack_filter_mark(&shape->filter, &report->frames);
 	if (arranger->marks == NULL)
 		return (false);
-	for (size_t i = 0; i < study->frames.count; i++)
-		study->matched |= arranger->marks[i];
+	for (size_t i = 0; i < report->frames.count; i++)
+		report->matched |= arranger->marks[i];
 	if (!merge_frames(arranger))
 		return (false);
 	for (size_t i = 0; i < shape->label_count; i++)
-		if ((arranger->labels[i] = labels_add(&study->frames,
-			 &study->origins,
-			 label_facets(shape->labels[i],
-			     study->pairing != PAIRING_BASE))) == NULL)
+		if ((arranger->labels[i] = label_frames_add(&report->frames,
+			 &report->origins,
+			 label_kind_mask(shape->labels[i],
+			     report->pairing != PAIRING_BASE))) == NULL)
 			return (false);
 	return (true);
 }
 
 /* Most often nothing is asked, and the groups happen to be the series. */
 static bool
-can_stay(const struct study *study)
+can_stay(const struct report *report)
 {
-	const struct shape *shape = study->shape;
+	const struct report_options *shape = report->shape;
 
-	if (sieve_has_patterns(&shape->sieve) || shape->sieve.drops_idle ||
-	    shape->label_count > 0 || shape->reversed ||
-	    likeness_for(study) != ALIKE_NEVER || merges_jit_code(study))
+	if (stack_filter_has_patterns(&shape->filter) ||
+	    shape->filter.drops_idle || shape->label_count > 0 ||
+	    shape->reversed || merge_by_for(report) != MERGE_BY_NOTHING ||
+	    merges_jit_code(report))
 		return (false);
-	for (uint32_t i = 0; i < study->origins.row_count; i++)
-		if (!shape->keeps_origins &&
-		    (origin_at(&study->origins, i)->series != i ||
-			study->series[i].is_weighted))
+	for (uint32_t i = 0; i < report->origins.row_count; i++)
+		if (!shape->keeps_labels &&
+		    (labels_at(&report->origins, i)->series != i ||
+			report->series[i].is_weighted))
 			return (false);
 	return (true);
 }
@@ -155,10 +157,10 @@ can_stay(const struct study *study)
 static uint64_t
 book(struct arranger *arranger, const struct stack *stack)
 {
-	const struct origin *origin = origin_at(&arranger->study->origins,
+	const struct labels *origin = labels_at(&arranger->report->origins,
 	    stack->group);
-	struct series *series = &arranger->study->series[origin->series];
-	uint64_t weight = study_weight(arranger->study, origin), count;
+	struct series *series = &arranger->report->series[origin->series];
+	uint64_t weight = report_weight(arranger->report, origin), count;
 
 	series->samples += stack->count;
 	arranger->squares[origin->series] += (double)stack->count *
@@ -176,13 +178,13 @@ static bool
 add_stack(struct arranger *arranger, const uint32_t *key, size_t length,
     uint64_t count, uint32_t batch)
 {
-	struct comparison *comparison = &arranger->study->comparison;
+	struct comparison *comparison = &arranger->report->comparison;
 	struct batch_count entry = { .batch = batch, .count = count };
 
 	entry.stack = table_add(&arranger->stacks.table, key,
 	    length * sizeof(*key), count);
 	return (entry.stack != TABLE_NO_ROW &&
-	    (arranger->study->pairing != PAIRING_BASE ||
+	    (arranger->report->pairing != PAIRING_BASE ||
 		ARRAY_ADD(comparison->counts, comparison->count_count,
 		    &entry)));
 }
@@ -190,20 +192,20 @@ add_stack(struct arranger *arranger, const uint32_t *key, size_t length,
 static bool
 rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 {
-	struct study *study = arranger->study;
-	const struct shape *shape = study->shape;
-	const struct origin *origin = origin_at(&study->origins, stack->group);
-	enum reason reason = sieve_judge(&shape->sieve, arranger->marks, stack,
-	    origin);
+	struct report *report = arranger->report;
+	const struct report_options *shape = report->shape;
+	const struct labels *origin = labels_at(&report->origins, stack->group);
+	enum reason reason = stack_filter_judge(&shape->filter, arranger->marks,
+	    stack, origin);
 	uint32_t *end = key;
 	uint64_t count;
 
 	if (reason != REASON_NONE) {
-		study->series[origin->series].removed[reason] += stack->count;
+		report->series[origin->series].removed[reason] += stack->count;
 		return (true);
 	}
 	count = book(arranger, stack);
-	*end++ = shape->keeps_origins ? stack->group : origin->series;
+	*end++ = shape->keeps_labels ? stack->group : origin->series;
 	for (size_t i = 0; i < LABEL_KINDS && arranger->labels[i] != NULL; i++)
 		*end++ = arranger->labels[i][stack->group];
 	for (uint32_t i = 0; i < stack->depth && shape->grain != GRAIN_LABELS;
@@ -214,19 +216,19 @@ rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 
 		/* Calls within an unmatched image leave one frame. */
 		if (is_hidden(arranger->marks[frame]) ||
-		    (is_unmatched(&study->comparison.unmatched, number) &&
+		    (is_unmatched(&report->comparison.unmatched, number) &&
 			end > key + 1 && end[-1] == number))
 			continue;
 		*end++ = number;
 	}
 	return (add_stack(arranger, key, end - key,
-	    shape->keeps_origins ? stack->count : count, origin->batch));
+	    shape->keeps_labels ? stack->count : count, origin->batch));
 }
 
 static bool
 rewrite_all(struct arranger *arranger)
 {
-	struct stacks *stacks = &arranger->study->stacks;
+	struct stacks *stacks = &arranger->report->stacks;
 	uint32_t *key = array_new(1 + STACK_DEPTH_MAX, sizeof(*key));
 	bool ok = key != NULL && prepare(arranger);
 
@@ -243,21 +245,21 @@ rewrite_all(struct arranger *arranger)
 }
 
 struct pmclog_error
-study_arrange(struct study *study)
+report_arrange(struct report *report)
 {
-	struct arranger arranger = { .study = study };
+	struct arranger arranger = { .report = report };
 
-	find_rates(study);
-	if (study->pairing == PAIRING_BASE)
-		comparison_choose_measure(study);
-	weigh(study);
-	if (can_stay(study))
-		for (size_t i = 0; i < study->stacks.count; i++)
-			book(&arranger, &study->stacks.all[i]);
+	find_rates(report);
+	if (report->pairing == PAIRING_BASE)
+		comparison_choose_measure(report);
+	weigh(report);
+	if (can_stay(report))
+		for (size_t i = 0; i < report->stacks.count; i++)
+			book(&arranger, &report->stacks.all[i]);
 	else if (!rewrite_all(&arranger))
 		return (memory_error_unless(false));
-	for (size_t i = 0; i < study->series_count; i++) {
-		struct series *series = &study->series[i];
+	for (size_t i = 0; i < report->series_count; i++) {
+		struct series *series = &report->series[i];
 		double total = (double)series->total;
 
 		if (total > 0)
@@ -265,6 +267,6 @@ study_arrange(struct study *study)
 	}
 	if (arranger.overflows)
 		return (too_many_events());
-	return (memory_error_unless(study->pairing != PAIRING_BASE ||
-	    comparison_finish(study)));
+	return (memory_error_unless(report->pairing != PAIRING_BASE ||
+	    comparison_finish(report)));
 }

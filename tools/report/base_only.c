@@ -29,7 +29,7 @@ has_lost_function(const struct stack *stack, const struct score *scores)
 }
 
 static void
-add_branch(struct vanished *vanished, const struct study *study,
+add_branch(struct base_only *base_only, const struct report *report,
     struct stack_run branch, const struct score *scores, double share)
 {
 	uint64_t sum = 0;
@@ -37,36 +37,36 @@ add_branch(struct vanished *vanished, const struct study *study,
 
 	for (size_t i = 0; i < branch.count; i++)
 		sum += branch.all[i].count;
-	is_faint = (double)sum < share * (double)study->series[1].total &&
-	    change_of(study, 0, sum).is_noise;
+	is_faint = (double)sum < share * (double)report->series[1].total &&
+	    change_of(report, 0, sum).is_noise;
 	for (size_t i = 0; i < branch.count; i++) {
 		if (is_faint && !has_lost_function(&branch.all[i], scores)) {
-			vanished->faint += branch.all[i].count;
+			base_only->faint += branch.all[i].count;
 		} else {
-			vanished->all[vanished->count++] = branch.all[i];
-			vanished->sum += branch.all[i].count;
+			base_only->all[base_only->count++] = branch.all[i];
+			base_only->sum += branch.all[i].count;
 		}
 	}
 }
 
-struct vanished
-vanished_find(const struct study *study, double share)
+struct base_only
+base_only_find(const struct report *report, double share)
 {
-	struct stack_run first = stacks_of_group(&study->stacks, 0);
-	struct stack_run base = stacks_of_group(&study->stacks, 1);
-	struct score *scores = scores_count(first, NULL, study->frames.count);
-	struct vanished vanished = { 0 };
+	struct stack_run first = stacks_of_group(&report->stacks, 0);
+	struct stack_run base = stacks_of_group(&report->stacks, 1);
+	struct score *scores = scores_count(first, NULL, report->frames.count);
+	struct base_only base_only = { 0 };
 
 	if (scores != NULL)
-		vanished.all = array_new(base.count, sizeof(*vanished.all));
-	while (vanished.all != NULL && base.count > 0) {
+		base_only.all = array_new(base.count, sizeof(*base_only.all));
+	while (base_only.all != NULL && base.count > 0) {
 		struct stack_run branch = missing_branch(base, first);
 		size_t done = branch.count > 0 ? branch.count : 1;
 
-		add_branch(&vanished, study, branch, scores, share);
+		add_branch(&base_only, report, branch, scores, share);
 		base = (struct stack_run){ .all = base.all + done,
 			.count = base.count - done };
 	}
 	free(scores);
-	return (vanished);
+	return (base_only);
 }

@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-struct vanished {
+struct base_only {
 	struct stack *all; /* sorted; to free, and NULL if memory ran out */
 	size_t count;
 	uint64_t sum;	/* of their counts */
@@ -16,6 +16,6 @@ struct vanished {
  * branch is left out if it has less than a share of the base, its absence is
  * within noise, and all its functions are still sampled elsewhere.
  */
-struct vanished vanished_find(const struct study *, double share);
+struct base_only base_only_find(const struct report *, double share);
 
 #endif

@@ -17,103 +17,104 @@ struct batch_sums {
 };
 
 static bool
-compares_shares(const struct study *study)
+compares_shares(const struct report *report)
 {
-	return (study->pairing != PAIRING_BASE ||
-	    study->comparison.measure == MEASURE_SHARE);
+	return (report->pairing != PAIRING_BASE ||
+	    report->comparison.measure == MEASURE_SHARE);
 }
 
 /* If the base has nothing, the new logs' whole stands in for its. */
 double
-percent_of_base(const struct study *study, size_t series, uint64_t count)
+percent_of_base(const struct report *report, size_t series, uint64_t count)
 {
-	size_t whole = study->series[1].total > 0;
+	size_t whole = report->series[1].total > 0;
 
 	if (count == 0)
 		return (0);
-	if (compares_shares(study))
+	if (compares_shares(report))
 		return (100 * (double)count /
-		    (double)study->series[series].total);
-	return (100 * value_of(study, series, count) /
-	    value_of(study, whole, study->series[whole].total));
+		    (double)report->series[series].total);
+	return (100 * value_of(report, series, count) /
+	    value_of(report, whole, report->series[whole].total));
 }
 
 /* The count that one sample stands for. An empty series takes the other's. */
 static double
-sample_weight(const struct study *study, size_t index)
+sample_weight(const struct report *report, size_t index)
 {
 	const struct series *series =
-	    &study->series[study->series[index].total > 0 ? index : !index];
+	    &report->series[report->series[index].total > 0 ? index : !index];
 
 	return (series->total > 0 ? (double)series->total / series->evidence :
 				    1);
 }
 
 struct change
-change_of(const struct study *study, uint64_t first, uint64_t second)
+change_of(const struct report *report, uint64_t first, uint64_t second)
 {
-	const struct series *series = study->series;
+	const struct series *series = report->series;
 	const double seen[] = { samples_in(&series[0], first),
 		samples_in(&series[1], second) };
-	bool is_share = compares_shares(study);
+	bool is_share = compares_shares(report);
 	double exposure[2];
 
 	for (int i = 0; i < 2; i++)
 		exposure[i] = is_share ?
 		    series[i].evidence :
-		    1 / (sample_weight(study, i) * value_of(study, i, 1));
-	return ((struct change){ .points = percent_of_base(study, 0, first) -
-		percent_of_base(study, 1, second),
+		    1 / (sample_weight(report, i) * value_of(report, i, 1));
+	return ((struct change){ .points = percent_of_base(report, 0, first) -
+		percent_of_base(report, 1, second),
 	    .is_noise = is_sampling_noise(seen, exposure, is_share,
-		study->pairing == PAIRING_BASE ? study->comparison.limit :
-						 RATIO_LIMIT) });
+		report->pairing == PAIRING_BASE ? report->comparison.limit :
+						  RATIO_LIMIT) });
 }
 
 bool
-whole_is_steady(const struct study *study)
+whole_is_steady(const struct report *report)
 {
-	const struct series *series = study->series;
+	const struct series *series = report->series;
 	const double seen[] = { series[0].evidence, series[1].evidence };
 	bool has_rates = series[0].rate != 0 && series[1].rate != 0;
 	double runs[2], seconds[2];
 
 	for (int i = 0; i < 2; i++) {
-		double events = sample_weight(study, i) *
+		double events = sample_weight(report, i) *
 		    (has_rates ? (double)series[i].rate : 1);
 
-		runs[i] = (double)study->sides[i].batches.runs / events;
-		seconds[i] = study->sides[i].extent.seconds / events;
+		runs[i] = (double)report->sides[i].batches.runs / events;
+		seconds[i] = report->sides[i].extent.seconds / events;
 	}
-	return (is_sampling_noise(seen, runs, false, study->comparison.limit) ||
-	    (has_seconds(study) &&
+	return (is_sampling_noise(seen, runs, false,
+		    report->comparison.limit) ||
+	    (has_seconds(report) &&
 		is_sampling_noise(seen, seconds, false,
-		    study->comparison.limit)));
+		    report->comparison.limit)));
 }
 
 /* What the counts of a batch would be in ratio to, if nothing varied. */
 static double
-exposure_of(const struct study *study, size_t side, uint32_t batch)
+exposure_of(const struct report *report, size_t side, uint32_t batch)
 {
-	const struct batches *batches = &study->sides[side].batches;
-	enum measure measure = study->comparison.measure;
+	const struct batches *batches = &report->sides[side].batches;
+	enum measure measure = report->comparison.measure;
 
 	if (measure == MEASURE_PER_SECOND && batches->sizes[0].seconds > 0)
 		return (batches->sizes[batch].seconds);
 	if (measure == MEASURE_TOTAL && !batches->are_slices)
 		return ((double)batches->sizes[batch].runs);
-	return (study->comparison.batch_totals[side][batch]);
+	return (report->comparison.batch_totals[side][batch]);
 }
 
 /* Tests a change against the variation between batches as well. */
 static struct change
-change_of_sums(const struct study *study, const struct batch_sums *sums)
+change_of_sums(const struct report *report, const struct batch_sums *sums)
 {
 	struct observed sides[2];
 	uint64_t counts[2];
 	struct change change;
 
 	for (int i = 0; i < 2; i++) {
-		const struct batches *batches = &study->sides[i].batches;
+		const struct batches *batches = &report->sides[i].batches;
 		double sum = 0;
 
 		sides[i] = (struct observed){ .count = batches->count,
@@ -121,32 +122,32 @@ change_of_sums(const struct study *study, const struct batch_sums *sums)
 			.is_whole_run = !batches->has_partial };
 		for (uint32_t j = 0; j < batches->count; j++) {
 			sum += sides[i].counts[j] = sums->sides[i][j];
-			sides[i].exposures[j] = exposure_of(study, i, j);
+			sides[i].exposures[j] = exposure_of(report, i, j);
 		}
 		counts[i] = (uint64_t)sum;
-		sides[i].value = value_of(study, i, counts[i]);
+		sides[i].value = value_of(report, i, counts[i]);
 	}
-	change = change_of(study, counts[0], counts[1]);
+	change = change_of(report, counts[0], counts[1]);
 	change.is_noise = change.is_noise ||
-	    is_within_variation(sides, study->comparison.limit);
+	    is_within_variation(sides, report->comparison.limit);
 	return (change);
 }
 
 static void
-add_count(struct batch_sums *sums, const struct study *study,
+add_count(struct batch_sums *sums, const struct report *report,
     const struct batch_count *count)
 {
-	sums->sides[study->stacks.all[count->stack].group][count->batch] +=
+	sums->sides[report->stacks.all[count->stack].group][count->batch] +=
 	    (double)count->count;
 }
 
 /* Adds all stacks from the first of the run to its last. */
 static void
-add_stacks(struct batch_sums *sums, const struct study *study,
+add_stacks(struct batch_sums *sums, const struct report *report,
     struct stack_run run)
 {
-	const struct comparison *comparison = &study->comparison;
-	const struct stacks *stacks = &study->stacks;
+	const struct comparison *comparison = &report->comparison;
+	const struct stacks *stacks = &report->stacks;
 	size_t first, last, at;
 
 	if (run.count == 0)
@@ -158,45 +159,45 @@ add_stacks(struct batch_sums *sums, const struct study *study,
 	for (; at < comparison->count_count &&
 	     comparison->counts[at].stack <= last;
 	     at++)
-		add_count(sums, study, &comparison->counts[at]);
+		add_count(sums, report, &comparison->counts[at]);
 }
 
 struct change
-change_of_stacks(const struct study *study, struct stack_run first,
+change_of_stacks(const struct report *report, struct stack_run first,
     struct stack_run second)
 {
 	struct batch_sums sums = { 0 };
 
-	add_stacks(&sums, study, first);
-	add_stacks(&sums, study, second);
-	return (change_of_sums(study, &sums));
+	add_stacks(&sums, report, first);
+	add_stacks(&sums, report, second);
+	return (change_of_sums(report, &sums));
 }
 
 struct change
-change_of_others(const struct study *study, const bool *excluded)
+change_of_others(const struct report *report, const bool *excluded)
 {
-	const struct comparison *comparison = &study->comparison;
+	const struct comparison *comparison = &report->comparison;
 	struct batch_sums sums = { 0 };
 
 	for (size_t i = 0; i < comparison->count_count; i++) {
 		const struct batch_count *count = &comparison->counts[i];
 
-		if (!excluded[stack_leaf(&study->stacks.all[count->stack])])
-			add_count(&sums, study, count);
+		if (!excluded[stack_leaf(&report->stacks.all[count->stack])])
+			add_count(&sums, report, count);
 	}
-	return (change_of_sums(study, &sums));
+	return (change_of_sums(report, &sums));
 }
 
 double
-ratio_of(const struct study *study, uint64_t first, uint64_t second)
+ratio_of(const struct report *report, uint64_t first, uint64_t second)
 {
-	const struct series *series = study->series;
+	const struct series *series = report->series;
 	double ratio;
 
 	if (second == 0)
 		return (INFINITY);
 	ratio = (double)first / (double)second;
-	if (ratio_is_of_events(study))
+	if (ratio_is_of_events(report))
 		ratio *= (double)series[0].rate / (double)series[1].rate;
 	return (ratio);
 }
@@ -236,13 +237,13 @@ struct candidate {
 
 static void
 sum_candidates(struct candidate *candidates, const uint32_t *of_frame,
-    const struct study *study)
+    const struct report *report)
 {
-	const struct comparison *comparison = &study->comparison;
+	const struct comparison *comparison = &report->comparison;
 
 	for (size_t i = 0; i < comparison->count_count; i++) {
 		const struct batch_count *count = &comparison->counts[i];
-		const struct stack *stack = &study->stacks.all[count->stack];
+		const struct stack *stack = &report->stacks.all[count->stack];
 
 		for (uint32_t j = 0; j < stack->depth; j++) {
 			uint32_t number = of_frame[stack->frames[j]];
@@ -250,10 +251,10 @@ sum_candidates(struct candidate *candidates, const uint32_t *of_frame,
 			if (number == NOT_TESTED)
 				continue;
 			if (j == stack->depth - 1)
-				add_count(&candidates[number].self, study,
+				add_count(&candidates[number].self, report,
 				    count);
 			if (candidates[number].last != count)
-				add_count(&candidates[number].total, study,
+				add_count(&candidates[number].total, report,
 				    count);
 			candidates[number].last = count;
 		}
@@ -262,9 +263,9 @@ sum_candidates(struct candidate *candidates, const uint32_t *of_frame,
 
 /* Few rows pass the first test, so only those are summed by batch. */
 static bool
-test_variation(struct changes changes, const struct study *study)
+test_variation(struct changes changes, const struct report *report)
 {
-	uint32_t *of_frame = array_new(study->frames.count, sizeof(*of_frame));
+	uint32_t *of_frame = array_new(report->frames.count, sizeof(*of_frame));
 	struct candidate *candidates = NULL;
 	size_t count = 0;
 	bool ok = of_frame != NULL;
@@ -274,20 +275,20 @@ test_variation(struct changes changes, const struct study *study)
 		bool is_noise = candidate.row->self.is_noise &&
 		    candidate.row->total.is_noise;
 
-		of_frame[candidate.row->frame - study->frames.all] = is_noise ?
+		of_frame[candidate.row->frame - report->frames.all] = is_noise ?
 		    NOT_TESTED :
 		    count;
 		ok = is_noise || ARRAY_ADD(candidates, count, &candidate);
 	}
 	if (ok && count > 0)
-		sum_candidates(candidates, of_frame, study);
+		sum_candidates(candidates, of_frame, report);
 	for (size_t i = 0; ok && i < count; i++) {
 		struct changed_frame *row = candidates[i].row;
 
 		row->self.is_noise =
-		    change_of_sums(study, &candidates[i].self).is_noise;
+		    change_of_sums(report, &candidates[i].self).is_noise;
 		row->total.is_noise =
-		    change_of_sums(study, &candidates[i].total).is_noise;
+		    change_of_sums(report, &candidates[i].total).is_noise;
 	}
 	free(candidates);
 	free(of_frame);
@@ -295,12 +296,12 @@ test_variation(struct changes changes, const struct study *study)
 }
 
 struct changes
-changes_find(const struct study *study)
+changes_find(const struct report *report)
 {
-	size_t count = study->frames.count;
-	struct score *first = scores_count(stacks_of_group(&study->stacks, 0),
+	size_t count = report->frames.count;
+	struct score *first = scores_count(stacks_of_group(&report->stacks, 0),
 	    NULL, count);
-	struct score *second = scores_count(stacks_of_group(&study->stacks, 1),
+	struct score *second = scores_count(stacks_of_group(&report->stacks, 1),
 	    NULL, count);
 	struct changes changes = { 0 };
 
@@ -309,17 +310,17 @@ changes_find(const struct study *study)
 	for (size_t i = 0; changes.all != NULL && i < count; i++)
 		if (first[i].total > 0 || second[i].total > 0)
 			changes.all[changes.count++] = (struct changed_frame){
-				.frame = &study->frames.all[i],
+				.frame = &report->frames.all[i],
 				.scores = { first[i], second[i] },
-				.self = change_of(study, first[i].self,
+				.self = change_of(report, first[i].self,
 				    second[i].self),
-				.total = change_of(study, first[i].total,
+				.total = change_of(report, first[i].total,
 				    second[i].total),
 				.is_unmatched =
-				    is_unmatched(&study->comparison.unmatched,
+				    is_unmatched(&report->comparison.unmatched,
 					i)
 			};
-	if (changes.all != NULL && !test_variation(changes, study)) {
+	if (changes.all != NULL && !test_variation(changes, report)) {
 		free(changes.all);
 		changes = (struct changes){ 0 };
 	}

@@ -9,47 +9,47 @@
  * The change between two counts, one of each series. Only the noise of sampling
  * is considered, which is all that a ratio of two events has.
  */
-struct change change_of(const struct study *, uint64_t first, uint64_t second);
+struct change change_of(const struct report *, uint64_t first, uint64_t second);
 
 /*
  * The same between some stacks of the new logs and some of the base, with all
  * of the noise. Each run has copies of the study's sorted stacks, or none.
  */
-struct change change_of_stacks(const struct study *, struct stack_run first,
+struct change change_of_stacks(const struct report *, struct stack_run first,
     struct stack_run second);
 
 /* The same for the self counts of all frames that are not `excluded`. */
-struct change change_of_others(const struct study *, const bool *excluded);
+struct change change_of_others(const struct report *, const bool *excluded);
 
 /* A count of one series in the measure of the comparison. */
 static inline double
-value_of(const struct study *study, size_t series, uint64_t count)
+value_of(const struct report *report, size_t series, uint64_t count)
 {
-	return ((double)count * study->comparison.scales[series]);
+	return ((double)count * report->comparison.scales[series]);
 }
 
 /* That value as a percentage of the base's whole. */
-double percent_of_base(const struct study *, size_t series, uint64_t count);
+double percent_of_base(const struct report *, size_t series, uint64_t count);
 
 /* What a count of the base is worth in counts of the new logs. */
 static inline double
-base_scale(const struct study *study)
+base_scale(const struct report *report)
 {
-	return (study->comparison.scales[1] / study->comparison.scales[0]);
+	return (report->comparison.scales[1] / report->comparison.scales[0]);
 }
 
 /* Whether the sides had the same events, either in a run or in a second. */
-bool whole_is_steady(const struct study *);
+bool whole_is_steady(const struct report *);
 
 /*
  * Of events, if both rates are known; or else of samples. It may be infinite.
  */
-double ratio_of(const struct study *, uint64_t first, uint64_t second);
+double ratio_of(const struct report *, uint64_t first, uint64_t second);
 
 static inline bool
-ratio_is_of_events(const struct study *study)
+ratio_is_of_events(const struct report *report)
 {
-	return (study->series[0].rate != 0 && study->series[1].rate != 0);
+	return (report->series[0].rate != 0 && report->series[1].rate != 0);
 }
 
 /* A frame that is in either series. */
@@ -66,7 +66,7 @@ struct changes {
 };
 
 /* Those beyond noise first, and then by the size of the change in self. */
-struct changes changes_find(const struct study *);
+struct changes changes_find(const struct report *);
 
 /* For qsort: the same order, and that by total. */
 int changes_by_self(const void *, const void *);

@@ -13,40 +13,41 @@ const char *const measure_words[MEASURES] = { [MEASURE_SHARE] = "share",
 	[MEASURE_PER_SECOND] = "per-second" };
 
 static bool
-is_possible(const struct study *study, enum measure measure)
+is_possible(const struct report *report, enum measure measure)
 {
 	if (measure == MEASURE_SHARE)
 		return (true);
-	return (wholes_are_comparable(study) &&
-	    (measure == MEASURE_TOTAL || has_seconds(study)));
+	return (wholes_are_comparable(report) &&
+	    (measure == MEASURE_TOTAL || has_seconds(report)));
 }
 
 void
-comparison_choose_measure(struct study *study)
+comparison_choose_measure(struct report *report)
 {
-	enum measure measure = study->shape->measure;
+	enum measure measure = report->shape->measure;
 
 	if (measure == MEASURE_DEFAULT)
-		measure = study->sides[0].batches.has_partial ||
-			study->sides[1].batches.has_partial ?
+		measure = report->sides[0].batches.has_partial ||
+			report->sides[1].batches.has_partial ?
 		    MEASURE_SHARE :
 		    MEASURE_TOTAL;
-	study->comparison.measure = is_possible(study, measure) ? measure :
-								  MEASURE_SHARE;
+	report->comparison.measure = is_possible(report, measure) ?
+	    measure :
+	    MEASURE_SHARE;
 }
 
 static double
-scale_of(const struct study *study, size_t side)
+scale_of(const struct report *report, size_t side)
 {
-	const struct batches *batches = &study->sides[side].batches;
+	const struct batches *batches = &report->sides[side].batches;
 
-	switch (study->comparison.measure) {
+	switch (report->comparison.measure) {
 	case MEASURE_TOTAL:
-		return (1 / (double)MOST(batches->runs, 1));
+		return (1 / (double)MAX(batches->runs, 1));
 	case MEASURE_PER_SECOND:
-		return (1 / study->sides[side].extent.seconds);
+		return (1 / report->sides[side].extent.seconds);
 	default:
-		return (1 / (double)MOST(study->series[side].total, 1));
+		return (1 / (double)MAX(report->series[side].total, 1));
 	}
 }
 
@@ -86,44 +87,44 @@ sort_counts(struct comparison *comparison, const struct stacks *stacks)
 
 /* The more rows there are, the further one of them strays by chance. */
 static bool
-set_limit(struct study *study)
+set_limit(struct report *report)
 {
 	struct score *scores[2];
 	size_t rows = 0;
 	bool ok;
 
 	for (int i = 0; i < 2; i++)
-		scores[i] = scores_count(stacks_of_group(&study->stacks, i),
-		    NULL, study->frames.count);
+		scores[i] = scores_count(stacks_of_group(&report->stacks, i),
+		    NULL, report->frames.count);
 	ok = scores[0] != NULL && scores[1] != NULL;
-	for (size_t i = 0; ok && i < study->frames.count; i++)
-		rows += samples_in(&study->series[0], scores[0][i].total) +
-			samples_in(&study->series[1], scores[1][i].total) >=
+	for (size_t i = 0; ok && i < report->frames.count; i++)
+		rows += samples_in(&report->series[0], scores[0][i].total) +
+			samples_in(&report->series[1], scores[1][i].total) >=
 		    TESTED_SAMPLES_MIN;
-	study->comparison.limit = noise_limit_for(rows);
+	report->comparison.limit = noise_limit_for(rows);
 	free(scores[0]);
 	free(scores[1]);
 	return (ok);
 }
 
 bool
-comparison_finish(struct study *study)
+comparison_finish(struct report *report)
 {
-	struct comparison *comparison = &study->comparison;
+	struct comparison *comparison = &report->comparison;
 	struct changes changes;
 
-	for (size_t i = 0; i < COUNT_OF(comparison->scales); i++)
-		comparison->scales[i] = scale_of(study, i);
-	if (!sort_counts(comparison, &study->stacks) || !set_limit(study) ||
-	    (changes = changes_find(study)).all == NULL)
+	for (size_t i = 0; i < nitems(comparison->scales); i++)
+		comparison->scales[i] = scale_of(report, i);
+	if (!sort_counts(comparison, &report->stacks) || !set_limit(report) ||
+	    (changes = changes_find(report)).all == NULL)
 		return (false);
 	for (size_t i = 0; i < changes.count; i++)
 		comparison->changed_frames += !changes.all[i].self.is_noise ||
 		    !changes.all[i].total.is_noise;
 	free(changes.all);
-	comparison->whole = change_of_stacks(study,
-	    stacks_of_group(&study->stacks, 0),
-	    stacks_of_group(&study->stacks, 1));
+	comparison->whole = change_of_stacks(report,
+	    stacks_of_group(&report->stacks, 0),
+	    stacks_of_group(&report->stacks, 1));
 	return (true);
 }
 

@@ -43,19 +43,19 @@ struct comparison {
 	size_t changed_frames; /* beyond noise, in self or in total */
 };
 
-struct study;
+struct report;
 
 /*
  * Sets the measure, once the rates of the series are known. It is the share if
  * the logs lack what the requested one needs.
  */
-void comparison_choose_measure(struct study *);
+void comparison_choose_measure(struct report *);
 
 /*
  * Sets the rest, once the stacks are sorted. Until then `stack` in the counts
  * is a row of the stacks' table. Fails only when memory runs out.
  */
-bool comparison_finish(struct study *);
+bool comparison_finish(struct report *);
 
 void comparison_release(struct comparison *);
 

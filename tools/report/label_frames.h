@@ -21,13 +21,13 @@ enum label_kind {
 extern const char *const label_words[];
 
 /* What origins must have for a kind. Without ids, namesakes are one. */
-unsigned label_facets(enum label_kind, bool with_ids);
+unsigned label_kind_mask(enum label_kind, bool with_ids);
 
 /*
  * Appends the frames for a table of origins that have those facets. Returns
  * the frame of each origin, to free; or NULL when memory runs out.
  */
-uint32_t *labels_add(struct frames *, const struct table *origins,
-    unsigned facets);
+uint32_t *label_frames_add(struct frames *, const struct table *origins,
+    unsigned label_mask);
 
 #endif

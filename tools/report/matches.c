@@ -5,7 +5,7 @@
 
 /* Gives the frames of each match its number, and the others none. */
 static bool
-match(struct subjects *subjects, const struct frames *frames,
+match(struct matches *matches, const struct frames *frames,
     const struct pattern *pattern, uint32_t *numbers)
 {
 	for (uint32_t first = 0, end; first < frames->count; first = end) {
@@ -17,14 +17,14 @@ match(struct subjects *subjects, const struct frames *frames,
 		     end++)
 			;
 		if (pattern_matches_name(pattern, frame)) {
-			struct subject *all = array_room(subjects->all,
-			    subjects->count, sizeof(*all));
+			struct match *all = array_room(matches->all,
+			    matches->count, sizeof(*all));
 
 			if (all == NULL)
 				return (false);
-			subjects->all = all;
-			all[number = subjects->count++] =
-			    (struct subject){ .first = first, .end = end };
+			matches->all = all;
+			all[number = matches->count++] =
+			    (struct match){ .first = first, .end = end };
 		}
 		for (uint32_t i = first; i < end; i++)
 			numbers[i] = number;
@@ -35,7 +35,7 @@ match(struct subjects *subjects, const struct frames *frames,
 static int
 by_total(const void *left, const void *right)
 {
-	const struct subject *a = left, *b = right;
+	const struct match *a = left, *b = right;
 
 	if (a->score.total != b->score.total)
 		return (COMPARE(b->score.total, a->score.total));
@@ -43,27 +43,27 @@ by_total(const void *left, const void *right)
 }
 
 static bool
-rank(struct subjects *subjects, struct stack_run run, uint32_t *numbers,
+rank(struct matches *matches, struct stack_run run, uint32_t *numbers,
     size_t most)
 {
-	struct score *scores = scores_count(run, numbers, subjects->count);
-	size_t count = subjects->count;
+	struct score *scores = scores_count(run, numbers, matches->count);
+	size_t count = matches->count;
 
 	if (scores == NULL)
 		return (false);
 	for (size_t i = 0; i < count; i++)
-		subjects->all[i].score = scores[i];
+		matches->all[i].score = scores[i];
 	free(scores);
 	if (count > 0)
-		qsort(subjects->all, count, sizeof(*subjects->all), by_total);
-	subjects->count = 0;
+		qsort(matches->all, count, sizeof(*matches->all), by_total);
+	matches->count = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct subject *subject = &subjects->all[i];
+		const struct match *subject = &matches->all[i];
 		bool is_kept = subject->score.total > 0 &&
 		    (most == 0 || i < most);
 
-		subjects->count += is_kept;
-		subjects->more += subject->score.total > 0 && !is_kept;
+		matches->count += is_kept;
+		matches->more += subject->score.total > 0 && !is_kept;
 		for (uint32_t frame = subject->first; frame < subject->end;
 		     frame++)
 			numbers[frame] = is_kept ? i : NOT_SCORED;
@@ -72,7 +72,7 @@ rank(struct subjects *subjects, struct stack_run run, uint32_t *numbers,
 }
 
 static bool
-deal(struct subject *subject, const struct stack *stack)
+deal(struct match *subject, const struct stack *stack)
 {
 	size_t count = subject->stack_count;
 
@@ -82,19 +82,19 @@ deal(struct subject *subject, const struct stack *stack)
 }
 
 bool
-subjects_find(struct subjects *subjects, const struct frames *frames,
+matches_find(struct matches *matches, const struct frames *frames,
     struct stack_run run, const struct pattern *pattern, size_t most)
 {
 	uint32_t *numbers = frames_sources(frames);
 	bool ok;
 
-	*subjects = (struct subjects){ 0 };
-	ok = numbers != NULL && match(subjects, frames, pattern, numbers) &&
-	    rank(subjects, run, numbers, most);
-	for (size_t i = 0; ok && subjects->count > 0 && i < run.count; i++)
+	*matches = (struct matches){ 0 };
+	ok = numbers != NULL && match(matches, frames, pattern, numbers) &&
+	    rank(matches, run, numbers, most);
+	for (size_t i = 0; ok && matches->count > 0 && i < run.count; i++)
 		for (uint32_t j = 0; ok && j < run.all[i].depth; j++)
 			if (numbers[run.all[i].frames[j]] != NOT_SCORED)
-				ok = deal(&subjects->all
+				ok = deal(&matches->all
 					       [numbers[run.all[i].frames[j]]],
 				    &run.all[i]);
 	free(numbers);
@@ -102,9 +102,9 @@ subjects_find(struct subjects *subjects, const struct frames *frames,
 }
 
 void
-subjects_release(struct subjects *subjects)
+matches_release(struct matches *matches)
 {
-	for (size_t i = 0; i < subjects->count; i++)
-		free(subjects->all[i].stacks);
-	free(subjects->all);
+	for (size_t i = 0; i < matches->count; i++)
+		free(matches->all[i].stacks);
+	free(matches->all);
 }

@@ -5,15 +5,15 @@
 #include "pattern.h"
 #include "scores.h"
 
-struct subject {
+struct match {
 	uint32_t first, end; /* its frames */
 	struct score score;
 	struct stack *stacks; /* that have one of them, in their order */
 	size_t stack_count;
 };
 
-struct subjects {
-	struct subject *all; /* by total, the greatest first */
+struct matches {
+	struct match *all; /* by total, the greatest first */
 	size_t count;
 	size_t more; /* that match too */
 };
@@ -22,12 +22,12 @@ struct subjects {
  * Finds up to most by name, or with 0 all. By address, a function has many
  * frames. It fails for want of memory. Release the subjects either way.
  */
-bool subjects_find(struct subjects *, const struct frames *, struct stack_run,
+bool matches_find(struct matches *, const struct frames *, struct stack_run,
     const struct pattern *, size_t most);
-void subjects_release(struct subjects *);
+void matches_release(struct matches *);
 
 static inline struct stack_run
-subject_stacks(const struct subject *subject)
+subject_stacks(const struct match *subject)
 {
 	return ((struct stack_run){ .all = subject->stacks,
 	    .count = subject->stack_count });

@@ -35,13 +35,13 @@ frames_share_jit_image(struct frames *frames)
 }
 
 static const char *
-image_text(const struct frame *frame, enum likeness likeness)
+image_text(const struct frame *frame, enum merge_by merge_by)
 {
-	const struct pmcimage_info *image = likeness == ALIKE_BY_NAME ?
+	const struct pmcimage_info *image = merge_by == MERGE_BY_NAME ?
 	    NULL :
 	    frame->image;
 
-	if (likeness == ALIKE_BY_IMAGE_PATH && image != NULL &&
+	if (merge_by == MERGE_BY_IMAGE_PATH && image != NULL &&
 	    image->name[0] != '\0')
 		return (image->path);
 	return (image_name_across_runs(image));
@@ -49,7 +49,7 @@ image_text(const struct frame *frame, enum likeness likeness)
 
 /* The numbers come in order of first appearance. */
 static bool
-number(const struct frames *frames, enum likeness likeness, uint32_t *numbers)
+number(const struct frames *frames, enum merge_by merge_by, uint32_t *numbers)
 {
 	struct table images = { 0 }, looks = { 0 };
 	const struct frame *all = frames->all;
@@ -57,11 +57,10 @@ number(const struct frames *frames, enum likeness likeness, uint32_t *numbers)
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < frames->count; i++) {
-		if (likeness < ALIKE_BY_IMAGE_PATH &&
+		if (merge_by < MERGE_BY_IMAGE_PATH &&
 		    strcmp(all[look.name].name, all[i].name) != 0)
 			look.name = i;
-		look.image = lexicon_add(&images,
-		    image_text(&all[i], likeness));
+		look.image = strtab_add(&images, image_text(&all[i], merge_by));
 		numbers[i] = table_add(&looks, &look, sizeof(look), 0);
 		ok = look.image != TABLE_NO_ROW && numbers[i] != TABLE_NO_ROW;
 	}
@@ -86,14 +85,14 @@ keep_first(struct frames *frames, const uint32_t *numbers)
 }
 
 static bool
-call_by_image(struct frames *frames, enum likeness likeness)
+call_by_image(struct frames *frames, enum merge_by merge_by)
 {
 	for (size_t i = 0; i < frames->count; i++) {
 		struct frame *frame = &frames->all[i];
 
 		free(frame->name);
 		*frame = (struct frame){ .name = strdup(image_text(frame,
-					     likeness)),
+					     merge_by)),
 			.image = frame->image };
 		if (frame->name == NULL)
 			return (false);
@@ -102,18 +101,18 @@ call_by_image(struct frames *frames, enum likeness likeness)
 }
 
 uint32_t *
-frames_merge(struct frames *frames, enum likeness likeness)
+frames_merge(struct frames *frames, enum merge_by merge_by)
 {
 	uint32_t *numbers = array_new(frames->count, sizeof(*numbers));
 
 	for (size_t i = 0; numbers != NULL && i < frames->count; i++)
 		numbers[i] = i;
-	if (numbers == NULL || likeness == ALIKE_NEVER)
+	if (numbers == NULL || merge_by == MERGE_BY_NOTHING)
 		return (numbers);
-	if (number(frames, likeness, numbers)) {
+	if (number(frames, merge_by, numbers)) {
 		keep_first(frames, numbers);
-		if (likeness < ALIKE_BY_IMAGE_PATH ||
-		    call_by_image(frames, likeness))
+		if (merge_by < MERGE_BY_IMAGE_PATH ||
+		    call_by_image(frames, merge_by))
 			return (numbers);
 	}
 	free(numbers);

@@ -4,14 +4,14 @@
 
 #include "libimage/profile/frames.h"
 
-enum likeness {
-	ALIKE_NEVER,
-	ALIKE_BY_NAME_AND_IMAGE, /* the last part of its path */
-	ALIKE_BY_NAME,
+enum merge_by {
+	MERGE_BY_NOTHING,
+	MERGE_BY_NAME_AND_IMAGE, /* the last part of its path */
+	MERGE_BY_NAME,
 
 	/* With these, a frame gets that for its name. */
-	ALIKE_BY_IMAGE_PATH,
-	ALIKE_BY_IMAGE_NAME
+	MERGE_BY_IMAGE_PATH,
+	MERGE_BY_IMAGE_NAME
 };
 
 /* The last part of its path, or what stands for it. `image` may be NULL. */
@@ -24,6 +24,6 @@ void frames_share_jit_image(struct frames *);
  * Keeps the first of each. Returns the new number of every frame, to free; or
  * NULL when memory runs out, after which the frames can only be released.
  */
-uint32_t *frames_merge(struct frames *, enum likeness);
+uint32_t *frames_merge(struct frames *, enum merge_by);
 
 #endif

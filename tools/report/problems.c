@@ -104,7 +104,7 @@ is_in_start_function(const struct chain_end *end)
 	if (end->image == NULL ||
 	    pmcimage_symbol_at(end->image, end->vaddr, &symbol) != 1)
 		return (false);
-	for (size_t i = 0; i < COUNT_OF(names); i++)
+	for (size_t i = 0; i < nitems(names); i++)
 		if (strcmp(symbol.name, names[i]) == 0)
 			return (true);
 	return (false);
@@ -126,8 +126,8 @@ find_cut_chains(struct problems *problems, struct problem problem,
 	for (uint32_t i = 0; i < ends->row_count; i++) {
 		const struct chain_end *end = table_key(ends, i);
 
-		limit = MOST(limit, limit_met_by(end, logged_limit));
-		problem.depth = MOST(problem.depth, end->depth);
+		limit = MAX(limit, limit_met_by(end, logged_limit));
+		problem.depth = MAX(problem.depth, end->depth);
 	}
 	if (logged_limit != 0 ? limit < logged_limit || logged_limit == 1 :
 				problem.depth < LEAST_DEPTH)
@@ -300,11 +300,11 @@ sort(struct problems *problems)
 /* problem is of the event's part, and has the part's samples as its whole. */
 static void
 find_in_counters(struct problems *problems, struct problem problem,
-    const struct survey *survey, const struct fact *of_event)
+    const struct log_stats *stats, const struct stat_row *of_event)
 {
-	const struct pmclog_event *event = pmclog_file_event(survey->log,
+	const struct pmclog_event *event = pmclog_file_event(stats->log,
 	    of_event->number);
-	struct facts counters = survey_facts(survey, of_event->part,
+	struct stat_rows counters = log_stats_find(stats, of_event->part,
 	    of_event->number, TOPIC_COUNTER);
 	bool samples = false, lacks_callers = false;
 
@@ -327,15 +327,15 @@ find_in_counters(struct problems *problems, struct problem problem,
 }
 
 static void
-find_in_part(struct problems *problems, const struct survey *survey,
+find_in_part(struct problems *problems, const struct log_stats *stats,
     uint32_t index)
 {
-	const struct pmclog_part *part = pmclog_file_part(survey->log, index);
-	struct facts events = survey_facts(survey, index, ALL_EVENTS,
+	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
+	struct stat_rows events = log_stats_find(stats, index, ALL_EVENTS,
 	    TOPIC_EVENT);
-	struct problem problem = { .recorder = recorder_of(survey->log, part),
+	struct problem problem = { .recorder = recorder_of(stats->log, part),
 		.part = index,
-		.whole = facts_samples(events) };
+		.whole = stat_rows_samples(events) };
 
 	add_if(problems, problem.whole == 0, PROBLEM_NO_SAMPLES, problem);
 	add_if(problems, part->dropped + part->uncounted_drops > 0,
@@ -343,19 +343,19 @@ find_in_part(struct problems *problems, const struct survey *survey,
 	add_if(problems, !part->is_closed, PROBLEM_NOT_CLOSED, problem);
 	add_if(problems, part->tsc_freq == 0, PROBLEM_NO_CLOCK_RATE, problem);
 	for (size_t i = 0; i < events.count; i++)
-		find_in_counters(problems, problem, survey, &events.all[i]);
-	problem.count = survey->ends[index].wild;
+		find_in_counters(problems, problem, stats, &events.all[i]);
+	problem.count = stats->ends[index].wild;
 	add_if(problems, problem.count > 0, PROBLEM_WILD_STAMPS, problem);
 }
 
 struct problems
-problems_of_survey(const struct survey *survey)
+problems_of_log(const struct log_stats *stats)
 {
 	struct problems problems = { .all = NULL };
 
-	find_in_capture(&problems, &survey->capture);
-	for (uint32_t i = 0; i < pmclog_file_parts(survey->log); i++)
-		find_in_part(&problems, survey, i);
+	find_in_capture(&problems, &stats->capture);
+	for (uint32_t i = 0; i < pmclog_file_parts(stats->log); i++)
+		find_in_part(&problems, stats, i);
 	sort(&problems);
 	return (problems);
 }

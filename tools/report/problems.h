@@ -48,10 +48,10 @@ struct problems {
 	bool failed; /* memory ran out */
 };
 
-struct survey;
+struct log_stats;
 
 /* All problems of the log of survey, in order of their parts. */
-struct problems problems_of_survey(const struct survey *survey);
+struct problems problems_of_log(const struct log_stats *stats);
 
 /* The problems of one part among those of a survey. It points into them. */
 struct problems problems_in_part(const struct problems *problems,

@@ -8,20 +8,20 @@
 #include "report.h"
 
 unsigned
-shape_facets(const struct shape *shape, enum pairing pairing)
+report_label_mask(const struct report_options *shape, enum pairing pairing)
 {
-	unsigned facets = shape->sieve.drops_idle ? FACET_IDLE : 0;
+	unsigned label_mask = shape->filter.drops_idle ? BY_IDLE : 0;
 
 	if (pairing == PAIRING_BASE)
-		facets |= FACET_BATCH;
+		label_mask |= BY_BATCH;
 	for (size_t i = 0; i < shape->label_count; i++)
-		facets |= label_facets(shape->labels[i],
+		label_mask |= label_kind_mask(shape->labels[i],
 		    pairing != PAIRING_BASE);
-	return (facets);
+	return (label_mask);
 }
 
 static struct pmclog_error
-settle(struct side *side, bool wholly)
+settle(struct report_input *side, bool wholly)
 {
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 
@@ -39,29 +39,30 @@ settle(struct side *side, bool wholly)
 
 /* A trail leads to its own profile's stacks, so a copy joins the sum. */
 static struct pmclog_error
-keep_trail(struct study *study, struct profile *profile, struct profile *copy)
+keep_for_replay(struct report *report, struct profile *profile,
+    struct profile *copy)
 {
-	if (ARRAY_ADD(study->trails, study->trail_count, profile))
+	if (ARRAY_ADD(report->replayable, report->replayable_count, profile))
 		return (profile_add(copy, profile));
 	profile_release(profile);
 	return (memory_error_unless(false));
 }
 
 struct pmclog_error
-study_add(struct study *study, struct profile *profile, size_t logs,
+report_add(struct report *report, struct profile *profile, size_t logs,
     bool is_base)
 {
-	struct side *side = &study->sides[is_base];
+	struct report_input *side = &report->sides[is_base];
 	struct profile *top = &side->pile[side->height++];
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
-	bool ok = review_add(&side->review, &profile->review) &&
+	bool ok = sampled_images_add(&side->sampled, &profile->sampled) &&
 	    problems_add_capture(&side->problems, &profile->capture) &&
 	    capture_list_cpus(&side->cpus, &profile->capture);
 
 	side->logs += logs;
 	extent_add(&side->extent, profile->extent);
-	if (profile->trail.log != NULL)
-		error = keep_trail(study, profile, top);
+	if (profile->resolver.log != NULL)
+		error = keep_for_replay(report, profile, top);
 	else
 		*top = *profile;
 	if (error.fault == PMCLOG_FAULT_NONE)
@@ -70,64 +71,65 @@ study_add(struct study *study, struct profile *profile, size_t logs,
 }
 
 static struct pmclog_error
-sum_up(struct side *side)
+sum_up(struct report_input *side)
 {
 	struct pmclog_error error = settle(side, true);
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	return (memory_error_unless(account_for(&side->account, side->pile)));
+	return (memory_error_unless(unresolved_count(&side->unresolved,
+	    side->pile)));
 }
 
 static void
-take_sum(struct study *study, struct profile *sum)
+take_sum(struct report *report, struct profile *sum)
 {
-	for (size_t i = 0; i < study->series_count; i++)
-		memcpy(study->series[i].removed, sum->unselected.samples[i],
-		    sizeof(study->series[i].removed));
-	study->frames = sum->frames;
-	study->stacks = sum->stacks;
-	study->origins = sum->groups;
+	for (size_t i = 0; i < report->series_count; i++)
+		memcpy(report->series[i].removed, sum->unselected.samples[i],
+		    sizeof(report->series[i].removed));
+	report->frames = sum->frames;
+	report->stacks = sum->stacks;
+	report->origins = sum->groups;
 	sum->frames = (struct frames){ 0 };
 	sum->stacks = (struct stacks){ 0 };
 	sum->groups = (struct table){ 0 };
 }
 
 struct pmclog_error
-study_finish(struct study *study, const struct shape *shape)
+report_finish(struct report *report, const struct report_options *shape)
 {
-	struct side *sides = study->sides;
+	struct report_input *sides = report->sides;
 	struct pmclog_error error = sum_up(&sides[0]);
 
-	study->shape = shape;
+	report->shape = shape;
 	if (error.fault == PMCLOG_FAULT_NONE && sides[1].logs > 0 &&
 	    (error = sum_up(&sides[1])).fault == PMCLOG_FAULT_NONE)
 		error = profile_add(sides[0].pile, sides[1].pile);
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
 	profile_release(sides[1].pile);
-	take_sum(study, sides[0].pile);
-	return (study_arrange(study));
+	take_sum(report, sides[0].pile);
+	return (report_arrange(report));
 }
 
 void
-study_release(struct study *study)
+report_release(struct report *report)
 {
-	for (size_t i = 0; i < COUNT_OF(study->sides); i++) {
-		struct side *side = &study->sides[i];
+	for (size_t i = 0; i < nitems(report->sides); i++) {
+		struct report_input *side = &report->sides[i];
 
 		while (side->height > 0)
 			profile_release(&side->pile[--side->height]);
 		problems_release(&side->problems);
 		table_release(&side->cpus);
-		free(side->review.all);
-		free(side->account.losses);
+		free(side->sampled.all);
+		free(side->unresolved.losses);
 	}
-	for (size_t i = 0; i < study->trail_count; i++)
-		profile_release(&study->trails[i]);
-	free(study->trails);
-	frames_release(&study->frames);
-	stacks_release(&study->stacks);
-	table_release(&study->origins);
-	comparison_release(&study->comparison);
+	for (size_t i = 0; i < report->replayable_count; i++)
+		profile_release(&report->replayable[i]);
+	free(report->replayable);
+	frames_release(&report->frames);
+	stacks_release(&report->stacks);
+	table_release(&report->origins);
+	comparison_release(&report->comparison);
 }

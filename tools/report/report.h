@@ -43,21 +43,21 @@ struct series {
 #define PILE_MAX 34
 
 /* The logs that are shown, or those of the base. */
-struct side {
+struct report_input {
 	size_t logs; /* also those that are joined in one file */
 	struct extent extent;
 	struct batches batches; /* only in a comparison with a base */
 	struct problems problems;
 	struct table cpus; /* as in struct event_counts, for all events */
-	struct review review;
-	struct account account; /* before the filters of stacks */
+	struct sampled_images sampled;
+	struct unresolved unresolved; /* before the filters of stacks */
 	struct profile pile[PILE_MAX];
 	size_t height;
 };
 
 /* How the stacks are to be arranged. All zero leaves them as they are. */
-struct shape {
-	struct sieve sieve;
+struct report_options {
+	struct stack_filter filter;
 	enum label_kind labels[LABEL_KINDS]; /* to put at the root */
 	size_t label_count;
 	enum {
@@ -67,22 +67,22 @@ struct shape {
 		GRAIN_LABELS /* a stack has nothing else */
 	} grain;
 	bool reversed;
-	bool keeps_origins; /* they stay the groups, and counts stay samples */
+	bool keeps_labels; /* they stay the groups, and counts stay samples */
 	enum measure measure; /* of a comparison with a base */
 };
 
 /* Start one as all zero, set its first two members, and list its series. */
-struct study {
+struct report {
 	enum pairing pairing;
 	unsigned selectors; /* a bit for the reason of each that was given */
 	struct series series[SERIES_MAX];
 	size_t series_count;
-	struct side sides[2];
-	struct profile *trails; /* the profiles that came with one */
-	size_t trail_count;
+	struct report_input sides[2];
+	struct profile *replayable; /* the profiles that came with one */
+	size_t replayable_count;
 
 	/* Once it is finished. A frame may be in no stack. */
-	const struct shape *shape;
+	const struct report_options *shape;
 	struct frames frames;
 	struct stacks stacks; /* each in the group of its series */
 	struct table origins;
@@ -91,31 +91,33 @@ struct study {
 };
 
 /* What the profiles need for a shape. Ids mean nothing across two runs. */
-unsigned shape_facets(const struct shape *, enum pairing);
+unsigned report_label_mask(const struct report_options *, enum pairing);
 
 /*
  * Takes the profile, by origin, of a file that holds so many `logs`. After an
  * error, only release the study.
  */
-struct pmclog_error study_add(struct study *, struct profile *, size_t logs,
+struct pmclog_error report_add(struct report *, struct profile *, size_t logs,
     bool is_base);
 
 /* It keeps the pointer. */
-struct pmclog_error study_finish(struct study *, const struct shape *);
+struct pmclog_error report_finish(struct report *,
+    const struct report_options *);
 
 /* The step of that which filters, weighs and arranges the sum. */
-struct pmclog_error study_arrange(struct study *);
+struct pmclog_error report_arrange(struct report *);
 
 static inline bool
-study_is_paired(const struct study *study)
+report_is_paired(const struct report *report)
 {
-	return (study->pairing != PAIRING_NONE);
+	return (report->pairing != PAIRING_NONE);
 }
 
 static inline bool
-series_is_base(const struct study *study, const struct series *series)
+series_is_base(const struct report *report, const struct series *series)
 {
-	return (study->pairing == PAIRING_BASE && series == &study->series[1]);
+	return (report->pairing == PAIRING_BASE &&
+	    series == &report->series[1]);
 }
 
 static inline bool
@@ -126,9 +128,9 @@ series_counts_bytes(const struct series *series)
 
 /* Whether the counts of the two series can be put into one unit. */
 static inline bool
-wholes_are_comparable(const struct study *study)
+wholes_are_comparable(const struct report *report)
 {
-	const struct series *series = study->series;
+	const struct series *series = report->series;
 
 	for (int i = 0; i < 2; i++)
 		if (series[i].lacks_rate &&
@@ -139,11 +141,11 @@ wholes_are_comparable(const struct study *study)
 
 /* Whether both sides of a comparison know how long they took. */
 static inline bool
-has_seconds(const struct study *study)
+has_seconds(const struct report *report)
 {
 	for (int i = 0; i < 2; i++)
-		if (study->sides[i].extent.ticks > 0 ||
-		    !(study->sides[i].extent.seconds > 0))
+		if (report->sides[i].extent.ticks > 0 ||
+		    !(report->sides[i].extent.seconds > 0))
 			return (false);
 	return (true);
 }
@@ -159,21 +161,21 @@ samples_in(const struct series *series, uint64_t count)
 
 /* A program with no leak has no live-bytes, which cannot be a divisor. */
 static inline bool
-series_has_answer(const struct study *study, const struct series *series)
+series_has_answer(const struct report *report, const struct series *series)
 {
 	return (series->samples > 0 ||
 	    (series->may_be_empty &&
-		(study->pairing != PAIRING_DIVISOR ||
-		    series == study->series)));
+		(report->pairing != PAIRING_DIVISOR ||
+		    series == report->series)));
 }
 
 /* What a sample counts for. */
 static inline uint64_t
-study_weight(const struct study *study, const struct origin *origin)
+report_weight(const struct report *report, const struct labels *origin)
 {
-	return (study->series[origin->series].is_weighted ? origin->rate : 1);
+	return (report->series[origin->series].is_weighted ? origin->rate : 1);
 }
 
-void study_release(struct study *);
+void report_release(struct report *);
 
 #endif

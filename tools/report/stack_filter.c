@@ -21,25 +21,26 @@ is_idle(const struct frame *frame)
 }
 
 frame_marks *
-sieve_mark(const struct sieve *sieve, const struct frames *frames)
+stack_filter_mark(const struct stack_filter *filter,
+    const struct frames *frames)
 {
 	frame_marks *marks = array_new(frames->count, sizeof(*marks));
 
 	for (size_t i = 0; marks != NULL && i < frames->count; i++) {
 		const struct frame *frame = &frames->all[i];
 
-		marks[i] = (sieve->drops_idle && is_idle(frame))
+		marks[i] = (filter->drops_idle && is_idle(frame))
 			<< REASON_IDLE |
-		    matches(&sieve->focus, frame) << REASON_FOCUS |
-		    matches(&sieve->ignore, frame) << REASON_IGNORE |
-		    matches(&sieve->hide, frame) << REASON_HIDE;
+		    matches(&filter->focus, frame) << REASON_FOCUS |
+		    matches(&filter->ignore, frame) << REASON_IGNORE |
+		    matches(&filter->hide, frame) << REASON_HIDE;
 	}
 	return (marks);
 }
 
 enum reason
-sieve_judge(const struct sieve *sieve, const frame_marks *marks,
-    const struct stack *stack, const struct origin *origin)
+stack_filter_judge(const struct stack_filter *filter, const frame_marks *marks,
+    const struct stack *stack, const struct labels *origin)
 {
 	frame_marks any = 0, all = ~any;
 
@@ -49,7 +50,7 @@ sieve_judge(const struct sieve *sieve, const frame_marks *marks,
 	}
 	if (origin->is_idle || (any & 1 << REASON_IDLE) != 0)
 		return (REASON_IDLE);
-	if (sieve->focus.text != NULL && (any & 1 << REASON_FOCUS) == 0)
+	if (filter->focus.text != NULL && (any & 1 << REASON_FOCUS) == 0)
 		return (REASON_FOCUS);
 	if ((any & 1 << REASON_IGNORE) != 0)
 		return (REASON_IGNORE);
@@ -57,9 +58,9 @@ sieve_judge(const struct sieve *sieve, const frame_marks *marks,
 }
 
 void
-sieve_release(struct sieve *sieve)
+stack_filter_release(struct stack_filter *filter)
 {
-	pattern_release(&sieve->focus);
-	pattern_release(&sieve->ignore);
-	pattern_release(&sieve->hide);
+	pattern_release(&filter->focus);
+	pattern_release(&filter->ignore);
+	pattern_release(&filter->hide);
 }

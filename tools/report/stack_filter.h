@@ -10,7 +10,7 @@
 #include "pattern.h"
 
 /* All zero lets all through. */
-struct sieve {
+struct stack_filter {
 	struct pattern focus;  /* a stack must have such a frame */
 	struct pattern ignore; /* it must have none */
 	struct pattern hide;   /* such frames leave it; it must keep one */
@@ -22,14 +22,15 @@ typedef uint32_t frame_marks;
 _Static_assert(REASONS <= 8 * sizeof(frame_marks), "each reason has a bit");
 
 static inline bool
-sieve_has_patterns(const struct sieve *sieve)
+stack_filter_has_patterns(const struct stack_filter *filter)
 {
-	return (sieve->focus.text != NULL || sieve->ignore.text != NULL ||
-	    sieve->hide.text != NULL);
+	return (filter->focus.text != NULL || filter->ignore.text != NULL ||
+	    filter->hide.text != NULL);
 }
 
 /* Those of each frame, to free; or NULL when memory runs out. */
-frame_marks *sieve_mark(const struct sieve *, const struct frames *);
+frame_marks *stack_filter_mark(const struct stack_filter *,
+    const struct frames *);
 
 static inline bool
 is_hidden(frame_marks marks)
@@ -37,9 +38,9 @@ is_hidden(frame_marks marks)
 	return ((marks & 1 << REASON_HIDE) != 0);
 }
 
-enum reason sieve_judge(const struct sieve *, const frame_marks *,
-    const struct stack *, const struct origin *);
+enum reason stack_filter_judge(const struct stack_filter *, const frame_marks *,
+    const struct stack *, const struct labels *);
 
-void sieve_release(struct sieve *);
+void stack_filter_release(struct stack_filter *);
 
 #endif

@@ -14,7 +14,7 @@ struct track_key {
 
 struct finder {
 	struct tracks *tracks;
-	const struct study *study;
+	const struct report *report;
 	struct stack_maker maker;
 	struct table keys; /* their rows number the tracks */
 	const struct profile *profile;
@@ -29,8 +29,8 @@ make_stack(struct finder *finder, const frame_marks *marks, size_t index)
 	uint32_t *made = &finder->stacks[index];
 
 	*made = NO_STACK;
-	if (sieve_judge(&finder->study->shape->sieve, marks, stack,
-		origin_at(&profile->groups, stack->group)) != REASON_NONE)
+	if (stack_filter_judge(&finder->report->shape->filter, marks, stack,
+		labels_at(&profile->groups, stack->group)) != REASON_NONE)
 		return (true);
 	for (uint32_t i = 0; i < stack->depth && *made != TABLE_NO_ROW; i++)
 		if (!is_hidden(marks[stack->frames[i]]))
@@ -63,20 +63,20 @@ visit(void *context, const struct stack *stack,
 {
 	struct finder *finder = context;
 	const struct profile *profile = finder->profile;
-	const struct origin *origin = origin_at(&profile->groups, stack->group);
+	const struct labels *origin = labels_at(&profile->groups, stack->group);
 	struct tracks *tracks = finder->tracks;
 	struct tick tick = {
-		.seconds = seconds_into(pmclog_file_part(profile->trail.log,
+		.seconds = seconds_into(pmclog_file_part(profile->resolver.log,
 					    sample->part),
 		    sample->time),
-		.weight = study_weight(finder->study, origin),
+		.weight = report_weight(finder->report, origin),
 		.stack = finder->stacks[stack - profile->stacks.all]
 	};
 	struct track *track;
 
 	/* There is room for all that were counted, so one more is a change. */
 	if (tick.stack == NO_STACK ||
-	    tracks->tick_count == finder->study->series->samples)
+	    tracks->tick_count == finder->report->series->samples)
 		return (true);
 	if ((track = track_of(finder,
 		 (struct track_key){ .run = tracks->runs + sample->part,
@@ -84,7 +84,7 @@ visit(void *context, const struct stack *stack,
 		     .tid = origin->tid })) == NULL)
 		return (false);
 	/* A wild stamp would squeeze all other samples into a corner. */
-	tick.seconds = LEAST(tick.seconds, profile->extent.to);
+	tick.seconds = MIN(tick.seconds, profile->extent.to);
 	if (tick.seconds >= track->seconds) {
 		track->seconds = tick.seconds;
 		track->origin = origin;
@@ -98,7 +98,7 @@ visit(void *context, const struct stack *stack,
 static struct pmclog_error
 follow(struct finder *finder, const struct profile *profile)
 {
-	frame_marks *marks = sieve_mark(&finder->study->shape->sieve,
+	frame_marks *marks = stack_filter_mark(&finder->report->shape->filter,
 	    &profile->frames);
 	struct pmclog_error error;
 	bool ok;
@@ -110,7 +110,7 @@ follow(struct finder *finder, const struct profile *profile)
 		ok = make_stack(finder, marks, i);
 	error = ok ? profile_replay(profile, visit, finder) :
 		     memory_error_unless(false);
-	finder->tracks->runs += pmclog_file_parts(profile->trail.log);
+	finder->tracks->runs += pmclog_file_parts(profile->resolver.log);
 	free(finder->stacks);
 	free(marks);
 	return (error);
@@ -154,13 +154,13 @@ sort(struct tracks *tracks)
 }
 
 struct pmclog_error
-tracks_find(struct tracks *tracks, const struct study *study,
+tracks_find(struct tracks *tracks, const struct report *report,
     struct stack_maker maker, size_t *failed)
 {
 	struct finder finder = { .tracks = tracks,
-		.study = study,
+		.report = report,
 		.maker = maker };
-	uint64_t samples = study->series->samples;
+	uint64_t samples = report->series->samples;
 	struct pmclog_error error;
 
 	*tracks = (struct tracks){ 0 };
@@ -170,8 +170,9 @@ tracks_find(struct tracks *tracks, const struct study *study,
 	tracks->ticks = array_new(samples, sizeof(struct tick));
 	error = memory_error_unless(tracks->ticks != NULL);
 	for (size_t i = 0;
-	     error.fault == PMCLOG_FAULT_NONE && i < study->trail_count; i++)
-		error = follow(&finder, &study->trails[ *failed = i]);
+	     error.fault == PMCLOG_FAULT_NONE && i < report->replayable_count;
+	     i++)
+		error = follow(&finder, &report->replayable[ *failed = i]);
 	table_release(&finder.keys);
 	if (error.fault == PMCLOG_FAULT_NONE && tracks->tick_count != samples)
 		error.fault = PMCLOG_FAULT_CHANGED;

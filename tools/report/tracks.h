@@ -4,7 +4,7 @@
 
 #include "report.h"
 
-#define TRACK_FACETS (FACET_PROCESS | FACET_PID | FACET_THREAD | FACET_TID)
+#define TRACK_LABELS (BY_PROCESS | BY_PID | BY_THREAD | BY_TID)
 
 struct tick {
 	double seconds; /* since its log began */
@@ -14,7 +14,7 @@ struct tick {
 
 struct track {
 	uint32_t run; /* tells logs and their parts apart, from 0 */
-	const struct origin *origin; /* of its last sample */
+	const struct labels *origin; /* of its last sample */
 	double seconds;		     /* of that */
 	const struct tick *ticks;
 	size_t count;
@@ -41,7 +41,7 @@ struct stack_maker {
  * Follows the study's trails, whose origins must have those facets. On an error
  * *failed is the trail. Release the tracks either way.
  */
-struct pmclog_error tracks_find(struct tracks *, const struct study *,
+struct pmclog_error tracks_find(struct tracks *, const struct report *,
     struct stack_maker, size_t *failed);
 void tracks_release(struct tracks *);
 

@@ -69,7 +69,7 @@ count_frames(struct finder *finder, const struct stacks *stacks,
 {
 	for (size_t i = 0; i < stacks->count; i++) {
 		const struct stack *stack = &stacks->all[i];
-		uint32_t side = origin_at(origins, stack->group)->series;
+		uint32_t side = labels_at(origins, stack->group)->series;
 		double count = (double)stack->count;
 
 		finder->samples[side] += count;
@@ -82,10 +82,10 @@ count_frames(struct finder *finder, const struct stacks *stacks,
 static bool
 number_images(struct finder *finder)
 {
-	bool ok = lexicon_add(&finder->names, "[unknown]") != TABLE_NO_ROW;
+	bool ok = strtab_add(&finder->names, "[unknown]") != TABLE_NO_ROW;
 
 	for (size_t i = 0; ok && i < finder->frames->count; i++)
-		ok = (finder->uses[i].image = lexicon_add(&finder->names,
+		ok = (finder->uses[i].image = strtab_add(&finder->names,
 			  image_name_across_runs(finder->frames->all[i]
 						     .image))) != TABLE_NO_ROW;
 	return (ok &&
@@ -210,7 +210,7 @@ static double
 leaf_share(const struct finder *finder, size_t image, int side)
 {
 	return (finder->images[image].sides[side].leaves /
-	    MOST(finder->samples[side], 1));
+	    MAX(finder->samples[side], 1));
 }
 
 /*

@@ -6,7 +6,7 @@
 static int
 by_image(const void *left, const void *right)
 {
-	const struct loss *a = left, *b = right;
+	const struct unresolved_image *a = left, *b = right;
 
 	return (compare_images(a->image, b->image));
 }
@@ -14,7 +14,7 @@ by_image(const void *left, const void *right)
 static int
 by_size(const void *left, const void *right)
 {
-	const struct loss *a = left, *b = right;
+	const struct unresolved_image *a = left, *b = right;
 
 	if (a->leaves != b->leaves)
 		return (COMPARE(b->leaves, a->leaves));
@@ -25,9 +25,9 @@ by_size(const void *left, const void *right)
 
 /* Makes a loss of nothing for each image with an unnamed frame, in order. */
 static void
-list_images(struct account *account, const struct frames *frames)
+list_images(struct unresolved *unresolved, const struct frames *frames)
 {
-	struct loss *losses = account->losses;
+	struct unresolved_image *losses = unresolved->losses;
 	size_t count = 0;
 
 	for (size_t i = 0; i < frames->count; i++)
@@ -36,22 +36,23 @@ list_images(struct account *account, const struct frames *frames)
 	qsort(losses, count, sizeof(*losses), by_image);
 	for (size_t i = 0; i < count; i++)
 		if (i == 0 ||
-		    by_image(&losses[account->loss_count - 1], &losses[i]) != 0)
-			losses[account->loss_count++] = losses[i];
+		    by_image(&losses[unresolved->loss_count - 1], &losses[i]) !=
+			0)
+			losses[unresolved->loss_count++] = losses[i];
 }
 
-static struct loss *
-loss_of(const struct account *account, const struct pmcimage_info *image)
+static struct unresolved_image *
+loss_of(const struct unresolved *unresolved, const struct pmcimage_info *image)
 {
-	struct loss key = { .image = image };
+	struct unresolved_image key = { .image = image };
 
-	return (bsearch(&key, account->losses, account->loss_count, sizeof(key),
-	    by_image));
+	return (bsearch(&key, unresolved->losses, unresolved->loss_count,
+	    sizeof(key), by_image));
 }
 
 /* charged has the last stack that counted for each loss, which does so once. */
 static void
-charge(struct account *account, const struct frames *frames,
+charge(struct unresolved *unresolved, const struct frames *frames,
     const struct stack *stack, const uint32_t **charged)
 {
 	bool has_unnamed_caller = false;
@@ -59,30 +60,31 @@ charge(struct account *account, const struct frames *frames,
 	for (uint32_t i = stack->depth; i-- > 0;) {
 		const struct frame *frame = &frames->all[stack->frames[i]];
 		bool is_leaf = i == stack->depth - 1;
-		struct loss *loss;
+		struct unresolved_image *loss;
 
 		if (frame->named) {
-			account->named += is_leaf ? stack->count : 0;
+			unresolved->named += is_leaf ? stack->count : 0;
 			continue;
 		}
 		has_unnamed_caller |= !is_leaf;
-		loss = loss_of(account, frame->image);
-		if (charged[loss - account->losses] == stack->frames)
+		loss = loss_of(unresolved, frame->image);
+		if (charged[loss - unresolved->losses] == stack->frames)
 			continue;
-		charged[loss - account->losses] = stack->frames;
+		charged[loss - unresolved->losses] = stack->frames;
 		*(is_leaf ? &loss->leaves : &loss->callers) += stack->count;
 	}
-	account->unnamed_callers += has_unnamed_caller ? stack->count : 0;
+	unresolved->unnamed_callers += has_unnamed_caller ? stack->count : 0;
 }
 
 bool
-account_for(struct account *account, const struct profile *profile)
+unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 {
 	const struct frames *frames = &profile->frames;
 	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
-	struct loss *losses = array_new(frames->count, sizeof(*losses));
+	struct unresolved_image *losses = array_new(frames->count,
+	    sizeof(*losses));
 
-	*account = (struct account){ .samples = profile->samples,
+	*unresolved = (struct unresolved){ .samples = profile->samples,
 		.empty_chains = profile->empty_chains,
 		.losses = losses,
 		.systems = profile->capture.systems };
@@ -90,20 +92,20 @@ account_for(struct account *account, const struct profile *profile)
 		free(charged);
 		return (false);
 	}
-	list_images(account, frames);
+	list_images(unresolved, frames);
 	for (uint32_t i = 0; i < profile->stacks.table.row_count; i++) {
 		struct stack stack = stack_in(&profile->stacks.table, i);
 
-		charge(account, frames, &stack, charged);
+		charge(unresolved, frames, &stack, charged);
 	}
 	free(charged);
 	if (profile->empty_chains > 0)
-		loss_of(account, NULL)->leaves -= profile->empty_chains;
-	qsort(losses, account->loss_count, sizeof(*losses), by_size);
-	if (account->loss_count > 0 &&
-	    losses[account->loss_count - 1].leaves +
-		    losses[account->loss_count - 1].callers ==
+		loss_of(unresolved, NULL)->leaves -= profile->empty_chains;
+	qsort(losses, unresolved->loss_count, sizeof(*losses), by_size);
+	if (unresolved->loss_count > 0 &&
+	    losses[unresolved->loss_count - 1].leaves +
+		    losses[unresolved->loss_count - 1].callers ==
 		0)
-		account->loss_count--;
+		unresolved->loss_count--;
 	return (true);
 }

@@ -4,23 +4,23 @@
 
 #include "libimage/profile/profile.h"
 
-struct loss {
+struct unresolved_image {
 	const struct pmcimage_info *image; /* NULL for addresses in none */
 	uint64_t leaves;		   /* samples that were taken there */
 	uint64_t callers; /* other samples with a caller there */
 };
 
 /* named, the losses' leaves and the empty chains add up to the samples. */
-struct account {
+struct unresolved {
 	uint64_t samples, empty_chains;
 	uint64_t named;		  /* samples whose leaf has a symbol */
 	uint64_t unnamed_callers; /* samples with a caller that has none */
-	struct loss *losses;	  /* greatest first; to free */
+	struct unresolved_image *losses; /* greatest first; to free */
 	size_t loss_count;
 	unsigned systems; /* that recorded the logs; enum source_system */
 };
 
 /* Returns false when memory runs out. */
-bool account_for(struct account *, const struct profile *);
+bool unresolved_count(struct unresolved *, const struct profile *);
 
 #endif

@@ -15,7 +15,7 @@
 #include "reach.h"
 
 struct writing {
-	struct text *out;
+	struct outbuf *out;
 	const struct reel *reel;
 	bool has_note;
 };
@@ -33,11 +33,11 @@ put_note(struct writing *writing)
 	note_to_record(&(struct note){ .kind = NOTE_OVERWRITTEN,
 			   .count = reel->overwritten },
 	    &record, words);
-	record.time = reel_start(reel) - LEAST(reel->shift, reel_start(reel));
+	record.time = reel_start(reel) - MIN(reel->shift, reel_start(reel));
 	if (reel->part.in_file_order)
 		record.time -= record.time % NANOSECONDS;
 	writing->has_note = true;
-	text_put(writing->out, bytes,
+	outbuf_put(writing->out, bytes,
 	    pmclog_encode(reel->part.format, &record, bytes, sizeof(bytes)));
 }
 
@@ -48,17 +48,17 @@ put_record(void *context, uint64_t time, const void *bytes, size_t size)
 
 	if (!writing->has_note && time >= reel_start(writing->reel))
 		put_note(writing);
-	text_put(writing->out, bytes, size);
+	outbuf_put(writing->out, bytes, size);
 }
 
 static void
-put_reel(struct text *out, struct reel *reel)
+put_reel(struct outbuf *out, struct reel *reel)
 {
 	struct writing writing = { .out = out, .reel = reel };
 
-	text_put(out, (const char *)reel->opening, reel->opening_size);
+	outbuf_put(out, (const char *)reel->opening, reel->opening_size);
 	if (!reel_finish(reel) || !reel_merge(reel, put_record, &writing))
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	if (!writing.has_note)
 		put_note(&writing);
 }
@@ -119,10 +119,10 @@ dump_write(struct ring *ring, const struct options *options,
 	if (status != EX_OK)
 		return (status);
 	if (!ring_finish(ring))
-		text_fail(&output.out, ENOMEM);
+		outbuf_fail(&output.out, ENOMEM);
 	for (struct reel *reel = ring->first; reel != NULL; reel = reel->later)
 		put_reel(&output.out, reel);
-	if (text_flush(&output.out) && output.target != NULL)
+	if (outbuf_flush(&output.out) && output.target != NULL)
 		status = spare_earlier(output.target, options->quiet);
 	closing = output_close(&output, status == EX_OK);
 	if (status == EX_OK && closing == EX_OK && !options->quiet)

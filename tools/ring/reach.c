@@ -40,18 +40,18 @@ measure(const struct reel *reel, struct reach *cpus)
 static void
 report_cpu(const struct reel *reel, unsigned number, const struct reach *cpu)
 {
-	struct text line = { .fd = TEXT_IN_MEMORY };
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
-	text_printf(&line, "CPU %u: %" PRIu64 " sample%s", number, cpu->samples,
-	    plural(cpu->samples));
+	outbuf_printf(&line, "CPU %u: %" PRIu64 " sample%s", number,
+	    cpu->samples, plural(cpu->samples));
 	if (cpu->samples > 0 && cpu->latest >= reel->newest) {
-		text_puts(&line, ", up to the end");
+		outbuf_puts(&line, ", up to the end");
 	} else if (cpu->samples > 0) {
-		text_puts(&line, ", up to ");
+		outbuf_puts(&line, ", up to ");
 		describe_ticks(&line, &reel->part, reel->newest - cpu->latest);
-		text_puts(&line, " before the end");
+		outbuf_puts(&line, " before the end");
 	}
-	note_detail("%s", text_string(&line));
+	note_detail("%s", outbuf_string(&line));
 	free(line.bytes);
 }
 
@@ -59,7 +59,7 @@ static void
 report_whole(const struct ring *ring, const char *name)
 {
 	const struct reel *last = ring->last;
-	struct text span = { .fd = TEXT_IN_MEMORY };
+	struct outbuf span = { .fd = OUTBUF_IN_MEMORY };
 	uint64_t samples = 0, overwritten = 0;
 	size_t logs = 0;
 
@@ -70,13 +70,13 @@ report_whole(const struct ring *ring, const char *name)
 		logs++;
 	}
 	if (logs > 1)
-		text_printf(&span, "%zu logs", logs);
+		outbuf_printf(&span, "%zu logs", logs);
 	else
 		describe_ticks(&span, &last->part,
-		    last->newest - LEAST(reel_start(last), last->newest));
+		    last->newest - MIN(reel_start(last), last->newest));
 	note("wrote %s: %" PRIu64 " sample%s in %s; older samples "
 	     "overwritten: %" PRIu64,
-	    name, samples, plural(samples), text_string(&span), overwritten);
+	    name, samples, plural(samples), outbuf_string(&span), overwritten);
 	free(span.bytes);
 }
 

@@ -65,7 +65,7 @@ charge(struct reel *reel, uint64_t time, size_t cost)
 		*bin = (struct bin){ 0 };
 	}
 	bin->cost += cost;
-	bin->latest = MOST(time, bin->latest);
+	bin->latest = MAX(time, bin->latest);
 	return (bin);
 }
 
@@ -88,7 +88,7 @@ add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
 	if ((bin = charge(reel, time, sizeof(slot) + record->length)) == NULL)
 		return (false);
 	if (bin->bytes == NULL &&
-	    (bin->bytes = malloc(MOST(bin->cost, reel->bin_size))) == NULL)
+	    (bin->bytes = malloc(MAX(bin->cost, reel->bin_size))) == NULL)
 		return (false);
 	memcpy(bin->bytes + bin->size, &slot, sizeof(slot));
 	memcpy(bin->bytes + bin->size + sizeof(slot), record->bytes,
@@ -116,7 +116,7 @@ follow_time(struct reel *reel, const struct timed_record *timed)
 		    reel->clock + 1;
 	if (!timed->is_trusted)
 		return (time);
-	reel->now = MOST(reel->now, time);
+	reel->now = MAX(reel->now, time);
 	if (pmclog_is_sample(&timed->record) && time >= reel->newest) {
 		reel->newest = time;
 		reel->shift = timed->shift;
@@ -130,7 +130,7 @@ reel_cost(const struct reel *reel)
 	size_t cost = 0;
 
 	for (size_t i = 0; i < reel->bin_count; i++)
-		cost += MOST(reel->bins[i].cost, reel->bin_size);
+		cost += MAX(reel->bins[i].cost, reel->bin_size);
 	return (cost > 0 ? cost : reel->bin_size);
 }
 
@@ -168,7 +168,7 @@ reel_shorten(struct reel *reel)
 	for (size_t i = 1; i < reel->bin_count; i++)
 		if (reel->bins[i].latest < first->latest)
 			first = &reel->bins[i];
-	latest = LEAST(first->latest, reel->now);
+	latest = MIN(first->latest, reel->now);
 	give_up(reel, first);
 	reel_advance(reel, latest + (latest < reel->newest));
 }
@@ -212,7 +212,7 @@ add_first_samples(struct reel *reel)
 			continue;
 		row = table_intern(&threads, key, sizeof(key), slot->time);
 		if ((ok = row != TABLE_NO_ROW))
-			threads.rows[row].count = LEAST(threads.rows[row].count,
+			threads.rows[row].count = MIN(threads.rows[row].count,
 			    slot->time);
 	}
 	for (uint32_t row = 0; ok && row < threads.row_count; row++) {
@@ -271,7 +271,7 @@ reel_add(struct reel *reel, const struct timed_record *timed)
 	}
 	entry.moment.time = time;
 	return ((time < reel->horizon ||
-		    charge(reel, LEAST(time, reel->now),
+		    charge(reel, MIN(time, reel->now),
 			ENTRY_COST + record->length) != NULL) &&
 	    history_add(&reel->history, entry, record) &&
 	    forget_now_and_then(reel));

@@ -63,8 +63,7 @@ bool reel_add(struct reel *, const struct timed_record *);
 static inline uint64_t
 reel_start(const struct reel *reel)
 {
-	return (MOST(reel->horizon,
-	    LEAST(reel->origin, reel->part.start_time)));
+	return (MAX(reel->horizon, MIN(reel->origin, reel->part.start_time)));
 }
 
 /* The bytes that its span of time takes. */

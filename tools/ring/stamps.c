@@ -74,7 +74,7 @@ distance(uint64_t a, uint64_t b)
 static uint64_t
 shifted(uint64_t stamp, uint64_t shift)
 {
-	return (stamp + LEAST(shift, UINT64_MAX - stamp));
+	return (stamp + MIN(shift, UINT64_MAX - stamp));
 }
 
 /* After a jump, other CPUs still send records of the old clock. */
@@ -161,7 +161,7 @@ stays_behind(struct stamp_queue *stamps)
 static bool
 leads_others(struct stamp_queue *stamps, uint64_t time)
 {
-	for (size_t i = 0; i < LEAST(stamps->count, 2U); i++)
+	for (size_t i = 0; i < MIN(stamps->count, 2U); i++)
 		if (distance(time, time_of(stamps, waiting_at(stamps, i))) >
 		    (stamps->now - time) / 2)
 			return (false);
@@ -200,10 +200,10 @@ limit_note(struct stamp_queue *stamps, struct timed_record *timed)
 
 	for (size_t i = 0; i < stamps->count; i++)
 		if (waiting_at(stamps, i)->is_sample)
-			earliest = LEAST(earliest,
+			earliest = MIN(earliest,
 			    time_of(stamps, waiting_at(stamps, i)));
 	if (earliest != UINT64_MAX || !timed->is_trusted)
-		timed->time = LEAST(timed->time,
+		timed->time = MIN(timed->time,
 		    earliest != UINT64_MAX ? earliest : stamps->now);
 }
 
@@ -212,14 +212,14 @@ trust(struct stamp_queue *stamps, const struct waiting *judged, uint64_t time)
 {
 	uint64_t *cpu_time = &stamps->cpu_times[judged->cpu];
 
-	stamps->now = MOST(stamps->now, time);
+	stamps->now = MAX(stamps->now, time);
 	if (!judged->is_sample ||
 	    (!stamps->has_sample && time < stamps->newest))
 		return;
-	*cpu_time = MOST(*cpu_time, time);
+	*cpu_time = MAX(*cpu_time, time);
 	if (stamps->has_sample && time > stamps->newest)
 		stamps->step = time - stamps->newest;
-	stamps->newest = MOST(stamps->newest, time);
+	stamps->newest = MAX(stamps->newest, time);
 	stamps->has_sample = true;
 }
 

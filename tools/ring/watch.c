@@ -35,7 +35,7 @@ static const int caught_signals[] = { SIGUSR1, SIGCHLD, SIGHUP, SIGINT, SIGTERM,
 struct watch {
 	const struct ring_request *request;
 	struct input input;
-	struct intake intake;
+	struct stream_input intake;
 	struct ring ring;
 	int signals;
 	double dump_due, end_due; /* INFINITY if there is none */
@@ -113,12 +113,12 @@ wait_until(struct watch *watch, double time)
 		{ .fd = watch->signals, .events = POLLIN } };
 	bool has_input;
 
-	poll(sources, COUNT_OF(sources),
+	poll(sources, nitems(sources),
 	    watch->intake.has_more ? 0 : host_milliseconds_until(time));
 	has_input = watch->intake.has_more || sources[0].revents != 0;
 	if (has_input)
-		intake_step(&watch->intake, take_record, watch);
-	intake_report(&watch->intake, false);
+		stream_input_step(&watch->intake, take_record, watch);
+	stream_input_report(&watch->intake, false);
 	if (sources[1].revents != 0)
 		take_signals(watch);
 	return (has_input && !watch->intake.has_ended);
@@ -168,7 +168,7 @@ follow(struct watch *watch)
 static void
 finish(struct watch *watch)
 {
-	intake_report(&watch->intake, true);
+	stream_input_report(&watch->intake, true);
 	reap_writer(watch, 0);
 	signal(SIGUSR1, SIG_IGN);
 	if (watch->ring.first != NULL)
@@ -177,7 +177,7 @@ finish(struct watch *watch)
 			&watch->input));
 	else if (watch->intake.error.fault == PMCLOG_FAULT_NONE &&
 	    !watch->intake.has_damage)
-		intake_fail(&watch->intake,
+		stream_input_fail(&watch->intake,
 		    (struct pmclog_error){ .fault = PMCLOG_FAULT_EMPTY });
 }
 
@@ -189,14 +189,16 @@ prepare(struct watch *watch, const char *log)
 	int status = input_name(&watch->input, log, options);
 
 	if (status == EX_OK && strcmp(log, "-") != 0)
-		status = intake_redirect(&watch->input, O_NONBLOCK | O_NOCTTY);
+		status = stream_input_redirect(&watch->input,
+		    O_NONBLOCK | O_NOCTTY);
 	if (status == EX_OK)
 		status = dump_check(options, &watch->input);
 	if (status == EX_OK &&
 	    (watch->signals = signals_catch(caught_signals)) < 0)
 		status = EX_OSERR;
-	return (status != EX_OK ? status :
-				  intake_open(&watch->intake, &watch->input));
+	return (status != EX_OK ?
+		status :
+		stream_input_open(&watch->intake, &watch->input));
 }
 
 int
@@ -215,7 +217,7 @@ ring_watch(const char *log, const struct ring_request *request)
 		return (status);
 	follow(&watch);
 	finish(&watch);
-	keep_status(&watch, intake_close(&watch.intake));
+	keep_status(&watch, stream_input_close(&watch.intake));
 	ring_release(&watch.ring);
 	return (watch.status);
 }

@@ -33,7 +33,7 @@ analysis_start(struct analysis *analysis, const struct request *request)
 		.stat = { .depth = request->depth,
 		    .leaf_addresses = request->leaf_addresses,
 		    .leaf_offsets = request->leaf_offsets,
-		    .ledger = &analysis->ledger,
+		    .conversion = &analysis->conversion,
 		    .outputs = outputs_of(request),
 		    .shows_zeros = request->verbosity > 1,
 		    .skips_links = request->tuning.skips_links,
@@ -75,17 +75,17 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 		.names = { .by_symbol = true },
 		.jobs = request->options.jobs,
 		.depth = depth_for(analysis),
-		.keeps_trail = true });
+		.keeps_resolver = true });
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	ledger_add_samples(&analysis->ledger, profile);
-	inventory_release(&analysis->inventory);
-	if (!inventory_take(&analysis->inventory, analysis->images) ||
-	    !ledger_add_execs(&analysis->ledger, log, offset,
-		&analysis->inventory) ||
+	conversion_stats_add_samples(&analysis->conversion, profile);
+	image_list_release(&analysis->image_list);
+	if (!image_list_build(&analysis->image_list, analysis->images) ||
+	    !conversion_stats_add_execs(&analysis->conversion, log, offset,
+		&analysis->image_list) ||
 	    !capture_add(&analysis->capture, &profile->capture) ||
-	    !review_add(&analysis->review, &profile->review))
+	    !sampled_images_add(&analysis->sampled, &profile->sampled))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	return (error);
 }
@@ -103,7 +103,7 @@ analysis_report_gaps(const struct analysis *analysis)
 static void
 report_file(const struct pmcimage_info *image)
 {
-	struct text cause = { .fd = TEXT_IN_MEMORY };
+	struct outbuf cause = { .fd = OUTBUF_IN_MEMORY };
 
 	if (image->status == PMCIMAGE_NOT_FOUND) {
 		warning("Cannot open \"%s\".",
@@ -111,7 +111,7 @@ report_file(const struct pmcimage_info *image)
 		return;
 	}
 	describe_absence(&cause, DIALECT_RAW, image);
-	warning("Cannot open \"%s\": %s.", image->path, text_string(&cause));
+	warning("Cannot open \"%s\": %s.", image->path, outbuf_string(&cause));
 	free(cause.bytes);
 }
 
@@ -119,18 +119,18 @@ report_file(const struct pmcimage_info *image)
 void
 analysis_report_files(struct analysis *analysis)
 {
-	const struct review *sampled = &analysis->review;
+	const struct sampled_images *sampled = &analysis->sampled;
 
 	for (size_t i = 0; i < sampled->count; i++) {
 		const struct pmcimage_info *image =
 		    pmcimage_info_of(sampled->all[i].image);
 
 		if (image->status != PMCIMAGE_FOUND &&
-		    review_is_first_copy(sampled, i) &&
-		    !review_has_copy(&analysis->reported, image))
+		    sampled_images_is_first_copy(sampled, i) &&
+		    !sampled_images_has_copy(&analysis->reported, image))
 			report_file(image);
 	}
-	review_add(&analysis->reported, sampled);
+	sampled_images_add(&analysis->reported, sampled);
 }
 
 void
@@ -140,7 +140,7 @@ analysis_report(struct analysis *analysis)
 	struct problems problems = { .all = NULL };
 
 	analysis_report_files(analysis);
-	warnings_print(&analysis->review, analysis->images, quiet);
+	warnings_print(&analysis->sampled, analysis->images, quiet);
 	problems_add_capture(&problems, &analysis->capture);
 	summary_print_problems(&problems, "", quiet);
 	problems_release(&problems);
@@ -149,8 +149,8 @@ analysis_report(struct analysis *analysis)
 void
 analysis_release(struct analysis *analysis)
 {
-	inventory_release(&analysis->inventory);
-	free(analysis->review.all);
+	image_list_release(&analysis->image_list);
+	free(analysis->sampled.all);
 	free(analysis->reported.all);
 	capture_release(&analysis->capture);
 	pmcimage_set_free(analysis->images);

@@ -17,11 +17,12 @@ struct analysis {
 	bool is_live;
 
 	/* Of all that has been read so far. */
-	struct ledger ledger;
-	struct inventory inventory;
-	struct review review;
+	struct conversion_stats conversion;
+	struct image_list image_list;
+	struct sampled_images sampled;
 	struct capture capture;
-	struct review reported; /* the part of that which was looked over */
+	struct sampled_images
+	    reported; /* the part of that which was looked over */
 };
 
 /* Returns an exit status. It stays where it is, and is released either way. */

@@ -59,12 +59,12 @@ pass_ids(struct ranges *passed, const struct ranges *ids, bool inverted)
 }
 
 static bool
-pass_names(bool **passed, struct names *names, const struct pmclog_file *log,
-    const struct words *parts, bool inverted)
+pass_names(bool **passed, struct task_names *names,
+    const struct pmclog_file *log, const struct words *parts, bool inverted)
 {
 	if (parts->count == 0)
 		return (true);
-	if ((names->log == NULL && !names_build(names, log)) ||
+	if ((names->log == NULL && !task_names_build(names, log)) ||
 	    (*passed = array_new(names->texts.row_count, sizeof(bool))) == NULL)
 		return (false);
 	for (uint32_t name = 0; name < names->texts.row_count; name++) {

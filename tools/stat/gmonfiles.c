@@ -70,7 +70,7 @@ check_sizes(const struct gmons *gmons)
 			return (fail(EX_DATAERR,
 			    "%s: its code needs a histogram of more than %u GiB, "
 			    "which is the limit",
-			    gmons->inventory->all[gmons->all[i].image]
+			    gmons->image_list->all[gmons->all[i].image]
 				.info->file,
 			    (unsigned)(GMON_HISTOGRAM_MAX >> 30)));
 	return (EX_OK);

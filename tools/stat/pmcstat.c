@@ -78,7 +78,7 @@ read_log(struct analysis *analysis, struct request *request)
 	}
 	options->input_name = input->name;
 	if (strcmp(log, "-") != 0 &&
-	    (status = intake_redirect(input, 0)) != EX_OK)
+	    (status = stream_input_redirect(input, 0)) != EX_OK)
 		return (status);
 	if ((analysis->is_live = is_live(request)))
 		return (analyze_live(analysis));

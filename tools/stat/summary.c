@@ -30,13 +30,13 @@ static const struct option_row rows[] = {
 /* clang-format on */
 
 static void
-report_gaps(const struct input *input, const struct survey *survey,
+report_gaps(const struct input *input, const struct log_stats *stats,
     bool in_full)
 {
 	uint64_t nameless = 0, rateless = 0;
 
-	for (size_t i = 0; i < survey->fact_count; i++) {
-		const struct fact *fact = &survey->facts[i];
+	for (size_t i = 0; i < stats->row_count; i++) {
+		const struct stat_row *fact = &stats->facts[i];
 
 		if (fact->topic == TOPIC_NAME && fact->number == NO_NAME)
 			nameless += fact->samples;
@@ -59,20 +59,21 @@ summarize(const struct input *input, const struct summary_options *options)
 {
 	struct stat_style stat = { .in_full = options->in_full };
 	struct pmclog_error error;
-	struct survey survey;
+	struct log_stats stats;
 	struct output output;
 	int status = output_open(&output, NULL, input);
 
 	if (status != EX_OK)
 		return (status);
-	error = survey_take_names(&survey, input->log, options->options.jobs);
+	error = log_stats_count_names(&stats, input->log,
+	    options->options.jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
 		format_called("stat-summary")
-		    ->report(&output.out, &survey,
+		    ->report(&output.out, &stats,
 			&(struct style){ .rows = options->top, .stat = &stat });
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
-		report_gaps(input, &survey, options->in_full);
-	survey_release(&survey);
+		report_gaps(input, &stats, options->in_full);
+	log_stats_release(&stats);
 	return (status);
 }
 

@@ -67,7 +67,7 @@ plan_for(const struct request *request)
 }
 
 static struct pmclog_error
-write_format(struct text *text, struct analysis *analysis,
+write_format(struct outbuf *text, struct analysis *analysis,
     const struct profile *profile, const struct format *format)
 {
 	struct extract extract = extract_of_samples(&analysis->selection);
@@ -78,7 +78,7 @@ write_format(struct text *text, struct analysis *analysis,
 
 	listing.style.for_terminal = isatty(text->fd);
 	listing.style.log = analysis->input.log;
-	listing.style.timeline = profile->trail.timeline;
+	listing.style.timeline = profile->resolver.timeline;
 	if (format->render != NULL)
 		return (listing_in_file_order(&listing,
 		    analysis->request->options.jobs));
@@ -129,7 +129,7 @@ write_all(struct analysis *analysis, const struct profile *profile)
 
 	if (request->gmon) {
 		analysis->stat.gmons = &gmons;
-		status = gmons_plan(&gmons, profile, &analysis->inventory,
+		status = gmons_plan(&gmons, profile, &analysis->image_list,
 			     request->depth, request->wide) ?
 		    gmon_files_write(analysis, profile) :
 		    fail_memory();

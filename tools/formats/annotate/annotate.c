@@ -9,7 +9,7 @@
 struct score *
 annotation_scores(struct annotation *annotation, size_t count)
 {
-	const struct subject *subject = annotation->subject;
+	const struct match *subject = annotation->subject;
 	struct score *scores = scores_count(subject_stacks(subject),
 	    annotation->numbers, count);
 
@@ -22,14 +22,14 @@ void
 annotation_put_gap(const struct annotation *annotation)
 {
 	section_start_remark(annotation->columns);
-	text_puts(annotation->columns->out, "   ...\n");
+	outbuf_puts(annotation->columns->out, "   ...\n");
 }
 
 /* Filters may have taken all the stacks of some. */
 static bool
 list_sampled(struct annotation *annotation)
 {
-	const struct subject *subject = annotation->subject;
+	const struct match *subject = annotation->subject;
 	size_t count = subject->end - subject->first;
 	struct score *scores;
 
@@ -47,34 +47,34 @@ list_sampled(struct annotation *annotation)
 }
 
 static void
-put_section(const struct columns *columns, const struct study *study,
-    const struct subject *subject, void *context)
+put_section(const struct columns *columns, const struct report *report,
+    const struct match *subject, void *context)
 {
 	struct annotation *annotation = context;
 
 	annotation->columns = columns;
-	annotation->frames = &study->frames;
+	annotation->frames = &report->frames;
 	annotation->subject = subject;
 	if (!list_sampled(annotation) || !annotate_lines(annotation) ||
 	    (columns->view->with_code && !annotate_code(annotation)))
-		text_fail(columns->out, ENOMEM);
+		outbuf_fail(columns->out, ENOMEM);
 }
 
 void
-annotate_show(struct text *out, const struct study *study,
+annotate_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	size_t count = study->frames.count;
+	size_t count = report->frames.count;
 	struct annotation annotation = { .sources = { .places = view->sources },
 		.numbers = array_new(count, sizeof(uint32_t)),
 		.sampled = array_new(count, sizeof(struct frame *)) };
 
 	if (annotation.numbers == NULL || annotation.sampled == NULL) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	} else {
 		for (size_t i = 0; i < count; i++)
 			annotation.numbers[i] = NOT_SCORED;
-		sections_put(out, study, view, put_section, &annotation);
+		sections_put(out, report, view, put_section, &annotation);
 	}
 	sources_release(&annotation.sources);
 	free(annotation.numbers);

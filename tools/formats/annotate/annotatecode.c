@@ -108,19 +108,19 @@ put_heading(const struct piece *piece)
 	struct pmcimage_code code;
 
 	section_start_remark(columns);
-	text_puts(columns->out, "code");
+	outbuf_puts(columns->out, "code");
 	if (piece->symbol.name != NULL) {
-		text_puts(columns->out, " of ");
+		outbuf_puts(columns->out, " of ");
 		describe_symbol(columns->out, piece->symbol.name);
 	}
 	if (!holds_all(piece))
-		text_puts(columns->out,
+		outbuf_puts(columns->out,
 		    " is not at hand; its sampled addresses");
 	else if (pmcimage_code_of(piece->frames[0]->place.image, &code) > 0 &&
 	    code.is_relocatable)
-		text_puts(columns->out,
+		outbuf_puts(columns->out,
 		    ", whose calls and data are not linked yet");
-	text_puts(columns->out, ":\n");
+	outbuf_puts(columns->out, ":\n");
 }
 
 static bool
@@ -141,16 +141,16 @@ put_position(struct piece *piece, struct pmcimage_position position,
 	piece->inlined = inlined;
 	section_start_remark(columns);
 	columns_paint(columns, PAINT_FAINT);
-	text_escape(columns->out, DIALECT_TERMINAL, path_name(position.file));
-	text_printf(columns->out, ":%" PRIu32, position.line);
+	outbuf_escape(columns->out, DIALECT_TERMINAL, path_name(position.file));
+	outbuf_printf(columns->out, ":%" PRIu32, position.line);
 	if (inlined != NULL) {
-		text_puts(columns->out, " (inlined: ");
-		text_escape(columns->out, DIALECT_TERMINAL, inlined);
-		text_puts(columns->out, ")");
+		outbuf_puts(columns->out, " (inlined: ");
+		outbuf_escape(columns->out, DIALECT_TERMINAL, inlined);
+		outbuf_puts(columns->out, ")");
 	}
 	source_put_line(columns->out, &piece->source, position.line);
 	columns_paint(columns, PAINT_OFF);
-	text_puts(columns->out, "\n");
+	outbuf_puts(columns->out, "\n");
 	return (true);
 }
 
@@ -158,17 +158,17 @@ static void
 put_instruction(const struct piece *piece, size_t index)
 {
 	const struct instruction *instruction = &piece->code.all[index];
-	struct text *out = piece->annotation->columns->out;
+	struct outbuf *out = piece->annotation->columns->out;
 
 	columns_put_sparse(piece->annotation->columns, piece->scores[index]);
-	text_printf(out, "  0x%" PRIx64 "  ", instruction->vaddr);
-	text_escape(out, DIALECT_TERMINAL, instruction->words);
+	outbuf_printf(out, "  0x%" PRIx64 "  ", instruction->vaddr);
+	outbuf_escape(out, DIALECT_TERMINAL, instruction->words);
 	if (instruction->target != NULL) {
-		text_puts(out, " <");
+		outbuf_puts(out, " <");
 		describe_symbol(out, instruction->target);
-		text_puts(out, ">");
+		outbuf_puts(out, ">");
 	}
-	text_puts(out, "\n");
+	outbuf_puts(out, "\n");
 }
 
 static bool
@@ -243,7 +243,7 @@ put_piece(struct piece *piece)
 		if (piece->scores[i].total == 0)
 			continue;
 		columns_put_sparse(columns, piece->scores[i]);
-		text_printf(columns->out, "  0x%" PRIx64 "\n",
+		outbuf_printf(columns->out, "  0x%" PRIx64 "\n",
 		    piece->frames[i]->place.vaddr);
 	}
 	return (true);
@@ -318,7 +318,7 @@ annotate_code(struct annotation *annotation)
 		ok = show_piece(&pieces[i], view->trouble);
 	if (shown < count) {
 		section_start_remark(columns);
-		text_printf(columns->out,
+		outbuf_printf(columns->out,
 		    "[code in %zu more; --rows 0 shows all]\n", count - shown);
 	}
 	free(pieces);

@@ -83,12 +83,12 @@ static void
 put_line(const struct annotation *annotation, const struct source *source,
     uint32_t line, struct score score)
 {
-	struct text *out = annotation->columns->out;
+	struct outbuf *out = annotation->columns->out;
 
 	columns_put_sparse(annotation->columns, score);
-	text_printf(out, "%6" PRIu32, line);
+	outbuf_printf(out, "%6" PRIu32, line);
 	source_put_line(out, source, line);
-	text_puts(out, "\n");
+	outbuf_puts(out, "\n");
 }
 
 /* Lines with no samples, as far as the file goes. */
@@ -117,24 +117,24 @@ static void
 put_file_name(const struct annotation *annotation, const struct source *source,
     const char *name)
 {
-	struct text *out = annotation->columns->out;
+	struct outbuf *out = annotation->columns->out;
 
 	section_start_remark(annotation->columns);
-	text_escape(out, DIALECT_TERMINAL, name);
+	outbuf_escape(out, DIALECT_TERMINAL, name);
 	if (source->path == NULL) {
-		text_puts(out,
+		outbuf_puts(out,
 		    ": not found; give its tree with --source-dir DIR\n");
 		return;
 	}
 	if (strcmp(source->path, name) != 0) {
-		text_puts(out, ", from ");
-		text_escape(out, DIALECT_TERMINAL, source->path);
+		outbuf_puts(out, ", from ");
+		outbuf_escape(out, DIALECT_TERMINAL, source->path);
 	}
 	if (source->mismatch.kind != MISMATCH_NONE) {
-		text_puts(out, ": ");
+		outbuf_puts(out, ": ");
 		source_put_mismatch(out, source);
 	}
-	text_puts(out, ":\n");
+	outbuf_puts(out, ":\n");
 }
 
 /*
@@ -183,15 +183,15 @@ static void
 put_addresses(const struct annotation *annotation, const struct spot *spots,
     size_t count)
 {
-	struct text *out = annotation->columns->out;
+	struct outbuf *out = annotation->columns->out;
 
 	if (spots->frame->image == NULL)
 		return;
 	section_start_remark(annotation->columns);
-	text_puts(out, "addresses for which no DWARF gives a line:\n");
+	outbuf_puts(out, "addresses for which no DWARF gives a line:\n");
 	for (size_t i = 0; i < count; i++) {
 		columns_put_sparse(annotation->columns, spots[i].score);
-		text_printf(out, "  0x%" PRIx64 "\n",
+		outbuf_printf(out, "  0x%" PRIx64 "\n",
 		    spots[i].frame->place.vaddr);
 	}
 }

@@ -8,7 +8,7 @@
 struct annotation {
 	const struct columns *columns;
 	const struct frames *frames;
-	const struct subject *subject;
+	const struct match *subject;
 	struct sources sources;
 	/* For scores_count(). All are NOT_SCORED between uses. */
 	uint32_t *numbers;

@@ -9,8 +9,8 @@
 #include "tools/formats/program.h"
 
 static enum program_result
-run(const char *objdump, const char *path, struct text *output,
-    struct text *why)
+run(const char *objdump, const char *path, struct outbuf *output,
+    struct outbuf *why)
 {
 	return (program_run((const char *[]){ objdump, "-d", "-z",
 				"--no-show-raw-insn", path, NULL },
@@ -19,7 +19,7 @@ run(const char *objdump, const char *path, struct text *output,
 
 /* GNU's often knows only its own architecture, and LLVM's knows all. */
 static enum program_result
-run_any(const char *path, struct text *output, struct text *why)
+run_any(const char *path, struct outbuf *output, struct outbuf *why)
 {
 	const char *chosen = getenv("OBJDUMP");
 	enum program_result result;
@@ -30,12 +30,12 @@ run_any(const char *path, struct text *output, struct text *why)
 	result = run("objdump", path, output, why);
 	if (result == PROGRAM_SUCCEEDED || result == PROGRAM_NO_SCRATCH)
 		return (result);
-	text_puts(why, "; ");
+	outbuf_puts(why, "; ");
 	result = run("llvm-objdump", path, output, why);
 	if (result == PROGRAM_SUCCEEDED)
 		why->size = size;
 	else if (result == PROGRAM_NOT_FOUND)
-		text_puts(why,
+		outbuf_puts(why,
 		    "; install LLVM, or set OBJDUMP to one that knows this architecture");
 	return (result);
 }
@@ -88,7 +88,7 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 	    !code.is_relocatable;
 	char *rest, *line;
 
-	text_string(&disassembly->output);
+	outbuf_string(&disassembly->output);
 	if (disassembly->output.error != 0)
 		return (false);
 	for (rest = disassembly->output.bytes;
@@ -111,14 +111,14 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 
 bool
 disassemble(struct disassembly *disassembly, struct pmcimage *image,
-    uint64_t start, uint64_t end, struct text *why)
+    uint64_t start, uint64_t end, struct outbuf *why)
 {
 	enum program_result result = PROGRAM_SUCCEEDED;
 	char path[PATH_MAX];
 	int fd, written;
 
 	*disassembly = (struct disassembly){ .output = {
-						 .fd = TEXT_IN_MEMORY } };
+						 .fd = OUTBUF_IN_MEMORY } };
 	if (image == NULL || end - start > DISASSEMBLY_MAX)
 		return (true);
 	if ((fd = temporary_open(path, why)) < 0) {
@@ -138,7 +138,7 @@ disassemble(struct disassembly *disassembly, struct pmcimage *image,
 		return (false);
 	if (written == 0 || parse(disassembly, image))
 		return (true);
-	text_puts(why, strerror(ENOMEM));
+	outbuf_puts(why, strerror(ENOMEM));
 	return (false);
 }
 

@@ -17,13 +17,13 @@ struct instruction {
 struct disassembly {
 	struct instruction *all; /* by vaddr; none if the code is not at hand */
 	size_t count;
-	struct text output;
+	struct outbuf output;
 	bool lacks_scratch; /* it failed for a file in $TMPDIR */
 };
 
 /* If it fails, why says so. Release the disassembly either way. */
 bool disassemble(struct disassembly *, struct pmcimage *, uint64_t start,
-    uint64_t end, struct text *why);
+    uint64_t end, struct outbuf *why);
 void disassembly_release(struct disassembly *);
 
 #endif

@@ -215,7 +215,7 @@ static bool
 is_declared_at(const struct source_file *file, size_t first, struct word name)
 {
 	const char *const *lines = file->lines;
-	size_t end = LEAST(file->count, first + QUALIFIED_LINES);
+	size_t end = MIN(file->count, first + QUALIFIED_LINES);
 
 	for (size_t i = first + 1; i < end; i++)
 		if (has_word(lines[i], name) &&

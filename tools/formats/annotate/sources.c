@@ -61,7 +61,7 @@ file_at(struct sources *sources, const char *path)
 	if (files == NULL)
 		return (NULL);
 	sources->files = files;
-	if ((row = lexicon_add(&sources->paths, path)) == TABLE_NO_ROW)
+	if ((row = strtab_add(&sources->paths, path)) == TABLE_NO_ROW)
 		return (NULL);
 	if (row < count)
 		return (&sources->files[row]);
@@ -149,40 +149,41 @@ sources_release(struct sources *sources)
 }
 
 void
-source_put_mismatch(struct text *out, const struct source *source)
+source_put_mismatch(struct outbuf *out, const struct source *source)
 {
 	struct source_mismatch mismatch = source->mismatch;
 
 	if (mismatch.kind == MISMATCH_TOO_SHORT) {
-		text_puts(out, "too short to be what was compiled");
+		outbuf_puts(out, "too short to be what was compiled");
 		return;
 	}
-	text_puts(out, "not what was compiled, since ");
+	outbuf_puts(out, "not what was compiled, since ");
 	if (mismatch.kind == MISMATCH_CHECKSUM) {
-		text_puts(out, "its MD5 checksum differs");
+		outbuf_puts(out, "its MD5 checksum differs");
 	} else if (mismatch.kind == MISMATCH_NO_CODE) {
-		text_printf(out, "line %" PRIu32 " has no code", mismatch.line);
-	} else {
-		text_printf(out, "line %" PRIu32 " does not declare ",
+		outbuf_printf(out, "line %" PRIu32 " has no code",
 		    mismatch.line);
-		text_escape(out, DIALECT_TERMINAL, mismatch.function);
+	} else {
+		outbuf_printf(out, "line %" PRIu32 " does not declare ",
+		    mismatch.line);
+		outbuf_escape(out, DIALECT_TERMINAL, mismatch.function);
 	}
 }
 
 void
-source_put_line(struct text *out, const struct source *source, uint32_t line)
+source_put_line(struct outbuf *out, const struct source *source, uint32_t line)
 {
-	struct text plain = { .fd = TEXT_IN_MEMORY };
+	struct outbuf plain = { .fd = OUTBUF_IN_MEMORY };
 
 	if (line == 0 || line > source->count)
 		return;
 	for (const char *at = source->lines[line - 1]; *at != '\0'; at++)
 		if (*at == '\t')
-			text_put(&plain, "        ", TAB - plain.size % TAB);
+			outbuf_put(&plain, "        ", TAB - plain.size % TAB);
 		else
-			text_put(&plain, at, 1);
-	text_puts(out, plain.size > 0 ? "  " : "");
-	text_escape(out, DIALECT_TERMINAL, text_string(&plain));
-	text_fail(out, plain.error);
+			outbuf_put(&plain, at, 1);
+	outbuf_puts(out, plain.size > 0 ? "  " : "");
+	outbuf_escape(out, DIALECT_TERMINAL, outbuf_string(&plain));
+	outbuf_fail(out, plain.error);
 	free(plain.bytes);
 }

@@ -35,9 +35,9 @@ bool sources_find(struct sources *sources, const char *name,
 void sources_release(struct sources *);
 
 /* Writes a line, if the file has it, with blanks for its tabs. */
-void source_put_line(struct text *, const struct source *, uint32_t line);
+void source_put_line(struct outbuf *, const struct source *, uint32_t line);
 
 /* Writes why the copy is not what was compiled. */
-void source_put_mismatch(struct text *, const struct source *);
+void source_put_mismatch(struct outbuf *, const struct source *);
 
 #endif

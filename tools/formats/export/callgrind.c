@@ -26,8 +26,8 @@ struct cost {
 };
 
 struct writer {
-	struct text *out;
-	const struct study *study;
+	struct outbuf *out;
+	const struct report *report;
 	uint32_t *functions; /* for each frame, the first of its function */
 	uint32_t *sites;     /* and the first of a run with its line */
 	const struct stack **entered; /* the last stack to have each function */
@@ -38,9 +38,9 @@ struct writer {
 static void
 find_sites(struct writer *writer)
 {
-	const struct frame *all = writer->study->frames.all;
+	const struct frame *all = writer->report->frames.all;
 
-	for (size_t i = 1; i < writer->study->frames.count; i++)
+	for (size_t i = 1; i < writer->report->frames.count; i++)
 		writer->sites[i] = writer->functions[i] != i &&
 			compare_positions(all[i - 1].function.position,
 			    all[i].function.position) == 0 ?
@@ -81,45 +81,45 @@ by_place(const void *left, const void *right)
 
 /* A name that starts with a bracket would be taken for a number. */
 static void
-put_name(struct text *out, const char *key, const char *name)
+put_name(struct outbuf *out, const char *key, const char *name)
 {
-	text_printf(out, "%s=%s", key,
+	outbuf_printf(out, "%s=%s", key,
 	    name != NULL && name[0] == '(' ? "./" : "");
-	text_escape(out, DIALECT_TERMINAL,
+	outbuf_escape(out, DIALECT_TERMINAL,
 	    name == NULL || name[0] == '\0' ? "???" : name);
-	text_puts(out, "\n");
+	outbuf_puts(out, "\n");
 }
 
 /* With a c before each key, as a callee. Its name is given only once. */
 static void
 put_function(struct writer *writer, uint32_t function, bool is_callee)
 {
-	const struct frame *frame = &writer->study->frames.all[function];
+	const struct frame *frame = &writer->report->frames.all[function];
 
 	put_name(writer->out, is_callee ? "cob" : "ob",
 	    frame->image == NULL ? NULL : frame->image->path);
 	put_name(writer->out, is_callee ? "cfi" : "fl",
 	    frame_source_file(frame));
-	text_printf(writer->out, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
+	outbuf_printf(writer->out, "%s=(%" PRIu32 ")", is_callee ? "cfn" : "fn",
 	    1 + function);
 	if (!writer->is_introduced[function]) {
-		text_puts(writer->out, " ");
-		text_escape(writer->out, DIALECT_TERMINAL, frame->name);
+		outbuf_puts(writer->out, " ");
+		outbuf_escape(writer->out, DIALECT_TERMINAL, frame->name);
 	}
 	writer->is_introduced[function] = true;
-	text_puts(writer->out, "\n");
+	outbuf_puts(writer->out, "\n");
 }
 
 /* Starts the function and the file of a site, unless the last one had them. */
 static void
 put_site(struct writer *writer, uint32_t site, uint32_t last)
 {
-	const struct frame *all = writer->study->frames.all;
+	const struct frame *all = writer->report->frames.all;
 	uint32_t function = writer->functions[site - 1];
 	const char *file = all[site - 1].function.position.file, *current;
 
 	if (last == ROOT || writer->functions[last - 1] != function) {
-		text_puts(writer->out, "\n");
+		outbuf_puts(writer->out, "\n");
 		put_function(writer, function, false);
 		current = NULL;
 	} else {
@@ -136,18 +136,18 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 static void
 put_item(struct writer *writer, struct item item, const uint64_t *counts)
 {
-	const struct frame *all = writer->study->frames.all;
+	const struct frame *all = writer->report->frames.all;
 
 	if (item.callee != NO_CALL) {
 		put_function(writer, item.callee - 1, true);
-		text_printf(writer->out, "calls=1 %" PRIu32 "\n",
+		outbuf_printf(writer->out, "calls=1 %" PRIu32 "\n",
 		    all[item.callee - 1].function.declaration.line);
 	}
-	text_printf(writer->out, "%" PRIu32,
+	outbuf_printf(writer->out, "%" PRIu32,
 	    item.site == ROOT ? 0 : all[item.site - 1].function.position.line);
-	for (size_t i = 0; i < writer->study->series_count; i++)
-		text_printf(writer->out, " %" PRIu64, counts[i]);
-	text_puts(writer->out, "\n");
+	for (size_t i = 0; i < writer->report->series_count; i++)
+		outbuf_printf(writer->out, " %" PRIu64, counts[i]);
+	outbuf_puts(writer->out, "\n");
 }
 
 static void
@@ -162,7 +162,7 @@ put_costs(struct writer *writer, struct cost *costs)
 			.count = writer->costs.rows[i].count
 		};
 	qsort(costs, count, sizeof(*costs), by_place);
-	text_puts(writer->out, "\nob=???\nfl=???\nfn=[all]\n");
+	outbuf_puts(writer->out, "\nob=???\nfl=???\nfn=[all]\n");
 	for (uint32_t at = 0; at < count && writer->out->error == 0;) {
 		uint64_t counts[SERIES_MAX] = { 0 };
 		struct item item = costs[at].item;
@@ -177,33 +177,33 @@ put_costs(struct writer *writer, struct cost *costs)
 }
 
 static void
-put_header(struct text *out, const struct study *study, const char *title)
+put_header(struct outbuf *out, const struct report *report, const char *title)
 {
-	text_puts(out,
+	outbuf_puts(out,
 	    "# callgrind format\nversion: 1\ncreator: pmcgraph " PMCKIT_VERSION
 	    "\ncmd: ");
-	text_escape(out, DIALECT_TERMINAL, title);
-	text_puts(out, "\n");
-	caption_put(out, DIALECT_TERMINAL, study, "desc: Samples: ", "\n");
-	text_puts(out, "positions: line\nevents:");
-	for (size_t i = 0; i < study->series_count; i++) {
-		text_puts(out, " ");
-		describe_identifier(out, study->series[i].event);
+	outbuf_escape(out, DIALECT_TERMINAL, title);
+	outbuf_puts(out, "\n");
+	caption_put(out, DIALECT_TERMINAL, report, "desc: Samples: ", "\n");
+	outbuf_puts(out, "positions: line\nevents:");
+	for (size_t i = 0; i < report->series_count; i++) {
+		outbuf_puts(out, " ");
+		describe_identifier(out, report->series[i].event);
 	}
-	text_puts(out, "\nsummary:");
-	for (size_t i = 0; i < study->series_count; i++)
-		text_printf(out, " %" PRIu64, study->series[i].total);
-	text_puts(out, "\n");
+	outbuf_puts(out, "\nsummary:");
+	for (size_t i = 0; i < report->series_count; i++)
+		outbuf_printf(out, " %" PRIu64, report->series[i].total);
+	outbuf_puts(out, "\n");
 }
 
 void
-callgrind_show(struct text *out, const struct study *study,
+callgrind_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	size_t count = study->frames.count;
+	size_t count = report->frames.count;
 	struct writer writer = { .out = out,
-		.study = study,
-		.functions = frames_sources(&study->frames),
+		.report = report,
+		.functions = frames_sources(&report->frames),
 		.sites = array_new(count, sizeof(uint32_t)),
 		.entered = array_new(count, sizeof(struct stack *)),
 		.is_introduced = array_new(count, sizeof(bool)) };
@@ -213,15 +213,15 @@ callgrind_show(struct text *out, const struct study *study,
 
 	if (ok)
 		find_sites(&writer);
-	for (size_t i = 0; ok && i < study->stacks.count; i++)
-		ok = add_stack(&writer, &study->stacks.all[i]);
+	for (size_t i = 0; ok && i < report->stacks.count; i++)
+		ok = add_stack(&writer, &report->stacks.all[i]);
 	if (ok &&
 	    (costs = array_new(writer.costs.row_count, sizeof(*costs))) !=
 		NULL) {
-		put_header(out, study, view->title);
+		put_header(out, report, view->title);
 		put_costs(&writer, costs);
 	} else {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	}
 	free(costs);
 	free(writer.functions);

@@ -19,8 +19,8 @@
 #define PEN_MOST 7
 
 struct drawing {
-	struct text *out;
-	const struct study *study;
+	struct outbuf *out;
+	const struct report *report;
 	const struct call_graph *graph;
 	uint64_t most_self;
 };
@@ -29,22 +29,22 @@ static void
 put_legend(const struct drawing *drawing, const char *title)
 {
 	const struct call_graph *graph = drawing->graph;
-	struct text *out = drawing->out;
+	struct outbuf *out = drawing->out;
 
-	text_puts(out, "\tlabel=\"");
-	text_escape_within(out, DIALECT_DOT, title, TITLE_COLUMNS);
-	text_puts(out, "\\l");
-	for (size_t i = 0; i < caption_lines(drawing->study); i++) {
-		caption_put_line(out, DIALECT_DOT, drawing->study, i);
-		text_puts(out, "\\l");
+	outbuf_puts(out, "\tlabel=\"");
+	outbuf_escape_within(out, DIALECT_DOT, title, TITLE_COLUMNS);
+	outbuf_puts(out, "\\l");
+	for (size_t i = 0; i < caption_lines(drawing->report); i++) {
+		caption_put_line(out, DIALECT_DOT, drawing->report, i);
+		outbuf_puts(out, "\\l");
 	}
-	caption_wrap_warnings(out, DIALECT_DOT, drawing->study,
+	caption_wrap_warnings(out, DIALECT_DOT, drawing->report,
 	    WARNING_COLUMNS, "\\l", strlen("\\l"));
-	text_printf(out,
+	outbuf_printf(out,
 	    "pruned: %zu of %zu functions (self: ", graph->pruned_nodes,
 	    graph->pruned_nodes + graph->node_count);
-	describe_count(out, drawing->study->series, graph->pruned_self);
-	text_printf(out,
+	describe_count(out, drawing->report->series, graph->pruned_self);
+	outbuf_printf(out,
 	    ") and %zu light arrow%s\\l"
 	    "Size shows self, and colour total. A dashed arrow passes pruned functions.\\l \\l\";\n",
 	    graph->pruned_edges, plural(graph->pruned_edges));
@@ -52,11 +52,12 @@ put_legend(const struct drawing *drawing, const char *title)
 
 /* From grey to red, as a share grows. */
 static void
-put_colour(struct text *out, const char *attribute, double share, bool is_pale)
+put_colour(struct outbuf *out, const char *attribute, double share,
+    bool is_pale)
 {
 	double heat = sqrt(share);
 
-	text_printf(out, " %s=\"#%02x%02x%02x\"", attribute,
+	outbuf_printf(out, " %s=\"#%02x%02x%02x\"", attribute,
 	    (unsigned)(is_pale ? 246 + 9 * heat : 140 + 50 * heat),
 	    (unsigned)(is_pale ? 246 - 60 * heat : 140 - 110 * heat),
 	    (unsigned)(is_pale ? 246 - 85 * heat : 140 - 130 * heat));
@@ -66,25 +67,25 @@ static void
 put_node(const struct drawing *drawing, size_t index)
 {
 	const struct graph_node *node = &drawing->graph->nodes[index];
-	const struct frame *frame = &drawing->study->frames.all[node->frame];
-	const struct series *series = drawing->study->series;
+	const struct frame *frame = &drawing->report->frames.all[node->frame];
+	const struct series *series = drawing->report->series;
 	double share = (double)node->score.total / (double)series->total;
-	struct text *out = drawing->out;
+	struct outbuf *out = drawing->out;
 
-	text_printf(out, "\tn%zu [label=\"", index);
-	text_escape_within(out, DIALECT_DOT, frame->name, NAME_COLUMNS);
+	outbuf_printf(out, "\tn%zu [label=\"", index);
+	outbuf_escape_within(out, DIALECT_DOT, frame->name, NAME_COLUMNS);
 	if (frame->image != NULL && frame->image->kind != PMCIMAGE_KERNEL &&
 	    frame->named) {
-		text_puts(out, "\\n");
-		text_escape_within(out, DIALECT_DOT, frame->image->name,
+		outbuf_puts(out, "\\n");
+		outbuf_escape_within(out, DIALECT_DOT, frame->image->name,
 		    NAME_COLUMNS);
 	}
 	if (inference_of(frame) != NULL)
-		text_printf(out, "\\n(%s)", inference_of(frame));
+		outbuf_printf(out, "\\n(%s)", inference_of(frame));
 	if (node->score.self > 0)
-		text_printf(out, "\\nself %.2f%%",
+		outbuf_printf(out, "\\nself %.2f%%",
 		    percent(node->score.self, series->total));
-	text_printf(out,
+	outbuf_printf(out,
 	    "\\ntotal %.2f%%\" tooltip=\"self %" PRIu64 ", total %" PRIu64
 	    "\" fontsize=%.0f",
 	    percent(node->score.total, series->total), node->score.self,
@@ -95,26 +96,26 @@ put_node(const struct drawing *drawing, size_t index)
 			(double)drawing->most_self));
 	put_colour(out, "color", share, false);
 	put_colour(out, "fillcolor", share, true);
-	text_puts(out, "];\n");
+	outbuf_puts(out, "];\n");
 }
 
 /* Heavy arrows are kept short and straight. */
 static void
 put_edge(const struct drawing *drawing, const struct graph_edge *edge)
 {
-	const struct series *series = drawing->study->series;
+	const struct series *series = drawing->report->series;
 	double share = (double)edge->count / (double)series->total;
-	struct text *out = drawing->out;
+	struct outbuf *out = drawing->out;
 
-	text_printf(out,
+	outbuf_printf(out,
 	    "\tn%" PRIu32 " -> n%" PRIu32 " [label=\"  %.2f%%\" tooltip=\"",
 	    edge->from, edge->to, percent(edge->count, series->total));
 	describe_count(out, series, edge->count);
-	text_printf(out, "\" penwidth=%.1f weight=%.0f%s",
+	outbuf_printf(out, "\" penwidth=%.1f weight=%.0f%s",
 	    1 + (PEN_MOST - 1) * share, 1 + 100 * share,
 	    edge->is_indirect ? " style=dashed" : "");
 	put_colour(out, "color", share, false);
-	text_puts(out, "];\n");
+	outbuf_puts(out, "];\n");
 }
 
 static void
@@ -125,7 +126,7 @@ put_graph(struct drawing *drawing, const char *title)
 	for (size_t i = 0; i < graph->node_count; i++)
 		if (graph->nodes[i].score.self > drawing->most_self)
 			drawing->most_self = graph->nodes[i].score.self;
-	text_puts(drawing->out,
+	outbuf_puts(drawing->out,
 	    "digraph \"call graph\" {\n"
 	    "\tgraph [fontname=Helvetica fontsize=14 labelloc=t labeljust=l nodesep=0.2 ranksep=0.2];\n"
 	    "\tnode [fontname=Helvetica shape=box style=filled height=0.3 margin=\"0.1,0.04\"];\n"
@@ -135,27 +136,28 @@ put_graph(struct drawing *drawing, const char *title)
 		put_node(drawing, i);
 	for (size_t i = 0; i < graph->edge_count; i++)
 		put_edge(drawing, &graph->edges[i]);
-	text_puts(drawing->out, "}\n");
+	outbuf_puts(drawing->out, "}\n");
 }
 
 void
-dot_show(struct text *out, const struct study *study, const struct view *view)
+dot_show(struct outbuf *out, const struct report *report,
+    const struct view *view)
 {
 	struct call_graph graph;
 
 	if (call_graph_build(&graph,
 		&(struct graph_task){
-		    .stacks = stacks_of_group(&study->stacks, 0),
-		    .frame_count = study->frames.count,
+		    .stacks = stacks_of_group(&report->stacks, 0),
+		    .frame_count = report->frames.count,
 		    .most_nodes = view->nodes,
-		    .least = view->threshold * (double)study->series->total /
+		    .least = view->threshold * (double)report->series->total /
 			100 }))
 		put_graph(&(struct drawing){ .out = out,
-			      .study = study,
+			      .report = report,
 			      .graph = &graph,
 			      .most_self = 1 },
 		    view->title);
 	else
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	call_graph_release(&graph);
 }

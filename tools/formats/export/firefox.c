@@ -27,39 +27,39 @@ enum column {
 };
 
 static void
-put_remarks(struct text *out, const struct study *study)
+put_remarks(struct outbuf *out, const struct report *report)
 {
-	text_puts(out, "[{\"label\":\"Samples\",\"entries\":[");
-	for (size_t i = 0; i < caption_lines(study); i++) {
-		text_printf(out,
+	outbuf_puts(out, "[{\"label\":\"Samples\",\"entries\":[");
+	for (size_t i = 0; i < caption_lines(report); i++) {
+		outbuf_printf(out,
 		    "%s{\"label\":\"%s\",\"format\":\"string\",\"value\":\"",
 		    i == 0 ? "" : ",", i == 0 ? "Counted" : "Filters");
-		caption_put_line(out, DIALECT_JSON, study, i);
-		text_puts(out, "\"}");
+		caption_put_line(out, DIALECT_JSON, report, i);
+		outbuf_puts(out, "\"}");
 	}
-	for (size_t i = 0; i < caption_warnings(study); i++) {
-		text_puts(out,
+	for (size_t i = 0; i < caption_warnings(report); i++) {
+		outbuf_puts(out,
 		    ",{\"label\":\"Capture\",\"format\":\"string\",\"value\":\"");
-		caption_put_warning(out, DIALECT_JSON, study, i);
-		text_puts(out, "\"}");
+		caption_put_warning(out, DIALECT_JSON, report, i);
+		outbuf_puts(out, "\"}");
 	}
-	if (study->sides->extent.ticks > 0)
-		text_puts(out,
+	if (report->sides->extent.ticks > 0)
+		outbuf_puts(out,
 		    ",{\"label\":\"Time\",\"format\":\"string\",\"value\":"
 		    "\"with no clock rate, a tick is shown as a nanosecond\"}");
-	text_puts(out, "]}]");
+	outbuf_puts(out, "]}]");
 }
 
 /* The viewer counts from the start of a log, which the first sample follows. */
 static void
-put_meta(struct text *out, const struct study *study,
+put_meta(struct outbuf *out, const struct report *report,
     const struct tracks *tracks, const char *title)
 {
 	const struct pmclog_part *part =
-	    pmclog_file_part(study->trails->trail.log, 0);
+	    pmclog_file_part(report->replayable->resolver.log, 0);
 	double interval = tracks_interval(tracks);
 
-	text_printf(out,
+	outbuf_printf(out,
 	    "\"meta\":{\"preprocessedProfileVersion\":%d,\"version\":%d,"
 	    "\"interval\":%.9g,\"startTime\":%.3f,\"processType\":0,\"stackwalk\":1,"
 	    "\"symbolicated\":true,\"symbolicationNotSupported\":true,"
@@ -68,15 +68,15 @@ put_meta(struct text *out, const struct study *study,
 	    "\",\"product\":",
 	    PROCESSED_VERSION, GECKO_VERSION,
 	    1000 * (interval > 0 ? interval : USUAL_INTERVAL),
-	    study->sides->extent.start > 0 ?
+	    report->sides->extent.start > 0 ?
 		1000 * (double)part->sec + part->nsec / 1e6 :
 		0);
-	text_quote(out, title);
-	text_puts(out, ",\"categories\":");
+	outbuf_quote(out, title);
+	outbuf_puts(out, ",\"categories\":");
 	firefox_put_categories(out);
-	text_puts(out, ",\"extra\":");
-	put_remarks(out, study);
-	text_puts(out, "}");
+	outbuf_puts(out, ",\"extra\":");
+	put_remarks(out, report);
+	outbuf_puts(out, "}");
 }
 
 /* To the nanosecond. */
@@ -94,79 +94,79 @@ put_milliseconds(char *at, double seconds)
 }
 
 static void
-put_column(struct text *out, const struct track *track, enum column column)
+put_column(struct outbuf *out, const struct track *track, enum column column)
 {
 	for (size_t i = 0; i < track->count; i++) {
 		const struct tick *tick = &track->ticks[i];
-		char *at = text_reserve(out, 1 + 2 * DIGITS_MAX);
+		char *at = outbuf_reserve(out, 1 + 2 * DIGITS_MAX);
 
 		if (at == NULL)
 			return;
 		*at++ = i == 0 ? '[' : ',';
-		text_extend(out,
+		outbuf_extend(out,
 		    column == COLUMN_TIME ?
 			put_milliseconds(at, tick->seconds) :
 			put_unsigned(at,
 			    column == COLUMN_STACK ? tick->stack :
 						     tick->weight));
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 static void
-put_samples(struct text *out, const struct track *track,
+put_samples(struct outbuf *out, const struct track *track,
     const struct series *series)
 {
-	text_printf(out,
+	outbuf_printf(out,
 	    "\"samples\":{\"length\":%zu,\"weightType\":\"%s\",\"weight\":",
 	    track->count, series_counts_bytes(series) ? "bytes" : "samples");
 	if (series->is_weighted)
 		put_column(out, track, COLUMN_WEIGHT);
 	else
-		text_puts(out, "null");
-	text_puts(out, ",\"stack\":");
+		outbuf_puts(out, "null");
+	outbuf_puts(out, ",\"stack\":");
 	put_column(out, track, COLUMN_STACK);
-	text_puts(out, ",\"time\":");
+	outbuf_puts(out, ",\"time\":");
 	put_column(out, track, COLUMN_TIME);
-	text_puts(out, "}");
+	outbuf_puts(out, "}");
 }
 
 /* Both must be unique in the profile, so a repeat gets a suffix. */
 static void
-put_ids(struct text *out, const struct track *track, struct table *tids)
+put_ids(struct outbuf *out, const struct track *track, struct table *tids)
 {
-	const struct origin *origin = track->origin;
+	const struct labels *origin = track->origin;
 	int32_t tid = origin->tid != 0 ? origin->tid : origin->pid;
 	uint32_t row = table_add(tids, &tid, sizeof(tid), 1);
 
-	text_printf(out, "\"pid\":\"%" PRId32, origin->pid);
+	outbuf_printf(out, "\"pid\":\"%" PRId32, origin->pid);
 	if (track->run > 0)
-		text_printf(out, ".%" PRIu32, track->run);
+		outbuf_printf(out, ".%" PRIu32, track->run);
 	if (row == TABLE_NO_ROW)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	else if (tids->rows[row].count == 1)
-		text_printf(out, "\",\"tid\":%" PRId32, tid);
+		outbuf_printf(out, "\",\"tid\":%" PRId32, tid);
 	else
-		text_printf(out, "\",\"tid\":\"%" PRId32 ".%" PRIu64 "\"", tid,
-		    tids->rows[row].count - 1);
+		outbuf_printf(out, "\",\"tid\":\"%" PRId32 ".%" PRIu64 "\"",
+		    tid, tids->rows[row].count - 1);
 }
 
 /* The thread with the lowest id stands for its process. */
 static void
-put_thread(struct text *out, const struct tracks *tracks,
+put_thread(struct outbuf *out, const struct tracks *tracks,
     const struct track *track)
 {
-	const struct origin *origin = track->origin;
+	const struct labels *origin = track->origin;
 	const char *process = origin->process[0] != '\0' ? origin->process :
 							   "[unnamed]";
 	bool is_first = track == tracks->all || track[-1].run != track->run ||
 	    track[-1].origin->pid != origin->pid;
 
-	text_puts(out, "\"name\":");
-	text_quote(out, origin->thread[0] != '\0' ? origin->thread : process);
-	text_puts(out, ",\"processName\":");
-	text_quote(out, process);
-	text_printf(out,
+	outbuf_puts(out, "\"name\":");
+	outbuf_quote(out, origin->thread[0] != '\0' ? origin->thread : process);
+	outbuf_puts(out, ",\"processName\":");
+	outbuf_quote(out, process);
+	outbuf_printf(out,
 	    ",\"isMainThread\":%s,\"processType\":\"default\",\"processStartupTime\":0,"
 	    "\"processShutdownTime\":null,\"registerTime\":0,\"unregisterTime\":null,"
 	    "\"pausedRanges\":[],\"markers\":{\"length\":0,\"data\":[],\"name\":[],"
@@ -175,44 +175,44 @@ put_thread(struct text *out, const struct tracks *tracks,
 }
 
 static void
-put_threads(struct text *out, const struct tracks *tracks,
+put_threads(struct outbuf *out, const struct tracks *tracks,
     const struct series *series)
 {
 	struct table tids = { 0 };
 
-	text_puts(out, "\"threads\":[");
+	outbuf_puts(out, "\"threads\":[");
 	for (size_t i = 0; i < tracks->count; i++) {
-		text_puts(out, i == 0 ? "{" : ",\n{");
+		outbuf_puts(out, i == 0 ? "{" : ",\n{");
 		put_thread(out, tracks, &tracks->all[i]);
 		put_ids(out, &tracks->all[i], &tids);
-		text_puts(out, ",");
+		outbuf_puts(out, ",");
 		put_samples(out, &tracks->all[i], series);
-		text_puts(out, "}");
+		outbuf_puts(out, "}");
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 	table_release(&tids);
 }
 
 void
-firefox_show(struct text *out, const struct study *study,
+firefox_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
 	struct trouble *trouble = view->trouble;
 	struct firefox_data data = { 0 };
 	struct tracks tracks;
 
-	trouble->error = tracks_find(&tracks, study,
+	trouble->error = tracks_find(&tracks, report,
 	    (struct stack_maker){ .extend = firefox_extend_stack,
 		.context = &data },
 	    &trouble->log);
 	if (trouble->error.fault == PMCLOG_FAULT_NONE) {
-		text_puts(out, "{");
-		put_meta(out, study, &tracks, view->title);
-		text_puts(out, ",\n");
+		outbuf_puts(out, "{");
+		put_meta(out, report, &tracks, view->title);
+		outbuf_puts(out, ",\n");
 		firefox_put_data(out, &data);
-		text_puts(out, ",\n");
-		put_threads(out, &tracks, study->series);
-		text_puts(out, "}\n");
+		outbuf_puts(out, ",\n");
+		put_threads(out, &tracks, report->series);
+		outbuf_puts(out, "}\n");
 	} else {
 		trouble->kind = TROUBLE_LOG;
 	}

@@ -46,7 +46,7 @@ row_of(struct firefox_data *data, struct table *table, const int32_t *key,
 static int32_t
 string_of(struct firefox_data *data, const char *string)
 {
-	return (checked(data, lexicon_add(&data->strings, string)));
+	return (checked(data, strtab_add(&data->strings, string)));
 }
 
 static int32_t
@@ -142,34 +142,34 @@ firefox_extend_stack(void *context, uint32_t stack, const struct frame *frame)
 
 /* In the order of enum pmcimage_kind, after the default, which must be grey. */
 void
-firefox_put_categories(struct text *out)
+firefox_put_categories(struct outbuf *out)
 {
 	static const char *const categories[][2] = { { "Other", "grey" },
 		{ "User", "blue" }, { "Kernel", "orange" },
 		{ "Module", "yellow" }, { "JIT", "green" } };
 
-	for (size_t i = 0; i < COUNT_OF(categories); i++)
-		text_printf(out,
+	for (size_t i = 0; i < nitems(categories); i++)
+		outbuf_printf(out,
 		    "%c{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}",
 		    i == 0 ? '[' : ',', categories[i][0], categories[i][1]);
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 static void
-put_value(struct text *out, int32_t value, const char *none)
+put_value(struct outbuf *out, int32_t value, const char *none)
 {
 	if (value == NONE)
-		text_puts(out, none);
+		outbuf_puts(out, none);
 	else
-		text_unsigned(out, value);
+		outbuf_unsigned(out, value);
 }
 
 /* A column with no way to write NONE has the distances back to its rows. */
 static void
-put_column(struct text *out, const struct table *table,
+put_column(struct outbuf *out, const struct table *table,
     const struct column *column, size_t index)
 {
-	text_printf(out, ",\"%s\":[", column->name);
+	outbuf_printf(out, ",\"%s\":[", column->name);
 	for (uint32_t row = 0; row < table->row_count; row++) {
 		const int32_t *key = table_key(table, row);
 		int32_t value = column->is_constant ? NONE : key[index];
@@ -177,14 +177,14 @@ put_column(struct text *out, const struct table *table,
 		if (column->none == NULL)
 			value = value == NONE ? 0 : (int32_t)row - value;
 		if (row > 0)
-			TEXT_PUT(out, ",");
+			OUTBUF_PUT(out, ",");
 		put_value(out, value, column->none);
 	}
-	text_puts(out, "]");
+	outbuf_puts(out, "]");
 }
 
 static void
-put_tables(struct text *out, const struct firefox_data *data)
+put_tables(struct outbuf *out, const struct firefox_data *data)
 {
 	static const struct table empty;
 	const struct {
@@ -226,37 +226,37 @@ put_tables(struct text *out, const struct firefox_data *data)
 		    { { "source", "" }, { "line", "" }, { "column", "" } } },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		text_printf(out, "\"%s\":{\"length\":%" PRIu32, tables[i].name,
-		    tables[i].table->row_count);
+	for (size_t i = 0; i < nitems(tables); i++) {
+		outbuf_printf(out, "\"%s\":{\"length\":%" PRIu32,
+		    tables[i].name, tables[i].table->row_count);
 		for (size_t j = 0; tables[i].columns[j].name != NULL; j++)
 			put_column(out, tables[i].table, &tables[i].columns[j],
 			    j);
-		text_puts(out, "},\n");
+		outbuf_puts(out, "},\n");
 	}
 }
 
 /* A build id's first 16 bytes as a GUID of a little-endian machine, and a 0. */
 static void
-put_breakpad_id(struct text *out, const char *build_id)
+put_breakpad_id(struct outbuf *out, const char *build_id)
 {
 	static const uint8_t order[] = { 3, 2, 1, 0, 5, 4, 7, 6 };
 	size_t length = strlen(build_id);
 
 	for (size_t i = 0; length > 0 && i <= BREAKPAD_DIGITS; i++) {
-		size_t at = i / 2 < COUNT_OF(order) ?
+		size_t at = i / 2 < nitems(order) ?
 		    2 * (size_t)order[i / 2] + i % 2 :
 		    i;
 		bool has = at < length && i < BREAKPAD_DIGITS &&
 		    isxdigit((unsigned char)build_id[at]);
 
-		text_printf(out, "%c",
+		outbuf_printf(out, "%c",
 		    has ? toupper((unsigned char)build_id[at]) : '0');
 	}
 }
 
 static void
-put_library(struct text *out, const struct library *library)
+put_library(struct outbuf *out, const struct library *library)
 {
 	const struct pmcimage_info *image = library->info;
 	const char *id = library_build_id(library);
@@ -266,31 +266,31 @@ put_library(struct text *out, const struct library *library)
 		{ ",\"debugPath\":", image->path }, { ",\"arch\":", "" },
 		{ ",\"codeId\":", id[0] == '\0' ? NULL : id } };
 
-	for (size_t i = 0; i < COUNT_OF(members); i++) {
-		text_puts(out, members[i][0]);
-		text_quote(out, members[i][1]);
+	for (size_t i = 0; i < nitems(members); i++) {
+		outbuf_puts(out, members[i][0]);
+		outbuf_quote(out, members[i][1]);
 	}
-	text_puts(out, ",\"breakpadId\":\"");
+	outbuf_puts(out, ",\"breakpadId\":\"");
 	put_breakpad_id(out, id);
-	text_puts(out, "\"}");
+	outbuf_puts(out, "\"}");
 }
 
 void
-firefox_put_data(struct text *out, const struct firefox_data *data)
+firefox_put_data(struct outbuf *out, const struct firefox_data *data)
 {
-	text_puts(out, "\"libs\":[");
+	outbuf_puts(out, "\"libs\":[");
 	for (uint32_t i = 0; i < data->libraries.images.row_count; i++) {
-		text_puts(out, i == 0 ? "" : ",\n");
+		outbuf_puts(out, i == 0 ? "" : ",\n");
 		put_library(out, &data->libraries.all[i]);
 	}
-	text_puts(out, "],\n\"shared\":{");
+	outbuf_puts(out, "],\n\"shared\":{");
 	put_tables(out, data);
-	text_puts(out, "\"stringArray\":[");
+	outbuf_puts(out, "\"stringArray\":[");
 	for (uint32_t i = 0; i < data->strings.row_count; i++) {
-		text_puts(out, i == 0 ? "" : ",");
-		text_quote(out, lexicon_text(&data->strings, i));
+		outbuf_puts(out, i == 0 ? "" : ",");
+		outbuf_quote(out, strtab_text(&data->strings, i));
 	}
-	text_puts(out, "]}");
+	outbuf_puts(out, "]}");
 }
 
 void
@@ -300,7 +300,7 @@ firefox_data_release(struct firefox_data *data)
 		&data->sources, &data->symbols, &data->functions, &data->frames,
 		&data->stacks, &data->known };
 
-	for (size_t i = 0; i < COUNT_OF(tables); i++)
+	for (size_t i = 0; i < nitems(tables); i++)
 		table_release(tables[i]);
 	libraries_release(&data->libraries);
 }

@@ -20,10 +20,10 @@ struct firefox_data {
 uint32_t firefox_extend_stack(void *data, uint32_t stack, const struct frame *);
 
 /* Writes the members "libs" and "shared". */
-void firefox_put_data(struct text *, const struct firefox_data *);
+void firefox_put_data(struct outbuf *, const struct firefox_data *);
 
 /* The value of "categories", which the frames refer to. */
-void firefox_put_categories(struct text *);
+void firefox_put_categories(struct outbuf *);
 
 void firefox_data_release(struct firefox_data *);
 

@@ -11,23 +11,24 @@
 #include "tools/formats/formats.h"
 
 /* Each frame's name is escaped once, and ends in a semicolon. */
-struct labels {
-	struct text text;
+struct escaped_names {
+	struct outbuf text;
 	size_t *starts; /* and then the end of the last */
 };
 
 static bool
-make_labels(struct labels *labels, const struct frames *frames)
+escape_names(struct escaped_names *names, const struct frames *frames)
 {
-	if ((labels->starts = array_new(frames->count + 1, sizeof(size_t))) ==
+	if ((names->starts = array_new(frames->count + 1, sizeof(size_t))) ==
 	    NULL)
 		return (false);
 	for (size_t i = 0; i < frames->count; i++) {
-		text_escape(&labels->text, DIALECT_FOLDED, frames->all[i].name);
-		text_puts(&labels->text, ";");
-		labels->starts[i + 1] = labels->text.size;
+		outbuf_escape(&names->text, DIALECT_FOLDED,
+		    frames->all[i].name);
+		outbuf_puts(&names->text, ";");
+		names->starts[i + 1] = names->text.size;
 	}
-	return (labels->text.error == 0);
+	return (names->text.error == 0);
 }
 
 /*
@@ -35,10 +36,11 @@ make_labels(struct labels *labels, const struct frames *frames)
  * empty if there are none.
  */
 static bool
-merge_namesakes(struct stacks *merged, const struct study *study, unsigned jobs)
+merge_namesakes(struct stacks *merged, const struct report *report,
+    unsigned jobs)
 {
-	const struct frame *frames = study->frames.all;
-	size_t count = study->frames.count;
+	const struct frame *frames = report->frames.all;
+	size_t count = report->frames.count;
 	uint32_t *first = array_new(count, sizeof(*first));
 	bool any = false, ok = first != NULL;
 
@@ -50,29 +52,29 @@ merge_namesakes(struct stacks *merged, const struct study *study, unsigned jobs)
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &study->stacks.table, first, NULL) &&
+		ok = stacks_add(merged, &report->stacks.table, first, NULL) &&
 		    stacks_sort(merged, jobs);
 	free(first);
 	return (ok);
 }
 
 static void
-put_frames(struct text *out, const struct labels *labels,
+put_frames(struct outbuf *out, const struct escaped_names *names,
     const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
-		const size_t *start = &labels->starts[stack->frames[i]];
+		const size_t *start = &names->starts[stack->frames[i]];
 
-		text_put(out, labels->text.bytes + start[0],
+		outbuf_put(out, names->text.bytes + start[0],
 		    start[1] - start[0] - (i == stack->depth - 1));
 	}
 }
 
 static void
-put_count(struct text *out, uint64_t count)
+put_count(struct outbuf *out, uint64_t count)
 {
-	TEXT_PUT(out, " ");
-	text_unsigned(out, count);
+	OUTBUF_PUT(out, " ");
+	outbuf_unsigned(out, count);
 }
 
 /* Brings the base's counts to the scale of the new logs. */
@@ -96,17 +98,17 @@ scaled(struct scaler *scaler, uint64_t count)
 
 /* Unless shares were asked for, they are left to the reader to work out. */
 static double
-scale_for(const struct study *study)
+scale_for(const struct report *report)
 {
-	return (study->comparison.measure == MEASURE_SHARE &&
-		    study->shape->measure == MEASURE_DEFAULT ?
+	return (report->comparison.measure == MEASURE_SHARE &&
+		    report->shape->measure == MEASURE_DEFAULT ?
 		1 :
-		base_scale(study));
+		base_scale(report));
 }
 
 /* Each stack of either series, with the base's count and then the other. */
 static void
-put_pairs(struct text *out, const struct labels *labels,
+put_pairs(struct outbuf *out, const struct escaped_names *names,
     const struct stacks *stacks, struct scaler scaler)
 {
 	for (size_t i = 0; i < stacks->count && out->error == 0; i++) {
@@ -122,42 +124,42 @@ put_pairs(struct text *out, const struct labels *labels,
 		counts[stack->group != 0] = stack->count;
 		if (twin != NULL)
 			counts[1] = twin->count;
-		put_frames(out, labels, stack);
+		put_frames(out, names, stack);
 		put_count(out, scaled(&scaler, counts[1]));
 		put_count(out, counts[0]);
-		TEXT_PUT(out, "\n");
+		OUTBUF_PUT(out, "\n");
 	}
 }
 
 static void
-put_lines(struct text *out, const struct labels *labels,
+put_lines(struct outbuf *out, const struct escaped_names *names,
     const struct stacks *stacks)
 {
 	for (size_t i = 0; i < stacks->count && out->error == 0; i++) {
-		put_frames(out, labels, &stacks->all[i]);
+		put_frames(out, names, &stacks->all[i]);
 		put_count(out, stacks->all[i].count);
-		TEXT_PUT(out, "\n");
+		OUTBUF_PUT(out, "\n");
 	}
 }
 
 void
-folded_show(struct text *out, const struct study *study,
+folded_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	struct labels labels = { .text = { .fd = TEXT_IN_MEMORY } };
+	struct escaped_names names = { .text = { .fd = OUTBUF_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
-	if (!make_labels(&labels, &study->frames) ||
-	    !merge_namesakes(&merged, study, view->jobs))
-		text_fail(out, ENOMEM);
-	else if (study_is_paired(study))
-		put_pairs(out, &labels,
-		    merged.count > 0 ? &merged : &study->stacks,
-		    (struct scaler){ .scale = scale_for(study) });
+	if (!escape_names(&names, &report->frames) ||
+	    !merge_namesakes(&merged, report, view->jobs))
+		outbuf_fail(out, ENOMEM);
+	else if (report_is_paired(report))
+		put_pairs(out, &names,
+		    merged.count > 0 ? &merged : &report->stacks,
+		    (struct scaler){ .scale = scale_for(report) });
 	else
-		put_lines(out, &labels,
-		    merged.count > 0 ? &merged : &study->stacks);
+		put_lines(out, &names,
+		    merged.count > 0 ? &merged : &report->stacks);
 	stacks_release(&merged);
-	free(labels.text.bytes);
-	free(labels.starts);
+	free(names.text.bytes);
+	free(names.starts);
 }

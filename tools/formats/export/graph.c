@@ -5,7 +5,7 @@
 #include "tools/formats/program.h"
 
 static void
-lay_out(struct text *picture, const struct text *source,
+lay_out(struct outbuf *picture, const struct outbuf *source,
     struct trouble *trouble)
 {
 	enum program_result result = program_run((const char *[]){ "dot",
@@ -17,25 +17,26 @@ lay_out(struct text *picture, const struct text *source,
 	trouble->kind = result == PROGRAM_NO_SCRATCH ? TROUBLE_SCRATCH :
 						       TROUBLE_PROGRAM;
 	if (result == PROGRAM_NOT_FOUND)
-		text_puts(&trouble->words,
+		outbuf_puts(&trouble->words,
 		    "; this view needs Graphviz; or write -o FILE.dot and "
 		    "render that file elsewhere");
 	else if (result == PROGRAM_FAILED)
-		text_puts(&trouble->words,
+		outbuf_puts(&trouble->words,
 		    "; write -o FILE.dot to render the graph elsewhere");
 }
 
 void
-graph_show(struct text *out, const struct study *study, const struct view *view)
+graph_show(struct outbuf *out, const struct report *report,
+    const struct view *view)
 {
-	struct text source = { .fd = TEXT_IN_MEMORY },
-		    picture = { .fd = TEXT_IN_MEMORY };
+	struct outbuf source = { .fd = OUTBUF_IN_MEMORY },
+		      picture = { .fd = OUTBUF_IN_MEMORY };
 
-	dot_show(&source, study, view);
-	text_fail(out, source.error);
+	dot_show(&source, report, view);
+	outbuf_fail(out, source.error);
 	if (out->error == 0)
 		lay_out(&picture, &source, view->trouble);
-	text_move(out, &picture);
+	outbuf_move(out, &picture);
 	free(source.bytes);
 	free(picture.bytes);
 }

@@ -37,25 +37,25 @@ put_type(struct pprof *pprof, unsigned field, uint32_t name, const char *unit)
 
 /* Of the text so far, which it empties. */
 static uint32_t
-string_of(struct pprof *pprof, struct text *words)
+string_of(struct pprof *pprof, struct outbuf *words)
 {
-	uint32_t string = pprof_string(pprof, text_string(words));
+	uint32_t string = pprof_string(pprof, outbuf_string(words));
 
-	text_fail(pprof->out, words->error);
+	outbuf_fail(pprof->out, words->error);
 	words->size = 0;
 	return (string);
 }
 
 /* The greatest, as pprof has it when it merges. */
 static uint64_t
-period_of(const struct study *study)
+period_of(const struct report *report)
 {
 	uint64_t period = 0;
 
-	for (uint32_t i = 0; i < study->origins.row_count; i++)
-		if (study->origins.rows[i].count > 0 &&
-		    origin_at(&study->origins, i)->rate > period)
-			period = origin_at(&study->origins, i)->rate;
+	for (uint32_t i = 0; i < report->origins.row_count; i++)
+		if (report->origins.rows[i].count > 0 &&
+		    labels_at(&report->origins, i)->rate > period)
+			period = labels_at(&report->origins, i)->rate;
 	return (period);
 }
 
@@ -66,31 +66,31 @@ nanoseconds(double seconds)
 }
 
 static void
-put_header(struct pprof *pprof, const struct study *study, bool has_events)
+put_header(struct pprof *pprof, const struct report *report, bool has_events)
 {
 	uint32_t samples = pprof_string(pprof, "samples"), events;
-	struct text *out = pprof->out, *words = &pprof->part;
-	const char *unit = study->series->is_of_bytes ? "bytes" : "count";
+	struct outbuf *out = pprof->out, *words = &pprof->part;
+	const char *unit = report->series->is_of_bytes ? "bytes" : "count";
 
-	describe_identifier(words, study->series->event);
+	describe_identifier(words, report->series->event);
 	events = string_of(pprof, words);
 	put_type(pprof, PROFILE_SAMPLE_TYPE, samples, "count");
 	if (has_events)
 		put_type(pprof, PROFILE_SAMPLE_TYPE, events, unit);
 	proto_number(out, PROFILE_DEFAULT_TYPE,
-	    study->series->is_weighted ? events : samples);
+	    report->series->is_weighted ? events : samples);
 	put_type(pprof, PROFILE_PERIOD_TYPE, events, unit);
-	proto_number(out, PROFILE_PERIOD, has_events ? period_of(study) : 0);
+	proto_number(out, PROFILE_PERIOD, has_events ? period_of(report) : 0);
 	proto_number(out, PROFILE_TIME,
-	    nanoseconds(study->sides->extent.start));
+	    nanoseconds(report->sides->extent.start));
 	proto_number(out, PROFILE_DURATION,
-	    nanoseconds(study->sides->extent.seconds));
-	for (size_t i = 0; i < caption_lines(study); i++) {
-		caption_put_line(words, DIALECT_RAW, study, i);
+	    nanoseconds(report->sides->extent.seconds));
+	for (size_t i = 0; i < caption_lines(report); i++) {
+		caption_put_line(words, DIALECT_RAW, report, i);
 		proto_number(out, PROFILE_COMMENT, string_of(pprof, words));
 	}
-	for (size_t i = 0; i < caption_warnings(study); i++) {
-		caption_put_warning(words, DIALECT_RAW, study, i);
+	for (size_t i = 0; i < caption_warnings(report); i++) {
+		caption_put_warning(words, DIALECT_RAW, report, i);
 		proto_number(out, PROFILE_COMMENT, string_of(pprof, words));
 	}
 }
@@ -115,16 +115,17 @@ put_label(struct pprof *pprof, const char *key, const char *string,
 }
 
 static void
-put_labels(struct pprof *pprof, const struct origin *origin, unsigned facets)
+put_labels(struct pprof *pprof, const struct labels *origin,
+    unsigned label_mask)
 {
 	put_label(pprof, "process", origin->process, 0);
 	put_label(pprof, "thread", origin->thread, 0);
 	put_label(pprof, "jail", origin->jail, 0);
-	if (facets & FACET_PID)
+	if (label_mask & BY_PID)
 		put_label(pprof, "pid", NULL, origin->pid);
 	if (origin->tid != 0)
 		put_label(pprof, "tid", NULL, origin->tid);
-	if (facets & FACET_CPU)
+	if (label_mask & BY_CPU)
 		put_label(pprof, "cpu", NULL, origin->cpu);
 }
 
@@ -147,51 +148,51 @@ put_locations(struct pprof *pprof, const struct stack *stack)
 
 /* Whether every rate is known, and the events add up to what pprof can hold. */
 static bool
-can_count_events(const struct study *study)
+can_count_events(const struct report *report)
 {
-	return (!study->series->lacks_rate &&
-	    (study->series->is_weighted || study->series->samples == 0 ||
-		period_of(study) <= INT64_MAX / study->series->samples));
+	return (!report->series->lacks_rate &&
+	    (report->series->is_weighted || report->series->samples == 0 ||
+		period_of(report) <= INT64_MAX / report->series->samples));
 }
 
 /*
  * pprof takes the first mapping for the program, so it is the hottest leaf's.
  */
 static void
-map_first(struct pprof *pprof, const struct study *study)
+map_first(struct pprof *pprof, const struct report *report)
 {
-	const struct stack *stacks = study->stacks.all;
+	const struct stack *stacks = report->stacks.all;
 	struct score *scores = scores_count((struct stack_run){ .all = stacks,
-						.count = study->stacks.count },
-	    NULL, study->frames.count);
+						.count = report->stacks.count },
+	    NULL, report->frames.count);
 	size_t best = stack_leaf(stacks);
 
 	if (scores == NULL) {
-		text_fail(pprof->out, ENOMEM);
+		outbuf_fail(pprof->out, ENOMEM);
 		return;
 	}
-	for (size_t i = 0; i < study->frames.count; i++)
-		if (study->frames.all[i].image != NULL &&
+	for (size_t i = 0; i < report->frames.count; i++)
+		if (report->frames.all[i].image != NULL &&
 		    scores[i].self > scores[best].self)
 			best = i;
-	pprof_mapping(pprof, &study->frames.all[best]);
+	pprof_mapping(pprof, &report->frames.all[best]);
 	free(scores);
 }
 
 void
-pprof_show(struct text *out, const struct study *study,
+pprof_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	bool has_events = can_count_events(study);
+	bool has_events = can_count_events(report);
 	struct pprof pprof;
 
-	pprof_start(&pprof, out, &study->frames);
-	put_header(&pprof, study, has_events);
-	if (study->stacks.count > 0)
-		map_first(&pprof, study);
-	for (size_t i = 0; i < study->stacks.count && out->error == 0; i++) {
-		const struct stack *stack = &study->stacks.all[i];
-		const struct origin *origin = origin_at(&study->origins,
+	pprof_start(&pprof, out, &report->frames);
+	put_header(&pprof, report, has_events);
+	if (report->stacks.count > 0)
+		map_first(&pprof, report);
+	for (size_t i = 0; i < report->stacks.count && out->error == 0; i++) {
+		const struct stack *stack = &report->stacks.all[i];
+		const struct labels *origin = labels_at(&report->origins,
 		    stack->group);
 
 		put_locations(&pprof, stack);
@@ -199,7 +200,7 @@ pprof_show(struct text *out, const struct study *study,
 		if (has_events)
 			proto_varint(&pprof.part, stack->count * origin->rate);
 		proto_nest(&pprof.message, SAMPLE_VALUES, &pprof.part);
-		put_labels(&pprof, origin, view->facets);
+		put_labels(&pprof, origin, view->label_mask);
 		proto_nest(out, PROFILE_SAMPLE, &pprof.message);
 	}
 	pprof_finish(&pprof);

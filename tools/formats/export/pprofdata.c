@@ -51,18 +51,19 @@ static uint32_t
 checked(struct pprof *pprof, uint32_t row)
 {
 	if (row == TABLE_NO_ROW)
-		text_fail(pprof->out, ENOMEM);
+		outbuf_fail(pprof->out, ENOMEM);
 	return (row);
 }
 
 void
-pprof_start(struct pprof *pprof, struct text *out, const struct frames *frames)
+pprof_start(struct pprof *pprof, struct outbuf *out,
+    const struct frames *frames)
 {
 	*pprof = (struct pprof){ .out = out,
 		.frames = frames,
-		.message = { .fd = TEXT_IN_MEMORY },
-		.part = { .fd = TEXT_IN_MEMORY },
-		.escaped = { .fd = TEXT_IN_MEMORY } };
+		.message = { .fd = OUTBUF_IN_MEMORY },
+		.part = { .fd = OUTBUF_IN_MEMORY },
+		.escaped = { .fd = OUTBUF_IN_MEMORY } };
 	pprof_string(pprof, "");
 }
 
@@ -71,11 +72,11 @@ uint32_t
 pprof_string(struct pprof *pprof, const char *string)
 {
 	pprof->escaped.size = 0;
-	text_escape(&pprof->escaped, DIALECT_TERMINAL,
+	outbuf_escape(&pprof->escaped, DIALECT_TERMINAL,
 	    string == NULL ? "" : string);
-	string = text_string(&pprof->escaped);
-	text_fail(pprof->out, pprof->escaped.error);
-	return (checked(pprof, lexicon_add(&pprof->strings, string)));
+	string = outbuf_string(&pprof->escaped);
+	outbuf_fail(pprof->out, pprof->escaped.error);
+	return (checked(pprof, strtab_add(&pprof->strings, string)));
 }
 
 uint32_t
@@ -120,8 +121,8 @@ note_use(struct use *use, const struct frame *frame)
 {
 	uint64_t vaddr = frame->place.vaddr;
 
-	use->first = LEAST(vaddr, use->first);
-	use->last = MOST(vaddr, use->last);
+	use->first = MIN(vaddr, use->first);
+	use->last = MAX(vaddr, use->last);
 	use->has_lines |= frame->function.position.file != NULL;
 }
 
@@ -155,7 +156,7 @@ put_mapping(struct pprof *pprof, uint32_t id, struct use use)
 {
 	const struct library *library = &pprof->libraries.all[id - 1];
 	struct pmcimage_code code = library->code;
-	struct text *message = &pprof->message;
+	struct outbuf *message = &pprof->message;
 
 	if (use.first < code.start) {
 		code.offset -= code.start - use.first <= code.offset ?
@@ -186,7 +187,7 @@ put_places(struct pprof *pprof)
 	struct use *uses = array_new(count, sizeof(*uses));
 
 	if (uses == NULL) {
-		text_fail(pprof->out, ENOMEM);
+		outbuf_fail(pprof->out, ENOMEM);
 		return;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -205,7 +206,7 @@ put_function(struct pprof *pprof, uint32_t row)
 	const uint32_t fields[] = { 1 + row, key->name, key->symbol, key->file,
 		key->line };
 
-	for (size_t i = 0; i < COUNT_OF(fields); i++)
+	for (size_t i = 0; i < nitems(fields); i++)
 		proto_number(&pprof->message, 1 + i, fields[i]);
 	proto_nest(pprof->out, PROFILE_FUNCTION, &pprof->message);
 }
@@ -217,10 +218,9 @@ pprof_finish(struct pprof *pprof)
 	for (uint32_t i = 0; i < pprof->functions.row_count; i++)
 		put_function(pprof, i);
 	for (uint32_t i = 0; i < pprof->strings.row_count; i++) {
-		const char *string = lexicon_text(&pprof->strings, i);
+		const char *string = strtab_text(&pprof->strings, i);
 
-		proto_bytes(pprof->out, PROFILE_STRING, string,
-		    strlen(string));
+		proto_bytes(pprof->out, PROFILE_STRING, string, strlen(string));
 	}
 	table_release(&pprof->strings);
 	table_release(&pprof->locations);

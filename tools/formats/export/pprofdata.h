@@ -24,14 +24,14 @@ enum profile_field {
 
 /* A failure is left in the text, and the numbers are then of no use. */
 struct pprof {
-	struct text *out;
+	struct outbuf *out;
 	const struct frames *frames;
 	struct table strings, locations, functions;
 	struct libraries libraries;
-	struct text message, part, escaped;
+	struct outbuf message, part, escaped;
 };
 
-void pprof_start(struct pprof *, struct text *, const struct frames *);
+void pprof_start(struct pprof *, struct outbuf *, const struct frames *);
 
 /* These number things as they first appear. A location is outermost first. */
 uint32_t pprof_string(struct pprof *, const char *);

@@ -12,21 +12,21 @@
 #define VARINT_MAX 10
 
 static inline void
-proto_varint(struct text *out, uint64_t value)
+proto_varint(struct outbuf *out, uint64_t value)
 {
-	char *at = text_reserve(out, VARINT_MAX);
+	char *at = outbuf_reserve(out, VARINT_MAX);
 
 	if (at == NULL)
 		return;
 	for (; value >= 0x80; value >>= 7)
 		*at++ = (char)(value | 0x80);
 	*at++ = (char)value;
-	text_extend(out, at);
+	outbuf_extend(out, at);
 }
 
 /* A zero is what a missing field means. */
 static inline void
-proto_number(struct text *out, unsigned field, uint64_t value)
+proto_number(struct outbuf *out, unsigned field, uint64_t value)
 {
 	if (value == 0)
 		return;
@@ -35,19 +35,19 @@ proto_number(struct text *out, unsigned field, uint64_t value)
 }
 
 static inline void
-proto_bytes(struct text *out, unsigned field, const char *bytes, size_t size)
+proto_bytes(struct outbuf *out, unsigned field, const char *bytes, size_t size)
 {
 	proto_varint(out, field << 3 | 2);
 	proto_varint(out, size);
 	if (size > 0)
-		text_put(out, bytes, size);
+		outbuf_put(out, bytes, size);
 }
 
 /* Writes a message or packed numbers that are in memory, and empties that. */
 static inline void
-proto_nest(struct text *out, unsigned field, struct text *inner)
+proto_nest(struct outbuf *out, unsigned field, struct outbuf *inner)
 {
-	text_fail(out, inner->error);
+	outbuf_fail(out, inner->error);
 	proto_bytes(out, field, inner->bytes, inner->size);
 	inner->size = 0;
 }

@@ -8,10 +8,10 @@
 #include "libpmclog/support/array.h"
 #include "tools/report/change.h"
 
+#include "panels.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
-#include "towers.h"
 
 /* In pixels. */
 #define WIDTH 1200
@@ -44,12 +44,12 @@ static const unsigned char sheet[] = {
 };
 
 struct flame {
-	struct text *out;
-	const struct study *study;
+	struct outbuf *out;
+	const struct report *report;
 	const struct view *view;
-	struct towers towers;
+	struct panels panels;
 	int width, height;
-	struct text
+	struct outbuf
 	    remarks; /* lines that follow the caption's, each ended by a NUL */
 	size_t remark_count;
 	size_t first_warning; /* among the remarks, which the warnings end */
@@ -58,44 +58,45 @@ struct flame {
 static void
 end_remark(struct flame *flame)
 {
-	text_put(&flame->remarks, "", 1);
+	outbuf_put(&flame->remarks, "", 1);
 	flame->remark_count++;
 }
 
 static void
 make_remarks(struct flame *flame)
 {
-	const struct study *study = flame->study;
-	const struct series *series = study->series;
-	struct text *remarks = &flame->remarks;
+	const struct report *report = flame->report;
+	const struct series *series = report->series;
+	struct outbuf *remarks = &flame->remarks;
 
-	if (study->pairing == PAIRING_DIVISOR) {
-		text_printf(remarks,
+	if (report->pairing == PAIRING_DIVISOR) {
+		outbuf_printf(remarks,
 		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
-		    ratio_unit_of(study),
-		    ratio_of(study, series[0].total, series[1].total));
+		    ratio_unit_of(report),
+		    ratio_of(report, series[0].total, series[1].total));
 		end_remark(flame);
 	}
-	if (study->shape->reversed) {
-		text_puts(remarks, "reversed: callers stand on their callees");
+	if (report->shape->reversed) {
+		outbuf_puts(remarks,
+		    "reversed: callers stand on their callees");
 		end_remark(flame);
 	}
-	if (flame->towers.faint > 0) {
-		text_printf(remarks,
+	if (flame->panels.faint > 0) {
+		outbuf_printf(remarks,
 		    "rare stacks with %.2f%% of the base may be missing by chance, and are not drawn",
-		    percent(flame->towers.faint, series[1].total));
+		    percent(flame->panels.faint, series[1].total));
 		end_remark(flame);
 	}
-	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++) {
-		uint64_t least = flame->towers.all[i].boxes.least;
+	for (size_t i = 0; i < nitems(flame->panels.all); i++) {
+		uint64_t least = flame->panels.all[i].boxes.least;
 
 		if (least <= 1)
 			continue;
-		text_printf(remarks,
+		outbuf_printf(remarks,
 		    "%sframes with fewer than %" PRIu64
 		    " %ss count in their call%ss",
 		    i == 0 ? "" : "vanished ", least, unit_of(&series[i]),
-		    study->shape->reversed ? "ee" : "er");
+		    report->shape->reversed ? "ee" : "er");
 		end_remark(flame);
 	}
 }
@@ -108,14 +109,14 @@ add_warnings(struct flame *flame)
 
 	flame->first_warning = flame->remark_count;
 	flame->remark_count += caption_wrap_warnings(&flame->remarks,
-	    DIALECT_XML, flame->study,
+	    DIALECT_XML, flame->report,
 	    (size_t)((width - 2 * MARGIN) / CAPTION_COLUMN), "", 1);
 }
 
 static int
 legend_y(const struct flame *flame)
 {
-	size_t lines = caption_lines(flame->study) + flame->remark_count;
+	size_t lines = caption_lines(flame->report) + flame->remark_count;
 
 	return (CAPTION_Y + CAPTION_LINE * ((int)lines - 1) + 14);
 }
@@ -138,144 +139,144 @@ put_legend(const struct flame *flame)
 {
 	int x = MARGIN, y = legend_y(flame);
 
-	text_puts(flame->out, "<g id=\"legend\">\n");
-	for (const struct swatch *swatch = look_legend(flame->study);
+	outbuf_puts(flame->out, "<g id=\"legend\">\n");
+	for (const struct swatch *swatch = look_legend(flame->report);
 	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
-		text_printf(flame->out,
+		outbuf_printf(flame->out,
 		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
 		    "<text x=\"%d\" y=\"%d\">%s</text>\n",
 		    x, y, swatch->colour, x + 17, y + 11, swatch->label);
-	text_puts(flame->out, "</g>\n");
+	outbuf_puts(flame->out, "</g>\n");
 }
 
 static void
 put_header(const struct flame *flame)
 {
-	size_t lines = caption_lines(flame->study);
+	size_t lines = caption_lines(flame->report);
 	const char *remark = flame->remarks.bytes;
-	struct text *out = flame->out;
+	struct outbuf *out = flame->out;
 
-	text_printf(out,
+	outbuf_printf(out,
 	    "<g id=\"header\" data-controls=\"%d %d\">"
 	    "<rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
 	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
 	    flame->width < ROOMY_WIDTH ? MARGIN : CONTROLS_X,
 	    controls_y(flame) - 9, header_height(flame) - 2, MARGIN, TITLE_Y);
-	text_escape_within(out, DIALECT_XML, flame->view->title,
+	outbuf_escape_within(out, DIALECT_XML, flame->view->title,
 	    TITLE_COLUMNS);
-	text_puts(out, "</text>\n");
+	outbuf_puts(out, "</text>\n");
 	for (size_t i = 0; i < lines + flame->remark_count; i++) {
-		text_printf(out, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
+		outbuf_printf(out, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
 		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
 		    CAPTION_Y + CAPTION_LINE * (int)i,
 		    i < lines + flame->first_warning ? "#555" : WARNING_COLOUR);
 		if (i < lines) {
-			caption_put_line(out, DIALECT_XML, flame->study, i);
+			caption_put_line(out, DIALECT_XML, flame->report, i);
 		} else {
-			text_puts(out, remark);
+			outbuf_puts(out, remark);
 			remark += strlen(remark) + 1;
 		}
-		text_puts(out, "</text>\n");
+		outbuf_puts(out, "</text>\n");
 	}
 	put_legend(flame);
-	text_puts(out, "</g>\n");
+	outbuf_puts(out, "</g>\n");
 }
 
 static void
-put_box(const struct flame *flame, const struct tower *tower,
+put_box(const struct flame *flame, const struct panel *panel,
     const struct box *box)
 {
-	const char *name = look_name(&tower->look, box);
+	const char *name = look_name(&panel->look, box);
 	double span = flame->width - 2 * MARGIN;
 	double x = MARGIN +
-	    span * (tower->left + (double)box->start * tower->scale);
-	double width = span * (double)box->count * tower->scale;
+	    span * (panel->left + (double)box->start * panel->scale);
+	double width = span * (double)box->count * panel->scale;
 	double columns = (width - 2 * PADDING) / COLUMN;
 	int y = flame->height - FOOTER - ROW * (1 + (int)box->level);
-	struct text *out = flame->out;
+	struct outbuf *out = flame->out;
 
-	text_printf(out,
+	outbuf_printf(out,
 	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s><title>",
-	    box->level, tower->start + box->start, box->count,
+	    box->level, panel->start + box->start, box->count,
 	    box->frame != NULL && inference_of(box->frame) != NULL ?
 		" font-style=\"italic\"" :
 		"");
-	text_escape(out, DIALECT_XML, name);
-	look_put_figures(out, &tower->look, box);
-	look_put_places(out, &tower->look, box);
+	outbuf_escape(out, DIALECT_XML, name);
+	look_put_figures(out, &panel->look, box);
+	look_put_places(out, &panel->look, box);
 	/* Wide boxes give a pixel to the gap between them. */
-	text_printf(out,
+	outbuf_printf(out,
 	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
-	    look_colour(&tower->look, box).text);
+	    look_colour(&panel->look, box).text);
 	if (columns >= LABEL_COLUMNS_MIN) {
-		text_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
+		outbuf_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);
-		text_escape_within(out, DIALECT_XML, name, (size_t)columns);
-		text_puts(out, "</text>");
+		outbuf_escape_within(out, DIALECT_XML, name, (size_t)columns);
+		outbuf_puts(out, "</text>");
 	}
-	text_puts(out, "</g>\n");
+	outbuf_puts(out, "</g>\n");
 }
 
 static void
 put_boxes(const struct flame *flame)
 {
-	const struct tower *towers = flame->towers.all;
+	const struct panel *panels = flame->panels.all;
 
-	text_printf(flame->out,
+	outbuf_printf(flame->out,
 	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
 	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\" "
 	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\">\n",
-	    towers->boxes.least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN,
-	    unit_of(flame->study->series), flame->view->width,
-	    towers[1].scale / towers[0].scale);
-	for (size_t i = 0; i < COUNT_OF(flame->towers.all); i++)
-		for (size_t j = 0; j < towers[i].boxes.count; j++)
-			put_box(flame, &towers[i], &towers[i].boxes.all[j]);
-	text_puts(flame->out, "</g>\n");
+	    panels->boxes.least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN,
+	    unit_of(flame->report->series), flame->view->width,
+	    panels[1].scale / panels[0].scale);
+	for (size_t i = 0; i < nitems(flame->panels.all); i++)
+		for (size_t j = 0; j < panels[i].boxes.count; j++)
+			put_box(flame, &panels[i], &panels[i].boxes.all[j]);
+	outbuf_puts(flame->out, "</g>\n");
 }
 
 static void
-put_source(struct text *out, const char *tag, const unsigned char *bytes,
+put_source(struct outbuf *out, const char *tag, const unsigned char *bytes,
     size_t size)
 {
-	text_printf(out, "<%s><![CDATA[\n", tag);
-	text_put(out, (const char *)bytes, size);
-	text_printf(out, "]]></%s>\n", tag);
+	outbuf_printf(out, "<%s><![CDATA[\n", tag);
+	outbuf_put(out, (const char *)bytes, size);
+	outbuf_printf(out, "]]></%s>\n", tag);
 }
 
 static void
 put_graph(struct flame *flame)
 {
-	struct text *out = flame->out;
+	struct outbuf *out = flame->out;
 
-	flame->height = header_height(flame) + ROW * (int)flame->towers.levels +
+	flame->height = header_height(flame) + ROW * (int)flame->panels.levels +
 	    FOOTER;
-	text_printf(out,
+	outbuf_printf(out,
 	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
 	    "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"13\" "
 	    "fill=\"#111\">\n",
 	    flame->width, flame->height, flame->width, flame->height);
 	put_source(out, "style", sheet, sizeof(sheet));
-	text_puts(out,
+	outbuf_puts(out,
 	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
 	put_header(flame);
 	put_boxes(flame);
 	put_source(out, "script", script, sizeof(script));
-	text_puts(out, "</svg>\n");
+	outbuf_puts(out, "</svg>\n");
 }
 
 void
-flame_show(struct text *out, const struct study *study,
+flame_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
 	struct flame flame = { .out = out,
-		.study = study,
+		.report = report,
 		.view = view,
 		.width = view->width == 0 ? WIDTH : (int)view->width,
-		.remarks = { .fd = TEXT_IN_MEMORY } };
-	bool ok = towers_build(&flame.towers, study, view,
+		.remarks = { .fd = OUTBUF_IN_MEMORY } };
+	bool ok = panels_build(&flame.panels, report, view,
 	    flame.width - 2 * MARGIN);
 
 	if (ok) {
@@ -285,7 +286,7 @@ flame_show(struct text *out, const struct study *study,
 	if (ok && flame.remarks.error == 0)
 		put_graph(&flame);
 	else
-		text_fail(out, ENOMEM);
-	towers_release(&flame.towers);
+		outbuf_fail(out, ENOMEM);
+	panels_release(&flame.panels);
 	free(flame.remarks.bytes);
 }

@@ -75,7 +75,7 @@ static const struct templates lines = { .by_type = {
 
 /* An address stays a string: a double, as jq has, would change it. */
 static void
-put_typed_value(struct text *out, struct piece piece,
+put_typed_value(struct outbuf *out, struct piece piece,
     const struct pmclog_record *record)
 {
 	bool is_string = piece.value == VALUE_TEXT ||
@@ -88,47 +88,47 @@ put_typed_value(struct text *out, struct piece piece,
 	else if (piece.value == VALUE_COUNT64)
 		piece.value = VALUE_INT64;
 	if (is_string)
-		text_puts(out, piece.value == VALUE_TEXT ? "\"" : "\"0x");
+		outbuf_puts(out, piece.value == VALUE_TEXT ? "\"" : "\"0x");
 	template_render_value(out, &piece, DIALECT_JSON, record);
 	if (is_string)
-		TEXT_PUT(out, "\"");
+		OUTBUF_PUT(out, "\"");
 }
 
 static void
-put_seconds(struct text *out, const struct pmclog_part *part, uint64_t time)
+put_seconds(struct outbuf *out, const struct pmclog_part *part, uint64_t time)
 {
 	bool is_early = time < part->start_time;
 	uint64_t ticks = is_early ? part->start_time - time :
 				    time - part->start_time;
 
 	if (part->tsc_freq == 0)
-		TEXT_PUT(out, "null");
+		OUTBUF_PUT(out, "null");
 	else
-		text_printf(out, "%s%.9f", is_early ? "-" : "",
+		outbuf_printf(out, "%s%.9f", is_early ? "-" : "",
 		    (double)ticks / (double)part->tsc_freq);
 }
 
 /* The first piece has the type for its key, and the time for its value. */
 static void
-put_with_numbers(struct text *out, const struct piece *piece,
+put_with_numbers(struct outbuf *out, const struct piece *piece,
     const struct pmclog_record *record, const struct pmclog_file *log)
 {
-	TEXT_PUT(out, "{\"type\": \"");
-	text_puts(out, piece->key);
-	TEXT_PUT(out, "\", \"tsc\": ");
+	OUTBUF_PUT(out, "{\"type\": \"");
+	outbuf_puts(out, piece->key);
+	OUTBUF_PUT(out, "\", \"tsc\": ");
 	put_typed_value(out, *piece, record);
-	TEXT_PUT(out, ", \"time\": ");
+	OUTBUF_PUT(out, ", \"time\": ");
 	put_seconds(out, pmclog_file_part(log, record->part), record->time);
 	while ((++piece)->value != VALUE_END) {
-		TEXT_PUT(out, ", \"");
-		text_puts(out, piece->key);
-		TEXT_PUT(out, "\": ");
+		OUTBUF_PUT(out, ", \"");
+		outbuf_puts(out, piece->key);
+		OUTBUF_PUT(out, "\": ");
 		put_typed_value(out, *piece, record);
 	}
 }
 
 void
-json_render(struct text *out, const struct pmclog_record *record,
+json_render(struct outbuf *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	const struct piece *template = template_of(&lines, record);
@@ -141,5 +141,5 @@ json_render(struct text *out, const struct pmclog_record *record,
 		template_render(out, template, DIALECT_JSON, record);
 	if (pmclog_is_sample(record))
 		json_put_sample(out, record, style);
-	TEXT_PUT(out, "}\n");
+	OUTBUF_PUT(out, "}\n");
 }

@@ -1,13 +1,13 @@
 /* Takes records from a reader to a format. */
 #include <stdlib.h>
 
-#include "libpmclog/support/workers.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "listing.h"
 #include "namedpcs.h"
 
 static void
-render_all(struct text *out, struct pmclog_reader *reader,
+render_all(struct outbuf *out, struct pmclog_reader *reader,
     const struct listing *listing, struct name_memo *memo)
 {
 	const struct pmclog_record *record;
@@ -24,7 +24,7 @@ static bool
 list_blocks(struct worker *worker, void *context)
 {
 	const struct listing *listing = context;
-	struct text block = { .fd = TEXT_IN_MEMORY };
+	struct outbuf block = { .fd = OUTBUF_IN_MEMORY };
 	struct name_memo memo = { .places = { 0 } };
 	struct pmclog_reader *reader;
 	bool ok = true;
@@ -32,7 +32,7 @@ list_blocks(struct worker *worker, void *context)
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
 		render_all(&block, reader, listing, &memo);
 		ok = worker_await_turn(worker) &&
-		    text_move(listing->out, &block);
+		    outbuf_move(listing->out, &block);
 	}
 	name_memo_release(&memo);
 	free(block.bytes);

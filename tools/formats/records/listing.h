@@ -7,7 +7,7 @@
 #include "tools/formats/formats.h"
 
 struct listing {
-	struct text *out;
+	struct outbuf *out;
 	const struct format *format;
 	struct style style; /* which has the log */
 	const struct extract *extract;

@@ -2,7 +2,7 @@
 #include "tools/formats/formats.h"
 
 void
-log_render(struct text *out, const struct pmclog_record *record,
+log_render(struct outbuf *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
@@ -10,7 +10,7 @@ log_render(struct text *out, const struct pmclog_record *record,
 		    record->part);
 
 		if (part->header != NULL)
-			text_put(out, part->header, part->header_size);
+			outbuf_put(out, part->header, part->header_size);
 	}
-	text_put(out, record->bytes, record->length);
+	outbuf_put(out, record->bytes, record->length);
 }

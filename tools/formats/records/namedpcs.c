@@ -8,7 +8,7 @@
 
 #define MEMO_BYTES ((size_t)16 << 20)
 
-typedef void describe_function(struct text *, const struct named_pc *,
+typedef void describe_function(struct outbuf *, const struct named_pc *,
     const struct style *);
 
 void
@@ -20,7 +20,7 @@ locate_sample(const struct style *style, const struct pmclog_record *sample,
 }
 
 static void
-describe_place(struct text *out, struct pmcimage_place place,
+describe_place(struct outbuf *out, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
@@ -35,7 +35,7 @@ describe_place(struct text *out, struct pmcimage_place place,
 	pc.is_named = pc.count > 0 && frames[0].name != NULL;
 	frames[0].name = label;
 	if (label == NULL)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	else
 		describe(out, &pc, style);
 	free(label);
@@ -55,14 +55,14 @@ remember(struct name_memo *memo, struct pmcimage_place place,
 		table_clear(&memo->places);
 		memo->texts.size = 0;
 	}
-	memo->texts.fd = TEXT_IN_MEMORY;
+	memo->texts.fd = OUTBUF_IN_MEMORY;
 	row = table_add(&memo->places, &key, sizeof(key), memo->texts.size);
 	describe_place(&memo->texts, place, style, describe);
 	return (row);
 }
 
 void
-put_named_pc(struct text *out, struct pmcimage_place place,
+put_named_pc(struct outbuf *out, struct pmcimage_place place,
     const struct style *style, describe_function *describe)
 {
 	struct name_memo *memo = style->memo;
@@ -71,12 +71,12 @@ put_named_pc(struct text *out, struct pmcimage_place place,
 	size_t end = memo->texts.size;
 
 	if (row == TABLE_NO_ROW || memo->texts.error != 0) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 		return;
 	}
 	if (row + 1 < memo->places.row_count)
 		end = rows[row + 1].count;
-	text_put(out, memo->texts.bytes + rows[row].count,
+	outbuf_put(out, memo->texts.bytes + rows[row].count,
 	    end - rows[row].count);
 }
 

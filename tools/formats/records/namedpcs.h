@@ -16,7 +16,7 @@ struct named_pc {
 /* What one thread has written for the places so far. Start one as all zero. */
 struct name_memo {
 	struct table places; /* each counts where its text starts */
-	struct text texts;
+	struct outbuf texts;
 };
 
 /* Fills the sample's depth of places. The style must have a timeline. */
@@ -24,8 +24,8 @@ void locate_sample(const struct style *, const struct pmclog_record *sample,
     struct pmcimage_place *);
 
 /* Writes what describe does for a place, from the style's memo if it can. */
-void put_named_pc(struct text *, struct pmcimage_place, const struct style *,
-    void (*describe)(struct text *, const struct named_pc *,
+void put_named_pc(struct outbuf *, struct pmcimage_place, const struct style *,
+    void (*describe)(struct outbuf *, const struct named_pc *,
 	const struct style *));
 
 void name_memo_release(struct name_memo *);

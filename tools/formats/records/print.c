@@ -74,43 +74,43 @@ static const struct templates lines = { .by_type = {
 /* clang-format on */
 
 static void
-put_pc_lines(struct text *out, const pmclog_word *pcs, uint32_t count)
+put_pc_lines(struct outbuf *out, const pmclog_word *pcs, uint32_t count)
 {
-	char *at = text_reserve(out, (size_t)PC_MAX * (count + 1));
+	char *at = outbuf_reserve(out, (size_t)PC_MAX * (count + 1));
 
 	if (at == NULL)
 		return;
 	for (uint32_t i = 0; i < count; i++)
 		at = put_hex(PUT(at, "\n...       0x"), pcs[i]);
-	text_extend(out, at);
+	outbuf_extend(out, at);
 }
 
 /* As in " inner (a.h:3) in outer (a.c:9) @ /bin/a". */
 static void
-describe_pc(struct text *out, const struct named_pc *pc,
+describe_pc(struct outbuf *out, const struct named_pc *pc,
     const struct style *style)
 {
 	(void)style;
 	for (int i = pc->count; i-- > 0;) {
 		const struct pmcimage_frame *frame = &pc->frames[i];
 
-		text_puts(out, i == pc->count - 1 ? " " : " in ");
-		text_escape(out, DIALECT_TERMINAL, frame->name);
+		outbuf_puts(out, i == pc->count - 1 ? " " : " in ");
+		outbuf_escape(out, DIALECT_TERMINAL, frame->name);
 		if (frame->position.file == NULL || frame->position.line == 0)
 			continue;
-		text_puts(out, " (");
-		text_escape(out, DIALECT_TERMINAL, frame->position.file);
-		text_printf(out, ":%" PRIu32 ")", frame->position.line);
+		outbuf_puts(out, " (");
+		outbuf_escape(out, DIALECT_TERMINAL, frame->position.file);
+		outbuf_printf(out, ":%" PRIu32 ")", frame->position.line);
 	}
 	if (pc->image != NULL) {
-		text_puts(out, " @ ");
-		text_escape(out, DIALECT_TERMINAL, pc->image->path);
+		outbuf_puts(out, " @ ");
+		outbuf_escape(out, DIALECT_TERMINAL, pc->image->path);
 	}
 }
 
 /* A PCSAMPLE has its one address in its first line. */
 static void
-put_named_lines(struct text *out, const struct pmclog_record *sample,
+put_named_lines(struct outbuf *out, const struct pmclog_record *sample,
     const struct style *style)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
@@ -125,7 +125,7 @@ put_named_lines(struct text *out, const struct pmclog_record *sample,
 
 /* Scripts get a path's bytes as pmcstat gives them. A terminal must not. */
 void
-print_render(struct text *out, const struct pmclog_record *record,
+print_render(struct outbuf *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	const struct piece *template = template_of(&lines, record);
@@ -138,5 +138,5 @@ print_render(struct text *out, const struct pmclog_record *record,
 		put_named_lines(out, record, style);
 	else if (record->type == PMCLOG_TYPE_CALLCHAIN)
 		put_pc_lines(out, record->pcs, record->depth);
-	TEXT_PUT(out, "\n");
+	OUTBUF_PUT(out, "\n");
 }

@@ -72,24 +72,24 @@ template_of(const struct templates *templates,
 }
 
 void
-template_render(struct text *out, const struct piece *piece,
+template_render(struct outbuf *out, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
-	for (char *at; (at = text_reserve(out, PIECE_MAX)) != NULL; piece++) {
+	for (char *at; (at = outbuf_reserve(out, PIECE_MAX)) != NULL; piece++) {
 		const char *string = NULL;
 
 		memcpy(at, piece->literal, sizeof(piece->literal));
-		text_extend(out,
+		outbuf_extend(out,
 		    put_value(at + piece->length, piece, record, &string));
 		if (string != NULL)
-			text_escape(out, dialect, string);
+			outbuf_escape(out, dialect, string);
 		if (piece->value == VALUE_END)
 			break;
 	}
 }
 
 void
-template_render_value(struct text *out, const struct piece *piece,
+template_render_value(struct outbuf *out, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record)
 {
 	const struct piece alone[] = { { .literal = "",

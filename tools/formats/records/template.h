@@ -54,11 +54,11 @@ struct templates {
 const struct piece *template_of(const struct templates *,
     const struct pmclog_record *);
 
-void template_render(struct text *, const struct piece *, enum dialect,
+void template_render(struct outbuf *, const struct piece *, enum dialect,
     const struct pmclog_record *);
 
 /* The value of one piece, without its literal. */
-void template_render_value(struct text *, const struct piece *, enum dialect,
+void template_render_value(struct outbuf *, const struct piece *, enum dialect,
     const struct pmclog_record *);
 
 #endif

@@ -99,7 +99,7 @@ static void
 put_row(struct walk *walk, const struct branch *branch)
 {
 	struct branches *branches = walk->branches;
-	struct text *out = branches->columns->out;
+	struct outbuf *out = branches->columns->out;
 	const struct frame *frame =
 	    &branches->frames->all[branch->run.all->frames[branch->index]];
 	struct score score = { .self = self_of(branches, branch),
@@ -108,17 +108,17 @@ put_row(struct walk *walk, const struct branch *branch)
 
 	branches->selves += score.self;
 	columns_put_sparse(branches->columns, score);
-	text_puts(out, branches->indent);
-	text_put(out, walk->guides, size);
+	outbuf_puts(out, branches->indent);
+	outbuf_put(out, walk->guides, size);
 	if (branch->has_siblings) {
-		text_puts(out, branch->is_last ? "`- " : "|- ");
+		outbuf_puts(out, branch->is_last ? "`- " : "|- ");
 		memset(walk->guides + size, ' ', STEP);
 		walk->guides[size] = branch->is_last ? ' ' : '|';
 	}
 	describe_frame(out, DIALECT_TERMINAL, branches->frames, frame);
 	if (inference_of(frame) != NULL)
-		text_printf(out, " (%s)", inference_of(frame));
-	text_puts(out, "\n");
+		outbuf_printf(out, " (%s)", inference_of(frame));
+	outbuf_puts(out, "\n");
 }
 
 void
@@ -126,7 +126,7 @@ branches_put(struct branches *branches, struct stack_run run)
 {
 	struct walk walk = { .branches = branches,
 		.guides = malloc(STEP * STACK_DEPTH_MAX) };
-	struct text *out = branches->columns->out;
+	struct outbuf *out = branches->columns->out;
 	bool ok = walk.guides != NULL && push_children(&walk, run, 0, 0);
 
 	while (ok && walk.count > 0 && out->error == 0) {
@@ -137,7 +137,7 @@ branches_put(struct branches *branches, struct stack_run run)
 		    branch.forks);
 	}
 	if (!ok)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	free(walk.waiting);
 	free(walk.guides);
 }

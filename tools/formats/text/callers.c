@@ -40,7 +40,7 @@ callees_in(const struct stack *stack, uint32_t function, uint32_t *frames)
 }
 
 static bool
-cut_all(struct stacks *stacks, const struct subject *subject, cut_function *cut)
+cut_all(struct stacks *stacks, const struct match *subject, cut_function *cut)
 {
 	uint32_t *key = array_new(1 + STACK_DEPTH_MAX, sizeof(*key));
 	bool ok = key != NULL;
@@ -58,29 +58,29 @@ cut_all(struct stacks *stacks, const struct subject *subject, cut_function *cut)
 }
 
 static void
-put_tree(struct branches branches, const struct subject *subject,
+put_tree(struct branches branches, const struct match *subject,
     cut_function *cut, const char *heading)
 {
-	struct text *out = branches.columns->out;
+	struct outbuf *out = branches.columns->out;
 	struct stacks stacks = { 0 };
 
 	if (cut_all(&stacks, subject, cut)) {
 		section_start_remark(branches.columns);
-		text_printf(out, "%s:%s\n", heading,
+		outbuf_printf(out, "%s:%s\n", heading,
 		    stacks.count == 0 ? " none sampled" : "");
 		branches_put(&branches, stacks_of_group(&stacks, 0));
 	} else {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	}
 	stacks_release(&stacks);
 }
 
 static void
-put_section(const struct columns *columns, const struct study *study,
-    const struct subject *subject, void *context)
+put_section(const struct columns *columns, const struct report *report,
+    const struct match *subject, void *context)
 {
 	struct branches branches = { .columns = columns,
-		.frames = &study->frames,
+		.frames = &report->frames,
 		.self_at = SELF_NOWHERE,
 		.whole = subject->score.total,
 		.indent = "  " };
@@ -92,8 +92,8 @@ put_section(const struct columns *columns, const struct study *study,
 }
 
 void
-callers_show(struct text *out, const struct study *study,
+callers_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	sections_put(out, study, view, put_section, NULL);
+	sections_put(out, report, view, put_section, NULL);
 }

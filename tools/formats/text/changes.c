@@ -13,7 +13,7 @@
 #include "tools/formats/phrases.h"
 
 static bool
-has_vanished(const struct changed_frame *frame)
+has_base_only(const struct changed_frame *frame)
 {
 	return (frame->scores[0].total == 0);
 }
@@ -23,13 +23,13 @@ static void
 choose(struct changes changes, size_t rows, const struct frames *frames,
     bool *shown)
 {
-	size_t vanished = 0;
+	size_t base_only = 0;
 
 	qsort(changes.all, changes.count, sizeof(*changes.all),
 	    changes_by_total);
 	for (size_t i = 0; i < changes.count; i++) {
-		bool is_wanted = has_vanished(&changes.all[i]) &&
-		    vanished++ < rows;
+		bool is_wanted = has_base_only(&changes.all[i]) &&
+		    base_only++ < rows;
 
 		shown[changes.all[i].frame - frames->all] = rows == 0 ||
 		    i < rows || is_wanted;
@@ -44,25 +44,26 @@ choose(struct changes changes, size_t rows, const struct frames *frames,
 #define PERCENT_WIDTH 6
 
 struct table_style {
-	const struct study *study;
+	const struct report *report;
 	struct columns columns[2];
 	int percent_width;
 };
 
 static bool
-shows_shares(const struct study *study)
+shows_shares(const struct report *report)
 {
-	return (study->comparison.measure == MEASURE_SHARE);
+	return (report->comparison.measure == MEASURE_SHARE);
 }
 
 static void
 put_percent(const struct table_style *style, size_t series, uint64_t count)
 {
-	const struct study *study = style->study;
+	const struct report *report = style->report;
 
-	text_printf(style->columns->out, "%*.2f%% ", style->percent_width,
-	    shows_shares(study) ? percent(count, study->series[series].total) :
-				  percent_of_base(study, series, count));
+	outbuf_printf(style->columns->out, "%*.2f%% ", style->percent_width,
+	    shows_shares(report) ?
+		percent(count, report->series[series].total) :
+		percent_of_base(report, series, count));
 }
 
 static void
@@ -71,12 +72,12 @@ put_self(const struct table_style *style, size_t series, uint64_t count)
 	const struct columns *columns = &style->columns[series];
 
 	put_percent(style, series, count);
-	if (shows_shares(style->study))
-		text_printf(columns->out, "%*" PRIu64 "  ", columns->digits,
+	if (shows_shares(style->report))
+		outbuf_printf(columns->out, "%*" PRIu64 "  ", columns->digits,
 		    count);
 	else
-		text_printf(columns->out, "%*s  ", columns->digits,
-		    amount_in_words(value_of(style->study, series, count))
+		outbuf_printf(columns->out, "%*s  ", columns->digits,
+		    amount_in_words(value_of(style->report, series, count))
 			.text);
 }
 
@@ -89,11 +90,11 @@ put_change(const struct table_style *style, struct change change)
 	    change.is_noise	  ? PAINT_FAINT :
 		change.points > 0 ? PAINT_RED :
 				    PAINT_BLUE);
-	text_printf(columns->out, "%+*.2f%c", style->percent_width + 1,
+	outbuf_printf(columns->out, "%+*.2f%c", style->percent_width + 1,
 	    fabs(change.points) < 0.005 ? 0 : change.points,
 	    change.is_noise ? '~' : ' ');
 	columns_paint(columns, PAINT_OFF);
-	text_puts(columns->out, " ");
+	outbuf_puts(columns->out, " ");
 }
 
 static void
@@ -103,20 +104,20 @@ put_heading(const struct table_style *style)
 	int width = style->percent_width + 1;
 
 	columns_paint(columns, PAINT_BOLD);
-	text_printf(columns->out, "%*s %*s  %*s %*s  ", width, "base%",
+	outbuf_printf(columns->out, "%*s %*s  %*s %*s  ", width, "base%",
 	    columns[1].digits, "base", width, "self%", columns[0].digits,
 	    "self");
-	text_printf(columns->out, "%*s  %*s %*s %*s  %s", width, "change",
+	outbuf_printf(columns->out, "%*s  %*s %*s %*s  %s", width, "change",
 	    width, "base%", width, "total%", width, "change",
-	    rows_are(style->study));
+	    rows_are(style->report));
 	columns_paint(columns, PAINT_OFF);
-	text_puts(columns->out, "\n");
+	outbuf_puts(columns->out, "\n");
 }
 
 static void
 put_row(const struct table_style *style, const struct changed_frame *row)
 {
-	struct text *out = style->columns->out;
+	struct outbuf *out = style->columns->out;
 
 	put_self(style, 1, row->scores[1].self);
 	put_self(style, 0, row->scores[0].self);
@@ -124,21 +125,21 @@ put_row(const struct table_style *style, const struct changed_frame *row)
 	put_percent(style, 1, row->scores[1].total);
 	put_percent(style, 0, row->scores[0].total);
 	put_change(style, row->total);
-	text_escape(out, DIALECT_TERMINAL, row->frame->name);
+	outbuf_escape(out, DIALECT_TERMINAL, row->frame->name);
 	if (row->is_unmatched)
-		text_puts(out, " [functions not compared]");
-	else if (has_vanished(row))
-		text_puts(out, " [vanished]");
+		outbuf_puts(out, " [functions not compared]");
+	else if (has_base_only(row))
+		outbuf_puts(out, " [vanished]");
 	else if (row->scores[1].total == 0)
-		text_puts(out, " [new]");
-	text_puts(out, "\n");
+		outbuf_puts(out, " [new]");
+	outbuf_puts(out, "\n");
 }
 
 static void
 put_rows(const struct table_style *style, struct changes changes,
     const bool *shown)
 {
-	const struct study *study = style->study;
+	const struct report *report = style->report;
 	int width = style->percent_width + 1;
 	uint64_t selves[2] = { 0 };
 	size_t others = 0;
@@ -146,7 +147,7 @@ put_rows(const struct table_style *style, struct changes changes,
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct changed_frame *row = &changes.all[i];
 
-		if (shown[row->frame - study->frames.all]) {
+		if (shown[row->frame - report->frames.all]) {
 			put_row(style, row);
 			continue;
 		}
@@ -158,59 +159,58 @@ put_rows(const struct table_style *style, struct changes changes,
 		return;
 	put_self(style, 1, selves[1]);
 	put_self(style, 0, selves[0]);
-	put_change(style, change_of_others(study, shown));
-	text_printf(style->columns->out, "%*s %*s %*s  [%zu more]\n", width,
+	put_change(style, change_of_others(report, shown));
+	outbuf_printf(style->columns->out, "%*s %*s %*s  [%zu more]\n", width,
 	    "-", width, "-", width, "-", others);
 }
 
 static void
-put_footer(struct text *out, const struct study *study)
+put_footer(struct outbuf *out, const struct report *report)
 {
-	if (shows_shares(study)) {
-		text_puts(out, "\nChanges are in points of share");
+	if (shows_shares(report)) {
+		outbuf_puts(out, "\nChanges are in points of share");
 	} else {
-		text_puts(out, "\nCounts are ");
-		comparison_put_unit(out, study);
-		text_puts(out,
+		outbuf_puts(out, "\nCounts are ");
+		comparison_put_unit(out, report);
+		outbuf_puts(out,
 		    ". Percentages and changes are of the base's whole");
 	}
-	text_puts(out, "; ~ marks those within noise.\n");
+	outbuf_puts(out, "; ~ marks those within noise.\n");
 }
 
 static void
 widen_for_values(struct table_style *style)
 {
-	const struct study *study = style->study;
+	const struct report *report = style->report;
 	int width = snprintf(NULL, 0, "%.2f",
-	    percent_of_base(study, 0, study->series[0].total));
+	    percent_of_base(report, 0, report->series[0].total));
 
-	style->percent_width = MOST(width, PERCENT_WIDTH);
-	for (size_t i = 0; i < COUNT_OF(style->columns); i++) {
+	style->percent_width = MAX(width, PERCENT_WIDTH);
+	for (size_t i = 0; i < nitems(style->columns); i++) {
 		width = snprintf(NULL, 0, "%.0f",
-		    value_of(study, i, study->series[i].total));
-		style->columns[i].digits = MOST(style->columns[i].digits,
-		    width);
+		    value_of(report, i, report->series[i].total));
+		style->columns[i].digits = MAX(style->columns[i].digits, width);
 	}
 }
 
 void
-changes_show(struct text *out, const struct study *study,
+changes_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	struct table_style style = { .study = study,
-		.columns = { columns_start(out, study, view),
-		    columns_for(out, study, view, 1) } };
-	bool *shown = array_new(study->frames.count, sizeof(*shown));
-	struct changes changes = changes_find(study);
+	struct table_style style = { .report = report,
+		.columns = { columns_start(out, report, view),
+		    columns_for(out, report, view, 1) } };
+	bool *shown = array_new(report->frames.count, sizeof(*shown));
+	struct changes changes = changes_find(report);
 
 	if (shown == NULL || changes.all == NULL) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	} else {
 		widen_for_values(&style);
-		choose(changes, view->rows, &study->frames, shown);
+		choose(changes, view->rows, &report->frames, shown);
 		put_heading(&style);
 		put_rows(&style, changes, shown);
-		put_footer(out, study);
+		put_footer(out, report);
 	}
 	free(changes.all);
 	free(shown);

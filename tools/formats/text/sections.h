@@ -7,10 +7,10 @@
 #include "tools/formats/columns.h"
 
 /* Writes what follows the function's own row. */
-typedef void section_function(const struct columns *, const struct study *,
-    const struct subject *, void *context);
+typedef void section_function(const struct columns *, const struct report *,
+    const struct match *, void *context);
 
-void sections_put(struct text *, const struct study *, const struct view *,
+void sections_put(struct outbuf *, const struct report *, const struct view *,
     section_function *, void *context);
 
 /* Starts a row that has words in place of a function. */

@@ -20,8 +20,8 @@ struct entry {
 };
 
 struct top {
-	struct text *out;
-	const struct study *study;
+	struct outbuf *out;
+	const struct report *report;
 	struct columns columns[SERIES_MAX];
 	struct score *scores[SERIES_MAX];
 	struct entry *entries;
@@ -64,15 +64,15 @@ show_first(struct top *top, size_t rows,
 static void
 choose_entries(struct top *top, size_t rows)
 {
-	for (uint32_t frame = 0; frame < top->study->frames.count; frame++) {
+	for (uint32_t frame = 0; frame < top->report->frames.count; frame++) {
 		bool is_sampled = false;
 
-		for (size_t i = 0; i < top->study->series_count; i++)
+		for (size_t i = 0; i < top->report->series_count; i++)
 			is_sampled |= top->scores[i][frame].total > 0;
 		if (is_sampled)
 			top->entries[top->count++].frame = frame;
 	}
-	for (size_t series = top->study->series_count; series-- > 0;) {
+	for (size_t series = top->report->series_count; series-- > 0;) {
 		for (size_t i = 0; i < top->count; i++)
 			top->entries[i].score =
 			    top->scores[series][top->entries[i].frame];
@@ -96,7 +96,7 @@ image_columns(const struct top *top)
 
 	for (size_t i = 0; i < top->count; i++) {
 		size_t columns =
-		    escaped_columns(image_name(&top->study->frames.all
+		    escaped_columns(image_name(&top->report->frames.all
 						    [top->entries[i].frame]));
 
 		if (top->entries[i].shown && columns > widest &&
@@ -113,68 +113,68 @@ put_image(const struct top *top, const char *name)
 
 	if (top->image_columns == 0)
 		return;
-	text_escape(top->out, DIALECT_TERMINAL, name);
-	text_printf(top->out, "%*s  ", pad < 0 ? 0 : pad, "");
+	outbuf_escape(top->out, DIALECT_TERMINAL, name);
+	outbuf_printf(top->out, "%*s  ", pad < 0 ? 0 : pad, "");
 }
 
 static bool
 has_ratios(const struct top *top)
 {
-	return (top->study->pairing == PAIRING_DIVISOR);
+	return (top->report->pairing == PAIRING_DIVISOR);
 }
 
 /* Each name stands over the right end of its columns. */
 static void
 put_events(const struct top *top)
 {
-	for (size_t i = 0; i < top->study->series_count; i++) {
-		const char *name = top->study->series[i].event;
+	for (size_t i = 0; i < top->report->series_count; i++) {
+		const char *name = top->report->series[i].event;
 		size_t room = 2 * (size_t)cell_width(&top->columns[i]) - 2;
 		size_t columns = escaped_columns(name);
 
-		text_printf(top->out, "%*s",
+		outbuf_printf(top->out, "%*s",
 		    (int)(columns < room ? room - columns : 0) +
 			(i > 0 ? 2 : 0),
 		    "");
-		text_escape_within(top->out, DIALECT_TERMINAL, name, room);
+		outbuf_escape_within(top->out, DIALECT_TERMINAL, name, room);
 	}
-	text_puts(top->out, "\n");
+	outbuf_puts(top->out, "\n");
 }
 
 static void
 put_heading(const struct top *top)
 {
 	columns_paint(top->columns, PAINT_BOLD);
-	if (top->study->series_count > 1)
+	if (top->report->series_count > 1)
 		put_events(top);
-	for (size_t i = 0; i < top->study->series_count; i++)
+	for (size_t i = 0; i < top->report->series_count; i++)
 		columns_put_heading(&top->columns[i]);
 	if (has_ratios(top))
-		text_printf(top->out, "%*s  %*s  ", RATIO_COLUMNS - 1,
+		outbuf_printf(top->out, "%*s  %*s  ", RATIO_COLUMNS - 1,
 		    "self ratio", RATIO_COLUMNS, "total ratio");
 	put_image(top, "image");
-	text_puts(top->out, rows_are(top->study));
+	outbuf_puts(top->out, rows_are(top->report));
 	columns_paint(top->columns, PAINT_OFF);
-	text_puts(top->out, "\n");
+	outbuf_puts(top->out, "\n");
 }
 
 static void
 put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
 {
 	if (second == 0)
-		text_printf(top->out, "%*s  ", width, "-");
+		outbuf_printf(top->out, "%*s  ", width, "-");
 	else
-		text_printf(top->out, "%*.3g%c ", width,
-		    ratio_of(top->study, first, second),
-		    change_of(top->study, first, second).is_noise ? '~' : ' ');
+		outbuf_printf(top->out, "%*.3g%c ", width,
+		    ratio_of(top->report, first, second),
+		    change_of(top->report, first, second).is_noise ? '~' : ' ');
 }
 
 static void
 put_entry(const struct top *top, uint32_t number)
 {
-	const struct frames *frames = &top->study->frames;
+	const struct frames *frames = &top->report->frames;
 
-	for (size_t i = 0; i < top->study->series_count; i++)
+	for (size_t i = 0; i < top->report->series_count; i++)
 		columns_put_score(&top->columns[i], top->scores[i][number]);
 	if (has_ratios(top)) {
 		struct score first = top->scores[0][number];
@@ -186,7 +186,7 @@ put_entry(const struct top *top, uint32_t number)
 	put_image(top, image_name(&frames->all[number]));
 	describe_frame(top->out, DIALECT_TERMINAL, frames,
 	    &frames->all[number]);
-	text_puts(top->out, "\n");
+	outbuf_puts(top->out, "\n");
 }
 
 static int
@@ -199,7 +199,7 @@ by_number(const void *left, const void *right)
 static uint32_t *
 list_silent_cpus(const struct top *top, size_t *count)
 {
-	const struct table *all = &top->study->sides->cpus;
+	const struct table *all = &top->report->sides->cpus;
 	uint32_t *cpus = array_new(all->row_count, sizeof(*cpus));
 	bool *has_entry = array_new(all->row_count, sizeof(*has_entry));
 
@@ -211,7 +211,7 @@ list_silent_cpus(const struct top *top, size_t *count)
 	}
 	for (size_t i = 0; i < top->count; i++) {
 		const char *label =
-		    top->study->frames.all[top->entries[i].frame].name;
+		    top->report->frames.all[top->entries[i].frame].name;
 		uint32_t cpu = strtoul(label + strlen(CPU_LABEL), NULL, 10);
 		uint32_t row = table_find(all, &cpu, sizeof(cpu));
 
@@ -241,17 +241,16 @@ put_silent_cpus(const struct top *top, size_t rows)
 	uint32_t *cpus = list_silent_cpus(top, &count);
 
 	if (cpus == NULL) {
-		text_fail(top->out, ENOMEM);
+		outbuf_fail(top->out, ENOMEM);
 		return (0);
 	}
-	shown = rows == 0 ? count :
-			    LEAST(count, rows - LEAST(rows, top->count));
+	shown = rows == 0 ? count : MIN(count, rows - MIN(rows, top->count));
 	for (size_t i = 0; i < shown; i++) {
-		for (size_t j = 0; j < top->study->series_count; j++)
+		for (size_t j = 0; j < top->report->series_count; j++)
 			columns_put_score(&top->columns[j],
 			    (struct score){ 0 });
 		put_no_ratios(top);
-		text_printf(top->out, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
+		outbuf_printf(top->out, CPU_LABEL "%" PRIu32 "\n", cpus[i]);
 	}
 	free(cpus);
 	return (count - shown);
@@ -267,65 +266,67 @@ put_others(const struct top *top, size_t others)
 		if (top->entries[i].shown)
 			continue;
 		others++;
-		for (size_t j = 0; j < top->study->series_count; j++)
+		for (size_t j = 0; j < top->report->series_count; j++)
 			selves[j] += top->scores[j][top->entries[i].frame].self;
 	}
 	if (others == 0)
 		return;
-	for (size_t i = 0; i < top->study->series_count; i++) {
+	for (size_t i = 0; i < top->report->series_count; i++) {
 		cell_put(&top->columns[i], selves[i]);
 		cell_put_words(&top->columns[i], "-", "-");
 	}
 	put_no_ratios(top);
 	put_image(top, "-");
-	text_printf(top->out, "[%zu more]\n", others);
+	outbuf_printf(top->out, "[%zu more]\n", others);
 }
 
 static void
 put_table(struct top *top, const struct view *view)
 {
-	const struct study *study = top->study;
-	bool is_by_cpu = study->shape->grain == GRAIN_LABELS &&
-	    study->shape->labels[0] == LABEL_CPU;
+	const struct report *report = top->report;
+	bool is_by_cpu = report->shape->grain == GRAIN_LABELS &&
+	    report->shape->labels[0] == LABEL_CPU;
 
 	choose_entries(top, view->rows);
-	if (study->shape->grain == GRAIN_FRAMES)
+	if (report->shape->grain == GRAIN_FRAMES)
 		top->image_columns = image_columns(top);
-	columns_start(top->out, study, view);
+	columns_start(top->out, report, view);
 	put_heading(top);
 	for (size_t i = 0; i < top->count; i++)
 		if (top->entries[i].shown)
 			put_entry(top, top->entries[i].frame);
 	put_others(top, is_by_cpu ? put_silent_cpus(top, view->rows) : 0);
 	if (has_ratios(top))
-		text_printf(top->out,
+		outbuf_printf(top->out,
 		    "\nThe ratio of all %s is %.3g; ~ marks those within sampling noise of it.\n",
-		    ratio_unit_of(study),
-		    ratio_of(study, study->series[0].total,
-			study->series[1].total));
+		    ratio_unit_of(report),
+		    ratio_of(report, report->series[0].total,
+			report->series[1].total));
 }
 
 void
-top_show(struct text *out, const struct study *study, const struct view *view)
+top_show(struct outbuf *out, const struct report *report,
+    const struct view *view)
 {
-	struct top top = { .out = out, .study = study };
+	struct top top = { .out = out, .report = report };
 	bool ok = true;
 
-	if (study->pairing == PAIRING_BASE) {
-		changes_show(out, study, view);
+	if (report->pairing == PAIRING_BASE) {
+		changes_show(out, report, view);
 		return;
 	}
-	for (size_t i = 0; i < study->series_count; i++) {
-		top.columns[i] = columns_for(out, study, view, i);
-		top.scores[i] = scores_count(stacks_of_group(&study->stacks, i),
-		    NULL, study->frames.count);
+	for (size_t i = 0; i < report->series_count; i++) {
+		top.columns[i] = columns_for(out, report, view, i);
+		top.scores[i] = scores_count(stacks_of_group(&report->stacks,
+						 i),
+		    NULL, report->frames.count);
 		ok &= top.scores[i] != NULL;
 	}
-	top.entries = array_new(study->frames.count, sizeof(*top.entries));
+	top.entries = array_new(report->frames.count, sizeof(*top.entries));
 	if (ok && top.entries != NULL)
 		put_table(&top, view);
 	else
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	for (size_t i = 0; i < SERIES_MAX; i++)
 		free(top.scores[i]);
 	free(top.entries);

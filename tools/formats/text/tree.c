@@ -4,27 +4,29 @@
 #include "tools/formats/formats.h"
 
 void
-tree_show(struct text *out, const struct study *study, const struct view *view)
+tree_show(struct outbuf *out, const struct report *report,
+    const struct view *view)
 {
-	struct columns columns = columns_start(out, study, view);
-	const struct shape *shape = study->shape;
-	uint64_t total = study->series->total;
+	struct columns columns = columns_start(out, report, view);
+	const struct report_options *shape = report->shape;
+	uint64_t total = report->series->total;
 	struct branches branches = { .columns = &columns,
-		.frames = &study->frames,
+		.frames = &report->frames,
 		.self_at = shape->reversed ? shape->label_count : SELF_AT_ENDS,
 		.whole = total,
 		.indent = "" };
 
 	columns_paint(&columns, PAINT_BOLD);
 	columns_put_heading(&columns);
-	text_printf(out, "function, and below it its %s",
+	outbuf_printf(out, "function, and below it its %s",
 	    shape->reversed ? "callers" : "callees");
 	columns_paint(&columns, PAINT_OFF);
-	text_puts(out, "\n");
-	branches_put(&branches, stacks_of_group(&study->stacks, 0));
+	outbuf_puts(out, "\n");
+	branches_put(&branches, stacks_of_group(&report->stacks, 0));
 	if (branches.selves == total)
 		return;
 	cell_put(&columns, total - branches.selves);
 	cell_put_words(&columns, "-", "-");
-	text_printf(out, "[in branches of less than %g%%]\n", view->threshold);
+	outbuf_printf(out, "[in branches of less than %g%%]\n",
+	    view->threshold);
 }

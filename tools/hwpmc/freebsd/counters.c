@@ -70,15 +70,15 @@ fail_to_attach(const struct running *process)
 }
 
 static bool
-descends_from_target(struct roll roll, const struct targets *targets,
+descends_from_target(struct proc_list procs, const struct targets *targets,
     const struct running *process)
 {
 	for (size_t steps = 0;
-	     steps < roll.count && process != NULL && process->id != 0;
+	     steps < procs.count && process != NULL && process->id != 0;
 	     steps++) {
 		if (targets_have(targets, process->parent))
 			return (true);
-		process = roll_find(roll, process->parent);
+		process = proc_list_find(procs, process->parent);
 	}
 	return (false);
 }
@@ -90,22 +90,23 @@ descends_from_target(struct roll roll, const struct targets *targets,
  */
 static int
 attach(const struct counter *counter, const struct targets *targets,
-    struct roll roll)
+    struct proc_list procs)
 {
 	bool follows = counter->spec->follows;
 
 	for (uint32_t i = 0; i < targets->pids.row_count; i++) {
 		const struct running gone = { .id = targets_pid(targets, i) };
-		const struct running *process = roll_find(roll, gone.id);
+		const struct running *process = proc_list_find(procs, gone.id);
 
-		if (follows && descends_from_target(roll, targets, process))
+		if (follows && descends_from_target(procs, targets, process))
 			continue;
 		if (pmc_attach(counter->pmcid, gone.id) != 0)
 			return (fail_to_attach(process != NULL ? process :
 								 &gone));
 	}
 	if (follows &&
-	    descends_from_target(roll, targets, roll_find(roll, getpid())))
+	    descends_from_target(procs, targets,
+		proc_list_find(procs, getpid())))
 		pmc_detach(counter->pmcid, getpid());
 	return (EX_OK);
 }
@@ -113,13 +114,13 @@ attach(const struct counter *counter, const struct targets *targets,
 int
 counters_start(struct counter_set *counters, const struct targets *targets)
 {
-	struct roll roll;
-	int status = roll_call(&roll) ? EX_OK : fail_memory();
+	struct proc_list procs;
+	int status = proc_list_read(&procs) ? EX_OK : fail_memory();
 
 	for (size_t i = 0; status == EX_OK && i < counters->count; i++)
 		if (!counters->all[i].spec->is_system)
-			status = attach(&counters->all[i], targets, roll);
-	free(roll.all);
+			status = attach(&counters->all[i], targets, procs);
+	free(procs.all);
 	for (size_t i = 0; status == EX_OK && i < counters->count; i++)
 		if (pmc_start(counters->all[i].pmcid) != 0)
 			status = fail(errno == ESRCH ? EX_NOINPUT : EX_OSERR,

@@ -312,7 +312,7 @@ static uint64_t
 ticks_of(const char *name)
 {
 	const char *last = name + strlen(name) -
-	    LEAST(strlen(name), strlen("hard"));
+	    MIN(strlen(name), strlen("hard"));
 	struct clockinfo clocks = { 0 };
 	size_t size = sizeof(clocks);
 
@@ -330,18 +330,18 @@ static void
 warn_of_mincount(const char *name, int least, uint64_t ticks, uint64_t wanted)
 {
 	struct pmclog_event event = { .unit = "", .frequency = ticks };
-	struct text words = { .fd = TEXT_IN_MEMORY };
+	struct outbuf words = { .fd = OUTBUF_IN_MEMORY };
 
 	describe_rate(&words, &event, least);
-	text_puts(&words, " instead of ");
+	outbuf_puts(&words, " instead of ");
 	describe_rate(&words, &event, wanted);
 	if (setting_of("kern.hwpmc.mincount", -1) >= 0)
-		text_printf(&words,
+		outbuf_printf(&words,
 		    "; to allow that rate, run 'sysctl "
 		    "kern.hwpmc.mincount=%" PRIu64 "' as root",
 		    wanted);
 	warning("hwpmc accepts no rate below %d, so %s is sampled at %s", least,
-	    name, text_string(&words));
+	    name, outbuf_string(&words));
 	free(words.bytes);
 }
 
@@ -349,7 +349,7 @@ warn_of_mincount(const char *name, int least, uint64_t ticks, uint64_t wanted)
 static uint64_t
 ticks_in(uint64_t nanoseconds, uint64_t ticks_per_second)
 {
-	return (MOST(1,
+	return (MAX(1,
 	    (nanoseconds * ticks_per_second + NANOSECONDS / 2) / NANOSECONDS));
 }
 
@@ -378,7 +378,7 @@ settle_rate(struct planned_event *plan, struct annotated_event *logged,
 {
 	enum event_family family = alias == NULL ? FAMILY_OTHER : alias->family;
 	uint64_t ticks = is_hardware ? 0 : ticks_of(plan->name);
-	int least = MOST(1, setting_of("kern.hwpmc.mincount", FIXED_MINCOUNT));
+	int least = MAX(1, setting_of("kern.hwpmc.mincount", FIXED_MINCOUNT));
 	bool in_nanoseconds = family == FAMILY_CPU_CLOCK && ticks != 0;
 	int status = spec_rate(plan->spec,
 	    usual_rate(plan, alias, is_hardware, ticks, least),
@@ -395,7 +395,7 @@ settle_rate(struct planned_event *plan, struct annotated_event *logged,
 	else if (ticks != 0 && plan->spec->frequency > ticks)
 		warning("%s ticks only %" PRIu64 " times a second", plan->name,
 		    ticks);
-	plan->rate = MOST(plan->rate, (uint64_t)least);
+	plan->rate = MAX(plan->rate, (uint64_t)least);
 	logged->frequency = in_nanoseconds ? NANOSECONDS : ticks;
 	logged->rate = in_nanoseconds ? plan->rate * NANOSECONDS / ticks :
 					plan->rate;
@@ -468,7 +468,7 @@ events_plan(const struct record_request *request, struct planned_event *plans,
 
 /* libpmc has no way to give these names but to print them, each after a tab. */
 static void
-list_table_of_cpu(struct text *names)
+list_table_of_cpu(struct outbuf *names)
 {
 	FILE *own = stdout;
 	char *lines = NULL, *rest, *name;
@@ -481,12 +481,12 @@ list_table_of_cpu(struct text *names)
 	stdout = own;
 	for (rest = lines; (name = strsep(&rest, "\t\n")) != NULL;)
 		if (name[0] != '\0')
-			text_printf(names, "%s\n", name);
+			outbuf_printf(names, "%s\n", name);
 	free(lines);
 }
 
 static void
-list_class(struct text *names, enum pmc_class class)
+list_class(struct outbuf *names, enum pmc_class class)
 {
 	const char **all;
 	int count;
@@ -494,12 +494,12 @@ list_class(struct text *names, enum pmc_class class)
 	if (pmc_event_names_of_class(class, &all, &count) != 0)
 		return;
 	for (int i = 0; i < count; i++)
-		text_printf(names, "%s\n", all[i]);
+		outbuf_printf(names, "%s\n", all[i]);
 	free(all);
 }
 
 int
-list_events(struct text *names)
+list_events(struct outbuf *names)
 {
 	const struct event_spec spec = { .text = "" };
 	struct planned_event plan = { .spec = &spec };
@@ -511,7 +511,7 @@ list_events(struct text *names)
 		return (status);
 	for (size_t i = 0; i < nitems(aliases); i++)
 		if (try_names(&plan, &aliases[i], &probe) != TRIAL_NO_COUNTER)
-			text_printf(names, "%s\n", aliases[i].name);
+			outbuf_printf(names, "%s\n", aliases[i].name);
 	list_class(names, PMC_CLASS_SOFT);
 	if (try_names(&plan, alias_called("cycles"), &probe) ==
 	    TRIAL_NO_COUNTER)

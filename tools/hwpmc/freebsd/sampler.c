@@ -137,7 +137,7 @@ collect(struct sampler *sampler)
 	int error = drain_collect(&sampler->drain, &sampler->waiting);
 
 	if (error != 0)
-		text_fail(&sampler->recording->scribe.held, error);
+		outbuf_fail(&sampler->recording->writer.held, error);
 	for (size_t i = first; i < sampler->waiting.count; i++) {
 		const struct pmclog_record *record =
 		    &sampler->waiting.all[i]->record;
@@ -167,7 +167,7 @@ wait_for_kernel(struct sampler *sampler)
 	end_round(sampler);
 	flushed = sampler->round;
 	while (sampler->arrived <= flushed && host_seconds() < end &&
-	    sampler->recording->scribe.held.error == 0) {
+	    sampler->recording->writer.held.error == 0) {
 		end_round(sampler);
 		poll(NULL, 0, 5);
 		collect(sampler);
@@ -427,8 +427,8 @@ finish(struct sampler *sampler, double seconds)
 	process_table_end_round(processes, sampler->round, time);
 	process_table_note_jit_files(processes, time, true);
 	if (is_whole)
-		SCRIBE(processes->scribe, CLOSELOG, time, 0);
-	if (!scribe_flush(processes->scribe))
+		SCRIBE(processes->writer, CLOSELOG, time, 0);
+	if (!log_writer_flush(processes->writer))
 		return;
 	report(sampler, seconds);
 	if (!is_whole)
@@ -443,7 +443,7 @@ sample_events(struct recording *recording)
 	struct sampler sampler = { .recording = recording,
 		.first_round = UINT32_MAX,
 		.annotator = { .stats.recorder = RECORDER_ANNOTATED,
-		    .processes = { .scribe = &recording->scribe,
+		    .processes = { .writer = &recording->writer,
 			.cache = &recording->cache,
 			.inspector = &system_inspector } } };
 	int status = elf_start() ? start(&sampler) :

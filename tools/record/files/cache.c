@@ -159,7 +159,7 @@ run_helper(int requests, uint64_t limit, const struct caller *caller)
 		SIGUSR1, SIGUSR2, SIGPIPE };
 	struct helper helper = { .directory.limit = limit };
 
-	for (size_t i = 0; i < COUNT_OF(ignored); i++)
+	for (size_t i = 0; i < nitems(ignored); i++)
 		signal(ignored[i], SIG_IGN);
 	dup2(requests, STDIN_FILENO);
 	dup2(requests,
@@ -202,7 +202,7 @@ cache_start(struct cache *cache, uint64_t limit, const struct caller *caller)
 static void
 cache_add(struct cache *cache, struct binary *binary)
 {
-	struct text out = { .fd = cache->requests };
+	struct outbuf out = { .fd = cache->requests };
 	struct cache_request request;
 
 	if (binary->was_sampled)
@@ -214,10 +214,10 @@ cache_add(struct cache *cache, struct binary *binary)
 	request.stamp = binary->stamp;
 	memcpy(request.build_id, binary->build_id, sizeof(request.build_id));
 	request.paths_size = strlen(binary->path) + strlen(binary->source) + 2;
-	text_put(&out, (const char *)&request, sizeof(request));
-	text_put(&out, binary->path, strlen(binary->path) + 1);
-	text_put(&out, binary->source, strlen(binary->source) + 1);
-	text_flush(&out);
+	outbuf_put(&out, (const char *)&request, sizeof(request));
+	outbuf_put(&out, binary->path, strlen(binary->path) + 1);
+	outbuf_put(&out, binary->source, strlen(binary->source) + 1);
+	outbuf_flush(&out);
 	free(out.bytes);
 }
 

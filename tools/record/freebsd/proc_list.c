@@ -50,19 +50,19 @@ kinfo_list(const int *name, unsigned length, size_t *count)
 }
 
 bool
-roll_call(struct roll *roll)
+proc_list_read(struct proc_list *procs)
 {
 	const int name[] = { CTL_KERN, KERN_PROC, KERN_PROC_PROC };
 	const struct timeval boot = kinfo_boot_time();
 	size_t count;
 	struct kinfo_proc *all = kinfo_list(name, nitems(name), &count);
 
-	*roll = (struct roll){
-		.all = all == NULL ? NULL : array_new(count, sizeof(*roll->all))
-	};
-	for (; roll->all != NULL && roll->count < count; roll->count++) {
-		const struct kinfo_proc *process = &all[roll->count];
-		struct running *running = &roll->all[roll->count];
+	*procs = (struct proc_list){ .all = all == NULL ?
+		    NULL :
+		    array_new(count, sizeof(*procs->all)) };
+	for (; procs->all != NULL && procs->count < count; procs->count++) {
+		const struct kinfo_proc *process = &all[procs->count];
+		struct running *running = &procs->all[procs->count];
 
 		*running = (struct running){ .id = process->ki_pid,
 			.parent = process->ki_ppid,
@@ -72,10 +72,10 @@ roll_call(struct roll *roll)
 		    process->ki_comm);
 	}
 	free(all);
-	if (roll->all != NULL)
-		qsort(roll->all, roll->count, sizeof(*roll->all),
+	if (procs->all != NULL)
+		qsort(procs->all, procs->count, sizeof(*procs->all),
 		    running_by_id);
-	return (roll->all != NULL);
+	return (procs->all != NULL);
 }
 
 bool

@@ -43,7 +43,7 @@ judge_failure(const struct attachment *attachment,
 static int
 attach_process(struct attachment *attachment, const struct running *process)
 {
-	struct roll threads;
+	struct proc_list threads;
 	int error = procfs_list(&threads, process->id) ? 0 : ENOMEM;
 
 	for (size_t i = 0; i < threads.count; i++) {
@@ -67,15 +67,15 @@ attach_process(struct attachment *attachment, const struct running *process)
 static int
 attach_family(struct attachment *attachment)
 {
-	struct roll roll;
-	int status = targets_list_family(attachment->targets, &roll) ?
+	struct proc_list procs;
+	int status = targets_list_family(attachment->targets, &procs) ?
 	    EX_OK :
 	    fail_memory();
 
-	for (size_t i = 0; status == EX_OK && i < roll.count; i++)
-		if (roll.all[i].is_chosen)
-			status = attach_process(attachment, &roll.all[i]);
-	free(roll.all);
+	for (size_t i = 0; status == EX_OK && i < procs.count; i++)
+		if (procs.all[i].is_chosen)
+			status = attach_process(attachment, &procs.all[i]);
+	free(procs.all);
 	return (status);
 }
 
@@ -104,13 +104,14 @@ void
 targets_adopt(const struct targets *targets, struct tasks *tasks, uint64_t time,
     bool all)
 {
-	struct roll roll;
+	struct proc_list procs;
 
-	scribe_has_memory(tasks->scribe, targets_list_family(targets, &roll));
-	for (size_t i = 0; i < roll.count; i++)
-		if (all || roll.all[i].is_chosen)
-			procfs_adopt(tasks, time, &roll.all[i]);
-	free(roll.all);
+	log_writer_has_memory(tasks->writer,
+	    targets_list_family(targets, &procs));
+	for (size_t i = 0; i < procs.count; i++)
+		if (all || procs.all[i].is_chosen)
+			procfs_adopt(tasks, time, &procs.all[i]);
+	free(procs.all);
 }
 
 void
@@ -118,7 +119,7 @@ targets_forget(struct targets *targets, struct tasks *tasks, uint64_t time)
 {
 	table_clear(&targets->former);
 	for (struct task *task = tasks->all; task != NULL; task = task->hh.next)
-		scribe_has_memory(tasks->scribe,
+		log_writer_has_memory(tasks->writer,
 		    table_add(&targets->former, &task->pid, sizeof(task->pid),
 			1) != TABLE_NO_ROW);
 	tasks_forget(tasks, time);

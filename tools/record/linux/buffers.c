@@ -58,7 +58,7 @@ map_one(struct buffers *buffers, size_t index, size_t size)
 	int fd, error;
 	void *page;
 
-	size = MOST(size, (size_t)getpagesize());
+	size = MAX(size, (size_t)getpagesize());
 	attr.disabled = attr.watermark = 1;
 	attr.wakeup_watermark = size / 4;
 	if ((fd = event_open(&attr, 0, (int)(index / 2))) < 0)
@@ -177,7 +177,7 @@ drain(struct buffers *buffers, size_t index)
 	    __ATOMIC_ACQUIRE);
 	size_t size = head - buffer->page->data_tail;
 	size_t start = buffer->page->data_tail % buffer->size;
-	size_t first = LEAST(size, buffer->size - start);
+	size_t first = MIN(size, buffer->size - start);
 	struct queued last = { .cpu = index / 2, .is_news = index % 2 };
 
 	if (size == 0)

@@ -28,7 +28,7 @@ is_refusal(struct denial denial)
 
 /* The setting refuses with EACCES, and a filter of system calls with EPERM. */
 void
-denial_describe(struct text *out, struct denial denial)
+denial_describe(struct outbuf *out, struct denial denial)
 {
 	static const char *const deeds[] = {
 		[PRIVILEGE_SYSTEM] = "sampling the whole system",
@@ -37,14 +37,14 @@ denial_describe(struct text *out, struct denial denial)
 	};
 
 	if (denial.errnum == EACCES && denial.paranoid > (long)denial.needed)
-		text_printf(out,
+		outbuf_printf(out,
 		    "kernel.perf_event_paranoid is %ld, which forbids %s; run "
 		    "'sudo sysctl kernel.perf_event_paranoid=%d', or %s",
 		    denial.paranoid, deeds[denial.needed], denial.needed,
 		    denial.is_root ? "give this container CAP_PERFMON" :
 				     "record with sudo");
 	else if (is_refusal(denial) || denial.errnum == ENOSYS)
-		text_printf(out,
+		outbuf_printf(out,
 		    "perf_event_open: %s, and kernel.perf_event_paranoid is "
 		    "not the cause; a container needs CAP_PERFMON, or a "
 		    "seccomp profile that allows the call, and the kernel "
@@ -52,28 +52,28 @@ denial_describe(struct text *out, struct denial denial)
 		    strerror(denial.errnum));
 	else if (denial.errnum == ENOENT || denial.errnum == EOPNOTSUPP ||
 	    denial.errnum == ENODEV)
-		text_puts(out,
+		outbuf_puts(out,
 		    "this machine has no counter for it; most virtual machines "
 		    "have only software events, such as cpu-clock and "
 		    "page-faults");
 	else if (denial.errnum == EMFILE)
-		text_puts(out,
+		outbuf_puts(out,
 		    "too many open files: each thread needs file descriptors "
 		    "for each CPU; raise 'ulimit -Hn', or sample with -S");
 	else
-		text_printf(out, "perf_event_open: %s",
+		outbuf_printf(out, "perf_event_open: %s",
 		    strerror(denial.errnum));
 }
 
 int
 denial_report(const char *event, struct denial denial)
 {
-	struct text why = { .fd = TEXT_IN_MEMORY };
+	struct outbuf why = { .fd = OUTBUF_IN_MEMORY };
 	int status;
 
 	denial_describe(&why, denial);
 	status = fail(is_refusal(denial) ? EX_NOPERM : EX_UNAVAILABLE,
-	    "cannot sample %s: %s", event, text_string(&why));
+	    "cannot sample %s: %s", event, outbuf_string(&why));
 	free(why.bytes);
 	return (status);
 }

@@ -21,7 +21,7 @@ struct denial {
 /* That of a call which has just failed. */
 struct denial denial_now(enum privilege needed);
 
-void denial_describe(struct text *, struct denial);
+void denial_describe(struct outbuf *, struct denial);
 
 /* Says so of an event, and returns an exit status. */
 int denial_report(const char *event, struct denial);

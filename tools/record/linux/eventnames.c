@@ -50,7 +50,7 @@ static const struct {
 const char *
 event_name_at(size_t index)
 {
-	return (index < COUNT_OF(names) ? names[index].name : NULL);
+	return (index < nitems(names) ? names[index].name : NULL);
 }
 
 static bool
@@ -58,7 +58,7 @@ find_name(const char *name, struct event_kind *kind)
 {
 	char *end;
 
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
+	for (size_t i = 0; i < nitems(names); i++) {
 		*kind = names[i].kind;
 		if (strcasecmp(name, names[i].name) == 0)
 			return (true);

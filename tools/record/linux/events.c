@@ -208,7 +208,7 @@ negotiate(struct event *event, unsigned depth, struct denial *denial)
 }
 
 int
-list_events(struct text *names)
+list_events(struct outbuf *names)
 {
 	struct perf_event_attr attr = event_dummy();
 	struct event_kind kind;
@@ -222,7 +222,7 @@ list_events(struct text *names)
 		attr.config = kind.config;
 		attr.sample_period = kind.rate;
 		if (opens(attr, false))
-			text_printf(names, "%s\n", name);
+			outbuf_printf(names, "%s\n", name);
 	}
 	return (EX_OK);
 }
@@ -237,7 +237,7 @@ depth_for(const struct record_request *request)
 		warning("call chains are limited to %ld frames; for -z %u, run "
 			"'sudo sysctl kernel.perf_event_max_stack=%u'",
 		    most, request->depth, request->depth);
-	return (LEAST(request->depth != 0 ? request->depth : PMCLOG_DEPTH_MAX,
+	return (MIN(request->depth != 0 ? request->depth : PMCLOG_DEPTH_MAX,
 	    most));
 }
 
@@ -258,7 +258,7 @@ news_event(void)
 int
 events_negotiate(struct events *events, const struct record_request *request)
 {
-	struct text why = { .fd = TEXT_IN_MEMORY };
+	struct outbuf why = { .fd = OUTBUF_IN_MEMORY };
 	struct denial denial = { 0 };
 
 	*events = (struct events){ .count = request->events.count,
@@ -277,7 +277,7 @@ events_negotiate(struct events *events, const struct record_request *request)
 	if (denial.errnum == 0 || request->options.quiet)
 		return (EX_OK);
 	denial_describe(&why, denial);
-	note("only user mode is sampled: %s", text_string(&why));
+	note("only user mode is sampled: %s", outbuf_string(&why));
 	free(why.bytes);
 	return (EX_OK);
 }

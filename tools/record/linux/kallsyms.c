@@ -55,7 +55,7 @@ take_line(struct kallsyms *list, char *line)
 	struct kernel_symbol symbol = { .start = strtoull(line, &line, 16) };
 	const char *last = list->count == 0 ? NULL :
 					      list->all[list->count - 1].module;
-	char *name = line + LEAST(strlen(line), strlen(" T ")), *module = name;
+	char *name = line + MIN(strlen(line), strlen(" T ")), *module = name;
 
 	if (symbol.start == 0 || *name == '\0')
 		return (true);
@@ -87,7 +87,7 @@ find_bases(struct kallsyms *list)
 		     list->all[end].module == list->all[first].module;
 		     end++)
 			if (list->all[end].is_code)
-				base = LEAST(base, list->all[end].start);
+				base = MIN(base, list->all[end].start);
 		for (size_t i = first; i < end; i++)
 			list->all[i].base = list->all[i].module == NULL ?
 			    list->text_start :
@@ -118,7 +118,7 @@ end_of(const struct kallsyms *list, const struct kernel_symbol *symbol,
 		return (symbol->start);
 	if (next != NULL && next->is_code && next->module == symbol->module)
 		return (next->start);
-	return (next == NULL ? page_end : LEAST(page_end, next->start));
+	return (next == NULL ? page_end : MIN(page_end, next->start));
 }
 
 static void
@@ -141,10 +141,10 @@ finish(struct kallsyms *list)
 }
 
 static void
-note_mapping(struct scribe *scribe, uint64_t time, uint64_t start, uint64_t end,
-    uint64_t base, const char *image)
+note_mapping(struct log_writer *writer, uint64_t time, uint64_t start,
+    uint64_t end, uint64_t base, const char *image)
 {
-	scribe_note(scribe, time,
+	log_writer_note(writer, time,
 	    &(struct note){ .kind = NOTE_MAPPING,
 		.pid = PMCLOG_KERNEL_PID,
 		.start = start,
@@ -154,25 +154,25 @@ note_mapping(struct scribe *scribe, uint64_t time, uint64_t start, uint64_t end,
 }
 
 void
-kallsyms_start(struct kallsyms *list, FILE *file, struct scribe *scribe,
+kallsyms_start(struct kallsyms *list, FILE *file, struct log_writer *writer,
     uint64_t time)
 {
 	char *line = NULL;
 	size_t room = 0;
 
 	while (file != NULL && getline(&line, &room, file) > 0 &&
-	    scribe_has_memory(scribe, take_line(list, line)))
+	    log_writer_has_memory(writer, take_line(list, line)))
 		continue;
 	free(line);
 	finish(list);
-	note_mapping(scribe, time, UPPER_HALF, UINT64_MAX, 0, NOTE_KERNEL);
+	note_mapping(writer, time, UPPER_HALF, UINT64_MAX, 0, NOTE_KERNEL);
 	if (list->text_start < list->text_end)
-		note_mapping(scribe, time, list->text_start, list->text_end,
+		note_mapping(writer, time, list->text_start, list->text_end,
 		    list->text_start, NOTE_KERNEL);
 }
 
 void
-kallsyms_note(struct kallsyms *list, struct scribe *scribe, uint64_t time,
+kallsyms_note(struct kallsyms *list, struct log_writer *writer, uint64_t time,
     uint64_t pc)
 {
 	struct kernel_symbol *symbol;
@@ -191,9 +191,9 @@ kallsyms_note(struct kallsyms *list, struct scribe *scribe, uint64_t time,
 	snprintf(note.word, sizeof(note.word), "%s",
 	    symbol->module != NULL ? symbol->module : NOTE_KERNEL);
 	if (symbol->module != NULL)
-		note_mapping(scribe, time, symbol->start, symbol->end,
+		note_mapping(writer, time, symbol->start, symbol->end,
 		    symbol->base, note.word);
-	scribe_note(scribe, time, &note);
+	log_writer_note(writer, time, &note);
 }
 
 void

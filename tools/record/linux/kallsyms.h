@@ -18,9 +18,10 @@ struct kallsyms {
 /*
  * Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
  */
-void kallsyms_start(struct kallsyms *, FILE *, struct scribe *, uint64_t time);
+void kallsyms_start(struct kallsyms *, FILE *, struct log_writer *,
+    uint64_t time);
 
-void kallsyms_note(struct kallsyms *, struct scribe *, uint64_t time,
+void kallsyms_note(struct kallsyms *, struct log_writer *, uint64_t time,
     uint64_t pc);
 
 void kallsyms_release(struct kallsyms *);

@@ -16,7 +16,7 @@ take_identity(struct mapped *mapped, struct cursor c, bool has_build_id)
 
 	cursor_take(&c, has_build_id ? 3 : 7);
 	if (has_build_id)
-		build_id_spell(mapped->build_id, c.at, LEAST(size, c.left));
+		build_id_spell(mapped->build_id, c.at, MIN(size, c.left));
 	else
 		mapped->inode = cursor_get64(&c);
 }

@@ -27,7 +27,7 @@ birth_of(uint64_t ticks)
 	clock_gettime(CLOCK_BOOTTIME, &uptime);
 	age = (uint64_t)uptime.tv_sec * NANOSECONDS + uptime.tv_nsec -
 	    ticks * (NANOSECONDS / sysconf(_SC_CLK_TCK));
-	return (now - LEAST(age, now));
+	return (now - MIN(age, now));
 }
 
 /* A name may hold anything, parentheses too. */
@@ -60,35 +60,36 @@ read_stat(int directory, const char *id, struct running *running)
 }
 
 bool
-procfs_list(struct roll *roll, int32_t pid)
+procfs_list(struct proc_list *procs, int32_t pid)
 {
 	char path[32] = "/proc";
 	const struct dirent *entry;
 	struct running *all = NULL;
 	DIR *directory;
 
-	*roll = (struct roll){ 0 };
+	*procs = (struct proc_list){ 0 };
 	if (pid != 0)
 		snprintf(path, sizeof(path), "/proc/%" PRId32 "/task", pid);
 	if ((directory = opendir(path)) == NULL)
 		return (true);
 	while ((entry = readdir(directory)) != NULL &&
-	    (all = array_room(roll->all, roll->count, sizeof(*all))) != NULL) {
-		roll->all = all;
+	    (all = array_room(procs->all, procs->count, sizeof(*all))) !=
+		NULL) {
+		procs->all = all;
 		if (isdigit((unsigned char)entry->d_name[0]))
-			roll->count += read_stat(dirfd(directory),
-			    entry->d_name, &all[roll->count]);
+			procs->count += read_stat(dirfd(directory),
+			    entry->d_name, &all[procs->count]);
 	}
 	closedir(directory);
 	if (all != NULL)
-		qsort(all, roll->count, sizeof(*all), running_by_id);
+		qsort(all, procs->count, sizeof(*all), running_by_id);
 	return (entry == NULL);
 }
 
 bool
-roll_call(struct roll *roll)
+proc_list_read(struct proc_list *procs)
 {
-	return (procfs_list(roll, 0));
+	return (procfs_list(procs, 0));
 }
 
 /* Gives the last number on a line of a process's status. */
@@ -159,14 +160,14 @@ setting_of(const char *path, long if_none)
 }
 
 void
-procfs_program(int32_t pid, char path[SCRIBE_PATH_MAX])
+procfs_program(int32_t pid, char path[LOG_WRITER_PATH_MAX])
 {
 	char link[32];
 	ssize_t length;
 
 	snprintf(link, sizeof(link), "/proc/%" PRId32 "/exe", pid);
-	length = readlink(link, path, SCRIBE_PATH_MAX);
-	if (length > 0 && length < SCRIBE_PATH_MAX)
+	length = readlink(link, path, LOG_WRITER_PATH_MAX);
+	if (length > 0 && length < LOG_WRITER_PATH_MAX)
 		path[length] = '\0';
 	else
 		memcpy(path, "unknown", sizeof("unknown"));
@@ -204,13 +205,14 @@ void
 procfs_adopt(struct tasks *tasks, uint64_t time, const struct running *process)
 {
 	struct running named = *process;
-	char program[SCRIBE_PATH_MAX];
+	char program[LOG_WRITER_PATH_MAX];
 	struct task *task = NULL;
-	struct roll threads;
+	struct proc_list threads;
 
 	if (tasks_find(tasks, process->id) != NULL)
 		return;
-	scribe_has_memory(tasks->scribe, procfs_list(&threads, process->id));
+	log_writer_has_memory(tasks->writer,
+	    procfs_list(&threads, process->id));
 	procfs_program(process->id, program);
 	task_name_complete(named.name, program);
 	for (size_t i = 0; i < threads.count; i++) {

@@ -18,13 +18,13 @@ field_of(const char *text, int index)
 /*
  * The threads of a process, or with pid 0 all processes. Fails for no memory.
  */
-bool procfs_list(struct roll *, int32_t pid);
+bool procfs_list(struct proc_list *, int32_t pid);
 
 /* The number in a file, such as /proc/sys/kernel/perf_event_max_stack. */
 long setting_of(const char *path, long if_none);
 
 /* The path of its program, or "unknown". */
-void procfs_program(int32_t pid, char path[SCRIBE_PATH_MAX]);
+void procfs_program(int32_t pid, char path[LOG_WRITER_PATH_MAX]);
 
 /*
  * Logs a process with its threads and mappings, unless it is known or has

@@ -87,7 +87,7 @@ log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
 {
 	const struct event *event = &sampler->events.all[index];
 
-	SCRIBE(sampler->scribe, PMCALLOCATEDYN, time,
+	SCRIBE(sampler->writer, PMCALLOCATEDYN, time,
 	    .pmcid = event_pmcid(&sampler->events, index, cpu),
 	    .flags = sampler->events.depth == 1 ? 0 :
 						  PMCLOG_COUNTER_CALLCHAINS |
@@ -96,7 +96,7 @@ log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
 	    .text = event->name, .rate = event->attr.sample_period,
 	    .event = event->number);
 	if (event->spec.is_system)
-		scribe_has_memory(sampler->scribe,
+		log_writer_has_memory(sampler->writer,
 		    stats_add_cpu(&sampler->stats, index, cpu));
 }
 
@@ -104,13 +104,13 @@ static void
 log_attachments(struct sampler *sampler, uint64_t time, size_t index)
 {
 	uint32_t pmcid = event_pmcid(&sampler->events, index, 0);
-	char path[SCRIBE_PATH_MAX];
+	char path[LOG_WRITER_PATH_MAX];
 
 	for (uint32_t i = 0; i < sampler->targets.pids.row_count; i++) {
 		int32_t pid = targets_pid(&sampler->targets, i);
 
 		procfs_program(pid, path);
-		SCRIBE(sampler->scribe, PMCATTACH, time, pid, .pmcid = pmcid,
+		SCRIBE(sampler->writer, PMCATTACH, time, pid, .pmcid = pmcid,
 		    .text = path);
 	}
 	if (!sampler->taps.system_has_news)
@@ -122,7 +122,7 @@ log_counters(struct sampler *sampler, uint64_t time)
 {
 	const struct events *events = &sampler->events;
 
-	scribe_note(sampler->scribe, time,
+	log_writer_note(sampler->writer, time,
 	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = events->depth });
 	for (uint32_t i = 0; i < sampler->taps.ids.row_count; i++) {
 		const struct tap *tap = &sampler->taps.all[i];
@@ -142,7 +142,7 @@ log_counters(struct sampler *sampler, uint64_t time)
 			log_attachments(sampler, time, i);
 		}
 		if (event_is_clock(event))
-			scribe_note(sampler->scribe, time,
+			log_writer_note(sampler->writer, time,
 			    &(struct note){ .kind = NOTE_FREQUENCY,
 				.count = NANOSECONDS,
 				.text = event->name });
@@ -155,11 +155,11 @@ log_start(struct sampler *sampler, uint64_t time)
 {
 	bool is_system = sampler->taps.system_has_news;
 
-	scribe_start(sampler->scribe, time);
+	log_writer_start(sampler->writer, time);
 	log_counters(sampler, time);
-	vdso_note(sampler->scribe, time);
+	vdso_note(sampler->writer, time);
 	if (is_system)
-		SCRIBE(sampler->scribe, PROC_CREATE, time, 0, .text = "idle");
+		SCRIBE(sampler->writer, PROC_CREATE, time, 0, .text = "idle");
 	if (is_system || is_attached(sampler))
 		targets_adopt(&sampler->targets, &sampler->tasks, time,
 		    is_system);
@@ -179,7 +179,8 @@ take(void *context, const struct perf_event_header *header,
 static void
 catch_up(struct sampler *sampler, uint64_t time)
 {
-	scribe_has_memory(sampler->scribe, buffers_drain(&sampler->buffers));
+	log_writer_has_memory(sampler->writer,
+	    buffers_drain(&sampler->buffers));
 	buffers_deliver(&sampler->buffers, time, take, sampler);
 }
 
@@ -270,8 +271,8 @@ log_end(struct sampler *sampler)
 		tasks_finish_exec(&sampler->tasks, task, 0);
 	tasks_note_jit_files(&sampler->tasks, time, true);
 	log_last_losses(sampler, time);
-	SCRIBE(sampler->scribe, CLOSELOG, time, 0);
-	if (scribe_flush(sampler->scribe))
+	SCRIBE(sampler->writer, CLOSELOG, time, 0);
+	if (log_writer_flush(sampler->writer))
 		report(sampler,
 		    fmin((double)time / 1e9, sampler->recording->end) -
 			(double)sampler->ready / 1e9);
@@ -281,8 +282,8 @@ int
 sample_events(struct recording *recording)
 {
 	struct sampler sampler = { .recording = recording,
-		.scribe = &recording->scribe,
-		.tasks = { .scribe = &recording->scribe,
+		.writer = &recording->writer,
+		.tasks = { .writer = &recording->writer,
 		    .exec_pmcid = PMC_ID_INVALID,
 		    .cache = &recording->cache },
 		.stats.recorder = RECORDER_PERF };

@@ -9,7 +9,7 @@
 
 struct sampler {
 	struct recording *recording;
-	struct scribe *scribe;
+	struct log_writer *writer;
 	struct events events;
 	struct buffers buffers;
 	struct taps taps;

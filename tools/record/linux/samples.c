@@ -73,13 +73,13 @@ note_kernel_frames(struct sampler *sampler, uint64_t time,
 	if (chain->kernel_depth > 0 && !sampler->has_read_kallsyms) {
 		FILE *file = fopen("/proc/kallsyms", "re");
 
-		kallsyms_start(&sampler->kallsyms, file, sampler->scribe, time);
+		kallsyms_start(&sampler->kallsyms, file, sampler->writer, time);
 		sampler->has_read_kallsyms = true;
 		if (file != NULL)
 			fclose(file);
 	}
 	for (uint32_t i = 0; i < chain->kernel_depth; i++)
-		kallsyms_note(&sampler->kallsyms, sampler->scribe, time,
+		kallsyms_note(&sampler->kallsyms, sampler->writer, time,
 		    chain->pcs[i] - (i > 0));
 }
 
@@ -98,7 +98,7 @@ is_repeat(struct sampler *sampler, struct lwp *thread, const struct tap *tap,
 	if (thread->sources == NULL)
 		thread->sources = array_new(sampler->buffers.cpus * events,
 		    sizeof(id));
-	if (!scribe_has_memory(sampler->scribe, thread->sources != NULL))
+	if (!log_writer_has_memory(sampler->writer, thread->sources != NULL))
 		return (false);
 	source = &thread->sources[tap->cpu * events + tap->event];
 	if (*source == 0)
@@ -136,11 +136,11 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 		chain.depth = chain.kernel_depth;
 	trim_user_frames(sampler, task, &chain, tap->event);
 	note_kernel_frames(sampler, time, &chain);
-	SCRIBE(sampler->scribe, CALLCHAIN, time, pid, tid,
+	SCRIBE(sampler->writer, CALLCHAIN, time, pid, tid,
 	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
 	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
-	scribe_has_memory(sampler->scribe,
+	log_writer_has_memory(sampler->writer,
 	    stats_count_sample(&sampler->stats, tap->event, tap->cpu,
 		chain.depth, pid == 0 && !is_user));
 }
@@ -153,7 +153,7 @@ log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
 	if (count == 0)
 		return;
 	sampler->stats.lost += count;
-	scribe_drops(sampler->scribe, time,
+	log_writer_drops(sampler->writer, time,
 	    event_pmcid(&sampler->events, tap->event, tap->cpu), tap->cpu,
 	    count);
 }
@@ -177,7 +177,7 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 		if (tap != NULL)
 			log_loss(sampler, queued->time, tap, count);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
-		SCRIBE(sampler->scribe, DROPNOTIFY, queued->time, .dropped = 0);
+		SCRIBE(sampler->writer, DROPNOTIFY, queued->time, .dropped = 0);
 		sampler->throttlings++;
 	}
 }
@@ -193,7 +193,7 @@ log_last_losses(struct sampler *sampler, uint64_t time)
 	for (uint32_t i = 0; i < taps->ids.row_count; i++) {
 		const struct tap *tap = &taps->all[i];
 		uint64_t lost = tap_lost(tap);
-		uint64_t logged = LEAST(lost, sampler->lost[tap->cpu]);
+		uint64_t logged = MIN(lost, sampler->lost[tap->cpu]);
 
 		sampler->lost[tap->cpu] -= logged;
 		log_loss(sampler, time, tap, lost - logged);

@@ -15,7 +15,7 @@
 #include "vdso.h"
 
 static void
-note_symbols(struct scribe *scribe, uint64_t time, const struct blob *blob)
+note_symbols(struct log_writer *writer, uint64_t time, const struct blob *blob)
 {
 	struct symbols symbols = { 0 };
 	struct spans functions = { 0 };
@@ -28,7 +28,7 @@ note_symbols(struct scribe *scribe, uint64_t time, const struct blob *blob)
 		const struct symbol *symbol = &symbols.all[i];
 
 		if (symbols_find(&symbols, symbol->start) == symbol)
-			scribe_note(scribe, time,
+			log_writer_note(writer, time,
 			    &(struct note){ .kind = NOTE_SYMBOL,
 				.start = symbol->start,
 				.end = symbol->start + symbol->size,
@@ -41,7 +41,7 @@ note_symbols(struct scribe *scribe, uint64_t time, const struct blob *blob)
 
 /* It is linked at 0, and ends with its section headers. */
 void
-vdso_note(struct scribe *scribe, uint64_t time)
+vdso_note(struct log_writer *writer, uint64_t time)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -53,6 +53,6 @@ vdso_note(struct scribe *scribe, uint64_t time)
 	blob.bytes.size = header->e_shoff +
 	    (size_t)header->e_shnum * header->e_shentsize;
 	if (io_write_all(blob.bytes.fd, header, blob.bytes.size) == 0)
-		note_symbols(scribe, time, &blob);
+		note_symbols(writer, time, &blob);
 	close(blob.bytes.fd);
 }

@@ -4,6 +4,6 @@
 
 #include "tools/record/log_writer.h"
 
-void vdso_note(struct scribe *, uint64_t time);
+void vdso_note(struct log_writer *, uint64_t time);
 
 #endif

@@ -5,7 +5,7 @@
 #include "image_list.h"
 #include "libimage/profile/profile.h"
 
-struct ledger {
+struct conversion_stats {
 	uint64_t execs_with_file, execs_without;
 	uint64_t samples; /* selected or not */
 	uint64_t leaves_without_file;
@@ -14,10 +14,11 @@ struct ledger {
 	uint64_t unnamed_leaves, unnamed_callers;
 };
 
-void ledger_add_samples(struct ledger *, const struct profile *);
+void conversion_stats_add_samples(struct conversion_stats *,
+    const struct profile *);
 
 /* Counts those from an offset on. Returns false when memory runs out. */
-bool ledger_add_execs(struct ledger *, const struct pmclog_file *,
-    uint64_t offset, const struct inventory *);
+bool conversion_stats_add_execs(struct conversion_stats *,
+    const struct pmclog_file *, uint64_t offset, const struct image_list *);
 
 #endif

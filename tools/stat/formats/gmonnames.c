@@ -50,20 +50,20 @@ take_name(struct table *taken, file_name name, const char *base)
 bool
 gmons_name(struct gmons *gmons)
 {
-	const struct inventory *inventory = gmons->inventory;
-	const struct listed_image **in_order = array_new(inventory->met,
+	const struct image_list *image_list = gmons->image_list;
+	const struct listed_image **in_order = array_new(image_list->met,
 	    sizeof(struct listed_image *));
 	struct table taken = { 0 };
 	bool ok;
 
-	gmons->names = array_new(inventory->count, sizeof(file_name));
+	gmons->names = array_new(image_list->count, sizeof(file_name));
 	ok = in_order != NULL && gmons->names != NULL;
-	for (size_t i = 0; ok && i < inventory->count; i++)
-		in_order[inventory->all[i].order] = &inventory->all[i];
-	for (size_t i = 0; ok && i < inventory->met; i++)
+	for (size_t i = 0; ok && i < image_list->count; i++)
+		in_order[image_list->all[i].order] = &image_list->all[i];
+	for (size_t i = 0; ok && i < image_list->met; i++)
 		ok = in_order[i] == NULL ||
 		    take_name(&taken,
-			gmons->names[in_order[i] - inventory->all],
+			gmons->names[in_order[i] - image_list->all],
 			in_order[i]->info->name);
 	table_release(&taken);
 	free(in_order);

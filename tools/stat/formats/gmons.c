@@ -35,7 +35,7 @@ weigh_groups(const struct table *groups, const uint32_t *events)
 
 		if (groups->rows[i].count == 0)
 			continue;
-		event->highest = MOST(event->highest, rate);
+		event->highest = MAX(event->highest, rate);
 		event->lacks_one |= rate == 0;
 	}
 	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
@@ -55,7 +55,7 @@ mark_in(const struct planner *planner, const struct frame *frame,
     uint32_t group)
 {
 	return ((struct mark){
-	    .image = inventory_index(planner->gmons->inventory, frame->image),
+	    .image = image_list_index(planner->gmons->image_list, frame->image),
 	    .event = planner->events[group] });
 }
 
@@ -188,7 +188,7 @@ round_counts(struct mark *marks, size_t count)
 static bool
 add_file(struct gmons *gmons, struct gmon gmon)
 {
-	struct pmcimage *image = gmons->inventory->all[gmon.image].image;
+	struct pmcimage *image = gmons->image_list->all[gmon.image].image;
 	int has_code;
 
 	if (gmon.marks[MARK_LEAF].count == 0)
@@ -224,14 +224,14 @@ add_files(struct gmons *gmons, const struct table *groups, bool wide)
 
 bool
 gmons_plan(struct gmons *gmons, const struct profile *profile,
-    const struct inventory *inventory, uint32_t depth, bool wide)
+    const struct image_list *image_list, uint32_t depth, bool wide)
 {
 	struct planner planner = { .gmons = gmons,
 		.profile = profile,
 		.events = groups_events(&profile->groups) };
 	bool ok;
 
-	*gmons = (struct gmons){ .inventory = inventory };
+	*gmons = (struct gmons){ .image_list = image_list };
 	ok = planner.events != NULL &&
 	    (planner.weights = weigh_groups(&profile->groups,
 		 planner.events)) != NULL &&

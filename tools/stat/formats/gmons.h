@@ -43,7 +43,7 @@ struct gmon {
 typedef char file_name[NAME_MAX + 1];
 
 struct gmons {
-	const struct inventory *inventory;
+	const struct image_list *image_list;
 	file_name *names; /* for each of its images */
 	struct gmon *all; /* by image */
 	size_t count;
@@ -56,7 +56,7 @@ struct gmons {
  * out. Release the files either way.
  */
 bool gmons_plan(struct gmons *, const struct profile *,
-    const struct inventory *, uint32_t depth, bool wide);
+    const struct image_list *, uint32_t depth, bool wide);
 void gmons_release(struct gmons *);
 
 /* Gives each image its name. It fails as above. */

@@ -7,7 +7,7 @@
 #include "tools/formats/escape.h"
 
 struct writer {
-	struct text *out;
+	struct outbuf *out;
 	const struct gmon *gmon;
 	struct pmcimage *image;
 	struct table starts; /* that have been written */
@@ -23,30 +23,30 @@ put_function(struct writer *writer, uint64_t vaddr)
 	    sizeof(symbol.start), 1);
 
 	if (found < 0 || row == TABLE_NO_ROW) {
-		text_fail(writer->out, ENOMEM);
+		outbuf_fail(writer->out, ENOMEM);
 		return;
 	}
 	if (writer->starts.rows[row].count > 1)
 		return;
-	text_printf(writer->out, "%" PRIx64 " T ",
+	outbuf_printf(writer->out, "%" PRIx64 " T ",
 	    symbol.start - writer->gmon->origin);
 	if (found > 0)
-		text_escape(writer->out, DIALECT_WORD, symbol.name);
+		outbuf_escape(writer->out, DIALECT_WORD, symbol.name);
 	else
-		text_printf(writer->out, "0x%" PRIx64, vaddr);
-	text_puts(writer->out, "\n");
+		outbuf_printf(writer->out, "0x%" PRIx64, vaddr);
+	outbuf_puts(writer->out, "\n");
 }
 
 /* The last line only ends the one before it. */
 void
-stat_gmon_symbols_write(struct text *out, const struct profile *profile,
+stat_gmon_symbols_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmon *gmon = style->stat->gmon;
 	struct writer writer = {
 		.out = out,
 		.gmon = gmon,
-		.image = style->stat->gmons->inventory->all[gmon->image].image
+		.image = style->stat->gmons->image_list->all[gmon->image].image
 	};
 	struct marks leaves = gmon->marks[MARK_LEAF];
 	struct marks arcs = gmon->marks[MARK_ARC];
@@ -58,7 +58,7 @@ stat_gmon_symbols_write(struct text *out, const struct profile *profile,
 		put_function(&writer, arcs.all[i].from);
 		put_function(&writer, arcs.all[i].to);
 	}
-	text_printf(out, "%" PRIx64 " T etext\n",
+	outbuf_printf(out, "%" PRIx64 " T etext\n",
 	    gmon->code.end - gmon->origin);
 	table_release(&writer.starts);
 }

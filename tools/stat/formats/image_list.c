@@ -35,83 +35,85 @@ by_end(const void *left, const void *right)
 }
 
 static bool
-list_found(struct inventory *inventory)
+list_found(struct image_list *image_list)
 {
-	inventory->found = array_new(inventory->count, sizeof(char *));
-	if (inventory->found == NULL)
+	image_list->found = array_new(image_list->count, sizeof(char *));
+	if (image_list->found == NULL)
 		return (false);
-	for (size_t i = 0; i < inventory->count; i++)
-		if (inventory->all[i].info->status == PMCIMAGE_FOUND)
-			inventory->found[inventory->found_count++] =
-			    inventory->all[i].info->path;
-	qsort(inventory->found, inventory->found_count, sizeof(char *), by_end);
+	for (size_t i = 0; i < image_list->count; i++)
+		if (image_list->all[i].info->status == PMCIMAGE_FOUND)
+			image_list->found[image_list->found_count++] =
+			    image_list->all[i].info->path;
+	qsort(image_list->found, image_list->found_count, sizeof(char *),
+	    by_end);
 	return (true);
 }
 
 bool
-inventory_take(struct inventory *inventory, struct pmcimage_set *set)
+image_list_build(struct image_list *image_list, struct pmcimage_set *set)
 {
 	struct listed_image *all;
 
-	*inventory = (struct inventory){ 0 };
+	*image_list = (struct image_list){ 0 };
 	for (struct pmcimage *image = NULL;
-	     (image = pmcimage_next(set, image)) != NULL; inventory->met++) {
-		all = array_room(inventory->all, inventory->met, sizeof(*all));
+	     (image = pmcimage_next(set, image)) != NULL; image_list->met++) {
+		all = array_room(image_list->all, image_list->met,
+		    sizeof(*all));
 		if (all == NULL)
 			return (false);
-		inventory->all = all;
-		all[inventory->met] = (struct listed_image){ .image = image,
+		image_list->all = all;
+		all[image_list->met] = (struct listed_image){ .image = image,
 			.info = pmcimage_info_of(image),
-			.order = inventory->met };
+			.order = image_list->met };
 	}
-	if ((all = inventory->all) == NULL)
+	if ((all = image_list->all) == NULL)
 		return (true);
-	qsort(all, inventory->met, sizeof(*all), by_path);
-	inventory->count = 1;
-	for (size_t i = 1; i < inventory->met; i++)
-		if (compare_images(all[inventory->count - 1].info,
+	qsort(all, image_list->met, sizeof(*all), by_path);
+	image_list->count = 1;
+	for (size_t i = 1; i < image_list->met; i++)
+		if (compare_images(all[image_list->count - 1].info,
 			all[i].info) != 0)
-			all[inventory->count++] = all[i];
-	return (list_found(inventory));
+			all[image_list->count++] = all[i];
+	return (list_found(image_list));
 }
 
 size_t
-inventory_index(const struct inventory *inventory,
+image_list_index(const struct image_list *image_list,
     const struct pmcimage_info *info)
 {
 	size_t at;
 
-	BISECT(at, 0, inventory->count,
-	    compare_images(inventory->all[at].info, info) < 0);
+	BISECT(at, 0, image_list->count,
+	    compare_images(image_list->all[at].info, info) < 0);
 	return (at);
 }
 
 /* An image from a jail has the jail's root in front of its logged path. */
 static bool
-has_file_in_jail(const struct inventory *inventory, const char *path)
+has_file_in_jail(const struct image_list *image_list, const char *path)
 {
 	const char *next;
 	size_t at;
 
-	BISECT(at, 0, inventory->found_count,
-	    compare_ends(inventory->found[at], path) < 0);
-	if (at == inventory->found_count)
+	BISECT(at, 0, image_list->found_count,
+	    compare_ends(image_list->found[at], path) < 0);
+	if (at == image_list->found_count)
 		return (false);
-	next = inventory->found[at];
+	next = image_list->found[at];
 	return (strlen(next) > strlen(path) &&
 	    strcmp(next + strlen(next) - strlen(path), path) == 0);
 }
 
 bool
-inventory_has_file(const struct inventory *inventory, const char *path)
+image_list_has_file(const struct image_list *image_list, const char *path)
 {
-	const struct listed_image *all = inventory->all;
+	const struct listed_image *all = image_list->all;
 	size_t at;
 
-	BISECT(at, 0, inventory->count, strcmp(all[at].info->path, path) < 0);
-	if (at == inventory->count || strcmp(all[at].info->path, path) != 0)
-		return (has_file_in_jail(inventory, path));
-	for (; at < inventory->count && strcmp(all[at].info->path, path) == 0;
+	BISECT(at, 0, image_list->count, strcmp(all[at].info->path, path) < 0);
+	if (at == image_list->count || strcmp(all[at].info->path, path) != 0)
+		return (has_file_in_jail(image_list, path));
+	for (; at < image_list->count && strcmp(all[at].info->path, path) == 0;
 	     at++)
 		if (all[at].info->status == PMCIMAGE_FOUND)
 			return (true);
@@ -119,8 +121,8 @@ inventory_has_file(const struct inventory *inventory, const char *path)
 }
 
 void
-inventory_release(struct inventory *inventory)
+image_list_release(struct image_list *image_list)
 {
-	free(inventory->all);
-	free(inventory->found);
+	free(image_list->all);
+	free(image_list->found);
 }

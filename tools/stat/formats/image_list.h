@@ -10,7 +10,7 @@ struct listed_image {
 	size_t order; /* in which the set met it; below the inventory's met */
 };
 
-struct inventory {
+struct image_list {
 	struct listed_image *all; /* by path */
 	size_t count, met;
 	const char **found; /* the paths that have a file, by their ends */
@@ -18,14 +18,15 @@ struct inventory {
 };
 
 /* Returns false when memory runs out. Release the inventory either way. */
-bool inventory_take(struct inventory *, struct pmcimage_set *);
+bool image_list_build(struct image_list *, struct pmcimage_set *);
 
 /* The index of an image of that set. */
-size_t inventory_index(const struct inventory *, const struct pmcimage_info *);
+size_t image_list_index(const struct image_list *,
+    const struct pmcimage_info *);
 
 /* Whether a file was found for a path. */
-bool inventory_has_file(const struct inventory *, const char *path);
+bool image_list_has_file(const struct image_list *, const char *path);
 
-void inventory_release(struct inventory *);
+void image_list_release(struct image_list *);
 
 #endif

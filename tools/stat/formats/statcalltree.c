@@ -25,10 +25,10 @@ struct column {
 };
 
 struct writer {
-	struct text *out;
+	struct outbuf *out;
 	const struct table *groups;
 	struct calls calls;
-	struct text value;
+	struct outbuf value;
 	struct column *columns;
 	uint32_t column_count;
 	uint32_t first, end; /* the columns of this part */
@@ -42,47 +42,47 @@ put_event(struct writer *writer, uint32_t index)
 {
 	const char *event =
 	    group_at(writer->groups, writer->columns[index].group)->event;
-	struct text *out = writer->out;
+	struct outbuf *out = writer->out;
 	char suffix[DIGITS_MAX];
 	size_t room = EVENT_LENGTH_MAX, length;
 	size_t kept = snprintf(suffix, sizeof(suffix), "_%" PRIu32, index);
 
 	length = strnlen(event, writer->column_count > 1 ? room - kept : room);
-	TEXT_PUT(out, " ");
+	OUTBUF_PUT(out, " ");
 	for (size_t i = 0; i < length; i++)
-		text_put(out,
+		outbuf_put(out,
 		    isalnum((unsigned char)event[i]) ? &event[i] : "_", 1);
-	text_put(out, suffix, strnlen(suffix, room - length));
+	outbuf_put(out, suffix, strnlen(suffix, room - length));
 }
 
 static void
 put_header(struct writer *writer)
 {
-	struct text *out = writer->out;
+	struct outbuf *out = writer->out;
 
-	text_puts(out, "positions: instr line\nevents:");
+	outbuf_puts(out, "positions: instr line\nevents:");
 	for (uint32_t i = writer->first; i < writer->end; i++)
 		put_event(writer, i);
-	text_puts(out, "\nsummary:");
+	outbuf_puts(out, "\nsummary:");
 	for (uint32_t i = writer->first; i < writer->end; i++)
-		text_printf(out, " %" PRIu64, writer->columns[i].samples);
-	text_puts(out, "\n");
+		outbuf_printf(out, " %" PRIu64, writer->columns[i].samples);
+	outbuf_puts(out, "\n");
 }
 
 /* Takes the value. One that starts as "(1" would be read as a reference. */
 static void
 put_value(struct writer *writer, const char *key)
 {
-	const char *value = text_string(&writer->value);
+	const char *value = outbuf_string(&writer->value);
 
-	text_fail(writer->out, writer->value.error);
-	text_puts(writer->out, key);
+	outbuf_fail(writer->out, writer->value.error);
+	outbuf_puts(writer->out, key);
 	if (value[0] == '(' && isdigit((unsigned char)value[1])) {
-		TEXT_PUT(writer->out, "\\x28");
+		OUTBUF_PUT(writer->out, "\\x28");
 		value++;
 	}
-	text_puts(writer->out, value);
-	TEXT_PUT(writer->out, "\n");
+	outbuf_puts(writer->out, value);
+	OUTBUF_PUT(writer->out, "\n");
 	writer->value.size = 0;
 }
 
@@ -91,20 +91,20 @@ put_names(struct writer *writer, const struct function *function,
     bool is_callee)
 {
 	const char *file = function->position.file;
-	struct text *value = &writer->value;
+	struct outbuf *value = &writer->value;
 
 	describe_path(value, function->frame->image, "???");
 	put_value(writer, is_callee ? "cob=" : "ob=");
-	text_escape(value, DIALECT_TERMINAL, file == NULL ? "???" : file);
+	outbuf_escape(value, DIALECT_TERMINAL, file == NULL ? "???" : file);
 	put_value(writer, is_callee ? "cfi=" : "fl=");
 	if (function->inlined != NULL) {
 		describe_symbol(value, function->inlined);
-		TEXT_PUT(value, "@");
+		OUTBUF_PUT(value, "@");
 	}
 	if (file != NULL)
 		describe_symbol(value, function->frame->name);
 	else
-		text_escape(value, DIALECT_TERMINAL, function->frame->name);
+		outbuf_escape(value, DIALECT_TERMINAL, function->frame->name);
 	put_value(writer, is_callee ? "cfn=" : "fn=");
 }
 
@@ -120,7 +120,7 @@ put_costs(struct writer *writer, uint64_t vaddr, uint32_t line, uint32_t item)
 {
 	size_t count = writer->end - writer->first;
 	bool keeps_zeros = writer->groups->row_count <= COLUMNS_MAX;
-	char *at = text_reserve(writer->out, (count + 2) * PC_MAX), *end;
+	char *at = outbuf_reserve(writer->out, (count + 2) * PC_MAX), *end;
 
 	if (at == NULL)
 		return;
@@ -133,7 +133,7 @@ put_costs(struct writer *writer, uint64_t vaddr, uint32_t line, uint32_t item)
 		if (cost > 0 || keeps_zeros || i == writer->first)
 			end = at;
 	}
-	text_extend(writer->out, PUT(end, "\n"));
+	outbuf_extend(writer->out, PUT(end, "\n"));
 }
 
 static void
@@ -142,7 +142,7 @@ put_self(struct writer *writer, const struct function *function)
 	const struct item *items = writer->calls.items;
 
 	if (function->frame == NULL) {
-		TEXT_PUT(writer->out, "fn=root\n");
+		OUTBUF_PUT(writer->out, "fn=root\n");
 		put_costs(writer, 0, 1, NO_ITEM);
 		return;
 	}
@@ -164,7 +164,7 @@ put_call(struct writer *writer, uint32_t index, uint64_t calls)
 	const struct function *callee = &writer->calls.functions[call->callee];
 
 	put_names(writer, callee, true);
-	text_printf(writer->out,
+	outbuf_printf(writer->out,
 	    "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n", calls,
 	    start_of(callee), callee->position.line);
 	put_costs(writer, start_of(caller), caller->position.line, index);
@@ -220,7 +220,7 @@ put_item(struct writer *writer, struct cost_key key, uint32_t *function)
 	uint64_t cost = calls_cost(&writer->calls, key.item, key.group);
 
 	if (item->function != *function && item->function == CALLS_ROOT)
-		TEXT_PUT(writer->out, "ob=???\nfl=???\nfn=root\n");
+		OUTBUF_PUT(writer->out, "ob=???\nfl=???\nfn=root\n");
 	else if (item->function != *function)
 		put_names(writer, &writer->calls.functions[item->function],
 		    false);
@@ -228,7 +228,7 @@ put_item(struct writer *writer, struct cost_key key, uint32_t *function)
 	if (item->callee == CALLS_ROOT)
 		put_costs(writer, item->vaddr, item->line, key.item);
 	else
-		put_call(writer, key.item, LEAST(item->calls, cost));
+		put_call(writer, key.item, MIN(item->calls, cost));
 }
 
 static bool
@@ -244,9 +244,9 @@ put_part_per_column(struct writer *writer)
 
 		writer->first = i;
 		writer->end = i + 1;
-		text_printf(writer->out, "part: %" PRIu32 "\n", i + 1);
+		outbuf_printf(writer->out, "part: %" PRIu32 "\n", i + 1);
 		put_header(writer);
-		TEXT_PUT(writer->out, "ob=???\nfl=???\n");
+		OUTBUF_PUT(writer->out, "ob=???\nfl=???\n");
 		put_self(writer, &writer->calls.functions[CALLS_ROOT]);
 		while (at < count && keys[at].group == writer->columns[i].group)
 			put_item(writer, keys[at++], &function);
@@ -280,22 +280,22 @@ plan_columns(struct writer *writer)
 }
 
 struct pmclog_error
-stat_calltree_replay(struct text *out, const struct profile *profile,
+stat_calltree_replay(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	struct writer writer = { .out = out,
 		.groups = &profile->groups,
-		.value = { .fd = TEXT_IN_MEMORY } };
+		.value = { .fd = OUTBUF_IN_MEMORY } };
 	struct pmclog_error error = calls_find(&writer.calls, profile);
 
 	(void)style;
 	if (error.fault == PMCLOG_FAULT_NONE) {
-		text_puts(out, "version: 1\ncreator: pmcstat\n");
+		outbuf_puts(out, "version: 1\ncreator: pmcstat\n");
 		if (!plan_columns(&writer) ||
 		    !(writer.column_count > COLUMNS_MAX ?
 			    put_part_per_column(&writer) :
 			    put_one_part(&writer)))
-			text_fail(out, ENOMEM);
+			outbuf_fail(out, ENOMEM);
 	}
 	free(writer.columns);
 	free(writer.value.bytes);

@@ -98,7 +98,7 @@ gmon_overflows(const struct gmon *gmon)
 
 /* In the image's byte order. What is too large becomes the largest. */
 static void
-put_number(struct text *out, const struct gmon *gmon, unsigned size,
+put_number(struct outbuf *out, const struct gmon *gmon, unsigned size,
     uint64_t value)
 {
 	char bytes[sizeof(value)] = "";
@@ -107,17 +107,17 @@ put_number(struct text *out, const struct gmon *gmon, unsigned size,
 		value = most_in(size);
 	for (unsigned i = 0; i < size; i++, value >>= 8)
 		bytes[gmon->code.big_endian ? size - 1 - i : i] = (char)value;
-	text_put(out, bytes, size);
+	outbuf_put(out, bytes, size);
 }
 
 static void
-put_address(struct text *out, const struct gmon *gmon, uint64_t vaddr)
+put_address(struct outbuf *out, const struct gmon *gmon, uint64_t vaddr)
 {
 	put_number(out, gmon, gmon->code.word_size, vaddr - gmon->origin);
 }
 
 static void
-put_header(struct text *out, const struct gmon *gmon)
+put_header(struct outbuf *out, const struct gmon *gmon)
 {
 	unsigned word = gmon->code.word_size;
 	const uint32_t fields[HEADER_FIELDS] = { sizeof(fields) +
@@ -131,19 +131,19 @@ put_header(struct text *out, const struct gmon *gmon)
 }
 
 static void
-put_empty_buckets(struct text *out, const struct gmon *gmon, uint64_t count)
+put_empty_buckets(struct outbuf *out, const struct gmon *gmon, uint64_t count)
 {
 	static const char zeros[4096];
 
 	for (uint64_t left = count * gmon->counter_size, size; left > 0;
 	     left -= size) {
-		size = LEAST(left, sizeof(zeros));
-		text_put(out, zeros, size);
+		size = MIN(left, sizeof(zeros));
+		outbuf_put(out, zeros, size);
 	}
 }
 
 static void
-put_histogram(struct text *out, const struct gmon *gmon)
+put_histogram(struct outbuf *out, const struct gmon *gmon)
 {
 	uint64_t next = 0, bucket;
 
@@ -158,7 +158,7 @@ put_histogram(struct text *out, const struct gmon *gmon)
 }
 
 void
-stat_gmon_write(struct text *out, const struct profile *profile,
+stat_gmon_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmon *gmon = style->stat->gmon;

@@ -19,9 +19,9 @@ put_blanks(char *at, size_t count)
 }
 
 static void
-put_figures(struct text *out, uint64_t count, uint64_t whole, size_t depth)
+put_figures(struct outbuf *out, uint64_t count, uint64_t whole, size_t depth)
 {
-	char *at = text_reserve(out, 2 * (depth + PC_MAX)), *start;
+	char *at = outbuf_reserve(out, 2 * (depth + PC_MAX)), *start;
 
 	if (at == NULL)
 		return;
@@ -35,42 +35,42 @@ put_figures(struct text *out, uint64_t count, uint64_t whole, size_t depth)
 	at = PUT(put_unsigned(PUT(at, " ["), count), "] ");
 	if (at - start < COUNT_COLUMNS)
 		at = put_blanks(at, COUNT_COLUMNS - (at - start));
-	text_extend(out, put_blanks(at, depth));
+	outbuf_extend(out, put_blanks(at, depth));
 }
 
 /* *image is that of the line before. */
 static void
-put_node(struct text *out, const struct node *node, uint64_t whole,
+put_node(struct outbuf *out, const struct node *node, uint64_t whole,
     size_t depth, const struct pmcimage_info **image)
 {
 	put_figures(out, node->count, whole, depth);
-	text_escape(out, DIALECT_WORD, node->frame->name);
+	outbuf_escape(out, DIALECT_WORD, node->frame->name);
 	if (depth == 0 || compare_images(*image, node->frame->image) != 0) {
-		TEXT_PUT(out, " @ ");
+		OUTBUF_PUT(out, " @ ");
 		describe_path(out, *image = node->frame->image, "[unknown]");
 	}
-	TEXT_PUT(out, "\n");
+	OUTBUF_PUT(out, "\n");
 	for (uint32_t i = 0; i < node->child_count; i++)
 		put_node(out, &node->children[i], node->count, depth + 1,
 		    image);
 }
 
 static void
-put_section(struct text *out, const struct node *root, const char *event)
+put_section(struct outbuf *out, const struct node *root, const char *event)
 {
 	const struct pmcimage_info *image = NULL;
 
-	TEXT_PUT(out, "@ ");
-	text_escape(out, DIALECT_TERMINAL, event);
-	text_printf(out, " [%" PRIu64 " samples]\n\n", root->count);
+	OUTBUF_PUT(out, "@ ");
+	outbuf_escape(out, DIALECT_TERMINAL, event);
+	outbuf_printf(out, " [%" PRIu64 " samples]\n\n", root->count);
 	for (uint32_t i = 0; i < root->child_count && out->error == 0; i++) {
 		put_node(out, &root->children[i], root->count, 0, &image);
-		TEXT_PUT(out, "\n");
+		OUTBUF_PUT(out, "\n");
 	}
 }
 
 void
-stat_graph_write(struct text *out, const struct profile *profile,
+stat_graph_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct stat_style *stat = style->stat;
@@ -79,7 +79,7 @@ stat_graph_write(struct text *out, const struct profile *profile,
 		.leaf_addresses = stat->leaf_addresses || stat->leaf_offsets });
 
 	if (roots == NULL) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 		return;
 	}
 	for (uint32_t i = profile->groups.row_count; i-- > 0;)

@@ -6,36 +6,36 @@
 #include "tools/formats/escape.h"
 
 static void
-put_counters(struct text *out, const struct gmon *gmon)
+put_counters(struct outbuf *out, const struct gmon *gmon)
 {
 	struct marks counters = gmon->marks[MARK_COUNTER];
 
 	for (size_t i = 0; i < counters.count; i++) {
-		text_puts(out, " ");
-		text_escape(out, DIALECT_WORD, gmon->event);
-		text_printf(out, "/%" PRIu64, counters.all[i].count);
+		outbuf_puts(out, " ");
+		outbuf_escape(out, DIALECT_WORD, gmon->event);
+		outbuf_printf(out, "/%" PRIu64, counters.all[i].count);
 	}
 }
 
 void
-stat_map_write(struct text *out, const struct profile *profile,
+stat_map_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct gmons *gmons = style->stat->gmons;
 	size_t file = 0;
 
 	(void)profile;
-	text_puts(out, "MAP:\n");
-	for (size_t i = 0; gmons != NULL && i < gmons->inventory->count; i++) {
-		text_puts(out, " \"");
-		text_escape(out, DIALECT_TERMINAL,
-		    gmons->inventory->all[i].info->path);
-		text_puts(out, "\" => \"");
-		text_escape(out, DIALECT_TERMINAL, gmons->names[i]);
-		text_puts(out, "\"");
+	outbuf_puts(out, "MAP:\n");
+	for (size_t i = 0; gmons != NULL && i < gmons->image_list->count; i++) {
+		outbuf_puts(out, " \"");
+		outbuf_escape(out, DIALECT_TERMINAL,
+		    gmons->image_list->all[i].info->path);
+		outbuf_puts(out, "\" => \"");
+		outbuf_escape(out, DIALECT_TERMINAL, gmons->names[i]);
+		outbuf_puts(out, "\"");
 		for (; file < gmons->count && gmons->all[file].image == i;
 		     file++)
 			put_counters(out, &gmons->all[file]);
-		text_puts(out, "\n");
+		outbuf_puts(out, "\n");
 	}
 }

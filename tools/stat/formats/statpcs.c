@@ -6,7 +6,7 @@
 #include "tools/formats/records/namedpcs.h"
 
 void
-stat_pcs_render(struct text *out, const struct pmclog_record *record,
+stat_pcs_render(struct outbuf *out, const struct pmclog_record *record,
     const struct style *style)
 {
 	struct pmcimage_symbol symbol;
@@ -20,15 +20,15 @@ stat_pcs_render(struct text *out, const struct pmclog_record *record,
 	if (leaf.image == NULL)
 		return;
 	if ((found = pmcimage_symbol_at(leaf.image, leaf.vaddr, &symbol)) < 0)
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 	if (found <= 0)
 		return;
-	text_address(out, record->pcs[0]);
-	TEXT_PUT(out, " ");
-	text_escape(out, DIALECT_WORD, symbol.name);
-	TEXT_PUT(out, " ");
-	text_address(out, symbol.start);
-	TEXT_PUT(out, " ");
-	text_address(out, symbol.end);
-	TEXT_PUT(out, "\n");
+	outbuf_address(out, record->pcs[0]);
+	OUTBUF_PUT(out, " ");
+	outbuf_escape(out, DIALECT_WORD, symbol.name);
+	OUTBUF_PUT(out, " ");
+	outbuf_address(out, symbol.start);
+	OUTBUF_PUT(out, " ");
+	outbuf_address(out, symbol.end);
+	OUTBUF_PUT(out, "\n");
 }

@@ -29,7 +29,7 @@ struct stat_style {
 	const struct gmon *gmon;   /* the one to write */
 
 	/* For the statistics. */
-	const struct ledger *ledger;
+	const struct conversion_stats *conversion;
 	unsigned outputs;
 	bool shows_zeros;
 

@@ -37,9 +37,9 @@ put_function(const struct top_view *view, const struct frame *frame)
 		snprintf(suffix, sizeof(suffix), "+%#" PRIx64,
 		    frame->place.vaddr - frame->function.start);
 	}
-	left = text_escape_start(view->out, name,
+	left = outbuf_escape_start(view->out, name,
 	    TOP_NAME_MAX - strlen(suffix));
-	text_printf(view->out, "%s%*s", suffix,
+	outbuf_printf(view->out, "%s%*s", suffix,
 	    (int)left + FUNCTION_COLUMNS - TOP_NAME_MAX, "");
 }
 
@@ -62,12 +62,12 @@ put_callers(const struct top_view *view, const struct node *leaf)
 		if (has_several)
 			snprintf(figure, sizeof(figure), ":%.1f", share);
 		if ((columns += 1 + strlen(figure)) > left) {
-			text_puts(view->out, MORE);
+			outbuf_puts(view->out, MORE);
 			return;
 		}
 		left -= columns;
-		text_puts(view->out, " ");
-		text_escape_start(view->out, caller->frame->name,
+		outbuf_puts(view->out, " ");
+		outbuf_escape_start(view->out, caller->frame->name,
 		    TOP_NAME_MAX);
 		top_view_put(view, figure, share);
 	}
@@ -79,12 +79,12 @@ put_row(const struct top_view *view, const struct node *leaf)
 	size_t left;
 
 	top_view_put_share(view, leaf->count);
-	left = text_escape_start(view->out, leaf->frame->image->name,
+	left = outbuf_escape_start(view->out, leaf->frame->image->name,
 	    IMAGE_COLUMNS);
-	text_printf(view->out, "%*s ", (int)left, "");
+	outbuf_printf(view->out, "%*s ", (int)left, "");
 	put_function(view, leaf->frame);
 	put_callers(view, leaf);
-	text_puts(view->out, "\n");
+	outbuf_puts(view->out, "\n");
 }
 
 static void
@@ -92,7 +92,7 @@ put_table(const struct top_view *view)
 {
 	const struct node *leaves = view->root->children;
 
-	text_printf(view->out, "%%SAMP %-*s %-*s CALLERS\n", IMAGE_COLUMNS,
+	outbuf_printf(view->out, "%%SAMP %-*s %-*s CALLERS\n", IMAGE_COLUMNS,
 	    "IMAGE", FUNCTION_COLUMNS, "FUNCTION");
 	for (size_t i = 0; i < view->root->child_count && i < view->rows &&
 	     is_shown(view, &leaves[i]);
@@ -101,7 +101,7 @@ put_table(const struct top_view *view)
 }
 
 void
-stat_top_write(struct text *out, const struct profile *profile,
+stat_top_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	const struct stat_style *stat = style->stat;

@@ -86,15 +86,15 @@ put_frame(struct top_view *view, const struct node *node, size_t *column)
 	if (*column > INDENT && *column + columns > view->columns) {
 		if (--view->rows == 0)
 			return;
-		text_printf(view->out, "\n%*s", INDENT, "");
+		outbuf_printf(view->out, "\n%*s", INDENT, "");
 		*column = INDENT;
 	}
 	*column += columns;
-	text_escape_start(view->out, name, TOP_NAME_MAX);
-	text_puts(view->out, image[0] != '\0' ? "@" : "");
-	text_escape_start(view->out, image, IMAGE_MAX);
+	outbuf_escape_start(view->out, name, TOP_NAME_MAX);
+	outbuf_puts(view->out, image[0] != '\0' ? "@" : "");
+	outbuf_escape_start(view->out, image, IMAGE_MAX);
 	top_view_put(view, figure, share);
-	text_puts(view->out, " ");
+	outbuf_puts(view->out, " ");
 }
 
 static void
@@ -112,9 +112,9 @@ put_table(struct top_view *view)
 {
 	struct paths paths = { 0 };
 
-	text_puts(view->out, "%SAMP CALLTREE\n");
+	outbuf_puts(view->out, "%SAMP CALLTREE\n");
 	if (!add_paths(&paths, view, view->root, 0))
-		text_fail(view->out, ENOMEM);
+		outbuf_fail(view->out, ENOMEM);
 	if (paths.count > 0)
 		qsort(paths.all, paths.count, sizeof(*paths.all), by_count);
 	for (size_t i = 0; i < paths.count && view->rows > 0; i++) {
@@ -122,14 +122,14 @@ put_table(struct top_view *view)
 
 		top_view_put_share(view, paths.all[i].count);
 		put_path(view, paths.all[i].end, &column);
-		text_puts(view->out, "\n");
+		outbuf_puts(view->out, "\n");
 		view->rows -= view->rows > 0;
 	}
 	free(paths.all);
 }
 
 void
-stat_top_tree_write(struct text *out, const struct profile *profile,
+stat_top_tree_write(struct outbuf *out, const struct profile *profile,
     const struct style *style)
 {
 	struct top_view view;

@@ -34,9 +34,9 @@ top_view_put(const struct top_view *view, const char *figure, double share)
 	const char *attribute = attribute_of(view->stat->emphasis, share);
 
 	if (attribute == NULL || figure[0] == '\0')
-		text_puts(view->out, figure);
+		outbuf_puts(view->out, figure);
 	else
-		text_printf(view->out, "\033[%sm%s\033[m", attribute, figure);
+		outbuf_printf(view->out, "\033[%sm%s\033[m", attribute, figure);
 }
 
 static double
@@ -59,7 +59,7 @@ top_view_put_share(const struct top_view *view, uint64_t count)
 
 	snprintf(figure, sizeof(figure), "%5.1f", share);
 	top_view_put(view, figure, share);
-	text_puts(view->out, " ");
+	outbuf_puts(view->out, " ");
 }
 
 static void
@@ -68,20 +68,20 @@ put_header(const struct top_view *view, const struct profile *profile,
 {
 	const struct stat_style *stat = view->stat;
 	double share = share_of(samples, profile->samples);
-	struct text *out = view->out;
+	struct outbuf *out = view->out;
 	char figure[DIGITS_MAX];
 
-	text_puts(out, stat->splits_events ? "PMC: " : "PMC: [");
-	text_escape(out, DIALECT_TERMINAL,
+	outbuf_puts(out, stat->splits_events ? "PMC: " : "PMC: [");
+	outbuf_escape(out, DIALECT_TERMINAL,
 	    group_at(&profile->groups, stat->counter)->event);
 	if (stat->splits_events)
-		text_printf(out, ".%" PRIu32, stat->counter);
+		outbuf_printf(out, ".%" PRIu32, stat->counter);
 	else
-		text_puts(out, "]");
-	text_printf(out, " Samples: %" PRIu64 " ", samples);
+		outbuf_puts(out, "]");
+	outbuf_printf(out, " Samples: %" PRIu64 " ", samples);
 	snprintf(figure, sizeof(figure), "(%.1f%%)", share);
 	top_view_put(view, figure, share);
-	text_printf(out, " , %" PRIu64 " unresolved\n\n", unresolved);
+	outbuf_printf(out, " , %" PRIu64 " unresolved\n\n", unresolved);
 }
 
 /* Marks the groups that are shown, and returns their samples. */
@@ -126,16 +126,16 @@ weigh(uint64_t *weights, const struct table *groups, const bool *shown)
 			continue;
 		if (group_at(groups, i)->rate == 0)
 			return (false);
-		highest = MOST(highest, group_at(groups, i)->rate);
+		highest = MAX(highest, group_at(groups, i)->rate);
 	}
 	for (uint32_t i = 0; i < groups->row_count; i++)
-		weights[i] = MOST(1,
+		weights[i] = MAX(1,
 		    group_at(groups, i)->rate / (highest / WEIGHT_MAX + 1));
 	return (true);
 }
 
 bool
-top_view_start(struct top_view *view, struct text *out,
+top_view_start(struct top_view *view, struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat,
     struct tree_task task)
 {
@@ -167,7 +167,7 @@ top_view_start(struct top_view *view, struct text *out,
 	free(shown);
 	free(weights);
 	if (view->root == NULL) {
-		text_fail(out, ENOMEM);
+		outbuf_fail(out, ENOMEM);
 		return (false);
 	}
 	put_header(view, profile, samples, unresolved);

@@ -12,7 +12,7 @@
 #define TOP_NAME_MAX 29
 
 struct top_view {
-	struct text *out;
+	struct outbuf *out;
 	const struct stat_style *stat;
 	struct node *root; /* of the samples whose leaf has a file; to free */
 	size_t columns;
@@ -23,7 +23,7 @@ struct top_view {
  * Writes the header, and builds the tree of the counters that are shown.
  * Returns false if there is nothing more to write.
  */
-bool top_view_start(struct top_view *, struct text *, const struct profile *,
+bool top_view_start(struct top_view *, struct outbuf *, const struct profile *,
     const struct stat_style *, struct tree_task);
 
 /* In percent of the root's samples. */
@@ -41,7 +41,7 @@ top_columns(const char *string, size_t most)
 {
 	size_t columns = escaped_columns(string);
 
-	return (LEAST(columns, most));
+	return (MIN(columns, most));
 }
 
 #endif

@@ -119,7 +119,7 @@ tcp_hold_owners(int listener)
 		BPF_STMT(BPF_RET | BPF_K, 0),
 		BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
 	};
-	struct sock_fprog filter = { .len = COUNT_OF(code), .filter = code };
+	struct sock_fprog filter = { .len = nitems(code), .filter = code };
 
 	setsockopt(listener, SOL_SOCKET, SO_ATTACH_FILTER, &filter,
 	    sizeof(filter));

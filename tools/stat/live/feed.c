@@ -18,20 +18,21 @@ int
 feed_open(struct feed *feed, struct analysis *analysis)
 {
 	*feed = (struct feed){ .analysis = analysis };
-	return (intake_open(&feed->intake, &analysis->input));
+	return (stream_input_open(&feed->intake, &analysis->input));
 }
 
 static void
 put(void *text, const void *bytes, size_t size)
 {
-	text_put(text, bytes, size);
+	outbuf_put(text, bytes, size);
 }
 
 /* The next of the backlog's logs, or NULL. */
 static struct pmclog_file *
-cut_log(struct backlog *backlog, struct cut *cut, struct pmclog_error *error)
+cut_log(struct reorder_buffer *buffer, struct cut *cut,
+    struct pmclog_error *error)
 {
-	struct text out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
+	struct outbuf out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
 	struct pmclog_file *log = NULL;
 
 	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
@@ -39,7 +40,7 @@ cut_log(struct backlog *backlog, struct cut *cut, struct pmclog_error *error)
 		return (NULL);
 	cut->put = put;
 	cut->context = &out;
-	if (backlog_cut(backlog, cut) && text_flush(&out) &&
+	if (reorder_buffer_cut(buffer, cut) && outbuf_flush(&out) &&
 	    lseek(out.fd, 0, SEEK_SET) == 0)
 		log = pmclog_file_fdopen(out.fd, error);
 	close(out.fd);
@@ -57,10 +58,10 @@ settle(struct feed *feed, double overdue, bool is_last)
 	struct cut cut = { .overdue = overdue };
 	struct pmclog_error error;
 
-	if (feed->backlog.count == 0 ||
+	if (feed->buffer.count == 0 ||
 	    feed->intake.error.fault != PMCLOG_FAULT_NONE)
 		return;
-	if ((input->log = cut_log(&feed->backlog, &cut, &error)) != NULL) {
+	if ((input->log = cut_log(&feed->buffer, &cut, &error)) != NULL) {
 		error.fault = PMCLOG_FAULT_MEMORY;
 		if (input_supply(input, options, !is_last || options->quiet) ==
 			EX_OK &&
@@ -73,14 +74,14 @@ settle(struct feed *feed, double overdue, bool is_last)
 		profile_release(&profile);
 		input_close(input);
 	}
-	intake_fail(&feed->intake, error);
+	stream_input_fail(&feed->intake, error);
 }
 
 void
 feed_settle(struct feed *feed, double now)
 {
 	settle(feed, now - PATIENCE, false);
-	if (feed->backlog.sample_bytes > SAMPLE_BYTES_MAX / 2)
+	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX / 2)
 		settle(feed, INFINITY, false);
 }
 
@@ -92,14 +93,14 @@ take_record(void *context, const struct pmclog_record *record,
 
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
 		settle(feed, INFINITY, false);
-		backlog_release(&feed->backlog);
+		reorder_buffer_release(&feed->buffer);
 	} else if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
 		feed->dropped += record->dropped;
 		feed->uncounted_drops += record->dropped == 0;
 	}
-	if (!backlog_add(&feed->backlog, record, part, feed->now))
+	if (!reorder_buffer_add(&feed->buffer, record, part, feed->now))
 		return (false);
-	if (feed->backlog.sample_bytes > SAMPLE_BYTES_MAX)
+	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX)
 		feed_settle(feed, feed->now);
 	return (true);
 }
@@ -108,13 +109,13 @@ void
 feed_step(struct feed *feed, double now)
 {
 	feed->now = now;
-	intake_step(&feed->intake, take_record, feed);
+	stream_input_step(&feed->intake, take_record, feed);
 }
 
 void
 feed_report(struct feed *feed)
 {
-	intake_report(&feed->intake, false);
+	stream_input_report(&feed->intake, false);
 	analysis_report_files(feed->analysis);
 }
 
@@ -123,7 +124,7 @@ feed_finish(struct feed *feed)
 {
 	feed->analysis->input.is_excerpt = true;
 	settle(feed, INFINITY, true);
-	intake_report(&feed->intake, true);
+	stream_input_report(&feed->intake, true);
 	analysis_report_files(feed->analysis);
 	input_report_drops(&feed->analysis->input, feed->dropped,
 	    feed->uncounted_drops);
@@ -137,6 +138,6 @@ int
 feed_close(struct feed *feed)
 {
 	profile_release(&feed->period);
-	backlog_release(&feed->backlog);
-	return (intake_close(&feed->intake));
+	reorder_buffer_release(&feed->buffer);
+	return (stream_input_close(&feed->intake));
 }

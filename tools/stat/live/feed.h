@@ -9,8 +9,8 @@
 
 struct feed {
 	struct analysis *analysis;
-	struct intake intake;
-	struct backlog backlog;
+	struct stream_input intake;
+	struct reorder_buffer buffer;
 	struct profile period; /* for the caller to take away */
 	double now;	       /* of this step */
 	uint64_t dropped, uncounted_drops;

@@ -19,7 +19,7 @@ show_next(struct screen *screen, const struct table *groups)
 	uint32_t *first = groups_events(groups);
 
 	if (first == NULL)
-		text_fail(screen->out, ENOMEM);
+		outbuf_fail(screen->out, ENOMEM);
 	if (first != NULL && groups->row_count > 0) {
 		if (!stat->splits_events)
 			stat->counter = first[stat->counter];

@@ -46,7 +46,7 @@ take_period(struct live *live)
 	struct feed *feed = &live->feed;
 
 	if (live->controls.accumulates) {
-		intake_fail(&feed->intake,
+		stream_input_fail(&feed->intake,
 		    profile_add(&live->shown, &feed->period));
 		profile_release(&feed->period);
 	} else {
@@ -121,7 +121,7 @@ wait_until(struct live *live, double time)
 		[SOURCE_LOG] = { STDIN_FILENO, POLLIN },
 	};
 
-	poll(sources, COUNT_OF(sources),
+	poll(sources, nitems(sources),
 	    live->feed.intake.has_more ? 0 : host_milliseconds_until(time));
 	if (live->feed.intake.has_more || sources[SOURCE_LOG].revents != 0)
 		feed_step(&live->feed, host_seconds());

@@ -12,10 +12,10 @@
 #include "libpmclog/support/table.h"
 
 /* How many of the newest records that are not samples always stay. */
-#define BACKLOG_RECENT 32768
+#define REORDER_RECENT 32768
 
 /* All zero is an empty one. */
-struct backlog {
+struct reorder_buffer {
 	struct held *held;
 	size_t count, room;
 	size_t written; /* how many of them the last log had or passed over */
@@ -31,7 +31,7 @@ struct backlog {
  * The first record must start a log, and no other may. Times are in seconds.
  * Returns false when memory runs out.
  */
-bool backlog_add(struct backlog *, const struct pmclog_record *,
+bool reorder_buffer_add(struct reorder_buffer *, const struct pmclog_record *,
     const struct pmclog_part *, double arrival);
 
 struct cut {
@@ -42,9 +42,9 @@ struct cut {
 };
 
 /* Gives a log to put, and drops its samples. It fails as above. */
-bool backlog_cut(struct backlog *, struct cut *);
+bool reorder_buffer_cut(struct reorder_buffer *, struct cut *);
 
 /* It leaves an empty one. */
-void backlog_release(struct backlog *);
+void reorder_buffer_release(struct reorder_buffer *);
 
 #endif

@@ -37,12 +37,12 @@ screen_print(struct screen *screen, const struct profile *profile)
 	if (profile->groups.row_count == 0)
 		return;
 	if (is_plain)
-		text_puts(screen->out, screen->has_printed ? "\n" : "# \n");
+		outbuf_puts(screen->out, screen->has_printed ? "\n" : "# \n");
 	else
 		measure(&screen->analysis->stat, screen->out->fd);
 	screen->view->write(screen->out, profile, &screen->analysis->style);
-	text_puts(screen->out, is_plain ? "---\n" : "");
-	text_flush(screen->out);
+	outbuf_puts(screen->out, is_plain ? "---\n" : "");
+	outbuf_flush(screen->out);
 	screen->has_printed = true;
 }
 
@@ -72,7 +72,7 @@ screen_take(struct screen *screen)
 	if ((screen->has_keys = (screen->keys = open_keys(fd)) >= 0))
 		tcsetattr(fd, TCSANOW, &raw);
 	if ((screen->is_taken = terminal_is_smart(fd)))
-		text_puts(screen->out, ENTER);
+		outbuf_puts(screen->out, ENTER);
 }
 
 /* No line end follows the last line, which would scroll the screen. */
@@ -82,15 +82,15 @@ put_lines(struct screen *screen, const char *at, size_t lines)
 	for (size_t i = 0; i < lines; i++) {
 		size_t length = strcspn(at, "\n");
 
-		text_puts(screen->out, i == 0 ? HOME : "\r\n");
+		outbuf_puts(screen->out, i == 0 ? HOME : "\r\n");
 		if (*at == '\0') {
-			text_puts(screen->out, ERASE_REST);
+			outbuf_puts(screen->out, ERASE_REST);
 			break;
 		}
-		text_puts(screen->out, ERASE_LINE);
-		text_put(screen->out, at, length);
+		outbuf_puts(screen->out, ERASE_LINE);
+		outbuf_put(screen->out, at, length);
 		if (i == MESSAGE_LINE)
-			text_escape(screen->out, DIALECT_TERMINAL,
+			outbuf_escape(screen->out, DIALECT_TERMINAL,
 			    screen->message);
 		at += length + (at[length] != '\0');
 	}
@@ -100,16 +100,16 @@ void
 screen_redraw(struct screen *screen, const struct profile *profile)
 {
 	struct analysis *analysis = screen->analysis;
-	struct text drawing = { .fd = TEXT_IN_MEMORY };
+	struct outbuf drawing = { .fd = OUTBUF_IN_MEMORY };
 
 	measure(&analysis->stat, screen->out->fd);
 	if (profile->groups.row_count == 0)
-		text_puts(&drawing, "Waiting for samples; q quits.\n\n");
+		outbuf_puts(&drawing, "Waiting for samples; q quits.\n\n");
 	else
 		screen->view->write(&drawing, profile, &analysis->style);
-	put_lines(screen, text_string(&drawing), analysis->stat.lines);
-	text_fail(screen->out, drawing.error);
-	text_flush(screen->out);
+	put_lines(screen, outbuf_string(&drawing), analysis->stat.lines);
+	outbuf_fail(screen->out, drawing.error);
+	outbuf_flush(screen->out);
 	free(drawing.bytes);
 }
 
@@ -117,12 +117,12 @@ screen_redraw(struct screen *screen, const struct profile *profile)
 void
 screen_leave(struct screen *screen)
 {
-	struct text last = { .fd = screen->out->fd };
+	struct outbuf last = { .fd = screen->out->fd };
 
 	if (screen->is_taken) {
-		text_flush(screen->out);
-		text_puts(&last, LEAVE);
-		text_flush(&last);
+		outbuf_flush(screen->out);
+		outbuf_puts(&last, LEAVE);
+		outbuf_flush(&last);
 		free(last.bytes);
 	}
 	if (screen->has_keys) {

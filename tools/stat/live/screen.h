@@ -8,7 +8,7 @@
 
 /* Start one with its first three members. */
 struct screen {
-	struct text *out;
+	struct outbuf *out;
 	struct analysis *analysis;
 	const struct format *view;
 	char message[80]; /* for the second line */

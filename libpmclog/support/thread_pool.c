@@ -5,7 +5,7 @@
 #include "array.h"
 #include "compat/host.h"
 
-#include "workers.h"
+#include "thread_pool.h"
 
 struct team {
 	work_function *work;
@@ -112,12 +112,12 @@ workers_count(const struct pmclog_file *log, unsigned jobs)
 	size_t count = jobs != 0 ? jobs : host_cpu_count();
 	size_t blocks = pmclog_file_blocks(log);
 
-	return (blocks == 0 ? 1 : LEAST(count, blocks));
+	return (blocks == 0 ? 1 : MIN(count, blocks));
 }
 
 /*
- * The first worker is the calling thread. Unlike share_out()'s, the others take
- * signals: one that writes to a closed pipe must end the program.
+ * The first worker is the calling thread. Unlike parallel_for()'s, the others
+ * take signals: one that writes to a closed pipe must end the program.
  */
 static bool
 start(struct worker *worker, const struct pmclog_file *log)

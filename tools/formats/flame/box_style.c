@@ -7,7 +7,7 @@
 #include "libpmclog/support/array.h"
 #include "tools/report/change.h"
 
-#include "flamelook.h"
+#include "box_style.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"
@@ -31,7 +31,7 @@ static const char *const shades[][3] = {
 };
 
 const struct swatch *
-look_legend(const struct study *study)
+look_legend(const struct report *report)
 {
 	static const struct swatch legends[][6] = {
 		[PAIRING_NONE] = { { "kernel", "#f6a565" },
@@ -44,31 +44,31 @@ look_legend(const struct study *study)
 		    { "within sampling noise", NOISE } },
 	};
 
-	return (legends[study->pairing]);
+	return (legends[report->pairing]);
 }
 
 static struct change
 change_in(const struct look *look, const struct box *box)
 {
-	if (look->study->pairing != PAIRING_BASE)
-		return (change_of(look->study, box->count, box->other));
-	if (look->is_vanished)
-		return (change_of_stacks(look->study, (struct stack_run){ 0 },
+	if (look->report->pairing != PAIRING_BASE)
+		return (change_of(look->report, box->count, box->other));
+	if (look->is_base_only)
+		return (change_of_stacks(look->report, (struct stack_run){ 0 },
 		    box->stacks));
-	return (change_of_stacks(look->study, box->stacks, box->others));
+	return (change_of_stacks(look->report, box->stacks, box->others));
 }
 
 /* It only leads to what has vanished. */
 static bool
 is_context(const struct look *look, const struct box *box)
 {
-	return (look->is_vanished && box->other > 0);
+	return (look->is_base_only && box->other > 0);
 }
 
 void
 look_over(struct look *look, const struct boxes *boxes)
 {
-	for (size_t i = 0; study_is_paired(look->study) && i < boxes->count;
+	for (size_t i = 0; report_is_paired(look->report) && i < boxes->count;
 	     i++) {
 		struct change change = change_in(look, &boxes->all[i]);
 
@@ -83,7 +83,7 @@ look_name(const struct look *look, const struct box *box)
 {
 	if (box->frame != NULL)
 		return (box->frame->name);
-	return (look->is_vanished ? "vanished" : "all");
+	return (look->is_base_only ? "vanished" : "all");
 }
 
 static const char *
@@ -97,7 +97,7 @@ shade_of(const struct frame *frame)
 		return (PLAIN);
 	for (const char *at = frame->name; *at != '\0'; at++)
 		sum += (unsigned char)*at;
-	return (kind[sum % COUNT_OF(shades[0])]);
+	return (kind[sum % nitems(shades[0])]);
 }
 
 /* From 0 to 1. */
@@ -105,13 +105,13 @@ static double
 strength_of(const struct look *look, const struct box *box,
     struct change change)
 {
-	const struct series *series = look->study->series;
+	const struct series *series = look->report->series;
 	double times;
 
-	if (look->study->pairing == PAIRING_BASE)
+	if (look->report->pairing == PAIRING_BASE)
 		return (sqrt(fabs(change.points) / look->strongest));
-	times = ratio_of(look->study, box->count, box->other) /
-	    ratio_of(look->study, series[0].total, series[1].total);
+	times = ratio_of(look->report, box->count, box->other) /
+	    ratio_of(look->report, series[0].total, series[1].total);
 	return (fmin(1, fabs(log(times) / log(RATIO_STRONGEST))));
 }
 
@@ -133,7 +133,7 @@ look_colour(const struct look *look, const struct box *box)
 
 	if (box->frame == NULL)
 		return (colour_called(PLAIN));
-	if (!study_is_paired(look->study))
+	if (!report_is_paired(look->report))
 		return (colour_called(shade_of(box->frame)));
 	if (is_context(look, box))
 		return (colour_called(CONTEXT));
@@ -148,61 +148,61 @@ look_colour(const struct look *look, const struct box *box)
 }
 
 static void
-put_values(struct text *out, const struct study *study, const struct box *box,
-    struct change change)
+put_values(struct outbuf *out, const struct report *report,
+    const struct box *box, struct change change)
 {
-	text_printf(out, "; from %s to %s ",
-	    amount_in_words(value_of(study, 1, box->other)).text,
-	    amount_in_words(value_of(study, 0, box->count)).text);
-	comparison_put_unit(out, study);
-	text_printf(out, ", %+.2f%% of the base", change.points);
+	outbuf_printf(out, "; from %s to %s ",
+	    amount_in_words(value_of(report, 1, box->other)).text,
+	    amount_in_words(value_of(report, 0, box->count)).text);
+	comparison_put_unit(out, report);
+	outbuf_printf(out, ", %+.2f%% of the base", change.points);
 }
 
 static void
-put_comparison(struct text *out, const struct look *look,
+put_comparison(struct outbuf *out, const struct look *look,
     const struct box *box)
 {
-	const struct series *second = &look->study->series[1];
+	const struct series *second = &look->report->series[1];
 	struct change change = change_in(look, box);
 
-	if (look->is_vanished) {
-		text_puts(out, " of the base; vanished");
-	} else if (look->study->pairing == PAIRING_BASE &&
-	    look->study->comparison.measure != MEASURE_SHARE) {
-		put_values(out, look->study, box, change);
-	} else if (look->study->pairing == PAIRING_BASE) {
-		text_printf(out, "; base %.2f%%, %+.2f points",
+	if (look->is_base_only) {
+		outbuf_puts(out, " of the base; vanished");
+	} else if (look->report->pairing == PAIRING_BASE &&
+	    look->report->comparison.measure != MEASURE_SHARE) {
+		put_values(out, look->report, box, change);
+	} else if (look->report->pairing == PAIRING_BASE) {
+		outbuf_printf(out, "; base %.2f%%, %+.2f points",
 		    percent(box->other, second->total), change.points);
 	} else {
-		text_puts(out, "; ");
-		text_escape(out, DIALECT_XML, second->event);
-		text_printf(out, " %.2f%%",
+		outbuf_puts(out, "; ");
+		outbuf_escape(out, DIALECT_XML, second->event);
+		outbuf_printf(out, " %.2f%%",
 		    percent(box->other, second->total));
 		if (box->other > 0)
-			text_printf(out, ", ratio %.3g",
-			    ratio_of(look->study, box->count, box->other));
+			outbuf_printf(out, ", ratio %.3g",
+			    ratio_of(look->report, box->count, box->other));
 	}
 	if (change.is_noise && box->frame != NULL)
-		text_puts(out, ", within noise");
+		outbuf_puts(out, ", within noise");
 }
 
 void
-look_put_figures(struct text *out, const struct look *look,
+look_put_figures(struct outbuf *out, const struct look *look,
     const struct box *box)
 {
-	text_puts(out, " (");
-	describe_count(out, &look->study->series[look->is_vanished],
+	outbuf_puts(out, " (");
+	describe_count(out, &look->report->series[look->is_base_only],
 	    box->count);
 	if (is_context(look, box))
-		text_puts(out, " of the base, in stacks that have vanished");
-	else if (study_is_paired(look->study))
+		outbuf_puts(out, " of the base, in stacks that have vanished");
+	else if (report_is_paired(look->report))
 		put_comparison(out, look, box);
-	text_puts(out, ")");
+	outbuf_puts(out, ")");
 }
 
 /* A frame of a comparison stands for its name, in any image. */
 void
-look_put_places(struct text *out, const struct look *look,
+look_put_places(struct outbuf *out, const struct look *look,
     const struct box *box)
 {
 	const struct frame *frame = box->frame;
@@ -210,14 +210,14 @@ look_put_places(struct text *out, const struct look *look,
 	if (frame == NULL || frame->image == NULL)
 		return;
 	if (inference_of(frame) != NULL)
-		text_printf(out, "\n%s from the call in its caller",
+		outbuf_printf(out, "\n%s from the call in its caller",
 		    inference_of(frame));
-	if (look->study->pairing == PAIRING_BASE)
+	if (look->report->pairing == PAIRING_BASE)
 		return;
-	text_puts(out, "\n");
-	text_escape(out, DIALECT_XML, frame->image->path);
+	outbuf_puts(out, "\n");
+	outbuf_escape(out, DIALECT_XML, frame->image->path);
 	if (frame->function.position.file != NULL) {
-		text_puts(out, "\n");
-		text_escape(out, DIALECT_XML, frame->function.position.file);
+		outbuf_puts(out, "\n");
+		outbuf_escape(out, DIALECT_XML, frame->function.position.file);
 	}
 }

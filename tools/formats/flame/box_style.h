@@ -1,6 +1,6 @@
 /* What a box of a flame graph says, by its colour and in its tooltip. */
-#ifndef FORMATS_FLAME_FLAMELOOK_H
-#define FORMATS_FLAME_FLAMELOOK_H
+#ifndef TOOLS_FORMATS_FLAME_BOX_STYLE_H
+#define TOOLS_FORMATS_FLAME_BOX_STYLE_H
 
 #include "tools/report/report.h"
 
@@ -8,9 +8,9 @@
 #include "tools/formats/outbuf.h"
 
 struct look {
-	const struct study *study;
+	const struct report *report;
 	/* The boxes are the base's, of the stacks that the other side lacks. */
-	bool is_vanished;
+	bool is_base_only;
 	double strongest; /* the change, in points, that gets the full colour */
 };
 
@@ -26,7 +26,7 @@ struct swatch {
 };
 
 /* Up to one with no label. */
-const struct swatch *look_legend(const struct study *);
+const struct swatch *look_legend(const struct report *);
 
 /* Sets the strongest change. */
 void look_over(struct look *, const struct boxes *);
@@ -38,7 +38,7 @@ struct colour look_colour(const struct look *, const struct box *);
  * The tooltip's first line is the name, and then the figures in brackets, as
  * flame.js expects. The other lines say where the code lies.
  */
-void look_put_figures(struct text *, const struct look *, const struct box *);
-void look_put_places(struct text *, const struct look *, const struct box *);
+void look_put_figures(struct outbuf *, const struct look *, const struct box *);
+void look_put_places(struct outbuf *, const struct look *, const struct box *);
 
 #endif
