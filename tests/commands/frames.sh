@@ -44,7 +44,7 @@ test_the_signal_trampoline_has_a_name() {
 	chains 'callchain flags=1 pid=1 pcs=leaf_a,0x7ffffffff8a3,main.2' \
 		'callchain flags=1 pid=1 pcs=leaf_b,0x3a2b1c0d92d3,main.2'
 	printf '%s 1\n' 'main;[sigtramp];leaf_a' 'main;[sigtramp];leaf_b' | stacks_are --no-inlines
-	lacks err 'no image'
+	lacks err 'outside every mapped file'
 	for flag in -G -m; do
 		pmcstat $flag -
 		lacks out sigtramp

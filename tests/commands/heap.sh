@@ -171,6 +171,7 @@ test_node_behaves_the_same() {
 test_a_compiler_under_make_gives_the_same_objects() {
 	needs gmake
 	unset MAKEFLAGS MAKELEVEL
+	export CCACHE_DISABLE=1 # the compiler itself must run
 	printf 'all: sites.o server.o pool.o\n%%.o: %s/%%.c\n\tcc -D_GNU_SOURCE -O2 -w -c $<\n' \
 		"$TOP/tests/workload" >GNUmakefile
 	same sh -c 'rm -f *.o; gmake -s -j 3 && cksum *.o'

@@ -27,7 +27,7 @@ test_long_work_shows_progress_and_clears_it() {
 	on_terminal "sh feed | TERM=xterm pmcgraph - -r '$ROOT' -f folded -o stacks"
 	has stacks 'main;leaf_a 600'
 	sed "s/.*$ESCAPE\\[K//" out >left
-	grep -q '^pmcgraph: 800 samples' left
+	grep -q '^pmcgraph: all 800 samples' left
 }
 
 test_a_file_and_a_quiet_terminal_get_no_progress() {
