@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "tools/record/linux/denial.h"
-#include "tools/record/linux/kallsyms.h"
+#include "tools/record/linux/kernel_symbols.h"
 
 static const char symbols[] = "0000000000000000 A fixed_percpu_data\n"
 			      "ffffffff9a000000 T _stext\n"

@@ -12,7 +12,7 @@
 #include "tools/record/stats.h"
 
 #include "process.h"
-#include "reorder.h"
+#include "record_queue.h"
 
 /* How an event of the request is logged. */
 struct annotated_event {

@@ -5,7 +5,7 @@
 #ifndef RECORD_TASKS_H
 #define RECORD_TASKS_H
 
-#include "jitwatch.h"
+#include "jit_watch.h"
 #include "tools/record/files/cache.h"
 
 /* With its NUL, as the log has it. */

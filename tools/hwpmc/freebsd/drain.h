@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#include "tools/hwpmc/reorder.h"
+#include "tools/hwpmc/record_queue.h"
 
 /* All zero is one that has not started. */
 struct drain {

@@ -5,7 +5,7 @@
 #include "tools/record/targets.h"
 
 #include "procfs.h"
-#include "taps.h"
+#include "perf_fds.h"
 
 /*
  * Opens the events on each thread of theirs, and of their children. Returns an

@@ -5,7 +5,7 @@
 #include "tools/record/stats.h"
 
 #include "attach.h"
-#include "kallsyms.h"
+#include "kernel_symbols.h"
 
 struct sampler {
 	struct recording *recording;

@@ -7,7 +7,7 @@
 #include "libpmclog/support/array.h"
 
 #include "procfs.h"
-#include "taps.h"
+#include "perf_fds.h"
 
 /* The small cores of Intel's hybrid CPUs have a unit of their own. */
 static int

@@ -1,7 +1,7 @@
 /* Keeps copies of records in an array, and sorts that for each delivery. */
 #include "libpmclog/support/array.h"
 
-#include "reorder.h"
+#include "record_queue.h"
 
 static struct pending_record *
 copy_record(const struct pmclog_record *record,

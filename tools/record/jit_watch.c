@@ -12,7 +12,7 @@
 #include "compat/clock.h"
 #include "libpmclog/support/path.h"
 
-#include "jitwatch.h"
+#include "jit_watch.h"
 #include "proc_list.h"
 
 /* The clocks of files and of starts are coarse. */

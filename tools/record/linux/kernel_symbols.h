@@ -1,6 +1,6 @@
 /* Notes the names of the kernel's functions, each when it is first sampled. */
-#ifndef LINUX_KALLSYMS_H
-#define LINUX_KALLSYMS_H
+#ifndef TOOLS_RECORD_LINUX_KERNEL_SYMBOLS_H
+#define TOOLS_RECORD_LINUX_KERNEL_SYMBOLS_H
 
 #include <stdio.h>
 

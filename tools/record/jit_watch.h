@@ -1,6 +1,6 @@
 /* Finds the files in which a process names its JIT code, and notes them. */
-#ifndef RECORD_JITWATCH_H
-#define RECORD_JITWATCH_H
+#ifndef TOOLS_RECORD_JIT_WATCH_H
+#define TOOLS_RECORD_JIT_WATCH_H
 
 #include "log_writer.h"
 

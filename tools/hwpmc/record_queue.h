@@ -2,8 +2,8 @@
  * Holds the kernel's records until they can be given in order of time. Each CPU
  * has its own buffer, so they do not arrive in that order.
  */
-#ifndef HWPMC_REORDER_H
-#define HWPMC_REORDER_H
+#ifndef TOOLS_HWPMC_RECORD_QUEUE_H
+#define TOOLS_HWPMC_RECORD_QUEUE_H
 
 #include "inspector.h"
 

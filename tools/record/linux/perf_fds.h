@@ -2,8 +2,8 @@
  * The opened events: one for each thread or the system, each event and each
  * CPU.
  */
-#ifndef LINUX_TAPS_H
-#define LINUX_TAPS_H
+#ifndef TOOLS_RECORD_LINUX_PERF_FDS_H
+#define TOOLS_RECORD_LINUX_PERF_FDS_H
 
 #include "libpmclog/support/table.h"
 

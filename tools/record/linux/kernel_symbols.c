@@ -6,7 +6,7 @@
 
 #include "libpmclog/support/array.h"
 
-#include "kallsyms.h"
+#include "kernel_symbols.h"
 
 #define UPPER_HALF ((uint64_t)1 << 63)
 
