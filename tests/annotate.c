@@ -50,20 +50,20 @@ describe(int32_t pid, struct process_state *state)
 }
 
 static void
-list_mappings(int32_t pid, void (*take)(void *, const struct mapped *),
+list_mappings(int32_t pid, void (*take)(void *, const struct map_entry *),
     void *context)
 {
 	for (size_t i = 0; i < mapping_count; i++)
 		if (mappings[i].pid == pid)
 			take(context,
-			    &(struct mapped){ .start = mappings[i].start,
+			    &(struct map_entry){ .start = mappings[i].start,
 				.path = mappings[i].path });
 }
 
 static void
-take(void *annotator, const struct pending_record *pending)
+take(void *annotator, const struct queued_record *pending)
 {
-	annotator_take(annotator, pending);
+	annotator_write(annotator, pending);
 }
 
 #define SET_TEXT(member, text) snprintf(member, sizeof(member), "%s", text)
@@ -101,13 +101,13 @@ add_event(struct annotator *annotator, uint32_t pmcid, const char *const *words)
 }
 
 static void
-end_round(struct annotator *annotator, struct reorder_buffer *waiting,
+end_round(struct annotator *annotator, struct record_queue *waiting,
     uint64_t time)
 {
 	struct process_table *table = &annotator->processes;
 
-	reorder_deliver(waiting, (struct pmclog_moment){ .time = time }, take,
-	    annotator);
+	record_queue_deliver(waiting, (struct pmclog_moment){ .time = time },
+	    take, annotator);
 	table->has_started = true;
 	process_table_find_exits(table, table->round + 1);
 	process_table_end_round(table, table->round + 1, time);
@@ -115,7 +115,7 @@ end_round(struct annotator *annotator, struct reorder_buffer *waiting,
 }
 
 static void
-obey(struct annotator *annotator, struct reorder_buffer *waiting,
+obey(struct annotator *annotator, struct record_queue *waiting,
     const struct pmclog_record *note)
 {
 	char text[PMCLOG_NOTE_MAX], *rest = text;
@@ -170,7 +170,7 @@ main(void)
 		    .kernel_path = "",
 		    .kernel_build_id = kernel == NULL ? "" : kernel,
 		    .command = 1 } };
-	struct reorder_buffer waiting = { .all = NULL };
+	struct record_queue waiting = { .all = NULL };
 	void *stream = pmclog_open(STDIN_FILENO);
 	const struct pmclog_record *record;
 	uint64_t time = 0;
@@ -181,17 +181,17 @@ main(void)
 		time = MAX(time, record->time);
 		if (record->type == PMCLOG_TYPE_USERDATA)
 			obey(&annotator, &waiting, record);
-		else if (!reorder_add(&waiting, record,
+		else if (!record_queue_add(&waiting, record,
 			     is_alive(record->pid) ?
 				 &processes[record->pid].state :
 				 NULL))
 			err(1, "record");
 	}
 	end_round(&annotator, &waiting, time);
-	SCRIBE(&writer, CLOSELOG, time, 0);
+	LOG_WRITE(&writer, CLOSELOG, time, 0);
 	log_writer_flush(&writer);
 	pmclog_close(stream);
-	reorder_release(&waiting);
+	record_queue_release(&waiting);
 	annotator_release(&annotator);
 	return (log_writer_close(&writer, true));
 }

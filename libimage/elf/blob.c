@@ -40,20 +40,21 @@ blob_is(const struct blob *a, const struct blob *b)
 	    a->modified.tv_nsec == b->modified.tv_nsec);
 }
 
-static bool
-is_still(const struct blob *blob, const struct stat *status)
+bool
+blob_is_unchanged(const struct blob *blob, int fd)
 {
 	struct blob now = { 0 };
+	struct stat status;
 
-	stamp(&now, status);
-	return (S_ISREG(status->st_mode) && blob_is(blob, &now));
+	if (fstat(fd, &status) != 0)
+		return (false);
+	stamp(&now, &status);
+	return (S_ISREG(status.st_mode) && blob_is(blob, &now));
 }
 
 int
 blob_open(const struct blob *blob, struct pmclog_bytes *bytes)
 {
-	struct stat status;
-
 	*bytes = blob->bytes;
 	if (blob->name == NULL)
 		return (ENOENT);
@@ -64,8 +65,7 @@ blob_open(const struct blob *blob, struct pmclog_bytes *bytes)
 		    O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (bytes->fd < 0)
 		return (errno);
-	if (blob->is_member ||
-	    (fstat(bytes->fd, &status) == 0 && is_still(blob, &status)))
+	if (blob->is_member || blob_is_unchanged(blob, bytes->fd))
 		return (0);
 	close(bytes->fd);
 	bytes->fd = -1;

@@ -34,6 +34,9 @@ int blob_open_growing(struct blob *, struct pmclog_bytes *);
 
 bool blob_is(const struct blob *, const struct blob *);
 
+/* Whether the open file `fd` is still the one that `blob` describes. */
+bool blob_is_unchanged(const struct blob *blob, int fd);
+
 void blob_release(struct blob *);
 
 #endif

@@ -4,7 +4,7 @@
 #ifdef __linux__
 #include <errno.h>
 
-#include "tools/record/linux/denial.h"
+#include "tools/record/linux/events.h"
 #include "tools/record/linux/kernel_symbols.h"
 
 static const char symbols[] = "0000000000000000 A fixed_percpu_data\n"

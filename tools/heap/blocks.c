@@ -4,7 +4,6 @@
  */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
-#include "tools/record/softids.h"
 
 #include "blocks.h"
 
@@ -32,7 +31,7 @@ blocks_describe(struct log_writer *writer, uint64_t time,
 	log_writer_note(writer, time,
 	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = terms.depth });
 	for (uint32_t event = 0; event < nitems(names); event++) {
-		SCRIBE(writer, PMCALLOCATEDYN, time,
+		LOG_WRITE(writer, PMCALLOCATEDYN, time,
 		    .pmcid = process_pmcid(event),
 		    .flags = terms.depth > 1 ? PMCLOG_COUNTER_CALLCHAINS : 0,
 		    .text = names[event], .rate = terms.rate,
@@ -51,10 +50,10 @@ log_block(const struct blocks *blocks, const struct kept *block,
 	struct log_writer *writer = blocks->writer;
 
 	for (uint64_t i = 0; i < block->samples; i++) {
-		SCRIBE(writer, CALLCHAIN, block->time, blocks->pid, block->tid,
-		    .pmcid = process_pmcid(event), .flags = PMCLOG_SAMPLE_USER,
-		    .cpu = block->cpu, .pcs = block->pcs,
-		    .depth = block->depth);
+		LOG_WRITE(writer, CALLCHAIN, block->time, blocks->pid,
+		    block->tid, .pmcid = process_pmcid(event),
+		    .flags = PMCLOG_SAMPLE_USER, .cpu = block->cpu,
+		    .pcs = block->pcs, .depth = block->depth);
 		if (writer->held.size >= FLUSH_AT &&
 		    blocks->harvest->may_flush && !log_writer_flush(writer))
 			break;

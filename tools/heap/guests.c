@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "compat/clock.h"
-#include "tools/record/maps.h"
+#include "tools/record/proc.h"
 
 #include "guests.h"
 #include "places.h"
@@ -141,9 +141,9 @@ log_arrival(struct tasks *tasks, uint64_t time, int32_t pid,
 	if (task != NULL)
 		tasks_drop(tasks, time, task);
 	if (hello->origin == PROBE_FORKED) {
-		SCRIBE(tasks->writer, PROCFORK, time, hello->parent,
+		LOG_WRITE(tasks->writer, PROCFORK, time, hello->parent,
 		    .child = pid);
-		SCRIBE(tasks->writer, MAP_OUT, time, pid, .end = UINT64_MAX);
+		LOG_WRITE(tasks->writer, MAP_OUT, time, pid, .end = UINT64_MAX);
 	}
 	return (tasks_adopt(tasks, time, pid, hello->name,
 	    hello->origin == PROBE_FORKED ? time : 0));

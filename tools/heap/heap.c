@@ -7,7 +7,6 @@
 
 #include "compat/clock.h"
 #include "tools/cli/message.h"
-#include "tools/record/softids.h"
 
 #include "guests.h"
 #include "heap.h"
@@ -62,7 +61,7 @@ log_failure(struct heap *heap, int error)
 {
 	heap->harvest.failed++;
 	heap->harvest.failure = error;
-	SCRIBE(heap->tasks.writer, DROPNOTIFY, host_nanoseconds(),
+	LOG_WRITE(heap->tasks.writer, DROPNOTIFY, host_nanoseconds(),
 	    .dropped = 0);
 }
 
@@ -203,7 +202,7 @@ follow(struct heap *heap)
 	if (is_attached(heap) && events_follow(&recording->request->events))
 		log_writer_has_memory(heap->tasks.writer,
 		    invitations_list(&heap->invitations, &heap->targets, true));
-	while (recording_goes_on(recording) &&
+	while (recording_continues(recording) &&
 	    (!is_attached(heap) || has_target_left(heap))) {
 		if (host_seconds() >= next_round) {
 			invitations_send(&heap->invitations, heap->door.token);
@@ -227,7 +226,7 @@ end(struct heap *heap)
 	if (!heap->recording->has_begun)
 		return;
 	tasks_note_jit_files(&heap->tasks, host_nanoseconds(), true);
-	SCRIBE(heap->tasks.writer, CLOSELOG, host_nanoseconds(), 0);
+	LOG_WRITE(heap->tasks.writer, CLOSELOG, host_nanoseconds(), 0);
 	if (log_writer_flush(heap->tasks.writer))
 		harvest_report(&heap->harvest, heap->recording,
 		    heap->guests.terms.rate);

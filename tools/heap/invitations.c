@@ -9,7 +9,7 @@
 #include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 #include "tools/probe/protocol.h"
-#include "tools/record/maps.h"
+#include "tools/record/proc.h"
 
 #include "harvest.h"
 #include "invitations.h"
@@ -32,7 +32,7 @@ struct look {
 };
 
 static void
-look_at(void *context, const struct mapped *mapped)
+look_at(void *context, const struct map_entry *mapped)
 {
 	struct look *look = context;
 
@@ -81,10 +81,10 @@ invitations_list(struct invitations *invitations, const struct targets *targets,
     bool of_children)
 {
 	struct proc_list procs;
-	bool ok = targets_list_family(targets, &procs);
+	bool ok = targets_list_with_descendants(targets, &procs);
 
 	for (size_t i = 0; ok && i < procs.count; i++) {
-		const struct running *process = &procs.all[i];
+		const struct proc_info *process = &procs.all[i];
 		struct invitation invitation = { .process = *process,
 			.is_target = !of_children,
 			.answer = ETIMEDOUT };

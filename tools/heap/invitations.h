@@ -8,7 +8,7 @@
 #include "tools/record/targets.h"
 
 struct invitation {
-	struct running process;
+	struct proc_info process;
 	bool is_target; /* and not a child of one */
 	int answer; /* 0 for yes, an errno value, or ETIMEDOUT for none yet */
 	unsigned requests;

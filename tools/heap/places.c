@@ -12,13 +12,13 @@
 #include "compat/host.h"
 #include "compat/memorymap.h"
 #include "libpmclog/support/path.h"
-#include "tools/record/mappings.h"
-#include "tools/record/maps.h"
+#include "tools/record/proc.h"
+#include "tools/record/tasks.h"
 
 #include "places.h"
 
 struct search {
-	struct mapped found; /* it starts as what is sought, with no path */
+	struct map_entry found; /* it starts as what is sought, with no path */
 	const char *loader_path;
 	char path[PATH_MAX];
 };
@@ -28,10 +28,10 @@ struct search {
  * file at the loader's path is then used only if it has the line's inode.
  */
 static void
-take_line(void *context, const struct mapped *line)
+take_line(void *context, const struct map_entry *line)
 {
 	struct search *search = context;
-	struct mapped *found = &search->found;
+	struct map_entry *found = &search->found;
 	bool lacks_path = HOST_IS_FREEBSD && line->path[0] == '\0';
 
 	if (line->start > found->start || line->end <= found->start ||
@@ -82,7 +82,7 @@ enum choice {
  * are evidence: what lies at the address can change between any two looks.
  */
 static enum choice
-choose_path(const struct mapped *line, const char *loader_path,
+choose_path(const struct map_entry *line, const char *loader_path,
     bool loader_path_exists)
 {
 	bool has_same_name = path_is_or_was(path_name(line->path),
@@ -95,13 +95,13 @@ choose_path(const struct mapped *line, const char *loader_path,
 	if (path_is_or_was(line->path, loader_path) ||
 	    (has_same_name && !loader_path_exists))
 		return (USE_MAP_PATH);
-	return (has_same_name || mapped_is_deleted(line) ? USE_NO_FILE :
-							   USE_LOADER_PATH);
+	return (has_same_name || map_entry_is_deleted(line) ? USE_NO_FILE :
+							      USE_LOADER_PATH);
 }
 
 static void
 place_file(struct tasks *tasks, struct task *task, int map,
-    const struct probe_code *code, struct mapped mapped)
+    const struct probe_code *code, struct map_entry mapped)
 {
 	char *real = realpath(code->path, NULL);
 	struct search search = { .found = mapped };
@@ -121,13 +121,13 @@ place_file(struct tasks *tasks, struct task *task, int map,
 		mapped.is_current = false;
 	else if (stat(mapped.path, &status) == 0)
 		mapped.inode = status.st_ino;
-	mappings_take(tasks, code->header.time, task, &mapped);
+	tasks_map(tasks, code->header.time, task, &mapped);
 	free(real);
 }
 
 /* After any dlclose, a probe tells again of all that dlopen has loaded. */
 static bool
-is_there(const struct task *task, const struct mapped *mapped)
+is_there(const struct task *task, const struct map_entry *mapped)
 {
 	const struct region *region = regions_find(&task->regions,
 	    mapped->start);
@@ -149,7 +149,7 @@ void
 place_code(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code)
 {
-	struct mapped mapped = { .start = code->start,
+	struct map_entry mapped = { .start = code->start,
 		.end = code->end,
 		.offset = code->offset,
 		.path = code->path,
@@ -157,7 +157,7 @@ place_code(struct tasks *tasks, struct task *task, int map,
 
 	build_id_spell(mapped.build_id, code->id, code->id_size);
 	if (code->path[0] == '\0' && code->id_size == 0)
-		mappings_take(tasks, code->header.time, task, &mapped);
+		tasks_map(tasks, code->header.time, task, &mapped);
 	else if (!is_there(task, &mapped))
 		place_file(tasks, task, map, code, mapped);
 	tasks_finish_exec(tasks, task, 0);

@@ -91,7 +91,7 @@ count_user_stack(struct annotator *annotator, size_t event,
 /* libpmc ignores the modes that are asked of most events, so they are applied
  * here. */
 static void
-take_sample(struct annotator *annotator, const struct pending_record *pending,
+take_sample(struct annotator *annotator, const struct queued_record *pending,
     size_t event)
 {
 	struct log_writer *writer = annotator->processes.writer;
@@ -121,8 +121,8 @@ take_sample(struct annotator *annotator, const struct pending_record *pending,
 /* The kernel's CLOSELOG comes before its last buffers, so the recorder writes
  * its own. */
 void
-annotator_take(struct annotator *annotator,
-    const struct pending_record *pending)
+annotator_write(struct annotator *annotator,
+    const struct queued_record *pending)
 {
 	const struct pmclog_record *record = &pending->record;
 	size_t event = table_count(&annotator->counters, &record->pmcid,

@@ -39,8 +39,8 @@ bool annotator_add_counter(struct annotator *annotator, uint32_t pmcid,
     size_t event);
 
 /* Takes the next record in order of time. Failures are left in the scribe. */
-void annotator_take(struct annotator *annotator,
-    const struct pending_record *pending);
+void annotator_write(struct annotator *annotator,
+    const struct queued_record *pending);
 
 /* Logs that `count` samples were dropped before `time`. */
 void annotator_log_drops(struct annotator *annotator, uint64_t time,

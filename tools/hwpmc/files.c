@@ -49,7 +49,7 @@ static struct binary *
 note_file(struct process_table *table, int32_t pid, uint64_t time,
     const char *path, const char *build_id)
 {
-	struct mapped mapped = { .path = path };
+	struct map_entry mapped = { .path = path };
 	struct binary *binary;
 	struct stat file;
 	int error = stat(path, &file) == 0 ? 0 : errno;
@@ -252,7 +252,7 @@ struct listing {
 };
 
 static void
-log_if_missing(void *context, const struct mapped *mapped)
+log_if_missing(void *context, const struct map_entry *mapped)
 {
 	struct listing *listing = context;
 	struct process_table *table = listing->table;

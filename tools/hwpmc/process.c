@@ -1,13 +1,80 @@
 /* Keeps a table of processes, and decides which root each of their paths starts
  * at. */
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "libimage/timeline/jails.h"
 #include "libpmclog/support/path.h"
 
 #include "files.h"
-#include "roots.h"
+#include "tools/command/output.h"
+
+/*
+ * Finds the root that a logged path starts at. The kernel logs a path under the
+ * root of its process, which may have changed again when the recorder looks.
+ */
+
+/* Roots that a process may have had. All zero is none. */
+struct root_candidates {
+	const char *all[3]; /* each is empty for / */
+	size_t count;
+};
+
+/* Adds `root`, unless it is NULL or is there already. */
+void roots_add(struct root_candidates *roots, const char *root);
+
+/*
+ * The only root, or the one under which `path` is the file at `host_path`,
+ * which may be empty; or else the one under which it exists. NULL if that is
+ * not clear.
+ */
+const char *roots_choose(const struct root_candidates *roots, const char *path,
+    const char *host_path);
+
+/* Compares the files that a path names under each root. */
+
+void
+roots_add(struct root_candidates *roots, const char *root)
+{
+	for (size_t i = 0; root != NULL && i < roots->count; i++)
+		if (strcmp(roots->all[i], root) == 0)
+			return;
+	if (root != NULL)
+		roots->all[roots->count++] = root;
+}
+
+const char *
+roots_choose(const struct root_candidates *roots, const char *path,
+    const char *host_path)
+{
+	struct stat known, first, file;
+	const char *choice = NULL;
+	bool is_known, differ = false;
+
+	if (roots->count == 1)
+		return (roots->all[0]);
+	is_known = stat(host_path, &known) == 0;
+	for (size_t i = 0; i < roots->count; i++) {
+		char joined[PATH_MAX + 1];
+
+		snprintf(joined, sizeof(joined), "%s%s", roots->all[i], path);
+		if (stat(joined, &file) != 0)
+			continue;
+		if (is_known && is_same_file(&file, &known))
+			return (roots->all[i]);
+		if (choice == NULL) {
+			choice = roots->all[i];
+			first = file;
+		}
+		differ |= !is_same_file(&file, &first);
+	}
+	return (differ ? NULL : choice);
+}
 
 /* After so many rounds, the records that were under way have all been taken. */
 #define ROUNDS_TO_SETTLE 4
@@ -147,7 +214,7 @@ log_name(struct process_table *table, struct live_process *process,
 	    (process->pid == table->command && !process->has_exec))
 		return;
 	set_name(process, name);
-	SCRIBE(table->writer, PROC_CREATE, time, process->pid,
+	LOG_WRITE(table->writer, PROC_CREATE, time, process->pid,
 	    .text = process->name);
 }
 
@@ -272,7 +339,7 @@ struct mapping_query {
 };
 
 static void
-take_if_queried(void *context, const struct mapped *mapped)
+take_if_queried(void *context, const struct map_entry *mapped)
 {
 	struct mapping_query *query = context;
 
@@ -379,7 +446,7 @@ forget_mappings(struct process_table *table, struct live_process *process,
     uint64_t time)
 {
 	if (process->regions.count > 0)
-		SCRIBE(table->writer, MAP_OUT, time, process->pid,
+		LOG_WRITE(table->writer, MAP_OUT, time, process->pid,
 		    .end = UINT64_MAX >>
 			(64 - 8 * table->writer->format.word_size));
 	regions_release(&process->regions);
@@ -496,7 +563,7 @@ log_changes(struct process_table *table, struct live_process *process,
 	    false);
 	if (state->thread_name[0] != '\0' &&
 	    name_thread(table, process, sample->tid, state->thread_name))
-		SCRIBE(table->writer, THR_CREATE, sample->time, sample->pid,
+		LOG_WRITE(table->writer, THR_CREATE, sample->time, sample->pid,
 		    sample->tid, .text = state->thread_name);
 }
 
@@ -560,7 +627,7 @@ process_table_end_round(struct process_table *table, uint32_t round,
 		if (process->exit_round != 0 && process->exit_round <= round) {
 			jit_watch_note(&process->jit, table->writer, time,
 			    process->pid, true);
-			SCRIBE(table->writer, SYSEXIT, time, process->pid);
+			LOG_WRITE(table->writer, SYSEXIT, time, process->pid);
 			free_process(process);
 			continue;
 		}

@@ -3,13 +3,13 @@
 
 #include "record_queue.h"
 
-static struct pending_record *
+static struct queued_record *
 copy_record(const struct pmclog_record *record,
     const struct process_state *state)
 {
 	size_t state_size = state == NULL ? 0 : sizeof(*state);
 	size_t pcs_size = record->depth * sizeof(uint64_t);
-	struct pending_record *pending = malloc(sizeof(*pending) + state_size +
+	struct queued_record *pending = malloc(sizeof(*pending) + state_size +
 	    pcs_size + record->length + strlen(record->text) + 1);
 	char *at;
 
@@ -32,10 +32,10 @@ copy_record(const struct pmclog_record *record,
 }
 
 static bool
-make_room(struct reorder_buffer *buffer, size_t more)
+make_room(struct record_queue *buffer, size_t more)
 {
-	struct pending_record **all = array_reserve(buffer->all, &buffer->room,
-	    buffer->count + more, sizeof(struct pending_record *));
+	struct queued_record **all = array_reserve(buffer->all, &buffer->room,
+	    buffer->count + more, sizeof(struct queued_record *));
 
 	if (all != NULL)
 		buffer->all = all;
@@ -43,8 +43,8 @@ make_room(struct reorder_buffer *buffer, size_t more)
 }
 
 bool
-reorder_add(struct reorder_buffer *buffer, const struct pmclog_record *record,
-    const struct process_state *state)
+record_queue_add(struct record_queue *buffer,
+    const struct pmclog_record *record, const struct process_state *state)
 {
 	if (!make_room(buffer, 1) ||
 	    (buffer->all[buffer->count] = copy_record(record, state)) == NULL)
@@ -54,7 +54,7 @@ reorder_add(struct reorder_buffer *buffer, const struct pmclog_record *record,
 }
 
 bool
-reorder_move(struct reorder_buffer *buffer, struct reorder_buffer *from)
+record_queue_move(struct record_queue *buffer, struct record_queue *from)
 {
 	if (!make_room(buffer, from->count))
 		return (false);
@@ -66,7 +66,7 @@ reorder_move(struct reorder_buffer *buffer, struct reorder_buffer *from)
 
 /* A log opens with its INITIALIZE, whatever the stamps of other CPUs are. */
 static struct pmclog_moment
-moment_of(const struct pending_record *pending)
+moment_of(const struct queued_record *pending)
 {
 	struct pmclog_moment moment = pmclog_moment_of(&pending->record);
 
@@ -78,22 +78,22 @@ moment_of(const struct pending_record *pending)
 static int
 by_time(const void *left, const void *right)
 {
-	return (pmclog_moment_compare(moment_of(*(struct pending_record *const
-					      *)left),
-	    moment_of(*(struct pending_record *const *)right), false));
+	return (pmclog_moment_compare(moment_of(*(struct queued_record *const *)
+						    left),
+	    moment_of(*(struct queued_record *const *)right), false));
 }
 
 void
-reorder_deliver(struct reorder_buffer *buffer, struct pmclog_moment horizon,
-    void (*take)(void *, const struct pending_record *), void *context)
+record_queue_deliver(struct record_queue *buffer, struct pmclog_moment horizon,
+    void (*take)(void *, const struct queued_record *), void *context)
 {
 	size_t kept = 0;
 
 	if (buffer->count > 0)
 		qsort(buffer->all, buffer->count,
-		    sizeof(struct pending_record *), by_time);
+		    sizeof(struct queued_record *), by_time);
 	for (size_t i = 0; i < buffer->count; i++) {
-		struct pending_record *pending = buffer->all[i];
+		struct queued_record *pending = buffer->all[i];
 		struct pmclog_moment moment = moment_of(pending);
 
 		if (moment.time > horizon.time &&
@@ -108,7 +108,7 @@ reorder_deliver(struct reorder_buffer *buffer, struct pmclog_moment horizon,
 }
 
 void
-reorder_release(struct reorder_buffer *buffer)
+record_queue_release(struct record_queue *buffer)
 {
 	for (size_t i = 0; i < buffer->count; i++)
 		free(buffer->all[i]);

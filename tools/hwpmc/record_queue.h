@@ -5,39 +5,39 @@
 #ifndef TOOLS_HWPMC_RECORD_QUEUE_H
 #define TOOLS_HWPMC_RECORD_QUEUE_H
 
-#include "inspector.h"
+#include "process.h"
 
 /* A record that owns what it points to, but for the payloads of a sample. */
-struct pending_record {
+struct queued_record {
 	struct pmclog_record record;
 	struct process_state *state; /* when the record arrived, or NULL */
 	uint64_t storage[];
 };
 
 /* All zero is an empty one. */
-struct reorder_buffer {
-	struct pending_record **all;
+struct record_queue {
+	struct queued_record **all;
 	size_t count, room;
 };
 
 /* Copies `record`, and `state` unless it is NULL. Fails when memory runs out.
  */
-bool reorder_add(struct reorder_buffer *buffer,
+bool record_queue_add(struct record_queue *buffer,
     const struct pmclog_record *record, const struct process_state *state);
 
 /* Moves all records of `from` to `buffer`. Fails likewise. */
-bool reorder_move(struct reorder_buffer *buffer, struct reorder_buffer *from);
+bool record_queue_move(struct record_queue *buffer, struct record_queue *from);
 
 /*
  * Gives `take` the records that are stamped up to `horizon.time`, and removes
  * them. So that a CPU with a fast clock holds nothing back, it does the same
  * with those that lie before `horizon.offset` in the log.
  */
-void reorder_deliver(struct reorder_buffer *buffer,
+void record_queue_deliver(struct record_queue *buffer,
     struct pmclog_moment horizon,
-    void (*take)(void *context, const struct pending_record *pending),
+    void (*take)(void *context, const struct queued_record *pending),
     void *context);
 
-void reorder_release(struct reorder_buffer *buffer);
+void record_queue_release(struct record_queue *buffer);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "binaries.h"
+#include "libpmclog/support/array.h"
 
 /* What Linux adds to such a path. With it, no reader finds a wrong file. */
 #define DELETED " (deleted)"
@@ -43,7 +44,7 @@ stem_length(const char *path)
 }
 
 bool
-mapped_is_deleted(const struct mapped *mapped)
+map_entry_is_deleted(const struct map_entry *mapped)
 {
 	return (stem_length(mapped->path) < strlen(mapped->path));
 }
@@ -58,7 +59,7 @@ path_is_or_was(const char *shown, const char *path)
 /* An overlay may set the high bits of an inode's number. */
 static bool
 find_candidate(struct candidate *found, enum way way, int32_t pid,
-    const struct mapped *mapped)
+    const struct map_entry *mapped)
 {
 	if (way == WAY_ROOT)
 		snprintf(found->name, sizeof(found->name),
@@ -81,7 +82,7 @@ find_candidate(struct candidate *found, enum way way, int32_t pid,
 
 static void
 read_by_build_id(struct binary *binary, int32_t pid,
-    const struct mapped *mapped)
+    const struct map_entry *mapped)
 {
 	struct candidate candidate;
 
@@ -160,7 +161,7 @@ drop_unused(struct binaries *binaries)
 
 /* A file with no build id is known by where it is and when it was written. */
 static struct binary *
-new_binary(const struct mapped *mapped, const struct blob *blob)
+new_binary(const struct map_entry *mapped, const struct blob *blob)
 {
 	size_t size = strlen(mapped->path) + BUILD_ID_MAX + 128;
 	struct binary *binary = calloc(1, sizeof(*binary) + size);
@@ -175,7 +176,7 @@ new_binary(const struct mapped *mapped, const struct blob *blob)
 
 struct binary *
 binaries_find(struct binaries *binaries, int32_t pid,
-    const struct mapped *mapped)
+    const struct map_entry *mapped)
 {
 	enum way way = mapped->build_id[0] == '\0' ? 0 : WAY_COUNT;
 	struct binary *binary, *known;
@@ -256,4 +257,120 @@ binaries_release(struct binaries *binaries)
 {
 	HASH_RELEASE(binaries->all, free_binary);
 	HASH_RELEASE(binaries->noted, free);
+}
+
+/* Keeps a sorted array, and counts the users of each file. */
+
+struct region *
+regions_from(const struct regions *regions, uint64_t pc)
+{
+	size_t at;
+
+	BISECT(at, 0, regions->count, regions->all[at].end <= pc);
+	return (at < regions->count ? &regions->all[at] : NULL);
+}
+
+struct region *
+regions_find(const struct regions *regions, uint64_t pc)
+{
+	struct region *region = regions_from(regions, pc);
+
+	return (region != NULL && region->start <= pc ? region : NULL);
+}
+
+void
+regions_remove(struct regions *regions, struct region *region)
+{
+	if (region->binary != NULL)
+		region->binary->users--;
+	memmove(region, region + 1,
+	    (regions->all + --regions->count - region) * sizeof(*region));
+}
+
+static bool
+insert(struct regions *regions, struct region region)
+{
+	struct region *all = reallocarray(regions->all, regions->count + 1,
+	    sizeof(*all));
+	size_t at;
+
+	if (all == NULL)
+		return (false);
+	regions->all = all;
+	BISECT(at, 0, regions->count, all[at].start < region.start);
+	memmove(all + at + 1, all + at, (regions->count++ - at) * sizeof(*all));
+	all[at] = region;
+	if (region.binary != NULL)
+		region.binary->users++;
+	return (true);
+}
+
+/* Parts the region that lies on both sides of pc, if one does. */
+static bool
+cut_at(struct regions *regions, uint64_t pc)
+{
+	struct region *region = regions_find(regions, pc), tail;
+
+	if (region == NULL || region->start == pc)
+		return (true);
+	tail = *region;
+	tail.start = region->end = pc;
+	return (insert(regions, tail));
+}
+
+bool
+regions_put(struct regions *regions, struct region region)
+{
+	struct region *other;
+
+	if (region.binary == NULL) {
+		other = regions_find(regions, region.start - 1);
+		if (other != NULL && other->binary == NULL)
+			region.start = other->start;
+		other = regions_find(regions, region.end);
+		if (other != NULL && other->binary == NULL)
+			region.end = other->end;
+	}
+	if (!cut_at(regions, region.start) || !cut_at(regions, region.end))
+		return (false);
+	while ((other = regions_from(regions, region.start)) != NULL &&
+	    other->start < region.end)
+		regions_remove(regions, other);
+	return (insert(regions, region));
+}
+
+void
+region_note(const struct region *region, struct log_writer *writer,
+    uint64_t time, int32_t pid)
+{
+	log_writer_note(writer, time,
+	    &(struct note){ .kind = NOTE_MAPPING,
+		.pid = pid,
+		.start = region->start,
+		.end = region->end,
+		.offset = region->start - region->origin,
+		.text = region->binary->path });
+}
+
+bool
+regions_copy(struct regions *regions, const struct regions *from)
+{
+	if ((regions->all = array_new(from->count, sizeof(*from->all))) == NULL)
+		return (false);
+	for (regions->count = 0; regions->count < from->count;
+	     regions->count++) {
+		regions->all[regions->count] = from->all[regions->count];
+		if (from->all[regions->count].binary != NULL)
+			from->all[regions->count].binary->users++;
+	}
+	return (true);
+}
+
+void
+regions_release(struct regions *regions)
+{
+	while (regions->count > 0)
+		regions_remove(regions, &regions->all[regions->count - 1]);
+	free(regions->all);
+	regions->all = NULL;
 }

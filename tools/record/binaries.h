@@ -9,7 +9,7 @@
 #include "log_writer.h"
 
 /* Executable memory, as the system tells of it. */
-struct mapped {
+struct map_entry {
 	uint64_t start, end, offset;
 	const char *path;
 	uint64_t inode;			 /* if there is no build id */
@@ -18,7 +18,7 @@ struct mapped {
 };
 
 /* Whether its path says that the file has been removed or replaced. */
-bool mapped_is_deleted(const struct mapped *);
+bool map_entry_is_deleted(const struct map_entry *);
 
 /* Whether `shown`, from a memory map, is `path`, deleted or not. */
 bool path_is_or_was(const char *shown, const char *path);
@@ -49,12 +49,49 @@ struct binaries {
  * next call, or while it has users. NULL means no memory.
  */
 struct binary *binaries_find(struct binaries *, int32_t pid,
-    const struct mapped *);
+    const struct map_entry *);
 
 /* Notes its build id or its stamp, unless the log has that for its path. */
 void binaries_note(struct binaries *, struct log_writer *, uint64_t time,
     const struct binary *);
 
 void binaries_release(struct binaries *);
+
+/* The executable memory of one process, now. Calls fail for want of memory. */
+
+struct region {
+	uint64_t start, end;
+	uint64_t origin;       /* where the file's first byte would lie */
+	struct binary *binary; /* or NULL */
+};
+
+/* In order, with no overlaps. All zero is none. */
+struct regions {
+	struct region *all;
+	size_t count;
+};
+
+/* The first that ends above pc, or NULL. */
+struct region *regions_from(const struct regions *, uint64_t pc);
+
+/* The one that holds pc, or NULL. */
+struct region *regions_find(const struct regions *, uint64_t pc);
+
+/*
+ * It replaces what it overlaps, and joins neighbours that have no file either.
+ */
+bool regions_put(struct regions *, struct region);
+
+void regions_remove(struct regions *, struct region *);
+
+/* Logs one that has a file by a note, which says all that there is to say. */
+void region_note(const struct region *, struct log_writer *, uint64_t time,
+    int32_t pid);
+
+/* Into none. */
+bool regions_copy(struct regions *, const struct regions *from);
+
+/* It leaves none. */
+void regions_release(struct regions *);
 
 #endif

@@ -13,7 +13,7 @@
 #include "libpmclog/support/path.h"
 
 #include "jit_watch.h"
-#include "proc_list.h"
+#include "proc.h"
 
 /* The clocks of files and of starts are coarse. */
 #define SLACK 0.05

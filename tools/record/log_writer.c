@@ -210,7 +210,7 @@ log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
     uint32_t cpu, uint64_t count)
 {
 	for (uint32_t part; (part = MIN(count, UINT32_MAX)) > 0; count -= part)
-		SCRIBE(writer, DROPNOTIFY, time, .pmcid = pmcid, .cpu = cpu,
+		LOG_WRITE(writer, DROPNOTIFY, time, .pmcid = pmcid, .cpu = cpu,
 		    .dropped = part);
 }
 
@@ -222,7 +222,7 @@ log_writer_start(struct log_writer *writer, uint64_t time)
 	struct timespec date;
 
 	clock_gettime(CLOCK_REALTIME, &date);
-	SCRIBE(writer, INITIALIZE, time, .cputype = CPUTYPE_GENERIC,
+	LOG_WRITE(writer, INITIALIZE, time, .cputype = CPUTYPE_GENERIC,
 	    .tsc_freq = NANOSECONDS, .sec = date.tv_sec, .nsec = date.tv_nsec);
 	uname(&names);
 	snprintf(system.word, sizeof(system.word), "%.64s", names.sysname);

@@ -11,6 +11,7 @@
 #include "libpmclog/wire/note.h"
 #include "tools/formats/outbuf.h"
 
+#include "pmclog.h"
 #include "tools/record/files/caller.h"
 
 /* pmcstat refuses a log with a path of this length. */
@@ -47,8 +48,8 @@ void log_writer_start(struct log_writer *, uint64_t time);
 
 void log_writer_put(struct log_writer *, const struct pmclog_record *);
 
-#define SCRIBE(writer, type, time, ...) \
-	log_writer_put(writer,          \
+#define LOG_WRITE(writer, type, time, ...) \
+	log_writer_put(writer,             \
 	    &(struct pmclog_record){ PMCLOG_TYPE_##type, time, __VA_ARGS__ })
 
 /* Puts the bytes of `record`, which a reader gave in the log's format. */
@@ -82,5 +83,32 @@ int log_writer_close(struct log_writer *, bool has_begun);
 
 /* Whether a log at this path would mix with a command's standard output. */
 bool log_writer_takes_output(const char *path);
+
+/* The ids that a recorder gives to its counters and events. */
+
+/*
+ * FreeBSD's class and block of numbers for the events that a log names itself.
+ */
+#define CLASS_SOFT 0xf
+#define FIRST_SOFT_EVENT 0x20000
+
+/* The others have perf's type in their second byte, which is never so high. */
+#define FIRST_HEAP_EVENT (FIRST_SOFT_EVENT + 0xf00)
+
+#define ANY_CPU 0xfff
+
+static inline uint32_t
+system_pmcid(uint32_t row, uint32_t cpu)
+{
+	return (cpu << 20 | PMCLOG_MODE_SYSTEM_SAMPLING << 16 |
+	    CLASS_SOFT << 8 | row);
+}
+
+static inline uint32_t
+process_pmcid(uint32_t row)
+{
+	return ((uint32_t)ANY_CPU << 20 | PMCLOG_MODE_PROCESS_SAMPLING << 16 |
+	    CLASS_SOFT << 8 | row);
+}
 
 #endif

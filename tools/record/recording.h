@@ -2,10 +2,44 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
-#include "child.h"
+#include "compat/clock.h"
 #include "log_writer.h"
 #include "request.h"
+#include "tools/cli/options.h"
+#include "tools/cli/signals.h"
 #include "tools/record/files/cache.h"
+#include "tools/record/files/caller.h"
+
+/* The command that a recorder launches. Calls return exit statuses. */
+
+/* All zero is none. */
+struct child {
+	pid_t pid; /* 0 once it has ended */
+	const char *name;
+	int gate;
+	int status;	      /* as a shell would give it */
+	bool was_interrupted; /* by its terminal */
+};
+
+/*
+ * Forks a process that waits to be released. Call it before signals are caught
+ * or limits raised. If the log takes standard output, the command's goes to
+ * standard error.
+ */
+int child_fork(struct child *, const struct words *command,
+    const struct caller *, bool yields_output);
+
+/* Lets it run the command. If that cannot be done, the status is a shell's. */
+int child_release(struct child *);
+
+/* Ends one that was not released. */
+void child_cancel(struct child *);
+
+/* If it has ended, takes its status and clears its pid. */
+void child_reap(struct child *);
+
+/* Passes on a signal that it has not got itself. */
+void child_take_signal(struct child *, struct caught);
 
 struct recording {
 	const struct record_request *request;
@@ -34,12 +68,28 @@ int recording_begin(struct recording *);
 /*
  * Takes signals and writes out the log. Returns false if sampling is to stop.
  */
-bool recording_goes_on(struct recording *);
+bool recording_continues(struct recording *);
 
 /* The sampler of -P and -S. Each system has its own. */
 int sample_events(struct recording *);
 
 /* Puts a line in `names` for each event that sample_events() can take here. */
 int list_events(struct outbuf *names);
+
+/* Measures how fast a CPU's cycles are counted, by counting the recorder's own.
+ */
+
+/* Keeps this thread busy in user mode for 10 ms. Returns the exact seconds. */
+static inline double
+spin_briefly(void)
+{
+	uint64_t start = host_clock(CLOCK_THREAD_CPUTIME_ID), spent;
+
+	while ((spent = host_clock(CLOCK_THREAD_CPUTIME_ID) - start) <
+	    NANOSECONDS / 100)
+		for (volatile int i = 0; i < 50000; i++)
+			continue;
+	return ((double)spent / NANOSECONDS);
+}
 
 #endif

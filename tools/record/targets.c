@@ -15,7 +15,7 @@ targets_add(struct targets *targets, int32_t pid)
 }
 
 static bool
-may_be_target(const struct running *process)
+may_be_target(const struct proc_info *process)
 {
 	return (process->id != getpid() && process->parent != getpid());
 }
@@ -47,7 +47,7 @@ static int
 find_by_pid(struct targets *targets, struct proc_list procs, const char *spec)
 {
 	unsigned long long pid = strtoull(spec, NULL, 10);
-	const struct running *process = pid > INT32_MAX ?
+	const struct proc_info *process = pid > INT32_MAX ?
 	    NULL :
 	    proc_list_find(procs, (int32_t)pid);
 
@@ -75,15 +75,16 @@ targets_find(struct targets *targets, const struct words *specs)
 
 /* A child's pid is below its parent's only after pids have wrapped. */
 bool
-targets_list_family(const struct targets *targets, struct proc_list *procs)
+targets_list_with_descendants(const struct targets *targets,
+    struct proc_list *procs)
 {
 	bool ok = proc_list_read(procs);
 
 	for (bool has_grown = ok; has_grown;) {
 		has_grown = false;
 		for (size_t i = 0; i < procs->count; i++) {
-			struct running *process = &procs->all[i];
-			const struct running *parent = proc_list_find(*procs,
+			struct proc_info *process = &procs->all[i];
+			const struct proc_info *parent = proc_list_find(*procs,
 			    process->parent);
 
 			if (process->is_chosen || process->id == getpid())

@@ -8,7 +8,7 @@
 #include "libpmclog/support/table.h"
 #include "tools/cli/options.h"
 
-#include "proc_list.h"
+#include "proc.h"
 
 /* All zero is none. */
 struct targets {
@@ -38,7 +38,7 @@ targets_pid(const struct targets *targets, uint32_t index)
 /*
  * All processes, with them and their children chosen. Fails for want of memory.
  */
-bool targets_list_family(const struct targets *, struct proc_list *);
+bool targets_list_with_descendants(const struct targets *, struct proc_list *);
 
 void targets_release(struct targets *);
 

@@ -6,6 +6,7 @@
 #define RECORD_TASKS_H
 
 #include "jit_watch.h"
+#include "tasks.h"
 #include "tools/record/files/cache.h"
 
 /* With its NUL, as the log has it. */
@@ -20,7 +21,7 @@ struct lwp {
 };
 
 /* An exec's record needs the mappings that follow it. */
-struct exec {
+struct pending_exec {
 	bool is_pending;
 	uint64_t time;
 	struct binary *program; /* once it is mapped */
@@ -33,7 +34,7 @@ struct task {
 	task_name name;
 	struct lwp *threads;
 	struct regions regions;
-	struct exec exec;
+	struct pending_exec exec;
 	struct jit_watch jit;
 	UT_hash_handle hh;
 };
@@ -59,15 +60,15 @@ struct task *tasks_adopt(struct tasks *, uint64_t time, int32_t pid,
 void tasks_name_thread(struct tasks *, uint64_t time, struct task *,
     int32_t tid, const char *name);
 
-struct ids {
+struct task_ids {
 	int32_t pid, tid;
 };
 
 /* A new process, or a new thread. */
-void tasks_fork(struct tasks *, uint64_t time, struct ids parent,
-    struct ids child);
+void tasks_fork(struct tasks *, uint64_t time, struct task_ids parent,
+    struct task_ids child);
 void tasks_exec(struct tasks *, uint64_t time, int32_t pid, const char *name);
-void tasks_exit(struct tasks *, uint64_t time, struct ids);
+void tasks_exit(struct tasks *, uint64_t time, struct task_ids);
 
 /* Logs the exec that is pending, if any, with the base of its rtld. */
 void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
@@ -85,5 +86,15 @@ void tasks_release(struct tasks *);
 
 /* Linux cuts a name sooner than the log does. Its file has the rest. */
 void task_name_complete(task_name, const char *path);
+
+/*
+ * Logs executable memory by the records that hwpmc would write, and by notes
+ * where those would mislead.
+ */
+
+#define VDSO "[vdso]"
+
+void tasks_map(struct tasks *, uint64_t time, struct task *,
+    const struct map_entry *);
 
 #endif

@@ -44,7 +44,7 @@ counters_open(struct counter_set *counters, const struct planned_event *plans,
 }
 
 static int
-fail_to_attach(const struct running *process)
+fail_to_attach(const struct proc_info *process)
 {
 	const char *cure = strerror(errno);
 	int status = errno == EPERM ? EX_NOPERM :
@@ -71,7 +71,7 @@ fail_to_attach(const struct running *process)
 
 static bool
 descends_from_target(struct proc_list procs, const struct targets *targets,
-    const struct running *process)
+    const struct proc_info *process)
 {
 	for (size_t steps = 0;
 	     steps < procs.count && process != NULL && process->id != 0;
@@ -95,8 +95,9 @@ attach(const struct counter *counter, const struct targets *targets,
 	bool follows = counter->spec->follows;
 
 	for (uint32_t i = 0; i < targets->pids.row_count; i++) {
-		const struct running gone = { .id = targets_pid(targets, i) };
-		const struct running *process = proc_list_find(procs, gone.id);
+		const struct proc_info gone = { .id = targets_pid(targets, i) };
+		const struct proc_info *process = proc_list_find(procs,
+		    gone.id);
 
 		if (follows && descends_from_target(procs, targets, process))
 			continue;

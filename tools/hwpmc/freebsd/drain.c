@@ -9,7 +9,7 @@
 #include "tools/cli/message.h"
 
 #include "drain.h"
-#include "inspect.h"
+#include "inspector.h"
 
 /* With so many records waiting, the kernel is left to drop and count the rest.
  */
@@ -21,9 +21,9 @@
 /* What only the thread uses. */
 struct reader {
 	void *stream;
-	struct reorder_buffer batch; /* from one read */
-	struct table listed;	     /* pids whose threads were listed for it */
-	int32_t described; /* the pid of `state`, if that was for it */
+	struct record_queue batch; /* from one read */
+	struct table listed;	   /* pids whose threads were listed for it */
+	int32_t described;	   /* the pid of `state`, if that was for it */
 	bool is_alive;
 	struct process_state state;
 
@@ -121,19 +121,19 @@ parse(struct reader *reader, const char *bytes, size_t size)
 		return (ENOMEM);
 	while ((state = pmclog_stream_next(reader->stream, &record)) ==
 	    PMCLOG_OK)
-		if (!reorder_add(&reader->batch, record,
+		if (!record_queue_add(&reader->batch, record,
 			state_for(reader, record)))
 			return (ENOMEM);
 	return (state == PMCLOG_ERROR ? EBADMSG : 0);
 }
 
 static void
-hand_over(struct drain *drain, struct reorder_buffer *batch, int error)
+hand_over(struct drain *drain, struct record_queue *batch, int error)
 {
 	pthread_mutex_lock(&drain->lock);
 	while (drain->arrived.count >= ARRIVED_MAX && !drain->is_stopping)
 		pthread_cond_wait(&drain->was_emptied, &drain->lock);
-	if (!reorder_move(&drain->arrived, batch))
+	if (!record_queue_move(&drain->arrived, batch))
 		error = ENOMEM;
 	if (drain->error == 0)
 		drain->error = error;
@@ -153,7 +153,7 @@ read_log(void *context)
 		    reader.stream == NULL ? ENOMEM :
 					    parse(&reader, bytes, size));
 	pmclog_close(reader.stream);
-	reorder_release(&reader.batch);
+	record_queue_release(&reader.batch);
 	table_release(&reader.listed);
 	table_release(&reader.threads);
 	free(reader.names);
@@ -194,12 +194,13 @@ drain_start(struct drain *drain)
 }
 
 int
-drain_collect(struct drain *drain, struct reorder_buffer *buffer)
+drain_collect(struct drain *drain, struct record_queue *buffer)
 {
 	int error;
 
 	pthread_mutex_lock(&drain->lock);
-	error = reorder_move(buffer, &drain->arrived) ? drain->error : ENOMEM;
+	error = record_queue_move(buffer, &drain->arrived) ? drain->error :
+							     ENOMEM;
 	pthread_cond_signal(&drain->was_emptied);
 	pthread_mutex_unlock(&drain->lock);
 	return (error);
@@ -217,5 +218,5 @@ drain_stop(struct drain *drain)
 	pmc_configure_logfile(-1);
 	pthread_join(drain->thread, NULL);
 	close(drain->fd);
-	reorder_release(&drain->arrived);
+	record_queue_release(&drain->arrived);
 }

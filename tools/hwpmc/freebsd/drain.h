@@ -17,7 +17,7 @@ struct drain {
 	pthread_t thread;
 	pthread_mutex_t lock; /* for the members below */
 	pthread_cond_t was_emptied;
-	struct reorder_buffer arrived;
+	struct record_queue arrived;
 	bool is_stopping;
 	int error; /* an errno value */
 };
@@ -27,7 +27,7 @@ int drain_start(struct drain *drain);
 
 /* Moves what has arrived to the end of `buffer`. Returns 0 or an errno value.
  */
-int drain_collect(struct drain *drain, struct reorder_buffer *buffer);
+int drain_collect(struct drain *drain, struct record_queue *buffer);
 
 /* Takes the log from hwpmc, and discards what has not been collected. */
 void drain_stop(struct drain *drain);

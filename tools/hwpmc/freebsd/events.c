@@ -9,10 +9,10 @@
 
 #include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
-#include "tools/record/cycles.h"
+#include "tools/record/recording.h"
 
 #include "events.h"
-#include "inspect.h"
+#include "inspector.h"
 
 /* The least rate of kernels that have no setting for it. */
 #define FIXED_MINCOUNT 1000

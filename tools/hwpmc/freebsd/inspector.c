@@ -11,9 +11,9 @@
 
 #include "compat/memorymap.h"
 #include "tools/record/freebsd/kinfo.h"
-#include "tools/record/maps.h"
+#include "tools/record/proc.h"
 
-#include "inspect.h"
+#include "inspector.h"
 
 /* A process's list of files opens with its program and its directories. */
 #define LEADING_FILES 6
@@ -93,12 +93,12 @@ describe(int32_t pid, struct process_state *state)
 }
 
 struct file_filter {
-	void (*take)(void *context, const struct mapped *mapped);
+	void (*take)(void *context, const struct map_entry *mapped);
 	void *context;
 };
 
 static void
-take_if_file(void *context, const struct mapped *mapped)
+take_if_file(void *context, const struct map_entry *mapped)
 {
 	const struct file_filter *filter = context;
 
@@ -114,13 +114,14 @@ list_kernel_files(const struct file_filter *filter)
 
 		if (kldstat(id, &file) == 0)
 			filter->take(filter->context,
-			    &(struct mapped){ .start = (uintptr_t)file.address,
+			    &(struct map_entry){
+				.start = (uintptr_t)file.address,
 				.path = file.pathname });
 	}
 }
 
 static void
-list_mappings(int32_t pid, void (*take)(void *, const struct mapped *),
+list_mappings(int32_t pid, void (*take)(void *, const struct map_entry *),
     void *context)
 {
 	struct file_filter filter = { .take = take, .context = context };

@@ -20,7 +20,7 @@
 
 #include "counters.h"
 #include "drain.h"
-#include "inspect.h"
+#include "inspector.h"
 
 #define ROUND_SECONDS 0.1
 
@@ -53,7 +53,7 @@ struct sampler {
 	struct counter_set counters;
 	struct targets targets;
 	struct drain drain;
-	struct reorder_buffer waiting;
+	struct record_queue waiting;
 	struct annotator annotator;
 	struct utsname system;
 	char kernel_path[PATH_MAX], kernel_build_id[BUILD_ID_MAX + 1];
@@ -239,14 +239,14 @@ take_marker(struct sampler *sampler, const struct pmclog_record *record)
 }
 
 static void
-take(void *context, const struct pending_record *pending)
+take(void *context, const struct queued_record *pending)
 {
 	struct sampler *sampler = context;
 
 	if (pending->record.type == PMCLOG_TYPE_USERDATA)
 		take_marker(sampler, &pending->record);
 	else
-		annotator_take(&sampler->annotator, pending);
+		annotator_write(&sampler->annotator, pending);
 }
 
 /* hwpmc gives a chain with user frames one address less than its limit. */
@@ -351,7 +351,7 @@ follow(struct sampler *sampler)
 	struct recording *recording = sampler->recording;
 	double next = host_seconds() + ROUND_SECONDS;
 
-	while (recording_goes_on(recording) && has_target_left(sampler)) {
+	while (recording_continues(recording) && has_target_left(sampler)) {
 		struct pollfd wait = { .fd = recording->signals,
 			.events = POLLIN };
 
@@ -367,7 +367,7 @@ follow(struct sampler *sampler)
 			    sampler->round + 1);
 		end_round(sampler);
 		collect(sampler);
-		reorder_deliver(&sampler->waiting,
+		record_queue_deliver(&sampler->waiting,
 		    (struct pmclog_moment){ .time = sampler->latest[1].time,
 			.offset = sampler->latest[2].offset },
 		    take, sampler);
@@ -421,13 +421,13 @@ finish(struct sampler *sampler, double seconds)
 	end_round(sampler);
 	counters_close(&sampler->counters);
 	is_whole = wait_for_kernel(sampler);
-	reorder_deliver(&sampler->waiting, all, take, sampler);
+	record_queue_deliver(&sampler->waiting, all, take, sampler);
 	log_drops(sampler, time = sampler->latest[0].time);
 	process_table_find_exits(processes, sampler->round);
 	process_table_end_round(processes, sampler->round, time);
 	process_table_note_jit_files(processes, time, true);
 	if (is_whole)
-		SCRIBE(processes->writer, CLOSELOG, time, 0);
+		LOG_WRITE(processes->writer, CLOSELOG, time, 0);
 	if (!log_writer_flush(processes->writer))
 		return;
 	report(sampler, seconds);
@@ -456,7 +456,7 @@ sample_events(struct recording *recording)
 	}
 	counters_close(&sampler.counters);
 	drain_stop(&sampler.drain);
-	reorder_release(&sampler.waiting);
+	record_queue_release(&sampler.waiting);
 	annotator_release(&sampler.annotator);
 	targets_release(&sampler.targets);
 	return (status);

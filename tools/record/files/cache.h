@@ -6,7 +6,7 @@
 #ifndef RECORD_FILES_CACHE_H
 #define RECORD_FILES_CACHE_H
 
-#include "tools/record/regions.h"
+#include "tools/record/binaries.h"
 
 /* In bytes. */
 #define CACHE_DEFAULT_LIMIT ((uint64_t)2 << 30)

@@ -6,11 +6,46 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "compat/clock.h"
-#include "tools/record/proc_list.h"
+#include "tools/record/proc.h"
 
 #include "kinfo.h"
+
+/*
+ * Reads a copy of a map, in which each struct kinfo_vmentry ends with its path.
+ */
+
+void
+maps_read(int fd, void (*take)(void *, const struct map_entry *), void *context)
+{
+	const int least = offsetof(struct kinfo_vmentry, kve_path) + 1;
+	struct kinfo_vmentry entry;
+
+	for (off_t at = 0; pread(fd, &entry, sizeof(entry), at) >= least &&
+	     entry.kve_structsize >= least;
+	     at += entry.kve_structsize) {
+		entry.kve_path[sizeof(entry.kve_path) - 1] = '\0';
+		if (entry.kve_protection & KVME_PROT_EXEC)
+			take(context,
+			    &(struct map_entry){ .start = entry.kve_start,
+				.end = entry.kve_end,
+				.offset = entry.kve_offset,
+				.path = entry.kve_path,
+				.inode = entry.kve_vn_fileid });
+	}
+}
+
+/* A copy does not change. */
+bool
+maps_is_alive(int fd)
+{
+	struct stat status;
+
+	return (fstat(fd, &status) == 0 && S_ISREG(status.st_mode));
+}
 
 struct timeval
 kinfo_boot_time(void)
@@ -62,9 +97,9 @@ proc_list_read(struct proc_list *procs)
 		    array_new(count, sizeof(*procs->all)) };
 	for (; procs->all != NULL && procs->count < count; procs->count++) {
 		const struct kinfo_proc *process = &all[procs->count];
-		struct running *running = &procs->all[procs->count];
+		struct proc_info *running = &procs->all[procs->count];
 
-		*running = (struct running){ .id = process->ki_pid,
+		*running = (struct proc_info){ .id = process->ki_pid,
 			.parent = process->ki_ppid,
 			.birth = kinfo_birth(process, boot),
 			.is_zombie = process->ki_stat == SZOMB };

@@ -12,7 +12,7 @@
 #include "tools/cli/message.h"
 
 #include "buffers.h"
-#include "denial.h"
+#include "events.h"
 
 /* Of samples; news get half. Both are halved until the user may lock them. */
 #define SIZE_FIRST ((size_t)512 << 10)

@@ -1,22 +1,121 @@
 /* Tries each event on the recorder itself, and asks for less until it opens. */
 #include <sys/syscall.h>
 
+#include <ctype.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/record/cycles.h"
-#include "tools/record/softids.h"
+#include "tools/record/log_writer.h"
+#include "tools/record/recording.h"
 #include "tools/record/stats.h"
 
-#include "denial.h"
-#include "eventnames.h"
+#include "events.h"
 #include "pmclog.h"
 #include "procfs.h"
+
+/* Events by pmcstat's names, and by perf's. */
+
+struct event_kind {
+	uint32_t type;
+	uint64_t config;
+	unsigned rate;
+};
+
+/* The name with that index, or NULL past the last one. */
+const char *event_name_at(size_t index);
+
+/* Returns a sysexits(3) status. */
+int event_kind_of(const char *name, struct event_kind *kind);
+
+/* Lists the events that every CPU or the kernel has. */
+
+/* The default rate of events that are rarer than instructions. */
+#define RARE 65536
+
+#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
+#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+#define MISSES(cache)                     \
+	PERF_TYPE_HW_CACHE,               \
+	    PERF_COUNT_HW_CACHE_##cache | \
+	    PERF_COUNT_HW_CACHE_RESULT_MISS << 16
+
+static const struct {
+	const char *name;
+	struct event_kind kind;
+} names[] = {
+	{ "cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "cpu-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "unhalted-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "unhalted-core-cycles", { HARDWARE(CPU_CYCLES), CYCLES_RATE } },
+	{ "ref-cycles", { HARDWARE(REF_CPU_CYCLES), CYCLES_RATE } },
+	{ "instructions", { HARDWARE(INSTRUCTIONS), CYCLES_RATE } },
+	{ "branches", { HARDWARE(BRANCH_INSTRUCTIONS), CYCLES_RATE } },
+	{ "branch-misses", { HARDWARE(BRANCH_MISSES), RARE } },
+	{ "branch-mispredicts", { HARDWARE(BRANCH_MISSES), RARE } },
+	{ "cache-references", { HARDWARE(CACHE_REFERENCES), RARE } },
+	{ "cache-misses", { HARDWARE(CACHE_MISSES), RARE } },
+	{ "dc-misses", { MISSES(L1D), RARE } },
+	{ "ic-misses", { MISSES(L1I), RARE } },
+	{ "llc-misses", { MISSES(LL), RARE } },
+	{ "dtlb-misses", { MISSES(DTLB), RARE } },
+	{ "itlb-misses", { MISSES(ITLB), RARE } },
+	{ "cpu-clock", { SOFTWARE(CPU_CLOCK), CLOCK_RATE } },
+	{ "task-clock", { SOFTWARE(TASK_CLOCK), CLOCK_RATE } },
+	{ "page-faults", { SOFTWARE(PAGE_FAULTS), 1 } },
+	{ "major-faults", { SOFTWARE(PAGE_FAULTS_MAJ), 1 } },
+	{ "context-switches", { SOFTWARE(CONTEXT_SWITCHES), 1 } },
+	{ "cpu-migrations", { SOFTWARE(CPU_MIGRATIONS), 1 } },
+};
+
+const char *
+event_name_at(size_t index)
+{
+	return (index < nitems(names) ? names[index].name : NULL);
+}
+
+static bool
+find_name(const char *name, struct event_kind *kind)
+{
+	char *end;
+
+	for (size_t i = 0; i < nitems(names); i++) {
+		*kind = names[i].kind;
+		if (strcasecmp(name, names[i].name) == 0)
+			return (true);
+	}
+	if (name[0] != 'r' || !isxdigit((unsigned char)name[1]) ||
+	    strlen(name) > sizeof("ffffffffffffffff"))
+		return (false);
+	*kind = (struct event_kind){ .type = PERF_TYPE_RAW,
+		.config = strtoull(name + 1, &end, 16),
+		.rate = RARE };
+	return (*end == '\0');
+}
+
+int
+event_kind_of(const char *name, struct event_kind *kind)
+{
+	const char *qualifier = strpbrk(name, ",:");
+
+	if (qualifier != NULL)
+		return (
+		    fail_usage("%s: the qualifiers are usr and os, not '%s'",
+			name, qualifier + 1));
+	if (!find_name(name, kind))
+		return (fail_usage(
+		    "there is no event '%s'; -L lists the events, and a raw "
+		    "event number is written like r00c0",
+		    name));
+	return (EX_OK);
+}
 
 #define DEFAULT_MAX_STACK 127
 
@@ -208,7 +307,7 @@ negotiate(struct event *event, unsigned depth, struct denial *denial)
 }
 
 int
-list_events(struct outbuf *names)
+list_events(struct outbuf *out)
 {
 	struct perf_event_attr attr = event_dummy();
 	struct event_kind kind;
@@ -222,7 +321,7 @@ list_events(struct outbuf *names)
 		attr.config = kind.config;
 		attr.sample_period = kind.rate;
 		if (opens(attr, false))
-			outbuf_printf(names, "%s\n", name);
+			outbuf_printf(out, "%s\n", name);
 	}
 	return (EX_OK);
 }
@@ -280,4 +379,75 @@ events_negotiate(struct events *events, const struct record_request *request)
 	note("only user mode is sampled: %s", outbuf_string(&why));
 	free(why.bytes);
 	return (EX_OK);
+}
+
+/* Tells a setting's refusal from a container's, and from a lack of counters. */
+
+struct denial
+denial_now(enum privilege needed)
+{
+	int errnum = errno;
+
+	return ((struct denial){ .errnum = errnum,
+	    .needed = needed,
+	    .paranoid = setting_of("/proc/sys/kernel/perf_event_paranoid", -1),
+	    .is_root = geteuid() == 0 });
+}
+
+static bool
+is_refusal(struct denial denial)
+{
+	return (denial.errnum == EACCES || denial.errnum == EPERM);
+}
+
+/* The setting refuses with EACCES, and a filter of system calls with EPERM. */
+void
+denial_describe(struct outbuf *out, struct denial denial)
+{
+	static const char *const deeds[] = {
+		[PRIVILEGE_SYSTEM] = "sampling the whole system",
+		[PRIVILEGE_KERNEL] = "sampling the kernel",
+		[PRIVILEGE_OWN] = "all sampling",
+	};
+
+	if (denial.errnum == EACCES && denial.paranoid > (long)denial.needed)
+		outbuf_printf(out,
+		    "kernel.perf_event_paranoid is %ld, which forbids %s; run "
+		    "'sudo sysctl kernel.perf_event_paranoid=%d', or %s",
+		    denial.paranoid, deeds[denial.needed], denial.needed,
+		    denial.is_root ? "give this container CAP_PERFMON" :
+				     "record with sudo");
+	else if (is_refusal(denial) || denial.errnum == ENOSYS)
+		outbuf_printf(out,
+		    "perf_event_open: %s, and kernel.perf_event_paranoid is "
+		    "not the cause; a container needs CAP_PERFMON, or a "
+		    "seccomp profile that allows the call, and the kernel "
+		    "needs CONFIG_PERF_EVENTS",
+		    strerror(denial.errnum));
+	else if (denial.errnum == ENOENT || denial.errnum == EOPNOTSUPP ||
+	    denial.errnum == ENODEV)
+		outbuf_puts(out,
+		    "this machine has no counter for it; most virtual machines "
+		    "have only software events, such as cpu-clock and "
+		    "page-faults");
+	else if (denial.errnum == EMFILE)
+		outbuf_puts(out,
+		    "too many open files: each thread needs file descriptors "
+		    "for each CPU; raise 'ulimit -Hn', or sample with -S");
+	else
+		outbuf_printf(out, "perf_event_open: %s",
+		    strerror(denial.errnum));
+}
+
+int
+denial_report(const char *event, struct denial denial)
+{
+	struct outbuf why = { .fd = OUTBUF_IN_MEMORY };
+	int status;
+
+	denial_describe(&why, denial);
+	status = fail(is_refusal(denial) ? EX_NOPERM : EX_UNAVAILABLE,
+	    "cannot sample %s: %s", event, outbuf_string(&why));
+	free(why.bytes);
+	return (status);
 }

@@ -4,6 +4,7 @@
 
 #include <linux/perf_event.h>
 
+#include "tools/formats/outbuf.h"
 #include "tools/record/request.h"
 
 /* Of Linux 6.0, whose headers may be missing. */
@@ -41,5 +42,29 @@ uint32_t event_pmcid(const struct events *, size_t index, unsigned cpu);
 
 /* An event that counts nothing, on the clock of the others. */
 struct perf_event_attr event_dummy(void);
+
+/* Explains why the kernel will not sample, and what to change. */
+
+/* Each is the highest perf_event_paranoid that allows it. */
+enum privilege {
+	PRIVILEGE_SYSTEM,
+	PRIVILEGE_KERNEL,
+	PRIVILEGE_OWN
+};
+
+struct denial {
+	int errnum;
+	enum privilege needed;
+	long paranoid;
+	bool is_root;
+};
+
+/* That of a call which has just failed. */
+struct denial denial_now(enum privilege needed);
+
+void denial_describe(struct outbuf *, struct denial);
+
+/* Says so of an event, and returns an exit status. */
+int denial_report(const char *event, struct denial);
 
 #endif

@@ -26,4 +26,8 @@ void kallsyms_note(struct kallsyms *, struct log_writer *, uint64_t time,
 
 void kallsyms_release(struct kallsyms *);
 
+/* Notes the names of the vdso's functions, which are in no file. */
+
+void vdso_note(struct log_writer *, uint64_t time);
+
 #endif

@@ -8,6 +8,8 @@
 #include "libpmclog/support/table.h"
 
 #include "buffers.h"
+#include "procfs.h"
+#include "tools/record/targets.h"
 
 #define TAP_NEWS EVENTS_MAX
 #define ALL_THREADS (-1)
@@ -43,5 +45,20 @@ void taps_stop(const struct taps *);
 uint64_t tap_lost(const struct tap *);
 
 void taps_release(struct taps *);
+
+/* Sampling processes that are running already. */
+
+/*
+ * Opens the events on each thread of theirs, and of their children. Returns an
+ * exit status.
+ */
+int targets_attach(struct targets *, struct taps *);
+
+/* Has the processes forgotten, so that they can be adopted again. */
+void targets_forget(struct targets *, struct tasks *, uint64_t time);
+
+/* Logs them and their children as they are now, or else all processes. */
+void targets_adopt(const struct targets *, struct tasks *, uint64_t time,
+    bool all);
 
 #endif

@@ -3,15 +3,92 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <stdio.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
-#include "tools/record/mappings.h"
-#include "tools/record/maps.h"
+#include "tools/record/proc.h"
+#include "tools/record/tasks.h"
 
 #include "procfs.h"
+
+/* Parses the file maps, which keeps to the memory that it was opened on. */
+
+/* Whether the line is of executable memory of the process's own. */
+static bool
+scan_mapping(char *line, struct map_entry *mapped)
+{
+	char *end, *path = (char *)field_of(line, 5);
+	const char *modes = field_of(line, 1);
+
+	*mapped = (struct map_entry){ .start = strtoull(line, &end, 16),
+		.end = 0,
+		.offset = strtoull(field_of(line, 2), NULL, 16),
+		.path = path,
+		.inode = strtoull(field_of(line, 4), NULL, 10),
+		.is_current = true };
+	mapped->end = *end == '-' ? strtoull(end + 1, NULL, 16) : 0;
+	path[strcspn(path, "\n")] = '\0';
+	for (; (path = strstr(path, "\\012")) != NULL; *path = '\n')
+		memmove(path, path + 3, strlen(path + 3) + 1);
+	return (strlen(modes) > 2 && modes[2] == 'x' &&
+	    mapped->start < mapped->end && mapped->start >> 63 == 0);
+}
+
+static bool
+continues(const struct map_entry *a, const struct map_entry *b)
+{
+	return (a->end == b->start && a->inode == b->inode &&
+	    a->offset + (a->end - a->start) == b->offset &&
+	    strcmp(a->path, b->path) == 0);
+}
+
+/* One mapping may show as several, so each waits for the next line. */
+void
+maps_read(int fd, void (*take)(void *, const struct map_entry *), void *context)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	FILE *maps = lseek(copy, 0, SEEK_SET) == 0 ? fdopen(copy, "r") : NULL;
+	char *lines[2] = { NULL, NULL };
+	struct map_entry held = { 0 }, next;
+	size_t rooms[2] = { 0, 0 }, turn = 0;
+
+	if (maps == NULL) {
+		close(copy);
+		return;
+	}
+	while (getline(&lines[turn], &rooms[turn], maps) > 0) {
+		if (!scan_mapping(lines[turn], &next))
+			continue;
+		if (held.path != NULL && continues(&held, &next)) {
+			held.end = next.end;
+			continue;
+		}
+		if (held.path != NULL)
+			take(context, &held);
+		held = next;
+		turn = !turn;
+	}
+	if (held.path != NULL)
+		take(context, &held);
+	free(lines[0]);
+	free(lines[1]);
+	fclose(maps);
+}
+
+bool
+maps_is_alive(int fd)
+{
+	struct statfs system;
+	char byte;
+
+	return (fstatfs(fd, &system) == 0 &&
+	    system.f_type == PROC_SUPER_MAGIC && lseek(fd, 0, SEEK_SET) == 0 &&
+	    read(fd, &byte, 1) == 1);
+}
 
 /* Of the fields of stat, counted from the state on. */
 #define FIELD_PARENT 1
@@ -32,7 +109,7 @@ birth_of(uint64_t ticks)
 
 /* A name may hold anything, parentheses too. */
 static bool
-read_stat(int directory, const char *id, struct running *running)
+read_stat(int directory, const char *id, struct proc_info *running)
 {
 	char text[1024], *name, *rest;
 	ssize_t size;
@@ -49,7 +126,7 @@ read_stat(int directory, const char *id, struct running *running)
 		return (false);
 	*rest = '\0';
 	rest += 2;
-	*running = (struct running){ .id = (int32_t)strtol(id, NULL, 10),
+	*running = (struct proc_info){ .id = (int32_t)strtol(id, NULL, 10),
 		.parent = (int32_t)strtol(field_of(rest, FIELD_PARENT), NULL,
 		    10),
 		.birth = birth_of(strtoull(field_of(rest, FIELD_START), NULL,
@@ -64,7 +141,7 @@ procfs_list(struct proc_list *procs, int32_t pid)
 {
 	char path[32] = "/proc";
 	const struct dirent *entry;
-	struct running *all = NULL;
+	struct proc_info *all = NULL;
 	DIR *directory;
 
 	*procs = (struct proc_list){ 0 };
@@ -180,11 +257,11 @@ struct adoption {
 };
 
 static void
-adopt_mapping(void *context, const struct mapped *mapped)
+adopt_mapping(void *context, const struct map_entry *mapped)
 {
 	const struct adoption *adoption = context;
 
-	mappings_take(adoption->tasks, adoption->time, adoption->task, mapped);
+	tasks_map(adoption->tasks, adoption->time, adoption->task, mapped);
 }
 
 static void
@@ -202,9 +279,10 @@ adopt_mappings(struct adoption adoption, int32_t tid)
 }
 
 void
-procfs_adopt(struct tasks *tasks, uint64_t time, const struct running *process)
+procfs_adopt(struct tasks *tasks, uint64_t time,
+    const struct proc_info *process)
 {
-	struct running named = *process;
+	struct proc_info named = *process;
 	char program[LOG_WRITER_PATH_MAX];
 	struct task *task = NULL;
 	struct proc_list threads;
@@ -216,7 +294,7 @@ procfs_adopt(struct tasks *tasks, uint64_t time, const struct running *process)
 	procfs_program(process->id, program);
 	task_name_complete(named.name, program);
 	for (size_t i = 0; i < threads.count; i++) {
-		const struct running *thread = &threads.all[i];
+		const struct proc_info *thread = &threads.all[i];
 
 		if (thread->is_zombie)
 			continue;

@@ -2,7 +2,7 @@
 #ifndef LINUX_PROCFS_H
 #define LINUX_PROCFS_H
 
-#include "tools/record/proc_list.h"
+#include "tools/record/proc.h"
 
 /* A field of a line, counted from 0. */
 static inline const char *
@@ -30,6 +30,6 @@ void procfs_program(int32_t pid, char path[LOG_WRITER_PATH_MAX]);
  * Logs a process with its threads and mappings, unless it is known or has
  * ended.
  */
-void procfs_adopt(struct tasks *, uint64_t time, const struct running *);
+void procfs_adopt(struct tasks *, uint64_t time, const struct proc_info *);
 
 #endif

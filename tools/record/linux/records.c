@@ -2,6 +2,105 @@
 #include "libpmclog/support/cursor.h"
 
 #include "sampler.h"
+#include "tools/record/tasks.h"
+
+/* Takes the kernel's records about processes and mappings. */
+
+/* Of Linux 5.12, whose headers may be missing. */
+#define MISC_BUILD_ID (1 << 14)
+#define BUILD_ID_BYTES 20
+
+static void
+take_identity(struct map_entry *mapped, struct cursor c, bool has_build_id)
+{
+	size_t size = cursor_get8(&c);
+
+	cursor_take(&c, has_build_id ? 3 : 7);
+	if (has_build_id)
+		build_id_spell(mapped->build_id, c.at, MIN(size, c.left));
+	else
+		mapped->inode = cursor_get64(&c);
+}
+
+static void
+take_mapping(struct tasks *tasks, uint64_t time, struct cursor c, uint16_t misc)
+{
+	struct task *task = tasks_find(tasks, (int32_t)cursor_get32(&c));
+	struct map_entry mapped = { 0 };
+
+	cursor_get32(&c);
+	mapped.start = cursor_get64(&c);
+	mapped.end = mapped.start + cursor_get64(&c);
+	mapped.offset = cursor_get64(&c);
+	take_identity(&mapped, cursor_part(&c, 4 + BUILD_ID_BYTES),
+	    (misc & MISC_BUILD_ID) != 0);
+	cursor_take(&c, 8);
+	mapped.path = cursor_get_string(&c);
+	if (task != NULL && !c.overrun)
+		tasks_map(tasks, time, task, &mapped);
+}
+
+/* Those outside the recorder's pid namespace have the idle process's pid. */
+static void
+take_name(struct tasks *tasks, uint64_t time, struct cursor c, uint16_t misc)
+{
+	int32_t pid = (int32_t)cursor_get32(&c),
+		tid = (int32_t)cursor_get32(&c);
+	const char *name = cursor_get_string(&c);
+	struct task *task = tasks_find(tasks, pid);
+
+	if (pid > 0 && (misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
+		tasks_exec(tasks, time, pid, name);
+	else if (task != NULL)
+		tasks_name_thread(tasks, time, task, tid, name);
+}
+
+static void
+take_task(struct tasks *tasks, uint64_t time, struct cursor c, bool is_fork)
+{
+	struct task_ids parent, ids;
+
+	ids.pid = (int32_t)cursor_get32(&c);
+	parent.pid = (int32_t)cursor_get32(&c);
+	ids.tid = (int32_t)cursor_get32(&c);
+	parent.tid = (int32_t)cursor_get32(&c);
+	if (ids.pid > 0 && is_fork)
+		tasks_fork(tasks, time, parent, ids);
+	else
+		tasks_exit(tasks, time, ids);
+}
+
+/* After a gap nothing is sure, and no name is better than a wrong one. */
+void
+take_news(struct sampler *sampler, const struct perf_event_header *header,
+    uint64_t time)
+{
+	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
+	    !HOST_IS_LITTLE_ENDIAN);
+	struct tasks *tasks = &sampler->tasks;
+
+	if (sampler->has_gap)
+		return;
+	switch (header->type) {
+	case PERF_RECORD_MMAP2:
+		take_mapping(tasks, time, c, header->misc);
+		break;
+	case PERF_RECORD_COMM:
+		take_name(tasks, time, c, header->misc);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		take_task(tasks, time, c, header->type == PERF_RECORD_FORK);
+		break;
+	case RECORD_GAP:
+		targets_forget(&sampler->targets, tasks, time);
+		sampler->has_gap = true;
+		sampler->gaps++;
+		break;
+	default:
+		break;
+	}
+}
 
 struct chain {
 	uint64_t pcs[PMCLOG_DEPTH_MAX];
@@ -136,7 +235,7 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 		chain.depth = chain.kernel_depth;
 	trim_user_frames(sampler, task, &chain, tap->event);
 	note_kernel_frames(sampler, time, &chain);
-	SCRIBE(sampler->writer, CALLCHAIN, time, pid, tid,
+	LOG_WRITE(sampler->writer, CALLCHAIN, time, pid, tid,
 	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
 	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
@@ -177,7 +276,8 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 		if (tap != NULL)
 			log_loss(sampler, queued->time, tap, count);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
-		SCRIBE(sampler->writer, DROPNOTIFY, queued->time, .dropped = 0);
+		LOG_WRITE(sampler->writer, DROPNOTIFY, queued->time,
+		    .dropped = 0);
 		sampler->throttlings++;
 	}
 }

@@ -9,9 +9,9 @@
 #include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
 
-#include "denial.h"
+#include "events.h"
+#include "kernel_symbols.h"
 #include "sampler.h"
-#include "vdso.h"
 
 /* The log is written so often, in seconds. */
 #define ROUND 0.1
@@ -87,7 +87,7 @@ log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
 {
 	const struct event *event = &sampler->events.all[index];
 
-	SCRIBE(sampler->writer, PMCALLOCATEDYN, time,
+	LOG_WRITE(sampler->writer, PMCALLOCATEDYN, time,
 	    .pmcid = event_pmcid(&sampler->events, index, cpu),
 	    .flags = sampler->events.depth == 1 ? 0 :
 						  PMCLOG_COUNTER_CALLCHAINS |
@@ -110,7 +110,7 @@ log_attachments(struct sampler *sampler, uint64_t time, size_t index)
 		int32_t pid = targets_pid(&sampler->targets, i);
 
 		procfs_program(pid, path);
-		SCRIBE(sampler->writer, PMCATTACH, time, pid, .pmcid = pmcid,
+		LOG_WRITE(sampler->writer, PMCATTACH, time, pid, .pmcid = pmcid,
 		    .text = path);
 	}
 	if (!sampler->taps.system_has_news)
@@ -159,7 +159,8 @@ log_start(struct sampler *sampler, uint64_t time)
 	log_counters(sampler, time);
 	vdso_note(sampler->writer, time);
 	if (is_system)
-		SCRIBE(sampler->writer, PROC_CREATE, time, 0, .text = "idle");
+		LOG_WRITE(sampler->writer, PROC_CREATE, time, 0,
+		    .text = "idle");
 	if (is_system || is_attached(sampler))
 		targets_adopt(&sampler->targets, &sampler->tasks, time,
 		    is_system);
@@ -219,7 +220,7 @@ follow(struct sampler *sampler)
 	struct recording *recording = sampler->recording;
 	uint64_t next_look = 0;
 
-	while (recording_goes_on(recording) &&
+	while (recording_continues(recording) &&
 	    (!is_attached(sampler) || has_target_left(sampler))) {
 		double left = fmin(ROUND,
 		    fmax(0, recording->end - host_seconds()));
@@ -271,7 +272,7 @@ log_end(struct sampler *sampler)
 		tasks_finish_exec(&sampler->tasks, task, 0);
 	tasks_note_jit_files(&sampler->tasks, time, true);
 	log_last_losses(sampler, time);
-	SCRIBE(sampler->writer, CLOSELOG, time, 0);
+	LOG_WRITE(sampler->writer, CLOSELOG, time, 0);
 	if (log_writer_flush(sampler->writer))
 		report(sampler,
 		    fmin((double)time / 1e9, sampler->recording->end) -

@@ -4,8 +4,8 @@
 
 #include "tools/record/stats.h"
 
-#include "attach.h"
 #include "kernel_symbols.h"
+#include "perf_fds.h"
 
 struct sampler {
 	struct recording *recording;

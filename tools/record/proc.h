@@ -1,13 +1,26 @@
-/* The processes that are running. Any of them may exit meanwhile. */
-#ifndef RECORD_PROC_LIST_H
-#define RECORD_PROC_LIST_H
+/*
+ * The memory map of a process, from a descriptor as compat/memorymap.h opens.
+ */
+#ifndef TOOLS_RECORD_PROC_H
+#define TOOLS_RECORD_PROC_H
 
+#include "binaries.h"
 #include "libpmclog/support/array.h"
-
 #include "tasks.h"
 
+/* Each system has its own of these. The first gives the executable mappings. */
+void maps_read(int fd, void (*take)(void *context, const struct map_entry *),
+    void *context);
+
+/*
+ * False if it shows that its process has exited or execed, or if it is no map.
+ */
+bool maps_is_alive(int fd);
+
+/* The processes that are running. Any of them may exit meanwhile. */
+
 /* A process, or a thread. */
-struct running {
+struct proc_info {
 	int32_t id, parent;
 	task_name name;
 	uint64_t birth; /* on the monotonic clock */
@@ -17,7 +30,7 @@ struct running {
 
 /* In order of id. */
 struct proc_list {
-	struct running *all; /* to free */
+	struct proc_info *all; /* to free */
 	size_t count;
 };
 
@@ -34,12 +47,12 @@ int32_t process_own_pid(int32_t pid);
 static inline int
 running_by_id(const void *left, const void *right)
 {
-	const struct running *a = left, *b = right;
+	const struct proc_info *a = left, *b = right;
 
 	return (COMPARE(a->id, b->id));
 }
 
-static inline struct running *
+static inline struct proc_info *
 proc_list_find(struct proc_list procs, int32_t id)
 {
 	size_t at;

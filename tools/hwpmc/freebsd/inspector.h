@@ -1,8 +1,8 @@
 /* Looks at the processes of this system, by sysctl(3). */
-#ifndef FREEBSD_INSPECT_H
-#define FREEBSD_INSPECT_H
+#ifndef FREEBSD_INSPECTOR_H
+#define FREEBSD_INSPECTOR_H
 
-#include "tools/hwpmc/inspector.h"
+#include "tools/hwpmc/process.h"
 
 extern const struct inspector system_inspector;
 
