@@ -41,6 +41,7 @@ main(int argc, char **argv)
 		.own_rows = graph_option_rows,
 		.usage = "[OPTION]... LOG...",
 		.own_headings = graph_option_headings,
+		.put_more_help = formats_put_help,
 	};
 	struct graph_options graph = { 0 };
 	int status = command_main_into(&command, &graph.options, argc, argv);

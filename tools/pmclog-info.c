@@ -1,18 +1,15 @@
 /* pmclog-info: what a log holds, and what is wrong with the capture. */
 #include "cli/message.h"
-#include "formats/formats.h"
 #include "tools/command/command.h"
 #include "tools/command/images.h"
 #include "tools/command/output.h"
 #include "tools/command/warnings.h"
+#include "tools/info/log_stats.h"
 
 static int
 report(const struct input *input, struct pmcimage_set *images,
     const struct options *options)
 {
-	const struct format *format = format_called(options->json ?
-		"info-json" :
-		"info");
 	struct pmclog_error error;
 	struct log_stats stats;
 	struct output output;
@@ -21,10 +18,11 @@ report(const struct input *input, struct pmcimage_set *images,
 	if (status != EX_OK)
 		return (status);
 	error = log_stats_count(&stats, input->log, images, options->jobs);
-	if (error.fault == PMCLOG_FAULT_NONE)
-		format->report(&output.out, &stats,
-		    &(struct style){ .title = input->title,
-			.rows = options->rows });
+	if (error.fault == PMCLOG_FAULT_NONE && options->json)
+		info_write_json(&output.out, &stats, input->title);
+	else if (error.fault == PMCLOG_FAULT_NONE)
+		info_write_text(&output.out, &stats, input->title,
+		    options->rows);
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		warnings_print(&stats.sampled, images, options->quiet);
 	log_stats_release(&stats);

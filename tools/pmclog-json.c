@@ -5,7 +5,7 @@
 static int
 run(const char *log, const struct options *options)
 {
-	return (list_records(log, "json", options));
+	return (list_records(log, json_render, options));
 }
 
 int

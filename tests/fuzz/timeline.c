@@ -57,9 +57,10 @@ list_log(const struct pmclog_file *log, struct pmcimage_set *images,
 {
 	struct pmcimage_timeline *timeline = pmcimage_timeline_new(images, log);
 	struct outbuf out = { OUTBUF_IN_MEMORY };
-	struct listing listing = { &out, format_called("json"),
-		{ .log = log, .timeline = timeline, .numbers = true },
-		extract };
+	struct listing listing = { .out = &out,
+		.render = json_render,
+		.style = { .log = log, .timeline = timeline, .numbers = true },
+		.extract = extract };
 
 	REQUIRE(timeline != NULL);
 	REQUIRE(listing_in_time_order(&listing).fault == PMCLOG_FAULT_NONE);

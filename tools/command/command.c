@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tools/formats/formats.h"
-
 #include "command.h"
 #include "globslip.h"
 #include "images.h"
@@ -58,18 +56,6 @@ put_own_options(struct outbuf *out, const struct command *command)
 }
 
 static void
-put_formats(struct outbuf *out)
-{
-	outbuf_puts(out, "\nFormats, and their extensions:\n");
-	for (const struct format *format = formats; format->name; format++)
-		if (format->summary != NULL)
-			outbuf_printf(out, "  %-10s %c%-10s %s\n", format->name,
-			    format->extension == NULL ? ' ' : '.',
-			    format->extension == NULL ? "" : format->extension,
-			    format->summary);
-}
-
-static void
 put_help(struct outbuf *out, const struct command *command)
 {
 	outbuf_printf(out, "Usage: %s %s\n%s", command->name,
@@ -91,8 +77,8 @@ put_help(struct outbuf *out, const struct command *command)
 	    "comma-separated)",
 	    (struct syntax){
 		.groups = command->option_groups & OPTIONS_SELECTORS });
-	if (command->option_groups & OPTIONS_PROFILE)
-		put_formats(out);
+	if (command->put_more_help != NULL)
+		command->put_more_help(out);
 	outbuf_printf(out, "\nExamples:\n%s", command->examples);
 }
 

@@ -10,6 +10,8 @@ enum operands {
 	OPERANDS_OWN	       /* run gets no log, and looks at them itself */
 };
 
+struct outbuf;
+
 struct command {
 	const char *name;
 	const char *about;    /* lines for --help, before the options */
@@ -24,6 +26,8 @@ struct command {
 	const char *usage;
 	/* Up to a NULL. A row's groups is then the index of its heading. */
 	const char *const *own_headings;
+	/* Appends to --help, after the options. It may be NULL. */
+	void (*put_more_help)(struct outbuf *out);
 	/* It reads no whole logs, so its help says nothing of them. */
 	bool is_not_a_reader;
 	/* Its output is a log or an archive, and may replace one. */

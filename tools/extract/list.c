@@ -17,7 +17,7 @@
 
 struct job {
 	const struct options *options;
-	const struct format *format;
+	render_function *render;
 	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
@@ -30,7 +30,7 @@ write_records(struct job *job, struct outbuf *out)
 {
 	const struct options *options = job->options;
 	struct listing listing = { .out = out,
-		.format = job->format,
+		.render = job->render,
 		.style = { .for_terminal = isatty(out->fd),
 		    .log = job->input.log,
 		    .names = options->names,
@@ -70,7 +70,7 @@ report_selection(const struct job *job)
 static enum output_kind
 output_kind_of(const struct job *job)
 {
-	if (job->format->render != log_render)
+	if (job->render != log_render)
 		return (OUTPUT_REPORT);
 	return (job->keeps_archive && input_is_archive(&job->input) ?
 		OUTPUT_ARCHIVE :
@@ -119,7 +119,7 @@ list_log(struct job *job, const char *log)
 		return (status);
 	if ((status = input_use_images(&job->input, job->images)) == EX_OK)
 		status = selectors_apply(&selection, &job->input, job->options);
-	if (status == EX_OK && job->format->render == log_render &&
+	if (status == EX_OK && job->render == log_render &&
 	    pmclog_file_parts(job->input.log) == 0)
 		status = fail(EX_DATAERR,
 		    "%s: has no complete record, so no log can be written",
@@ -155,10 +155,10 @@ run_job(struct job job, const char *log)
 }
 
 int
-list_records(const char *log, const char *format, const struct options *options)
+list_records(const char *log, render_function *render,
+    const struct options *options)
 {
-	return (run_job((struct job){ .options = options,
-			    .format = format_called(format) },
+	return (run_job((struct job){ .options = options, .render = render },
 	    log));
 }
 
@@ -166,7 +166,7 @@ int
 list_extract(const char *log, bool keeps_archive, const struct options *options)
 {
 	return (run_job((struct job){ .options = options,
-			    .format = format_called("log"),
+			    .render = log_render,
 			    .keeps_archive = keeps_archive },
 	    log));
 }

@@ -3,9 +3,11 @@
 #define EXTRACT_LIST_H
 
 #include "tools/cli/options.h"
+#include "tools/formats/records/render.h"
 
 /* Returns an exit status. */
-int list_records(const char *log, const char *format, const struct options *);
+int list_records(const char *log, render_function *render,
+    const struct options *);
 
 /* The same as a log; or as an archive, if `log` is one and `keeps_archive`. */
 int list_extract(const char *log, bool keeps_archive, const struct options *);

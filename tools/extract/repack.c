@@ -75,7 +75,7 @@ draft_log(struct draft *draft, const struct input *input,
     const struct extract *extract, const struct options *options)
 {
 	const struct listing listing = { .out = &draft->out,
-		.format = format_called("log"),
+		.render = log_render,
 		.style = { .log = input->log },
 		.extract = extract };
 	int status = draft_start(draft, input);

@@ -25,26 +25,12 @@ const struct format formats[] = {
 	    firefox_show, SHOWS_TITLE | NEEDS_ADDRESSES | NEEDS_REPLAY },
 	{ "callgrind", "callgrind", "for KCachegrind and callgrind_annotate",
 	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_ADDRESSES },
-	{ "callers", .show = callers_show,
+	{ .name = "callers",
+	    .show = callers_show,
 	    .traits = SHOWS_SPLIT | SHOWS_THRESHOLD | NEEDS_SUBJECT },
-	{ "annotate", .show = annotate_show,
+	{ .name = "annotate",
+	    .show = annotate_show,
 	    .traits = SHOWS_SOURCE | NEEDS_ADDRESSES | NEEDS_SUBJECT },
-	{ "print", .render = print_render },
-	{ "json", .render = json_render },
-	{ "log", .render = log_render },
-	{ "info", .report = info_report },
-	{ "info-json", .report = info_json_report },
-	{ "stat-graph", .write = stat_graph_write },
-	{ "stat-calltree", .replay = stat_calltree_replay },
-	{ "stat-gmon", .write = stat_gmon_write },
-	{ "stat-gmon-symbols", .write = stat_gmon_symbols_write },
-	{ "stat-map", .write = stat_map_write },
-	{ "stat-pcs", .render = stat_pcs_render },
-	{ "stat-chains", .render = stat_chains_render },
-	{ "stat-top", .write = stat_top_write },
-	{ "stat-top-tree", .write = stat_top_tree_write },
-	{ "stat-statistics", .write = stat_statistics_write },
-	{ "stat-summary", .report = stat_summary_report },
 	{ NULL },
 };
 
@@ -66,4 +52,16 @@ format_for(const char *extension)
 			strcasecmp(extension, format->name) == 0))
 			return (format);
 	return (NULL);
+}
+
+void
+formats_put_help(struct outbuf *out)
+{
+	outbuf_puts(out, "\nFormats, and their extensions:\n");
+	for (const struct format *format = formats; format->name; format++)
+		if (format->summary != NULL)
+			outbuf_printf(out, "  %-10s %c%-10s %s\n", format->name,
+			    format->extension == NULL ? ' ' : '.',
+			    format->extension == NULL ? "" : format->extension,
+			    format->summary);
 }

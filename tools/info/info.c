@@ -7,8 +7,9 @@
 #include "libpmclog/support/array.h"
 
 #include "tools/formats/advice.h"
-#include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
+
+#include "log_stats.h"
 
 #define COLUMNS 78
 #define CPUS_IN_A_LINE 5
@@ -339,8 +340,8 @@ put_flaws(struct outbuf *out, const struct pmclog_file *log, size_t rows)
 }
 
 void
-info_report(struct outbuf *out, const struct log_stats *stats,
-    const struct style *style)
+info_write_text(struct outbuf *out, const struct log_stats *stats,
+    const char *title, size_t rows)
 {
 	size_t count = pmclog_file_parts(stats->log);
 	struct problems problems = problems_of_log(stats);
@@ -349,14 +350,14 @@ info_report(struct outbuf *out, const struct log_stats *stats,
 		outbuf_fail(out, ENOMEM);
 	for (uint32_t i = 0; i < count; i++) {
 		outbuf_puts(out, i > 0 ? "\n" : "");
-		outbuf_escape(out, DIALECT_TERMINAL, style->title);
+		outbuf_escape(out, DIALECT_TERMINAL, title);
 		if (count > 1)
 			outbuf_printf(out, ", log %" PRIu32 " of %zu", i + 1,
 			    count);
 		outbuf_puts(out, "\n");
-		put_part(out, stats, i, style->rows);
+		put_part(out, stats, i, rows);
 		put_problems(out, stats, problems_in_part(&problems, i));
 	}
-	put_flaws(out, stats->log, style->rows);
+	put_flaws(out, stats->log, rows);
 	problems_release(&problems);
 }

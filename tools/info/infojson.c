@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "tools/formats/advice.h"
-#include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
+
+#include "log_stats.h"
 
 typedef void put_function(struct outbuf *, const struct log_stats *,
     const struct stat_row *);
@@ -253,8 +254,8 @@ put_flaws(struct outbuf *out, const struct pmclog_file *log)
 }
 
 void
-info_json_report(struct outbuf *out, const struct log_stats *stats,
-    const struct style *style)
+info_write_json(struct outbuf *out, const struct log_stats *stats,
+    const char *title)
 {
 	struct problems problems = problems_of_log(stats);
 	uint64_t samples = 0;
@@ -264,7 +265,7 @@ info_json_report(struct outbuf *out, const struct log_stats *stats,
 	for (size_t i = 0; i < pmclog_file_events(stats->log); i++)
 		samples += pmclog_file_event(stats->log, i)->samples;
 	outbuf_puts(out, "{\"file\": ");
-	outbuf_quote(out, style->title);
+	outbuf_quote(out, title);
 	put_number(out, "samples", samples);
 	outbuf_puts(out, ", \"logs\": [");
 	for (uint32_t i = 0; i < pmclog_file_parts(stats->log); i++) {

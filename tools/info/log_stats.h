@@ -94,4 +94,12 @@ struct slicing slicing_of(const struct log_stats *stats, uint32_t part);
 void log_stats_slices(const struct log_stats *, uint32_t part, uint32_t event,
     uint64_t samples[SLICES_MAX]);
 
+struct outbuf;
+
+/* Writes at most `rows` rows of each table, or all if `rows` is 0. */
+void info_write_text(struct outbuf *out, const struct log_stats *stats,
+    const char *title, size_t rows);
+void info_write_json(struct outbuf *out, const struct log_stats *stats,
+    const char *title);
+
 #endif

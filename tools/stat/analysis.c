@@ -37,9 +37,7 @@ analysis_start(struct analysis *analysis, const struct request *request)
 		    .outputs = outputs_of(request),
 		    .shows_zeros = request->verbosity > 1,
 		    .skips_links = request->tuning.skips_links,
-		    .threshold = request->tuning.threshold },
-		.style = { .names = { .lines = true },
-		    .stat = &analysis->stat } };
+		    .threshold = request->tuning.threshold } };
 	if (!request_analyzes(request))
 		return (images_open_roots(&analysis->images, options));
 	analysis->selection.cpus = options->cpus;

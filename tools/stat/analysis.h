@@ -13,7 +13,6 @@ struct analysis {
 	struct pmcimage_set *images;
 	struct selection selection;
 	struct stat_style stat;
-	struct style style;
 	bool is_live;
 
 	/* Of all that has been read so far. */

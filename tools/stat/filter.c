@@ -117,7 +117,7 @@ write_records(const struct input *input, const struct selection *selection,
 	enum output_kind kind = output_kind_of(input, options);
 	struct output output;
 	struct listing listing = { .out = &output.out,
-		.format = format_called(options->json ? "json" : "log"),
+		.render = options->json ? json_render : log_render,
 		.style = { .log = input->log },
 		.extract = &extract };
 	struct pmclog_error error;

@@ -23,7 +23,7 @@ make_directory(char *path)
 
 static int
 write_file(const struct analysis *analysis, const struct profile *profile,
-    const char *format, const char *path)
+    write_function *write, const char *path)
 {
 	struct output output;
 	int status = output_spare(path, &analysis->input);
@@ -31,7 +31,7 @@ write_file(const struct analysis *analysis, const struct profile *profile,
 	if (status != EX_OK ||
 	    (status = output_open(&output, path, NULL)) != EX_OK)
 		return (status);
-	format_called(format)->write(&output.out, profile, &analysis->style);
+	write(&output.out, profile, &analysis->stat);
 	return (output_close(&output, true));
 }
 
@@ -44,11 +44,11 @@ write_files(const struct analysis *analysis, const struct profile *profile,
 	int status = make_directory(path);
 
 	if (status == EX_OK && request->gmon_symbols)
-		status = write_file(analysis, profile, "stat-gmon-symbols",
+		status = write_file(analysis, profile, stat_gmon_symbols_write,
 		    path);
 	*strrchr(path, '.') = '\0';
 	if (status != EX_OK ||
-	    (status = write_file(analysis, profile, "stat-gmon", path)) !=
+	    (status = write_file(analysis, profile, stat_gmon_write, path)) !=
 		EX_OK)
 		return (status);
 	if (request->verbosity > 0 && gmon_overflows(analysis->stat.gmon))

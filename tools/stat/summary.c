@@ -57,7 +57,8 @@ report_gaps(const struct input *input, const struct log_stats *stats,
 static int
 summarize(const struct input *input, const struct summary_options *options)
 {
-	struct stat_style stat = { .in_full = options->in_full };
+	struct stat_style stat = { .rows = options->top,
+		.in_full = options->in_full };
 	struct pmclog_error error;
 	struct log_stats stats;
 	struct output output;
@@ -68,9 +69,7 @@ summarize(const struct input *input, const struct summary_options *options)
 	error = log_stats_count_names(&stats, input->log,
 	    options->options.jobs);
 	if (error.fault == PMCLOG_FAULT_NONE)
-		format_called("stat-summary")
-		    ->report(&output.out, &stats,
-			&(struct style){ .rows = options->top, .stat = &stat });
+		stat_summary_report(&output.out, &stats, &stat);
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		report_gaps(input, &stats, options->in_full);
 	log_stats_release(&stats);

@@ -14,9 +14,11 @@
 /* The records or the top view, the products, the statistics, and -o. */
 #define JOBS_MAX (1 + PRODUCT_COUNT + 2)
 
-/* A format, and where it goes. With none, it only has the file made. */
+/* One output. With no function, the file is only created. */
 struct job {
-	const struct format *format;
+	render_function *render;
+	write_function *write;
+	bool is_calltree;
 	const char *path;
 	bool is_done;
 };
@@ -28,69 +30,71 @@ struct plan {
 
 /* What goes to standard output goes to the file of -o, if there is one. */
 static void
-add_job(struct plan *plan, const struct request *request, const char *format,
+add_job(struct plan *plan, const struct request *request, struct job job,
     const char *path)
 {
-	struct job *job = &plan->jobs[plan->count++];
-
 	if (is_standard_output(path))
 		path = request->options.output;
-	job->format = format == NULL ? NULL : format_called(format);
-	job->path = path == NULL ? "-" : path;
+	job.path = path == NULL ? "-" : path;
+	plan->jobs[plan->count++] = job;
 }
 
 static struct plan
 plan_for(const struct request *request)
 {
-	static const char *const names[PRODUCT_COUNT] = {
-		[PRODUCT_MAP] = "stat-map",
-		[PRODUCT_CALLTREE] = "stat-calltree",
-		[PRODUCT_GRAPH] = "stat-graph",
-		[PRODUCT_PCS] = "stat-pcs",
-		[PRODUCT_CHAINS] = "stat-chains",
+	static const struct job products[PRODUCT_COUNT] = {
+		[PRODUCT_MAP] = { .write = stat_map_write },
+		[PRODUCT_CALLTREE] = { .is_calltree = true },
+		[PRODUCT_GRAPH] = { .write = stat_graph_write },
+		[PRODUCT_PCS] = { .render = stat_pcs_render },
+		[PRODUCT_CHAINS] = { .render = stat_chains_render },
 	};
 	bool analyzes = request_analyzes(request);
 	struct plan plan = { .count = 0 };
 
 	if (request->top || !analyzes)
-		add_job(&plan, request, analyzes ? "stat-top" : "print", NULL);
+		add_job(&plan, request,
+		    analyzes ? (struct job){ .write = stat_top_write } :
+			       (struct job){ .render = print_render },
+		    NULL);
 	for (size_t i = 0; i < PRODUCT_COUNT; i++)
 		if (request->paths[i] != NULL ||
 		    (i == PRODUCT_MAP && request->gmon &&
 			request->verbosity > 1))
-			add_job(&plan, request, names[i], request->paths[i]);
+			add_job(&plan, request, products[i], request->paths[i]);
 	if (analyzes && request->verbosity > 0)
-		add_job(&plan, request, "stat-statistics", NULL);
+		add_job(&plan, request,
+		    (struct job){ .write = stat_statistics_write }, NULL);
 	if (request->options.output != NULL)
-		add_job(&plan, request, NULL, NULL);
+		add_job(&plan, request, (struct job){ 0 }, NULL);
 	return (plan);
 }
 
 static struct pmclog_error
-write_format(struct outbuf *text, struct analysis *analysis,
-    const struct profile *profile, const struct format *format)
+write_job(struct outbuf *out, struct analysis *analysis,
+    const struct profile *profile, const struct job *job)
 {
 	struct extract extract = extract_of_samples(&analysis->selection);
-	struct listing listing = { .out = text,
-		.format = format,
-		.style = analysis->style,
+	struct listing listing = { .out = out,
+		.render = job->render,
+		.style = { .log = analysis->input.log,
+		    .timeline = profile->resolver.timeline,
+		    .names = { .lines = true },
+		    .for_terminal = isatty(out->fd) },
 		.extract = &extract };
 
-	listing.style.for_terminal = isatty(text->fd);
-	listing.style.log = analysis->input.log;
-	listing.style.timeline = profile->resolver.timeline;
-	if (format->render != NULL)
+	if (job->render != NULL)
 		return (listing_in_file_order(&listing,
 		    analysis->request->options.jobs));
-	if (format->replay != NULL)
-		return (format->replay(text, profile, &analysis->style));
-	if (format->write == stat_top_write)
-		screen_print(&(struct screen){ .out = text,
+	if (job->is_calltree)
+		return (stat_calltree_replay(out, profile, &analysis->stat));
+	if (job->write == stat_top_write)
+		screen_print(&(struct screen){ .out = out,
 				 .analysis = analysis,
-				 .view = format },
+				 .view = job->write },
 		    profile);
-	else
-		format->write(text, profile, &analysis->style);
+	else if (job->write != NULL)
+		job->write(out, profile, &analysis->stat);
 	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
 }
 
@@ -112,9 +116,8 @@ write_file(struct analysis *analysis, const struct profile *profile,
 		if (strcmp(job->path, path) != 0)
 			continue;
 		job->is_done = true;
-		if (error.fault == PMCLOG_FAULT_NONE && job->format != NULL)
-			error = write_format(&output.out, analysis, profile,
-			    job->format);
+		if (error.fault == PMCLOG_FAULT_NONE)
+			error = write_job(&output.out, analysis, profile, job);
 	}
 	return (output_conclude(&output, &analysis->input, &error));
 }

@@ -1,7 +1,7 @@
 /* Records as JSON Lines, with the keys and strings of `pmc filter -j`. */
 #include "jsonsample.h"
+#include "render.h"
 #include "template.h"
-#include "tools/formats/formats.h"
 
 /* Every value is a string, whose closing quote starts the next literal. */
 /* clang-format off */
@@ -129,7 +129,7 @@ put_with_numbers(struct outbuf *out, const struct piece *piece,
 
 void
 json_render(struct outbuf *out, const struct pmclog_record *record,
-    const struct style *style)
+    const struct record_style *style)
 {
 	const struct piece *template = template_of(&lines, record);
 

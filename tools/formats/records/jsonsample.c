@@ -57,7 +57,7 @@ put_payloads(struct outbuf *out, const struct pmclog_record *sample,
 
 static void
 put_position(struct outbuf *out, struct pmcimage_position position,
-    const struct style *style)
+    const struct record_style *style)
 {
 	const char *quote = style->numbers ? "" : "\"";
 
@@ -74,7 +74,7 @@ put_position(struct outbuf *out, struct pmcimage_position position,
 
 static void
 put_inlined(struct outbuf *out, const struct named_pc *pc,
-    const struct style *style)
+    const struct record_style *style)
 {
 	OUTBUF_PUT(out, ", \"inlined\": [");
 	for (int i = pc->count - 1; i > 0; i--) {
@@ -87,7 +87,7 @@ put_inlined(struct outbuf *out, const struct named_pc *pc,
 
 static void
 describe_pc(struct outbuf *out, const struct named_pc *pc,
-    const struct style *style)
+    const struct record_style *style)
 {
 	const struct pmcimage_info *image = pc->image;
 
@@ -109,7 +109,7 @@ describe_pc(struct outbuf *out, const struct named_pc *pc,
 
 static void
 put_frames(struct outbuf *out, const struct pmclog_record *sample,
-    const struct style *style)
+    const struct record_style *style)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 
@@ -135,7 +135,7 @@ put_derived(struct outbuf *out, const struct pmclog_record *sample)
 
 void
 json_put_sample(struct outbuf *out, const struct pmclog_record *sample,
-    const struct style *style)
+    const struct record_style *style)
 {
 	if (style->numbers)
 		put_derived(out, sample);

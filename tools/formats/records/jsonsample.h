@@ -2,7 +2,7 @@
 #ifndef FORMATS_RECORDS_JSONSAMPLE_H
 #define FORMATS_RECORDS_JSONSAMPLE_H
 
-#include "tools/formats/formats.h"
+#include "render.h"
 
 /* Adds to an object that is open, and has other keys. */
 render_function json_put_sample;

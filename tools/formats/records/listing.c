@@ -11,12 +11,12 @@ render_all(struct outbuf *out, struct pmclog_reader *reader,
     const struct listing *listing, struct name_memo *memo)
 {
 	const struct pmclog_record *record;
-	struct style style = listing->style;
+	struct record_style style = listing->style;
 
 	style.memo = memo;
 	while (out->error == 0 && (record = pmclog_reader_next(reader)) != NULL)
 		if (extract_has(listing->extract, record))
-			listing->format->render(out, record, &style);
+			listing->render(out, record, &style);
 }
 
 /* Each worker renders a block in memory, and writes it when its turn comes. */

@@ -4,12 +4,12 @@
 
 #include "libimage/select/extract.h"
 
-#include "tools/formats/formats.h"
+#include "render.h"
 
 struct listing {
 	struct outbuf *out;
-	const struct format *format;
-	struct style style; /* which has the log */
+	render_function *render;
+	struct record_style style; /* which has the log */
 	const struct extract *extract;
 };
 

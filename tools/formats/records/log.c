@@ -1,9 +1,9 @@
 /* Records as a log again, byte for byte. */
-#include "tools/formats/formats.h"
+#include "render.h"
 
 void
 log_render(struct outbuf *out, const struct pmclog_record *record,
-    const struct style *style)
+    const struct record_style *style)
 {
 	if (record->type == PMCLOG_TYPE_INITIALIZE) {
 		const struct pmclog_part *part = pmclog_file_part(style->log,

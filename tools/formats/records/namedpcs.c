@@ -9,11 +9,11 @@
 #define MEMO_BYTES ((size_t)16 << 20)
 
 typedef void describe_function(struct outbuf *, const struct named_pc *,
-    const struct style *);
+    const struct record_style *);
 
 void
-locate_sample(const struct style *style, const struct pmclog_record *sample,
-    struct pmcimage_place *places)
+locate_sample(const struct record_style *style,
+    const struct pmclog_record *sample, struct pmcimage_place *places)
 {
 	pmcimage_locate_chain(pmcimage_view_of(style->timeline, sample),
 	    sample->pcs, sample->depth, places);
@@ -21,7 +21,7 @@ locate_sample(const struct style *style, const struct pmclog_record *sample,
 
 static void
 describe_place(struct outbuf *out, struct pmcimage_place place,
-    const struct style *style, describe_function *describe)
+    const struct record_style *style, describe_function *describe)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	struct named_pc pc = { .image = place.image == NULL ?
@@ -43,7 +43,7 @@ describe_place(struct outbuf *out, struct pmcimage_place place,
 
 static uint32_t
 remember(struct name_memo *memo, struct pmcimage_place place,
-    const struct style *style, describe_function *describe)
+    const struct record_style *style, describe_function *describe)
 {
 	struct place key = place.image == NULL ? (struct place){ 0 } :
 						 place_key(place);
@@ -63,7 +63,7 @@ remember(struct name_memo *memo, struct pmcimage_place place,
 
 void
 put_named_pc(struct outbuf *out, struct pmcimage_place place,
-    const struct style *style, describe_function *describe)
+    const struct record_style *style, describe_function *describe)
 {
 	struct name_memo *memo = style->memo;
 	uint32_t row = remember(memo, place, style, describe);

@@ -2,7 +2,9 @@
 #ifndef FORMATS_RECORDS_NAMEDPCS_H
 #define FORMATS_RECORDS_NAMEDPCS_H
 
-#include "tools/formats/formats.h"
+#include "libimage/profile/chain.h"
+
+#include "render.h"
 
 struct named_pc {
 	const struct pmcimage_info *image; /* or NULL */
@@ -20,13 +22,14 @@ struct name_memo {
 };
 
 /* Fills the sample's depth of places. The style must have a timeline. */
-void locate_sample(const struct style *, const struct pmclog_record *sample,
-    struct pmcimage_place *);
+void locate_sample(const struct record_style *,
+    const struct pmclog_record *sample, struct pmcimage_place *);
 
 /* Writes what describe does for a place, from the style's memo if it can. */
-void put_named_pc(struct outbuf *, struct pmcimage_place, const struct style *,
+void put_named_pc(struct outbuf *, struct pmcimage_place,
+    const struct record_style *,
     void (*describe)(struct outbuf *, const struct named_pc *,
-	const struct style *));
+	const struct record_style *));
 
 void name_memo_release(struct name_memo *);
 

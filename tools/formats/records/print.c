@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "namedpcs.h"
+#include "render.h"
 #include "template.h"
 #include "tools/formats/digits.h"
-#include "tools/formats/formats.h"
 
 /* clang-format off */
 #define INT(before, member)	MEMBER(before, INT32, member)
@@ -88,7 +88,7 @@ put_pc_lines(struct outbuf *out, const pmclog_word *pcs, uint32_t count)
 /* As in " inner (a.h:3) in outer (a.c:9) @ /bin/a". */
 static void
 describe_pc(struct outbuf *out, const struct named_pc *pc,
-    const struct style *style)
+    const struct record_style *style)
 {
 	(void)style;
 	for (int i = pc->count; i-- > 0;) {
@@ -111,7 +111,7 @@ describe_pc(struct outbuf *out, const struct named_pc *pc,
 /* A PCSAMPLE has its one address in its first line. */
 static void
 put_named_lines(struct outbuf *out, const struct pmclog_record *sample,
-    const struct style *style)
+    const struct record_style *style)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 
@@ -126,7 +126,7 @@ put_named_lines(struct outbuf *out, const struct pmclog_record *sample,
 /* Scripts get a path's bytes as pmcstat gives them. A terminal must not. */
 void
 print_render(struct outbuf *out, const struct pmclog_record *record,
-    const struct style *style)
+    const struct record_style *style)
 {
 	const struct piece *template = template_of(&lines, record);
 

@@ -40,14 +40,12 @@ put_function(struct writer *writer, uint64_t vaddr)
 /* The last line only ends the one before it. */
 void
 stat_gmon_symbols_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct gmon *gmon = style->stat->gmon;
-	struct writer writer = {
-		.out = out,
+	const struct gmon *gmon = stat->gmon;
+	struct writer writer = { .out = out,
 		.gmon = gmon,
-		.image = style->stat->gmons->image_list->all[gmon->image].image
-	};
+		.image = stat->gmons->image_list->all[gmon->image].image };
 	struct marks leaves = gmon->marks[MARK_LEAF];
 	struct marks arcs = gmon->marks[MARK_ARC];
 

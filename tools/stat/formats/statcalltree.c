@@ -281,14 +281,14 @@ plan_columns(struct writer *writer)
 
 struct pmclog_error
 stat_calltree_replay(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
 	struct writer writer = { .out = out,
 		.groups = &profile->groups,
 		.value = { .fd = OUTBUF_IN_MEMORY } };
 	struct pmclog_error error = calls_find(&writer.calls, profile);
 
-	(void)style;
+	(void)stat;
 	if (error.fault == PMCLOG_FAULT_NONE) {
 		outbuf_puts(out, "version: 1\ncreator: pmcstat\n");
 		if (!plan_columns(&writer) ||

@@ -5,9 +5,11 @@
 #include "tools/formats/phrases.h"
 #include "tools/formats/records/namedpcs.h"
 
+#include "statstyle.h"
+
 static void
 describe_pc(struct outbuf *out, const struct named_pc *pc,
-    const struct style *style)
+    const struct record_style *style)
 {
 	const struct pmcimage_frame *frame = &pc->frames[pc->count - 1];
 	const char *file = frame->position.file;
@@ -26,7 +28,7 @@ describe_pc(struct outbuf *out, const struct named_pc *pc,
 
 void
 stat_chains_render(struct outbuf *out, const struct pmclog_record *record,
-    const struct style *style)
+    const struct record_style *style)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 

@@ -159,9 +159,9 @@ put_histogram(struct outbuf *out, const struct gmon *gmon)
 
 void
 stat_gmon_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct gmon *gmon = style->stat->gmon;
+	const struct gmon *gmon = stat->gmon;
 	struct marks arcs = gmon->marks[MARK_ARC];
 
 	(void)profile;

@@ -71,9 +71,8 @@ put_section(struct outbuf *out, const struct node *root, const char *event)
 
 void
 stat_graph_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct stat_style *stat = style->stat;
 	struct node *roots = tree_build(profile,
 	    &(struct tree_task){ .depth = stat->depth,
 		.leaf_addresses = stat->leaf_addresses || stat->leaf_offsets });

@@ -27,9 +27,8 @@ unknown_functions(const struct stat_style *stat)
 
 void
 stat_statistics_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct stat_style *stat = style->stat;
 	const struct conversion_stats *conversion = stat->conversion;
 	const struct {
 		const char *name;

@@ -19,9 +19,9 @@ put_counters(struct outbuf *out, const struct gmon *gmon)
 
 void
 stat_map_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct gmons *gmons = style->stat->gmons;
+	const struct gmons *gmons = stat->gmons;
 	size_t file = 0;
 
 	(void)profile;

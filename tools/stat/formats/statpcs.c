@@ -5,9 +5,11 @@
 #include "tools/formats/escape.h"
 #include "tools/formats/records/namedpcs.h"
 
+#include "statstyle.h"
+
 void
 stat_pcs_render(struct outbuf *out, const struct pmclog_record *record,
-    const struct style *style)
+    const struct record_style *style)
 {
 	struct pmcimage_symbol symbol;
 	struct pmcimage_place leaf;

@@ -1,10 +1,11 @@
-/* What the formats of pmcstat are told, beyond the common style. */
+/* The output formats of pmcstat and pmc, and their settings. */
 #ifndef STAT_FORMATS_STATSTYLE_H
 #define STAT_FORMATS_STATSTYLE_H
 
 #include "conversion_stats.h"
 
-#include "tools/formats/formats.h"
+#include "tools/formats/records/render.h"
+#include "tools/info/log_stats.h"
 
 /* The outputs, as far as the statistics depend on them. */
 enum stat_output {
@@ -33,7 +34,9 @@ struct stat_style {
 	unsigned outputs;
 	bool shows_zeros;
 
-	bool in_full; /* for the summary */
+	/* For the summary. */
+	bool in_full;
+	size_t rows; /* 0 for all */
 
 	/* For the top views. */
 	uint32_t counter; /* a group */
@@ -43,5 +46,20 @@ struct stat_style {
 	size_t columns, lines; /* of a terminal, or 0 */
 	enum emphasis emphasis;
 };
+
+/* `profile` counts all events, by symbol. `out` keeps any error. */
+typedef void write_function(struct outbuf *out, const struct profile *profile,
+    const struct stat_style *stat);
+
+write_function stat_gmon_write, stat_gmon_symbols_write, stat_graph_write,
+    stat_map_write, stat_statistics_write, stat_top_write, stat_top_tree_write;
+render_function stat_chains_render, stat_pcs_render;
+
+/* Reads the log again, for the order of its samples, and returns its error. */
+struct pmclog_error stat_calltree_replay(struct outbuf *out,
+    const struct profile *profile, const struct stat_style *stat);
+
+void stat_summary_report(struct outbuf *out, const struct log_stats *stats,
+    const struct stat_style *stat);
 
 #endif

@@ -45,7 +45,7 @@ put_in_full(struct outbuf *out, const struct log_stats *stats,
 
 void
 stat_summary_report(struct outbuf *out, const struct log_stats *stats,
-    const struct style *style)
+    const struct stat_style *stat)
 {
 	const struct pmclog_event *event;
 
@@ -53,14 +53,14 @@ stat_summary_report(struct outbuf *out, const struct log_stats *stats,
 	     i++) {
 		if (event->samples == 0)
 			continue;
-		if (style->stat->in_full) {
+		if (stat->in_full) {
 			put_in_full(out, stats, event);
 			continue;
 		}
 		outbuf_escape(out, DIALECT_TERMINAL, event->name);
 		outbuf_puts(out, ":\n");
 		put_names(out, stats,
-		    log_stats_find(stats, 0, i, TOPIC_NAME_WEIGHT), style->rows,
+		    log_stats_find(stats, 0, i, TOPIC_NAME_WEIGHT), stat->rows,
 		    "\t");
 	}
 }

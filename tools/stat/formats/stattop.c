@@ -102,9 +102,8 @@ put_table(const struct top_view *view)
 
 void
 stat_top_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
-	const struct stat_style *stat = style->stat;
 	struct top_view view;
 
 	if (top_view_start(&view, out, profile, stat,

@@ -130,11 +130,11 @@ put_table(struct top_view *view)
 
 void
 stat_top_tree_write(struct outbuf *out, const struct profile *profile,
-    const struct style *style)
+    const struct stat_style *stat)
 {
 	struct top_view view;
 
-	if (top_view_start(&view, out, profile, style->stat,
+	if (top_view_start(&view, out, profile, stat,
 		(struct tree_task){ .to_callees = true }))
 		put_table(&view);
 	free(view.root);

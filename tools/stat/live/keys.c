@@ -35,9 +35,9 @@ show_next(struct screen *screen, const struct table *groups)
 static const char *
 switch_view(struct screen *screen)
 {
-	bool to_tree = screen->view->write == stat_top_write;
+	bool to_tree = screen->view == stat_top_write;
 
-	screen->view = format_called(to_tree ? "stat-top-tree" : "stat-top");
+	screen->view = to_tree ? stat_top_tree_write : stat_top_write;
 	return (to_tree ? "switching to calltree" : "switching to callgraph");
 }
 

@@ -168,8 +168,8 @@ finish(struct live *live, bool was_redrawn)
 	if (!live->controls.quits)
 		screen_print(&live->screen, &live->shown);
 	if (analysis->request->verbosity > 0)
-		format_called("stat-statistics")
-		    ->write(live->screen.out, &live->shown, &analysis->style);
+		stat_statistics_write(live->screen.out, &live->shown,
+		    &analysis->stat);
 }
 
 static int
@@ -189,7 +189,7 @@ run(struct live *live, struct analysis *analysis)
 	}
 	live->screen = (struct screen){ .out = &output.out,
 		.analysis = analysis,
-		.view = format_called("stat-top") };
+		.view = stat_top_write };
 	screen_take(&live->screen);
 	watch(live, request->interval);
 	was_redrawn = live->screen.is_taken;

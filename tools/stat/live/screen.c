@@ -40,7 +40,7 @@ screen_print(struct screen *screen, const struct profile *profile)
 		outbuf_puts(screen->out, screen->has_printed ? "\n" : "# \n");
 	else
 		measure(&screen->analysis->stat, screen->out->fd);
-	screen->view->write(screen->out, profile, &screen->analysis->style);
+	screen->view(screen->out, profile, &screen->analysis->stat);
 	outbuf_puts(screen->out, is_plain ? "---\n" : "");
 	outbuf_flush(screen->out);
 	screen->has_printed = true;
@@ -106,7 +106,7 @@ screen_redraw(struct screen *screen, const struct profile *profile)
 	if (profile->groups.row_count == 0)
 		outbuf_puts(&drawing, "Waiting for samples; q quits.\n\n");
 	else
-		screen->view->write(&drawing, profile, &analysis->style);
+		screen->view(&drawing, profile, &analysis->stat);
 	put_lines(screen, outbuf_string(&drawing), analysis->stat.lines);
 	outbuf_fail(screen->out, drawing.error);
 	outbuf_flush(screen->out);

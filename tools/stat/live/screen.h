@@ -10,7 +10,7 @@
 struct screen {
 	struct outbuf *out;
 	struct analysis *analysis;
-	const struct format *view;
+	write_function *view;
 	char message[80]; /* for the second line */
 	bool has_printed;
 	bool is_taken; /* it is redrawn in place */

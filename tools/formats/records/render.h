@@ -1,0 +1,24 @@
+/* The formats that write a log one record at a time. */
+#ifndef FORMATS_RECORDS_RENDER_H
+#define FORMATS_RECORDS_RENDER_H
+
+#include "libimage/profile/naming.h"
+#include "tools/formats/outbuf.h"
+
+struct record_style {
+	const struct pmclog_file *log;
+	/* Locates addresses, so that they can be named. NULL leaves them. */
+	const struct pmcimage_timeline *timeline;
+	struct name_style names;
+	struct name_memo *memo; /* one for each thread */
+	bool numbers;		/* JSON numbers in place of strings */
+	bool for_terminal;
+};
+
+/* Appends one record to `out`, which keeps any error. */
+typedef void render_function(struct outbuf *out,
+    const struct pmclog_record *record, const struct record_style *style);
+
+render_function json_render, log_render, print_render;
+
+#endif
