@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "libpmclog/input/manifest.h"
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/io.h"
-#include "libpmclog/support/limit.h"
 
 #include "pack.h"
 #include "packlist.h"

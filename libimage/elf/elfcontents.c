@@ -4,8 +4,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/io.h"
-#include "libpmclog/support/limit.h"
 
 #include "elffile.h"
 

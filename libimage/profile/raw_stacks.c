@@ -265,7 +265,7 @@ raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
 			 joined.rows[row].count) != TABLE_NO_ROW &&
 		    merger_offer(merger, &stacks);
 	}
-	ok = ok && merger_take(merger, &stacks);
+	ok = ok && merger_add(merger, &stacks);
 	table_release(&stacks);
 	table_release(&joined);
 	free(named);

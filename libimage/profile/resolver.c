@@ -1,7 +1,7 @@
 /* Prepares what the counting of a log needs. */
 #include "libpmclog/support/array.h"
 
-#include "libpmclog/support/bounds.h"
+#include "libimage/select/timeline_error.h"
 #include "profile.h"
 
 static bool

@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/hash.h"
-#include "libpmclog/support/limit.h"
 #include "libpmclog/support/scratch.h"
 
 #include "libimage/elf/blob.h"

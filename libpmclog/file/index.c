@@ -2,7 +2,7 @@
 #include "libpmclog/support/array.h"
 
 #include "file.h"
-#include "libpmclog/support/limit.h"
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/wire/note.h"
 
 static bool

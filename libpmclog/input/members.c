@@ -7,8 +7,8 @@
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
 
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/io.h"
-#include "libpmclog/support/limit.h"
 #include "members.h"
 
 #define BLOCK 512

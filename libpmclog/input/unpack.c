@@ -100,7 +100,7 @@ unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size)
 		flow.in = queue_head(input);
 		flow.in_size = MIN(input->size, INPUT_MAX);
 		goes_on = step(unpacker, &flow);
-		queue_take(input, flow.in - queue_head(input));
+		queue_drop(input, flow.in - queue_head(input));
 	}
 	return (size - flow.out_size);
 }

@@ -7,7 +7,7 @@
 #include "libpmclog/input/framer.h"
 #include "libpmclog/input/members.h"
 #include "libpmclog/input/unpack.h"
-#include "libpmclog/support/limit.h"
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/wire/part.h"
 #include "stream.h"
 
@@ -140,7 +140,7 @@ frame(struct stream *stream)
 	struct framer *framer = &stream->framer;
 	enum framed framed = framer_next(framer, &stream->record);
 
-	queue_take(&stream->plain, stream->plain.size - framer->size);
+	queue_drop(&stream->plain, stream->plain.size - framer->size);
 	if (framed == FRAMED_NEEDS_MORE || framed == FRAMED_END)
 		return (framed);
 	stream->closed = framed == FRAMED_RECORD &&

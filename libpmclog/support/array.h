@@ -16,9 +16,8 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /*
- * A binary search. is_before is an expression in the variable at, which holds
- * from first up to some index, and not from there to end. at becomes that
- * index.
+ * A binary search. Sets `at` to the first index in [first, end) for which
+ * is_before, an expression in `at`, is false; or to end if there is none.
  */
 #define BISECT(at, first, end, is_before)                 \
 	do {                                              \
@@ -34,7 +33,7 @@
 		(at) = low_;                              \
 	} while (0)
 
-/* A zeroed array. Unlike calloc's, its NULL always means no memory. */
+/* A zeroed array. Unlike calloc(), returns NULL only if out of memory. */
 static inline void *
 array_new(size_t count, size_t item_size)
 {
@@ -42,9 +41,9 @@ array_new(size_t count, size_t item_size)
 }
 
 /*
- * Returns the array with room for one more item, or NULL when memory runs
- * out, which leaves it as it was. It doubles, and so needs no capacity beside
- * its count, but it must have grown by this call alone.
+ * Returns items with room for one more. If out of memory, returns NULL and
+ * leaves items valid. The capacity is count rounded up to a power of two, so
+ * the array must have grown by this call alone.
  */
 static inline void *
 array_room(void *items, size_t count, size_t item_size)
@@ -67,13 +66,13 @@ array_add(void *address, size_t *count, const void *item, size_t item_size)
 	return (true);
 }
 
-/* Copies *item to the end of such an array. False means no memory. */
+/* Copies *item to the end of such an array. False means out of memory. */
 #define ARRAY_ADD(items, count, item) \
 	array_add(&(items), &(count), true ? (item) : (items), sizeof(*(items)))
 
 /*
  * For an array that also shrinks, and so keeps its capacity in *room. Returns
- * it with room for more than count items, or NULL as array_room() does.
+ * items with room for more than count, or NULL as array_room() does.
  */
 static inline void *
 array_reserve(void *items, size_t *room, size_t count, size_t item_size)

@@ -1,15 +1,27 @@
-/* The limits on what an analysis keeps. docs/limits.md states them. */
+/*
+ * The limits on the memory and disk space that an input can claim, and the
+ * errors for exceeding them. docs/limits.md states them.
+ */
 #ifndef LIBPMCLOG_SUPPORT_BOUNDS_H
 #define LIBPMCLOG_SUPPORT_BOUNDS_H
 
-#include <errno.h>
-
 #include "array.h"
+#include "pmclog.h"
 
-#include "pmcimage.h"
+/* Past this many bytes, compressed data may expand only by the ratio. */
+#ifndef LIMIT_UNPACKED_FREELY
+#define LIMIT_UNPACKED_FREELY ((uint64_t)1 << 30)
+#endif
+#define LIMIT_UNPACKED_RATIO 1000
 
-/* Of stacks and of all else that is counted by a key: how many, and their
- * bytes. */
+#define LIMIT_PARTS 100000
+#define LIMIT_COUNTERS 1000000
+#define LIMIT_FLAWS 1000000
+#define LIMIT_HISTORY 20000000
+#define LIMIT_MEMBERS 2000000 /* of an archive or a tarball */
+#define LIMIT_MANIFEST_MIB 256
+
+/* The rows and the bytes of a table of stacks, or of any other counts. */
 #define DISTINCT_MAX 30000000
 #define COUNTS_GIB_MAX 2
 #define COUNTS_BYTES_MAX ((uint64_t)COUNTS_GIB_MAX << 30)
@@ -17,11 +29,11 @@
 /* Each may become a frame, which takes ten times the memory of a stack. */
 #define ADDRESSES_MAX 8000000
 
-/* What threads hold apart from the merged counts: each, and all together. */
+/* The counts not yet merged: of one thread, and of all threads together. */
 #define THREAD_BYTES_MAX ((uint64_t)128 << 20)
 #define THREADS_BYTES_MAX ((uint64_t)1 << 30)
 
-/* A single thread has nothing to merge. */
+/* The bytes that each of several threads may count before it must merge. */
 static inline uint64_t
 thread_share(size_t threads)
 {
@@ -37,24 +49,34 @@ memory_error_unless(bool ok)
 	    .fault = ok ? PMCLOG_FAULT_NONE : PMCLOG_FAULT_MEMORY });
 }
 
+/* Reads as "has more than `limit` `things`". */
+static inline struct pmclog_error
+limit_error(uint64_t limit, const char *things)
+{
+	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
+	    .value = limit,
+	    .detail = things });
+}
+
 static inline struct pmclog_error
 too_many(const char *things)
 {
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
-	    .value = DISTINCT_MAX,
-	    .detail = things });
+	return (limit_error(DISTINCT_MAX, things));
 }
 
 static inline struct pmclog_error
 too_many_addresses(void)
 {
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
-	    .value = ADDRESSES_MAX,
-	    .detail = "distinct addresses" });
+	return (limit_error(ADDRESSES_MAX, "distinct addresses"));
 }
 
-/* No error, or the limit that so many `things`, in so many bytes, have passed.
- */
+static inline struct pmclog_error
+too_many_events(void)
+{
+	return (limit_error(INT64_MAX, "events, at the logged rates"));
+}
+
+/* No error, or the limit that a table of `things` of this size exceeds. */
 static inline struct pmclog_error
 check_counts(uint64_t rows, uint64_t bytes, const char *things)
 {
@@ -62,28 +84,7 @@ check_counts(uint64_t rows, uint64_t bytes, const char *things)
 		return (too_many(things));
 	if (bytes <= COUNTS_BYTES_MAX)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
-	    .value = COUNTS_GIB_MAX,
-	    .detail = "GiB of distinct stacks to keep" });
-}
-
-static inline struct pmclog_error
-too_many_events(void)
-{
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
-	    .value = INT64_MAX,
-	    .detail = "events, at the logged rates" });
-}
-
-/* Why pmcimage_timeline_new() has just failed. */
-static inline struct pmclog_error
-timeline_error(void)
-{
-	if (errno != EOVERFLOW)
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_LIMIT,
-	    .value = PMCIMAGE_TIMELINE_MAX >> 30,
-	    .detail = "GiB of mappings to keep" });
+	return (limit_error(COUNTS_GIB_MAX, "GiB of distinct stacks to keep"));
 }
 
 #endif

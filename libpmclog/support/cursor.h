@@ -1,7 +1,7 @@
 /*
  * A cursor walks the bytes of a record or a section, and owns every bounds
  * check and byte swap. A step past the end does nothing, yields zero and sets
- * `overrun`, so a caller takes all its fields and checks once.
+ * `overrun`, so a caller reads all its fields and checks once.
  */
 #ifndef LIBPMCLOG_SUPPORT_CURSOR_H
 #define LIBPMCLOG_SUPPORT_CURSOR_H
@@ -20,14 +20,13 @@ struct cursor {
 	bool overrun;
 };
 
-/* Only the put calls write, so the bytes may be constant for the others. */
+/* bytes may be constant, unless cursor_put*() is called. */
 static inline struct cursor
 cursor_on(const void *bytes, size_t size, bool big_endian)
 {
 	return ((struct cursor){ .at = (uint8_t *)bytes,
 	    .left = size,
-	    .big_endian = big_endian,
-	    .overrun = false });
+	    .big_endian = big_endian });
 }
 
 /* Steps over size bytes and returns the first, or NULL if there are fewer. */
@@ -131,7 +130,7 @@ cursor_get_leb(struct cursor *c, bool is_signed)
 	return (value);
 }
 
-/* A string that ends within the bytes, or else an empty one. */
+/* Returns an empty string if no NUL ends it. */
 static inline const char *
 cursor_get_string(struct cursor *c)
 {
@@ -146,7 +145,6 @@ static inline struct cursor
 cursor_part(struct cursor *c, uint64_t size)
 {
 	struct cursor part = { .at = c->at,
-		.left = 0,
 		.big_endian = c->big_endian,
 		.overrun = true };
 
@@ -158,10 +156,7 @@ cursor_part(struct cursor *c, uint64_t size)
 	return (part);
 }
 
-/*
- * The same for a table of DWARF, whose length also tells the size of its
- * offsets.
- */
+/* As cursor_part(), for a DWARF unit: its length field gives offset_size. */
 static inline struct cursor
 cursor_dwarf_part(struct cursor *c, unsigned *offset_size)
 {

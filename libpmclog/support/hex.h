@@ -1,6 +1,4 @@
-/*
- * Words as hex digits, by vectors where there are some. Calls return the end.
- */
+/* Writes words as hex digits, with leading zeros. Each returns the end. */
 #ifndef LIBPMCLOG_SUPPORT_HEX_H
 #define LIBPMCLOG_SUPPORT_HEX_H
 

@@ -97,8 +97,8 @@ io_load(struct pmclog_bytes bytes)
 }
 
 bool
-io_pass(struct pmclog_bytes bytes, bool (*take)(void *, const void *, size_t),
-    void *context)
+io_pass(struct pmclog_bytes bytes,
+    bool (*consume)(void *, const void *, size_t), void *context)
 {
 	uint8_t piece[PIECE_MAX];
 
@@ -106,7 +106,7 @@ io_pass(struct pmclog_bytes bytes, bool (*take)(void *, const void *, size_t),
 		size_t size = MIN(bytes.size - at, PIECE_MAX);
 
 		if (!io_read_part(bytes, piece, size, at) ||
-		    !take(context, piece, size))
+		    !consume(context, piece, size))
 			return (false);
 	}
 	return (true);

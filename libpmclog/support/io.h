@@ -1,12 +1,13 @@
-/* Reads and writes that see through signals and non-blocking descriptors. */
+/*
+ * Reads and writes that retry after a signal, and wait on a non-blocking
+ * descriptor. Each fails with -1, false or NULL, and sets errno.
+ */
 #ifndef LIBPMCLOG_SUPPORT_IO_H
 #define LIBPMCLOG_SUPPORT_IO_H
 
 #include "pmclog.h"
 
-/* Each returns -1 on failure, with errno set. */
-
-/* Waits for some bytes; 0 at the end. */
+/* Waits for at least one byte. Returns 0 at the end of the file. */
 ssize_t io_read(int fd, void *buffer, size_t size);
 
 /* Reads fewer than size bytes only at the end of the file. */
@@ -15,25 +16,24 @@ ssize_t io_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 int io_write_all(int fd, const void *bytes, size_t size);
 
 /*
- * These fail with false or NULL. errno is then ESTALE if the bytes that were
- * asked for are not there.
+ * Reads exactly size bytes at offset within bytes. If they are not there, errno
+ * is ESTALE, here and in the next three functions.
  */
-
-/* Reads size bytes, from an offset within the given ones. */
-bool io_read_part(struct pmclog_bytes, void *buffer, size_t size,
+bool io_read_part(struct pmclog_bytes bytes, void *buffer, size_t size,
     uint64_t offset);
 
-/* A copy to free, with a NUL after it. */
-void *io_load(struct pmclog_bytes);
+/* Returns a copy of bytes with a NUL after it, for the caller to free. */
+void *io_load(struct pmclog_bytes bytes);
 
-/* Calls take on one piece after another, until that fails. */
-bool io_pass(struct pmclog_bytes,
-    bool (*take)(void *context, const void *piece, size_t size), void *context);
+/* Calls consume on each piece of bytes in turn, until a call fails. */
+bool io_pass(struct pmclog_bytes bytes,
+    bool (*consume)(void *context, const void *piece, size_t size),
+    void *context);
 
-/* As gzip and .gnu_debuglink have it. */
-bool io_crc32(struct pmclog_bytes, uint32_t *crc);
+/* The checksum that gzip and .gnu_debuglink use. */
+bool io_crc32(struct pmclog_bytes bytes, uint32_t *crc);
 
-/* Why one of those has just failed, at an offset. */
+/* Turns errno into an error, after a read at offset has failed. */
 struct pmclog_error io_error(uint64_t offset);
 
 #endif

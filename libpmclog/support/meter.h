@@ -1,4 +1,4 @@
-/* How far a long piece of work has come, for another thread to show. */
+/* The progress of a long task, for another thread to show. */
 #ifndef LIBPMCLOG_SUPPORT_METER_H
 #define LIBPMCLOG_SUPPORT_METER_H
 
@@ -11,7 +11,7 @@ struct meter {
 	_Atomic uint64_t done, whole; /* whole is 0 if it is not known */
 };
 
-/* Both do nothing without a meter. */
+/* Both functions do nothing if meter is NULL. */
 
 static inline void
 meter_begin(struct meter *meter, const char *stage, uint64_t whole)

@@ -1,51 +1,6 @@
-/* Gives each worker a table, and merges them. */
-#include "array.h"
-
+/* Gives each worker a table, and merges the tables under a lock. */
 #include "parallel_count.h"
 #include "thread_pool.h"
-
-struct taking {
-	const struct count_task *task;
-	struct merger merger;
-};
-
-static bool
-count_blocks(struct worker *worker, void *context)
-{
-	struct taking *taking = context;
-	const struct count_task *task = taking->task;
-	void *scratch = array_new(task->scratch_size, 1);
-	const struct pmclog_record *record;
-	struct pmclog_reader *reader;
-	struct table table = { 0 };
-	bool ok = scratch != NULL;
-
-	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		while (ok && (record = pmclog_reader_next(reader)) != NULL)
-			ok = task->count(&table, record, task->context,
-			    scratch);
-		ok = ok && merger_offer(&taking->merger, &table);
-	}
-	ok = ok && merger_take(&taking->merger, &table);
-	table_release(&table);
-	free(scratch);
-	return (ok);
-}
-
-struct pmclog_error
-parallel_count(struct table *table, const struct pmclog_file *log,
-    const struct count_task *task, unsigned jobs)
-{
-	size_t count = workers_count(log, jobs);
-	struct taking taking = { .task = task,
-		.merger = merger_start(count, task->things) };
-	struct pmclog_error error = workers_run(log, count, count_blocks,
-	    &taking);
-
-	return (merger_finish(&taking.merger, table, error));
-}
-
-/* Merges the tables of threads under a lock. */
 
 struct merger
 merger_start(size_t threads, const char *things)
@@ -56,7 +11,7 @@ merger_start(size_t threads, const char *things)
 }
 
 bool
-merger_take(struct merger *merger, struct table *table)
+merger_add(struct merger *merger, struct table *table)
 {
 	bool ok;
 
@@ -79,4 +34,45 @@ merger_finish(struct merger *merger, struct table *table,
 	pthread_mutex_destroy(&merger->lock);
 	return (merger->limit.fault != PMCLOG_FAULT_NONE ? merger->limit :
 							   error);
+}
+
+struct count_pass {
+	const struct count_task *task;
+	struct merger merger;
+};
+
+static bool
+count_blocks(struct worker *worker, void *context)
+{
+	struct count_pass *pass = context;
+	const struct count_task *task = pass->task;
+	void *scratch = array_new(task->scratch_size, 1);
+	const struct pmclog_record *record;
+	struct pmclog_reader *reader;
+	struct table table = { 0 };
+	bool ok = scratch != NULL;
+
+	while (ok && (reader = worker_next_block(worker)) != NULL) {
+		while (ok && (record = pmclog_reader_next(reader)) != NULL)
+			ok = task->count(&table, record, task->context,
+			    scratch);
+		ok = ok && merger_offer(&pass->merger, &table);
+	}
+	ok = ok && merger_add(&pass->merger, &table);
+	table_release(&table);
+	free(scratch);
+	return (ok);
+}
+
+struct pmclog_error
+parallel_count(struct table *table, const struct pmclog_file *log,
+    const struct count_task *task, unsigned jobs)
+{
+	size_t count = workers_count(log, jobs);
+	struct count_pass pass = { .task = task,
+		.merger = merger_start(count, task->things) };
+	struct pmclog_error error = workers_run(log, count, count_blocks,
+	    &pass);
+
+	return (merger_finish(&pass.merger, table, error));
 }

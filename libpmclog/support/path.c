@@ -38,7 +38,7 @@ path_without_slash(const char *path)
 	return (strndup(path, length));
 }
 
-/* Each part gets a slash before it. */
+/* Cleans path, and puts a slash before each component. */
 static char *
 rebuild(const char *path, bool is_absolute)
 {

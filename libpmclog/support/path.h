@@ -1,28 +1,26 @@
-/* Paths as text. Nothing here asks the file system. */
+/* Paths as text. Nothing here touches the file system. */
 #ifndef LIBPMCLOG_SUPPORT_PATH_H
 #define LIBPMCLOG_SUPPORT_PATH_H
 
 #include <stdbool.h>
 
-/* The last part. */
+/* The last component. */
 const char *path_name(const char *path);
 
-/* Whether it ends in .ko. */
+/* Whether path ends in .ko. */
 bool path_is_module(const char *path);
 
-/* These give a string to free, or NULL when memory runs out. */
+/* These four return a string to free, or NULL if out of memory. */
 char *path_directory(const char *path);	    /* empty for a file in / */
-char *path_without_slash(const char *path); /* at its end */
+char *path_without_slash(const char *path); /* without trailing slashes */
 
-/*
- * With no part that is empty or ".", and ".." only at a relative path's start.
- */
+/* Removes empty components, "." and "..", but for a leading relative "..". */
 char *path_clean(const char *path);
 
-/* The same, as if it began with a slash. / itself is empty. */
+/* As path_clean(), as if path were absolute. "/" gives an empty string. */
 char *path_tidy(const char *path);
 
-/* What follows a directory in a path, from the slash on, or NULL. */
+/* What follows directory in path, from the slash on; NULL if not under it. */
 const char *path_under(const char *path, const char *directory);
 
 #endif

@@ -4,13 +4,13 @@
 
 #include "array.h"
 
-/* All zero is an empty one. */
+/* All zero is an empty pool. */
 struct pool {
 	void **all;
 	size_t count;
 };
 
-/* Takes a block and returns it; NULL if that is NULL or memory runs out. */
+/* Adds block and returns it. If out of memory, frees it and returns NULL. */
 static inline void *
 pool_keep(struct pool *pool, void *block)
 {

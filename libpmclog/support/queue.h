@@ -1,4 +1,4 @@
-/* Bytes that are added at one end and taken from the other. */
+/* A first-in, first-out queue of bytes. */
 #ifndef LIBPMCLOG_SUPPORT_QUEUE_H
 #define LIBPMCLOG_SUPPORT_QUEUE_H
 
@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* All zero is an empty one. Free its memory at the end. */
+/* All zero is an empty queue. Free `memory` at the end. */
 struct queue {
 	uint8_t *memory;
 	size_t capacity;
 	size_t start, size;
 };
 
-/* The oldest byte. There must have been a call of queue_room(). */
+/* The oldest byte. queue_room() must have been called before. */
 static inline uint8_t *
 queue_head(const struct queue *queue)
 {
@@ -21,13 +21,13 @@ queue_head(const struct queue *queue)
 }
 
 static inline void
-queue_take(struct queue *queue, size_t size)
+queue_drop(struct queue *queue, size_t size)
 {
 	queue->start += size;
 	queue->size -= size;
 }
 
-/* Where to put up to size bytes, or NULL. The caller adds to the size. */
+/* Room to append size bytes, or NULL. The caller adds to queue->size. */
 static inline uint8_t *
 queue_room(struct queue *queue, size_t size)
 {

@@ -17,7 +17,7 @@ by_first(const void *left, const void *right)
 	return (COMPARE(a->first, b->first));
 }
 
-/* A range that lies inside an earlier one takes that one's end. */
+/* A range that lies inside an earlier one is extended to that one's end. */
 void
 ranges_finish(struct ranges *ranges)
 {
@@ -32,7 +32,7 @@ ranges_finish(struct ranges *ranges)
 
 bool
 ranges_add_others(struct ranges *others, const struct ranges *ranges,
-    uint32_t most)
+    uint32_t max)
 {
 	uint64_t next = 0;
 
@@ -44,8 +44,8 @@ ranges_add_others(struct ranges *others, const struct ranges *ranges,
 			return (false);
 		next = ranges->all[i].last + 1;
 	}
-	return (next > most ||
-	    ranges_add(others, (struct range){ .first = next, .last = most }));
+	return (next > max ||
+	    ranges_add(others, (struct range){ .first = next, .last = max }));
 }
 
 bool

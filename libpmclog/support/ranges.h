@@ -10,21 +10,22 @@ struct range {
 	uint64_t first, last;
 };
 
-/* All zero is an empty set. Free its array at the end. */
+/* All zero is an empty set. Free `all` at the end. */
 struct ranges {
 	struct range *all;
 	size_t count;
 };
 
-/* Returns false when memory runs out. */
-bool ranges_add(struct ranges *, struct range);
+/* Returns false if out of memory. */
+bool ranges_add(struct ranges *ranges, struct range range);
 
-/* Call it between an addition and a look-up. */
-void ranges_finish(struct ranges *);
+/* Sorts the set. Call it after adding, before either function below. */
+void ranges_finish(struct ranges *ranges);
 
-/* Adds the numbers up to most that a finished set lacks. It may fail too. */
-bool ranges_add_others(struct ranges *, const struct ranges *, uint32_t most);
+/* Adds to others the numbers up to max that ranges lacks. False: no memory. */
+bool ranges_add_others(struct ranges *others, const struct ranges *ranges,
+    uint32_t max);
 
-bool ranges_have(const struct ranges *, uint64_t number);
+bool ranges_have(const struct ranges *ranges, uint64_t number);
 
 #endif

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bounds.h"
 #include "io.h"
-#include "limit.h"
 #include "scratch.h"
 
 /* Half of the free space, so that no input can fill the disk. */
@@ -56,9 +56,10 @@ scratch_open(struct scratch *scratch)
 }
 
 struct pmclog_error
-scratch_check_expansion(uint64_t size, uint64_t taken)
+scratch_check_expansion(uint64_t size, uint64_t input_size)
 {
-	if (size > LIMIT_UNPACKED_FREELY && size / LIMIT_UNPACKED_RATIO > taken)
+	if (size > LIMIT_UNPACKED_FREELY &&
+	    size / LIMIT_UNPACKED_RATIO > input_size)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_EXPANSION,
 		    .offset = LIMIT_UNPACKED_FREELY,
 		    .value = LIMIT_UNPACKED_RATIO });
@@ -67,7 +68,7 @@ scratch_check_expansion(uint64_t size, uint64_t taken)
 
 struct pmclog_error
 scratch_append(struct scratch *scratch, const void *bytes, size_t size,
-    uint64_t taken)
+    uint64_t input_size)
 {
 	struct pmclog_error error;
 
@@ -78,7 +79,7 @@ scratch_append(struct scratch *scratch, const void *bytes, size_t size,
 		return ((struct pmclog_error){
 		    .fault = PMCLOG_FAULT_SPOOL_LIMIT,
 		    .value = scratch->room });
-	error = scratch_check_expansion(scratch->size, taken);
+	error = scratch_check_expansion(scratch->size, input_size);
 	if (error.fault == PMCLOG_FAULT_NONE &&
 	    io_write_all(scratch->fd, bytes, size) != 0)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,

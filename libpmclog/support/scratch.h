@@ -1,6 +1,6 @@
 /*
- * A scratch file holds what has been decompressed. It has no name, and bounds
- * what a small input can make it take.
+ * A scratch file is an unlinked temporary file for decompressed data. It limits
+ * the disk space that a small input can claim.
  */
 #ifndef LIBPMCLOG_SUPPORT_SCRATCH_H
 #define LIBPMCLOG_SUPPORT_SCRATCH_H
@@ -12,22 +12,23 @@
 struct scratch {
 	int fd; /* for the caller to close */
 	uint64_t size;
-	uint64_t room;
+	uint64_t room; /* the maximum size */
 };
 
 /* $TMPDIR, or its default. */
 const char *scratch_directory(void);
 
-/* Makes one in $TMPDIR. Returns false with errno set. */
-bool scratch_open(struct scratch *);
+/* Creates a scratch file in $TMPDIR. Returns false with errno set. */
+bool scratch_open(struct scratch *scratch);
 
-/* Just the file, with a name for the caller to remove. Fails with -1. */
+/* Creates a named file, for the caller to remove. Returns its fd, or -1. */
 int scratch_create(char path[PATH_MAX]);
 
-/* Whether so many bytes of input may unpack to that size. */
-struct pmclog_error scratch_check_expansion(uint64_t size, uint64_t taken);
+/* No error if input_size bytes of input may decompress to size bytes. */
+struct pmclog_error scratch_check_expansion(uint64_t size, uint64_t input_size);
 
-struct pmclog_error scratch_append(struct scratch *, const void *bytes,
-    size_t size, uint64_t taken);
+/* Appends bytes, within the limits. input_size is the input read so far. */
+struct pmclog_error scratch_append(struct scratch *scratch, const void *bytes,
+    size_t size, uint64_t input_size);
 
 #endif

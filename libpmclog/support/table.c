@@ -1,10 +1,4 @@
 /* Open addressing with linear probing, at most half full. */
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "array.h"
-
 #include "table.h"
 
 #define FIRST_SLOT_COUNT 1024
@@ -52,7 +46,7 @@ grow_slots(struct table *table)
 }
 
 static bool
-keep_key(struct table *table, const void *key, size_t size)
+append_key(struct table *table, const void *key, size_t size)
 {
 	size_t end = table->keys_size + size;
 
@@ -101,7 +95,7 @@ add(struct table *table, const void *key, size_t size, uint32_t hash,
 		table->rows[table->row_count] = (struct row){ .count = 0,
 			.start = table->keys_size,
 			.size = size };
-		if (!keep_key(table, key, size))
+		if (!append_key(table, key, size))
 			return (TABLE_NO_ROW);
 		*slot = (struct table_slot){ .hash = hash,
 			.row_plus_one = ++table->row_count };
@@ -116,7 +110,7 @@ table_add(struct table *table, const void *key, size_t size, uint64_t count)
 	return (add(table, key, size, hash_of(key, size, 0), count));
 }
 
-/* The first row that has a hash, which is likely that of its key; or NULL. */
+/* The first row with this hash, which is probably the key's row; or NULL. */
 static inline const struct row *
 likely_row(const struct table *table, uint32_t hash)
 {
@@ -131,9 +125,9 @@ likely_row(const struct table *table, uint32_t hash)
 	}
 }
 
-/* Has memory fetch the slots of all at once, then their rows, then the keys. */
+/* Prefetches the slots of all hashes, then their rows, then the keys. */
 static void
-fetch_ahead(const struct table *table, const uint32_t *hashes, size_t count)
+prefetch(const struct table *table, const uint32_t *hashes, size_t count)
 {
 	const struct row *rows[TABLE_BATCH];
 
@@ -158,13 +152,13 @@ table_add_all(struct table *table, struct table_entry *entries, size_t count)
 {
 	uint32_t hashes[TABLE_BATCH];
 
-	for (size_t some; count > 0; entries += some, count -= some) {
-		some = MIN(count, TABLE_BATCH);
-		for (size_t i = 0; i < some; i++)
+	for (size_t batch; count > 0; entries += batch, count -= batch) {
+		batch = MIN(count, TABLE_BATCH);
+		for (size_t i = 0; i < batch; i++)
 			hashes[i] = hash_of(entries[i].key, entries[i].size, 0);
 		if (table->slot_count > FIRST_SLOT_COUNT)
-			fetch_ahead(table, hashes, some);
-		for (size_t i = 0; i < some; i++)
+			prefetch(table, hashes, batch);
+		for (size_t i = 0; i < batch; i++)
 			if ((entries[i].row = add(table, entries[i].key,
 				 entries[i].size, hashes[i],
 				 entries[i].count)) == TABLE_NO_ROW)
@@ -183,41 +177,56 @@ table_intern(struct table *table, const void *key, size_t size, uint64_t count)
 	return (row);
 }
 
+uint32_t
+strtab_add(struct table *table, const char *text)
+{
+	size_t length = strlen(text), size = (length + 4) & ~(size_t)3;
+	char *key = calloc(1, size);
+	uint32_t row;
+
+	if (key == NULL)
+		return (TABLE_NO_ROW);
+	memcpy(key, text, length + 1);
+	row = table_add(table, key, size, 0);
+	free(key);
+	return (row);
+}
+
 bool
-table_merge(struct table *into, const struct table *table, uint32_t *rows)
+table_merge(struct table *into, const struct table *from, uint32_t *rows)
 {
 	struct table_entry entries[TABLE_BATCH];
 
-	for (uint32_t first = 0, some; first < table->row_count;
-	     first += some) {
-		some = MIN(table->row_count - first, TABLE_BATCH);
-		for (uint32_t i = 0; i < some; i++)
+	for (uint32_t first = 0, batch; first < from->row_count;
+	     first += batch) {
+		batch = MIN(from->row_count - first, TABLE_BATCH);
+		for (uint32_t i = 0; i < batch; i++)
 			entries[i] = (struct table_entry){
-				.key = table_key(table, first + i),
-				.size = table->rows[first + i].size,
-				.count = table->rows[first + i].count
+				.key = table_key(from, first + i),
+				.size = from->rows[first + i].size,
+				.count = from->rows[first + i].count
 			};
-		if (!table_add_all(into, entries, some))
+		if (!table_add_all(into, entries, batch))
 			return (false);
-		for (uint32_t i = 0; i < some && rows != NULL; i++)
+		for (uint32_t i = 0; i < batch && rows != NULL; i++)
 			rows[first + i] = entries[i].row;
 	}
 	return (true);
 }
 
 bool
-table_absorb(struct table *into, struct table *table, uint32_t *rows)
+table_absorb(struct table *into, struct table *from, uint32_t *rows)
 {
 	bool ok = true;
 
 	if (into->row_count > 0) {
-		ok = table_merge(into, table, rows);
+		ok = table_merge(into, from, rows);
 	} else {
-		table_swap(into, table);
+		table_swap(into, from);
 		for (uint32_t i = 0; i < into->row_count && rows != NULL; i++)
 			rows[i] = i;
 	}
-	table_release(table);
+	table_release(from);
 	return (ok);
 }
 

@@ -1,15 +1,10 @@
 /*
- * The table of the counting loop. It numbers distinct keys from 0 as they first
- * appear, and keeps a count for each. All zero is an empty table. Unlike
- * uthash, it has no node for each key, and can fetch many keys at once.
+ * The hash table for counting: key -> count. Rows are numbered from 0 in the
+ * order in which their keys first appear. All zero is an empty table. Unlike
+ * uthash, it has no node per key, and can prefetch many keys at once.
  */
 #ifndef LIBPMCLOG_SUPPORT_TABLE_H
 #define LIBPMCLOG_SUPPORT_TABLE_H
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 #include "compat/host.h"
 
@@ -31,49 +26,62 @@ struct table {
 };
 
 /*
- * Adds count to a key's row and returns the row's number, or TABLE_NO_ROW when
- * memory runs out. The size of a key is a multiple of 4, below 16 MiB.
+ * Adds count to key's row and returns the row's number, or TABLE_NO_ROW if out
+ * of memory. size is a multiple of 4, below 16 MiB.
  */
-uint32_t table_add(struct table *, const void *key, size_t size,
+uint32_t table_add(struct table *table, const void *key, size_t size,
     uint64_t count);
+
+/* As table_add(), but count is stored only in a new row. */
+uint32_t table_intern(struct table *table, const void *key, size_t size,
+    uint64_t count);
+
+/* As table_add() with a count of 0, for a table whose keys are strings. */
+uint32_t strtab_add(struct table *table, const char *text);
 
 struct table_entry {
 	const void *key;
 	size_t size;
 	uint64_t count;
-	uint32_t row; /* a result */
+	uint32_t row; /* the result */
 };
 
-/* So many entries at a time hide most of the wait for memory. */
+/* Prefetching this many entries at a time hides most of the memory latency. */
 #define TABLE_BATCH 32
 
-/* As table_add() on each in turn, but quicker on a large table. */
-bool table_add_all(struct table *, struct table_entry *, size_t count);
+/* As table_add() on each entry, but faster. Returns false if out of memory. */
+bool table_add_all(struct table *table, struct table_entry *entries,
+    size_t count);
 
-/* As table_add(), but only a new row gets the count. */
-uint32_t table_intern(struct table *, const void *key, size_t size,
-    uint64_t count);
+/*
+ * Adds every row of from to into. Unless rows is NULL, rows[i] gets the number
+ * that row i has in into. Returns false if out of memory.
+ */
+bool table_merge(struct table *into, const struct table *from, uint32_t *rows);
 
-/* Adds all rows of another table. rows, unless NULL, gets their numbers. */
-bool table_merge(struct table *, const struct table *, uint32_t *rows);
+/* As table_merge(), but releases from. It copies nothing if into is empty. */
+bool table_absorb(struct table *into, struct table *from, uint32_t *rows);
 
-/* The same, but it releases the other, and an empty table takes it over. */
-bool table_absorb(struct table *, struct table *, uint32_t *rows);
+/* The number of key's row, or TABLE_NO_ROW. */
+uint32_t table_find(const struct table *table, const void *key, size_t size);
 
-/* The number of a key's row, or TABLE_NO_ROW. */
-uint32_t table_find(const struct table *, const void *key, size_t size);
+/* The count of key, or 0 if it has no row. */
+uint64_t table_count(const struct table *table, const void *key, size_t size);
 
-/* The count of a key, or 0 if it has no row. */
-uint64_t table_count(const struct table *, const void *key, size_t size);
-
-/* It lasts until the next addition, and is aligned as the sizes are. */
+/* Valid until the next addition. Keys are packed, so aligned as their sizes. */
 static inline const void *
 table_key(const struct table *table, uint32_t row)
 {
 	return (table->keys + table->rows[row].start);
 }
 
-/* The least memory that its contents take, however it has grown. */
+static inline const char *
+strtab_text(const struct table *table, uint32_t row)
+{
+	return (table_key(table, row));
+}
+
+/* The memory that the contents need, without any spare capacity. */
 static inline uint64_t
 table_bytes(const struct table *table)
 {
@@ -90,15 +98,14 @@ table_swap(struct table *a, struct table *b)
 	*b = kept;
 }
 
-/* Empties a table, and keeps its memory. */
-void table_clear(struct table *);
-void table_release(struct table *);
+/* Empties table, and keeps its memory. */
+void table_clear(struct table *table);
 
-/* The hash of the counting loop. */
+void table_release(struct table *table);
 
 /* 2^64 times the fractions of the golden ratio and of the square root of 3. */
 #define HASH_STEP 0x9e3779b97f4a7c15U
-#define HASH_TWIST 0xbb67ae8584caa73bU
+#define HASH_MIX 0xbb67ae8584caa73bU
 
 /* Its address salts every hash, so that no log can choose keys that collide. */
 extern const char hash_salt;
@@ -113,9 +120,9 @@ hash_word_at(const uint8_t *bytes)
 }
 
 /*
- * Of a multiple of 4 bytes, and a number. It is a sum of products of pairs of
- * words, so no product waits for another. The last pair may overlap the one
- * before.
+ * Hashes size bytes, a multiple of 4, together with number. It sums products of
+ * pairs of words, so no product waits for another. The last pair may overlap
+ * the one before.
  */
 static inline uint64_t
 hash_of(const void *bytes, size_t size, uint64_t number)
@@ -126,14 +133,14 @@ hash_of(const void *bytes, size_t size, uint64_t number)
 
 	for (size_t at = 0; at + 16 < size; at += 16, salt += HASH_STEP)
 		sum += host_fold(hash_word_at(key + at) ^ salt,
-		    hash_word_at(key + at + 8) ^ salt ^ HASH_TWIST);
+		    hash_word_at(key + at + 8) ^ salt ^ HASH_MIX);
 	if (size >= 8) {
 		last[0] = hash_word_at(key + (size >= 16 ? size - 16 : 0));
 		last[1] = hash_word_at(key + size - 8);
 	} else if (size > 0) {
 		memcpy(last, key, 4);
 	}
-	sum += host_fold(last[0] ^ salt, last[1] ^ salt ^ HASH_TWIST);
+	sum += host_fold(last[0] ^ salt, last[1] ^ salt ^ HASH_MIX);
 	return (host_fold(sum, HASH_STEP));
 }
 

@@ -1,16 +1,80 @@
-/* Runs the threads, and hands out blocks and turns. */
+/* Starts the threads, and hands out indexes, blocks and turns. */
 #include <pthread.h>
-#include <stdlib.h>
+#include <signal.h>
+#include <stdatomic.h>
 
-#include "array.h"
+#include "bounds.h"
 #include "compat/host.h"
-
 #include "thread_pool.h"
 
+struct parallel_loop {
+	bool (*work)(void *context, size_t index);
+	void *context;
+	size_t count;
+	atomic_size_t next;
+	atomic_bool has_failed;
+};
+
+static void *
+run_loop(void *argument)
+{
+	struct parallel_loop *loop = argument;
+
+	for (size_t index; (index = loop->next++) < loop->count;)
+		if (!loop->work(loop->context, index))
+			loop->has_failed = true;
+	return (NULL);
+}
+
+/*
+ * Returns how many threads started. They leave signals to the program's own
+ * threads, except those that they cause: a write to a closed pipe, for one,
+ * must still end the program.
+ */
+static size_t
+start_threads(pthread_t *threads, size_t count, struct parallel_loop *loop)
+{
+	static const int caused[] = { SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV,
+		SIGTTOU, SIGXFSZ };
+	sigset_t blocked, old;
+	size_t started = 0;
+
+	sigfillset(&blocked);
+	for (size_t i = 0; i < nitems(caused); i++)
+		sigdelset(&blocked, caused[i]);
+	pthread_sigmask(SIG_BLOCK, &blocked, &old);
+	while (started < count &&
+	    pthread_create(&threads[started], NULL, run_loop, loop) == 0)
+		started++;
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return (started);
+}
+
+bool
+parallel_for(size_t count, unsigned threads, bool (*work)(void *, size_t),
+    void *context)
+{
+	struct parallel_loop loop = { .work = work,
+		.context = context,
+		.count = count };
+	size_t wanted = threads != 0 ? threads : host_cpu_count(), started = 0;
+	pthread_t *others = NULL;
+
+	wanted = MIN(wanted, count);
+	if (wanted > 1 && (others = calloc(wanted, sizeof(*others))) != NULL)
+		started = start_threads(others, wanted - 1, &loop);
+	run_loop(&loop);
+	while (started > 0)
+		pthread_join(others[--started], NULL);
+	free(others);
+	return (!loop.has_failed);
+}
+
+/* What the workers on one log share. */
 struct team {
+	const struct pmclog_file *log;
 	work_function *work;
 	void *context;
-	size_t block_count;
 	pthread_mutex_t lock; /* for all below */
 	pthread_cond_t changed;
 	size_t next_block, turn;
@@ -20,14 +84,9 @@ struct team {
 struct worker {
 	struct team *team;
 	size_t index;
-	pthread_t thread;
 	struct pmclog_reader *reader;
 	size_t block;
 	bool has_turn;
-};
-
-static const struct pmclog_error out_of_memory = {
-	.fault = PMCLOG_FAULT_MEMORY
 };
 
 static bool
@@ -36,9 +95,9 @@ has_stopped(const struct team *team)
 	return (team->error.fault != PMCLOG_FAULT_NONE);
 }
 
-/* Takes the lock, and stops the team if there is an error. */
+/* Locks the team, and stops it if error is not NULL. */
 static void
-lock_with(struct team *team, const struct pmclog_error *error)
+lock_and_report(struct team *team, const struct pmclog_error *error)
 {
 	pthread_mutex_lock(&team->lock);
 	if (error != NULL && !has_stopped(team)) {
@@ -56,7 +115,7 @@ worker_index(const struct worker *worker)
 void
 worker_fail(struct worker *worker, struct pmclog_error error)
 {
-	lock_with(worker->team, &error);
+	lock_and_report(worker->team, &error);
 	pthread_mutex_unlock(&worker->team->lock);
 }
 
@@ -66,13 +125,14 @@ worker_next_block(struct worker *worker)
 	struct team *team = worker->team;
 	bool has_block;
 
-	lock_with(team, pmclog_reader_error(worker->reader));
+	lock_and_report(team, pmclog_reader_error(worker->reader));
 	if (worker->has_turn) {
 		worker->has_turn = false;
 		team->turn++;
 		pthread_cond_broadcast(&team->changed);
 	}
-	has_block = !has_stopped(team) && team->next_block < team->block_count;
+	has_block = !has_stopped(team) &&
+	    team->next_block < pmclog_file_blocks(team->log);
 	if (has_block)
 		worker->block = team->next_block++;
 	pthread_mutex_unlock(&team->lock);
@@ -87,7 +147,7 @@ worker_await_turn(struct worker *worker)
 {
 	struct team *team = worker->team;
 
-	lock_with(team, pmclog_reader_error(worker->reader));
+	lock_and_report(team, pmclog_reader_error(worker->reader));
 	while (!has_stopped(team) && team->turn != worker->block)
 		pthread_cond_wait(&team->changed, &team->lock);
 	worker->has_turn = !has_stopped(team);
@@ -95,15 +155,18 @@ worker_await_turn(struct worker *worker)
 	return (worker->has_turn);
 }
 
-static void *
-run(void *argument)
+static bool
+run_worker(void *context, size_t index)
 {
-	struct worker *worker = argument;
-	struct team *team = worker->team;
+	struct team *team = context;
+	struct worker worker = { .team = team,
+		.index = index,
+		.reader = pmclog_reader_new(team->log) };
 
-	if (!team->work(worker, team->context))
-		worker_fail(worker, out_of_memory);
-	return (NULL);
+	if (worker.reader == NULL || !team->work(&worker, team->context))
+		worker_fail(&worker, memory_error_unless(false));
+	pmclog_reader_free(worker.reader);
+	return (true);
 }
 
 size_t
@@ -115,50 +178,19 @@ workers_count(const struct pmclog_file *log, unsigned jobs)
 	return (blocks == 0 ? 1 : MIN(count, blocks));
 }
 
-/*
- * The first worker is the calling thread. Unlike parallel_for()'s, the others
- * take signals: one that writes to a closed pipe must end the program.
- */
-static bool
-start(struct worker *worker, const struct pmclog_file *log)
-{
-	if ((worker->reader = pmclog_reader_new(log)) == NULL)
-		return (false);
-	if (worker->index == 0 ||
-	    pthread_create(&worker->thread, NULL, run, worker) == 0)
-		return (true);
-	pmclog_reader_free(worker->reader);
-	return (false);
-}
-
-/* Where the system gives fewer threads than count, those do all the work. */
+/* With fewer threads than workers, the last workers find no block left. */
 struct pmclog_error
 workers_run(const struct pmclog_file *log, size_t count, work_function *work,
     void *context)
 {
-	struct team team = { .work = work,
+	struct team team = { .log = log,
+		.work = work,
 		.context = context,
-		.block_count = pmclog_file_blocks(log),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER };
-	struct worker *workers = calloc(count, sizeof(*workers));
-	size_t started = 0;
 
-	for (; workers != NULL && started < count; started++) {
-		workers[started] = (struct worker){ .team = &team,
-			.index = started };
-		if (!start(&workers[started], log))
-			break;
-	}
-	for (size_t i = 0; i < started; i++) {
-		if (i == 0)
-			run(&workers[i]);
-		else
-			pthread_join(workers[i].thread, NULL);
-		pmclog_reader_free(workers[i].reader);
-	}
-	free(workers);
+	parallel_for(count, count, run_worker, &team);
 	pthread_cond_destroy(&team.changed);
 	pthread_mutex_destroy(&team.lock);
-	return (started == 0 ? out_of_memory : team.error);
+	return (team.error);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "libpmclog/support/bounds.h"
+#include "libimage/select/timeline_error.h"
 #include "tools/formats/phrases.h"
 #include "tools/formats/records/listing.h"
 

@@ -3,7 +3,7 @@
 
 #include "facts.h"
 #include "libimage/profile/count.h"
-#include "libpmclog/support/bounds.h"
+#include "libimage/select/timeline_error.h"
 
 struct context {
 	const struct log_stats *stats;

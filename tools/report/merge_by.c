@@ -1,7 +1,7 @@
 /* Frames are in order of name, so the first of a name can stand for it. */
 #include "libpmclog/support/array.h"
 
-#include "libpmclog/support/strtab.h"
+#include "libpmclog/support/table.h"
 #include "merge_by.h"
 
 struct look {

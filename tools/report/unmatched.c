@@ -5,7 +5,7 @@
 #include "libpmclog/support/array.h"
 
 #include "libimage/profile/labels.h"
-#include "libpmclog/support/strtab.h"
+#include "libpmclog/support/table.h"
 #include "merge_by.h"
 #include "unmatched.h"
 

@@ -236,7 +236,7 @@ stamps_take(struct stamp_queue *stamps, struct timed_record *timed)
 		.parts = 1 };
 	parser_take(&stamps->parser, queue_head(&stamps->bytes), judged.length,
 	    &timed->record);
-	queue_take(&stamps->bytes, judged.length);
+	queue_drop(&stamps->bytes, judged.length);
 
 	timed->shift = shift_for(stamps, judged.stamp);
 	timed->time = shifted(judged.stamp, timed->shift);

@@ -11,7 +11,7 @@
 
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
-#include "libpmclog/support/strtab.h"
+#include "libpmclog/support/table.h"
 
 #include "sources.h"
 #include "tools/formats/escape.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/strtab.h"
+#include "libpmclog/support/table.h"
 #include "tools/report/tracks.h"
 
 #include "firefoxdata.h"

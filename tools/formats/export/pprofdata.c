@@ -6,7 +6,7 @@
 #include <errno.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/strtab.h"
+#include "libpmclog/support/table.h"
 
 #include "pprofdata.h"
 #include "tools/formats/escape.h"
