@@ -1,13 +1,13 @@
-/* Holds copies of records, with what tells whether they are needed. */
+/* Classifies records, and holds copies of them. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "libimage/timeline/jails.h"
-#include "libpmclog/support/array.h"
 #include "libpmclog/wire/note.h"
 
-#include "gc.h"
+#include "history.h"
 
-/* FNV-1a. No text's is 0. */
+/* FNV-1a. The result is odd, unlike the other keys of a role. */
 static uint64_t
 hash_of_text(const char *text)
 {
@@ -18,10 +18,12 @@ hash_of_text(const char *text)
 	return (hash | 1);
 }
 
-#define ENTRY(name, id, ...) \
-	((struct entry){ .role = ROLE_##name, .pid = (id), .key = __VA_ARGS__ })
+#define ENTRY(name, id, ...)                          \
+	((struct history_entry){ .role = ROLE_##name, \
+	    .pid = (id),                              \
+	    .key = __VA_ARGS__ })
 
-static struct entry
+static struct history_entry
 entry_of_note(const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
@@ -51,8 +53,8 @@ entry_of_note(const struct pmclog_record *record)
 	}
 }
 
-struct entry
-entry_of(const struct pmclog_record *record)
+struct history_entry
+history_entry_of(const struct pmclog_record *record)
 {
 	int32_t pid = record->pid;
 
@@ -86,18 +88,19 @@ entry_of(const struct pmclog_record *record)
 }
 
 bool
-history_add(struct history *history, struct entry entry,
+history_add(struct history *history, struct history_entry entry,
     const struct pmclog_record *record)
 {
-	if (history->count == history->room) {
-		size_t room = history->room + history->room / 2 + 16;
-		struct entry *all = reallocarray(history->all, room,
-		    sizeof(*all));
+	if (history->count == history->capacity) {
+		size_t capacity = history->capacity + history->capacity / 2 +
+		    16;
+		struct history_entry *entries = reallocarray(history->entries,
+		    capacity, sizeof(*entries));
 
-		if (all == NULL)
+		if (entries == NULL)
 			return (false);
-		history->all = all;
-		history->room = room;
+		history->entries = entries;
+		history->capacity = capacity;
 	}
 	if (record != NULL) {
 		if ((entry.bytes = malloc(record->length)) == NULL)
@@ -108,62 +111,7 @@ history_add(struct history *history, struct entry entry,
 		history->arrivals++;
 	}
 	entry.moment.offset = history->arrivals;
-	history->all[history->count++] = entry;
-	return (true);
-}
-
-/* A sample may need the records of its own stamp. */
-static int
-by_moment(const void *left, const void *right)
-{
-	const struct entry *a = left, *b = right;
-	int order = pmclog_moment_compare(a->moment, b->moment, false);
-
-	return (order != 0 ? order :
-			     COMPARE(a->bytes == NULL, b->bytes == NULL));
-}
-
-/*
- * The record keeps its header, and so its stamp. Its last field is the child.
- */
-static void
-change_child(struct entry *fork, struct pmclog_format format)
-{
-	uint8_t bytes[32];
-	size_t length = pmclog_encode(format,
-	    &(struct pmclog_record){ .type = PMCLOG_TYPE_PROCFORK,
-		.child = fork->pid },
-	    bytes, sizeof(bytes));
-	size_t at = length - sizeof(fork->pid);
-
-	if (length > 0 && length <= fork->length)
-		memcpy((uint8_t *)fork->bytes + at, bytes + at, length - at);
-	fork->is_changed = false;
-}
-
-bool
-history_forget(struct history *history, struct pmclog_format format,
-    uint64_t horizon, uint64_t spared)
-{
-	struct entry *all = history->all;
-	size_t count = 0;
-
-	for (size_t i = 0; i < history->count; i++)
-		all[i].is_old = all[i].moment.time < horizon &&
-		    history->arrivals - all[i].moment.offset >= spared;
-	if (history->count > 0)
-		qsort(all, history->count, sizeof(*all), by_moment);
-	if (!needs_mark(all, history->count, spared == 0))
-		return (false);
-	for (size_t i = 0; i < history->count; i++) {
-		if (all[i].is_changed)
-			change_child(&all[i], format);
-		if (all[i].is_kept && all[i].bytes != NULL)
-			all[count++] = all[i];
-		else
-			free(all[i].bytes);
-	}
-	history->survivors = history->count = count;
+	history->entries[history->count++] = entry;
 	return (true);
 }
 
@@ -171,6 +119,6 @@ void
 history_release(struct history *history)
 {
 	for (size_t i = 0; i < history->count; i++)
-		free(history->all[i].bytes);
-	free(history->all);
+		free(history->entries[i].bytes);
+	free(history->entries);
 }

@@ -1,74 +1,84 @@
 /*
- * The records of one log that tell of counters, processes, threads and
- * mappings, and its notes. Those from a horizon on are all kept. An older one
- * is kept while a later record or a living process needs it.
+ * Copies of the records of one endless log that describe counters, processes,
+ * threads and mappings, and of its notes. A garbage collector keeps the history
+ * small: it drops the old records that no later record or live process needs.
  */
 #ifndef LIBIMAGE_HISTORY_HISTORY_H
 #define LIBIMAGE_HISTORY_HISTORY_H
 
 #include "pmclog.h"
 
-enum role {
-	/* Of a process. The key tells such records apart. */
-	ROLE_FORK, /* the pid is the child's, and the key its parent's */
+/* What a record does, and so what its entry's key is. The order matters. */
+enum history_role {
+	/* About a process. */
+	ROLE_FORK, /* key: the parent's pid; the entry's pid is the child's */
 	ROLE_EXEC,
 	ROLE_EXIT,
 	ROLE_NAME,
-	ROLE_MAP_IN,	   /* key: its start */
-	ROLE_MAP_OUT,	   /* the same */
+	ROLE_MAP_IN,	   /* key: the start */
+	ROLE_MAP_OUT,	   /* key: the start */
 	ROLE_ATTACH,	   /* key: the pmcid */
 	ROLE_PROCESS_NOTE, /* key: a JIT file's hash, or else twice the kind */
-	ROLE_SAMPLE,	   /* it stands for a thread's first; key: the tid */
 
-	/* Of a thread, as is that one. */
+	/* About a thread. key: the tid */
+	ROLE_SAMPLE, /* marks its first sample, which needs its process too */
 	ROLE_THREAD,
-	ROLE_THREAD_EXIT, /* it has no pid */
+	ROLE_THREAD_EXIT, /* has no pid */
 
-	/* Of the log. */
+	/* About the log. */
 	ROLE_COUNTER,  /* key: the pmcid */
 	ROLE_BUILD_ID, /* key: the path's hash */
-	ROLE_NOTE,     /* of another kind; key: the text's hash */
+	ROLE_NOTE,     /* any other note; key: the text's hash */
 
-	ROLE_NONE /* it needs no other record, and no other needs it */
+	ROLE_NONE /* needs no other record, and no other needs it */
 };
 
-struct entry {
-	struct pmclog_moment moment;
+struct history_entry {
+	struct pmclog_moment moment; /* its offset is the arrival number */
 	uint64_t key;
-	uint64_t end_or_path; /* of a map-out; else the hash of a path, or 0 */
-	void *bytes;
+	uint64_t end_or_path; /* a map-out's end; else a path's hash, or 0 */
+	void *bytes;	      /* NULL for ROLE_SAMPLE */
 	int32_t pid;
 	uint16_t length;
 	uint8_t role;
-	bool shows_jail : 1;
-	bool is_old : 1;      /* it may be forgotten */
-	bool is_kept : 1;     /* all the same */
-	bool is_changed : 1;  /* a fork, whose bytes have another child */
-	bool is_replaced : 1; /* a fork, whose child such a one has taken */
+	bool shows_jail;
 };
 
-/* All zero is an empty one. */
+/* All zero is an empty history. */
 struct history {
-	struct entry *all;
-	size_t count, room;
-	size_t survivors; /* of the last forgetting */
-	uint64_t arrivals;
+	struct history_entry *entries;
+	size_t count, capacity;
+	size_t survivors;  /* the count after the last collection */
+	uint64_t arrivals; /* records added so far */
 };
 
-/* What a record is to a history. It has neither its bytes nor a moment. */
-struct entry entry_of(const struct pmclog_record *);
-
-/* Copies the record, if any. This and the next fail for want of memory. */
-bool history_add(struct history *, struct entry, const struct pmclog_record *);
+/* Classifies `record`. The caller sets the entry's time. */
+struct history_entry history_entry_of(const struct pmclog_record *record);
 
 /*
- * Sorts the history, and forgets what it can from before the horizon, but for
- * so many of the latest arrivals: none if no more are to come. Entries of
- * samples are taken out again.
+ * Appends `entry` with a copy of the bytes of `record`, which is NULL for
+ * ROLE_SAMPLE. Returns false if out of memory.
  */
-bool history_forget(struct history *, struct pmclog_format, uint64_t horizon,
-    uint64_t spared);
+bool history_add(struct history *history, struct history_entry entry,
+    const struct pmclog_record *record);
 
-void history_release(struct history *);
+struct gc_options {
+	struct pmclog_format format;
+	uint64_t horizon; /* only earlier records are old */
+	uint64_t recent;  /* this many latest arrivals are not; 0 at the end */
+	/*
+	 * Samples from before the horizon may still come. So keep superseded
+	 * records too, or such a sample could get a wrong name.
+	 */
+	bool keeps_superseded;
+};
+
+/*
+ * Sorts the entries by time. Drops the old ones that are not needed, and those
+ * of ROLE_SAMPLE. Returns false if out of memory.
+ */
+bool history_collect(struct history *history, struct gc_options options);
+
+void history_release(struct history *history);
 
 #endif

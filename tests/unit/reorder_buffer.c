@@ -1,4 +1,4 @@
-/* Which records each log of a backlog has. */
+/* Which records each log of a reorder buffer has. */
 #include <math.h>
 
 #include "tools/stat/live/reorder_buffer.h"
@@ -32,29 +32,23 @@ start(void)
 	arrive(RECORD(INITIALIZE, .cputype = SKYLAKE), 0);
 }
 
-static void
-put(void *context, const void *bytes, size_t size)
-{
-	struct log *log = context;
-
-	assert_true(size <= sizeof(log->bytes) - log->size);
-	memcpy(log->bytes + log->size, bytes, size);
-	log->size += size;
-}
-
 /* The pids below 100 of the next log's records of a type, as in "1 3". */
 static const char *
-cut_pids(enum pmclog_type type, double overdue)
+next_pids(enum pmclog_type type, double deadline)
 {
 	static char pids[256];
 	struct log *log = empty_log(AMD64);
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct pmclog_file *file;
+	struct outbuf out = { .fd = OUTBUF_IN_MEMORY };
+	uint64_t new_offset;
 	size_t length = 0;
 
-	assert_true(reorder_buffer_cut(&buffer,
-	    &(struct cut){ overdue, put, log }));
+	assert_true(reorder_buffer_write(&buffer, deadline, &out, &new_offset));
+	assert_in_range(out.size, 1, sizeof(log->bytes));
+	memcpy(log->bytes, out.bytes, log->size = out.size);
+	free(out.bytes);
 	reader = SOME(pmclog_reader_new(file = open_log(log)));
 	pids[1] = '\0';
 	while ((record = pmclog_reader_next(reader)) != NULL)
@@ -75,7 +69,7 @@ churn(int count)
 		    0);
 		arrive(RECORD(SYSEXIT, .pid = 101 + i % 30000), 0);
 		if (i % 1000 == 0)
-			cut_pids(PMCLOG_TYPE_UNKNOWN, 0);
+			next_pids(PMCLOG_TYPE_UNKNOWN, 0);
 	}
 }
 
@@ -86,12 +80,12 @@ TEST(a_sample_waits_for_its_process_but_not_for_ever)
 	for (int pid = 1; pid <= 3; pid++)
 		arrive(RECORD(CALLCHAIN, .pid = pid, USER, CHAIN(1)), 1);
 	arrive(RECORD(CALLCHAIN, .pid = 4, CHAIN(1)), 1);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
 	arrive(RECORD(PROCFORK, .pid = 1, .child = 2), 2);
 	arrive(RECORD(MAP_IN, .pid = PMCLOG_KERNEL_PID, .text = "kernel"), 2);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "2 4");
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 1), "3");
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, INFINITY), "");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, 0), "2 4");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, 1), "3");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, INFINITY), "");
 	reorder_buffer_release(&buffer);
 }
 
@@ -102,9 +96,9 @@ TEST(a_sample_after_an_exit_waits_for_the_next_process)
 	arrive(RECORD(SYSEXIT, .pid = 1), 1);
 	arrive(RECORD(CALLCHAIN, .time = clock_ticks - 1, .pid = 1, USER), 1);
 	arrive(RECORD(CALLCHAIN, .pid = 1, USER), 1);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
 	arrive(RECORD(PROCFORK, .pid = 2, .child = 1), 2);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
+	assert_string_equal(next_pids(PMCLOG_TYPE_CALLCHAIN, 0), "1");
 	reorder_buffer_release(&buffer);
 }
 
@@ -126,21 +120,37 @@ TEST(the_dead_are_forgotten_unless_the_living_have_their_mappings)
 	/* 4 lives on, 5 is used again with no exit, and 6 and 7 end late. */
 	arrive(RECORD(PROCFORK, .pid = 4, .child = 5), 0);
 	churn(REORDER_RECENT / 2 - 100);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 2 3 4 5 6 7");
+	assert_string_equal(next_pids(PMCLOG_TYPE_MAP_IN, 0), "1 2 3 4 5 6 7");
 	churn(REORDER_RECENT + REORDER_RECENT / 4);
 	arrive(RECORD(SYSEXIT, .pid = 6), 0);
 	arrive(RECORD(PROCFORK, .pid = 4, .child = 7), 0);
 	churn(REORDER_RECENT / 2 - 100);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4 6 7");
-	assert_string_equal(cut_pids(PMCLOG_TYPE_PROCEXEC, 0), "21");
+	assert_string_equal(next_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4 6 7");
+	assert_string_equal(next_pids(PMCLOG_TYPE_PROCEXEC, 0), "21");
 	churn(4 * REORDER_RECENT);
-	assert_string_equal(cut_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4");
-	assert_in_range(buffer.count, REORDER_RECENT,
+	assert_string_equal(next_pids(PMCLOG_TYPE_MAP_IN, 0), "1 4");
+	assert_in_range(buffer.history.count, REORDER_RECENT,
 	    2 * REORDER_RECENT + 4000);
 	reorder_buffer_release(&buffer);
 }
 
-RUN_TESTS(cmocka_unit_test(a_sample_waits_for_its_process_but_not_for_ever),
+/* Without the first map-in, the second would hold from the log's start. */
+TEST(a_live_process_keeps_replaced_mappings_for_late_samples)
+{
+	start();
+	arrive(RECORD(MAP_OUT, .pid = 1, .start = 8192, .end = 12288), 0);
+	arrive(RECORD(MAP_IN, .pid = 1, .start = 4096, .text = "/a"), 0);
+	arrive(RECORD(MAP_OUT, .pid = 1, .start = 4096, .end = 8192), 0);
+	arrive(RECORD(MAP_IN, .pid = 1, .start = 4096, .text = "/b"), 0);
+	churn(2 * REORDER_RECENT);
+	assert_string_equal(next_pids(PMCLOG_TYPE_MAP_IN, 0), "1 1");
+	assert_string_equal(next_pids(PMCLOG_TYPE_MAP_OUT, 0), "1 1");
+	reorder_buffer_release(&buffer);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(a_live_process_keeps_replaced_mappings_for_late_samples),
+    cmocka_unit_test(a_sample_waits_for_its_process_but_not_for_ever),
     cmocka_unit_test(a_sample_after_an_exit_waits_for_the_next_process),
     cmocka_unit_test(
 	the_dead_are_forgotten_unless_the_living_have_their_mappings))

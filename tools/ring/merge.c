@@ -100,7 +100,7 @@ reel_merge(const struct reel *reel,
     void (*put)(void *, uint64_t, const void *, size_t), void *context)
 {
 	const struct history *history = &reel->history;
-	const struct entry *all = history->all;
+	const struct history_entry *all = history->entries;
 	struct heap heap = { 0 };
 	bool ok = find_runs(&heap, reel);
 	size_t i = 0;

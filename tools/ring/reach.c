@@ -22,9 +22,9 @@ measure(const struct reel *reel, struct reach *cpus)
 
 	for (size_t i = 0; i < reel->history.count; i++) {
 		struct pmcid_fields fields = pmcid_split(&reel->part,
-		    (uint32_t)reel->history.all[i].key);
+		    (uint32_t)reel->history.entries[i].key);
 
-		if (reel->history.all[i].role == ROLE_COUNTER &&
+		if (reel->history.entries[i].role == ROLE_COUNTER &&
 		    fields.mode == PMCLOG_MODE_SYSTEM_SAMPLING)
 			cpus[fields.cpu].has_counter = true;
 	}

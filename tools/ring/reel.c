@@ -10,7 +10,7 @@
 /*
  * What an entry takes beside its bytes, in the history and while that is swept.
  */
-#define ENTRY_COST (4 * sizeof(struct entry))
+#define ENTRY_COST (4 * sizeof(struct history_entry))
 
 /*
  * A fork or an exit can wait in a quiet CPU's buffer, and then needs records
@@ -219,7 +219,7 @@ add_first_samples(struct reel *reel)
 		const int32_t *key = table_key(&threads, row);
 
 		ok = history_add(history,
-		    (struct entry){
+		    (struct history_entry){
 			.moment = { .time = threads.rows[row].count },
 			.key = (uint32_t)key[1],
 			.pid = key[0],
@@ -234,8 +234,10 @@ static bool
 forget(struct reel *reel, uint64_t spared)
 {
 	return (add_first_samples(reel) &&
-	    history_forget(&reel->history, reel->part.format, reel->horizon,
-		spared));
+	    history_collect(&reel->history,
+		(struct gc_options){ .format = reel->part.format,
+		    .horizon = reel->horizon,
+		    .recent = spared }));
 }
 
 /* It waits until so much has come that the work for each record is constant. */
@@ -254,12 +256,12 @@ reel_add(struct reel *reel, const struct timed_record *timed)
 {
 	const struct pmclog_record *record = &timed->record;
 	uint64_t time = follow_time(reel, timed);
-	struct entry entry;
+	struct history_entry entry;
 
 	reel->part.format = record->format;
 	if (pmclog_is_sample(record))
 		return (add_slot(reel, record, time));
-	if ((entry = entry_of(record)).role == ROLE_NONE) {
+	if ((entry = history_entry_of(record)).role == ROLE_NONE) {
 		struct note note = note_of(record);
 
 		if (note.kind != NOTE_OVERWRITTEN)

@@ -21,15 +21,9 @@ feed_open(struct feed *feed, struct analysis *analysis)
 	return (stream_input_open(&feed->intake, &analysis->input));
 }
 
-static void
-put(void *text, const void *bytes, size_t size)
-{
-	outbuf_put(text, bytes, size);
-}
-
-/* The next of the backlog's logs, or NULL. */
+/* Opens the buffer's next log. Returns NULL on an error. */
 static struct pmclog_file *
-cut_log(struct reorder_buffer *buffer, struct cut *cut,
+cut_log(struct reorder_buffer *buffer, double overdue, uint64_t *new_offset,
     struct pmclog_error *error)
 {
 	struct outbuf out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
@@ -38,10 +32,8 @@ cut_log(struct reorder_buffer *buffer, struct cut *cut,
 	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
 	if (out.fd < 0)
 		return (NULL);
-	cut->put = put;
-	cut->context = &out;
-	if (reorder_buffer_cut(buffer, cut) && outbuf_flush(&out) &&
-	    lseek(out.fd, 0, SEEK_SET) == 0)
+	if (reorder_buffer_write(buffer, overdue, &out, new_offset) &&
+	    outbuf_flush(&out) && lseek(out.fd, 0, SEEK_SET) == 0)
 		log = pmclog_file_fdopen(out.fd, error);
 	close(out.fd);
 	free(out.bytes);
@@ -55,18 +47,20 @@ settle(struct feed *feed, double overdue, bool is_last)
 	const struct options *options = &analysis->request->options;
 	struct input *input = &analysis->input;
 	struct profile profile = { 0 };
-	struct cut cut = { .overdue = overdue };
+	uint64_t new_offset;
 	struct pmclog_error error;
 
-	if (feed->buffer.count == 0 ||
+	if (feed->buffer.history.count == 0 ||
 	    feed->intake.error.fault != PMCLOG_FAULT_NONE)
 		return;
-	if ((input->log = cut_log(&feed->buffer, &cut, &error)) != NULL) {
+	if ((input->log = cut_log(&feed->buffer, overdue, &new_offset,
+		 &error)) != NULL) {
 		error.fault = PMCLOG_FAULT_MEMORY;
 		if (input_supply(input, options, !is_last || options->quiet) ==
 			EX_OK &&
 		    input_use_images(input, analysis->images) == EX_OK)
-			error = analysis_profile(analysis, &profile, cut.news);
+			error = analysis_profile(analysis, &profile,
+			    new_offset);
 		if (error.fault == PMCLOG_FAULT_NONE)
 			error = profile_add(&feed->period, &profile);
 		if (is_last)

@@ -1,189 +1,211 @@
-/* Holds records in the order in which they came. */
-#include <string.h>
-
-#include "libimage/timeline/jails.h"
+/*
+ * Holds samples and history, and writes both in order of arrival. That order
+ * breaks ties between stamps, and is the only order in a log of ABI 3.
+ */
 #include "libpmclog/support/array.h"
-#include "libpmclog/wire/note.h"
 
 #include "reorder_buffer.h"
 
 #define ALIVE UINT64_MAX
 
-static bool
-make_room(struct reorder_buffer *buffer, size_t size)
-{
-	void *grown = array_reserve(buffer->held, &buffer->room, buffer->count,
-	    sizeof(struct held));
-
-	if (grown == NULL)
-		return (false);
-	buffer->held = grown;
-	grown = array_reserve(buffer->bytes, &buffer->bytes_room,
-	    buffer->size + size, 1);
-	if (grown != NULL)
-		buffer->bytes = grown;
-	return (grown != NULL);
-}
+struct pending_record {
+	uint64_t time;
+	uint64_t arrivals; /* of the history, when the sample came */
+	double arrival;
+	int32_t pid; /* whose mappings it needs */
+	uint32_t length;
+};
 
 static bool
-hold(struct reorder_buffer *buffer, struct held held, const void *bytes)
+add_sample(struct reorder_buffer *buffer, const struct pmclog_record *record,
+    double arrival)
 {
-	if (!make_room(buffer, held.length))
+	const struct pending_record sample = { .time = record->time,
+		.arrivals = buffer->history.arrivals,
+		.arrival = arrival,
+		.pid = record->flags & PMCLOG_SAMPLE_USER ? record->pid :
+							    PMCLOG_KERNEL_PID,
+		.length = record->length };
+	size_t size = sizeof(sample) + sample.length;
+	uint8_t *room = queue_room(&buffer->pending, size);
+
+	if (room == NULL)
 		return (false);
-	memcpy(buffer->bytes + buffer->size, bytes, held.length);
-	buffer->size += held.length;
-	buffer->held[buffer->count++] = held;
-	if (held_is_sample(&held))
-		buffer->sample_bytes += held.length;
+	memcpy(room, &sample, sizeof(sample));
+	memcpy(room + sizeof(sample), record->bytes, sample.length);
+	buffer->pending.size += size;
+	buffer->sample_bytes += sample.length;
 	return (true);
 }
 
 static bool
-set_end(struct reorder_buffer *buffer, int32_t pid, uint64_t time)
+set_exit(struct reorder_buffer *buffer, int32_t pid, uint64_t time)
 {
-	uint32_t row = table_add(&buffer->ends, &pid, sizeof(pid), 0);
+	uint32_t row = table_add(&buffer->exits, &pid, sizeof(pid), 0);
 
 	if (row != TABLE_NO_ROW)
-		buffer->ends.rows[row].count = time;
+		buffer->exits.rows[row].count = time;
 	return (row != TABLE_NO_ROW);
 }
 
+/* In pieces, since a header can be longer than any record. */
+static bool
+add_header(struct history *history, const struct pmclog_part *part)
+{
+	for (size_t at = 0; at < part->header_size; at += PMCLOG_RECORD_MAX)
+		if (!history_add(history,
+			(struct history_entry){ .role = ROLE_NOTE },
+			&(struct pmclog_record){
+			    .bytes = (const uint8_t *)part->header + at,
+			    .length = MIN(part->header_size - at,
+				PMCLOG_RECORD_MAX) }))
+			return (false);
+	return (true);
+}
+
+/* What has no role of its own is added as a note, which is kept for good. */
 bool
 reorder_buffer_add(struct reorder_buffer *buffer,
     const struct pmclog_record *record, const struct pmclog_part *part,
     double arrival)
 {
-	struct held held = { .moment = pmclog_moment_of(record),
-		.arrival = arrival,
-		.length = record->length,
-		.pid = PMCLOG_KERNEL_PID,
-		.other = record->pid,
-		.type = record->type,
-		.shows_jail = record_shows_jail(record) };
-	struct note note;
+	struct history *history = &buffer->history;
+	struct history_entry entry;
 	bool ok = true;
 
-	if (pmclog_is_sample(record)) {
-		if ((record->flags & PMCLOG_SAMPLE_USER) != 0)
-			held.pid = record->pid;
-		return (hold(buffer, held, record->bytes));
-	}
+	if (pmclog_is_sample(record))
+		return (add_sample(buffer, record, arrival));
+	entry = history_entry_of(record);
 	switch (record->type) {
 	case PMCLOG_TYPE_INITIALIZE:
-		buffer->in_file_order = part->in_file_order;
-		if (part->header != NULL)
-			ok = hold(buffer,
-			    (struct held){ .length = part->header_size,
-				.pid = PMCLOG_KERNEL_PID },
-			    part->header);
+		entry.role = ROLE_NOTE;
+		ok = add_header(history, part);
 		break;
 	case PMCLOG_TYPE_PROCFORK:
-		ok = set_end(buffer, held.pid = record->child, ALIVE);
-		break;
 	case PMCLOG_TYPE_PROCEXEC:
 	case PMCLOG_TYPE_MAP_IN:
-		ok = set_end(buffer, held.pid = record->pid, ALIVE);
+		ok = set_exit(buffer, entry.pid, ALIVE);
 		break;
 	case PMCLOG_TYPE_PROCEXIT:
 	case PMCLOG_TYPE_SYSEXIT:
-		ok = set_end(buffer, held.pid = record->pid, record->time);
+		ok = set_exit(buffer, entry.pid, record->time);
 		break;
 	case PMCLOG_TYPE_MAP_OUT:
 	case PMCLOG_TYPE_PROC_CREATE:
-		held.pid = record->pid;
-		break;
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		break;
 	default:
-		if ((note = note_of(record)).kind == NOTE_NONE)
+		if (record->type != PMCLOG_TYPE_USERDATA ||
+		    record->data != PMCLOG_NOTE)
 			return (true);
-		if (note_has_pid(&note))
-			held.pid = note.pid;
+		if (entry.role == ROLE_NONE)
+			entry.role = ROLE_NOTE;
 	}
-	return (ok && hold(buffer, held, record->bytes));
+	entry.moment.time = part->in_file_order ? 0 : record->time;
+	return (ok && history_add(history, entry, record));
 }
 
-/*
- * One that follows an exit may be of a new process, whose fork is on its way.
- */
+/* After an exit, a sample may be of a new process whose fork is on its way. */
 static bool
-must_wait(const struct reorder_buffer *buffer, const struct held *sample,
-    double overdue)
+must_wait(const struct reorder_buffer *buffer,
+    const struct pending_record *sample, double deadline)
 {
-	return (sample->arrival > overdue &&
-	    sample->moment.time >=
-		table_count(&buffer->ends, &sample->pid, sizeof(sample->pid)));
+	return (sample->arrival > deadline &&
+	    sample->time >=
+		table_count(&buffer->exits, &sample->pid, sizeof(sample->pid)));
 }
 
-static void
-drop_done(struct reorder_buffer *buffer)
+static int
+by_arrival(const void *left, const void *right)
 {
-	const uint8_t *from = buffer->bytes;
-	size_t count = buffer->count;
+	const struct history_entry *a = left, *b = right;
 
-	buffer->count = buffer->size = buffer->sample_bytes = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct held held = buffer->held[i];
-
-		if (!held.is_done) {
-			memmove(buffer->bytes + buffer->size, from,
-			    held.length);
-			buffer->size += held.length;
-			buffer->held[buffer->count++] = held;
-			if (held_is_sample(&held))
-				buffer->sample_bytes += held.length;
-		}
-		from += held.length;
-	}
+	return (COMPARE(a->moment.offset, b->moment.offset));
 }
 
 static bool
-forget_dead(struct reorder_buffer *buffer)
+collect_if_due(struct history *history)
 {
-	size_t old = buffer->count;
-
-	if (buffer->count < buffer->survivors + REORDER_RECENT)
+	if (history->count < history->survivors + REORDER_RECENT)
 		return (true);
-	for (size_t recent = 0; old > 0 && recent < REORDER_RECENT;)
-		recent += !held_is_sample(&buffer->held[--old]);
-	if (!held_forget_dead(buffer->held, buffer->count, old,
-		buffer->in_file_order))
+	if (!history_collect(history,
+		(struct gc_options){ .horizon = UINT64_MAX,
+		    .recent = REORDER_RECENT,
+		    .keeps_superseded = true }))
 		return (false);
-	drop_done(buffer);
-	buffer->survivors = buffer->count;
+	qsort(history->entries, history->count, sizeof(*history->entries),
+	    by_arrival);
 	return (true);
 }
 
-bool
-reorder_buffer_cut(struct reorder_buffer *buffer, struct cut *cut)
+/* Pending samples are read at one offset, and those that stay move down. */
+struct pending_cursor {
+	size_t read, kept;
+};
+
+/* Writes the samples that came before history record number `before`. */
+static uint64_t
+write_samples(struct reorder_buffer *buffer, struct pending_cursor *cursor,
+    uint64_t before, double deadline, struct outbuf *out)
 {
-	const uint8_t *bytes = buffer->bytes;
+	uint64_t written = 0;
+
+	while (cursor->read < buffer->pending.size) {
+		uint8_t *bytes = queue_head(&buffer->pending);
+		struct pending_record sample;
+		size_t size;
+
+		memcpy(&sample, bytes + cursor->read, sizeof(sample));
+		if (sample.arrivals >= before)
+			break;
+		size = sizeof(sample) + sample.length;
+		if (must_wait(buffer, &sample, deadline)) {
+			memmove(bytes + cursor->kept, bytes + cursor->read,
+			    size);
+			cursor->kept += size;
+		} else {
+			outbuf_put(out,
+			    (char *)bytes + cursor->read + sizeof(sample),
+			    sample.length);
+			written += sample.length;
+		}
+		cursor->read += size;
+	}
+	buffer->sample_bytes -= written;
+	return (written);
+}
+
+bool
+reorder_buffer_write(struct reorder_buffer *buffer, double deadline,
+    struct outbuf *out, uint64_t *new_offset)
+{
+	struct history *history = &buffer->history;
+	struct pending_cursor cursor = { 0 };
 	bool ok;
 
-	cut->news = 0;
-	for (size_t i = 0; i < buffer->count; i++) {
-		struct held *held = &buffer->held[i];
+	*new_offset = 0;
+	for (size_t i = 0; i < history->count; i++) {
+		const struct history_entry *entry = &history->entries[i];
+		uint64_t size = write_samples(buffer, &cursor,
+		    entry->moment.offset, deadline, out);
 
-		held->is_done = held_is_sample(held) &&
-		    !must_wait(buffer, held, cut->overdue);
-		if (held->is_done || !held_is_sample(held)) {
-			cut->put(cut->context, bytes, held->length);
-			cut->news += i < buffer->written ? held->length : 0;
-		}
-		bytes += held->length;
+		outbuf_put(out, entry->bytes, entry->length);
+		if (i < buffer->written)
+			*new_offset += size + entry->length;
 	}
-	drop_done(buffer);
-	ok = forget_dead(buffer);
-	buffer->written = buffer->count;
+	write_samples(buffer, &cursor, UINT64_MAX, deadline, out);
+	buffer->pending.size = cursor.kept;
+	ok = collect_if_due(history);
+	buffer->written = history->count;
 	return (ok);
 }
 
 void
 reorder_buffer_release(struct reorder_buffer *buffer)
 {
-	free(buffer->held);
-	free(buffer->bytes);
-	table_release(&buffer->ends);
+	history_release(&buffer->history);
+	free(buffer->pending.memory);
+	table_release(&buffer->exits);
 	*buffer = (struct reorder_buffer){ 0 };
 }

@@ -1,50 +1,45 @@
 /*
- * Cuts one endless log into short ones that stand alone: each has new samples,
- * and the records about counters, processes and mappings that they may need.
- *
- * Records come out of order, so a sample of a process whose start has not yet
- * arrived can be made to wait. Those of dead processes are forgotten in time.
+ * Splits one endless log into short, complete logs. Each has the new samples,
+ * and the history that they may need. Records arrive out of order, so a sample
+ * can wait here for the start of its process.
  */
-#ifndef STAT_LIVE_REORDER_BUFFER_H
-#define STAT_LIVE_REORDER_BUFFER_H
+#ifndef TOOLS_STAT_LIVE_REORDER_BUFFER_H
+#define TOOLS_STAT_LIVE_REORDER_BUFFER_H
 
-#include "held.h"
+#include "libimage/history/history.h"
+#include "libpmclog/support/queue.h"
 #include "libpmclog/support/table.h"
+#include "tools/formats/outbuf.h"
 
-/* How many of the newest records that are not samples always stay. */
+/* This many of the newest history records are always kept. */
 #define REORDER_RECENT 32768
 
-/* All zero is an empty one. */
+/* All zero is an empty buffer. */
 struct reorder_buffer {
-	struct held *held;
-	size_t count, room;
-	size_t written; /* how many of them the last log had or passed over */
-	uint8_t *bytes; /* of them all, in a row */
-	size_t size, bytes_room;
+	struct history history; /* in order of arrival */
+	size_t written;		/* its first entries were in the last log too */
+	struct queue pending;	/* each sample, after its pending_record */
 	size_t sample_bytes;
-	size_t survivors; /* of the last forgetting */
-	bool in_file_order;
-	struct table ends; /* of each pid with mappings: the time of its exit */
+	struct table exits; /* pid with mappings -> the time of its exit */
 };
 
 /*
- * The first record must start a log, and no other may. Times are in seconds.
- * Returns false when memory runs out.
+ * Adds `record`, which came at `arrival`, in seconds. The first record must
+ * start a log, and no other may. Returns false if out of memory.
  */
-bool reorder_buffer_add(struct reorder_buffer *, const struct pmclog_record *,
-    const struct pmclog_part *, double arrival);
+bool reorder_buffer_add(struct reorder_buffer *buffer,
+    const struct pmclog_record *record, const struct pmclog_part *part,
+    double arrival);
 
-struct cut {
-	double overdue; /* samples that arrived until then wait no longer */
-	void (*put)(void *context, const void *bytes, size_t size);
-	void *context;
-	uint64_t news; /* gets the offset of what no earlier log could have */
-};
+/*
+ * Writes a log to `out`, and drops its samples from the buffer. Samples that
+ * came by `deadline` wait no longer. The log's history is new from *new_offset
+ * on. Returns false if out of memory.
+ */
+bool reorder_buffer_write(struct reorder_buffer *buffer, double deadline,
+    struct outbuf *out, uint64_t *new_offset);
 
-/* Gives a log to put, and drops its samples. It fails as above. */
-bool reorder_buffer_cut(struct reorder_buffer *, struct cut *);
-
-/* It leaves an empty one. */
-void reorder_buffer_release(struct reorder_buffer *);
+/* Leaves an empty buffer. */
+void reorder_buffer_release(struct reorder_buffer *buffer);
 
 #endif
