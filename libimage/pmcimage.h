@@ -78,7 +78,10 @@ void pmcimage_set_trust_files(struct pmcimage_set *set);
  */
 int pmcimage_set_name_events(struct pmcimage_set *set, struct pmclog_file *log);
 
-/* Whether two paths of the recording machine are hard links to one file. */
+/*
+ * Whether two paths of the recording machine are hard links to one file. With
+ * false, errno is ENOMEM if memory ran out, and otherwise 0.
+ */
 bool pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
     const char *other);
 
@@ -342,6 +345,7 @@ void pmcimage_locate_chain(struct pmcimage_view, const pmclog_word *pcs,
 /*
  * How many of the `depth` places of a chain are frames. Nothing calls a
  * program's entry point, so the word that is logged above it is left out.
+ * Returns 0 for an empty chain, and otherwise only when memory runs out.
  */
 size_t pmcimage_stack_depth(struct pmcimage_view view,
     const struct pmcimage_place *places, size_t depth);

@@ -516,11 +516,11 @@ link_judge(struct link_cache *cache, struct pmcimage_view view,
 	return (judge_mismatch(cache, view, caller, callee));
 }
 
-size_t
+bool
 links_restore(struct link_cache *cache, struct pmcimage_view view,
-    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t depth)
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth)
 {
-	for (size_t i = 1; i < depth && depth < PMCLOG_DEPTH_MAX; i++) {
+	for (size_t i = 1; i < *depth && *depth < PMCLOG_DEPTH_MAX; i++) {
 		struct link link;
 
 		if (kind_by_site(cache, &places[i], &places[i - 1]) !=
@@ -530,8 +530,8 @@ links_restore(struct link_cache *cache, struct pmcimage_view view,
 		if (link.kind != LINK_SKIPPED)
 			continue;
 		memmove(&places[i + 1], &places[i],
-		    (depth++ - i) * sizeof(*places));
+		    ((*depth)++ - i) * sizeof(*places));
 		places[i++] = link.other;
 	}
-	return (depth);
+	return (!cache->no_memory);
 }

@@ -40,10 +40,10 @@ struct link link_judge(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee);
 
 /*
- * Puts each skipped function back among the `depth` places of a chain, as long
- * as there is room. Returns the new depth.
+ * Inserts the skipped functions into the `*depth` places of a chain, as long as
+ * there is room, and updates `*depth`. Returns false when memory runs out.
  */
-size_t links_restore(struct link_cache *cache, struct pmcimage_view view,
-    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t depth);
+bool links_restore(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth);
 
 #endif

@@ -136,12 +136,15 @@ pmcimage_set_add_jail(struct pmcimage_set *set, int32_t pid,
 	return (result_of(search_add_jail(&set->search, pid, directory)));
 }
 
-/* A blob's name has its symbolic links resolved. */
-static bool
-find_link(const struct root *root, const char *path, struct blob *blob)
+/* Returns 0 or an errno value. A symbolic link is ENOENT. */
+static int
+find_hard_link(const struct root *root, const char *path, struct blob *blob)
 {
-	return (root_find(root, path, blob) == 0 &&
-	    strcmp(path_name(blob->name), path_name(path)) == 0);
+	int error = root_find(root, path, blob);
+
+	if (error == 0 && strcmp(path_name(blob->name), path_name(path)) != 0)
+		return (ENOENT);
+	return (error);
 }
 
 bool
@@ -150,16 +153,21 @@ pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
 {
 	struct spots roots = search_roots(&set->search, HOST_IS_FREEBSD);
 	bool are_links = false;
+	int error = 0;
 
-	for (size_t i = 0; i < roots.count && !are_links; i++) {
+	for (size_t i = 0; i < roots.count && !are_links && error != ENOMEM;
+	     i++) {
 		struct blob first = { 0 }, second = { 0 };
 
-		are_links = find_link(roots.all[i].root, path, &first) &&
-		    find_link(roots.all[i].root, other, &second) &&
-		    blob_is(&first, &second);
+		if ((error = find_hard_link(roots.all[i].root, path, &first)) ==
+		    0)
+			error = find_hard_link(roots.all[i].root, other,
+			    &second);
+		are_links = error == 0 && blob_is(&first, &second);
 		blob_release(&first);
 		blob_release(&second);
 	}
+	errno = error == ENOMEM ? ENOMEM : 0;
 	return (are_links);
 }
 

@@ -9,7 +9,7 @@ chain_locate(const struct chain *chain, const struct chain_rules *rules,
 
 	pmcimage_locate_chain(chain->view, chain->pcs, chain->depth, places);
 	depth = pmcimage_stack_depth(chain->view, places, chain->depth);
-	if (depth == 0)
+	if (chain->depth == 0)
 		places[depth++] = (struct pmcimage_place){ 0 };
 	for (size_t i = 0; i < depth; i++)
 		if (places[i].image == NULL ||

@@ -99,7 +99,8 @@ chain_of(const struct chain_rules *rules, const struct pmclog_record *sample)
 
 /*
  * Leaf first. Returns how many: an empty chain has one, in no image. All places
- * in no image are one, but for a leaf that the rules keep.
+ * in no image are one, but for a leaf that the rules keep. Returns 0 when
+ * memory runs out.
  */
 size_t chain_locate(const struct chain *, const struct chain_rules *,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX]);

@@ -22,7 +22,8 @@ add_chain(struct worker_counts *counts, const struct chain_rules *rules,
 
 	if (chain->depth == 0)
 		counts->empty_chains += count;
-	if (!capture_count_chain(&counts->capture, chain, places, depth, count))
+	if (depth == 0 ||
+	    !capture_count_chain(&counts->capture, chain, places, depth, count))
 		return (false);
 	if (chain->depth > rules->depth) {
 		struct chain cut = *chain;
@@ -30,9 +31,10 @@ add_chain(struct worker_counts *counts, const struct chain_rules *rules,
 		cut.depth = rules->depth;
 		depth = chain_locate(&cut, rules, places);
 	}
-	if (rules->infers_callers)
-		depth = links_restore(counts->links, chain->view, places,
-		    depth);
+	if (depth == 0 ||
+	    (rules->infers_callers &&
+		!links_restore(counts->links, chain->view, places, &depth)))
+		return (false);
 	return (raw_stacks_add(&counts->raw, chain->group, places, depth,
 	    count));
 }
@@ -195,7 +197,6 @@ tally_count(struct worker_counts *counts, struct worker *worker,
 	    (error = check_limits(raw, &counts->origins)).fault !=
 		PMCLOG_FAULT_NONE)
 		worker_fail(worker, error);
-	ok = ok && !link_cache_failed(counts->links);
 	link_cache_free(counts->links);
 	free(cache);
 	raw_stacks_finish(raw);

@@ -34,31 +34,34 @@ key_of(struct chain_key *key, const struct chain *chain)
 	return (offsetof(struct chain_key, pcs) + size);
 }
 
-/* NULL if the profile has no such stack. */
-static const struct stack *
-find_stack(const struct replay *replay, const struct chain *chain)
+/* The fault is PMCLOG_FAULT_CHANGED if the profile has no such stack. */
+static enum pmclog_fault
+find_stack(const struct replay *replay, const struct chain *chain,
+    const struct stack **stack)
 {
 	const struct resolver *resolver = &replay->profile->resolver;
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t *end = replay->frames;
 	size_t depth = chain_locate(chain, &resolver->rules, places);
 
-	if (resolver->rules.infers_callers)
-		depth = links_restore(replay->links, chain->view, places,
-		    depth);
+	if (depth == 0 ||
+	    (resolver->rules.infers_callers &&
+		!links_restore(replay->links, chain->view, places, &depth)))
+		return (PMCLOG_FAULT_MEMORY);
 	for (size_t i = depth; i-- > 0;) {
 		struct place key = place_key(places[i]);
 		uint32_t row = table_find(&resolver->places, &key, sizeof(key));
 
 		if (row == TABLE_NO_ROW)
-			return (NULL);
+			return (PMCLOG_FAULT_CHANGED);
 		end = frame_run_put(end,
 		    resolver->frames.runs[resolver->frames.run_of[row]]);
 	}
-	return (stacks_find(&replay->profile->stacks,
+	*stack = stacks_find(&replay->profile->stacks,
 	    (struct stack){ .frames = replay->frames,
 		.depth = end - replay->frames,
-		.group = chain->group }));
+		.group = chain->group });
+	return (*stack == NULL ? PMCLOG_FAULT_CHANGED : PMCLOG_FAULT_NONE);
 }
 
 static enum pmclog_fault
@@ -68,6 +71,7 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 	const struct stack *all = replay->profile->stacks.all;
 	const struct chain_rules *rules = &replay->profile->resolver.rules;
 	struct chain chain = chain_of(rules, sample);
+	enum pmclog_fault fault;
 	struct chain_key key;
 	size_t size;
 	uint64_t known;
@@ -83,10 +87,8 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 		*stack = &all[known - 1];
 		return (PMCLOG_FAULT_NONE);
 	}
-	if ((*stack = find_stack(replay, &chain)) == NULL)
-		return (link_cache_failed(replay->links) ?
-			PMCLOG_FAULT_MEMORY :
-			PMCLOG_FAULT_CHANGED);
+	if ((fault = find_stack(replay, &chain, stack)) != PMCLOG_FAULT_NONE)
+		return (fault);
 	if (replay->cache.keys_size > CACHE_BYTES)
 		table_clear(&replay->cache);
 	if (table_add(&replay->cache, &key, size, 1 + (*stack - all)) ==

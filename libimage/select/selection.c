@@ -1,4 +1,5 @@
 /* Makes a selection's tests. */
+#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -149,16 +150,22 @@ selection_match_jails(struct selection *s, const struct pmclog_file *log,
 	return (true);
 }
 
-/* It finds only a link in the program's directory, and by its whole name. */
+/*
+ * Sets `*found` if the program at `path` has a hard link called `name` in its
+ * own directory. Returns false when memory runs out.
+ */
 static bool
-has_link_called(struct pmcimage_set *images, const char *path, const char *name)
+find_link(struct pmcimage_set *images, const char *path, const char *name,
+    bool *found)
 {
 	char other[PATH_MAX + 1];
 
 	snprintf(other, sizeof(other), "%.*s%s", (int)(path_name(path) - path),
 	    path, name);
-	return (strchr(name, '/') == NULL &&
-	    pmcimage_set_are_links(images, path, other));
+	if (*found || strchr(name, '/') != NULL)
+		return (true);
+	*found = pmcimage_set_are_links(images, path, other);
+	return (*found || errno != ENOMEM);
 }
 
 /* A table's keys are whole words. */
@@ -199,8 +206,8 @@ selection_match_links(struct selection *s, struct pmcimage_set *images,
 		ok = row != TABLE_NO_ROW;
 		for (size_t i = 0;
 		     ok && paths.rows[row].count == 1 && i < count; i++)
-			s->links[name] |= has_link_called(images, record->text,
-			    patterns[i]);
+			ok = find_link(images, record->text, patterns[i],
+			    &s->links[name]);
 	}
 	table_release(&paths);
 	pmclog_reader_free(reader);

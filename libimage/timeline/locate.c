@@ -1,4 +1,5 @@
 /* Turns the addresses of a chain into places, through a view. */
+#include <errno.h>
 #include <string.h>
 
 #include "libimage/image/names.h"
@@ -199,18 +200,13 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 
 /* A library's entry point may be any function, so only a program's counts. */
 static bool
-is_in_entry_function(struct pmcimage_place place)
+is_in_entry_function(struct pmcimage_place place, const struct names *names)
 {
 	const struct elf_layout *layout = &place.image->layout;
-	const struct symbol *symbol;
+	const struct symbol *symbol = symbols_find(&names->symbols,
+	    place.vaddr);
 	const struct span *function;
-	const struct names *names;
 
-	if (place.image->info.kind != PMCIMAGE_USER ||
-	    place.vaddr < layout->entry || layout->entry == 0 ||
-	    (names = names_of(place.image)) == NULL)
-		return (false);
-	symbol = symbols_find(&names->symbols, place.vaddr);
 	if (layout->linkage != LINKED_FIXED && layout->interpreter == NULL &&
 	    (symbol == NULL || strcmp(symbol->name, "_start") != 0))
 		return (false);
@@ -242,6 +238,7 @@ pmcimage_stack_depth(struct pmcimage_view view,
     const struct pmcimage_place *places, size_t depth)
 {
 	struct pmcimage_place above, below;
+	const struct names *names;
 
 	if (depth < 2)
 		return (depth);
@@ -250,8 +247,15 @@ pmcimage_stack_depth(struct pmcimage_view view,
 	if (!above.is_return || below.image == NULL ||
 	    (above.image != NULL && image_is_found(above.image)))
 		return (depth);
-	if (image_is_found(below.image) ? is_in_entry_function(below) :
-					  is_in_rtld_data(view, above))
-		return (depth - 1);
-	return (depth);
+	if (!image_is_found(below.image))
+		return (depth - is_in_rtld_data(view, above));
+	if (below.image->info.kind != PMCIMAGE_USER ||
+	    below.image->layout.entry == 0 ||
+	    below.vaddr < below.image->layout.entry)
+		return (depth);
+	if ((names = names_of(below.image)) == NULL) {
+		errno = ENOMEM;
+		return (0);
+	}
+	return (depth - is_in_entry_function(below, names));
 }

@@ -43,9 +43,10 @@ check_links(struct pmcimage *image, const struct call_sites *sites)
 			    .vaddr = sites->all[i / 8] - 1,
 			    .is_return = true },
 		};
-		size_t depth = links_restore(links,
-		    (struct pmcimage_view){ NULL }, places, 2);
+		size_t depth = 2;
 
+		REQUIRE(links_restore(links, (struct pmcimage_view){ 0 },
+		    places, &depth));
 		REQUIRE(depth == 2 || (depth == 3 && places[1].is_inferred));
 	}
 	link_cache_free(links);

@@ -122,6 +122,7 @@ add_sample(struct sheet *sheet, const struct context *context)
 	places[0] = (struct pmcimage_place){ 0 };
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
 	depth = pmcimage_stack_depth(view, places, sample->depth);
+	sheet->ok &= depth > 0 || sample->depth == 0;
 	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
 	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
 	if (task_names_have_jails(&stats->names))
