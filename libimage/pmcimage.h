@@ -1,16 +1,18 @@
 /*
- * libpmcimage says what an address meant: in which image it lay at a moment of
- * a log, and in which function of that image.
+ * libpmcimage names the addresses in a hwpmc log: it finds the image (program,
+ * library, kernel, module or JIT code) that held an address when it was
+ * sampled, and the function in that image.
  *
- * A set finds and keeps images. A timeline, built from a log, gives the view of
- * memory that a sample had; a view turns a pc (a run-time address) into an
- * image and a vaddr (a link-time address); an image turns a vaddr into a
- * symbol, or into frames with files and lines. The last step needs no log.
+ * A set finds and owns images. A timeline, built from a log, gives the view of
+ * memory that a sample had. A view turns a pc (a run-time address) into an
+ * image and a vaddr (a link-time address). An image turns a vaddr into a
+ * symbol, or into frames with files and lines; this last step needs no log.
  *
- * No call prints or exits, and those that return NULL or -1 set errno. Give a
- * set its directories first; from then on threads may share it and its
- * timelines. Images and their strings last until the set is freed, and views
- * until their timeline is.
+ * No function prints or exits. One that fails returns NULL or -1 and sets
+ * errno; unless its comment says more, an int result is 0 on success. Give a
+ * set its directories first; after that, threads may share the set and its
+ * timelines. Images and their strings are valid until the set is freed, and
+ * views until their timeline is freed.
  */
 #ifndef PMCKIT_PMCIMAGE_H
 #define PMCKIT_PMCIMAGE_H
@@ -26,72 +28,79 @@ extern "C" {
 struct pmcimage_set;
 
 struct pmcimage_set *pmcimage_set_new(void);
-void pmcimage_set_free(struct pmcimage_set *);
+
+/* Frees `set` and its images. `set` may be NULL. */
+void pmcimage_set_free(struct pmcimage_set *set);
 
 /*
- * Adds a directory or a tarball that stands for / of the recording machine.
- * Roots are tried in order, and no path or symbolic link leads out of one. With
- * no root, files are this machine's, unless it is plainly not the one that was
- * recorded. A tarball's ELF files are copied to $TMPDIR. errno is ENOTDIR for a
- * file that is no tarball, EBADMSG for a damaged one, and ENOSPC or EOVERFLOW
- * for one that unpacks to too much.
+ * Adds a root: `path` is a directory or a tarball that stands for / of the
+ * recording machine. Roots are searched in order, and no path or symbolic link
+ * can lead out of one. A set with no root uses this machine's files, unless the
+ * log is clearly from another machine. A tarball's ELF files are copied to
+ * $TMPDIR. errno is ENOTDIR if the file is not a tarball, EBADMSG if it is
+ * damaged, and ENOSPC or EOVERFLOW if it unpacks to too much.
  */
-int pmcimage_set_add_root(struct pmcimage_set *, const char *path);
+int pmcimage_set_add_root(struct pmcimage_set *set, const char *path);
 
 /*
- * Adds a directory in which the kernel and its modules are sought first. An
- * absolute one lies in the first root added so far that has it, if any does.
+ * Searches `directory` first for the kernel and its modules. An absolute path
+ * is looked up in the roots added so far, and then on this machine.
  */
-int pmcimage_set_add_kernel_dir(struct pmcimage_set *, const char *directory);
+int pmcimage_set_add_kernel_dir(struct pmcimage_set *set,
+    const char *directory);
 
 /*
- * Has files whose logged path lies under from sought under to first. Like a
- * kernel directory, to may lie in a root.
+ * For a logged path that starts with the directory `from`, first tries it with
+ * that prefix replaced by `to`. An absolute `to` is looked up in the roots
+ * added so far, and then on this machine.
  */
-int pmcimage_set_map_path(struct pmcimage_set *, const char *from,
+int pmcimage_set_map_path(struct pmcimage_set *set, const char *from,
     const char *to);
 
 #define PMCIMAGE_ANY_PID (-1)
 
 /*
  * Says that process `pid` and its descendants run in a jail or a chroot whose
- * root is `directory`: a path in a root that was added so far, or else a
- * directory or a tarball of this machine. PMCIMAGE_ANY_PID stands for every
- * other process that jexec(8), jail(8) or chroot(8) starts.
+ * root is `directory`: a path in a root added so far, or else a directory or a
+ * tarball on this machine. PMCIMAGE_ANY_PID stands for every other process that
+ * jexec(8), jail(8) or chroot(8) starts.
  */
 int pmcimage_set_add_jail(struct pmcimage_set *set, int32_t pid,
     const char *directory);
 
-/* These add a directory of debug files, and of perf-PID.map or jit-PID.dump. */
-int pmcimage_set_add_debug_dir(struct pmcimage_set *, const char *directory);
-int pmcimage_set_add_jit_dir(struct pmcimage_set *, const char *directory);
+/* Searches `directory`, on this machine, for separate debug files. */
+int pmcimage_set_add_debug_dir(struct pmcimage_set *set, const char *directory);
+
+/* Searches `directory`, on this machine, for perf-PID.map and jit-PID.dump. */
+int pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory);
 
 /*
- * Turns off the check of files against a log's chains and its start, so that a
- * file that seems to be another build gives its names all the same.
+ * Stops checking files against a log's call chains, start time and checksums,
+ * so a file that seems to be another build still gives names.
  */
 void pmcimage_set_trust_files(struct pmcimage_set *set);
 
 /*
- * Names the events that `log` has only as indexes, by the tables in the roots'
- * libpmc.so.5, which is read as data. Call it before any reader starts.
+ * Names the events that `log` has only as indexes, from the tables in the
+ * roots' libpmc.so.5, which is read as data. Call it before any reader starts.
  */
 int pmcimage_set_name_events(struct pmcimage_set *set, struct pmclog_file *log);
 
 /*
- * Whether two paths of the recording machine are hard links to one file. With
- * false, errno is ENOMEM if memory ran out, and otherwise 0.
+ * Whether `path` and `other`, on the recording machine, are hard links to one
+ * file. With false, errno is ENOMEM if memory ran out, and otherwise 0.
  */
 bool pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
     const char *other);
 
 /*
- * Writes an archive as a plain tar: the log under a name, what the set knows of
- * its images, and the files of those that have been asked for names. put
- * returns 0, or -1 with errno set. If a file cannot be read, *failed is its
- * name.
+ * Writes an archive as an uncompressed tar. It holds `log`, called `name` in
+ * the manifest, what `set` knows of its images, and the files of the images
+ * that were asked for names. The bytes go to `put`, which is passed `context`
+ * and returns 0, or -1 with errno set. `*failed` becomes the name of a file
+ * that could not be read, or NULL.
  */
-int pmcimage_set_pack(struct pmcimage_set *, const struct pmclog_file *,
+int pmcimage_set_pack(struct pmcimage_set *set, const struct pmclog_file *log,
     const char *name, int (*put)(void *context, const void *bytes, size_t size),
     void *context, const char **failed);
 
@@ -103,39 +112,39 @@ enum pmcimage_kind {
 	PMCIMAGE_USER,
 	PMCIMAGE_KERNEL,
 	PMCIMAGE_MODULE,
-	PMCIMAGE_JIT /* code that one process made, at made-up vaddrs */
+	PMCIMAGE_JIT /* code that one process generated, at made-up vaddrs */
 };
 
 enum pmcimage_status {
 	PMCIMAGE_FOUND,
-	PMCIMAGE_NO_PATH, /* the kernel could not tell the file's name */
+	PMCIMAGE_NO_PATH, /* the kernel did not log the file's path */
 	PMCIMAGE_NOT_FOUND,
 	PMCIMAGE_UNREADABLE, /* errnum says why */
 	PMCIMAGE_NOT_ELF,
 	PMCIMAGE_WRONG_MACHINE,
-	PMCIMAGE_WRONG_SYSTEM,	 /* this machine's file, and not FreeBSD's */
-	PMCIMAGE_WRONG_BUILD,	 /* it cannot lie where the log has it */
-	PMCIMAGE_WRONG_BUILD_ID, /* the log gives another */
-	PMCIMAGE_UNKNOWN_ROOT,	 /* its path starts at the root of some jail */
+	PMCIMAGE_WRONG_SYSTEM,	 /* a file of this machine, not for FreeBSD */
+	PMCIMAGE_WRONG_BUILD,	 /* it does not fit the logged address */
+	PMCIMAGE_WRONG_BUILD_ID, /* see build_id and logged_build_id */
+	PMCIMAGE_UNKNOWN_ROOT,	 /* its path is relative to an unknown jail */
 	PMCIMAGE_WRONG_CODE,	 /* its code contradicts the log's chains */
-	PMCIMAGE_CHANGED, /* since the log began, and they do not confirm it */
-	PMCIMAGE_WRONG_CHECKSUM /* or size; the log has those of another file */
+	PMCIMAGE_CHANGED, /* after the log began; no chains confirm the file */
+	PMCIMAGE_WRONG_CHECKSUM /* its size or checksum is not the logged one */
 };
 
-/* It may gain members at the end. */
+/* Only the library allocates this, since it may gain members at the end. */
 struct pmcimage_info {
 	const char *path; /* on the recording machine */
-	const char *name; /* the last part of path */
+	const char *name; /* the last component of path */
 	enum pmcimage_kind kind;
 	enum pmcimage_status status;
 	int errnum;
-	const char *file;	   /* that status speaks of, or NULL */
-	const char *const *sought; /* every place tried, up to a NULL */
-	const char *build_id;	   /* the file's, in hex; or empty */
-	const char *directory;	   /* the kernel's for a bare path, or empty */
-	bool is_noted;	/* it has no file, and the log has its names */
-	bool is_marker; /* such a one, for a frame that has only a name */
-	const char *logged_build_id; /* the log's, in hex; or empty */
+	const char *file;	   /* the file that status is about, or NULL */
+	const char *const *sought; /* every path tried, ending with NULL */
+	const char *build_id;	   /* of that file, in hex; or empty */
+	const char *directory; /* the kernel's, if path has none; or empty */
+	bool is_noted;	       /* it has no file; its names are in the log */
+	bool is_marker;	       /* a noted image for a frame like [sigtramp] */
+	const char *logged_build_id; /* from the log, in hex; or empty */
 };
 
 struct pmcimage_symbol {
@@ -144,81 +153,87 @@ struct pmcimage_symbol {
 };
 
 /*
- * The image at a path under the roots. A missing file is an image too, with no
- * symbols; the result is NULL only when memory runs out.
+ * Returns the image at `path` under the roots. A missing file is an image too,
+ * with no symbols; the result is NULL only if memory runs out.
  */
-struct pmcimage *pmcimage_open(struct pmcimage_set *, const char *path);
-
-/* The images that a set has sought: the first after NULL, and then NULL. */
-struct pmcimage *pmcimage_next(struct pmcimage_set *, const struct pmcimage *);
-
-const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *);
-
-/* What an ELF file runs on, and where its code lies. */
-struct pmcimage_code {
-	uint64_t start, end; /* the vaddrs that its executable sections span */
-	uint16_t machine;    /* as in its header */
-	uint8_t word_size;
-	bool big_endian;
-	bool is_relocatable; /* so its file has each section at 0 */
-	uint32_t sections;
-	uint64_t offset; /* of start, in the file */
-	uint64_t lowest; /* the vaddr of all that is loaded, code or not */
-};
-
-/* Returns 1, or 0 if the image has no such file that can be read. */
-int pmcimage_code_of(struct pmcimage *, struct pmcimage_code *);
+struct pmcimage *pmcimage_open(struct pmcimage_set *set, const char *path);
 
 /*
- * For a disassembler, fills an empty file with an ELF file that has only the
- * code from start to end, or to the end of its section. Returns 1, or 0 if the
- * image's file has no such code that can be read.
+ * Iterates over the images that `set` has searched for, found or not. Returns
+ * the first if `previous` is NULL, and NULL after the last.
  */
-int pmcimage_write_excerpt(struct pmcimage *, uint64_t start, uint64_t end,
+struct pmcimage *pmcimage_next(struct pmcimage_set *set,
+    const struct pmcimage *previous);
+
+/* The result belongs to `image`. */
+const struct pmcimage_info *pmcimage_info_of(const struct pmcimage *image);
+
+/* An ELF file's architecture, and where its code is. */
+struct pmcimage_code {
+	uint64_t start, end; /* the vaddrs that its executable sections span */
+	uint16_t machine;    /* e_machine */
+	uint8_t word_size;
+	bool big_endian;
+	bool
+	    is_relocatable; /* ET_REL: each section has address 0 in the file */
+	uint32_t sections;  /* how many the file has */
+	uint64_t offset;    /* of start, in the file */
+	uint64_t lowest;    /* the lowest vaddr that is loaded, code or not */
+};
+
+/* Fills `code` and returns 1, or 0 if `image` has no readable ELF file. */
+int pmcimage_code_of(struct pmcimage *image, struct pmcimage_code *code);
+
+/*
+ * For a disassembler, writes to the empty file `fd` an ELF file with only the
+ * code from the vaddr `start` to `end`, or to the end of its section if that
+ * comes first. Returns 1, or 0 if that code cannot be read from `image`.
+ */
+int pmcimage_write_excerpt(struct pmcimage *image, uint64_t start, uint64_t end,
     int fd);
 
 /*
- * Returns 1 and the symbol that covers vaddr, as the linker has it or had it
- * before it was stripped, if the DWARF tells; or 0 if none does. The first call
- * reads the image's symbols. In a relocatable module, a vaddr counts from the
- * start of the module as the kernel lays it out.
+ * Fills `symbol` with the symbol that covers `vaddr` and returns 1, or returns
+ * 0 if none does. The name is mangled; a stripped symbol is taken from the
+ * DWARF. The first call reads the symbols of `image`. In a relocatable module,
+ * a vaddr counts from the start of the module as the kernel lays it out.
  */
-int pmcimage_symbol_at(struct pmcimage *, uint64_t vaddr,
-    struct pmcimage_symbol *);
+int pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
+    struct pmcimage_symbol *symbol);
 
-/* A file that is not known is NULL, and such a line is 0. */
 struct pmcimage_position {
-	const char *file;
-	uint32_t line;
+	const char *file; /* NULL if unknown */
+	uint32_t line;	  /* 0 if unknown */
 };
 
 #define PMCIMAGE_NO_START UINT64_MAX
 
-/* A function at work. With no names, it has only a start or a position. */
+/* An active function. If its names are NULL, it has a start or a position. */
 struct pmcimage_frame {
 	const char *name;   /* demangled, without parameters */
 	const char *symbol; /* mangled */
-	uint64_t start;	    /* its vaddr, unless it is inlined */
+	uint64_t start;	    /* a vaddr or PMCIMAGE_NO_START; 0 if inlined */
 	bool is_inlined;
-	struct pmcimage_position position; /* of the code or its next call */
+	/* Of the call to the next frame, or in the last frame of the vaddr. */
+	struct pmcimage_position position;
 	struct pmcimage_position declaration;
 };
 
-/* What is asked for beyond the symbols. Either has the DWARF read. */
+/* Flags of pmcimage_frames_at(). Either one causes the DWARF to be read. */
 #define PMCIMAGE_INLINES 0x1
 #define PMCIMAGE_LINES 0x2
 
 #define PMCIMAGE_FRAMES_MAX 128
 
 /*
- * Gives the function that holds vaddr, and then each call that was inlined into
- * the one before. Returns how many, which is 0 if nothing is known. The cold
- * part of a function counts as that function.
+ * Fills `frames` with the function that contains `vaddr`, followed by the calls
+ * inlined into it, outermost first. Returns the number of frames, which is 0 if
+ * nothing is known. The cold part of a function counts as that function.
  */
-int pmcimage_frames_at(struct pmcimage *, uint64_t vaddr, unsigned flags,
+int pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
 
-/* What the DWARF says of a source file, so that a copy can be checked. */
+/* What the DWARF says about a source file, so that a copy can be checked. */
 struct pmcimage_source {
 	bool has_md5;
 	uint8_t md5[16];
@@ -231,119 +246,137 @@ struct pmcimage_source {
 };
 
 /*
- * Describes `file`, a path from the frames at `vaddr`, as the compilation unit
- * of that address knows it. Returns 1, or 0 if no DWARF covers the address.
+ * Fills `source` with what the compilation unit of `vaddr` knows about `file`,
+ * a path from the frames at `vaddr`. Returns 1, or 0 if no DWARF covers it.
  */
 int pmcimage_source_at(struct pmcimage *image, uint64_t vaddr, const char *file,
     struct pmcimage_source *source);
 
-/* A C++ or Rust name, or else a copy of the symbol. The caller frees it. */
+/*
+ * Returns the C++ or Rust name that `symbol` encodes, or else a copy of
+ * `symbol`. The caller frees it.
+ */
 char *pmcimage_demangle(const char *symbol, bool with_parameters);
 
 /*
- * How many of these return addresses do not follow a call, as most do not in a
- * file of another build. It is 0 where the code cannot be read or decoded, and
- * for a file with the build id that the log gives.
+ * Counts the return addresses among the `count` `vaddrs` that do not follow a
+ * call instruction; in a file of another build, most do not. Returns 0 if the
+ * code cannot be read or decoded, or the file has the logged build id.
  */
-size_t pmcimage_false_returns(struct pmcimage *, const uint64_t *vaddrs,
+size_t pmcimage_false_returns(struct pmcimage *image, const uint64_t *vaddrs,
     size_t count);
 
-/* What has cost names in an image that was found. */
+/* Why an image that was found lacks some names. `value` is in the flaw. */
 enum pmcimage_flaw_kind {
-	PMCIMAGE_FLAW_UNREADABLE, /* value is an errno; see below */
-	PMCIMAGE_FLAW_ELF,
-	PMCIMAGE_FLAW_DWARF,
+	/* value is an errno: ESTALE if the file changed, ESRCH for a JIT file
+	 * of another process. */
+	PMCIMAGE_FLAW_UNREADABLE,
+	PMCIMAGE_FLAW_ELF,   /* damaged */
+	PMCIMAGE_FLAW_DWARF, /* damaged */
 
-	/* A debug file was not used, and no other was found. */
+	/* A debug file was rejected, and no other was found. */
 	PMCIMAGE_FLAW_DEBUG_BUILD_ID,
 	PMCIMAGE_FLAW_DEBUG_CRC,
 	PMCIMAGE_FLAW_DEBUG_LAYOUT,
 	PMCIMAGE_FLAW_DEBUG_DAMAGED,
 
-	PMCIMAGE_FLAW_JIT_LINE,	  /* value is the first that was skipped */
-	PMCIMAGE_FLAW_JIT_RECORD, /* reading stopped at offset value */
-	PMCIMAGE_FLAW_JIT_REUSE,  /* value entries overlap others, untimed */
+	PMCIMAGE_FLAW_JIT_LINE,	  /* value is the first line skipped */
+	PMCIMAGE_FLAW_JIT_RECORD, /* value is where reading stopped */
+	PMCIMAGE_FLAW_JIT_REUSE, /* value counts untimed, overlapping entries */
 
-	PMCIMAGE_FLAW_DWARF_VERSION, /* libdwarf cannot read version value */
+	PMCIMAGE_FLAW_DWARF_VERSION, /* value is too new for libdwarf */
 
-	/* A JIT file was not used for some process. */
-	PMCIMAGE_FLAW_JIT_OWNER,     /* it belongs to the user value */
-	PMCIMAGE_FLAW_JIT_TOO_OLD,   /* it is older than process value */
-	PMCIMAGE_FLAW_JIT_TOO_NEW,   /* it was written after that had ended */
-	PMCIMAGE_FLAW_JIT_AMBIGUOUS, /* several processes had the pid value */
+	/* A JIT file was rejected. value is a pid, or for the first a uid. */
+	PMCIMAGE_FLAW_JIT_OWNER,   /* it belongs to another user */
+	PMCIMAGE_FLAW_JIT_TOO_OLD, /* it is older than the process */
+	PMCIMAGE_FLAW_JIT_TOO_NEW, /* it was written after the process ended */
+	PMCIMAGE_FLAW_JIT_AMBIGUOUS, /* several processes had the pid */
 
 	PMCIMAGE_FLAW_KINDS
 };
 
-/* ESTALE is for a file that changed, ESRCH for another process's JIT file. */
 struct pmcimage_flaw {
 	const char *file;
 	uint64_t value;
 };
 
-/* Whether the reading so far has met such a flaw, and if so the first. */
-bool pmcimage_flaw_of(struct pmcimage *, enum pmcimage_flaw_kind,
-    struct pmcimage_flaw *);
+/*
+ * Whether a flaw of this `kind` has been found in `image` so far. If so, `flaw`
+ * is filled with the first.
+ */
+bool pmcimage_flaw_of(struct pmcimage *image, enum pmcimage_flaw_kind kind,
+    struct pmcimage_flaw *flaw);
 
 /* Timelines */
 
 struct pmcimage_timeline;
 struct pmcimage_space;
 
-/* Equal views locate every address alike, so a view can be a key. */
+/* Equal views locate every address alike, so a view can be a hash key. */
 struct pmcimage_view {
 	const struct pmcimage_space *kernel, *user, *jit;
-	uintptr_t flags; /* the library's */
+	uintptr_t flags; /* private to the library */
 };
 
 struct pmcimage_place {
 	struct pmcimage *image; /* NULL if the address is in none */
 	/*
-	 * With no image, the pc. In one that was not found, the distance from
-	 * the address in the log's record.
+	 * With no image, the pc. In an image that was not found, the distance
+	 * from the address in its log record.
 	 */
 	uint64_t vaddr;
-	bool is_return;	  /* vaddr is one less than a return address */
-	bool is_inferred; /* from a call; a located place never is */
+	bool is_return;	  /* vaddr is a return address minus one */
+	bool is_inferred; /* from a call instruction; never set by locating */
 };
 
-/* The bytes that a timeline may hold. A mapping takes up to 2 KiB. */
+/* The memory that a timeline may use, in bytes. A mapping takes up to 2 KiB. */
 #define PMCIMAGE_TIMELINE_MAX ((size_t)3 << 30)
 
 /*
- * The log and the set must outlive it. Past the limit, errno is EOVERFLOW. The
- * images of an archive are its own, or else those under the set's roots. A file
- * that the log's chains show to be another build is not used.
+ * Builds the timeline of `log`. `set` and `log` must outlive it. If `log` is an
+ * archive, its own images are used before those under the roots. A file is not
+ * used if the log's call chains show that it is another build. errno is
+ * EOVERFLOW if the timeline would exceed PMCIMAGE_TIMELINE_MAX.
  */
-struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *,
-    const struct pmclog_file *);
-void pmcimage_timeline_free(struct pmcimage_timeline *);
+struct pmcimage_timeline *pmcimage_timeline_new(struct pmcimage_set *set,
+    const struct pmclog_file *log);
 
-/* How many runs of a PIE were placed by their return addresses, not the log. */
-size_t pmcimage_timeline_inferred(const struct pmcimage_timeline *,
-    const struct pmcimage *);
-
-/* The view for the chain of a sample that a reader of the log gave. */
-struct pmcimage_view pmcimage_view_of(const struct pmcimage_timeline *,
-    const struct pmclog_record *sample);
-
-/* The view of a process at a time, which ABI 3 keeps only to the second. */
-struct pmcimage_view pmcimage_view_at(const struct pmcimage_timeline *,
-    uint32_t part, int32_t pid, uint64_t time);
-
-struct pmcimage_place pmcimage_locate(struct pmcimage_view, uint64_t pc);
+/* `timeline` may be NULL. */
+void pmcimage_timeline_free(struct pmcimage_timeline *timeline);
 
 /*
- * Fills depth places, leaf first. A caller's place is inside its call. Two
- * kinds of frame are in no file, and get an image whose is_marker is set:
- * [sigtramp], the signal trampoline, and [execve], the user frame beneath an
- * execve(2) that has yet to start its program.
+ * Counts the executions of the PIE `image` whose load address is not in the
+ * log, and was inferred from return addresses.
  */
-void pmcimage_locate_chain(struct pmcimage_view, const pmclog_word *pcs,
+size_t pmcimage_timeline_inferred(const struct pmcimage_timeline *timeline,
+    const struct pmcimage *image);
+
+/* The view for the chain of `sample`, which came from a reader of the log. */
+struct pmcimage_view pmcimage_view_of(const struct pmcimage_timeline *timeline,
+    const struct pmclog_record *sample);
+
+/*
+ * The view of process `pid` at `time`, in the log's part of index `part`. Logs
+ * of ABI 3 keep times only to the second.
+ */
+struct pmcimage_view pmcimage_view_at(const struct pmcimage_timeline *timeline,
+    uint32_t part, int32_t pid, uint64_t time);
+
+/* Locates one address. For return addresses, use pmcimage_locate_chain(). */
+struct pmcimage_place pmcimage_locate(struct pmcimage_view view, uint64_t pc);
+
+/*
+ * Locates the `depth` `pcs` of a call chain, leaf first, into `places`. A
+ * caller's place is inside its call instruction. Two kinds of frame are in no
+ * file, and get an image with is_marker set: [sigtramp], the signal trampoline,
+ * and [execve], the user frame under an execve(2) that has not yet started its
+ * program.
+ */
+void pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
     size_t depth, struct pmcimage_place *places);
 
 /*
- * How many of the `depth` places of a chain are frames. Nothing calls a
+ * How many of the `depth` `places` of a chain are frames. Nothing calls a
  * program's entry point, so the word that is logged above it is left out.
  * Returns 0 for an empty chain, and otherwise only when memory runs out.
  */
