@@ -176,7 +176,7 @@ struct pmcimage_code {
 	bool big_endian;
 	bool
 	    is_relocatable; /* ET_REL: each section has address 0 in the file */
-	uint32_t sections;  /* how many the file has */
+	uint32_t sections;  /* how many are executable */
 	uint64_t offset;    /* of start, in the file */
 	uint64_t lowest;    /* the lowest vaddr that is loaded, code or not */
 };

@@ -124,7 +124,7 @@ member_for(struct lister *lister, const struct blob *blob)
 		return (NULL);
 	}
 	if (file->member > 0 &&
-	    blob_is(&list->members[file->member].blob, blob))
+	    blob_equals(&list->members[file->member].blob, blob))
 		return (list->members[file->member].name);
 	if ((member = add_member(lister, blob)) == NULL)
 		return (NULL);

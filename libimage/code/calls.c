@@ -82,7 +82,7 @@ calls_list(struct pmcimage *image, bool (*take)(void *, uint64_t),
 
 	image->is_used = true;
 	for (size_t i = 0; ok && i < file.code_count; i++) {
-		const struct code *code = &file.code[i];
+		const struct elf_code *code = &file.code[i];
 		struct instruction call;
 		struct cursor bytes;
 

@@ -8,7 +8,7 @@
 
 #include "calls.h"
 #include "instruction.h"
-#include "libimage/elf/elfrelocs.h"
+#include "libimage/elf/elffile.h"
 #include "libimage/image/names.h"
 #include "machinecode.h"
 
@@ -39,7 +39,7 @@ struct unlinked {
 };
 
 struct machine_code {
-	struct code *sections; /* those with bytes, by vaddr */
+	struct elf_code *sections; /* those with bytes, by vaddr */
 	size_t section_count;
 	struct unlinked *unlinked; /* by end */
 	size_t unlinked_count;
@@ -53,7 +53,7 @@ struct machine_code {
 
 static bool
 add_unlinked(struct machine_code *code, const struct elf_file *file,
-    const struct section *table, const struct relocation *relocation)
+    const struct elf_section *table, const struct elf_reloc *relocation)
 {
 	const GElf_Sym *symbol = &relocation->symbol;
 	struct unlinked unlinked = {
@@ -97,16 +97,17 @@ list_unlinked(struct machine_code *code, struct elf_file *file)
 	    file->header.e_machine != EM_X86_64)
 		return (true);
 	for (size_t i = 0; i < file->section_count; i++) {
-		const struct section *table = &file->sections[i];
-		struct relocation relocation;
-		struct relocations all;
+		const struct elf_section *table = &file->sections[i];
+		struct elf_reloc relocation;
+		struct elf_relocs all;
 
 		if (table->header.sh_info >= file->section_count ||
 		    table->header.sh_link >= file->section_count ||
 		    !file->sections[table->header.sh_info].is_code)
 			continue;
-		all = relocations_of(file, table);
-		while (relocations_next(&all, &relocation))
+		if (!elf_relocs_begin(&all, file, table))
+			return (false);
+		while (elf_relocs_next(&all, &relocation))
 			if ((relocation.type == R_X86_64_PC32 ||
 				relocation.type == R_X86_64_PLT32) &&
 			    !add_unlinked(code, file, table, &relocation))
@@ -175,10 +176,10 @@ machine_code_exists(struct pmcimage *image, bool *no_memory)
 	return (code_of(image, no_memory) != NULL);
 }
 
-static const struct code *
+static const struct elf_code *
 section_at(const struct machine_code *code, uint64_t vaddr)
 {
-	const struct code *section;
+	const struct elf_code *section;
 	size_t after;
 
 	BISECT(after, 0, code->section_count,
@@ -218,7 +219,7 @@ static bool
 read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
     bool *no_memory)
 {
-	const struct code *section = section_at(image->code, vaddr);
+	const struct elf_code *section = section_at(image->code, vaddr);
 	uint64_t file_size = image->blob.bytes.size, offset;
 
 	if (section == NULL || size > section->size - (vaddr - section->vaddr))
@@ -270,7 +271,7 @@ machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
 {
 	struct machine_code *code = code_of(image, no_memory);
 	uint8_t bytes[CALL_SIZE_MAX];
-	const struct code *section;
+	const struct elf_code *section;
 	struct instruction call;
 	bool is_read;
 	size_t size;
@@ -329,8 +330,9 @@ machine_code_bounds(struct pmcimage *image, uint64_t vaddr, bool *no_memory)
 	    (symbol = symbols_find(&names->symbols, vaddr)) != NULL)
 		return ((struct function_bounds){ .start = symbol->start,
 		    .end = symbol->start + symbol->size,
-		    .entry = symbol->whole != NULL ? symbol->whole->start :
-						     symbol->start,
+		    .entry = symbol->hot_part != NULL ?
+			symbol->hot_part->start :
+			symbol->start,
 		    .symbol = symbol });
 	if (names != NULL &&
 	    (span = spans_find(&names->functions, vaddr)) != NULL)

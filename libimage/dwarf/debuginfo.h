@@ -43,7 +43,7 @@ enum row_verdict {
 };
 
 /* Whether a row of a line table starts at `vaddr`, or a sequence ends there. */
-enum row_verdict debuginfo_row_at(struct debuginfo *, uint64_t vaddr);
+bool debuginfo_row_at(struct debuginfo *, uint64_t vaddr, enum row_verdict *);
 
 /* Whether anything has had to be left out so far. */
 bool debuginfo_is_damaged(const struct debuginfo *);

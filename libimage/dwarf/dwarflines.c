@@ -64,18 +64,21 @@ unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
 	    .line = row->line });
 }
 
-enum row_verdict
-debuginfo_row_at(struct debuginfo *info, uint64_t vaddr)
+bool
+debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
+    enum row_verdict *verdict)
 {
 	const struct span *span = spans_find(&info->units_by_vaddr, vaddr - 1);
 	const struct line_row *before;
 	struct unit *unit;
 
+	*verdict = ROW_UNKNOWN;
 	if (span == NULL)
-		return (ROW_UNKNOWN);
+		return (true);
 	unit_read_lines(info, unit = &info->units[~span->item]);
-	if ((before = line_table_find(&unit->lines, vaddr - 1)) == NULL)
-		return (ROW_UNKNOWN);
-	return (line_table_find(&unit->lines, vaddr) == before ? ROW_CONTINUES :
-								 ROW_STARTS);
+	if ((before = line_table_find(&unit->lines, vaddr - 1)) != NULL)
+		*verdict = line_table_find(&unit->lines, vaddr) == before ?
+		    ROW_CONTINUES :
+		    ROW_STARTS;
+	return (!info->lacks_memory);
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "dwarfdata.h"
-#include "libimage/elf/elfrelocs.h"
+#include "libimage/elf/elffile.h"
 
 /*
  * Where a relocatable file's code is put. At 0, where its first function lies,
@@ -14,10 +14,10 @@
  */
 #define MODULE_BIAS 0x10000000
 
-static const struct section *
+static const struct elf_section *
 section_called(const struct elf_file *file, const char *name)
 {
-	const struct section *section = elf_file_section(file, name);
+	const struct elf_section *section = elf_file_section(file, name);
 	char old_name[32];
 
 	snprintf(old_name, sizeof(old_name), ".z%s", name + 1);
@@ -33,7 +33,7 @@ debuginfo_is_in(const struct elf_file *file)
 static struct cursor
 load_section(struct debuginfo *info, struct elf_file *file, const char *name)
 {
-	const struct section *section = section_called(file, name);
+	const struct elf_section *section = section_called(file, name);
 	struct cursor bytes = { 0 };
 	int error;
 
@@ -44,8 +44,9 @@ load_section(struct debuginfo *info, struct elf_file *file, const char *name)
 	if (error != 0 ||
 	    dwarf_got(info, pool_keep(&info->pool, bytes.at)) == NULL)
 		return ((struct cursor){ 0 });
-	if (file->header.e_type == ET_REL)
-		elf_relocate(file, section, bytes, info->bias);
+	if (file->header.e_type == ET_REL &&
+	    !elf_relocate(file, section, bytes, info->bias))
+		info->lacks_memory = true;
 	return (bytes);
 }
 

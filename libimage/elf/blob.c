@@ -1,4 +1,4 @@
-/* Opens blobs, and notices a file that was replaced since it was judged. */
+/* Opens blobs, and notices a file that was replaced since it was found. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "blob.h"
 
 static void
-stamp(struct blob *blob, const struct stat *status)
+copy_status(struct blob *blob, const struct stat *status)
 {
 	blob->bytes = (struct pmclog_bytes){ .fd = -1,
 		.offset = 0,
@@ -20,18 +20,18 @@ stamp(struct blob *blob, const struct stat *status)
 }
 
 int
-blob_take_file(struct blob *blob)
+blob_stat(struct blob *blob)
 {
 	struct stat status;
 
 	if (stat(blob->name[0] == '\0' ? "/" : blob->name, &status) != 0)
 		return (errno);
-	stamp(blob, &status);
+	copy_status(blob, &status);
 	return (S_ISREG(status.st_mode) ? 0 : ENOEXEC);
 }
 
 bool
-blob_is(const struct blob *a, const struct blob *b)
+blob_equals(const struct blob *a, const struct blob *b)
 {
 	return (a->bytes.fd == b->bytes.fd &&
 	    a->bytes.offset == b->bytes.offset &&
@@ -48,8 +48,8 @@ blob_is_unchanged(const struct blob *blob, int fd)
 
 	if (fstat(fd, &status) != 0)
 		return (false);
-	stamp(&now, &status);
-	return (S_ISREG(status.st_mode) && blob_is(blob, &now));
+	copy_status(&now, &status);
+	return (S_ISREG(status.st_mode) && blob_equals(blob, &now));
 }
 
 int
@@ -78,7 +78,7 @@ blob_open_growing(struct blob *blob, struct pmclog_bytes *bytes)
 	int error = blob->name == NULL ? ENOENT : ESTALE;
 
 	for (int i = 0; i < 100 && error == ESTALE; i++)
-		if (blob->is_member || (error = blob_take_file(blob)) == 0)
+		if (blob->is_member || (error = blob_stat(blob)) == 0)
 			error = blob_open(blob, bytes);
 	return (error);
 }

@@ -1,6 +1,7 @@
 /*
- * A blob is where a file's bytes are: in a file of their own, which is opened
- * only while it is read, or inside a tarball's or an archive's open copy.
+ * A blob says where a file's bytes are: in a file of their own, which is open
+ * only while it is read, or in a member of an open tarball or archive.
+ * Functions that return an int give 0 or an errno value.
  */
 #ifndef LIBIMAGE_ELF_BLOB_H
 #define LIBIMAGE_ELF_BLOB_H
@@ -9,34 +10,32 @@
 
 #include "pmclog.h"
 
-/* All zero is none. */
+/* All zero means no file. */
 struct blob {
-	char *name; /* for messages, and of a file its path */
+	char *name; /* a file's path; a member's name for messages */
 	bool is_member;
 	struct pmclog_bytes bytes; /* only a member has a descriptor */
 	dev_t device;
 	ino_t inode;
-	struct timespec modified; /* of a member, only if it is a JIT file */
-	struct timespec changed;  /* its inode's; a member has none */
+	struct timespec modified; /* a member has it only if it is a JIT file */
+	struct timespec changed;  /* st_ctim; a member has none */
 	uid_t owner;
 };
 
-/* These return 0 or an errno value. */
+/* Fills `blob` from the file at its name. ENOEXEC if that is not regular. */
+int blob_stat(struct blob *blob);
 
-/* Makes it the regular file that it names. Any other kind is ENOEXEC. */
-int blob_take_file(struct blob *);
+/* The caller closes bytes->fd. ESTALE if the file changed since blob_stat(). */
+int blob_open(const struct blob *blob, struct pmclog_bytes *bytes);
 
-/* Gives a descriptor to close. A file that is no longer the same is ESTALE. */
-int blob_open(const struct blob *, struct pmclog_bytes *);
+/* As blob_open(), but updates `blob` if the file is still being written. */
+int blob_open_growing(struct blob *blob, struct pmclog_bytes *bytes);
 
-/* The same, but it takes a file that is still being written as it is now. */
-int blob_open_growing(struct blob *, struct pmclog_bytes *);
-
-bool blob_is(const struct blob *, const struct blob *);
+bool blob_equals(const struct blob *a, const struct blob *b);
 
 /* Whether the open file `fd` is still the one that `blob` describes. */
 bool blob_is_unchanged(const struct blob *blob, int fd);
 
-void blob_release(struct blob *);
+void blob_release(struct blob *blob);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * Reads the extents of functions from .eh_frame, which stripping leaves. Each
- * has an entry there (an FDE), which points back to a common one (a CIE) that
- * says how its addresses are encoded.
+ * Reads the ranges of functions from .eh_frame, which survives stripping. Each
+ * function has an entry (an FDE), which points back to a shared entry (a CIE)
+ * that says how its addresses are encoded.
  */
 #include <errno.h>
 
@@ -15,22 +15,22 @@
 #define FORM 0x07
 #define FORM_WORD 0
 #define FORM_LEB 1
-#define FORM_LARGEST 4 /* 2, 3 and 4 are as many bytes, as a power of two */
+#define FORM_LARGEST 4 /* 2, 3 and 4 mean 2, 4 and 8 bytes */
 #define SIGNED 0x08
 #define BASE 0xf0
 #define BASE_PC 0x10
 #define UNKNOWN_ENCODING 0xff
 
 /* All that is needed of a CIE is this near its start. */
-#define COMMON_BYTES 64
+#define CIE_BYTES 64
 
-struct frames {
+struct eh_frame {
 	struct elf_file *file;
 	struct cursor all;
 	uint64_t vaddr;
 };
 
-/* Marks the cursor if the form is unknown. */
+/* Sets c->overrun if the form is unknown. */
 static uint64_t
 get_number(struct cursor *c, uint8_t encoding, unsigned word_size)
 {
@@ -50,13 +50,13 @@ get_number(struct cursor *c, uint8_t encoding, unsigned word_size)
 }
 
 static uint64_t
-get_address(const struct frames *frames, struct cursor *c, uint8_t encoding)
+get_address(const struct eh_frame *frames, struct cursor *c, uint8_t encoding)
 {
-	uint64_t place = frames->vaddr + (c->at - frames->all.at);
+	uint64_t vaddr = frames->vaddr + (c->at - frames->all.at);
 	uint64_t address = get_number(c, encoding, frames->file->word_size);
 
 	if ((encoding & BASE) == BASE_PC)
-		address += place;
+		address += vaddr;
 	else if ((encoding & BASE) != 0)
 		c->overrun = true;
 	return (frames->file->word_size == 4 ? (uint32_t)address : address);
@@ -70,7 +70,7 @@ next_entry(struct cursor *c)
 	return (cursor_dwarf_part(c, &offset_size));
 }
 
-/* Each letter after a z stands for some data, and R's is the encoding. */
+/* Each augmentation letter after z has some data; R's is the encoding. */
 static uint8_t
 encoding_in(struct cursor c, unsigned word_size)
 {
@@ -103,26 +103,26 @@ encoding_in(struct cursor c, unsigned word_size)
 }
 
 static uint8_t
-encoding_at(const struct frames *frames, uint64_t offset)
+encoding_at(const struct eh_frame *frames, uint64_t offset)
 {
-	struct cursor c = frames->all, common;
+	struct cursor c = frames->all, cie;
 
 	cursor_part(&c, offset);
-	common = next_entry(&c);
+	cie = next_entry(&c);
 	if (c.overrun)
 		return (UNKNOWN_ENCODING);
-	if (common.left > COMMON_BYTES)
-		common.left = COMMON_BYTES;
-	return (encoding_in(common, frames->file->word_size));
+	if (cie.left > CIE_BYTES)
+		cie.left = CIE_BYTES;
+	return (encoding_in(cie, frames->file->word_size));
 }
 
 static bool
-take_entry(const struct frames *frames, struct cursor entry,
+add_function(const struct eh_frame *frames, struct cursor entry,
     struct spans *functions)
 {
 	uint64_t offset = entry.at - frames->all.at, start, size;
 	uint32_t distance = cursor_get32(&entry);
-	const struct code *code;
+	const struct elf_code *code;
 	uint8_t encoding;
 
 	if (distance == 0)
@@ -139,9 +139,9 @@ take_entry(const struct frames *frames, struct cursor entry,
 	return (spans_add(functions, start, start + size, 0));
 }
 
-/* The bytes that a segment has from vaddr on. */
+/* Loads the rest of the segment that contains `vaddr`. */
 static int
-load_from(struct frames *frames, uint64_t vaddr, uint64_t most)
+load_from(struct eh_frame *frames, uint64_t vaddr, uint64_t size_max)
 {
 	GElf_Phdr header;
 
@@ -152,16 +152,16 @@ load_from(struct frames *frames, uint64_t vaddr, uint64_t most)
 			continue;
 		frames->vaddr = vaddr;
 		return (elf_file_load(frames->file, header.p_offset + into,
-		    MIN(header.p_filesz - into, most), &frames->all));
+		    MIN(header.p_filesz - into, size_max), &frames->all));
 	}
 	return (ENOENT);
 }
 
-/* With no section headers, a segment has a header that points to the frames. */
+/* With no section headers, .eh_frame_hdr is found by its segment. */
 static int
-load_by_segment(struct frames *frames)
+load_by_segment(struct eh_frame *frames)
 {
-	struct frames pointer = { .file = frames->file };
+	struct eh_frame pointer = { .file = frames->file };
 	GElf_Phdr header = { 0 };
 	uint64_t vaddr;
 	uint8_t encoding;
@@ -171,7 +171,7 @@ load_by_segment(struct frames *frames)
 	for (int i = 0; header.p_type != SEGMENT_EH_FRAME; i++)
 		if (!elf_file_segment(frames->file, i, &header))
 			return (ENOENT);
-	if ((error = load_from(&pointer, header.p_vaddr, COMMON_BYTES)) != 0)
+	if ((error = load_from(&pointer, header.p_vaddr, CIE_BYTES)) != 0)
 		return (error);
 	c = pointer.all;
 	cursor_get8(&c); /* the version */
@@ -182,12 +182,12 @@ load_by_segment(struct frames *frames)
 	return (c.overrun ? ENOENT : load_from(frames, vaddr, UINT64_MAX));
 }
 
-/* A relocatable file's would need relocating, and it always has its symbols. */
+/* A relocatable file is skipped: it is never stripped of its symbols. */
 bool
-elf_read_functions(struct elf_file *file, struct spans *functions)
+elf_read_eh_frame(struct elf_file *file, struct spans *functions)
 {
-	const struct section *section = elf_file_section(file, ".eh_frame");
-	struct frames frames = { .file = file };
+	const struct elf_section *section = elf_file_section(file, ".eh_frame");
+	struct eh_frame frames = { .file = file };
 	struct cursor rest, entry;
 	bool ok = true;
 
@@ -200,7 +200,7 @@ elf_read_functions(struct elf_file *file, struct spans *functions)
 		ok = load_by_segment(&frames) != ENOMEM;
 	}
 	for (rest = frames.all; ok && (entry = next_entry(&rest)).left > 0;)
-		ok = take_entry(&frames, entry, functions);
+		ok = add_function(&frames, entry, functions);
 	free(frames.all.at);
 	spans_finish(functions);
 	return (ok);

@@ -1,7 +1,8 @@
 /*
- * An ELF file while it is read. libelf gives its headers and tables; the bytes
- * of sections are read directly. Calls that return an int give 0, ENOEXEC for
- * what is not sound, or another errno value.
+ * An open ELF file: its sections, their bytes and their relocations. libelf
+ * reads the headers and tables; the bytes of sections are read directly.
+ * Functions that return an int give 0, ENOEXEC for an invalid file, or another
+ * errno value.
  */
 #ifndef LIBIMAGE_ELF_ELFFILE_H
 #define LIBIMAGE_ELF_ELFFILE_H
@@ -12,63 +13,96 @@
 
 #include "blob.h"
 
-struct section {
+struct elf_section {
 	const char *name;
 	GElf_Shdr header;
 	uint64_t vaddr; /* in a relocatable file, as the kernel lays it out */
 	bool is_code;
 };
 
-/* A section of code, or in a file with no sections a segment. */
-struct code {
+/* An executable section, or a segment if the file has no sections. */
+struct elf_code {
 	uint64_t vaddr, size;
 	uint64_t offset;
-	bool has_bytes;		 /* a debug file has none */
-	struct section *section; /* or NULL */
+	bool has_bytes;		     /* a debug file has none */
+	struct elf_section *section; /* or NULL */
 };
 
 struct elf_file {
 	struct pmclog_bytes bytes;
-	char *memory;
+	char *memory; /* a copy of a member, for libelf */
 	Elf *elf;
 	GElf_Ehdr header;
 	unsigned word_size;
 	bool big_endian;
-	struct section *sections; /* by index */
+	struct elf_section *sections; /* by index */
 	size_t section_count;
-	struct code *code; /* by vaddr */
+	struct elf_code *code; /* by vaddr */
 	size_t code_count;
-	bool is_damaged; /* something in it has had to be left out */
+	bool is_damaged; /* something invalid has been skipped */
 };
 
-/* Close the file even on an error. */
-int elf_file_open(struct elf_file *, const struct blob *);
-void elf_file_close(struct elf_file *);
+/* Close `file` even after an error. */
+int elf_file_open(struct elf_file *file, const struct blob *blob);
+void elf_file_close(struct elf_file *file);
 
-/* False past the last one. */
-bool elf_file_segment(const struct elf_file *, int index, GElf_Phdr *);
+/* Gets a program header. Returns false if `index` is past the last. */
+bool elf_file_segment(const struct elf_file *file, int index,
+    GElf_Phdr *header);
 
-/* These two give only sections that have bytes, or else NULL. */
-const struct section *elf_file_section(const struct elf_file *,
+/* These return the first such section that has bytes, or NULL. */
+const struct elf_section *elf_file_section(const struct elf_file *file,
     const char *name);
-const struct section *elf_file_section_of_type(const struct elf_file *,
+const struct elf_section *elf_file_section_of_type(const struct elf_file *file,
     uint32_t type);
 
-/* A table in the host's form, for the calls of gelf; NULL if it is damaged. */
-Elf_Data *elf_file_table(struct elf_file *, const struct section *);
+/*
+ * Loads `section` for gelf_getsym() and the like. `*table` is NULL if it is
+ * damaged. Fails only if memory runs out.
+ */
+bool elf_file_table(struct elf_file *file, const struct elf_section *section,
+    Elf_Data **table);
 
-/* The code that holds vaddr, or NULL. */
-const struct code *elf_file_code_at(const struct elf_file *, uint64_t vaddr);
+/* The code that contains `vaddr`, or NULL. */
+const struct elf_code *elf_file_code_at(const struct elf_file *file,
+    uint64_t vaddr);
 
 /*
- * Gives a cursor on a section's bytes, decompressed. Its start is to be freed,
- * and zeros follow its end. Failure counts as damage.
+ * Reads `size` bytes at `offset`, and puts zeros after them. The caller frees
+ * bytes->at. After an error `bytes` is empty; ENOEXEC also sets is_damaged.
  */
-int elf_file_contents(struct elf_file *, const struct section *,
-    struct cursor *);
+int elf_file_load(struct elf_file *file, uint64_t offset, uint64_t size,
+    struct cursor *bytes);
 
-/* The same for any bytes of the file. */
-int elf_file_load(struct elf_file *, uint64_t offset, uint64_t size,
-    struct cursor *);
+/* As elf_file_load(), for the decompressed contents of `section`. */
+int elf_file_contents(struct elf_file *file, const struct elf_section *section,
+    struct cursor *bytes);
+
+struct elf_reloc {
+	uint64_t offset;
+	uint32_t type;
+	GElf_Sym symbol; /* all zero if it has none */
+	bool has_addend; /* otherwise the addend is stored at offset */
+	uint64_t addend;
+};
+
+/* An iterator over a section of relocations. */
+struct elf_relocs {
+	Elf_Data *entries, *symbols;
+	bool have_addends;
+	int next;
+};
+
+/* A section of another type has none. Fails only if memory runs out. */
+bool elf_relocs_begin(struct elf_relocs *relocs, struct elf_file *file,
+    const struct elf_section *section);
+bool elf_relocs_next(struct elf_relocs *relocs, struct elf_reloc *next);
+
+/*
+ * Relocates `contents`, the bytes of the debug section `target`, as if the code
+ * were at its vaddrs plus `bias`. Fails only if memory runs out.
+ */
+bool elf_relocate(struct elf_file *file, const struct elf_section *target,
+    struct cursor contents, uint64_t bias);
 
 #endif

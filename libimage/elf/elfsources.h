@@ -1,6 +1,8 @@
 /*
- * The sources of names in an ELF file. Each reads what it can, marks the file
- * if it meets damage, and fails only when memory runs out.
+ * The sources of symbols in an ELF file; declare a new one here, and see
+ * symtab/symbols.h for how it is called. Each reads what it can, sets
+ * file->is_damaged if it skips something invalid, and fails only if memory runs
+ * out.
  */
 #ifndef LIBIMAGE_ELF_ELFSOURCES_H
 #define LIBIMAGE_ELF_ELFSOURCES_H
@@ -8,19 +10,20 @@
 #include "elffile.h"
 #include "libimage/symtab/symbols.h"
 
-/* The functions of .symtab and .dynsym. */
-bool elf_read_symbols(struct elf_file *, struct symbols *);
+/* Adds the functions of .symtab and .dynsym. */
+bool elf_read_symbols(struct elf_file *file, struct symbols *symbols);
 
-/* A name@plt for each stub. It needs the ifuncs among the symbols so far. */
-bool elf_read_plt(struct elf_file *, struct symbols *);
+/* Adds name@plt for each stub. `symbols` must already have the ifuncs. */
+bool elf_read_plt(struct elf_file *file, struct symbols *symbols);
 
-/* The extents of the functions in .eh_frame, finished. */
-bool elf_read_functions(struct elf_file *, struct spans *);
+/* Adds the range of each function in .eh_frame, and finishes `functions`. */
+bool elf_read_eh_frame(struct elf_file *file, struct spans *functions);
 
 /*
- * The strings of a symbol table, kept with the symbols. None if they are lost.
+ * Loads the strings of the symbol table `table` into the pool of `symbols`.
+ * `strings` is empty if they are damaged.
  */
-bool elf_read_strings(struct elf_file *, const struct section *table,
-    struct symbols *, struct cursor *strings);
+bool elf_read_strings(struct elf_file *file, const struct elf_section *table,
+    struct symbols *symbols, struct cursor *strings);
 
 #endif

@@ -7,10 +7,10 @@
 #define SECTION_GNU_VERSYM 0x6fffffff
 #define VERSION_HIDDEN 0x8000
 
-/* So far into a name is a version sought, since names may share their bytes. */
+/* Bounds the search for a version, since many names may share their bytes. */
 #define VERSIONED_MAX 4096
 
-struct table {
+struct symtab_reader {
 	const struct elf_file *file;
 	struct cursor strings;
 	struct cursor versions; /* one for each symbol, or none */
@@ -19,7 +19,7 @@ struct table {
 };
 
 /* Assembly often leaves out the type, so the section tells what is code. */
-static const struct section *
+static const struct elf_section *
 code_section_of(const struct elf_file *file, const GElf_Sym *entry)
 {
 	unsigned type = GELF_ST_TYPE(entry->st_info);
@@ -32,9 +32,9 @@ code_section_of(const struct elf_file *file, const GElf_Sym *entry)
 	return (&file->sections[entry->st_shndx]);
 }
 
-/* An assembler's own label, or ARM's mark of where code and data change. */
+/* A local .L label, or an ARM mapping symbol such as $d. */
 static bool
-is_marker(const struct symbol *symbol)
+is_assembler_label(const struct symbol *symbol)
 {
 	const char *name = symbol->name;
 
@@ -69,9 +69,7 @@ type_of(const GElf_Sym *entry)
 							   SYMBOL_IFUNC);
 }
 
-/*
- * .symtab has read@@FBSD_1.0 for the current version, and one @ for an old one.
- */
+/* .symtab has read@@FBSD_1.0 for the current version, and @ for an old one. */
 static bool
 drop_version(struct symbol *symbol, struct pool *strings)
 {
@@ -94,16 +92,17 @@ drop_version(struct symbol *symbol, struct pool *strings)
 }
 
 static bool
-take_symbol(struct table *table, const GElf_Sym *entry, struct symbols *symbols)
+add_symbol(struct symtab_reader *table, const GElf_Sym *entry,
+    struct symbols *symbols)
 {
-	const struct section *section = code_section_of(table->file, entry);
+	const struct elf_section *section = code_section_of(table->file, entry);
 	const GElf_Ehdr *header = &table->file->header;
 	struct symbol symbol = { .start = entry->st_value,
 		.size = entry->st_size,
 		.visibility = visibility_of(entry,
 		    cursor_get16(&table->versions)),
 		.type = type_of(entry),
-		.lacks_siblings = table->is_dynamic };
+		.is_dynamic = table->is_dynamic };
 
 	table->source += GELF_ST_TYPE(entry->st_info) == STT_FILE;
 	if (section == NULL || entry->st_name >= table->strings.left)
@@ -116,7 +115,7 @@ take_symbol(struct table *table, const GElf_Sym *entry, struct symbols *symbols)
 		symbol.start += section->vaddr;
 	symbol.is_thumb = header->e_machine == EM_ARM && symbol.start % 2 != 0;
 	symbol.start -= symbol.is_thumb;
-	if (symbol.name[0] == '\0' || is_marker(&symbol) ||
+	if (symbol.name[0] == '\0' || is_assembler_label(&symbol) ||
 	    symbol.start < section->vaddr)
 		return (true);
 	return (drop_version(&symbol, &symbols->strings) &&
@@ -124,7 +123,7 @@ take_symbol(struct table *table, const GElf_Sym *entry, struct symbols *symbols)
 }
 
 static bool
-keep_contents(struct elf_file *file, const struct section *section,
+keep_contents(struct elf_file *file, const struct elf_section *section,
     struct symbols *symbols, struct cursor *bytes)
 {
 	int error = elf_file_contents(file, section, bytes);
@@ -135,7 +134,7 @@ keep_contents(struct elf_file *file, const struct section *section,
 }
 
 bool
-elf_read_strings(struct elf_file *file, const struct section *table,
+elf_read_strings(struct elf_file *file, const struct elf_section *table,
     struct symbols *symbols, struct cursor *strings)
 {
 	size_t index = table->header.sh_link;
@@ -152,25 +151,27 @@ elf_read_strings(struct elf_file *file, const struct section *table,
 static bool
 read_table(struct elf_file *file, uint32_t type, struct symbols *symbols)
 {
-	const struct section *section = elf_file_section_of_type(file, type);
-	const struct section *versions = elf_file_section_of_type(file,
+	const struct elf_section *section = elf_file_section_of_type(file,
+	    type);
+	const struct elf_section *versions = elf_file_section_of_type(file,
 	    SECTION_GNU_VERSYM);
-	struct table table = { .file = file,
+	struct symtab_reader table = { .file = file,
 		.is_dynamic = type == SHT_DYNSYM,
 		.source = 1 };
-	Elf_Data *entries;
+	Elf_Data *entries = NULL;
 	GElf_Sym entry;
 	bool ok;
 
-	if (section == NULL ||
-	    (entries = elf_file_table(file, section)) == NULL)
+	if (section != NULL && !elf_file_table(file, section, &entries))
+		return (false);
+	if (entries == NULL)
 		return (true);
 	ok = elf_read_strings(file, section, symbols, &table.strings);
 	if (ok && table.is_dynamic && versions != NULL)
 		ok = keep_contents(file, versions, symbols, &table.versions);
 	for (int i = 0;
 	     ok && i < INT_MAX && gelf_getsym(entries, i, &entry) != NULL; i++)
-		ok = take_symbol(&table, &entry, symbols);
+		ok = add_symbol(&table, &entry, symbols);
 	return (ok);
 }
 

@@ -270,7 +270,7 @@ read_code(const char *const *line, struct elf_layout *layout)
 
 	while (error == 0 && *++line != NULL) {
 		const char *range = manifest_field_value(*line, "code");
-		struct segment code = { 0 };
+		struct elf_segment code = { 0 };
 		char *rest;
 
 		if (range == NULL)

@@ -71,7 +71,8 @@ try_path(struct attempt *attempt, const struct request *request,
     const char *path)
 {
 	const struct search *search = attempt->image->search;
-	struct spots roots = search_roots(search, request->catalog == NULL);
+	struct search_dirs roots = search_roots(search,
+	    request->catalog == NULL);
 
 	for (size_t i = 0; i < search->debug_dirs.count; i++) {
 		const char *directory = search->debug_dirs.all[i].directory;
@@ -123,7 +124,7 @@ debug_alone_seek(struct pmcimage *image, const struct request *request)
 		try(&attempt, search->kernel_dirs.all[i].root, "%s/%s.debug",
 		    search->kernel_dirs.all[i].directory, image->info.name);
 	for (size_t i = 0; i < search->mapped.count; i++) {
-		const struct spot *spot = &search->mapped.all[i];
+		const struct search_dir *spot = &search->mapped.all[i];
 		const char *rest = path_under(request->path, spot->from);
 
 		if (rest != NULL)
@@ -160,7 +161,7 @@ row_check_add(struct row_check *check, struct pmcimage *image, uint64_t vaddr)
 		return (false);
 	pthread_mutex_lock(&image->lock);
 	if ((ok = names_read_dwarf(image, names)) && names->dwarf != NULL)
-		verdict = debuginfo_row_at(names->dwarf, vaddr);
+		ok = debuginfo_row_at(names->dwarf, vaddr, &verdict);
 	pthread_mutex_unlock(&image->lock);
 	symbol = symbols_find(&names->symbols, vaddr - 1);
 	if (symbol != NULL && symbol->start != check->function) {

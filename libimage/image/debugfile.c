@@ -7,7 +7,7 @@
 #include "libpmclog/support/io.h"
 
 #include "debugfile.h"
-#include "libimage/elf/elfnotes.h"
+#include "libimage/elf/elflayout.h"
 #include "libpmclog/support/path.h"
 
 #define NO_FLAW PMCIMAGE_FLAW_KINDS
@@ -42,7 +42,7 @@ debug_file_open(struct elf_file *file, const struct blob *blob,
 	if (file->code_count != own->code_count)
 		return (EXDEV);
 	for (size_t i = 0; i < file->code_count; i++) {
-		struct code *code = &file->code[i];
+		struct elf_code *code = &file->code[i];
 
 		if (own->header.e_type == ET_REL)
 			code->vaddr = code->section->vaddr = own->code[i].vaddr;
@@ -112,7 +112,7 @@ try(struct hunt *hunt, const struct root *root, const char *format, ...)
 	va_end(arguments);
 	error = root_find(root, path, &blob);
 	hunt->failed |= error == ENOMEM;
-	if (error == 0 && !blob_is(&blob, &hunt->image->blob) &&
+	if (error == 0 && !blob_equals(&blob, &hunt->image->blob) &&
 	    (hunt->refused == NULL || strcmp(hunt->refused, blob.name) != 0))
 		try_blob(hunt, &blob, path_name(path));
 	blob_release(&blob);
@@ -168,8 +168,9 @@ static void
 try_everywhere(struct hunt *hunt)
 {
 	const struct pmcimage *image = hunt->image;
-	struct spots given = image->search->debug_dirs;
-	struct spots roots = search_roots(image->search, !image->is_packed);
+	struct search_dirs given = image->search->debug_dirs;
+	struct search_dirs roots = search_roots(image->search,
+	    !image->is_packed);
 	struct cache_key key = cache_key_of(image->wanted.build_id,
 	    &image->wanted.stamp);
 	char *beside;

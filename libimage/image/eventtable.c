@@ -9,7 +9,7 @@
 
 #include "libpmclog/support/array.h"
 
-#include "libimage/elf/elfrelocs.h"
+#include "libimage/elf/elffile.h"
 #include "set.h"
 
 #define LIBPMC "/usr/lib/libpmc.so.5"
@@ -115,16 +115,17 @@ static bool
 read_pointers(struct library *library)
 {
 	struct elf_file *file = &library->file;
-	struct relocation relocation;
+	struct elf_reloc relocation;
 
 	for (size_t i = 0; i < file->section_count; i++) {
-		struct relocations all;
+		struct elf_relocs all;
 
 		if (strcmp(file->sections[i].name, ".rela.dyn") != 0 &&
 		    strcmp(file->sections[i].name, ".rel.dyn") != 0)
 			continue;
-		all = relocations_of(file, &file->sections[i]);
-		while (relocations_next(&all, &relocation)) {
+		if (!elf_relocs_begin(&all, file, &file->sections[i]))
+			return (false);
+		while (elf_relocs_next(&all, &relocation)) {
 			struct pointer pointer = { .vaddr = relocation.offset,
 				.target = relocation.symbol.st_value };
 
@@ -143,24 +144,27 @@ read_pointers(struct library *library)
 	return (true);
 }
 
-static uint64_t
-find_map(struct elf_file *file)
+static bool
+find_map(struct elf_file *file, uint64_t *map)
 {
-	const struct section *section = elf_file_section_of_type(file,
+	const struct elf_section *section = elf_file_section_of_type(file,
 	    SHT_DYNSYM);
-	Elf_Data *table = section == NULL ? NULL :
-					    elf_file_table(file, section);
+	Elf_Data *table = NULL;
 	GElf_Sym symbol;
 
+	if (section != NULL && !elf_file_table(file, section, &table))
+		return (false);
 	for (int i = 0; table != NULL && gelf_getsym(table, i, &symbol) != NULL;
 	     i++) {
 		const char *name = elf_strptr(file->elf,
 		    section->header.sh_link, symbol.st_name);
 
-		if (name != NULL && strcmp(name, "pmu_events_map") == 0)
-			return (symbol.st_value);
+		if (name != NULL && strcmp(name, "pmu_events_map") == 0) {
+			*map = symbol.st_value;
+			break;
+		}
 	}
-	return (0);
+	return (true);
 }
 
 /* A file that is missing or damaged has no map. Returns 0 or ENOMEM. */
@@ -175,8 +179,8 @@ library_open(struct library *library, const struct root *root)
 	    (error = elf_file_open(file, &blob)) == 0 &&
 	    (error = elf_file_load(file, 0, blob.bytes.size,
 		 &library->bytes)) == 0) {
-		library->map = find_map(file);
-		error = read_pointers(library) ? 0 : ENOMEM;
+		if (!find_map(file, &library->map) || !read_pointers(library))
+			error = ENOMEM;
 	}
 	blob_release(&blob);
 	return (error == ENOMEM ? ENOMEM : 0);
@@ -262,7 +266,7 @@ find_name(void *context, const char *cpuid, uint32_t index,
 int
 pmcimage_set_name_events(struct pmcimage_set *set, struct pmclog_file *log)
 {
-	struct spots roots = set_search(set)->roots;
+	struct search_dirs roots = set_search(set)->roots;
 	int result = 0;
 
 	for (size_t i = 0; result == 0 && i < roots.count; i++) {

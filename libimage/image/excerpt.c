@@ -113,8 +113,8 @@ write_excerpt(int fd, const GElf_Ehdr *model, const struct excerpt *excerpt)
 static int
 load(struct excerpt *excerpt, struct elf_file *file, uint64_t end)
 {
-	const struct code *code = elf_file_code_at(file, excerpt->start);
-	const struct section *attributes = elf_file_section(file,
+	const struct elf_code *code = elf_file_code_at(file, excerpt->start);
+	const struct elf_section *attributes = elf_file_section(file,
 	    strings + STRING_ATTRIBUTES);
 	uint64_t into, size = end - excerpt->start;
 	int error;

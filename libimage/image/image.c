@@ -161,7 +161,7 @@ image_try(struct pmcimage *image, struct image_constraints wanted,
 		return (true);
 	if (!image_note_sought(image, root == NULL ? NULL : root->name, path))
 		return (false);
-	wanted.freebsd_only &= root != NULL && !root->is_vouched_for;
+	wanted.freebsd_only &= root != NULL && !root->is_from_user;
 	if ((error = root_find(root, path, &image->blob)) == 0 &&
 	    !wanted.is_jit)
 		error = elf_read_layout(&image->blob, &image->layout);

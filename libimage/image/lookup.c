@@ -76,8 +76,8 @@ static bool
 take_symbol(struct pmcimage_frame *frame, struct symbol *symbol,
     struct pool *strings)
 {
-	if (symbol->whole != NULL)
-		symbol = (struct symbol *)symbol->whole;
+	if (symbol->hot_part != NULL)
+		symbol = (struct symbol *)symbol->hot_part;
 	if (symbol->demangled == NULL)
 		symbol->demangled = pool_keep(strings,
 		    pmcimage_demangle(symbol->name, false));

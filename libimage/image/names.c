@@ -80,7 +80,7 @@ read_elf(struct pmcimage *image, struct names *names)
 		ok = (!needs_debug_file(image, &files.own) ||
 			 debug_file_seek(image, &files.own)) &&
 		    open_debug(&files, image) &&
-		    elf_read_functions(&files.own, &names->functions) &&
+		    elf_read_eh_frame(&files.own, &names->functions) &&
 		    elf_read_symbols(&files.own, symbols) &&
 		    elf_read_symbols(&files.debug, symbols) &&
 		    elf_read_plt(&files.own, symbols);

@@ -12,7 +12,7 @@ typedef char long_path[PATH_MAX + 1];
 
 static bool
 try_spot(struct pmcimage *image, struct image_constraints wanted,
-    const struct spot *spot, const char *rest)
+    const struct search_dir *spot, const char *rest)
 {
 	long_path path;
 
@@ -23,10 +23,10 @@ try_spot(struct pmcimage *image, struct image_constraints wanted,
 
 static bool
 try_spots(struct pmcimage *image, struct image_constraints wanted,
-    struct spots spots, const char *path)
+    struct search_dirs spots, const char *path)
 {
 	for (size_t i = 0; i < spots.count; i++) {
-		const struct spot *spot = &spots.all[i];
+		const struct search_dir *spot = &spots.all[i];
 		const char *rest = spot->from == NULL ?
 		    path :
 		    path_under(path, spot->from);
@@ -41,7 +41,7 @@ static bool
 try_jail_trees(struct pmcimage *image, struct image_constraints wanted,
     const char *path)
 {
-	struct spots roots = image->search->roots;
+	struct search_dirs roots = image->search->roots;
 
 	for (size_t i = 0; i < roots.count; i++) {
 		const char *rest = path_within_root(roots.all[i].root, path);

@@ -151,7 +151,7 @@ bool
 pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
     const char *other)
 {
-	struct spots roots = search_roots(&set->search, HOST_IS_FREEBSD);
+	struct search_dirs roots = search_roots(&set->search, HOST_IS_FREEBSD);
 	bool are_links = false;
 	int error = 0;
 
@@ -163,7 +163,7 @@ pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
 		    0)
 			error = find_hard_link(roots.all[i].root, other,
 			    &second);
-		are_links = error == 0 && blob_is(&first, &second);
+		are_links = error == 0 && blob_equals(&first, &second);
 		blob_release(&first);
 		blob_release(&second);
 	}
@@ -174,15 +174,13 @@ pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
 int
 pmcimage_set_add_debug_dir(struct pmcimage_set *set, const char *directory)
 {
-	return (result_of(spots_add_directory(&set->search.debug_dirs,
-	    directory)));
+	return (result_of(search_dirs_add(&set->search.debug_dirs, directory)));
 }
 
 int
 pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory)
 {
-	return (result_of(spots_add_directory(&set->search.jit_dirs,
-	    directory)));
+	return (result_of(search_dirs_add(&set->search.jit_dirs, directory)));
 }
 
 void

@@ -12,7 +12,7 @@ visit_blob(const struct blob *blob, void (*visit)(const char *))
 void
 set_visit_used_files(struct pmcimage_set *set, void (*visit)(const char *))
 {
-	struct spots roots = set_search(set)->own;
+	struct search_dirs roots = set_search(set)->own;
 
 	for (size_t i = 0; i < roots.count; i++)
 		if (roots.all[i].root->tarball != NULL)

@@ -1,4 +1,4 @@
-/* Sorts spans by start, and links each to the one to try after it. */
+/* Sorts spans by start, and links each to the span around it. */
 #include "libpmclog/support/array.h"
 
 #include "spans.h"
@@ -26,9 +26,9 @@ outermost_first(const void *left, const void *right)
 	return (COMPARE(a->item, b->item));
 }
 
-/* From 1 + an index on outwards, the first that ends after an address. */
+/* Follows `outer` from `at` to the first span that ends after `address`. */
 static uint32_t
-reaching(const struct spans *spans, uint32_t at, uint64_t address)
+skip_ended(const struct spans *spans, uint32_t at, uint64_t address)
 {
 	while (at > 0 && spans->all[at - 1].end <= address)
 		at = spans->all[at - 1].outer;
@@ -42,7 +42,7 @@ spans_finish(struct spans *spans)
 		return;
 	qsort(spans->all, spans->count, sizeof(struct span), outermost_first);
 	for (uint32_t i = 0; i < spans->count; i++)
-		spans->all[i].outer = reaching(spans, i, spans->all[i].end);
+		spans->all[i].outer = skip_ended(spans, i, spans->all[i].end);
 }
 
 static uint32_t
@@ -57,7 +57,7 @@ count_started(const struct spans *spans, uint64_t address)
 const struct span *
 spans_find(const struct spans *spans, uint64_t address)
 {
-	uint32_t at = reaching(spans, count_started(spans, address), address);
+	uint32_t at = skip_ended(spans, count_started(spans, address), address);
 
 	return (at == 0 ? NULL : &spans->all[at - 1]);
 }

@@ -1,4 +1,4 @@
-/* Ranges of addresses that may nest, each with a number, found by address. */
+/* A table of address ranges that may nest, searched by address. */
 #ifndef LIBIMAGE_SYMTAB_SPANS_H
 #define LIBIMAGE_SYMTAB_SPANS_H
 
@@ -8,7 +8,7 @@
 
 struct span {
 	uint64_t start, end;
-	uint32_t item;
+	uint32_t item;	/* the caller's number for it */
 	uint32_t outer; /* 1 + the nearest earlier span that ends later */
 };
 
@@ -18,20 +18,19 @@ struct spans {
 	size_t count;
 };
 
-/* An empty range is left out. Fails only when memory runs out. */
-bool spans_add(struct spans *, uint64_t start, uint64_t end, uint32_t item);
+/* Ignores an empty range. Fails only if memory runs out. */
+bool spans_add(struct spans *spans, uint64_t start, uint64_t end,
+    uint32_t item);
 
-/* Call it between the last addition and the first look-up. */
-void spans_finish(struct spans *);
+/* Call this between the last addition and the first look-up. */
+void spans_finish(struct spans *spans);
 
-/*
- * The innermost that covers an address, or NULL. Of equals, the greatest item.
- */
-const struct span *spans_find(const struct spans *, uint64_t address);
+/* The innermost span at `address`, or NULL. The greatest item breaks a tie. */
+const struct span *spans_find(const struct spans *spans, uint64_t address);
 
-/* The first start past an address, or UINT64_MAX. */
-uint64_t spans_next_start(const struct spans *, uint64_t address);
+/* The first start after `address`, or UINT64_MAX. */
+uint64_t spans_next_start(const struct spans *spans, uint64_t address);
 
-void spans_release(struct spans *);
+void spans_release(struct spans *spans);
 
 #endif

@@ -1,9 +1,8 @@
-/* Gives every symbol a size, chooses among aliases, and finds one by vaddr. */
+/* Sizes symbols, chooses among aliases, and links cold parts to functions. */
 #include <string.h>
 
 #include "libpmclog/support/array.h"
 
-#include "coldparts.h"
 #include "symbols.h"
 
 bool
@@ -48,20 +47,15 @@ by_extent_and_preference(const void *a, const void *b)
 	return (order != 0 ? order : by_preference(a, b));
 }
 
-static void
-sort(struct symbols *symbols)
-{
-	if (symbols->count > 0)
-		qsort(symbols->all, symbols->count, sizeof(struct symbol),
-		    by_extent_and_preference);
-}
-
-/* Makes a span of each sized symbol that is not the alias of a better one. */
+/* Sorts, and makes a span of each sized symbol that has no better alias. */
 static bool
 make_spans(struct symbols *symbols)
 {
 	const struct symbol *all = symbols->all;
 
+	if (symbols->count > 0)
+		qsort(symbols->all, symbols->count, sizeof(*all),
+		    by_extent_and_preference);
 	spans_release(&symbols->spans);
 	for (size_t i = 0; i < symbols->count; i++)
 		if ((i == 0 || by_extent(&all[i - 1], &all[i]) != 0) &&
@@ -74,8 +68,8 @@ make_spans(struct symbols *symbols)
 
 /*
  * A symbol with no size reaches to the next one, unless it is a label inside a
- * function. In a stripped file the next one may be gone, so there the unwinding
- * data must say where it ends.
+ * function. In a stripped file the next one may be gone, so there .eh_frame
+ * must say where it ends.
  */
 static uint64_t
 end_of(const struct symbols *symbols, const struct symbol *symbol,
@@ -92,12 +86,12 @@ end_of(const struct symbols *symbols, const struct symbol *symbol,
 	next = MIN(next, symbol->limit);
 	if (function != NULL)
 		return (MIN(next, function->end));
-	if (symbol->lacks_siblings)
+	if (symbol->is_dynamic)
 		return (0);
 	return (MIN(next, spans_next_start(functions, symbol->start)));
 }
 
-/* Returns whether any got one. */
+/* Returns whether any symbol got a size. */
 static bool
 give_sizes(struct symbols *symbols, const struct spans *functions)
 {
@@ -119,17 +113,130 @@ give_sizes(struct symbols *symbols, const struct spans *functions)
 	return (any);
 }
 
+/* Compilers move the unlikely code of f elsewhere, as f.cold or f.cold.1. */
+#define COLD ".cold"
+
+struct name_key {
+	const char *name;
+	size_t length;
+	uint32_t source;
+	const struct symbol *symbol;
+};
+
+/* The length of f in a name like f.cold, or 0 for any other name. */
+static size_t
+stem_length(const char *name)
+{
+	const char *dot = strchr(name, '.') == NULL ? NULL : strstr(name, COLD);
+	const char *rest;
+
+	if (dot == NULL)
+		return (0);
+	rest = dot + strlen(COLD);
+	if (rest[0] == '.' && rest[1] != '\0')
+		rest += 1 + strspn(rest + 1, "0123456789");
+	return (rest[0] == '\0' ? (size_t)(dot - name) : 0);
+}
+
+static int
+by_name_and_source(const void *left, const void *right)
+{
+	const struct name_key *a = left, *b = right;
+	int order = COMPARE(a->length, b->length);
+
+	if (order == 0)
+		order = memcmp(a->name, b->name, a->length);
+	return (order != 0 ? order : COMPARE(a->source, b->source));
+}
+
+static int
+in_order(const void *left, const void *right)
+{
+	const struct name_key *a = left, *b = right;
+	int order = by_name_and_source(a, b);
+
+	return (order != 0 ? order : COMPARE(a->symbol, b->symbol));
+}
+
+static size_t
+lower_bound(const struct name_key *keys, size_t count, struct name_key key)
+{
+	size_t at;
+
+	BISECT(at, 0, count, by_name_and_source(&keys[at], &key) < 0);
+	return (at);
+}
+
+/*
+ * Prefers a static function of the same file, then the exported one (source 0),
+ * then the only one of that name, since linkers make hidden functions local.
+ */
+static const struct symbol *
+find_hot_part(const struct name_key *keys, size_t count, struct name_key part)
+{
+	size_t at = lower_bound(keys, count, part), end;
+
+	if (at < count && by_name_and_source(&keys[at], &part) == 0)
+		return (keys[at].symbol);
+	part.source = UINT32_MAX;
+	end = lower_bound(keys, count, part);
+	part.source = 0;
+	at = lower_bound(keys, count, part);
+	if (at < end &&
+	    (keys[at].source == 0 ||
+		keys[at].symbol->start == keys[end - 1].symbol->start))
+		return (keys[at].symbol);
+	return (NULL);
+}
+
+static struct name_key *
+sorted_keys(const struct symbols *symbols)
+{
+	struct name_key *keys = array_new(symbols->count, sizeof(*keys));
+
+	for (size_t i = 0; keys != NULL && i < symbols->count; i++) {
+		const struct symbol *symbol = &symbols->all[i];
+
+		keys[i] = (struct name_key){ .name = symbol->name,
+			.length = strlen(symbol->name),
+			.source = symbol->source,
+			.symbol = symbol };
+	}
+	if (keys != NULL)
+		qsort(keys, symbols->count, sizeof(*keys), in_order);
+	return (keys);
+}
+
+static bool
+join_cold_parts(struct symbols *symbols)
+{
+	struct name_key *keys = NULL;
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		struct symbol *part = &symbols->all[i];
+		struct name_key key = { .name = part->name,
+			.length = stem_length(part->name),
+			.source = part->source };
+		const struct symbol *function;
+
+		if (key.length == 0)
+			continue;
+		if (keys == NULL && (keys = sorted_keys(symbols)) == NULL)
+			return (false);
+		function = find_hot_part(keys, symbols->count, key);
+		if (function != NULL && function->size > 0)
+			part->hot_part = symbols_find(symbols, function->start);
+	}
+	free(keys);
+	return (true);
+}
+
 bool
 symbols_finish(struct symbols *symbols, const struct spans *functions)
 {
-	sort(symbols);
-	if (!make_spans(symbols))
+	if (!make_spans(symbols) ||
+	    (give_sizes(symbols, functions) && !make_spans(symbols)))
 		return (false);
-	if (give_sizes(symbols, functions)) {
-		sort(symbols);
-		if (!make_spans(symbols))
-			return (false);
-	}
 	return (join_cold_parts(symbols));
 }
 

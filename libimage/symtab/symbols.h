@@ -1,11 +1,19 @@
-/* The functions of one image, by address. Every source of names adds to it. */
+/*
+ * The functions of one image, by vaddr.
+ *
+ * A source of symbols is a function that takes a `struct symbols` and calls
+ * symbols_add() for each function it knows. The sources in an ELF file are
+ * declared in elf/elfsources.h; those for JIT files and the log's notes are in
+ * image/. To add one, write such a function and call it where image/ calls
+ * elf_read_symbols(), before symbols_finish().
+ */
 #ifndef LIBIMAGE_SYMTAB_SYMBOLS_H
 #define LIBIMAGE_SYMTAB_SYMBOLS_H
 
 #include "libpmclog/support/pool.h"
 #include "spans.h"
 
-/* In both, of two names for one function the earlier here is preferred. */
+/* Among the aliases of a function, earlier values of these enums win. */
 enum visibility {
 	SYMBOL_GLOBAL,
 	SYMBOL_WEAK,
@@ -15,24 +23,25 @@ enum visibility {
 
 enum symbol_type {
 	SYMBOL_FUNCTION,
-	SYMBOL_IFUNC, /* it lies at the code that chooses the function */
+	SYMBOL_IFUNC, /* its address is its resolver's */
 	SYMBOL_LABEL
 };
 
+/* A source must set name, start and size. Zero is a default for the rest. */
 struct symbol {
 	const char *name;
 	uint64_t start, size;
 	enum visibility visibility;
 	enum symbol_type type;
-	uint32_t source; /* the same for the locals of one file */
+	uint32_t source; /* shared by the local symbols of one source file */
 	bool is_thumb;
 
-	/* With no size. */
-	bool lacks_siblings; /* its table has only what is exported */
-	uint64_t limit;	     /* the end of its section */
+	/* These bound a symbol of size 0. */
+	bool is_dynamic; /* its table has only the exported symbols */
+	uint64_t limit;	 /* the end of its section */
 
-	const struct symbol *whole; /* of which it is the cold part */
-	const char *demangled;	    /* once that was needed */
+	const struct symbol *hot_part; /* for f.cold, the symbol of f */
+	const char *demangled;	       /* cached on first use */
 };
 
 /* All zero is an empty table. */
@@ -40,21 +49,22 @@ struct symbols {
 	struct symbol *all;
 	size_t count;
 	struct spans spans;
-	struct pool strings; /* for those that names point into */
+	struct pool strings; /* the memory that names point into */
 };
 
-/* These two fail only when memory runs out. The name is not copied. */
-bool symbols_add(struct symbols *, struct symbol);
+/* Does not copy the name. Fails only if memory runs out. */
+bool symbols_add(struct symbols *symbols, struct symbol symbol);
 
 /*
- * Call it between the last addition and the first look-up. The extents of
- * functions that are known from elsewhere bound the symbols with no size.
+ * Call this between the last addition and the first look-up. `functions` are
+ * the ranges from .eh_frame, which bound the symbols that have no size. Fails
+ * only if memory runs out.
  */
-bool symbols_finish(struct symbols *, const struct spans *functions);
+bool symbols_finish(struct symbols *symbols, const struct spans *functions);
 
-/* The innermost function that covers vaddr, or NULL. */
-struct symbol *symbols_find(const struct symbols *, uint64_t vaddr);
+/* The innermost function that covers `vaddr`, or NULL. */
+struct symbol *symbols_find(const struct symbols *symbols, uint64_t vaddr);
 
-void symbols_release(struct symbols *);
+void symbols_release(struct symbols *symbols);
 
 #endif

@@ -122,7 +122,7 @@ root_find(const struct root *root, const char *path, struct blob *blob)
 	if (error != 0)
 		return (error);
 	if (root == NULL || root->tarball == NULL)
-		return (blob_take_file(blob));
+		return (blob_stat(blob));
 	blob->is_member = true;
 	return (tarball_find(root->tarball, file + strlen(root->name),
 	    &blob->bytes));

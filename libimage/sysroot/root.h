@@ -13,7 +13,7 @@
 struct root {
 	char *name; /* without a trailing slash, so / is empty */
 	struct tarball *tarball;
-	bool is_vouched_for; /* as the recording machine's, by the user */
+	bool is_from_user; /* as the recording machine's, by the user */
 };
 
 /* Release the root even on an error. */

@@ -9,14 +9,15 @@
 #include "search.h"
 
 static int
-add(struct spots *spots, const struct root *root, const char *directory)
+add(struct search_dirs *spots, const struct root *root, const char *directory)
 {
-	struct spot *all = array_room(spots->all, spots->count, sizeof(*all));
+	struct search_dir *all = array_room(spots->all, spots->count,
+	    sizeof(*all));
 
 	if (all == NULL)
 		return (ENOMEM);
 	spots->all = all;
-	all[spots->count] = (struct spot){ .root = root,
+	all[spots->count] = (struct search_dir){ .root = root,
 		.directory = path_without_slash(directory) };
 	if (all[spots->count].directory == NULL)
 		return (ENOMEM);
@@ -25,7 +26,7 @@ add(struct spots *spots, const struct root *root, const char *directory)
 }
 
 int
-spots_add_directory(struct spots *spots, const char *directory)
+search_dirs_add(struct search_dirs *spots, const char *directory)
 {
 	int error = root_check_directory(NULL, directory);
 
@@ -33,7 +34,7 @@ spots_add_directory(struct spots *spots, const char *directory)
 }
 
 static int
-add_as_root(struct search *search, struct spots *spots, const char *path)
+add_as_root(struct search *search, struct search_dirs *spots, const char *path)
 {
 	struct root *root = malloc(sizeof(*root));
 	int error;
@@ -41,7 +42,7 @@ add_as_root(struct search *search, struct spots *spots, const char *path)
 	if (root == NULL)
 		return (ENOMEM);
 	error = root_open(root, path);
-	root->is_vouched_for = spots == &search->roots;
+	root->is_from_user = spots == &search->roots;
 	if (error == 0 && (error = add(&search->own, root, "")) == 0)
 		return (add(spots, root, ""));
 	root_release(root);
@@ -86,14 +87,14 @@ search_add_kernel_dir(struct search *search, const char *directory)
 
 	if (root != NULL)
 		return (add(&search->kernel_dirs, root, directory));
-	return (spots_add_directory(&search->kernel_dirs, directory));
+	return (search_dirs_add(&search->kernel_dirs, directory));
 }
 
 /* A jail's tree that is in no root is a root itself, so no path leaves it. */
 int
 search_map_path(struct search *search, const char *from, const char *to)
 {
-	struct spots *mapped = &search->mapped;
+	struct search_dirs *mapped = &search->mapped;
 	char *prefix = path_without_slash(from);
 	size_t first = mapped->count;
 	int error = prefix == NULL ? ENOMEM : 0;
@@ -182,19 +183,21 @@ path_within_root(const struct root *root, const char *path)
 	return (NULL);
 }
 
-struct spots
+struct search_dirs
 search_roots(const struct search *search, bool host_may_serve)
 {
 	static const struct root host = { .name = "" };
-	static const struct spot spot = { .root = &host, .directory = "" };
+	static const struct search_dir spot = { .root = &host,
+		.directory = "" };
 
 	if (search->roots.count > 0 || !host_may_serve)
 		return (search->roots);
-	return ((struct spots){ .all = (struct spot *)&spot, .count = 1 });
+	return ((struct search_dirs){ .all = (struct search_dir *)&spot,
+	    .count = 1 });
 }
 
 static void
-release_spots(struct spots *spots)
+release_spots(struct search_dirs *spots)
 {
 	for (size_t i = 0; i < spots->count; i++) {
 		free(spots->all[i].directory);

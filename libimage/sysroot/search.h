@@ -9,14 +9,14 @@
 #include "root.h"
 
 /* A directory under a root, or with none, of this machine. */
-struct spot {
+struct search_dir {
 	const struct root *root;
 	char *directory; /* without a trailing slash */
 	char *from;	 /* the logged paths that it stands for, if any */
 };
 
-struct spots {
-	struct spot *all;
+struct search_dirs {
+	struct search_dir *all;
 	size_t count;
 };
 
@@ -37,8 +37,8 @@ void jail_roots_release(struct jail_roots *);
 
 /* All zero has no places. */
 struct search {
-	struct spots roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
-	struct spots own; /* the roots that are to be freed */
+	struct search_dirs roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
+	struct search_dirs own; /* the roots that are to be freed */
 	struct jail_roots jails;
 	char *cache;	   /* the user's, or NULL */
 	bool trusts_files; /* they are not checked against the chains */
@@ -62,10 +62,10 @@ bool search_maps(const struct search *, const char *path);
 const char *path_within_root(const struct root *, const char *path);
 
 /* Adds a directory of this machine. */
-int spots_add_directory(struct spots *, const char *directory);
+int search_dirs_add(struct search_dirs *, const char *directory);
 
 /* The roots, or if there are none and it may serve, this machine. */
-struct spots search_roots(const struct search *, bool host_may_serve);
+struct search_dirs search_roots(const struct search *, bool host_may_serve);
 
 void search_release(struct search *);
 

@@ -206,7 +206,7 @@ tarball_open(struct tarball **tarball, const char *path)
 	if ((*tarball = calloc(1, sizeof(**tarball))) == NULL)
 		return (ENOMEM);
 	(*tarball)->scratch.fd = -1;
-	if (blob_take_file(&blob) != 0)
+	if (blob_stat(&blob) != 0)
 		return (ENOTDIR);
 	if ((error = blob_open(&blob, &bytes)) != 0)
 		return (error);

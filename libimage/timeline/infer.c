@@ -171,7 +171,7 @@ infer_bias(const struct call_sites *sites, const struct clue *clues,
 	size_t size;
 
 	for (size_t i = 0; i < layout->code_count; i++) {
-		const struct segment *code = &layout->code[i];
+		const struct elf_segment *code = &layout->code[i];
 
 		inference.code_size += code->end - code->start;
 		low = MIN(code->start, low);

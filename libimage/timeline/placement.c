@@ -277,7 +277,7 @@ place_noted(const struct placer *placer, const struct note *note)
 
 	while (mapping.image != NULL && image_is_found(mapping.image) &&
 	    !mapping.image->info.is_noted) {
-		const struct segment *code =
+		const struct elf_segment *code =
 		    elf_layout_code_in(&mapping.image->layout, note->offset,
 			note->end - note->start);
 

@@ -91,7 +91,7 @@ TEST(each_form_of_a_call_is_known_on_arm64)
 static uint64_t
 inferred(size_t count, size_t wrong)
 {
-	struct segment code = { CODE_START, CODE_START + 0x1000 };
+	struct elf_segment code = { CODE_START, CODE_START + 0x1000 };
 	struct elf_layout layout = { .machine = MACHINE_X86,
 		.code = &code,
 		.code_count = 1 };

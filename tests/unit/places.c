@@ -21,7 +21,7 @@ read_build_id(struct probe_code *code)
 	struct elf_layout layout;
 
 	assert_true(elf_start());
-	assert_int_equal(blob_take_file(&blob), 0);
+	assert_int_equal(blob_stat(&blob), 0);
 	assert_int_equal(elf_read_layout(&blob, &layout), 0);
 	for (const char *at = layout.build_id; *at != '\0'; at += 2)
 		code->id[code->id_size++] = strtoul((char[]){ at[0], at[1], 0 },

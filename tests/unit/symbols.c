@@ -20,7 +20,8 @@ name_at(const struct symbols *symbols, uint64_t vaddr)
 
 	if (symbol == NULL)
 		return ("");
-	return (symbol->whole != NULL ? symbol->whole->name : symbol->name);
+	return (symbol->hot_part != NULL ? symbol->hot_part->name :
+					   symbol->name);
 }
 
 TEST(a_gap_has_no_neighbours_name)
@@ -87,8 +88,8 @@ TEST(a_cold_part_joins_the_function_of_its_own_file)
 	for (size_t i = 0; i < nitems(all); i++)
 		assert_true(symbols_add(&symbols, all[i]));
 	symbols_finish(&symbols, &no_functions);
-	assert_int_equal(symbols_find(&symbols, 0x40)->whole->start, 0x20);
-	assert_int_equal(symbols_find(&symbols, 0x50)->whole->start, 0x10);
+	assert_int_equal(symbols_find(&symbols, 0x40)->hot_part->start, 0x20);
+	assert_int_equal(symbols_find(&symbols, 0x50)->hot_part->start, 0x10);
 	assert_string_equal(name_at(&symbols, 0x60), "f.cold");
 	assert_string_equal(name_at(&symbols, 0x70), "hidden");
 	assert_string_equal(name_at(&symbols, 0x80), "f.colder");

@@ -64,7 +64,7 @@ has_build_id(const char *path, const char *build_id)
 	struct elf_layout layout;
 	bool is_same;
 
-	if (blob_take_file(&blob) != 0 || elf_read_layout(&blob, &layout) != 0)
+	if (blob_stat(&blob) != 0 || elf_read_layout(&blob, &layout) != 0)
 		return (false);
 	is_same = strcmp(layout.build_id, build_id) == 0;
 	elf_layout_release(&layout);
@@ -155,7 +155,7 @@ place_code(struct tasks *tasks, struct task *task, int map,
 		.path = code->path,
 		.is_current = true };
 
-	build_id_spell(mapped.build_id, code->id, code->id_size);
+	build_id_to_hex(mapped.build_id, code->id, code->id_size);
 	if (code->path[0] == '\0' && code->id_size == 0)
 		tasks_map(tasks, code->header.time, task, &mapped);
 	else if (!is_there(task, &mapped))

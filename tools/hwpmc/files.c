@@ -70,7 +70,7 @@ put_code(struct process_table *table, struct regions *regions,
     struct binary *binary, uint64_t bias)
 {
 	for (size_t i = 0; i < binary->layout.code_count; i++) {
-		const struct segment *code = &binary->layout.code[i];
+		const struct elf_segment *code = &binary->layout.code[i];
 		struct region region = { .start = (bias + code->start) &
 			    -(uint64_t)SMALL_PAGE,
 			.end = bias + code->end,

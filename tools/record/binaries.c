@@ -74,7 +74,7 @@ find_candidate(struct candidate *found, enum way way, int32_t pid,
 		snprintf(found->name, sizeof(found->name),
 		    "/proc/%" PRId32 "/exe", pid);
 	found->blob = (struct blob){ .name = found->name };
-	return (blob_take_file(&found->blob) == 0 &&
+	return (blob_stat(&found->blob) == 0 &&
 	    (mapped->build_id[0] != '\0' ||
 		(mapped->is_current && way == WAY_ROOT) ||
 		(uint32_t)found->blob.inode == (uint32_t)mapped->inode));

@@ -300,13 +300,13 @@ offset_of(const struct region *region)
 }
 
 static uint64_t
-bias_of(const struct region *region, const struct segment *code)
+bias_of(const struct region *region, const struct elf_segment *code)
 {
 	return (segment_bias(code, region->start, offset_of(region)));
 }
 
 /* The executable segment that it shows, or NULL. */
-static const struct segment *
+static const struct elf_segment *
 code_of(const struct region *region)
 {
 	return (elf_layout_code_in(&region->binary->layout, offset_of(region),
@@ -318,7 +318,7 @@ static bool
 starts_image(const struct region *region)
 {
 	const struct elf_layout *layout = &region->binary->layout;
-	const struct segment *code = layout->code;
+	const struct elf_segment *code = layout->code;
 
 	return (layout->code_count > 0 &&
 	    offset_of(region) == page_start(code->offset) &&
@@ -399,7 +399,7 @@ put_image(const struct change *change, uint64_t bias)
 	struct binary *binary = change->region.binary;
 
 	for (size_t i = 0; i < binary->layout.code_count; i++) {
-		const struct segment *code = &binary->layout.code[i];
+		const struct elf_segment *code = &binary->layout.code[i];
 		struct region region = { .start = page_start(bias +
 					     code->start),
 			.end = page_start(bias + code->end + getpagesize() - 1),
@@ -452,7 +452,7 @@ static void
 take_program(const struct change *change)
 {
 	const struct region *region = &change->region;
-	const struct segment *code = code_of(region);
+	const struct elf_segment *code = code_of(region);
 	struct pending_exec *exec = &change->task->exec;
 
 	exec->program = region->binary;
@@ -472,7 +472,7 @@ static void
 take_rtld(const struct change *change)
 {
 	const struct region *region = &change->region;
-	const struct segment *code = code_of(region);
+	const struct elf_segment *code = code_of(region);
 
 	tasks_finish_exec(change->tasks, change->task,
 	    code != NULL ? bias_of(region, code) : region->origin);

@@ -347,7 +347,7 @@ try_path(struct helper *helper, const struct cache_request *request, char *path)
 	struct cache_key key = cache_key_of(request->build_id, &request->stamp);
 	struct blob blob = { .name = path };
 
-	if (blob_take_file(&blob) != 0 || !is_requested(request, &blob))
+	if (blob_stat(&blob) != 0 || !is_requested(request, &blob))
 		return (false);
 	open_file(helper, &blob, key.text, "");
 	open_debug_file(helper, path, key.text);

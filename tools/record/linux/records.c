@@ -17,7 +17,7 @@ take_identity(struct map_entry *mapped, struct cursor c, bool has_build_id)
 
 	cursor_take(&c, has_build_id ? 3 : 7);
 	if (has_build_id)
-		build_id_spell(mapped->build_id, c.at, MIN(size, c.left));
+		build_id_to_hex(mapped->build_id, c.at, MIN(size, c.left));
 	else
 		mapped->inode = cursor_get64(&c);
 }

@@ -1,0 +1,307 @@
+/*
+ * Names the stubs of a PLT, as lld and GNU ld write them. Their order varies,
+ * so each is decoded to find its GOT slot, and named by that slot's relocation.
+ */
+#include <errno.h>
+#include <stdio.h>
+
+#include "elfsources.h"
+
+#define STUB_ALIGNMENT 4
+#define STUB_SIZE_MAX 32
+#define ARM64_BTI_C 0xd503245f
+
+/* A stub with a longer name stays unnamed, since each name is copied. */
+#define NAME_LENGTH_MAX 16384
+
+static const char *const plt_sections[] = { ".plt", ".plt.sec", ".plt.got",
+	".iplt" };
+
+struct plt {
+	struct elf_file *file;
+	struct symbols *symbols;
+	struct symbols ifuncs; /* by the address of their resolvers */
+	struct symbols slots;  /* GOT slots; a name may be empty */
+	struct cursor strings; /* of .dynsym */
+};
+
+struct stub_site {
+	uint16_t machine; /* e_machine */
+	uint64_t vaddr;
+	uint64_t got; /* which i386 keeps in a register */
+};
+
+static const struct spans no_functions;
+
+/* Steps over these bytes if they come next. */
+static bool
+skip_bytes(struct cursor *c, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	if (c->left < size || memcmp(c->at, bytes, size) != 0)
+		return (false);
+	return (cursor_take(c, size) != NULL);
+}
+
+/* A jump through the slot, or for a retpoline a load from it. */
+static uint64_t
+amd64_slot(struct cursor *c, struct stub_site site)
+{
+	const uint8_t *start = c->at;
+	int32_t distance;
+
+	skip_bytes(c, "\xf3\x0f\x1e\xfa"); /* endbr64 */
+	skip_bytes(c, "\xf2");		   /* bnd */
+	if (!skip_bytes(c, "\xff\x25") && !skip_bytes(c, "\x4c\x8b\x1d"))
+		return (0);
+	distance = (int32_t)cursor_get32(c);
+	return (site.vaddr + (c->at - start) + distance);
+}
+
+static uint64_t
+i386_slot(struct cursor *c, struct stub_site site)
+{
+	skip_bytes(c, "\xf3\x0f\x1e\xfb"); /* endbr32 */
+	if (skip_bytes(c, "\xff\x25") || skip_bytes(c, "\x50\xa1"))
+		return (cursor_get32(c));
+	if (skip_bytes(c, "\xff\xa3") || skip_bytes(c, "\x50\x8b\x83"))
+		return ((uint32_t)(site.got + cursor_get32(c)));
+	return (0);
+}
+
+/* adrp x16, page; ldr x17, [x16, offset] */
+static uint64_t
+arm64_slot(struct cursor *c, struct stub_site site)
+{
+	uint64_t adrp = cursor_get32(c), ldr, pages;
+
+	if (adrp == ARM64_BTI_C) {
+		adrp = cursor_get32(c);
+		site.vaddr += 4;
+	}
+	ldr = cursor_get32(c);
+	if ((adrp & 0x9f00001f) != 0x90000010 ||
+	    (ldr & 0xffc003ff) != 0xf9400211)
+		return (0);
+	pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+	pages -= (pages & 0x100000) << 1; /* the sign */
+	return ((((site.vaddr >> 12) + pages) << 12) + 8 * (ldr >> 10 & 0xfff));
+}
+
+static uint32_t
+arm_immediate(uint32_t instruction)
+{
+	uint64_t byte = instruction & 0xff;
+
+	return ((byte << 32 | byte) >> 2 * (instruction >> 8 & 0xf));
+}
+
+/* add ip, pc, a; add ip, ip, b; perhaps once more; ldr pc, [ip, c]! */
+static uint64_t
+arm_slot(struct cursor *c, struct stub_site site)
+{
+	uint32_t next = cursor_get32(c);
+	uint32_t slot = site.vaddr + 8 + arm_immediate(next);
+
+	if ((next & 0xfffff000) != 0xe28fc000)
+		return (0);
+	while (((next = cursor_get32(c)) & 0xfffff000) == 0xe28cc000)
+		slot += arm_immediate(next);
+	return ((next & 0xfffff000) == 0xe5bcf000 ? slot + (next & 0xfff) : 0);
+}
+
+/*
+ * If a stub starts at `code`, moves past its jump and returns the vaddr of its
+ * GOT slot. Otherwise returns 0. Instructions are always little-endian.
+ */
+static uint64_t
+stub_slot(struct cursor *code, struct stub_site site)
+{
+	struct cursor c = cursor_on(code->at, MIN(code->left, STUB_SIZE_MAX),
+	    false);
+	uint64_t slot = 0;
+
+	if (site.machine == EM_X86_64)
+		slot = amd64_slot(&c, site);
+	else if (site.machine == EM_386)
+		slot = i386_slot(&c, site);
+	else if (site.machine == EM_AARCH64)
+		slot = arm64_slot(&c, site);
+	else if (site.machine == EM_ARM)
+		slot = arm_slot(&c, site);
+	if (c.overrun || slot == 0)
+		return (0);
+	cursor_take(code, c.at - code->at);
+	return (slot);
+}
+
+static bool
+list_ifuncs(struct plt *plt)
+{
+	for (size_t i = 0; i < plt->symbols->count; i++) {
+		struct symbol symbol = plt->symbols->all[i];
+
+		symbol.size = 1;
+		if (symbol.type == SYMBOL_IFUNC &&
+		    !symbols_add(&plt->ifuncs, symbol))
+			return (false);
+	}
+	return (symbols_finish(&plt->ifuncs, &no_functions));
+}
+
+/* The slot of a local ifunc has no symbol, but the resolver's address. */
+static const char *
+target_of(const struct plt *plt, const struct elf_reloc *relocation)
+{
+	size_t name = relocation->symbol.st_name;
+	const struct symbol *ifunc;
+
+	if (name > 0 && name < plt->strings.left)
+		return ((const char *)plt->strings.at + name);
+	ifunc = symbols_find(&plt->ifuncs, relocation->addend);
+	return (ifunc == NULL ? "" : ifunc->name);
+}
+
+static bool
+add_slots(struct plt *plt, const struct elf_section *section)
+{
+	struct elf_relocs relocs;
+	bool is_for_stubs = strstr(section->name, "plt") != NULL;
+	struct elf_reloc relocation;
+
+	if (!elf_relocs_begin(&relocs, plt->file, section))
+		return (false);
+	while (elf_relocs_next(&relocs, &relocation)) {
+		struct symbol slot = { .name = target_of(plt, &relocation),
+			.start = relocation.offset,
+			.size = 1 };
+
+		if ((is_for_stubs || slot.name[0] != '\0') &&
+		    !symbols_add(&plt->slots, slot))
+			return (false);
+	}
+	return (true);
+}
+
+static bool
+list_slots(struct plt *plt)
+{
+	static const char *const names[] = { ".rela.plt", ".rel.plt",
+		".rela.iplt", ".rel.iplt", ".rela.dyn", ".rel.dyn" };
+	const struct elf_section *section = elf_file_section_of_type(plt->file,
+	    SHT_DYNSYM);
+
+	if (section != NULL &&
+	    !elf_read_strings(plt->file, section, plt->symbols, &plt->strings))
+		return (false);
+	for (size_t i = 0; i < nitems(names); i++)
+		if ((section = elf_file_section(plt->file, names[i])) != NULL &&
+		    !add_slots(plt, section))
+			return (false);
+	return (symbols_finish(&plt->slots, &no_functions));
+}
+
+static uint64_t
+got_of(const struct elf_file *file)
+{
+	const struct elf_section *got = elf_file_section(file, ".got.plt");
+
+	if (got == NULL)
+		got = elf_file_section(file, ".got");
+	return (got == NULL ? 0 : got->vaddr);
+}
+
+/* Lists each stub with its slot's name, reaching to the end of the section. */
+static bool
+find_stubs(const struct plt *plt, struct cursor code, uint64_t vaddr,
+    struct symbols *stubs)
+{
+	struct stub_site site = { .machine = plt->file->header.e_machine,
+		.vaddr = vaddr,
+		.got = got_of(plt->file) };
+	uint64_t end = vaddr + code.left;
+
+	while (code.left >= STUB_ALIGNMENT) {
+		struct cursor rest = code;
+		uint64_t address = stub_slot(&rest, site);
+		const struct symbol *slot = address == 0 ?
+		    NULL :
+		    symbols_find(&plt->slots, address);
+		size_t step = STUB_ALIGNMENT;
+
+		if (slot != NULL) {
+			step = (code.left - rest.left) / step * step;
+			if (!symbols_add(stubs,
+				(struct symbol){ .name = slot->name,
+				    .start = site.vaddr,
+				    .size = end - site.vaddr }))
+				return (false);
+		}
+		cursor_take(&code, step);
+		site.vaddr += step;
+	}
+	return (true);
+}
+
+/* The stubs of a section are equally long. */
+static bool
+add_stubs(struct symbols *symbols, const struct symbols *stubs)
+{
+	uint64_t stride = STUB_SIZE_MAX;
+
+	for (size_t i = 1; i < stubs->count; i++)
+		if (stubs->all[i].start - stubs->all[i - 1].start < stride)
+			stride = stubs->all[i].start - stubs->all[i - 1].start;
+	for (size_t i = 0; i < stubs->count; i++) {
+		struct symbol stub = stubs->all[i];
+		char *name;
+
+		if (stub.name[0] == '\0' ||
+		    strnlen(stub.name, NAME_LENGTH_MAX) == NAME_LENGTH_MAX)
+			continue;
+		if (asprintf(&name, "%s@plt", stub.name) < 0)
+			return (false);
+		stub.name = pool_keep(&symbols->strings, name);
+		stub.size = MIN(stub.size, stride);
+		if (stub.name == NULL || !symbols_add(symbols, stub))
+			return (false);
+	}
+	return (true);
+}
+
+static bool
+read_section(const struct plt *plt, const struct elf_section *section)
+{
+	struct symbols stubs = { 0 };
+	struct cursor code;
+	int error = elf_file_contents(plt->file, section, &code);
+	bool ok = error != ENOMEM &&
+	    find_stubs(plt, code, section->vaddr, &stubs) &&
+	    add_stubs(plt->symbols, &stubs);
+
+	symbols_release(&stubs);
+	free(code.at);
+	return (ok);
+}
+
+bool
+elf_read_plt(struct elf_file *file, struct symbols *symbols)
+{
+	struct plt plt = { .file = file, .symbols = symbols };
+	bool ok = true, has_slots = false;
+
+	for (size_t i = 0; ok && i < nitems(plt_sections); i++) {
+		const struct elf_section *section = elf_file_section(file,
+		    plt_sections[i]);
+
+		if (section == NULL || !section->is_code)
+			continue;
+		if (!has_slots)
+			ok = has_slots = list_ifuncs(&plt) && list_slots(&plt);
+		ok = ok && read_section(&plt, section);
+	}
+	symbols_release(&plt.ifuncs);
+	symbols_release(&plt.slots);
+	return (ok);
+}
