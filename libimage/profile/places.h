@@ -1,6 +1,6 @@
 /* The order in which places are quickest to name. */
-#ifndef LIBIMAGE_PROFILE_PLACEORDER_H
-#define LIBIMAGE_PROFILE_PLACEORDER_H
+#ifndef LIBIMAGE_PROFILE_PLACES_H
+#define LIBIMAGE_PROFILE_PLACES_H
 
 #include "libpmclog/support/table.h"
 
