@@ -1,19 +1,35 @@
 /* pmcgraph: where the samples of logs were taken, and what has changed. */
-#include "cli/message.h"
+#include "tools/cli/message.h"
 #include "tools/command/command.h"
-#include "tools/graph/write.h"
+#include "tools/graph/pipeline.h"
 
-/* The options are the start of the wishes. */
+static int
+write_output(struct pipeline *pipeline)
+{
+	struct output output;
+	int status = pipeline_open_output(pipeline, &output);
+
+	if (status != EX_OK)
+		return (status);
+	if ((status = pipeline_load(pipeline)) == EX_OK &&
+	    (status = pipeline_build_report(pipeline)) == EX_OK &&
+	    (status = pipeline_check_samples(pipeline)) == EX_OK)
+		status = pipeline_write_report(pipeline, &output);
+	return (output_finish(&output, status));
+}
+
+/* `options` is the first member of a struct graph_options. */
 static int
 run(const char *log, const struct options *options)
 {
-	struct plan plan;
-	int status = plan_make(&plan, (const struct graph_options *)options);
+	struct pipeline pipeline;
+	int status = pipeline_configure(&pipeline,
+	    (const struct graph_options *)options);
 
 	(void)log;
-	if (status == EX_OK)
-		status = present(&plan);
-	plan_release(&plan);
+	if (status == EX_OK && (status = write_output(&pipeline)) == EX_OK)
+		status = pipeline_diagnose(&pipeline);
+	pipeline_release(&pipeline);
 	return (status);
 }
 

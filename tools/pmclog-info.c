@@ -24,7 +24,7 @@ report(const struct input *input, struct pmcimage_set *images,
 		info_write_text(&output.out, &stats, input->title,
 		    options->rows);
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
-		warnings_print(&stats.sampled, images, options->quiet);
+		warnings_print(&stats.profile.sampled, images, options->quiet);
 	log_stats_release(&stats);
 	return (status);
 }

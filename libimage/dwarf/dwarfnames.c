@@ -11,7 +11,7 @@
 #define QUALIFIERS_MAX 32
 #define QUALIFIED_MAX 65536 /* characters */
 
-struct labels {
+struct die_origin {
 	const char *linkage_name, *name;
 	uint64_t offset; /* of the last entry, which lies in its namespace */
 	bool is_function, is_label, is_namespace, is_artificial;
@@ -43,7 +43,8 @@ take_position(struct debuginfo *info, Dwarf_Die entry, unsigned file_attribute,
 }
 
 static void
-take_attributes(struct debuginfo *info, Dwarf_Die entry, struct labels *origin)
+take_attributes(struct debuginfo *info, Dwarf_Die entry,
+    struct die_origin *origin)
 {
 	unsigned tag = entry_tag(info, entry);
 
@@ -63,10 +64,10 @@ take_attributes(struct debuginfo *info, Dwarf_Die entry, struct labels *origin)
 	    &origin->declaration);
 }
 
-static struct labels
+static struct die_origin
 origin_of(struct debuginfo *info, uint64_t offset)
 {
-	struct labels origin = { 0 };
+	struct die_origin origin = { 0 };
 	Dwarf_Die entry;
 	bool links = true;
 
@@ -99,13 +100,13 @@ container_of(struct debuginfo *info, uint64_t offset)
 
 /* gcc gives a class the linkage name "<anon>", or a type's mangled name. */
 static bool
-has_mangled_name(const struct labels *origin)
+has_mangled_name(const struct die_origin *origin)
 {
 	return (origin->is_function && origin->linkage_name != NULL);
 }
 
 static char *
-own_name(const struct labels *origin, const char *inner)
+own_name(const struct die_origin *origin, const char *inner)
 {
 	if (has_mangled_name(origin))
 		return (pmcimage_demangle(origin->linkage_name, false));
@@ -120,7 +121,7 @@ own_name(const struct labels *origin, const char *inner)
 
 /* gcc writes no linkage name for what no other file can call. */
 static char *
-qualified_name(struct debuginfo *info, struct labels origin)
+qualified_name(struct debuginfo *info, struct die_origin origin)
 {
 	char *name = own_name(&origin, ""), *outer, *both;
 	uint64_t offset;
@@ -150,7 +151,7 @@ static void
 describe(struct debuginfo *info, const struct scope *scope,
     struct description *description)
 {
-	struct labels origin = origin_of(info, scope->offset);
+	struct die_origin origin = origin_of(info, scope->offset);
 	Dwarf_Die entry;
 
 	if (origin.is_function &&

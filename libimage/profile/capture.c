@@ -1,10 +1,10 @@
-/* Keeps and sums the counts of a capture. */
+/* Counts and sums captures. A record costs a few additions; a chain is examined
+ * only when it is located, which is once for many samples. */
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
 
 #include "capture.h"
-#include "libimage/select/units.h"
 
 enum recorder
 recorder_of(const struct pmclog_file *log, const struct pmclog_part *part)
@@ -118,4 +118,249 @@ capture_release(struct capture *capture)
 	free(capture->events);
 	table_release(&capture->keys);
 	*capture = (struct capture){ .events = NULL };
+}
+
+/* The bits of a chain's traits. */
+#define IN_USER_MODE 0x1
+#define WITH_CALLERS 0x2
+#define OF_IDLE_PROCESS 0x4
+
+struct counter_counts {
+	bool is_known;
+	uint32_t row;	  /* of its event in the capture */
+	uint64_t samples; /* on its own CPU, if it is of the system */
+};
+
+bool
+capture_count_start(struct capture_count *count,
+    const struct resolver *resolver, const int32_t *idle_pids)
+{
+	*count = (struct capture_count){ .resolver = resolver,
+		.idle_pids = idle_pids,
+		.counters =
+		    array_new(pmclog_file_counters(resolver->options.log),
+			sizeof(struct counter_counts)),
+		.idle = calloc(1, sizeof(struct idle_cache)) };
+	return (count->counters != NULL && count->idle != NULL);
+}
+
+static bool
+add_counter(struct capture_count *count, const struct pmclog_record *record)
+{
+	const struct pmclog_counter *counter = record->counter;
+	struct counter_counts *counts = &count->counters[counter->index];
+	struct event_key key = event_key_of(count->resolver->options.log,
+	    record->part, counter->event);
+
+	counts->row = capture_row(&count->capture, &key);
+	counts->is_known = counts->row != TABLE_NO_ROW;
+	return (counts->is_known);
+}
+
+/* A CPU that the user has left out is not silent. */
+static bool
+add_cpu(struct capture_count *count, uint32_t row, uint32_t cpu,
+    uint64_t samples)
+{
+	const struct selection *selection = count->resolver->options.selection;
+
+	if (selection->cpus.count > 0 &&
+	    ranges_have(&selection->cpus, cpu) == selection->inverted)
+		return (true);
+	return (table_add(&count->capture.events[row].cpus, &cpu, sizeof(cpu),
+		    samples) != TABLE_NO_ROW);
+}
+
+static bool
+is_of_idle_process(const struct capture_count *count,
+    const struct pmclog_record *sample)
+{
+	return (sample->pid == count->idle_pids[sample->part] &&
+	    sample->pid != NO_IDLE_PID &&
+	    (sample->flags & PMCLOG_SAMPLE_USER) == 0 &&
+	    sample->counter->mode != PMCLOG_MODE_PROCESS_SAMPLING);
+}
+
+bool
+capture_count_record(struct capture_count *count,
+    const struct pmclog_record *record)
+{
+	const struct pmclog_counter *counter = record->counter;
+	bool is_sample = pmclog_is_sample(record);
+	struct counter_counts *counts;
+	struct sample_totals *totals;
+
+	if ((!is_sample && record->type != PMCLOG_TYPE_PMCALLOCATE &&
+		record->type != PMCLOG_TYPE_PMCALLOCATEDYN) ||
+	    count->resolver->groups[counter->index] == TABLE_NO_ROW)
+		return (true);
+	counts = &count->counters[counter->index];
+	if (!counts->is_known && !add_counter(count, record))
+		return (false);
+	if (!is_sample)
+		return (counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING ||
+		    add_cpu(count, counts->row, counter->cpu, 0));
+	totals = &count->capture.events[counts->row].totals;
+	totals->all++;
+	totals->idle += is_of_idle_process(count, record);
+	if (counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING)
+		return (true);
+	if (record->cpu != counter->cpu)
+		return (add_cpu(count, counts->row, record->cpu, 1));
+	counts->samples++;
+	return (true);
+}
+
+struct chain
+capture_count_sample(struct capture_count *count,
+    const struct pmclog_record *sample)
+{
+	struct chain chain = chain_of(count->resolver, sample);
+
+	chain.capture_row = count->counters[sample->counter->index].row;
+	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
+		chain.traits |= IN_USER_MODE;
+	if ((sample->counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0)
+		chain.traits |= WITH_CALLERS;
+	if (is_of_idle_process(count, sample))
+		chain.traits |= OF_IDLE_PROCESS;
+	return (chain);
+}
+
+/* A marker is not where a program was stopped, so it has no callers. */
+static bool
+is_user_code(const struct pmcimage_place *place)
+{
+	const struct pmcimage_info *image;
+
+	if (place->image == NULL)
+		return (false);
+	image = pmcimage_info_of(place->image);
+	return (!image->is_marker &&
+	    (image->kind == PMCIMAGE_USER || image->kind == PMCIMAGE_JIT));
+}
+
+/* Returns depth if there is none. */
+static size_t
+first_user_frame(const struct chain *chain, const struct pmcimage_place *places,
+    size_t depth)
+{
+	size_t first = 0;
+
+	if ((chain->traits & IN_USER_MODE) != 0)
+		return (0);
+	if (chain->view.user == NULL)
+		return (depth);
+	while (first < depth && !is_user_code(&places[first]))
+		first++;
+	return (first);
+}
+
+/*
+ * Without frame pointers the kernel finds no caller, or takes data for callers.
+ * pmclog-record leaves such data out, so every caller that it logs is code.
+ * hwpmc logs it, and only the mappings tell it from code.
+ */
+static bool
+count_user_stack(struct event_counts *counts, const struct event_key *key,
+    const struct pmcimage_place *places, size_t depth, uint64_t samples)
+{
+	bool has_caller = depth > 1 && !recorder_is_hwpmc(key->recorder);
+
+	if (recorder_is_hwpmc(key->recorder) && !is_user_code(places))
+		return (true);
+	for (size_t i = 1; i < depth && !has_caller; i++)
+		has_caller = places[i].image != NULL;
+	counts->totals.user_stacks += samples;
+	if (has_caller)
+		return (true);
+	counts->totals.broken += samples;
+	return (places->image == NULL ||
+	    table_add(&counts->broken, &places->image,
+		sizeof(struct pmcimage *), samples) != TABLE_NO_ROW);
+}
+
+/* The probe needs no frame pointers, and an entry point has no caller. */
+static bool
+should_have_caller(const struct event_key *key, const struct chain *chain,
+    size_t first, size_t depth)
+{
+	bool is_outermost = first + 1 == depth;
+
+	return (first < depth && key->recorder != RECORDER_PROBE &&
+	    (chain->traits & WITH_CALLERS) != 0 &&
+	    !(is_outermost &&
+		(depth < chain->depth || depth == key->max_depth)));
+}
+
+static bool
+count_end(struct event_counts *counts, const struct chain *chain,
+    const struct pmcimage_place *places, size_t depth, uint64_t samples)
+{
+	const struct pmcimage_place *last = &places[depth - 1];
+	struct chain_end end = { .image = last->image,
+		.vaddr = last->image != NULL ? last->vaddr :
+					       chain->pcs[depth - 1],
+		.has_user_frames = chain->view.user != NULL ||
+		    (chain->traits & IN_USER_MODE) != 0,
+		.depth = depth };
+
+	return (table_add(&counts->ends, &end, sizeof(end), samples) !=
+	    TABLE_NO_ROW);
+}
+
+bool
+capture_count_chain(struct capture_count *count, const struct chain *chain,
+    const struct pmcimage_place *places, size_t depth, uint64_t samples)
+{
+	struct event_counts *counts =
+	    &count->capture.events[chain->capture_row];
+	const struct event_key *key = capture_key(&count->capture,
+	    chain->capture_row);
+	size_t first;
+	int is_idle = (chain->traits & OF_IDLE_PROCESS) != 0;
+
+	if ((chain->traits & (IN_USER_MODE | OF_IDLE_PROCESS)) == 0) {
+		if ((is_idle = chain_is_idle(count->idle, places, depth)) < 0)
+			return (false);
+		counts->totals.idle += is_idle ? samples : 0;
+	}
+	counts->totals.selected += samples;
+	counts->totals.busy += is_idle ? 0 : samples;
+	if (chain->depth == 0)
+		return (true);
+	counts->totals.unmapped += places->image == NULL ? samples : 0;
+	first = first_user_frame(chain, places, depth);
+	if (should_have_caller(key, chain, first, depth) &&
+	    !count_user_stack(counts, key, places + first, depth - first,
+		samples))
+		return (false);
+	return (count_end(counts, chain, places, depth, samples));
+}
+
+bool
+capture_count_finish(struct capture_count *count, struct capture *capture)
+{
+	const struct pmclog_file *log = count->resolver->options.log;
+	const struct pmclog_part *part;
+
+	for (size_t i = 0; i < pmclog_file_counters(log); i++) {
+		const struct counter_counts *counts = &count->counters[i];
+
+		if (counts->samples > 0 &&
+		    !add_cpu(count, counts->row,
+			pmclog_file_counter(log, i)->cpu, counts->samples))
+			return (false);
+	}
+	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++)
+		capture->systems |= systems_of(part);
+	return (capture_add(capture, &count->capture));
+}
+
+void
+capture_count_release(struct capture_count *count)
+{
+	free(count->counters);
+	free(count->idle);
+	capture_release(&count->capture);
 }

@@ -1,14 +1,16 @@
 /*
  * A capture: the counts that show whether a log was recorded well. The counting
- * pass takes them, and problems.c draws the conclusions.
+ * pass takes them, and tools/report/problems.c draws the conclusions. The
+ * functions that return a bool fail if out of memory.
  */
 #ifndef LIBIMAGE_PROFILE_CAPTURE_H
 #define LIBIMAGE_PROFILE_CAPTURE_H
 
-#include "libpmclog/support/table.h"
-#include "pmcimage.h"
+#include "libimage/select/idle.h"
 
-/* What took the samples. Each has its own limits and its own cures. */
+#include "resolver.h"
+
+/* What took the samples. Each has its own limits and its own remedies. */
 enum recorder {
 	RECORDER_HWPMC,	    /* through pmcstat */
 	RECORDER_ANNOTATED, /* hwpmc, through pmclog-record */
@@ -25,13 +27,6 @@ recorder_is_hwpmc(enum recorder recorder)
 enum recorder recorder_of(const struct pmclog_file *log,
     const struct pmclog_part *part);
 
-/* Such a log has every drop, and the exit of the command that was recorded. */
-static inline bool
-is_from_pmclog_record(const struct pmclog_part *part)
-{
-	return (part->system[0] != '\0' || part->is_annotated);
-}
-
 /* Bits for the machines that logs come from. Hints depend on them. */
 enum source_system {
 	SYSTEM_HWPMC = 1,   /* FreeBSD's kernel wrote the log */
@@ -40,8 +35,6 @@ enum source_system {
 };
 
 unsigned systems_of(const struct pmclog_part *part);
-
-#define EVENT_NAME_SIZE (PMCLOG_NAME_MAX + 32)
 
 /* An event in one part of a log. A key, with no padding. */
 struct event_key {
@@ -98,28 +91,48 @@ struct event_key event_key_of(const struct pmclog_file *log, uint32_t part,
 struct sample_totals capture_totals(const struct capture *capture,
     struct event_key key);
 
-/* The row of key, which is added if need be; TABLE_NO_ROW if out of memory. */
+/* The row of key, which is added if it is new; TABLE_NO_ROW if out of memory.
+ */
 uint32_t capture_row(struct capture *capture, const struct event_key *key);
 
-/* These add more to sum. They return false when memory runs out. */
+/* These add more to sum. */
 bool capture_add(struct capture *sum, const struct capture *more);
 bool event_counts_add(struct event_counts *sum,
     const struct event_counts *more);
 
-/* Adds the tables of CPUs of all events to cpus. Fails likewise. */
+/* Adds the tables of CPUs of all events to cpus. */
 bool capture_list_cpus(struct table *cpus, const struct capture *capture);
-
-/* Returns what from held, and leaves it empty. */
-static inline struct capture
-capture_move(struct capture *from)
-{
-	struct capture capture = *from;
-
-	*from = (struct capture){ .events = NULL };
-	return (capture);
-}
 
 void event_counts_release(struct event_counts *counts);
 void capture_release(struct capture *capture);
+
+/* One worker's part of a capture. All zero is an empty one. */
+struct capture_count {
+	const struct resolver *resolver;
+	const int32_t *idle_pids;	 /* from idle_pids_find() */
+	struct counter_counts *counters; /* by index */
+	struct idle_cache *idle;
+	struct capture capture;
+};
+
+bool capture_count_start(struct capture_count *count,
+    const struct resolver *resolver, const int32_t *idle_pids);
+
+/* Call it for every record, selected or not. */
+bool capture_count_record(struct capture_count *count,
+    const struct pmclog_record *record);
+
+/* Call it next for a selected sample, in place of chain_of(). */
+struct chain capture_count_sample(struct capture_count *count,
+    const struct pmclog_record *sample);
+
+/* Call it with what chain_locate() gave for a chain of `samples` samples. */
+bool capture_count_chain(struct capture_count *count, const struct chain *chain,
+    const struct pmcimage_place *places, size_t depth, uint64_t samples);
+
+/* Adds the worker's counts to `capture`. */
+bool capture_count_finish(struct capture_count *count, struct capture *capture);
+
+void capture_count_release(struct capture_count *count);
 
 #endif

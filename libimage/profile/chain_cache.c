@@ -1,4 +1,4 @@
-/* A chain has two slots, and if both are taken it takes over the second. */
+/* A chain has two slots, and evicts the second if both are in use. */
 #include "chain_cache.h"
 
 static inline uint32_t
@@ -30,7 +30,10 @@ are_equal(const struct counted_chain *a, const struct counted_chain *b)
 	    a->chain.group == b->chain.group &&
 	    a->chain.capture_row == b->chain.capture_row &&
 	    a->chain.traits == b->chain.traits &&
-	    views_are_equal(a->chain.view, b->chain.view) &&
+	    a->chain.view.kernel == b->chain.view.kernel &&
+	    a->chain.view.user == b->chain.view.user &&
+	    a->chain.view.jit == b->chain.view.jit &&
+	    a->chain.view.flags == b->chain.view.flags &&
 	    memcmp(a->pcs, b->pcs, b->chain.depth * sizeof(*b->pcs)) == 0);
 }
 
@@ -56,7 +59,7 @@ count(struct chain_cache *cache, uint32_t *slot,
 }
 
 void
-chain_cache_settle(struct chain_cache *cache)
+chain_cache_flush(struct chain_cache *cache)
 {
 	const struct counted_chain *next = (const void *)cache->queue;
 	size_t waiting = cache->waiting;

@@ -1,18 +1,17 @@
 /*
  * In most logs a sample repeats a recent one. So chains are first counted as
- * they stand in the log, in a cache that is small enough to stay near the core,
- * and are located only when it is full. It may hold one chain more than once.
+ * logged, in a table that fits the CPU's cache, and are located only when that
+ * is full. It may hold one chain more than once.
  */
 #ifndef LIBIMAGE_PROFILE_CHAIN_CACHE_H
 #define LIBIMAGE_PROFILE_CHAIN_CACHE_H
 
-#include "chain.h"
-#include "libpmclog/support/table.h"
+#include "resolver.h"
 
 #define CHAIN_CACHE_WORDS (1U << 18)
 #define CHAIN_CACHE_SLOTS (1U << 16)
 
-/* So many chains wait while memory fetches what they will be compared with. */
+/* Chains wait in batches of this size while their slots are prefetched. */
 #define CHAIN_CACHE_BATCH 16
 
 struct counted_chain {
@@ -29,7 +28,7 @@ struct chain_cache {
 	size_t used, queued; /* words */
 	size_t waiting;	     /* chains */
 	uint64_t queue[2 * COUNTED_MAX];
-	/* Bits of a hash, and in the low ones the word where its chain is. */
+	/* The high bits are from a hash; the low ones are its chain's word. */
 	uint32_t slots[CHAIN_CACHE_SLOTS];
 	uint64_t words[CHAIN_CACHE_WORDS];
 };
@@ -40,10 +39,10 @@ chain_cache_is_full(const struct chain_cache *cache)
 	return (cache->used + nitems(cache->queue) >= CHAIN_CACHE_WORDS);
 }
 
-/* Counts the chains that wait. */
-void chain_cache_settle(struct chain_cache *);
+/* Counts the waiting chains. */
+void chain_cache_flush(struct chain_cache *cache);
 
-/* It must not be full. */
+/* `cache` must not be full. */
 static inline void
 chain_cache_count(struct chain_cache *cache, const struct chain *chain)
 {
@@ -58,13 +57,13 @@ chain_cache_count(struct chain_cache *cache, const struct chain *chain)
 	cache->queued += COUNTED_WORDS + chain->depth;
 	if (++cache->waiting == CHAIN_CACHE_BATCH ||
 	    cache->queued > COUNTED_MAX)
-		chain_cache_settle(cache);
+		chain_cache_flush(cache);
 }
 
-/* Once it is settled: the first after NULL, and NULL at the end. */
-const struct counted_chain *chain_cache_next(const struct chain_cache *,
-    const struct counted_chain *);
+/* Iterates after a flush. Start with `last` NULL; returns NULL at the end. */
+const struct counted_chain *chain_cache_next(const struct chain_cache *cache,
+    const struct counted_chain *last);
 
-void chain_cache_clear(struct chain_cache *);
+void chain_cache_clear(struct chain_cache *cache);
 
 #endif

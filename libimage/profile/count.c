@@ -1,214 +1,319 @@
-/* Counts the selected samples of the blocks that a worker takes. */
-#include "count.h"
+/* Counts samples on several threads, within the limits on memory. */
+#include "libimage/code/links.h"
+#include "libpmclog/support/thread_pool.h"
+
 #include "chain_cache.h"
-#include "libpmclog/support/bounds.h"
+#include "count.h"
 
-/* Where only places are wanted, stacks are kept up to here, for their memo. */
-#define STACKS_SPARED 500000
+/* With images_only, stacks are kept up to this number, for their cache. */
+#define SPARE_STACKS_MAX 500000
 
-/* For the memo of each worker, and for those of all. */
-#define MEMO_BYTES_MAX ((uint64_t)40 << 20)
-#define MEMOS_BYTES_MAX ((uint64_t)512 << 20)
+/* The cache of callers: of each worker, and of all together. */
+#define CACHE_BYTES_MAX ((uint64_t)40 << 20)
+#define CACHES_BYTES_MAX ((uint64_t)512 << 20)
 
-/* A cache that saved under one part in so many rests so many times as long. */
-#define CHAIN_CACHE_TRIAL 8
+/* If fewer than 1 in 8 samples hit the chain cache, bypass it for 8 times as
+ * many. */
+#define BYPASS_FACTOR 8
+
+/*
+ * What the workers share. They move their stacks here when those outgrow their
+ * share of memory, so the limits hold for any number of workers.
+ */
+struct counting {
+	const struct resolver *resolver;
+	struct counts *counts;
+	int32_t *idle_pids;
+	pthread_mutex_t lock; /* for all below */
+	struct raw_stacks raw;
+	struct table labels;
+	struct pmclog_error error;
+};
+
+/* A worker while it counts. */
+struct sample_counter {
+	const struct resolver *resolver;
+	struct worker_counts counts;
+	struct chain_cache *cache;
+	struct link_cache *links;
+	uint64_t to_bypass; /* samples */
+};
 
 static bool
-add_chain(struct worker_counts *counts, const struct chain_rules *rules,
-    const struct chain *chain, uint64_t count)
+add_chain(struct sample_counter *counter, const struct chain *chain,
+    uint64_t count)
 {
+	struct worker_counts *counts = &counter->counts;
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
-	size_t depth = chain_locate(chain, rules, places);
+	size_t depth = chain_locate(counter->resolver, chain, places);
 
 	if (chain->depth == 0)
 		counts->empty_chains += count;
 	if (depth == 0 ||
 	    !capture_count_chain(&counts->capture, chain, places, depth, count))
 		return (false);
-	if (chain->depth > rules->depth) {
-		struct chain cut = *chain;
-
-		cut.depth = rules->depth;
-		depth = chain_locate(&cut, rules, places);
-	}
-	if (depth == 0 ||
-	    (rules->infers_callers &&
-		!links_restore(counts->links, chain->view, places, &depth)))
-		return (false);
-	return (raw_stacks_add(&counts->raw, chain->group, places, depth,
-	    count));
+	depth = chain_finish(counter->resolver, chain, counter->links, places,
+	    depth);
+	return (depth > 0 &&
+	    raw_stacks_add(&counts->raw, chain->group, places, depth, count));
 }
 
 static bool
-drain(struct chain_cache *cache, struct worker_counts *counts,
-    const struct chain_rules *rules)
+drain_cache(struct sample_counter *counter)
 {
 	const struct counted_chain *counted = NULL;
-	uint64_t samples = 0, saved = 0;
+	uint64_t samples = 0, hits = 0;
 
-	chain_cache_settle(cache);
-	while ((counted = chain_cache_next(cache, counted)) != NULL) {
-		if (!add_chain(counts, rules, &counted->chain, counted->count))
+	chain_cache_flush(counter->cache);
+	while ((counted = chain_cache_next(counter->cache, counted)) != NULL) {
+		if (!add_chain(counter, &counted->chain, counted->count))
 			return (false);
 		samples += counted->count;
-		saved += counted->count - 1;
+		hits += counted->count - 1;
 	}
-	chain_cache_clear(cache);
-	if (saved < samples / CHAIN_CACHE_TRIAL)
-		counts->uncached = samples * CHAIN_CACHE_TRIAL;
-	return (raw_stacks_settle(&counts->raw));
+	chain_cache_clear(counter->cache);
+	if (hits < samples / BYPASS_FACTOR)
+		counter->to_bypass = samples * BYPASS_FACTOR;
+	return (raw_stacks_flush(&counter->counts.raw));
 }
 
 static bool
-add_sample(struct chain_cache *cache, struct worker_counts *counts,
-    const struct chain_rules *rules, const struct pmclog_record *sample)
+add_sample(struct sample_counter *counter, const struct pmclog_record *sample)
 {
+	struct worker_counts *counts = &counter->counts;
 	struct chain chain = capture_count_sample(&counts->capture, sample);
 
 	coverage_add_cpu(&counts->coverage, sample->cpu);
-	if (rules->origins.label_mask != 0) {
-		struct labels origin = origin_of(&rules->origins, sample);
+	if (counter->resolver->options.label_mask != 0) {
+		struct labels labels = labels_of(counter->resolver, sample);
 
-		if ((chain.group = table_add(&counts->origins, &origin,
-			 labels_size(&origin), 0)) == TABLE_NO_ROW)
+		if ((chain.group = labels_add(&counts->labels, &labels)) ==
+		    TABLE_NO_ROW)
 			return (false);
 	}
-	if (counts->uncached > 0) {
-		counts->uncached--;
-		return (add_chain(counts, rules, &chain, 1));
+	if (counter->to_bypass > 0) {
+		counter->to_bypass--;
+		return (add_chain(counter, &chain, 1));
 	}
-	chain_cache_count(cache, &chain);
-	return (!chain_cache_is_full(cache) || drain(cache, counts, rules));
+	chain_cache_count(counter->cache, &chain);
+	return (!chain_cache_is_full(counter->cache) || drain_cache(counter));
 }
 
 static bool
-is_selected(struct worker_counts *counts, const struct chain_rules *rules,
-    const struct pmclog_record *sample)
+is_selected(struct sample_counter *counter, const struct pmclog_record *sample)
 {
-	enum reason reason = selection_judge(rules->selection, sample);
-	const uint32_t *series = rules->origins.series;
+	const struct profile_options *options = &counter->resolver->options;
+	enum reason reason = selection_reason(options->selection, sample);
+	uint32_t series = options->series == NULL ?
+	    0 :
+	    options->series[sample->counter->event->index];
 
 	if (reason != REASON_NONE)
-		counts->unselected.samples[series == NULL ?
-			0 :
-			series[sample->counter->event->index]][reason]++;
+		counter->counts.unselected.samples[series][reason]++;
 	return (reason == REASON_NONE);
 }
 
+static bool
+count_block(struct sample_counter *counter, struct pmclog_reader *reader)
+{
+	const struct resolver *resolver = counter->resolver;
+	bool includes_all = selection_includes_all(resolver->options.selection);
+	const struct pmclog_record *record;
+
+	while ((record = pmclog_reader_next(reader)) != NULL) {
+		coverage_add_record(&counter->counts.coverage, record);
+		if (!capture_count_record(&counter->counts.capture, record) ||
+		    (is_wanted_sample(resolver, record) &&
+			(includes_all || is_selected(counter, record)) &&
+			!add_sample(counter, record)))
+			return (false);
+	}
+	meter_step(resolver->options.meter);
+	return (raw_stacks_flush(&counter->counts.raw));
+}
+
 static uint64_t
-stack_bytes(const struct raw_stacks *raw, const struct table *origins)
+stack_bytes(const struct raw_stacks *raw, const struct table *labels)
 {
 	return (table_bytes(&raw->callers) + table_bytes(&raw->stacks) +
-	    table_bytes(origins));
+	    table_bytes(labels));
 }
 
 static struct pmclog_error
-check_limits(const struct raw_stacks *raw, const struct table *origins)
+check_limits(const struct raw_stacks *raw, const struct table *labels)
 {
 	if (raw->places.row_count > ADDRESSES_MAX)
 		return (too_many_addresses());
-	return (check_counts(raw->stacks.row_count, stack_bytes(raw, origins),
+	return (check_counts(raw->stacks.row_count, stack_bytes(raw, labels),
 	    STACKS_OR_ADDRESSES));
 }
 
-struct pmclog_error
-tally_hand_over(struct worker_counts *counts, struct shared_stacks *shared)
+/* Moves a worker's flushed stacks to the shared ones. */
+static struct pmclog_error
+hand_over(struct counting *shared, struct worker_counts *counts)
 {
-	uint32_t count = counts->origins.row_count;
+	uint32_t count = counts->labels.row_count;
 	uint32_t *groups = array_new(count, sizeof(*groups));
 	struct pmclog_error error;
 
 	pthread_mutex_lock(&shared->lock);
-	if (shared->limit.fault == PMCLOG_FAULT_NONE)
-		shared->limit = groups != NULL &&
-			table_absorb(&shared->origins, &counts->origins,
-			    groups) &&
-			raw_stacks_absorb(&shared->raw, &counts->raw,
-			    count > 0 ? groups : NULL) ?
-		    check_limits(&shared->raw, &shared->origins) :
+	if (shared->error.fault == PMCLOG_FAULT_NONE) {
+		bool ok = groups != NULL &&
+		    table_absorb(&shared->labels, &counts->labels, groups) &&
+		    raw_stacks_absorb(&shared->raw, &counts->raw,
+			count > 0 ? groups : NULL);
+
+		shared->error = ok ?
+		    check_limits(&shared->raw, &shared->labels) :
 		    memory_error_unless(false);
-	error = shared->limit;
+	}
+	error = shared->error;
 	pthread_mutex_unlock(&shared->lock);
 	free(groups);
 	return (error);
 }
 
-/* Stops the workers at a limit. Returns false when memory runs out. */
-static bool
-keep_to_share(struct chain_cache *cache, struct worker_counts *counts,
-    struct worker *worker, const struct tally_task *task)
+/* Keeps a worker to its share of memory. The last call drains its cache. */
+static struct pmclog_error
+limit_memory(struct sample_counter *counter, struct counting *shared,
+    bool is_last)
 {
+	struct worker_counts *counts = &counter->counts;
 	struct raw_stacks *raw = &counts->raw;
-	size_t workers = task->shared->workers;
-	bool is_large = stack_bytes(raw, &counts->origins) +
-		table_bytes(&raw->places) >
-	    thread_share(MAX(workers, 2));
-	struct pmclog_error error;
+	size_t workers = shared->counts->worker_count;
+	bool is_large = !is_last &&
+	    stack_bytes(raw, &counts->labels) + table_bytes(&raw->places) >
+		thread_share(MAX(workers, 2));
+	bool hands_over = is_large && workers > 1;
 
-	/* The recent chains refer to the origins, which a handover takes. */
-	if (is_large && workers > 1 && !drain(cache, counts, &task->rules))
-		return (false);
-	if (task->places_only &&
-	    (is_large || raw->stacks.row_count > STACKS_SPARED))
+	/* Cached chains refer to the labels, which a handover takes away. */
+	if ((is_last || hands_over) && !drain_cache(counter))
+		return (memory_error_unless(false));
+	if (counter->resolver->options.images_only &&
+	    (is_last || is_large || raw->stacks.row_count > SPARE_STACKS_MAX))
 		raw_stacks_forget_stacks(raw);
-	error = is_large && workers > 1 ?
-	    tally_hand_over(counts, task->shared) :
-	    check_limits(raw, &counts->origins);
-	if (error.fault != PMCLOG_FAULT_NONE)
-		worker_fail(worker, error);
-	return (true);
+	return (hands_over ? hand_over(shared, counts) :
+			     check_limits(raw, &counts->labels));
 }
 
-bool
-tally_count(struct worker_counts *counts, struct worker *worker,
-    const struct tally_task *task)
+static bool
+count_blocks(struct worker *worker, void *context)
 {
-	struct chain_cache *cache = calloc(1, sizeof(*cache));
-	const struct chain_rules *rules = &task->rules;
-	bool ok = cache != NULL &&
-	    coverage_init(&counts->coverage, task->log) &&
-	    capture_count_start(&counts->capture, task->log, rules,
-		task->idle_pids);
-	bool takes_all = selection_takes_all(rules->selection);
-	const struct pmclog_record *record;
-	struct pmclog_reader *reader;
-	struct raw_stacks *raw = &counts->raw;
-	struct pmclog_error error;
+	struct counting *shared = context;
+	struct sample_counter counter = { .resolver = shared->resolver,
+		.counts.raw.cache_max = MIN(CACHE_BYTES_MAX,
+		    CACHES_BYTES_MAX / shared->counts->worker_count),
+		.cache = calloc(1, sizeof(struct chain_cache)),
+		.links = link_cache_new() };
+	bool ok = counter.cache != NULL && counter.links != NULL &&
+	    coverage_init(&counter.counts.coverage,
+		shared->resolver->options.log) &&
+	    capture_count_start(&counter.counts.capture, shared->resolver,
+		shared->idle_pids);
 
-	raw->memo_max = MIN(MEMO_BYTES_MAX,
-	    MEMOS_BYTES_MAX / task->shared->workers);
-	ok = ok && (counts->links = link_cache_new()) != NULL;
-	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		while (ok && (record = pmclog_reader_next(reader)) != NULL) {
-			coverage_add_record(&counts->coverage, record);
-			ok = capture_count_record(&counts->capture, record);
-			if (ok && is_wanted_sample(rules, record) &&
-			    (takes_all || is_selected(counts, rules, record)))
-				ok = add_sample(cache, counts, rules, record);
+	for (bool is_last = false; ok && !is_last;) {
+		struct pmclog_reader *reader = worker_next_block(worker);
+		struct pmclog_error error;
+
+		is_last = reader == NULL;
+		ok = is_last || count_block(&counter, reader);
+		if (ok &&
+		    (error = limit_memory(&counter, shared, is_last)).fault !=
+			PMCLOG_FAULT_NONE) {
+			worker_fail(worker, error);
+			break;
 		}
-		meter_step(task->meter);
-		ok = ok && raw_stacks_settle(raw) &&
-		    keep_to_share(cache, counts, worker, task);
 	}
-	ok = ok && drain(cache, counts, rules);
-	if (task->places_only)
-		raw_stacks_forget_stacks(raw);
-	if (ok &&
-	    (error = check_limits(raw, &counts->origins)).fault !=
-		PMCLOG_FAULT_NONE)
-		worker_fail(worker, error);
-	link_cache_free(counts->links);
-	free(cache);
-	raw_stacks_finish(raw);
+	link_cache_free(counter.links);
+	free(counter.cache);
+	raw_stacks_finish(&counter.counts.raw);
+	shared->counts->workers[worker_index(worker)] = counter.counts;
 	return (ok);
 }
 
-void
-tally_release(struct worker_counts *counts)
+/* Once some stacks are shared, all must be, for the limits to hold exactly. */
+static struct pmclog_error
+run_workers(struct counts *counts, const struct resolver *resolver)
 {
-	raw_stacks_release(&counts->raw);
-	table_release(&counts->origins);
-	free(counts->rows_in_all);
-	coverage_release(&counts->coverage);
-	capture_count_release(&counts->capture);
+	const struct pmclog_file *log = resolver->options.log;
+	struct worker_counts *all = counts->workers;
+	struct counting shared = { .resolver = resolver,
+		.counts = counts,
+		.idle_pids = idle_pids_find(log),
+		.lock = PTHREAD_MUTEX_INITIALIZER };
+	struct pmclog_error error;
+
+	if (shared.idle_pids == NULL)
+		return (memory_error_unless(false));
+	meter_begin(resolver->options.meter, "counting",
+	    pmclog_file_blocks(log));
+	error = workers_run(log, counts->worker_count, count_blocks, &shared);
+	if (shared.raw.places.row_count > 0) {
+		for (size_t i = 0; i < counts->worker_count &&
+		     error.fault == PMCLOG_FAULT_NONE;
+		     i++)
+			error = hand_over(&shared, &all[i]);
+		raw_stacks_release(&all[0].raw);
+		all[0].raw = shared.raw;
+		table_swap(&all[0].labels, &shared.labels);
+	} else {
+		raw_stacks_release(&shared.raw);
+	}
+	table_release(&shared.labels);
+	free(shared.idle_pids);
+	pthread_mutex_destroy(&shared.lock);
+	return (error);
+}
+
+static struct pmclog_error
+merge_worker(struct counts *counts, struct profile *profile,
+    struct worker_counts *worker)
+{
+	profile->empty_chains += worker->empty_chains;
+	unselected_add(&profile->unselected, &worker->unselected);
+	coverage_merge(&profile->coverage, &worker->coverage);
+	worker->place_count = worker->raw.places.row_count;
+	worker->merged_rows = array_new(worker->place_count, sizeof(uint32_t));
+	if (worker->merged_rows == NULL ||
+	    !capture_count_finish(&worker->capture, &profile->capture) ||
+	    !table_absorb(&counts->places, &worker->raw.places,
+		worker->merged_rows))
+		return (memory_error_unless(false));
+	return (counts->places.row_count > ADDRESSES_MAX ?
+		too_many_addresses() :
+		memory_error_unless(true));
+}
+
+struct pmclog_error
+counts_collect(struct counts *counts, struct profile *profile)
+{
+	const struct profile_options *options = &profile->resolver.options;
+	size_t workers = workers_count(options->log, options->jobs);
+	struct pmclog_error error;
+
+	if ((counts->workers = array_new(workers, sizeof(*counts->workers))) ==
+		NULL ||
+	    !coverage_init(&profile->coverage, options->log))
+		return (memory_error_unless(false));
+	counts->worker_count = workers;
+	error = run_workers(counts, &profile->resolver);
+	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE; i++)
+		error = merge_worker(counts, profile, &counts->workers[i]);
+	return (error);
+}
+
+void
+counts_release(struct counts *counts)
+{
+	for (size_t i = 0; i < counts->worker_count; i++) {
+		struct worker_counts *worker = &counts->workers[i];
+
+		raw_stacks_release(&worker->raw);
+		table_release(&worker->labels);
+		free(worker->merged_rows);
+		coverage_release(&worker->coverage);
+		capture_count_release(&worker->capture);
+	}
+	free(counts->workers);
+	table_release(&counts->places);
 }

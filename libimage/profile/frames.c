@@ -1,4 +1,4 @@
-/* Names places, and finds the distinct frames among them. */
+/* Orders frames, merges equal ones, and makes them from places. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,11 +6,184 @@
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 
-#include "chain.h"
-#include "frameorder.h"
+#include "frames.h"
 
-#define AHEAD 16  /* places that memory is asked for before their turn */
-#define STEP 1024 /* places; a step of the meter waits for memory */
+/* A frame, and the row that it came from. */
+struct numbered {
+	struct frame frame;
+	uint32_t row;
+};
+
+static int
+compare_texts(const char *a, const char *b)
+{
+	return (a == b ? 0 : strcmp(a == NULL ? "" : a, b == NULL ? "" : b));
+}
+
+int
+compare_images(const struct pmcimage_info *a, const struct pmcimage_info *b)
+{
+	int order;
+
+	if (a == b || a == NULL || b == NULL)
+		return (COMPARE(a != NULL, b != NULL));
+	if ((order = strcmp(a->path, b->path)) != 0)
+		return (order);
+	if (a->kind != b->kind)
+		return (COMPARE(a->kind, b->kind));
+	if (a->status != b->status)
+		return (COMPARE(a->status, b->status));
+	order = compare_texts(a->file, b->file);
+	return (order != 0 ? order : strcmp(a->build_id, b->build_id));
+}
+
+int
+compare_positions(struct pmcimage_position a, struct pmcimage_position b)
+{
+	int order = compare_texts(a.file, b.file);
+
+	return (order != 0 ? order : COMPARE(a.line, b.line));
+}
+
+/* Copies of one function of the source compare equal. */
+static int
+by_source(const struct frame *a, const struct frame *b)
+{
+	int order = strcmp(a->name, b->name);
+
+	if (order == 0)
+		order = compare_images(a->image, b->image);
+	if (order == 0)
+		order = COMPARE(a->named, b->named);
+	if (order == 0)
+		order = compare_positions(a->function.declaration,
+		    b->function.declaration);
+	if (order == 0 && a->function.declaration.file == NULL)
+		order = compare_texts(a->function.symbol, b->function.symbol);
+	return (order);
+}
+
+/* The inlined copies come last. */
+static int
+by_function(const struct frame *a, const struct frame *b)
+{
+	int order = by_source(a, b);
+
+	if (order == 0)
+		order = COMPARE(a->function.is_inlined, b->function.is_inlined);
+	return (order != 0 ? order :
+			     COMPARE(a->function.start, b->function.start));
+}
+
+static int
+by_copy(const struct frame *a, const struct frame *b)
+{
+	int order = by_function(a, b);
+
+	if (order == 0)
+		order = COMPARE(a->place.vaddr, b->place.vaddr);
+	return (order != 0 ? order : COMPARE(a->level, b->level));
+}
+
+/* Among equal frames, this order decides which one is kept. */
+static int
+in_order(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+	int order = by_copy(a, b);
+
+	if (order == 0)
+		order = compare_texts(a->function.symbol, b->function.symbol);
+	return (order != 0 ?
+		order :
+		compare_positions(a->function.position, b->function.position));
+}
+
+/* Inlined copies join the function itself, if there is just one of that. */
+static bool
+joins_last(const struct frames *frames, const struct frame *frame)
+{
+	const struct frame *end = frames->all + frames->count;
+
+	if (frames->count == 0 || by_source(end - 1, frame) != 0)
+		return (false);
+	return (by_copy(end - 1, frame) == 0 ||
+	    (frame->function.is_inlined && frame->level == 0 &&
+		(frames->count == 1 || by_source(end - 2, frame) != 0)));
+}
+
+/*
+ * Moves the distinct frames of `list` to `frames`, which has room for all, and
+ * frees the names of the others.
+ */
+static void
+frames_number(struct frames *frames, struct numbered *list, size_t count,
+    uint32_t *frame_of_row)
+{
+	qsort(list, count, sizeof(*list), in_order);
+	frames->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (joins_last(frames, &list[i].frame))
+			free(list[i].frame.name);
+		else
+			frames->all[frames->count++] = list[i].frame;
+		frames->all[frames->count - 1].sources |= list[i].frame.sources;
+		frame_of_row[list[i].row] = frames->count - 1;
+	}
+}
+
+bool
+frames_join(struct frames *frames, uint32_t **numbers, const struct frames *a,
+    const struct frames *b)
+{
+	size_t all = a->count + b->count, count = 0;
+	struct numbered *list = array_new(all, sizeof(*list));
+	bool ok;
+
+	frames->all = array_new(all, sizeof(*frames->all));
+	*numbers = array_new(all, sizeof(**numbers));
+	ok = list != NULL && frames->all != NULL && *numbers != NULL;
+	for (; ok && count < all; count += ok) {
+		struct frame frame = count < a->count ?
+		    a->all[count] :
+		    b->all[count - a->count];
+
+		ok = (frame.name = strdup(frame.name)) != NULL;
+		list[count] = (struct numbered){ .frame = frame, .row = count };
+	}
+	if (count > 0)
+		frames_number(frames, list, count, *numbers);
+	free(list);
+	return (ok);
+}
+
+static uint32_t *
+first_of_each(const struct frames *frames,
+    int (*compare)(const struct frame *, const struct frame *))
+{
+	const struct frame *all = frames->all;
+	uint32_t *first = array_new(frames->count, sizeof(*first));
+
+	for (size_t i = 1; first != NULL && i < frames->count; i++)
+		first[i] = compare(&all[i - 1], &all[i]) == 0 ? first[i - 1] :
+								i;
+	return (first);
+}
+
+uint32_t *
+frames_functions(const struct frames *frames)
+{
+	return (first_of_each(frames, by_function));
+}
+
+uint32_t *
+frames_sources(const struct frames *frames)
+{
+	return (first_of_each(frames, by_source));
+}
+
+#define AHEAD 16  /* places to prefetch */
+#define STEP 1024 /* places in a step of the meter */
 
 /* A frame before its name is made, as a key with no padding. */
 struct frame_key {
@@ -63,7 +236,7 @@ frame_key_of(const struct place *place, const struct pmcimage_frame *frame,
 	return (key);
 }
 
-/* Takes the label. */
+/* Frees `label`. */
 static char *
 with_line(char *label, struct pmcimage_position position)
 {
@@ -105,7 +278,7 @@ frame_of(const struct frame_key *key, const struct name_style *style)
 	return (frame);
 }
 
-/* Returns the frame of each identity, in an array to free, or NULL. */
+/* Returns a key's row -> its frame, to free; or NULL. */
 static uint32_t *
 make_frames(struct frames *frames, const struct table *keys,
     const struct name_style *style)
@@ -136,15 +309,15 @@ make_frames(struct frames *frames, const struct table *keys,
 struct namer {
 	const struct name_style *style;
 	struct table keys;
-	struct table runs; /* of rows of identities */
+	struct table lists; /* of rows of keys */
 	/* Of the last place, which the next is likely to share. */
 	struct frame_key last[PMCIMAGE_FRAMES_MAX];
 	int last_count;
-	uint32_t last_run;
+	uint32_t last_list;
 };
 
 static uint32_t
-add_run(struct namer *namer, const struct frame_key *keys, int count)
+add_list(struct namer *namer, const struct frame_key *keys, int count)
 {
 	uint32_t rows[PMCIMAGE_FRAMES_MAX];
 
@@ -152,11 +325,11 @@ add_run(struct namer *namer, const struct frame_key *keys, int count)
 		if ((rows[i] = table_add(&namer->keys, &keys[i], sizeof(*keys),
 			 0)) == TABLE_NO_ROW)
 			return (TABLE_NO_ROW);
-	return (table_add(&namer->runs, rows, count * sizeof(*rows), 0));
+	return (table_add(&namer->lists, rows, count * sizeof(*rows), 0));
 }
 
 static uint32_t
-run_of_place(struct namer *namer, const struct place *place)
+list_of_place(struct namer *namer, const struct place *place)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	int count = frames_of_place(namer->style,
@@ -179,25 +352,25 @@ run_of_place(struct namer *namer, const struct place *place)
 	}
 	namer->last_count = count;
 	if (!is_same)
-		namer->last_run = add_run(namer, namer->last, count);
-	return (namer->last_run);
+		namer->last_list = add_list(namer, namer->last, count);
+	return (namer->last_list);
 }
 
 static bool
-make_runs(struct frames_of_places *result, const struct table *runs,
+make_lists(struct place_frames *result, const struct table *lists,
     const uint32_t *frame_of_row)
 {
-	uint32_t *at = array_new(runs->keys_size / sizeof(*at), sizeof(*at));
+	uint32_t *at = array_new(lists->keys_size / sizeof(*at), sizeof(*at));
 
 	result->numbers = at;
-	result->runs = array_new(runs->row_count, sizeof(*result->runs));
-	if (at == NULL || result->runs == NULL)
+	result->lists = array_new(lists->row_count, sizeof(*result->lists));
+	if (at == NULL || result->lists == NULL)
 		return (false);
-	for (uint32_t i = 0; i < runs->row_count; i++) {
-		const uint32_t *rows = table_key(runs, i);
-		uint32_t count = runs->rows[i].size / sizeof(*rows);
+	for (uint32_t i = 0; i < lists->row_count; i++) {
+		const uint32_t *rows = table_key(lists, i);
+		uint32_t count = lists->rows[i].size / sizeof(*rows);
 
-		result->runs[i] = (struct frame_run){ .frames = at,
+		result->lists[i] = (struct frame_list){ .frames = at,
 			.count = count };
 		for (uint32_t j = 0; j < count; j++)
 			*at++ = frame_of_row[rows[j]];
@@ -206,42 +379,42 @@ make_runs(struct frames_of_places *result, const struct table *runs,
 }
 
 bool
-frames_name(struct frames *frames, struct frames_of_places *result,
+frames_name(struct frames *frames, struct place_frames *result,
     const struct table *places, const uint32_t *order,
     const struct name_style *style, struct meter *meter)
 {
-	uint32_t *run_of = array_new(places->row_count, sizeof(*run_of));
+	uint32_t *list_of = array_new(places->row_count, sizeof(*list_of));
 	struct namer namer = { .style = style };
 	uint32_t *frame_of_row = NULL;
-	bool ok = run_of != NULL;
+	bool ok = list_of != NULL;
 
-	*result = (struct frames_of_places){ .run_of = run_of };
+	*result = (struct place_frames){ .list_of = list_of };
 	meter_begin(meter, "naming", places->row_count / STEP);
 	for (uint32_t i = 0; ok && i < places->row_count; i++) {
 		if (i + AHEAD < places->row_count) {
 			__builtin_prefetch(place_at(places, order[i + AHEAD]));
-			__builtin_prefetch(&run_of[order[i + AHEAD]]);
+			__builtin_prefetch(&list_of[order[i + AHEAD]]);
 		}
-		run_of[order[i]] = run_of_place(&namer,
+		list_of[order[i]] = list_of_place(&namer,
 		    place_at(places, order[i]));
-		ok = run_of[order[i]] != TABLE_NO_ROW;
+		ok = list_of[order[i]] != TABLE_NO_ROW;
 		if (i % STEP == STEP - 1)
 			meter_step(meter);
 	}
 	ok = ok &&
 	    (frame_of_row = make_frames(frames, &namer.keys, style)) != NULL &&
-	    make_runs(result, &namer.runs, frame_of_row);
+	    make_lists(result, &namer.lists, frame_of_row);
 	table_release(&namer.keys);
-	table_release(&namer.runs);
+	table_release(&namer.lists);
 	free(frame_of_row);
 	return (ok);
 }
 
 void
-frames_of_places_release(struct frames_of_places *named)
+place_frames_release(struct place_frames *named)
 {
-	free(named->run_of);
-	free(named->runs);
+	free(named->list_of);
+	free(named->lists);
 	free(named->numbers);
 }
 

@@ -1,9 +1,11 @@
-/* Frames: the functions that places lie in, or what stands for one. */
+/* Frames: the functions that places are in, with the names to show. */
 #ifndef LIBIMAGE_PROFILE_FRAMES_H
 #define LIBIMAGE_PROFILE_FRAMES_H
 
 #include "libpmclog/support/meter.h"
+
 #include "naming.h"
+#include "places.h"
 #include "stacks.h"
 
 /* How a frame came into the stacks: one of these bits, or both. */
@@ -12,77 +14,77 @@
 
 /* A function is one frame, inlined or not, unless lines are shown. */
 struct frame {
-	char *name; /* as it is shown, with any line; any bytes */
+	char *name; /* as shown, with any line; may hold any bytes */
 	const struct pmcimage_info *image; /* NULL for [unknown] */
 	struct pmcimage_frame function;
 	bool named;
 	/* Only by address: 1 for a function, and 1 more for each inlining. */
 	uint8_t level;
-	/* By symbol, a caller's is its start. Otherwise, only by address. */
+	/* Only by address or by symbol. By symbol, a caller's is its start. */
 	struct pmcimage_place place;
 	uint8_t sources;
 };
 
-/* In order of name, so that their numbers do not depend on the threads. */
+/* Sorted by name, so that indexes do not depend on the threads. */
 struct frames {
 	struct frame *all;
 	size_t count;
 };
 
-/* What stands for a place in a stack: at most PMCIMAGE_FRAMES_MAX frames. */
-struct frame_run {
+/* The indexes of one place's frames, outermost first. */
+struct frame_list {
 	const uint32_t *frames;
 	uint32_t count;
 };
 
 /* Returns the end of the copy. */
 static inline uint32_t *
-frame_run_put(uint32_t *at, struct frame_run run)
+frame_list_copy(uint32_t *to, struct frame_list list)
 {
-	for (uint32_t i = 0; i < run.count; i++)
-		*at++ = run.frames[i];
-	return (at);
+	for (uint32_t i = 0; i < list.count; i++)
+		*to++ = list.frames[i];
+	return (to);
 }
 
-/* The frames of a table of places. Most places share theirs with others. */
-struct frames_of_places {
-	uint32_t *run_of; /* each row */
-	struct frame_run *runs;
-	uint32_t *numbers; /* which the runs point into */
+/* Place -> frames. Most places share their list with others. */
+struct place_frames {
+	uint32_t *list_of; /* a place's row -> an index into lists */
+	struct frame_list *lists;
+	uint32_t *numbers; /* the memory of the lists */
 };
 
 /*
- * Names each key of a table of struct place, in the order of the given rows.
- * Fails only when memory runs out. Release both results either way.
+ * Names each key of `places`, taking the rows in the given `order`. Returns
+ * false if out of memory. Release `frames` and `result` either way.
  */
-bool frames_name(struct frames *, struct frames_of_places *,
+bool frames_name(struct frames *frames, struct place_frames *result,
     const struct table *places, const uint32_t *order,
-    const struct name_style *, struct meter *);
-void frames_of_places_release(struct frames_of_places *);
+    const struct name_style *style, struct meter *meter);
+void place_frames_release(struct place_frames *named);
 
 /*
- * Copies the frames of both into an empty set. *numbers, which is to be freed,
- * gets the new number of each of the first's and then of the second's.
+ * Copies `a` and `b` into the empty `frames`. `*numbers`, to free, gets the new
+ * index of each frame of `a` and then of `b`. Fails if out of memory.
  */
-bool frames_join(struct frames *, uint32_t **numbers, const struct frames *,
-    const struct frames *);
+bool frames_join(struct frames *frames, uint32_t **numbers,
+    const struct frames *a, const struct frames *b);
 
-/* For each frame, the first that differs from it in place alone. To free. */
-uint32_t *frames_functions(const struct frames *);
+/* Frame -> the first that differs from it only in place. To free, or NULL. */
+uint32_t *frames_functions(const struct frames *frames);
 
-/* The same for the first of one function of the source, inlined or not. */
-uint32_t *frames_sources(const struct frames *);
+/* As frames_functions(), but inlined and compiled copies count as one. */
+uint32_t *frames_sources(const struct frames *frames);
 
-void frames_release(struct frames *);
+void frames_release(struct frames *frames);
 
-/* Whether it stands for a process, a thread or a CPU. */
+/* Whether `frame` stands for a process, a thread or a CPU. */
 static inline bool
 frame_is_label(const struct frame *frame)
 {
 	return (frame->named && frame->image == NULL);
 }
 
-/* By address: whether one that follows another in a stack is inlined there. */
+/* By address: whether `frame`, next in a stack, is inlined into `outer`. */
 static inline bool
 frame_continues(const struct frame *outer, const struct frame *frame)
 {
@@ -90,7 +92,7 @@ frame_continues(const struct frame *outer, const struct frame *frame)
 	    frame->place.vaddr == outer->place.vaddr);
 }
 
-/* Where its function is declared, or else where its line is; or NULL. */
+/* The file that declares the function, or else that of its line; or NULL. */
 static inline const char *
 frame_source_file(const struct frame *frame)
 {
@@ -99,14 +101,14 @@ frame_source_file(const struct frame *frame)
 	return (declared != NULL ? declared : frame->function.position.file);
 }
 
-/* Whether it lies in an image whose file is at hand. */
+/* Whether the file of the frame's image was found. */
 static inline bool
 frame_has_file(const struct frame *frame)
 {
 	return (frame->image != NULL && frame->image->status == PMCIMAGE_FOUND);
 }
 
-/* The index that follows a stack's innermost caller in no image, or 0. */
+/* The index after the stack's innermost caller that is in no image, or 0. */
 static inline uint32_t
 stack_unbroken_from(const struct stack *stack, const struct frames *frames)
 {
@@ -118,9 +120,10 @@ stack_unbroken_from(const struct stack *stack, const struct frames *frames)
 }
 
 /* Parts of a log may each have an image of one file; these compare equal. */
-int compare_images(const struct pmcimage_info *, const struct pmcimage_info *);
+int compare_images(const struct pmcimage_info *a,
+    const struct pmcimage_info *b);
 
-/* By file and line. One that is not known comes first. */
-int compare_positions(struct pmcimage_position, struct pmcimage_position);
+/* By file and line. An unknown position comes first. */
+int compare_positions(struct pmcimage_position a, struct pmcimage_position b);
 
 #endif

@@ -1,47 +1,11 @@
-/* Makes origins, and numbers them alike for any number of threads. */
-#include <string.h>
-
+/* Sorts and groups the rows of a table of labels. */
 #include "libpmclog/support/array.h"
 
 #include "labels.h"
-#include "libimage/select/idle.h"
-
-struct labels
-origin_of(const struct label_rules *rules, const struct pmclog_record *sample)
-{
-	struct labels origin = { .rate = sample->counter->rate,
-		.series = rules->series[sample->counter->event->index] };
-	const struct task_names *names = rules->names;
-	unsigned label_mask = rules->label_mask;
-
-	if (label_mask & (BY_PROCESS | BY_IDLE)) {
-		const char *name = name_text(names,
-		    name_of_process(names, sample));
-
-		if (label_mask & BY_PROCESS)
-			memcpy(origin.process, name, sizeof(origin.process));
-		if (label_mask & BY_IDLE)
-			origin.is_idle = is_idle_process(sample, name);
-	}
-	if (label_mask & BY_THREAD)
-		memcpy(origin.thread,
-		    name_text(names, name_of_thread(names, sample)),
-		    sizeof(origin.thread));
-	if (label_mask & BY_JAIL)
-		memcpy(origin.jail,
-		    jail_text(names, jail_of_process(names, sample)),
-		    sizeof(origin.jail));
-	if (label_mask & BY_BATCH)
-		origin.batch = batch_of(rules->batches, sample);
-	origin.pid = label_mask & BY_PID ? sample->pid : 0;
-	origin.tid = label_mask & BY_TID ? sample->tid : 0;
-	origin.cpu = label_mask & BY_CPU ? sample->cpu : 0;
-	return (origin);
-}
 
 /* By names and then by numbers, as a reader would list them. */
 static int
-compare_origins(const void *left, const void *right)
+compare_labels(const void *left, const void *right)
 {
 	const struct labels *a = *(const struct labels *const *)left;
 	const struct labels *b = *(const struct labels *const *)right;
@@ -58,32 +22,8 @@ compare_origins(const void *left, const void *right)
 	return (orders[i]);
 }
 
-uint32_t *
-labels_of_counters(struct table *origins, const struct pmclog_file *log,
-    const uint32_t *series)
-{
-	size_t count = pmclog_file_counters(log);
-	uint32_t *rows = array_new(count, sizeof(*rows));
-
-	for (size_t i = 0; rows != NULL && i < count; i++) {
-		const struct pmclog_counter *counter = pmclog_file_counter(log,
-		    i);
-		struct labels origin = { .rate = counter->rate,
-			.series = series[counter->event->index] };
-
-		rows[i] = TABLE_NO_ROW;
-		if (origin.series != NO_SERIES &&
-		    (rows[i] = table_add(origins, &origin, labels_size(&origin),
-			 0)) == TABLE_NO_ROW) {
-			free(rows);
-			return (NULL);
-		}
-	}
-	return (rows);
-}
-
 bool
-labels_add_in_order(struct table *origins, const struct table *more)
+labels_add_in_order(struct table *table, const struct table *more)
 {
 	const struct labels **list = array_new(more->row_count,
 	    sizeof(struct labels *));
@@ -93,10 +33,33 @@ labels_add_in_order(struct table *origins, const struct table *more)
 		return (false);
 	for (uint32_t i = 0; i < more->row_count; i++)
 		list[i] = labels_at(more, i);
-	qsort(list, more->row_count, sizeof(struct labels *), compare_origins);
+	qsort(list, more->row_count, sizeof(struct labels *), compare_labels);
 	for (uint32_t i = 0; ok && i < more->row_count; i++)
-		ok = table_add(origins, list[i], labels_size(list[i]), 0) !=
-		    TABLE_NO_ROW;
+		ok = labels_add(table, list[i]) != TABLE_NO_ROW;
 	free(list);
 	return (ok);
+}
+
+uint32_t *
+labels_first_alike(const struct table *table, bool by_rate)
+{
+	uint32_t *first = array_new(table->row_count, sizeof(*first));
+	struct table events = { 0 }; /* labels -> their first row */
+
+	for (uint32_t i = 0; first != NULL && i < table->row_count; i++) {
+		const struct labels *labels = labels_at(table, i);
+		struct labels key = { .rate = by_rate ? labels->rate : 0 };
+		uint32_t row;
+
+		memcpy(key.event, labels->event, strlen(labels->event));
+		if ((row = table_intern(&events, &key, sizeof(key), i)) ==
+		    TABLE_NO_ROW) {
+			free(first);
+			first = NULL;
+		} else {
+			first[i] = events.rows[row].count;
+		}
+	}
+	table_release(&events);
+	return (first);
 }

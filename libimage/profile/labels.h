@@ -1,20 +1,15 @@
 /*
- * The origin of a sample: all that tells it from others with the same stack.
- * Its series stands for its event, so that logs can be summed.
+ * Labels: what tells a sample from others with the same stack. A profile has a
+ * table of distinct labels, and each stack's group is a row of that table.
  */
 #ifndef LIBIMAGE_PROFILE_LABELS_H
 #define LIBIMAGE_PROFILE_LABELS_H
 
-#include <string.h>
-
 #include "libimage/select/batches.h"
-#include "libimage/select/task_names.h"
+#include "libimage/select/units.h"
+#include "libpmclog/support/table.h"
 
-/* The most events that are shown side by side. docs/limits.md states it. */
-#define SERIES_MAX 16
-#define NO_SERIES UINT32_MAX
-
-/* What an origin holds besides its series and its rate. The rest is zero. */
+/* The labels to fill in besides the series and the rate. The rest stay zero. */
 enum label_bit {
 	BY_PROCESS = 1, /* its name */
 	BY_PID = 2,
@@ -28,49 +23,61 @@ enum label_bit {
 
 #define BY_ANY_NAME (BY_PROCESS | BY_THREAD | BY_IDLE | BY_JAIL)
 
-/* A key, with no padding. A table has only its first labels_size() bytes. */
+/*
+ * A key with no padding and no pointers, so profiles of several logs can be
+ * summed. A table stores only the first labels_size() bytes.
+ */
 struct labels {
 	uint64_t rate;
-	uint32_t series, batch;
+	uint32_t series;
+	uint32_t pmcid; /* only in a profile by counter */
 	int32_t pid, tid;
 	uint32_t cpu;
-	uint32_t is_idle; /* by the name of its process */
+	uint16_t batch;
+	uint16_t is_idle; /* judged by the name of the process */
 	char process[NAME_LENGTH_MAX + 1], thread[NAME_LENGTH_MAX + 1];
-	char jail[JAIL_LENGTH_MAX + 1];
+	union {
+		char event[EVENT_NAME_SIZE];	/* in a profile by counter */
+		char jail[JAIL_LENGTH_MAX + 1]; /* in any other */
+	};
 };
 
-/* Most origins have no jail, or one with a short name. */
 static inline size_t
-labels_size(const struct labels *origin)
+labels_size(const struct labels *labels)
 {
-	return (offsetof(struct labels, jail) +
-	    (strlen(origin->jail) / 8 + 1) * 8);
+	return (offsetof(struct labels, event) +
+	    (strlen(labels->event) / 8 + 1) * 8);
 }
 
-struct label_rules {
-	uint32_t *series; /* of each event of the log */
-	unsigned label_mask;
-	struct task_names *names;	   /* if some facet needs them */
-	const struct batch_rules *batches; /* for BY_BATCH */
-};
-
-struct labels origin_of(const struct label_rules *,
-    const struct pmclog_record *sample);
-
 static inline const struct labels *
-labels_at(const struct table *origins, uint32_t number)
+labels_at(const struct table *table, uint32_t row)
 {
-	return (table_key(origins, number));
+	return (table_key(table, row));
+}
+
+/* Returns the row of `labels`, or TABLE_NO_ROW if out of memory. */
+static inline uint32_t
+labels_add(struct table *table, const struct labels *labels)
+{
+	return (table_add(table, labels, labels_size(labels), 0));
+}
+
+static inline uint32_t
+labels_find(const struct table *table, const struct labels *labels)
+{
+	return (table_find(table, labels, labels_size(labels)));
 }
 
 /*
- * Adds an origin with no facets for each counter that has a series. Returns the
- * row of each counter or TABLE_NO_ROW, to free; or NULL when memory runs out.
+ * Adds the labels of `more` to `table`, sorted and without their counts, so
+ * that rows do not depend on the threads. Returns false if out of memory.
  */
-uint32_t *labels_of_counters(struct table *origins, const struct pmclog_file *,
-    const uint32_t *series);
+bool labels_add_in_order(struct table *table, const struct table *more);
 
-/* Adds the keys of another table in order, with no counts. Fails as above. */
-bool labels_add_in_order(struct table *origins, const struct table *);
+/*
+ * For a profile by counter: row -> the first row with the same event, and with
+ * `by_rate` the same rate. Returns an array to free, or NULL.
+ */
+uint32_t *labels_first_alike(const struct table *table, bool by_rate);
 
 #endif

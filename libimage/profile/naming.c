@@ -1,4 +1,4 @@
-/* Asks an image for frames, and makes up for what it does not know. */
+/* Asks an image for frames, and fills in what it does not know. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,32 +19,32 @@ symbol_frame(struct pmcimage_place place, struct pmcimage_frame *frame)
 }
 
 static bool
-has_lines(const struct name_style *naming)
+has_lines(const struct name_style *style)
 {
-	return (naming->lines || naming->by_address);
+	return (style->lines || style->by_address);
 }
 
 static int
-known_frames(const struct name_style *naming, struct pmcimage_place place,
+known_frames(const struct name_style *style, struct pmcimage_place place,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
 {
-	unsigned flags = (naming->no_inlines ? 0 : PMCIMAGE_INLINES) |
-	    (has_lines(naming) || (naming->declarations && naming->no_inlines) ?
+	unsigned flags = (style->no_inlines ? 0 : PMCIMAGE_INLINES) |
+	    (has_lines(style) || (style->declarations && style->no_inlines) ?
 		    PMCIMAGE_LINES :
 		    0);
 
 	if (place.image == NULL)
 		return (0);
-	if (naming->by_symbol)
+	if (style->by_symbol)
 		return (symbol_frame(place, frames));
 	return (pmcimage_frames_at(place.image, place.vaddr, flags, frames));
 }
 
 int
-frames_of_place(const struct name_style *naming, struct pmcimage_place place,
+frames_of_place(const struct name_style *style, struct pmcimage_place place,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
 {
-	int count = known_frames(naming, place, frames);
+	int count = known_frames(style, place, frames);
 
 	/* Which of its calls an inferred caller made is not always known. */
 	if (count > 0 && place.is_inferred && !place.is_return) {
@@ -57,9 +57,9 @@ frames_of_place(const struct name_style *naming, struct pmcimage_place place,
 		};
 	if (count > 0 && frames[0].start == PMCIMAGE_NO_START)
 		frames[0].start = place.vaddr + place.is_return;
-	if (count > 0 && !has_lines(naming))
+	if (count > 0 && !has_lines(style))
 		frames[0].position = (struct pmcimage_position){ 0 };
-	for (int i = 0; i < count && naming->no_demangle; i++)
+	for (int i = 0; i < count && style->no_demangle; i++)
 		frames[i].name = frames[i].symbol;
 	return (count);
 }

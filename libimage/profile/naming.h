@@ -1,4 +1,4 @@
-/* How a place is named, in profiles and in listings alike. */
+/* Turns a place into frames, for profiles and for listings of records. */
 #ifndef LIBIMAGE_PROFILE_NAMING_H
 #define LIBIMAGE_PROFILE_NAMING_H
 
@@ -7,30 +7,28 @@
 /* All zero is the default. */
 struct name_style {
 	bool no_inlines, lines, no_demangle;
-	bool no_inferred; /* in a profile, chains stay as they were logged */
+	bool no_inferred; /* do not restore the callers that a chain skipped */
 	/*
-	 * In place of those, only the linker's symbols. In a profile each
-	 * address of a leaf is then a frame of its own, as is each address that
-	 * has no symbol, which is its name.
+	 * As pmcstat does, and instead of the above: use only the symbol table.
+	 * Each leaf address is then its own frame, and so is each address that
+	 * has no symbol.
 	 */
 	bool by_symbol;
-	/*
-	 * In a profile, each address has frames of its own. They have their
-	 * lines, but not in their names.
-	 */
+	/* Each address has its own frames, with lines that are not in names. */
 	bool by_address;
-	bool declarations; /* are wanted even with no inlines and no lines */
+	bool declarations; /* read them even with no inlines and no lines */
 };
 
 /*
- * The frames of a place, from the outermost in, with each name as it is shown.
- * Returns how many, which is at least 1, or -1 when memory runs out. Where
- * there is no function, the start is the address that the log has.
+ * Fills `frames` for `place`, outermost first. Returns their number, which is
+ * at least 1, or -1 if out of memory. A frame with no function starts at the
+ * logged address.
  */
-int frames_of_place(const struct name_style *, struct pmcimage_place,
+int frames_of_place(const struct name_style *style, struct pmcimage_place place,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
 
-/* Its name, or else image+0xstart or [unknown]. To free; NULL for no memory. */
-char *frame_label(const struct pmcimage_info *, const struct pmcimage_frame *);
+/* The frame's name, or image+0xstart, or [unknown]: a copy, or NULL. */
+char *frame_label(const struct pmcimage_info *image,
+    const struct pmcimage_frame *frame);
 
 #endif

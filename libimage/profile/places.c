@@ -1,9 +1,8 @@
-/* A radix sort, which passes over the bytes that all keys share. */
+/* A radix sort, which skips the digits that all keys share. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 
-#include "chain.h"
-#include "placeorder.h"
+#include "places.h"
 
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)

@@ -1,107 +1,88 @@
-/* Names the places of the workers' tallies, and merges those into a profile. */
-#include "libpmclog/support/array.h"
+/* Builds a profile from the workers' counts, sums profiles, and replays one. */
+#include "libimage/code/links.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "count.h"
-#include "libpmclog/support/bounds.h"
-#include "profile.h"
 
 static bool
-merge_origins(struct profile *profile, const struct tallies *tallies)
+merge_labels(struct profile *profile, const struct counts *counts)
 {
 	struct table all = { 0 };
 	bool ok = true;
 
-	for (size_t i = 0; ok && i < tallies->count; i++)
-		ok = table_merge(&all, &tallies->all[i].origins, NULL);
-	ok = ok && labels_add_in_order(&profile->groups, &all);
+	for (size_t i = 0; ok && i < counts->worker_count; i++)
+		ok = table_merge(&all, &counts->workers[i].labels, NULL);
+	ok = ok && labels_add_in_order(&profile->labels, &all);
 	table_release(&all);
 	return (ok);
 }
 
 struct naming {
 	const struct profile *profile;
-	struct worker_counts *tallies;
+	struct counts *counts;
 	struct merger stacks;
 };
 
-/* Each worker's stacks are named apart, on a thread. */
+/* Turns one worker's raw stacks into stacks of frames. */
 static bool
 name_stacks(void *context, size_t index)
 {
 	struct naming *naming = context;
-	const struct frames_of_places *named =
-	    &naming->profile->resolver.frames;
-	struct worker_counts *counts = &naming->tallies[index];
-	const struct table *origins = &counts->origins;
-	uint32_t *groups = array_new(origins->row_count, sizeof(*groups));
-	uint32_t *run_of = counts->rows_in_all;
+	const struct place_frames *named = &naming->profile->resolver.frames;
+	struct worker_counts *worker = &naming->counts->workers[index];
+	const struct table *labels = &worker->labels;
+	uint32_t *groups = array_new(labels->row_count, sizeof(*groups));
+	uint32_t *list_of = worker->merged_rows;
 	bool ok;
 
 	if (groups == NULL)
 		return (false);
-	for (uint32_t i = 0; i < origins->row_count; i++)
-		groups[i] = table_find(&naming->profile->groups,
-		    labels_at(origins, i), labels_size(labels_at(origins, i)));
-	for (uint32_t i = 0; i < counts->place_count; i++)
-		run_of[i] = named->run_of[run_of[i]];
-	ok = raw_stacks_name_into(&counts->raw, &naming->stacks, named->runs,
-	    run_of, origins->row_count > 0 ? groups : NULL);
-	raw_stacks_release(&counts->raw);
+	for (uint32_t i = 0; i < labels->row_count; i++)
+		groups[i] = labels_find(&naming->profile->labels,
+		    labels_at(labels, i));
+	for (uint32_t i = 0; i < worker->place_count; i++)
+		list_of[i] = named->list_of[list_of[i]];
+	ok = raw_stacks_name_into(&worker->raw, &naming->stacks, named->lists,
+	    list_of, labels->row_count > 0 ? groups : NULL);
+	raw_stacks_release(&worker->raw);
 	free(groups);
 	return (ok);
 }
 
 static struct pmclog_error
-merge_stacks(struct profile *profile, struct tallies *tallies)
+merge_stacks(struct profile *profile, struct counts *counts)
 {
+	size_t workers = counts->worker_count;
 	struct naming naming = { .profile = profile,
-		.tallies = tallies->all,
-		.stacks = merger_start(tallies->count, STACKS_OR_ADDRESSES) };
-	bool ok = parallel_for(tallies->count, tallies->count, name_stacks,
-	    &naming);
+		.counts = counts,
+		.stacks = merger_start(workers, STACKS_OR_ADDRESSES) };
+	bool ok = parallel_for(workers, workers, name_stacks, &naming);
 	struct pmclog_error error = merger_finish(&naming.stacks,
 	    &profile->stacks.table, memory_error_unless(ok));
 
 	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	return (memory_error_unless(stacks_sort(&profile->stacks,
-	    tallies->count)));
+	return (memory_error_unless(stacks_sort(&profile->stacks, workers)));
 }
 
-static struct pmclog_error
-merge(struct profile *profile, struct tallies *tallies,
-    const struct profile_task *task)
+static bool
+name_places(struct profile *profile, struct counts *counts)
 {
-	if (!frames_name(&profile->frames, &profile->resolver.frames,
-		&tallies->places, tallies->order, &task->names, task->meter) ||
-	    !merge_origins(profile, tallies))
-		return (memory_error_unless(false));
-	meter_begin(task->meter, "sorting", 0);
-	if (task->keeps_resolver)
-		table_swap(&profile->resolver.places, &tallies->places);
-	table_release(&tallies->places);
-	return (merge_stacks(profile, tallies));
-}
+	struct resolver *resolver = &profile->resolver;
+	const struct profile_options *options = &resolver->options;
+	uint32_t *order = places_in_order(&counts->places);
+	bool ok = order != NULL &&
+	    sampled_images_of_places(&profile->sampled, &counts->places, order,
+		resolver->timeline) &&
+	    (options->images_only ||
+		frames_name(&profile->frames, &resolver->frames,
+		    &counts->places, order, &options->names, options->meter));
 
-static void
-add_up(struct profile *profile, struct tallies *tallies,
-    const struct profile_task *task)
-{
-	for (size_t i = 0; i < tallies->count; i++) {
-		profile->empty_chains += tallies->all[i].empty_chains;
-		unselected_add(&profile->unselected,
-		    &tallies->all[i].unselected);
-	}
-	profile->extent = coverage_selected(&tallies->coverage, task->log,
-	    task->selection);
-	profile->capture = capture_move(&tallies->capture);
-	for (size_t i = 0; i < profile->stacks.count; i++) {
-		const struct stack *stack = &profile->stacks.all[i];
-
-		profile->samples += stack->count;
-		profile->groups.rows[stack->group].count += stack->count;
-	}
+	free(order);
+	if (options->keeps_resolver)
+		table_swap(&resolver->places, &counts->places);
+	table_release(&counts->places);
+	return (ok);
 }
 
 uint64_t
@@ -115,68 +96,232 @@ profile_all_samples(const struct profile *profile)
 	return (samples);
 }
 
-static uint64_t
-samples_in_log(const struct profile_task *task)
-{
-	const struct pmclog_event *event;
-	uint64_t samples = 0;
-
-	for (size_t i = 0; (event = pmclog_file_event(task->log, i)) != NULL;
-	     i++)
-		if (task->series == NULL || task->series[i] != NO_SERIES)
-			samples += event->samples;
-	return (samples);
-}
-
 static struct pmclog_error
-finish(struct profile *profile, struct tallies *tallies,
-    const struct profile_task *task)
+build_stacks(struct profile *profile, struct counts *counts)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+	const struct profile_options *options = &profile->resolver.options;
+	struct pmclog_error error = memory_error_unless(merge_labels(profile,
+	    counts));
 
-	if (sampled_images_of_places(&profile->sampled, &tallies->places,
-		tallies->order, profile->resolver.timeline))
-		error = merge(profile, tallies, task);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	meter_begin(options->meter, "sorting", 0);
+	if (error.fault != PMCLOG_FAULT_NONE ||
+	    (error = merge_stacks(profile, counts)).fault != PMCLOG_FAULT_NONE)
 		return (error);
-	add_up(profile, tallies, task);
-	if (profile_all_samples(profile) != samples_in_log(task))
+	for (size_t i = 0; i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+
+		profile->samples += stack->count;
+		profile->labels.rows[stack->group].count += stack->count;
+	}
+	profile->extent = coverage_selected(&profile->coverage, options->log,
+	    options->selection);
+	if (profile_all_samples(profile) !=
+	    samples_of_series(options->log, options->series))
 		error.fault = PMCLOG_FAULT_CHANGED;
 	return (error);
 }
 
 struct pmclog_error
-profile_build(struct profile *profile, const struct profile_task *task)
+profile_start(struct profile *profile, const struct profile_options *options)
 {
-	struct resolver *resolver = &profile->resolver;
-	struct pmclog_error error;
-	struct tallies tallies;
-
 	*profile = (struct profile){ 0 };
-	error = resolver_start(resolver, &profile->groups, task);
-	if (error.fault != PMCLOG_FAULT_NONE)
-		return (error);
-	error = tallies_count(&tallies,
-	    &(struct tally_task){ .log = task->log,
-		.rules = resolver->rules,
-		.meter = task->meter },
-	    task->jobs);
+	return (resolver_start(&profile->resolver, &profile->labels, options));
+}
+
+struct pmclog_error
+profile_count(struct profile *profile)
+{
+	struct counts counts = { 0 };
+	struct pmclog_error error = counts_collect(&counts, profile);
+
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = finish(profile, &tallies, task);
-	tallies_release(&tallies);
-	if (!task->keeps_resolver)
-		resolver_release(resolver);
+		error = memory_error_unless(name_places(profile, &counts));
+	if (error.fault == PMCLOG_FAULT_NONE &&
+	    !profile->resolver.options.images_only)
+		error = build_stacks(profile, &counts);
+	counts_release(&counts);
+	return (error);
+}
+
+struct pmclog_error
+profile_build(struct profile *profile, const struct profile_options *options)
+{
+	struct pmclog_error error = profile_start(profile, options);
+
+	if (error.fault == PMCLOG_FAULT_NONE)
+		error = profile_count(profile);
+	if (!options->keeps_resolver)
+		resolver_release(&profile->resolver);
 	return (error);
 }
 
 void
 profile_release(struct profile *profile)
 {
-	table_release(&profile->groups);
+	table_release(&profile->labels);
 	frames_release(&profile->frames);
 	stacks_release(&profile->stacks);
 	free(profile->sampled.all);
 	capture_release(&profile->capture);
+	coverage_release(&profile->coverage);
 	resolver_release(&profile->resolver);
 	*profile = (struct profile){ 0 };
+}
+
+struct pmclog_error
+profile_add(struct profile *sum, const struct profile *more)
+{
+	uint32_t *groups = array_new(more->labels.row_count, sizeof(*groups));
+	struct frames frames = { 0 };
+	struct stacks stacks = { 0 };
+	uint32_t *numbers = NULL;
+	bool ok = groups != NULL &&
+	    table_merge(&sum->labels, &more->labels, groups) &&
+	    frames_join(&frames, &numbers, &sum->frames, &more->frames) &&
+	    stacks_add(&stacks, &sum->stacks.table, numbers, NULL) &&
+	    stacks_add(&stacks, &more->stacks.table,
+		numbers + sum->frames.count, groups) &&
+	    stacks_sort(&stacks, 1);
+
+	free(groups);
+	free(numbers);
+	frames_release(&sum->frames);
+	stacks_release(&sum->stacks);
+	sum->frames = frames;
+	sum->stacks = stacks;
+	sum->samples += more->samples;
+	unselected_add(&sum->unselected, &more->unselected);
+	sum->capture.systems |= more->capture.systems;
+	sum->empty_chains += more->empty_chains;
+	if (!ok)
+		return (memory_error_unless(false));
+	return (check_counts(stacks.count, table_bytes(&stacks.table),
+	    STACKS_OR_ADDRESSES));
+}
+
+/* For the cache of a replay. */
+
+#define CACHE_BYTES ((size_t)32 << 20)
+
+struct replay {
+	const struct profile *profile;
+	struct table cache; /* a chain -> 1 + the index of its stack */
+	uint32_t *frames;
+	struct link_cache *links;
+};
+
+/* It ends after the last pc. */
+struct chain_key {
+	uint64_t group;
+	struct pmcimage_view view;
+	uint64_t pcs[PMCLOG_DEPTH_MAX];
+};
+
+/* Returns its size. */
+static size_t
+key_of(struct chain_key *key, const struct chain *chain)
+{
+	size_t size = chain->depth * sizeof(*key->pcs);
+
+	key->group = chain->group;
+	key->view = chain->view;
+	memcpy(key->pcs, chain->pcs, size);
+	return (offsetof(struct chain_key, pcs) + size);
+}
+
+/* The fault is PMCLOG_FAULT_CHANGED if the profile has no such stack. */
+static enum pmclog_fault
+find_stack(const struct replay *replay, const struct chain *chain,
+    const struct stack **stack)
+{
+	const struct resolver *resolver = &replay->profile->resolver;
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	uint32_t *end = replay->frames;
+	size_t depth = chain_finish(resolver, chain, replay->links, places,
+	    chain_locate(resolver, chain, places));
+
+	if (depth == 0)
+		return (PMCLOG_FAULT_MEMORY);
+	for (size_t i = depth; i-- > 0;) {
+		struct place key = place_key(places[i]);
+		uint32_t row = table_find(&resolver->places, &key, sizeof(key));
+
+		if (row == TABLE_NO_ROW)
+			return (PMCLOG_FAULT_CHANGED);
+		end = frame_list_copy(end,
+		    resolver->frames.lists[resolver->frames.list_of[row]]);
+	}
+	*stack = stacks_find(&replay->profile->stacks,
+	    (struct stack){ .frames = replay->frames,
+		.depth = end - replay->frames,
+		.group = chain->group });
+	return (*stack == NULL ? PMCLOG_FAULT_CHANGED : PMCLOG_FAULT_NONE);
+}
+
+static enum pmclog_fault
+stack_of(struct replay *replay, const struct pmclog_record *sample,
+    const struct stack **stack)
+{
+	const struct stack *all = replay->profile->stacks.all;
+	const struct resolver *resolver = &replay->profile->resolver;
+	struct chain chain = chain_of(resolver, sample);
+	enum pmclog_fault fault;
+	struct chain_key key;
+	size_t size;
+	uint64_t known;
+
+	if (resolver->options.label_mask != 0) {
+		struct labels labels = labels_of(resolver, sample);
+
+		chain.group = labels_find(&replay->profile->labels, &labels);
+	}
+	size = key_of(&key, &chain);
+	if ((known = table_count(&replay->cache, &key, size)) > 0) {
+		*stack = &all[known - 1];
+		return (PMCLOG_FAULT_NONE);
+	}
+	if ((fault = find_stack(replay, &chain, stack)) != PMCLOG_FAULT_NONE)
+		return (fault);
+	if (replay->cache.keys_size > CACHE_BYTES)
+		table_clear(&replay->cache);
+	if (table_add(&replay->cache, &key, size, 1 + (*stack - all)) ==
+	    TABLE_NO_ROW)
+		return (PMCLOG_FAULT_MEMORY);
+	return (PMCLOG_FAULT_NONE);
+}
+
+struct pmclog_error
+profile_replay(const struct profile *profile,
+    bool (*visit)(void *, const struct stack *, const struct pmclog_record *),
+    void *context)
+{
+	const struct resolver *resolver = &profile->resolver;
+	struct pmclog_reader *reader = pmclog_reader_new(resolver->options.log);
+	struct replay replay = { .profile = profile,
+		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
+		.links = link_cache_new() };
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	const struct pmclog_record *record;
+	const struct stack *stack;
+
+	if (reader == NULL || replay.frames == NULL || replay.links == NULL)
+		error.fault = PMCLOG_FAULT_MEMORY;
+	while (error.fault == PMCLOG_FAULT_NONE &&
+	    (record = pmclog_reader_next(reader)) != NULL) {
+		if (!is_wanted_sample(resolver, record) ||
+		    !selection_includes(resolver->options.selection, record))
+			continue;
+		error.offset = record->offset;
+		error.fault = stack_of(&replay, record, &stack);
+		if (error.fault == PMCLOG_FAULT_NONE &&
+		    !visit(context, stack, record))
+			error.fault = PMCLOG_FAULT_MEMORY;
+	}
+	if (reader != NULL && pmclog_reader_error(reader) != NULL)
+		error = *pmclog_reader_error(reader);
+	pmclog_reader_free(reader);
+	table_release(&replay.cache);
+	link_cache_free(replay.links);
+	free(replay.frames);
+	return (error);
 }

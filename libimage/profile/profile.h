@@ -1,74 +1,82 @@
 /*
- * A profile: selected samples as counted stacks of named frames, in groups. A
- * group is a counter, or else an origin.
+ * The profile: the one model behind every output but the listings of records.
+ * It holds the selected samples of a log as counted stacks. A stack has labels
+ * and frames, and a frame has an image.
  */
 #ifndef LIBIMAGE_PROFILE_PROFILE_H
 #define LIBIMAGE_PROFILE_PROFILE_H
 
-#include "capture.h"
-#include "frames.h"
-#include "groups.h"
 #include "libimage/select/extent.h"
-#include "resolver.h"
+
+#include "capture.h"
 #include "sampled_images.h"
 
-/*
- * It points into the set of images, which must outlive it. Its trail points
- * to the log and the selection too. All zero is an empty one.
- */
+/* The samples that the selectors left out. By counter, all are in series 0. */
+struct unselected {
+	uint64_t samples[SERIES_MAX][REASONS];
+};
+
+static inline void
+unselected_add(struct unselected *sum, const struct unselected *more)
+{
+	for (size_t i = 0; i < SERIES_MAX; i++)
+		for (size_t j = 0; j < REASONS; j++)
+			sum->samples[i][j] += more->samples[i][j];
+}
+
+/* It points into the set of images. All zero is an empty profile. */
 struct profile {
-	uint64_t samples; /* the sum of the stacks' counts */
-	/* The other samples of its events. Those by counter are in series 0. */
-	struct unselected unselected;
-	uint64_t empty_chains; /* which count as [unknown] */
-	struct extent extent;
-	struct capture capture; /* of a sum, only its systems */
-	/* Of struct group or of struct labels, with their samples. */
-	struct table groups;
+	struct stacks stacks;
+	struct table labels; /* struct labels -> samples */
 	struct frames frames;
-	struct stacks stacks; /* of indexes in frames */
+	uint64_t samples;      /* the sum of the stacks' counts */
+	uint64_t empty_chains; /* those of them that have no address */
+	struct unselected unselected;
+
+	/* About one log. profile_add() sums only capture.systems. */
 	struct sampled_images sampled;
-	struct resolver resolver; /* only if it was asked for */
+	struct capture capture;
+	struct coverage coverage;
+	struct extent extent;
+	struct resolver resolver;
 };
 
-struct profile_task {
-	const struct pmclog_file *log;
-	struct pmcimage_set *images;
-	/* Of each event, or NO_SERIES. With none, all count, by counter. */
-	const uint32_t *series;
-	const struct selection *selection;
-	struct name_style names;
-	unsigned jobs;
-	uint32_t depth; /* addresses to keep from the leaf on; 0 for all */
-	bool keeps_resolver;
-	unsigned label_mask;
-	const struct batch_rules *batches; /* for BY_BATCH */
-	struct meter *meter;
-};
+/*
+ * Calls the two functions below, and then releases the resolver unless the
+ * options keep it. The result is the same for any number of jobs. Release
+ * `profile` even after an error.
+ */
+struct pmclog_error profile_build(struct profile *profile,
+    const struct profile_options *options);
 
-/* The result is the same for any jobs. Release the profile even on an error. */
-struct pmclog_error profile_build(struct profile *,
-    const struct profile_task *);
+/* The first step: builds resolver.timeline. */
+struct pmclog_error profile_start(struct profile *profile,
+    const struct profile_options *options);
 
-/* Selected or not. */
-uint64_t profile_all_samples(const struct profile *);
+/* The second step: counts the samples, and names their places. */
+struct pmclog_error profile_count(struct profile *profile);
+
+/* The number of samples, selected or not. */
+uint64_t profile_all_samples(const struct profile *profile);
 
 /*
- * Adds the groups and the stacks of a profile with the same kind of groups and
- * names. After an error the sum can only be released.
+ * Adds `more`, which was built with the same labels and names, to `sum`. After
+ * an error `sum` can only be released.
  */
-struct pmclog_error profile_add(struct profile *sum, const struct profile *);
+struct pmclog_error profile_add(struct profile *sum,
+    const struct profile *more);
 
 /*
- * Reads the log again, and gives the stack of each selected sample, in file
- * order. The profile must have its trail. visit fails for want of memory.
+ * Reads the log again, and calls `visit` with each selected sample and its
+ * stack, in file order. `profile` must have kept its resolver. `visit` returns
+ * false if out of memory.
  */
-struct pmclog_error profile_replay(const struct profile *,
-    bool (*visit)(void *context, const struct stack *,
-	const struct pmclog_record *),
+struct pmclog_error profile_replay(const struct profile *profile,
+    bool (*visit)(void *context, const struct stack *stack,
+	const struct pmclog_record *sample),
     void *context);
 
-/* It leaves an empty one. */
-void profile_release(struct profile *);
+/* Leaves an empty profile. */
+void profile_release(struct profile *profile);
 
 #endif

@@ -5,26 +5,26 @@
 
 #include "raw_stacks.h"
 
-#define MEMO_KEY_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
+#define PACKED_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
 
 struct stack_key {
 	uint32_t group, callers, leaf;
 };
 
-struct batch {
+struct stack_batch {
 	size_t count, used;
 	struct stack_key keys[TABLE_BATCH];
 	struct place leaves[TABLE_BATCH];
-	struct table_entry memos[TABLE_BATCH], stacks[TABLE_BATCH];
-	uint64_t words[2 * MEMO_KEY_MAX]; /* of the memos' keys */
+	struct table_entry callers[TABLE_BATCH], stacks[TABLE_BATCH];
+	uint64_t words[2 * PACKED_MAX]; /* of the packed callers */
 };
 
 /*
- * A short key for some places: their number and their vaddrs, and then where
- * the rest of a place changes, and to what. Returns its size.
+ * Packs places into a short key: their number, their vaddrs, and then each
+ * index at which the image or the flags change. Returns the key's size.
  */
 static size_t
-memo_key(uint64_t *key, const struct pmcimage_place *places, size_t count)
+pack_places(uint64_t *key, const struct pmcimage_place *places, size_t count)
 {
 	struct place last = { 0 };
 	uint64_t *end = key + 1 + count;
@@ -43,12 +43,12 @@ memo_key(uint64_t *key, const struct pmcimage_place *places, size_t count)
 	return ((end - key) * sizeof(*key));
 }
 
-/* Gives the places of such a key back, last first. Returns how many. */
+/* Unpacks such a key, last place first. Returns their number. */
 static size_t
-memo_places(const struct table_entry *memo, struct place *places)
+unpack_places(const struct table_entry *packed, struct place *places)
 {
-	const uint64_t *key = memo->key, *change = key + 1 + key[0];
-	const uint64_t *end = key + memo->size / sizeof(*key);
+	const uint64_t *key = packed->key, *change = key + 1 + key[0];
+	const uint64_t *end = key + packed->size / sizeof(*key);
 	struct place place = { 0 };
 
 	for (size_t i = 0; i < key[0]; i++) {
@@ -64,12 +64,12 @@ memo_places(const struct table_entry *memo, struct place *places)
 }
 
 static uint32_t
-add_callers(struct raw_stacks *raw, const struct table_entry *memo)
+add_callers(struct raw_stacks *raw, const struct table_entry *packed)
 {
 	struct table_entry entries[PMCLOG_DEPTH_MAX];
 	struct place places[PMCLOG_DEPTH_MAX];
 	uint32_t rows[PMCLOG_DEPTH_MAX];
-	size_t count = memo_places(memo, places);
+	size_t count = unpack_places(packed, places);
 
 	for (size_t i = 0; i < count; i++)
 		entries[i] = (struct table_entry){ .key = &places[i],
@@ -83,20 +83,20 @@ add_callers(struct raw_stacks *raw, const struct table_entry *memo)
 }
 
 static bool
-settle_callers(struct raw_stacks *raw, struct batch *batch)
+flush_callers(struct raw_stacks *raw, struct stack_batch *batch)
 {
-	struct table *memo = &raw->memo;
+	struct table *cache = &raw->cache;
 
-	if (table_bytes(memo) > raw->memo_max)
-		table_clear(memo);
-	if (!table_add_all(memo, batch->memos, batch->count))
+	if (table_bytes(cache) > raw->cache_max)
+		table_clear(cache);
+	if (!table_add_all(cache, batch->callers, batch->count))
 		return (false);
 	for (size_t i = 0; i < batch->count; i++) {
-		uint64_t *known = &memo->rows[batch->memos[i].row].count;
+		uint64_t *known = &cache->rows[batch->callers[i].row].count;
 
 		if (*known == 0)
 			*known = 1 +
-			    (uint64_t)add_callers(raw, &batch->memos[i]);
+			    (uint64_t)add_callers(raw, &batch->callers[i]);
 		if ((batch->keys[i].callers = *known - 1) == TABLE_NO_ROW)
 			return (false);
 	}
@@ -104,7 +104,7 @@ settle_callers(struct raw_stacks *raw, struct batch *batch)
 }
 
 static bool
-settle_leaves(struct raw_stacks *raw, struct batch *batch)
+flush_leaves(struct raw_stacks *raw, struct stack_batch *batch)
 {
 	struct table_entry entries[TABLE_BATCH];
 
@@ -119,14 +119,14 @@ settle_leaves(struct raw_stacks *raw, struct batch *batch)
 }
 
 bool
-raw_stacks_settle(struct raw_stacks *raw)
+raw_stacks_flush(struct raw_stacks *raw)
 {
-	struct batch *batch = raw->batch;
+	struct stack_batch *batch = raw->batch;
 	bool ok;
 
 	if (batch == NULL)
 		return (true);
-	ok = settle_callers(raw, batch) && settle_leaves(raw, batch) &&
+	ok = flush_callers(raw, batch) && flush_leaves(raw, batch) &&
 	    table_add_all(&raw->stacks, batch->stacks, batch->count);
 	batch->count = batch->used = 0;
 	return (ok);
@@ -136,7 +136,7 @@ bool
 raw_stacks_add(struct raw_stacks *raw, uint32_t group,
     const struct pmcimage_place *places, size_t depth, uint64_t count)
 {
-	struct batch *batch = raw->batch;
+	struct stack_batch *batch = raw->batch;
 	uint64_t *key;
 	size_t at;
 
@@ -147,20 +147,20 @@ raw_stacks_add(struct raw_stacks *raw, uint32_t group,
 	key = &batch->words[batch->used];
 	batch->keys[at].group = group;
 	batch->leaves[at] = place_key(places[0]);
-	batch->memos[at] = (struct table_entry){ .key = key,
-		.size = memo_key(key, places + 1, depth - 1) };
+	batch->callers[at] = (struct table_entry){ .key = key,
+		.size = pack_places(key, places + 1, depth - 1) };
 	batch->stacks[at] = (struct table_entry){ .key = &batch->keys[at],
 		.size = sizeof(struct stack_key),
 		.count = count };
-	batch->used += batch->memos[at].size / sizeof(*key);
-	return ((batch->count < TABLE_BATCH && batch->used <= MEMO_KEY_MAX) ||
-	    raw_stacks_settle(raw));
+	batch->used += batch->callers[at].size / sizeof(*key);
+	return ((batch->count < TABLE_BATCH && batch->used <= PACKED_MAX) ||
+	    raw_stacks_flush(raw));
 }
 
 void
 raw_stacks_finish(struct raw_stacks *raw)
 {
-	table_release(&raw->memo);
+	table_release(&raw->cache);
 	free(raw->batch);
 	raw->batch = NULL;
 }
@@ -240,14 +240,14 @@ raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
 
 bool
 raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
-    const struct frame_run *runs, const uint32_t *run_of,
+    const struct frame_list *lists, const uint32_t *list_of,
     const uint32_t *groups)
 {
 	uint32_t *named = array_new(1 + STACK_DEPTH_MAX, sizeof(*named));
 	struct table joined = { 0 }, stacks = { 0 };
 	bool ok = named != NULL &&
 	    add_renumbered(&joined, &raw->stacks,
-		(struct renumbering){ .leaves = run_of });
+		(struct renumbering){ .leaves = list_of });
 
 	for (uint32_t row = 0; ok && row < joined.row_count; row++) {
 		const struct stack_key *key = table_key(&joined, row);
@@ -259,8 +259,8 @@ raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
 
 		*end++ = groups == NULL ? key->group : groups[key->group];
 		for (size_t i = 0; i < count; i++)
-			end = frame_run_put(end, runs[run_of[callers[i]]]);
-		end = frame_run_put(end, runs[key->leaf]);
+			end = frame_list_copy(end, lists[list_of[callers[i]]]);
+		end = frame_list_copy(end, lists[key->leaf]);
 		ok = table_add(&stacks, named, (end - named) * sizeof(*end),
 			 joined.rows[row].count) != TABLE_NO_ROW &&
 		    merger_offer(merger, &stacks);

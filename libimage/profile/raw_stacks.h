@@ -1,52 +1,50 @@
 /*
- * Counted stacks of places. Most samples differ from an earlier one only in
- * their leaf, so each list of callers is kept once, and a stack refers to it.
+ * Counted stacks of places, which have no names yet. Most samples differ from
+ * an earlier one only in their leaf, so each list of callers is stored once.
+ * The functions that return a bool fail if out of memory.
  */
 #ifndef LIBIMAGE_PROFILE_RAW_STACKS_H
 #define LIBIMAGE_PROFILE_RAW_STACKS_H
 
-#include "chain.h"
-#include "frames.h"
 #include "libpmclog/support/parallel_count.h"
+
+#include "frames.h"
 
 /* All zero is empty. */
 struct raw_stacks {
 	struct table places;
-	struct table callers; /* rows of places, root first */
-	struct table stacks;  /* each a group, a row of callers and a place */
-	struct table memo;    /* recent callers, each counting 1 + its row */
-	uint64_t memo_max;    /* the bytes at which it is emptied */
-	struct batch *batch;  /* stacks that wait to be added together */
+	struct table callers; /* lists of rows of places, root first */
+	struct table stacks;  /* a group, a row of callers, a place -> count */
+	struct table cache;   /* recent callers, as places -> 1 + their row */
+	uint64_t cache_max;   /* in bytes */
+	struct stack_batch *batch; /* stacks that wait to be added together */
 };
 
-/* Those that return a bool fail only for want of memory. */
+/* `places` are leaf first. The stack is in the tables after the next flush. */
+bool raw_stacks_add(struct raw_stacks *raw, uint32_t group,
+    const struct pmcimage_place *places, size_t depth, uint64_t count);
+bool raw_stacks_flush(struct raw_stacks *raw);
 
-/* Takes what chain_locate() gave. It is in the tables once they are settled. */
-bool raw_stacks_add(struct raw_stacks *, uint32_t group,
-    const struct pmcimage_place *, size_t depth, uint64_t count);
-bool raw_stacks_settle(struct raw_stacks *);
-
-/* Frees what only additions need. */
-void raw_stacks_finish(struct raw_stacks *);
+/* Frees what only raw_stacks_add() needs. */
+void raw_stacks_finish(struct raw_stacks *raw);
 
 /*
- * Moves the settled stacks of `located` to `into`, with groups[n] for group n
- * unless that is NULL.
+ * Moves the stacks of `raw` to `into`. Here and below, group n becomes
+ * groups[n] unless `groups` is NULL.
  */
 bool raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups);
 
 /*
- * Adds the stacks to a merger, with the frames of runs[run_of[n]] for place n,
- * and with groups[n] for group n unless that is NULL. It also fails at the
- * limit.
+ * Adds the stacks to `merger`, with the frames of lists[list_of[n]] for place
+ * n. Also fails at the merger's limit.
  */
-bool raw_stacks_name_into(const struct raw_stacks *, struct merger *,
-    const struct frame_run *runs, const uint32_t *run_of,
+bool raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
+    const struct frame_list *lists, const uint32_t *list_of,
     const uint32_t *groups);
 
 /* Keeps only the places. */
-void raw_stacks_forget_stacks(struct raw_stacks *);
-void raw_stacks_release(struct raw_stacks *);
+void raw_stacks_forget_stacks(struct raw_stacks *raw);
+void raw_stacks_release(struct raw_stacks *raw);
 
 #endif

@@ -1,60 +1,140 @@
-/* Prepares what the counting of a log needs. */
-#include "libpmclog/support/array.h"
+/* Prepares a log for counting, and labels and locates its samples. */
+#include <errno.h>
+#include <stdio.h>
 
-#include "libimage/select/timeline_error.h"
-#include "profile.h"
+#include "libimage/code/links.h"
+#include "libimage/select/idle.h"
+#include "libpmclog/support/bounds.h"
+
+#include "resolver.h"
 
 static bool
-start_origins(struct label_rules *rules, const struct profile_task *task)
+add_counter(struct resolver *resolver, struct table *table,
+    const struct pmclog_counter *counter)
 {
-	size_t events = pmclog_file_events(task->log);
+	const uint32_t *series = resolver->options.series;
+	uint32_t *group = &resolver->groups[counter->index];
+	struct labels labels = { .rate = counter->rate };
 
-	rules->label_mask = task->label_mask;
-	rules->batches = task->batches;
-	if ((rules->series = array_new(events, sizeof(uint32_t))) == NULL)
-		return (false);
-	memcpy(rules->series, task->series, events * sizeof(uint32_t));
-	return ((task->label_mask & BY_ANY_NAME) == 0 ||
-	    ((rules->names = calloc(1, sizeof(*rules->names))) != NULL &&
-		task_names_build(rules->names, task->log)));
+	if (series == NULL) {
+		labels.pmcid = counter->pmcid;
+		snprintf(labels.event, sizeof(labels.event), "%s",
+		    counter->event->name);
+	} else if ((labels.series = series[counter->event->index]) ==
+	    NO_SERIES) {
+		*group = TABLE_NO_ROW;
+		return (true);
+	}
+	return ((*group = labels_add(table, &labels)) != TABLE_NO_ROW);
 }
 
 struct pmclog_error
-resolver_start(struct resolver *resolver, struct table *groups,
-    const struct profile_task *task)
+resolver_start(struct resolver *resolver, struct table *labels,
+    const struct profile_options *options)
 {
-	*resolver = (struct resolver){ .log = task->log };
-	meter_begin(task->meter, "finding files", 0);
-	if ((resolver->timeline = pmcimage_timeline_new(task->images,
-		 task->log)) == NULL)
-		return (timeline_error());
-	resolver->groups = task->series == NULL ?
-	    groups_of_counters(groups, task->log) :
-	    labels_of_counters(groups, task->log, task->series);
-	resolver->rules = (struct chain_rules){ .timeline = resolver->timeline,
-		.selection = task->selection,
-		.groups = resolver->groups,
-		.depth = task->depth == 0 ? PMCLOG_DEPTH_MAX : task->depth,
-		.is_for_pmcstat = task->names.by_symbol,
-		.infers_callers = !task->names.by_symbol &&
-		    !task->names.no_inferred };
-	return (memory_error_unless(resolver->groups != NULL &&
-	    (task->series == NULL ||
-		start_origins(&resolver->rules.origins, task))));
+	const struct pmclog_file *log = options->log;
+	size_t counters = pmclog_file_counters(log);
+	bool ok;
+
+	*resolver = (struct resolver){ .options = *options };
+	meter_begin(options->meter, "finding files", 0);
+	if ((resolver->timeline = pmcimage_timeline_new(options->images,
+		 log)) == NULL)
+		return (errno != EOVERFLOW ?
+			memory_error_unless(false) :
+			limit_error(PMCIMAGE_TIMELINE_MAX >> 30,
+			    "GiB of mappings to keep"));
+	ok = (resolver->groups = array_new(counters, sizeof(uint32_t))) != NULL;
+	for (size_t i = 0; ok && i < counters && !options->images_only; i++)
+		ok = add_counter(resolver, labels, pmclog_file_counter(log, i));
+	return (memory_error_unless(ok &&
+	    ((options->label_mask & BY_ANY_NAME) == 0 ||
+		task_names_build(&resolver->names, log))));
 }
 
 void
 resolver_release(struct resolver *resolver)
 {
-	struct label_rules *origins = &resolver->rules.origins;
-
 	pmcimage_timeline_free(resolver->timeline);
 	free(resolver->groups);
-	free(origins->series);
-	if (origins->names != NULL)
-		task_names_release(origins->names);
-	free(origins->names);
+	task_names_release(&resolver->names);
 	table_release(&resolver->places);
-	frames_of_places_release(&resolver->frames);
+	place_frames_release(&resolver->frames);
 	*resolver = (struct resolver){ 0 };
+}
+
+struct labels
+labels_of(const struct resolver *resolver, const struct pmclog_record *sample)
+{
+	const struct task_names *names = &resolver->names;
+	unsigned mask = resolver->options.label_mask;
+	struct labels labels = { .rate = sample->counter->rate,
+		.series =
+		    resolver->options.series[sample->counter->event->index],
+		.pid = mask & BY_PID ? sample->pid : 0,
+		.tid = mask & BY_TID ? sample->tid : 0,
+		.cpu = mask & BY_CPU ? sample->cpu : 0 };
+
+	if (mask & (BY_PROCESS | BY_IDLE)) {
+		const char *name = name_text(names,
+		    name_of_process(names, sample));
+
+		if (mask & BY_PROCESS)
+			memcpy(labels.process, name, sizeof(labels.process));
+		if (mask & BY_IDLE)
+			labels.is_idle = is_idle_process(sample, name);
+	}
+	if (mask & BY_THREAD)
+		memcpy(labels.thread,
+		    name_text(names, name_of_thread(names, sample)),
+		    sizeof(labels.thread));
+	if (mask & BY_JAIL)
+		memcpy(labels.jail,
+		    jail_text(names, jail_of_process(names, sample)),
+		    sizeof(labels.jail));
+	if (mask & BY_BATCH)
+		labels.batch = batch_of(resolver->options.batches, sample);
+	return (labels);
+}
+
+size_t
+chain_locate(const struct resolver *resolver, const struct chain *chain,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX])
+{
+	bool by_symbol = resolver->options.names.by_symbol;
+	size_t depth;
+
+	if (chain->depth == 0) {
+		places[0] = (struct pmcimage_place){ 0 };
+		return (1);
+	}
+	pmcimage_locate_chain(chain->view, chain->pcs, chain->depth, places);
+	depth = pmcimage_stack_depth(chain->view, places, chain->depth);
+	/* pmcstat has no frames for markers such as [sigtramp]. */
+	for (size_t i = 0; i < depth; i++)
+		if (places[i].image == NULL ||
+		    (by_symbol && pmcimage_info_of(places[i].image)->is_marker))
+			places[i] = (struct pmcimage_place){
+				.vaddr = i == 0 && by_symbol ? chain->pcs[0] : 0
+			};
+	return (depth);
+}
+
+size_t
+chain_finish(const struct resolver *resolver, const struct chain *chain,
+    struct link_cache *links, struct pmcimage_place places[PMCLOG_DEPTH_MAX],
+    size_t depth)
+{
+	const struct profile_options *options = &resolver->options;
+
+	if (depth > 0 && options->depth != 0 && chain->depth > options->depth) {
+		struct chain cut = *chain;
+
+		cut.depth = options->depth;
+		depth = chain_locate(resolver, &cut, places);
+	}
+	if (depth == 0 || options->names.by_symbol ||
+	    options->names.no_inferred)
+		return (depth);
+	return (links_restore(links, chain->view, places, &depth) ? depth : 0);
 }

@@ -1,7 +1,6 @@
 /* Groups places by image. */
 #include "libpmclog/support/array.h"
 
-#include "count.h"
 #include "frames.h"
 #include "sampled_images.h"
 
@@ -53,29 +52,6 @@ sampled_images_of_places(struct sampled_images *sampled,
 	return (true);
 }
 
-struct pmclog_error
-sampled_images_of_log(struct sampled_images *sampled,
-    const struct pmclog_file *log, const struct pmcimage_timeline *timeline,
-    const struct selection *selection, unsigned jobs)
-{
-	struct tallies tallies;
-	struct pmclog_error error = tallies_count(&tallies,
-	    &(struct tally_task){ .log = log,
-		.rules = { .timeline = timeline,
-		    .selection = selection,
-		    .depth = PMCLOG_DEPTH_MAX,
-		    .infers_callers = true },
-		.places_only = true },
-	    jobs);
-
-	if (error.fault == PMCLOG_FAULT_NONE &&
-	    !sampled_images_of_places(sampled, &tallies.places, tallies.order,
-		timeline))
-		error.fault = PMCLOG_FAULT_MEMORY;
-	tallies_release(&tallies);
-	return (error);
-}
-
 static const struct pmcimage_info *
 info_at(const struct sampled_images *sampled, size_t index)
 {
@@ -113,7 +89,7 @@ has_image(const struct sampled_images *sampled, size_t count,
 	return (at < count && sampled->all[at].image == key.image);
 }
 
-/* Merges from the end, so that many logs do not each have all sorted again. */
+/* Merges from the end, so that adding a log does not sort all images again. */
 bool
 sampled_images_add(struct sampled_images *sampled,
     const struct sampled_images *more)

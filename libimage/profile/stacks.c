@@ -1,5 +1,6 @@
-/* Merges stacks, and finds them once they are sorted. */
+/* Merges, sorts and searches stacks. */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "stacks.h"
 
@@ -50,33 +51,34 @@ by_frames(const void *left, const void *right)
 }
 
 const struct stack *
-stacks_find(const struct stacks *stacks, struct stack stack)
+stacks_find(const struct stacks *stacks, struct stack key)
 {
-	return (bsearch(&stack, stacks->all, stacks->count, sizeof(stack),
+	return (bsearch(&key, stacks->all, stacks->count, sizeof(key),
 	    by_frames));
 }
 
-struct stack_run
+struct stack_range
 stacks_of_group(const struct stacks *stacks, uint32_t group)
 {
 	size_t first, end;
 
 	BISECT(first, 0, stacks->count, stacks->all[first].group < group);
 	BISECT(end, first, stacks->count, stacks->all[end].group == group);
-	return ((struct stack_run){ .all = stacks->all + first,
+	return ((struct stack_range){ .all = stacks->all + first,
 	    .count = end - first });
 }
 
-struct stack_run
-stacks_through(struct stack_run run, uint32_t index, uint32_t frame)
+struct stack_range
+stacks_through(struct stack_range range, uint32_t index, uint32_t frame)
 {
-	const struct stack *all = run.all;
+	const struct stack *all = range.all;
 	size_t first, end;
 
-	BISECT(first, 0, run.count,
+	BISECT(first, 0, range.count,
 	    all[first].depth <= index || all[first].frames[index] < frame);
-	BISECT(end, first, run.count, all[end].frames[index] == frame);
-	return ((struct stack_run){ .all = all + first, .count = end - first });
+	BISECT(end, first, range.count, all[end].frames[index] == frame);
+	return ((struct stack_range){ .all = all + first,
+	    .count = end - first });
 }
 
 void
@@ -84,4 +86,142 @@ stacks_release(struct stacks *stacks)
 {
 	table_release(&stacks->table);
 	free(stacks->all);
+}
+
+/*
+ * The sort is a three-way radix quicksort, which reads the long prefixes that
+ * stacks share only once. A partition's stacks agree before its level, where 0
+ * is the group and 1 the root.
+ */
+struct partition {
+	struct stack *all;
+	size_t count;
+	uint32_t level;
+};
+
+#define ENDED 0
+
+/* The stacks that are worth a thread, and the partitions to share out. */
+#define PARALLEL_MIN 10000
+#define PARALLEL_PARTS 32
+
+static inline uint64_t
+digit_of(const struct stack *stack, uint32_t level)
+{
+	if (level > stack->depth)
+		return (ENDED);
+	return (1 +
+	    (uint64_t)(level == 0 ? stack->group : stack->frames[level - 1]));
+}
+
+static inline void
+swap(struct stack *a, struct stack *b)
+{
+	struct stack kept = *a;
+
+	*a = *b;
+	*b = kept;
+}
+
+/* Splits `whole` into the stacks below, at and above a random pivot. */
+static void
+divide(struct partition whole, uint64_t *seed, struct partition parts[3])
+{
+	struct stack *all = whole.all;
+	size_t below = 0, above = whole.count;
+	uint64_t pivot;
+
+	*seed = *seed * 6364136223846793005U + 1;
+	pivot = digit_of(&all[(*seed >> 32) * whole.count >> 32], whole.level);
+	for (size_t at = 0; at < above;) {
+		uint64_t digit = digit_of(&all[at], whole.level);
+
+		if (digit < pivot)
+			swap(&all[below++], &all[at++]);
+		else if (digit > pivot)
+			swap(&all[--above], &all[at]);
+		else
+			at++;
+	}
+	parts[0] = (struct partition){ .all = all,
+		.count = below,
+		.level = whole.level };
+	parts[1] = (struct partition){ .all = all + below,
+		.count = pivot == ENDED ? 0 : above - below,
+		.level = whole.level + 1 };
+	parts[2] = (struct partition){ .all = all + above,
+		.count = whole.count - above,
+		.level = whole.level };
+}
+
+/* It recurses only into the smaller parts, and so at most 32 deep. */
+static void
+sort(struct partition whole, uint64_t *seed)
+{
+	while (whole.count > 1) {
+		struct partition parts[3];
+		int largest = 0;
+
+		divide(whole, seed, parts);
+		for (int i = 1; i < 3; i++)
+			if (parts[i].count > parts[largest].count)
+				largest = i;
+		for (int i = 0; i < 3; i++)
+			if (i != largest && parts[i].count > 1)
+				sort(parts[i], seed);
+		whole = parts[largest];
+	}
+}
+
+/* The seed is an address, so that no log can choose the pivots. */
+static bool
+sort_piece(void *parts, size_t index)
+{
+	uint64_t seed = (uintptr_t)parts;
+
+	sort(((struct partition *)parts)[index], &seed);
+	return (true);
+}
+
+static int
+by_falling_count(const void *left, const void *right)
+{
+	const struct partition *a = left, *b = right;
+
+	return (COMPARE(b->count, a->count));
+}
+
+/* The largest part is divided until there are enough to share. */
+static void
+sort_on(struct partition whole, unsigned threads)
+{
+	struct partition parts[PARALLEL_PARTS + 2] = { whole };
+	uint64_t seed = (uintptr_t)parts;
+	size_t count = 1;
+
+	while (count < PARALLEL_PARTS && parts[0].count >= PARALLEL_MIN &&
+	    parts[0].count > whole.count / 4) {
+		divide(parts[0], &seed, &parts[count]);
+		parts[0] = parts[count + 2];
+		count += 2;
+		qsort(parts, count, sizeof(*parts), by_falling_count);
+		while (parts[count - 1].count == 0 && count > 1)
+			count--;
+	}
+	parallel_for(count, threads, sort_piece, parts);
+}
+
+bool
+stacks_sort(struct stacks *stacks, unsigned threads)
+{
+	uint32_t count = stacks->table.row_count;
+
+	if ((stacks->all = array_new(count, sizeof(struct stack))) == NULL)
+		return (false);
+	for (uint32_t row = 0; row < count; row++)
+		stacks->all[row] = stack_in(&stacks->table, row);
+	stacks->count = count;
+	sort_on((struct partition){ .all = stacks->all, .count = count },
+	    threads);
+	return (true);
 }

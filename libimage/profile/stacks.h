@@ -1,4 +1,4 @@
-/* Distinct stacks with their counts, in order. */
+/* Distinct stacks with their counts. */
 #ifndef LIBIMAGE_PROFILE_STACKS_H
 #define LIBIMAGE_PROFILE_STACKS_H
 
@@ -6,23 +6,28 @@
 #include "pmcimage.h"
 
 struct stack {
-	const uint32_t *frames; /* root first, and never none */
+	const uint32_t *frames; /* indexes of frames, root first; never empty */
 	uint32_t depth;
-	uint32_t group;
+	uint32_t group; /* the row of its labels, or in a report its series */
 	uint64_t count;
 };
 
-/* With room for the labels that may be put at its root. */
+/* With room for the label frames that a report puts at the root. */
 #define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX + 8)
 
-/* All zero is a set with no stacks. */
+/* All zero is an empty set. */
 struct stacks {
-	struct table table; /* each key is a group, and then frames */
-	struct stack *all;  /* once they are sorted */
+	struct table table; /* a group and frames -> count */
+	struct stack *all;  /* set by stacks_sort() */
 	size_t count;
 };
 
-/* One of a table whose keys are as those of a set. */
+/* Consecutive stacks of a sorted set. */
+struct stack_range {
+	const struct stack *all;
+	size_t count;
+};
+
 static inline struct stack
 stack_in(const struct table *table, uint32_t row)
 {
@@ -34,41 +39,34 @@ stack_in(const struct table *table, uint32_t row)
 	    .count = table->rows[row].count });
 }
 
-/*
- * Adds the stacks of such a table, with frames[n] for each frame n, and with
- * groups[n] for each group n unless that is NULL. Those that become equal are
- * summed. Both calls fail only for want of memory.
- */
-bool stacks_add(struct stacks *, const struct table *, const uint32_t *frames,
-    const uint32_t *groups);
-
-/*
- * By group, and then by their frames' numbers from the root on; a stack
- * precedes its callees'. The threads are as for parallel_for().
- */
-bool stacks_sort(struct stacks *, unsigned threads);
-
-/* Among sorted stacks, the one with that group and those frames, or NULL. */
-const struct stack *stacks_find(const struct stacks *, struct stack);
-
-/* Some stacks that follow each other among sorted ones. */
-struct stack_run {
-	const struct stack *all;
-	size_t count;
-};
-
-struct stack_run stacks_of_group(const struct stacks *, uint32_t group);
-
-/* Of stacks that agree up to an index, those that have a frame there. */
-struct stack_run stacks_through(struct stack_run, uint32_t index,
-    uint32_t frame);
-
 static inline uint32_t
 stack_leaf(const struct stack *stack)
 {
 	return (stack->frames[stack->depth - 1]);
 }
 
-void stacks_release(struct stacks *);
+/*
+ * Adds the stacks of `table`, with frame n renumbered to frames[n], and group n
+ * to groups[n] unless `groups` is NULL. Returns false if out of memory.
+ */
+bool stacks_add(struct stacks *stacks, const struct table *table,
+    const uint32_t *frames, const uint32_t *groups);
+
+/*
+ * Sorts by group, then by frames from the root on, so a stack precedes those of
+ * its callees. The three functions below need that. Fails if out of memory.
+ */
+bool stacks_sort(struct stacks *stacks, unsigned threads);
+
+/* The stack with the group and the frames of `key`, or NULL. */
+const struct stack *stacks_find(const struct stacks *stacks, struct stack key);
+
+struct stack_range stacks_of_group(const struct stacks *stacks, uint32_t group);
+
+/* Of stacks that agree before `index`, those that have `frame` there. */
+struct stack_range stacks_through(struct stack_range range, uint32_t index,
+    uint32_t frame);
+
+void stacks_release(struct stacks *stacks);
 
 #endif

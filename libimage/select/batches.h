@@ -6,12 +6,10 @@
 #ifndef LIBIMAGE_SELECT_BATCHES_H
 #define LIBIMAGE_SELECT_BATCHES_H
 
-#include "pmclog.h"
+#include "selection.h"
 
 /* More runs than this share batches. */
 #define BATCHES_MAX 32
-
-struct selection;
 
 /* What is known of the runs of a side. All zero is a side with none. */
 struct batches {
@@ -33,7 +31,7 @@ struct batch_rules {
 	uint64_t starts[BATCHES_MAX];
 };
 
-struct batch_task {
+struct batch_options {
 	const struct pmclog_file *log;
 	const uint32_t *series; /* of each event, or NO_SERIES */
 	const struct selection *selection;
@@ -46,7 +44,7 @@ struct batch_task {
  * Free rules->of_part even on an error.
  */
 struct pmclog_error batches_add(struct batches *batches,
-    struct batch_rules *rules, const struct batch_task *task);
+    struct batch_rules *rules, const struct batch_options *options);
 
 uint32_t batch_of(const struct batch_rules *rules,
     const struct pmclog_record *sample);

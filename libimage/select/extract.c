@@ -95,7 +95,8 @@ note_record(struct table *needs, const struct pmclog_record *record,
     const void *context, void *scratch)
 {
 	(void)scratch;
-	return (!is_measurement(record) || !selection_takes(context, record) ||
+	return (!is_measurement(record) ||
+	    !selection_includes(context, record) ||
 	    note_measurement(needs, record));
 }
 
@@ -206,7 +207,7 @@ extract_find(struct extract *extract, const struct pmclog_file *log,
 	size_t count = pmclog_file_events(log);
 
 	*extract = (struct extract){ .selection = selection,
-		.is_whole = selection_takes_all(selection),
+		.is_whole = selection_includes_all(selection),
 		.samples = array_new(count, sizeof(uint64_t)) };
 	if (!extract->is_whole)
 		error = parallel_count(&extract->needs, log, &task, jobs);
@@ -252,12 +253,12 @@ extract_has(const struct extract *extract, const struct pmclog_record *record)
 	if (extract->is_whole)
 		return (true);
 	if (pmclog_is_sample(record))
-		return (selection_takes(extract->selection, record));
+		return (selection_includes(extract->selection, record));
 	if (extract->keeps_all_else)
 		return (true);
 	switch (record->type) {
 	case PMCLOG_TYPE_PROCCSW:
-		return (selection_takes(extract->selection, record));
+		return (selection_includes(extract->selection, record));
 	case PMCLOG_TYPE_PMCALLOCATE:
 	case PMCLOG_TYPE_PMCALLOCATEDYN:
 		return (is_needed(extract, counter_of(record)) ||

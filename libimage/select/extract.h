@@ -21,7 +21,7 @@ static inline struct extract
 extract_of_samples(const struct selection *selection)
 {
 	return ((struct extract){ .selection = selection,
-	    .is_whole = selection_takes_all(selection),
+	    .is_whole = selection_includes_all(selection),
 	    .keeps_all_else = true });
 }
 

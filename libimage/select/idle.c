@@ -26,10 +26,10 @@ is_idle_function(const char *name)
 }
 
 static int
-place_is_idle(struct idle_memo *memo, const struct pmcimage_place *place)
+place_is_idle(struct idle_cache *cache, const struct pmcimage_place *place)
 {
 	struct idle_place *known =
-	    &memo->places[place->vaddr % nitems(memo->places)];
+	    &cache->places[place->vaddr % nitems(cache->places)];
 	struct pmcimage_symbol symbol;
 	int found = 0;
 
@@ -47,7 +47,7 @@ place_is_idle(struct idle_memo *memo, const struct pmcimage_place *place)
 
 /* An idle thread starts in those functions, so only outer frames are asked. */
 int
-chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
+chain_is_idle(struct idle_cache *cache, const struct pmcimage_place *places,
     size_t depth)
 {
 	int is_idle = 0;
@@ -55,7 +55,7 @@ chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
 	for (size_t i = depth - MIN(depth, IDLE_FRAMES);
 	     i < depth && is_idle == 0; i++)
 		if (places[i].image != NULL)
-			is_idle = place_is_idle(memo, &places[i]);
+			is_idle = place_is_idle(cache, &places[i]);
 	return (is_idle);
 }
 

@@ -7,8 +7,8 @@
 bool is_idle_process(const struct pmclog_record *sample, const char *name);
 bool is_idle_function(const char *name); /* of the kernel itself */
 
-/* What one thread has learnt of some places. All zero is an empty one. */
-struct idle_memo {
+/* One thread's cache: place -> whether it is idle. All zero is empty. */
+struct idle_cache {
 	struct idle_place {
 		const struct pmcimage *image;
 		uint64_t vaddr;
@@ -20,7 +20,7 @@ struct idle_memo {
  * Whether a chain of depth places, leaf first, is under the kernel's idle
  * functions. Returns 1 or 0, or -1 when memory runs out.
  */
-int chain_is_idle(struct idle_memo *memo, const struct pmcimage_place *places,
+int chain_is_idle(struct idle_cache *cache, const struct pmcimage_place *places,
     size_t depth);
 
 #define NO_IDLE_PID INT32_MAX

@@ -80,7 +80,7 @@ first_failure(const struct selection *s, const struct pmclog_record *record)
 }
 
 enum reason
-selection_judge(const struct selection *s, const struct pmclog_record *record)
+selection_reason(const struct selection *s, const struct pmclog_record *record)
 {
 	enum reason reason = first_failure(s, record);
 
@@ -168,25 +168,13 @@ find_link(struct pmcimage_set *images, const char *path, const char *name,
 	return (*found || errno != ENOMEM);
 }
 
-/* A table's keys are whole words. */
-static uint32_t
-count_path(struct table *paths, const char *path)
-{
-	char key[PATH_MAX + 4];
-	size_t size = (strnlen(path, PATH_MAX) + 4) & ~(size_t)3;
-
-	memset(key, 0, size);
-	memcpy(key, path, strnlen(path, PATH_MAX));
-	return (table_add(paths, key, size, 1));
-}
-
 bool
 selection_match_links(struct selection *s, struct pmcimage_set *images,
     const char *const *patterns, size_t count)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(s->names.log);
 	const struct pmclog_record *record;
-	struct table paths = { 0 }; /* each counts its records */
+	struct table paths = { 0 };
 	bool ok;
 
 	s->links = array_new(s->names.texts.row_count, sizeof(*s->links));
@@ -196,16 +184,15 @@ selection_match_links(struct selection *s, struct pmcimage_set *images,
 	    (record = pmclog_reader_next(reader)) != NULL) {
 		uint32_t name = task_names_find(&s->names,
 		    path_name(record->text));
-		uint32_t row;
+		uint32_t row, known = paths.row_count;
 
 		if ((record->type != PMCLOG_TYPE_PROCEXEC &&
 			record->type != PMCLOG_TYPE_PMCATTACH) ||
 		    name == TABLE_NO_ROW)
 			continue;
-		row = count_path(&paths, record->text);
+		row = strtab_add(&paths, record->text);
 		ok = row != TABLE_NO_ROW;
-		for (size_t i = 0;
-		     ok && paths.rows[row].count == 1 && i < count; i++)
+		for (size_t i = 0; ok && row == known && i < count; i++)
 			ok = find_link(images, record->text, patterns[i],
 			    &s->links[name]);
 	}
@@ -224,4 +211,16 @@ selection_release(struct selection *s)
 	free(s->jails);
 	free(s->links);
 	free(s->windows);
+}
+
+uint64_t
+samples_of_series(const struct pmclog_file *log, const uint32_t *series)
+{
+	const struct pmclog_event *event;
+	uint64_t samples = 0;
+
+	for (size_t i = 0; (event = pmclog_file_event(log, i)) != NULL; i++)
+		if (series == NULL || series[i] != NO_SERIES)
+			samples += event->samples;
+	return (samples);
 }

@@ -1,20 +1,53 @@
-/* Which samples a user wants. Every command asks this one piece of code. */
+/* Which samples the user has selected. Every command uses this code. */
 #ifndef LIBIMAGE_SELECT_SELECTION_H
 #define LIBIMAGE_SELECT_SELECTION_H
 
 #include "libpmclog/support/ranges.h"
 #include "pmcimage.h"
-#include "reasons.h"
+
 #include "task_names.h"
 
-/* Stamps from one on, and before another. */
+/*
+ * A series is a set of samples that may be summed: one event, or one side of a
+ * comparison. docs/limits.md states how many are shown side by side.
+ */
+#define SERIES_MAX 16
+#define NO_SERIES UINT32_MAX
+
+/* Why a sample is left out. Of several reasons, the first here is given. */
+enum reason {
+	REASON_NONE,
+
+	/* The selectors. */
+	REASON_EVENT,
+	REASON_PID,
+	REASON_TID,
+	REASON_CPU,
+	REASON_PROCESS,
+	REASON_THREAD,
+	REASON_JAIL,
+	REASON_NOT_KERNEL,
+	REASON_NOT_USER,
+	REASON_EARLY,
+	REASON_LATE,
+	REASON_INVERTED,
+
+	/* The filters of stacks. */
+	REASON_IDLE,
+	REASON_FOCUS,
+	REASON_IGNORE,
+	REASON_HIDE,
+	REASONS
+};
+
+/* Times from `from` up to, but not including, `to`. */
 struct window {
 	uint64_t from, to;
 };
 
 /*
- * A sample must pass every test, or if that is inverted, fail one. A test whose
- * member is all zero is not made. The ranges are borrowed.
+ * A sample must pass every test, or if `inverted`, fail one. A member that is
+ * all zero tests nothing. The ranges are borrowed.
  */
 struct selection {
 	bool *events; /* by index */
@@ -23,8 +56,8 @@ struct selection {
 	bool *processes, *threads; /* by the number of a name */
 	bool *jails;		   /* by the number of a jail */
 	/*
-	 * As `processes`, for programs with a hard link of a wanted name. If it
-	 * is there, a process's alias counts too.
+	 * As `processes`, for programs that have a hard link with a selected
+	 * name. If it is set, a process's alias counts too.
 	 */
 	bool *links;
 	bool kernel_only, user_only;
@@ -33,51 +66,55 @@ struct selection {
 };
 
 /* Whether there is a test other than that of events. */
-bool selection_splits_events(const struct selection *);
+bool selection_splits_events(const struct selection *selection);
 
 static inline bool
-selection_takes_all(const struct selection *selection)
+selection_includes_all(const struct selection *selection)
 {
 	return (selection->events == NULL && !selection->inverted &&
 	    !selection_splits_events(selection));
 }
 
 /*
- * For a sample, or for a record of a counter's value, which fails the tests of
- * what it does not have.
+ * Why `record` is left out, or REASON_NONE. It is a sample, or a counter's
+ * value, which fails the tests of the fields that it lacks.
  */
-enum reason selection_judge(const struct selection *,
-    const struct pmclog_record *);
+enum reason selection_reason(const struct selection *selection,
+    const struct pmclog_record *record);
 
 static inline bool
-selection_takes(const struct selection *selection,
+selection_includes(const struct selection *selection,
     const struct pmclog_record *record)
 {
-	return (selection_judge(selection, record) == REASON_NONE);
+	return (selection_reason(selection, record) == REASON_NONE);
 }
 
-/* Whether the user asked for the process of any record, by pid or by name. */
-bool selection_asks_for_process(const struct selection *,
-    const struct pmclog_record *);
+/* Whether the process of `record` is selected by its pid or its name. */
+bool selection_asks_for_process(const struct selection *selection,
+    const struct pmclog_record *record);
 
 /*
- * Makes the array for processes or threads: the names that match a pattern of
- * fnmatch(3). It builds the names if need be. NULL means no memory.
+ * Returns an array for `processes` or `threads`, of the names that match one of
+ * `count` fnmatch(3) `patterns`; or NULL if out of memory.
  */
-bool *selection_match_names(struct selection *, const struct pmclog_file *,
-    const char *const *patterns, size_t count);
+bool *selection_match_names(struct selection *selection,
+    const struct pmclog_file *log, const char *const *patterns, size_t count);
 
-/* Makes `jails` in the same way. Fails only when memory runs out. */
+/* Sets `jails` in the same way. Returns false if out of memory. */
 bool selection_match_jails(struct selection *selection,
     const struct pmclog_file *log, const char *const *patterns, size_t count);
 
 /*
- * Makes `links`, by the files under the roots of `images`. Call it after
- * selection_match_names(). Fails only when memory runs out.
+ * Sets `links`, from the files under the roots of `images`. Call it after
+ * selection_match_names(). Returns false if out of memory.
  */
-bool selection_match_links(struct selection *, struct pmcimage_set *images,
-    const char *const *patterns, size_t count);
+bool selection_match_links(struct selection *selection,
+    struct pmcimage_set *images, const char *const *patterns, size_t count);
 
-void selection_release(struct selection *);
+void selection_release(struct selection *selection);
+
+/* The samples of the events that have a `series`, or of all if it is NULL. */
+uint64_t samples_of_series(const struct pmclog_file *log,
+    const uint32_t *series);
 
 #endif

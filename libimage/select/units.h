@@ -1,10 +1,19 @@
-/* Which events count bytes. Only the heap's do. */
+/* What events count, and what wrote their log. Only the heap's count bytes. */
 #ifndef LIBIMAGE_SELECT_UNITS_H
 #define LIBIMAGE_SELECT_UNITS_H
 
 #include <string.h>
 
 #include "pmclog.h"
+
+#define EVENT_NAME_SIZE (PMCLOG_NAME_MAX + 32)
+
+/* Such a log has every drop, and the exit of the command that was recorded. */
+static inline bool
+is_from_pmclog_record(const struct pmclog_part *part)
+{
+	return (part->system[0] != '\0' || part->is_annotated);
+}
 
 static inline bool
 event_is_of_bytes(const struct pmclog_event *event)

@@ -76,7 +76,9 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	static uint8_t tar[ARCHIVE_MAX];
 	struct pmclog_file *log = open_input(tar, pack(tar, bytes, size));
 	struct selection all = { NULL };
-	struct profile_task task = { log, .selection = &all, .jobs = 1 };
+	struct profile_options task = { .log = log,
+		.selection = &all,
+		.jobs = 1 };
 	struct profile profile;
 	const char *failed;
 

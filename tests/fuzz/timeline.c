@@ -1,8 +1,9 @@
 /*
- * Any log through a timeline over the test roots. A survey must have every
- * sample, and a profile as many as an extract.
+ * Any log through a timeline over the test roots. The statistics must have
+ * every sample, and a profile as many as an extract.
  */
 #include "tools/formats/records/listing.h"
+#include "tools/info/log_stats.h"
 
 #include "fuzz.h"
 
@@ -11,21 +12,20 @@ static const char *const roots[] = { "testdata/roots/amd64",
 	"testdata/roots/powerpc64", NULL };
 
 static void
-log_stats_log(const struct pmclog_file *log, struct pmcimage_set *images,
+check_stats(const struct pmclog_file *log, struct pmcimage_set *images,
     uint64_t samples)
 {
 	struct outbuf out = { OUTBUF_IN_MEMORY };
-	struct style style = { "input", 3 };
 	struct log_stats stats;
 
 	REQUIRE(log_stats_count(&stats, log, images, 1).fault ==
 	    PMCLOG_FAULT_NONE);
 	for (size_t i = 0; i < stats.row_count; i++)
-		if (stats.facts[i].topic == TOPIC_PROCESS)
-			samples -= stats.facts[i].samples;
+		if (stats.rows[i].topic == TOPIC_PROCESS)
+			samples -= stats.rows[i].samples;
 	REQUIRE(samples == 0);
-	info_report(&out, &stats, &style);
-	info_json_report(&out, &stats, &style);
+	info_write_text(&out, &stats, "input", 3);
+	info_write_json(&out, &stats, "input");
 	free(out.bytes);
 	log_stats_release(&stats);
 }
@@ -42,8 +42,13 @@ count_stacks(const struct pmclog_file *log, struct pmcimage_set *images,
 	for (size_t i = 0; i < pmclog_file_events(log); i++)
 		series[i] = i == event->index ? 0 : NO_SERIES;
 	REQUIRE(profile_build(&profile,
-		    &(struct profile_task){ log, images, series, selection,
-			{ .lines = true }, 1, .label_mask = BY_ANY_NAME })
+		    &(struct profile_options){ .log = log,
+			.images = images,
+			.series = series,
+			.selection = selection,
+			.names.lines = true,
+			.jobs = 1,
+			.label_mask = BY_ANY_NAME })
 		    .fault == PMCLOG_FAULT_NONE);
 	samples = profile.samples;
 	profile_release(&profile);
@@ -102,7 +107,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		REQUIRE(pmcimage_set_add_root(images, roots[i]) == 0);
 	for (size_t i = 0; i < pmclog_file_events(log); i++)
 		samples += pmclog_file_event(log, i)->samples;
-	log_stats_log(log, images, samples);
+	check_stats(log, images, samples);
 	select_from(log, images);
 	pmcimage_set_free(images);
 	pmclog_file_close(log);

@@ -51,7 +51,7 @@ TEST(the_cache_gives_back_every_chain_with_its_count)
 			chain_cache_count(cache, &chain);
 			add_chain(&balance, &chain, 1);
 		}
-		chain_cache_settle(cache);
+		chain_cache_flush(cache);
 		while ((counted = chain_cache_next(cache, counted)) != NULL) {
 			add_chain(&balance, &counted->chain, -counted->count);
 			hits += counted->count - 1;
@@ -90,7 +90,7 @@ TEST(raw_stacks_stacks_keep_their_places_and_counts)
 		table_add(&balance, key, depth * sizeof(*key), i);
 		assert_true(raw_stacks_add(&raw, 0, places, depth, i));
 	}
-	assert_true(raw_stacks_settle(&raw));
+	assert_true(raw_stacks_flush(&raw));
 	assert_int_equal(raw.stacks.row_count, balance.row_count);
 	for (uint32_t i = 0; i < raw.stacks.row_count; i++) {
 		const uint32_t *stack = table_key(&raw.stacks, i);

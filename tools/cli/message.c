@@ -1,5 +1,7 @@
 /* Formats messages, and escapes them whole. */
+#include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,6 +18,7 @@ enum kind {
 };
 
 static const char *command = "pmckit", *pmcstat_name;
+static atomic_bool is_out_of_memory;
 
 void
 message_set_command(const char *name)
@@ -55,7 +58,8 @@ say(enum kind kind, const char *format, va_list arguments)
 	put_start(&line, kind);
 	outbuf_escape(&line, DIALECT_TERMINAL, words);
 	outbuf_puts(&line, "\n");
-	outbuf_flush(&line);
+	if (!outbuf_flush(&line) && line.error == ENOMEM)
+		fail_memory();
 	free(line.bytes);
 	free(words);
 }
@@ -104,6 +108,23 @@ fail_usage(const char *format, ...)
 int
 fail_memory(void)
 {
-	fprintf(stderr, "%s: out of memory\n", command);
+	if (!atomic_exchange(&is_out_of_memory, true))
+		fprintf(stderr, "%s: out of memory\n", command);
 	return (EX_OSERR);
+}
+
+const char *
+message_text(struct outbuf *words)
+{
+	const char *text = outbuf_string(words);
+
+	if (words->error != 0)
+		fail_memory();
+	return (text);
+}
+
+int
+message_status(int status)
+{
+	return (is_out_of_memory ? EX_OSERR : status);
 }

@@ -154,7 +154,7 @@ command_main_into(const struct command *command, struct options *options,
 	if (status == EX_OK)
 		status = dispatch(command, options, argv);
 	options_release(options);
-	return (status);
+	return (message_status(status));
 }
 
 int

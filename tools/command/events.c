@@ -181,7 +181,7 @@ events_fail_for_none(const struct input *input,
 {
 	const struct words *words = &options->events;
 
-	if (selection_takes_all(selection))
+	if (selection_includes_all(selection))
 		return (fail(EX_DATAERR, "%s: has no samples; %s", input->name,
 		    cure_for_no_samples(input->log)));
 	if (selection_splits_events(selection) || selection->inverted ||

@@ -185,7 +185,7 @@ input_report_drops(const struct input *input, uint64_t dropped,
 	if (dropped + uncounted == 0)
 		return;
 	describe_drops(&words, input->log, dropped, uncounted);
-	note("%s: %s", input->name, outbuf_string(&words));
+	note("%s: %s", input->name, message_text(&words));
 	free(words.bytes);
 }
 

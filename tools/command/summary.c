@@ -95,7 +95,7 @@ print_loss(const struct unresolved_image *loss)
 			loss->callers == 1 ? " sample" :
 					     " samples");
 	put_cause(&line, loss->image);
-	note_detail("%s", outbuf_string(&line));
+	note_detail("%s", message_text(&line));
 	free(line.bytes);
 }
 
@@ -104,18 +104,18 @@ print_losses(const struct unresolved *unresolved)
 {
 	uint64_t rest = 0;
 
-	for (size_t i = 0; i < unresolved->loss_count; i++) {
+	for (size_t i = 0; i < unresolved->image_count; i++) {
 		if (i < LOSSES_SHOWN)
-			print_loss(&unresolved->losses[i]);
+			print_loss(&unresolved->images[i]);
 		else
-			rest += unresolved->losses[i].leaves;
+			rest += unresolved->images[i].leaves;
 	}
-	if (unresolved->loss_count > LOSSES_SHOWN)
+	if (unresolved->image_count > LOSSES_SHOWN)
 		note_detail("%" PRIu64
 			    " sample%s in %zu more file%s; -f top --rows 0 "
 			    "lists every address",
-		    rest, plural(rest), unresolved->loss_count - LOSSES_SHOWN,
-		    plural(unresolved->loss_count - LOSSES_SHOWN));
+		    rest, plural(rest), unresolved->image_count - LOSSES_SHOWN,
+		    plural(unresolved->image_count - LOSSES_SHOWN));
 }
 
 static void
@@ -133,8 +133,8 @@ print_cures(const struct unresolved *unresolved)
 {
 	bool helps[CURE_COUNT] = { false };
 
-	for (size_t i = 0; i < unresolved->loss_count; i++) {
-		const struct pmcimage_info *image = unresolved->losses[i].image;
+	for (size_t i = 0; i < unresolved->image_count; i++) {
+		const struct pmcimage_info *image = unresolved->images[i].image;
 
 		helps[CURE_NO_IMAGE] |= image == NULL;
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
@@ -166,15 +166,12 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 	for (size_t i = 0; i < problems->count; i++) {
 		words.size = 0;
 		describe_problem_of_logs(&words, DIALECT_RAW, problems, i);
-		warning("%s%s", prefix, outbuf_string(&words));
+		warning("%s%s", prefix, message_text(&words));
 		words.size = 0;
 		describe_cure(&words, NULL, &problems->all[i]);
 		if (!quiet)
-			note_detail("%s", outbuf_string(&words));
+			note_detail("%s", message_text(&words));
 	}
-	if (problems->failed)
-		warning(
-		    "out of memory, so the recording was not fully checked");
 	free(words.bytes);
 }
 
@@ -202,7 +199,7 @@ print_totals(const struct unresolved *unresolved, const char *prefix)
 		outbuf_printf(&line, "; %" PRIu64 " %s a caller with no name:",
 		    unresolved->unnamed_callers,
 		    unresolved->unnamed_callers == 1 ? "has" : "have");
-	note("%s%s", prefix, outbuf_string(&line));
+	note("%s%s", prefix, message_text(&line));
 	free(line.bytes);
 }
 

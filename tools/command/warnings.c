@@ -21,7 +21,7 @@ struct lines {
 static void
 say(struct lines *lines, bool is_warning, struct outbuf *out)
 {
-	const char *line = outbuf_string(out);
+	const char *line = message_text(out);
 	bool is_new = out->error == 0;
 
 	for (size_t i = 0; i < lines->count; i++)

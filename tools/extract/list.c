@@ -1,9 +1,9 @@
-/* Takes the selected records to the output, and reports what went wrong. */
+/* Writes the selected records, and reports what went wrong. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "libimage/select/timeline_error.h"
+#include "libimage/profile/profile.h"
 #include "tools/formats/phrases.h"
 #include "tools/formats/records/listing.h"
 
@@ -21,8 +21,8 @@ struct job {
 	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
-	struct sampled_images sampled;
-	bool keeps_archive; /* an archive gives an archive */
+	struct profile profile; /* of images only, with --symbols */
+	bool keeps_archive;	/* an archive gives an archive */
 };
 
 static struct pmclog_error
@@ -36,21 +36,23 @@ write_records(struct job *job, struct outbuf *out)
 		    .names = options->names,
 		    .numbers = options->numbers },
 		.extract = &job->extract };
-	struct pmcimage_timeline *timeline = NULL;
-	struct pmclog_error error;
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
 
-	if (options->symbols &&
-	    (timeline = pmcimage_timeline_new(job->images, job->input.log)) ==
-		NULL)
-		return (timeline_error());
-	listing.style.timeline = timeline;
+	if (options->symbols)
+		error = profile_start(&job->profile,
+		    &(struct profile_options){ .log = job->input.log,
+			.images = job->images,
+			.selection = job->extract.selection,
+			.images_only = true,
+			.jobs = options->jobs });
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	listing.style.timeline = job->profile.resolver.timeline;
 	error = options->sort ? listing_in_time_order(&listing) :
 				listing_in_file_order(&listing, options->jobs);
-	if (timeline != NULL && error.fault == PMCLOG_FAULT_NONE &&
+	if (options->symbols && error.fault == PMCLOG_FAULT_NONE &&
 	    out->error == 0)
-		error = sampled_images_of_log(&job->sampled, job->input.log,
-		    timeline, job->extract.selection, options->jobs);
-	pmcimage_timeline_free(timeline);
+		error = profile_count(&job->profile);
 	return (error);
 }
 
@@ -103,8 +105,9 @@ list_selection(struct job *job, const struct selection *selection)
 	if (status == EX_OK && !options->quiet && !job->extract.is_whole)
 		report_selection(job);
 	if (status == EX_OK && options->symbols)
-		warnings_print(&job->sampled, job->images, options->quiet);
-	free(job->sampled.all);
+		warnings_print(&job->profile.sampled, job->images,
+		    options->quiet);
+	profile_release(&job->profile);
 	extract_release(&job->extract);
 	return (status);
 }

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "libimage/archive/pack.h"
-#include "libimage/select/timeline_error.h"
+#include "libimage/profile/profile.h"
+#include "libpmclog/support/bounds.h"
 #include "tools/formats/phrases.h"
 
 #include "pack.h"
@@ -17,23 +18,22 @@
 static struct pmclog_error
 find_sampled(struct sampled_images *sampled, const struct pack_task *task)
 {
-	const struct pmclog_file *log = task->input->log;
-	struct pmcimage_timeline *timeline = pmcimage_timeline_new(task->images,
-	    log);
 	const struct selection all = { 0 };
 	struct pmcimage_symbol symbol;
-	struct pmclog_error error;
+	struct profile profile;
+	struct pmclog_error error = profile_build(&profile,
+	    &(struct profile_options){ .log = task->input->log,
+		.images = task->images,
+		.selection = task->selection != NULL ? task->selection : &all,
+		.images_only = true,
+		.jobs = task->jobs });
 
-	if (timeline == NULL)
-		return (timeline_error());
-	error = sampled_images_of_log(sampled, log, timeline,
-	    task->selection != NULL ? task->selection : &all, task->jobs);
+	*sampled = profile.sampled;
+	profile.sampled.all = NULL;
+	profile_release(&profile);
 	for (size_t i = 0; i < sampled->count; i++)
 		if (pmcimage_symbol_at(sampled->all[i].image, 0, &symbol) < 0)
-			error = (struct pmclog_error){
-				.fault = PMCLOG_FAULT_MEMORY
-			};
-	pmcimage_timeline_free(timeline);
+			return (memory_error_unless(false));
 	return (error);
 }
 
@@ -76,7 +76,7 @@ print_missing(const struct pmcimage_info *image)
 	struct outbuf cause = { .fd = OUTBUF_IN_MEMORY };
 
 	describe_absence(&cause, DIALECT_RAW, image);
-	note_detail("%s: %s", image->path, outbuf_string(&cause));
+	note_detail("%s: %s", image->path, message_text(&cause));
 	free(cause.bytes);
 }
 

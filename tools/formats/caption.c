@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "advice.h"
 #include "caption.h"
@@ -46,12 +46,12 @@ pattern_for(const struct stack_filter *filter, enum reason reason)
 static bool
 is_listed(const struct report *report, enum reason reason)
 {
-	const struct stack_filter *filter = &report->shape->filter;
+	const struct stack_filter *filter = &report->options->filter;
 
 	for (size_t i = 0; i < report->series_count; i++)
 		if (report->series[i].removed[reason] > 0)
 			return (true);
-	return ((report->selectors & 1 << reason) != 0 ||
+	return ((report->options->selectors & 1 << reason) != 0 ||
 	    pattern_for(filter, reason) != NULL ||
 	    (reason == REASON_IDLE && filter->drops_idle));
 }
@@ -116,8 +116,7 @@ static void
 put_heading(struct outbuf *out, enum dialect dialect,
     const struct report *report, size_t first)
 {
-	size_t end = report->pairing == PAIRING_BASE ? first + 1 :
-						       report->series_count;
+	size_t end = report_has_base(report) ? first + 1 : report->series_count;
 	const struct report_input *side = &report->sides[first];
 
 	for (size_t i = first; i < end; i++) {
@@ -154,7 +153,7 @@ put_removals(struct outbuf *out, enum dialect dialect,
 		put_name(out, dialect, report, index);
 	}
 	for (int reason = 0; reason < REASONS; reason++) {
-		const char *pattern = pattern_for(&report->shape->filter,
+		const char *pattern = pattern_for(&report->options->filter,
 		    reason);
 
 		if (!is_listed(report, reason))

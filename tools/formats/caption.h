@@ -13,8 +13,7 @@ size_t caption_lines(const struct report *);
 static inline size_t
 caption_headings(const struct report *report)
 {
-	return (report->pairing == PAIRING_BASE ? 2 + comparison_lines(report) :
-						  1);
+	return (report_has_base(report) ? 2 + comparison_lines(report) : 1);
 }
 
 /* As in "cycles: 4000 samples over 2.50 s on 8 CPUs", with no line end. */

@@ -109,9 +109,9 @@ columns_put_sparse(const struct columns *columns, struct score score)
 const char *
 rows_are(const struct report *report)
 {
-	const struct report_options *shape = report->shape;
+	const struct report_options *options = report->options;
 
-	if (shape->grain == GRAIN_LABELS)
-		return (label_words[shape->labels[0]]);
-	return (shape->grain == GRAIN_IMAGES ? "image" : "function");
+	if (options->grain == GRAIN_LABELS)
+		return (label_words[options->labels[0]]);
+	return (options->grain == GRAIN_IMAGES ? "image" : "function");
 }

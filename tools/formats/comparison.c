@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "caption.h"
 #include "columns.h"
@@ -21,7 +21,7 @@ enum {
 size_t
 comparison_lines(const struct report *report)
 {
-	if (report->pairing != PAIRING_BASE)
+	if (!report_has_base(report))
 		return (0);
 	return (LINE_UNMATCHED + (report->comparison.unmatched.count > 0));
 }
@@ -65,7 +65,7 @@ put_measure(struct outbuf *out, const struct report *report)
 	    measure == MEASURE_PER_SECOND ? "" : "by ",
 	    measure == MEASURE_PER_SECOND ? "per second" :
 					    measure_words[measure]);
-	if (report->shape->measure == MEASURE_DEFAULT) {
+	if (report->options->measure == MEASURE_DEFAULT) {
 		if (measure == MEASURE_TOTAL)
 			outbuf_puts(out,
 			    ", as each log holds a command's whole run");

@@ -7,13 +7,13 @@
 #include "outbuf.h"
 
 /* A failure that is not one of writing. */
-struct trouble {
+struct format_failure {
 	enum {
-		TROUBLE_NONE,
-		TROUBLE_NO_MATCH,
-		TROUBLE_PROGRAM,
-		TROUBLE_SCRATCH, /* a file in $TMPDIR */
-		TROUBLE_LOG
+		FAILURE_NONE,
+		FAILURE_NO_MATCH,
+		FAILURE_PROGRAM,
+		FAILURE_SCRATCH, /* a file in $TMPDIR */
+		FAILURE_LOG
 	} kind;
 	struct outbuf words;	   /* about a program or a scratch file */
 	struct pmclog_error error; /* of a log, */
@@ -47,7 +47,7 @@ struct view {
 	bool with_code;
 
 	unsigned label_mask; /* of the origins */
-	struct trouble *trouble;
+	struct format_failure *failure;
 	unsigned jobs; /* 0 for one for each CPU */
 };
 

@@ -1,16 +1,124 @@
-/* Explains an empty study, qualifies a full one, and judges a comparison. */
-#include <stdlib.h>
-
+/* What pmcgraph says on standard error about a finished report. */
 #include "tools/cli/message.h"
 #include "tools/command/summary.h"
 #include "tools/command/warnings.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"
-#include "tools/report/change.h"
 
-#include "basehints.h"
-#include "diagnostics.h"
+#include "pipeline.h"
+
+/* The status of --fail-above. sysexits(3) has none for it. */
+#define EX_REGRESSION 1
+
+#define WARNINGS_MAX 8
+
+/* The length of its directory's name, or 0 if the path is a bare name. */
+static int
+directory_length(const struct pmcimage_info *image)
+{
+	const char *slash = strrchr(image->path, '/');
+
+	if (slash == NULL)
+		return (0);
+	return (slash == image->path ? 1 : (int)(slash - image->path));
+}
+
+static void
+hint_at_file(const struct pmcimage_info *image, bool is_base)
+{
+	const char *path = image->path;
+	int length = directory_length(image);
+
+	if (image->kind != PMCIMAGE_USER || length == 0)
+		note("hint: put the kernel and modules that %s was recorded "
+		     "with into a directory DIR, and add %s",
+		    is_base ? "the base" : "the new log",
+		    is_base ?
+			"--base-kernel-dir DIR" :
+			"-k DIR; pass the base's directory with --base-kernel-dir");
+	else if (is_base)
+		note("hint: put the build of %s that the base was recorded "
+		     "with, including its symbols, into a directory DIR, and "
+		     "add --base-map-path %.*s=DIR",
+		    image->name, length, path);
+	else
+		note("hint: put the build of %s that the new log was recorded "
+		     "with, including its symbols, into a directory DIR, and "
+		     "add --map-path %.*s=DIR --base-map-path %.*s=%.*s",
+		    image->name, length, path, length, path, length, path);
+}
+
+static void
+hint_at_roots(const struct graph_options *graph)
+{
+	const struct words *roots = &graph->options.roots;
+	struct outbuf options = { .fd = OUTBUF_IN_MEMORY };
+
+	for (size_t i = 0; i < roots->count; i++)
+		outbuf_printf(&options, " --base-root %s", roots->all[i]);
+	note("hint: --base-root replaces all other roots for the base; "
+	     "if the missing files have not changed, add%s",
+	    roots->count == 0 ? " --base-root /" : message_text(&options));
+	free(options.bytes);
+}
+
+static void
+warn_of_image(const struct unmatched_image *image)
+{
+	struct outbuf cause = { .fd = OUTBUF_IN_MEMORY };
+
+	if (image->nameless == NULL) {
+		outbuf_puts(&cause,
+		    "has addresses outside every mapped file where the other "
+		    "log has names");
+	} else {
+		outbuf_printf(&cause,
+		    "has no names for %s: ", image->nameless->path);
+		describe_absence(&cause, DIALECT_RAW, image->nameless);
+	}
+	warning("the functions in %s are not compared, since the %s %s",
+	    image->label, image->is_base ? "base" : "new log",
+	    message_text(&cause));
+	free(cause.bytes);
+}
+
+/* Each hint has options that leave the other files where they are found now. */
+static void
+warn_of_unmatched(const struct pipeline *pipeline)
+{
+	const struct unmatched *unmatched =
+	    &pipeline->report.comparison.unmatched;
+	const struct graph_options *graph = pipeline->graph;
+	bool hints = !graph->options.quiet, root_lacks_files = false;
+
+	for (size_t i = 0; i < unmatched->count && i < WARNINGS_MAX; i++) {
+		const struct unmatched_image *image = &unmatched->all[i];
+		const struct pmcimage_info *nameless = image->nameless;
+
+		warn_of_image(image);
+		if (!hints)
+			continue;
+		if (nameless == NULL || nameless->kind == PMCIMAGE_JIT)
+			note(
+			    "hint: if that is JIT code, put the perf maps or jitdumps "
+			    "of all runs into a directory, and pass it with --jit-dir "
+			    "DIR");
+		else if (image->is_base && graph->base_roots.count > 0 &&
+		    nameless->status == PMCIMAGE_NOT_FOUND)
+			root_lacks_files = true;
+		else
+			hint_at_file(nameless, image->is_base);
+	}
+	if (unmatched->count > WARNINGS_MAX)
+		note_detail("and the functions in %zu more files",
+		    unmatched->count - WARNINGS_MAX);
+	if (root_lacks_files)
+		hint_at_roots(graph);
+	if (hints && unmatched->count > 0)
+		note("hint: run pmclog-archive before you rebuild, to save a "
+		     "log together with its binaries");
+}
 
 #define REGRESSIONS_SHOWN 10
 
@@ -23,7 +131,7 @@ note_removals(const struct report *report)
 	     i++) {
 		line.size = 0;
 		caption_put_line(&line, DIALECT_RAW, report, i);
-		note("%s", outbuf_string(&line));
+		note("%s", message_text(&line));
 	}
 	free(line.bytes);
 }
@@ -32,7 +140,7 @@ static void
 warn_of_patterns(const struct report *report)
 {
 	for (int reason = 0; reason < REASONS; reason++) {
-		const char *pattern = pattern_for(&report->shape->filter,
+		const char *pattern = pattern_for(&report->options->filter,
 		    reason);
 
 		if (pattern != NULL && (report->matched & 1 << reason) == 0)
@@ -62,7 +170,7 @@ empty_series(const struct report *report)
 static int
 check_measure(const struct report *report)
 {
-	enum measure asked = report->shape->measure;
+	enum measure asked = report->options->measure;
 
 	if (asked == MEASURE_DEFAULT || asked == report->comparison.measure)
 		return (EX_OK);
@@ -78,12 +186,12 @@ check_measure(const struct report *report)
 }
 
 int
-verdict_on_samples(struct gathering *gathering)
+pipeline_check_samples(const struct pipeline *pipeline)
 {
-	const struct report *report = &gathering->report;
+	const struct report *report = &pipeline->report;
 	const struct series *empty = empty_series(report);
 	bool is_base = series_is_base(report, empty);
-	const struct graph_options *graph = gathering->plan->graph;
+	const struct graph_options *graph = pipeline->graph;
 	const struct words *logs = is_base ? &graph->bases :
 					     &graph->options.operands;
 	const char *others = logs->count > 1 ? " and the others" : "";
@@ -105,9 +213,9 @@ verdict_on_samples(struct gathering *gathering)
 }
 
 static void
-warn_of_rates(const struct gathering *gathering)
+warn_of_rates(const struct pipeline *pipeline)
 {
-	const struct report *report = &gathering->report;
+	const struct report *report = &pipeline->report;
 
 	for (size_t i = 0; i < report->series_count; i++) {
 		const struct series *series = &report->series[i];
@@ -120,7 +228,7 @@ warn_of_rates(const struct gathering *gathering)
 			    "samples have equal weight",
 			    logs > 1 ? "logs" : "counters", series->event);
 	}
-	if ((gathering->plan->format->traits & NEEDS_REPLAY) &&
+	if ((pipeline->format->traits & NEEDS_REPLAY) &&
 	    report->sides->extent.ticks > 0)
 		warning("the log has no clock rate, so a tick is shown as a "
 			"nanosecond; supply the rate with --tsc-freq");
@@ -135,62 +243,62 @@ note_comparison(const struct report *report)
 	for (size_t i = 0; i < comparison_lines(report); i++) {
 		line.size = 0;
 		comparison_put_line(&line, DIALECT_RAW, report, i);
-		note("%s", outbuf_string(&line));
+		note("%s", message_text(&line));
 	}
 	free(line.bytes);
 }
 
 /* The usual hints would change the files of both sides. */
 static void
-print_summaries(const struct gathering *gathering)
+print_summaries(const struct pipeline *pipeline)
 {
-	const struct report_input *sides = gathering->report.sides;
+	const struct report_input *sides = pipeline->report.sides;
 
-	if (gathering->report.comparison.unmatched.count > 0) {
+	if (pipeline->report.comparison.unmatched.count > 0) {
 		summary_print_counts(&sides[0].unresolved, "");
 		summary_print_counts(&sides[1].unresolved, "base: ");
-		warn_of_unmatched(gathering);
+		warn_of_unmatched(pipeline);
 		return;
 	}
 	summary_print(&sides[0].unresolved, "");
 	if (sides[1].logs > 0)
 		summary_print(&sides[1].unresolved, "base: ");
-	if (sides[1].unresolved.loss_count > 0)
+	if (sides[1].unresolved.image_count > 0)
 		note(
 		    "hint: for the base, use --base-root and --base-kernel-dir "
 		    "instead of -r and -k");
 }
 
-int
-verdict_on_names(struct gathering *gathering)
+static int
+report_names(struct pipeline *pipeline)
 {
-	struct report_input *sides = gathering->report.sides;
-	bool quiet = gathering->plan->options->quiet;
+	struct report_input *sides = pipeline->report.sides;
+	bool quiet = pipeline->options->quiet;
 
-	if (gathering->images[1] != NULL)
-		warnings_print(&sides[1].sampled, gathering->images[1], quiet);
+	if (pipeline->images[1] != NULL)
+		warnings_print(&sides[1].sampled, pipeline->images[1], quiet);
 	else if (!sampled_images_add(&sides[0].sampled, &sides[1].sampled))
 		return (fail_memory());
-	warnings_print(&sides[0].sampled, gathering->images[0], quiet);
-	warn_of_rates(gathering);
+	warnings_print(&sides[0].sampled, pipeline->images[0], quiet);
+	warn_of_rates(pipeline);
 	summary_print_problems(&sides[0].problems, "", quiet);
 	summary_print_problems(&sides[1].problems, "base: ", quiet);
 	if (quiet) {
-		warn_of_unmatched(gathering);
+		warn_of_unmatched(pipeline);
 		return (EX_OK);
 	}
-	print_summaries(gathering);
-	if (gathering->plan->format->show == folded_show)
-		note_comparison(&gathering->report);
-	note_removals(&gathering->report);
+	print_summaries(pipeline);
+	if (pipeline->format->show == folded_show)
+		note_comparison(&pipeline->report);
+	note_removals(&pipeline->report);
 	return (EX_OK);
 }
 
 /* The slack keeps a change of just that much from failing by its rounding. */
 static bool
-exceeds(struct change change, double most)
+exceeds(struct change change, double limit)
 {
-	return (!change.is_noise && change.points > most + 1e-9);
+	return (!change.is_noise && change.points > limit + 1e-9);
 }
 
 static void
@@ -209,7 +317,7 @@ note_regression(const struct report *report, const char *name, const char *kind,
 	note_detail("%s: %s from %s to %s %s (%+.2f%%)", name, kind,
 	    amount_in_words(value_of(report, 1, counts[1])).text,
 	    amount_in_words(value_of(report, 0, counts[0])).text,
-	    outbuf_string(&unit), change.points);
+	    message_text(&unit), change.points);
 	free(unit.bytes);
 }
 
@@ -226,34 +334,35 @@ note_row(const struct report *report, const struct changed_frame *row,
 }
 
 static void
-note_heading(const struct report *report, double most)
+note_heading(const struct report *report, double limit)
 {
 	if (report->comparison.measure == MEASURE_SHARE)
 		note("regression: these shares have grown by more than %g "
 		     "percentage points:",
-		    most);
+		    limit);
 	else
 		note("regression: these have grown by more than %g%% of the "
 		     "base's total:",
-		    most);
+		    limit);
 }
 
 /* An unmatched image that is large enough to hide a regression, or NULL. */
 static const struct frame *
-unjudged_frame(const struct report *report, struct changes changes, double most)
+unchecked_frame(const struct report *report, struct changes changes,
+    double limit)
 {
 	for (size_t i = 0; i < changes.count; i++)
 		if (changes.all[i].is_unmatched &&
 		    percent_of_base(report, 0, changes.all[i].scores[0].total) >
-			most)
+			limit)
 			return (changes.all[i].frame);
 	return (NULL);
 }
 
-/* Returns how many rows have grown by more than `most`. */
+/* Returns how many rows have grown by more than `limit`. */
 static size_t
 note_regressions(const struct report *report, struct changes changes,
-    double most, bool only_self)
+    double limit, bool only_self)
 {
 	size_t count = 0;
 
@@ -261,44 +370,59 @@ note_regressions(const struct report *report, struct changes changes,
 		const struct changed_frame *row = &changes.all[i];
 
 		if (row->is_unmatched ||
-		    (!exceeds(row->self, most) &&
-			(only_self || !exceeds(row->total, most))))
+		    (!exceeds(row->self, limit) &&
+			(only_self || !exceeds(row->total, limit))))
 			continue;
 		if (count++ == 0)
-			note_heading(report, most);
+			note_heading(report, limit);
 		if (count <= REGRESSIONS_SHOWN)
-			note_row(report, row, exceeds(row->self, most));
+			note_row(report, row, exceeds(row->self, limit));
 	}
 	if (count > REGRESSIONS_SHOWN)
 		note_detail("and %zu more", count - REGRESSIONS_SHOWN);
 	return (count);
 }
 
-/* A total may have grown in an unmatched callee, and then is not judged. */
-int
-verdict_on_changes(const struct report *report, double most)
+/*
+ * Fails if a row or the whole has grown, beyond noise, by more than `limit`
+ * percent of the base's total; or if missing names could hide that. A total may
+ * have grown in an unmatched callee, and then is not checked.
+ */
+static int
+check_changes(const struct report *report, double limit)
 {
 	struct changes changes = changes_find(report);
-	const struct frame *unjudged;
+	const struct frame *unchecked;
 	size_t count;
 
 	if (changes.all == NULL)
 		return (fail_memory());
-	unjudged = unjudged_frame(report, changes, most);
-	count = note_regressions(report, changes, most, unjudged != NULL);
+	unchecked = unchecked_frame(report, changes, limit);
+	count = note_regressions(report, changes, limit, unchecked != NULL);
 	free(changes.all);
 	if (count > 0)
 		return (EX_REGRESSION);
-	if (unjudged != NULL)
+	if (unchecked != NULL)
 		return (fail(EX_DATAERR,
 		    "--fail-above cannot check %s, because its functions have "
 		    "no names on one side of the comparison",
-		    unjudged->name));
-	if (!exceeds(report->comparison.whole, most))
+		    unchecked->name));
+	if (!exceeds(report->comparison.whole, limit))
 		return (EX_OK);
-	note_heading(report, most);
+	note_heading(report, limit);
 	note_regression(report, "the whole", "total",
 	    (uint64_t[]){ report->series[0].total, report->series[1].total },
 	    report->comparison.whole);
 	return (EX_REGRESSION);
+}
+
+int
+pipeline_diagnose(struct pipeline *pipeline)
+{
+	struct amount limit = pipeline->graph->fail_above;
+	int status = report_names(pipeline);
+
+	if (status == EX_OK && limit.is_given)
+		status = check_changes(&pipeline->report, limit.value);
+	return (pipeline->flaws != EX_OK ? pipeline->flaws : status);
 }

@@ -1,4 +1,4 @@
-/* A log is closed once it is counted, unless the view must read it again. */
+/* Counts the logs one at a time. Each is then closed, unless it is replayed. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
@@ -8,7 +8,7 @@
 #include "tools/command/selectors.h"
 #include "tools/formats/phrases.h"
 
-#include "load.h"
+#include "pipeline.h"
 
 /* The base's own are tried first. Returns false when memory runs out. */
 static bool
@@ -27,13 +27,13 @@ join_mapped_paths(struct words *joined, const struct graph_options *graph)
 }
 
 static int
-open_images(struct gathering *gathering)
+open_images(struct pipeline *pipeline)
 {
-	const struct graph_options *graph = gathering->plan->graph;
+	const struct graph_options *graph = pipeline->graph;
 	struct options base = graph->options;
 	size_t own_places = graph->base_roots.count +
 	    graph->base_kernel_dirs.count;
-	int status = images_open(&gathering->images[0], &graph->options);
+	int status = images_open(&pipeline->images[0], &graph->options);
 
 	if (status != EX_OK || own_places + graph->base_mapped_paths.count == 0)
 		return (status);
@@ -43,7 +43,7 @@ open_images(struct gathering *gathering)
 	if (own_places > 0)
 		base.kernel_dirs = graph->base_kernel_dirs;
 	status = join_mapped_paths(&base.mapped_paths, graph) ?
-	    images_open_as(&gathering->images[1], &base, "--base-root",
+	    images_open_as(&pipeline->images[1], &base, "--base-root",
 		"--base-kernel-dir") :
 	    fail_memory();
 	free(base.mapped_paths.all);
@@ -52,124 +52,122 @@ open_images(struct gathering *gathering)
 
 /* The number of an event is a place in the table of one release for one CPU. */
 static void
-check_machine(struct gathering *gathering, const struct reading *reading)
+check_machine(struct pipeline *pipeline, const struct graph_log *log)
 {
-	const struct pmclog_part *first = &gathering->first, *part;
+	const struct pmclog_part *first = &pipeline->first, *part;
 	const struct pmclog_event *event;
 	bool differs = false;
 
-	if (gathering->report.sides[0].logs == 0)
-		gathering->first = *pmclog_file_part(reading->input.log, 0);
-	for (size_t i = 0;
-	     (part = pmclog_file_part(reading->input.log, i)) != NULL; i++)
+	if (pipeline->report.sides[0].logs == 0)
+		pipeline->first = *pmclog_file_part(log->input.log, 0);
+	for (size_t i = 0; (part = pmclog_file_part(log->input.log, i)) != NULL;
+	     i++)
 		differs |= part->cputype != first->cputype ||
 		    part->version != first->version ||
 		    strcmp(part->cpuid, first->cpuid) != 0;
 	if (!differs)
 		return;
 	for (size_t i = 0;
-	     (event = pmclog_file_event(reading->input.log, i)) != NULL; i++)
-		if (reading->series[i] != NO_SERIES && !event->named)
+	     (event = pmclog_file_event(log->input.log, i)) != NULL; i++)
+		if (log->series[i] != NO_SERIES && !event->named)
 			warning(
 			    "%s: is from a different CPU or release than the first "
 			    "log, so its event %s may not be the same event",
-			    reading->input.name, event->name);
+			    log->input.name, event->name);
 }
 
 static struct pmcimage_set *
-images_for(const struct gathering *gathering, const struct reading *reading)
+images_for(const struct pipeline *pipeline, const struct graph_log *log)
 {
-	struct pmcimage_set *images = gathering->images[reading->is_base];
+	struct pmcimage_set *images = pipeline->images[log->is_base];
 
-	return (images != NULL ? images : gathering->images[0]);
+	return (images != NULL ? images : pipeline->images[0]);
 }
 
 static int
-find_batches(struct gathering *gathering, const struct reading *reading,
+find_batches(struct pipeline *pipeline, const struct graph_log *log,
     struct batch_rules *rules)
 {
-	const struct plan *plan = gathering->plan;
-	const struct words *files = reading->is_base ? &plan->graph->bases :
-						       &plan->options->operands;
+	const struct words *files = log->is_base ? &pipeline->graph->bases :
+						   &pipeline->options->operands;
 	struct pmclog_error error;
 
-	if (plan->pairing != PAIRING_BASE)
+	if (pipeline->report_options.pairing != PAIRING_BASE)
 		return (EX_OK);
-	error = batches_add(&gathering->report.sides[reading->is_base].batches,
+	error = batches_add(&pipeline->report.sides[log->is_base].batches,
 	    rules,
-	    &(struct batch_task){ .log = reading->input.log,
-		.series = reading->series,
-		.selection = &reading->selection,
+	    &(struct batch_options){ .log = log->input.log,
+		.series = log->series,
+		.selection = &log->selection,
 		.is_only_file = files->count == 1,
-		.jobs = plan->options->jobs });
-	return (input_fail(&reading->input, &error));
+		.jobs = pipeline->options->jobs });
+	return (input_fail(&log->input, &error));
 }
 
 static int
-count(struct gathering *gathering, const struct reading *reading,
+count_log(struct pipeline *pipeline, const struct graph_log *log,
     const struct batch_rules *batches)
 {
-	const struct plan *plan = gathering->plan;
 	struct profile profile;
 	struct pmclog_error error = profile_build(&profile,
-	    &(struct profile_task){ .log = reading->input.log,
-		.images = reading->input.images,
-		.series = reading->series,
-		.selection = &reading->selection,
-		.names = plan->view.names,
-		.jobs = plan->options->jobs,
-		.keeps_resolver = (plan->format->traits & NEEDS_REPLAY) != 0,
-		.label_mask = plan->view.label_mask,
+	    &(struct profile_options){ .log = log->input.log,
+		.images = log->input.images,
+		.series = log->series,
+		.selection = &log->selection,
+		.names = pipeline->view.names,
+		.jobs = pipeline->options->jobs,
+		.keeps_resolver = (pipeline->format->traits & NEEDS_REPLAY) !=
+		    0,
+		.label_mask = pipeline->view.label_mask,
 		.batches = batches,
-		.meter = progress_start(reading->input.name) });
+		.meter = progress_start(log->input.name) });
 	bool is_empty = profile.samples == 0;
 
 	if (error.fault == PMCLOG_FAULT_NONE)
-		error = report_add(&gathering->report, &profile,
-		    pmclog_file_parts(reading->input.log), reading->is_base);
+		error = report_add(&pipeline->report, &profile,
+		    pmclog_file_parts(log->input.log), log->is_base);
 	else
 		profile_release(&profile);
 	progress_stop();
 	if (error.fault == PMCLOG_FAULT_NONE && is_empty &&
-	    plan->options->operands.count > 1 && !plan->options->quiet)
-		note("%s: has no samples to show", reading->input.name);
-	return (input_fail(&reading->input, &error));
+	    pipeline->options->operands.count > 1 && !pipeline->options->quiet)
+		note("%s: has no samples to show", log->input.name);
+	return (input_fail(&log->input, &error));
 }
 
 /* A damaged log is shown all the same, and then gives its status. */
 static int
-take(struct gathering *gathering, struct reading *reading)
+load_log(struct pipeline *pipeline, struct graph_log *log)
 {
-	const struct options *options = gathering->plan->options;
+	const struct options *options = pipeline->options;
 	struct batch_rules batches = { 0 };
-	int flaws = input_report_flaws(&reading->input), status;
+	int flaws = input_report_flaws(&log->input), status;
 
-	if (gathering->flaws == EX_OK)
-		gathering->flaws = flaws;
-	if ((status = input_use_images(&reading->input,
-		 images_for(gathering, reading))) != EX_OK ||
-	    (status = series_share_names(reading, &gathering->report)) != EX_OK)
+	if (pipeline->flaws == EX_OK)
+		pipeline->flaws = flaws;
+	if ((status = input_use_images(&log->input,
+		 images_for(pipeline, log))) != EX_OK ||
+	    (status = series_share_names(log, &pipeline->report)) != EX_OK)
 		return (status);
-	input_report_gaps(&reading->input, options->quiet);
-	if ((status = selectors_apply(&reading->selection, &reading->input,
-		 options)) != EX_OK ||
-	    (status = series_assign(reading, &gathering->report,
-		 gathering->plan)) != EX_OK)
+	input_report_gaps(&log->input, options->quiet);
+	if ((status = selectors_apply(&log->selection, &log->input, options)) !=
+		EX_OK ||
+	    (status = series_assign(log, pipeline)) != EX_OK)
 		return (status);
-	check_machine(gathering, reading);
-	if ((status = find_batches(gathering, reading, &batches)) == EX_OK)
-		status = count(gathering, reading, &batches);
+	check_machine(pipeline, log);
+	if ((status = find_batches(pipeline, log, &batches)) == EX_OK)
+		status = count_log(pipeline, log, &batches);
 	free(batches.of_part);
 	return (status);
 }
 
 static void
-reading_free(struct reading *reading)
+graph_log_free(struct graph_log *log)
 {
-	free(reading->series);
-	selection_release(&reading->selection);
-	input_close(&reading->input);
-	free(reading);
+	free(log->series);
+	selection_release(&log->selection);
+	input_close(&log->input);
+	free(log);
 }
 
 static void
@@ -182,94 +180,86 @@ put_title(struct outbuf *title, const struct input *input, size_t logs)
 }
 
 static int
-read_log(struct gathering *gathering, const struct words *logs, size_t index,
+read_log(struct pipeline *pipeline, const struct words *logs, size_t index,
     bool is_base)
 {
-	struct reading **kept = array_room(gathering->kept,
-	    gathering->kept_count, sizeof(struct reading *));
-	struct reading *reading;
+	struct graph_log **kept = array_room(pipeline->kept,
+	    pipeline->kept_count, sizeof(struct graph_log *));
+	struct graph_log *log;
 	int status;
 
 	if (kept == NULL)
 		return (fail_memory());
-	gathering->kept = kept;
-	if ((reading = calloc(1, sizeof(*reading))) == NULL)
+	pipeline->kept = kept;
+	if ((log = calloc(1, sizeof(*log))) == NULL)
 		return (fail_memory());
-	reading->is_base = is_base;
-	if ((status = input_open(&reading->input, logs->all[index],
-		 gathering->plan->options)) != EX_OK) {
-		free(reading);
+	log->is_base = is_base;
+	if ((status = input_open(&log->input, logs->all[index],
+		 pipeline->options)) != EX_OK) {
+		free(log);
 		return (status);
 	}
 	if (index == 0)
-		put_title(&gathering->titles[is_base], &reading->input,
-		    logs->count);
-	status = take(gathering, reading);
-	if (gathering->report.replayable_count > gathering->kept_count)
-		kept[gathering->kept_count++] = reading;
+		put_title(&pipeline->titles[is_base], &log->input, logs->count);
+	status = load_log(pipeline, log);
+	if (pipeline->report.replayable_count > pipeline->kept_count)
+		kept[pipeline->kept_count++] = log;
 	else
-		reading_free(reading);
+		graph_log_free(log);
 	return (status);
 }
 
 static int
-read_logs(struct gathering *gathering, const struct words *logs, bool is_base)
+read_logs(struct pipeline *pipeline, const struct words *logs, bool is_base)
 {
 	int status = EX_OK;
 
 	for (size_t i = 0; status == EX_OK && i < logs->count; i++)
-		status = read_log(gathering, logs, i, is_base);
-	if (status == EX_OK && gathering->report.series_count == 0)
+		status = read_log(pipeline, logs, i, is_base);
+	if (status == EX_OK && pipeline->report.series_count == 0)
 		return (fail(EX_DATAERR,
 		    "none of the logs has samples to show"));
 	return (status);
 }
 
-/* Reports an error of all logs together, if it is one. */
-static int
-gathering_fail(const struct gathering *gathering,
-    const struct pmclog_error *error)
+int
+pipeline_load(struct pipeline *pipeline)
 {
-	const struct words *logs = &gathering->plan->options->operands;
+	int status;
 
-	return (input_fail(&(struct input){ .name = logs->count == 1 ?
-				   logs->all[0] :
-				   "the logs" },
-	    error));
+	host_allow_many_files(); /* each archive keeps one for its images */
+	if ((status = open_images(pipeline)) != EX_OK ||
+	    (status = read_logs(pipeline, &pipeline->options->operands,
+		 false)) != EX_OK)
+		return (status);
+	return (read_logs(pipeline, &pipeline->graph->bases, true));
 }
 
 int
-gather(struct gathering *gathering, const struct plan *plan)
+pipeline_build_report(struct pipeline *pipeline)
 {
+	const struct words *logs = &pipeline->options->operands;
+	struct input all = { .name = logs->count == 1 ? logs->all[0] :
+							"the logs" };
 	struct pmclog_error error;
-	int status;
 
-	*gathering = (struct gathering){ .plan = plan,
-		.report = { .pairing = plan->pairing,
-		    .selectors = plan->selectors },
-		.titles = { { .fd = OUTBUF_IN_MEMORY },
-		    { .fd = OUTBUF_IN_MEMORY } } };
-	host_allow_many_files(); /* each archive keeps one for its images */
-	if ((status = open_images(gathering)) != EX_OK ||
-	    (status = read_logs(gathering, &plan->options->operands, false)) !=
-		EX_OK ||
-	    (status = read_logs(gathering, &plan->graph->bases, true)) != EX_OK)
-		return (status);
 	meter_begin(progress_start("all samples"), "arranging", 0);
-	error = report_finish(&gathering->report, &plan->shape);
+	error = report_finish(&pipeline->report);
 	progress_stop();
-	return (gathering_fail(gathering, &error));
+	return (input_fail(&all, &error));
 }
 
 void
-gathering_release(struct gathering *gathering)
+pipeline_release(struct pipeline *pipeline)
 {
-	report_release(&gathering->report);
-	for (size_t i = 0; i < gathering->kept_count; i++)
-		reading_free(gathering->kept[i]);
-	free(gathering->kept);
-	for (size_t i = 0; i < nitems(gathering->images); i++) {
-		pmcimage_set_free(gathering->images[i]);
-		free(gathering->titles[i].bytes);
+	report_release(&pipeline->report);
+	stack_filter_release(&pipeline->report_options.filter);
+	pattern_release(&pipeline->subject);
+	for (size_t i = 0; i < pipeline->kept_count; i++)
+		graph_log_free(pipeline->kept[i]);
+	free(pipeline->kept);
+	for (size_t i = 0; i < nitems(pipeline->images); i++) {
+		pmcimage_set_free(pipeline->images[i]);
+		free(pipeline->titles[i].bytes);
 	}
 }

@@ -1,7 +1,7 @@
 /* Lists the options that only pmcgraph has. */
 #include <stdlib.h>
 
-#include "options.h"
+#include "pipeline.h"
 
 #define INTO(kind, member) take_##kind, offsetof(struct graph_options, member)
 

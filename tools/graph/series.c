@@ -1,4 +1,4 @@
-/* A view of one event takes the one with most samples in the first log. */
+/* Chooses which events of each log are shown, and in which series. */
 #include <errno.h>
 #include <stdio.h>
 
@@ -7,10 +7,10 @@
 #include "tools/cli/message.h"
 #include "tools/command/events.h"
 
-#include "series.h"
+#include "pipeline.h"
 
 static void
-assign(struct reading *reading, struct report *report, size_t index,
+assign(struct graph_log *log, struct report *report, size_t index,
     const struct pmclog_event *event)
 {
 	struct series *series = &report->series[index];
@@ -26,20 +26,20 @@ assign(struct reading *reading, struct report *report, size_t index,
 		snprintf(series->cpuid, sizeof(series->cpuid), "%s",
 		    event->cpuid);
 	}
-	reading->series[event->index] = index;
+	log->series[event->index] = index;
 }
 
 static int
-assign_by_name(struct reading *reading, struct report *report, size_t index,
+assign_by_name(struct graph_log *log, struct report *report, size_t index,
     const char *name)
 {
-	const struct input *input = &reading->input;
+	const struct input *input = &log->input;
 	const struct pmclog_event *event;
 
 	for (size_t i = 0; (event = pmclog_file_event(input->log, i)) != NULL;
 	     i++) {
 		if (strcmp(event->name, name) == 0) {
-			assign(reading, report, index, event);
+			assign(log, report, index, event);
 			return (EX_OK);
 		}
 	}
@@ -52,10 +52,10 @@ assign_by_name(struct reading *reading, struct report *report, size_t index,
 }
 
 static int
-assign_by_word(struct reading *reading, struct report *report, size_t index,
+assign_by_word(struct graph_log *log, struct report *report, size_t index,
     const char *word)
 {
-	const struct input *input = &reading->input;
+	const struct input *input = &log->input;
 	const struct pmclog_event *event = NULL;
 	size_t count = 0;
 	bool *marked;
@@ -69,31 +69,31 @@ assign_by_word(struct reading *reading, struct report *report, size_t index,
 	free(marked);
 	if (event == NULL)
 		return (status);
-	if (count > 1 || reading->series[event->index] != NO_SERIES)
+	if (count > 1 || log->series[event->index] != NO_SERIES)
 		return (
 		    fail_usage("%s: --ratio needs two events, but '%s' is %s",
 			input->name, word,
 			count > 1 ? "several" : "the same event as the other"));
-	assign(reading, report, index, event);
+	assign(log, report, index, event);
 	return (EX_OK);
 }
 
 static int
-assign_ratio(struct reading *reading, struct report *report, const char *ratio)
+assign_ratio(struct graph_log *log, struct report *report, const char *ratio)
 {
 	size_t length = strcspn(ratio, "/");
 	char *first = strndup(ratio, length);
 	int status = first == NULL ? fail_memory() :
-				     assign_by_word(reading, report, 0, first);
+				     assign_by_word(log, report, 0, first);
 
 	free(first);
 	return (status != EX_OK ?
 		status :
-		assign_by_word(reading, report, 1, ratio + length + 1));
+		assign_by_word(log, report, 1, ratio + length + 1));
 }
 
 static void
-assign_all(struct reading *reading, struct report *report,
+assign_all(struct graph_log *log, struct report *report,
     const struct ranking *ranking)
 {
 	size_t shown = 0;
@@ -106,7 +106,7 @@ assign_all(struct reading *reading, struct report *report,
 			ranking->first[i]->name) != 0)
 			index++;
 		if (index < SERIES_MAX) {
-			assign(reading, report, index, ranking->first[i]);
+			assign(log, report, index, ranking->first[i]);
 			shown++;
 		}
 	}
@@ -114,36 +114,36 @@ assign_all(struct reading *reading, struct report *report,
 		warning(
 		    "%s: %zu of its events are left out, because a view shows "
 		    "at most %d; choose with -e LIST",
-		    reading->input.name, ranking->count - shown, SERIES_MAX);
+		    log->input.name, ranking->count - shown, SERIES_MAX);
 }
 
 static void
-assign_first(struct reading *reading, struct report *report,
+assign_first(struct graph_log *log, struct report *report,
     const struct ranking *ranking)
 {
-	const struct selection *selection = &reading->selection;
-	const struct input *input = &reading->input;
+	const struct selection *selection = &log->selection;
+	const struct input *input = &log->input;
 
-	assign(reading, report, 0, ranking->first[0]);
+	assign(log, report, 0, ranking->first[0]);
 	if (ranking->count == 1 &&
 	    (selection->events != NULL || pmclog_file_events(input->log) == 1))
 		return;
 	note("%s has several events; showing %s, which has the most "
 	     "%ssamples. Choose with -e EVENT:",
 	    input->name, report->series->event,
-	    selection_takes_all(selection) ? "" : "selected ");
+	    selection_includes_all(selection) ? "" : "selected ");
 	events_list(input);
 }
 
 /* With no samples to rank, an event that was asked for may yet be shown. */
 static void
-rank_empty_event(struct ranking *ranking, const struct reading *reading)
+rank_empty_event(struct ranking *ranking, const struct graph_log *log)
 {
-	const struct selection *selection = &reading->selection;
+	const struct selection *selection = &log->selection;
 	const struct pmclog_event *event;
 
 	for (size_t i = 0; selection->events != NULL &&
-	     (event = pmclog_file_event(reading->input.log, i)) != NULL;
+	     (event = pmclog_file_event(log->input.log, i)) != NULL;
 	     i++)
 		if (event_may_be_empty(event) &&
 		    selection->events[i] != selection->inverted)
@@ -153,26 +153,26 @@ rank_empty_event(struct ranking *ranking, const struct reading *reading)
 
 /* Among several logs, one may well have nothing to show. */
 static int
-assign_by_rank(struct reading *reading, struct report *report,
-    const struct plan *plan)
+assign_by_rank(struct graph_log *log, struct report *report,
+    const struct pipeline *pipeline)
 {
-	const struct options *options = plan->options;
+	const struct options *options = pipeline->options;
 	struct ranking ranking;
-	int status = events_rank(&ranking, &reading->input, &reading->selection,
+	int status = events_rank(&ranking, &log->input, &log->selection,
 	    options->jobs);
 
 	if (status != EX_OK)
 		return (status);
 	if (ranking.count == 0)
-		rank_empty_event(&ranking, reading);
+		rank_empty_event(&ranking, log);
 	if (ranking.count == 0 && options->operands.count == 1)
-		return (events_fail_for_none(&reading->input,
-		    &reading->selection, options));
-	if ((plan->format->traits & SHOWS_EVENTS) &&
-	    plan->pairing == PAIRING_NONE)
-		assign_all(reading, report, &ranking);
+		return (events_fail_for_none(&log->input, &log->selection,
+		    options));
+	if ((pipeline->format->traits & SHOWS_EVENTS) &&
+	    pipeline->report_options.pairing == PAIRING_NONE)
+		assign_all(log, report, &ranking);
 	else if (ranking.count > 0)
-		assign_first(reading, report, &ranking);
+		assign_first(log, report, &ranking);
 	return (EX_OK);
 }
 
@@ -194,14 +194,14 @@ event_with_index_of(const struct series *series, const struct pmclog_file *log)
 }
 
 int
-series_share_names(struct reading *reading, struct report *report)
+series_share_names(struct graph_log *log, struct report *report)
 {
-	struct pmclog_file *log = reading->input.log;
+	struct pmclog_file *file = log->input.log;
 
 	for (size_t i = 0; i < report->series_count; i++) {
 		struct series *series = &report->series[i];
 		const struct pmclog_event *event = event_with_index_of(series,
-		    log);
+		    file);
 
 		if (event == NULL ||
 		    (series->is_certain && event->named && !event->is_assumed))
@@ -210,7 +210,7 @@ series_share_names(struct reading *reading, struct report *report)
 			snprintf(series->event, sizeof(series->event), "%s",
 			    event->name);
 			series->is_named = event->named;
-		} else if (pmclog_file_name_event(log, event->number,
+		} else if (pmclog_file_name_event(file, event->number,
 			       series->event) < 0 &&
 		    errno == ENOMEM) {
 			return (fail_memory());
@@ -220,21 +220,21 @@ series_share_names(struct reading *reading, struct report *report)
 }
 
 int
-series_assign(struct reading *reading, struct report *report,
-    const struct plan *plan)
+series_assign(struct graph_log *log, struct pipeline *pipeline)
 {
-	size_t count = pmclog_file_events(reading->input.log);
-	bool shows_one = plan->pairing == PAIRING_BASE ||
-	    (plan->format->traits & SHOWS_EVENTS) == 0;
+	struct report *report = &pipeline->report;
+	size_t count = pmclog_file_events(log->input.log);
+	bool shows_one = pipeline->report_options.pairing == PAIRING_BASE ||
+	    (pipeline->format->traits & SHOWS_EVENTS) == 0;
 
-	if ((reading->series = array_new(count, sizeof(uint32_t))) == NULL)
+	if ((log->series = array_new(count, sizeof(uint32_t))) == NULL)
 		return (fail_memory());
 	for (size_t i = 0; i < count; i++)
-		reading->series[i] = NO_SERIES;
-	if (plan->pairing == PAIRING_DIVISOR)
-		return (assign_ratio(reading, report, plan->graph->ratio));
+		log->series[i] = NO_SERIES;
+	if (pipeline->report_options.pairing == PAIRING_DIVISOR)
+		return (assign_ratio(log, report, pipeline->graph->ratio));
 	if (shows_one && report->series_count > 0)
-		return (assign_by_name(reading, report, reading->is_base,
+		return (assign_by_name(log, report, log->is_base,
 		    report->series->event));
-	return (assign_by_rank(reading, report, plan));
+	return (assign_by_rank(log, report, pipeline));
 }

@@ -344,10 +344,7 @@ info_write_text(struct outbuf *out, const struct log_stats *stats,
     const char *title, size_t rows)
 {
 	size_t count = pmclog_file_parts(stats->log);
-	struct problems problems = problems_of_log(stats);
 
-	if (problems.failed)
-		outbuf_fail(out, ENOMEM);
 	for (uint32_t i = 0; i < count; i++) {
 		outbuf_puts(out, i > 0 ? "\n" : "");
 		outbuf_escape(out, DIALECT_TERMINAL, title);
@@ -356,8 +353,7 @@ info_write_text(struct outbuf *out, const struct log_stats *stats,
 			    count);
 		outbuf_puts(out, "\n");
 		put_part(out, stats, i, rows);
-		put_problems(out, stats, problems_in_part(&problems, i));
+		put_problems(out, stats, problems_in_part(stats, i));
 	}
 	put_flaws(out, stats->log, rows);
-	problems_release(&problems);
 }

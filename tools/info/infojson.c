@@ -152,7 +152,7 @@ put_event(struct outbuf *out, const struct log_stats *stats,
 	put_weight(out, stats, fact, fact->number);
 	put_number(out, "user_samples", stat_rows_samples(FACTS(TOPIC_USER)));
 	put_number(out, "idle_samples",
-	    capture_totals(&stats->capture,
+	    capture_totals(&stats->profile.capture,
 		event_key_of(stats->log, fact->part, event))
 		.idle);
 	put_list(out, "rates", stats, FACTS(TOPIC_RATE), put_fact);
@@ -209,8 +209,7 @@ put_machine(struct outbuf *out, const struct pmclog_part *part)
 }
 
 static void
-put_part(struct outbuf *out, const struct log_stats *stats,
-    const struct problems *problems, uint32_t index)
+put_part(struct outbuf *out, const struct log_stats *stats, uint32_t index)
 {
 	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
 	struct stat_rows events = log_stats_find(stats, index, ALL_EVENTS,
@@ -232,7 +231,7 @@ put_part(struct outbuf *out, const struct log_stats *stats,
 	put_list(out, "events", stats, events, put_event);
 	put_list(out, "missing_images", stats,
 	    log_stats_find(stats, index, ALL_EVENTS, TOPIC_MISSING), put_fact);
-	put_problems(out, stats, problems_in_part(problems, index));
+	put_problems(out, stats, problems_in_part(stats, index));
 	outbuf_puts(out, "}");
 }
 
@@ -257,11 +256,8 @@ void
 info_write_json(struct outbuf *out, const struct log_stats *stats,
     const char *title)
 {
-	struct problems problems = problems_of_log(stats);
 	uint64_t samples = 0;
 
-	if (problems.failed)
-		outbuf_fail(out, ENOMEM);
 	for (size_t i = 0; i < pmclog_file_events(stats->log); i++)
 		samples += pmclog_file_event(stats->log, i)->samples;
 	outbuf_puts(out, "{\"file\": ");
@@ -270,10 +266,9 @@ info_write_json(struct outbuf *out, const struct log_stats *stats,
 	outbuf_puts(out, ", \"logs\": [");
 	for (uint32_t i = 0; i < pmclog_file_parts(stats->log); i++) {
 		outbuf_puts(out, i > 0 ? "," : "");
-		put_part(out, stats, &problems, i);
+		put_part(out, stats, i);
 	}
 	outbuf_puts(out, "]");
 	put_flaws(out, stats->log);
 	outbuf_puts(out, "}\n");
-	problems_release(&problems);
 }

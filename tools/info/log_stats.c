@@ -1,38 +1,166 @@
-/* Says which facts each record adds to. */
-#include "libpmclog/support/array.h"
+/* Counts a log's samples into rows by topic, and looks the rows up. */
+#include "log_stats.h"
 
-#include "facts.h"
-#include "libimage/profile/count.h"
-#include "libimage/select/timeline_error.h"
+static int
+by_subject(const struct stat_row *a, const struct stat_row *b)
+{
+	if (a->part != b->part)
+		return (COMPARE(a->part, b->part));
+	if (a->event != b->event)
+		return (COMPARE(a->event, b->event));
+	return (COMPARE(a->topic, b->topic));
+}
 
-struct context {
-	const struct log_stats *stats;
-	const struct pmcimage_timeline *timeline;
-};
+static bool
+is_ranked(const struct stat_row *row)
+{
+	return (row->topic == TOPIC_JAIL || row->topic == TOPIC_PROCESS ||
+	    row->topic == TOPIC_IMAGE || row->topic == TOPIC_MISSING ||
+	    row->topic >= TOPIC_NAME);
+}
 
-/* Where one record's facts go. */
-struct sheet {
+static int
+in_order(const void *left, const void *right)
+{
+	const struct stat_row *a = left, *b = right;
+	int order = by_subject(a, b);
+
+	if (order == 0 && is_ranked(a))
+		order = COMPARE(b->events, a->events);
+	if (order == 0 && is_ranked(a))
+		order = COMPARE(b->samples, a->samples);
+	if (order == 0)
+		order = COMPARE(a->number, b->number);
+	if (order == 0)
+		order = COMPARE(a->value, b->value);
+	return (order != 0 ? order : compare_images(a->image, b->image));
+}
+
+/* Sums the rows that differ only in their rate. */
+static bool
+set_rows(struct log_stats *stats, const struct table *table)
+{
+	struct table merged = { 0 };
+
+	stats->rows = array_new(table->row_count, sizeof(struct stat_row));
+	for (uint32_t i = 0; stats->rows != NULL && i < table->row_count; i++) {
+		uint64_t samples = table->rows[i].count, rate;
+		struct stat_row key, *row;
+		uint32_t at;
+
+		memcpy(&key, table_key(table, i), STAT_KEY_SIZE);
+		rate = key.rate;
+		key.rate = 0;
+		if ((at = table_add(&merged, &key, STAT_KEY_SIZE, 0)) ==
+		    TABLE_NO_ROW) {
+			table_release(&merged);
+			return (false);
+		}
+		row = memcpy(&stats->rows[at], &key, STAT_KEY_SIZE);
+		row->samples += samples;
+		row->events += (double)samples * (double)rate;
+		row->lacks_rate |= samples > 0 && rate == 0;
+	}
+	stats->row_count = merged.row_count;
+	table_release(&merged);
+	if (stats->rows == NULL)
+		return (false);
+	qsort(stats->rows, stats->row_count, sizeof(struct stat_row), in_order);
+	return (true);
+}
+
+struct pmclog_error
+stat_rows_count(struct log_stats *stats, const struct count_task *task,
+    unsigned jobs)
+{
+	struct table table = { 0 };
+	struct pmclog_error error = parallel_count(&table, stats->log, task,
+	    jobs);
+
+	if (error.fault == PMCLOG_FAULT_NONE && !set_rows(stats, &table))
+		error.fault = PMCLOG_FAULT_MEMORY;
+	table_release(&table);
+	return (error);
+}
+
+static size_t
+count_before(const struct log_stats *stats, struct stat_row subject)
+{
+	size_t at;
+
+	BISECT(at, 0, stats->row_count,
+	    by_subject(&stats->rows[at], &subject) < 0);
+	return (at);
+}
+
+struct stat_rows
+log_stats_find(const struct log_stats *stats, uint32_t part, uint32_t event,
+    enum topic topic)
+{
+	size_t first = count_before(stats,
+	    (struct stat_row){ .part = part, .event = event, .topic = topic });
+
+	return ((struct stat_rows){ .all = stats->rows + first,
+	    .count = count_before(stats,
+			 (struct stat_row){ .part = part,
+			     .event = event,
+			     .topic = topic + 1 }) -
+		first });
+}
+
+uint64_t
+stat_rows_samples(struct stat_rows rows)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < rows.count; i++)
+		sum += rows.all[i].samples;
+	return (sum);
+}
+
+double
+stat_rows_events(struct stat_rows rows)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < rows.count; i++)
+		sum += rows.all[i].events;
+	return (sum);
+}
+
+void
+log_stats_slices(const struct log_stats *stats, uint32_t part, uint32_t event,
+    uint64_t samples[SLICES_MAX])
+{
+	struct stat_rows rows = log_stats_find(stats, part, event, TOPIC_SLICE);
+
+	memset(samples, 0, SLICES_MAX * sizeof(*samples));
+	for (size_t i = 0; i < rows.count; i++)
+		samples[rows.all[i].number] = rows.all[i].samples;
+}
+
+/* Where one record's rows go. */
+struct row_sink {
 	struct table *table;
 	const struct pmclog_record *record;
 	bool ok;
 };
 
 static void
-add(struct sheet *sheet, struct stat_row fact)
+add(struct row_sink *sink, struct stat_row row)
 {
-	const struct pmclog_record *record = sheet->record;
+	const struct pmclog_record *record = sink->record;
 
-	fact.part = record->part;
-	fact.event = fact.topic <= TOPIC_MISSING ?
-	    ALL_EVENTS :
-	    record->counter->event->index;
-	if (fact.topic != TOPIC_MISSING && pmclog_is_sample(record))
-		fact.rate = record->counter->rate;
-	sheet->ok &= table_add(sheet->table, &fact, STAT_KEY_SIZE,
-			 pmclog_is_sample(record)) != TABLE_NO_ROW;
+	row.part = record->part;
+	row.event = row.topic <= TOPIC_MISSING ? ALL_EVENTS :
+						 record->counter->event->index;
+	if (row.topic != TOPIC_MISSING && pmclog_is_sample(record))
+		row.rate = record->counter->rate;
+	sink->ok &= table_add(sink->table, &row, STAT_KEY_SIZE,
+			pmclog_is_sample(record)) != TABLE_NO_ROW;
 }
 
-#define ADD(sheet, ...) add(sheet, (struct stat_row){ .topic = __VA_ARGS__ })
+#define ADD(sink, ...) add(sink, (struct stat_row){ .topic = __VA_ARGS__ })
 
 uint64_t
 log_stats_length(const struct log_stats *stats, uint32_t part)
@@ -68,16 +196,16 @@ slice_at(const struct log_stats *stats, uint32_t part, uint64_t time)
 }
 
 static void
-add_allocation(struct sheet *sheet)
+add_allocation(struct row_sink *sink)
 {
-	const struct pmclog_counter *counter = sheet->record->counter;
+	const struct pmclog_counter *counter = sink->record->counter;
 
-	ADD(sheet, TOPIC_COUNTER, .number = counter->mode,
+	ADD(sink, TOPIC_COUNTER, .number = counter->mode,
 	    .value = (counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0);
 	if (counter->rate != 0)
-		ADD(sheet, TOPIC_RATE, .value = counter->rate);
+		ADD(sink, TOPIC_RATE, .value = counter->rate);
 	if (counter->mode == PMCLOG_MODE_SYSTEM_SAMPLING)
-		ADD(sheet, TOPIC_CPU, .number = counter->cpu);
+		ADD(sink, TOPIC_CPU, .number = counter->cpu);
 }
 
 static const struct pmcimage_info *
@@ -88,7 +216,7 @@ image_at(const struct pmcimage_place *place)
 
 /* A sample counts once for each image, however often its chain goes there. */
 static void
-add_missing(struct sheet *sheet, const struct pmcimage_place *places,
+add_missing(struct row_sink *sink, const struct pmcimage_place *places,
     uint32_t depth)
 {
 	const struct pmcimage_info *seen[PMCLOG_DEPTH_MAX];
@@ -105,113 +233,96 @@ add_missing(struct sheet *sheet, const struct pmcimage_place *places,
 		if (at < count)
 			continue;
 		seen[count++] = image;
-		ADD(sheet, TOPIC_MISSING, .image = image);
+		ADD(sink, TOPIC_MISSING, .image = image);
 	}
 }
 
 static void
-add_sample(struct sheet *sheet, const struct context *context)
+add_sample(struct row_sink *sink, const struct log_stats *stats)
 {
-	const struct pmclog_record *sample = sheet->record;
-	const struct log_stats *stats = context->stats;
+	const struct pmclog_record *sample = sink->record;
 	uint32_t name = name_of_process(&stats->names, sample);
-	struct pmcimage_view view = pmcimage_view_of(context->timeline, sample);
+	struct pmcimage_view view =
+	    pmcimage_view_of(stats->profile.resolver.timeline, sample);
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	uint32_t depth;
 
 	places[0] = (struct pmcimage_place){ 0 };
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
 	depth = pmcimage_stack_depth(view, places, sample->depth);
-	sheet->ok &= depth > 0 || sample->depth == 0;
-	ADD(sheet, TOPIC_CPU, .number = sample->cpu);
-	ADD(sheet, TOPIC_PROCESS, .number = sample->pid, .value = name);
+	sink->ok &= depth > 0 || sample->depth == 0;
+	ADD(sink, TOPIC_CPU, .number = sample->cpu);
+	ADD(sink, TOPIC_PROCESS, .number = sample->pid, .value = name);
 	if (task_names_have_jails(&stats->names))
-		ADD(sheet, TOPIC_JAIL,
+		ADD(sink, TOPIC_JAIL,
 		    .value = jail_of_process(&stats->names, sample));
-	ADD(sheet, TOPIC_IMAGE, .image = image_at(places));
-	ADD(sheet, TOPIC_SLICE,
+	ADD(sink, TOPIC_IMAGE, .image = image_at(places));
+	ADD(sink, TOPIC_SLICE,
 	    .number = slice_at(stats, sample->part, sample->time));
 	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
-		ADD(sheet, TOPIC_USER);
-	add_missing(sheet, places, depth);
+		ADD(sink, TOPIC_USER);
+	add_missing(sink, places, depth);
 }
 
 static bool
 add_record(struct table *table, const struct pmclog_record *record,
     const void *context, void *scratch)
 {
-	struct sheet sheet = { .table = table, .record = record, .ok = true };
+	struct row_sink sink = { .table = table, .record = record, .ok = true };
 
 	(void)scratch;
 	if (pmclog_is_sample(record))
-		add_sample(&sheet, context);
+		add_sample(&sink, context);
 	else if (record->type == PMCLOG_TYPE_PMCALLOCATE ||
 	    record->type == PMCLOG_TYPE_PMCALLOCATEDYN)
-		add_allocation(&sheet);
+		add_allocation(&sink);
 	else
 		return (true);
-	ADD(&sheet, TOPIC_EVENT, .number = record->counter->event->index);
-	return (sheet.ok);
+	ADD(&sink, TOPIC_EVENT, .number = record->counter->event->index);
+	return (sink.ok);
 }
 
-/* The counting pass of every view, so that it finds the same problems. */
-static struct pmclog_error
-examine(struct log_stats *stats, const struct pmcimage_timeline *timeline,
-    unsigned jobs)
-{
-	const struct selection all = { .events = NULL };
-	const struct tally_task task = { .log = stats->log,
-		.rules = { .timeline = timeline,
-		    .selection = &all,
-		    .depth = PMCLOG_DEPTH_MAX },
-		.places_only = true };
-	size_t parts = pmclog_file_parts(stats->log);
-	struct tallies tallies;
-	struct pmclog_error error = tallies_count(&tallies, &task, jobs);
-
-	if (error.fault == PMCLOG_FAULT_NONE) {
-		stats->capture = capture_move(&tallies.capture);
-		stats->ends = array_new(parts, sizeof(*stats->ends));
-		error = memory_error_unless(stats->ends != NULL &&
-		    sampled_images_of_places(&stats->sampled, &tallies.places,
-			tallies.order, timeline));
-	}
-	for (size_t i = 0; stats->ends != NULL && i < parts; i++)
-		stats->ends[i] = coverage_end(&tallies.coverage, stats->log, i);
-	tallies_release(&tallies);
-	return (error);
-}
-
+/* The profile is that of every view, so that both find the same problems. */
 struct pmclog_error
 log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
     struct pmcimage_set *images, unsigned jobs)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
-	struct context context = { .stats = stats };
-	const struct count_task task = { .count = add_record,
-		.context = &context,
-		.things = "distinct processes and stacks" };
-	struct pmcimage_timeline *timeline;
+	static const struct selection all;
+	size_t parts = pmclog_file_parts(log);
+	struct pmclog_error error;
 
-	*stats = (struct log_stats){ .log = log };
-	if (!task_names_build(&stats->names, log))
+	*stats = (struct log_stats){ .log = log,
+		.ends = array_new(parts, sizeof(*stats->ends)) };
+	if (stats->ends == NULL || !task_names_build(&stats->names, log))
+		return (memory_error_unless(false));
+	error = profile_build(&stats->profile,
+	    &(struct profile_options){ .log = log,
+		.images = images,
+		.selection = &all,
+		.names.no_inferred = true,
+		.images_only = true,
+		.keeps_resolver = true,
+		.jobs = jobs });
+	if (error.fault != PMCLOG_FAULT_NONE)
 		return (error);
-	if ((context.timeline = timeline = pmcimage_timeline_new(images,
-		 log)) == NULL)
-		return (timeline_error());
-	error = examine(stats, timeline, jobs);
-	if (error.fault == PMCLOG_FAULT_NONE)
-		error = stat_rows_count(stats, &task, jobs);
-	pmcimage_timeline_free(timeline);
-	return (error);
+	for (size_t i = 0; i < parts; i++)
+		stats->ends[i] = coverage_end(&stats->profile.coverage, log, i);
+	error = stat_rows_count(stats,
+	    &(struct count_task){ .count = add_record,
+		.context = stats,
+		.things = "distinct processes and stacks" },
+	    jobs);
+	if (error.fault != PMCLOG_FAULT_NONE)
+		return (error);
+	return (memory_error_unless(log_stats_find_problems(stats)));
 }
 
 void
 log_stats_release(struct log_stats *stats)
 {
 	task_names_release(&stats->names);
-	capture_release(&stats->capture);
+	profile_release(&stats->profile);
+	problems_release(&stats->problems);
 	free(stats->ends);
-	free(stats->facts);
-	free(stats->sampled.all);
+	free(stats->rows);
 }

@@ -1,24 +1,23 @@
-/* A survey of a log: its samples counted by several topics at once. */
+/* The statistics of a log: its samples counted by several topics at once. */
 #ifndef INFO_LOG_STATS_H
 #define INFO_LOG_STATS_H
 
-#include "libimage/profile/capture.h"
-#include "libimage/profile/sampled_images.h"
-#include "libimage/select/extent.h"
-#include "libimage/select/task_names.h"
+#include "libimage/profile/profile.h"
+#include "libpmclog/support/parallel_count.h"
+#include "tools/report/problems.h"
 
 /* For the topics of a part as a whole. */
 #define ALL_EVENTS UINT32_MAX
 
 #define SLICES_MAX 60
 
-/* Each with what tells its facts apart. */
+/* Each with what tells its rows apart. */
 enum topic {
 	/* Of a part. */
 	TOPIC_EVENT,   /* number: its index */
 	TOPIC_MISSING, /* image: one with no file, anywhere in a chain */
 
-	/* Of an event in a part. Its allocations make facts with no samples. */
+	/* Of an event in a part. Its allocations make rows with no samples. */
 	TOPIC_RATE,    /* value */
 	TOPIC_COUNTER, /* number: the mode; value: whether it takes callers */
 	TOPIC_CPU,     /* number */
@@ -37,7 +36,7 @@ enum topic {
 struct stat_row {
 	uint32_t part, event, topic, number;
 	uint64_t value;
-	uint64_t rate; /* only while the facts are counted; 0 if unknown */
+	uint64_t rate; /* only while the rows are counted; 0 if unknown */
 	const struct pmcimage_info *image;
 	uint64_t samples;
 	double events;	 /* each sample times its rate */
@@ -57,11 +56,11 @@ struct stat_rows {
 struct log_stats {
 	const struct pmclog_file *log;
 	struct task_names names;
-	struct stat_row *facts;
+	struct stat_row *rows;
 	size_t row_count;
-	struct sampled_images sampled;
-	struct capture capture;
-	struct part_end *ends; /* of each part */
+	struct profile profile;	  /* of images only */
+	struct problems problems; /* sorted by part */
+	struct part_end *ends;	  /* of each part */
 };
 
 /* A part's time, cut into equal slices. */
@@ -70,7 +69,7 @@ struct slicing {
 	uint32_t count;
 };
 
-/* The result is the same for any jobs. Release the survey even on an error. */
+/* The result is the same for any jobs. Release `stats` even on an error. */
 struct pmclog_error log_stats_count(struct log_stats *,
     const struct pmclog_file *, struct pmcimage_set *, unsigned jobs);
 
@@ -93,6 +92,19 @@ struct slicing slicing_of(const struct log_stats *stats, uint32_t part);
 /* Fills in the samples of an event in each slice of a part. */
 void log_stats_slices(const struct log_stats *, uint32_t part, uint32_t event,
     uint64_t samples[SLICES_MAX]);
+
+/* A stat_row as a key: up to the end of its image, with no padding. */
+#define STAT_KEY_SIZE (offsetof(struct stat_row, image) + sizeof(void *))
+
+/* The last step of log_stats_count(). Returns false if out of memory. */
+bool log_stats_find_problems(struct log_stats *stats);
+
+/* The result points into `stats`. */
+struct problems problems_in_part(const struct log_stats *stats, uint32_t part);
+
+/* Sets the rows of `stats` to those that `task` counts in its log. */
+struct pmclog_error stat_rows_count(struct log_stats *stats,
+    const struct count_task *task, unsigned jobs);
 
 struct outbuf;
 

@@ -1,5 +1,5 @@
 /* Surveys the share that each name of a process has of each event. */
-#include "facts.h"
+#include "log_stats.h"
 
 static bool
 add(struct table *table, struct stat_row fact, uint64_t count)

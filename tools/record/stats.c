@@ -1,4 +1,4 @@
-/* Judges a recording by the rules that its readers will apply. */
+/* Checks a recording by the rules that its readers will apply. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -75,8 +75,10 @@ warn_of_capture(const struct record_stats *stats,
 	struct capture capture = { .events = NULL };
 	struct problems problems = { .all = NULL };
 
-	problems.failed = !make_capture(&capture, stats, request->events.count);
-	problems_add_capture(&problems, &capture);
+	if (!make_capture(&capture, stats, request->events.count) ||
+	    !problems_add_capture(&problems, &capture))
+		warning(
+		    "out of memory; run pmclog-info to check the recording");
 	/* The recorder knows files by path, and has no images. */
 	for (size_t i = 0; i < problems.count; i++)
 		problems.all[i].path = stats->worst_path;
@@ -117,8 +119,8 @@ announce_event(const struct event_spec *spec, const char *name, uint64_t rate,
 	if (lacks_cycles)
 		note(
 		    "this machine has no cycle counter, so %s is sampled, at %s",
-		    name, outbuf_string(&words));
+		    name, message_text(&words));
 	else if (spec->is_default)
-		note("%s are sampled, at %s", name, outbuf_string(&words));
+		note("%s are sampled, at %s", name, message_text(&words));
 	free(words.bytes);
 }

@@ -1,9 +1,250 @@
-/* Rewrites the summed stacks of a study, in one pass, as its shape asks. */
-#include "libpmclog/support/array.h"
+/*
+ * Rewrites the summed stacks of a report in one pass: filters and weighs them,
+ * merges frames that the view does not tell apart, and adds label frames.
+ */
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "libpmclog/support/bounds.h"
-#include "merge_by.h"
+
 #include "report.h"
+
+enum merge_by {
+	MERGE_BY_NOTHING,
+	MERGE_BY_NAME_AND_IMAGE, /* the last part of its path */
+	MERGE_BY_NAME,
+
+	/* With these two, a frame is renamed to its image. */
+	MERGE_BY_IMAGE_PATH,
+	MERGE_BY_IMAGE_NAME
+};
+
+struct merge_key {
+	uint32_t name, image;
+};
+
+static const struct pmcimage_info jit_image = { .path = "[JIT]",
+	.name = "[JIT]",
+	.kind = PMCIMAGE_JIT,
+	.status = PMCIMAGE_FOUND,
+	.build_id = "",
+	.directory = "" };
+
+const char *
+image_name_across_runs(const struct pmcimage_info *image)
+{
+	if (image == NULL)
+		return ("[unknown]");
+	if (image->kind == PMCIMAGE_JIT)
+		return (jit_image.name);
+	return (image->name[0] == '\0' ? "[no path]" : image->name);
+}
+
+/* JIT files are named by pid, so across runs all JIT code is one image. */
+static void
+frames_share_jit_image(struct frames *frames)
+{
+	for (size_t i = 0; i < frames->count; i++)
+		if (frames->all[i].image != NULL &&
+		    frames->all[i].image->kind == PMCIMAGE_JIT)
+			frames->all[i].image = &jit_image;
+}
+
+static const char *
+image_text(const struct frame *frame, enum merge_by merge_by)
+{
+	const struct pmcimage_info *image = merge_by == MERGE_BY_NAME ?
+	    NULL :
+	    frame->image;
+
+	if (merge_by == MERGE_BY_IMAGE_PATH && image != NULL &&
+	    image->name[0] != '\0')
+		return (image->path);
+	return (image_name_across_runs(image));
+}
+
+/* Frames are sorted by name, so the first of a name can stand for it. */
+static bool
+number_frames(const struct frames *frames, enum merge_by merge_by,
+    uint32_t *numbers)
+{
+	struct table images = { 0 }, keys = { 0 };
+	const struct frame *all = frames->all;
+	struct merge_key key = { 0 };
+	bool ok = true;
+
+	for (uint32_t i = 0; ok && i < frames->count; i++) {
+		if (merge_by < MERGE_BY_IMAGE_PATH &&
+		    strcmp(all[key.name].name, all[i].name) != 0)
+			key.name = i;
+		key.image = strtab_add(&images, image_text(&all[i], merge_by));
+		numbers[i] = table_add(&keys, &key, sizeof(key), 0);
+		ok = key.image != TABLE_NO_ROW && numbers[i] != TABLE_NO_ROW;
+	}
+	table_release(&images);
+	table_release(&keys);
+	return (ok);
+}
+
+static void
+keep_first(struct frames *frames, const uint32_t *numbers)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < frames->count; i++) {
+		if (numbers[i] == count)
+			frames->all[count++] = frames->all[i];
+		else
+			free(frames->all[i].name);
+		frames->all[numbers[i]].sources |= frames->all[i].sources;
+	}
+	frames->count = count;
+}
+
+static bool
+rename_to_image(struct frames *frames, enum merge_by merge_by)
+{
+	for (size_t i = 0; i < frames->count; i++) {
+		struct frame *frame = &frames->all[i];
+
+		free(frame->name);
+		*frame = (struct frame){ .name = strdup(image_text(frame,
+					     merge_by)),
+			.image = frame->image };
+		if (frame->name == NULL)
+			return (false);
+	}
+	return (true);
+}
+
+/* Keeps the first of each. Returns old index -> new index, to free; or NULL. */
+static uint32_t *
+frames_merge(struct frames *frames, enum merge_by merge_by)
+{
+	uint32_t *numbers = array_new(frames->count, sizeof(*numbers));
+
+	for (size_t i = 0; numbers != NULL && i < frames->count; i++)
+		numbers[i] = i;
+	if (numbers == NULL || merge_by == MERGE_BY_NOTHING)
+		return (numbers);
+	if (number_frames(frames, merge_by, numbers)) {
+		keep_first(frames, numbers);
+		if (merge_by < MERGE_BY_IMAGE_PATH ||
+		    rename_to_image(frames, merge_by))
+			return (numbers);
+	}
+	free(numbers);
+	return (NULL);
+}
+
+const char *const label_words[] = { "command", "process", "thread", "cpu",
+	"jail", NULL };
+
+/* Without ids, processes or threads with the same name are one. */
+unsigned
+label_kind_mask(enum label_kind kind, bool with_ids)
+{
+	static const unsigned label_mask[LABEL_KINDS] = {
+		[LABEL_COMMAND] = BY_PROCESS,
+		[LABEL_PROCESS] = BY_PROCESS | BY_PID,
+		[LABEL_THREAD] = BY_PROCESS | BY_PID | BY_THREAD | BY_TID,
+		[LABEL_CPU] = BY_CPU,
+		[LABEL_JAIL] = BY_JAIL,
+	};
+
+	return (label_mask[kind] & ~(with_ids ? 0 : BY_PID | BY_TID));
+}
+
+/* A thread with the name of its process needs no name of its own. */
+static struct labels
+narrowed(const struct labels *labels, unsigned label_mask)
+{
+	struct labels key = { .pid = label_mask & BY_PID ? labels->pid : 0,
+		.tid = label_mask & BY_TID ? labels->tid : 0,
+		.cpu = label_mask & BY_CPU ? labels->cpu : 0 };
+
+	if (label_mask & BY_PROCESS)
+		memcpy(key.process, labels->process, sizeof(key.process));
+	if ((label_mask & BY_THREAD) &&
+	    strcmp(labels->thread, key.process) != 0)
+		memcpy(key.thread, labels->thread, sizeof(key.thread));
+	if (label_mask & BY_JAIL)
+		memcpy(key.jail, labels->jail, strlen(labels->jail));
+	return (key);
+}
+
+/* The braces are as in top(1). */
+static char *
+label_name(const struct labels *key, unsigned label_mask)
+{
+	char ids[48] = "", thread[sizeof(key->thread) + 2] = "", *name;
+	int length;
+
+	if (label_mask & BY_JAIL)
+		return (strdup(jail_label(key->jail)));
+	if (key->tid != 0)
+		snprintf(ids, sizeof(ids),
+		    " (pid %" PRId32 ", tid %" PRId32 ")", key->pid, key->tid);
+	else if (label_mask & BY_PID)
+		snprintf(ids, sizeof(ids), " (pid %" PRId32 ")", key->pid);
+	if (key->thread[0] != '\0')
+		snprintf(thread, sizeof(thread), "{%s}", key->thread);
+	if (label_mask & BY_CPU)
+		length = asprintf(&name, CPU_LABEL "%" PRIu32, key->cpu);
+	else
+		length = asprintf(&name, "%s%s%s",
+		    key->process[0] == '\0' ? "[unnamed]" : key->process,
+		    thread, ids);
+	return (length < 0 ? NULL : name);
+}
+
+static bool
+add_frames(struct frames *frames, const struct table *keys, unsigned label_mask)
+{
+	struct frame *all = reallocarray(frames->all,
+	    frames->count + keys->row_count + 1, sizeof(*all));
+
+	if (all == NULL)
+		return (false);
+	frames->all = all;
+	for (uint32_t i = 0; i < keys->row_count; i++) {
+		char *name = label_name(labels_at(keys, i), label_mask);
+
+		if (name == NULL)
+			return (false);
+		all[frames->count++] = (struct frame){ .name = name,
+			.named = true };
+	}
+	return (true);
+}
+
+/* Appends label frames. Returns a row of `table` -> its frame, to free; or
+ * NULL. */
+static uint32_t *
+label_frames_add(struct frames *frames, const struct table *table,
+    unsigned label_mask)
+{
+	uint32_t *numbers = array_new(table->row_count, sizeof(*numbers));
+	struct table keys = { 0 }, sorted = { 0 };
+	bool ok = numbers != NULL;
+
+	for (uint32_t i = 0; ok && i < table->row_count; i++) {
+		struct labels key = narrowed(labels_at(table, i), label_mask);
+
+		ok = (numbers[i] = labels_add(&keys, &key)) != TABLE_NO_ROW;
+	}
+	ok = ok && labels_add_in_order(&sorted, &keys);
+	for (uint32_t i = 0; ok && i < table->row_count; i++)
+		numbers[i] = frames->count +
+		    labels_find(&sorted, labels_at(&keys, numbers[i]));
+	ok = ok && add_frames(frames, &sorted, label_mask);
+	table_release(&keys);
+	table_release(&sorted);
+	if (ok)
+		return (numbers);
+	free(numbers);
+	return (NULL);
+}
 
 struct arranger {
 	struct report *report;
@@ -18,29 +259,30 @@ struct arranger {
 static void
 find_rates(struct report *report)
 {
-	for (uint32_t i = 0; i < report->origins.row_count; i++) {
-		const struct labels *origin = labels_at(&report->origins, i);
-		struct series *series = &report->series[origin->series];
+	for (uint32_t i = 0; i < report->profile.labels.row_count; i++) {
+		const struct labels *labels = labels_at(&report->profile.labels,
+		    i);
+		struct series *series = &report->series[labels->series];
 
-		if (report->origins.rows[i].count == 0)
+		if (report->profile.labels.rows[i].count == 0)
 			continue;
-		series->has_some_rate |= origin->rate != 0;
-		if (origin->rate == 0)
+		series->has_some_rate |= labels->rate != 0;
+		if (labels->rate == 0)
 			series->lacks_rate = true;
 		else if (series->rate == 0)
-			series->rate = origin->rate;
-		else if (series->rate != origin->rate)
+			series->rate = labels->rate;
+		else if (series->rate != labels->rate)
 			series->has_many_rates = true;
 	}
 }
 
-/* Whether the sides' counts are compared as they are, and need one unit. */
+/* Whether the two sides' counts are compared as they are, and need one unit. */
 static bool
 sides_need_events(const struct report *report)
 {
 	const struct series *series = report->series;
 
-	return (report->pairing == PAIRING_BASE &&
+	return (report_has_base(report) &&
 	    report->comparison.measure != MEASURE_SHARE &&
 	    (series[0].rate != series[1].rate || series[0].has_many_rates ||
 		series[1].has_many_rates));
@@ -69,14 +311,14 @@ weigh(struct report *report)
 static enum merge_by
 merge_by_for(const struct report *report)
 {
-	bool compares = report->pairing == PAIRING_BASE;
+	bool compares = report_has_base(report);
 
-	if (report->shape->grain == GRAIN_IMAGES)
+	if (report->options->grain == GRAIN_IMAGES)
 		return (compares ? MERGE_BY_IMAGE_NAME : MERGE_BY_IMAGE_PATH);
 	if (compares)
 		return (MERGE_BY_NAME);
 	return (report->sides[0].logs > 1 &&
-		    report->shape->grain == GRAIN_FRAMES ?
+		    report->options->grain == GRAIN_FRAMES ?
 		MERGE_BY_NAME_AND_IMAGE :
 		MERGE_BY_NOTHING);
 }
@@ -85,9 +327,8 @@ merge_by_for(const struct report *report)
 static bool
 merges_jit_code(const struct report *report)
 {
-	return ((report->sides[0].logs > 1 ||
-		    report->pairing == PAIRING_BASE) &&
-	    !report->shape->keeps_labels && report->replayable_count == 0);
+	return ((report->sides[0].logs > 1 || report_has_base(report)) &&
+	    !report->options->keeps_labels && report->replayable_count == 0);
 }
 
 /* Gives the frames their new numbers. */
@@ -96,19 +337,18 @@ merge_frames(struct arranger *arranger)
 {
 	struct report *report = arranger->report;
 	struct unmatched *unmatched = &report->comparison.unmatched;
-	bool compares_functions = report->pairing == PAIRING_BASE &&
-	    report->shape->grain == GRAIN_FRAMES;
+	bool compares_functions = report_has_base(report) &&
+	    report->options->grain == GRAIN_FRAMES;
 
-	if (compares_functions &&
-	    !unmatched_find(unmatched, &report->frames, &report->stacks,
-		&report->origins))
+	if (compares_functions && !unmatched_find(unmatched, &report->profile))
 		return (false);
 	if (merges_jit_code(report))
-		frames_share_jit_image(&report->frames);
-	arranger->numbers = frames_merge(&report->frames, merge_by_for(report));
+		frames_share_jit_image(&report->profile.frames);
+	arranger->numbers = frames_merge(&report->profile.frames,
+	    merge_by_for(report));
 	return (arranger->numbers != NULL &&
 	    (!compares_functions ||
-		unmatched_add_frames(unmatched, &report->frames,
+		unmatched_add_frames(unmatched, &report->profile.frames,
 		    arranger->numbers)));
 }
 
@@ -116,54 +356,56 @@ static bool
 prepare(struct arranger *arranger)
 {
 	struct report *report = arranger->report;
-	const struct report_options *shape = report->shape;
+	const struct report_options *options = report->options;
 
-	arranger->marks = stack_filter_mark(&shape->filter, &report->frames);
+	arranger->marks = stack_filter_mark(&options->filter,
+	    &report->profile.frames);
 	if (arranger->marks == NULL)
 		return (false);
-	for (size_t i = 0; i < report->frames.count; i++)
+	for (size_t i = 0; i < report->profile.frames.count; i++)
 		report->matched |= arranger->marks[i];
 	if (!merge_frames(arranger))
 		return (false);
-	for (size_t i = 0; i < shape->label_count; i++)
-		if ((arranger->labels[i] = label_frames_add(&report->frames,
-			 &report->origins,
-			 label_kind_mask(shape->labels[i],
-			     report->pairing != PAIRING_BASE))) == NULL)
+	for (size_t i = 0; i < options->label_count; i++)
+		if ((arranger->labels[i] =
+			    label_frames_add(&report->profile.frames,
+				&report->profile.labels,
+				label_kind_mask(options->labels[i],
+				    !report_has_base(report)))) == NULL)
 			return (false);
 	return (true);
 }
 
-/* Most often nothing is asked, and the groups happen to be the series. */
+/* Most often nothing needs rewriting, and the groups are already the series. */
 static bool
-can_stay(const struct report *report)
+is_arranged(const struct report *report)
 {
-	const struct report_options *shape = report->shape;
+	const struct report_options *options = report->options;
 
-	if (stack_filter_has_patterns(&shape->filter) ||
-	    shape->filter.drops_idle || shape->label_count > 0 ||
-	    shape->reversed || merge_by_for(report) != MERGE_BY_NOTHING ||
+	if (stack_filter_has_patterns(&options->filter) ||
+	    options->filter.drops_idle || options->label_count > 0 ||
+	    options->reversed || merge_by_for(report) != MERGE_BY_NOTHING ||
 	    merges_jit_code(report))
 		return (false);
-	for (uint32_t i = 0; i < report->origins.row_count; i++)
-		if (!shape->keeps_labels &&
-		    (labels_at(&report->origins, i)->series != i ||
+	for (uint32_t i = 0; i < report->profile.labels.row_count; i++)
+		if (!options->keeps_labels &&
+		    (labels_at(&report->profile.labels, i)->series != i ||
 			report->series[i].is_weighted))
 			return (false);
 	return (true);
 }
 
-/* Returns the stack's count in its series. */
+/* Adds `stack` to the totals of its series, and returns its weighted count. */
 static uint64_t
-book(struct arranger *arranger, const struct stack *stack)
+add_to_series(struct arranger *arranger, const struct stack *stack)
 {
-	const struct labels *origin = labels_at(&arranger->report->origins,
-	    stack->group);
-	struct series *series = &arranger->report->series[origin->series];
-	uint64_t weight = report_weight(arranger->report, origin), count;
+	const struct labels *labels =
+	    labels_at(&arranger->report->profile.labels, stack->group);
+	struct series *series = &arranger->report->series[labels->series];
+	uint64_t weight = report_weight(arranger->report, labels), count;
 
 	series->samples += stack->count;
-	arranger->squares[origin->series] += (double)stack->count *
+	arranger->squares[labels->series] += (double)stack->count *
 	    (double)weight * (double)weight;
 	if (__builtin_mul_overflow(stack->count, weight, &count) ||
 	    count > INT64_MAX - series->total)
@@ -184,7 +426,7 @@ add_stack(struct arranger *arranger, const uint32_t *key, size_t length,
 	entry.stack = table_add(&arranger->stacks.table, key,
 	    length * sizeof(*key), count);
 	return (entry.stack != TABLE_NO_ROW &&
-	    (arranger->report->pairing != PAIRING_BASE ||
+	    (!report_has_base(arranger->report) ||
 		ARRAY_ADD(comparison->counts, comparison->count_count,
 		    &entry)));
 }
@@ -193,25 +435,26 @@ static bool
 rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 {
 	struct report *report = arranger->report;
-	const struct report_options *shape = report->shape;
-	const struct labels *origin = labels_at(&report->origins, stack->group);
-	enum reason reason = stack_filter_judge(&shape->filter, arranger->marks,
-	    stack, origin);
+	const struct report_options *options = report->options;
+	const struct labels *labels = labels_at(&report->profile.labels,
+	    stack->group);
+	enum reason reason = stack_filter_reason(&options->filter,
+	    arranger->marks, stack, labels);
 	uint32_t *end = key;
 	uint64_t count;
 
 	if (reason != REASON_NONE) {
-		report->series[origin->series].removed[reason] += stack->count;
+		report->series[labels->series].removed[reason] += stack->count;
 		return (true);
 	}
-	count = book(arranger, stack);
-	*end++ = shape->keeps_labels ? stack->group : origin->series;
+	count = add_to_series(arranger, stack);
+	*end++ = options->keeps_labels ? stack->group : labels->series;
 	for (size_t i = 0; i < LABEL_KINDS && arranger->labels[i] != NULL; i++)
 		*end++ = arranger->labels[i][stack->group];
-	for (uint32_t i = 0; i < stack->depth && shape->grain != GRAIN_LABELS;
+	for (uint32_t i = 0; i < stack->depth && options->grain != GRAIN_LABELS;
 	     i++) {
 		uint32_t frame =
-		    stack->frames[shape->reversed ? stack->depth - 1 - i : i];
+		    stack->frames[options->reversed ? stack->depth - 1 - i : i];
 		uint32_t number = arranger->numbers[frame];
 
 		/* Calls within an unmatched image leave one frame. */
@@ -222,13 +465,13 @@ rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 		*end++ = number;
 	}
 	return (add_stack(arranger, key, end - key,
-	    shape->keeps_labels ? stack->count : count, origin->batch));
+	    options->keeps_labels ? stack->count : count, labels->batch));
 }
 
 static bool
 rewrite_all(struct arranger *arranger)
 {
-	struct stacks *stacks = &arranger->report->stacks;
+	struct stacks *stacks = &arranger->report->profile.stacks;
 	uint32_t *key = array_new(1 + STACK_DEPTH_MAX, sizeof(*key));
 	bool ok = key != NULL && prepare(arranger);
 
@@ -250,12 +493,13 @@ report_arrange(struct report *report)
 	struct arranger arranger = { .report = report };
 
 	find_rates(report);
-	if (report->pairing == PAIRING_BASE)
+	if (report_has_base(report))
 		comparison_choose_measure(report);
 	weigh(report);
-	if (can_stay(report))
-		for (size_t i = 0; i < report->stacks.count; i++)
-			book(&arranger, &report->stacks.all[i]);
+	if (is_arranged(report))
+		for (size_t i = 0; i < report->profile.stacks.count; i++)
+			add_to_series(&arranger,
+			    &report->profile.stacks.all[i]);
 	else if (!rewrite_all(&arranger))
 		return (memory_error_unless(false));
 	for (size_t i = 0; i < report->series_count; i++) {
@@ -267,6 +511,6 @@ report_arrange(struct report *report)
 	}
 	if (arranger.overflows)
 		return (too_many_events());
-	return (memory_error_unless(report->pairing != PAIRING_BASE ||
+	return (memory_error_unless(!report_has_base(report) ||
 	    comparison_finish(report)));
 }

@@ -67,18 +67,18 @@ add_stack(struct edge_list *list, const struct stack *stack,
 
 /* Finds them anew, between the nodes that the graph has now. */
 static bool
-find_edges(struct call_graph *graph, const struct graph_task *task)
+find_edges(struct call_graph *graph, const struct call_graph_options *options)
 {
-	uint32_t *numbers = array_new(task->frame_count, sizeof(*numbers));
+	uint32_t *numbers = array_new(options->frame_count, sizeof(*numbers));
 	struct edge_list list = { 0 };
 	bool ok = numbers != NULL;
 
-	for (size_t i = 0; ok && i < task->frame_count; i++)
+	for (size_t i = 0; ok && i < options->frame_count; i++)
 		numbers[i] = NOT_SCORED;
 	for (size_t i = 0; ok && i < graph->node_count; i++)
 		numbers[graph->nodes[i].frame] = i;
-	for (size_t i = 0; ok && i < task->stacks.count; i++)
-		ok = add_stack(&list, &task->stacks.all[i], numbers);
+	for (size_t i = 0; ok && i < options->stacks.count; i++)
+		ok = add_stack(&list, &options->stacks.all[i], numbers);
 	free(graph->edges);
 	graph->edges = list.all;
 	graph->edge_count = ok ? list.pairs.row_count : 0;
@@ -89,18 +89,18 @@ find_edges(struct call_graph *graph, const struct graph_task *task)
 }
 
 static bool
-find_nodes(struct call_graph *graph, const struct graph_task *task)
+find_nodes(struct call_graph *graph, const struct call_graph_options *options)
 {
-	struct score *scores = scores_count(task->stacks, NULL,
-	    task->frame_count);
+	struct score *scores = scores_count(options->stacks, NULL,
+	    options->frame_count);
 	bool ok = scores != NULL &&
-	    (graph->nodes = array_new(task->frame_count,
+	    (graph->nodes = array_new(options->frame_count,
 		 sizeof(*graph->nodes))) != NULL;
 
-	for (size_t i = 0; ok && i < task->frame_count; i++) {
+	for (size_t i = 0; ok && i < options->frame_count; i++) {
 		if (scores[i].total == 0)
 			continue;
-		if ((double)scores[i].total >= task->least) {
+		if ((double)scores[i].total >= options->least) {
 			graph->nodes[graph->node_count++] = (struct graph_node){
 				.frame = i,
 				.score = scores[i]
@@ -166,12 +166,12 @@ by_interest(const void *left, const void *right)
 }
 
 static void
-prune_nodes(struct call_graph *graph, size_t most)
+prune_nodes(struct call_graph *graph, size_t limit)
 {
 	struct graph_node *nodes = graph->nodes;
 
 	qsort(nodes, graph->node_count, sizeof(*nodes), by_interest);
-	while (graph->node_count > most) {
+	while (graph->node_count > limit) {
 		graph->pruned_nodes++;
 		graph->pruned_self += nodes[--graph->node_count].score.self;
 	}
@@ -219,14 +219,16 @@ prune_edges(struct call_graph *graph, double least)
 }
 
 bool
-call_graph_build(struct call_graph *graph, const struct graph_task *task)
+call_graph_build(struct call_graph *graph,
+    const struct call_graph_options *options)
 {
 	*graph = (struct call_graph){ 0 };
-	if (!find_nodes(graph, task) || !find_edges(graph, task) ||
+	if (!find_nodes(graph, options) || !find_edges(graph, options) ||
 	    !rate_nodes(graph))
 		return (false);
-	prune_nodes(graph, task->most_nodes);
-	return (find_edges(graph, task) && prune_edges(graph, task->least));
+	prune_nodes(graph, options->max_nodes);
+	return (find_edges(graph, options) &&
+	    prune_edges(graph, options->least));
 }
 
 void

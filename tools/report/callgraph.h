@@ -23,18 +23,18 @@ struct call_graph {
 	struct graph_edge *edges; /* in the same order */
 	size_t edge_count;
 	size_t pruned_nodes, pruned_edges;
-	uint64_t pruned_self; /* what was counted in the former */
+	uint64_t pruned_self; /* the self counts of the pruned nodes */
 };
 
-struct graph_task {
-	struct stack_run stacks;
+struct call_graph_options {
+	struct stack_range stacks;
 	size_t frame_count;
-	size_t most_nodes;
+	size_t max_nodes;
 	double least; /* of a node's total, and of most edges */
 };
 
-/* It fails for want of memory. Release the graph either way. */
-bool call_graph_build(struct call_graph *, const struct graph_task *);
+/* Returns false if out of memory. Release `graph` either way. */
+bool call_graph_build(struct call_graph *, const struct call_graph_options *);
 void call_graph_release(struct call_graph *);
 
 #endif

@@ -1,8 +1,11 @@
-/* What a study with a base knows besides its stacks. */
+/*
+ * Comparisons: how a count in the first series of a report differs from one in
+ * the second, which is the base or the divisor of a ratio.
+ */
 #ifndef REPORT_COMPARISON_H
 #define REPORT_COMPARISON_H
 
-#include "libimage/select/batches.h"
+#include "scores.h"
 #include "unmatched.h"
 
 /* What is compared. */
@@ -14,7 +17,7 @@ enum measure {
 	MEASURES
 };
 
-/* What users call each. */
+/* The name of each, as --measure takes it. */
 extern const char *const measure_words[MEASURES];
 
 /* What a stack counts in one batch of its side. */
@@ -25,9 +28,8 @@ struct batch_count {
 };
 
 struct change {
-	double
-	    points; /* the first less the second, in % of the second's whole */
-	bool is_noise; /* chance alone could well have made them differ so */
+	double points; /* first minus second, in % of the second's total */
+	bool is_noise; /* chance alone could explain it */
 };
 
 /* Its arrays of two are by series: the new logs, and then the base. */
@@ -58,5 +60,67 @@ void comparison_choose_measure(struct report *);
 bool comparison_finish(struct report *);
 
 void comparison_release(struct comparison *);
+
+/*
+ * The change between two counts, one of each series. Only the noise of sampling
+ * is considered, which is all that a ratio of two events has.
+ */
+struct change change_of(const struct report *, uint64_t first, uint64_t second);
+
+/*
+ * The same between some stacks of the new logs and some of the base, with all
+ * of the noise. Each range has copies of the report's stacks, or none.
+ */
+struct change change_of_stacks(const struct report *, struct stack_range first,
+    struct stack_range second);
+
+/* The same for the self counts of all frames that are not `excluded`. */
+struct change change_of_others(const struct report *, const bool *excluded);
+
+/* The value of `count` in `series`, as a percentage of the base's whole. */
+double percent_of_base(const struct report *, size_t series, uint64_t count);
+
+/* Whether the sides had the same events, either in a run or in a second. */
+bool whole_is_steady(const struct report *);
+
+/*
+ * Of events, if both rates are known; or else of samples. It may be infinite.
+ */
+double ratio_of(const struct report *, uint64_t first, uint64_t second);
+
+/* A frame that is in either series. */
+struct changed_frame {
+	const struct frame *frame;
+	struct score scores[2];
+	struct change self, total;
+	bool is_unmatched; /* it stands for all functions of an image */
+};
+
+struct changes {
+	struct changed_frame *all; /* to free; NULL if memory ran out */
+	size_t count;
+};
+
+/* Those beyond noise first, and then by the size of the change in self. */
+struct changes changes_find(const struct report *);
+
+/* For qsort: the same order, and that by total. */
+int changes_by_self(const void *, const void *);
+int changes_by_total(const void *, const void *);
+
+/* The stacks of the base that the new logs lack. */
+struct base_only {
+	struct stack *all; /* sorted; to free, and NULL if memory ran out */
+	size_t count;
+	uint64_t sum;	/* of their counts */
+	uint64_t faint; /* and of those that were left out */
+};
+
+/*
+ * Most deep stacks are met once, so two runs of one program share few. Hence a
+ * branch is left out if it has less than a share of the base, its absence is
+ * within noise, and all its functions are still sampled elsewhere.
+ */
+struct base_only base_only_find(const struct report *, double share);
 
 #endif

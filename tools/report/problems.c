@@ -1,43 +1,44 @@
 /* Draws conclusions from counts. pmclog-info(1) states the rules. */
-#include <stdio.h>
-
-#include "libpmclog/support/array.h"
-
-#include "libimage/select/units.h"
 #include "problems.h"
-#include "tools/info/log_stats.h"
 
 #define DEFAULT_DEPTH 128
-#define LEAST_DEPTH 8 /* that was ever the kernel's default */
+#define DEPTH_MIN 8 /* that was ever the kernel's default */
 
 /* A program starts its threads from fewer places than this. */
 #define ROOTS_MANY 4
 
 /* Every program starts in code that has no caller, so a few prove nothing. */
-#define SAMPLES_LEAST 20
+#define SAMPLES_MIN 20
 
 /* Shares that make a problem, in percent. */
 #define BROKEN_OF_USER 25
 #define BROKEN_OF_BUSY 5
 #define UNMAPPED_OF_BUSY 10
 
-/* Returns whether the problem was added. */
-static bool
-add_if(struct problems *problems, bool is_so, enum problem_kind kind,
+bool
+problems_add_if(struct problems *problems, bool is_so, enum problem_kind kind,
     struct problem problem)
 {
 	problem.kind = kind;
 	problem.logs = 1;
-	if (is_so && ARRAY_ADD(problems->all, problems->count, &problem))
-		return (true);
-	problems->failed |= is_so;
-	return (false);
+	return (!is_so || ARRAY_ADD(problems->all, problems->count, &problem));
+}
+
+/* As problems_add_if(), and frees problem.cpus unless it was added. */
+static bool
+add_with_cpus(struct problems *problems, bool is_so, struct problem problem)
+{
+	bool ok = problems_add_if(problems, is_so, problem.kind, problem);
+
+	if (!ok || !is_so)
+		free(problem.cpus);
+	return (ok);
 }
 
 static bool
 is_many(uint64_t count, uint64_t whole, unsigned percent)
 {
-	return (count >= SAMPLES_LEAST && count * 100 >= whole * percent);
+	return (count >= SAMPLES_MIN && count * 100 >= whole * percent);
 }
 
 static bool
@@ -93,35 +94,36 @@ row_of_root(struct table *roots, const struct chain_end *end, bool adds)
 		       table_find(roots, key, sizeof(key)));
 }
 
-/* Where FreeBSD starts a program or a thread, or enters the kernel. */
-static bool
+/* Whether `end` is where FreeBSD starts a thread or enters the kernel; or -1.
+ */
+static int
 is_in_start_function(const struct chain_end *end)
 {
 	static const char *const names[] = { "_start", "thread_start",
 		"fork_trampoline", "fast_syscall_common", "Xfast_syscall" };
 	struct pmcimage_symbol symbol;
+	int found = end->image == NULL ?
+	    0 :
+	    pmcimage_symbol_at(end->image, end->vaddr, &symbol);
 
-	if (end->image == NULL ||
-	    pmcimage_symbol_at(end->image, end->vaddr, &symbol) != 1)
-		return (false);
-	for (size_t i = 0; i < nitems(names); i++)
+	for (size_t i = 0; found > 0 && i < nitems(names); i++)
 		if (strcmp(symbol.name, names[i]) == 0)
-			return (true);
-	return (false);
+			return (1);
+	return (MIN(found, 0));
 }
 
 /*
  * hwpmc's limit is not logged. If the deepest chains end where shorter ones do
  * too, that is a true root, and they are whole.
  */
-static void
+static bool
 find_cut_chains(struct problems *problems, struct problem problem,
     const struct table *ends, uint32_t logged_limit)
 {
 	struct table roots = { 0 };
 	uint32_t limit = 0;
 	size_t strays = 0;
-	bool is_known_limit;
+	bool is_known_limit, ok = true;
 
 	for (uint32_t i = 0; i < ends->row_count; i++) {
 		const struct chain_end *end = table_key(ends, i);
@@ -130,34 +132,35 @@ find_cut_chains(struct problems *problems, struct problem problem,
 		problem.depth = MAX(problem.depth, end->depth);
 	}
 	if (logged_limit != 0 ? limit < logged_limit || logged_limit == 1 :
-				problem.depth < LEAST_DEPTH)
-		return;
+				problem.depth < DEPTH_MIN)
+		return (true);
 	is_known_limit = limit == DEFAULT_DEPTH || limit == PMCLOG_DEPTH_MAX ||
 	    logged_limit != 0;
 	for (uint32_t i = 0; i < ends->row_count && !is_known_limit; i++)
 		if (limit_met_by(table_key(ends, i), logged_limit) < limit)
-			problems->failed |= row_of_root(&roots,
-						table_key(ends, i),
-						true) == TABLE_NO_ROW;
-	for (uint32_t i = 0; i < ends->row_count; i++) {
+			ok &= row_of_root(&roots, table_key(ends, i), true) !=
+			    TABLE_NO_ROW;
+	for (uint32_t i = 0; ok && i < ends->row_count; i++) {
 		const struct chain_end *end = table_key(ends, i);
+		int is_start;
 
-		if (limit_met_by(end, logged_limit) == limit &&
-		    row_of_root(&roots, end, false) == TABLE_NO_ROW &&
-		    !is_in_start_function(end)) {
-			problem.count += ends->rows[i].count;
-			strays++;
-		}
+		if (limit_met_by(end, logged_limit) != limit ||
+		    row_of_root(&roots, end, false) != TABLE_NO_ROW)
+			continue;
+		ok = (is_start = is_in_start_function(end)) >= 0;
+		problem.count += is_start ? 0 : ends->rows[i].count;
+		strays += !is_start;
 	}
 	table_release(&roots);
-	add_if(problems,
-	    strays >=
-		(is_known_limit || is_power_of_two(limit) ? 1 : ROOTS_MANY),
-	    PROBLEM_CHAINS_CUT, problem);
+	return (ok &&
+	    problems_add_if(problems,
+		strays >=
+		    (is_known_limit || is_power_of_two(limit) ? 1 : ROOTS_MANY),
+		PROBLEM_CHAINS_CUT, problem));
 }
 
 /* counts is the sum of the events of the part that key is of. */
-static void
+static bool
 find_in_chains(struct problems *problems, const struct event_key *key,
     const struct event_counts *counts)
 {
@@ -165,17 +168,19 @@ find_in_chains(struct problems *problems, const struct event_key *key,
 	struct problem problem = { .recorder = key->recorder,
 		.part = key->part,
 		.whole = totals->selected };
+	bool ok = find_cut_chains(problems, problem, &counts->ends,
+	    key->max_depth);
 
-	find_cut_chains(problems, problem, &counts->ends, key->max_depth);
 	problem.count = totals->unmapped;
-	add_if(problems,
+	ok &= problems_add_if(problems,
 	    is_many(totals->unmapped, totals->busy, UNMAPPED_OF_BUSY),
 	    PROBLEM_UNMAPPED, problem);
 	problem.count = totals->broken;
 	problem.whole = totals->user_stacks;
 	problem.path = most_broken_path(&counts->broken);
-	add_if(problems, stacks_look_broken(totals), PROBLEM_BROKEN_STACKS,
-	    problem);
+	return (ok &&
+	    problems_add_if(problems, stacks_look_broken(totals),
+		PROBLEM_BROKEN_STACKS, problem));
 }
 
 static int
@@ -184,26 +189,24 @@ by_number(const void *left, const void *right)
 	return (COMPARE(*(const uint32_t *)left, *(const uint32_t *)right));
 }
 
-static void
+static bool
 find_silent_cpus(struct problems *problems, struct problem problem,
     const struct table *cpus)
 {
 	problem.whole = cpus->row_count;
 	if ((problem.cpus = array_new(cpus->row_count, sizeof(uint32_t))) ==
-	    NULL) {
-		problems->failed = true;
-		return;
-	}
+	    NULL)
+		return (false);
 	for (uint32_t i = 0; i < cpus->row_count; i++)
 		if (cpus->rows[i].count == 0)
 			problem.cpus[problem.count++] = *(const uint32_t *)
 							    table_key(cpus, i);
 	qsort(problem.cpus, problem.count, sizeof(uint32_t), by_number);
-	if (!add_if(problems, problem.count > 0, PROBLEM_SILENT_CPUS, problem))
-		free(problem.cpus);
+	problem.kind = PROBLEM_SILENT_CPUS;
+	return (add_with_cpus(problems, problem.count > 0, problem));
 }
 
-static void
+static bool
 find_in_event(struct problems *problems, const struct event_key *key,
     const struct event_counts *counts)
 {
@@ -212,13 +215,14 @@ find_in_event(struct problems *problems, const struct event_key *key,
 		.event_index = key->event };
 
 	if (counts->totals.all == 0)
-		return;
+		return (true);
 	memcpy(problem.event, key->name, sizeof(problem.event));
-	find_silent_cpus(problems, problem, &counts->cpus);
+	if (!find_silent_cpus(problems, problem, &counts->cpus))
+		return (false);
 	problem.count = counts->totals.idle;
 	problem.whole = counts->totals.all;
-	add_if(problems, problem.count > problem.whole / 2, PROBLEM_MOSTLY_IDLE,
-	    problem);
+	return (problems_add_if(problems, problem.count > problem.whole / 2,
+	    PROBLEM_MOSTLY_IDLE, problem));
 }
 
 struct event_row {
@@ -236,16 +240,15 @@ by_part(const void *left, const void *right)
 				     memcmp(a, b, sizeof(*a)));
 }
 
-static void
-find_in_capture(struct problems *problems, const struct capture *capture)
+bool
+problems_find(struct problems *problems, const struct capture *capture)
 {
 	uint32_t count = capture->keys.row_count;
 	struct event_row *rows = array_new(count, sizeof(*rows));
+	bool ok = true;
 
-	if (rows == NULL) {
-		problems->failed = true;
-		return;
-	}
+	if (rows == NULL)
+		return (false);
 	for (uint32_t i = 0; i < count; i++)
 		rows[i] = (struct event_row){ .key = capture_key(capture, i),
 			.counts = &capture->events[i] };
@@ -255,14 +258,15 @@ find_in_capture(struct problems *problems, const struct capture *capture)
 		struct event_counts sum = { .totals = { 0 } };
 
 		for (; at < count && rows[at].key->part == first->part; at++) {
-			find_in_event(problems, rows[at].key, rows[at].counts);
-			problems->failed |= !event_counts_add(&sum,
+			ok &= find_in_event(problems, rows[at].key,
 			    rows[at].counts);
+			ok &= event_counts_add(&sum, rows[at].counts);
 		}
-		find_in_chains(problems, first, &sum);
+		ok &= find_in_chains(problems, first, &sum);
 		event_counts_release(&sum);
 	}
 	free(rows);
+	return (ok);
 }
 
 /* Those of a part come before those of its events, but for the clock's. */
@@ -289,88 +293,12 @@ in_report_order(const void *left, const void *right)
 	return (strcmp(a->event, b->event));
 }
 
-static void
-sort(struct problems *problems)
+void
+problems_sort(struct problems *problems)
 {
 	if (problems->count > 0)
 		qsort(problems->all, problems->count, sizeof(*problems->all),
 		    in_report_order);
-}
-
-/* problem is of the event's part, and has the part's samples as its whole. */
-static void
-find_in_counters(struct problems *problems, struct problem problem,
-    const struct log_stats *stats, const struct stat_row *of_event)
-{
-	const struct pmclog_event *event = pmclog_file_event(stats->log,
-	    of_event->number);
-	struct stat_rows counters = log_stats_find(stats, of_event->part,
-	    of_event->number, TOPIC_COUNTER);
-	bool samples = false, lacks_callers = false;
-
-	for (size_t i = 0; i < counters.count; i++) {
-		if (counters.all[i].number == PMCLOG_MODE_SYSTEM_SAMPLING ||
-		    counters.all[i].number == PMCLOG_MODE_PROCESS_SAMPLING) {
-			samples = true;
-			lacks_callers |= counters.all[i].value == 0;
-		}
-	}
-	snprintf(problem.event, sizeof(problem.event), "%s", event->name);
-	problem.event_index = of_event->number;
-	add_if(problems,
-	    samples && of_event->samples == 0 && problem.whole > 0 &&
-		!event_may_be_empty(event),
-	    PROBLEM_SILENT_EVENT, problem);
-	add_if(problems, lacks_callers && of_event->samples > 0,
-	    PROBLEM_NO_CALLERS, problem);
-	add_if(problems, !event->named, PROBLEM_UNNAMED_EVENT, problem);
-}
-
-static void
-find_in_part(struct problems *problems, const struct log_stats *stats,
-    uint32_t index)
-{
-	const struct pmclog_part *part = pmclog_file_part(stats->log, index);
-	struct stat_rows events = log_stats_find(stats, index, ALL_EVENTS,
-	    TOPIC_EVENT);
-	struct problem problem = { .recorder = recorder_of(stats->log, part),
-		.part = index,
-		.whole = stat_rows_samples(events) };
-
-	add_if(problems, problem.whole == 0, PROBLEM_NO_SAMPLES, problem);
-	add_if(problems, part->dropped + part->uncounted_drops > 0,
-	    PROBLEM_DROPPED, problem);
-	add_if(problems, !part->is_closed, PROBLEM_NOT_CLOSED, problem);
-	add_if(problems, part->tsc_freq == 0, PROBLEM_NO_CLOCK_RATE, problem);
-	for (size_t i = 0; i < events.count; i++)
-		find_in_counters(problems, problem, stats, &events.all[i]);
-	problem.count = stats->ends[index].wild;
-	add_if(problems, problem.count > 0, PROBLEM_WILD_STAMPS, problem);
-}
-
-struct problems
-problems_of_log(const struct log_stats *stats)
-{
-	struct problems problems = { .all = NULL };
-
-	find_in_capture(&problems, &stats->capture);
-	for (uint32_t i = 0; i < pmclog_file_parts(stats->log); i++)
-		find_in_part(&problems, stats, i);
-	sort(&problems);
-	return (problems);
-}
-
-struct problems
-problems_in_part(const struct problems *problems, uint32_t part)
-{
-	size_t first, end;
-
-	if (problems->count == 0)
-		return (*problems);
-	BISECT(first, 0, problems->count, problems->all[first].part < part);
-	BISECT(end, first, problems->count, problems->all[end].part == part);
-	return ((struct problems){ .all = problems->all + first,
-	    .count = end - first });
 }
 
 static bool
@@ -381,7 +309,7 @@ is_worse(const struct problem *a, const struct problem *b)
 }
 
 /* It takes over the problem's list of CPUs. */
-static void
+static bool
 merge(struct problems *problems, struct problem problem)
 {
 	for (size_t i = 0; i < problems->count; i++) {
@@ -397,25 +325,23 @@ merge(struct problems *problems, struct problem problem)
 		} else {
 			free(problem.cpus);
 		}
-		return;
+		return (true);
 	}
-	if (!add_if(problems, true, problem.kind, problem))
-		free(problem.cpus);
+	return (add_with_cpus(problems, true, problem));
 }
 
 bool
 problems_add_capture(struct problems *problems, const struct capture *capture)
 {
 	struct problems found = { .all = NULL };
+	bool ok = problems_find(&found, capture);
 
-	find_in_capture(&found, capture);
-	sort(&found);
+	problems_sort(&found);
 	for (size_t i = 0; i < found.count; i++)
-		merge(problems, found.all[i]);
+		ok &= merge(problems, found.all[i]);
 	problems->logs += found.logs;
-	problems->failed |= found.failed;
 	free(found.all);
-	return (!problems->failed);
+	return (ok);
 }
 
 void

@@ -44,23 +44,22 @@ struct problem {
 struct problems {
 	struct problem *all;
 	size_t count;
-	size_t logs; /* that were judged */
-	bool failed; /* memory ran out */
+	size_t logs; /* that were examined */
 };
 
-struct log_stats;
+/* The functions that return a bool fail if out of memory. */
 
-/* All problems of the log of survey, in order of their parts. */
-struct problems problems_of_log(const struct log_stats *stats);
+/* Appends `problem`, of this `kind`, if `is_so`. */
+bool problems_add_if(struct problems *problems, bool is_so,
+    enum problem_kind kind, struct problem problem);
 
-/* The problems of one part among those of a survey. It points into them. */
-struct problems problems_in_part(const struct problems *problems,
-    uint32_t part);
+/* Appends the problems that `capture` shows. */
+bool problems_find(struct problems *problems, const struct capture *capture);
 
-/*
- * Adds the problems that capture shows to those of other logs, so that each
- * kind is listed once for an event. Returns false when memory runs out.
- */
+/* Sorts by part, and then as a report lists them. */
+void problems_sort(struct problems *problems);
+
+/* As problems_find(), but lists each kind once per event for all logs. */
 bool problems_add_capture(struct problems *problems,
     const struct capture *capture);
 

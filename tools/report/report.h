@@ -1,15 +1,13 @@
 /*
- * A study: the profiles of one or more logs, summed, filtered and arranged for
- * a view. Its samples fall into series, which are never summed: one for each
- * event, or the two sides of a comparison.
+ * A report: the profiles of one or more logs, summed, filtered and arranged for
+ * a format. Its samples are in series, which are never summed together: one for
+ * each event, or the two sides of a comparison.
  */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
 #include "comparison.h"
-#include "label_frames.h"
 #include "problems.h"
-#include "stack_filter.h"
 #include "unresolved.h"
 
 /* What series 1 is to series 0. */
@@ -19,8 +17,42 @@ enum pairing {
 	PAIRING_DIVISOR /* another event of the same logs */
 };
 
+/* A label frame, at the root of a stack, shows one of these. */
+enum label_kind {
+	LABEL_COMMAND, /* all processes of one name */
+	LABEL_PROCESS,
+	LABEL_THREAD,
+	LABEL_CPU,
+	LABEL_JAIL,
+	LABEL_KINDS
+};
+
+/* The label of a CPU is this and its number. */
+#define CPU_LABEL "CPU "
+
+/* The name of each kind, as --split takes it, and then NULL. */
+extern const char *const label_words[];
+
+/* How to arrange the stacks. All zero leaves them as they are. */
+struct report_options {
+	enum pairing pairing;
+	enum measure measure; /* of a comparison with a base */
+	unsigned selectors;   /* a bit for the reason of each that was given */
+	struct stack_filter filter;
+	enum label_kind labels[LABEL_KINDS]; /* to put at the root */
+	size_t label_count;
+	enum {
+		GRAIN_FRAMES,
+		GRAIN_ADDRESSES, /* the profiles must be by address */
+		GRAIN_IMAGES,
+		GRAIN_LABELS /* a stack has only label frames */
+	} grain;
+	bool reversed;
+	bool keeps_labels; /* groups stay labels, and counts stay samples */
+};
+
 struct series {
-	char event[PMCLOG_NAME_MAX + 32];
+	char event[EVENT_NAME_SIZE];
 	bool is_named;
 	/* Of the event in the first log that has it. */
 	bool is_certain; /* it has a name that is not assumed */
@@ -29,95 +61,83 @@ struct series {
 	bool may_be_empty; /* no samples is an answer too */
 	bool is_of_bytes;  /* and then weighted, if its rates are known */
 
-	/* Once the study is finished. */
+	/* Set by report_finish(). */
 	bool has_some_rate, has_many_rates, lacks_rate;
 	bool is_weighted; /* its counts are of events, and not of samples */
 	uint64_t removed[REASONS]; /* samples */
 	uint64_t samples;	   /* that are left */
 	uint64_t total;		   /* of its stacks' counts */
-	uint64_t rate;		   /* events in a count; 0 if there is no one */
+	uint64_t rate;	 /* events in a count; 0 if unknown or mixed */
 	double evidence; /* how many equal samples would be as precise */
 };
 
-/* Enough for partial sums that each are less than half of the one before. */
-#define PILE_MAX 34
+/* Enough for partial sums that are each less than half of the one before. */
+#define SUMS_MAX 34
 
-/* The logs that are shown, or those of the base. */
+/* One side of a report: the logs that are shown, or those of the base. */
 struct report_input {
-	size_t logs; /* also those that are joined in one file */
+	size_t logs; /* including those that are joined in one file */
 	struct extent extent;
 	struct batches batches; /* only in a comparison with a base */
 	struct problems problems;
 	struct table cpus; /* as in struct event_counts, for all events */
 	struct sampled_images sampled;
 	struct unresolved unresolved; /* before the filters of stacks */
-	struct profile pile[PILE_MAX];
-	size_t height;
+	struct profile sums[SUMS_MAX];
+	size_t sum_count;
 };
 
-/* How the stacks are to be arranged. All zero leaves them as they are. */
-struct report_options {
-	struct stack_filter filter;
-	enum label_kind labels[LABEL_KINDS]; /* to put at the root */
-	size_t label_count;
-	enum {
-		GRAIN_FRAMES,
-		GRAIN_ADDRESSES, /* the profiles have those */
-		GRAIN_IMAGES,
-		GRAIN_LABELS /* a stack has nothing else */
-	} grain;
-	bool reversed;
-	bool keeps_labels; /* they stay the groups, and counts stay samples */
-	enum measure measure; /* of a comparison with a base */
-};
-
-/* Start one as all zero, set its first two members, and list its series. */
+/* To start one, set its options, list its series, and leave the rest zero. */
 struct report {
-	enum pairing pairing;
-	unsigned selectors; /* a bit for the reason of each that was given */
+	const struct report_options *options;
 	struct series series[SERIES_MAX];
 	size_t series_count;
 	struct report_input sides[2];
-	struct profile *replayable; /* the profiles that came with one */
+	struct profile *replayable; /* the profiles that kept their resolver */
 	size_t replayable_count;
 
-	/* Once it is finished. A frame may be in no stack. */
-	const struct report_options *shape;
-	struct frames frames;
-	struct stacks stacks; /* each in the group of its series */
-	struct table origins;
+	/* Set by report_finish(). */
+	struct profile profile;	      /* each stack's group is its series */
 	frame_marks matched;	      /* of all frames together */
 	struct comparison comparison; /* if it has a base */
 };
 
-/* What the profiles need for a shape. Ids mean nothing across two runs. */
-unsigned report_label_mask(const struct report_options *, enum pairing);
+/* The labels that the profiles of a report with these options must have. */
+unsigned report_label_mask(const struct report_options *options);
+unsigned label_kind_mask(enum label_kind kind, bool with_ids);
 
 /*
- * Takes the profile, by origin, of a file that holds so many `logs`. After an
- * error, only release the study.
+ * Takes over `profile`, of a file that holds `logs` logs. After an error here
+ * or in report_finish(), `report` can only be released.
  */
-struct pmclog_error report_add(struct report *, struct profile *, size_t logs,
-    bool is_base);
+struct pmclog_error report_add(struct report *report, struct profile *profile,
+    size_t logs, bool is_base);
 
-/* It keeps the pointer. */
-struct pmclog_error report_finish(struct report *,
-    const struct report_options *);
+/* Sums the profiles, and calls report_arrange(). */
+struct pmclog_error report_finish(struct report *report);
+struct pmclog_error report_arrange(struct report *report);
 
-/* The step of that which filters, weighs and arranges the sum. */
-struct pmclog_error report_arrange(struct report *);
+void report_release(struct report *report);
+
+/* The last component of the path of `image`, which may be NULL; or [JIT]. */
+const char *image_name_across_runs(const struct pmcimage_info *image);
+
+static inline bool
+report_has_base(const struct report *report)
+{
+	return (report->options->pairing == PAIRING_BASE);
+}
 
 static inline bool
 report_is_paired(const struct report *report)
 {
-	return (report->pairing != PAIRING_NONE);
+	return (report->options->pairing != PAIRING_NONE);
 }
 
 static inline bool
 series_is_base(const struct report *report, const struct series *series)
 {
-	return (report->pairing == PAIRING_BASE &&
-	    series == &report->series[1]);
+	return (report_has_base(report) && series == &report->series[1]);
 }
 
 static inline bool
@@ -165,17 +185,35 @@ series_has_answer(const struct report *report, const struct series *series)
 {
 	return (series->samples > 0 ||
 	    (series->may_be_empty &&
-		(report->pairing != PAIRING_DIVISOR ||
+		(report->options->pairing != PAIRING_DIVISOR ||
 		    series == report->series)));
 }
 
 /* What a sample counts for. */
 static inline uint64_t
-report_weight(const struct report *report, const struct labels *origin)
+report_weight(const struct report *report, const struct labels *labels)
 {
-	return (report->series[origin->series].is_weighted ? origin->rate : 1);
+	return (report->series[labels->series].is_weighted ? labels->rate : 1);
 }
 
-void report_release(struct report *);
+/* A count of one series in the measure of the comparison. */
+static inline double
+value_of(const struct report *report, size_t series, uint64_t count)
+{
+	return ((double)count * report->comparison.scales[series]);
+}
+
+/* What a count of the base is worth in counts of the new logs. */
+static inline double
+base_scale(const struct report *report)
+{
+	return (report->comparison.scales[1] / report->comparison.scales[0]);
+}
+
+static inline bool
+ratio_is_of_events(const struct report *report)
+{
+	return (report->series[0].rate != 0 && report->series[1].rate != 0);
+}
 
 #endif

@@ -1,10 +1,9 @@
-/*
- * The self and total counts of frames, and of whatever they can be grouped by.
+/* The self and total counts of frames, and of the functions that match a name.
  */
 #ifndef REPORT_SCORES_H
 #define REPORT_SCORES_H
 
-#include "libimage/profile/stacks.h"
+#include "stack_filter.h"
 
 /* A stack counts once in a total, however often it has the frame. */
 struct score {
@@ -14,10 +13,39 @@ struct score {
 #define NOT_SCORED UINT32_MAX
 
 /*
- * Returns so many scores, to free; or NULL when memory runs out. Frame n counts
- * in score numbers[n], unless that is NOT_SCORED. With no numbers, in score n.
+ * Returns `count` scores, to free; or NULL if out of memory. Frame n counts in
+ * score numbers[n] unless that is NOT_SCORED, or in score n if `numbers` is
+ * NULL.
  */
-struct score *scores_count(struct stack_run, const uint32_t *numbers,
+struct score *scores_count(struct stack_range, const uint32_t *numbers,
     size_t count);
+
+struct match {
+	uint32_t first, end; /* its frames: by address, a function has many */
+	struct score score;
+	struct stack *stacks; /* that have one of them, in their order */
+	size_t stack_count;
+};
+
+struct matches {
+	struct match *all; /* by total, the greatest first */
+	size_t count;
+	size_t more; /* that match, beyond the limit */
+};
+
+/*
+ * Finds up to `limit` functions by name, or all if that is 0. Returns false if
+ * out of memory. Release `matches` either way.
+ */
+bool matches_find(struct matches *, const struct frames *, struct stack_range,
+    const struct pattern *, size_t limit);
+void matches_release(struct matches *);
+
+static inline struct stack_range
+match_stacks(const struct match *match)
+{
+	return ((struct stack_range){ .all = match->stacks,
+	    .count = match->stack_count });
+}
 
 #endif

@@ -1,8 +1,48 @@
-/* Matches each frame once, and judges stacks by the marks. */
+/* Matches each frame once, and filters stacks by the resulting marks. */
+#include "libimage/select/idle.h"
 #include "libpmclog/support/array.h"
 
-#include "libimage/select/idle.h"
 #include "stack_filter.h"
+
+bool
+pattern_compile(struct pattern *pattern, const char *text, char *why,
+    size_t size)
+{
+	/* As a set of letters, it would match nearly every name. */
+	bool is_unknown = strcmp(text, "[unknown]") == 0;
+	int error = regcomp(&pattern->regex,
+	    is_unknown ? "^\\[unknown]$" : text, REG_EXTENDED | REG_NOSUB);
+
+	if (error == 0)
+		pattern->text = text;
+	else
+		regerror(error, &pattern->regex, why, size);
+	return (error == 0);
+}
+
+/* Names hold + and [, so a name that was pasted must match itself. */
+bool
+pattern_matches(const struct pattern *pattern, const char *string)
+{
+	return (pattern->text != NULL && string != NULL &&
+	    (strcmp(pattern->text, string) == 0 ||
+		regexec(&pattern->regex, string, 0, NULL, 0) == 0));
+}
+
+bool
+pattern_matches_name(const struct pattern *pattern, const struct frame *frame)
+{
+	return (pattern_matches(pattern, frame->name) ||
+	    (frame->function.position.file != NULL &&
+		pattern_matches(pattern, frame->function.name)));
+}
+
+void
+pattern_release(struct pattern *pattern)
+{
+	if (pattern->text != NULL)
+		regfree(&pattern->regex);
+}
 
 static bool
 matches(const struct pattern *pattern, const struct frame *frame)
@@ -39,8 +79,8 @@ stack_filter_mark(const struct stack_filter *filter,
 }
 
 enum reason
-stack_filter_judge(const struct stack_filter *filter, const frame_marks *marks,
-    const struct stack *stack, const struct labels *origin)
+stack_filter_reason(const struct stack_filter *filter, const frame_marks *marks,
+    const struct stack *stack, const struct labels *labels)
 {
 	frame_marks any = 0, all = ~any;
 
@@ -48,7 +88,7 @@ stack_filter_judge(const struct stack_filter *filter, const frame_marks *marks,
 		any |= marks[stack->frames[i]];
 		all &= marks[stack->frames[i]];
 	}
-	if (origin->is_idle || (any & 1 << REASON_IDLE) != 0)
+	if (labels->is_idle || (any & 1 << REASON_IDLE) != 0)
 		return (REASON_IDLE);
 	if (filter->focus.text != NULL && (any & 1 << REASON_FOCUS) == 0)
 		return (REASON_FOCUS);

@@ -5,15 +5,35 @@
 #ifndef REPORT_STACK_FILTER_H
 #define REPORT_STACK_FILTER_H
 
-#include "libimage/profile/labels.h"
-#include "libimage/select/reasons.h"
-#include "pattern.h"
+#include <regex.h>
 
-/* All zero lets all through. */
+#include "libimage/profile/frames.h"
+#include "libimage/profile/labels.h"
+
+/* A POSIX extended regular expression. All zero matches nothing. */
+struct pattern {
+	const char *text; /* borrowed */
+	regex_t regex;
+};
+
+/* If `text` is not valid, returns false and puts the reason into `why`. */
+bool pattern_compile(struct pattern *pattern, const char *text, char *why,
+    size_t size);
+
+/* Whether `pattern` matches part of `string`, or its text equals `string`. */
+bool pattern_matches(const struct pattern *pattern, const char *string);
+
+/* Matches the name of `frame`, with or without its line. */
+bool pattern_matches_name(const struct pattern *pattern,
+    const struct frame *frame);
+
+void pattern_release(struct pattern *pattern);
+
+/* All zero keeps every stack. */
 struct stack_filter {
 	struct pattern focus;  /* a stack must have such a frame */
 	struct pattern ignore; /* it must have none */
-	struct pattern hide;   /* such frames leave it; it must keep one */
+	struct pattern hide;   /* such frames are removed; one must remain */
 	bool drops_idle;
 };
 
@@ -28,7 +48,7 @@ stack_filter_has_patterns(const struct stack_filter *filter)
 	    filter->hide.text != NULL);
 }
 
-/* Those of each frame, to free; or NULL when memory runs out. */
+/* The marks of each frame, to free; or NULL if out of memory. */
 frame_marks *stack_filter_mark(const struct stack_filter *,
     const struct frames *);
 
@@ -38,8 +58,9 @@ is_hidden(frame_marks marks)
 	return ((marks & 1 << REASON_HIDE) != 0);
 }
 
-enum reason stack_filter_judge(const struct stack_filter *, const frame_marks *,
-    const struct stack *, const struct labels *);
+/* Why `stack` is dropped, or REASON_NONE. */
+enum reason stack_filter_reason(const struct stack_filter *,
+    const frame_marks *, const struct stack *, const struct labels *);
 
 void stack_filter_release(struct stack_filter *);
 

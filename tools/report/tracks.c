@@ -1,11 +1,11 @@
-/* Replays each log, and sorts the samples that the filters let through. */
+/* Replays each log, and sorts the samples that pass the filters. */
 #include "libpmclog/support/array.h"
 
 #include "libpmclog/support/bounds.h"
 #include "tracks.h"
 
-/* So many times are enough for a median. */
-#define INTERVALS_TAKEN 1001
+/* Enough intervals for a median. */
+#define INTERVALS_MAX 1001
 
 struct track_key {
 	uint32_t run;
@@ -29,8 +29,8 @@ make_stack(struct finder *finder, const frame_marks *marks, size_t index)
 	uint32_t *made = &finder->stacks[index];
 
 	*made = NO_STACK;
-	if (stack_filter_judge(&finder->report->shape->filter, marks, stack,
-		labels_at(&profile->groups, stack->group)) != REASON_NONE)
+	if (stack_filter_reason(&finder->report->options->filter, marks, stack,
+		labels_at(&profile->labels, stack->group)) != REASON_NONE)
 		return (true);
 	for (uint32_t i = 0; i < stack->depth && *made != TABLE_NO_ROW; i++)
 		if (!is_hidden(marks[stack->frames[i]]))
@@ -63,13 +63,14 @@ visit(void *context, const struct stack *stack,
 {
 	struct finder *finder = context;
 	const struct profile *profile = finder->profile;
-	const struct labels *origin = labels_at(&profile->groups, stack->group);
+	const struct labels *labels = labels_at(&profile->labels, stack->group);
 	struct tracks *tracks = finder->tracks;
 	struct tick tick = {
-		.seconds = seconds_into(pmclog_file_part(profile->resolver.log,
-					    sample->part),
-		    sample->time),
-		.weight = report_weight(finder->report, origin),
+		.seconds =
+		    seconds_into(pmclog_file_part(profile->resolver.options.log,
+				     sample->part),
+			sample->time),
+		.weight = report_weight(finder->report, labels),
 		.stack = finder->stacks[stack - profile->stacks.all]
 	};
 	struct track *track;
@@ -80,14 +81,14 @@ visit(void *context, const struct stack *stack,
 		return (true);
 	if ((track = track_of(finder,
 		 (struct track_key){ .run = tracks->runs + sample->part,
-		     .pid = origin->pid,
-		     .tid = origin->tid })) == NULL)
+		     .pid = labels->pid,
+		     .tid = labels->tid })) == NULL)
 		return (false);
 	/* A wild stamp would squeeze all other samples into a corner. */
 	tick.seconds = MIN(tick.seconds, profile->extent.to);
 	if (tick.seconds >= track->seconds) {
 		track->seconds = tick.seconds;
-		track->origin = origin;
+		track->labels = labels;
 	}
 	tick.track = track - tracks->all;
 	track->count++;
@@ -96,9 +97,9 @@ visit(void *context, const struct stack *stack,
 }
 
 static struct pmclog_error
-follow(struct finder *finder, const struct profile *profile)
+replay(struct finder *finder, const struct profile *profile)
 {
-	frame_marks *marks = stack_filter_mark(&finder->report->shape->filter,
+	frame_marks *marks = stack_filter_mark(&finder->report->options->filter,
 	    &profile->frames);
 	struct pmclog_error error;
 	bool ok;
@@ -110,7 +111,8 @@ follow(struct finder *finder, const struct profile *profile)
 		ok = make_stack(finder, marks, i);
 	error = ok ? profile_replay(profile, visit, finder) :
 		     memory_error_unless(false);
-	finder->tracks->runs += pmclog_file_parts(profile->resolver.log);
+	finder->tracks->runs +=
+	    pmclog_file_parts(profile->resolver.options.log);
 	free(finder->stacks);
 	free(marks);
 	return (error);
@@ -136,9 +138,9 @@ by_ids(const void *left, const void *right)
 
 	if (a->run != b->run)
 		return (COMPARE(a->run, b->run));
-	if (a->origin->pid != b->origin->pid)
-		return (COMPARE(a->origin->pid, b->origin->pid));
-	return (COMPARE(a->origin->tid, b->origin->tid));
+	if (a->labels->pid != b->labels->pid)
+		return (COMPARE(a->labels->pid, b->labels->pid));
+	return (COMPARE(a->labels->tid, b->labels->tid));
 }
 
 static void
@@ -172,7 +174,7 @@ tracks_find(struct tracks *tracks, const struct report *report,
 	for (size_t i = 0;
 	     error.fault == PMCLOG_FAULT_NONE && i < report->replayable_count;
 	     i++)
-		error = follow(&finder, &report->replayable[ *failed = i]);
+		error = replay(&finder, &report->replayable[ *failed = i]);
 	table_release(&finder.keys);
 	if (error.fault == PMCLOG_FAULT_NONE && tracks->tick_count != samples)
 		error.fault = PMCLOG_FAULT_CHANGED;
@@ -197,9 +199,9 @@ by_length(const void *left, const void *right)
 double
 tracks_interval(const struct tracks *tracks)
 {
-	size_t step = tracks->tick_count / INTERVALS_TAKEN + 1, count = 0;
+	size_t step = tracks->tick_count / INTERVALS_MAX + 1, count = 0;
 	const struct tick *ticks = tracks->ticks;
-	double lengths[INTERVALS_TAKEN];
+	double lengths[INTERVALS_MAX];
 
 	for (size_t i = 1; i < tracks->tick_count; i += step)
 		if (ticks[i].track == ticks[i - 1].track &&

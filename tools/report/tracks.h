@@ -1,4 +1,4 @@
-/* The samples of a study one by one: for each thread, in order of time. */
+/* The samples of a report one by one: for each thread, in order of time. */
 #ifndef REPORT_TRACKS_H
 #define REPORT_TRACKS_H
 
@@ -14,7 +14,7 @@ struct tick {
 
 struct track {
 	uint32_t run; /* tells logs and their parts apart, from 0 */
-	const struct labels *origin; /* of its last sample */
+	const struct labels *labels; /* of its last sample */
 	double seconds;		     /* of that */
 	const struct tick *ticks;
 	size_t count;
@@ -38,8 +38,8 @@ struct stack_maker {
 #define NO_STACK (UINT32_MAX - 1)
 
 /*
- * Follows the study's trails, whose origins must have those facets. On an error
- * *failed is the trail. Release the tracks either way.
+ * Replays the report's profiles, which must have TRACK_LABELS. After an error,
+ * `*failed` is the index of the profile. Release `tracks` either way.
  */
 struct pmclog_error tracks_find(struct tracks *, const struct report *,
     struct stack_maker, size_t *failed);

@@ -4,13 +4,10 @@
 
 #include "libpmclog/support/array.h"
 
-#include "libimage/profile/labels.h"
-#include "libpmclog/support/table.h"
-#include "merge_by.h"
-#include "unmatched.h"
+#include "report.h"
 
 /*
- * Addresses have moved if more than one in so many of an image's frames is at
+ * Addresses have moved if more than 1 in this many of an image's frames is at
  * one that the other side lacks. With no file to group them into functions,
  * many are met only once by chance.
  */
@@ -18,7 +15,7 @@
 #define MOVED_PART_WITHOUT_FILE 2
 #define MOVED_MIN 10
 
-/* A missing file is passed over if a namesake has so many times its frames. */
+/* A missing file is ignored if a namesake has this many times its frames. */
 #define NAMESAKE_PART 100
 
 /* What one side has in the images of one name. Sums count each frame. */
@@ -65,11 +62,11 @@ is_refused(const struct pmcimage_info *image)
 
 static void
 count_frames(struct finder *finder, const struct stacks *stacks,
-    const struct table *origins)
+    const struct table *labels)
 {
 	for (size_t i = 0; i < stacks->count; i++) {
 		const struct stack *stack = &stacks->all[i];
-		uint32_t side = labels_at(origins, stack->group)->series;
+		uint32_t side = labels_at(labels, stack->group)->series;
 		double count = (double)stack->count;
 
 		finder->samples[side] += count;
@@ -260,7 +257,7 @@ match_orphans(struct unmatched *unmatched, struct finder *finder, int side)
 }
 
 static bool
-judge_images(struct unmatched *unmatched, struct finder *finder)
+check_images(struct unmatched *unmatched, struct finder *finder)
 {
 	if (!match_orphans(unmatched, finder, 1) ||
 	    !match_orphans(unmatched, finder, 0))
@@ -283,9 +280,9 @@ judge_images(struct unmatched *unmatched, struct finder *finder)
 }
 
 bool
-unmatched_find(struct unmatched *unmatched, const struct frames *frames,
-    const struct stacks *stacks, const struct table *origins)
+unmatched_find(struct unmatched *unmatched, const struct profile *profile)
 {
+	const struct frames *frames = &profile->frames;
 	struct finder finder = { .frames = frames,
 		.uses = array_new(frames->count, sizeof(*finder.uses)) };
 	bool ok;
@@ -295,9 +292,9 @@ unmatched_find(struct unmatched *unmatched, const struct frames *frames,
 	ok = finder.uses != NULL && unmatched->of_frame != NULL &&
 	    number_images(&finder);
 	if (ok) {
-		count_frames(&finder, stacks, origins);
+		count_frames(&finder, &profile->stacks, &profile->labels);
 		count_images(&finder);
-		ok = judge_images(unmatched, &finder);
+		ok = check_images(unmatched, &finder);
 	}
 	for (size_t i = 0; ok && i < frames->count; i++)
 		unmatched->of_frame[i] =

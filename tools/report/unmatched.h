@@ -6,7 +6,7 @@
 #ifndef REPORT_UNMATCHED_H
 #define REPORT_UNMATCHED_H
 
-#include "libimage/profile/frames.h"
+#include "libimage/profile/profile.h"
 
 struct unmatched_image {
 	/* The one that gave no names; NULL for addresses in no image. */
@@ -24,12 +24,8 @@ struct unmatched {
 	size_t frame_count;
 };
 
-/*
- * Finds them among sorted `stacks`, whose groups are rows of `origins`. Both
- * calls fail only when memory runs out.
- */
-bool unmatched_find(struct unmatched *, const struct frames *frames,
-    const struct stacks *stacks, const struct table *origins);
+/* `profile` is the sum of both sides. Both functions fail if out of memory. */
+bool unmatched_find(struct unmatched *unmatched, const struct profile *profile);
 
 /*
  * Appends a frame for each image. `numbers` has the present number of each

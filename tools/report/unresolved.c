@@ -23,34 +23,34 @@ by_size(const void *left, const void *right)
 	return (by_image(a, b));
 }
 
-/* Makes a loss of nothing for each image with an unnamed frame, in order. */
+/* Makes an empty entry for each image with an unnamed frame, in order. */
 static void
 list_images(struct unresolved *unresolved, const struct frames *frames)
 {
-	struct unresolved_image *losses = unresolved->losses;
+	struct unresolved_image *images = unresolved->images;
 	size_t count = 0;
 
 	for (size_t i = 0; i < frames->count; i++)
 		if (!frames->all[i].named)
-			losses[count++].image = frames->all[i].image;
-	qsort(losses, count, sizeof(*losses), by_image);
+			images[count++].image = frames->all[i].image;
+	qsort(images, count, sizeof(*images), by_image);
 	for (size_t i = 0; i < count; i++)
 		if (i == 0 ||
-		    by_image(&losses[unresolved->loss_count - 1], &losses[i]) !=
-			0)
-			losses[unresolved->loss_count++] = losses[i];
+		    by_image(&images[unresolved->image_count - 1],
+			&images[i]) != 0)
+			images[unresolved->image_count++] = images[i];
 }
 
 static struct unresolved_image *
-loss_of(const struct unresolved *unresolved, const struct pmcimage_info *image)
+entry_of(const struct unresolved *unresolved, const struct pmcimage_info *image)
 {
 	struct unresolved_image key = { .image = image };
 
-	return (bsearch(&key, unresolved->losses, unresolved->loss_count,
+	return (bsearch(&key, unresolved->images, unresolved->image_count,
 	    sizeof(key), by_image));
 }
 
-/* charged has the last stack that counted for each loss, which does so once. */
+/* A stack counts once per image; `charged` has the last that did for each. */
 static void
 charge(struct unresolved *unresolved, const struct frames *frames,
     const struct stack *stack, const uint32_t **charged)
@@ -60,18 +60,18 @@ charge(struct unresolved *unresolved, const struct frames *frames,
 	for (uint32_t i = stack->depth; i-- > 0;) {
 		const struct frame *frame = &frames->all[stack->frames[i]];
 		bool is_leaf = i == stack->depth - 1;
-		struct unresolved_image *loss;
+		struct unresolved_image *entry;
 
 		if (frame->named) {
 			unresolved->named += is_leaf ? stack->count : 0;
 			continue;
 		}
 		has_unnamed_caller |= !is_leaf;
-		loss = loss_of(unresolved, frame->image);
-		if (charged[loss - unresolved->losses] == stack->frames)
+		entry = entry_of(unresolved, frame->image);
+		if (charged[entry - unresolved->images] == stack->frames)
 			continue;
-		charged[loss - unresolved->losses] = stack->frames;
-		*(is_leaf ? &loss->leaves : &loss->callers) += stack->count;
+		charged[entry - unresolved->images] = stack->frames;
+		*(is_leaf ? &entry->leaves : &entry->callers) += stack->count;
 	}
 	unresolved->unnamed_callers += has_unnamed_caller ? stack->count : 0;
 }
@@ -81,14 +81,14 @@ unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 {
 	const struct frames *frames = &profile->frames;
 	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
-	struct unresolved_image *losses = array_new(frames->count,
-	    sizeof(*losses));
+	struct unresolved_image *images = array_new(frames->count,
+	    sizeof(*images));
 
 	*unresolved = (struct unresolved){ .samples = profile->samples,
 		.empty_chains = profile->empty_chains,
-		.losses = losses,
+		.images = images,
 		.systems = profile->capture.systems };
-	if (losses == NULL || charged == NULL) {
+	if (images == NULL || charged == NULL) {
 		free(charged);
 		return (false);
 	}
@@ -100,12 +100,12 @@ unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 	}
 	free(charged);
 	if (profile->empty_chains > 0)
-		loss_of(unresolved, NULL)->leaves -= profile->empty_chains;
-	qsort(losses, unresolved->loss_count, sizeof(*losses), by_size);
-	if (unresolved->loss_count > 0 &&
-	    losses[unresolved->loss_count - 1].leaves +
-		    losses[unresolved->loss_count - 1].callers ==
+		entry_of(unresolved, NULL)->leaves -= profile->empty_chains;
+	qsort(images, unresolved->image_count, sizeof(*images), by_size);
+	if (unresolved->image_count > 0 &&
+	    images[unresolved->image_count - 1].leaves +
+		    images[unresolved->image_count - 1].callers ==
 		0)
-		unresolved->loss_count--;
+		unresolved->image_count--;
 	return (true);
 }

@@ -1,4 +1,4 @@
-/* The account of a profile: which samples have no name, and where they lie. */
+/* The samples of a profile that have no name, by image. */
 #ifndef REPORT_UNRESOLVED_H
 #define REPORT_UNRESOLVED_H
 
@@ -10,13 +10,13 @@ struct unresolved_image {
 	uint64_t callers; /* other samples with a caller there */
 };
 
-/* named, the losses' leaves and the empty chains add up to the samples. */
+/* named, the images' leaves and the empty chains add up to the samples. */
 struct unresolved {
 	uint64_t samples, empty_chains;
 	uint64_t named;		  /* samples whose leaf has a symbol */
 	uint64_t unnamed_callers; /* samples with a caller that has none */
-	struct unresolved_image *losses; /* greatest first; to free */
-	size_t loss_count;
+	struct unresolved_image *images; /* greatest first; to free */
+	size_t image_count;
 	unsigned systems; /* that recorded the logs; enum source_system */
 };
 

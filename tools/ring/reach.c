@@ -51,7 +51,7 @@ report_cpu(const struct reel *reel, unsigned number, const struct reach *cpu)
 		describe_ticks(&line, &reel->part, reel->newest - cpu->latest);
 		outbuf_puts(&line, " before the end");
 	}
-	note_detail("%s", outbuf_string(&line));
+	note_detail("%s", message_text(&line));
 	free(line.bytes);
 }
 
@@ -76,7 +76,7 @@ report_whole(const struct ring *ring, const char *name)
 		    last->newest - MIN(reel_start(last), last->newest));
 	note("wrote %s: %" PRIu64 " sample%s in %s; older samples "
 	     "overwritten: %" PRIu64,
-	    name, samples, plural(samples), outbuf_string(&span), overwritten);
+	    name, samples, plural(samples), message_text(&span), overwritten);
 	free(span.bytes);
 }
 

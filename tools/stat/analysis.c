@@ -66,7 +66,7 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 	const struct request *request = analysis->request;
 	const struct pmclog_file *log = analysis->input.log;
 	struct pmclog_error error = profile_build(profile,
-	    &(struct profile_task){ .log = log,
+	    &(struct profile_options){ .log = log,
 		.images = analysis->images,
 		.series = NULL,
 		.selection = &analysis->selection,
@@ -109,11 +109,10 @@ report_file(const struct pmcimage_info *image)
 		return;
 	}
 	describe_absence(&cause, DIALECT_RAW, image);
-	warning("Cannot open \"%s\": %s.", image->path, outbuf_string(&cause));
+	warning("Cannot open \"%s\": %s.", image->path, message_text(&cause));
 	free(cause.bytes);
 }
 
-/* If memory runs out, a file may be reported again. */
 void
 analysis_report_files(struct analysis *analysis)
 {
@@ -128,7 +127,8 @@ analysis_report_files(struct analysis *analysis)
 		    !sampled_images_has_copy(&analysis->reported, image))
 			report_file(image);
 	}
-	sampled_images_add(&analysis->reported, sampled);
+	if (!sampled_images_add(&analysis->reported, sampled))
+		fail_memory();
 }
 
 void
@@ -139,7 +139,8 @@ analysis_report(struct analysis *analysis)
 
 	analysis_report_files(analysis);
 	warnings_print(&analysis->sampled, analysis->images, quiet);
-	problems_add_capture(&problems, &analysis->capture);
+	if (!problems_add_capture(&problems, &analysis->capture))
+		fail_memory();
 	summary_print_problems(&problems, "", quiet);
 	problems_release(&problems);
 }

@@ -36,7 +36,7 @@ report_gaps(const struct input *input, const struct log_stats *stats,
 	uint64_t nameless = 0, rateless = 0;
 
 	for (size_t i = 0; i < stats->row_count; i++) {
-		const struct stat_row *fact = &stats->facts[i];
+		const struct stat_row *fact = &stats->rows[i];
 
 		if (fact->topic == TOPIC_NAME && fact->number == NO_NAME)
 			nameless += fact->samples;

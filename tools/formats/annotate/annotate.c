@@ -10,7 +10,7 @@ struct score *
 annotation_scores(struct annotation *annotation, size_t count)
 {
 	const struct match *subject = annotation->subject;
-	struct score *scores = scores_count(subject_stacks(subject),
+	struct score *scores = scores_count(match_stacks(subject),
 	    annotation->numbers, count);
 
 	for (uint32_t i = subject->first; i < subject->end; i++)
@@ -53,7 +53,7 @@ put_section(const struct columns *columns, const struct report *report,
 	struct annotation *annotation = context;
 
 	annotation->columns = columns;
-	annotation->frames = &report->frames;
+	annotation->frames = &report->profile.frames;
 	annotation->subject = subject;
 	if (!list_sampled(annotation) || !annotate_lines(annotation) ||
 	    (columns->view->with_code && !annotate_code(annotation)))
@@ -64,7 +64,7 @@ void
 annotate_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	size_t count = report->frames.count;
+	size_t count = report->profile.frames.count;
 	struct annotation annotation = { .sources = { .places = view->sources },
 		.numbers = array_new(count, sizeof(uint32_t)),
 		.sampled = array_new(count, sizeof(struct frame *)) };

@@ -283,16 +283,16 @@ find_pieces(struct annotation *annotation, struct piece *pieces)
 }
 
 static bool
-show_piece(struct piece *piece, struct trouble *trouble)
+show_piece(struct piece *piece, struct format_failure *failure)
 {
 	bool ok = true;
 
 	if (disassemble(&piece->code, piece->frames[0]->place.image,
-		piece->symbol.start, piece->symbol.end, &trouble->words))
+		piece->symbol.start, piece->symbol.end, &failure->words))
 		ok = score(piece) && put_piece(piece);
 	else
-		trouble->kind = piece->code.lacks_scratch ? TROUBLE_SCRATCH :
-							    TROUBLE_PROGRAM;
+		failure->kind = piece->code.lacks_scratch ? FAILURE_SCRATCH :
+							    FAILURE_PROGRAM;
 	disassembly_release(&piece->code);
 	free(piece->scores);
 	return (ok);
@@ -314,8 +314,8 @@ annotate_code(struct annotation *annotation)
 	shown = view->rows == 0 || count < view->rows ? count : view->rows;
 	ok = count > 0;
 	for (size_t i = 0;
-	     ok && i < shown && view->trouble->kind == TROUBLE_NONE; i++)
-		ok = show_piece(&pieces[i], view->trouble);
+	     ok && i < shown && view->failure->kind == FAILURE_NONE; i++)
+		ok = show_piece(&pieces[i], view->failure);
 	if (shown < count) {
 		section_start_remark(columns);
 		outbuf_printf(columns->out,

@@ -38,9 +38,9 @@ struct writer {
 static void
 find_sites(struct writer *writer)
 {
-	const struct frame *all = writer->report->frames.all;
+	const struct frame *all = writer->report->profile.frames.all;
 
-	for (size_t i = 1; i < writer->report->frames.count; i++)
+	for (size_t i = 1; i < writer->report->profile.frames.count; i++)
 		writer->sites[i] = writer->functions[i] != i &&
 			compare_positions(all[i - 1].function.position,
 			    all[i].function.position) == 0 ?
@@ -94,7 +94,8 @@ put_name(struct outbuf *out, const char *key, const char *name)
 static void
 put_function(struct writer *writer, uint32_t function, bool is_callee)
 {
-	const struct frame *frame = &writer->report->frames.all[function];
+	const struct frame *frame =
+	    &writer->report->profile.frames.all[function];
 
 	put_name(writer->out, is_callee ? "cob" : "ob",
 	    frame->image == NULL ? NULL : frame->image->path);
@@ -114,7 +115,7 @@ put_function(struct writer *writer, uint32_t function, bool is_callee)
 static void
 put_site(struct writer *writer, uint32_t site, uint32_t last)
 {
-	const struct frame *all = writer->report->frames.all;
+	const struct frame *all = writer->report->profile.frames.all;
 	uint32_t function = writer->functions[site - 1];
 	const char *file = all[site - 1].function.position.file, *current;
 
@@ -136,7 +137,7 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 static void
 put_item(struct writer *writer, struct item item, const uint64_t *counts)
 {
-	const struct frame *all = writer->report->frames.all;
+	const struct frame *all = writer->report->profile.frames.all;
 
 	if (item.callee != NO_CALL) {
 		put_function(writer, item.callee - 1, true);
@@ -200,10 +201,10 @@ void
 callgrind_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	size_t count = report->frames.count;
+	size_t count = report->profile.frames.count;
 	struct writer writer = { .out = out,
 		.report = report,
-		.functions = frames_sources(&report->frames),
+		.functions = frames_sources(&report->profile.frames),
 		.sites = array_new(count, sizeof(uint32_t)),
 		.entered = array_new(count, sizeof(struct stack *)),
 		.is_introduced = array_new(count, sizeof(bool)) };
@@ -213,8 +214,8 @@ callgrind_show(struct outbuf *out, const struct report *report,
 
 	if (ok)
 		find_sites(&writer);
-	for (size_t i = 0; ok && i < report->stacks.count; i++)
-		ok = add_stack(&writer, &report->stacks.all[i]);
+	for (size_t i = 0; ok && i < report->profile.stacks.count; i++)
+		ok = add_stack(&writer, &report->profile.stacks.all[i]);
 	if (ok &&
 	    (costs = array_new(writer.costs.row_count, sizeof(*costs))) !=
 		NULL) {

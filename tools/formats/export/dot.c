@@ -67,7 +67,8 @@ static void
 put_node(const struct drawing *drawing, size_t index)
 {
 	const struct graph_node *node = &drawing->graph->nodes[index];
-	const struct frame *frame = &drawing->report->frames.all[node->frame];
+	const struct frame *frame =
+	    &drawing->report->profile.frames.all[node->frame];
 	const struct series *series = drawing->report->series;
 	double share = (double)node->score.total / (double)series->total;
 	struct outbuf *out = drawing->out;
@@ -146,10 +147,10 @@ dot_show(struct outbuf *out, const struct report *report,
 	struct call_graph graph;
 
 	if (call_graph_build(&graph,
-		&(struct graph_task){
-		    .stacks = stacks_of_group(&report->stacks, 0),
-		    .frame_count = report->frames.count,
-		    .most_nodes = view->nodes,
+		&(struct call_graph_options){
+		    .stacks = stacks_of_group(&report->profile.stacks, 0),
+		    .frame_count = report->profile.frames.count,
+		    .max_nodes = view->nodes,
 		    .least = view->threshold * (double)report->series->total /
 			100 }))
 		put_graph(&(struct drawing){ .out = out,

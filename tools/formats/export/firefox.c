@@ -56,7 +56,7 @@ put_meta(struct outbuf *out, const struct report *report,
     const struct tracks *tracks, const char *title)
 {
 	const struct pmclog_part *part =
-	    pmclog_file_part(report->replayable->resolver.log, 0);
+	    pmclog_file_part(report->replayable->resolver.options.log, 0);
 	double interval = tracks_interval(tracks);
 
 	outbuf_printf(out,
@@ -135,11 +135,11 @@ put_samples(struct outbuf *out, const struct track *track,
 static void
 put_ids(struct outbuf *out, const struct track *track, struct table *tids)
 {
-	const struct labels *origin = track->origin;
-	int32_t tid = origin->tid != 0 ? origin->tid : origin->pid;
+	const struct labels *labels = track->labels;
+	int32_t tid = labels->tid != 0 ? labels->tid : labels->pid;
 	uint32_t row = table_add(tids, &tid, sizeof(tid), 1);
 
-	outbuf_printf(out, "\"pid\":\"%" PRId32, origin->pid);
+	outbuf_printf(out, "\"pid\":\"%" PRId32, labels->pid);
 	if (track->run > 0)
 		outbuf_printf(out, ".%" PRIu32, track->run);
 	if (row == TABLE_NO_ROW)
@@ -156,14 +156,14 @@ static void
 put_thread(struct outbuf *out, const struct tracks *tracks,
     const struct track *track)
 {
-	const struct labels *origin = track->origin;
-	const char *process = origin->process[0] != '\0' ? origin->process :
+	const struct labels *labels = track->labels;
+	const char *process = labels->process[0] != '\0' ? labels->process :
 							   "[unnamed]";
 	bool is_first = track == tracks->all || track[-1].run != track->run ||
-	    track[-1].origin->pid != origin->pid;
+	    track[-1].labels->pid != labels->pid;
 
 	outbuf_puts(out, "\"name\":");
-	outbuf_quote(out, origin->thread[0] != '\0' ? origin->thread : process);
+	outbuf_quote(out, labels->thread[0] != '\0' ? labels->thread : process);
 	outbuf_puts(out, ",\"processName\":");
 	outbuf_quote(out, process);
 	outbuf_printf(out,
@@ -197,15 +197,15 @@ void
 firefox_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	struct trouble *trouble = view->trouble;
+	struct format_failure *failure = view->failure;
 	struct firefox_data data = { 0 };
 	struct tracks tracks;
 
-	trouble->error = tracks_find(&tracks, report,
+	failure->error = tracks_find(&tracks, report,
 	    (struct stack_maker){ .extend = firefox_extend_stack,
 		.context = &data },
-	    &trouble->log);
-	if (trouble->error.fault == PMCLOG_FAULT_NONE) {
+	    &failure->log);
+	if (failure->error.fault == PMCLOG_FAULT_NONE) {
 		outbuf_puts(out, "{");
 		put_meta(out, report, &tracks, view->title);
 		outbuf_puts(out, ",\n");
@@ -214,7 +214,7 @@ firefox_show(struct outbuf *out, const struct report *report,
 		put_threads(out, &tracks, report->series);
 		outbuf_puts(out, "}\n");
 	} else {
-		trouble->kind = TROUBLE_LOG;
+		failure->kind = FAILURE_LOG;
 	}
 	tracks_release(&tracks);
 	firefox_data_release(&data);

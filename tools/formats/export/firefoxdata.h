@@ -2,7 +2,7 @@
 #ifndef FORMATS_EXPORT_FIREFOXDATA_H
 #define FORMATS_EXPORT_FIREFOXDATA_H
 
-#include "tools/report/libraries.h"
+#include "libraries.h"
 
 #include "tools/formats/outbuf.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "tools/formats/digits.h"
 #include "tools/formats/escape.h"
@@ -39,8 +39,8 @@ static bool
 merge_namesakes(struct stacks *merged, const struct report *report,
     unsigned jobs)
 {
-	const struct frame *frames = report->frames.all;
-	size_t count = report->frames.count;
+	const struct frame *frames = report->profile.frames.all;
+	size_t count = report->profile.frames.count;
 	uint32_t *first = array_new(count, sizeof(*first));
 	bool any = false, ok = first != NULL;
 
@@ -52,7 +52,8 @@ merge_namesakes(struct stacks *merged, const struct report *report,
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &report->stacks.table, first, NULL) &&
+		ok = stacks_add(merged, &report->profile.stacks.table, first,
+			 NULL) &&
 		    stacks_sort(merged, jobs);
 	free(first);
 	return (ok);
@@ -101,7 +102,7 @@ static double
 scale_for(const struct report *report)
 {
 	return (report->comparison.measure == MEASURE_SHARE &&
-		    report->shape->measure == MEASURE_DEFAULT ?
+		    report->options->measure == MEASURE_DEFAULT ?
 		1 :
 		base_scale(report));
 }
@@ -149,16 +150,16 @@ folded_show(struct outbuf *out, const struct report *report,
 	struct escaped_names names = { .text = { .fd = OUTBUF_IN_MEMORY } };
 	struct stacks merged = { 0 };
 
-	if (!escape_names(&names, &report->frames) ||
+	if (!escape_names(&names, &report->profile.frames) ||
 	    !merge_namesakes(&merged, report, view->jobs))
 		outbuf_fail(out, ENOMEM);
 	else if (report_is_paired(report))
 		put_pairs(out, &names,
-		    merged.count > 0 ? &merged : &report->stacks,
+		    merged.count > 0 ? &merged : &report->profile.stacks,
 		    (struct scaler){ .scale = scale_for(report) });
 	else
 		put_lines(out, &names,
-		    merged.count > 0 ? &merged : &report->stacks);
+		    merged.count > 0 ? &merged : &report->profile.stacks);
 	stacks_release(&merged);
 	free(names.text.bytes);
 	free(names.starts);

@@ -6,22 +6,22 @@
 
 static void
 lay_out(struct outbuf *picture, const struct outbuf *source,
-    struct trouble *trouble)
+    struct format_failure *failure)
 {
 	enum program_result result = program_run((const char *[]){ "dot",
 						     "-Tsvg", NULL },
-	    source, picture, &trouble->words);
+	    source, picture, &failure->words);
 
 	if (result == PROGRAM_SUCCEEDED)
 		return;
-	trouble->kind = result == PROGRAM_NO_SCRATCH ? TROUBLE_SCRATCH :
-						       TROUBLE_PROGRAM;
+	failure->kind = result == PROGRAM_NO_SCRATCH ? FAILURE_SCRATCH :
+						       FAILURE_PROGRAM;
 	if (result == PROGRAM_NOT_FOUND)
-		outbuf_puts(&trouble->words,
+		outbuf_puts(&failure->words,
 		    "; this view needs Graphviz; or write -o FILE.dot and "
 		    "render that file elsewhere");
 	else if (result == PROGRAM_FAILED)
-		outbuf_puts(&trouble->words,
+		outbuf_puts(&failure->words,
 		    "; write -o FILE.dot to render the graph elsewhere");
 }
 
@@ -35,7 +35,7 @@ graph_show(struct outbuf *out, const struct report *report,
 	dot_show(&source, report, view);
 	outbuf_fail(out, source.error);
 	if (out->error == 0)
-		lay_out(&picture, &source, view->trouble);
+		lay_out(&picture, &source, view->failure);
 	outbuf_move(out, &picture);
 	free(source.bytes);
 	free(picture.bytes);

@@ -52,10 +52,10 @@ period_of(const struct report *report)
 {
 	uint64_t period = 0;
 
-	for (uint32_t i = 0; i < report->origins.row_count; i++)
-		if (report->origins.rows[i].count > 0 &&
-		    labels_at(&report->origins, i)->rate > period)
-			period = labels_at(&report->origins, i)->rate;
+	for (uint32_t i = 0; i < report->profile.labels.row_count; i++)
+		if (report->profile.labels.rows[i].count > 0 &&
+		    labels_at(&report->profile.labels, i)->rate > period)
+			period = labels_at(&report->profile.labels, i)->rate;
 	return (period);
 }
 
@@ -115,18 +115,18 @@ put_label(struct pprof *pprof, const char *key, const char *string,
 }
 
 static void
-put_labels(struct pprof *pprof, const struct labels *origin,
+put_labels(struct pprof *pprof, const struct labels *labels,
     unsigned label_mask)
 {
-	put_label(pprof, "process", origin->process, 0);
-	put_label(pprof, "thread", origin->thread, 0);
-	put_label(pprof, "jail", origin->jail, 0);
+	put_label(pprof, "process", labels->process, 0);
+	put_label(pprof, "thread", labels->thread, 0);
+	put_label(pprof, "jail", labels->jail, 0);
 	if (label_mask & BY_PID)
-		put_label(pprof, "pid", NULL, origin->pid);
-	if (origin->tid != 0)
-		put_label(pprof, "tid", NULL, origin->tid);
+		put_label(pprof, "pid", NULL, labels->pid);
+	if (labels->tid != 0)
+		put_label(pprof, "tid", NULL, labels->tid);
 	if (label_mask & BY_CPU)
-		put_label(pprof, "cpu", NULL, origin->cpu);
+		put_label(pprof, "cpu", NULL, labels->cpu);
 }
 
 static void
@@ -161,21 +161,22 @@ can_count_events(const struct report *report)
 static void
 map_first(struct pprof *pprof, const struct report *report)
 {
-	const struct stack *stacks = report->stacks.all;
-	struct score *scores = scores_count((struct stack_run){ .all = stacks,
-						.count = report->stacks.count },
-	    NULL, report->frames.count);
+	const struct stack *stacks = report->profile.stacks.all;
+	struct score *scores =
+	    scores_count((struct stack_range){ .all = stacks,
+			     .count = report->profile.stacks.count },
+		NULL, report->profile.frames.count);
 	size_t best = stack_leaf(stacks);
 
 	if (scores == NULL) {
 		outbuf_fail(pprof->out, ENOMEM);
 		return;
 	}
-	for (size_t i = 0; i < report->frames.count; i++)
-		if (report->frames.all[i].image != NULL &&
+	for (size_t i = 0; i < report->profile.frames.count; i++)
+		if (report->profile.frames.all[i].image != NULL &&
 		    scores[i].self > scores[best].self)
 			best = i;
-	pprof_mapping(pprof, &report->frames.all[best]);
+	pprof_mapping(pprof, &report->profile.frames.all[best]);
 	free(scores);
 }
 
@@ -186,21 +187,22 @@ pprof_show(struct outbuf *out, const struct report *report,
 	bool has_events = can_count_events(report);
 	struct pprof pprof;
 
-	pprof_start(&pprof, out, &report->frames);
+	pprof_start(&pprof, out, &report->profile.frames);
 	put_header(&pprof, report, has_events);
-	if (report->stacks.count > 0)
+	if (report->profile.stacks.count > 0)
 		map_first(&pprof, report);
-	for (size_t i = 0; i < report->stacks.count && out->error == 0; i++) {
-		const struct stack *stack = &report->stacks.all[i];
-		const struct labels *origin = labels_at(&report->origins,
+	for (size_t i = 0; i < report->profile.stacks.count && out->error == 0;
+	     i++) {
+		const struct stack *stack = &report->profile.stacks.all[i];
+		const struct labels *labels = labels_at(&report->profile.labels,
 		    stack->group);
 
 		put_locations(&pprof, stack);
 		proto_varint(&pprof.part, stack->count);
 		if (has_events)
-			proto_varint(&pprof.part, stack->count * origin->rate);
+			proto_varint(&pprof.part, stack->count * labels->rate);
 		proto_nest(&pprof.message, SAMPLE_VALUES, &pprof.part);
-		put_labels(&pprof, origin, view->label_mask);
+		put_labels(&pprof, labels, view->label_mask);
 		proto_nest(out, PROFILE_SAMPLE, &pprof.message);
 	}
 	pprof_finish(&pprof);

@@ -2,7 +2,7 @@
 #ifndef FORMATS_EXPORT_PPROFDATA_H
 #define FORMATS_EXPORT_PPROFDATA_H
 
-#include "tools/report/libraries.h"
+#include "libraries.h"
 
 #include "protobuf.h"
 

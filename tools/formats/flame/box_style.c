@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "box_style.h"
 #include "tools/formats/caption.h"
@@ -44,17 +44,17 @@ look_legend(const struct report *report)
 		    { "within sampling noise", NOISE } },
 	};
 
-	return (legends[report->pairing]);
+	return (legends[report->options->pairing]);
 }
 
 static struct change
 change_in(const struct look *look, const struct box *box)
 {
-	if (look->report->pairing != PAIRING_BASE)
+	if (!report_has_base(look->report))
 		return (change_of(look->report, box->count, box->other));
 	if (look->is_base_only)
-		return (change_of_stacks(look->report, (struct stack_run){ 0 },
-		    box->stacks));
+		return (change_of_stacks(look->report,
+		    (struct stack_range){ 0 }, box->stacks));
 	return (change_of_stacks(look->report, box->stacks, box->others));
 }
 
@@ -108,7 +108,7 @@ strength_of(const struct look *look, const struct box *box,
 	const struct series *series = look->report->series;
 	double times;
 
-	if (look->report->pairing == PAIRING_BASE)
+	if (report_has_base(look->report))
 		return (sqrt(fabs(change.points) / look->strongest));
 	times = ratio_of(look->report, box->count, box->other) /
 	    ratio_of(look->report, series[0].total, series[1].total);
@@ -167,10 +167,10 @@ put_comparison(struct outbuf *out, const struct look *look,
 
 	if (look->is_base_only) {
 		outbuf_puts(out, " of the base; vanished");
-	} else if (look->report->pairing == PAIRING_BASE &&
+	} else if (report_has_base(look->report) &&
 	    look->report->comparison.measure != MEASURE_SHARE) {
 		put_values(out, look->report, box, change);
-	} else if (look->report->pairing == PAIRING_BASE) {
+	} else if (report_has_base(look->report)) {
 		outbuf_printf(out, "; base %.2f%%, %+.2f points",
 		    percent(box->other, second->total), change.points);
 	} else {
@@ -212,7 +212,7 @@ look_put_places(struct outbuf *out, const struct look *look,
 	if (inference_of(frame) != NULL)
 		outbuf_printf(out, "\n%s from the call in its caller",
 		    inference_of(frame));
-	if (look->report->pairing == PAIRING_BASE)
+	if (report_has_base(look->report))
 		return;
 	outbuf_puts(out, "\n");
 	outbuf_escape(out, DIALECT_XML, frame->image->path);

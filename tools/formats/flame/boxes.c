@@ -15,7 +15,7 @@ struct measured {
 /* What lies under the open box of a level. */
 struct level {
 	size_t end; /* of its stacks */
-	struct stack_run others;
+	struct stack_range others;
 };
 
 struct layout {
@@ -28,7 +28,7 @@ struct layout {
 };
 
 static struct measured
-measure(struct stack_run run)
+measure(struct stack_range run)
 {
 	uint64_t *starts = array_new(run.count + 1, sizeof(*starts));
 
@@ -38,7 +38,7 @@ measure(struct stack_run run)
 }
 
 static uint64_t
-count_of(struct measured measured, struct stack_run part)
+count_of(struct measured measured, struct stack_range part)
 {
 	const uint64_t *start = &measured.starts[part.all - measured.all];
 
@@ -47,7 +47,7 @@ count_of(struct measured measured, struct stack_run part)
 
 static bool
 add_box(struct layout *layout, const struct frame *frame, uint32_t level,
-    struct stack_run stacks, struct stack_run others)
+    struct stack_range stacks, struct stack_range others)
 {
 	struct boxes *boxes = layout->boxes;
 	size_t first = stacks.all - layout->stacks.all;
@@ -86,7 +86,7 @@ add_boxes(struct layout *layout)
 		return (false);
 	for (size_t first = 0; first < task->stacks.count;) {
 		const struct stack *stack = &task->stacks.all[first];
-		struct stack_run run;
+		struct stack_range run;
 		uint32_t frame;
 
 		while (first == layout->levels[level].end)
@@ -96,7 +96,7 @@ add_boxes(struct layout *layout)
 			continue;
 		}
 		frame = stack->frames[level];
-		run = stacks_through((struct stack_run){ .all = stack,
+		run = stacks_through((struct stack_range){ .all = stack,
 					 .count = layout->levels[level].end -
 					     first },
 		    level, frame);

@@ -12,7 +12,7 @@ struct box {
 	uint32_t level;		   /* the root's is 0 */
 	uint64_t start, count;
 	uint64_t other; /* the count of the same path among the others */
-	struct stack_run stacks, others; /* the task's that have the path */
+	struct stack_range stacks, others; /* the task's that have the path */
 };
 
 /* All zero is none. */
@@ -26,7 +26,7 @@ struct boxes {
 
 struct box_task {
 	const struct frames *frames;
-	struct stack_run stacks, others;
+	struct stack_range stacks, others;
 	uint64_t least;
 	/* The narrowest are left out too, until the costs add up to less. */
 	size_t budget;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "panels.h"
 #include "tools/formats/caption.h"
@@ -69,14 +69,14 @@ make_remarks(struct flame *flame)
 	const struct series *series = report->series;
 	struct outbuf *remarks = &flame->remarks;
 
-	if (report->pairing == PAIRING_DIVISOR) {
+	if (report->options->pairing == PAIRING_DIVISOR) {
 		outbuf_printf(remarks,
 		    "widths are the first event's; colours set the ratio of %s against that of all, %.3g",
 		    ratio_unit_of(report),
 		    ratio_of(report, series[0].total, series[1].total));
 		end_remark(flame);
 	}
-	if (report->shape->reversed) {
+	if (report->options->reversed) {
 		outbuf_puts(remarks,
 		    "reversed: callers stand on their callees");
 		end_remark(flame);
@@ -96,7 +96,7 @@ make_remarks(struct flame *flame)
 		    "%sframes with fewer than %" PRIu64
 		    " %ss count in their call%ss",
 		    i == 0 ? "" : "vanished ", least, unit_of(&series[i]),
-		    report->shape->reversed ? "ee" : "er");
+		    report->options->reversed ? "ee" : "er");
 		end_remark(flame);
 	}
 }

@@ -2,8 +2,7 @@
 #include <math.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/base_only.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "panels.h"
 #include "tools/formats/escape.h"
@@ -72,15 +71,15 @@ bool
 panels_build(struct panels *panels, const struct report *report,
     const struct view *view, double width)
 {
-	struct stack_run first = stacks_of_group(&report->stacks, 0);
-	struct stack_run second = stacks_of_group(&report->stacks, 1);
+	struct stack_range first = stacks_of_group(&report->profile.stacks, 0);
+	struct stack_range second = stacks_of_group(&report->profile.stacks, 1);
 	struct panel *shown = &panels->all[0], *side = &panels->all[1];
 	struct base_only base_only = { 0 };
 	double whole = (double)MAX(report->series[0].total, 1);
 	double part = 1; /* of the width and the bytes that is the first's */
 	bool ok = true;
 
-	if (report->pairing == PAIRING_BASE) {
+	if (report_has_base(report)) {
 		base_only = base_only_find(report, 1 / width);
 		ok = base_only.all != NULL;
 		part /= 1 + (double)base_only.sum * base_scale(report) / whole;
@@ -90,7 +89,7 @@ panels_build(struct panels *panels, const struct report *report,
 		.faint = base_only.faint };
 	ok = ok &&
 	    lay_out(shown,
-		(struct box_task){ .frames = &report->frames,
+		(struct box_task){ .frames = &report->profile.frames,
 		    .stacks = first,
 		    .others = second,
 		    .budget = (size_t)(SVG_BYTES * part) },
@@ -105,7 +104,7 @@ panels_build(struct panels *panels, const struct report *report,
 			.scale = part / whole * base_scale(report)
 		};
 		ok = lay_out(side,
-		    (struct box_task){ .frames = &report->frames,
+		    (struct box_task){ .frames = &report->profile.frames,
 			.stacks = { .all = base_only.all,
 			    .count = base_only.count },
 			.others = first,

@@ -2,8 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "libimage/profile/chain.h"
-
 #include "namedpcs.h"
 
 #define MEMO_BYTES ((size_t)16 << 20)

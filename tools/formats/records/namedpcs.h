@@ -2,7 +2,7 @@
 #ifndef FORMATS_RECORDS_NAMEDPCS_H
 #define FORMATS_RECORDS_NAMEDPCS_H
 
-#include "libimage/profile/chain.h"
+#include "libimage/profile/places.h"
 
 #include "render.h"
 

@@ -9,7 +9,7 @@
 #define STEP 3 /* columns for each fork */
 
 struct branch {
-	struct stack_run run;
+	struct stack_range run;
 	uint64_t count;
 	uint32_t index; /* of its frame in those stacks */
 	uint32_t forks; /* on the way to it, with its own */
@@ -56,7 +56,7 @@ is_heavy(const struct branches *branches, uint64_t count)
 
 /* Those of stacks that agree up to an index. */
 static bool
-push_children(struct walk *walk, struct stack_run run, uint32_t index,
+push_children(struct walk *walk, struct stack_range run, uint32_t index,
     uint32_t forks)
 {
 	size_t first = walk->count, count;
@@ -122,7 +122,7 @@ put_row(struct walk *walk, const struct branch *branch)
 }
 
 void
-branches_put(struct branches *branches, struct stack_run run)
+branches_put(struct branches *branches, struct stack_range run)
 {
 	struct walk walk = { .branches = branches,
 		.guides = malloc(STEP * STACK_DEPTH_MAX) };

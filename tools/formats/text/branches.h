@@ -23,6 +23,6 @@ struct branches {
 };
 
 /* A stack may be empty. */
-void branches_put(struct branches *, struct stack_run);
+void branches_put(struct branches *, struct stack_range);
 
 #endif

@@ -80,7 +80,7 @@ put_section(const struct columns *columns, const struct report *report,
     const struct match *subject, void *context)
 {
 	struct branches branches = { .columns = columns,
-		.frames = &report->frames,
+		.frames = &report->profile.frames,
 		.self_at = SELF_NOWHERE,
 		.whole = subject->score.total,
 		.indent = "  " };

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "tools/formats/columns.h"
 #include "tools/formats/comparison.h"
@@ -147,7 +147,7 @@ put_rows(const struct table_style *style, struct changes changes,
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct changed_frame *row = &changes.all[i];
 
-		if (shown[row->frame - report->frames.all]) {
+		if (shown[row->frame - report->profile.frames.all]) {
 			put_row(style, row);
 			continue;
 		}
@@ -200,14 +200,14 @@ changes_show(struct outbuf *out, const struct report *report,
 	struct table_style style = { .report = report,
 		.columns = { columns_start(out, report, view),
 		    columns_for(out, report, view, 1) } };
-	bool *shown = array_new(report->frames.count, sizeof(*shown));
+	bool *shown = array_new(report->profile.frames.count, sizeof(*shown));
 	struct changes changes = changes_find(report);
 
 	if (shown == NULL || changes.all == NULL) {
 		outbuf_fail(out, ENOMEM);
 	} else {
 		widen_for_values(&style);
-		choose(changes, view->rows, &report->frames, shown);
+		choose(changes, view->rows, &report->profile.frames, shown);
 		put_heading(&style);
 		put_rows(&style, changes, shown);
 		put_footer(out, report);

@@ -43,10 +43,11 @@ put_all(struct outbuf *out, const struct report *report,
 	outbuf_puts(out, "function");
 	columns_paint(&columns, PAINT_OFF);
 	for (size_t i = 0; i < matches->count && out->error == 0 &&
-	     view->trouble->kind == TROUBLE_NONE;
+	     view->failure->kind == FAILURE_NONE;
 	     i++) {
 		outbuf_puts(out, "\n");
-		put_subject(&columns, &report->frames, &matches->all[i]);
+		put_subject(&columns, &report->profile.frames,
+		    &matches->all[i]);
 		put(&columns, report, &matches->all[i], context);
 	}
 	if (matches->more > 0)
@@ -60,11 +61,12 @@ sections_put(struct outbuf *out, const struct report *report,
 {
 	struct matches matches;
 
-	if (!matches_find(&matches, &report->frames,
-		stacks_of_group(&report->stacks, 0), view->subject, view->rows))
+	if (!matches_find(&matches, &report->profile.frames,
+		stacks_of_group(&report->profile.stacks, 0), view->subject,
+		view->rows))
 		outbuf_fail(out, ENOMEM);
 	else if (matches.count == 0 && report->series->samples > 0)
-		view->trouble->kind = TROUBLE_NO_MATCH;
+		view->failure->kind = FAILURE_NO_MATCH;
 	else
 		put_all(out, report, view, &matches, put, context);
 	matches_release(&matches);

@@ -2,7 +2,7 @@
 #ifndef FORMATS_TEXT_SECTIONS_H
 #define FORMATS_TEXT_SECTIONS_H
 
-#include "tools/report/matches.h"
+#include "tools/report/scores.h"
 
 #include "tools/formats/columns.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/change.h"
+#include "tools/report/report.h"
 
 #include "tools/formats/caption.h"
 #include "tools/formats/columns.h"
@@ -64,7 +64,8 @@ show_first(struct top *top, size_t rows,
 static void
 choose_entries(struct top *top, size_t rows)
 {
-	for (uint32_t frame = 0; frame < top->report->frames.count; frame++) {
+	for (uint32_t frame = 0; frame < top->report->profile.frames.count;
+	     frame++) {
 		bool is_sampled = false;
 
 		for (size_t i = 0; i < top->report->series_count; i++)
@@ -96,7 +97,7 @@ image_columns(const struct top *top)
 
 	for (size_t i = 0; i < top->count; i++) {
 		size_t columns =
-		    escaped_columns(image_name(&top->report->frames.all
+		    escaped_columns(image_name(&top->report->profile.frames.all
 						    [top->entries[i].frame]));
 
 		if (top->entries[i].shown && columns > widest &&
@@ -120,7 +121,7 @@ put_image(const struct top *top, const char *name)
 static bool
 has_ratios(const struct top *top)
 {
-	return (top->report->pairing == PAIRING_DIVISOR);
+	return (top->report->options->pairing == PAIRING_DIVISOR);
 }
 
 /* Each name stands over the right end of its columns. */
@@ -172,7 +173,7 @@ put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
 static void
 put_entry(const struct top *top, uint32_t number)
 {
-	const struct frames *frames = &top->report->frames;
+	const struct frames *frames = &top->report->profile.frames;
 
 	for (size_t i = 0; i < top->report->series_count; i++)
 		columns_put_score(&top->columns[i], top->scores[i][number]);
@@ -211,7 +212,7 @@ list_silent_cpus(const struct top *top, size_t *count)
 	}
 	for (size_t i = 0; i < top->count; i++) {
 		const char *label =
-		    top->report->frames.all[top->entries[i].frame].name;
+		    top->report->profile.frames.all[top->entries[i].frame].name;
 		uint32_t cpu = strtoul(label + strlen(CPU_LABEL), NULL, 10);
 		uint32_t row = table_find(all, &cpu, sizeof(cpu));
 
@@ -284,11 +285,11 @@ static void
 put_table(struct top *top, const struct view *view)
 {
 	const struct report *report = top->report;
-	bool is_by_cpu = report->shape->grain == GRAIN_LABELS &&
-	    report->shape->labels[0] == LABEL_CPU;
+	bool is_by_cpu = report->options->grain == GRAIN_LABELS &&
+	    report->options->labels[0] == LABEL_CPU;
 
 	choose_entries(top, view->rows);
-	if (report->shape->grain == GRAIN_FRAMES)
+	if (report->options->grain == GRAIN_FRAMES)
 		top->image_columns = image_columns(top);
 	columns_start(top->out, report, view);
 	put_heading(top);
@@ -311,18 +312,19 @@ top_show(struct outbuf *out, const struct report *report,
 	struct top top = { .out = out, .report = report };
 	bool ok = true;
 
-	if (report->pairing == PAIRING_BASE) {
+	if (report_has_base(report)) {
 		changes_show(out, report, view);
 		return;
 	}
 	for (size_t i = 0; i < report->series_count; i++) {
 		top.columns[i] = columns_for(out, report, view, i);
-		top.scores[i] = scores_count(stacks_of_group(&report->stacks,
-						 i),
-		    NULL, report->frames.count);
+		top.scores[i] =
+		    scores_count(stacks_of_group(&report->profile.stacks, i),
+			NULL, report->profile.frames.count);
 		ok &= top.scores[i] != NULL;
 	}
-	top.entries = array_new(report->frames.count, sizeof(*top.entries));
+	top.entries = array_new(report->profile.frames.count,
+	    sizeof(*top.entries));
 	if (ok && top.entries != NULL)
 		put_table(&top, view);
 	else

@@ -8,21 +8,22 @@ tree_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
 	struct columns columns = columns_start(out, report, view);
-	const struct report_options *shape = report->shape;
+	const struct report_options *options = report->options;
 	uint64_t total = report->series->total;
 	struct branches branches = { .columns = &columns,
-		.frames = &report->frames,
-		.self_at = shape->reversed ? shape->label_count : SELF_AT_ENDS,
+		.frames = &report->profile.frames,
+		.self_at = options->reversed ? options->label_count :
+					       SELF_AT_ENDS,
 		.whole = total,
 		.indent = "" };
 
 	columns_paint(&columns, PAINT_BOLD);
 	columns_put_heading(&columns);
 	outbuf_printf(out, "function, and below it its %s",
-	    shape->reversed ? "callers" : "callees");
+	    options->reversed ? "callers" : "callees");
 	columns_paint(&columns, PAINT_OFF);
 	outbuf_puts(out, "\n");
-	branches_put(&branches, stacks_of_group(&report->stacks, 0));
+	branches_put(&branches, stacks_of_group(&report->profile.stacks, 0));
 	if (branches.selves == total)
 		return;
 	cell_put(&columns, total - branches.selves);

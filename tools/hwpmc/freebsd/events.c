@@ -341,7 +341,7 @@ warn_of_mincount(const char *name, int least, uint64_t ticks, uint64_t wanted)
 		    "kern.hwpmc.mincount=%" PRIu64 "' as root",
 		    wanted);
 	warning("hwpmc accepts no rate below %d, so %s is sampled at %s", least,
-	    name, outbuf_string(&words));
+	    name, message_text(&words));
 	free(words.bytes);
 }
 

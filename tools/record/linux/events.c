@@ -376,7 +376,7 @@ events_negotiate(struct events *events, const struct record_request *request)
 	if (denial.errnum == 0 || request->options.quiet)
 		return (EX_OK);
 	denial_describe(&why, denial);
-	note("only user mode is sampled: %s", outbuf_string(&why));
+	note("only user mode is sampled: %s", message_text(&why));
 	free(why.bytes);
 	return (EX_OK);
 }
@@ -447,7 +447,7 @@ denial_report(const char *event, struct denial denial)
 
 	denial_describe(&why, denial);
 	status = fail(is_refusal(denial) ? EX_NOPERM : EX_UNAVAILABLE,
-	    "cannot sample %s: %s", event, outbuf_string(&why));
+	    "cannot sample %s: %s", event, message_text(&why));
 	free(why.bytes);
 	return (status);
 }

@@ -102,14 +102,14 @@ take_news(struct sampler *sampler, const struct perf_event_header *header,
 	}
 }
 
-struct chain {
+struct perf_chain {
 	uint64_t pcs[PMCLOG_DEPTH_MAX];
 	uint32_t depth, kernel_depth;
 };
 
 /* Marks among the addresses say whose they are. A guest's are left out. */
 static void
-read_chain(struct cursor *c, struct chain *chain)
+read_chain(struct cursor *c, struct perf_chain *chain)
 {
 	uint64_t count = cursor_get64(c), context = 0;
 
@@ -144,7 +144,7 @@ is_code(const struct task *task, uint64_t pc)
  */
 static void
 trim_user_frames(struct sampler *sampler, const struct task *task,
-    struct chain *chain, size_t event)
+    struct perf_chain *chain, size_t event)
 {
 	uint32_t first = chain->kernel_depth, end = first + 1;
 	const struct region *leaf;
@@ -167,7 +167,7 @@ trim_user_frames(struct sampler *sampler, const struct task *task,
 
 static void
 note_kernel_frames(struct sampler *sampler, uint64_t time,
-    const struct chain *chain)
+    const struct perf_chain *chain)
 {
 	if (chain->kernel_depth > 0 && !sampler->has_read_kallsyms) {
 		FILE *file = fopen("/proc/kallsyms", "re");
@@ -214,7 +214,7 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	const struct tap *tap = taps_find(&sampler->taps, id);
 	struct task *task = tasks_find(&sampler->tasks, pid);
 	const struct event_spec *spec;
-	struct chain chain;
+	struct perf_chain chain;
 	bool is_user;
 
 	if (tap == NULL || time < sampler->ready ||

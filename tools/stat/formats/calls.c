@@ -231,7 +231,7 @@ calls_find(struct calls *calls, const struct profile *profile)
 		.first_frames = frames_functions(&profile->frames),
 		.numbers = array_new(profile->frames.count, sizeof(uint32_t)),
 		.bills = array_new(profile->stacks.count, sizeof(struct bill)),
-		.samples = array_new(profile->groups.row_count,
+		.samples = array_new(profile->labels.row_count,
 		    sizeof(uint64_t)) };
 	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
 

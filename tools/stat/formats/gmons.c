@@ -31,7 +31,7 @@ weigh_groups(const struct table *groups, const uint32_t *events)
 
 	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
 		struct rates *event = &rates[events[i]];
-		uint64_t rate = group_at(groups, i)->rate;
+		uint64_t rate = labels_at(groups, i)->rate;
 
 		if (groups->rows[i].count == 0)
 			continue;
@@ -40,7 +40,7 @@ weigh_groups(const struct table *groups, const uint32_t *events)
 	}
 	for (uint32_t i = 0; weights != NULL && i < groups->row_count; i++) {
 		const struct rates *event = &rates[events[i]];
-		uint64_t rate = group_at(groups, i)->rate;
+		uint64_t rate = labels_at(groups, i)->rate;
 
 		weights[i] = event->lacks_one || rate >= event->highest ?
 		    PARTS :
@@ -138,7 +138,7 @@ add_trees(const struct planner *planner, uint32_t depth)
 	    &(struct tree_task){ .depth = depth });
 	bool ok = roots != NULL;
 
-	for (uint32_t i = 0; ok && i < planner->profile->groups.row_count; i++)
+	for (uint32_t i = 0; ok && i < planner->profile->labels.row_count; i++)
 		ok = add_arcs(planner, &roots[i], i);
 	free(roots);
 	return (ok);
@@ -208,7 +208,7 @@ add_files(struct gmons *gmons, const struct table *groups, bool wide)
 	round_counts(gmons->marks, gmons->mark_count);
 	while (at < end) {
 		struct gmon gmon = { .image = at->image,
-			.event = group_at(groups, at->event)->event,
+			.event = labels_at(groups, at->event)->event,
 			.counter_size = wide ? sizeof(uint64_t) :
 					       sizeof(uint16_t) };
 
@@ -228,16 +228,16 @@ gmons_plan(struct gmons *gmons, const struct profile *profile,
 {
 	struct planner planner = { .gmons = gmons,
 		.profile = profile,
-		.events = groups_events(&profile->groups) };
+		.events = labels_first_alike(&profile->labels, false) };
 	bool ok;
 
 	*gmons = (struct gmons){ .image_list = image_list };
 	ok = planner.events != NULL &&
-	    (planner.weights = weigh_groups(&profile->groups,
+	    (planner.weights = weigh_groups(&profile->labels,
 		 planner.events)) != NULL &&
 	    gmons_name(gmons) && add_leaves(&planner) &&
 	    add_trees(&planner, depth) &&
-	    (gmons->marks == NULL || add_files(gmons, &profile->groups, wide));
+	    (gmons->marks == NULL || add_files(gmons, &profile->labels, wide));
 	free(planner.events);
 	free(planner.weights);
 	return (ok);

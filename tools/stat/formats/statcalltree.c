@@ -41,7 +41,7 @@ static void
 put_event(struct writer *writer, uint32_t index)
 {
 	const char *event =
-	    group_at(writer->groups, writer->columns[index].group)->event;
+	    labels_at(writer->groups, writer->columns[index].group)->event;
 	struct outbuf *out = writer->out;
 	char suffix[DIGITS_MAX];
 	size_t room = EVENT_LENGTH_MAX, length;
@@ -260,7 +260,7 @@ plan_columns(struct writer *writer)
 {
 	const struct table *groups = writer->groups;
 	bool merges = groups->row_count > COLUMNS_MAX;
-	uint32_t *firsts = groups_rates(groups);
+	uint32_t *firsts = labels_first_alike(groups, true);
 	struct column *columns = array_new(groups->row_count, sizeof(*columns));
 	bool ok = firsts != NULL && columns != NULL &&
 	    (!merges || calls_merge_groups(&writer->calls, firsts));
@@ -284,7 +284,7 @@ stat_calltree_replay(struct outbuf *out, const struct profile *profile,
     const struct stat_style *stat)
 {
 	struct writer writer = { .out = out,
-		.groups = &profile->groups,
+		.groups = &profile->labels,
 		.value = { .fd = OUTBUF_IN_MEMORY } };
 	struct pmclog_error error = calls_find(&writer.calls, profile);
 

@@ -81,9 +81,9 @@ stat_graph_write(struct outbuf *out, const struct profile *profile,
 		outbuf_fail(out, ENOMEM);
 		return;
 	}
-	for (uint32_t i = profile->groups.row_count; i-- > 0;)
+	for (uint32_t i = profile->labels.row_count; i-- > 0;)
 		if (roots[i].count > 0)
 			put_section(out, &roots[i],
-			    group_at(&profile->groups, i)->event);
+			    labels_at(&profile->labels, i)->event);
 	free(roots);
 }

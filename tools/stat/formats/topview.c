@@ -73,7 +73,7 @@ put_header(const struct top_view *view, const struct profile *profile,
 
 	outbuf_puts(out, stat->splits_events ? "PMC: " : "PMC: [");
 	outbuf_escape(out, DIALECT_TERMINAL,
-	    group_at(&profile->groups, stat->counter)->event);
+	    labels_at(&profile->labels, stat->counter)->event);
 	if (stat->splits_events)
 		outbuf_printf(out, ".%" PRIu32, stat->counter);
 	else
@@ -88,13 +88,13 @@ put_header(const struct top_view *view, const struct profile *profile,
 static uint64_t
 choose(bool *shown, const struct table *groups, const struct stat_style *stat)
 {
-	const char *event = group_at(groups, stat->counter)->event;
+	const char *event = labels_at(groups, stat->counter)->event;
 	uint64_t samples = 0;
 
 	for (uint32_t i = 0; i < groups->row_count; i++) {
 		shown[i] = stat->splits_events ?
 		    i == stat->counter :
-		    strcmp(group_at(groups, i)->event, event) == 0;
+		    strcmp(labels_at(groups, i)->event, event) == 0;
 		samples += shown[i] ? groups->rows[i].count : 0;
 	}
 	return (samples);
@@ -124,13 +124,13 @@ weigh(uint64_t *weights, const struct table *groups, const bool *shown)
 	for (uint32_t i = 0; i < groups->row_count; i++) {
 		if (!shown[i] || groups->rows[i].count == 0)
 			continue;
-		if (group_at(groups, i)->rate == 0)
+		if (labels_at(groups, i)->rate == 0)
 			return (false);
-		highest = MAX(highest, group_at(groups, i)->rate);
+		highest = MAX(highest, labels_at(groups, i)->rate);
 	}
 	for (uint32_t i = 0; i < groups->row_count; i++)
 		weights[i] = MAX(1,
-		    group_at(groups, i)->rate / (highest / WEIGHT_MAX + 1));
+		    labels_at(groups, i)->rate / (highest / WEIGHT_MAX + 1));
 	return (true);
 }
 
@@ -139,8 +139,8 @@ top_view_start(struct top_view *view, struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat,
     struct tree_task task)
 {
-	bool *shown = array_new(profile->groups.row_count, sizeof(*shown));
-	uint64_t *weights = array_new(profile->groups.row_count,
+	bool *shown = array_new(profile->labels.row_count, sizeof(*shown));
+	uint64_t *weights = array_new(profile->labels.row_count,
 	    sizeof(*weights));
 	uint64_t samples = 0, unresolved = 0;
 
@@ -156,10 +156,10 @@ top_view_start(struct top_view *view, struct outbuf *out,
 		    0;
 	}
 	if (shown != NULL && weights != NULL) {
-		samples = choose(shown, &profile->groups, stat);
+		samples = choose(shown, &profile->labels, stat);
 		unresolved = unresolved_samples(profile, shown);
 		task.groups = shown;
-		if (weigh(weights, &profile->groups, shown))
+		if (weigh(weights, &profile->labels, shown))
 			task.weights = weights;
 		task.needs_file = true;
 		view->root = tree_build(profile, &task);

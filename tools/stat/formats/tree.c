@@ -134,7 +134,7 @@ tree_build(const struct profile *profile, const struct tree_task *task)
 	struct builder builder = { .frames = &profile->frames,
 		.task = task,
 		.functions = frames_functions(&profile->frames) };
-	uint32_t roots = task->groups == NULL ? profile->groups.row_count : 1;
+	uint32_t roots = task->groups == NULL ? profile->labels.row_count : 1;
 	bool ok = builder.functions != NULL;
 	struct node *nodes;
 

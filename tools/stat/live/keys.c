@@ -16,7 +16,7 @@ static const char *
 show_next(struct screen *screen, const struct table *groups)
 {
 	struct stat_style *stat = &screen->analysis->stat;
-	uint32_t *first = groups_events(groups);
+	uint32_t *first = labels_first_alike(groups, false);
 
 	if (first == NULL)
 		outbuf_fail(screen->out, ENOMEM);

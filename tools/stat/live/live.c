@@ -54,7 +54,7 @@ take_period(struct live *live)
 		live->shown = feed->period;
 		feed->period = (struct profile){ 0 };
 	}
-	if (stat->counter >= live->shown.groups.row_count)
+	if (stat->counter >= live->shown.labels.row_count)
 		stat->counter = 0;
 }
 
@@ -86,7 +86,7 @@ read_key(struct live *live, short events)
 	char key;
 
 	if (read(live->screen.keys, &key, 1) == 1)
-		keys_press(&live->controls, &live->screen, &live->shown.groups,
+		keys_press(&live->controls, &live->screen, &live->shown.labels,
 		    key);
 	else if ((events & (POLLHUP | POLLERR | POLLNVAL)) != 0)
 		live->controls.quits = true;

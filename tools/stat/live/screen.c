@@ -34,7 +34,7 @@ screen_print(struct screen *screen, const struct profile *profile)
 {
 	bool is_plain = !terminal_is_smart(screen->out->fd);
 
-	if (profile->groups.row_count == 0)
+	if (profile->labels.row_count == 0)
 		return;
 	if (is_plain)
 		outbuf_puts(screen->out, screen->has_printed ? "\n" : "# \n");
@@ -103,7 +103,7 @@ screen_redraw(struct screen *screen, const struct profile *profile)
 	struct outbuf drawing = { .fd = OUTBUF_IN_MEMORY };
 
 	measure(&analysis->stat, screen->out->fd);
-	if (profile->groups.row_count == 0)
+	if (profile->labels.row_count == 0)
 		outbuf_puts(&drawing, "Waiting for samples; q quits.\n\n");
 	else
 		screen->view(&drawing, profile, &analysis->stat);

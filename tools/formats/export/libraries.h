@@ -1,6 +1,6 @@
 /* The images that frames lie in, numbered for the formats that list them. */
-#ifndef REPORT_LIBRARIES_H
-#define REPORT_LIBRARIES_H
+#ifndef TOOLS_FORMATS_EXPORT_LIBRARIES_H
+#define TOOLS_FORMATS_EXPORT_LIBRARIES_H
 
 #include "libimage/profile/frames.h"
 
