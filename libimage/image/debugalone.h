@@ -2,7 +2,7 @@
 #ifndef LIBIMAGE_IMAGE_DEBUGALONE_H
 #define LIBIMAGE_IMAGE_DEBUGALONE_H
 
-#include "seek.h"
+#include "find.h"
 
 /*
  * Tries the places where the debug file of `request` may be, if no file of the

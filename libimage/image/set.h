@@ -2,7 +2,7 @@
 #ifndef LIBIMAGE_IMAGE_SET_H
 #define LIBIMAGE_IMAGE_SET_H
 
-#include "seek.h"
+#include "find.h"
 
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
 struct pmcimage *set_image(struct pmcimage_set *, const struct request *);

@@ -14,7 +14,7 @@
 #include "libimage/image/names.h"
 #include "libimage/image/verdicts.h"
 #include "libpmclog/support/path.h"
-#include "placer.h"
+#include "bias_context.h"
 
 /* Seconds by which a file's date may be off, and the drift of the log's. */
 #define DATE_SLACK 2

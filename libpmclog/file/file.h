@@ -8,7 +8,7 @@
 #include "libpmclog/input/members.h"
 #include "libpmclog/wire/parser.h"
 #include "libpmclog/wire/part.h"
-#include "skim.h"
+#include "prescan.h"
 
 /* Small enough to stay in a core's cache between reading and use. */
 #define BLOCK_MAX (2 * SKIM_WINDOW)

@@ -6,7 +6,7 @@
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
 
-#include "foreign.h"
+#include "magic.h"
 #include "framer.h"
 #include "textmode.h"
 

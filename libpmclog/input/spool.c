@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "foreign.h"
+#include "magic.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/scratch.h"
 #include "members.h"

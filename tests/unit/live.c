@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "libpmclog/input/foreign.h"
+#include "libpmclog/input/magic.h"
 #include "logs.h"
 #include "terminal.h"
 

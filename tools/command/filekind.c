@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "libpmclog/input/foreign.h"
+#include "libpmclog/input/magic.h"
 #include "libpmclog/input/members.h"
 #include "libpmclog/input/unpack.h"
 #include "libpmclog/support/array.h"

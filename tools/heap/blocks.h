@@ -6,8 +6,8 @@
 
 #include "tools/record/log_writer.h"
 
-#include "harvest.h"
-#include "inbox.h"
+#include "heap_stats.h"
+#include "shm_reader.h"
 
 enum heap_event {
 	HEAP_ALLOCATED,

@@ -8,9 +8,9 @@
 #include "compat/clock.h"
 #include "tools/cli/message.h"
 
-#include "guests.h"
+#include "clients.h"
 #include "heap.h"
-#include "invitations.h"
+#include "attach_requests.h"
 #include "preload.h"
 
 /* In bytes. Below the least, rounding would show as a bias. */

@@ -3,9 +3,9 @@
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 
-#include "board.h"
+#include "shm.h"
 #include "code.h"
-#include "gate.h"
+#include "dlclose_lock.h"
 #include "objects.h"
 
 #define BUILD_ID_NOTE 3

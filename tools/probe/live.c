@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "hush.h"
+#include "critical_section.h"
 #include "live.h"
 #include "session.h"
 

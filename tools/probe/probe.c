@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gate.h"
-#include "hush.h"
+#include "dlclose_lock.h"
+#include "critical_section.h"
 #include "session.h"
 #include "slots.h"
 #include "system.h"

@@ -4,9 +4,9 @@
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
 
-#include "board.h"
+#include "shm.h"
 #include "code.h"
-#include "hush.h"
+#include "critical_section.h"
 #include "line.h"
 #include "live.h"
 #include "session.h"

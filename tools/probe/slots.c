@@ -11,9 +11,9 @@
 #include "compat/clock.h"
 
 #include "dynamic.h"
-#include "gate.h"
+#include "dlclose_lock.h"
 #include "hooks.h"
-#include "hush.h"
+#include "critical_section.h"
 #include "slots.h"
 #include "system.h"
 

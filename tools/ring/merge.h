@@ -2,7 +2,7 @@
 #ifndef RING_MERGE_H
 #define RING_MERGE_H
 
-#include "reel.h"
+#include "log_ring.h"
 
 /*
  * Calls put on each slot from the horizon on, and on each entry of the history,

@@ -7,7 +7,7 @@
 
 #include "tools/cli/options.h"
 
-#include "reel.h"
+#include "log_ring.h"
 
 #define RING_SIZE_MIN ((uint64_t)16 << 10)
 

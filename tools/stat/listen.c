@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "libpmclog/input/codec.h"
-#include "libpmclog/input/foreign.h"
+#include "libpmclog/input/magic.h"
 #include "libpmclog/stream/stream.h"
 #include "tools/cli/message.h"
 

@@ -11,8 +11,8 @@
 #include "tools/probe/protocol.h"
 #include "tools/record/proc.h"
 
-#include "harvest.h"
-#include "invitations.h"
+#include "heap_stats.h"
+#include "attach_requests.h"
 
 #define REQUESTS_MAX 20
 

@@ -2,8 +2,8 @@
  * Between these two calls the program cannot break in on its own thread, by a
  * handler that forks or jumps, or by a cancellation. It gets its errno back.
  */
-#ifndef PROBE_HUSH_H
-#define PROBE_HUSH_H
+#ifndef TOOLS_PROBE_CRITICAL_SECTION_H
+#define TOOLS_PROBE_CRITICAL_SECTION_H
 
 #include <errno.h>
 #include <pthread.h>

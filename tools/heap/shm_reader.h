@@ -2,8 +2,8 @@
  * The recorder's side of a board. The process can write all over it, so nothing
  * there is trusted.
  */
-#ifndef HEAP_INBOX_H
-#define HEAP_INBOX_H
+#ifndef TOOLS_HEAP_SHM_READER_H
+#define TOOLS_HEAP_SHM_READER_H
 
 #include <stdbool.h>
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "board.h"
+#include "shm.h"
 
 /* Past that limit, a file that grows brings a signal that kills. */
 static bool

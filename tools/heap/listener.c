@@ -6,7 +6,7 @@
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
-#include "door.h"
+#include "listener.h"
 
 #define BIND_TRIES 16
 

@@ -1,6 +1,6 @@
 /* What a part of a log says of the files that it maps, wherever it says so. */
-#ifndef LIBIMAGE_TIMELINE_PLACER_H
-#define LIBIMAGE_TIMELINE_PLACER_H
+#ifndef LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
+#define LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
 
 #include "jails.h"
 #include "libimage/code/imagecheck.h"

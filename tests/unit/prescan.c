@@ -1,5 +1,5 @@
 /* The short cuts for plain samples must change nothing, on any threads. */
-#include "libpmclog/file/skim.h"
+#include "libpmclog/file/prescan.h"
 #include "libpmclog/wire/parser.h"
 #include "libpmclog/wire/plain.h"
 #include "randomlog.h"

@@ -4,8 +4,8 @@
  * The pass takes only a stretch that starts just where it stands, and reads all
  * else itself. So a wrong guess, or a failure, costs nothing but time.
  */
-#ifndef LIBPMCLOG_FILE_SKIM_H
-#define LIBPMCLOG_FILE_SKIM_H
+#ifndef LIBPMCLOG_FILE_PRESCAN_H
+#define LIBPMCLOG_FILE_PRESCAN_H
 
 #include "pmclog.h"
 

@@ -5,7 +5,7 @@
 #include "libpmclog/support/table.h"
 #include "libpmclog/wire/note.h"
 
-#include "reel.h"
+#include "log_ring.h"
 
 /*
  * What an entry takes beside its bytes, in the history and while that is swept.

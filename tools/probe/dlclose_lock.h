@@ -2,8 +2,8 @@
  * Keeps libraries from being unloaded while their slots are patched. Only
  * dlclose ever waits, and only for one pass over the slots.
  */
-#ifndef PROBE_GATE_H
-#define PROBE_GATE_H
+#ifndef TOOLS_PROBE_DLCLOSE_LOCK_H
+#define TOOLS_PROBE_DLCLOSE_LOCK_H
 
 #include <stdbool.h>
 

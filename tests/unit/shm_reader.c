@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "tools/heap/inbox.h"
+#include "tools/heap/shm_reader.h"
 
 #include "unit.h"
 

@@ -7,7 +7,7 @@
 #include "libpmclog/support/hash.h"
 
 #include "libpmclog/support/path.h"
-#include "placer.h"
+#include "bias_context.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

@@ -9,7 +9,7 @@
 #include "compat/clock.h"
 #include "tools/record/proc.h"
 
-#include "guests.h"
+#include "clients.h"
 #include "places.h"
 
 /*

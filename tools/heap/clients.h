@@ -1,14 +1,14 @@
 /*
  * The processes whose probes report, each from its hello to its exit or exec.
  */
-#ifndef HEAP_GUESTS_H
-#define HEAP_GUESTS_H
+#ifndef TOOLS_HEAP_CLIENTS_H
+#define TOOLS_HEAP_CLIENTS_H
 
 #include "tools/record/targets.h"
 
 #include "blocks.h"
-#include "door.h"
-#include "harvest.h"
+#include "listener.h"
+#include "heap_stats.h"
 
 struct guest {
 	int32_t pid;

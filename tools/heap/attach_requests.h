@@ -2,8 +2,8 @@
  * Asks running processes to report. Only one that has the probe gets the
  * signal.
  */
-#ifndef HEAP_INVITATIONS_H
-#define HEAP_INVITATIONS_H
+#ifndef TOOLS_HEAP_ATTACH_REQUESTS_H
+#define TOOLS_HEAP_ATTACH_REQUESTS_H
 
 #include "tools/record/targets.h"
 

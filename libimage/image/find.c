@@ -5,7 +5,7 @@
 
 #include "debugalone.h"
 #include "libpmclog/support/path.h"
-#include "seek.h"
+#include "find.h"
 
 /* One more than a path may have, so that a cut one is still too long. */
 typedef char long_path[PATH_MAX + 1];

@@ -4,7 +4,7 @@
 #include "libpmclog/support/array.h"
 
 #include "codec.h"
-#include "foreign.h"
+#include "magic.h"
 #include "libpmclog/wire/preamble.h"
 #include "textmode.h"
 

@@ -1,6 +1,6 @@
 /* Tells a log from the files that people take for one, and names those. */
-#ifndef LIBPMCLOG_INPUT_FOREIGN_H
-#define LIBPMCLOG_INPUT_FOREIGN_H
+#ifndef LIBPMCLOG_INPUT_MAGIC_H
+#define LIBPMCLOG_INPUT_MAGIC_H
 
 #include "libpmclog/wire/parser.h"
 

@@ -1,6 +1,6 @@
 /* The recorder's socket, at which probes call. */
-#ifndef HEAP_DOOR_H
-#define HEAP_DOOR_H
+#ifndef TOOLS_HEAP_LISTENER_H
+#define TOOLS_HEAP_LISTENER_H
 
 #include "compat/peer.h"
 #include "tools/probe/protocol.h"

@@ -1,6 +1,6 @@
 /* The order in which the files that could be an image are tried. */
-#ifndef LIBIMAGE_IMAGE_SEEK_H
-#define LIBIMAGE_IMAGE_SEEK_H
+#ifndef LIBIMAGE_IMAGE_FIND_H
+#define LIBIMAGE_IMAGE_FIND_H
 
 #include "catalog.h"
 #include "noted.h"

@@ -7,7 +7,7 @@
 #include "libpmclog/wire/part.h"
 #include "libpmclog/wire/plain.h"
 #include "libpmclog/wire/pmcid.h"
-#include "skim.h"
+#include "prescan.h"
 
 #define SEGMENT_SIZE ((uint64_t)2 << 20)
 

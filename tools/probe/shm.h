@@ -1,6 +1,6 @@
 /* The probe's side of the shared memory. All is async-signal-safe. */
-#ifndef PROBE_BOARD_H
-#define PROBE_BOARD_H
+#ifndef TOOLS_PROBE_SHM_H
+#define TOOLS_PROBE_SHM_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* What a recording of the heap has yielded, and what it has missed. */
-#ifndef HEAP_HARVEST_H
-#define HEAP_HARVEST_H
+#ifndef TOOLS_HEAP_HEAP_STATS_H
+#define TOOLS_HEAP_HEAP_STATS_H
 
 #include "tools/record/recording.h"
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "inbox.h"
+#include "shm_reader.h"
 
 #define WORD sizeof(uint64_t)
 #define REWIND_AT 8192

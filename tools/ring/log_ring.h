@@ -4,8 +4,8 @@
  * order, a bin is given up by moving the horizon past its latest record; so
  * what is left is all of a span of time. Calls fail only for want of memory.
  */
-#ifndef RING_REEL_H
-#define RING_REEL_H
+#ifndef TOOLS_RING_LOG_RING_H
+#define TOOLS_RING_LOG_RING_H
 
 #include "libpmclog/support/array.h"
 
