@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "debugalone.h"
-#include "libpmclog/support/path.h"
+#include "debugfile.h"
 #include "find.h"
+#include "libpmclog/support/path.h"
 
 /* One more than a path may have, so that a cut one is still too long. */
 typedef char long_path[PATH_MAX + 1];

@@ -48,12 +48,4 @@ struct jit_reading {
 /* No function is larger, so all of them have vaddrs. */
 #define JIT_SIZE_MAX ((uint64_t)1 << 30)
 
-/* The first gives the load its vaddr, and copies the name. */
-bool jit_add_function(const struct jit_reading *, struct jit_load,
-    const char *name);
-bool jit_add_load(struct jit_code *, struct jit_load);
-
-bool jit_read_map(const struct jit_reading *, char *text, size_t size);
-bool jit_read_dump(const struct jit_reading *, struct cursor);
-
 #endif

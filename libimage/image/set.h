@@ -2,7 +2,19 @@
 #ifndef LIBIMAGE_IMAGE_SET_H
 #define LIBIMAGE_IMAGE_SET_H
 
+#include "pmcimage.h"
+
 #include "find.h"
+
+/* The files of this machine that a set's results so far have come from. */
+
+/*
+ * Calls `visit` with the path of each tarball root, and of each image, debug
+ * file and JIT file that was asked for names. An archive's members are not
+ * files of their own, and are left out.
+ */
+void set_visit_used_files(struct pmcimage_set *set,
+    void (*visit)(const char *path));
 
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
 struct pmcimage *set_image(struct pmcimage_set *, const struct request *);

@@ -6,8 +6,8 @@
 #include "compat/host.h"
 #include "libpmclog/support/hash.h"
 
-#include "libpmclog/support/path.h"
 #include "bias_context.h"
+#include "libpmclog/support/path.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

@@ -29,16 +29,4 @@ struct jit_chooser {
 	struct jit_file *files; /* by image */
 };
 
-/*
- * Sets the file of a sampled life to the first that it may have written, if
- * any. This and the next return false when memory runs out.
- */
-bool jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
-    struct jit_life *life);
-
-/* After the last sample, leaves each file only to the life that wrote it. */
-bool jit_settle(const struct jit_chooser *chooser, struct jit_pid *pid);
-
-void jit_chooser_release(struct jit_chooser *chooser);
-
 #endif

@@ -2,8 +2,8 @@
 #ifndef LIBIMAGE_TIMELINE_PLACEMENT_H
 #define LIBIMAGE_TIMELINE_PLACEMENT_H
 
-#include "libimage/image/space.h"
 #include "bias_context.h"
+#include "libimage/image/space.h"
 
 /* Where i386 puts a PIE with ASLR off: up to FreeBSD 12.1, and in 13.2. */
 #define I386_OLD_PIE_BIAS 0x1001000

@@ -48,8 +48,6 @@ struct process *timeline_process(struct timeline_part *, int32_t pid);
  * scratch for what only it needs, and the second lists the runs or uses their
  * biases.
  */
-bool backdate(struct pmcimage_timeline *, struct arena *scratch,
-    const struct pmclog_record *);
 bool replay(struct pmcimage_timeline *, const struct pmclog_record *);
 
 /* The passes over the samples. The first infers the biases of the runs. */

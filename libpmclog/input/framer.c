@@ -6,8 +6,8 @@
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
 
-#include "magic.h"
 #include "framer.h"
+#include "magic.h"
 #include "textmode.h"
 
 /* So many records in a row are no accident. */

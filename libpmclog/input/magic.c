@@ -4,8 +4,8 @@
 #include "libpmclog/support/array.h"
 
 #include "codec.h"
-#include "magic.h"
 #include "libpmclog/wire/preamble.h"
+#include "magic.h"
 #include "textmode.h"
 
 /* So many records in a row are no accident. */

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "magic.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/scratch.h"
+#include "magic.h"
 #include "members.h"
 #include "spool.h"
 #include "unpack.h"

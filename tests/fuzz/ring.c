@@ -1,7 +1,7 @@
 /* Any log through a ring that keeps little. Each sample is kept or counted. */
-#include "libpmclog/wire/note.h"
-#include "tools/ring/merge.h"
 #include "tools/ring/ring.h"
+#include "libpmclog/wire/note.h"
+#include "tools/ring/log_ring.h"
 
 #include "fuzz.h"
 

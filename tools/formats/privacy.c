@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compat/access.h"
-#include "libimage/image/usedfiles.h"
+#include "libimage/image/set.h"
 
 #include "privacy.h"
 

@@ -11,8 +11,8 @@
 #include "tools/probe/protocol.h"
 #include "tools/record/proc.h"
 
-#include "heap_stats.h"
 #include "attach_requests.h"
+#include "heap_stats.h"
 
 #define REQUESTS_MAX 20
 

@@ -7,8 +7,8 @@
 #include "tools/record/targets.h"
 
 #include "blocks.h"
-#include "listener.h"
 #include "heap_stats.h"
+#include "listener.h"
 
 struct guest {
 	int32_t pid;

@@ -25,20 +25,10 @@ struct root_candidates {
 	size_t count;
 };
 
-/* Adds `root`, unless it is NULL or is there already. */
-void roots_add(struct root_candidates *roots, const char *root);
-
-/*
- * The only root, or the one under which `path` is the file at `host_path`,
- * which may be empty; or else the one under which it exists. NULL if that is
- * not clear.
- */
-const char *roots_choose(const struct root_candidates *roots, const char *path,
-    const char *host_path);
-
 /* Compares the files that a path names under each root. */
 
-void
+/* Adds `root`, unless it is NULL or is there already. */
+static void
 roots_add(struct root_candidates *roots, const char *root)
 {
 	for (size_t i = 0; root != NULL && i < roots->count; i++)
@@ -48,7 +38,12 @@ roots_add(struct root_candidates *roots, const char *root)
 		roots->all[roots->count++] = root;
 }
 
-const char *
+/*
+ * The only root, or the one under which `path` is the file at `host_path`,
+ * which may be empty; or else the one under which it exists. NULL if that is
+ * not clear.
+ */
+static const char *
 roots_choose(const struct root_candidates *roots, const char *path,
     const char *host_path)
 {

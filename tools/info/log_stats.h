@@ -102,10 +102,6 @@ bool log_stats_find_problems(struct log_stats *stats);
 /* The result points into `stats`. */
 struct problems problems_in_part(const struct log_stats *stats, uint32_t part);
 
-/* Sets the rows of `stats` to those that `task` counts in its log. */
-struct pmclog_error stat_rows_count(struct log_stats *stats,
-    const struct count_task *task, unsigned jobs);
-
 struct outbuf;
 
 /* Writes at most `rows` rows of each table, or all if `rows` is 0. */

@@ -3,10 +3,10 @@
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 
-#include "shm.h"
 #include "code.h"
 #include "dlclose_lock.h"
 #include "objects.h"
+#include "shm.h"
 
 #define BUILD_ID_NOTE 3
 

@@ -1,8 +1,8 @@
 /* Each side raises its own flag and then looks at the other's. */
 #include <time.h>
 
-#include "dlclose_lock.h"
 #include "critical_section.h"
+#include "dlclose_lock.h"
 #include "system.h"
 
 static atomic_bool is_taken;

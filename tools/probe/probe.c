@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dlclose_lock.h"
 #include "critical_section.h"
+#include "dlclose_lock.h"
 #include "session.h"
 #include "slots.h"
 #include "system.h"

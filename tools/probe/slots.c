@@ -10,10 +10,10 @@
 
 #include "compat/clock.h"
 
-#include "dynamic.h"
-#include "dlclose_lock.h"
-#include "hooks.h"
 #include "critical_section.h"
+#include "dlclose_lock.h"
+#include "dynamic.h"
+#include "hooks.h"
 #include "slots.h"
 #include "system.h"
 

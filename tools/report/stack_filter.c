@@ -20,8 +20,11 @@ pattern_compile(struct pattern *pattern, const char *text, char *why,
 	return (error == 0);
 }
 
-/* Names hold + and [, so a name that was pasted must match itself. */
-bool
+/*
+ * Whether `pattern` matches part of `string`, or its text equals `string`.
+ * Names hold + and [, so a name that was pasted must match itself.
+ */
+static bool
 pattern_matches(const struct pattern *pattern, const char *string)
 {
 	return (pattern->text != NULL && string != NULL &&

@@ -20,9 +20,6 @@ struct pattern {
 bool pattern_compile(struct pattern *pattern, const char *text, char *why,
     size_t size);
 
-/* Whether `pattern` matches part of `string`, or its text equals `string`. */
-bool pattern_matches(const struct pattern *pattern, const char *string);
-
 /* Matches the name of `frame`, with or without its line. */
 bool pattern_matches_name(const struct pattern *pattern,
     const struct frame *frame);

@@ -7,10 +7,12 @@
 #ifndef TOOLS_RING_LOG_RING_H
 #define TOOLS_RING_LOG_RING_H
 
+#include "libimage/history/history.h"
 #include "libpmclog/support/array.h"
 
-#include "libimage/history/history.h"
 #include "stamps.h"
+
+/* Gives the records of a reel in order of time, in little memory. */
 
 /* It comes before the bytes of a sample, or of another record with no role. */
 struct slot {
@@ -53,6 +55,14 @@ struct reel {
 	uint64_t overwritten;
 	struct reel *later, *earlier;
 };
+
+/*
+ * Calls put on each slot from the horizon on, and on each entry of the history,
+ * which must be sorted. Fails for want of memory.
+ */
+bool reel_merge(const struct reel *,
+    void (*put)(void *context, uint64_t time, const void *bytes, size_t size),
+    void *context);
 
 /* Takes a log's first record. */
 struct reel *reel_new(const struct pmclog_record *, const struct pmclog_part *,

@@ -13,8 +13,8 @@
 #include "tools/extract/repack.h"
 #include "tools/formats/records/listing.h"
 
-#include "flags.h"
 #include "forms.h"
+#include "request.h"
 
 static int
 take_toggle(void *member, const struct option_row *row, char *text)

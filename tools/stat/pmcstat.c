@@ -1,18 +1,66 @@
 /* The first form: decides between recording, a whole log and the live view. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/command/command.h"
+#include "tools/command/input.h"
 #include "tools/command/stream_input.h"
 
 #include "analysis.h"
 #include "forms.h"
-#include "interrupt.h"
 #include "listen.h"
+
+/* As in pmcstat, an interrupt ends a piped log, and what came is analysed. */
+
+#define GRACE_SECONDS 2
+
+static volatile sig_atomic_t is_interrupted;
+
+static void
+wind_down(int number)
+{
+	int saved = errno, nothing;
+
+	if (number == SIGINT && !is_interrupted) {
+		is_interrupted = true;
+		alarm(GRACE_SECONDS);
+	} else if ((nothing = open("/dev/null", O_RDONLY)) >= 0) {
+		dup2(nothing, STDIN_FILENO);
+		close(nothing);
+	}
+	errno = saved;
+}
+
+/* As input_open() on standard input. */
+static int
+input_open_until_interrupt(struct input *input, const struct options *options)
+{
+	const struct sigaction action = { .sa_handler = wind_down };
+	struct sigaction interrupt, timer;
+	int status;
+
+	sigaction(SIGINT, NULL, &interrupt);
+	if (interrupt.sa_handler == SIG_IGN)
+		return (input_open(input, "-", options));
+	sigaction(SIGALRM, &action, &timer);
+	sigaction(SIGINT, &action, NULL);
+	status = input_open(input, "-", options);
+	sigaction(SIGINT, &interrupt, NULL);
+	if (is_interrupted)
+		alarm(0);
+	sigaction(SIGALRM, &timer, NULL);
+	if (is_interrupted && status == EX_OK)
+		warning(
+		    "%s: was interrupted, so the end of the log may be missing",
+		    input->name);
+	return (status);
+}
 
 static bool
 is_file(const char *directory, const char *path)

@@ -18,7 +18,6 @@ struct annotation {
 };
 
 /* Both return false when memory runs out. */
-bool annotate_lines(struct annotation *);
 bool annotate_code(struct annotation *);
 
 static inline uint32_t *

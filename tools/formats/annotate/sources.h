@@ -3,9 +3,37 @@
 #define FORMATS_ANNOTATE_SOURCES_H
 
 #include "libpmclog/support/table.h"
-
-#include "sourcefit.h"
+#include "pmcimage.h"
 #include "tools/formats/view.h"
+
+/* Tells whether a copy of a source file is the one that was compiled. */
+
+/* With LF or CRLF, and each with a byte order mark or without. */
+#define SOURCE_FORMS 4
+
+/* A file of this machine. */
+struct source_file {
+	char *path;
+	char *bytes;
+	const char **lines; /* from index 0, without their ends */
+	size_t count;
+	bool ends_line;	 /* its last line has an end too */
+	uint8_t md5[16]; /* as it is */
+	bool has_form_md5s;
+	uint8_t form_md5s[SOURCE_FORMS][16];
+};
+
+struct source_mismatch {
+	enum {
+		MISMATCH_NONE,
+		MISMATCH_CHECKSUM,
+		MISMATCH_TOO_SHORT,
+		MISMATCH_DECLARATION, /* function is not declared on line */
+		MISMATCH_NO_CODE      /* line has code, and is blank here */
+	} kind;
+	uint32_t line;
+	const char *function;
+};
 
 /* A larger one counts as missing. docs/limits.md states it. */
 #define SOURCE_MAX ((size_t)64 << 20)

@@ -7,7 +7,7 @@
 #include "libpmclog/support/array.h"
 #include "tools/report/report.h"
 
-#include "box_style.h"
+#include "panels.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"

@@ -5,6 +5,7 @@
 
 #include "listing.h"
 #include "namedpcs.h"
+#include "render.h"
 
 static void
 render_all(struct outbuf *out, struct pmclog_reader *reader,
@@ -64,4 +65,20 @@ listing_in_time_order(const struct listing *listing)
 	name_memo_release(&memo);
 	pmclog_reader_free(reader);
 	return (error);
+}
+
+/* Records as a log again, byte for byte. */
+
+void
+log_render(struct outbuf *out, const struct pmclog_record *record,
+    const struct record_style *style)
+{
+	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		const struct pmclog_part *part = pmclog_file_part(style->log,
+		    record->part);
+
+		if (part->header != NULL)
+			outbuf_put(out, part->header, part->header_size);
+	}
+	outbuf_put(out, record->bytes, record->length);
 }

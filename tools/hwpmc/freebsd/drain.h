@@ -8,7 +8,12 @@
 
 #include <pthread.h>
 
+#include "tools/hwpmc/process.h"
 #include "tools/hwpmc/record_queue.h"
+
+/* Looks at the processes of this system, by sysctl(3). */
+
+extern const struct inspector system_inspector;
 
 /* All zero is one that has not started. */
 struct drain {

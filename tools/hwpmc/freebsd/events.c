@@ -11,8 +11,8 @@
 #include "tools/formats/phrases.h"
 #include "tools/record/recording.h"
 
+#include "drain.h"
 #include "events.h"
-#include "inspector.h"
 
 /* The least rate of kernels that have no setting for it. */
 #define FIXED_MINCOUNT 1000

@@ -44,22 +44,6 @@ struct cache_entry {
 	struct blob blob; /* as it was when opened; has no name */
 };
 
-/*
- * Marks the file `name` as just sampled. Returns false if the cache lacks it,
- * or has it in fewer than `size` bytes, as when that copy was stripped.
- */
-bool cache_dir_refresh(const struct cache_dir *directory, const char *name,
-    uint64_t size);
-
-/* Makes room for `entry` and copies it, unless it has changed or is too large.
- */
-void cache_dir_store(struct cache_dir *directory,
-    const struct cache_entry *entry);
-
-/* Evicts what is past the limit, which may be lower than the last recorder's.
- */
-void cache_dir_finish(const struct cache_dir *directory);
-
 /* A file's time of access is when it was last sampled. */
 
 /* Only such files are evicted, since the user may have named any directory. */
@@ -91,7 +75,11 @@ path_of(const struct cache_dir *directory, const char *name)
 	return (path);
 }
 
-bool
+/*
+ * Marks the file `name` as just sampled. Returns false if the cache lacks it,
+ * or has it in fewer than `size` bytes, as when that copy was stripped.
+ */
+static bool
 cache_dir_refresh(const struct cache_dir *directory, const char *name,
     uint64_t size)
 {
@@ -224,7 +212,9 @@ give_up(struct cache_dir *directory, const char *cause)
 	    directory->path, cause);
 }
 
-void
+/* Makes room for `entry` and copies it, unless it has changed or is too large.
+ */
+static void
 cache_dir_store(struct cache_dir *directory, const struct cache_entry *entry)
 {
 	int error;
@@ -245,7 +235,9 @@ cache_dir_store(struct cache_dir *directory, const struct cache_entry *entry)
 		give_up(directory, strerror(error));
 }
 
-void
+/* Evicts what is past the limit, which may be lower than the last recorder's.
+ */
+static void
 cache_dir_finish(const struct cache_dir *directory)
 {
 	if (cache_is_private(directory->path))

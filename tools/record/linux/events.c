@@ -29,12 +29,6 @@ struct event_kind {
 	unsigned rate;
 };
 
-/* The name with that index, or NULL past the last one. */
-const char *event_name_at(size_t index);
-
-/* Returns a sysexits(3) status. */
-int event_kind_of(const char *name, struct event_kind *kind);
-
 /* Lists the events that every CPU or the kernel has. */
 
 /* The default rate of events that are rarer than instructions. */
@@ -75,7 +69,8 @@ static const struct {
 	{ "cpu-migrations", { SOFTWARE(CPU_MIGRATIONS), 1 } },
 };
 
-const char *
+/* The name with that index, or NULL past the last one. */
+static const char *
 event_name_at(size_t index)
 {
 	return (index < nitems(names) ? names[index].name : NULL);
@@ -100,7 +95,8 @@ find_name(const char *name, struct event_kind *kind)
 	return (*end == '\0');
 }
 
-int
+/* Returns a sysexits(3) status. */
+static int
 event_kind_of(const char *name, struct event_kind *kind)
 {
 	const char *qualifier = strpbrk(name, ",:");

@@ -1,8 +1,14 @@
 /* Sorts a profile's leaves and arcs into files. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "libpmclog/support/array.h"
-#include "tree.h"
+#include "tools/formats/escape.h"
 
 #include "gmons.h"
+#include "statstyle.h"
+#include "tree.h"
 
 /* Until they are rounded, leaves and arcs count in such parts of a sample. */
 #define PARTS 65536
@@ -222,6 +228,81 @@ add_files(struct gmons *gmons, const struct table *groups, bool wide)
 	return (true);
 }
 
+void
+gmons_release(struct gmons *gmons)
+{
+	free(gmons->names);
+	free(gmons->all);
+	free(gmons->marks);
+}
+
+/* Gives gmon files and their directories safe and distinct names. */
+
+/* It leaves room for a number and the extension. */
+#define STEM_MAX (NAME_MAX - 32)
+
+void
+gmon_spell(file_name name, const char *text)
+{
+	bool is_dots = strcmp(text, ".") == 0 || strcmp(text, "..") == 0;
+	size_t length = 0;
+
+	memset(name, 0, sizeof(file_name));
+	for (; *text != '\0' && length < STEM_MAX; text++) {
+		unsigned char byte = *text;
+
+		if (is_dots || byte < ' ' || strchr("/%\177", byte) != NULL)
+			length += sprintf(name + length, "%%%02X", byte);
+		else
+			name[length++] = *text;
+	}
+}
+
+/* Each name that is taken counts how often it was asked for. */
+static bool
+take_name(struct table *taken, file_name name, const char *base)
+{
+	size_t length;
+	uint32_t first, row;
+
+	gmon_spell(name, base[0] == '\0' ? "unknown" : base);
+	length = strlen(name);
+	first = row = table_add(taken, name, sizeof(file_name), 1);
+	for (bool again = false;
+	     row != TABLE_NO_ROW && taken->rows[row].count > 1; again = true) {
+		taken->rows[first].count += again;
+		snprintf(name + length, sizeof(file_name) - length,
+		    "~%03" PRIu64, taken->rows[first].count - 1);
+		row = table_add(taken, name, sizeof(file_name), 1);
+	}
+	memcpy(name + strlen(name), ".gmon", sizeof(".gmon"));
+	return (row != TABLE_NO_ROW);
+}
+
+/* Gives each image its name. It fails as above. */
+static bool
+gmons_name(struct gmons *gmons)
+{
+	const struct image_list *image_list = gmons->image_list;
+	const struct listed_image **in_order = array_new(image_list->met,
+	    sizeof(struct listed_image *));
+	struct table taken = { 0 };
+	bool ok;
+
+	gmons->names = array_new(image_list->count, sizeof(file_name));
+	ok = in_order != NULL && gmons->names != NULL;
+	for (size_t i = 0; ok && i < image_list->count; i++)
+		in_order[image_list->all[i].order] = &image_list->all[i];
+	for (size_t i = 0; ok && i < image_list->met; i++)
+		ok = in_order[i] == NULL ||
+		    take_name(&taken,
+			gmons->names[in_order[i] - image_list->all],
+			in_order[i]->info->name);
+	table_release(&taken);
+	free(in_order);
+	return (ok);
+}
+
 bool
 gmons_plan(struct gmons *gmons, const struct profile *profile,
     const struct image_list *image_list, uint32_t depth, bool wide)
@@ -243,10 +324,59 @@ gmons_plan(struct gmons *gmons, const struct profile *profile,
 	return (ok);
 }
 
-void
-gmons_release(struct gmons *gmons)
+/* The functions that a gmon file speaks of, as a table for gprof -S. */
+
+struct writer {
+	struct outbuf *out;
+	const struct gmon *gmon;
+	struct pmcimage *image;
+	struct table starts; /* that have been written */
+};
+
+/* gprof stretches a function to the next, so a bare address gets a line too. */
+static void
+put_function(struct writer *writer, uint64_t vaddr)
 {
-	free(gmons->names);
-	free(gmons->all);
-	free(gmons->marks);
+	struct pmcimage_symbol symbol = { .name = NULL, .start = vaddr };
+	int found = pmcimage_symbol_at(writer->image, vaddr, &symbol);
+	uint32_t row = table_add(&writer->starts, &symbol.start,
+	    sizeof(symbol.start), 1);
+
+	if (found < 0 || row == TABLE_NO_ROW) {
+		outbuf_fail(writer->out, ENOMEM);
+		return;
+	}
+	if (writer->starts.rows[row].count > 1)
+		return;
+	outbuf_printf(writer->out, "%" PRIx64 " T ",
+	    symbol.start - writer->gmon->origin);
+	if (found > 0)
+		outbuf_escape(writer->out, DIALECT_WORD, symbol.name);
+	else
+		outbuf_printf(writer->out, "0x%" PRIx64, vaddr);
+	outbuf_puts(writer->out, "\n");
+}
+
+/* The last line only ends the one before it. */
+void
+stat_gmon_symbols_write(struct outbuf *out, const struct profile *profile,
+    const struct stat_style *stat)
+{
+	const struct gmon *gmon = stat->gmon;
+	struct writer writer = { .out = out,
+		.gmon = gmon,
+		.image = stat->gmons->image_list->all[gmon->image].image };
+	struct marks leaves = gmon->marks[MARK_LEAF];
+	struct marks arcs = gmon->marks[MARK_ARC];
+
+	(void)profile;
+	for (size_t i = 0; i < leaves.count; i++)
+		put_function(&writer, leaves.all[i].from);
+	for (size_t i = 0; i < arcs.count; i++) {
+		put_function(&writer, arcs.all[i].from);
+		put_function(&writer, arcs.all[i].to);
+	}
+	outbuf_printf(out, "%" PRIx64 " T etext\n",
+	    gmon->code.end - gmon->origin);
+	table_release(&writer.starts);
 }

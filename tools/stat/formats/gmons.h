@@ -59,9 +59,6 @@ bool gmons_plan(struct gmons *, const struct profile *,
     const struct image_list *, uint32_t depth, bool wide);
 void gmons_release(struct gmons *);
 
-/* Gives each image its name. It fails as above. */
-bool gmons_name(struct gmons *);
-
 /* A text as one name in a directory, with %NN for what cannot stand there. */
 void gmon_spell(file_name, const char *text);
 

@@ -1,10 +1,13 @@
 /* pmcstat -a: each sample's frames, with their files and lines. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "tools/formats/digits.h"
+#include "tools/formats/escape.h"
 #include "tools/formats/phrases.h"
 #include "tools/formats/records/namedpcs.h"
 
+#include "gmons.h"
 #include "statstyle.h"
 
 static void
@@ -40,4 +43,71 @@ stat_chains_render(struct outbuf *out, const struct pmclog_record *record,
 		put_named_pc(out, places[i], style, describe_pc);
 	}
 	OUTBUF_PUT(out, "--\n");
+}
+
+/* pmcstat -m: each sample's leaf, with its symbol and that symbol's extent. */
+
+void
+stat_pcs_render(struct outbuf *out, const struct pmclog_record *record,
+    const struct record_style *style)
+{
+	struct pmcimage_symbol symbol;
+	struct pmcimage_place leaf;
+	int found;
+
+	if (!pmclog_is_sample(record) || record->depth == 0)
+		return;
+	leaf = pmcimage_locate(pmcimage_view_of(style->timeline, record),
+	    record->pcs[0]);
+	if (leaf.image == NULL)
+		return;
+	if ((found = pmcimage_symbol_at(leaf.image, leaf.vaddr, &symbol)) < 0)
+		outbuf_fail(out, ENOMEM);
+	if (found <= 0)
+		return;
+	outbuf_address(out, record->pcs[0]);
+	OUTBUF_PUT(out, " ");
+	outbuf_escape(out, DIALECT_WORD, symbol.name);
+	OUTBUF_PUT(out, " ");
+	outbuf_address(out, symbol.start);
+	OUTBUF_PUT(out, " ");
+	outbuf_address(out, symbol.end);
+	OUTBUF_PUT(out, "\n");
+}
+
+/* pmcstat -M: each image's gmon file, and its samples on each counter. */
+
+static void
+put_counters(struct outbuf *out, const struct gmon *gmon)
+{
+	struct marks counters = gmon->marks[MARK_COUNTER];
+
+	for (size_t i = 0; i < counters.count; i++) {
+		outbuf_puts(out, " ");
+		outbuf_escape(out, DIALECT_WORD, gmon->event);
+		outbuf_printf(out, "/%" PRIu64, counters.all[i].count);
+	}
+}
+
+void
+stat_map_write(struct outbuf *out, const struct profile *profile,
+    const struct stat_style *stat)
+{
+	const struct gmons *gmons = stat->gmons;
+	size_t file = 0;
+
+	(void)profile;
+	outbuf_puts(out, "MAP:\n");
+	for (size_t i = 0; gmons != NULL && i < gmons->image_list->count; i++) {
+		outbuf_puts(out, " \"");
+		outbuf_escape(out, DIALECT_TERMINAL,
+		    gmons->image_list->all[i].info->path);
+		outbuf_puts(out, "\" => \"");
+		outbuf_escape(out, DIALECT_TERMINAL, gmons->names[i]);
+		outbuf_puts(out, "\"");
+		for (; file < gmons->count && gmons->all[file].image == i;
+		     file++)
+			put_counters(out, &gmons->all[file]);
+		outbuf_puts(out, "\n");
+	}
 }

@@ -59,7 +59,4 @@ render_function stat_chains_render, stat_pcs_render;
 struct pmclog_error stat_calltree_replay(struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat);
 
-void stat_summary_report(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_style *stat);
-
 #endif

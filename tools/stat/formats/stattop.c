@@ -1,9 +1,12 @@
 /* pmcstat -T: the leaf functions with most samples, and who called them. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "libpmclog/support/array.h"
 #include "tools/formats/digits.h"
+
 #include "topview.h"
 
 #define IMAGE_COLUMNS 10
@@ -112,5 +115,140 @@ stat_top_write(struct outbuf *out, const struct profile *profile,
 		    .leaf_addresses = stat->leaf_addresses ||
 			stat->leaf_offsets }))
 		put_table(&view);
+	free(view.root);
+}
+
+/* The other view of pmcstat -T: paths from the outermost functions. */
+
+#define INDENT 6
+#define IMAGE_MAX 18
+
+/* A path that goes on as far as it is above the threshold. */
+struct path {
+	const struct node *end;
+	uint64_t count; /* of samples taken in its functions */
+	size_t order;
+};
+
+struct paths {
+	struct path *all;
+	size_t count;
+};
+
+static uint64_t
+self_of(const struct node *node)
+{
+	uint64_t count = node->count;
+
+	for (uint32_t i = 0; i < node->child_count; i++)
+		count -= node->children[i].count;
+	return (count);
+}
+
+static bool
+counts(const struct top_view *view, uint64_t count)
+{
+	return (top_view_share(view, count) > view->stat->threshold);
+}
+
+static bool
+add_paths(struct paths *paths, const struct top_view *view,
+    const struct node *node, uint64_t count)
+{
+	struct path path = { .end = node,
+		.count = count + self_of(node),
+		.order = paths->count };
+	uint32_t i = 0;
+
+	for (; i < node->child_count && counts(view, node->children[i].count);
+	     i++)
+		if (!add_paths(paths, view, &node->children[i], path.count))
+			return (false);
+	return (i > 0 || node == view->root ||
+	    ARRAY_ADD(paths->all, paths->count, &path));
+}
+
+static int
+by_count(const void *left, const void *right)
+{
+	const struct path *a = left, *b = right;
+
+	return (a->count != b->count ? COMPARE(b->count, a->count) :
+				       COMPARE(a->order, b->order));
+}
+
+/* As in main@sh(2.5%), with the image only where it changes. */
+static void
+put_frame(struct top_view *view, const struct node *node, size_t *column)
+{
+	const struct frame *frame = node->frame, *caller = node->parent->frame;
+	double share = top_view_share(view, self_of(node));
+	bool is_cheap = !counts(view, self_of(node));
+	const char *name = frame->name, *image = frame->image->name;
+	char figure[DIGITS_MAX] = "";
+	size_t columns;
+
+	if (is_cheap && view->stat->skips_links)
+		name = ".", image = "";
+	if (caller != NULL && compare_images(caller->image, frame->image) == 0)
+		image = "";
+	if (!is_cheap)
+		snprintf(figure, sizeof(figure), "(%.1f%%)", share);
+	columns = top_columns(name, TOP_NAME_MAX) + (image[0] != '\0') +
+	    top_columns(image, IMAGE_MAX) + strlen(figure) + 1;
+	if (*column > INDENT && *column + columns > view->columns) {
+		if (--view->rows == 0)
+			return;
+		outbuf_printf(view->out, "\n%*s", INDENT, "");
+		*column = INDENT;
+	}
+	*column += columns;
+	outbuf_escape_start(view->out, name, TOP_NAME_MAX);
+	outbuf_puts(view->out, image[0] != '\0' ? "@" : "");
+	outbuf_escape_start(view->out, image, IMAGE_MAX);
+	top_view_put(view, figure, share);
+	outbuf_puts(view->out, " ");
+}
+
+static void
+put_path(struct top_view *view, const struct node *node, size_t *column)
+{
+	if (node == view->root)
+		return;
+	put_path(view, node->parent, column);
+	if (view->rows > 0)
+		put_frame(view, node, column);
+}
+
+static void
+put_tree_table(struct top_view *view)
+{
+	struct paths paths = { 0 };
+
+	outbuf_puts(view->out, "%SAMP CALLTREE\n");
+	if (!add_paths(&paths, view, view->root, 0))
+		outbuf_fail(view->out, ENOMEM);
+	if (paths.count > 0)
+		qsort(paths.all, paths.count, sizeof(*paths.all), by_count);
+	for (size_t i = 0; i < paths.count && view->rows > 0; i++) {
+		size_t column = INDENT;
+
+		top_view_put_share(view, paths.all[i].count);
+		put_path(view, paths.all[i].end, &column);
+		outbuf_puts(view->out, "\n");
+		view->rows -= view->rows > 0;
+	}
+	free(paths.all);
+}
+
+void
+stat_top_tree_write(struct outbuf *out, const struct profile *profile,
+    const struct stat_style *stat)
+{
+	struct top_view view;
+
+	if (top_view_start(&view, out, profile, stat,
+		(struct tree_task){ .to_callees = true }))
+		put_tree_table(&view);
 	free(view.root);
 }

@@ -1,17 +1,270 @@
 /* The live view: waits for records, keys, signals and the time to draw. */
+#include <sys/mman.h>
+
+#include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "compat/clock.h"
+#include "libpmclog/stream/stream.h"
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
 #include "tools/command/output.h"
+#include "tools/command/stream_input.h"
+#include "tools/stat/analysis.h"
 
-#include "feed.h"
-#include "keys.h"
+#include "reorder_buffer.h"
+#include "screen.h"
+
+/* Makes profiles of standard input while it arrives. Times are in seconds. */
+
+struct feed {
+	struct analysis *analysis;
+	struct stream_input intake;
+	struct reorder_buffer buffer;
+	struct profile period; /* for the caller to take away */
+	double now;	       /* of this step */
+	uint64_t dropped, uncounted_drops;
+};
+
+/* Samples wait for their process so many seconds, in so many bytes. */
+#define PATIENCE 2
+#define SAMPLE_BYTES_MAX ((size_t)16 << 20)
+
+/* Returns an exit status. Only what has opened is to be closed. */
+static int
+feed_open(struct feed *feed, struct analysis *analysis)
+{
+	*feed = (struct feed){ .analysis = analysis };
+	return (stream_input_open(&feed->intake, &analysis->input));
+}
+
+/* Opens the buffer's next log. Returns NULL on an error. */
+static struct pmclog_file *
+cut_log(struct reorder_buffer *buffer, double overdue, uint64_t *new_offset,
+    struct pmclog_error *error)
+{
+	struct outbuf out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
+	struct pmclog_file *log = NULL;
+
+	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
+	if (out.fd < 0)
+		return (NULL);
+	if (reorder_buffer_write(buffer, overdue, &out, new_offset) &&
+	    outbuf_flush(&out) && lseek(out.fd, 0, SEEK_SET) == 0)
+		log = pmclog_file_fdopen(out.fd, error);
+	close(out.fd);
+	free(out.bytes);
+	return (log);
+}
+
+static void
+settle(struct feed *feed, double overdue, bool is_last)
+{
+	struct analysis *analysis = feed->analysis;
+	const struct options *options = &analysis->request->options;
+	struct input *input = &analysis->input;
+	struct profile profile = { 0 };
+	uint64_t new_offset;
+	struct pmclog_error error;
+
+	if (feed->buffer.history.count == 0 ||
+	    feed->intake.error.fault != PMCLOG_FAULT_NONE)
+		return;
+	if ((input->log = cut_log(&feed->buffer, overdue, &new_offset,
+		 &error)) != NULL) {
+		error.fault = PMCLOG_FAULT_MEMORY;
+		if (input_supply(input, options, !is_last || options->quiet) ==
+			EX_OK &&
+		    input_use_images(input, analysis->images) == EX_OK)
+			error = analysis_profile(analysis, &profile,
+			    new_offset);
+		if (error.fault == PMCLOG_FAULT_NONE)
+			error = profile_add(&feed->period, &profile);
+		if (is_last)
+			analysis_report_gaps(analysis);
+		profile_release(&profile);
+		input_close(input);
+	}
+	stream_input_fail(&feed->intake, error);
+}
+
+/*
+ * Adds the samples so far to the period, but for those that may yet get a name.
+ */
+static void
+feed_settle(struct feed *feed, double now)
+{
+	settle(feed, now - PATIENCE, false);
+	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX / 2)
+		settle(feed, INFINITY, false);
+}
+
+static bool
+take_record(void *context, const struct pmclog_record *record,
+    const struct pmclog_part *part)
+{
+	struct feed *feed = context;
+
+	if (record->type == PMCLOG_TYPE_INITIALIZE) {
+		settle(feed, INFINITY, false);
+		reorder_buffer_release(&feed->buffer);
+	} else if (record->type == PMCLOG_TYPE_DROPNOTIFY) {
+		feed->dropped += record->dropped;
+		feed->uncounted_drops += record->dropped == 0;
+	}
+	if (!reorder_buffer_add(&feed->buffer, record, part, feed->now))
+		return (false);
+	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX)
+		feed_settle(feed, feed->now);
+	return (true);
+}
+
+/* Takes some records. Call it if there is more, or input is ready. */
+static void
+feed_step(struct feed *feed, double now)
+{
+	feed->now = now;
+	stream_input_step(&feed->intake, take_record, feed);
+}
+
+/* Says what has been found wrong since the last time. */
+static void
+feed_report(struct feed *feed)
+{
+	stream_input_report(&feed->intake, false);
+	analysis_report_files(feed->analysis);
+}
+
+/* Adds all samples that are left, and says what the log lacked. */
+static void
+feed_finish(struct feed *feed)
+{
+	feed->analysis->input.is_excerpt = true;
+	settle(feed, INFINITY, true);
+	stream_input_report(&feed->intake, true);
+	analysis_report_files(feed->analysis);
+	input_report_drops(&feed->analysis->input, feed->dropped,
+	    feed->uncounted_drops);
+	if (feed->intake.is_dry && !stream_is_all_closed(feed->intake.stream) &&
+	    !feed->analysis->request->options.quiet)
+		input_report_lost_end(&feed->analysis->input);
+	analysis_report(feed->analysis);
+}
+
+/* Reports its error, and returns an exit status. */
+static int
+feed_close(struct feed *feed)
+{
+	profile_release(&feed->period);
+	reorder_buffer_release(&feed->buffer);
+	return (stream_input_close(&feed->intake));
+}
+
+/* The keys of the top view. */
+
+/* What they choose, besides the style and the view. All zero is the start. */
+struct controls {
+	bool quits, is_paused, accumulates;
+	bool awaits_mode; /* the last key was c */
+};
+
+static const char *
+toggle(bool *flag, const char *on, const char *off)
+{
+	return ((*flag = !*flag) ? on : off);
+}
+
+/* While an event's counters are merged, its first stands for them all. */
+static const char *
+show_next(struct screen *screen, const struct table *groups)
+{
+	struct stat_style *stat = &screen->analysis->stat;
+	uint32_t *first = labels_first_alike(groups, false);
+
+	if (first == NULL)
+		outbuf_fail(screen->out, ENOMEM);
+	if (first != NULL && groups->row_count > 0) {
+		if (!stat->splits_events)
+			stat->counter = first[stat->counter];
+		do
+			stat->counter = (stat->counter + 1) % groups->row_count;
+		while (!stat->splits_events &&
+		    first[stat->counter] != stat->counter);
+	}
+	free(first);
+	return ("switching to the next PMC");
+}
+
+static const char *
+switch_view(struct screen *screen)
+{
+	bool to_tree = screen->view == stat_top_write;
+
+	screen->view = to_tree ? stat_top_tree_write : stat_top_write;
+	return (to_tree ? "switching to calltree" : "switching to callgraph");
+}
+
+static const char *
+effect_of(struct controls *controls, struct screen *screen,
+    const struct table *groups, char key)
+{
+	struct stat_style *stat = &screen->analysis->stat;
+
+	switch (key) {
+	case 'q':
+		controls->quits = true;
+		return ("exiting");
+	case ' ':
+		return (toggle(&controls->is_paused, "paused; space goes on",
+		    "going on"));
+	case 'c':
+		controls->awaits_mode = true;
+		return ("d for deltas, or a for running totals");
+	case 'm':
+		return (toggle(&stat->splits_events, "merge off", "merge on"));
+	case 'p':
+		return (show_next(screen, groups));
+	case 'n':
+		return (switch_view(screen));
+	case 'f':
+		return (toggle(&stat->skips_links, "cheap frames as dots",
+		    "cheap frames by name"));
+	case 'A':
+		return (toggle(&stat->leaf_addresses, "addresses on",
+		    "addresses off"));
+	case 'I':
+		return (toggle(&stat->leaf_offsets, "offsets on",
+		    "offsets off"));
+	default:
+		return ("the keys are q, space, c, m, p, n, f, A and I");
+	}
+}
+
+/*
+ * Leaves its effect in the screen's message. groups are those that are shown.
+ */
+static void
+keys_press(struct controls *controls, struct screen *screen,
+    const struct table *groups, char key)
+{
+	bool sets_mode = controls->awaits_mode && (key == 'a' || key == 'd');
+	const char *effect = key == 'a' ? "running totals" : "deltas";
+
+	controls->awaits_mode = false;
+	if (sets_mode)
+		controls->accumulates = key == 'a';
+	else
+		effect = effect_of(controls, screen, groups, key);
+	snprintf(screen->message, sizeof(screen->message), "Key: %c => %s",
+	    sets_mode ? 'c' : key, effect);
+}
 
 enum source {
 	SOURCE_SIGNALS,
