@@ -202,7 +202,8 @@ struct pmclog_error {
 };
 
 /* Describes an error in buffer, as snprintf would, and returns buffer. */
-char *pmclog_error_text(const struct pmclog_error *, char *buffer, size_t size);
+char *pmclog_error_text(const struct pmclog_error *error, char *buffer,
+    size_t size);
 
 /* Files */
 
@@ -317,9 +318,10 @@ struct pmclog_file;
  * file in $TMPDIR. What is appended to a file later is not seen. The caller
  * keeps fd, and may close it at once.
  */
-struct pmclog_file *pmclog_file_open(const char *path, struct pmclog_error *);
-struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *);
-void pmclog_file_close(struct pmclog_file *);
+struct pmclog_file *pmclog_file_open(const char *path,
+    struct pmclog_error *error);
+struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *error);
+void pmclog_file_close(struct pmclog_file *file);
 
 enum pmclog_phase {
 	PMCLOG_PHASE_COPY,
@@ -339,16 +341,16 @@ struct pmclog_watcher {
  * It tells the watcher, unless tell is NULL, on the calling thread.
  */
 struct pmclog_file *pmclog_file_fdopen_with(int fd, unsigned threads,
-    struct pmclog_watcher, struct pmclog_error *);
+    struct pmclog_watcher watcher, struct pmclog_error *error);
 
 /*
  * Supply what a log does not say, before any reader starts. The first names the
  * events of a number, and the second gives a rate to the parts that have none.
  * Both return how many those were; the first, -1 with errno EINVAL or ENOMEM.
  */
-int pmclog_file_name_event(struct pmclog_file *, uint32_t number,
+int pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
     const char *name);
-size_t pmclog_file_supply_tsc_freq(struct pmclog_file *, uint64_t tsc_freq);
+size_t pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq);
 
 /* Writes the name of an index and returns 1, or returns 0, or -1 with errno. */
 typedef int (*pmclog_event_finder)(void *context, const char *cpuid,
@@ -362,24 +364,26 @@ int pmclog_file_find_event_names(struct pmclog_file *file,
     pmclog_event_finder find, void *context);
 
 /* These return NULL past the last one. What they return is the file's. */
-const struct pmclog_part *pmclog_file_part(const struct pmclog_file *, size_t);
-const struct pmclog_event *pmclog_file_event(const struct pmclog_file *,
-    size_t);
-const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *, size_t);
+const struct pmclog_part *pmclog_file_part(const struct pmclog_file *file,
+    size_t index);
+const struct pmclog_event *pmclog_file_event(const struct pmclog_file *file,
+    size_t index);
+const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *file,
+    size_t index);
 
 /* In order of allocation, and then those that have only samples. */
-const struct pmclog_counter *pmclog_file_counter(const struct pmclog_file *,
-    size_t);
+const struct pmclog_counter *pmclog_file_counter(const struct pmclog_file *file,
+    size_t index);
 
-size_t pmclog_file_parts(const struct pmclog_file *);
-size_t pmclog_file_events(const struct pmclog_file *);
-size_t pmclog_file_counters(const struct pmclog_file *);
+size_t pmclog_file_parts(const struct pmclog_file *file);
+size_t pmclog_file_events(const struct pmclog_file *file);
+size_t pmclog_file_counters(const struct pmclog_file *file);
 
 /* The user who owns the file or pipe that was opened. */
 uid_t pmclog_file_owner(const struct pmclog_file *file);
 
 /* Blocks are runs of whole records, for sharing a file among threads. */
-size_t pmclog_file_blocks(const struct pmclog_file *);
+size_t pmclog_file_blocks(const struct pmclog_file *file);
 
 /* Archives */
 
@@ -390,17 +394,17 @@ struct pmclog_bytes {
 };
 
 /* The log itself, decompressed. */
-struct pmclog_bytes pmclog_file_bytes(const struct pmclog_file *);
+struct pmclog_bytes pmclog_file_bytes(const struct pmclog_file *file);
 
 /*
  * These return NULL if the file is no archive, or lacks the thing: the name
  * that the log had, the fields of a line of the manifest up to a NULL, and a
  * sound member. libpmcimage takes its images from the last two by itself.
  */
-const char *pmclog_file_packed_name(const struct pmclog_file *);
-const char *const *pmclog_file_manifest(const struct pmclog_file *,
+const char *pmclog_file_packed_name(const struct pmclog_file *file);
+const char *const *pmclog_file_manifest(const struct pmclog_file *file,
     size_t line);
-const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *,
+const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *file,
     const char *name);
 
 /* Readers */
@@ -408,28 +412,29 @@ const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *,
 struct pmclog_reader;
 
 /* A reader of all records in file order, or NULL if memory runs out. */
-struct pmclog_reader *pmclog_reader_new(const struct pmclog_file *);
-void pmclog_reader_free(struct pmclog_reader *);
+struct pmclog_reader *pmclog_reader_new(const struct pmclog_file *file);
+void pmclog_reader_free(struct pmclog_reader *reader);
 
 /* Starts again, on one block alone. */
-void pmclog_reader_block(struct pmclog_reader *, size_t block);
+void pmclog_reader_block(struct pmclog_reader *reader, size_t block);
 
 /*
  * Starts again, on the history: the records about processes, threads and
  * mappings, and the notes, part by part, in the order in which they happened.
  */
-void pmclog_reader_history(struct pmclog_reader *);
+void pmclog_reader_history(struct pmclog_reader *reader);
 
 /* Starts again, on all records in that order. */
-void pmclog_reader_sort(struct pmclog_reader *);
+void pmclog_reader_sort(struct pmclog_reader *reader);
 
 /*
  * The next record. It and what it points to last until the next call; its
  * counter lasts as long as the file. At the end and after an error the result
  * is NULL, and pmclog_reader_error() is NULL only in the first case.
  */
-const struct pmclog_record *pmclog_reader_next(struct pmclog_reader *);
-const struct pmclog_error *pmclog_reader_error(const struct pmclog_reader *);
+const struct pmclog_record *pmclog_reader_next(struct pmclog_reader *reader);
+const struct pmclog_error *
+pmclog_reader_error(const struct pmclog_reader *reader);
 
 /* Writers */
 
@@ -437,8 +442,8 @@ const struct pmclog_error *pmclog_reader_error(const struct pmclog_reader *);
  * Puts one record in buffer and returns its length, or 0 if it does not fit or
  * the format cannot hold it. An INITIALIZE with no version gets the format's.
  */
-size_t pmclog_encode(struct pmclog_format, const struct pmclog_record *,
-    void *buffer, size_t size);
+size_t pmclog_encode(struct pmclog_format format,
+    const struct pmclog_record *given, void *buffer, size_t size);
 
 struct pmclog_writer;
 
@@ -448,10 +453,11 @@ struct pmclog_writer;
  * for a format or a record that cannot be written. An I/O error is repeated by
  * every later call. Closing flushes, and frees the writer whatever happens.
  */
-struct pmclog_writer *pmclog_writer_new(int fd, struct pmclog_format);
-int pmclog_writer_put(struct pmclog_writer *, const struct pmclog_record *);
-int pmclog_writer_flush(struct pmclog_writer *);
-int pmclog_writer_close(struct pmclog_writer *);
+struct pmclog_writer *pmclog_writer_new(int fd, struct pmclog_format format);
+int pmclog_writer_put(struct pmclog_writer *writer,
+    const struct pmclog_record *record);
+int pmclog_writer_flush(struct pmclog_writer *writer);
+int pmclog_writer_close(struct pmclog_writer *writer);
 
 /* The interface of pmclog(3), with addresses 64 bits wide on every host. */
 
@@ -639,7 +645,7 @@ struct pmclog_ev {
  */
 void *pmclog_open(int fd);
 int pmclog_feed(void *stream, const char *data, int length);
-int pmclog_read(void *stream, struct pmclog_ev *);
+int pmclog_read(void *stream, struct pmclog_ev *ev);
 void pmclog_close(void *stream);
 
 /*
@@ -648,7 +654,7 @@ void pmclog_close(void *stream);
  * last record, as far as its start tells.
  */
 enum pmclog_state pmclog_stream_next(void *stream,
-    const struct pmclog_record **);
+    const struct pmclog_record **record);
 const struct pmclog_part *pmclog_stream_part(const void *stream);
 
 /*

@@ -9,7 +9,7 @@
 #define CALL_SIZE_MAX 7
 
 /* Whether this machine's calls can be told. */
-bool calls_are_known(const struct elf_layout *);
+bool calls_are_known(const struct elf_layout *layout);
 
 /*
  * Whether the `size` bytes before `end`, which is at `vaddr`, end in a call. If
@@ -22,7 +22,7 @@ bool calls_decode_before(const struct elf_layout *layout, const uint8_t *end,
  * Calls take for each vaddr that follows a call, in rising order, until that
  * fails. An image that cannot be read has none. Fails for want of memory.
  */
-bool calls_list(struct pmcimage *, bool (*take)(void *context, uint64_t vaddr),
-    void *context);
+bool calls_list(struct pmcimage *image,
+    bool (*take)(void *context, uint64_t vaddr), void *context);
 
 #endif

@@ -11,29 +11,29 @@
 
 struct debuginfo;
 
-bool debuginfo_is_in(const struct elf_file *);
+bool debuginfo_is_in(const struct elf_file *file);
 
 /*
  * Copies the sections and lists the units, but reads none of them. The file may
  * then be closed, but `functions`, the ranges of its unwinding data, must last.
  * NULL means no memory.
  */
-struct debuginfo *debuginfo_open(struct elf_file *,
+struct debuginfo *debuginfo_open(struct elf_file *file,
     const struct spans *functions);
-void debuginfo_free(struct debuginfo *);
+void debuginfo_free(struct debuginfo *info);
 
 /*
  * As pmcimage_frames_at(), but that the first frame may have only a position.
  */
-int debuginfo_frames(struct debuginfo *, uint64_t vaddr, unsigned flags,
-    struct pmcimage_frame *);
+int debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame *frames);
 
 /* As pmcimage_symbol_at(), for the part of a function that holds `vaddr`. */
-int debuginfo_symbol(struct debuginfo *, uint64_t vaddr,
-    struct pmcimage_symbol *);
+int debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
+    struct pmcimage_symbol *symbol);
 
 /* As pmcimage_source_at(), on a source that is all zero. Free its lines. */
-int debuginfo_source(struct debuginfo *, uint64_t vaddr, const char *file,
+int debuginfo_source(struct debuginfo *info, uint64_t vaddr, const char *file,
     struct pmcimage_source *source);
 
 enum row_verdict {
@@ -43,12 +43,13 @@ enum row_verdict {
 };
 
 /* Whether a row of a line table starts at `vaddr`, or a sequence ends there. */
-bool debuginfo_row_at(struct debuginfo *, uint64_t vaddr, enum row_verdict *);
+bool debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
+    enum row_verdict *verdict);
 
 /* Whether anything has had to be left out so far. */
-bool debuginfo_is_damaged(const struct debuginfo *);
+bool debuginfo_is_damaged(const struct debuginfo *info);
 
 /* Whether `vaddr` may lie in a unit of a version that libdwarf cannot read. */
-bool debuginfo_may_be_too_new(const struct debuginfo *, uint64_t vaddr);
+bool debuginfo_may_be_too_new(const struct debuginfo *info, uint64_t vaddr);
 
 #endif

@@ -74,43 +74,47 @@ struct debuginfo {
 /* dwarfentry.c */
 
 /* Whether a call that was given &info->error has a result. */
-bool dwarf_gave(struct debuginfo *, int result);
+bool dwarf_gave(struct debuginfo *info, int result);
 
 /* Passes on what an allocation returned, and notes if that is NULL. */
-void *dwarf_got(struct debuginfo *, void *memory);
+void *dwarf_got(struct debuginfo *info, void *memory);
 
 /* These give NULL, 0 or false for what is not there. */
 Dwarf_Die entry_at(struct debuginfo *, uint64_t offset);
-uint64_t entry_offset(struct debuginfo *, Dwarf_Die);
-unsigned entry_tag(struct debuginfo *, Dwarf_Die);
-unsigned entry_form(struct debuginfo *, Dwarf_Die, unsigned attribute);
-bool entry_number(struct debuginfo *, Dwarf_Die, unsigned attribute,
-    uint64_t *);
-bool entry_link(struct debuginfo *, Dwarf_Die, unsigned attribute,
+uint64_t entry_offset(struct debuginfo *info, Dwarf_Die entry);
+unsigned entry_tag(struct debuginfo *info, Dwarf_Die entry);
+unsigned entry_form(struct debuginfo *info, Dwarf_Die entry,
+    unsigned attribute);
+bool entry_number(struct debuginfo *info, Dwarf_Die entry, unsigned attribute,
+    uint64_t *number);
+bool entry_link(struct debuginfo *info, Dwarf_Die entry, unsigned attribute,
     uint64_t *offset);
-const char *entry_string(struct debuginfo *, Dwarf_Die, unsigned attribute);
+const char *entry_string(struct debuginfo *info, Dwarf_Die entry,
+    unsigned attribute);
 
 /* dwarfranges.c */
 
 /* Adds a span for each range of an entry that is code, and returns how many. */
-size_t entry_add_ranges(struct debuginfo *, const struct unit *, Dwarf_Die,
-    struct spans *, uint32_t item);
+size_t entry_add_ranges(struct debuginfo *info, const struct unit *unit,
+    Dwarf_Die entry, struct spans *spans, uint32_t item);
 
 /* dwarfscopes.c */
 
-void unit_read_scopes(struct debuginfo *, struct unit *);
+void unit_read_scopes(struct debuginfo *info, struct unit *unit);
 
 /* dwarfnames.c */
 
 /* NULL means no memory. */
-const struct description *scope_describe(struct debuginfo *, struct scope *);
+const struct description *scope_describe(struct debuginfo *info,
+    struct scope *scope);
 
 /* dwarflines.c */
 
-void unit_read_files(struct debuginfo *, struct unit *);
-void unit_read_lines(struct debuginfo *, struct unit *);
-const char *unit_file(struct debuginfo *, struct unit *, uint64_t number);
-struct pmcimage_position unit_position(struct debuginfo *, struct unit *,
-    uint64_t vaddr);
+void unit_read_files(struct debuginfo *info, struct unit *unit);
+void unit_read_lines(struct debuginfo *info, struct unit *unit);
+const char *unit_file(struct debuginfo *info, struct unit *unit,
+    uint64_t number);
+struct pmcimage_position unit_position(struct debuginfo *info,
+    struct unit *unit, uint64_t vaddr);
 
 #endif

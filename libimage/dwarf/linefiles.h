@@ -32,12 +32,13 @@ struct line_strings {
 };
 
 /* Returns 0, ENOEXEC or ENOMEM, and after an error has no files. */
-int line_files_read(struct line_files *, struct cursor table,
-    const struct line_strings *, const char *home);
+int line_files_read(struct line_files *files, struct cursor table,
+    const struct line_strings *strings, const char *home);
 
 /* Gives a file's whole path, or NULL. Fails only when memory runs out. */
-bool line_files_path(struct line_files *, uint64_t number, const char **path);
+bool line_files_path(struct line_files *files, uint64_t number,
+    const char **path);
 
-void line_files_release(struct line_files *);
+void line_files_release(struct line_files *files);
 
 #endif

@@ -32,19 +32,19 @@ struct line_header {
 };
 
 /* Reads the start of the table at the cursor. Fails if that is not sound. */
-bool line_header_read(struct line_header *, struct cursor);
+bool line_header_read(struct line_header *header, struct cursor c);
 
 /*
  * Keeps the sequences that start in the code, with bias taken off their
  * addresses. Returns 0, ENOEXEC or ENOMEM, and after an error has no rows.
  */
-int line_table_read(struct line_table *, struct cursor,
+int line_table_read(struct line_table *table, struct cursor c,
     const struct spans *code, uint64_t bias);
 
 /* The row that holds at vaddr, or NULL. */
-const struct line_row *line_table_find(const struct line_table *,
+const struct line_row *line_table_find(const struct line_table *table,
     uint64_t vaddr);
 
-void line_table_release(struct line_table *);
+void line_table_release(struct line_table *table);
 
 #endif

@@ -23,9 +23,10 @@ struct catalog {
 };
 
 /* These two fail only when memory runs out. */
-bool catalog_read(struct catalog *, const struct pmclog_file *, int fd);
-bool catalog_try(const struct catalog *, struct pmcimage *,
-    struct image_constraints);
+bool catalog_read(struct catalog *catalog, const struct pmclog_file *log,
+    int fd);
+bool catalog_try(const struct catalog *catalog, struct pmcimage *image,
+    struct image_constraints wanted);
 
 /*
  * Stands for all that the archive has for `path`, so that archives with equal
@@ -34,17 +35,18 @@ bool catalog_try(const struct catalog *, struct pmcimage *,
 uint64_t catalog_digest(const struct catalog *catalog, const char *path);
 
 /* Says again why a JIT file was not packed. Fails only when memory runs out. */
-bool catalog_repeat_jit_flaws(const struct catalog *, struct pmcimage *);
+bool catalog_repeat_jit_flaws(const struct catalog *catalog,
+    struct pmcimage *image);
 
-bool catalog_has_jit_file(const struct catalog *, const char *name);
+bool catalog_has_jit_file(const struct catalog *catalog, const char *name);
 
 /* Whether it has a file for a path that starts at the root of a jail. */
-bool catalog_has_jailed_file(const struct catalog *, const char *path);
+bool catalog_has_jailed_file(const struct catalog *catalog, const char *path);
 
 /* Adds the roots that it was packed with. Fails only when memory runs out. */
-bool catalog_add_jails(const struct catalog *, struct jail_roots *);
+bool catalog_add_jails(const struct catalog *catalog, struct jail_roots *roots);
 
-void catalog_release(struct catalog *);
+void catalog_release(struct catalog *catalog);
 
 /* The manifest's words for the values of enums, by value and up to a NULL. */
 extern const char *const catalog_kinds[], *const catalog_statuses[],

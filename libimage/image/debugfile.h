@@ -43,13 +43,13 @@ bool row_check_add(struct row_check *check, struct pmcimage *image,
  * Sets the image's debug blob, or else its flaws if files were refused. The
  * caller holds its lock. Fails only when memory runs out.
  */
-bool debug_file_seek(struct pmcimage *, const struct elf_file *own);
+bool debug_file_seek(struct pmcimage *image, const struct elf_file *own);
 
 /*
  * Opens a debug file with its code where the image's own file has it. Returns
  * as elf_file_open(), or EXDEV if their code is laid out differently.
  */
-int debug_file_open(struct elf_file *, const struct blob *,
+int debug_file_open(struct elf_file *file, const struct blob *blob,
     const struct elf_file *own);
 
 #endif

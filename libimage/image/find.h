@@ -14,10 +14,10 @@ struct request {
 };
 
 /* Fails only when memory runs out. */
-bool seek_image(struct pmcimage *, const struct request *);
+bool seek_image(struct pmcimage *image, const struct request *request);
 
 /* Whether seeking this JIT file could find anything. */
-bool seek_has_jit_file(const struct search *, const struct catalog *,
-    const char *name);
+bool seek_has_jit_file(const struct search *search,
+    const struct catalog *catalog, const char *name);
 
 #endif

@@ -78,31 +78,33 @@ image_is_found(const struct pmcimage *image)
  * Starts an image that is not found yet, and keeps the pointers. The bytes must
  * be zero.
  */
-bool image_init(struct pmcimage *, const char *path, const char *directory,
-    struct image_constraints, const struct search *);
+bool image_init(struct pmcimage *image, const char *path, const char *directory,
+    struct image_constraints wanted, const struct search *search);
 
 /* Tries a file, unless the image has one. Only headers are read. */
-bool image_try(struct pmcimage *, struct image_constraints, const struct root *,
-    const char *path);
+bool image_try(struct pmcimage *image, struct image_constraints wanted,
+    const struct root *root, const char *path);
 
 /* Tries the file in the user's cache, if the log identifies one that is there.
  */
 bool image_try_cache(struct pmcimage *image);
 
 /* The parts of that, for images that are known from an archive. */
-bool image_note_sought(struct pmcimage *, const char *root, const char *path);
-enum pmcimage_status image_admit(struct pmcimage *, struct image_constraints);
-bool image_give_verdict(struct pmcimage *, enum pmcimage_status, int errnum,
-    const char *file);
+bool image_note_sought(struct pmcimage *image, const char *root,
+    const char *path);
+enum pmcimage_status image_admit(struct pmcimage *image,
+    struct image_constraints wanted);
+bool image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
+    int errnum, const char *file);
 
 /* Keeps the first flaw of each kind. */
-bool image_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
+bool image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
     const char *file, uint64_t value);
 
 /* The same, of its own file, for a caller that does not hold the lock. */
-bool image_lock_and_add_flaw(struct pmcimage *, enum pmcimage_flaw_kind,
-    uint64_t value);
+bool image_lock_and_add_flaw(struct pmcimage *image,
+    enum pmcimage_flaw_kind kind, uint64_t value);
 
-void image_release(struct pmcimage *);
+void image_release(struct pmcimage *image);
 
 #endif

@@ -33,9 +33,10 @@ struct jit_code {
  * Reads the image's file, and gives the image its flaws. The caller holds its
  * lock. This and the calls below fail only when memory runs out.
  */
-bool jit_code_read(struct jit_code *, struct pmcimage *, struct symbols *);
+bool jit_code_read(struct jit_code *code, struct pmcimage *image,
+    struct symbols *symbols);
 
-void jit_code_release(struct jit_code *);
+void jit_code_release(struct jit_code *code);
 
 /* For the readers of the two formats. */
 

@@ -18,13 +18,13 @@ struct names {
 };
 
 /* The image must have been found. NULL means no memory. */
-struct names *names_of(struct pmcimage *);
+struct names *names_of(struct pmcimage *image);
 
 /*
  * Sets dwarf if there is any. The caller holds the lock. Fails for no memory.
  */
-bool names_read_dwarf(struct pmcimage *, struct names *);
+bool names_read_dwarf(struct pmcimage *image, struct names *names);
 
-void names_free(struct names *);
+void names_free(struct names *names);
 
 #endif

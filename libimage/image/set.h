@@ -17,7 +17,8 @@ void set_visit_used_files(struct pmcimage_set *set,
     void (*visit)(const char *path));
 
 /* Seeks the file the first time. Returns NULL only when memory runs out. */
-struct pmcimage *set_image(struct pmcimage_set *, const struct request *);
+struct pmcimage *set_image(struct pmcimage_set *set,
+    const struct request *request);
 
 enum marker {
 	MARKER_SIGTRAMP,
@@ -26,8 +27,8 @@ enum marker {
 };
 
 /* The image that stands for such a frame. pmcimage_next() does not list it. */
-struct pmcimage *set_marker(struct pmcimage_set *, enum marker);
+struct pmcimage *set_marker(struct pmcimage_set *set, enum marker marker);
 
-const struct search *set_search(const struct pmcimage_set *);
+const struct search *set_search(const struct pmcimage_set *set);
 
 #endif

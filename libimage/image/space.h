@@ -31,24 +31,25 @@ arena_is_full(const struct arena *arena)
 }
 
 /* The mapping that holds pc, or NULL. */
-const struct mapping *space_find(const struct pmcimage_space *, uint64_t pc);
+const struct mapping *space_find(const struct pmcimage_space *node,
+    uint64_t pc);
 
 /* The first mapping that overlaps the range, or NULL. */
-const struct mapping *space_overlap(const struct pmcimage_space *,
+const struct mapping *space_overlap(const struct pmcimage_space *node,
     uint64_t start, uint64_t end);
 
 /* The number of mappings. */
-size_t space_size(const struct pmcimage_space *);
+size_t space_size(const struct pmcimage_space *space);
 
 /* Equal for spaces that map the same images as often, at any addresses. */
-uint64_t space_digest(const struct pmcimage_space *);
+uint64_t space_digest(const struct pmcimage_space *space);
 
 /* A mapping replaces what it overlaps. */
-const struct pmcimage_space *space_map(struct arena *,
-    const struct pmcimage_space *, struct mapping);
-const struct pmcimage_space *space_unmap(struct arena *,
-    const struct pmcimage_space *, uint64_t start, uint64_t end);
+const struct pmcimage_space *space_map(struct arena *arena,
+    const struct pmcimage_space *space, struct mapping mapping);
+const struct pmcimage_space *space_unmap(struct arena *arena,
+    const struct pmcimage_space *space, uint64_t start, uint64_t end);
 
-void arena_release(struct arena *);
+void arena_release(struct arena *arena);
 
 #endif

@@ -44,9 +44,9 @@ struct extent {
 struct selection;
 
 /* Returns false when memory runs out. */
-bool coverage_init(struct coverage *, const struct pmclog_file *);
-void coverage_merge(struct coverage *into, const struct coverage *);
-void coverage_release(struct coverage *);
+bool coverage_init(struct coverage *coverage, const struct pmclog_file *log);
+void coverage_merge(struct coverage *into, const struct coverage *coverage);
+void coverage_release(struct coverage *coverage);
 
 struct part_end coverage_end(const struct coverage *coverage,
     const struct pmclog_file *log, size_t part);
@@ -56,10 +56,10 @@ struct extent coverage_selected(const struct coverage *coverage,
     const struct pmclog_file *log, const struct selection *selection);
 
 /* For logs of different times or machines. The CPUs are those of the larger. */
-void extent_add(struct extent *sum, struct extent);
+void extent_add(struct extent *sum, struct extent more);
 
 /* From the start of a part. Where that has no clock rate, a tick is 1 ns. */
-double seconds_into(const struct pmclog_part *, uint64_t time);
+double seconds_into(const struct pmclog_part *part, uint64_t time);
 
 /* Keeps time if it is among the latest. */
 static inline void

@@ -26,11 +26,13 @@ extract_of_samples(const struct selection *selection)
 }
 
 /* Reads the log, unless all is selected. Release it even on an error. */
-struct pmclog_error extract_find(struct extract *, const struct pmclog_file *,
-    const struct selection *, unsigned jobs);
+struct pmclog_error extract_find(struct extract *extract,
+    const struct pmclog_file *log, const struct selection *selection,
+    unsigned jobs);
 
-bool extract_has(const struct extract *, const struct pmclog_record *);
+bool extract_has(const struct extract *extract,
+    const struct pmclog_record *record);
 
-void extract_release(struct extract *);
+void extract_release(struct extract *extract);
 
 #endif

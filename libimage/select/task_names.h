@@ -29,14 +29,14 @@ struct task_names {
 };
 
 /* Returns false when memory runs out. Release the names either way. */
-bool task_names_build(struct task_names *, const struct pmclog_file *);
-void task_names_release(struct task_names *);
+bool task_names_build(struct task_names *names, const struct pmclog_file *log);
+void task_names_release(struct task_names *names);
 
 /* The names under which a record's pid and tid ran at its moment. */
-uint32_t name_of_process(const struct task_names *,
-    const struct pmclog_record *);
-uint32_t name_of_thread(const struct task_names *,
-    const struct pmclog_record *);
+uint32_t name_of_process(const struct task_names *names,
+    const struct pmclog_record *record);
+uint32_t name_of_thread(const struct task_names *names,
+    const struct pmclog_record *record);
 
 /* The row in `jails` for the process of `record`, or NO_NAME if not known. */
 uint32_t jail_of_process(const struct task_names *names,
@@ -66,11 +66,11 @@ struct process_names {
 	uint32_t alias;	 /* that name, if the log shows it; or NO_NAME */
 };
 
-struct process_names names_of_process(const struct task_names *,
-    const struct pmclog_record *);
+struct process_names names_of_process(const struct task_names *names,
+    const struct pmclog_record *record);
 
 /* The number of a name, or TABLE_NO_ROW. */
-uint32_t task_names_find(const struct task_names *, const char *text);
+uint32_t task_names_find(const struct task_names *names, const char *text);
 
 /* The number is below texts.row_count. NO_NAME is empty. */
 static inline const char *

@@ -17,15 +17,15 @@ struct root {
 };
 
 /* Release the root even on an error. */
-int root_open(struct root *, const char *path);
-void root_release(struct root *);
+int root_open(struct root *root, const char *path);
+void root_release(struct root *root);
 
 /*
  * Finds a regular file; anything else, a FIFO above all, is ENOEXEC. The blob's
  * name is the root's and then the path within it. Release it even on an error.
  */
-int root_find(const struct root *, const char *path, struct blob *);
+int root_find(const struct root *root, const char *path, struct blob *blob);
 
-int root_check_directory(const struct root *, const char *path);
+int root_check_directory(const struct root *root, const char *path);
 
 #endif

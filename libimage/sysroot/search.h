@@ -29,11 +29,11 @@ struct jail_roots {
 	size_t count;
 };
 
-int jail_roots_add(struct jail_roots *, int32_t pid, const char *path);
+int jail_roots_add(struct jail_roots *roots, int32_t pid, const char *path);
 
 /* The first that was added for `pid`, or NULL. */
-const char *jail_roots_find(const struct jail_roots *, int32_t pid);
-void jail_roots_release(struct jail_roots *);
+const char *jail_roots_find(const struct jail_roots *roots, int32_t pid);
+void jail_roots_release(struct jail_roots *roots);
 
 /* All zero has no places. */
 struct search {
@@ -47,26 +47,27 @@ struct search {
 /* Adds the user's cache, if there is one and it is private. */
 int search_add_cache(struct search *search);
 
-int search_add_root(struct search *, const char *path);
-int search_add_kernel_dir(struct search *, const char *directory);
-int search_map_path(struct search *, const char *from, const char *to);
-int search_add_jail(struct search *, int32_t pid, const char *directory);
+int search_add_root(struct search *search, const char *path);
+int search_add_kernel_dir(struct search *search, const char *directory);
+int search_map_path(struct search *search, const char *from, const char *to);
+int search_add_jail(struct search *search, int32_t pid, const char *directory);
 
 /* Whether a path is under a directory that search_map_path() was given. */
-bool search_maps(const struct search *, const char *path);
+bool search_maps(const struct search *search, const char *path);
 
 /*
  * A root may be one jail's tree, as copy/jails/www is for /jails/www/bin/sh.
  * Returns the rest of such a path, or NULL. Two names at least must agree.
  */
-const char *path_within_root(const struct root *, const char *path);
+const char *path_within_root(const struct root *root, const char *path);
 
 /* Adds a directory of this machine. */
-int search_dirs_add(struct search_dirs *, const char *directory);
+int search_dirs_add(struct search_dirs *spots, const char *directory);
 
 /* The roots, or if there are none and it may serve, this machine. */
-struct search_dirs search_roots(const struct search *, bool host_may_serve);
+struct search_dirs search_roots(const struct search *search,
+    bool host_may_serve);
 
-void search_release(struct search *);
+void search_release(struct search *search);
 
 #endif

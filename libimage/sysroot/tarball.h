@@ -12,17 +12,17 @@ struct tarball;
 /*
  * Returns 0 or an errno value, as pmcimage_set_add_root(). Free it either way.
  */
-int tarball_open(struct tarball **, const char *path);
-void tarball_free(struct tarball *);
+int tarball_open(struct tarball **tarball, const char *path);
+void tarball_free(struct tarball *tarball);
 
 /* Returns 0, ENOENT, or ENOEXEC for what is no ELF file. */
-int tarball_find(const struct tarball *, const char *path,
-    struct pmclog_bytes *);
+int tarball_find(const struct tarball *tarball, const char *path,
+    struct pmclog_bytes *bytes);
 
 /* As readlink(2), but that whatever is no link is EINVAL. */
-ssize_t tarball_read_link(const struct tarball *, const char *path,
+ssize_t tarball_read_link(const struct tarball *tarball, const char *path,
     char *target, size_t size);
 
-bool tarball_has_directory(const struct tarball *, const char *path);
+bool tarball_has_directory(const struct tarball *tarball, const char *path);
 
 #endif

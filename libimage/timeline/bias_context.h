@@ -21,34 +21,34 @@ struct placer {
 };
 
 /* Fails only when memory runs out. Release the placer either way. */
-bool placer_init(struct placer *, struct pmcimage_set *, const struct catalog *,
-    const struct pmclog_part *);
+bool placer_init(struct placer *placer, struct pmcimage_set *set,
+    const struct catalog *catalog, const struct pmclog_part *part);
 
 /*
  * Takes each record of the history, before any is placed. Fails for no memory.
  */
-bool placer_learn(struct placer *, const struct pmclog_record *);
+bool placer_learn(struct placer *placer, const struct pmclog_record *record);
 
 /*
  * A later pass over the history starts with the first, and gives each record to
  * the second, since a path may get another build id.
  */
-void placer_rewind(struct placer *);
-void placer_follow(struct placer *, const struct pmclog_record *);
+void placer_rewind(struct placer *placer);
+void placer_follow(struct placer *placer, const struct pmclog_record *record);
 
 /* The image at a path. NULL means no memory. */
-struct pmcimage *placer_image(const struct placer *, const char *path,
+struct pmcimage *placer_image(const struct placer *placer, const char *path,
     bool in_kernel);
 
 /*
  * For an image whose file does not fit its place: the next file that the search
  * finds, or else the same image with that status.
  */
-struct pmcimage *placer_misfit(const struct placer *, const struct pmcimage *,
-    enum pmcimage_status misfit);
+struct pmcimage *placer_misfit(const struct placer *placer,
+    const struct pmcimage *image, enum pmcimage_status misfit);
 
 /* The image at a path that starts at `root`. NULL means no memory. */
-struct pmcimage *placer_image_under(const struct placer *,
+struct pmcimage *placer_image_under(const struct placer *placer,
     struct path_root root, const char *path);
 
 /* The image at the `path` of an exec by `pid`, or of any annotated record. */
@@ -56,8 +56,9 @@ struct pmcimage *placer_process_image(const struct placer *placer, int32_t pid,
     const char *path);
 
 /* The image of a note of a mapping, which may have no file. */
-struct pmcimage *placer_noted_image(const struct placer *, const struct note *);
+struct pmcimage *placer_noted_image(const struct placer *placer,
+    const struct note *mapping);
 
-void placer_release(struct placer *);
+void placer_release(struct placer *placer);
 
 #endif

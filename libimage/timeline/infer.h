@@ -22,11 +22,11 @@ struct call_sites {
 };
 
 /* Fails only when memory runs out. Release them either way. */
-bool call_sites_read(struct call_sites *, struct pmcimage *);
-void call_sites_release(struct call_sites *);
+bool call_sites_read(struct call_sites *sites, struct pmcimage *image);
+void call_sites_release(struct call_sites *sites);
 
 /* The clues are distinct and rising. Returns 0 unless one bias fits. */
-uint64_t infer_bias(const struct call_sites *, const struct clue *,
+uint64_t infer_bias(const struct call_sites *sites, const struct clue *clues,
     size_t count);
 
 #endif

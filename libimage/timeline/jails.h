@@ -34,21 +34,21 @@ bool path_is_launcher(const char *path);
  * Whether a record tells of a process's root. Whatever shortens a history must
  * keep these, and the forks that lead from them to a process that it keeps.
  */
-bool record_shows_jail(const struct pmclog_record *);
+bool record_shows_jail(const struct pmclog_record *record);
 
 /* The first pass over the history. Fails only when memory runs out. */
-bool jails_learn(struct jails *, const struct pmclog_record *);
+bool jails_learn(struct jails *jails, const struct pmclog_record *record);
 
 /* A later pass starts with the first, and gives each record to the second. */
-void jails_rewind(struct jails *);
-void jails_follow(struct jails *, const struct pmclog_record *);
+void jails_rewind(struct jails *jails);
+void jails_follow(struct jails *jails, const struct pmclog_record *record);
 
 /* For the latest record that was followed, which is of `pid`. */
-struct path_root jails_root_of(const struct jails *, int32_t pid);
+struct path_root jails_root_of(const struct jails *jails, int32_t pid);
 
 /* The root that was given for any jail that is entered, or an unknown one. */
 struct path_root jails_entered_root(const struct jails *jails);
 
-void jails_release(struct jails *);
+void jails_release(struct jails *jails);
 
 #endif

@@ -24,26 +24,27 @@ struct exec_placement {
 };
 
 /* Unless inferred_bias is 0, that is where such a program goes. */
-struct exec_placement place_exec(const struct placer *,
-    const struct pmclog_record *, uint64_t inferred_bias);
+struct exec_placement place_exec(const struct placer *placer,
+    const struct pmclog_record *exec, uint64_t inferred_bias);
 
 /* space is the process's just before the record. */
-struct placement place_map_in(const struct placer *,
-    const struct pmclog_record *, const struct pmcimage_space *space);
+struct placement place_map_in(const struct placer *placer,
+    const struct pmclog_record *map_in, const struct pmcimage_space *space);
 
 /* The mapping that a note tells of. Its image is NULL if memory ran out. */
-struct mapping place_noted(const struct placer *, const struct note *);
+struct mapping place_noted(const struct placer *placer,
+    const struct note *note);
 
 /* The image that a note of an rtld places. */
 struct placement place_noted_rtld(const struct placer *placer,
     const struct note *note);
 
 /* The mappings of a placement. Returns false past the last one. */
-bool placement_mapping(const struct placement *, size_t index,
-    struct mapping *);
+bool placement_mapping(const struct placement *placement, size_t index,
+    struct mapping *mapping);
 
 /* The space with all of those mappings in it. */
-const struct pmcimage_space *placement_apply(struct arena *,
-    const struct pmcimage_space *, const struct placement *);
+const struct pmcimage_space *placement_apply(struct arena *arena,
+    const struct pmcimage_space *space, const struct placement *placement);
 
 #endif

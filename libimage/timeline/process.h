@@ -44,11 +44,11 @@ process_find(struct process *table, int32_t pid)
 /* Adds the process if it is new. Returns NULL when memory runs out. */
 struct process *process_in(struct process **table, int32_t pid);
 
-const struct pmcimage_space *process_last_space(const struct process *);
+const struct pmcimage_space *process_last_space(const struct process *process);
 
 /* Adds a version, if the space is another. Fails when memory runs out. */
-bool process_change(struct process *, struct pmclog_moment,
-    const struct pmcimage_space *, bool is_exec);
+bool process_change(struct process *process, struct pmclog_moment moment,
+    const struct pmcimage_space *space, bool is_exec);
 
 void processes_release(struct process **table);
 

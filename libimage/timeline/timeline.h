@@ -41,21 +41,25 @@ struct pmcimage_timeline {
 };
 
 /* Adds the process if it is new. Returns NULL when memory runs out. */
-struct process *timeline_process(struct timeline_part *, int32_t pid);
+struct process *timeline_process(struct timeline_part *part, int32_t pid);
 
 /*
  * The two passes over the history. Each takes one record. The first uses
  * scratch for what only it needs, and the second lists the runs or uses their
  * biases.
  */
-bool replay(struct pmcimage_timeline *, const struct pmclog_record *);
+bool replay(struct pmcimage_timeline *timeline,
+    const struct pmclog_record *record);
 
 /* The passes over the samples. The first infers the biases of the runs. */
-bool place_runs(struct pmcimage_timeline *, struct pmclog_reader *);
-bool check_images(struct pmcimage_timeline *, struct pmclog_reader *);
-bool add_jit_spaces(struct pmcimage_timeline *, struct pmclog_reader *);
+bool place_runs(struct pmcimage_timeline *timeline,
+    struct pmclog_reader *reader);
+bool check_images(struct pmcimage_timeline *timeline,
+    struct pmclog_reader *reader);
+bool add_jit_spaces(struct pmcimage_timeline *timeline,
+    struct pmclog_reader *reader);
 
-uint32_t run_of(const struct pmcimage_timeline *,
+uint32_t run_of(const struct pmcimage_timeline *timeline,
     const struct pmclog_record *sample);
 
 #endif

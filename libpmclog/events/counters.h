@@ -31,25 +31,28 @@ void counters_take_note(struct counters *table, uint32_t part,
     const struct note *note);
 
 /* These fail only when memory runs out. */
-const struct pmclog_counter *counters_allocate(struct counters *,
-    const struct pmclog_part *, const struct pmclog_record *allocation);
-bool counters_note_samples(struct counters *, uint32_t part, uint32_t pmcid,
-    uint32_t samples);
+const struct pmclog_counter *counters_allocate(struct counters *table,
+    const struct pmclog_part *part, const struct pmclog_record *allocation);
+bool counters_note_samples(struct counters *table, uint32_t part,
+    uint32_t pmcid, uint32_t samples);
 
 /*
  * Makes up the counters that have samples but no allocation, and sums each
  * event's samples, unless they need a recount: counters_recount() on each.
  */
-bool counters_finish(struct counters *, const struct pmclog_part *parts);
-void counters_recount(struct counters *, const struct pmclog_counter *);
+bool counters_finish(struct counters *table, const struct pmclog_part *parts);
+void counters_recount(struct counters *table,
+    const struct pmclog_counter *counter);
 
 /* Of a finished table. NULL past the last one. */
-const struct pmclog_counter *counters_at(const struct counters *, size_t index);
+const struct pmclog_counter *counters_at(const struct counters *table,
+    size_t index);
 
 /* The counter of a record's pmcid, or NULL; and whether it has no other. */
-const struct pmclog_counter *counters_find(const struct counters *,
-    const struct pmclog_part *, const struct pmclog_record *, bool *is_only);
+const struct pmclog_counter *counters_find(const struct counters *table,
+    const struct pmclog_part *part, const struct pmclog_record *record,
+    bool *is_only);
 
-void counters_release(struct counters *);
+void counters_release(struct counters *table);
 
 #endif

@@ -15,29 +15,29 @@ struct events {
 };
 
 /* These add the event if it is new. They fail only when memory runs out. */
-struct pmclog_event *events_allocated(struct events *,
-    const struct pmclog_part *, const struct pmclog_record *allocation);
-struct pmclog_event *events_unallocated(struct events *, uint32_t pmcid);
+struct pmclog_event *events_allocated(struct events *table,
+    const struct pmclog_part *part, const struct pmclog_record *allocation);
+struct pmclog_event *events_unallocated(struct events *table, uint32_t pmcid);
 
 /* NULL past the last one. */
-struct pmclog_event *events_at(const struct events *, size_t index);
+struct pmclog_event *events_at(const struct events *table, size_t index);
 
 /* Whether its name is from the log or was given, and not from this machine. */
-bool events_is_told(const struct events *, size_t index);
+bool events_is_told(const struct events *table, size_t index);
 
 /* Names show after the second call, which fails only for want of memory. */
-void events_give_name(struct events *, size_t index, const char *name);
-bool events_show_names(struct events *);
+void events_give_name(struct events *table, size_t index, const char *name);
+bool events_show_names(struct events *table);
 
 /* Gives each event the name that it has in `from`, unless that is assumed. */
-void events_copy_names(struct events *, const struct events *from);
+void events_copy_names(struct events *table, const struct events *from);
 
 /* Gives a noted unit or frequency to the event that the note names, if any. */
 void events_take_note(struct events *table, const struct note *note);
 
 /* Returns how many have the number, or -1 when memory runs out. */
-int events_rename(struct events *, uint32_t number, const char *name);
+int events_rename(struct events *table, uint32_t number, const char *name);
 
-void events_release(struct events *);
+void events_release(struct events *table);
 
 #endif

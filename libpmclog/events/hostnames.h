@@ -7,7 +7,8 @@
 #include "pmclog.h"
 
 /* Fails unless the part's CPU, version and any release are the host's. */
-bool host_event_name(const struct host_pmc *, const struct pmclog_part *,
-    uint32_t index, char name[PMCLOG_NAME_MAX + 1]);
+bool host_event_name(const struct host_pmc *host,
+    const struct pmclog_part *part, uint32_t index,
+    char name[PMCLOG_NAME_MAX + 1]);
 
 #endif

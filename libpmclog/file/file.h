@@ -57,26 +57,26 @@ struct pmclog_file {
 };
 
 /* The first pass: calls the three below, in file order. */
-struct pmclog_error file_scan(struct pmclog_file *);
+struct pmclog_error file_scan(struct pmclog_file *file);
 
 /* These fail only when memory runs out. before is the parser's state. */
-bool file_add_record(struct pmclog_file *, const struct parser_state *before,
-    const struct pmclog_record *);
-bool file_add_stretch(struct pmclog_file *, const struct parser_state *,
-    const struct stretch *);
-bool file_add_flaw(struct pmclog_file *, struct pmclog_error);
+bool file_add_record(struct pmclog_file *file,
+    const struct parser_state *before, const struct pmclog_record *record);
+bool file_add_stretch(struct pmclog_file *file,
+    const struct parser_state *state, const struct stretch *stretch);
+bool file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw);
 
 /* No error, or the limit that the file has passed. */
-struct pmclog_error file_check_limits(const struct pmclog_file *);
+struct pmclog_error file_check_limits(const struct pmclog_file *file);
 
 /* Puts the history in order and settles the counters, after the last record. */
-bool file_finish(struct pmclog_file *);
+bool file_finish(struct pmclog_file *file);
 
 /* Names events and sets clock rates as an archive says. Fails for no memory. */
-bool file_take_manifest(struct pmclog_file *);
+bool file_take_manifest(struct pmclog_file *file);
 
 /* Reads bytes that the first pass has seen. */
-struct pmclog_error file_read_again(const struct pmclog_file *, void *buffer,
-    size_t size, uint64_t offset);
+struct pmclog_error file_read_again(const struct pmclog_file *file,
+    void *buffer, size_t size, uint64_t offset);
 
 #endif

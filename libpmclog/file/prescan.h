@@ -47,12 +47,12 @@ struct skim {
  * Forgets the old stretches, and skims some megabytes from an offset on. What
  * it finds does not depend on the threads, which are as for parallel_for().
  */
-void skim_from(struct skim *, struct pmclog_bytes log, struct pmclog_format,
-    uint64_t offset, unsigned threads);
+void skim_from(struct skim *skim, struct pmclog_bytes log,
+    struct pmclog_format format, uint64_t offset, unsigned threads);
 
 /* The first stretch at or past an offset, or NULL. Offsets must not fall. */
-const struct stretch *skim_next(struct skim *, uint64_t offset);
+const struct stretch *skim_next(struct skim *skim, uint64_t offset);
 
-void skim_release(struct skim *);
+void skim_release(struct skim *skim);
 
 #endif

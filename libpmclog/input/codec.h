@@ -34,9 +34,9 @@ struct decoder;
 const struct codec *codec_of(const uint8_t *bytes, size_t size);
 
 /* NULL if memory runs out. */
-struct decoder *decoder_new(const struct codec *);
-enum decoded decoder_step(struct decoder *, struct flow *);
-void decoder_free(struct decoder *);
+struct decoder *decoder_new(const struct codec *codec);
+enum decoded decoder_step(struct decoder *decoder, struct flow *flow);
+void decoder_free(struct decoder *decoder);
 
 static inline void
 flow_advance(struct flow *flow, size_t taken, size_t given)

@@ -28,12 +28,13 @@ void manifest_last_line(char line[MANIFEST_LAST_SIZE + 1], const char *text,
     size_t size);
 
 /* Takes text, which has room for a NUL after it. Release it either way. */
-struct pmclog_error manifest_parse(struct manifest *, char *text, size_t size);
+struct pmclog_error manifest_parse(struct manifest *manifest, char *text,
+    size_t size);
 
 /* NULL past the last one. */
-const char *const *manifest_line(const struct manifest *, size_t index);
+const char *const *manifest_line(const struct manifest *manifest, size_t index);
 
-void manifest_release(struct manifest *);
+void manifest_release(struct manifest *manifest);
 
 /* The value of a field that has this key, or else NULL. */
 const char *manifest_field_value(const char *field, const char *key);

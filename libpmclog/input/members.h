@@ -23,12 +23,13 @@ bool is_archive(const uint8_t *bytes, size_t size);
  * Finds the members, reads the manifest, and checks them against it. Of those
  * that fail, only the log is kept. Release them even on an error.
  */
-struct pmclog_error members_read(struct members *, struct pmclog_bytes tar);
+struct pmclog_error members_read(struct members *members,
+    struct pmclog_bytes tar);
 
 /* The name is as in the manifest. */
-const struct pmclog_bytes *members_find(const struct members *,
+const struct pmclog_bytes *members_find(const struct members *members,
     const char *name);
 
-void members_release(struct members *);
+void members_release(struct members *members);
 
 #endif

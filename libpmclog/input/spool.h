@@ -10,6 +10,6 @@
  * error is a PMCLOG_FAULT_COMPRESSION. Of what is plainly no log or archive,
  * only the start is copied.
  */
-int spool(int fd, struct pmclog_watcher, struct pmclog_error *);
+int spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error);
 
 #endif

@@ -26,8 +26,8 @@ struct unpacker {
 };
 
 /* Returns how many bytes it gave: fewer than size if it needs more input. */
-size_t unpack(struct unpacker *, uint8_t *buffer, size_t size);
+size_t unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size);
 
-void unpacker_release(struct unpacker *);
+void unpacker_release(struct unpacker *unpacker);
 
 #endif

@@ -16,7 +16,7 @@ struct spill {
  * Fills in the layout's members of a record whose format is set. Returns false
  * if the bytes cannot be such a record. Bytes past the last field are ignored.
  */
-bool decode_body(const struct field *, struct cursor body, struct spill *,
-    struct pmclog_record *);
+bool decode_body(const struct field *field, struct cursor body,
+    struct spill *spill, struct pmclog_record *record);
 
 #endif

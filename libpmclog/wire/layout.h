@@ -40,16 +40,16 @@ struct field {
 };
 
 bool layout_knows_abi(unsigned abi);
-bool layout_knows_format(struct pmclog_format);
+bool layout_knows_format(struct pmclog_format format);
 
 /* Whether the minor number is no later than the last one seen of that ABI. */
 bool layout_knows_minor(uint32_t version);
 
 /* The fields after the header, up to a FIELD_END; NULL if the ABI lacks it. */
-const struct field *layout_of(unsigned abi, enum pmclog_type);
+const struct field *layout_of(unsigned abi, enum pmclog_type type);
 
 enum pmclog_type layout_type(unsigned abi, unsigned wire_type);
-unsigned layout_wire_type(unsigned abi, enum pmclog_type);
+unsigned layout_wire_type(unsigned abi, enum pmclog_type type);
 
 static inline size_t
 layout_header_size(unsigned abi)

@@ -56,10 +56,10 @@ struct note {
 };
 
 /* Its text points into the record. */
-struct note note_of(const struct pmclog_record *);
+struct note note_of(const struct pmclog_record *record);
 
 /* Makes a record with its text in buffer. Fails if a note cannot hold that. */
-bool note_to_record(const struct note *, struct pmclog_record *,
+bool note_to_record(const struct note *note, struct pmclog_record *record,
     char buffer[PMCLOG_NOTE_MAX]);
 
 static inline bool
@@ -71,6 +71,6 @@ note_has_pid(const struct note *note)
 }
 
 /* Gives the crc that a JIT file had at a size. Fails if it is now shorter. */
-bool note_crc_of(struct pmclog_bytes, uint64_t size, uint64_t *crc);
+bool note_crc_of(struct pmclog_bytes bytes, uint64_t size, uint64_t *crc);
 
 #endif

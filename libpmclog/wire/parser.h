@@ -40,11 +40,11 @@ enum parsed {
  * Decodes the record at the start of bytes, all but its offset and counter.
  * Only PARSED_RECORD changes the state.
  */
-enum parsed parser_take(struct parser *, const uint8_t *bytes, size_t size,
-    struct pmclog_record *);
+enum parsed parser_take(struct parser *parser, const uint8_t *bytes,
+    size_t size, struct pmclog_record *record);
 
 /* Whether the first word could start a record or a log; true if it is cut. */
-bool parser_could_start(const struct parser_state *, const uint8_t *bytes,
+bool parser_could_start(const struct parser_state *state, const uint8_t *bytes,
     size_t size);
 
 /* The length in the first word, if that is a record's; or else 0. */
@@ -93,7 +93,7 @@ parser_states_equal(const struct parser_state *a, const struct parser_state *b)
  * or the input ends. It tries the positions from *at to before limit, and
  * leaves *at on the record, or at limit, or where it needs more bytes to tell.
  */
-bool parser_resync(const struct parser_state *, const uint8_t *bytes,
+bool parser_resync(const struct parser_state *state, const uint8_t *bytes,
     size_t size, bool at_end, size_t limit, size_t *at);
 
 #endif

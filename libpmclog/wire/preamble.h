@@ -11,13 +11,13 @@ bool preamble_starts(const uint8_t *bytes, size_t size);
 size_t preamble_length(const uint8_t *bytes, size_t size);
 
 /* Fills in what a part's header says of the machine. */
-void preamble_describe(struct pmclog_part *);
+void preamble_describe(struct pmclog_part *part);
 
 /*
  * A header gives an event's rate and name, but not its number. So this finds
  * the name only if no other event in a part's header has that rate.
  */
-bool preamble_event_name(const struct pmclog_part *, uint64_t rate,
+bool preamble_event_name(const struct pmclog_part *part, uint64_t rate,
     char name[PMCLOG_NAME_MAX + 1]);
 
 #endif

@@ -52,14 +52,15 @@ struct syntax {
 #define OPTIONS_MAX 128
 
 /* Lists a command's rows, its own first, up to a NULL. */
-void options_list(const struct option_row *rows[OPTIONS_MAX], struct syntax);
+void options_list(const struct option_row *rows[OPTIONS_MAX],
+    struct syntax syntax);
 
 /* As in --pid, or -z if it has no name. */
 struct spelling {
 	char text[24];
 };
 
-struct spelling option_spelling(const struct option_row *);
+struct spelling option_spelling(const struct option_row *row);
 
 struct words {
 	const char **all;
@@ -108,11 +109,13 @@ struct options {
 };
 
 /* Returns an exit status. Release the options whatever it is. */
-int options_parse(struct options *, struct syntax, int argc, char **argv);
+int options_parse(struct options *options, struct syntax syntax, int argc,
+    char **argv);
 
 /* Whether one of these letters is an option before the first operand. */
-bool options_have(const char *letters, struct syntax, int argc, char **argv);
+bool options_have(const char *letters, struct syntax syntax, int argc,
+    char **argv);
 
-void options_release(struct options *);
+void options_release(struct options *options);
 
 #endif

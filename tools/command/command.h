@@ -34,10 +34,10 @@ struct command {
 	bool copies_log;
 };
 
-int command_main(const struct command *, int argc, char **argv);
+int command_main(const struct command *command, int argc, char **argv);
 
 /* The same, with the options at the start of a structure of the caller's. */
-int command_main_into(const struct command *, struct options *, int argc,
-    char **argv);
+int command_main_into(const struct command *command, struct options *options,
+    int argc, char **argv);
 
 #endif

@@ -8,10 +8,11 @@
 #include "input.h"
 
 /* Marks those with these names or numbers, by index, in an array to free. */
-int events_select(const struct input *, const struct words *, bool **marked);
+int events_select(const struct input *input, const struct words *words,
+    bool **marked);
 
 /* Lists them with their samples, under a note. */
-void events_list(const struct input *);
+void events_list(const struct input *input);
 
 /* Those with selected samples, most first. */
 struct ranking {
@@ -20,11 +21,11 @@ struct ranking {
 };
 
 /* A sole candidate is taken on trust, which saves a pass over the log. */
-int events_rank(struct ranking *, const struct input *,
-    const struct selection *, unsigned jobs);
+int events_rank(struct ranking *ranking, const struct input *input,
+    const struct selection *selection, unsigned jobs);
 
 /* Says why a ranking is empty. */
-int events_fail_for_none(const struct input *, const struct selection *,
-    const struct options *);
+int events_fail_for_none(const struct input *input,
+    const struct selection *selection, const struct options *options);
 
 #endif

@@ -21,27 +21,30 @@ struct input {
  * A path of - is standard input. The log gets the names and the clock rate that
  * the options supply. Only what has opened is to be closed.
  */
-int input_open(struct input *, const char *path, const struct options *);
+int input_open(struct input *input, const char *path,
+    const struct options *options);
 
 /* The first and the last step of that, for a log that is read as it comes. */
-int input_name(struct input *, const char *path, const struct options *);
-int input_supply(const struct input *, const struct options *, bool quiet);
+int input_name(struct input *input, const char *path,
+    const struct options *options);
+int input_supply(const struct input *input, const struct options *options,
+    bool quiet);
 
 /* Gives it the recording machine's files, which may name its events. */
-int input_use_images(struct input *, struct pmcimage_set *images);
+int input_use_images(struct input *input, struct pmcimage_set *images);
 
 /* Reports an error, if it is one. */
-int input_fail(const struct input *, const struct pmclog_error *);
+int input_fail(const struct input *input, const struct pmclog_error *error);
 
 /* Reports what is wrong with the log; EX_DATAERR if records were lost. */
-int input_report_flaws(const struct input *);
+int input_report_flaws(const struct input *input);
 
 /* Reports dropped samples and, unless quiet, a lost end and missing names. */
-void input_report_gaps(const struct input *, bool quiet);
-void input_report_lost_end(const struct input *);
-void input_report_drops(const struct input *, uint64_t dropped,
+void input_report_gaps(const struct input *input, bool quiet);
+void input_report_lost_end(const struct input *input);
+void input_report_drops(const struct input *input, uint64_t dropped,
     uint64_t uncounted);
 
-void input_close(struct input *);
+void input_close(struct input *input);
 
 #endif

@@ -32,23 +32,24 @@ struct output {
  * count as inputs too. One output is open at a time, and only what has opened
  * is to be closed.
  */
-int output_open_as(struct output *, const char *path, const struct input *input,
-    enum output_kind);
+int output_open_as(struct output *output, const char *path,
+    const struct input *input, enum output_kind kind);
 
 /* The same, for OUTPUT_REPORT. */
-int output_open(struct output *, const char *path, const struct input *input);
+int output_open(struct output *output, const char *path,
+    const struct input *input);
 
 /* The part of that which fails if the output would replace the input. */
-int output_spare(const char *path, const struct input *);
+int output_spare(const char *path, const struct input *input);
 
 /* And the part which fails for the name, or for the kind of the old file. */
-int output_check(const char *path, enum output_kind);
+int output_check(const char *path, enum output_kind kind);
 
 /*
  * Applies the inputs known so far to a standard output that is a file. Opening
  * and closing do this too.
  */
-void output_restrict(struct output *);
+void output_restrict(struct output *output);
 
 /* Makes a directory for outputs, unless it exists. */
 int output_make_directory(const char *path);
@@ -57,14 +58,14 @@ int output_make_directory(const char *path);
  * Puts the file in its place if it is whole and was written, or else removes
  * it.
  */
-int output_close(struct output *, bool is_whole);
+int output_close(struct output *output, bool is_whole);
 
 /* Closes the output of work that ended with `status`, which comes first. */
-int output_finish(struct output *, int status);
+int output_finish(struct output *output, int status);
 
 /* Closes the output of work that ended so, and reports the input's error. */
-int output_conclude(struct output *, const struct input *,
-    const struct pmclog_error *);
+int output_conclude(struct output *output, const struct input *input,
+    const struct pmclog_error *error);
 
 /* Fails if a log would go to a terminal. The letter is that of the option. */
 int output_spare_terminal(const char *path, char letter);
@@ -76,6 +77,6 @@ bool is_standard_output(const char *path);
 bool output_is_terminal(const char *path);
 
 /* Whether both are one regular file. */
-bool is_same_file(const struct stat *, const struct stat *);
+bool is_same_file(const struct stat *a, const struct stat *b);
 
 #endif

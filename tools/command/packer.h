@@ -14,12 +14,12 @@ size_t packer_stem(const char *path);
 int packer_check_name(const char *path, bool may_be_archive);
 
 /* Puts a compressor between the text and its file, if path has such an end. */
-int packer_start(struct outbuf *, const char *path);
+int packer_start(struct outbuf *out, const char *path);
 
 /* The same, but with gzip if path is NULL or says nothing. */
-int packer_start_tar(struct outbuf *, const char *path);
+int packer_start_tar(struct outbuf *out, const char *path);
 
 /* Ends the compressed data of a text that has been flushed, if it has any. */
-int packer_finish(struct outbuf *);
+int packer_finish(struct outbuf *out);
 
 #endif

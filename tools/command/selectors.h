@@ -10,10 +10,11 @@
  * Returns an exit status. Release the selection whatever it is; the options
  * must outlive it.
  */
-int selectors_apply(struct selection *, const struct input *,
-    const struct options *);
+int selectors_apply(struct selection *selection, const struct input *input,
+    const struct options *options);
 
 /* The part of that which says if threads are asked of a log with none. */
-void selectors_note_threads(const struct input *, const struct options *);
+void selectors_note_threads(const struct input *input,
+    const struct options *options);
 
 #endif

@@ -21,27 +21,27 @@ struct stream_input {
 };
 
 /* Makes a named file standard input, with these flags of open(2). */
-int stream_input_redirect(const struct input *, int flags);
+int stream_input_redirect(const struct input *input, int flags);
 
 /* This and that return exit statuses. Only what has opened is to be closed. */
-int stream_input_open(struct stream_input *, const struct input *);
+int stream_input_open(struct stream_input *intake, const struct input *input);
 
 /* Ends the intake, if this is an error. */
-void stream_input_fail(struct stream_input *, struct pmclog_error);
+void stream_input_fail(struct stream_input *intake, struct pmclog_error error);
 
 /*
  * Gives some records to take, which fails only for want of memory. Call it if
  * there is more, or input is ready.
  */
-void stream_input_step(struct stream_input *,
+void stream_input_step(struct stream_input *intake,
     bool (*take)(void *context, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context);
 
 /* Says what has been found wrong since the last time. */
-void stream_input_report(struct stream_input *, bool is_last);
+void stream_input_report(struct stream_input *intake, bool is_last);
 
 /* Reports its error, and returns an exit status. */
-int stream_input_close(struct stream_input *);
+int stream_input_close(struct stream_input *intake);
 
 #endif

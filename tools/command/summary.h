@@ -13,9 +13,10 @@ void summary_print_problems(const struct problems *problems, const char *prefix,
     bool quiet);
 
 /* The first line starts with the prefix. */
-void summary_print(const struct unresolved *, const char *prefix);
+void summary_print(const struct unresolved *unresolved, const char *prefix);
 
 /* The same without the hints, for a caller that has better ones. */
-void summary_print_counts(const struct unresolved *, const char *prefix);
+void summary_print_counts(const struct unresolved *unresolved,
+    const char *prefix);
 
 #endif

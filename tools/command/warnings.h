@@ -8,7 +8,7 @@
  * Call it once the names have been asked for. Being quiet leaves out only what
  * casts no doubt on them.
  */
-void warnings_print(const struct sampled_images *, struct pmcimage_set *,
-    bool quiet);
+void warnings_print(const struct sampled_images *sampled,
+    struct pmcimage_set *set, bool quiet);
 
 #endif

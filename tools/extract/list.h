@@ -7,9 +7,10 @@
 
 /* Returns an exit status. */
 int list_records(const char *log, render_function *render,
-    const struct options *);
+    const struct options *options);
 
 /* The same as a log; or as an archive, if `log` is one and `keeps_archive`. */
-int list_extract(const char *log, bool keeps_archive, const struct options *);
+int list_extract(const char *log, bool keeps_archive,
+    const struct options *options);
 
 #endif

@@ -25,7 +25,7 @@ int pack_write(struct outbuf *out, struct sampled_images *sampled,
     const struct pack_task *task);
 
 /* Returns an exit status. */
-int pack_archive(const struct input *, struct pmcimage_set *,
-    const struct options *);
+int pack_archive(const struct input *input, struct pmcimage_set *images,
+    const struct options *options);
 
 #endif

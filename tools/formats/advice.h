@@ -7,7 +7,7 @@
 #include "escape.h"
 
 /* A name for scripts. */
-const char *problem_id(const struct problem *);
+const char *problem_id(const struct problem *problem);
 
 /*
  * What is wrong, and what to do about it. Neither has a line end. log may be
@@ -28,10 +28,10 @@ void describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
  */
 size_t wrapped_size(const char *words, size_t room);
 
-const char *mode_name(enum pmclog_mode);
+const char *mode_name(enum pmclog_mode mode);
 
 /* As in 2025-08-13T03:53:19Z. Returns false if the part has no such date. */
 #define DATE_SIZE 32
-bool format_start(char date[DATE_SIZE], const struct pmclog_part *);
+bool format_start(char date[DATE_SIZE], const struct pmclog_part *part);
 
 #endif

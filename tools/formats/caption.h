@@ -7,7 +7,7 @@
 #include "comparison.h"
 #include "escape.h"
 
-size_t caption_lines(const struct report *);
+size_t caption_lines(const struct report *report);
 
 /* The first ones say what was counted. */
 static inline size_t
@@ -17,8 +17,8 @@ caption_headings(const struct report *report)
 }
 
 /* As in "cycles: 4000 samples over 2.50 s on 8 CPUs", with no line end. */
-void caption_put_line(struct outbuf *, enum dialect, const struct report *,
-    size_t line);
+void caption_put_line(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t line);
 
 /* The problems of the captures, which follow those lines in every view. */
 size_t caption_warnings(const struct report *report);
@@ -35,8 +35,8 @@ size_t caption_wrap_warnings(struct outbuf *out, enum dialect dialect,
     const struct report *report, size_t room, const char *end, size_t end_size);
 
 /* All lines and then the warnings, each between two strings. */
-void caption_put(struct outbuf *, enum dialect, const struct report *,
-    const char *before, const char *after);
+void caption_put(struct outbuf *out, enum dialect dialect,
+    const struct report *report, const char *before, const char *after);
 
 /* What its counts are of. */
 static inline const char *
@@ -48,15 +48,16 @@ unit_of(const struct series *series)
 }
 
 /* What a ratio of two series is of, in the plural. */
-const char *ratio_unit_of(const struct report *);
+const char *ratio_unit_of(const struct report *report);
 
 /* As in "950 samples, 23.75%". flame.js needs it to have no parenthesis. */
-void describe_count(struct outbuf *, const struct series *, uint64_t count);
+void describe_count(struct outbuf *out, const struct series *series,
+    uint64_t count);
 
 /* The option that has taken samples away for a reason. */
-const char *option_for(enum reason);
+const char *option_for(enum reason reason);
 
 /* The pattern of that option, or NULL. */
-const char *pattern_for(const struct stack_filter *, enum reason);
+const char *pattern_for(const struct stack_filter *filter, enum reason reason);
 
 #endif

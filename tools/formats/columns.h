@@ -22,29 +22,29 @@ struct columns {
 #define PAINT_BLUE "34"
 
 /* They are narrower where a view has several series. */
-struct columns columns_for(struct outbuf *, const struct report *,
-    const struct view *, size_t series);
+struct columns columns_for(struct outbuf *out, const struct report *report,
+    const struct view *view, size_t series);
 
 /* Writes the caption and a blank line, and gives those of the first series. */
-struct columns columns_start(struct outbuf *, const struct report *,
-    const struct view *);
+struct columns columns_start(struct outbuf *out, const struct report *report,
+    const struct view *view);
 
 /* It writes nothing unless the view is in colour. */
-void columns_paint(const struct columns *, const char *attribute);
+void columns_paint(const struct columns *columns, const char *attribute);
 
 /* A cell is a share and a count, and ends in blanks. This is its width. */
-int cell_width(const struct columns *);
+int cell_width(const struct columns *columns);
 
-void cell_put(const struct columns *, uint64_t count);
-void cell_put_words(const struct columns *, const char *share,
+void cell_put(const struct columns *columns, uint64_t count);
+void cell_put_words(const struct columns *columns, const char *share,
     const char *count);
 
 /* Two cells each. The last has a dot for a zero. */
-void columns_put_heading(const struct columns *);
-void columns_put_score(const struct columns *, struct score);
-void columns_put_sparse(const struct columns *, struct score);
+void columns_put_heading(const struct columns *columns);
+void columns_put_score(const struct columns *columns, struct score score);
+void columns_put_sparse(const struct columns *columns, struct score score);
 
 /* The heading of a table's last column. */
-const char *rows_are(const struct report *);
+const char *rows_are(const struct report *report);
 
 #endif

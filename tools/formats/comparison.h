@@ -7,11 +7,11 @@
 #include "escape.h"
 
 /* 0 if the study has no base. */
-size_t comparison_lines(const struct report *);
+size_t comparison_lines(const struct report *report);
 
 /* With no line end. */
-void comparison_put_line(struct outbuf *, enum dialect, const struct report *,
-    size_t line);
+void comparison_put_line(struct outbuf *out, enum dialect dialect,
+    const struct report *report, size_t line);
 
 /* A value in the study's measure, unless that is the share. */
 struct amount_text {
@@ -21,6 +21,6 @@ struct amount_text {
 struct amount_text amount_in_words(double value);
 
 /* What follows such a value, as in "samples a run". */
-void comparison_put_unit(struct outbuf *, const struct report *);
+void comparison_put_unit(struct outbuf *out, const struct report *report);
 
 #endif

@@ -17,20 +17,22 @@ enum dialect {
 	DIALECT_JSON	  /* inside quotes; U+FFFD for what is not UTF-8 */
 };
 
-void outbuf_escape(struct outbuf *, enum dialect, const char *string);
+void outbuf_escape(struct outbuf *out, enum dialect dialect,
+    const char *string);
 
 /* As a string of JSON, with its quotes. NULL is null. */
-void outbuf_quote(struct outbuf *, const char *string);
+void outbuf_quote(struct outbuf *out, const char *string);
 
 /*
  * As outbuf_escape(), but where that needs more columns, it is cut and ends in
  * "..".
  */
-void outbuf_escape_within(struct outbuf *, enum dialect, const char *string,
-    size_t columns);
+void outbuf_escape_within(struct outbuf *out, enum dialect dialect,
+    const char *string, size_t columns);
 
 /* As much as fits, for a terminal. Returns the columns that are left. */
-size_t outbuf_escape_start(struct outbuf *, const char *string, size_t columns);
+size_t outbuf_escape_start(struct outbuf *out, const char *string,
+    size_t columns);
 
 /* How wide a string shows. A character that may be wide counts twice. */
 size_t escaped_columns(const char *string);

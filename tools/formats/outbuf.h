@@ -25,7 +25,7 @@ struct outbuf {
 	void *context;
 };
 
-bool outbuf_make_room(struct outbuf *, size_t size);
+bool outbuf_make_room(struct outbuf *out, size_t size);
 
 /* Where to put up to size bytes, or NULL. outbuf_extend() takes their end. */
 static inline char *
@@ -57,20 +57,20 @@ outbuf_put_inline(struct outbuf *out, const char *bytes, size_t size)
 #define OUTBUF_PUT(text, literal) \
 	outbuf_put_inline(text, "" literal, sizeof(literal) - 1)
 
-void outbuf_put(struct outbuf *, const char *bytes, size_t size);
-void outbuf_puts(struct outbuf *, const char *);
-void outbuf_printf(struct outbuf *, const char *format, ...)
+void outbuf_put(struct outbuf *out, const char *bytes, size_t size);
+void outbuf_puts(struct outbuf *out, const char *string);
+void outbuf_printf(struct outbuf *out, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Ends a text in memory with a NUL, and returns it. After a failure, "". */
-const char *outbuf_string(struct outbuf *);
+const char *outbuf_string(struct outbuf *out);
 
 /* Writes out what is held. Returns false if anything has failed so far. */
-bool outbuf_flush(struct outbuf *);
+bool outbuf_flush(struct outbuf *out);
 
 /* Writes out a text that was gathered in memory, and empties it. */
 bool outbuf_move(struct outbuf *to, struct outbuf *from);
 
-void outbuf_fail(struct outbuf *, int error);
+void outbuf_fail(struct outbuf *out, int error);
 
 #endif

@@ -28,30 +28,30 @@ struct size_words {
 struct size_words size_in_words(double bytes);
 
 /* As in "2.50 s", or in ticks if the part has no clock rate. */
-void describe_ticks(struct outbuf *, const struct pmclog_part *,
+void describe_ticks(struct outbuf *out, const struct pmclog_part *part,
     uint64_t ticks);
 
 /* As in "not found at /a or /b": why an image has given no name. */
-void describe_absence(struct outbuf *, enum dialect,
-    const struct pmcimage_info *);
+void describe_absence(struct outbuf *out, enum dialect dialect,
+    const struct pmcimage_info *image);
 
 /* An image's path, with its directory if it is a bare name; or if none. */
-void describe_path(struct outbuf *, const struct pmcimage_info *,
+void describe_path(struct outbuf *out, const struct pmcimage_info *image,
     const char *if_none);
 
 /* A symbol demangled, with its parameters. */
-void describe_symbol(struct outbuf *, const char *symbol);
+void describe_symbol(struct outbuf *out, const char *symbol);
 
 /* As in "the kernel dropped 12 samples". There must have been some. */
-void describe_drops(struct outbuf *, const struct pmclog_file *,
+void describe_drops(struct outbuf *out, const struct pmclog_file *log,
     uint64_t dropped, uint64_t uncounted);
 
 /* As in "2.50 s". */
-void describe_extent(struct outbuf *, const struct extent *);
+void describe_extent(struct outbuf *out, const struct extent *extent);
 
 /* Its name, and what tells it from namesakes in its image, if there are any. */
-void describe_frame(struct outbuf *, enum dialect, const struct frames *,
-    const struct frame *);
+void describe_frame(struct outbuf *out, enum dialect dialect,
+    const struct frames *frames, const struct frame *frame);
 
 /*
  * "inferred" for a frame that no logged chain has, "partly inferred" for one
@@ -60,7 +60,7 @@ void describe_frame(struct outbuf *, enum dialect, const struct frames *,
 const char *inference_of(const struct frame *frame);
 
 /* A name with _ for all but letters, digits and dots, as other tools need. */
-void describe_identifier(struct outbuf *, const char *name);
+void describe_identifier(struct outbuf *out, const char *name);
 
 /* As "1 kHz" if `event` is a clock, or else as "one sample in 65536 events". */
 void describe_rate(struct outbuf *out, const struct pmclog_event *event,

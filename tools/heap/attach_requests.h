@@ -23,28 +23,29 @@ struct invitations {
 };
 
 /* Adds the targets, or their children. Fails for want of memory. */
-bool invitations_list(struct invitations *, const struct targets *,
-    bool of_children);
+bool invitations_list(struct invitations *invitations,
+    const struct targets *targets, bool of_children);
 
-struct invitation *invitations_find(const struct invitations *, int32_t pid);
+struct invitation *invitations_find(const struct invitations *invitations,
+    int32_t pid);
 
 /*
  * Whether some have not answered, or have another recorder that may be leaving.
  */
-bool invitations_are_open(const struct invitations *);
+bool invitations_are_open(const struct invitations *invitations);
 
 /*
  * To those, a limited number of times, since a signal that is pending swallows
  * another. Returns whether to wait, and call it again.
  */
-bool invitations_send(struct invitations *, uint32_t token);
+bool invitations_send(struct invitations *invitations, uint32_t token);
 
 /*
  * Says which targets are not recorded. Fails, with an exit status, if none is.
  */
-int invitations_judge(const struct invitations *);
+int invitations_judge(const struct invitations *invitations);
 
 /* The same for the children that have a probe. */
-void invitations_warn(const struct invitations *);
+void invitations_warn(const struct invitations *invitations);
 
 #endif

@@ -25,16 +25,17 @@ struct blocks {
 };
 
 /* Puts the two counters, and their unit. */
-void blocks_describe(struct log_writer *, uint64_t time, struct probe_terms);
+void blocks_describe(struct log_writer *writer, uint64_t time,
+    struct probe_terms terms);
 
 /* Returns how many samples it has logged. */
-uint64_t blocks_take(struct blocks *, const struct message *);
+uint64_t blocks_take(struct blocks *blocks, const struct message *message);
 
 /* Logs that samples are lost. */
-void blocks_drop(struct harvest *, struct log_writer *, uint64_t time,
-    uint64_t count);
+void blocks_drop(struct harvest *harvest, struct log_writer *writer,
+    uint64_t time, uint64_t count);
 
 /* Logs those that are still seated, at the times of their allocation. */
-void blocks_finish(struct blocks *);
+void blocks_finish(struct blocks *blocks);
 
 #endif

@@ -31,10 +31,11 @@ struct guests {
 	struct guest *all;
 };
 
-struct guest *guests_find(const struct guests *, int32_t pid);
+struct guest *guests_find(const struct guests *guests, int32_t pid);
 
 /* Takes the descriptors that it keeps. Returns an errno value. */
-int guests_admit(struct guests *, struct visitor *, bool keeps_socket);
+int guests_admit(struct guests *guests, struct visitor *visitor,
+    bool keeps_socket);
 
 /* How soon to look again. */
 enum traffic {
@@ -44,15 +45,15 @@ enum traffic {
 };
 
 /* Logs what they have sent, or a good part of it. */
-enum traffic guests_hear(struct guests *);
+enum traffic guests_hear(struct guests *guests);
 
 /* Finishes with those that have exited, execed or left. */
-void guests_review(struct guests *);
+void guests_review(struct guests *guests);
 
 /* Tells all to stop, and if they were asked for, gives them a moment to. */
-void guests_dismiss(struct guests *);
+void guests_dismiss(struct guests *guests);
 
 /* Logs the rest, and what is still live. */
-void guests_finish(struct guests *);
+void guests_finish(struct guests *guests);
 
 #endif

@@ -4,6 +4,6 @@
 
 #include "tools/record/recording.h"
 
-int sample_heap(struct recording *);
+int sample_heap(struct recording *recording);
 
 #endif

@@ -18,8 +18,8 @@ struct harvest {
 };
 
 /* Tells the user. */
-void harvest_report(const struct harvest *, const struct recording *,
-    uint32_t rate);
+void harvest_report(const struct harvest *harvest,
+    const struct recording *recording, uint32_t rate);
 
 /* Why a probe has not reported, from the errno value in its hello. */
 const char *harvest_failure(int error);

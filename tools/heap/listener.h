@@ -22,16 +22,16 @@ struct door {
 };
 
 /* Returns an exit status. Close it either way. */
-int door_open(struct door *);
+int door_open(struct door *door);
 
 /*
  * Gives each who has said hello to take, in the order of their coming. It sets
  * the descriptors that it keeps to -1. Only root hears other users. Fails for
  * want of memory.
  */
-bool door_answer(struct door *, void (*take)(void *context, struct visitor *),
-    void *context);
+bool door_answer(struct door *door,
+    void (*take)(void *context, struct visitor *), void *context);
 
-void door_close(struct door *);
+void door_close(struct door *door);
 
 #endif

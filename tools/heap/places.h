@@ -6,7 +6,7 @@
 #include "tools/record/tasks.h"
 
 /* map is the process's memory map, or -1. */
-void place_code(struct tasks *, struct task *, int map,
-    const struct probe_code *);
+void place_code(struct tasks *tasks, struct task *task, int map,
+    const struct probe_code *code);
 
 #endif

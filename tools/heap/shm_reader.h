@@ -26,16 +26,16 @@ struct message {
 };
 
 /* Returns an errno value. The descriptor stays the caller's. */
-int inbox_open(struct inbox *, int fd);
+int inbox_open(struct inbox *inbox, int fd);
 
 /* False if no message is ready. */
-bool inbox_next(struct inbox *, struct message *);
+bool inbox_next(struct inbox *inbox, struct message *message);
 
 /*
  * If the ring is empty, the next message goes to its start, whose pages are at
  * hand.
  */
-void inbox_rewind(struct inbox *);
+void inbox_rewind(struct inbox *inbox);
 
 static inline bool
 inbox_is_seated(const struct inbox *inbox, uint32_t seat)
@@ -45,6 +45,6 @@ inbox_is_seated(const struct inbox *inbox, uint32_t seat)
 		1) != 0);
 }
 
-void inbox_close(struct inbox *);
+void inbox_close(struct inbox *inbox);
 
 #endif

@@ -70,19 +70,19 @@ struct slicing {
 };
 
 /* The result is the same for any jobs. Release `stats` even on an error. */
-struct pmclog_error log_stats_count(struct log_stats *,
-    const struct pmclog_file *, struct pmcimage_set *, unsigned jobs);
+struct pmclog_error log_stats_count(struct log_stats *stats,
+    const struct pmclog_file *log, struct pmcimage_set *images, unsigned jobs);
 
 /* A quicker one, with only the names and the rates, and all in part 0. */
-struct pmclog_error log_stats_count_names(struct log_stats *,
-    const struct pmclog_file *, unsigned jobs);
+struct pmclog_error log_stats_count_names(struct log_stats *stats,
+    const struct pmclog_file *log, unsigned jobs);
 
-void log_stats_release(struct log_stats *);
+void log_stats_release(struct log_stats *stats);
 
-struct stat_rows log_stats_find(const struct log_stats *, uint32_t part,
-    uint32_t event, enum topic);
-uint64_t stat_rows_samples(struct stat_rows);
-double stat_rows_events(struct stat_rows);
+struct stat_rows log_stats_find(const struct log_stats *stats, uint32_t part,
+    uint32_t event, enum topic topic);
+uint64_t stat_rows_samples(struct stat_rows rows);
+double stat_rows_events(struct stat_rows rows);
 
 /* The ticks from a part's start to its end. Wild stamps do not count. */
 uint64_t log_stats_length(const struct log_stats *stats, uint32_t part);
@@ -90,8 +90,8 @@ uint64_t log_stats_length(const struct log_stats *stats, uint32_t part);
 struct slicing slicing_of(const struct log_stats *stats, uint32_t part);
 
 /* Fills in the samples of an event in each slice of a part. */
-void log_stats_slices(const struct log_stats *, uint32_t part, uint32_t event,
-    uint64_t samples[SLICES_MAX]);
+void log_stats_slices(const struct log_stats *stats, uint32_t part,
+    uint32_t event, uint64_t samples[SLICES_MAX]);
 
 /* A stat_row as a key: up to the end of its image, with no padding. */
 #define STAT_KEY_SIZE (offsetof(struct stat_row, image) + sizeof(void *))

@@ -10,11 +10,12 @@
 #include "protocol.h"
 
 /* Tells a new board of the program. It is async-signal-safe. */
-void code_start(struct probe_board *);
+void code_start(struct probe_board *board);
 
 /*
  * Tells what is new among the caller's own frames. Fails if the ring is full.
  */
-bool code_announce(struct probe_board *, const uint64_t *pcs, uint32_t depth);
+bool code_announce(struct probe_board *board, const uint64_t *pcs,
+    uint32_t depth);
 
 #endif

@@ -10,7 +10,7 @@ ElfW(Sym) *dynamic_function(const struct object *, const char *name);
 /*
  * Visits each aligned, once writable word that the loader fills from a symbol.
  */
-void dynamic_slots(const struct object *,
+void dynamic_slots(const struct object *object,
     void (*visit)(const struct object *, uintptr_t *slot));
 
 #endif

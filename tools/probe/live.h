@@ -37,8 +37,8 @@ live_may_have(const void *block)
 bool live_reset(void);
 
 /* Inside a session. The first gives PROBE_NO_SEAT if the bucket is full. */
-uint32_t live_seat(struct probe_board *, const void *block);
-void live_unseat(struct probe_board *, const void *block, uint32_t seat);
+uint32_t live_seat(struct probe_board *board, const void *block);
+void live_unseat(struct probe_board *board, const void *block, uint32_t seat);
 
 /* A block that is off its seat, which stays reserved for it. */
 struct lifted {
@@ -51,7 +51,7 @@ struct lifted {
 struct lifted live_lift(const void *block);
 
 /* Puts it back, or gives up its seat. */
-void live_settle(struct lifted, bool stays);
+void live_settle(struct lifted lifted, bool stays);
 
 /* Both at once, for a block that is being freed. */
 void live_forget(const void *block);

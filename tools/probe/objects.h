@@ -49,7 +49,7 @@ void objects_start(void);
 const struct object *objects_resident(size_t index);
 
 /* Finds the object of a pc on the caller's stack, which keeps it loaded. */
-bool objects_find(uintptr_t pc, struct object *, bool *is_resident);
+bool objects_find(uintptr_t pc, struct object *object, bool *is_resident);
 
 bool objects_is_probe(uintptr_t pc);
 

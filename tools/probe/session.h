@@ -21,7 +21,7 @@ struct pace session_pace(void);
 /*
  * These three are async-signal-safe. A recorder that comes second is told so.
  */
-void session_start(struct probe_terms, enum probe_origin);
+void session_start(struct probe_terms terms, enum probe_origin origin);
 void session_stop(uint32_t token);
 
 /* Ends it if its recorder has left or died. */

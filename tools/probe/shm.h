@@ -12,12 +12,13 @@
  * errno.
  */
 struct probe_board *board_new(int *fd);
-void board_free(struct probe_board *);
+void board_free(struct probe_board *board);
 
 /*
  * Posts the first size bytes of a message, rounded up to words, or fails if the
  * ring is full. Threads do not wait for each other.
  */
-bool board_post(struct probe_board *, struct probe_header *, size_t size);
+bool board_post(struct probe_board *board, struct probe_header *message,
+    size_t size);
 
 #endif

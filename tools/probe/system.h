@@ -19,10 +19,10 @@ bool system_is_privileged(void);
 void system_signal_hangup(int fd);
 
 /* Fills in the id and the name of the calling thread. */
-void system_thread(struct probe_block *);
+void system_thread(struct probe_block *block);
 
 /* Finds the object that holds a pc. It may miss a resident. */
-bool loader_find(uintptr_t pc, struct object *);
+bool loader_find(uintptr_t pc, struct object *object);
 
 /* Whether no object is halfway unloaded. */
 bool loader_is_whole(void);

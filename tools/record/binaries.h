@@ -18,7 +18,7 @@ struct map_entry {
 };
 
 /* Whether its path says that the file has been removed or replaced. */
-bool map_entry_is_deleted(const struct map_entry *);
+bool map_entry_is_deleted(const struct map_entry *mapped);
 
 /* Whether `shown`, from a memory map, is `path`, deleted or not. */
 bool path_is_or_was(const char *shown, const char *path);
@@ -48,14 +48,14 @@ struct binaries {
  * The file of a mapping, which may since have been replaced. It lasts until the
  * next call, or while it has users. NULL means no memory.
  */
-struct binary *binaries_find(struct binaries *, int32_t pid,
-    const struct map_entry *);
+struct binary *binaries_find(struct binaries *binaries, int32_t pid,
+    const struct map_entry *mapped);
 
 /* Notes its build id or its stamp, unless the log has that for its path. */
-void binaries_note(struct binaries *, struct log_writer *, uint64_t time,
-    const struct binary *);
+void binaries_note(struct binaries *binaries, struct log_writer *writer,
+    uint64_t time, const struct binary *binary);
 
-void binaries_release(struct binaries *);
+void binaries_release(struct binaries *binaries);
 
 /* The executable memory of one process, now. Calls fail for want of memory. */
 
@@ -72,26 +72,26 @@ struct regions {
 };
 
 /* The first that ends above pc, or NULL. */
-struct region *regions_from(const struct regions *, uint64_t pc);
+struct region *regions_from(const struct regions *regions, uint64_t pc);
 
 /* The one that holds pc, or NULL. */
-struct region *regions_find(const struct regions *, uint64_t pc);
+struct region *regions_find(const struct regions *regions, uint64_t pc);
 
 /*
  * It replaces what it overlaps, and joins neighbours that have no file either.
  */
-bool regions_put(struct regions *, struct region);
+bool regions_put(struct regions *regions, struct region region);
 
-void regions_remove(struct regions *, struct region *);
+void regions_remove(struct regions *regions, struct region *region);
 
 /* Logs one that has a file by a note, which says all that there is to say. */
-void region_note(const struct region *, struct log_writer *, uint64_t time,
-    int32_t pid);
+void region_note(const struct region *region, struct log_writer *writer,
+    uint64_t time, int32_t pid);
 
 /* Into none. */
-bool regions_copy(struct regions *, const struct regions *from);
+bool regions_copy(struct regions *regions, const struct regions *from);
 
 /* It leaves none. */
-void regions_release(struct regions *);
+void regions_release(struct regions *regions);
 
 #endif

@@ -19,12 +19,12 @@ struct jit_watch {
 };
 
 /* Is told of executable memory that holds no ELF file. */
-void jit_watch_memory(struct jit_watch *, int32_t pid, const char *path);
+void jit_watch_memory(struct jit_watch *watch, int32_t pid, const char *path);
 
 /* Notes a file once it is there, and at the end again if it has grown. */
-void jit_watch_note(struct jit_watch *, struct log_writer *, uint64_t time,
-    int32_t pid, bool is_last);
+void jit_watch_note(struct jit_watch *watch, struct log_writer *writer,
+    uint64_t time, int32_t pid, bool is_last);
 
-void jit_watch_release(struct jit_watch *);
+void jit_watch_release(struct jit_watch *watch);
 
 #endif

@@ -39,14 +39,15 @@ int log_writer_check(const char *path);
  * makes the log private, and with `keeps_old` renames the old file to end in
  * .old. Close what has opened.
  */
-int log_writer_open(struct log_writer *, const char *path,
-    const struct caller *);
-void log_writer_begin(struct log_writer *, bool keeps_old);
+int log_writer_open(struct log_writer *writer, const char *path,
+    const struct caller *caller);
+void log_writer_begin(struct log_writer *writer, bool keeps_old);
 
 /* Starts a log of ABI 10 with stamps in nanoseconds, and notes this system. */
-void log_writer_start(struct log_writer *, uint64_t time);
+void log_writer_start(struct log_writer *writer, uint64_t time);
 
-void log_writer_put(struct log_writer *, const struct pmclog_record *);
+void log_writer_put(struct log_writer *writer,
+    const struct pmclog_record *record);
 
 #define LOG_WRITE(writer, type, time, ...) \
 	log_writer_put(writer,             \
@@ -60,10 +61,11 @@ log_writer_copy(struct log_writer *writer, const struct pmclog_record *record)
 }
 
 /* One that is too long is left out. */
-void log_writer_note(struct log_writer *, uint64_t time, const struct note *);
+void log_writer_note(struct log_writer *writer, uint64_t time,
+    const struct note *note);
 
 /* Logs that so many samples were lost, if any. */
-void log_writer_drops(struct log_writer *, uint64_t time, uint32_t pmcid,
+void log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
     uint32_t cpu, uint64_t count);
 
 /* For callers, if ok is false: memory has run out. Returns ok. */
@@ -76,10 +78,10 @@ log_writer_has_memory(struct log_writer *writer, bool ok)
 }
 
 /* Writes out whole records. Returns false if anything has failed so far. */
-bool log_writer_flush(struct log_writer *);
+bool log_writer_flush(struct log_writer *writer);
 
 /* Without a beginning, it leaves no trace. Returns an exit status. */
-int log_writer_close(struct log_writer *, bool has_begun);
+int log_writer_close(struct log_writer *writer, bool has_begun);
 
 /* Whether a log at this path would mix with a command's standard output. */
 bool log_writer_takes_output(const char *path);

@@ -35,7 +35,7 @@ struct proc_list {
 };
 
 /* Each system has its own of these. The first fails for want of memory. */
-bool proc_list_read(struct proc_list *);
+bool proc_list_read(struct proc_list *procs);
 bool process_catches(int32_t pid, int number);
 
 /* Gives the user who owns the files that it makes. Fails if it has exited. */

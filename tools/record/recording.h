@@ -33,7 +33,7 @@ struct recording {
 };
 
 /* It, its sampler and the three after it return exit statuses. */
-int recording_run(const struct record_request *,
+int recording_run(const struct record_request *request,
     int (*sample)(struct recording *));
 
 /*
@@ -41,17 +41,17 @@ int recording_run(const struct record_request *,
  * many files. It opens the log once it can sample, and begins once it has
  * started it.
  */
-int recording_fork(struct recording *);
-int recording_open(struct recording *);
-int recording_begin(struct recording *);
+int recording_fork(struct recording *recording);
+int recording_open(struct recording *recording);
+int recording_begin(struct recording *recording);
 
 /*
  * Takes signals and writes out the log. Returns false if sampling is to stop.
  */
-bool recording_continues(struct recording *);
+bool recording_continues(struct recording *recording);
 
 /* The sampler of -P and -S. Each system has its own. */
-int sample_events(struct recording *);
+int sample_events(struct recording *recording);
 
 /* Puts a line in `names` for each event that sample_events() can take here. */
 int list_events(struct outbuf *names);

@@ -19,9 +19,9 @@ struct targets {
 };
 
 /* The processes that -t names. */
-int targets_find(struct targets *, const struct words *specs);
+int targets_find(struct targets *targets, const struct words *specs);
 
-int targets_add(struct targets *, int32_t pid);
+int targets_add(struct targets *targets, int32_t pid);
 
 static inline bool
 targets_have(const struct targets *targets, int32_t pid)
@@ -38,8 +38,9 @@ targets_pid(const struct targets *targets, uint32_t index)
 /*
  * All processes, with them and their children chosen. Fails for want of memory.
  */
-bool targets_list_with_descendants(const struct targets *, struct proc_list *);
+bool targets_list_with_descendants(const struct targets *targets,
+    struct proc_list *procs);
 
-void targets_release(struct targets *);
+void targets_release(struct targets *targets);
 
 #endif

@@ -49,15 +49,15 @@ struct tasks {
 };
 
 /* These two give NULL for one that is not known. */
-struct task *tasks_find(const struct tasks *, int32_t pid);
-struct lwp *task_thread(const struct task *, int32_t tid);
+struct task *tasks_find(const struct tasks *tasks, int32_t pid);
+struct lwp *task_thread(const struct task *task, int32_t tid);
 
 /* A process that is there already; then its threads, and its mappings. */
-struct task *tasks_adopt(struct tasks *, uint64_t time, int32_t pid,
+struct task *tasks_adopt(struct tasks *tasks, uint64_t time, int32_t pid,
     const char *name, uint64_t birth);
 
 /* A thread that is there already, or has a new name. */
-void tasks_name_thread(struct tasks *, uint64_t time, struct task *,
+void tasks_name_thread(struct tasks *tasks, uint64_t time, struct task *task,
     int32_t tid, const char *name);
 
 struct task_ids {
@@ -65,27 +65,28 @@ struct task_ids {
 };
 
 /* A new process, or a new thread. */
-void tasks_fork(struct tasks *, uint64_t time, struct task_ids parent,
+void tasks_fork(struct tasks *tasks, uint64_t time, struct task_ids parent,
     struct task_ids child);
-void tasks_exec(struct tasks *, uint64_t time, int32_t pid, const char *name);
-void tasks_exit(struct tasks *, uint64_t time, struct task_ids);
+void tasks_exec(struct tasks *tasks, uint64_t time, int32_t pid,
+    const char *name);
+void tasks_exit(struct tasks *tasks, uint64_t time, struct task_ids ids);
 
 /* Logs the exec that is pending, if any, with the base of its rtld. */
-void tasks_finish_exec(struct tasks *, struct task *, uint64_t base);
+void tasks_finish_exec(struct tasks *tasks, struct task *task, uint64_t base);
 
 /* Forget one or all, and log that their mappings are no longer known. */
-void tasks_drop(struct tasks *, uint64_t time, struct task *);
-void tasks_forget(struct tasks *, uint64_t time);
+void tasks_drop(struct tasks *tasks, uint64_t time, struct task *task);
+void tasks_forget(struct tasks *tasks, uint64_t time);
 
 /*
  * Notes the JIT files that have appeared; or at the end, all that have grown.
  */
-void tasks_note_jit_files(struct tasks *, uint64_t time, bool is_last);
+void tasks_note_jit_files(struct tasks *tasks, uint64_t time, bool is_last);
 
-void tasks_release(struct tasks *);
+void tasks_release(struct tasks *tasks);
 
 /* Linux cuts a name sooner than the log does. Its file has the rest. */
-void task_name_complete(task_name, const char *path);
+void task_name_complete(task_name name, const char *path);
 
 /*
  * Logs executable memory by the records that hwpmc would write, and by notes
@@ -94,7 +95,7 @@ void task_name_complete(task_name, const char *path);
 
 #define VDSO "[vdso]"
 
-void tasks_map(struct tasks *, uint64_t time, struct task *,
-    const struct map_entry *);
+void tasks_map(struct tasks *tasks, uint64_t time, struct task *task,
+    const struct map_entry *mapped);
 
 #endif

@@ -34,7 +34,8 @@ struct call_graph_options {
 };
 
 /* Returns false if out of memory. Release `graph` either way. */
-bool call_graph_build(struct call_graph *, const struct call_graph_options *);
-void call_graph_release(struct call_graph *);
+bool call_graph_build(struct call_graph *graph,
+    const struct call_graph_options *options);
+void call_graph_release(struct call_graph *graph);
 
 #endif

@@ -51,42 +51,45 @@ struct report;
  * Sets the measure, once the rates of the series are known. It is the share if
  * the logs lack what the requested one needs.
  */
-void comparison_choose_measure(struct report *);
+void comparison_choose_measure(struct report *report);
 
 /*
  * Sets the rest, once the stacks are sorted. Until then `stack` in the counts
  * is a row of the stacks' table. Fails only when memory runs out.
  */
-bool comparison_finish(struct report *);
+bool comparison_finish(struct report *report);
 
-void comparison_release(struct comparison *);
+void comparison_release(struct comparison *comparison);
 
 /*
  * The change between two counts, one of each series. Only the noise of sampling
  * is considered, which is all that a ratio of two events has.
  */
-struct change change_of(const struct report *, uint64_t first, uint64_t second);
+struct change change_of(const struct report *report, uint64_t first,
+    uint64_t second);
 
 /*
  * The same between some stacks of the new logs and some of the base, with all
  * of the noise. Each range has copies of the report's stacks, or none.
  */
-struct change change_of_stacks(const struct report *, struct stack_range first,
-    struct stack_range second);
+struct change change_of_stacks(const struct report *report,
+    struct stack_range first, struct stack_range second);
 
 /* The same for the self counts of all frames that are not `excluded`. */
-struct change change_of_others(const struct report *, const bool *excluded);
+struct change change_of_others(const struct report *report,
+    const bool *excluded);
 
 /* The value of `count` in `series`, as a percentage of the base's whole. */
-double percent_of_base(const struct report *, size_t series, uint64_t count);
+double percent_of_base(const struct report *report, size_t series,
+    uint64_t count);
 
 /* Whether the sides had the same events, either in a run or in a second. */
-bool whole_is_steady(const struct report *);
+bool whole_is_steady(const struct report *report);
 
 /*
  * Of events, if both rates are known; or else of samples. It may be infinite.
  */
-double ratio_of(const struct report *, uint64_t first, uint64_t second);
+double ratio_of(const struct report *report, uint64_t first, uint64_t second);
 
 /* A frame that is in either series. */
 struct changed_frame {
@@ -102,11 +105,11 @@ struct changes {
 };
 
 /* Those beyond noise first, and then by the size of the change in self. */
-struct changes changes_find(const struct report *);
+struct changes changes_find(const struct report *report);
 
 /* For qsort: the same order, and that by total. */
-int changes_by_self(const void *, const void *);
-int changes_by_total(const void *, const void *);
+int changes_by_self(const void *left, const void *right);
+int changes_by_total(const void *left, const void *right);
 
 /* The stacks of the base that the new logs lack. */
 struct base_only {
@@ -121,6 +124,6 @@ struct base_only {
  * branch is left out if it has less than a share of the base, its absence is
  * within noise, and all its functions are still sampled elsewhere.
  */
-struct base_only base_only_find(const struct report *, double share);
+struct base_only base_only_find(const struct report *report, double share);
 
 #endif

@@ -17,7 +17,7 @@ struct score {
  * score numbers[n] unless that is NOT_SCORED, or in score n if `numbers` is
  * NULL.
  */
-struct score *scores_count(struct stack_range, const uint32_t *numbers,
+struct score *scores_count(struct stack_range run, const uint32_t *numbers,
     size_t count);
 
 struct match {
@@ -37,9 +37,9 @@ struct matches {
  * Finds up to `limit` functions by name, or all if that is 0. Returns false if
  * out of memory. Release `matches` either way.
  */
-bool matches_find(struct matches *, const struct frames *, struct stack_range,
-    const struct pattern *, size_t limit);
-void matches_release(struct matches *);
+bool matches_find(struct matches *matches, const struct frames *frames,
+    struct stack_range run, const struct pattern *pattern, size_t limit);
+void matches_release(struct matches *matches);
 
 static inline struct stack_range
 match_stacks(const struct match *match)

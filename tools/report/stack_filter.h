@@ -46,8 +46,8 @@ stack_filter_has_patterns(const struct stack_filter *filter)
 }
 
 /* The marks of each frame, to free; or NULL if out of memory. */
-frame_marks *stack_filter_mark(const struct stack_filter *,
-    const struct frames *);
+frame_marks *stack_filter_mark(const struct stack_filter *filter,
+    const struct frames *frames);
 
 static inline bool
 is_hidden(frame_marks marks)
@@ -56,9 +56,10 @@ is_hidden(frame_marks marks)
 }
 
 /* Why `stack` is dropped, or REASON_NONE. */
-enum reason stack_filter_reason(const struct stack_filter *,
-    const frame_marks *, const struct stack *, const struct labels *);
+enum reason stack_filter_reason(const struct stack_filter *filter,
+    const frame_marks *marks, const struct stack *stack,
+    const struct labels *labels);
 
-void stack_filter_release(struct stack_filter *);
+void stack_filter_release(struct stack_filter *filter);
 
 #endif

@@ -41,11 +41,11 @@ struct stack_maker {
  * Replays the report's profiles, which must have TRACK_LABELS. After an error,
  * `*failed` is the index of the profile. Release `tracks` either way.
  */
-struct pmclog_error tracks_find(struct tracks *, const struct report *,
-    struct stack_maker, size_t *failed);
-void tracks_release(struct tracks *);
+struct pmclog_error tracks_find(struct tracks *tracks,
+    const struct report *report, struct stack_maker maker, size_t *failed);
+void tracks_release(struct tracks *tracks);
 
 /* The median of the times from one sample of a thread to its next, or 0. */
-double tracks_interval(const struct tracks *);
+double tracks_interval(const struct tracks *tracks);
 
 #endif

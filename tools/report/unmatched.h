@@ -31,7 +31,7 @@ bool unmatched_find(struct unmatched *unmatched, const struct profile *profile);
  * Appends a frame for each image. `numbers` has the present number of each
  * frame that unmatched_find() saw, and is changed to lead to the new ones.
  */
-bool unmatched_add_frames(struct unmatched *, struct frames *frames,
+bool unmatched_add_frames(struct unmatched *unmatched, struct frames *frames,
     uint32_t *numbers);
 
 /* Whether `frame` is one of those that were appended. */
@@ -42,6 +42,6 @@ is_unmatched(const struct unmatched *unmatched, uint32_t frame)
 	    frame - unmatched->all->frame < unmatched->count);
 }
 
-void unmatched_release(struct unmatched *);
+void unmatched_release(struct unmatched *unmatched);
 
 #endif

@@ -21,6 +21,7 @@ struct unresolved {
 };
 
 /* Returns false when memory runs out. */
-bool unresolved_count(struct unresolved *, const struct profile *);
+bool unresolved_count(struct unresolved *unresolved,
+    const struct profile *profile);
 
 #endif

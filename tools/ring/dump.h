@@ -7,9 +7,10 @@
 #include "ring.h"
 
 /* Fails now if the output could not be made later. */
-int dump_check(const struct options *, const struct input *);
+int dump_check(const struct options *options, const struct input *input);
 
 /* The ring forgets what later records might need, so it is to get no more. */
-int dump_write(struct ring *, const struct options *, const struct input *);
+int dump_write(struct ring *ring, const struct options *options,
+    const struct input *input);
 
 #endif

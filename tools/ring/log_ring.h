@@ -60,15 +60,15 @@ struct reel {
  * Calls put on each slot from the horizon on, and on each entry of the history,
  * which must be sorted. Fails for want of memory.
  */
-bool reel_merge(const struct reel *,
+bool reel_merge(const struct reel *reel,
     void (*put)(void *context, uint64_t time, const void *bytes, size_t size),
     void *context);
 
 /* Takes a log's first record. */
-struct reel *reel_new(const struct pmclog_record *, const struct pmclog_part *,
-    size_t bin_size);
+struct reel *reel_new(const struct pmclog_record *record,
+    const struct pmclog_part *part, size_t bin_size);
 
-bool reel_add(struct reel *, const struct timed_record *);
+bool reel_add(struct reel *reel, const struct timed_record *timed);
 
 static inline uint64_t
 reel_start(const struct reel *reel)
@@ -77,17 +77,17 @@ reel_start(const struct reel *reel)
 }
 
 /* The bytes that its span of time takes. */
-size_t reel_cost(const struct reel *);
+size_t reel_cost(const struct reel *reel);
 
 /* These give up what is before a time, and the bin that ends first. */
-void reel_advance(struct reel *, uint64_t horizon);
-void reel_shorten(struct reel *);
+void reel_advance(struct reel *reel, uint64_t horizon);
+void reel_shorten(struct reel *reel);
 
 /*
  * For a reel that gets no more: sorts its history, forgets all that is
  * needless, and counts the samples before the horizon as overwritten.
  */
-bool reel_finish(struct reel *);
+bool reel_finish(struct reel *reel);
 
 /* Goes through the slots from the horizon on. Start a place as all zero. */
 struct reel_place {
@@ -96,8 +96,8 @@ struct reel_place {
 	const uint8_t *bytes;
 };
 
-bool reel_next(const struct reel *, struct reel_place *);
+bool reel_next(const struct reel *reel, struct reel_place *place);
 
-void reel_free(struct reel *);
+void reel_free(struct reel *reel);
 
 #endif

@@ -23,8 +23,8 @@ struct ring {
 };
 
 /* The first record must start a log. Fails for want of memory. */
-bool ring_add(struct ring *, const struct pmclog_record *,
-    const struct pmclog_part *);
+bool ring_add(struct ring *ring, const struct pmclog_record *record,
+    const struct pmclog_part *part);
 
 /*
  * For a ring that gets no more: adds the records that wait, and gives up all
@@ -32,6 +32,6 @@ bool ring_add(struct ring *, const struct pmclog_record *,
  */
 bool ring_finish(struct ring *ring);
 
-void ring_release(struct ring *);
+void ring_release(struct ring *ring);
 
 #endif

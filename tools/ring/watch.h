@@ -12,6 +12,6 @@ struct ring_request {
 };
 
 /* Returns an exit status. */
-int ring_watch(const char *log, const struct ring_request *);
+int ring_watch(const char *log, const struct ring_request *request);
 
 #endif

@@ -25,31 +25,31 @@ struct analysis {
 };
 
 /* Returns an exit status. It stays where it is, and is released either way. */
-int analysis_start(struct analysis *, const struct request *);
+int analysis_start(struct analysis *analysis, const struct request *request);
 
 /*
  * Makes a profile of the input's log, and enters it in the ledger, with the
  * execs from an offset on. Release the profile even on an error.
  */
-struct pmclog_error analysis_profile(struct analysis *, struct profile *,
-    uint64_t offset);
+struct pmclog_error analysis_profile(struct analysis *analysis,
+    struct profile *profile, uint64_t offset);
 
 /* Says what the input's log lacks. */
-void analysis_report_gaps(const struct analysis *);
+void analysis_report_gaps(const struct analysis *analysis);
 
 /* Warns of each file that is missing, once. */
-void analysis_report_files(struct analysis *);
+void analysis_report_files(struct analysis *analysis);
 
 /* The same, and of all that casts doubt on names or on the capture. */
-void analysis_report(struct analysis *);
+void analysis_report(struct analysis *analysis);
 
-void analysis_release(struct analysis *);
+void analysis_release(struct analysis *analysis);
 
 /*
  * These do the work, and return an exit status. The first takes an input that
  * is open, and closes it; the second reads standard input.
  */
-int analyze_whole(struct analysis *);
-int analyze_live(struct analysis *);
+int analyze_whole(struct analysis *analysis);
+int analyze_live(struct analysis *analysis);
 
 #endif

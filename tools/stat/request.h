@@ -47,9 +47,9 @@ extern const struct option_row request_rows[];
 struct request request_start(void);
 
 /* Whether it asks for more than the records as text. */
-bool request_analyzes(const struct request *);
+bool request_analyzes(const struct request *request);
 
 /* Returns an exit status. */
-int request_check(const struct request *);
+int request_check(const struct request *request);
 
 #endif

@@ -18,7 +18,7 @@ struct annotation {
 };
 
 /* Both return false when memory runs out. */
-bool annotate_code(struct annotation *);
+bool annotate_code(struct annotation *annotation);
 
 static inline uint32_t *
 number_of(const struct annotation *annotation, const struct frame *frame)
@@ -29,9 +29,9 @@ number_of(const struct annotation *annotation, const struct frame *frame)
 /*
  * So many, by the numbers that were set. Those are cleared. To free, or NULL.
  */
-struct score *annotation_scores(struct annotation *, size_t count);
+struct score *annotation_scores(struct annotation *annotation, size_t count);
 
 /* The row that stands for some that are left out. */
-void annotation_put_gap(const struct annotation *);
+void annotation_put_gap(const struct annotation *annotation);
 
 #endif

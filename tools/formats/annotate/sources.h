@@ -60,12 +60,13 @@ struct sources {
  */
 bool sources_find(struct sources *sources, const char *name,
     struct pmcimage_place place, struct source *source);
-void sources_release(struct sources *);
+void sources_release(struct sources *sources);
 
 /* Writes a line, if the file has it, with blanks for its tabs. */
-void source_put_line(struct outbuf *, const struct source *, uint32_t line);
+void source_put_line(struct outbuf *out, const struct source *source,
+    uint32_t line);
 
 /* Writes why the copy is not what was compiled. */
-void source_put_mismatch(struct outbuf *, const struct source *);
+void source_put_mismatch(struct outbuf *out, const struct source *source);
 
 #endif

@@ -28,7 +28,7 @@ struct libraries {
  * The number of the image of a frame by address, which must have one; or
  * TABLE_NO_ROW when memory runs out.
  */
-uint32_t libraries_add(struct libraries *, const struct frame *);
-void libraries_release(struct libraries *);
+uint32_t libraries_add(struct libraries *libraries, const struct frame *frame);
+void libraries_release(struct libraries *libraries);
 
 #endif

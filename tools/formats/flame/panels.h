@@ -65,9 +65,9 @@ struct panels {
 };
 
 /* For so many pixels. It fails for want of memory. Release them either way. */
-bool panels_build(struct panels *, const struct report *, const struct view *,
-    double width);
-void panels_release(struct panels *);
+bool panels_build(struct panels *panels, const struct report *report,
+    const struct view *view, double width);
+void panels_release(struct panels *panels);
 
 /* As in #93c7ec. */
 struct colour {
@@ -81,19 +81,21 @@ struct swatch {
 };
 
 /* Up to one with no label. */
-const struct swatch *look_legend(const struct report *);
+const struct swatch *look_legend(const struct report *report);
 
 /* Sets the strongest change. */
-void look_over(struct look *, const struct boxes *);
+void look_over(struct look *look, const struct boxes *boxes);
 
-const char *look_name(const struct look *, const struct box *);
-struct colour look_colour(const struct look *, const struct box *);
+const char *look_name(const struct look *look, const struct box *box);
+struct colour look_colour(const struct look *look, const struct box *box);
 
 /*
  * The tooltip's first line is the name, and then the figures in brackets, as
  * flame.js expects. The other lines say where the code lies.
  */
-void look_put_figures(struct outbuf *, const struct look *, const struct box *);
-void look_put_places(struct outbuf *, const struct look *, const struct box *);
+void look_put_figures(struct outbuf *out, const struct look *look,
+    const struct box *box);
+void look_put_places(struct outbuf *out, const struct look *look,
+    const struct box *box);
 
 #endif

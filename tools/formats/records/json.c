@@ -11,7 +11,6 @@
 
 /* The keys of a sample in JSON that no template can give. */
 
-/* Adds to an object that is open, and has other keys. */
 static void
 put_word(struct outbuf *out, uint64_t word)
 {

@@ -14,8 +14,8 @@ struct listing {
 };
 
 /* Both return the log's error. If the text has one, that is the cause. */
-struct pmclog_error listing_in_file_order(const struct listing *,
+struct pmclog_error listing_in_file_order(const struct listing *listing,
     unsigned jobs);
-struct pmclog_error listing_in_time_order(const struct listing *);
+struct pmclog_error listing_in_time_order(const struct listing *listing);
 
 #endif

@@ -22,15 +22,15 @@ struct name_memo {
 };
 
 /* Fills the sample's depth of places. The style must have a timeline. */
-void locate_sample(const struct record_style *,
-    const struct pmclog_record *sample, struct pmcimage_place *);
+void locate_sample(const struct record_style *style,
+    const struct pmclog_record *sample, struct pmcimage_place *places);
 
 /* Writes what describe does for a place, from the style's memo if it can. */
-void put_named_pc(struct outbuf *, struct pmcimage_place,
-    const struct record_style *,
+void put_named_pc(struct outbuf *out, struct pmcimage_place place,
+    const struct record_style *style,
     void (*describe)(struct outbuf *, const struct named_pc *,
 	const struct record_style *));
 
-void name_memo_release(struct name_memo *);
+void name_memo_release(struct name_memo *memo);
 
 #endif

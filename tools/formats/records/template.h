@@ -51,14 +51,14 @@ struct templates {
 	const struct piece *note;
 };
 
-const struct piece *template_of(const struct templates *,
-    const struct pmclog_record *);
+const struct piece *template_of(const struct templates *templates,
+    const struct pmclog_record *record);
 
-void template_render(struct outbuf *, const struct piece *, enum dialect,
-    const struct pmclog_record *);
+void template_render(struct outbuf *out, const struct piece *piece,
+    enum dialect dialect, const struct pmclog_record *record);
 
 /* The value of one piece, without its literal. */
-void template_render_value(struct outbuf *, const struct piece *, enum dialect,
-    const struct pmclog_record *);
+void template_render_value(struct outbuf *out, const struct piece *piece,
+    enum dialect dialect, const struct pmclog_record *record);
 
 #endif

@@ -10,10 +10,10 @@
 typedef void section_function(const struct columns *, const struct report *,
     const struct match *, void *context);
 
-void sections_put(struct outbuf *, const struct report *, const struct view *,
-    section_function *, void *context);
+void sections_put(struct outbuf *out, const struct report *report,
+    const struct view *view, section_function *put, void *context);
 
 /* Starts a row that has words in place of a function. */
-void section_start_remark(const struct columns *);
+void section_start_remark(const struct columns *columns);
 
 #endif

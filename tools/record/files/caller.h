@@ -13,13 +13,14 @@ struct caller {
 };
 
 /* EINVAL means that SUDO_UID or SUDO_GID is no id. */
-int caller_find(struct caller *);
+int caller_find(struct caller *caller);
 
 /* For good, and with that user's groups, HOME and name. */
-int caller_become(const struct caller *);
+int caller_become(const struct caller *caller);
 
 /* As open(2) with that user's rights. Returns a descriptor, or -1. */
-int caller_open(const struct caller *, const char *path, int flags, mode_t);
+int caller_open(const struct caller *caller, const char *path, int flags,
+    mode_t mode);
 
 /* As rename(2) with that user's rights, or as unlink(2) if `to` is NULL. */
 int caller_move(const struct caller *caller, const char *path, const char *to);

@@ -32,23 +32,23 @@ struct buffers {
 };
 
 /* Returns an exit status. Release the buffers whatever it is. */
-int buffers_map(struct buffers *);
+int buffers_map(struct buffers *buffers);
 
 /* What an event's output is to be set to. */
-int buffers_fd(const struct buffers *, unsigned cpu, bool is_news);
+int buffers_fd(const struct buffers *buffers, unsigned cpu, bool is_news);
 
 /* Waits until a buffer fills or the descriptor can be read. */
-void buffers_wait(struct buffers *, int fd, int milliseconds);
+void buffers_wait(struct buffers *buffers, int fd, int milliseconds);
 
 /* Empties them into the queue. Fails for want of memory. */
-bool buffers_drain(struct buffers *);
+bool buffers_drain(struct buffers *buffers);
 
 /* Hands out the queued records up to a time. */
-void buffers_deliver(struct buffers *, uint64_t time,
+void buffers_deliver(struct buffers *buffers, uint64_t time,
     void (*take)(void *context, const struct perf_event_header *,
 	const struct queued *),
     void *context);
 
-void buffers_release(struct buffers *);
+void buffers_release(struct buffers *buffers);
 
 #endif

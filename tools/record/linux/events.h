@@ -30,15 +30,16 @@ struct events {
  * Finds what this system allows of a request, and says where that is less.
  * Returns an exit status.
  */
-int events_negotiate(struct events *, const struct record_request *);
+int events_negotiate(struct events *events,
+    const struct record_request *request);
 
 bool event_is_clock(const struct event *event);
 
 /* As perf_event_open(2). */
-int event_open(const struct perf_event_attr *, pid_t, int cpu);
+int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu);
 
 /* The counter of an event on a CPU. */
-uint32_t event_pmcid(const struct events *, size_t index, unsigned cpu);
+uint32_t event_pmcid(const struct events *events, size_t index, unsigned cpu);
 
 /* An event that counts nothing, on the clock of the others. */
 struct perf_event_attr event_dummy(void);
@@ -62,9 +63,9 @@ struct denial {
 /* That of a call which has just failed. */
 struct denial denial_now(enum privilege needed);
 
-void denial_describe(struct outbuf *, struct denial);
+void denial_describe(struct outbuf *out, struct denial denial);
 
 /* Says so of an event, and returns an exit status. */
-int denial_report(const char *event, struct denial);
+int denial_report(const char *event, struct denial denial);
 
 #endif

@@ -18,16 +18,16 @@ struct kallsyms {
 /*
  * Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
  */
-void kallsyms_start(struct kallsyms *, FILE *, struct log_writer *,
-    uint64_t time);
+void kallsyms_start(struct kallsyms *list, FILE *file,
+    struct log_writer *writer, uint64_t time);
 
-void kallsyms_note(struct kallsyms *, struct log_writer *, uint64_t time,
-    uint64_t pc);
+void kallsyms_note(struct kallsyms *list, struct log_writer *writer,
+    uint64_t time, uint64_t pc);
 
-void kallsyms_release(struct kallsyms *);
+void kallsyms_release(struct kallsyms *list);
 
 /* Notes the names of the vdso's functions, which are in no file. */
 
-void vdso_note(struct log_writer *, uint64_t time);
+void vdso_note(struct log_writer *writer, uint64_t time);
 
 #endif

@@ -34,17 +34,17 @@ struct taps {
  * Opens the events of the processes on a thread and on those that it starts, or
  * the events of the system on ALL_THREADS. Returns 0 or an errno value.
  */
-int taps_open(struct taps *, pid_t tid, bool waits_for_exec);
+int taps_open(struct taps *taps, pid_t tid, bool waits_for_exec);
 
 /* That which a record's id stands for, or NULL. */
-const struct tap *taps_find(const struct taps *, uint64_t id);
+const struct tap *taps_find(const struct taps *taps, uint64_t id);
 
-void taps_stop(const struct taps *);
+void taps_stop(const struct taps *taps);
 
 /* How many samples it has lost in all; 0 if the kernel does not tell. */
-uint64_t tap_lost(const struct tap *);
+uint64_t tap_lost(const struct tap *tap);
 
-void taps_release(struct taps *);
+void taps_release(struct taps *taps);
 
 /* Sampling processes that are running already. */
 
@@ -52,13 +52,14 @@ void taps_release(struct taps *);
  * Opens the events on each thread of theirs, and of their children. Returns an
  * exit status.
  */
-int targets_attach(struct targets *, struct taps *);
+int targets_attach(struct targets *targets, struct taps *taps);
 
 /* Has the processes forgotten, so that they can be adopted again. */
-void targets_forget(struct targets *, struct tasks *, uint64_t time);
+void targets_forget(struct targets *targets, struct tasks *tasks,
+    uint64_t time);
 
 /* Logs them and their children as they are now, or else all processes. */
-void targets_adopt(const struct targets *, struct tasks *, uint64_t time,
-    bool all);
+void targets_adopt(const struct targets *targets, struct tasks *tasks,
+    uint64_t time, bool all);
 
 #endif

@@ -18,7 +18,7 @@ field_of(const char *text, int index)
 /*
  * The threads of a process, or with pid 0 all processes. Fails for no memory.
  */
-bool procfs_list(struct proc_list *, int32_t pid);
+bool procfs_list(struct proc_list *procs, int32_t pid);
 
 /* The number in a file, such as /proc/sys/kernel/perf_event_max_stack. */
 long setting_of(const char *path, long if_none);
@@ -30,6 +30,7 @@ void procfs_program(int32_t pid, char path[LOG_WRITER_PATH_MAX]);
  * Logs a process with its threads and mappings, unless it is known or has
  * ended.
  */
-void procfs_adopt(struct tasks *, uint64_t time, const struct proc_info *);
+void procfs_adopt(struct tasks *tasks, uint64_t time,
+    const struct proc_info *process);
 
 #endif

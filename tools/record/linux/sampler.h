@@ -26,12 +26,12 @@ struct sampler {
 };
 
 /* These log one of the kernel's records. */
-void take_news(struct sampler *, const struct perf_event_header *,
+void take_news(struct sampler *sampler, const struct perf_event_header *header,
     uint64_t time);
-void take_sample(struct sampler *, const struct perf_event_header *,
-    const struct queued *);
+void take_sample(struct sampler *sampler,
+    const struct perf_event_header *header, const struct queued *queued);
 
 /* Logs the losses that the kernel has had no occasion to report. */
-void log_last_losses(struct sampler *, uint64_t time);
+void log_last_losses(struct sampler *sampler, uint64_t time);
 
 #endif

@@ -49,10 +49,11 @@ struct calls {
 };
 
 /* The profile must have its trail. Release the calls even on an error. */
-struct pmclog_error calls_find(struct calls *, const struct profile *);
+struct pmclog_error calls_find(struct calls *calls,
+    const struct profile *profile);
 
 /* A call costs a sample for each time that it occurs in a chain. */
-uint64_t calls_cost(const struct calls *, uint32_t item, uint32_t group);
+uint64_t calls_cost(const struct calls *calls, uint32_t item, uint32_t group);
 
 /* Gives each group g's costs to targets[g]. False means out of memory. */
 bool calls_merge_groups(struct calls *calls, const uint32_t *targets);
@@ -60,6 +61,6 @@ bool calls_merge_groups(struct calls *calls, const uint32_t *targets);
 /* The keys of all costs, by group and item; to free, or NULL as above. */
 struct cost_key *calls_list_costs(const struct calls *calls);
 
-void calls_release(struct calls *);
+void calls_release(struct calls *calls);
 
 #endif

@@ -14,11 +14,12 @@ struct conversion_stats {
 	uint64_t unnamed_leaves, unnamed_callers;
 };
 
-void conversion_stats_add_samples(struct conversion_stats *,
-    const struct profile *);
+void conversion_stats_add_samples(struct conversion_stats *conversion,
+    const struct profile *profile);
 
 /* Counts those from an offset on. Returns false when memory runs out. */
-bool conversion_stats_add_execs(struct conversion_stats *,
-    const struct pmclog_file *, uint64_t offset, const struct image_list *);
+bool conversion_stats_add_execs(struct conversion_stats *conversion,
+    const struct pmclog_file *log, uint64_t offset,
+    const struct image_list *image_list);
 
 #endif

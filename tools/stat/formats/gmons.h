@@ -55,15 +55,15 @@ struct gmons {
  * Arcs reach up to depth frames from a leaf. Returns false when memory runs
  * out. Release the files either way.
  */
-bool gmons_plan(struct gmons *, const struct profile *,
-    const struct image_list *, uint32_t depth, bool wide);
-void gmons_release(struct gmons *);
+bool gmons_plan(struct gmons *gmons, const struct profile *profile,
+    const struct image_list *image_list, uint32_t depth, bool wide);
+void gmons_release(struct gmons *gmons);
 
 /* A text as one name in a directory, with %NN for what cannot stand there. */
-void gmon_spell(file_name, const char *text);
+void gmon_spell(file_name name, const char *text);
 
 /* Sets the code's span and the bucket size. It fails as above. */
-bool gmon_lay_out(struct gmon *, struct pmcimage *);
+bool gmon_lay_out(struct gmon *gmon, struct pmcimage *image);
 
 static inline uint64_t
 gmon_buckets(const struct gmon *gmon)
@@ -87,6 +87,6 @@ gmon_confuses_gprof(const struct gmon *gmon)
 }
 
 /* Whether a bucket has more samples than its counter can hold. */
-bool gmon_overflows(const struct gmon *);
+bool gmon_overflows(const struct gmon *gmon);
 
 #endif

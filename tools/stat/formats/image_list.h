@@ -18,15 +18,15 @@ struct image_list {
 };
 
 /* Returns false when memory runs out. Release the inventory either way. */
-bool image_list_build(struct image_list *, struct pmcimage_set *);
+bool image_list_build(struct image_list *image_list, struct pmcimage_set *set);
 
 /* The index of an image of that set. */
-size_t image_list_index(const struct image_list *,
-    const struct pmcimage_info *);
+size_t image_list_index(const struct image_list *image_list,
+    const struct pmcimage_info *info);
 
 /* Whether a file was found for a path. */
-bool image_list_has_file(const struct image_list *, const char *path);
+bool image_list_has_file(const struct image_list *image_list, const char *path);
 
-void image_list_release(struct image_list *);
+void image_list_release(struct image_list *image_list);
 
 #endif

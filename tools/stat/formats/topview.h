@@ -23,17 +23,19 @@ struct top_view {
  * Writes the header, and builds the tree of the counters that are shown.
  * Returns false if there is nothing more to write.
  */
-bool top_view_start(struct top_view *, struct outbuf *, const struct profile *,
-    const struct stat_style *, struct tree_task);
+bool top_view_start(struct top_view *view, struct outbuf *out,
+    const struct profile *profile, const struct stat_style *stat,
+    struct tree_task task);
 
 /* In percent of the root's samples. */
-double top_view_share(const struct top_view *, uint64_t count);
+double top_view_share(const struct top_view *view, uint64_t count);
 
 /* Writes a figure, which stands out as much as a share is large. */
-void top_view_put(const struct top_view *, const char *figure, double share);
+void top_view_put(const struct top_view *view, const char *figure,
+    double share);
 
 /* The first column of a row. */
-void top_view_put_share(const struct top_view *, uint64_t count);
+void top_view_put_share(const struct top_view *view, uint64_t count);
 
 /* How wide a string is at most, if it is cut to so many columns. */
 static inline size_t

@@ -27,6 +27,7 @@ struct tree_task {
 };
 
 /* Returns all nodes, roots first, to free; or NULL when memory runs out. */
-struct node *tree_build(const struct profile *, const struct tree_task *);
+struct node *tree_build(const struct profile *profile,
+    const struct tree_task *task);
 
 #endif

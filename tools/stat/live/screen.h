@@ -20,15 +20,15 @@ struct screen {
 };
 
 /* Adds a drawing below what is there. */
-void screen_print(struct screen *, const struct profile *);
+void screen_print(struct screen *screen, const struct profile *profile);
 
 /* Takes over the terminal and its keys, as far as the output has those. */
-void screen_take(struct screen *);
+void screen_take(struct screen *screen);
 
 /* Draws in place, on a screen that is taken. */
-void screen_redraw(struct screen *, const struct profile *);
+void screen_redraw(struct screen *screen, const struct profile *profile);
 
 /* Leaves the terminal as it was found. */
-void screen_leave(struct screen *);
+void screen_leave(struct screen *screen);
 
 #endif
