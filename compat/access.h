@@ -1,4 +1,4 @@
-/* What differs between systems in asking who can reach a file. */
+/* Asks who can access a file, on FreeBSD and on Linux. */
 #ifndef COMPAT_ACCESS_H
 #define COMPAT_ACCESS_H
 

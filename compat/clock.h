@@ -38,7 +38,7 @@ host_seconds(void)
 	return ((double)host_nanoseconds() / NANOSECONDS);
 }
 
-/* As a timeout for poll(2), of an hour at most. */
+/* The time until `seconds` as a timeout for poll(2), of at most an hour. */
 static inline int
 host_milliseconds_until(double seconds)
 {

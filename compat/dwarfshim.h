@@ -27,7 +27,7 @@
 #error "this is not the libdwarf that is needed"
 #endif
 
-/* The last DWARF that it reads. Before 2021 it has only drafts of version 5. */
+/* The newest DWARF that libdwarf reads. Before 2021 it had only drafts of 5. */
 #ifndef SHIM_DWARF_VERSION
 #ifdef DW_DLE_MACRO_VERSION_ERROR
 #define SHIM_DWARF_VERSION 5
@@ -88,7 +88,7 @@ typedef Dwarf_Half shim_index;
 
 #define SHIM_SECTIONS_MAX 16
 
-/* It must stay in its place while it is open. Section 0 is left empty. */
+/* It must not move while it is open. Section 0 is left empty. */
 struct shim_object {
 	struct shim_section {
 		const char *name;
@@ -141,7 +141,7 @@ shim_count(void *context)
 	return (((struct shim_object *)context)->count);
 }
 
-/* libdwarf takes it as a bound on what the sections may claim. */
+/* libdwarf uses this as a bound on the sizes that sections claim. */
 static inline Dwarf_Unsigned
 shim_file_size(void *context)
 {

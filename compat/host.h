@@ -50,7 +50,7 @@ host_stat_self(struct stat *status)
 #endif
 }
 
-/* Its path, or an empty string. It is async-signal-safe. */
+/* The running program's path, or an empty string. Async-signal-safe. */
 static inline void
 host_program(char *path, size_t size)
 {
@@ -66,7 +66,7 @@ host_program(char *path, size_t size)
 #endif
 }
 
-/* Mixes two words for a hash: by their whole product, where there is one. */
+/* Mixes two words for a hash, by their 128-bit product where there is one. */
 static inline uint64_t
 host_fold(uint64_t a, uint64_t b)
 {
@@ -79,8 +79,8 @@ host_fold(uint64_t a, uint64_t b)
 }
 
 /*
- * As reallocarray(), for memory that is used at random. That is quicker in
- * large pages, which FreeBSD gives by itself and Linux when it is asked.
+ * As reallocarray(), for memory that is accessed at random. Large pages make
+ * that faster; FreeBSD uses them by itself, and Linux on request.
  */
 static inline void *
 host_resize_table(void *items, size_t count, size_t item_size)
@@ -126,7 +126,7 @@ host_cpu_count(void)
 	return (online > 0 ? online : 1);
 }
 
-/* Lets this process open as many files as it may. */
+/* Raises the limit on open files as far as is allowed. */
 static inline void
 host_allow_many_files(void)
 {

@@ -11,7 +11,7 @@
 #include <sys/sysctl.h>
 #endif
 
-/* As a log that was recorded here would have them. */
+/* The values that a log recorded here would have. */
 struct host_pmc {
 	const char *library; /* libpmc, for dlopen */
 	uint32_t version;

@@ -14,16 +14,14 @@
 
 #include "libpmclog/support/hex.h"
 
-/* Linux's has no file, so a chroot or a private /tmp does not hide it. */
+/* On Linux it has no file, so a chroot or a private /tmp does not hide it. */
 #ifdef __FreeBSD__
 #define PEER_NAME "/tmp/pmcprobe."
 #else
 #define PEER_NAME "\0pmcprobe."
 #endif
 
-/*
- * Returns its length. sun_path is a string, which is empty if there is no file.
- */
+/* Returns the address's length. sun_path is empty if there is no file. */
 static inline socklen_t
 peer_address(struct sockaddr_un *address, uint32_t token)
 {
@@ -40,13 +38,11 @@ peer_socket(void)
 }
 
 struct peer {
-	pid_t pid; /* 0 if it is in a namespace that is out of sight */
+	pid_t pid; /* 0 if it is in another pid namespace */
 	uid_t uid; /* effective */
 };
 
-/*
- * Who the other end was, by the kernel's word, when it listened or connected.
- */
+/* Asks the kernel who the other end was when it listened or connected. */
 static inline bool
 peer_of(int fd, struct peer *peer)
 {

@@ -3,12 +3,13 @@
  * of either word size and byte order, on any host.
  *
  * pmclog_file_open() makes one pass over a log. After that the file is
- * read-only, and any number of readers go through it, or through a block of
- * it, each on a thread of its own. A writer makes logs. The four calls of
+ * read-only, and any number of readers can go through it, or through one block
+ * of it, each on its own thread. A writer makes logs. The four functions of
  * pmclog(3), at the end, read a stream as it arrives.
  *
- * No call prints or exits. Threads may share a file, but no other handle. The
- * structures that the library hands out by pointer may gain members at the end.
+ * No function prints or exits. Threads may share a file, but no other handle.
+ * The structures that the library returns by pointer may gain members at the
+ * end.
  */
 #ifndef PMCKIT_PMCLOG_H
 #define PMCKIT_PMCLOG_H
@@ -30,7 +31,10 @@ extern "C" {
 
 /* Records */
 
-/* FreeBSD's enum lacks two values, so compilers there warn of them as cases. */
+/*
+ * FreeBSD's enum lacks these two, so compilers there warn about them in a
+ * switch.
+ */
 #ifdef __FreeBSD__
 #define PMCLOG_TYPE_UNKNOWN ((enum pmclog_type)0)
 #define PMCLOG_TYPE_PCSAMPLE ((enum pmclog_type)4)
@@ -74,11 +78,14 @@ enum pmclog_type {
 #define PMCLOG_COUNTER_CALLCHAINS 0x80
 #define PMCLOG_COUNTER_USER_FRAMES 0x100 /* follow the kernel's in a chain */
 
-/* The data of a USERDATA whose text is key=value, and its greatest length. */
+/*
+ * A note is a USERDATA with this data, and key=value text of at most this
+ * length.
+ */
 #define PMCLOG_NOTE 0x45544f4e
 #define PMCLOG_NOTE_MAX 1024
 
-/* An address in a reader's buffer, where it is aligned to four bytes only. */
+/* An address in a reader's buffer, where it is aligned to only four bytes. */
 typedef uint64_t pmclog_word __attribute__((aligned(4), may_alias));
 
 struct pmclog_format {
@@ -95,8 +102,8 @@ struct pmclog_payload {
 };
 
 /*
- * A record of any type. A member that its type or its ABI lacks is zero, and
- * text is then empty. The comments name the types that have each member.
+ * A record of any type. A member that its type or its ABI lacks is zero, or for
+ * `text` empty. The comments name the types that have each member.
  */
 struct pmclog_record {
 	enum pmclog_type type;
@@ -117,7 +124,7 @@ struct pmclog_record {
 
 	uint64_t start;	     /* MAP_IN, MAP_OUT */
 	uint64_t end;	     /* MAP_OUT */
-	uint64_t baseaddr;   /* PROCEXEC of ABI 10: where rtld lies */
+	uint64_t baseaddr;   /* PROCEXEC of ABI 10: the address of rtld */
 	uint64_t dynaddr;    /* PROCEXEC of ABI 10: the program's bias */
 	uint64_t entryaddr;  /* PROCEXEC of ABI 9 and 3 */
 	uint64_t value;	     /* PROCCSW, PROCEXIT */
@@ -125,7 +132,7 @@ struct pmclog_record {
 	uint32_t event;	     /* the same */
 	uint32_t data;	     /* USERDATA */
 	uint32_t dropped;    /* DROPNOTIFY, where the log has the number */
-	uint32_t page_shift; /* MAP_IN: a pad in most logs, so check it */
+	uint32_t page_shift; /* MAP_IN: padding in most logs, so check it */
 
 	uint32_t version; /* INITIALIZE, as are the next four */
 	uint32_t cputype;
@@ -133,7 +140,7 @@ struct pmclog_record {
 	int64_t sec;
 	uint32_t nsec;
 
-	/* Set by a reader. A writer reads none of them, nor any later one. */
+	/* Set by a reader. A writer ignores these and any later members. */
 	struct pmclog_format format;
 	uint8_t wire_type; /* the type's number in the log */
 	uint32_t part;
@@ -151,7 +158,7 @@ pmclog_is_sample(const struct pmclog_record *record)
 	    record->type == PMCLOG_TYPE_PCSAMPLE);
 }
 
-/* FreeBSD's name for a cputype, in static storage, or NULL. */
+/* FreeBSD's name for `cputype`, in static storage; or NULL if it is unknown. */
 const char *pmclog_cpu_name(uint32_t cputype);
 
 enum pmclog_family {
@@ -162,6 +169,7 @@ enum pmclog_family {
 	PMCLOG_FAMILY_ARMV8
 };
 
+/* The architecture of `cputype`. */
 enum pmclog_family pmclog_cpu_family(uint32_t cputype);
 
 /* Errors */
@@ -172,15 +180,15 @@ enum pmclog_fault {
 	PMCLOG_FAULT_OPEN,  /* errnum says why, here and in the next two */
 	PMCLOG_FAULT_READ,  /* at offset */
 	PMCLOG_FAULT_SPOOL, /* the temporary copy could not be written */
-	PMCLOG_FAULT_SPOOL_LIMIT, /* it would have more than value bytes */
+	PMCLOG_FAULT_SPOOL_LIMIT, /* that copy would exceed value bytes */
 	PMCLOG_FAULT_EMPTY,
 	PMCLOG_FAULT_NOT_A_LOG, /* detail says what it is, if that is known */
 	PMCLOG_FAULT_VERSION,	/* value; in a later part, only a flaw */
-	PMCLOG_FAULT_CHANGED,	/* since the first pass */
-	PMCLOG_FAULT_EXPANSION, /* past offset bytes and value times its size */
-	PMCLOG_FAULT_LIMIT,	/* more than value of what detail names */
+	PMCLOG_FAULT_CHANGED,	/* the file, since the first pass */
+	PMCLOG_FAULT_EXPANSION, /* past offset bytes, it expands value-fold */
+	PMCLOG_FAULT_LIMIT,	/* it has more than `value` `detail` */
 
-	/* Flaws of a log that can be read all the same. */
+	/* Flaws of a log that can still be read. */
 	PMCLOG_FAULT_CUT_SHORT, /* the record at offset has no end */
 	PMCLOG_FAULT_DAMAGE,	/* value bytes at offset; detail may say why */
 	PMCLOG_FAULT_COMPRESSION,   /* the stream breaks after offset bytes */
@@ -201,13 +209,15 @@ struct pmclog_error {
 	const char *detail; /* in static storage, or NULL */
 };
 
-/* Describes an error in buffer, as snprintf would, and returns buffer. */
+/*
+ * Describes `error` in `buffer`, truncated to `size` bytes. Returns `buffer`.
+ */
 char *pmclog_error_text(const struct pmclog_error *error, char *buffer,
     size_t size);
 
 /* Files */
 
-/* A file holds one log or several, joined. Each is a part. */
+/* A file holds one log, or several joined with cat. Each is a part. */
 struct pmclog_part {
 	struct pmclog_format format;
 	uint32_t version;
@@ -217,35 +227,40 @@ struct pmclog_part {
 	uint32_t nsec;
 	char cpuid[PMCLOG_NAME_MAX + 1];
 	/*
-	 * Records happened in the order of their times, and of their offsets
-	 * where times are equal; or, if this is set, of their offsets alone.
+	 * Records happened in order of time, and of offset where times are
+	 * equal. If this is set, they happened in order of offset alone.
 	 */
 	bool in_file_order;
-	/* The time at sec and nsec; a ring's old records come before it. */
+	/* The time of `sec` and `nsec`. A ring's old records come before it. */
 	uint64_t start_time;
 	uint64_t end_time;	  /* of its latest record */
 	const char *architecture; /* as amd64 or powerpc64le; NULL if unknown */
 	uint64_t dropped; /* samples, as far as DROPNOTIFY counts them */
 	uint64_t uncounted_drops; /* such records with no number */
 
-	/* The header of `pmc record`, and what it says; or NULL, and empty. */
+	/*
+	 * The header that `pmc record` writes, or NULL; and its fields, or
+	 * empty.
+	 */
 	const void *header;
 	size_t header_size;
 	char cpu_model[PMCLOG_NAME_MAX + 1];
 	char release[PMCLOG_NAME_MAX + 1];
 	char kernel_build_id[PMCLOG_NAME_MAX + 1];
 
-	/* What a file's notes say. They may give the release too. */
-	char system[PMCLOG_NAME_MAX + 1]; /* as Linux; empty for FreeBSD */
+	/* From the log's notes, which may also set `release`. */
+	char system[PMCLOG_NAME_MAX + 1]; /* e.g. Linux; empty for hwpmc */
 	uint32_t max_depth;		  /* of a chain; 0 if unknown */
-	uint64_t overwritten;		  /* samples that a ring gave up */
+	uint64_t overwritten;		  /* samples that a ring overwrote */
 
-	/* It has a CLOSELOG, or is a ring's. If not, its end may be lost. */
+	/*
+	 * It has a CLOSELOG, or came from a ring. If not, its end may be lost.
+	 */
 	bool is_closed;
 
 	/*
-	 * pmclog-record took it from hwpmc. Its paths are the host's, and its
-	 * notes give the files, the jails and the drops.
+	 * pmclog-record wrote it from hwpmc. Its paths are the host's, and its
+	 * notes list the files, the jails and the drops.
 	 */
 	bool is_annotated;
 };
@@ -264,7 +279,7 @@ pmclog_moment_of(const struct pmclog_record *record)
 	return (moment);
 }
 
-/* Below 0 if a is the earlier, in a part with that in_file_order. */
+/* Less than 0 if `a` is earlier than `b`. `in_file_order` is their part's. */
 static inline int
 pmclog_moment_compare(struct pmclog_moment a, struct pmclog_moment b,
     bool in_file_order)
@@ -274,7 +289,7 @@ pmclog_moment_compare(struct pmclog_moment a, struct pmclog_moment b,
 	return (a.time < b.time ? -1 : 1);
 }
 
-/* The counters of one class, number and name. */
+/* What counters count. Those of one class, number and name share an event. */
 struct pmclog_event {
 	size_t index;
 	const char *name; /* unique in the file; the number if it has none */
@@ -283,11 +298,11 @@ struct pmclog_event {
 	uint32_t number;
 	uint64_t samples;
 	const char *unit; /* of its counters' rates; empty for plain events */
-	/* The CPU in whose table of libpmc its number is an index; or empty. */
+	/* If `number` is an index into a table of libpmc, that table's CPU. */
 	const char *cpuid;
-	/* The name is what that index means in most releases. */
+	/* The name is a guess: what that index means in most releases. */
 	bool is_assumed;
-	/* Of a clock, its events in a second of one CPU; or else 0. */
+	/* For a clock, its events per second on one CPU; otherwise 0. */
 	uint64_t frequency;
 };
 
@@ -304,23 +319,26 @@ struct pmclog_counter {
 	const struct pmclog_event *event;
 	uint32_t pmcid;
 	uint32_t flags;
-	uint64_t rate; /* events for each sample; 0 if unknown */
+	uint64_t rate; /* events per sample; 0 if unknown */
 	enum pmclog_mode mode;
-	uint32_t cpu; /* of an allocated counter of the system */
+	uint32_t cpu; /* of a system-wide counter */
 	size_t index; /* in its file */
 };
 
 struct pmclog_file;
 
 /*
- * Opens a log, or the one in an archive of pmclog-archive(1), or returns NULL
- * and fills in error. A pipe or a compressed log is first copied to a nameless
- * file in $TMPDIR. What is appended to a file later is not seen. The caller
- * keeps fd, and may close it at once.
+ * Opens the log at `path`, or the one in an archive of pmclog-archive(1). On
+ * failure, returns NULL and fills `error`. A pipe or a compressed log is first
+ * copied to an unlinked file in $TMPDIR. Records appended later are not seen.
  */
 struct pmclog_file *pmclog_file_open(const char *path,
     struct pmclog_error *error);
+
+/* As pmclog_file_open(), from `fd`, which the caller may close at once. */
 struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *error);
+
+/* Free the readers of `file` first. `file` may be NULL. */
 void pmclog_file_close(struct pmclog_file *file);
 
 enum pmclog_phase {
@@ -328,7 +346,7 @@ enum pmclog_phase {
 	PMCLOG_PHASE_SCAN
 };
 
-/* Is told now and then of the bytes done, and of the whole if that is known. */
+/* Progress: `tell` gets the bytes `done`, and the `whole`, or 0 if unknown. */
 struct pmclog_watcher {
 	void (*tell)(void *context, enum pmclog_phase, uint64_t done,
 	    uint64_t whole);
@@ -336,34 +354,46 @@ struct pmclog_watcher {
 };
 
 /*
- * As pmclog_file_fdopen(), on up to so many threads, or with 0 on one for each
- * CPU. They end before it returns, and the result is the same for any number.
- * It tells the watcher, unless tell is NULL, on the calling thread.
+ * As pmclog_file_fdopen(), on up to `threads` threads, or one per CPU if that
+ * is 0. They end before it returns, and the result is the same for any number.
+ * `watcher.tell` is called on the calling thread, unless it is NULL.
  */
 struct pmclog_file *pmclog_file_fdopen_with(int fd, unsigned threads,
     struct pmclog_watcher watcher, struct pmclog_error *error);
 
 /*
- * Supply what a log does not say, before any reader starts. The first names the
- * events of a number, and the second gives a rate to the parts that have none.
- * Both return how many those were; the first, -1 with errno EINVAL or ENOMEM.
+ * Gives `name` to the events that have `number`. Returns how many do, or -1
+ * with errno EINVAL or ENOMEM. Call this and the next two before any reader
+ * starts.
  */
 int pmclog_file_name_event(struct pmclog_file *file, uint32_t number,
     const char *name);
+
+/*
+ * Gives the clock rate `tsc_freq` to the parts that have none. Returns how
+ * many.
+ */
 size_t pmclog_file_supply_tsc_freq(struct pmclog_file *file, uint64_t tsc_freq);
 
-/* Writes the name of an index and returns 1, or returns 0, or -1 with errno. */
+/*
+ * Writes the `name` of event `index` of `cpuid` and returns 1; or returns 0 if
+ * it is unknown, or -1 with errno set.
+ */
 typedef int (*pmclog_event_finder)(void *context, const char *cpuid,
     uint32_t index, char name[PMCLOG_NAME_MAX + 1]);
 
 /*
- * Asks `find` for each event that is an index, unless the log, its archive or
- * pmclog_file_name_event() has named it. Returns 0, or -1 with errno set.
+ * Calls `find`, with `context`, for each event that is an index and was not
+ * named by the log, its archive or pmclog_file_name_event(). Returns 0, or -1
+ * with errno set.
  */
 int pmclog_file_find_event_names(struct pmclog_file *file,
     pmclog_event_finder find, void *context);
 
-/* These return NULL past the last one. What they return is the file's. */
+/*
+ * These return item `index`, which belongs to `file`; or NULL past the last
+ * one.
+ */
 const struct pmclog_part *pmclog_file_part(const struct pmclog_file *file,
     size_t index);
 const struct pmclog_event *pmclog_file_event(const struct pmclog_file *file,
@@ -371,10 +401,14 @@ const struct pmclog_event *pmclog_file_event(const struct pmclog_file *file,
 const struct pmclog_error *pmclog_file_flaw(const struct pmclog_file *file,
     size_t index);
 
-/* In order of allocation, and then those that have only samples. */
+/*
+ * Counters are in order of allocation, followed by those that have only
+ * samples.
+ */
 const struct pmclog_counter *pmclog_file_counter(const struct pmclog_file *file,
     size_t index);
 
+/* The numbers of parts, events and counters. */
 size_t pmclog_file_parts(const struct pmclog_file *file);
 size_t pmclog_file_events(const struct pmclog_file *file);
 size_t pmclog_file_counters(const struct pmclog_file *file);
@@ -382,12 +416,17 @@ size_t pmclog_file_counters(const struct pmclog_file *file);
 /* The user who owns the file or pipe that was opened. */
 uid_t pmclog_file_owner(const struct pmclog_file *file);
 
-/* Blocks are runs of whole records, for sharing a file among threads. */
+/*
+ * The number of blocks. A block is a run of whole records, for one thread to
+ * read.
+ */
 size_t pmclog_file_blocks(const struct pmclog_file *file);
 
 /* Archives */
 
-/* Bytes to read with pread(2). The descriptor is the file's. */
+/*
+ * A range of bytes to read with pread(2). The descriptor belongs to the file.
+ */
 struct pmclog_bytes {
 	int fd;
 	uint64_t offset, size;
@@ -397,13 +436,22 @@ struct pmclog_bytes {
 struct pmclog_bytes pmclog_file_bytes(const struct pmclog_file *file);
 
 /*
- * These return NULL if the file is no archive, or lacks the thing: the name
- * that the log had, the fields of a line of the manifest up to a NULL, and a
- * sound member. libpmcimage takes its images from the last two by itself.
+ * The name that the log had when it was packed; or NULL if `file` is not an
+ * archive.
  */
 const char *pmclog_file_packed_name(const struct pmclog_file *file);
+
+/*
+ * The fields of `line` of an archive's manifest, ending with NULL; or NULL if
+ * there is no such line.
+ */
 const char *const *pmclog_file_manifest(const struct pmclog_file *file,
     size_t line);
+
+/*
+ * The bytes of the archive's member `name`, or NULL if it is missing or
+ * damaged.
+ */
 const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *file,
     const char *name);
 
@@ -411,52 +459,59 @@ const struct pmclog_bytes *pmclog_file_member(const struct pmclog_file *file,
 
 struct pmclog_reader;
 
-/* A reader of all records in file order, or NULL if memory runs out. */
+/* A reader of all records of `file` in file order, or NULL if out of memory. */
 struct pmclog_reader *pmclog_reader_new(const struct pmclog_file *file);
 void pmclog_reader_free(struct pmclog_reader *reader);
 
-/* Starts again, on one block alone. */
+/* Restarts `reader` on one `block`. */
 void pmclog_reader_block(struct pmclog_reader *reader, size_t block);
 
 /*
- * Starts again, on the history: the records about processes, threads and
- * mappings, and the notes, part by part, in the order in which they happened.
+ * Restarts `reader` on the history: the notes, and the records about processes,
+ * threads and mappings; part by part, in the order in which they happened.
  */
 void pmclog_reader_history(struct pmclog_reader *reader);
 
-/* Starts again, on all records in that order. */
+/* Restarts `reader` on all records, in that order. */
 void pmclog_reader_sort(struct pmclog_reader *reader);
 
 /*
- * The next record. It and what it points to last until the next call; its
- * counter lasts as long as the file. At the end and after an error the result
- * is NULL, and pmclog_reader_error() is NULL only in the first case.
+ * Returns the next record, or NULL at the end and after an error. The record is
+ * valid until the next call, and its counter until the file is closed.
  */
 const struct pmclog_record *pmclog_reader_next(struct pmclog_reader *reader);
+
+/* Why pmclog_reader_next() returned NULL; or NULL if it reached the end. */
 const struct pmclog_error *
 pmclog_reader_error(const struct pmclog_reader *reader);
 
 /* Writers */
 
 /*
- * Puts one record in buffer and returns its length, or 0 if it does not fit or
- * the format cannot hold it. An INITIALIZE with no version gets the format's.
+ * Encodes `record` into `buffer`. Returns its length, or 0 if it exceeds `size`
+ * or `format` cannot hold it. An INITIALIZE with no version gets the format's.
  */
 size_t pmclog_encode(struct pmclog_format format,
-    const struct pmclog_record *given, void *buffer, size_t size);
+    const struct pmclog_record *record, void *buffer, size_t size);
 
 struct pmclog_writer;
 
 /*
- * A writer buffers records for fd, which stays the caller's. The first must be
- * an INITIALIZE. On failure these return NULL or -1 and set errno: to EINVAL
- * for a format or a record that cannot be written. An I/O error is repeated by
- * every later call. Closing flushes, and frees the writer whatever happens.
+ * Returns a writer that buffers records for `fd`, which it never closes. On
+ * failure, the writer's functions return NULL or -1 and set errno: to EINVAL
+ * for a format or a record that cannot be written. Every later call repeats an
+ * I/O error.
  */
 struct pmclog_writer *pmclog_writer_new(int fd, struct pmclog_format format);
+
+/* Appends `record`. The first must be an INITIALIZE. */
 int pmclog_writer_put(struct pmclog_writer *writer,
     const struct pmclog_record *record);
+
+/* Writes the buffered records. */
 int pmclog_writer_flush(struct pmclog_writer *writer);
+
+/* Flushes `writer`, and frees it even if that fails. */
 int pmclog_writer_close(struct pmclog_writer *writer);
 
 /* The interface of pmclog(3), with addresses 64 bits wide on every host. */
@@ -464,7 +519,7 @@ int pmclog_writer_close(struct pmclog_writer *writer);
 #define PMCLOG_FD_NONE (-1)
 #define PMCLOG_PATH_MAX 4096
 
-/* FreeBSD's header brings these along. */
+/* On FreeBSD, <sys/pmc.h> defines these. */
 #ifndef __FreeBSD__
 typedef uint32_t pmc_id_t;
 typedef uint64_t pmc_value_t;
@@ -635,32 +690,42 @@ struct pmclog_ev {
 #define pmclog_close pmclog_stream_close
 
 /*
- * Parses a log, compressed or not, from fd, which stays the caller's, or with
- * PMCLOG_FD_NONE from the bytes that pmclog_feed() is given, which it copies.
- * pmclog_read() returns 0 for a record, or else -1 with the reason in pl_state.
- * Damage gives PMCLOG_ERROR once, and the next call goes on after it. Feeding
- * NULL says that nothing follows. A last record waits for that after damage, or
- * if its bytes could hold the start of another. A stream and a file give the
- * same records.
+ * Returns a stream that parses a log, compressed or not, from `fd`, which it
+ * never closes; or with PMCLOG_FD_NONE, from what pmclog_feed() is given. A
+ * stream gives the same records as a file.
  */
 void *pmclog_open(int fd);
+
+/*
+ * Copies `length` bytes of `data` into `stream`. NULL says that nothing
+ * follows; a last record waits for that after damage, or if its bytes could
+ * hold the start of another. Returns 0, or -1 with errno set.
+ */
 int pmclog_feed(void *stream, const char *data, int length);
+
+/*
+ * Fills `ev` and returns 0, or returns -1 with the reason in ev->pl_state.
+ * Damage gives PMCLOG_ERROR once, and the next call continues after it.
+ */
 int pmclog_read(void *stream, struct pmclog_ev *ev);
+
+/* Frees `stream`. */
 void pmclog_close(void *stream);
 
 /*
- * As pmclog_read(), but it gives the record itself, which lasts until the next
- * call and has a counter only if it is a PMCALLOCATE. The part is that of the
- * last record, as far as its start tells.
+ * As pmclog_read(), but sets `*record`, which is valid until the next call.
+ * Only a PMCALLOCATE has a counter.
  */
 enum pmclog_state pmclog_stream_next(void *stream,
     const struct pmclog_record **record);
+
+/* The part of the last record, as far as its first record describes it. */
 const struct pmclog_part *pmclog_stream_part(const void *stream);
 
 /*
- * The cause of the last PMCLOG_ERROR. Only after DAMAGE, whose length is not
- * known, and after a later log's VERSION can more records follow. After
- * PMCLOG_EOF it is EMPTY, CUT_SHORT, COMPRESSION or no fault.
+ * The cause of the last PMCLOG_ERROR. More records can follow only after
+ * DAMAGE, whose length is not known, or a later log's VERSION. After PMCLOG_EOF
+ * it is EMPTY, CUT_SHORT, COMPRESSION or no fault.
  */
 const struct pmclog_error *pmclog_stream_error(const void *stream);
 

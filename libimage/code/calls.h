@@ -1,4 +1,4 @@
-/* Tells by the instruction before it whether an address can be returned to. */
+/* Finds valid return addresses: those that follow a call instruction. */
 #ifndef LIBIMAGE_CODE_CALLS_H
 #define LIBIMAGE_CODE_CALLS_H
 
@@ -8,7 +8,7 @@
 /* Enough bytes to recognize any call. */
 #define CALL_SIZE_MAX 7
 
-/* Whether this machine's calls can be told. */
+/* Whether the code of this architecture can be decoded. */
 bool calls_are_known(const struct elf_layout *layout);
 
 /*
@@ -19,8 +19,8 @@ bool calls_decode_before(const struct elf_layout *layout, const uint8_t *end,
     size_t size, uint64_t vaddr, struct instruction *call);
 
 /*
- * Calls take for each vaddr that follows a call, in rising order, until that
- * fails. An image that cannot be read has none. Fails for want of memory.
+ * Calls `take` for each vaddr that follows a call, in ascending order. An image
+ * that cannot be read has none. Fails if `take` does, or if out of memory.
  */
 bool calls_list(struct pmcimage *image,
     bool (*take)(void *context, uint64_t vaddr), void *context);

@@ -19,8 +19,9 @@ struct image_check {
 };
 
 /*
- * Notes that the log uses `image`. Returns it, or if it was refused, what the
- * search found after it. NULL, as an argument or the result, means no memory.
+ * Notes that the log uses `image`. Returns it, or if it was rejected, the next
+ * file that the search found. NULL, as an argument or the result, means out of
+ * memory.
  */
 struct pmcimage *image_check_use(struct image_check *check,
     struct pmcimage *image);
@@ -32,21 +33,21 @@ struct pmcimage *image_check_use(struct image_check *check,
 struct pmcimage *image_check_next(struct image_check *check,
     const struct pmcimage *image, enum pmcimage_status reason);
 
-/* Whether some image is yet to be judged, and has code or lines to check. */
+/* Whether some image is still unchecked, and has code or lines to check. */
 bool image_check_needs_chains(struct image_check *check);
 
-/* Takes the `depth` places of a sample, which were located in `view`. */
+/* Adds as evidence the `depth` `places` of a sample, located in `view`. */
 void image_check_add_chain(struct image_check *check, struct link_cache *links,
     struct pmcimage_view view, const struct pmcimage_place *places,
     size_t depth);
 
 /*
- * Judges the images that are yet to be judged. Returns whether any was refused,
- * so that the log's images must be placed again.
+ * Decides on each unchecked image. Returns whether any was rejected, in which
+ * case the log's images must be placed again.
  */
 bool image_check_judge(struct image_check *check);
 
-/* Gives the two dates of a file that is no copy, or else returns false. */
+/* Gets the mtime and ctime of the image's file. Returns false for a copy. */
 bool image_check_dates(const struct pmcimage *image, struct stat *file);
 
 void image_check_release(struct image_check *check);

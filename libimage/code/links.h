@@ -19,13 +19,16 @@ enum link_kind {
 struct link {
 	enum link_kind kind;
 	/*
-	 * In that other function. is_return is set if just one of its calls or
-	 * jumps leads to the callee, and the place is then in that.
+	 * A place in that other function. If exactly one of its calls or jumps
+	 * leads to the callee, the place is in that instruction and is_return
+	 * is set.
 	 */
 	struct pmcimage_place other;
 };
 
-/* Recent answers. It serves one thread, and must not outlive the timeline. */
+/*
+ * Caches recent links. It serves one thread, and must not outlive the timeline.
+ */
 struct link_cache;
 
 /* Returns NULL when memory runs out. */
@@ -35,7 +38,7 @@ void link_cache_free(struct link_cache *cache);
 /* Whether memory has run out, so that some answers were LINK_UNKNOWN. */
 bool link_cache_failed(const struct link_cache *cache);
 
-/* Judges two neighbouring places of a chain that was located in `view`. */
+/* Classifies two neighbouring places of a chain that was located in `view`. */
 struct link link_judge(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee);
 

@@ -52,9 +52,9 @@ enum call_verdict {
 };
 
 /*
- * All of these take any image, and know nothing of one that was not found or
- * whose code cannot be decoded. When memory runs out they know nothing either,
- * and set `*no_memory`.
+ * The functions below accept any image. They report nothing for one that was
+ * not found or cannot be decoded. If out of memory, they report nothing and set
+ * `*out_of_memory`.
  */
 
 /* Whether the image has any code that can be decoded. */

@@ -14,16 +14,17 @@ struct debuginfo;
 bool debuginfo_is_in(const struct elf_file *file);
 
 /*
- * Copies the sections and lists the units, but reads none of them. The file may
- * then be closed, but `functions`, the ranges of its unwinding data, must last.
- * NULL means no memory.
+ * Copies the sections and lists the units, without reading them. `file` may
+ * then be closed, but `functions`, the ranges from .eh_frame, must stay valid.
+ * Returns NULL if out of memory.
  */
 struct debuginfo *debuginfo_open(struct elf_file *file,
     const struct spans *functions);
 void debuginfo_free(struct debuginfo *info);
 
 /*
- * As pmcimage_frames_at(), but that the first frame may have only a position.
+ * As pmcimage_frames_at(), except that the first frame may have only a
+ * position.
  */
 int debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame *frames);
@@ -46,7 +47,7 @@ enum row_verdict {
 bool debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
     enum row_verdict *verdict);
 
-/* Whether anything has had to be left out so far. */
+/* Whether any damaged data has been skipped so far. */
 bool debuginfo_is_damaged(const struct debuginfo *info);
 
 /* Whether `vaddr` may lie in a unit of a version that libdwarf cannot read. */

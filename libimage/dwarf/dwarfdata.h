@@ -1,6 +1,6 @@
 /*
- * What the dwarf*.c files share; only they call libdwarf. A failure does not
- * travel back through each call: it is counted here, and the caller compares.
+ * What the dwarf*.c files share; only they call libdwarf. Errors are recorded
+ * in struct debuginfo, and each public function checks there before it returns.
  */
 #ifndef LIBIMAGE_DWARF_DWARFDATA_H
 #define LIBIMAGE_DWARF_DWARFDATA_H
@@ -59,7 +59,7 @@ struct debuginfo {
 	struct line_strings strings;
 	Dwarf_Debug dbg; /* NULL if it could not be opened */
 	Dwarf_Error error;
-	uint64_t bias; /* an address in the DWARF less its vaddr */
+	uint64_t bias; /* an address in the DWARF minus its vaddr */
 	struct spans code;
 	const struct spans *functions; /* those that can be unwound */
 	struct unit *units;
@@ -76,10 +76,10 @@ struct debuginfo {
 /* Whether a call that was given &info->error has a result. */
 bool dwarf_gave(struct debuginfo *info, int result);
 
-/* Passes on what an allocation returned, and notes if that is NULL. */
+/* Returns `memory`, and records out of memory if that is NULL. */
 void *dwarf_got(struct debuginfo *info, void *memory);
 
-/* These give NULL, 0 or false for what is not there. */
+/* These return NULL, 0 or false for what is absent. */
 Dwarf_Die entry_at(struct debuginfo *, uint64_t offset);
 uint64_t entry_offset(struct debuginfo *info, Dwarf_Die entry);
 unsigned entry_tag(struct debuginfo *info, Dwarf_Die entry);

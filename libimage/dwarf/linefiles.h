@@ -9,7 +9,7 @@
 
 /* The strings point into the sections. */
 struct line_file {
-	const char *name; /* NULL if it cannot be told */
+	const char *name; /* NULL if it cannot be decoded */
 	uint64_t directory;
 	const uint8_t *md5; /* 16 bytes, or NULL */
 	char *path;	    /* once it was asked for */
@@ -35,7 +35,10 @@ struct line_strings {
 int line_files_read(struct line_files *files, struct cursor table,
     const struct line_strings *strings, const char *home);
 
-/* Gives a file's whole path, or NULL. Fails only when memory runs out. */
+/*
+ * Sets `*path` to the full path of file `number`, or to NULL. Fails only if out
+ * of memory.
+ */
 bool line_files_path(struct line_files *files, uint64_t number,
     const char **path);
 

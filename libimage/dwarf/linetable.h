@@ -31,7 +31,7 @@ struct line_header {
 	struct cursor files, program;
 };
 
-/* Reads the start of the table at the cursor. Fails if that is not sound. */
+/* Reads the header of the table at `c`. Returns false if it is not valid. */
 bool line_header_read(struct line_header *header, struct cursor c);
 
 /*

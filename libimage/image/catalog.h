@@ -1,6 +1,6 @@
 /*
- * The images in an archive's manifest. Each line has what seeking found, so
- * that the log is placed as it was, and names the members that hold its files.
+ * The images in an archive's manifest. Each line records what the search found,
+ * so that the log is placed as it was, and names the members with its files.
  */
 #ifndef LIBIMAGE_IMAGE_CATALOG_H
 #define LIBIMAGE_IMAGE_CATALOG_H
@@ -18,7 +18,7 @@ struct catalog {
 	const char *const **jails; /* their lines */
 	size_t jail_count;
 	bool has_jit;
-	/* If not, it has a jail's files by their paths within the jail. */
+	/* If not, it has a jail's files under their paths within the jail. */
 	bool tells_jails_apart;
 };
 
@@ -29,12 +29,15 @@ bool catalog_try(const struct catalog *catalog, struct pmcimage *image,
     struct image_constraints wanted);
 
 /*
- * Stands for all that the archive has for `path`, so that archives with equal
+ * A digest of all that the archive has for `path`, so that archives with equal
  * builds can share an image. It is never 0.
  */
 uint64_t catalog_digest(const struct catalog *catalog, const char *path);
 
-/* Says again why a JIT file was not packed. Fails only when memory runs out. */
+/*
+ * Gives `image` the flaws that kept a JIT file out of the archive. Fails only
+ * if out of memory.
+ */
 bool catalog_repeat_jit_flaws(const struct catalog *catalog,
     struct pmcimage *image);
 
@@ -43,7 +46,9 @@ bool catalog_has_jit_file(const struct catalog *catalog, const char *name);
 /* Whether it has a file for a path that starts at the root of a jail. */
 bool catalog_has_jailed_file(const struct catalog *catalog, const char *path);
 
-/* Adds the roots that it was packed with. Fails only when memory runs out. */
+/*
+ * Adds the jail roots that the archive was packed with. Fails if out of memory.
+ */
 bool catalog_add_jails(const struct catalog *catalog, struct jail_roots *roots);
 
 void catalog_release(struct catalog *catalog);

@@ -7,11 +7,10 @@
 #include "find.h"
 #include "image.h"
 
-/* A debug file that stands in for an image whose own file is missing. */
 
 /*
- * Tries the places where the debug file of `request` may be, if no file of the
- * image itself was found. Returns false when memory runs out.
+ * If the image's own file is missing, tries a debug file in its place. Returns
+ * false if out of memory.
  */
 bool debug_alone_seek(struct pmcimage *image, const struct request *request);
 
@@ -40,8 +39,8 @@ bool row_check_add(struct row_check *check, struct pmcimage *image,
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
 /*
- * Sets the image's debug blob, or else its flaws if files were refused. The
- * caller holds its lock. Fails only when memory runs out.
+ * Finds the debug file of `image`, or records flaws for those that were
+ * rejected. The caller holds the image's lock. Fails only if out of memory.
  */
 bool debug_file_seek(struct pmcimage *image, const struct elf_file *own);
 

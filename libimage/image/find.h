@@ -1,4 +1,4 @@
-/* The order in which the files that could be an image are tried. */
+/* Tries the files that could be an image, in order. */
 #ifndef LIBIMAGE_IMAGE_FIND_H
 #define LIBIMAGE_IMAGE_FIND_H
 
@@ -10,13 +10,13 @@ struct request {
 	const char *directory; /* the kernel's, for a bare name; or empty */
 	struct image_constraints wanted;
 	const struct catalog *catalog; /* if the log is in an archive */
-	const struct noted *noted;     /* the symbols, if it is wanted so */
+	const struct noted *noted;     /* its symbols, if it has no file */
 };
 
 /* Fails only when memory runs out. */
 bool seek_image(struct pmcimage *image, const struct request *request);
 
-/* Whether seeking this JIT file could find anything. */
+/* Whether a search for the JIT file `name` could find anything. */
 bool seek_has_jit_file(const struct search *search,
     const struct catalog *catalog, const char *name);
 

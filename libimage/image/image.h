@@ -9,20 +9,20 @@
 #include "libimage/sysroot/search.h"
 #include "pmcimage.h"
 
-/* What a file must be to stand for a path. It is compared as bytes. */
+/* What a file must be to match a logged path. It is compared as bytes. */
 struct image_constraints {
 	struct file_stamp stamp; /* if the file has no build id */
 	uint8_t in_kernel;
 	uint8_t is_jit;
 	uint8_t is_noted;
 	uint8_t is_jailed; /* the path does not start at the host's root */
-	uint8_t machine;   /* MACHINE_OTHER takes any */
-	uint8_t word_size; /* the kernel's; 0 takes any, in any byte order */
+	uint8_t machine;   /* MACHINE_OTHER accepts any */
+	uint8_t word_size; /* the kernel's; 0 accepts any */
 	uint8_t big_endian;
-	uint8_t freebsd_only; /* among this machine's own files */
-	uint8_t refusals;     /* so many files that would do are passed over */
-	uint8_t misfit;	      /* the status that says why the first was */
-	char build_id[BUILD_ID_MAX + 1]; /* empty takes any */
+	uint8_t freebsd_only; /* for this machine's own files */
+	uint8_t refusals;     /* skip this many matching files */
+	uint8_t misfit;	      /* why the first was skipped */
+	char build_id[BUILD_ID_MAX + 1]; /* empty accepts any */
 	uint8_t padding[7];
 };
 
@@ -54,13 +54,13 @@ struct pmcimage {
 	atomic_bool is_in_place; /* it was no copy, so its dates count */
 	struct timespec changed; /* its inode's */
 
-	atomic_bool is_used;	 /* its file has had a part in some result */
-	atomic_bool was_refused; /* for some log, as another build */
+	atomic_bool is_used;	 /* its file has affected some result */
+	atomic_bool was_refused; /* by some log, as another build */
 	_Atomic(struct names *) names;
 	_Atomic(struct machine_code *) code;
-	pthread_mutex_t lock; /* for reading the names, and for the rest here */
+	pthread_mutex_t lock; /* for reading the names, and all below */
 	struct blob debug;
-	bool is_refuted; /* by the chains of the recording that began then: */
+	bool is_refuted; /* by the log that began at this time: */
 	int64_t refuted_sec;
 	uint32_t refuted_nsec;
 	struct pmcimage_flaw flaws[PMCIMAGE_FLAW_KINDS];
@@ -72,12 +72,9 @@ image_is_found(const struct pmcimage *image)
 	return (image->info.status == PMCIMAGE_FOUND);
 }
 
-/* Those that return a bool fail only when memory runs out. */
+/* The functions that return a bool fail only if out of memory. */
 
-/*
- * Starts an image that is not found yet, and keeps the pointers. The bytes must
- * be zero.
- */
+/* Initializes a zeroed `image` as not found. It keeps the pointers. */
 bool image_init(struct pmcimage *image, const char *path, const char *directory,
     struct image_constraints wanted, const struct search *search);
 
@@ -89,7 +86,7 @@ bool image_try(struct pmcimage *image, struct image_constraints wanted,
  */
 bool image_try_cache(struct pmcimage *image);
 
-/* The parts of that, for images that are known from an archive. */
+/* The steps of image_try(), for images that an archive describes. */
 bool image_note_sought(struct pmcimage *image, const char *root,
     const char *path);
 enum pmcimage_status image_admit(struct pmcimage *image,
@@ -101,7 +98,7 @@ bool image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
 bool image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
     const char *file, uint64_t value);
 
-/* The same, of its own file, for a caller that does not hold the lock. */
+/* As image_add_flaw() for the image's own file, and takes the lock. */
 bool image_lock_and_add_flaw(struct pmcimage *image,
     enum pmcimage_flaw_kind kind, uint64_t value);
 

@@ -1,6 +1,6 @@
 /*
- * The functions that a JIT compiler says it made. Since it may reuse addresses,
- * each function gets vaddrs of its own, and a load says where those lay.
+ * The functions that a JIT compiler reports. It may reuse addresses, so each
+ * function gets its own vaddrs, and a load says at which pcs it ran.
  */
 #ifndef LIBIMAGE_IMAGE_JITCODE_H
 #define LIBIMAGE_IMAGE_JITCODE_H
@@ -30,8 +30,8 @@ struct jit_code {
 };
 
 /*
- * Reads the image's file, and gives the image its flaws. The caller holds its
- * lock. This and the calls below fail only when memory runs out.
+ * Reads the file of `image`, and records its flaws. The caller holds the
+ * image's lock. Fails only if out of memory.
  */
 bool jit_code_read(struct jit_code *code, struct pmcimage *image,
     struct symbols *symbols);

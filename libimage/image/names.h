@@ -1,4 +1,4 @@
-/* All that names an image's addresses. It is read when it is first needed. */
+/* The sources of an image's names. Each is read when it is first needed. */
 #ifndef LIBIMAGE_IMAGE_NAMES_H
 #define LIBIMAGE_IMAGE_NAMES_H
 
@@ -21,7 +21,8 @@ struct names {
 struct names *names_of(struct pmcimage *image);
 
 /*
- * Sets dwarf if there is any. The caller holds the lock. Fails for no memory.
+ * Sets names->dwarf if there is any. The caller holds the image's lock. Fails
+ * if out of memory.
  */
 bool names_read_dwarf(struct pmcimage *image, struct names *names);
 

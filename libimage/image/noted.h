@@ -12,20 +12,20 @@
 /* The symbols of one such image. A table of them is NULL at first. */
 struct noted;
 
-/* Takes a note of a symbol. */
+/* Adds the symbol in `note`. */
 bool noted_learn(struct noted **table, const struct note *note);
 
 /*
- * Gives the symbols of a path, or NULL. It makes wanted ask for an image with
- * just those, so that the logs of a set share no others.
+ * Returns the symbols of `path`, or NULL. Changes `wanted` to ask for an image
+ * with exactly those, so that logs share only equal images.
  */
 const struct noted *noted_want(const struct noted *table, const char *path,
     struct image_constraints *wanted);
 
-/* Makes the image a found one, with a copy of the symbols. */
+/* Marks `image` as found, with a copy of the symbols. */
 bool noted_give(struct pmcimage *image, const struct noted *noted);
 
-/* Makes the image a found one, with one symbol: its own path, at vaddr 0. */
+/* Marks `image` as found, with one symbol at vaddr 0: its own path. */
 bool noted_make_marker(struct pmcimage *image);
 
 void noted_release(struct noted **table);

@@ -1,4 +1,4 @@
-/* The images of a set, one for each path and each demand on its file. */
+/* The images of a set: one for each path and each set of constraints. */
 #ifndef LIBIMAGE_IMAGE_SET_H
 #define LIBIMAGE_IMAGE_SET_H
 
@@ -6,7 +6,6 @@
 
 #include "find.h"
 
-/* The files of this machine that a set's results so far have come from. */
 
 /*
  * Calls `visit` with the path of each tarball root, and of each image, debug
@@ -16,7 +15,7 @@
 void set_visit_used_files(struct pmcimage_set *set,
     void (*visit)(const char *path));
 
-/* Seeks the file the first time. Returns NULL only when memory runs out. */
+/* Searches for the file on first use. Returns NULL only if out of memory. */
 struct pmcimage *set_image(struct pmcimage_set *set,
     const struct request *request);
 

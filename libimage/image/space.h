@@ -20,8 +20,8 @@ struct mapping {
 struct arena {
 	struct chunk *chunks;
 	size_t bytes;
-	bool in_place; /* no old space is needed, so changes may spoil them */
-	bool failed;   /* it could not grow, and spaces since then are wrong */
+	bool in_place; /* old spaces are not needed, so reuse nodes */
+	bool failed;   /* all spaces made since are wrong */
 };
 
 static inline bool

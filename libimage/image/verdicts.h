@@ -1,6 +1,7 @@
 /*
- * What was found out about a file while it was packed. The archive lacks the
- * evidence, such as owners, dates and refused files, so its manifest says it.
+ * The results of checking a file when it was packed. An archive lacks the
+ * evidence, such as owners, dates and rejected files, so its manifest has the
+ * results.
  */
 #ifndef LIBIMAGE_IMAGE_VERDICTS_H
 #define LIBIMAGE_IMAGE_VERDICTS_H
@@ -11,8 +12,8 @@
 const char *verdicts_flaw_word(enum pmcimage_flaw_kind kind);
 
 /*
- * Gives `image` the verdicts and the flaws in its manifest `line`. Fails only
- * when memory runs out.
+ * Gives `image` the results and the flaws in its manifest `line`. Fails only if
+ * out of memory.
  */
 bool verdicts_take(struct pmcimage *image, const char *const *line);
 

@@ -27,7 +27,7 @@ struct batches {
 struct batch_rules {
 	uint32_t *of_part; /* to free */
 	uint32_t slices;   /* 0 if the file is not sliced */
-	bool by_offset;	   /* since its stamps are good to a second only */
+	bool by_offset;	   /* as its stamps are whole seconds */
 	uint64_t starts[BATCHES_MAX];
 };
 

@@ -7,14 +7,14 @@
 
 #include "pmclog.h"
 
-/* At most so many stamps of a part are taken for wild. */
+/* A stamp far beyond the others is wild. A part may have this many. */
 #define WILD_MAX 8
 
 struct stamps {
 	uint64_t samples;
 	struct pmclog_moment last;     /* of the last record in the file */
-	uint64_t latest[WILD_MAX + 1]; /* a ring, which rises from */
-	uint32_t least;		       /* this index on */
+	uint64_t latest[WILD_MAX + 1]; /* a ring, in ascending order */
+	uint32_t least;		       /* from this index on */
 	uint64_t closed;	       /* of the last CLOSELOG, or 0 */
 };
 
@@ -28,7 +28,7 @@ struct coverage {
 /* When a part ended. */
 struct part_end {
 	uint64_t time;
-	uint32_t wild; /* records with a stamp too far beyond it to be true */
+	uint32_t wild; /* records whose stamps are far beyond it */
 };
 
 struct extent {
@@ -38,7 +38,7 @@ struct extent {
 	uint64_t ticks;	 /* in the parts that have no clock rate */
 	double start;	 /* of that time, in seconds since 1970; or 0 */
 	double from, to; /* its bounds, as seconds_into() gives them */
-	bool rough;	 /* the stamps are good to a second only */
+	bool rough;	 /* the stamps are whole seconds */
 };
 
 struct selection;
@@ -55,7 +55,7 @@ struct part_end coverage_end(const struct coverage *coverage,
 struct extent coverage_selected(const struct coverage *coverage,
     const struct pmclog_file *log, const struct selection *selection);
 
-/* For logs of different times or machines. The CPUs are those of the larger. */
+/* Adds a log of another time or machine. The larger number of CPUs is kept. */
 void extent_add(struct extent *sum, struct extent more);
 
 /* From the start of a part. Where that has no clock rate, a tick is 1 ns. */

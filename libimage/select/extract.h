@@ -16,7 +16,7 @@ struct extract {
 	bool keeps_all_else;
 };
 
-/* One that drops nothing but samples. It has no counts, and needs no pass. */
+/* An extract that drops only samples. It has no counts, and needs no pass. */
 static inline struct extract
 extract_of_samples(const struct selection *selection)
 {
@@ -25,7 +25,9 @@ extract_of_samples(const struct selection *selection)
 	    .keeps_all_else = true });
 }
 
-/* Reads the log, unless all is selected. Release it even on an error. */
+/*
+ * Reads `log`, unless all is selected. Release `extract` even after an error.
+ */
 struct pmclog_error extract_find(struct extract *extract,
     const struct pmclog_file *log, const struct selection *selection,
     unsigned jobs);

@@ -1,4 +1,4 @@
-/* Tells the samples of the kernel's idle threads. */
+/* Recognizes the samples of the kernel's idle threads. */
 #ifndef LIBIMAGE_SELECT_IDLE_H
 #define LIBIMAGE_SELECT_IDLE_H
 

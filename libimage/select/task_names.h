@@ -15,7 +15,7 @@
 #define HOST_JAIL "[host]"
 #define UNKNOWN_JAIL "[unknown jail]"
 
-/* Each distinct name has a number, and this is that of none. */
+/* Each distinct name has a number. This one means no name. */
 #define NO_NAME 0
 
 /* Start one as all zero. Once it is built, threads may share it. */
@@ -42,7 +42,7 @@ uint32_t name_of_thread(const struct task_names *names,
 uint32_t jail_of_process(const struct task_names *names,
     const struct pmclog_record *record);
 
-/* Has JAIL_LENGTH_MAX + 1 bytes. That of NO_NAME is empty. */
+/* The text has JAIL_LENGTH_MAX + 1 bytes. It is empty for NO_NAME. */
 static inline const char *
 jail_text(const struct task_names *names, uint32_t number)
 {

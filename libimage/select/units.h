@@ -29,7 +29,7 @@ event_may_be_empty(const struct pmclog_event *event)
 	    strcmp(event->name, "live-bytes") == 0);
 }
 
-/* With no file, as for a stream, it is not known. */
+/* `log` is NULL for a stream, which gives false. */
 static inline bool
 log_is_of_heap(const struct pmclog_file *log)
 {

@@ -1,6 +1,6 @@
 /*
- * Paths from a log, followed inside a directory or a tarball as if that were /.
- * Under a NULL root, a path is this machine's and links lead anywhere. Calls
+ * Looks up a logged path in a directory or a tarball as if that were /. With a
+ * NULL root, the path is this machine's and links may lead anywhere. Functions
  * return 0 or an errno value.
  */
 #ifndef LIBIMAGE_SYSROOT_ROOT_H
@@ -13,7 +13,7 @@
 struct root {
 	char *name; /* without a trailing slash, so / is empty */
 	struct tarball *tarball;
-	bool is_from_user; /* as the recording machine's, by the user */
+	bool is_from_user; /* the user says it is the recording machine's */
 };
 
 /* Release the root even on an error. */
@@ -21,8 +21,9 @@ int root_open(struct root *root, const char *path);
 void root_release(struct root *root);
 
 /*
- * Finds a regular file; anything else, a FIFO above all, is ENOEXEC. The blob's
- * name is the root's and then the path within it. Release it even on an error.
+ * Finds a regular file; anything else, such as a FIFO, is ENOEXEC. The blob's
+ * name is the root's name followed by the path. Release `blob` even after an
+ * error.
  */
 int root_find(const struct root *root, const char *path, struct blob *blob);
 

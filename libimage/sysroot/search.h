@@ -1,6 +1,6 @@
 /*
- * The places in which a set seeks files, by the rules in docs/addresses.md.
- * Calls that return an int give 0 or an errno value.
+ * The directories in which a set searches for files, by the rules in
+ * docs/addresses.md. Functions that return an int give 0 or an errno value.
  */
 #ifndef LIBIMAGE_SYSROOT_SEARCH_H
 #define LIBIMAGE_SYSROOT_SEARCH_H
@@ -8,7 +8,7 @@
 #include "pmcimage.h"
 #include "root.h"
 
-/* A directory under a root, or with none, of this machine. */
+/* A directory under a root, or on this machine if `root` is NULL. */
 struct search_dir {
 	const struct root *root;
 	char *directory; /* without a trailing slash */
@@ -57,14 +57,14 @@ bool search_maps(const struct search *search, const char *path);
 
 /*
  * A root may be one jail's tree, as copy/jails/www is for /jails/www/bin/sh.
- * Returns the rest of such a path, or NULL. Two names at least must agree.
+ * Returns the rest of such a path, or NULL. At least two components must match.
  */
 const char *path_within_root(const struct root *root, const char *path);
 
 /* Adds a directory of this machine. */
 int search_dirs_add(struct search_dirs *spots, const char *directory);
 
-/* The roots, or if there are none and it may serve, this machine. */
+/* The roots; or if there are none and `host_may_serve`, this machine. */
 struct search_dirs search_roots(const struct search *search,
     bool host_may_serve);
 

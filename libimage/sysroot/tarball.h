@@ -1,6 +1,7 @@
 /*
- * A tarball as a root. Compressed data can only be read through, so it is read
- * once, and its ELF files are kept in a scratch file. Paths are tidy ones.
+ * A tarball as a root. Compressed data has no random access, so it is read
+ * once, and its ELF files are kept in a scratch file. Paths are from
+ * path_tidy().
  */
 #ifndef LIBIMAGE_SYSROOT_TARBALL_H
 #define LIBIMAGE_SYSROOT_TARBALL_H
@@ -15,11 +16,11 @@ struct tarball;
 int tarball_open(struct tarball **tarball, const char *path);
 void tarball_free(struct tarball *tarball);
 
-/* Returns 0, ENOENT, or ENOEXEC for what is no ELF file. */
+/* Returns 0, ENOENT, or ENOEXEC if it is not an ELF file. */
 int tarball_find(const struct tarball *tarball, const char *path,
     struct pmclog_bytes *bytes);
 
-/* As readlink(2), but that whatever is no link is EINVAL. */
+/* As readlink(2), except that a missing path is EINVAL too. */
 ssize_t tarball_read_link(const struct tarball *tarball, const char *path,
     char *target, size_t size);
 

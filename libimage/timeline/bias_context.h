@@ -1,4 +1,7 @@
-/* What a part of a log says of the files that it maps, wherever it says so. */
+/*
+ * What one part of a log says about the files that it maps: its machine, build
+ * ids, notes and jails. It turns a logged path into an image.
+ */
 #ifndef LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
 #define LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
 
@@ -20,18 +23,19 @@ struct placer {
 	struct image_check *check;
 };
 
-/* Fails only when memory runs out. Release the placer either way. */
+/* Fails only if out of memory. Release `context` either way. */
 bool placer_init(struct placer *placer, struct pmcimage_set *set,
     const struct catalog *catalog, const struct pmclog_part *part);
 
 /*
- * Takes each record of the history, before any is placed. Fails for no memory.
+ * Call it for each record of the history, before any is placed. Fails if out of
+ * memory.
  */
 bool placer_learn(struct placer *placer, const struct pmclog_record *record);
 
 /*
- * A later pass over the history starts with the first, and gives each record to
- * the second, since a path may get another build id.
+ * A later pass over the history calls the first function once, and the second
+ * for each record, since a path may get another build id.
  */
 void placer_rewind(struct placer *placer);
 void placer_follow(struct placer *placer, const struct pmclog_record *record);
@@ -41,8 +45,8 @@ struct pmcimage *placer_image(const struct placer *placer, const char *path,
     bool in_kernel);
 
 /*
- * For an image whose file does not fit its place: the next file that the search
- * finds, or else the same image with that status.
+ * For an image whose file does not fit its address: the next file that the
+ * search finds, or else the same image with the status `mismatch`.
  */
 struct pmcimage *placer_misfit(const struct placer *placer,
     const struct pmcimage *image, enum pmcimage_status misfit);

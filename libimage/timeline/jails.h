@@ -31,7 +31,7 @@ struct path_root {
 bool path_is_launcher(const char *path);
 
 /*
- * Whether a record tells of a process's root. Whatever shortens a history must
+ * Whether `record` shows a process's root. Code that shortens a history must
  * keep these, and the forks that lead from them to a process that it keeps.
  */
 bool record_shows_jail(const struct pmclog_record *record);
@@ -39,7 +39,9 @@ bool record_shows_jail(const struct pmclog_record *record);
 /* The first pass over the history. Fails only when memory runs out. */
 bool jails_learn(struct jails *jails, const struct pmclog_record *record);
 
-/* A later pass starts with the first, and gives each record to the second. */
+/*
+ * A later pass calls the first function once, and the second for each record.
+ */
 void jails_rewind(struct jails *jails);
 void jails_follow(struct jails *jails, const struct pmclog_record *record);
 

@@ -11,17 +11,17 @@ struct placer;
 /* A file that some life in one part of a log may have written. */
 struct jit_file {
 	struct pmcimage *image;
-	const struct jit_code *code; /* it has some */
+	const struct jit_code *code; /* never empty */
 	bool is_timed; /* its loads have times on the log's clock */
 	bool has_space;
 	const struct pmcimage_space *space; /* its code, as first loaded */
-	bool *reuses; /* if it is timed: the loads that lie on earlier ones */
-	uint64_t overlaps; /* untimed functions that lie on another */
+	bool *reuses; /* if timed: the loads over earlier ones */
+	uint64_t overlaps; /* untimed functions over another */
 	size_t claimants, sure_claimants; /* lives, while they are settled */
 	UT_hash_handle hh;
 };
 
-/* The choices for one part. Start one as all zero, with the first two. */
+/* The choices for one part. Set the first two members, and zero the rest. */
 struct jit_chooser {
 	const struct pmclog_file *log;
 	const struct placer *placer;

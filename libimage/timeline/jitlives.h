@@ -51,8 +51,8 @@ struct jit_pid {
 void jit_file_name(char name[JIT_NAME_SIZE], enum jit_kind kind, int32_t pid);
 
 /*
- * Takes the next record of a part's history. A table is NULL at first. Returns
- * false when memory runs out.
+ * Call it for each record of a part's history. `*table` starts as NULL. Returns
+ * false if out of memory.
  */
 bool jit_lives_learn(struct jit_pid **table,
     const struct pmclog_record *record);

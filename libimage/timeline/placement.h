@@ -23,7 +23,10 @@ struct exec_placement {
 	struct pmcimage *unlogged; /* the program, if its bias is not logged */
 };
 
-/* Unless inferred_bias is 0, that is where such a program goes. */
+/*
+ * An `inferred_bias` other than 0 is used for a program whose bias is not
+ * logged.
+ */
 struct exec_placement place_exec(const struct placer *placer,
     const struct pmclog_record *exec, uint64_t inferred_bias);
 
@@ -31,7 +34,7 @@ struct exec_placement place_exec(const struct placer *placer,
 struct placement place_map_in(const struct placer *placer,
     const struct pmclog_record *map_in, const struct pmcimage_space *space);
 
-/* The mapping that a note tells of. Its image is NULL if memory ran out. */
+/* The mapping that `note` describes. Its image is NULL if out of memory. */
 struct mapping place_noted(const struct placer *placer,
     const struct note *note);
 

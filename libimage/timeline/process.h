@@ -9,7 +9,10 @@
 /* The runs of a timeline count from 1. */
 #define NO_RUN 0
 
-/* A space, and the record from which it held. Neither number ever falls. */
+/*
+ * A space, and the record from which it held. Versions ascend in time and
+ * offset.
+ */
 struct version {
 	struct pmclog_moment since;
 	const struct pmcimage_space *space;
@@ -25,9 +28,9 @@ struct process {
 	size_t version_count;
 
 	/* For building only. */
-	const struct pmcimage_space *used; /* addresses with a past */
+	const struct pmcimage_space *used; /* all addresses ever mapped */
 	uint32_t run;			   /* for its next versions */
-	bool replaced; /* it no longer is what was there when the log began */
+	bool replaced; /* it has forked anew or exec'd since the start */
 	bool exited;
 	UT_hash_handle hh;
 };
@@ -46,7 +49,7 @@ struct process *process_in(struct process **table, int32_t pid);
 
 const struct pmcimage_space *process_last_space(const struct process *process);
 
-/* Adds a version, if the space is another. Fails when memory runs out. */
+/* Adds a version if `space` differs from the last. Fails if out of memory. */
 bool process_change(struct process *process, struct pmclog_moment moment,
     const struct pmcimage_space *space, bool is_exec);
 

@@ -1,4 +1,4 @@
-/* A timeline, and the steps that build it. Those fail for want of memory. */
+/* A timeline, and the steps that build it, which fail only if out of memory. */
 #ifndef LIBIMAGE_TIMELINE_TIMELINE_H
 #define LIBIMAGE_TIMELINE_TIMELINE_H
 
@@ -44,9 +44,7 @@ struct pmcimage_timeline {
 struct process *timeline_process(struct timeline_part *part, int32_t pid);
 
 /*
- * The two passes over the history. Each takes one record. The first uses
- * scratch for what only it needs, and the second lists the runs or uses their
- * biases.
+ * Applies one record of the history. It lists the runs, or uses their biases.
  */
 bool replay(struct pmcimage_timeline *timeline,
     const struct pmclog_record *record);

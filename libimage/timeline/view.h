@@ -1,4 +1,4 @@
-/* What the flags of a view hold: two bits, and its log's conventions. */
+/* The flags of a view: two bits, and a pointer to its log's conventions. */
 #ifndef LIBIMAGE_TIMELINE_VIEW_H
 #define LIBIMAGE_TIMELINE_VIEW_H
 
@@ -22,7 +22,7 @@ struct chain_conventions {
 	alignas(VIEW_BITS + 1) bool is_hwpmc;
 	enum machine machine;
 	unsigned word_size;
-	/* Added to a kernel's caller, it gives the return address. */
+	/* A kernel's caller plus this is the return address. */
 	unsigned caller_offset;
 	struct pmcimage *sigtramp, *execve; /* for frames that are in no file */
 };

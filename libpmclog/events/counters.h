@@ -37,8 +37,9 @@ bool counters_note_samples(struct counters *table, uint32_t part,
     uint32_t pmcid, uint32_t samples);
 
 /*
- * Makes up the counters that have samples but no allocation, and sums each
- * event's samples, unless they need a recount: counters_recount() on each.
+ * Invents the counters that have samples but no allocation, and sums each
+ * event's samples. If needs_recount, call counters_recount() for each sample
+ * instead.
  */
 bool counters_finish(struct counters *table, const struct pmclog_part *parts);
 void counters_recount(struct counters *table,
@@ -48,7 +49,10 @@ void counters_recount(struct counters *table,
 const struct pmclog_counter *counters_at(const struct counters *table,
     size_t index);
 
-/* The counter of a record's pmcid, or NULL; and whether it has no other. */
+/*
+ * The counter of a record's pmcid, or NULL. `*is_only` says whether the pmcid
+ * has no other.
+ */
 const struct pmclog_counter *counters_find(const struct counters *table,
     const struct pmclog_part *part, const struct pmclog_record *record,
     bool *is_only);

@@ -22,10 +22,14 @@ struct pmclog_event *events_unallocated(struct events *table, uint32_t pmcid);
 /* NULL past the last one. */
 struct pmclog_event *events_at(const struct events *table, size_t index);
 
-/* Whether its name is from the log or was given, and not from this machine. */
+/*
+ * Whether the event's name is from the log or the user, not from this machine.
+ */
 bool events_is_told(const struct events *table, size_t index);
 
-/* Names show after the second call, which fails only for want of memory. */
+/*
+ * A name takes effect after the second function, which fails if out of memory.
+ */
 void events_give_name(struct events *table, size_t index, const char *name);
 bool events_show_names(struct events *table);
 
@@ -35,7 +39,7 @@ void events_copy_names(struct events *table, const struct events *from);
 /* Gives a noted unit or frequency to the event that the note names, if any. */
 void events_take_note(struct events *table, const struct note *note);
 
-/* Returns how many have the number, or -1 when memory runs out. */
+/* Returns how many events have `number`, or -1 if out of memory. */
 int events_rename(struct events *table, uint32_t number, const char *name);
 
 void events_release(struct events *table);

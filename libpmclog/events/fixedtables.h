@@ -1,7 +1,7 @@
 /*
- * What pmcstat calls each fixed event, by its distance from the first number of
- * its kind. On ARM that is the number in the processor's manual. Only
- * fixednames.c includes this.
+ * pmcstat's name for each fixed event, by its distance from the first number of
+ * its kind. On ARM that is the number in the processor's manual. Only events.c
+ * includes this.
  */
 #ifndef LIBPMCLOG_EVENTS_FIXEDTABLES_H
 #define LIBPMCLOG_EVENTS_FIXEDTABLES_H

@@ -1,4 +1,7 @@
-/* Event names from this machine's libpmc, for a log that it could have made. */
+/*
+ * Event names from this machine's libpmc, for a log that was recorded on a
+ * machine like it.
+ */
 #ifndef LIBPMCLOG_EVENTS_HOSTNAMES_H
 #define LIBPMCLOG_EVENTS_HOSTNAMES_H
 

@@ -13,7 +13,9 @@
 /* Small enough to stay in a core's cache between reading and use. */
 #define BLOCK_MAX (2 * SKIM_WINDOW)
 
-/* A run of sound records of one part, which all need the same state. */
+/*
+ * Consecutive valid records of one part, which all need the same parser state.
+ */
 struct block {
 	uint64_t offset;
 	uint64_t earliest; /* the least sort_time() in it */
@@ -22,7 +24,7 @@ struct block {
 	struct parser_state state;
 };
 
-/* Whatever its stamp, a log's first record stays its first. */
+/* A log's first record sorts first, whatever its stamp. */
 static inline uint64_t
 sort_time(const struct pmclog_record *record)
 {
@@ -59,7 +61,10 @@ struct pmclog_file {
 /* The first pass: calls the three below, in file order. */
 struct pmclog_error file_scan(struct pmclog_file *file);
 
-/* These fail only when memory runs out. before is the parser's state. */
+/*
+ * These fail only if out of memory. `before` is the parser's state before
+ * `record`.
+ */
 bool file_add_record(struct pmclog_file *file,
     const struct parser_state *before, const struct pmclog_record *record);
 bool file_add_stretch(struct pmclog_file *file,
@@ -69,7 +74,7 @@ bool file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw);
 /* No error, or the limit that the file has passed. */
 struct pmclog_error file_check_limits(const struct pmclog_file *file);
 
-/* Puts the history in order and settles the counters, after the last record. */
+/* Sorts the history and finishes the counters, after the last record. */
 bool file_finish(struct pmclog_file *file);
 
 /* Names events and sets clock rates as an archive says. Fails for no memory. */

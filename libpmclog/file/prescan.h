@@ -1,8 +1,8 @@
 /*
- * Threads skim the file ahead of the first pass, for stretches of plain samples
- * that it may take whole. They cannot know where records start, so they guess.
- * The pass takes only a stretch that starts just where it stands, and reads all
- * else itself. So a wrong guess, or a failure, costs nothing but time.
+ * Threads scan the file ahead of the first pass, for runs of plain samples that
+ * the pass can accept without parsing. They must guess where records start. The
+ * pass accepts only a run that starts at its own offset, and parses everything
+ * else, so a wrong guess or a failure costs only time.
  */
 #ifndef LIBPMCLOG_FILE_PRESCAN_H
 #define LIBPMCLOG_FILE_PRESCAN_H
@@ -11,19 +11,19 @@
 
 #define SKIM_SEGMENTS 32
 
-/* The most bytes in a stretch. */
+/* The maximum bytes in a run. */
 #define SKIM_WINDOW ((size_t)128 * 1024)
 
 struct pmcid_count {
 	uint32_t pmcid, samples;
 };
 
-/* Plain samples, after each of which stands the first word of a sample. */
+/* Consecutive plain samples, each followed by the first word of a sample. */
 struct stretch {
 	uint64_t offset;
 	uint64_t earliest, latest;
 	uint32_t size;
-	bool has_whole_stamps; /* one of ABI 3 has; see part.h */
+	bool has_whole_stamps; /* for ABI 3; see part.h */
 	uint32_t count;
 	struct pmcid_count *counts; /* a pmcid may come more than once */
 };
@@ -34,7 +34,7 @@ struct segment {
 	size_t count, next;
 };
 
-/* All zero has skimmed nothing. */
+/* All zero has scanned nothing. */
 struct skim {
 	struct pmclog_bytes log;
 	struct pmclog_format format;
@@ -44,13 +44,13 @@ struct skim {
 };
 
 /*
- * Forgets the old stretches, and skims some megabytes from an offset on. What
- * it finds does not depend on the threads, which are as for parallel_for().
+ * Drops the old runs, and scans some megabytes from `offset` on. The result
+ * does not depend on `threads`, which is as for parallel_for().
  */
 void skim_from(struct skim *skim, struct pmclog_bytes log,
     struct pmclog_format format, uint64_t offset, unsigned threads);
 
-/* The first stretch at or past an offset, or NULL. Offsets must not fall. */
+/* The first run at or after `offset`, or NULL. Offsets must not decrease. */
 const struct stretch *skim_next(struct skim *skim, uint64_t offset);
 
 void skim_release(struct skim *skim);

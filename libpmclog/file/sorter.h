@@ -11,13 +11,15 @@
 struct sorter;
 
 /*
- * Holds at most that many bytes of records; others are read again, one by one.
- * Returns NULL if memory runs out.
+ * Holds at most `bytes` of records, and reads the others again one by one.
+ * Returns NULL if out of memory.
  */
 struct sorter *sorter_new(const struct pmclog_file *file, size_t bytes);
 void sorter_free(struct sorter *sorter);
 
-/* The next record, until the next call. Its length is 0 at the end. */
+/*
+ * Gets the next record, valid until the next call. Its length is 0 at the end.
+ */
 struct pmclog_error sorter_next(struct sorter *sorter, struct kept *kept);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a log was told by its user or its archive can be passed on. */
+/* Passes on the event names and clock rates that a log was given. */
 #ifndef LIBPMCLOG_FILE_SUPPLY_H
 #define LIBPMCLOG_FILE_SUPPLY_H
 

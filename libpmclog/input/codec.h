@@ -9,10 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* This many bytes tell whether compressed data starts with them. */
+/* Enough bytes to recognize any compressed format. */
 #define CODEC_MAGIC_MAX 6
 
-/* Bytes to take and room to fill, at most 1 GiB of each. Calls advance both. */
+/* Input and room for output, at most 1 GiB of each. Calls advance both. */
 struct flow {
 	const uint8_t *in;
 	size_t in_size;

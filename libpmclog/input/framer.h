@@ -1,6 +1,6 @@
 /*
- * Judges which bytes of an input are records, for files and streams alike. What
- * it finds does not depend on how many bytes it is shown at a time. It gives a
+ * Decides which bytes of an input are records, for files and streams alike. The
+ * result does not depend on how many bytes it is given at a time. It returns a
  * record without waiting for the next, unless another may start inside it.
  */
 #ifndef LIBPMCLOG_INPUT_FRAMER_H
@@ -8,7 +8,7 @@
 
 #include "libpmclog/wire/parser.h"
 
-/* With this many bytes at hand, framer_next() never needs more. */
+/* Given this many bytes, framer_next() never needs more. */
 #define FRAMER_LOOKAHEAD (3 * PARSER_LOOKAHEAD)
 
 /* Start one as all zero. */
@@ -41,7 +41,7 @@ enum framed {
 	FRAMED_DAMAGE_STARTS, /* FRAMED_FLAW gives its length later */
 	FRAMED_FLAW,	      /* DAMAGE, or CUT_SHORT or VERSION of one log */
 
-	/* So do these, and they use no bytes, since the input may yet grow. */
+	/* These set it too, and consume no bytes, since the input may grow. */
 	FRAMED_END,    /* EMPTY, CUT_SHORT or no fault */
 	FRAMED_REFUSED /* NOT_A_LOG or VERSION */
 };

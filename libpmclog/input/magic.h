@@ -1,15 +1,16 @@
-/* Tells a log from the files that people take for one, and names those. */
+/* Recognizes a log, and names the kinds of file that are mistaken for one. */
 #ifndef LIBPMCLOG_INPUT_MAGIC_H
 #define LIBPMCLOG_INPUT_MAGIC_H
 
 #include "libpmclog/wire/parser.h"
 
-/* A file is no log unless one starts within this many bytes. */
+/* A file is not a log unless one starts within this many bytes. */
 #define FOREIGN_WINDOW ((size_t)64 * 1024)
 
 /*
- * Whether an input that starts with `bytes` is a log; if not, it sets `error`.
- * `at_end` says that no more can come. More bytes never change a yes or a no.
+ * Whether an input that starts with `bytes` is a log; if not, sets `error`.
+ * `at_end` says that no more bytes can come. More bytes never change a yes or a
+ * no.
  */
 enum answer foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
     struct pmclog_error *error);

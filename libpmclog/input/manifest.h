@@ -27,7 +27,10 @@ struct manifest {
 void manifest_last_line(char line[MANIFEST_LAST_SIZE + 1], const char *text,
     size_t size);
 
-/* Takes text, which has room for a NUL after it. Release it either way. */
+/*
+ * Takes over `text`, which has room for a NUL after it. Release `manifest`
+ * either way.
+ */
 struct pmclog_error manifest_parse(struct manifest *manifest, char *text,
     size_t size);
 

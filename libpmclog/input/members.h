@@ -6,10 +6,10 @@
 
 #include "manifest.h"
 
-/* How much of a file's start tells whether it is one. */
+/* Enough bytes to recognize an archive. */
 #define ARCHIVE_WINDOW 4096
 
-/* All zero stands for a file that is no archive. */
+/* All zero means that the file is not an archive. */
 struct members {
 	struct member *all;
 	struct manifest manifest;
@@ -20,8 +20,8 @@ struct members {
 bool is_archive(const uint8_t *bytes, size_t size);
 
 /*
- * Finds the members, reads the manifest, and checks them against it. Of those
- * that fail, only the log is kept. Release them even on an error.
+ * Finds the members, and checks them against the manifest. Damaged ones are
+ * dropped, except the log. Release `members` even after an error.
  */
 struct pmclog_error members_read(struct members *members,
     struct pmclog_bytes tar);

@@ -5,10 +5,10 @@
 #include "pmclog.h"
 
 /*
- * Copies fd, decompressed, to a nameless file, and returns that, or -1 with the
- * error. If the compressed stream breaks, what came before is returned and the
- * error is a PMCLOG_FAULT_COMPRESSION. Of what is plainly no log or archive,
- * only the start is copied.
+ * Decompresses `fd` into an unlinked file, and returns that, or -1 with `error`
+ * set. If the compressed stream is broken, returns what came before, with
+ * PMCLOG_FAULT_COMPRESSION. Of what is clearly not a log or an archive, only
+ * the start is copied.
  */
 int spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error);
 

@@ -1,7 +1,7 @@
 /*
- * Makes plain bytes of files that were joined with cat, each compressed in its
- * own way or not at all. The result does not depend on how the input is cut,
- * but for how much a decompressor gives of corrupt data before it notices.
+ * Decompresses files that were joined with cat, each compressed in its own way
+ * or not at all. The result does not depend on how the input is split, except
+ * for how much of corrupt data a decompressor returns before it notices.
  */
 #ifndef LIBPMCLOG_INPUT_UNPACK_H
 #define LIBPMCLOG_INPUT_UNPACK_H
@@ -25,7 +25,7 @@ struct unpacker {
 	} place;
 };
 
-/* Returns how many bytes it gave: fewer than size if it needs more input. */
+/* Returns how many bytes it wrote: fewer than `size` if it needs more input. */
 size_t unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size);
 
 void unpacker_release(struct unpacker *unpacker);

@@ -4,7 +4,7 @@
 
 #include "pmclog.h"
 
-/* Whether every log that the stream `handle` has met is closed by now. */
+/* Whether every log in the stream `handle` so far has been closed. */
 bool stream_is_all_closed(const void *handle);
 
 /*

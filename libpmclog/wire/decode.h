@@ -5,7 +5,7 @@
 #include "layout.h"
 #include "libpmclog/support/cursor.h"
 
-/* Holds what a record cannot point to in the log's own bytes. */
+/* Memory for the fields that cannot point into the log's own bytes. */
 struct spill {
 	char name[PMCLOG_NAME_MAX + 1];
 	struct pmclog_payload payloads[PMCLOG_PAYLOADS_MAX];

@@ -1,4 +1,7 @@
-/* The wire layout of each record type, as data for the decoder and encoder. */
+/*
+ * The wire layout of each record type, as data for the decoder and the encoder.
+ * A new type is a row in layout.c.
+ */
 #ifndef LIBPMCLOG_WIRE_LAYOUT_H
 #define LIBPMCLOG_WIRE_LAYOUT_H
 
@@ -42,7 +45,7 @@ struct field {
 bool layout_knows_abi(unsigned abi);
 bool layout_knows_format(struct pmclog_format format);
 
-/* Whether the minor number is no later than the last one seen of that ABI. */
+/* Whether the minor number of `version` is a known one for its ABI. */
 bool layout_knows_minor(uint32_t version);
 
 /* The fields after the header, up to a FIELD_END; NULL if the ABI lacks it. */

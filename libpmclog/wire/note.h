@@ -1,4 +1,4 @@
-/* The text of notes, in and out. pmckit-formats(5) has their meanings. */
+/* Parses and formats notes. pmckit-formats(5) has their meanings. */
 #ifndef LIBPMCLOG_WIRE_NOTE_H
 #define LIBPMCLOG_WIRE_NOTE_H
 
@@ -6,7 +6,7 @@
 
 /* Each with its members, in their order in the text. */
 enum note_kind {
-	NOTE_NONE,	  /* the record is no note */
+	NOTE_NONE,	  /* the record is not a note */
 	NOTE_UNKNOWN,	  /* or malformed */
 	NOTE_SYSTEM,	  /* word: its name; architecture; text: its release */
 	NOTE_MAX_DEPTH,	  /* count */
@@ -29,10 +29,10 @@ enum note_kind {
 /* What is left of a note beside its header, its fields and a NUL. */
 #define NOTE_TEXT_MAX (PMCLOG_NOTE_MAX - 24 - 1)
 
-/* The crc of a JIT file is that of so many bytes, up to the noted size. */
+/* A JIT file's crc covers this many bytes, ending at the noted size. */
 #define NOTE_CRC_SPAN 4096
 
-/* A writer notes a path's build id again after so many notes of others. */
+/* A writer repeats a path's build id after this many notes of other paths. */
 #define NOTE_BUILD_ID_LIFE 1024
 
 /* The image of a Linux kernel. An image with no file has such brackets. */
@@ -58,7 +58,7 @@ struct note {
 /* Its text points into the record. */
 struct note note_of(const struct pmclog_record *record);
 
-/* Makes a record with its text in buffer. Fails if a note cannot hold that. */
+/* Fills `record`, with its text in `buffer`. Fails if `note` is too long. */
 bool note_to_record(const struct note *note, struct pmclog_record *record,
     char buffer[PMCLOG_NOTE_MAX]);
 
@@ -70,7 +70,9 @@ note_has_pid(const struct note *note)
 	    note->kind == NOTE_ROOT || note->kind == NOTE_JAIL);
 }
 
-/* Gives the crc that a JIT file had at a size. Fails if it is now shorter. */
+/*
+ * Computes the crc that a JIT file had at `size`. Fails if it is now shorter.
+ */
 bool note_crc_of(struct pmclog_bytes bytes, uint64_t size, uint64_t *crc);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "decode.h"
 
-/* With this many bytes at hand, no call here asks for more. */
+/* Given this many bytes, no function here needs more. */
 #define PARSER_LOOKAHEAD ((size_t)PMCLOG_RECORD_MAX + 4)
 
 /* All zero before a file's first record. */
@@ -31,14 +31,14 @@ enum answer {
 enum parsed {
 	PARSED_RECORD,
 	PARSED_PREAMBLE, /* the header of `pmc record`; only length is set */
-	PARSED_TOO_FEW,	 /* bytes to tell */
+	PARSED_TOO_FEW,	 /* more bytes are needed */
 	PARSED_DAMAGE,
 	PARSED_VERSION /* a log of unknown ABI; version and length are set */
 };
 
 /*
- * Decodes the record at the start of bytes, all but its offset and counter.
- * Only PARSED_RECORD changes the state.
+ * Decodes the record at `bytes`, except for its offset and counter. Only
+ * PARSED_RECORD changes the state.
  */
 enum parsed parser_take(struct parser *parser, const uint8_t *bytes,
     size_t size, struct pmclog_record *record);
@@ -67,10 +67,10 @@ bool parser_starts_preamble(const uint8_t *bytes, size_t size);
 bool parser_may_hide(const struct parser_state *state, const uint8_t *bytes,
     size_t length);
 
-/* Where the first word of an INITIALIZE first stands; or size. */
+/* The offset of the first word of an INITIALIZE; or `size`. */
 size_t parser_find_start(const uint8_t *bytes, size_t size);
 
-/* Where, from at on, the first word of a log stands; or size. */
+/* The offset, from `at` on, of the first word of a log; or `size`. */
 size_t parser_find_log(const uint8_t *bytes, size_t size, size_t at);
 
 /* After PARSED_VERSION: nothing is a record until another log starts. */
@@ -89,9 +89,9 @@ parser_states_equal(const struct parser_state *a, const struct parser_state *b)
 }
 
 /*
- * Seeks a true record: a sound one of a known type, after which another starts
- * or the input ends. It tries the positions from *at to before limit, and
- * leaves *at on the record, or at limit, or where it needs more bytes to tell.
+ * Searches from `*at` to before `limit` for a valid record of a known type that
+ * is followed by another or by the end of the input. Leaves `*at` on that
+ * record, at `limit`, or where it needs more bytes.
  */
 bool parser_resync(const struct parser_state *state, const uint8_t *bytes,
     size_t size, bool at_end, size_t limit, size_t *at);

@@ -24,18 +24,18 @@ struct pending_header {
 bool part_hold_header(struct pending_header *header, const uint8_t *bytes,
     size_t size, uint64_t offset);
 
-/* The part takes the header, if that ends where its first record starts. */
+/* `part` takes over `header`, if that ends where its first record starts. */
 void part_start(struct pmclog_part *part,
     const struct pmclog_record *initialize, struct pending_header *header);
 
-/* Learns from any of its records, the first too. */
+/* Updates `part` from any of its records, including the first. */
 void part_note(struct pmclog_part *part, const struct pmclog_record *record);
 
 /* Marks `part` as closed if `record` is a CLOSELOG, or the note of a ring. */
 void part_note_closing(struct pmclog_part *part,
     const struct pmclog_record *record);
 
-/* The share of that which concerns the times of some records. */
+/* The part of part_note() that concerns times, for several records at once. */
 void part_note_times(struct pmclog_part *part, uint64_t latest,
     bool has_whole_stamps);
 

@@ -1,7 +1,7 @@
 /*
- * A plain sample is a sound CALLCHAIN with no payloads, as nearly all records
- * of a large log are. Both passes take those by this short cut, which must
- * agree with the table of layouts; tests/unit/skim.c holds it to that.
+ * A plain sample is a valid CALLCHAIN with no payloads, like nearly all records
+ * of a large log. Both passes decode those by this shortcut, which must agree
+ * with the table of layouts; tests/unit/prescan.c checks that.
  */
 #ifndef LIBPMCLOG_WIRE_PLAIN_H
 #define LIBPMCLOG_WIRE_PLAIN_H
@@ -26,7 +26,9 @@ plain_starts(uint32_t first_word)
 	    (HEADER_MAGIC << 8 | PMCLOG_TYPE_CALLCHAIN));
 }
 
-/* The word size must be certain. False leaves the bytes to the parser. */
+/*
+ * The word size must be known. Returns false to leave the bytes to the parser.
+ */
 static inline bool
 plain_get(struct pmclog_format format, const uint8_t *bytes, size_t size,
     struct plain *plain)

@@ -6,7 +6,7 @@
 
 #define PMCID_CLASS_AND_ROW(pmcid) ((pmcid)&0xffff)
 
-/* Spreads ids over the numbers of so many bits. */
+/* Hashes `pmcid` to `bits` bits. */
 #define PMCID_HASH(pmcid, bits) \
 	((uint32_t)((pmcid)*0x9e3779b9U) >> (32 - (bits)))
 

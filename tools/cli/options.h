@@ -23,10 +23,13 @@ enum option_group {
 
 struct option_row;
 
-/* Stores a value, which it may cut up. Returns an exit status. */
+/*
+ * Parses `text`, which it may modify, into `member`. Returns a sysexits(3)
+ * status.
+ */
 typedef int take_function(void *member, const struct option_row *, char *text);
 
-/* It has a name, a letter or both. One with no help is not listed. */
+/* An option has a name, a letter or both. One with no help is not listed. */
 struct option_row {
 	const char *name;
 	char letter;
@@ -42,9 +45,9 @@ struct option_row {
 struct syntax {
 	unsigned groups;
 	/*
-	 * Flags that no other command has, up to a row that takes
-	 * nothing; or NULL. Their members lie in a structure that starts with
-	 * the options.
+	 * The command's own options, ending with a row whose `take` is NULL; or
+	 * NULL. Their members are in a structure that starts with a struct
+	 * options.
 	 */
 	const struct option_row *own;
 };
@@ -108,7 +111,7 @@ struct options {
 	bool kernel, user, invert;
 };
 
-/* Returns an exit status. Release the options whatever it is. */
+/* Returns a sysexits(3) status. Release `options` in any case. */
 int options_parse(struct options *options, struct syntax syntax, int argc,
     char **argv);
 

@@ -11,8 +11,8 @@
 void progress_allow(const char *command);
 
 /*
- * Returns the meter to show, or NULL. No message may be written, and subject
- * must last, until the line is erased again by the second call.
+ * Returns the meter to show, or NULL. Until progress_stop() erases the line, no
+ * message may be written, and `subject` must stay valid.
  */
 struct meter *progress_start(const char *subject);
 void progress_stop(void);

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 /*
- * Catches these, up to a 0. One that a terminal can send stays ignored if it
- * is, but for a SIGINT from kill(1), since a script's background jobs all
- * ignore that. Returns the descriptor to wait on; or reports why not, and
- * returns -1.
+ * Catches the signals in `numbers`, which ends with 0. A terminal's signal that
+ * is ignored stays so, except for a SIGINT from kill(1), since a script's
+ * background jobs all ignore that. Returns the descriptor to poll, or -1 after
+ * printing an error.
  */
 int signals_catch(const int *numbers);
 
@@ -19,7 +19,7 @@ struct caught {
 
 struct caught signals_next(void);
 
-/* Lets one have the effect that it would have had. */
+/* Lets signal `number` have its default effect. */
 void signals_suffer(int number);
 
 void signals_release(void);

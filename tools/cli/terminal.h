@@ -1,4 +1,4 @@
-/* What a terminal can do, and what its user wants of it. */
+/* What a terminal can do, and whether its user wants colour. */
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 

@@ -13,7 +13,7 @@ struct amount {
 take_function take_flag;       /* bool */
 take_function take_text;       /* a string, given once */
 take_function take_word;       /* struct words, to which each use adds */
-take_function take_place;      /* the same, last first; it alone may be empty */
+take_function take_place;      /* the same, newest first; may be empty */
 take_function take_words;      /* struct words, from a list with commas */
 take_function take_path_pair;  /* struct words, each of them FROM=TO */
 take_function take_number;     /* unsigned */

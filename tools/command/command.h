@@ -7,7 +7,7 @@
 enum operands {
 	OPERANDS_LOG,
 	OPERANDS_LOG_OR_INPUT, /* the log is - if none is named */
-	OPERANDS_OWN	       /* run gets no log, and looks at them itself */
+	OPERANDS_OWN	       /* run gets no log, and checks them itself */
 };
 
 struct outbuf;
@@ -21,14 +21,14 @@ struct command {
 	/* Returns an exit status. */
 	int (*run)(const char *log, const struct options *);
 
-	/* For one whose command line is unlike the others'. */
+	/* For a command with options of its own. */
 	const struct option_row *own_rows;
 	const char *usage;
-	/* Up to a NULL. A row's groups is then the index of its heading. */
+	/* Ends with NULL. A row's `groups` is then the index of its heading. */
 	const char *const *own_headings;
 	/* Appends to --help, after the options. It may be NULL. */
 	void (*put_more_help)(struct outbuf *out);
-	/* It reads no whole logs, so its help says nothing of them. */
+	/* It reads no whole logs, so its help does not describe them. */
 	bool is_not_a_reader;
 	/* Its output is a log or an archive, and may replace one. */
 	bool copies_log;
@@ -36,7 +36,9 @@ struct command {
 
 int command_main(const struct command *command, int argc, char **argv);
 
-/* The same, with the options at the start of a structure of the caller's. */
+/*
+ * As command_main(), with `options` at the start of the caller's own structure.
+ */
 int command_main_into(const struct command *command, struct options *options,
     int argc, char **argv);
 

@@ -1,4 +1,4 @@
-/* The events that a command works on. Calls return exit statuses. */
+/* The events that a command works on. Functions return sysexits(3) statuses. */
 #ifndef COMMAND_EVENTS_H
 #define COMMAND_EVENTS_H
 
@@ -7,20 +7,23 @@
 
 #include "input.h"
 
-/* Marks those with these names or numbers, by index, in an array to free. */
+/*
+ * Sets `*marked`, to free: an event's index -> whether `words` has its name or
+ * number.
+ */
 int events_select(const struct input *input, const struct words *words,
     bool **marked);
 
-/* Lists them with their samples, under a note. */
+/* Prints the events with their samples, as details of a note. */
 void events_list(const struct input *input);
 
-/* Those with selected samples, most first. */
+/* The events that have selected samples, most first. */
 struct ranking {
 	const struct pmclog_event *first[SERIES_MAX];
 	size_t count; /* which may be more than are kept */
 };
 
-/* A sole candidate is taken on trust, which saves a pass over the log. */
+/* A single candidate is not counted, which saves a pass over the log. */
 int events_rank(struct ranking *ranking, const struct input *input,
     const struct selection *selection, unsigned jobs);
 

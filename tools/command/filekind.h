@@ -1,4 +1,4 @@
-/* Tells by its contents whether a file is a recording that must not be lost. */
+/* Recognizes, by their contents, the files that an output must not replace. */
 #ifndef COMMAND_FILEKIND_H
 #define COMMAND_FILEKIND_H
 

@@ -8,8 +8,8 @@
 #include "tools/cli/options.h"
 
 /*
- * Fails if the output and the log stand in `argv` as a pattern would put them,
- * and the output has records that the log lacks. Returns an exit status.
+ * Fails if the output and the log are in `argv` where a pattern would put them,
+ * and the output has records that the log lacks. Returns a sysexits(3) status.
  */
 int glob_slip_check(const struct options *options, char **argv);
 

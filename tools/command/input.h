@@ -1,4 +1,4 @@
-/* The log that a command reads. Calls return exit statuses. */
+/* The log that a command reads. Functions return sysexits(3) statuses. */
 #ifndef COMMAND_INPUT_H
 #define COMMAND_INPUT_H
 
@@ -14,26 +14,26 @@ struct input {
 	struct pmclog_file *log;
 	/* The recording machine's files, or NULL. */
 	struct pmcimage_set *images;
-	bool is_excerpt; /* of a stream; so it lacks a closing record anyway */
+	bool is_excerpt; /* of a stream, so it has no closing record */
 };
 
 /*
- * A path of - is standard input. The log gets the names and the clock rate that
- * the options supply. Only what has opened is to be closed.
+ * Opens `path`, or standard input for "-", and applies the event names and the
+ * clock rate in `options`. Close `input` only after a success.
  */
 int input_open(struct input *input, const char *path,
     const struct options *options);
 
-/* The first and the last step of that, for a log that is read as it comes. */
+/* The first and the last step of input_open(), for a stream. */
 int input_name(struct input *input, const char *path,
     const struct options *options);
 int input_supply(const struct input *input, const struct options *options,
     bool quiet);
 
-/* Gives it the recording machine's files, which may name its events. */
+/* Sets input->images, from which the log's events may get names. */
 int input_use_images(struct input *input, struct pmcimage_set *images);
 
-/* Reports an error, if it is one. */
+/* Reports `error`, unless it has no fault. */
 int input_fail(const struct input *input, const struct pmclog_error *error);
 
 /* Reports what is wrong with the log; EX_DATAERR if records were lost. */

@@ -1,8 +1,8 @@
 /*
  * Where a command's result goes. A file appears whole or not at all, and is no
- * more readable than the inputs. It never replaces the input, an ELF file, or a
- * log or an archive unless it is one itself. It is compressed if its name says
- * so. Calls return exit statuses.
+ * more readable than the inputs. It never replaces the input or an ELF file,
+ * nor a log or an archive unless it is one itself. It is compressed if its name
+ * says so. Functions return sysexits(3) statuses.
  */
 #ifndef COMMAND_OUTPUT_H
 #define COMMAND_OUTPUT_H
@@ -21,16 +21,16 @@ enum output_kind {
 struct output {
 	const char *name; /* for messages */
 	struct outbuf out;
-	char *target;	 /* NULL if the text goes straight to its place */
+	char *target;	 /* NULL if there is no temporary file */
 	char *temporary; /* which becomes the target */
 	mode_t mode;	 /* for the target, if the inputs allow it */
 	const struct input *input;
 };
 
 /*
- * No path, or -, is standard output. input may be NULL; or else its images
- * count as inputs too. One output is open at a time, and only what has opened
- * is to be closed.
+ * A `path` of NULL or "-" is standard output. `input` may be NULL; if not, its
+ * images count as inputs too. Only one output may be open at a time. Close it
+ * only after a success.
  */
 int output_open_as(struct output *output, const char *path,
     const struct input *input, enum output_kind kind);
@@ -39,15 +39,15 @@ int output_open_as(struct output *output, const char *path,
 int output_open(struct output *output, const char *path,
     const struct input *input);
 
-/* The part of that which fails if the output would replace the input. */
+/* One check of output_open(): fails if `path` would replace `input`. */
 int output_spare(const char *path, const struct input *input);
 
-/* And the part which fails for the name, or for the kind of the old file. */
+/* The other: fails for a bad name, or for an old file of the wrong kind. */
 int output_check(const char *path, enum output_kind kind);
 
 /*
- * Applies the inputs known so far to a standard output that is a file. Opening
- * and closing do this too.
+ * If standard output is a file, limits its mode to that of the inputs so far.
+ * Opening and closing do this too.
  */
 void output_restrict(struct output *output);
 
@@ -55,22 +55,25 @@ void output_restrict(struct output *output);
 int output_make_directory(const char *path);
 
 /*
- * Puts the file in its place if it is whole and was written, or else removes
- * it.
+ * Moves the file into place if `is_whole` and all was written; otherwise
+ * removes it.
  */
 int output_close(struct output *output, bool is_whole);
 
-/* Closes the output of work that ended with `status`, which comes first. */
+/*
+ * Closes the output of work that ended with `status`. Returns the first
+ * failure.
+ */
 int output_finish(struct output *output, int status);
 
-/* Closes the output of work that ended so, and reports the input's error. */
+/* Closes the output of work that ended with `error`, and reports that. */
 int output_conclude(struct output *output, const struct input *input,
     const struct pmclog_error *error);
 
-/* Fails if a log would go to a terminal. The letter is that of the option. */
+/* Fails if a log would go to a terminal. `letter` is that of the option. */
 int output_spare_terminal(const char *path, char letter);
 
-/* Reports the errno value of a text that was written, unless it is 0. */
+/* Reports the errno value `error` from writing to `name`, unless it is 0. */
 int output_report(const char *name, int error);
 
 bool is_standard_output(const char *path);

@@ -1,4 +1,6 @@
-/* Compresses an output whose name asks for it. Ints are errno values. */
+/*
+ * Compresses an output whose name asks for it. Functions return errno values.
+ */
 #ifndef COMMAND_PACKER_H
 #define COMMAND_PACKER_H
 
@@ -8,18 +10,18 @@
 size_t packer_stem(const char *path);
 
 /*
- * Fails if `path` promises what the output will not be, as .zip always does.
- * It may be NULL. Returns an exit status.
+ * Fails if the suffix of `path`, which may be NULL, names a format that is not
+ * written, such as .zip. Returns a sysexits(3) status.
  */
 int packer_check_name(const char *path, bool may_be_archive);
 
-/* Puts a compressor between the text and its file, if path has such an end. */
+/* Puts a compressor between `out` and its file, if `path` has such a suffix. */
 int packer_start(struct outbuf *out, const char *path);
 
-/* The same, but with gzip if path is NULL or says nothing. */
+/* As packer_start(), but with gzip if `path` is NULL or has no such suffix. */
 int packer_start_tar(struct outbuf *out, const char *path);
 
-/* Ends the compressed data of a text that has been flushed, if it has any. */
+/* Ends the compressed data of `out`, if any. Flush it first. */
 int packer_finish(struct outbuf *out);
 
 #endif

@@ -7,13 +7,13 @@
 #include "input.h"
 
 /*
- * Returns an exit status. Release the selection whatever it is; the options
- * must outlive it.
+ * Returns a sysexits(3) status. Release `selection` in any case; `options` must
+ * outlive it.
  */
 int selectors_apply(struct selection *selection, const struct input *input,
     const struct options *options);
 
-/* The part of that which says if threads are asked of a log with none. */
+/* One step of that: warns if threads are selected from a log that has none. */
 void selectors_note_threads(const struct input *input,
     const struct options *options);
 

@@ -1,4 +1,4 @@
-/* Takes the records of standard input while it arrives, and keeps its flaws. */
+/* Reads records from standard input as they arrive, and collects its flaws. */
 #ifndef COMMAND_STREAM_INPUT_H
 #define COMMAND_STREAM_INPUT_H
 
@@ -11,7 +11,7 @@ struct stream_input {
 	void *stream;
 	uint64_t offset;
 	bool is_dry;   /* the input has ended, and not just one log in it */
-	bool has_more; /* at hand, with no need to read */
+	bool has_more; /* records are buffered, so no read is needed */
 	bool has_ended;
 	struct pmclog_error error; /* which has ended it */
 
@@ -20,25 +20,25 @@ struct stream_input {
 	bool has_damage; /* a flaw that is worse than a cut */
 };
 
-/* Makes a named file standard input, with these flags of open(2). */
+/* Reopens standard input on the input's file, with these `flags` of open(2). */
 int stream_input_redirect(const struct input *input, int flags);
 
-/* This and that return exit statuses. Only what has opened is to be closed. */
+/* Returns a sysexits(3) status. Close the input only after a success. */
 int stream_input_open(struct stream_input *intake, const struct input *input);
 
-/* Ends the intake, if this is an error. */
+/* Ends the input, unless `error` has no fault. */
 void stream_input_fail(struct stream_input *intake, struct pmclog_error error);
 
 /*
- * Gives some records to take, which fails only for want of memory. Call it if
- * there is more, or input is ready.
+ * Passes some records to `take`, which fails only if out of memory. Call it if
+ * has_more is set, or standard input is readable.
  */
 void stream_input_step(struct stream_input *intake,
     bool (*take)(void *context, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context);
 
-/* Says what has been found wrong since the last time. */
+/* Reports the flaws found since the last call. */
 void stream_input_report(struct stream_input *intake, bool is_last);
 
 /* Reports its error, and returns an exit status. */

@@ -8,7 +8,9 @@
 #include "tools/report/problems.h"
 #include "tools/report/unresolved.h"
 
-/* Warns of each problem, after prefix, and gives its cure unless quiet. */
+/*
+ * Warns of each problem, after `prefix`, and gives its remedy unless `quiet`.
+ */
 void summary_print_problems(const struct problems *problems, const char *prefix,
     bool quiet);
 

@@ -1,12 +1,12 @@
-/* Warnings about the files that have given names, or have failed to. */
+/* Warnings about the files that names came from, or should have. */
 #ifndef COMMAND_WARNINGS_H
 #define COMMAND_WARNINGS_H
 
 #include "libimage/profile/sampled_images.h"
 
 /*
- * Call it once the names have been asked for. Being quiet leaves out only what
- * casts no doubt on them.
+ * Call it after all names were looked up. `quiet` omits only what casts no
+ * doubt on them.
  */
 void warnings_print(const struct sampled_images *sampled,
     struct pmcimage_set *set, bool quiet);

@@ -18,8 +18,8 @@ struct pack_task {
 };
 
 /*
- * Writes a plain tar to `out`, and lists the sampled images in `review`.
- * Returns an exit status; an error of `out` is left for the caller to report.
+ * Writes a plain tar to `out`, and lists the images in `sampled`. Returns a
+ * sysexits(3) status; an error of `out` is left for the caller to report.
  */
 int pack_write(struct outbuf *out, struct sampled_images *sampled,
     const struct pack_task *task);

@@ -1,4 +1,4 @@
-/* The words for the problems of a capture, and for a survey. */
+/* The wording of a capture's problems and their remedies. */
 #ifndef FORMATS_ADVICE_H
 #define FORMATS_ADVICE_H
 
@@ -23,8 +23,8 @@ void describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
     const struct problems *problems, size_t index);
 
 /*
- * How many bytes of words make a line of at most room, which ends before a
- * blank. A longer word has a line to itself.
+ * The length of the first line when `words` is wrapped to `room` bytes. A
+ * longer word gets a line to itself.
  */
 size_t wrapped_size(const char *words, size_t room);
 

@@ -28,8 +28,9 @@ void caption_put_warning(struct outbuf *out, enum dialect dialect,
     const struct report *report, size_t index);
 
 /*
- * For pictures, which do not wrap text: all warnings, in lines of about room
- * columns, each followed by the end_size bytes of end. Returns how many lines.
+ * For pictures, which do not wrap text: writes all warnings in lines of about
+ * `room` columns, each followed by the `end_size` bytes of `end`. Returns the
+ * number of lines.
  */
 size_t caption_wrap_warnings(struct outbuf *out, enum dialect dialect,
     const struct report *report, size_t room, const char *end, size_t end_size);
@@ -54,7 +55,7 @@ const char *ratio_unit_of(const struct report *report);
 void describe_count(struct outbuf *out, const struct series *series,
     uint64_t count);
 
-/* The option that has taken samples away for a reason. */
+/* The option that removes samples for `reason`. */
 const char *option_for(enum reason reason);
 
 /* The pattern of that option, or NULL. */

@@ -25,7 +25,7 @@ struct columns {
 struct columns columns_for(struct outbuf *out, const struct report *report,
     const struct view *view, size_t series);
 
-/* Writes the caption and a blank line, and gives those of the first series. */
+/* Writes the caption and a blank line. Returns the first series' columns. */
 struct columns columns_start(struct outbuf *out, const struct report *report,
     const struct view *view);
 

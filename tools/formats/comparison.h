@@ -6,14 +6,14 @@
 
 #include "escape.h"
 
-/* 0 if the study has no base. */
+/* 0 if the report has no base. */
 size_t comparison_lines(const struct report *report);
 
 /* With no line end. */
 void comparison_put_line(struct outbuf *out, enum dialect dialect,
     const struct report *report, size_t line);
 
-/* A value in the study's measure, unless that is the share. */
+/* A value in the report's measure, unless that is the share. */
 struct amount_text {
 	char text[32];
 };

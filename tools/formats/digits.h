@@ -1,4 +1,4 @@
-/* Numbers as text, without printf. Each put_ call returns its end. */
+/* Writes numbers without printf. Each put_ function returns the end. */
 #ifndef FORMATS_DIGITS_H
 #define FORMATS_DIGITS_H
 

@@ -23,10 +23,7 @@ void outbuf_escape(struct outbuf *out, enum dialect dialect,
 /* As a string of JSON, with its quotes. NULL is null. */
 void outbuf_quote(struct outbuf *out, const char *string);
 
-/*
- * As outbuf_escape(), but where that needs more columns, it is cut and ends in
- * "..".
- */
+/* As outbuf_escape(), but truncates to `columns`, ending in "..". */
 void outbuf_escape_within(struct outbuf *out, enum dialect dialect,
     const char *string, size_t columns);
 

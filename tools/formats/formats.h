@@ -24,7 +24,7 @@ enum trait {
 	NEEDS_LABELS = 1 << 12,
 	NEEDS_REPLAY = 1 << 13,
 	NEEDS_SUBJECT =
-	    1 << 14, /* the option that gives it chooses the format */
+	    1 << 14, /* chosen by its option, not by -f */
 	NEEDS_GZIP = 1 << 15
 };
 

@@ -1,6 +1,6 @@
 /*
- * Text on its way to a file, or gathered in memory. The first failure is kept
- * and ends the writing, so callers check once, at the end.
+ * An output buffer, for a file or in memory. It keeps the first error and then
+ * stops writing, so callers check once, at the end.
  */
 #ifndef FORMATS_OUTBUF_H
 #define FORMATS_OUTBUF_H
@@ -13,8 +13,7 @@
 
 #define OUTBUF_IN_MEMORY (-1)
 
-/* Start one as { fd }, or { OUTBUF_IN_MEMORY }, and free its bytes at the end.
- */
+/* Set `fd`, zero the rest, and free `bytes` at the end. */
 struct outbuf {
 	int fd;
 	int error; /* an errno */
@@ -27,7 +26,7 @@ struct outbuf {
 
 bool outbuf_make_room(struct outbuf *out, size_t size);
 
-/* Where to put up to size bytes, or NULL. outbuf_extend() takes their end. */
+/* Room for up to `size` bytes, or NULL. Pass their end to outbuf_extend(). */
 static inline char *
 outbuf_reserve(struct outbuf *out, size_t size)
 {
@@ -68,7 +67,7 @@ const char *outbuf_string(struct outbuf *out);
 /* Writes out what is held. Returns false if anything has failed so far. */
 bool outbuf_flush(struct outbuf *out);
 
-/* Writes out a text that was gathered in memory, and empties it. */
+/* Writes the in-memory buffer `from` to `to`, and empties it. */
 bool outbuf_move(struct outbuf *to, struct outbuf *from);
 
 void outbuf_fail(struct outbuf *out, int error);

@@ -17,7 +17,7 @@ plural(uint64_t count)
 	return (count == 1 ? "" : "s");
 }
 
-/* To be shown with two decimals, which then say 0 and 100 only if it is so. */
+/* For two decimals, which then show 0 and 100 only if that is exact. */
 double percent(uint64_t part, uint64_t whole);
 
 /* As in "1.5 MiB". */
@@ -35,7 +35,7 @@ void describe_ticks(struct outbuf *out, const struct pmclog_part *part,
 void describe_absence(struct outbuf *out, enum dialect dialect,
     const struct pmcimage_info *image);
 
-/* An image's path, with its directory if it is a bare name; or if none. */
+/* An image's path, with its directory if it is a bare name; or `if_none`. */
 void describe_path(struct outbuf *out, const struct pmcimage_info *image,
     const char *if_none);
 

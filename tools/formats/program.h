@@ -14,8 +14,8 @@ enum program_result {
 };
 
 /*
- * All three texts are in memory, and the first may be NULL. If the program does
- * not succeed, why has the cause.
+ * All three buffers are in memory, and `input` may be NULL. If the program does
+ * not succeed, `why` has the cause.
  */
 enum program_result program_run(const char *const *argv,
     const struct outbuf *input, struct outbuf *output, struct outbuf *why);

@@ -1,4 +1,4 @@
-/* What the formats of pmcgraph are told, and how they say that they failed. */
+/* The settings of pmcgraph's formats, and how a format reports a failure. */
 #ifndef FORMATS_VIEW_H
 #define FORMATS_VIEW_H
 
@@ -6,7 +6,7 @@
 
 #include "outbuf.h"
 
-/* A failure that is not one of writing. */
+/* A failure other than a write error. */
 struct format_failure {
 	enum {
 		FAILURE_NONE,
@@ -16,11 +16,11 @@ struct format_failure {
 		FAILURE_LOG
 	} kind;
 	struct outbuf words;	   /* about a program or a scratch file */
-	struct pmclog_error error; /* of a log, */
-	size_t log;		   /* which has this trail */
+	struct pmclog_error error; /* of a log */
+	size_t log;		   /* its index in report.replayable */
 };
 
-/* Where source files are sought. */
+/* Where to search for source files. */
 struct source_places {
 	const char *const *directories;
 	size_t directory_count;
@@ -37,8 +37,8 @@ struct view {
 
 	/* For a flame graph. */
 	unsigned width;	    /* in pixels; 0 lets it follow the window */
-	double least_share; /* of all samples, and */
-	double least_width; /* in pixels, that a box must have */
+	double least_share; /* a box's minimum, of all samples */
+	double least_width; /* a box's minimum, in pixels */
 
 	/* For the views of some functions. */
 	const struct pattern *subject;
@@ -46,9 +46,9 @@ struct view {
 	struct source_places sources;
 	bool with_code;
 
-	unsigned label_mask; /* of the origins */
+	unsigned label_mask; /* the labels that the profile has */
 	struct format_failure *failure;
-	unsigned jobs; /* 0 for one for each CPU */
+	unsigned jobs; /* 0 for one per CPU */
 };
 
 typedef void show_function(struct outbuf *, const struct report *,

@@ -1,5 +1,5 @@
 /*
- * Asks running processes to report. Only one that has the probe gets the
+ * Asks running processes to start reporting. Only those with the probe get the
  * signal.
  */
 #ifndef TOOLS_HEAP_ATTACH_REQUESTS_H
@@ -12,7 +12,7 @@ struct invitation {
 	bool is_target; /* and not a child of one */
 	int answer; /* 0 for yes, an errno value, or ETIMEDOUT for none yet */
 	unsigned requests;
-	unsigned deaf_looks; /* how often it had a probe that could not hear */
+	unsigned deaf_looks; /* checks that found the signal blocked */
 	const char *lack;    /* why it cannot be asked, or NULL */
 };
 
@@ -35,17 +35,18 @@ struct invitation *invitations_find(const struct invitations *invitations,
 bool invitations_are_open(const struct invitations *invitations);
 
 /*
- * To those, a limited number of times, since a signal that is pending swallows
- * another. Returns whether to wait, and call it again.
+ * Signals those, a limited number of times, since a pending signal swallows
+ * another. Returns whether to wait and call it again.
  */
 bool invitations_send(struct invitations *invitations, uint32_t token);
 
 /*
- * Says which targets are not recorded. Fails, with an exit status, if none is.
+ * Reports the targets that are not recorded. Returns a sysexits(3) status: a
+ * failure if none is.
  */
 int invitations_judge(const struct invitations *invitations);
 
-/* The same for the children that have a probe. */
+/* Warns of the children that have a probe and are not recorded. */
 void invitations_warn(const struct invitations *invitations);
 
 #endif

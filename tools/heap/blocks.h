@@ -1,5 +1,6 @@
 /*
- * Logs the sampled blocks of one process: as they come, and again if they stay.
+ * Logs the sampled blocks of one process: when allocated, and again if still
+ * live at the end.
  */
 #ifndef HEAP_BLOCKS_H
 #define HEAP_BLOCKS_H
@@ -14,28 +15,28 @@ enum heap_event {
 	HEAP_LIVE
 };
 
-/* Start one with the first four. */
+/* Set the first four members, and zero the rest. */
 struct blocks {
 	struct log_writer *writer;
 	struct harvest *harvest;
 	const struct inbox *inbox;
 	int32_t pid;
-	struct kept *kept; /* by seat */
-	size_t limit;	   /* past which the freed ones go */
+	struct kept *kept; /* by live slot */
+	size_t limit;	   /* past this, freed ones are dropped */
 };
 
-/* Puts the two counters, and their unit. */
+/* Logs the two counters, and their unit. */
 void blocks_describe(struct log_writer *writer, uint64_t time,
     struct probe_terms terms);
 
-/* Returns how many samples it has logged. */
+/* Logs the allocation in `message`. Returns the number of samples. */
 uint64_t blocks_take(struct blocks *blocks, const struct message *message);
 
 /* Logs that samples are lost. */
 void blocks_drop(struct harvest *harvest, struct log_writer *writer,
     uint64_t time, uint64_t count);
 
-/* Logs those that are still seated, at the times of their allocation. */
+/* Logs the blocks that are still live, at the times of their allocation. */
 void blocks_finish(struct blocks *blocks);
 
 #endif

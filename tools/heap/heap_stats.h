@@ -1,4 +1,4 @@
-/* What a recording of the heap has yielded, and what it has missed. */
+/* What a recording of the heap has logged, and what it has missed. */
 #ifndef TOOLS_HEAP_HEAP_STATS_H
 #define TOOLS_HEAP_HEAP_STATS_H
 
@@ -9,15 +9,15 @@ struct harvest {
 	bool may_flush;	     /* the recording has begun */
 	uint64_t samples[2]; /* by enum heap_event */
 	uint64_t dropped;
-	uint64_t unseated; /* samples whose blocks could not be watched */
-	uint64_t admitted; /* programs, and forks of them */
-	uint64_t failed;   /* the same */
+	uint64_t unseated; /* samples with no free live slot */
+	uint64_t admitted; /* processes that were accepted */
+	uint64_t failed;   /* processes that were not */
 	int failure;	   /* the last one's errno value */
-	uint64_t spoilt;   /* boards */
+	uint64_t spoilt;   /* clients with corrupt shared memory */
 	unsigned flaws;	   /* a set of enum probe_flaw */
 };
 
-/* Tells the user. */
+/* Prints the closing summary. */
 void harvest_report(const struct harvest *harvest,
     const struct recording *recording, uint32_t rate);
 

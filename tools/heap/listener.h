@@ -1,11 +1,11 @@
-/* The recorder's socket, at which probes call. */
+/* Accepts connections from probes, and reads their hellos. */
 #ifndef TOOLS_HEAP_LISTENER_H
 #define TOOLS_HEAP_LISTENER_H
 
 #include "compat/peer.h"
 #include "tools/probe/protocol.h"
 
-/* A descriptor that it lacks is -1. */
+/* A missing descriptor is -1. */
 struct visitor {
 	int socket, passed[PROBE_DESCRIPTORS];
 	struct peer peer;
@@ -18,16 +18,16 @@ struct door {
 	uint32_t token;
 	struct visitor *waiting; /* for their hellos */
 	size_t count;
-	bool has_overflowed; /* so some could not call */
+	bool has_overflowed; /* so some could not connect */
 };
 
-/* Returns an exit status. Close it either way. */
+/* Returns a sysexits(3) status. Close `listener` either way. */
 int door_open(struct door *door);
 
 /*
- * Gives each who has said hello to take, in the order of their coming. It sets
- * the descriptors that it keeps to -1. Only root hears other users. Fails for
- * want of memory.
+ * Calls `take` for each connection that has sent its hello, oldest first.
+ * `take` sets the descriptors that it keeps to -1. Only root accepts other
+ * users. Fails if out of memory.
  */
 bool door_answer(struct door *door,
     void (*take)(void *context, struct visitor *), void *context);

@@ -1,4 +1,4 @@
-/* Logs the code that a probe tells of, under the right path. */
+/* Logs the code that a probe reports, under the right path. */
 #ifndef HEAP_PLACES_H
 #define HEAP_PLACES_H
 

@@ -1,6 +1,6 @@
 /*
- * The recorder's side of a board. The process can write all over it, so nothing
- * there is trusted.
+ * The recorder's side of the shared memory. The process can overwrite all of
+ * it, so nothing there is trusted.
  */
 #ifndef TOOLS_HEAP_SHM_READER_H
 #define TOOLS_HEAP_SHM_READER_H
@@ -15,7 +15,7 @@ struct inbox {
 	bool is_spoilt; /* so nothing more is read */
 };
 
-/* A whole one of a known kind, whose strings end. */
+/* A complete message of a known kind, whose strings are terminated. */
 struct message {
 	union {
 		struct probe_header header;
@@ -25,16 +25,13 @@ struct message {
 	uint32_t depth; /* of a block; at least 1 */
 };
 
-/* Returns an errno value. The descriptor stays the caller's. */
+/* Maps `fd`, which the caller still owns. Returns an errno value. */
 int inbox_open(struct inbox *inbox, int fd);
 
 /* False if no message is ready. */
 bool inbox_next(struct inbox *inbox, struct message *message);
 
-/*
- * If the ring is empty, the next message goes to its start, whose pages are at
- * hand.
- */
+/* If the ring is empty, moves to its start, whose pages are resident. */
 void inbox_rewind(struct inbox *inbox);
 
 static inline bool

@@ -23,7 +23,7 @@ struct annotated_event {
 	bool is_logged;
 };
 
-/* Set the members up to `counters`, and those that `processes` asks for. */
+/* Set the members up to `counters`, and those that `processes` needs. */
 struct annotator {
 	struct process_table processes;
 	struct record_stats stats; /* with the depth that chains are cut at */
@@ -38,7 +38,7 @@ struct annotator {
 bool annotator_add_counter(struct annotator *annotator, uint32_t pmcid,
     size_t event);
 
-/* Takes the next record in order of time. Failures are left in the scribe. */
+/* Logs the next record in order of time. The log writer keeps any error. */
 void annotator_write(struct annotator *annotator,
     const struct queued_record *pending);
 

@@ -1,6 +1,6 @@
 /*
  * Follows the processes of a hwpmc log, and logs their records with what is
- * known of their names, roots and jails. Failures are left in the scribe.
+ * known of their names, roots and jails. The log writer keeps any error.
  */
 #ifndef HWPMC_PROCESS_H
 #define HWPMC_PROCESS_H
@@ -46,18 +46,18 @@ struct confinement {
 struct live_process {
 	int32_t pid;
 	task_name name;
-	bool is_described; /* by its fork, or by a look at it */
+	bool is_described; /* by its fork, or by the inspector */
 	bool has_exec;	   /* in the log */
 	bool
-	    is_launcher; /* it runs a program whose job is to change the root */
+	    is_launcher; /* it runs jexec, jail or chroot */
 	struct confinement logged; /* as the records so far have shown it */
-	struct confinement seen;   /* at the last look, which may be later */
+	struct confinement seen;   /* as last inspected, which may be later */
 	uint64_t program_inode;
 	struct regions regions;
 	struct table threads; /* tid -> the checksum of its logged name */
 	struct jit_watch jit;
-	uint64_t exec_key;   /* the checksum of its last exec, */
-	uint32_t exec_pmcid; /* which each of its counters logs */
+	uint64_t exec_key;   /* the checksum of its last exec, which */
+	uint32_t exec_pmcid; /* each of its counters logs */
 
 	/* Records may have been lost. These numbers are those of rounds. */
 	uint32_t checked_loss, next_check;
@@ -91,11 +91,11 @@ struct process_table {
 	bool has_exits; /* that are yet to be logged */
 	struct regions kernel;
 	struct table
-	    kernel_starts; /* of its files -> 1 while they are loaded */
+	    kernel_starts; /* a file's start -> 1 while loaded */
 	uint32_t kernel_checked_loss;
 	struct binaries binaries;
 	struct interned *strings;
-	uint64_t unknown_roots; /* execs whose files have no names for that */
+	uint64_t unknown_roots; /* execs that could not be named */
 };
 
 /* Logs `record`. `state` is that of its process when it arrived, or NULL. */

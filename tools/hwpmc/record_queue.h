@@ -29,9 +29,9 @@ bool record_queue_add(struct record_queue *buffer,
 bool record_queue_move(struct record_queue *buffer, struct record_queue *from);
 
 /*
- * Gives `take` the records that are stamped up to `horizon.time`, and removes
- * them. So that a CPU with a fast clock holds nothing back, it does the same
- * with those that lie before `horizon.offset` in the log.
+ * Passes to `take`, and removes, the records stamped up to `horizon.time`. So
+ * that a CPU with a fast clock holds nothing back, it does the same with those
+ * before `horizon.offset` in the log.
  */
 void record_queue_deliver(struct record_queue *buffer,
     struct pmclog_moment horizon,

@@ -73,7 +73,7 @@ struct slicing {
 struct pmclog_error log_stats_count(struct log_stats *stats,
     const struct pmclog_file *log, struct pmcimage_set *images, unsigned jobs);
 
-/* A quicker one, with only the names and the rates, and all in part 0. */
+/* Faster: counts only the names and the rates, and all in part 0. */
 struct pmclog_error log_stats_count_names(struct log_stats *stats,
     const struct pmclog_file *log, unsigned jobs);
 

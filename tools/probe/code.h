@@ -1,6 +1,6 @@
 /*
- * Tells the recorder what code a stack goes through. By the time that it could
- * look for itself, the library or the whole process may be gone.
+ * Tells the recorder which code a stack goes through. By the time the recorder
+ * could look for itself, the library or the whole process may be gone.
  */
 #ifndef PROBE_CODE_H
 #define PROBE_CODE_H
@@ -9,11 +9,12 @@
 
 #include "protocol.h"
 
-/* Tells a new board of the program. It is async-signal-safe. */
+/* Reports the program's code to a new `shm`. Async-signal-safe. */
 void code_start(struct probe_board *board);
 
 /*
- * Tells what is new among the caller's own frames. Fails if the ring is full.
+ * Reports any new code among the caller's own frames. Fails if the ring is
+ * full.
  */
 bool code_announce(struct probe_board *board, const uint64_t *pcs,
     uint32_t depth);

@@ -1,6 +1,7 @@
 /*
- * Between these two calls the program cannot break in on its own thread, by a
- * handler that forks or jumps, or by a cancellation. It gets its errno back.
+ * A critical section: the program cannot interrupt its own thread, by a signal
+ * handler that forks or jumps, or by a cancellation. errno is restored at the
+ * end.
  */
 #ifndef TOOLS_PROBE_CRITICAL_SECTION_H
 #define TOOLS_PROBE_CRITICAL_SECTION_H
@@ -14,7 +15,10 @@ struct hush {
 	sigset_t mask;
 };
 
-/* A sandbox answers system calls by SIGSYS, and a stack may grow by SIGSEGV. */
+/*
+ * The signals to block. A sandbox needs SIGSYS, and a stack may grow by
+ * SIGSEGV.
+ */
 static inline void
 hush_signals(sigset_t *set)
 {

@@ -7,14 +7,13 @@
 
 #include <stdbool.h>
 
-/*
- * One thread at a time has it, with the program hushed. Fails if another does.
- */
+/* Takes the lock, inside a critical section. Fails if another thread has it. */
 bool gate_take(void);
 void gate_give(void);
 
 /*
- * If it is false for the holder, it stays so in effect until the gate is given.
+ * Whether a dlclose is under way. If not, none can finish until the lock is
+ * released.
  */
 bool gate_has_closers(void);
 
@@ -26,7 +25,8 @@ void gate_end_closing(void);
 unsigned gate_closings(void);
 
 /*
- * Forgets the threads that a fork has left behind. Returns whether one had it.
+ * Forgets the threads that a fork left behind. Returns whether one had the
+ * lock.
  */
 bool gate_after_fork(void);
 

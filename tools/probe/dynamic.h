@@ -4,7 +4,7 @@
 
 #include "objects.h"
 
-/* The entry by which it exports a plain function, or NULL. */
+/* The symbol by which `object` exports a plain function, or NULL. */
 ElfW(Sym) *dynamic_function(const struct object *, const char *name);
 
 /*

@@ -1,4 +1,4 @@
-/* The functions that stand in for the allocator's. */
+/* The functions that replace the allocator's. */
 #ifndef PROBE_HOOKS_H
 #define PROBE_HOOKS_H
 
@@ -10,7 +10,7 @@ struct hook {
 	const char *name;
 	any_function *function;
 	any_function *
-	    *real; /* to be set, once, before the hook can be called */
+	    *real; /* set once, before any call */
 };
 
 /* malloc's is the first. Past the last one, the name is NULL. */

@@ -1,6 +1,7 @@
 /*
- * The sampled blocks that have not been freed. The board shows which seats are
- * taken, so a free needs no message, and a slow recorder makes no false leak.
+ * The sampled blocks that have not been freed. The shared memory shows which
+ * live slots are in use, so a free needs no message, and a slow recorder causes
+ * no false leak.
  */
 #ifndef PROBE_LIVE_H
 #define PROBE_LIVE_H
@@ -10,8 +11,8 @@
 #include "protocol.h"
 
 /*
- * Counts the seated blocks by the low bits of their kilobyte's number. Every
- * free looks here, and neighbours share a line of the cache.
+ * Counts the live blocks by the low bits of their address in KiB. Every free
+ * checks here, and neighbours share a cache line.
  */
 extern _Atomic uint16_t live_counts[1 << 16]
     __attribute__((visibility("hidden")));
@@ -30,17 +31,14 @@ live_may_have(const void *block)
 	    0));
 }
 
-/*
- * Empties all seats, outside a session. It is async-signal-safe, and sets
- * errno.
- */
+/* Empties all slots, outside a session. Async-signal-safe; sets errno. */
 bool live_reset(void);
 
-/* Inside a session. The first gives PROBE_NO_SEAT if the bucket is full. */
+/* Inside a session. The first returns PROBE_NO_SLOT if the bucket is full. */
 uint32_t live_seat(struct probe_board *board, const void *block);
 void live_unseat(struct probe_board *board, const void *block, uint32_t seat);
 
-/* A block that is off its seat, which stays reserved for it. */
+/* A block that was taken out of its slot, which stays reserved for it. */
 struct lifted {
 	const void *block;
 	uint32_t seat, session;
@@ -50,7 +48,7 @@ struct lifted {
 
 struct lifted live_lift(const void *block);
 
-/* Puts it back, or gives up its seat. */
+/* Puts the block back if it `stays`, or else frees its slot. */
 void live_settle(struct lifted lifted, bool stays);
 
 /* Both at once, for a block that is being freed. */

@@ -1,6 +1,6 @@
 /*
- * The objects that the loader has mapped. It is asked for no lock that a signal
- * handler could wait for, or that a fork could leave taken.
+ * The objects that the loader has mapped. This takes no lock that a signal
+ * handler could wait for, or that a fork could leave held.
  */
 #ifndef PROBE_OBJECTS_H
 #define PROBE_OBJECTS_H
@@ -45,7 +45,7 @@ const ElfW(Phdr) *object_segment(const struct object *, uint32_t type,
  */
 void objects_start(void);
 
-/* In the order in which symbols are sought. NULL past the last one. */
+/* In the order of symbol lookup. NULL past the last one. */
 const struct object *objects_resident(size_t index);
 
 /* Finds the object of a pc on the caller's stack, which keeps it loaded. */

@@ -1,7 +1,7 @@
 /*
- * What a probe and a recorder say to each other; docs/probe.md tells the whole.
- * The layouts are the same for either word size. A server may outlive the
- * recorder that it was installed with, so a change needs a new version.
+ * The protocol between a probe and a recorder; see docs/probe.md. The layouts
+ * are the same for either word size. A server may outlive the recorder that it
+ * was installed with, so any change needs a new version.
  */
 #ifndef PROBE_PROTOCOL_H
 #define PROBE_PROTOCOL_H
@@ -19,7 +19,8 @@
 #define PROBE_SIGNAL SIGURG
 
 /*
- * Caught and never sent. It tells of the probe where the memory map is secret.
+ * Caught but never sent. It reveals the probe where the memory map is not
+ * readable.
  */
 #define PROBE_BADGE (SIGRTMAX - 3)
 
@@ -34,7 +35,7 @@
 #define PROBE_VARIABLE "PMCPROBE_RECORDER"
 
 struct probe_terms {
-	uint64_t secret; /* shows that a process is of the recorded family */
+	uint64_t secret; /* proves descent from the recorded command */
 	uint32_t token;
 	uint32_t rate; /* bytes; 0 until the recorder has posted it */
 	uint32_t depth;
@@ -68,13 +69,12 @@ enum probe_descriptor {
 };
 
 enum probe_flaw {
-	PROBE_OWN_ALLOCATOR = 1, /* the program calls it with no slot */
-	PROBE_UNPATCHED = 2	 /* some slots are out of reach */
+	PROBE_OWN_ALLOCATOR = 1, /* called directly, not through the GOT */
+	PROBE_UNPATCHED = 2	 /* some GOT slots could not be patched */
 };
 
 /*
- * A sampled block has a seat until it is freed: its bucket's number, then a
- * way.
+ * A sampled block has a live slot until it is freed: a bucket, and a way in it.
  */
 #define PROBE_BUCKET_BITS 16
 #define PROBE_BUCKETS (1 << PROBE_BUCKET_BITS)
@@ -85,16 +85,16 @@ enum probe_flaw {
 
 /* Memory that one process shares with the recorder. */
 struct probe_board {
-	/* The recorder's. It posts the rate last. */
+	/* Written by the recorder, the rate last. */
 	_Atomic uint64_t secret;
 	_Atomic uint64_t tail; /* words read, which it has zeroed */
 	_Atomic uint32_t rate, depth, is_dismissed;
 
-	/* The probe's. */
+	/* Written by the probe. */
 	_Atomic uint32_t flaws, has_left, zero;
 	_Atomic uint64_t head; /* words reserved */
 	_Atomic uint64_t taken,
-	    dropped; /* samples; the second are among the first */
+	    dropped; /* samples; taken includes dropped */
 	_Atomic uint8_t seated[PROBE_BUCKETS]; /* a bit for each way */
 	_Atomic uint64_t ring[PROBE_RING_WORDS];
 };
@@ -126,8 +126,9 @@ struct probe_block {
 #define PROBE_PATH_SIZE 1024
 
 /*
- * Executable pages, told of before a block's stack goes through them. The first
- * are the program's. It ends after the path's NUL. With no file that is empty.
+ * Executable pages, reported before a block's stack goes through them. The
+ * first are the program's. The message ends after the path's NUL; with no file
+ * the path is empty.
  */
 struct probe_code {
 	struct probe_header header;

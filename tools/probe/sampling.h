@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Bytes that this thread may allocate before it has to look up. */
+/*
+ * Bytes that this thread may allocate before the next call of sampling_take().
+ */
 extern _Thread_local size_t sampling_budget
     __attribute__((visibility("hidden")));
 
-/* If it returns false, call the next. */
+/* If it returns false, call sampling_take(). */
 static inline bool
 sampling_passes(size_t size)
 {

@@ -1,7 +1,7 @@
 /*
- * The time for which one recorder listens. Threads enter it to use its board,
- * and the last to leave after its end releases it. Call all but the first with
- * the program hushed.
+ * A session lasts while one recorder listens. Threads enter it to use its
+ * shared memory, and the last to leave after its end releases that. Call all
+ * but session_pace() inside a critical section.
  */
 #ifndef PROBE_SESSION_H
 #define PROBE_SESSION_H
@@ -24,10 +24,10 @@ struct pace session_pace(void);
 void session_start(struct probe_terms terms, enum probe_origin origin);
 void session_stop(uint32_t token);
 
-/* Ends it if its recorder has left or died. */
+/* Ends the session if its recorder has left or died. */
 void session_review(void);
 
-/* A child starts one of its own. */
+/* Starts a child's own session. */
 void session_after_fork(void);
 
 /* NULL if there is none, or if it is that of the parent of a bare clone(2). */

@@ -8,8 +8,8 @@
 #include "protocol.h"
 
 /*
- * Gives its descriptor too, which is to be closed. NULL leaves the cause in
- * errno.
+ * Maps new shared memory, and sets `*fd`, to close. Returns NULL with errno
+ * set.
  */
 struct probe_board *board_new(int *fd);
 void board_free(struct probe_board *board);

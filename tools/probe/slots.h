@@ -1,6 +1,6 @@
 /*
- * Points the program's calls of the allocator at the hooks, and back. Call
- * these with the program hushed, but for the last.
+ * Points the program's GOT slots for the allocator at the hooks, and back. Call
+ * all but slots_settle() inside a critical section.
  */
 #ifndef PROBE_SLOTS_H
 #define PROBE_SLOTS_H
@@ -17,7 +17,7 @@ unsigned slots_flaws(void);
 void slots_after_fork(void);
 
 /*
- * Cheap if nothing is left to do. Unless it is urged, it tries only now and
+ * Cheap if nothing is left to do. Unless `is_urged`, it tries only now and
  * then.
  */
 void slots_settle(bool is_urged);

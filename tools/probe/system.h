@@ -14,7 +14,8 @@ void system_process_name(char name[PROBE_NAME_SIZE]);
 bool system_is_privileged(void);
 
 /*
- * Asks for the probe's signal when a socket's peer is gone, if that can be had.
+ * Asks for the probe's signal when the peer of socket `fd` is gone, if
+ * possible.
  */
 void system_signal_hangup(int fd);
 
@@ -34,8 +35,8 @@ enum visit {
 };
 
 /*
- * Visits what dlopen has loaded, and perhaps the residents. Hold dlclose off. A
- * signal handler may call it.
+ * Visits what dlopen has loaded, and perhaps the residents. Hold the dlclose
+ * lock. A signal handler may call it.
  */
 enum visit loader_visit(void (*)(const struct object *));
 

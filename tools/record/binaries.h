@@ -8,7 +8,7 @@
 
 #include "log_writer.h"
 
-/* Executable memory, as the system tells of it. */
+/* Executable memory, as the system reports it. */
 struct map_entry {
 	uint64_t start, end, offset;
 	const char *path;
@@ -39,7 +39,7 @@ struct binary {
 /* All zero is an empty one. */
 struct binaries {
 	struct binary *all;
-	size_t limit; /* past which those with no users go */
+	size_t limit; /* past this, unused ones are dropped */
 	struct noted_id *noted;
 	size_t notes;
 };
@@ -61,7 +61,7 @@ void binaries_release(struct binaries *binaries);
 
 struct region {
 	uint64_t start, end;
-	uint64_t origin;       /* where the file's first byte would lie */
+	uint64_t origin;       /* the address of the file's first byte */
 	struct binary *binary; /* or NULL */
 };
 
@@ -84,14 +84,14 @@ bool regions_put(struct regions *regions, struct region region);
 
 void regions_remove(struct regions *regions, struct region *region);
 
-/* Logs one that has a file by a note, which says all that there is to say. */
+/* Logs `region`, which has a file, as a mapping note. */
 void region_note(const struct region *region, struct log_writer *writer,
     uint64_t time, int32_t pid);
 
-/* Into none. */
+/* `regions` must be empty. */
 bool regions_copy(struct regions *regions, const struct regions *from);
 
-/* It leaves none. */
+/* Leaves an empty set. */
 void regions_release(struct regions *regions);
 
 #endif

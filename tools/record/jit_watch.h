@@ -18,7 +18,7 @@ struct jit_watch {
 	struct watched_file dump, map;
 };
 
-/* Is told of executable memory that holds no ELF file. */
+/* Call it for executable memory that holds no ELF file. */
 void jit_watch_memory(struct jit_watch *watch, int32_t pid, const char *path);
 
 /* Notes a file once it is there, and at the end again if it has grown. */

@@ -1,6 +1,6 @@
 /*
- * A log that grows in place. The first
- * failure is kept, so callers check when they flush.
+ * A log that grows in place. It keeps the first error, so callers check when
+ * they flush.
  */
 #ifndef RECORD_LOG_WRITER_H
 #define RECORD_LOG_WRITER_H
@@ -31,13 +31,16 @@ struct log_writer {
 	struct caller caller;
 };
 
-/* Fails if this can be no log. It and the next return exit statuses. */
+/*
+ * Fails if `path` cannot be a log. This and the next return sysexits(3)
+ * statuses.
+ */
 int log_writer_check(const char *path);
 
 /*
  * An old file keeps its bytes and its mode until log_writer_begin(), which
  * makes the log private, and with `keeps_old` renames the old file to end in
- * .old. Close what has opened.
+ * .old. Close `writer` only after a success.
  */
 int log_writer_open(struct log_writer *writer, const char *path,
     const struct caller *caller);
@@ -68,7 +71,7 @@ void log_writer_note(struct log_writer *writer, uint64_t time,
 void log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
     uint32_t cpu, uint64_t count);
 
-/* For callers, if ok is false: memory has run out. Returns ok. */
+/* Records out of memory unless `ok`. Returns `ok`. */
 static inline bool
 log_writer_has_memory(struct log_writer *writer, bool ok)
 {
@@ -80,13 +83,12 @@ log_writer_has_memory(struct log_writer *writer, bool ok)
 /* Writes out whole records. Returns false if anything has failed so far. */
 bool log_writer_flush(struct log_writer *writer);
 
-/* Without a beginning, it leaves no trace. Returns an exit status. */
+/* Unless `has_begun`, it leaves no trace. Returns a sysexits(3) status. */
 int log_writer_close(struct log_writer *writer, bool has_begun);
 
 /* Whether a log at this path would mix with a command's standard output. */
 bool log_writer_takes_output(const char *path);
 
-/* The ids that a recorder gives to its counters and events. */
 
 /*
  * FreeBSD's class and block of numbers for the events that a log names itself.

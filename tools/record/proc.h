@@ -1,5 +1,6 @@
 /*
- * The memory map of a process, from a descriptor as compat/memorymap.h opens.
+ * The running processes and their memory maps. Any of them may exit meanwhile.
+ * Each system has its own implementation.
  */
 #ifndef TOOLS_RECORD_PROC_H
 #define TOOLS_RECORD_PROC_H
@@ -8,16 +9,16 @@
 #include "libpmclog/support/array.h"
 #include "tasks.h"
 
-/* Each system has its own of these. The first gives the executable mappings. */
+/* Passes each executable mapping to `take`. `fd` is from memory_map_open(). */
 void maps_read(int fd, void (*take)(void *context, const struct map_entry *),
     void *context);
 
 /*
- * False if it shows that its process has exited or execed, or if it is no map.
+ * False if the process of the map `fd` has exited or exec'd, or it is not a
+ * map.
  */
 bool maps_is_alive(int fd);
 
-/* The processes that are running. Any of them may exit meanwhile. */
 
 /* A process, or a thread. */
 struct proc_info {
@@ -34,7 +35,7 @@ struct proc_list {
 	size_t count;
 };
 
-/* Each system has its own of these. The first fails for want of memory. */
+/* Fails if out of memory. */
 bool proc_list_read(struct proc_list *procs);
 bool process_catches(int32_t pid, int number);
 

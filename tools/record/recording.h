@@ -10,9 +10,8 @@
 #include "tools/record/files/cache.h"
 #include "tools/record/files/caller.h"
 
-/* The command that a recorder launches. Calls return exit statuses. */
 
-/* All zero is none. */
+/* The command that the recorder launches. All zero is none. */
 struct child {
 	pid_t pid; /* 0 once it has ended */
 	const char *name;
@@ -32,21 +31,20 @@ struct recording {
 	double end;  /* as host_seconds() has it */
 };
 
-/* It, its sampler and the three after it return exit statuses. */
+/* This, `sample` and the next three functions return sysexits(3) statuses. */
 int recording_run(const struct record_request *request,
     int (*sample)(struct recording *));
 
 /*
- * A sampler first has the command forked, if there is one, and may then open
- * many files. It opens the log once it can sample, and begins once it has
- * started it.
+ * A sampler first forks the command, if any, and may then open many files. It
+ * opens the log once it can sample, and begins once it has started the log.
  */
 int recording_fork(struct recording *recording);
 int recording_open(struct recording *recording);
 int recording_begin(struct recording *recording);
 
 /*
- * Takes signals and writes out the log. Returns false if sampling is to stop.
+ * Handles signals and flushes the log. Returns false if sampling should stop.
  */
 bool recording_continues(struct recording *recording);
 
@@ -56,10 +54,11 @@ int sample_events(struct recording *recording);
 /* Puts a line in `names` for each event that sample_events() can take here. */
 int list_events(struct outbuf *names);
 
-/* Measures how fast a CPU's cycles are counted, by counting the recorder's own.
- */
 
-/* Keeps this thread busy in user mode for 10 ms. Returns the exact seconds. */
+/*
+ * Spins in user mode for 10 ms, to measure a cycle counter. Returns the exact
+ * seconds.
+ */
 static inline double
 spin_briefly(void)
 {

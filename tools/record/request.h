@@ -41,7 +41,7 @@ struct event_spec {
 	struct cpu_choice cpus;
 };
 
-/* -n, -F, -c, -d and -U hold for the events after them. */
+/* -n, -F, -c, -d and -U apply to the events after them. */
 struct event_specs {
 	struct event_spec all[EVENTS_MAX];
 	size_t count;
@@ -79,7 +79,7 @@ struct record_request {
 
 extern const struct option_row record_rows[];
 
-/* Checks it, and fills in the defaults. Returns a sysexits(3) status. */
+/* Checks `request`, and fills in the defaults. Returns a sysexits(3) status. */
 int request_settle(struct record_request *request);
 
 bool request_has(const struct record_request *request, bool is_system);

@@ -1,4 +1,4 @@
-/* What a recording of the CPU has taken, to tell the user at its end. */
+/* What a recording of the CPU has logged, for the closing summary. */
 #ifndef RECORD_STATS_H
 #define RECORD_STATS_H
 
@@ -6,7 +6,9 @@
 
 #include "recording.h"
 
-/* Start one with its recorder and its depth. Calls fail when memory runs out.
+/*
+ * Set `recorder` and `depth`, and zero the rest. Functions fail if out of
+ * memory.
  */
 struct record_stats {
 	enum recorder recorder;
@@ -31,7 +33,9 @@ bool stats_count_sample(struct record_stats *stats, size_t event, uint32_t cpu,
 void stats_count_user_stack(struct record_stats *stats, size_t event,
     struct binary *leaf, bool has_caller);
 
-/* Says what was written, and warns of its problems. `cure` is that for drops.
+/*
+ * Prints what was written, and warns of its problems. `cure` is the remedy for
+ * drops.
  */
 void stats_report(const struct record_stats *stats,
     const struct recording *recording, double seconds, const char *cure);

@@ -14,7 +14,7 @@
 struct targets {
 	struct table pids;
 	struct table
-	    former; /* of the family, if it was forgotten; orphans among them */
+	    former; /* forgotten descendants, even orphans */
 	bool may_repeat; /* a thread may have its events twice */
 };
 
@@ -36,7 +36,8 @@ targets_pid(const struct targets *targets, uint32_t index)
 }
 
 /*
- * All processes, with them and their children chosen. Fails for want of memory.
+ * Lists all processes, with is_chosen set for `targets` and their descendants.
+ * Fails if out of memory.
  */
 bool targets_list_with_descendants(const struct targets *targets,
     struct proc_list *procs);

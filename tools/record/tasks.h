@@ -12,7 +12,7 @@
 /* With its NUL, as the log has it. */
 typedef char task_name[20];
 
-/* A thread. FreeBSD's headers have taken the plainer name. */
+/* A thread. FreeBSD's headers already have a struct thread. */
 struct lwp {
 	int32_t tid;
 	task_name name;
@@ -39,7 +39,7 @@ struct task {
 	UT_hash_handle hh;
 };
 
-/* Start one with the first three. */
+/* Set the first three members, and zero the rest. */
 struct tasks {
 	struct log_writer *writer;
 	uint32_t exec_pmcid;
@@ -52,7 +52,7 @@ struct tasks {
 struct task *tasks_find(const struct tasks *tasks, int32_t pid);
 struct lwp *task_thread(const struct task *task, int32_t tid);
 
-/* A process that is there already; then its threads, and its mappings. */
+/* Logs a process that is already running. Its threads and mappings follow. */
 struct task *tasks_adopt(struct tasks *tasks, uint64_t time, int32_t pid,
     const char *name, uint64_t birth);
 
@@ -85,7 +85,7 @@ void tasks_note_jit_files(struct tasks *tasks, uint64_t time, bool is_last);
 
 void tasks_release(struct tasks *tasks);
 
-/* Linux cuts a name sooner than the log does. Its file has the rest. */
+/* Linux truncates a name sooner than the log does. `path` has the rest. */
 void task_name_complete(task_name name, const char *path);
 
 /*

@@ -30,7 +30,7 @@ struct call_graph_options {
 	struct stack_range stacks;
 	size_t frame_count;
 	size_t max_nodes;
-	double least; /* of a node's total, and of most edges */
+	double least; /* the minimum of a node, and of most edges */
 };
 
 /* Returns false if out of memory. Release `graph` either way. */

@@ -120,8 +120,8 @@ struct base_only {
 };
 
 /*
- * Most deep stacks are met once, so two runs of one program share few. Hence a
- * branch is left out if it has less than a share of the base, its absence is
+ * Most deep stacks occur once, so two runs of one program share few. So a
+ * branch is left out if it has less than `share` of the base, its absence is
  * within noise, and all its functions are still sampled elsewhere.
  */
 struct base_only base_only_find(const struct report *report, double share);

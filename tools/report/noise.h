@@ -4,7 +4,7 @@
 
 #include "libimage/select/batches.h"
 
-/* The standard deviations that a change needs, if so many rows are tested. */
+/* The standard deviations that a change needs, if `rows` rows are tested. */
 double noise_limit_for(size_t rows);
 
 /*
@@ -22,7 +22,7 @@ struct observed {
 	bool are_slices;
 	bool is_whole_run;
 	double counts[BATCHES_MAX];
-	double exposures[BATCHES_MAX]; /* to which steady counts are in ratio */
+	double exposures[BATCHES_MAX]; /* steady counts are proportional to these */
 };
 
 /* Whether the values differ by no more than their batches vary. */

@@ -9,7 +9,10 @@
 /* Fails now if the output could not be made later. */
 int dump_check(const struct options *options, const struct input *input);
 
-/* The ring forgets what later records might need, so it is to get no more. */
+/*
+ * This collects the ring's history for the last time, so add nothing
+ * afterwards.
+ */
 int dump_write(struct ring *ring, const struct options *options,
     const struct input *input);
 

@@ -1,8 +1,9 @@
 /*
  * What a ring holds of one log: all records from a horizon on, and the older
- * ones that they need. Samples lie in bins as they came. Since they come out of
- * order, a bin is given up by moving the horizon past its latest record; so
- * what is left is all of a span of time. Calls fail only for want of memory.
+ * ones that they need. Samples are stored in chunks as they came. They come out
+ * of order, so dropping a chunk moves the horizon past its latest record, and
+ * what is left is a complete span of time. Functions fail only if out of
+ * memory.
  */
 #ifndef TOOLS_RING_LOG_RING_H
 #define TOOLS_RING_LOG_RING_H
@@ -12,9 +13,8 @@
 
 #include "stamps.h"
 
-/* Gives the records of a reel in order of time, in little memory. */
 
-/* It comes before the bytes of a sample, or of another record with no role. */
+/* Precedes the bytes of a sample, or of another record with no role. */
 struct slot {
 	uint64_t time;
 	uint32_t arrivals; /* the low bits of the history's, when it came */
@@ -33,7 +33,7 @@ slot_length(const struct slot *slot)
 struct bin {
 	uint8_t *bytes;
 	size_t size;
-	size_t cost; /* also of the history that came meanwhile */
+	size_t cost; /* with the history that came meanwhile */
 	uint64_t latest, samples;
 };
 
@@ -57,14 +57,14 @@ struct reel {
 };
 
 /*
- * Calls put on each slot from the horizon on, and on each entry of the history,
- * which must be sorted. Fails for want of memory.
+ * Calls `put`, in order of time, for each record from the horizon on and each
+ * entry of the history, which must be sorted.
  */
 bool reel_merge(const struct reel *reel,
     void (*put)(void *context, uint64_t time, const void *bytes, size_t size),
     void *context);
 
-/* Takes a log's first record. */
+/* `record` is the log's first. */
 struct reel *reel_new(const struct pmclog_record *record,
     const struct pmclog_part *part, size_t bin_size);
 
@@ -79,17 +79,17 @@ reel_start(const struct reel *reel)
 /* The bytes that its span of time takes. */
 size_t reel_cost(const struct reel *reel);
 
-/* These give up what is before a time, and the bin that ends first. */
+/* These drop what is before `horizon`, and the chunk that ends first. */
 void reel_advance(struct reel *reel, uint64_t horizon);
 void reel_shorten(struct reel *reel);
 
 /*
- * For a reel that gets no more: sorts its history, forgets all that is
- * needless, and counts the samples before the horizon as overwritten.
+ * After the last record: sorts and collects the history, and counts the samples
+ * before the horizon as overwritten.
  */
 bool reel_finish(struct reel *reel);
 
-/* Goes through the slots from the horizon on. Start a place as all zero. */
+/* Iterates over the records from the horizon on. Start it as all zero. */
 struct reel_place {
 	size_t bin, offset;
 	struct slot slot;

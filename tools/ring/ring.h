@@ -11,15 +11,15 @@
 
 #define RING_SIZE_MIN ((uint64_t)16 << 10)
 
-/* Start one with the first three. */
+/* Set the first three members, and zero the rest. */
 struct ring {
 	struct offset_in_time keep; /* with no text, the size alone counts */
 	uint64_t size;
 	uint64_t tsc_freq; /* for logs that have none */
 	struct reel *first, *last;
 	struct stamp_queue
-	    stamps;	  /* with the records that the last has yet to get */
-	bool lacked_rate; /* some log did, which keep needs */
+	    stamps;	  /* holds records on their way to last */
+	bool lacked_rate; /* a log had no clock rate, which keep needs */
 };
 
 /* The first record must start a log. Fails for want of memory. */
@@ -27,8 +27,8 @@ bool ring_add(struct ring *ring, const struct pmclog_record *record,
     const struct pmclog_part *part);
 
 /*
- * For a ring that gets no more: adds the records that wait, and gives up all
- * that is past the limits. Returns false if memory runs out.
+ * After the last record: adds those that wait, and drops all that is past the
+ * limits. Returns false if out of memory.
  */
 bool ring_finish(struct ring *ring);
 

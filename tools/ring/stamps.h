@@ -9,7 +9,7 @@
 #include "libpmclog/support/queue.h"
 #include "libpmclog/wire/parser.h"
 
-/* So many records wait. Half as many wrong stamps in a row are recognised. */
+/* This many records wait. Half as many wrong stamps in a row are recognized. */
 #define STAMPS_WAITING 1024
 
 /* A longer gap is more likely a wrong stamp than an idle machine. */
@@ -24,7 +24,7 @@ struct timed_record {
 	bool is_trusted;
 	bool is_far_first; /* the first sample, before the start or far after */
 	uint64_t
-	    shift; /* what has been added to the stamps since a jump back */
+	    shift; /* added to stamps since a jump back */
 };
 
 struct waiting {

@@ -21,15 +21,19 @@ struct analysis {
 	struct sampled_images sampled;
 	struct capture capture;
 	struct sampled_images
-	    reported; /* the part of that which was looked over */
+	    reported; /* those already warned of */
 };
 
-/* Returns an exit status. It stays where it is, and is released either way. */
+/*
+ * Returns a sysexits(3) status. `analysis` must not move; release it either
+ * way.
+ */
 int analysis_start(struct analysis *analysis, const struct request *request);
 
 /*
- * Makes a profile of the input's log, and enters it in the ledger, with the
- * execs from an offset on. Release the profile even on an error.
+ * Builds a profile of the input's log, and adds it to the conversion
+ * statistics, with the execs from `offset` on. Release `profile` even after an
+ * error.
  */
 struct pmclog_error analysis_profile(struct analysis *analysis,
     struct profile *profile, uint64_t offset);

@@ -7,8 +7,8 @@ int filter_main(int argc, char **argv);
 int summary_main(int argc, char **argv);
 
 /*
- * Becomes the pmcstat at a path, with the same arguments, or says why not. With
- * no path, the system has none.
+ * Executes the pmcstat at `path` with `argv`, or reports why not. `path` is
+ * NULL if the system has none.
  */
 int hand_off(const char *path, char **argv);
 

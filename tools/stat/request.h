@@ -5,14 +5,11 @@
 #include "tools/cli/options.h"
 #include "tools/cli/values.h"
 
-/*
- * Values as pmcstat and pmc take them: of two uses of a flag, the last holds.
- */
 
-/* Each with the type of member that it fills. */
+/* As in pmcstat, a flag's last use wins. Each has the type of its member. */
 take_function take_last_text;  /* a string */
 take_function take_last_words; /* struct words, from a list with commas */
-take_function take_last_ids;   /* struct ranges; blanks part them too */
+take_function take_last_ids;   /* struct ranges; blanks separate too */
 
 /* The flags that record, or that ask about this machine's counters. */
 #define RECORDING_FLAGS "CELNOPSUWZdlnpstu"

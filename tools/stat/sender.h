@@ -29,7 +29,7 @@ bool endpoint_is_loopback(const struct endpoint *endpoint);
 /* Who is at `peer`, the other end of the accepted socket `fd`. */
 struct sender sender_of(int fd, const struct sockaddr *peer);
 
-/* Why a listener that runs as `user` takes no log from `sender`; or NULL. */
+/* Why a listener that runs as `user` rejects `sender`; or NULL. */
 const char *sender_objection(const struct sender *sender,
     const struct senders *senders, uid_t user);
 

@@ -17,7 +17,7 @@ struct annotation {
 	size_t count;
 };
 
-/* Both return false when memory runs out. */
+/* Returns false if out of memory. */
 bool annotate_code(struct annotation *annotation);
 
 static inline uint32_t *
@@ -27,11 +27,12 @@ number_of(const struct annotation *annotation, const struct frame *frame)
 }
 
 /*
- * So many, by the numbers that were set. Those are cleared. To free, or NULL.
+ * Returns `count` scores by the numbers that were set, and clears those. To
+ * free, or NULL.
  */
 struct score *annotation_scores(struct annotation *annotation, size_t count);
 
-/* The row that stands for some that are left out. */
+/* Writes the row that stands for omitted lines. */
 void annotation_put_gap(const struct annotation *annotation);
 
 #endif

@@ -6,7 +6,6 @@
 #include "pmcimage.h"
 #include "tools/formats/view.h"
 
-/* Tells whether a copy of a source file is the one that was compiled. */
 
 /* With LF or CRLF, and each with a byte order mark or without. */
 #define SOURCE_FORMS 4

@@ -6,10 +6,10 @@
 
 struct library {
 	const struct pmcimage_info *info;
-	struct pmcimage_code code; /* all zero if its file is not at hand */
+	struct pmcimage_code code; /* all zero if its file was not found */
 };
 
-/* Or "". That of a file which was refused is not the one that ran. */
+/* Empty for a rejected file, whose build id is not the one that ran. */
 static inline const char *
 library_build_id(const struct library *library)
 {
@@ -25,8 +25,8 @@ struct libraries {
 };
 
 /*
- * The number of the image of a frame by address, which must have one; or
- * TABLE_NO_ROW when memory runs out.
+ * Returns the number of the image of `frame`, which must have one and be by
+ * address; or TABLE_NO_ROW if out of memory.
  */
 uint32_t libraries_add(struct libraries *libraries, const struct frame *frame);
 void libraries_release(struct libraries *libraries);

@@ -1,6 +1,6 @@
 /*
- * What a flame graph draws: the first series and, in a comparison, beside it
- * the stacks of the base that have vanished, at the same scale of its measure.
+ * What a flame graph draws: a panel of the first series and, in a comparison,
+ * one of the stacks that only the base has, at the same scale.
  */
 #ifndef TOOLS_FORMATS_FLAME_PANELS_H
 #define TOOLS_FORMATS_FLAME_PANELS_H
@@ -8,17 +8,14 @@
 #include "libimage/profile/frames.h"
 #include "tools/formats/view.h"
 
-/*
- * The boxes of a flame graph: one for each path from the root, measured in the
- * counts of its stacks.
- */
+/* One box for each path from the root, measured in the counts of its stacks. */
 
 struct box {
-	const struct frame *frame; /* NULL in the root's, which has all */
+	const struct frame *frame; /* NULL for the root */
 	uint32_t level;		   /* the root's is 0 */
 	uint64_t start, count;
 	uint64_t other; /* the count of the same path among the others */
-	struct stack_range stacks, others; /* the task's that have the path */
+	struct stack_range stacks, others; /* those that have the path */
 };
 
 /* All zero is none. */
@@ -34,13 +31,16 @@ struct box_task {
 	const struct frames *frames;
 	struct stack_range stacks, others;
 	uint64_t least;
-	/* The narrowest are left out too, until the costs add up to less. */
+	/*
+	 * The narrowest are dropped too, until the costs add up to less than
+	 * this.
+	 */
 	size_t budget;
 	size_t (*cost)(void *context, const struct box *);
 	void *context;
 };
 
-/* What a box of a flame graph says, by its colour and in its tooltip. */
+/* What decides a box's colour and tooltip. */
 
 struct look {
 	const struct report *report;
@@ -50,21 +50,24 @@ struct look {
 };
 
 struct panel {
-	struct boxes boxes; /* none if nothing has vanished */
+	struct boxes boxes; /* the second may have none */
 	struct look look;
-	uint64_t start; /* the counts of the tower before it */
-	double left;	/* where it begins, and */
-	double scale;	/* what a count takes, of the whole width */
+	uint64_t start; /* the counts of the panel before it */
+	double left;	/* as a fraction of the width */
+	double scale;	/* that fraction for one count */
 };
 
 struct panels {
 	struct panel all[2];
-	uint64_t faint; /* of the base, what has vanished but is not drawn */
-	struct stack *base_only; /* to which the second tower's boxes point */
+	uint64_t faint; /* base-only samples that are not drawn */
+	struct stack *base_only; /* the second panel's stacks */
 	uint32_t levels;
 };
 
-/* For so many pixels. It fails for want of memory. Release them either way. */
+/*
+ * `width` is in pixels. Returns false if out of memory. Release `panels` either
+ * way.
+ */
 bool panels_build(struct panels *panels, const struct report *report,
     const struct view *view, double width);
 void panels_release(struct panels *panels);
@@ -80,7 +83,7 @@ struct swatch {
 	const char *colour;
 };
 
-/* Up to one with no label. */
+/* The legend ends with an entry that has no label. */
 const struct swatch *look_legend(const struct report *report);
 
 /* Sets the strongest change. */

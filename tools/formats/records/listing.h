@@ -13,7 +13,7 @@ struct listing {
 	const struct extract *extract;
 };
 
-/* Both return the log's error. If the text has one, that is the cause. */
+/* Both return the log's error. If `out` has an error, that is the cause. */
 struct pmclog_error listing_in_file_order(const struct listing *listing,
     unsigned jobs);
 struct pmclog_error listing_in_time_order(const struct listing *listing);

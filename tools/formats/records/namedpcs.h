@@ -15,9 +15,9 @@ struct named_pc {
 	bool is_named; /* the outermost has a true name */
 };
 
-/* What one thread has written for the places so far. Start one as all zero. */
+/* One thread's cache of the text of each place. All zero is empty. */
 struct name_memo {
-	struct table places; /* each counts where its text starts */
+	struct table places; /* place -> the start of its text */
 	struct outbuf texts;
 };
 
@@ -25,7 +25,9 @@ struct name_memo {
 void locate_sample(const struct record_style *style,
     const struct pmclog_record *sample, struct pmcimage_place *places);
 
-/* Writes what describe does for a place, from the style's memo if it can. */
+/*
+ * Writes what `describe` writes for `place`, from the style's cache if it can.
+ */
 void put_named_pc(struct outbuf *out, struct pmcimage_place place,
     const struct record_style *style,
     void (*describe)(struct outbuf *, const struct named_pc *,

@@ -1,6 +1,6 @@
 /*
  * A thread that reads the kernel's log from a pipe. It never waits for a file,
- * so the kernel gets its buffers back at once, and a process is looked at
+ * so the kernel gets its buffers back at once, and a process is inspected
  * moments after its exec.
  */
 #ifndef FREEBSD_DRAIN_H
@@ -11,7 +11,7 @@
 #include "tools/hwpmc/process.h"
 #include "tools/hwpmc/record_queue.h"
 
-/* Looks at the processes of this system, by sysctl(3). */
+/* Inspects the processes of this system, with sysctl(3). */
 
 extern const struct inspector system_inspector;
 

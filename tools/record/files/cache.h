@@ -25,8 +25,8 @@ int cache_start(struct cache *cache, uint64_t limit,
     const struct caller *caller);
 
 /*
- * Has each file of `regions` that holds one of the `depth` addresses copied,
- * with its debug file, the first time that it is given.
+ * Queues for copying each file of `regions` that holds one of the `depth`
+ * `pcs`, with its debug file. Each file is queued once.
  */
 void cache_add_chain(struct cache *cache, const struct regions *regions,
     const pmclog_word *pcs, size_t depth);

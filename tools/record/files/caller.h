@@ -15,7 +15,7 @@ struct caller {
 /* EINVAL means that SUDO_UID or SUDO_GID is no id. */
 int caller_find(struct caller *caller);
 
-/* For good, and with that user's groups, HOME and name. */
+/* Switches to that user for good, with their groups, HOME and name. */
 int caller_become(const struct caller *caller);
 
 /* As open(2) with that user's rights. Returns a descriptor, or -1. */

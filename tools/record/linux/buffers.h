@@ -1,7 +1,7 @@
 /*
- * The kernel's buffers: for each CPU, one of samples and one of news about
- * processes, so that no flood of samples costs a mapping. Their records are
- * queued, and handed out in order of time.
+ * The kernel's buffers: for each CPU, one of samples and one of sideband
+ * records about processes, so that a flood of samples never costs a mapping.
+ * Their records are queued, and delivered in order of time.
  */
 #ifndef LINUX_BUFFERS_H
 #define LINUX_BUFFERS_H
@@ -10,7 +10,7 @@
 
 #include "events.h"
 
-/* The type of a record of our own: from its time on, news may be missing. */
+/* Our own record type: from its time on, sideband records may be missing. */
 #define RECORD_GAP UINT32_MAX
 
 struct queued {
@@ -31,7 +31,7 @@ struct buffers {
 	size_t size, bytes_room;
 };
 
-/* Returns an exit status. Release the buffers whatever it is. */
+/* Returns a sysexits(3) status. Release `buffers` in any case. */
 int buffers_map(struct buffers *buffers);
 
 /* What an event's output is to be set to. */

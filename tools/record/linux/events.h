@@ -27,8 +27,8 @@ struct events {
 };
 
 /*
- * Finds what this system allows of a request, and says where that is less.
- * Returns an exit status.
+ * Finds what this system allows of `request`, and reports where that is less.
+ * Returns a sysexits(3) status.
  */
 int events_negotiate(struct events *events,
     const struct record_request *request);
@@ -44,7 +44,6 @@ uint32_t event_pmcid(const struct events *events, size_t index, unsigned cpu);
 /* An event that counts nothing, on the clock of the others. */
 struct perf_event_attr event_dummy(void);
 
-/* Explains why the kernel will not sample, and what to change. */
 
 /* Each is the highest perf_event_paranoid that allows it. */
 enum privilege {
@@ -65,7 +64,7 @@ struct denial denial_now(enum privilege needed);
 
 void denial_describe(struct outbuf *out, struct denial denial);
 
-/* Says so of an event, and returns an exit status. */
+/* Explains why `event` cannot be sampled. Returns a sysexits(3) status. */
 int denial_report(const char *event, struct denial denial);
 
 #endif

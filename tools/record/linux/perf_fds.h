@@ -20,12 +20,12 @@ struct tap {
 	unsigned event; /* its index, or TAP_NEWS */
 };
 
-/* Start one with the first three. */
+/* Set the first three members, and zero the rest. */
 struct taps {
 	const struct events *events;
 	const struct buffers *buffers;
 	bool system_has_news; /* so threads need none of their own */
-	struct table ids;     /* each a row of all */
+	struct table ids;     /* a record's id -> its index in all */
 	struct tap *all;
 	const char *failed; /* what could not be opened */
 };
@@ -46,15 +46,14 @@ uint64_t tap_lost(const struct tap *tap);
 
 void taps_release(struct taps *taps);
 
-/* Sampling processes that are running already. */
 
 /*
- * Opens the events on each thread of theirs, and of their children. Returns an
- * exit status.
+ * Opens the events on each thread of running `targets` and of their children.
+ * Returns a sysexits(3) status.
  */
 int targets_attach(struct targets *targets, struct taps *taps);
 
-/* Has the processes forgotten, so that they can be adopted again. */
+/* Forgets the processes, so that they can be adopted again. */
 void targets_forget(struct targets *targets, struct tasks *tasks,
     uint64_t time);
 

@@ -17,9 +17,9 @@ struct sampler {
 	struct tasks tasks;
 	struct kallsyms kallsyms;
 	bool has_read_kallsyms;
-	bool has_gap; /* in the news, so adopt the processes again */
+	bool has_gap; /* in the sideband; adopt the processes again */
 	uint64_t
-	    ready; /* earlier samples may lie in mappings that are not logged */
+	    ready; /* earlier samples may lack their mappings */
 	uint64_t *lost; /* by CPU, as logged */
 	uint64_t throttlings, gaps;
 	struct record_stats stats;

@@ -48,7 +48,9 @@ struct calls {
 	struct table costs;
 };
 
-/* The profile must have its trail. Release the calls even on an error. */
+/*
+ * `profile` must have kept its resolver. Release `calls` even after an error.
+ */
 struct pmclog_error calls_find(struct calls *calls,
     const struct profile *profile);
 

@@ -18,7 +18,7 @@ enum mark_kind {
 };
 
 struct mark {
-	uint32_t image, event; /* in the inventory; the event's first group */
+	uint32_t image, event; /* in the image list; the first group */
 	uint64_t kind, from, to;
 	uint64_t count;
 };
@@ -59,7 +59,9 @@ bool gmons_plan(struct gmons *gmons, const struct profile *profile,
     const struct image_list *image_list, uint32_t depth, bool wide);
 void gmons_release(struct gmons *gmons);
 
-/* A text as one name in a directory, with %NN for what cannot stand there. */
+/*
+ * Writes `text` as a file name, with %NN for the bytes that cannot be in one.
+ */
 void gmon_spell(file_name name, const char *text);
 
 /* Sets the code's span and the bucket size. It fails as above. */

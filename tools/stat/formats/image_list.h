@@ -1,4 +1,4 @@
-/* The distinct images that a set has sought, whether sampled or not. */
+/* The distinct images that a set has searched for, sampled or not. */
 #ifndef STAT_FORMATS_IMAGE_LIST_H
 #define STAT_FORMATS_IMAGE_LIST_H
 
@@ -7,7 +7,7 @@
 struct listed_image {
 	struct pmcimage *image;
 	const struct pmcimage_info *info;
-	size_t order; /* in which the set met it; below the inventory's met */
+	size_t order; /* in which the set found it; below `met` */
 };
 
 struct image_list {
@@ -17,7 +17,7 @@ struct image_list {
 	size_t found_count;
 };
 
-/* Returns false when memory runs out. Release the inventory either way. */
+/* Returns false if out of memory. Release `image_list` either way. */
 bool image_list_build(struct image_list *image_list, struct pmcimage_set *set);
 
 /* The index of an image of that set. */

@@ -30,7 +30,7 @@ bool top_view_start(struct top_view *view, struct outbuf *out,
 /* In percent of the root's samples. */
 double top_view_share(const struct top_view *view, uint64_t count);
 
-/* Writes a figure, which stands out as much as a share is large. */
+/* Writes `figure`, with more emphasis for a larger `share`. */
 void top_view_put(const struct top_view *view, const char *figure,
     double share);
 

@@ -6,7 +6,7 @@
 
 #include "tools/stat/analysis.h"
 
-/* Start one with its first three members. */
+/* Set the first three members, and zero the rest. */
 struct screen {
 	struct outbuf *out;
 	struct analysis *analysis;
