@@ -101,12 +101,12 @@ races: ## run the tests under ThreadSanitizer
 	    CFLAGS="-O1 -g -fsanitize=thread"
 
 # Runs are kept short by a lower limit on decompression, and by not tracing
-# comparisons, most of which are the sanitizers' own. Even small logs are skimmed.
+# comparisons, most of which are the sanitizers' own. Even small logs are prescanned.
 fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
 	$(Q)compat/packages install build fuzz
 	$(Q)$(MAKE) $(FUZZ_SOURCES:tests/fuzz/%.c=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
 	    CFLAGS="-O2 -g $(SANITIZERS) -fsanitize-coverage=inline-8bit-counters,pc-table \
-	    -DLIMIT_UNPACKED_FREELY=65536 -DSKIM_STRETCH_MIN=64"
+	    -DLIMIT_UNPACKED_FREELY=65536 -DPRESCAN_RUN_MIN=64"
 
 fuzz-%: $(BUILD)/tests/fuzz/%
 	$(Q)tests/fuzz/run $< $(FUZZ_SECONDS)

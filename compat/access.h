@@ -1,6 +1,5 @@
 /* Asks who can access a file, on FreeBSD and on Linux. */
-#ifndef COMPAT_ACCESS_H
-#define COMPAT_ACCESS_H
+#pragma once
 
 #include <sys/types.h>
 #ifdef __FreeBSD__
@@ -56,5 +55,3 @@ host_path_of(int fd)
 	return (realpath(link, NULL));
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The time on this machine. */
-#ifndef COMPAT_CLOCK_H
-#define COMPAT_CLOCK_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -46,5 +45,3 @@ host_milliseconds_until(double seconds)
 
 	return (left <= 0 ? 0 : (int)(1000 * MIN(left, 3600)) + 1);
 }
-
-#endif

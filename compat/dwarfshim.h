@@ -2,8 +2,7 @@
  * libdwarf over sections in memory, in both its interfaces. The old one is that
  * of FreeBSD's port, from 2016, and is still in Debian 12's, from 2021.
  */
-#ifndef COMPAT_DWARFSHIM_H
-#define COMPAT_DWARFSHIM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -184,5 +183,3 @@ shim_close(Dwarf_Debug dbg)
 
 	SHIM_FINISH(dbg, &error);
 }
-
-#endif

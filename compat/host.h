@@ -1,6 +1,5 @@
 /* What differs between the machines that this code runs on. */
-#ifndef COMPAT_HOST_H
-#define COMPAT_HOST_H
+#pragma once
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -137,5 +136,3 @@ host_allow_many_files(void)
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
 }
-
-#endif

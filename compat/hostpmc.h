@@ -1,6 +1,5 @@
 /* The hwpmc of the machine that this code runs on. */
-#ifndef COMPAT_HOSTPMC_H
-#define COMPAT_HOSTPMC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -37,5 +36,3 @@ host_pmc_describe(struct host_pmc *host)
 	return (false);
 #endif
 }
-
-#endif

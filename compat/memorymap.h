@@ -1,6 +1,5 @@
 /* The memory map of a process, behind a descriptor that can be passed on. */
-#ifndef COMPAT_MEMORYMAP_H
-#define COMPAT_MEMORYMAP_H
+#pragma once
 
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -47,5 +46,3 @@ memory_map_open(pid_t pid)
 	return (open(path, O_RDONLY | O_CLOEXEC));
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Unix sockets between a probe and its recorder. All is async-signal-safe. */
-#ifndef COMPAT_PEER_H
-#define COMPAT_PEER_H
+#pragma once
 
 #include <sys/param.h>
 #include <sys/socket.h>
@@ -63,5 +62,3 @@ peer_of(int fd, struct peer *peer)
 #endif
 	return (true);
 }
-
-#endif

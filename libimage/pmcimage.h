@@ -88,7 +88,7 @@ int pmcimage_set_name_events(struct pmcimage_set *set, struct pmclog_file *log);
 
 /*
  * Whether `path` and `other`, on the recording machine, are hard links to one
- * file. With false, errno is ENOMEM if memory ran out, and otherwise 0.
+ * file. With false, errno is ENOMEM if out of memory, and otherwise 0.
  */
 bool pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
     const char *other);
@@ -154,7 +154,7 @@ struct pmcimage_symbol {
 
 /*
  * Returns the image at `path` under the roots. A missing file is an image too,
- * with no symbols; the result is NULL only if memory runs out.
+ * with no symbols; the result is NULL only if out of memory.
  */
 struct pmcimage *pmcimage_open(struct pmcimage_set *set, const char *path);
 
@@ -268,8 +268,10 @@ size_t pmcimage_false_returns(struct pmcimage *image, const uint64_t *vaddrs,
 
 /* Why an image that was found lacks some names. `value` is in the flaw. */
 enum pmcimage_flaw_kind {
-	/* value is an errno: ESTALE if the file changed, ESRCH for a JIT file
-	 * of another process. */
+	/*
+	 * value is an errno: ESTALE if the file changed, ESRCH for a JIT file
+	 * of another process.
+	 */
 	PMCIMAGE_FLAW_UNREADABLE,
 	PMCIMAGE_FLAW_ELF,   /* damaged */
 	PMCIMAGE_FLAW_DWARF, /* damaged */
@@ -378,7 +380,7 @@ void pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 /*
  * How many of the `depth` `places` of a chain are frames. Nothing calls a
  * program's entry point, so the word that is logged above it is left out.
- * Returns 0 for an empty chain, and otherwise only when memory runs out.
+ * Returns 0 for an empty chain, and otherwise only if out of memory.
  */
 size_t pmcimage_stack_depth(struct pmcimage_view view,
     const struct pmcimage_place *places, size_t depth);

@@ -13,7 +13,7 @@ struct filter_options {
 static const struct option_row rows[] = {
 	{ .name = "log-only",
 	    .help = "if LOG is an archive, write only the log in it",
-	    .take = take_flag,
+	    .parse = parse_flag,
 	    .member = offsetof(struct filter_options, log_only) },
 	{ 0 },
 };

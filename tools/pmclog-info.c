@@ -1,5 +1,6 @@
 /* pmclog-info: what a log holds, and what is wrong with the capture. */
-#include "cli/message.h"
+#include "libpmclog/support/error.h"
+#include "tools/cli/message.h"
 #include "tools/command/command.h"
 #include "tools/command/images.h"
 #include "tools/command/output.h"
@@ -18,9 +19,9 @@ report(const struct input *input, struct pmcimage_set *images,
 	if (status != EX_OK)
 		return (status);
 	error = log_stats_count(&stats, input->log, images, options->jobs);
-	if (error.fault == PMCLOG_FAULT_NONE && options->json)
+	if (!is_error(error) && options->json)
 		info_write_json(&output.out, &stats, input->title);
-	else if (error.fault == PMCLOG_FAULT_NONE)
+	else if (!is_error(error))
 		info_write_text(&output.out, &stats, input->title,
 		    options->rows);
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)

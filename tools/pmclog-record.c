@@ -29,7 +29,7 @@ run(const char *log, const struct options *options)
 	(void)log;
 	if (request.list_events)
 		return (print_events());
-	if ((status = request_settle(&request)) != EX_OK)
+	if ((status = request_finish(&request)) != EX_OK)
 		return (status);
 	return (recording_run(&request,
 	    request.allocations ? sample_heap : sample_events));

@@ -5,7 +5,8 @@
 #include "ring/watch.h"
 #include "tools/command/command.h"
 
-#define INTO(kind, member) 0, take_##kind, offsetof(struct ring_request, member)
+#define INTO(kind, member) \
+	0, parse_##kind, offsetof(struct ring_request, member)
 
 /* clang-format off */
 static const struct option_row rows[] = {

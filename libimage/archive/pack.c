@@ -22,10 +22,6 @@
 
 #include "pack.h"
 
-/*
- * What goes into an archive: its members, and the manifest that tells of them.
- */
-
 struct packed {
 	char name[128];	  /* within the archive's folder */
 	struct blob blob; /* borrowed */
@@ -43,7 +39,7 @@ struct packlist {
 /* Up to here, an errno value means the same on every system. */
 #define LAST_COMMON_ERRNO ERANGE
 
-/* Where a file's bytes are -> its member */
+/* The location of a file's bytes -> its member. */
 struct known_file {
 	struct file_key {
 		uint64_t fd, offset, device, inode;
@@ -109,7 +105,7 @@ add_member(struct lister *lister, const struct blob *blob)
 	return (&all[list->count++]);
 }
 
-/* A new one leads to member 0, which is the log. NULL means no memory. */
+/* A new one leads to member 0, which is the log. NULL means out of memory. */
 static struct known_file *
 file_in(struct lister *lister, const struct blob *blob)
 {
@@ -132,7 +128,8 @@ file_in(struct lister *lister, const struct blob *blob)
 }
 
 /*
- * A file that several paths lead to is packed once. Its name is safe anywhere.
+ * A file that several paths lead to is packed once, under a name that is safe
+ * to extract.
  */
 static const char *
 member_for(struct lister *lister, const struct blob *blob)

@@ -1,6 +1,5 @@
 /* Packs a part of a log with the images that were found for the whole. */
-#ifndef LIBIMAGE_ARCHIVE_PACK_H
-#define LIBIMAGE_ARCHIVE_PACK_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -12,5 +11,3 @@ int set_pack_extract(struct pmcimage_set *set, const struct pmclog_file *whole,
     const struct pmclog_file *extract, const char *name,
     int (*put)(void *context, const void *bytes, size_t size), void *context,
     const char **failed);
-
-#endif

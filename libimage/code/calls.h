@@ -1,6 +1,5 @@
 /* Finds valid return addresses: those that follow a call instruction. */
-#ifndef LIBIMAGE_CODE_CALLS_H
-#define LIBIMAGE_CODE_CALLS_H
+#pragma once
 
 #include "instruction.h"
 #include "libimage/image/image.h"
@@ -24,5 +23,3 @@ bool calls_decode_before(const struct elf_layout *layout, const uint8_t *end,
  */
 bool calls_list(struct pmcimage *image,
     bool (*take)(void *context, uint64_t vaddr), void *context);
-
-#endif

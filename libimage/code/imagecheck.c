@@ -1,4 +1,7 @@
-/* Keeps the images that a log uses, and gives each its verdict. */
+/*
+ * Collects evidence from the sampled addresses of each image, and accepts or
+ * rejects its file.
+ */
 #include "libimage/image/debugfile.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
@@ -7,8 +10,6 @@
 #include "calls.h"
 #include "imagecheck.h"
 #include "machinecode.h"
-
-/* What the sampled addresses of an image say for and against its file. */
 
 /* An address, and in how many samples each of these held for it. */
 struct address {
@@ -31,12 +32,12 @@ struct evidence {
 	size_t leaves, leaf_samples;
 };
 
-/* What the addresses do. */
+/* What the addresses show about the file. */
 struct weights {
 	bool confirm;	  /* enough calls or leaves fit */
 	bool object;	  /* some address does not fit */
-	bool raise_doubt; /* enough do not to refuse a file that has changed */
-	bool refute;	  /* enough do not to refuse any file */
+	bool raise_doubt; /* enough misfits to reject a changed file */
+	bool refute;	  /* enough misfits to reject any file */
 };
 
 /* Above 0, a score speaks against the file. */
@@ -48,7 +49,7 @@ struct weights {
 #define SCORE_CALLED_LEAF (-2)
 #define SCORE_TRUE_RETURN (-8)
 
-/* The total that refuses a file falls as a range has more of its samples. */
+/* The more samples a range has, the lower the total that rejects a file. */
 static const struct {
 	unsigned one_in; /* of the image's samples are bad, at least */
 	long total;
@@ -60,26 +61,27 @@ static const struct {
 #define RARE_IS_ONE_IN 256
 #define SAMPLES_TO_REPEAT 64
 
-/* Of the rare leaves, about so many are decoded. */
+/* About this many rare leaves are decoded. */
 #define RARE_LEAVES 512
 
 /*
- * Real leaves repeat at least so often. A log that only lists addresses, to
+ * Real leaves repeat at least this often. A log that only lists addresses, to
  * have them named, need not keep to the starts of instructions.
  */
 #define REPEATED_IS_ONE_IN 16
 
-/* Functions can look alike, so leaves confirm a file only if so many all fit.
+/*
+ * Functions can look alike, so leaves confirm a file only if this many all fit.
  */
 #define CONFIRMING_LEAVES 32
 
 /* The addresses since the running total last fell to 0. */
-struct range {
+struct score_range {
 	long total;
 	size_t bad_samples;
 };
 
-/* Counts a sample of `place`. Returns its entry, or NULL for no memory. */
+/* Counts a sample of `place`. Returns its entry, or NULL if out of memory. */
 static struct address *
 evidence_count(struct evidence *evidence, struct pmcimage_place place)
 {
@@ -112,14 +114,15 @@ evidence_count(struct evidence *evidence, struct pmcimage_place place)
  */
 static int
 score_return(struct pmcimage *image, const struct address *address,
-    bool *no_memory)
+    bool *out_of_memory)
 {
 	struct pmcimage_place callee = address->callee;
 	uint64_t vaddr = address->key.vaddr + 1;
 	struct function_bounds bounds;
 	struct target target;
 
-	switch (machine_code_call_before(image, vaddr, &target, no_memory)) {
+	switch (machine_code_call_before(image, vaddr, &target,
+	    out_of_memory)) {
 	case CALL_PRESENT:
 		return (SCORE_TRUE_RETURN);
 	case CALL_UNKNOWN:
@@ -127,14 +130,14 @@ score_return(struct pmcimage *image, const struct address *address,
 	default:
 		break;
 	}
-	bounds = machine_code_bounds(image, vaddr, no_memory);
+	bounds = machine_code_bounds(image, vaddr, out_of_memory);
 	if (bounds.start == vaddr && bounds.end > vaddr)
 		return (0);
 	if (address->is_called == 0 &&
 	    (address->has_caller > 0 ||
 		(callee.image != NULL &&
 		    machine_code_has_frame(callee.image, callee.vaddr,
-			no_memory))))
+			out_of_memory))))
 		return (SCORE_FALSE_RETURN);
 	return (SCORE_DOUBTFUL_RETURN);
 }
@@ -142,13 +145,13 @@ score_return(struct pmcimage *image, const struct address *address,
 /* A leaf of a heap log is the last byte of its call to the allocator. */
 static int
 score_leaf(struct pmcimage *image, const struct address *address,
-    bool *no_memory)
+    bool *out_of_memory)
 {
 	uint64_t vaddr = address->key.vaddr;
 	struct function_bounds bounds = machine_code_bounds(image, vaddr,
-	    no_memory);
+	    out_of_memory);
 	const struct function *function = machine_code_function(image, bounds,
-	    no_memory);
+	    out_of_memory);
 	struct target target;
 
 	if (!function->is_decoded)
@@ -156,7 +159,7 @@ score_leaf(struct pmcimage *image, const struct address *address,
 	if ((function->bytes[vaddr - bounds.start] & BYTE_STARTS_INSTRUCTION) ==
 	    0)
 		return (machine_code_call_before(image, vaddr + 1, &target,
-			    no_memory) == CALL_PRESENT ?
+			    out_of_memory) == CALL_PRESENT ?
 			SCORE_AT_INSTRUCTION :
 			SCORE_WITHIN_INSTRUCTION);
 	if (address->is_called > 0)
@@ -166,13 +169,14 @@ score_leaf(struct pmcimage *image, const struct address *address,
 }
 
 static int
-score_of(struct pmcimage *image, const struct address *address, bool *no_memory)
+score_of(struct pmcimage *image, const struct address *address,
+    bool *out_of_memory)
 {
 	if (address->is_refuted > address->samples / 2)
 		return (SCORE_WRONG_CALLEE);
 	return (address->key.is_return ?
-		score_return(image, address, no_memory) :
-		score_leaf(image, address, no_memory));
+		score_return(image, address, out_of_memory) :
+		score_leaf(image, address, out_of_memory));
 }
 
 static bool
@@ -194,7 +198,7 @@ by_vaddr(const struct address *a, const struct address *b)
 /* A debug file alone has only its line tables to show. */
 static bool
 rows_refute(const struct evidence *evidence, struct pmcimage *image,
-    bool *no_memory)
+    bool *out_of_memory)
 {
 	struct row_check rows = { .count = HASH_COUNT(evidence->addresses) };
 
@@ -202,23 +206,23 @@ rows_refute(const struct evidence *evidence, struct pmcimage *image,
 	     address != NULL && !rows.refutes; address = address->hh.next)
 		if (address->key.is_return && address->has_caller > 0 &&
 		    address->samples >= evidence->samples / RARE_IS_ONE_IN)
-			*no_memory |= !row_check_add(&rows, image,
+			*out_of_memory |= !row_check_add(&rows, image,
 			    address->key.vaddr + 1);
 	return (rows.refutes);
 }
 
 static void
-extend(struct range *range, int score, size_t samples)
+extend(struct score_range *range, int score, size_t samples)
 {
 	range->total += score;
 	range->bad_samples += score > 0 ? samples : 0;
 	if (range->total <= 0)
-		*range = (struct range){ 0 };
+		*range = (struct score_range){ 0 };
 }
 
 /* With few bad samples, a range must reach `limit`. */
 static void
-weigh_range(struct weights *weights, struct range range, size_t samples,
+weigh_range(struct weights *weights, struct score_range range, size_t samples,
     long limit)
 {
 	for (size_t i = nitems(refusing); i-- > 0;)
@@ -234,10 +238,10 @@ weigh_range(struct weights *weights, struct range range, size_t samples,
  */
 static struct weights
 weigh_code(const struct evidence *evidence, struct pmcimage *image,
-    bool checks_leaves, bool *no_memory)
+    bool checks_leaves, bool *out_of_memory)
 {
 	size_t stride = evidence->leaves / RARE_LEAVES + 1, rare_leaves = 0;
-	struct range frequent = { 0 }, all = { 0 };
+	struct score_range frequent = { 0 }, all = { 0 };
 	struct weights weights = { 0 };
 	long sum = 0;
 	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
@@ -252,7 +256,7 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 		weights.confirm |= address->is_confirmed > 0;
 		if (is_rare_leaf && rare_leaves++ % stride != 0)
 			continue;
-		score = score_of(image, address, no_memory);
+		score = score_of(image, address, out_of_memory);
 		if (score == SCORE_WITHIN_INSTRUCTION &&
 		    !address->key.is_return && !checks_leaves)
 			continue;
@@ -276,34 +280,35 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 
 /*
  * Compares the addresses with the file of `image`, which `is_suspect` if it
- * changed after the log began. Sets `*no_memory` if that runs out.
+ * changed after the log began.
  */
 static struct weights
 evidence_weigh(struct evidence *evidence, struct pmcimage *image,
-    bool is_suspect, bool *no_memory)
+    bool is_suspect, bool *out_of_memory)
 {
 	size_t repeats = evidence->leaf_samples - evidence->leaves;
 
 	if (evidence->addresses == NULL || !calls_are_known(&image->layout))
 		return ((struct weights){ 0 });
 	HASH_SORT(evidence->addresses, by_vaddr);
-	if (!machine_code_exists(image, no_memory))
+	if (!machine_code_exists(image, out_of_memory))
 		return ((struct weights){
-		    .refute = rows_refute(evidence, image, no_memory) });
+		    .refute = rows_refute(evidence, image, out_of_memory) });
 	return (weigh_code(evidence, image,
 	    is_suspect ||
 		repeats * REPEATED_IS_ONE_IN >= evidence->leaf_samples,
-	    no_memory));
+	    out_of_memory));
 }
 
-/* It leaves no addresses. */
 static void
 evidence_release(struct evidence *evidence)
 {
 	HASH_RELEASE(evidence->addresses, free);
 }
 
-/* After so many refusals for one path, its remaining files are not tried. */
+/*
+ * After this many rejections for one path, its remaining files are not tried.
+ */
 #define REFUSALS_MAX 8
 
 /* More of either would add nothing. */
@@ -373,13 +378,13 @@ struct pmcimage *
 image_check_next(struct image_check *check, const struct pmcimage *image,
     enum pmcimage_status reason)
 {
-	struct request request = { .path = image->info.path,
+	struct image_request request = { .path = image->info.path,
 		.directory = image->info.directory,
 		.wanted = image->wanted,
 		.catalog = check->catalog };
 
 	if (request.wanted.refusals++ == 0)
-		request.wanted.misfit = reason;
+		request.wanted.mismatch = reason;
 	if (request.wanted.refusals >= REFUSALS_MAX)
 		request.wanted.refusals = REFUSE_ALL;
 	return (set_image(check->set, &request));
@@ -392,7 +397,8 @@ image_check_needs_chains(struct image_check *check)
 	     checked = checked->hh.next)
 		if (!checked->is_judged &&
 		    calls_are_known(&checked->image->layout) &&
-		    (machine_code_exists(checked->image, &check->no_memory) ||
+		    (machine_code_exists(checked->image,
+			 &check->out_of_memory) ||
 			row_check_is_possible(checked->image)))
 			return (true);
 	return (false);
@@ -408,7 +414,7 @@ count_address(struct image_check *check, struct evidence *evidence,
 	if (check->address_count == ADDRESSES_MAX)
 		return (NULL);
 	if ((address = evidence_count(evidence, place)) == NULL)
-		check->no_memory = true;
+		check->out_of_memory = true;
 	else
 		check->address_count += address->samples == 1;
 	return (address);
@@ -490,7 +496,7 @@ image_check_add_chain(struct image_check *check, struct link_cache *links,
 	count_addresses(check, places, depth, addresses);
 	for (size_t i = 0; i + 1 < depth; i++)
 		if (addresses[i] != NULL || addresses[i + 1] != NULL)
-			count_link(link_judge(links, view, places[i + 1],
+			count_link(link_classify(links, view, places[i + 1],
 				       places[i]),
 			    places + i, addresses + i);
 }
@@ -548,7 +554,7 @@ is_refuted(struct pmcimage *image, const struct pmclog_part *part,
  * inode. A chmod looks the same, so such a file needs no confirmation.
  */
 static enum pmcimage_status
-verdict_on(struct image_check *check, struct checked_image *checked)
+status_of_file(struct image_check *check, struct checked_image *checked)
 {
 	const struct pmclog_part *part = check->part;
 	struct stat file;
@@ -558,7 +564,7 @@ verdict_on(struct image_check *check, struct checked_image *checked)
 	bool is_suspect = was_written ||
 	    (has_dates && is_after_start(file.st_ctim, part));
 	struct weights weights = evidence_weigh(&checked->evidence,
-	    checked->image, is_suspect, &check->no_memory);
+	    checked->image, is_suspect, &check->out_of_memory);
 
 	if (is_refuted(checked->image, part, weights))
 		return (PMCIMAGE_WRONG_CODE);
@@ -569,7 +575,7 @@ verdict_on(struct image_check *check, struct checked_image *checked)
 }
 
 bool
-image_check_judge(struct image_check *check)
+image_check_decide(struct image_check *check)
 {
 	bool has_refused = false;
 
@@ -581,14 +587,14 @@ image_check_judge(struct image_check *check)
 		if (checked->is_judged)
 			continue;
 		checked->is_judged = true;
-		status = verdict_on(check, checked);
+		status = status_of_file(check, checked);
 		evidence_release(&checked->evidence);
 		if (status == PMCIMAGE_FOUND)
 			continue;
 		image->was_refused = has_refused = true;
 		image->is_used = false;
 		checked->replacement = image_check_next(check, image, status);
-		check->no_memory |= checked->replacement == NULL;
+		check->out_of_memory |= checked->replacement == NULL;
 	}
 	check->address_count = 0;
 	return (has_refused);

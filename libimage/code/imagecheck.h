@@ -2,8 +2,7 @@
  * Checks that the files of one part of a log are the builds that ran, by the
  * rules in docs/addresses.md, and replaces those that are not.
  */
-#ifndef LIBIMAGE_CODE_IMAGECHECK_H
-#define LIBIMAGE_CODE_IMAGECHECK_H
+#pragma once
 
 #include "libimage/image/set.h"
 #include "links.h"
@@ -15,7 +14,7 @@ struct image_check {
 	const struct pmclog_part *part;
 	struct checked_image *images;
 	size_t address_count;
-	bool no_memory;
+	bool out_of_memory;
 };
 
 /*
@@ -28,7 +27,7 @@ struct pmcimage *image_check_use(struct image_check *check,
 
 /*
  * The image that the search finds after the file of `image`. If there is none,
- * the result has the status `reason`. NULL means no memory.
+ * the result has the status `reason`. NULL means out of memory.
  */
 struct pmcimage *image_check_next(struct image_check *check,
     const struct pmcimage *image, enum pmcimage_status reason);
@@ -45,11 +44,9 @@ void image_check_add_chain(struct image_check *check, struct link_cache *links,
  * Decides on each unchecked image. Returns whether any was rejected, in which
  * case the log's images must be placed again.
  */
-bool image_check_judge(struct image_check *check);
+bool image_check_decide(struct image_check *check);
 
 /* Gets the mtime and ctime of the image's file. Returns false for a copy. */
 bool image_check_dates(const struct pmcimage *image, struct stat *file);
 
 void image_check_release(struct image_check *check);
-
-#endif

@@ -1,6 +1,5 @@
 /* Decodes one instruction of x86 or arm64, as far as it matters to a stack. */
-#ifndef LIBIMAGE_CODE_INSTRUCTION_H
-#define LIBIMAGE_CODE_INSTRUCTION_H
+#pragma once
 
 #include "libimage/elf/elflayout.h"
 
@@ -31,5 +30,3 @@ struct instruction {
  */
 bool instruction_decode(const struct elf_layout *layout, const uint8_t *bytes,
     size_t size, uint64_t vaddr, struct instruction *instruction);
-
-#endif

@@ -1,4 +1,5 @@
-/* Follows the call before a return address, by the rules in docs/addresses.md.
+/*
+ * Follows the call before a return address, by the rules in docs/addresses.md.
  */
 #include "libpmclog/support/array.h"
 
@@ -9,7 +10,7 @@
 #define SITE_BITS 16
 #define ANSWER_BITS 12
 
-/* The search for a way to the callee gives up after so many. */
+/* The search for a way to the callee gives up after this many exits. */
 #define EXITS_MAX 8192
 #define VISITS_MAX 32
 
@@ -40,7 +41,7 @@ struct located_function {
 };
 
 /* (return address, the callee's function) -> the answer */
-struct answer {
+struct cached_link {
 	const struct pmcimage *image, *callee_image;
 	uint64_t vaddr, callee_start, callee_end;
 	/* Of the space in which a name was looked up, or 0. */
@@ -52,16 +53,16 @@ struct answer {
 
 struct link_cache {
 	struct site sites[1 << SITE_BITS];
-	struct answer answers[1 << ANSWER_BITS];
-	bool no_memory;
+	struct cached_link answers[1 << ANSWER_BITS];
+	bool out_of_memory;
 };
 
 /* A search for the ways to one callee. */
 struct way_search {
 	struct located_function callee;
-	bool *no_memory;
+	bool *out_of_memory;
 	size_t exits_left;
-	struct visit {
+	struct visited {
 		const struct function *function;
 		bool is_after_call;
 	} visits[VISITS_MAX];
@@ -97,7 +98,7 @@ link_cache_free(struct link_cache *cache)
 bool
 link_cache_failed(const struct link_cache *cache)
 {
-	return (cache->no_memory);
+	return (cache->out_of_memory);
 }
 
 static size_t
@@ -114,10 +115,10 @@ is_callee(const struct way_search *search, struct located_function function)
 }
 
 static struct located_function
-function_at(struct pmcimage *image, uint64_t vaddr, bool *no_memory)
+function_at(struct pmcimage *image, uint64_t vaddr, bool *out_of_memory)
 {
 	return ((struct located_function){ .image = image,
-	    .bounds = machine_code_bounds(image, vaddr, no_memory) });
+	    .bounds = machine_code_bounds(image, vaddr, out_of_memory) });
 }
 
 /* A module may be linked to any of the kernel's symbols. */
@@ -138,7 +139,7 @@ look_up(const struct way_search *search, struct pmcimage *image,
 		.name_length = length };
 	const struct symbol *const *symbols;
 	size_t count = machine_code_symbols(image, name, length, &symbols,
-	    search->no_memory);
+	    search->out_of_memory);
 
 	for (size_t i = 0; i < MIN(count, VISITS_MAX); i++) {
 		struct located_function function;
@@ -146,7 +147,7 @@ look_up(const struct way_search *search, struct pmcimage *image,
 		if (!is_linkable(image, symbols[i]))
 			continue;
 		function = function_at(image, symbols[i]->start,
-		    search->no_memory);
+		    search->out_of_memory);
 		if (symbols[i]->type == SYMBOL_IFUNC)
 			return ((struct destination){ .kind = GOES_ANYWHERE });
 		if (is_callee(search, function))
@@ -198,7 +199,7 @@ resolve(const struct way_search *search, struct pmcimage *image,
 	if (target.kind == TARGET_NAME)
 		return (look_up(search, search->callee.image, target.name,
 		    strlen(target.name)));
-	function = function_at(image, target.vaddr, search->no_memory);
+	function = function_at(image, target.vaddr, search->out_of_memory);
 	symbol = function.bounds.symbol;
 	if (function.bounds.start == function.bounds.end)
 		return (anywhere);
@@ -215,7 +216,7 @@ resolve(const struct way_search *search, struct pmcimage *image,
 }
 
 static bool
-was_visited(const struct way_search *search, struct visit visit)
+was_visited(const struct way_search *search, struct visited visit)
 {
 	for (size_t i = 0; i < search->visit_count; i++)
 		if (search->visits[i].function == visit.function &&
@@ -234,7 +235,7 @@ static unsigned
 ways_through(struct way_search *search, struct pmcimage *image,
     const struct function_exit *exit, bool is_after_call)
 {
-	struct visit visit = { .is_after_call = is_after_call ||
+	struct visited visit = { .is_after_call = is_after_call ||
 		    exit->is_call };
 	unsigned unknown = visit.is_after_call ? WAY_FRAMELESS_CALLS :
 						 WAY_UNKNOWN_JUMP;
@@ -249,7 +250,7 @@ ways_through(struct way_search *search, struct pmcimage *image,
 	if (to.kind != GOES_TO_OTHER || (is_after_call && exit->is_call))
 		return (unknown);
 	visit.function = machine_code_function(to.other.image, to.other.bounds,
-	    search->no_memory);
+	    search->out_of_memory);
 	if (!visit.function->is_decoded || search->visit_count == VISITS_MAX)
 		return (unknown);
 	if (was_visited(search, visit))
@@ -276,10 +277,10 @@ ways_through(struct way_search *search, struct pmcimage *image,
  */
 static void
 find_ways(struct way_search *search, struct located_function called,
-    struct answer *answer)
+    struct cached_link *answer)
 {
 	const struct function *function = machine_code_function(called.image,
-	    called.bounds, search->no_memory);
+	    called.bounds, search->out_of_memory);
 	struct pmcimage_place place = { .image = called.image,
 		.vaddr = called.bounds.start,
 		.is_inferred = true };
@@ -296,7 +297,7 @@ find_ways(struct way_search *search, struct located_function called,
 	for (size_t i = 0; i < function->exit_count; i++) {
 		unsigned ways;
 
-		search->visits[0] = (struct visit){ .function = function };
+		search->visits[0] = (struct visited){ .function = function };
 		search->visit_count = 1;
 		ways = ways_through(search, called.image, &function->exits[i],
 		    false);
@@ -358,31 +359,33 @@ may_be_binding(struct located_function callee, const struct pmcimage *caller)
 static void
 find_answer(struct link_cache *cache, const struct pmcimage_space *space,
     struct pmcimage_place caller, struct located_function callee,
-    struct answer *answer)
+    struct cached_link *answer)
 {
 	struct way_search search = { .callee = callee,
-		.no_memory = &cache->no_memory,
+		.out_of_memory = &cache->out_of_memory,
 		.exits_left = EXITS_MAX };
 	struct destination to;
 	struct target target;
 
 	if (machine_code_call_before(caller.image, caller.vaddr + 1, &target,
-		search.no_memory) != CALL_PRESENT)
+		search.out_of_memory) != CALL_PRESENT)
 		return;
 	to = resolve(&search, caller.image, target, true);
 	if (to.kind == GOES_TO_CALLEE)
 		answer->link.kind = LINK_DIRECT;
-	/* A link register holds the last call's return address till the next.
+	/*
+	 * A link register holds the last call's return address till the next.
 	 */
 	if (to.kind == GOES_TO_CALLEE ||
 	    is_callee(&search,
-		function_at(caller.image, caller.vaddr, search.no_memory)))
+		function_at(caller.image, caller.vaddr, search.out_of_memory)))
 		return;
 	if (to.name != NULL) {
-		/* The callee's file, if it is missing, may well have the name.
+		/*
+		 * The callee's file, if it is missing, may well have the name.
 		 */
 		if (may_be_binding(callee, caller.image) ||
-		    !machine_code_exists(callee.image, search.no_memory))
+		    !machine_code_exists(callee.image, search.out_of_memory))
 			return;
 		answer->digest = space_digest(space);
 		to = look_up_everywhere(&search, space, to);
@@ -393,7 +396,7 @@ find_answer(struct link_cache *cache, const struct pmcimage_space *space,
 		find_ways(&search, to.other, answer);
 }
 
-static const struct answer *
+static const struct cached_link *
 answer_for(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct located_function callee)
 {
@@ -401,7 +404,7 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 		PMCIMAGE_USER ?
 	    view.user :
 	    view.kernel;
-	struct answer *answer = &cache->answers[slot_of(caller.image,
+	struct cached_link *answer = &cache->answers[slot_of(caller.image,
 	    caller.vaddr + 31 * callee.bounds.start, ANSWER_BITS)];
 
 	if (answer->image == caller.image && answer->vaddr == caller.vaddr &&
@@ -410,7 +413,7 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 	    answer->callee_end == callee.bounds.end &&
 	    (answer->digest == 0 || answer->digest == space_digest(space)))
 		return (answer);
-	*answer = (struct answer){ .image = caller.image,
+	*answer = (struct cached_link){ .image = caller.image,
 		.vaddr = caller.vaddr,
 		.callee_image = callee.image,
 		.callee_start = callee.bounds.start,
@@ -421,19 +424,20 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 
 /* For a direct call whose target, in the caller's image, is not the callee. */
 static struct link
-judge_mismatch(struct link_cache *cache, struct pmcimage_view view,
+check_mismatch(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee)
 {
 	struct located_function function = function_at(callee.image,
-	    callee.vaddr, &cache->no_memory);
-	const struct answer *answer = answer_for(cache, view, caller, function);
+	    callee.vaddr, &cache->out_of_memory);
+	const struct cached_link *answer = answer_for(cache, view, caller,
+	    function);
 	struct link link = answer->link;
 
 	if (link.kind != LINK_SKIPPED ||
 	    (answer->ways & ~WAY_FRAMELESS_CALLS) != 0)
 		return (link);
 	if (machine_code_has_frame(callee.image, callee.vaddr,
-		&cache->no_memory))
+		&cache->out_of_memory))
 		link.kind = LINK_IMPOSSIBLE;
 	else if (answer->ways != 0)
 		return (link);
@@ -448,19 +452,19 @@ judge_mismatch(struct link_cache *cache, struct pmcimage_view view,
 }
 
 static struct site
-find_site(struct pmcimage_place caller, bool *no_memory)
+find_site(struct pmcimage_place caller, bool *out_of_memory)
 {
 	struct site site = { .image = caller.image, .vaddr = caller.vaddr };
 	struct function_bounds bounds;
 	struct target target;
 
 	if (machine_code_call_before(caller.image, caller.vaddr + 1, &target,
-		no_memory) != CALL_PRESENT ||
+		out_of_memory) != CALL_PRESENT ||
 	    target.kind == TARGET_INDIRECT) {
 		site.start = site.end = NO_DIRECT_CALL;
 	} else if (target.kind == TARGET_VADDR) {
 		bounds = machine_code_bounds(caller.image, target.vaddr,
-		    no_memory);
+		    out_of_memory);
 		site.start = bounds.start;
 		site.end = bounds.end;
 	}
@@ -474,7 +478,7 @@ site_of(struct link_cache *cache, const struct pmcimage_place *caller)
 	    &cache->sites[slot_of(caller->image, caller->vaddr, SITE_BITS)];
 
 	if (site->image != caller->image || site->vaddr != caller->vaddr)
-		*site = find_site(*caller, &cache->no_memory);
+		*site = find_site(*caller, &cache->out_of_memory);
 	return (site);
 }
 
@@ -492,7 +496,8 @@ kind_by_site(struct link_cache *cache, const struct pmcimage_place *caller,
 	    callee->image == NULL)
 		return (LINK_UNKNOWN);
 	site = site_of(cache, caller);
-	/* Which of these two holds cannot be predicted, so they share a branch.
+	/*
+	 * Which of these two holds cannot be predicted, so they share a branch.
 	 */
 	if (((callee->image == caller->image) &
 		(callee->vaddr - site->start < site->end - site->start)) |
@@ -506,14 +511,14 @@ kind_by_site(struct link_cache *cache, const struct pmcimage_place *caller,
 }
 
 struct link
-link_judge(struct link_cache *cache, struct pmcimage_view view,
+link_classify(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee)
 {
 	enum link_kind kind = kind_by_site(cache, &caller, &callee);
 
 	if (kind != LINK_SKIPPED)
 		return ((struct link){ .kind = kind });
-	return (judge_mismatch(cache, view, caller, callee));
+	return (check_mismatch(cache, view, caller, callee));
 }
 
 bool
@@ -526,12 +531,12 @@ links_restore(struct link_cache *cache, struct pmcimage_view view,
 		if (kind_by_site(cache, &places[i], &places[i - 1]) !=
 		    LINK_SKIPPED)
 			continue;
-		link = judge_mismatch(cache, view, places[i], places[i - 1]);
+		link = check_mismatch(cache, view, places[i], places[i - 1]);
 		if (link.kind != LINK_SKIPPED)
 			continue;
 		memmove(&places[i + 1], &places[i],
 		    ((*depth)++ - i) * sizeof(*places));
 		places[i++] = link.other;
 	}
-	return (!cache->no_memory);
+	return (!cache->out_of_memory);
 }

@@ -2,8 +2,7 @@
  * A link is two neighbours in a chain: a return address, and the address below
  * it. The call before the return address says which function should hold that.
  */
-#ifndef LIBIMAGE_CODE_LINKS_H
-#define LIBIMAGE_CODE_LINKS_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -31,7 +30,7 @@ struct link {
  */
 struct link_cache;
 
-/* Returns NULL when memory runs out. */
+/* Returns NULL if out of memory. */
 struct link_cache *link_cache_new(void);
 void link_cache_free(struct link_cache *cache);
 
@@ -39,14 +38,12 @@ void link_cache_free(struct link_cache *cache);
 bool link_cache_failed(const struct link_cache *cache);
 
 /* Classifies two neighbouring places of a chain that was located in `view`. */
-struct link link_judge(struct link_cache *cache, struct pmcimage_view view,
+struct link link_classify(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee);
 
 /*
  * Inserts the skipped functions into the `*depth` places of a chain, as long as
- * there is room, and updates `*depth`. Returns false when memory runs out.
+ * there is room, and updates `*depth`. Returns false if out of memory.
  */
 bool links_restore(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth);
-
-#endif

@@ -26,7 +26,7 @@ struct page {
 };
 
 /* (start, end) -> the decoded function */
-struct decoded {
+struct decoded_function {
 	uint64_t start, end;
 	struct function function;
 	UT_hash_handle hh;
@@ -47,7 +47,7 @@ struct machine_code {
 
 	pthread_mutex_t lock; /* for the rest */
 	struct page *pages;
-	struct decoded *functions;
+	struct decoded_function *functions;
 	const struct symbol **by_name;
 };
 
@@ -153,7 +153,7 @@ new_code(const struct pmcimage *image)
 
 /* NULL if the image has none. */
 static struct machine_code *
-code_of(struct pmcimage *image, bool *no_memory)
+code_of(struct pmcimage *image, bool *out_of_memory)
 {
 	if (!image_is_found(image) || image->blob.name == NULL ||
 	    !calls_are_known(&image->layout))
@@ -164,16 +164,16 @@ code_of(struct pmcimage *image, bool *no_memory)
 			image->code = new_code(image);
 		pthread_mutex_unlock(&image->lock);
 	}
-	*no_memory |= image->code == NULL;
+	*out_of_memory |= image->code == NULL;
 	return (image->code != NULL && image->code->section_count > 0 ?
 		image->code :
 		NULL);
 }
 
 bool
-machine_code_exists(struct pmcimage *image, bool *no_memory)
+machine_code_exists(struct pmcimage *image, bool *out_of_memory)
 {
-	return (code_of(image, no_memory) != NULL);
+	return (code_of(image, out_of_memory) != NULL);
 }
 
 static const struct elf_code *
@@ -190,7 +190,7 @@ section_at(const struct machine_code *code, uint64_t vaddr)
 	return (vaddr - section->vaddr < section->size ? section : NULL);
 }
 
-/* The caller holds the lock. NULL means no memory. */
+/* The caller holds the lock. NULL means out of memory. */
 static const struct page *
 page_at(struct machine_code *code, const struct blob *blob, uint64_t index)
 {
@@ -217,7 +217,7 @@ page_at(struct machine_code *code, const struct blob *blob, uint64_t index)
 /* Reads bytes that lie within one section. The caller holds the lock. */
 static bool
 read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
-    bool *no_memory)
+    bool *out_of_memory)
 {
 	const struct elf_code *section = section_at(image->code, vaddr);
 	uint64_t file_size = image->blob.bytes.size, offset;
@@ -232,7 +232,7 @@ read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
 		    (offset + done) / PAGE_BYTES);
 		size_t within = (offset + done) % PAGE_BYTES;
 
-		*no_memory |= page == NULL;
+		*out_of_memory |= page == NULL;
 		if (page == NULL || !page->is_readable)
 			return (false);
 		part = MIN(size - done, PAGE_BYTES - within);
@@ -267,9 +267,9 @@ target_of(const struct pmcimage *image, const struct instruction *instruction,
 /* An address between the sections of code follows no call either. */
 enum call_verdict
 machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
-    struct target *target, bool *no_memory)
+    struct target *target, bool *out_of_memory)
 {
-	struct machine_code *code = code_of(image, no_memory);
+	struct machine_code *code = code_of(image, out_of_memory);
 	uint8_t bytes[CALL_SIZE_MAX];
 	const struct elf_code *section;
 	struct instruction call;
@@ -282,7 +282,7 @@ machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
 		return (CALL_ABSENT);
 	size = MIN(vaddr - section->vaddr, CALL_SIZE_MAX);
 	pthread_mutex_lock(&code->lock);
-	is_read = read_code(image, vaddr - size, bytes, size, no_memory);
+	is_read = read_code(image, vaddr - size, bytes, size, out_of_memory);
 	pthread_mutex_unlock(&code->lock);
 	if (!is_read)
 		return (CALL_UNKNOWN);
@@ -298,31 +298,31 @@ pmcimage_false_returns(struct pmcimage *image, const uint64_t *vaddrs,
     size_t count)
 {
 	struct target target;
-	bool no_memory = false;
+	bool out_of_memory = false;
 	size_t found = 0;
 
 	for (size_t i = 0; i < count && !image->is_logged_build; i++)
 		found += machine_code_call_before(image, vaddrs[i], &target,
-			     &no_memory) == CALL_ABSENT;
+			     &out_of_memory) == CALL_ABSENT;
 	return (found);
 }
 
 /* NULL if the image has no code. */
 static const struct names *
-names_of_code(struct pmcimage *image, bool *no_memory)
+names_of_code(struct pmcimage *image, bool *out_of_memory)
 {
 	const struct names *names;
 
-	if (code_of(image, no_memory) == NULL)
+	if (code_of(image, out_of_memory) == NULL)
 		return (NULL);
-	*no_memory |= (names = names_of(image)) == NULL;
+	*out_of_memory |= (names = names_of(image)) == NULL;
 	return (names);
 }
 
 struct function_bounds
-machine_code_bounds(struct pmcimage *image, uint64_t vaddr, bool *no_memory)
+machine_code_bounds(struct pmcimage *image, uint64_t vaddr, bool *out_of_memory)
 {
-	const struct names *names = names_of_code(image, no_memory);
+	const struct names *names = names_of_code(image, out_of_memory);
 	const struct symbol *symbol;
 	const struct span *span;
 
@@ -392,7 +392,7 @@ has_target(enum instruction_kind kind)
 /* Replaces the function's code, in its bytes, by the flags. */
 static bool
 walk(const struct pmcimage *image, struct function *function,
-    struct function_bounds bounds, bool *no_memory)
+    struct function_bounds bounds, bool *out_of_memory)
 {
 	enum instruction_kind last = INSTRUCTION_PADDING;
 	enum frame_state state = FRAME_AT_ENTRY;
@@ -414,7 +414,7 @@ walk(const struct pmcimage *image, struct function *function,
 		    next.kind == INSTRUCTION_JUMP && next.is_indirect;
 		last = next.kind == INSTRUCTION_PADDING ? last : next.kind;
 		if (has_target(next.kind))
-			*no_memory |= !add_exit(function, bounds,
+			*out_of_memory |= !add_exit(function, bounds,
 			    (struct function_exit){ .end = vaddr,
 				.is_call = next.kind == INSTRUCTION_CALL,
 				.target = target_of(image, &next, vaddr) });
@@ -422,7 +422,7 @@ walk(const struct pmcimage *image, struct function *function,
 	/* Assembly may run on into the next function. */
 	if (last != INSTRUCTION_STOP && last != INSTRUCTION_JUMP &&
 	    last != INSTRUCTION_CALL)
-		*no_memory |= !add_exit(function, bounds,
+		*out_of_memory |= !add_exit(function, bounds,
 		    (struct function_exit){ .end = bounds.end,
 			.target.kind = TARGET_INDIRECT });
 	return (true);
@@ -439,7 +439,7 @@ release_function(struct function *function)
 /* One that holds another is left out, so no byte is decoded many times. */
 static void
 decode(struct pmcimage *image, struct function *function,
-    struct function_bounds bounds, bool *no_memory)
+    struct function_bounds bounds, bool *out_of_memory)
 {
 	const struct names *names = image->names;
 	uint64_t size = bounds.end - bounds.start;
@@ -450,38 +450,39 @@ decode(struct pmcimage *image, struct function *function,
 	    (bounds.symbol == NULL &&
 		spans_next_start(&names->functions, bounds.start) < bounds.end))
 		return;
-	*no_memory |= (function->bytes = malloc(size)) == NULL;
+	*out_of_memory |= (function->bytes = malloc(size)) == NULL;
 	function->is_decoded = function->bytes != NULL &&
-	    read_code(image, bounds.start, function->bytes, size, no_memory) &&
-	    walk(image, function, bounds, no_memory);
+	    read_code(image, bounds.start, function->bytes, size,
+		out_of_memory) &&
+	    walk(image, function, bounds, out_of_memory);
 	if (!function->is_decoded)
 		release_function(function);
 }
 
 static void
-free_decoded(struct decoded *decoded)
+free_decoded(struct decoded_function *decoded)
 {
 	release_function(&decoded->function);
 	free(decoded);
 }
 
-/* The caller holds the lock. NULL means no memory. */
-static struct decoded *
+/* The caller holds the lock. NULL means out of memory. */
+static struct decoded_function *
 add_decoded(struct pmcimage *image, struct function_bounds bounds)
 {
-	struct decoded *decoded = calloc(1, sizeof(*decoded));
+	struct decoded_function *decoded = calloc(1, sizeof(*decoded));
 	struct machine_code *code = image->code;
-	bool no_memory = false;
+	bool out_of_memory = false;
 
 	if (decoded == NULL)
 		return (NULL);
 	decoded->start = bounds.start;
 	decoded->end = bounds.end;
-	decode(image, &decoded->function, bounds, &no_memory);
-	if (!no_memory)
+	decode(image, &decoded->function, bounds, &out_of_memory);
+	if (!out_of_memory)
 		HASH_ADD(hh, code->functions, start, 2 * sizeof(uint64_t),
 		    decoded);
-	if (!no_memory && HASH_ADDED(decoded))
+	if (!out_of_memory && HASH_ADDED(decoded))
 		return (decoded);
 	free_decoded(decoded);
 	return (NULL);
@@ -489,12 +490,12 @@ add_decoded(struct pmcimage *image, struct function_bounds bounds)
 
 const struct function *
 machine_code_function(struct pmcimage *image, struct function_bounds bounds,
-    bool *no_memory)
+    bool *out_of_memory)
 {
 	static const struct function unknown;
 	const uint64_t key[2] = { bounds.start, bounds.end };
 	struct machine_code *code = image->code;
-	struct decoded *decoded;
+	struct decoded_function *decoded;
 
 	if (bounds.start == bounds.end)
 		return (&unknown);
@@ -504,17 +505,18 @@ machine_code_function(struct pmcimage *image, struct function_bounds bounds,
 	if (decoded == NULL)
 		decoded = add_decoded(image, bounds);
 	pthread_mutex_unlock(&code->lock);
-	*no_memory |= decoded == NULL;
+	*out_of_memory |= decoded == NULL;
 	return (decoded == NULL ? &unknown : &decoded->function);
 }
 
 bool
-machine_code_has_frame(struct pmcimage *image, uint64_t vaddr, bool *no_memory)
+machine_code_has_frame(struct pmcimage *image, uint64_t vaddr,
+    bool *out_of_memory)
 {
 	struct function_bounds bounds = machine_code_bounds(image, vaddr,
-	    no_memory);
+	    out_of_memory);
 	const struct function *function = machine_code_function(image, bounds,
-	    no_memory);
+	    out_of_memory);
 
 	return (function->is_decoded &&
 	    (function->bytes[vaddr - bounds.start] & BYTE_HAS_FRAME) != 0);
@@ -532,7 +534,7 @@ by_name(const void *left, const void *right)
 	return (order != 0 ? order : COMPARE(a, b));
 }
 
-/* NULL means no memory. */
+/* NULL means out of memory. */
 static const struct symbol **
 sorted_symbols(struct machine_code *code, const struct symbols *symbols)
 {
@@ -560,16 +562,16 @@ compare_name(const struct symbol *symbol, const char *name, size_t length)
 
 size_t
 machine_code_symbols(struct pmcimage *image, const char *name, size_t length,
-    const struct symbol *const **symbols, bool *no_memory)
+    const struct symbol *const **symbols, bool *out_of_memory)
 {
-	const struct names *names = names_of_code(image, no_memory);
+	const struct names *names = names_of_code(image, out_of_memory);
 	const struct symbol **all;
 	size_t first, end;
 
 	if (names == NULL)
 		return (0);
 	if ((all = sorted_symbols(image->code, &names->symbols)) == NULL) {
-		*no_memory = true;
+		*out_of_memory = true;
 		return (0);
 	}
 	BISECT(first, 0, names->symbols.count,

@@ -2,8 +2,7 @@
  * An image's machine code: its functions, and the calls and jumps that leave
  * them. Each part is read when it is first needed. Threads may share it.
  */
-#ifndef LIBIMAGE_CODE_MACHINECODE_H
-#define LIBIMAGE_CODE_MACHINECODE_H
+#pragma once
 
 #include "libimage/image/image.h"
 #include "libimage/symtab/symbols.h"
@@ -58,31 +57,29 @@ enum call_verdict {
  */
 
 /* Whether the image has any code that can be decoded. */
-bool machine_code_exists(struct pmcimage *image, bool *no_memory);
+bool machine_code_exists(struct pmcimage *image, bool *out_of_memory);
 
 /* Whether a call ends at `vaddr`. If so, sets `*target`. */
 enum call_verdict machine_code_call_before(struct pmcimage *image,
-    uint64_t vaddr, struct target *target, bool *no_memory);
+    uint64_t vaddr, struct target *target, bool *out_of_memory);
 
 /* The function that holds `vaddr`. */
 struct function_bounds machine_code_bounds(struct pmcimage *image,
-    uint64_t vaddr, bool *no_memory);
+    uint64_t vaddr, bool *out_of_memory);
 
 /* Decodes a function. The result is never NULL, and lasts with the image. */
 const struct function *machine_code_function(struct pmcimage *image,
-    struct function_bounds bounds, bool *no_memory);
+    struct function_bounds bounds, bool *out_of_memory);
 
 /* Whether the frame pointer at `vaddr` is known to be that function's own. */
 bool machine_code_has_frame(struct pmcimage *image, uint64_t vaddr,
-    bool *no_memory);
+    bool *out_of_memory);
 
 /*
  * Sets `*symbols` to the symbols whose name is the `length` bytes at `name`,
  * the most visible first. Returns how many there are.
  */
 size_t machine_code_symbols(struct pmcimage *image, const char *name,
-    size_t length, const struct symbol *const **symbols, bool *no_memory);
+    size_t length, const struct symbol *const **symbols, bool *out_of_memory);
 
 void machine_code_free(struct machine_code *code);
-
-#endif

@@ -2,8 +2,7 @@
  * The DWARF of one file, with no libdwarf types. One thread may use it at a
  * time.
  */
-#ifndef LIBIMAGE_DWARF_DEBUGINFO_H
-#define LIBIMAGE_DWARF_DEBUGINFO_H
+#pragma once
 
 #include "libimage/elf/elffile.h"
 #include "libimage/symtab/spans.h"
@@ -52,5 +51,3 @@ bool debuginfo_is_damaged(const struct debuginfo *info);
 
 /* Whether `vaddr` may lie in a unit of a version that libdwarf cannot read. */
 bool debuginfo_may_be_too_new(const struct debuginfo *info, uint64_t vaddr);
-
-#endif

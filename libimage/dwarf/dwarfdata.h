@@ -2,8 +2,7 @@
  * What the dwarf*.c files share; only they call libdwarf. Errors are recorded
  * in struct debuginfo, and each public function checks there before it returns.
  */
-#ifndef LIBIMAGE_DWARF_DWARFDATA_H
-#define LIBIMAGE_DWARF_DWARFDATA_H
+#pragma once
 
 #include "compat/dwarfshim.h"
 
@@ -68,7 +67,7 @@ struct debuginfo {
 	struct pool pool;
 	size_t faults;
 	bool has_newer_units; /* than libdwarf reads */
-	bool lacks_memory;
+	bool out_of_memory;
 };
 
 /* dwarfentry.c */
@@ -104,7 +103,7 @@ void unit_read_scopes(struct debuginfo *info, struct unit *unit);
 
 /* dwarfnames.c */
 
-/* NULL means no memory. */
+/* NULL means out of memory. */
 const struct description *scope_describe(struct debuginfo *info,
     struct scope *scope);
 
@@ -116,5 +115,3 @@ const char *unit_file(struct debuginfo *info, struct unit *unit,
     uint64_t number);
 struct pmcimage_position unit_position(struct debuginfo *info,
     struct unit *unit, uint64_t vaddr);
-
-#endif

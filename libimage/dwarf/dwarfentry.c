@@ -16,7 +16,7 @@ dwarf_gave(struct debuginfo *info, int result)
 void *
 dwarf_got(struct debuginfo *info, void *memory)
 {
-	info->lacks_memory |= memory == NULL;
+	info->out_of_memory |= memory == NULL;
 	return (memory);
 }
 

@@ -75,7 +75,7 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 		frames[count - 1].position = hidden != NULL ?
 		    hidden->description->call :
 		    unit_position(info, unit, vaddr);
-	return (info->lacks_memory ? -1 : count);
+	return (info->out_of_memory ? -1 : count);
 }
 
 int
@@ -91,7 +91,7 @@ debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
 		return (0);
 	unit_read_scopes(info, unit = &info->units[~span->item]);
 	if ((span = spans_find(&unit->scopes_by_vaddr, vaddr)) == NULL)
-		return (info->lacks_memory ? -1 : 0);
+		return (info->out_of_memory ? -1 : 0);
 	for (function = span->item; unit->scopes[function].caller != NO_SCOPE;)
 		function = unit->scopes[function].caller;
 	/* The function's range comes before those of the calls within it. */

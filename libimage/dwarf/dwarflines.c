@@ -18,7 +18,7 @@ static void
 note_result(struct debuginfo *info, int error)
 {
 	info->faults += error == ENOEXEC;
-	info->lacks_memory |= error == ENOMEM;
+	info->out_of_memory |= error == ENOMEM;
 }
 
 void
@@ -47,7 +47,7 @@ unit_file(struct debuginfo *info, struct unit *unit, uint64_t number)
 	const char *path;
 
 	unit_read_files(info, unit);
-	info->lacks_memory |= !line_files_path(&unit->files, number, &path);
+	info->out_of_memory |= !line_files_path(&unit->files, number, &path);
 	return (path);
 }
 
@@ -80,5 +80,5 @@ debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
 		*verdict = line_table_find(&unit->lines, vaddr) == before ?
 		    ROW_CONTINUES :
 		    ROW_STARTS;
-	return (!info->lacks_memory);
+	return (!info->out_of_memory);
 }

@@ -185,5 +185,5 @@ scope_describe(struct debuginfo *info, struct scope *scope)
 		 pool_keep(&info->pool,
 		     calloc(1, sizeof(struct description))))) != NULL)
 		describe(info, scope, scope->description);
-	return (info->lacks_memory ? NULL : scope->description);
+	return (info->out_of_memory ? NULL : scope->description);
 }

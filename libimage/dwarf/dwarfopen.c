@@ -40,13 +40,13 @@ load_section(struct debuginfo *info, struct elf_file *file, const char *name)
 	if (section == NULL)
 		return (bytes);
 	error = elf_file_contents(file, section, &bytes);
-	info->lacks_memory |= error == ENOMEM;
+	info->out_of_memory |= error == ENOMEM;
 	if (error != 0 ||
 	    dwarf_got(info, pool_keep(&info->pool, bytes.at)) == NULL)
 		return ((struct cursor){ 0 });
 	if (file->header.e_type == ET_REL &&
 	    !elf_relocate(file, section, bytes, info->bias))
-		info->lacks_memory = true;
+		info->out_of_memory = true;
 	return (bytes);
 }
 
@@ -143,7 +143,7 @@ add_unit(struct debuginfo *info, Dwarf_Die root, struct unit header,
 	/* Of the units that had a copy of one function, the first is linked. */
 	entry_add_ranges(info, unit, root, &info->units_by_vaddr, ~number);
 	if (!spans_add(&info->units_by_offset, unit->offset, end, number))
-		info->lacks_memory = true;
+		info->out_of_memory = true;
 }
 
 static void
@@ -155,7 +155,7 @@ list_units(struct debuginfo *info)
 	Dwarf_Sig8 signature;
 	Dwarf_Die root;
 
-	for (; !info->lacks_memory &&
+	for (; !info->out_of_memory &&
 	     dwarf_gave(info,
 		 dwarf_next_cu_header_d(info->dbg, true, &length, &version,
 		     &abbreviations, &address_size, &offset_size,
@@ -193,7 +193,7 @@ debuginfo_open(struct elf_file *file, const struct spans *functions)
 	info->functions = functions;
 	info->bias = file->header.e_type == ET_REL ? MODULE_BIAS : 0;
 	for (size_t i = 0; i < file->code_count; i++)
-		info->lacks_memory |= !spans_add(&info->code,
+		info->out_of_memory |= !spans_add(&info->code,
 		    file->code[i].vaddr,
 		    file->code[i].vaddr + file->code[i].size, 0);
 	spans_finish(&info->code);
@@ -202,7 +202,7 @@ debuginfo_open(struct elf_file *file, const struct spans *functions)
 		list_units(info);
 	else
 		info->faults++;
-	if (!info->lacks_memory)
+	if (!info->out_of_memory)
 		return (info);
 	debuginfo_free(info);
 	return (NULL);

@@ -28,7 +28,7 @@ add(struct adder *adder, uint64_t start, uint64_t end)
 	    spans->all[spans->count - 1].end == start)
 		spans->all[spans->count - 1].end = end;
 	else if (!spans_add(spans, start, end, adder->item))
-		info->lacks_memory = true;
+		info->out_of_memory = true;
 }
 
 static void

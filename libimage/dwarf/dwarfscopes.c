@@ -27,10 +27,10 @@ static bool
 goes_on(const struct walk *walk)
 {
 	return (walk->info->faults == walk->faults &&
-	    !walk->info->lacks_memory);
+	    !walk->info->out_of_memory);
 }
 
-/* Of the latest entry. Returns its number, or NO_SCOPE if memory runs out. */
+/* Of the latest entry. Returns its number, or NO_SCOPE if out of memory. */
 static uint32_t
 append_scope(struct walk *walk, uint64_t start, uint32_t caller)
 {
@@ -75,7 +75,7 @@ add_label(struct walk *walk, Dwarf_Die entry)
 	start -= info->bias;
 	if ((scope = append_scope(walk, start, NO_SCOPE)) != NO_SCOPE &&
 	    !spans_add(&walk->labels, start, start + 1, ~scope))
-		info->lacks_memory = true;
+		info->out_of_memory = true;
 }
 
 /*
@@ -111,7 +111,7 @@ add_label_spans(struct walk *walk)
 		if (spans_find(labels, label->start) == label &&
 		    !spans_add(&walk->unit->scopes_by_vaddr, label->start,
 			end_of_label(walk, label->start), ~label->item))
-			walk->info->lacks_memory = true;
+			walk->info->out_of_memory = true;
 	}
 	spans_release(labels);
 }
@@ -124,7 +124,7 @@ walk_container(struct walk *walk, Dwarf_Die entry, struct setting setting)
 	walk_children(walk, entry, setting);
 	if (walk->last_function > offset &&
 	    !spans_add(&walk->unit->containers, offset + 1, walk->last + 1, 0))
-		walk->info->lacks_memory = true;
+		walk->info->out_of_memory = true;
 }
 
 /* In C++ a function with no code of its own may hold a lambda that has some. */

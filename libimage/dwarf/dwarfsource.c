@@ -12,8 +12,8 @@ add_line(struct debuginfo *info, struct pmcimage_source *source, uint32_t line,
 		.function = function };
 
 	if (line != 0 && !ARRAY_ADD(source->lines, source->line_count, &item))
-		info->lacks_memory = true;
-	return (!info->lacks_memory);
+		info->out_of_memory = true;
+	return (!info->out_of_memory);
 }
 
 /* Marks each of the unit's numbers for the file, and takes its checksum. */
@@ -97,5 +97,5 @@ debuginfo_source(struct debuginfo *info, uint64_t vaddr, const char *file,
 	add_code_lines(info, unit, clean, source);
 	add_declarations(info, unit, clean, source);
 	free(clean);
-	return (info->lacks_memory ? -1 : 1);
+	return (info->out_of_memory ? -1 : 1);
 }

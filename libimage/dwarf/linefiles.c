@@ -44,7 +44,8 @@ get_md5(struct cursor *c)
 								      md5);
 }
 
-/* Gives a string, a number or an MD5. Marks the cursor if the form is unknown.
+/*
+ * Gives a string, a number or an MD5. Marks the cursor if the form is unknown.
  */
 static struct line_file
 get_value(struct line_header *header, const struct line_strings *strings,

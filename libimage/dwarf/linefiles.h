@@ -2,8 +2,7 @@
  * The files in the header of a line table. They are decoded here because the
  * libdwarf of 2021 reads out of bounds in a damaged one.
  */
-#ifndef LIBIMAGE_DWARF_LINEFILES_H
-#define LIBIMAGE_DWARF_LINEFILES_H
+#pragma once
 
 #include "linetable.h"
 
@@ -43,5 +42,3 @@ bool line_files_path(struct line_files *files, uint64_t number,
     const char **path);
 
 void line_files_release(struct line_files *files);
-
-#endif

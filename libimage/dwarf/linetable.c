@@ -28,7 +28,7 @@ struct state {
 
 	struct line_row row;
 	size_t first; /* the row at which the sequence began */
-	bool goes_back, lacks_memory;
+	bool goes_back, out_of_memory;
 };
 
 bool
@@ -78,7 +78,7 @@ add_row(struct state *state)
 			return;
 		}
 	}
-	state->lacks_memory |= !ARRAY_ADD(table->rows, table->row_count,
+	state->out_of_memory |= !ARRAY_ADD(table->rows, table->row_count,
 	    &state->row);
 }
 
@@ -94,11 +94,11 @@ end_sequence(struct state *state)
 	add_row(state);
 	if (firsts != NULL)
 		table->firsts = firsts;
-	if ((state->lacks_memory |= firsts == NULL))
+	if ((state->out_of_memory |= firsts == NULL))
 		return;
 	start = table->rows[state->first].address;
 	if (!state->goes_back && spans_find(state->code, start) != NULL)
-		state->lacks_memory = !spans_add(&table->sequences, start,
+		state->out_of_memory = !spans_add(&table->sequences, start,
 		    state->row.address, table->sequence_count);
 	firsts[table->sequence_count++] = state->first;
 	start_sequence(state);
@@ -184,11 +184,12 @@ line_table_read(struct line_table *table, struct cursor c,
 		return (ENOEXEC);
 	c = state.header.program;
 	start_sequence(&state);
-	while (c.left > 0 && !c.overrun && !state.lacks_memory)
+	while (c.left > 0 && !c.overrun && !state.out_of_memory)
 		run_one(&state, &c);
-	if (c.overrun || state.lacks_memory || state.first < table->row_count) {
+	if (c.overrun || state.out_of_memory ||
+	    state.first < table->row_count) {
 		line_table_release(table);
-		return (state.lacks_memory ? ENOMEM : ENOEXEC);
+		return (state.out_of_memory ? ENOMEM : ENOEXEC);
 	}
 	spans_finish(&table->sequences);
 	return (0);

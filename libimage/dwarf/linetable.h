@@ -2,8 +2,7 @@
  * A unit's table of lines. It is decoded here because the libdwarf of 2021
  * starts each sequence of DWARF 5 in file 0, not 1, and so gives wrong files.
  */
-#ifndef LIBIMAGE_DWARF_LINETABLE_H
-#define LIBIMAGE_DWARF_LINETABLE_H
+#pragma once
 
 #include "libpmclog/support/cursor.h"
 
@@ -46,5 +45,3 @@ const struct line_row *line_table_find(const struct line_table *table,
     uint64_t vaddr);
 
 void line_table_release(struct line_table *table);
-
-#endif

@@ -3,8 +3,7 @@
  * only while it is read, or in a member of an open tarball or archive.
  * Functions that return an int give 0 or an errno value.
  */
-#ifndef LIBIMAGE_ELF_BLOB_H
-#define LIBIMAGE_ELF_BLOB_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -37,5 +36,3 @@ bool blob_equals(const struct blob *a, const struct blob *b);
 bool blob_is_unchanged(const struct blob *blob, int fd);
 
 void blob_release(struct blob *blob);
-
-#endif

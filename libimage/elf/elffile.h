@@ -4,8 +4,7 @@
  * Functions that return an int give 0, ENOEXEC for an invalid file, or another
  * errno value.
  */
-#ifndef LIBIMAGE_ELF_ELFFILE_H
-#define LIBIMAGE_ELF_ELFFILE_H
+#pragma once
 
 #include <gelf.h>
 
@@ -58,7 +57,7 @@ const struct elf_section *elf_file_section_of_type(const struct elf_file *file,
 
 /*
  * Loads `section` for gelf_getsym() and the like. `*table` is NULL if it is
- * damaged. Fails only if memory runs out.
+ * damaged. Fails only if out of memory.
  */
 bool elf_file_table(struct elf_file *file, const struct elf_section *section,
     Elf_Data **table);
@@ -93,16 +92,14 @@ struct elf_relocs {
 	int next;
 };
 
-/* A section of another type has none. Fails only if memory runs out. */
+/* A section of another type has none. Fails only if out of memory. */
 bool elf_relocs_begin(struct elf_relocs *relocs, struct elf_file *file,
     const struct elf_section *section);
 bool elf_relocs_next(struct elf_relocs *relocs, struct elf_reloc *next);
 
 /*
  * Relocates `contents`, the bytes of the debug section `target`, as if the code
- * were at its vaddrs plus `bias`. Fails only if memory runs out.
+ * were at its vaddrs plus `bias`. Fails only if out of memory.
  */
 bool elf_relocate(struct elf_file *file, const struct elf_section *target,
     struct cursor contents, uint64_t bias);
-
-#endif

@@ -3,8 +3,7 @@
  * where its code is. Functions that return an int give 0, ENOEXEC for an
  * invalid file, or another errno value.
  */
-#ifndef LIBIMAGE_ELF_ELFLAYOUT_H
-#define LIBIMAGE_ELF_ELFLAYOUT_H
+#pragma once
 
 #include <limits.h>
 
@@ -99,5 +98,3 @@ segment_bias(const struct elf_segment *segment, uint64_t pc, uint64_t offset)
 {
 	return (pc - offset + segment->offset - segment->start);
 }
-
-#endif

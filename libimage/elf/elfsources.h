@@ -1,11 +1,10 @@
 /*
  * The sources of symbols in an ELF file; declare a new one here, and see
  * symtab/symbols.h for how it is called. Each reads what it can, sets
- * file->is_damaged if it skips something invalid, and fails only if memory runs
- * out.
+ * file->is_damaged if it skips something invalid, and fails only if out of
+ * memory.
  */
-#ifndef LIBIMAGE_ELF_ELFSOURCES_H
-#define LIBIMAGE_ELF_ELFSOURCES_H
+#pragma once
 
 #include "elffile.h"
 #include "libimage/symtab/symbols.h"
@@ -25,5 +24,3 @@ bool elf_read_eh_frame(struct elf_file *file, struct spans *functions);
  */
 bool elf_read_strings(struct elf_file *file, const struct elf_section *table,
     struct symbols *symbols, struct cursor *strings);
-
-#endif

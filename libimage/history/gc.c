@@ -434,7 +434,7 @@ history_collect(struct history *history, struct gc_options options)
 		qsort(gc.entries, gc.count, sizeof(*gc.entries), by_moment);
 	if ((ok = build_nodes(&gc, history->arrivals)))
 		mark_entries(&gc);
-	if ((ok = ok && !gc.arena.failed)) {
+	if ((ok = ok && !gc.arena.out_of_memory)) {
 		mark_jails(&gc);
 		if (!options.keeps_superseded)
 			limit_map_outs(&gc);

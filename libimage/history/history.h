@@ -3,8 +3,7 @@
  * threads and mappings, and of its notes. A garbage collector keeps the history
  * small: it drops the old records that no later record or live process needs.
  */
-#ifndef LIBIMAGE_HISTORY_HISTORY_H
-#define LIBIMAGE_HISTORY_HISTORY_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -80,5 +79,3 @@ struct gc_options {
 bool history_collect(struct history *history, struct gc_options options);
 
 void history_release(struct history *history);
-
-#endif

@@ -338,7 +338,7 @@ take_files(const struct catalog *catalog, struct pmcimage *image,
 
 	image->is_packed = true;
 	if ((image->home = path_tidy(text_of(line, "home"))) == NULL ||
-	    !verdicts_take(image, line) ||
+	    !verdicts_read(image, line) ||
 	    !take_member(catalog, image, manifest_value(line, "member"),
 		text_of(line, "file"), &image->blob))
 		return (false);
@@ -373,7 +373,7 @@ try_found(const struct catalog *catalog, struct pmcimage *image,
 	else if (!wanted.is_jit)
 		status = image_admit(image, wanted);
 	if (error == ENOMEM ||
-	    !image_give_verdict(image, status, error, text_of(line, "file")))
+	    !image_set_status(image, status, error, text_of(line, "file")))
 		return (false);
 	image->is_logged_build = status == PMCIMAGE_FOUND &&
 	    wanted.stamp.size != 0;
@@ -388,11 +388,11 @@ repeat_absence(struct pmcimage *image, int status, const char *const *line)
 
 	for (const char *const *field = line + 1; *field != NULL; field++)
 		if ((place = manifest_field_value(*field, "sought")) != NULL &&
-		    !image_note_sought(image, NULL, place))
+		    !image_add_tried(image, NULL, place))
 			return (false);
 	snprintf(image->layout.build_id, sizeof(image->layout.build_id), "%s",
 	    text_of(line, "build_id"));
-	return (image_give_verdict(image, MAX(status, PMCIMAGE_NOT_FOUND),
+	return (image_set_status(image, MAX(status, PMCIMAGE_NOT_FOUND),
 	    (int)(manifest_number(line, "errno") % 256),
 	    text_of(line, "file")));
 }
@@ -410,7 +410,7 @@ catalog_repeat_jit_flaws(const struct catalog *catalog, struct pmcimage *image)
 		&first) == 0)
 		return (true);
 	pthread_mutex_lock(&image->lock);
-	ok = verdicts_take(image, first->fields);
+	ok = verdicts_read(image, first->fields);
 	pthread_mutex_unlock(&image->lock);
 	return (ok);
 }
@@ -442,7 +442,7 @@ catalog_try(const struct catalog *catalog, struct pmcimage *image,
 			ok = repeat_absence(image, status, first[i].fields);
 	}
 	if (ok && image->sought_count == 0)
-		ok = image_note_sought(image, "archive:", image->info.path);
+		ok = image_add_tried(image, "archive:", image->info.path);
 	return (ok);
 }
 

@@ -2,8 +2,7 @@
  * The images in an archive's manifest. Each line records what the search found,
  * so that the log is placed as it was, and names the members with its files.
  */
-#ifndef LIBIMAGE_IMAGE_CATALOG_H
-#define LIBIMAGE_IMAGE_CATALOG_H
+#pragma once
 
 #include <stdio.h>
 
@@ -22,7 +21,7 @@ struct catalog {
 	bool tells_jails_apart;
 };
 
-/* These two fail only when memory runs out. */
+/* These two fail only if out of memory. */
 bool catalog_read(struct catalog *catalog, const struct pmclog_file *log,
     int fd);
 bool catalog_try(const struct catalog *catalog, struct pmcimage *image,
@@ -57,5 +56,3 @@ void catalog_release(struct catalog *catalog);
 extern const char *const catalog_kinds[], *const catalog_statuses[],
 					      *const catalog_linkages[],
 						  *const catalog_machines[];
-
-#endif

@@ -1,4 +1,7 @@
-/* Tries each place where a debug file may be, and checks whose it is. */
+/*
+ * Searches for debug files, and checks each by its build id, CRC or line
+ * tables.
+ */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,8 +15,6 @@
 #include "debugfile.h"
 #include "names.h"
 
-/* Finds a debug file by its image's path, and checks it by its line tables. */
-
 /*
  * Three return addresses in four start a row, and in another build one in
  * seven. A function counts only so often, since a macro may make many calls.
@@ -22,7 +23,8 @@
 #define SCORE_HIT (-2)
 #define COUNTED_PER_FUNCTION 3
 
-/* The total that refutes a file. Among many addresses, long runs are likelier.
+/*
+ * The total that refutes a file. Among many addresses, long runs are likelier.
  */
 #define REFUTING 24
 #define ADDRESSES_PER_POINT 128
@@ -30,10 +32,11 @@
 struct attempt {
 	struct pmcimage *image;
 	struct image_constraints wanted;
-	bool no_memory;
+	bool out_of_memory;
 };
 
-/* A place that has no such file is not listed among those that were searched.
+/*
+ * A place that has no such file is not listed among those that were searched.
  */
 __attribute__((format(printf, 3, 4))) static void
 try(struct attempt *attempt, const struct root *root, const char *format, ...)
@@ -43,14 +46,14 @@ try(struct attempt *attempt, const struct root *root, const char *format, ...)
 	va_list arguments;
 	int error;
 
-	if (attempt->no_memory || image_is_found(attempt->image))
+	if (attempt->out_of_memory || image_is_found(attempt->image))
 		return;
 	va_start(arguments, format);
 	vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
 	error = root_find(root, path, &blob);
 	blob_release(&blob);
-	attempt->no_memory = error == ENOMEM ||
+	attempt->out_of_memory = error == ENOMEM ||
 	    (error == 0 &&
 		!image_try(attempt->image, attempt->wanted, root, path));
 }
@@ -68,10 +71,11 @@ try_tree(struct attempt *attempt, const struct root *root, const char *top,
 		    id + 2);
 }
 
-/* Programs share names, so a name alone finds only what a build id can check.
+/*
+ * Programs share names, so a name alone finds only what a build id can check.
  */
 static void
-try_path(struct attempt *attempt, const struct request *request,
+try_path(struct attempt *attempt, const struct image_request *request,
     const char *path)
 {
 	const struct search *search = attempt->image->search;
@@ -94,7 +98,7 @@ try_path(struct attempt *attempt, const struct request *request,
 }
 
 static void
-try_in(struct attempt *attempt, const struct request *request,
+try_in(struct attempt *attempt, const struct image_request *request,
     const char *directory)
 {
 	char *joined, *path = NULL;
@@ -104,7 +108,7 @@ try_in(struct attempt *attempt, const struct request *request,
 		free(joined);
 	}
 	if (path == NULL)
-		attempt->no_memory = true;
+		attempt->out_of_memory = true;
 	else
 		try_path(attempt, request, path);
 	free(path);
@@ -112,7 +116,8 @@ try_in(struct attempt *attempt, const struct request *request,
 
 /* The debug file of a refused file is likely of that same wrong build. */
 bool
-debug_alone_seek(struct pmcimage *image, const struct request *request)
+debug_file_find_alone(struct pmcimage *image,
+    const struct image_request *request)
 {
 	struct attempt attempt = { .image = image, .wanted = request->wanted };
 	const struct search *search = image->search;
@@ -139,7 +144,7 @@ debug_alone_seek(struct pmcimage *image, const struct request *request)
 	try_in(&attempt, request, request->directory);
 	if (request->directory[0] != '\0')
 		try_in(&attempt, request, "/boot/modules");
-	return (!attempt.no_memory);
+	return (!attempt.out_of_memory);
 }
 
 bool
@@ -190,7 +195,7 @@ struct hunt {
 	char *directory; /* of the image's home */
 	enum pmcimage_flaw_kind refusal;
 	char *refused; /* the first file that was */
-	bool failed;
+	bool out_of_memory;
 };
 
 /*
@@ -226,7 +231,7 @@ debug_file_open(struct elf_file *file, const struct blob *blob,
 
 /* The link's CRC holds for a file of the link's name. */
 static enum pmcimage_flaw_kind
-judge(const struct hunt *hunt, const struct elf_file *file, int error,
+check(const struct hunt *hunt, const struct elf_file *file, int error,
     const char *name)
 {
 	const char *wanted = hunt->image->layout.build_id;
@@ -256,8 +261,8 @@ try_blob(struct hunt *hunt, struct blob *blob, const char *name)
 	struct elf_file file;
 	int error = debug_file_open(&file, blob, hunt->own);
 
-	hunt->failed |= error == ENOMEM;
-	if ((flaw = judge(hunt, &file, error, name)) == NO_FLAW) {
+	hunt->out_of_memory |= error == ENOMEM;
+	if ((flaw = check(hunt, &file, error, name)) == NO_FLAW) {
 		hunt->image->debug = *blob;
 		blob->name = NULL;
 	} else if (hunt->refused == NULL) {
@@ -277,13 +282,13 @@ try_debug_path(struct hunt *hunt, const struct root *root, const char *format,
 	va_list arguments;
 	int error;
 
-	if (hunt->failed || hunt->image->debug.name != NULL)
+	if (hunt->out_of_memory || hunt->image->debug.name != NULL)
 		return;
 	va_start(arguments, format);
 	vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
 	error = root_find(root, path, &blob);
-	hunt->failed |= error == ENOMEM;
+	hunt->out_of_memory |= error == ENOMEM;
 	if (error == 0 && !blob_equals(&blob, &hunt->image->blob) &&
 	    (hunt->refused == NULL || strcmp(hunt->refused, blob.name) != 0))
 		try_blob(hunt, &blob, path_name(path));
@@ -298,7 +303,7 @@ try_debug_tree(struct hunt *hunt, const struct root *root, const char *top)
 	const char *id = image->layout.build_id;
 	char *logged = path_tidy(image->info.path);
 
-	hunt->failed |= logged == NULL;
+	hunt->out_of_memory |= logged == NULL;
 	try_debug_path(hunt, root, "%s%s.debug", top, image->home);
 	if (logged != NULL && strcmp(logged, image->home) != 0)
 		try_debug_path(hunt, root, "%s%s.debug", top, logged);
@@ -361,8 +366,8 @@ try_everywhere(struct hunt *hunt)
 		try_directory(hunt, image->root, hunt->directory);
 		try_jail_trees(hunt, image->root);
 	} else if (!image->is_packed) {
-		hunt->failed |= (beside = path_directory(image->blob.name)) ==
-		    NULL;
+		hunt->out_of_memory |=
+		    (beside = path_directory(image->blob.name)) == NULL;
 		if (beside != NULL)
 			try_directory(hunt, NULL, beside);
 		free(beside);
@@ -376,7 +381,7 @@ try_everywhere(struct hunt *hunt)
 }
 
 bool
-debug_file_seek(struct pmcimage *image, const struct elf_file *own)
+debug_file_find(struct pmcimage *image, const struct elf_file *own)
 {
 	struct hunt hunt = { .image = image,
 		.own = own,
@@ -388,8 +393,8 @@ debug_file_seek(struct pmcimage *image, const struct elf_file *own)
 	try_everywhere(&hunt);
 	if (image->debug.name == NULL && hunt.refused != NULL &&
 	    !image_add_flaw(image, hunt.refusal, hunt.refused, 0))
-		hunt.failed = true;
+		hunt.out_of_memory = true;
 	free(hunt.directory);
 	free(hunt.refused);
-	return (!hunt.failed);
+	return (!hunt.out_of_memory);
 }

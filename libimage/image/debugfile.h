@@ -1,18 +1,17 @@
 /* Finds the separate debug file of an image, by docs/addresses.md's rules. */
-#ifndef LIBIMAGE_IMAGE_DEBUGFILE_H
-#define LIBIMAGE_IMAGE_DEBUGFILE_H
+#pragma once
 
 #include "libimage/elf/elffile.h"
 
 #include "find.h"
 #include "image.h"
 
-
 /*
  * If the image's own file is missing, tries a debug file in its place. Returns
  * false if out of memory.
  */
-bool debug_alone_seek(struct pmcimage *image, const struct request *request);
+bool debug_file_find_alone(struct pmcimage *image,
+    const struct image_request *request);
 
 /* Whether the file of `image` has DWARF, and so can be checked by its rows. */
 bool row_check_is_possible(const struct pmcimage *image);
@@ -31,7 +30,7 @@ struct row_check {
 
 /*
  * Takes the distinct return addresses of `image`, in rising order. Returns
- * false when memory runs out.
+ * false if out of memory.
  */
 bool row_check_add(struct row_check *check, struct pmcimage *image,
     uint64_t vaddr);
@@ -42,7 +41,7 @@ bool row_check_add(struct row_check *check, struct pmcimage *image,
  * Finds the debug file of `image`, or records flaws for those that were
  * rejected. The caller holds the image's lock. Fails only if out of memory.
  */
-bool debug_file_seek(struct pmcimage *image, const struct elf_file *own);
+bool debug_file_find(struct pmcimage *image, const struct elf_file *own);
 
 /*
  * Opens a debug file with its code where the image's own file has it. Returns
@@ -50,5 +49,3 @@ bool debug_file_seek(struct pmcimage *image, const struct elf_file *own);
  */
 int debug_file_open(struct elf_file *file, const struct blob *blob,
     const struct elf_file *own);
-
-#endif

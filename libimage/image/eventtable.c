@@ -38,7 +38,7 @@ struct pointer {
 	uint64_t vaddr, target;
 };
 
-struct library {
+struct libpmc {
 	struct elf_file file;
 	struct cursor bytes; /* the whole file, with a NUL after it */
 	struct pointer *pointers;
@@ -48,13 +48,13 @@ struct library {
 
 struct finder {
 	const struct root *root;
-	struct library library;
+	struct libpmc library;
 	unsigned look_ups;
 };
 
 /* The bytes of the file from a vaddr on, or none. */
 static struct cursor
-bytes_at(const struct library *library, uint64_t vaddr)
+bytes_at(const struct libpmc *library, uint64_t vaddr)
 {
 	struct cursor bytes = library->bytes;
 	GElf_Phdr segment;
@@ -72,7 +72,7 @@ bytes_at(const struct library *library, uint64_t vaddr)
 }
 
 static uint64_t
-stored_word(const struct library *library, uint64_t vaddr)
+stored_word(const struct libpmc *library, uint64_t vaddr)
 {
 	struct cursor bytes = bytes_at(library, vaddr);
 
@@ -89,7 +89,7 @@ by_vaddr(const void *left, const void *right)
 
 /* Pointer number `index` of the array at `vaddr`. */
 static uint64_t
-pointer_at(const struct library *library, uint64_t vaddr, uint64_t index)
+pointer_at(const struct libpmc *library, uint64_t vaddr, uint64_t index)
 {
 	size_t at;
 
@@ -103,7 +103,7 @@ pointer_at(const struct library *library, uint64_t vaddr, uint64_t index)
 
 /* What such a pointer leads to, or NULL. */
 static const char *
-string_at(const struct library *library, uint64_t vaddr, uint64_t index)
+string_at(const struct libpmc *library, uint64_t vaddr, uint64_t index)
 {
 	uint64_t target = pointer_at(library, vaddr, index);
 	struct cursor bytes = bytes_at(library, target);
@@ -112,7 +112,7 @@ string_at(const struct library *library, uint64_t vaddr, uint64_t index)
 }
 
 static bool
-read_pointers(struct library *library)
+read_pointers(struct libpmc *library)
 {
 	struct elf_file *file = &library->file;
 	struct elf_reloc relocation;
@@ -169,7 +169,7 @@ find_map(struct elf_file *file, uint64_t *map)
 
 /* A file that is missing or damaged has no map. Returns 0 or ENOMEM. */
 static int
-library_open(struct library *library, const struct root *root)
+library_open(struct libpmc *library, const struct root *root)
 {
 	struct elf_file *file = &library->file;
 	struct blob blob;
@@ -210,7 +210,7 @@ matches(const char *pattern, const char *cpuid)
 
 /* The vaddr of a CPU's table, or 0. */
 static uint64_t
-table_for(const struct library *library, const char *cpuid)
+table_for(const struct libpmc *library, const char *cpuid)
 {
 	const char *pattern;
 
@@ -226,7 +226,7 @@ table_for(const struct library *library, const char *cpuid)
 
 /* NULL past the table's end, and if its entries have another form. */
 static const char *
-name_in(const struct library *library, uint64_t table, struct entry_form form,
+name_in(const struct libpmc *library, uint64_t table, struct entry_form form,
     uint64_t index)
 {
 	const char *encoding;

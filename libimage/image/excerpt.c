@@ -172,8 +172,6 @@ pmcimage_write_excerpt(struct pmcimage *image, uint64_t start, uint64_t end,
 	return (errno == ENOEXEC ? 0 : -1);
 }
 
-/* Describes an image's code as a whole. */
-
 static struct pmcimage_code
 code_of(const struct elf_file *file, const struct elf_layout *layout)
 {

@@ -1,5 +1,4 @@
-/* Tries the archive, the kernel directories, mapped paths, roots and the cache.
- */
+/* Tries the archive, kernel directories, mapped paths, roots and the cache. */
 #include <stdio.h>
 #include <string.h>
 
@@ -23,10 +22,10 @@ try_spot(struct pmcimage *image, struct image_constraints wanted,
 
 static bool
 try_spots(struct pmcimage *image, struct image_constraints wanted,
-    struct search_dirs spots, const char *path)
+    struct search_dirs dirs, const char *path)
 {
-	for (size_t i = 0; i < spots.count; i++) {
-		const struct search_dir *spot = &spots.all[i];
+	for (size_t i = 0; i < dirs.count; i++) {
+		const struct search_dir *spot = &dirs.all[i];
 		const char *rest = spot->from == NULL ?
 		    path :
 		    path_under(path, spot->from);
@@ -54,7 +53,7 @@ try_jail_trees(struct pmcimage *image, struct image_constraints wanted,
 }
 
 static bool
-try_path(struct pmcimage *image, const struct request *request,
+try_path(struct pmcimage *image, const struct image_request *request,
     const char *directory)
 {
 	const struct search *search = image->search;
@@ -70,7 +69,7 @@ try_path(struct pmcimage *image, const struct request *request,
 
 /* The roots are the host's, so only a mapped path can say where it lies. */
 static bool
-try_jailed(struct pmcimage *image, const struct request *request)
+try_jailed(struct pmcimage *image, const struct image_request *request)
 {
 	if (!try_spots(image, request->wanted, image->search->mapped,
 		request->path))
@@ -81,7 +80,7 @@ try_jailed(struct pmcimage *image, const struct request *request)
 }
 
 bool
-seek_image(struct pmcimage *image, const struct request *request)
+find_image(struct pmcimage *image, const struct image_request *request)
 {
 	const struct search *search = image->search;
 	struct image_constraints wanted = request->wanted;
@@ -107,11 +106,11 @@ seek_image(struct pmcimage *image, const struct request *request)
 		return (false);
 	return ((request->directory[0] == '\0' ||
 		    try_path(image, request, "/boot/modules")) &&
-	    image_try_cache(image) && debug_alone_seek(image, request));
+	    image_try_cache(image) && debug_file_find_alone(image, request));
 }
 
 bool
-seek_has_jit_file(const struct search *search, const struct catalog *catalog,
+may_find_jit_file(const struct search *search, const struct catalog *catalog,
     const char *name)
 {
 	struct stat status;

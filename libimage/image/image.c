@@ -1,4 +1,4 @@
-/* Judges the files that could be an image, and keeps what was found out. */
+/* Checks the files that could be an image, and records the result. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,7 +44,7 @@ image_init(struct pmcimage *image, const char *path, const char *directory,
 }
 
 bool
-image_note_sought(struct pmcimage *image, const char *root, const char *path)
+image_add_tried(struct pmcimage *image, const char *root, const char *path)
 {
 	const char *prefix = root == NULL ? "" : root;
 	const char *slash = root == NULL || path[0] == '/' ? "" : "/";
@@ -86,7 +86,7 @@ image_admit(struct pmcimage *image, struct image_constraints wanted)
 		return (PMCIMAGE_WRONG_BUILD_ID);
 	if (wanted.refusals == REFUSE_ALL ||
 	    image->passed_over++ < wanted.refusals)
-		return (wanted.misfit);
+		return (wanted.mismatch);
 	return (PMCIMAGE_FOUND);
 }
 
@@ -98,9 +98,9 @@ status_of(int errnum)
 	return (errnum == ENOEXEC ? PMCIMAGE_NOT_ELF : PMCIMAGE_UNREADABLE);
 }
 
-/* Of the files that will not do, the first explains the most. */
+/* Of the files that do not match, the first explains the most. */
 bool
-image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
+image_set_status(struct pmcimage *image, enum pmcimage_status status,
     int errnum, const char *file)
 {
 	struct pmcimage_info *info = &image->info;
@@ -159,7 +159,7 @@ image_try(struct pmcimage *image, struct image_constraints wanted,
 
 	if (image_is_found(image))
 		return (true);
-	if (!image_note_sought(image, root == NULL ? NULL : root->name, path))
+	if (!image_add_tried(image, root == NULL ? NULL : root->name, path))
 		return (false);
 	wanted.freebsd_only &= root != NULL && !root->is_from_user;
 	if ((error = root_find(root, path, &image->blob)) == 0 &&
@@ -170,7 +170,7 @@ image_try(struct pmcimage *image, struct image_constraints wanted,
 	else if (!wanted.is_jit)
 		status = admit_file(image, wanted);
 	if (error == ENOMEM ||
-	    !image_give_verdict(image, status, error, image->blob.name))
+	    !image_set_status(image, status, error, image->blob.name))
 		return (false);
 	if (status != PMCIMAGE_FOUND) {
 		blob_release(&image->blob);

@@ -1,6 +1,5 @@
 /* An image: a file that a log names, whether or not it could be found. */
-#ifndef LIBIMAGE_IMAGE_IMAGE_H
-#define LIBIMAGE_IMAGE_IMAGE_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,9 +18,9 @@ struct image_constraints {
 	uint8_t machine;   /* MACHINE_OTHER accepts any */
 	uint8_t word_size; /* the kernel's; 0 accepts any */
 	uint8_t big_endian;
-	uint8_t freebsd_only; /* for this machine's own files */
-	uint8_t refusals;     /* skip this many matching files */
-	uint8_t misfit;	      /* why the first was skipped */
+	uint8_t freebsd_only;		 /* for this machine's own files */
+	uint8_t refusals;		 /* skip this many matching files */
+	uint8_t mismatch;		 /* why the first was skipped */
 	char build_id[BUILD_ID_MAX + 1]; /* empty accepts any */
 	uint8_t padding[7];
 };
@@ -82,16 +81,17 @@ bool image_init(struct pmcimage *image, const char *path, const char *directory,
 bool image_try(struct pmcimage *image, struct image_constraints wanted,
     const struct root *root, const char *path);
 
-/* Tries the file in the user's cache, if the log identifies one that is there.
+/*
+ * Tries the file in the user's cache, if the log identifies one that is there.
  */
 bool image_try_cache(struct pmcimage *image);
 
 /* The steps of image_try(), for images that an archive describes. */
-bool image_note_sought(struct pmcimage *image, const char *root,
+bool image_add_tried(struct pmcimage *image, const char *root,
     const char *path);
 enum pmcimage_status image_admit(struct pmcimage *image,
     struct image_constraints wanted);
-bool image_give_verdict(struct pmcimage *image, enum pmcimage_status status,
+bool image_set_status(struct pmcimage *image, enum pmcimage_status status,
     int errnum, const char *file);
 
 /* Keeps the first flaw of each kind. */
@@ -103,5 +103,3 @@ bool image_lock_and_add_flaw(struct pmcimage *image,
     enum pmcimage_flaw_kind kind, uint64_t value);
 
 void image_release(struct pmcimage *image);
-
-#endif

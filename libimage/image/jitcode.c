@@ -17,7 +17,7 @@ jit_add_load(struct jit_code *code, struct jit_load load)
 	return (ARRAY_ADD(code->loads, code->count, &load));
 }
 
-/* The first gives the load its vaddr, and copies the name. */
+/* Gives the load its vaddr, and copies the name. */
 static bool
 jit_add_function(const struct jit_reading *reading, struct jit_load load,
     const char *name)
@@ -57,7 +57,7 @@ jit_code_release(struct jit_code *code)
 	free(code->loads);
 }
 
-/* Reads a perf-PID.map: on each line a start and a size in hex, and a name. */
+/* A perf-PID.map has a start and a size in hex, and a name, on each line. */
 
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -115,7 +115,7 @@ jit_read_map(const struct jit_reading *reading, char *text, size_t size)
 	return (ok);
 }
 
-/* Reads the loads and moves of a jitdump file, as Linux's perf specifies it. */
+/* A jitdump file has loads and moves, as Linux's perf specifies it. */
 
 #define MAGIC 0x4a695444
 #define HEADER_SIZE 40
@@ -152,7 +152,7 @@ read_header(struct jit_code *code, struct cursor *c)
 	    cursor_take(c, size) != NULL);
 }
 
-/* Marks the cursor if the record is not sound. */
+/* Marks the cursor if the record is not valid. */
 static bool
 take_record(struct dump *dump, uint32_t type, struct cursor *c)
 {

@@ -2,8 +2,7 @@
  * The functions that a JIT compiler reports. It may reuse addresses, so each
  * function gets its own vaddrs, and a load says at which pcs it ran.
  */
-#ifndef LIBIMAGE_IMAGE_JITCODE_H
-#define LIBIMAGE_IMAGE_JITCODE_H
+#pragma once
 
 #include "libpmclog/support/cursor.h"
 
@@ -48,5 +47,3 @@ struct jit_reading {
 
 /* No function is larger, so all of them have vaddrs. */
 #define JIT_SIZE_MAX ((uint64_t)1 << 30)
-
-#endif

@@ -1,4 +1,4 @@
-/* Answers for a vaddr, from the symbols, the DWARF and the unwinding data. */
+/* Looks up a vaddr in the symbols, the DWARF and .eh_frame. */
 #include <errno.h>
 #include <string.h>
 
@@ -16,7 +16,7 @@ use(struct pmcimage *image)
 	return (names);
 }
 
-/* Passes on the result of a question to the DWARF, and notes what it lacked. */
+/* Returns the result of a DWARF lookup, and records any flaws that it met. */
 static int
 note_dwarf_flaws(struct pmcimage *image, const struct names *names,
     uint64_t vaddr, int result)

@@ -78,7 +78,7 @@ read_elf(struct pmcimage *image, struct names *names)
 
 	if (ok && files.own.elf != NULL)
 		ok = (!needs_debug_file(image, &files.own) ||
-			 debug_file_seek(image, &files.own)) &&
+			 debug_file_find(image, &files.own)) &&
 		    open_debug(&files, image) &&
 		    elf_read_eh_frame(&files.own, &names->functions) &&
 		    elf_read_symbols(&files.own, symbols) &&
@@ -120,7 +120,7 @@ names_read_dwarf(struct pmcimage *image, struct names *names)
 	struct files files;
 	bool ok, is_own;
 
-	if (names->has_sought_dwarf || image->info.kind == PMCIMAGE_JIT)
+	if (names->has_read_dwarf || image->info.kind == PMCIMAGE_JIT)
 		return (true);
 	ok = open_own(&files, image);
 	is_own = debuginfo_is_in(&files.own);
@@ -133,7 +133,7 @@ names_read_dwarf(struct pmcimage *image, struct names *names)
 		    &names->functions);
 		ok = names->dwarf != NULL;
 	}
-	names->has_sought_dwarf = ok;
+	names->has_read_dwarf = ok;
 	return (close_files(&files, image) && ok);
 }
 

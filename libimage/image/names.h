@@ -1,6 +1,5 @@
 /* The sources of an image's names. Each is read when it is first needed. */
-#ifndef LIBIMAGE_IMAGE_NAMES_H
-#define LIBIMAGE_IMAGE_NAMES_H
+#pragma once
 
 #include "image.h"
 #include "jitcode.h"
@@ -12,12 +11,12 @@ struct names {
 	struct jit_code jit;
 
 	/* Under the image's lock. */
-	bool has_sought_dwarf;
+	bool has_read_dwarf;
 	struct debuginfo *dwarf;
 	const char *dwarf_file;
 };
 
-/* The image must have been found. NULL means no memory. */
+/* The image must have been found. NULL means out of memory. */
 struct names *names_of(struct pmcimage *image);
 
 /*
@@ -27,5 +26,3 @@ struct names *names_of(struct pmcimage *image);
 bool names_read_dwarf(struct pmcimage *image, struct names *names);
 
 void names_free(struct names *names);
-
-#endif

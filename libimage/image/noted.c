@@ -80,13 +80,13 @@ noted_give(struct pmcimage *image, const struct noted *noted)
 	if (names == NULL)
 		return (false);
 	image->names = names;
-	names->has_sought_dwarf = true;
+	names->has_read_dwarf = true;
 	image->info.is_noted = true;
 	for (size_t i = 0; noted != NULL && i < noted->symbols.count; i++)
 		if (!add_copy(&names->symbols, noted->symbols.all[i]))
 			return (false);
 	return (symbols_finish(&names->symbols, &names->functions) &&
-	    image_give_verdict(image, PMCIMAGE_FOUND, 0, image->info.path));
+	    image_set_status(image, PMCIMAGE_FOUND, 0, image->info.path));
 }
 
 bool

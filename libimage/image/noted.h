@@ -1,9 +1,8 @@
 /*
  * Images with no file, such as [kernel] and [vdso] on Linux. Their symbols come
- * from the log's notes. Calls that return a bool fail only for want of memory.
+ * from the log's notes. Calls that return a bool fail only if out of memory.
  */
-#ifndef LIBIMAGE_IMAGE_NOTED_H
-#define LIBIMAGE_IMAGE_NOTED_H
+#pragma once
 
 #include "libpmclog/wire/note.h"
 
@@ -29,5 +28,3 @@ bool noted_give(struct pmcimage *image, const struct noted *noted);
 bool noted_make_marker(struct pmcimage *image);
 
 void noted_release(struct noted **table);
-
-#endif

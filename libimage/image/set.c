@@ -1,4 +1,4 @@
-/* Keeps the images, so that each is sought only once. */
+/* Keeps the images, so that each is searched for only once. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -232,7 +232,7 @@ keep_archive(struct pmcimage_set *set, struct blob *blob,
 /* Takes the entry, whose key is set: it joins the table or is freed. */
 static struct entry *
 find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
-    const struct request *request)
+    const struct image_request *request)
 {
 	const char *path = entry->key + sizeof(uint64_t) +
 	    sizeof(struct image_constraints);
@@ -242,7 +242,7 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 	if (known == NULL &&
 	    image_init(&entry->image, path, path + strlen(path) + 1,
 		request->wanted, &set->search) &&
-	    seek_image(&entry->image, request) &&
+	    find_image(&entry->image, request) &&
 	    keep_archive(set, &entry->image.blob, request->catalog) &&
 	    keep_archive(set, &entry->image.debug, request->catalog)) {
 		entry->image.is_logged_build |= request->wanted.build_id[0] !=
@@ -257,7 +257,7 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 }
 
 struct pmcimage *
-set_image(struct pmcimage_set *set, const struct request *request)
+set_image(struct pmcimage_set *set, const struct image_request *request)
 {
 	uint64_t archive = request->catalog == NULL ?
 	    0 :
@@ -293,7 +293,7 @@ pmcimage_open(struct pmcimage_set *set, const char *path)
 	    realpath(path, cwd_path) != NULL)
 		path = cwd_path;
 	return (set_image(set,
-	    &(struct request){ .path = path, .directory = "" }));
+	    &(struct image_request){ .path = path, .directory = "" }));
 }
 
 struct pmcimage *
@@ -307,8 +307,6 @@ pmcimage_next(struct pmcimage_set *set, const struct pmcimage *image)
 	pthread_mutex_unlock(&set->lock);
 	return (next == NULL ? NULL : &next->image);
 }
-
-/* Lists the files that a set has read from. */
 
 static void
 visit_blob(const struct blob *blob, void (*visit)(const char *))

@@ -1,11 +1,9 @@
 /* The images of a set: one for each path and each set of constraints. */
-#ifndef LIBIMAGE_IMAGE_SET_H
-#define LIBIMAGE_IMAGE_SET_H
+#pragma once
 
 #include "pmcimage.h"
 
 #include "find.h"
-
 
 /*
  * Calls `visit` with the path of each tarball root, and of each image, debug
@@ -17,7 +15,7 @@ void set_visit_used_files(struct pmcimage_set *set,
 
 /* Searches for the file on first use. Returns NULL only if out of memory. */
 struct pmcimage *set_image(struct pmcimage_set *set,
-    const struct request *request);
+    const struct image_request *request);
 
 enum marker {
 	MARKER_SIGTRAMP,
@@ -29,5 +27,3 @@ enum marker {
 struct pmcimage *set_marker(struct pmcimage_set *set, enum marker marker);
 
 const struct search *set_search(const struct pmcimage_set *set);
-
-#endif

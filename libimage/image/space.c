@@ -31,7 +31,7 @@ new_node(struct arena *arena)
 	if (chunk == NULL || chunk->used == CHUNK_NODES) {
 		if (arena_is_full(arena) ||
 		    (chunk = malloc(sizeof(*chunk))) == NULL) {
-			arena->failed = true;
+			arena->out_of_memory = true;
 			return (NULL);
 		}
 		chunk->next = arena->chunks;
@@ -85,7 +85,10 @@ node_of(struct mapping mapping, tree below, tree above)
 		(hash << COUNT_BITS) + 1 });
 }
 
-/* The node with other children. After a failure any sound tree will do. */
+/*
+ * A copy of the node with other children. After a failure any valid tree will
+ * do.
+ */
 static tree
 with(struct arena *arena, tree node, tree below, tree above)
 {
@@ -111,7 +114,7 @@ struct halves {
 	tree below, above;
 };
 
-/* Parts the mappings that start below pc from the others. */
+/* Splits the mappings that start below `pc` from the others. */
 static struct halves
 split(struct arena *arena, tree node, uint64_t pc)
 {

@@ -4,8 +4,7 @@
  * it. So a process's past costs little to keep, and a fork costs nothing.
  * NULL is the empty space.
  */
-#ifndef LIBIMAGE_IMAGE_SPACE_H
-#define LIBIMAGE_IMAGE_SPACE_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -20,8 +19,8 @@ struct mapping {
 struct arena {
 	struct chunk *chunks;
 	size_t bytes;
-	bool in_place; /* old spaces are not needed, so reuse nodes */
-	bool failed;   /* all spaces made since are wrong */
+	bool in_place;	    /* old spaces are not needed, so reuse nodes */
+	bool out_of_memory; /* all spaces made since are wrong */
 };
 
 static inline bool
@@ -51,5 +50,3 @@ const struct pmcimage_space *space_unmap(struct arena *arena,
     const struct pmcimage_space *space, uint64_t start, uint64_t end);
 
 void arena_release(struct arena *arena);
-
-#endif

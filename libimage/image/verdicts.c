@@ -49,7 +49,7 @@ take_flaw(struct pmcimage *image, const char *text)
 }
 
 bool
-verdicts_take(struct pmcimage *image, const char *const *line)
+verdicts_read(struct pmcimage *image, const char *const *line)
 {
 	uint64_t changed = manifest_number(line, "changed");
 	const char *text;

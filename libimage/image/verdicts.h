@@ -3,8 +3,7 @@
  * evidence, such as owners, dates and rejected files, so its manifest has the
  * results.
  */
-#ifndef LIBIMAGE_IMAGE_VERDICTS_H
-#define LIBIMAGE_IMAGE_VERDICTS_H
+#pragma once
 
 #include "image.h"
 
@@ -15,9 +14,7 @@ const char *verdicts_flaw_word(enum pmcimage_flaw_kind kind);
  * Gives `image` the results and the flaws in its manifest `line`. Fails only if
  * out of memory.
  */
-bool verdicts_take(struct pmcimage *image, const char *const *line);
+bool verdicts_read(struct pmcimage *image, const char *const *line);
 
 /* Whether `image` has such a flaw. The caller must not hold its lock. */
 bool verdicts_has_flaw(struct pmcimage *image);
-
-#endif

@@ -1,5 +1,7 @@
-/* Counts and sums captures. A record costs a few additions; a chain is examined
- * only when it is located, which is once for many samples. */
+/*
+ * Counts and sums captures. A record costs a few additions; a chain is examined
+ * only when it is located, which is once for many samples.
+ */
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"

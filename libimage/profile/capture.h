@@ -3,8 +3,7 @@
  * pass takes them, and tools/report/problems.c draws the conclusions. The
  * functions that return a bool fail if out of memory.
  */
-#ifndef LIBIMAGE_PROFILE_CAPTURE_H
-#define LIBIMAGE_PROFILE_CAPTURE_H
+#pragma once
 
 #include "libimage/select/idle.h"
 
@@ -91,7 +90,8 @@ struct event_key event_key_of(const struct pmclog_file *log, uint32_t part,
 struct sample_totals capture_totals(const struct capture *capture,
     struct event_key key);
 
-/* The row of key, which is added if it is new; TABLE_NO_ROW if out of memory.
+/*
+ * The row of key, which is added if it is new; TABLE_NO_ROW if out of memory.
  */
 uint32_t capture_row(struct capture *capture, const struct event_key *key);
 
@@ -134,5 +134,3 @@ bool capture_count_chain(struct capture_count *count, const struct chain *chain,
 bool capture_count_finish(struct capture_count *count, struct capture *capture);
 
 void capture_count_release(struct capture_count *count);
-
-#endif

@@ -3,8 +3,7 @@
  * logged, in a table that fits the CPU's cache, and are located only when that
  * is full. It may hold one chain more than once.
  */
-#ifndef LIBIMAGE_PROFILE_CHAIN_CACHE_H
-#define LIBIMAGE_PROFILE_CHAIN_CACHE_H
+#pragma once
 
 #include "resolver.h"
 
@@ -65,5 +64,3 @@ const struct counted_chain *chain_cache_next(const struct chain_cache *cache,
     const struct counted_chain *last);
 
 void chain_cache_clear(struct chain_cache *cache);
-
-#endif

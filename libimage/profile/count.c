@@ -1,5 +1,6 @@
 /* Counts samples on several threads, within the limits on memory. */
 #include "libimage/code/links.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "chain_cache.h"
@@ -12,8 +13,10 @@
 #define CACHE_BYTES_MAX ((uint64_t)40 << 20)
 #define CACHES_BYTES_MAX ((uint64_t)512 << 20)
 
-/* If fewer than 1 in 8 samples hit the chain cache, bypass it for 8 times as
- * many. */
+/*
+ * If fewer than 1 in 8 samples hit the chain cache, bypass it for 8 times as
+ * many.
+ */
 #define BYPASS_FACTOR 8
 
 /*
@@ -157,7 +160,7 @@ hand_over(struct counting *shared, struct worker_counts *counts)
 	struct pmclog_error error;
 
 	pthread_mutex_lock(&shared->lock);
-	if (shared->error.fault == PMCLOG_FAULT_NONE) {
+	if (!is_error(shared->error)) {
 		bool ok = groups != NULL &&
 		    table_absorb(&shared->labels, &counts->labels, groups) &&
 		    raw_stacks_absorb(&shared->raw, &counts->raw,
@@ -165,7 +168,7 @@ hand_over(struct counting *shared, struct worker_counts *counts)
 
 		shared->error = ok ?
 		    check_limits(&shared->raw, &shared->labels) :
-		    memory_error_unless(false);
+		    memory_error();
 	}
 	error = shared->error;
 	pthread_mutex_unlock(&shared->lock);
@@ -188,7 +191,7 @@ limit_memory(struct sample_counter *counter, struct counting *shared,
 
 	/* Cached chains refer to the labels, which a handover takes away. */
 	if ((is_last || hands_over) && !drain_cache(counter))
-		return (memory_error_unless(false));
+		return (memory_error());
 	if (counter->resolver->options.images_only &&
 	    (is_last || is_large || raw->stacks.row_count > SPARE_STACKS_MAX))
 		raw_stacks_forget_stacks(raw);
@@ -244,13 +247,12 @@ run_workers(struct counts *counts, const struct resolver *resolver)
 	struct pmclog_error error;
 
 	if (shared.idle_pids == NULL)
-		return (memory_error_unless(false));
+		return (memory_error());
 	meter_begin(resolver->options.meter, "counting",
 	    pmclog_file_blocks(log));
 	error = workers_run(log, counts->worker_count, count_blocks, &shared);
 	if (shared.raw.places.row_count > 0) {
-		for (size_t i = 0; i < counts->worker_count &&
-		     error.fault == PMCLOG_FAULT_NONE;
+		for (size_t i = 0; i < counts->worker_count && !is_error(error);
 		     i++)
 			error = hand_over(&shared, &all[i]);
 		raw_stacks_release(&all[0].raw);
@@ -278,10 +280,10 @@ merge_worker(struct counts *counts, struct profile *profile,
 	    !capture_count_finish(&worker->capture, &profile->capture) ||
 	    !table_absorb(&counts->places, &worker->raw.places,
 		worker->merged_rows))
-		return (memory_error_unless(false));
+		return (memory_error());
 	return (counts->places.row_count > ADDRESSES_MAX ?
 		too_many_addresses() :
-		memory_error_unless(true));
+		no_error());
 }
 
 struct pmclog_error
@@ -294,10 +296,10 @@ counts_collect(struct counts *counts, struct profile *profile)
 	if ((counts->workers = array_new(workers, sizeof(*counts->workers))) ==
 		NULL ||
 	    !coverage_init(&profile->coverage, options->log))
-		return (memory_error_unless(false));
+		return (memory_error());
 	counts->worker_count = workers;
 	error = run_workers(counts, &profile->resolver);
-	for (size_t i = 0; i < workers && error.fault == PMCLOG_FAULT_NONE; i++)
+	for (size_t i = 0; i < workers && !is_error(error); i++)
 		error = merge_worker(counts, profile, &counts->workers[i]);
 	return (error);
 }

@@ -2,8 +2,7 @@
  * The counting pass. Each worker counts the selected samples of its blocks as
  * raw stacks; then the workers' places are merged, so that each is named once.
  */
-#ifndef LIBIMAGE_PROFILE_COUNT_H
-#define LIBIMAGE_PROFILE_COUNT_H
+#pragma once
 
 #include "profile.h"
 #include "raw_stacks.h"
@@ -37,5 +36,3 @@ struct counts {
 struct pmclog_error counts_collect(struct counts *counts,
     struct profile *profile);
 void counts_release(struct counts *counts);
-
-#endif

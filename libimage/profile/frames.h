@@ -1,6 +1,5 @@
 /* Frames: the functions that places are in, with the names to show. */
-#ifndef LIBIMAGE_PROFILE_FRAMES_H
-#define LIBIMAGE_PROFILE_FRAMES_H
+#pragma once
 
 #include "libpmclog/support/meter.h"
 
@@ -125,5 +124,3 @@ int compare_images(const struct pmcimage_info *a,
 
 /* By file and line. An unknown position comes first. */
 int compare_positions(struct pmcimage_position a, struct pmcimage_position b);
-
-#endif

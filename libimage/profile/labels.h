@@ -2,8 +2,7 @@
  * Labels: what tells a sample from others with the same stack. A profile has a
  * table of distinct labels, and each stack's group is a row of that table.
  */
-#ifndef LIBIMAGE_PROFILE_LABELS_H
-#define LIBIMAGE_PROFILE_LABELS_H
+#pragma once
 
 #include "libimage/select/batches.h"
 #include "libimage/select/units.h"
@@ -79,5 +78,3 @@ bool labels_add_in_order(struct table *table, const struct table *more);
  * `by_rate` the same rate. Returns an array to free, or NULL.
  */
 uint32_t *labels_first_alike(const struct table *table, bool by_rate);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns a place into frames, for profiles and for listings of records. */
-#ifndef LIBIMAGE_PROFILE_NAMING_H
-#define LIBIMAGE_PROFILE_NAMING_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -30,5 +29,3 @@ int frames_of_place(const struct name_style *style, struct pmcimage_place place,
 /* The frame's name, or image+0xstart, or [unknown]: a copy, or NULL. */
 char *frame_label(const struct pmcimage_info *image,
     const struct pmcimage_frame *frame);
-
-#endif

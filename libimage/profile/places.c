@@ -7,20 +7,20 @@
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
 
-struct item {
+struct sort_item {
 	uint64_t key;
 	uint32_t row;
 };
 
 struct sorting {
-	struct item *items, *spare;
+	struct sort_item *items, *spare;
 	uint32_t count;
 };
 
 static void
 sort_by_digit(struct sorting *sorting, unsigned shift)
 {
-	struct item *from = sorting->items, *to = sorting->spare;
+	struct sort_item *from = sorting->items, *to = sorting->spare;
 	uint32_t starts[DIGITS + 1] = { 0 };
 
 	for (uint32_t i = 0; i < sorting->count; i++)
@@ -50,13 +50,13 @@ static void
 sort_places(struct sorting *sorting, const struct table *places)
 {
 	for (uint32_t i = 0; i < sorting->count; i++)
-		sorting->items[i] = (struct item){
+		sorting->items[i] = (struct sort_item){
 			.key = place_at(places, i)->vaddr,
 			.row = i
 		};
 	sort_by_key(sorting);
 	for (uint32_t i = 0; i < sorting->count; i++) {
-		struct item *item = &sorting->items[i];
+		struct sort_item *item = &sorting->items[i];
 		const struct place *place = place_at(places, item->row);
 
 		/* An image is aligned, so its address has bits to spare. */
@@ -70,9 +70,9 @@ places_in_order(const struct table *places)
 {
 	uint32_t count = places->row_count, *rows = NULL;
 	struct sorting sorting = { .items = host_resize_table(NULL, count + 1,
-				       sizeof(struct item)),
+				       sizeof(struct sort_item)),
 		.spare = host_resize_table(NULL, count + 1,
-		    sizeof(struct item)),
+		    sizeof(struct sort_item)),
 		.count = count };
 
 	if (sorting.items != NULL && sorting.spare != NULL &&

@@ -1,6 +1,5 @@
 /* Places as keys: a place is an address as an image and a vaddr. */
-#ifndef LIBIMAGE_PROFILE_PLACES_H
-#define LIBIMAGE_PROFILE_PLACES_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 #include "pmcimage.h"
@@ -36,5 +35,3 @@ place_at(const struct table *places, uint32_t row)
  * and vaddr. Returns an array to free, or NULL.
  */
 uint32_t *places_in_order(const struct table *places);
-
-#endif

@@ -1,5 +1,6 @@
 /* Builds a profile from the workers' counts, sums profiles, and replays one. */
 #include "libimage/code/links.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "count.h"
@@ -60,7 +61,7 @@ merge_stacks(struct profile *profile, struct counts *counts)
 	struct pmclog_error error = merger_finish(&naming.stacks,
 	    &profile->stacks.table, memory_error_unless(ok));
 
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	return (memory_error_unless(stacks_sort(&profile->stacks, workers)));
 }
@@ -104,7 +105,7 @@ build_stacks(struct profile *profile, struct counts *counts)
 	    counts));
 
 	meter_begin(options->meter, "sorting", 0);
-	if (error.fault != PMCLOG_FAULT_NONE ||
+	if (is_error(error) ||
 	    (error = merge_stacks(profile, counts)).fault != PMCLOG_FAULT_NONE)
 		return (error);
 	for (size_t i = 0; i < profile->stacks.count; i++) {
@@ -134,10 +135,9 @@ profile_count(struct profile *profile)
 	struct counts counts = { 0 };
 	struct pmclog_error error = counts_collect(&counts, profile);
 
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		error = memory_error_unless(name_places(profile, &counts));
-	if (error.fault == PMCLOG_FAULT_NONE &&
-	    !profile->resolver.options.images_only)
+	if (!is_error(error) && !profile->resolver.options.images_only)
 		error = build_stacks(profile, &counts);
 	counts_release(&counts);
 	return (error);
@@ -148,7 +148,7 @@ profile_build(struct profile *profile, const struct profile_options *options)
 {
 	struct pmclog_error error = profile_start(profile, options);
 
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		error = profile_count(profile);
 	if (!options->keeps_resolver)
 		resolver_release(&profile->resolver);
@@ -194,7 +194,7 @@ profile_add(struct profile *sum, const struct profile *more)
 	sum->capture.systems |= more->capture.systems;
 	sum->empty_chains += more->empty_chains;
 	if (!ok)
-		return (memory_error_unless(false));
+		return (memory_error());
 	return (check_counts(stacks.count, table_bytes(&stacks.table),
 	    STACKS_OR_ADDRESSES));
 }
@@ -300,21 +300,20 @@ profile_replay(const struct profile *profile,
 	struct replay replay = { .profile = profile,
 		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
 		.links = link_cache_new() };
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	const struct pmclog_record *record;
 	const struct stack *stack;
 
 	if (reader == NULL || replay.frames == NULL || replay.links == NULL)
 		error.fault = PMCLOG_FAULT_MEMORY;
-	while (error.fault == PMCLOG_FAULT_NONE &&
+	while (!is_error(error) &&
 	    (record = pmclog_reader_next(reader)) != NULL) {
 		if (!is_wanted_sample(resolver, record) ||
 		    !selection_includes(resolver->options.selection, record))
 			continue;
 		error.offset = record->offset;
 		error.fault = stack_of(&replay, record, &stack);
-		if (error.fault == PMCLOG_FAULT_NONE &&
-		    !visit(context, stack, record))
+		if (!is_error(error) && !visit(context, stack, record))
 			error.fault = PMCLOG_FAULT_MEMORY;
 	}
 	if (reader != NULL && pmclog_reader_error(reader) != NULL)

@@ -3,8 +3,7 @@
  * It holds the selected samples of a log as counted stacks. A stack has labels
  * and frames, and a frame has an image.
  */
-#ifndef LIBIMAGE_PROFILE_PROFILE_H
-#define LIBIMAGE_PROFILE_PROFILE_H
+#pragma once
 
 #include "libimage/select/extent.h"
 
@@ -78,5 +77,3 @@ struct pmclog_error profile_replay(const struct profile *profile,
 
 /* Leaves an empty profile. */
 void profile_release(struct profile *profile);
-
-#endif

@@ -3,8 +3,7 @@
  * an earlier one only in their leaf, so each list of callers is stored once.
  * The functions that return a bool fail if out of memory.
  */
-#ifndef LIBIMAGE_PROFILE_RAW_STACKS_H
-#define LIBIMAGE_PROFILE_RAW_STACKS_H
+#pragma once
 
 #include "libpmclog/support/parallel_count.h"
 
@@ -46,5 +45,3 @@ bool raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
 /* Keeps only the places. */
 void raw_stacks_forget_stacks(struct raw_stacks *raw);
 void raw_stacks_release(struct raw_stacks *raw);
-
-#endif

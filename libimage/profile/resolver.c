@@ -5,6 +5,7 @@
 #include "libimage/code/links.h"
 #include "libimage/select/idle.h"
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
 
 #include "resolver.h"
 
@@ -41,7 +42,7 @@ resolver_start(struct resolver *resolver, struct table *labels,
 	if ((resolver->timeline = pmcimage_timeline_new(options->images,
 		 log)) == NULL)
 		return (errno != EOVERFLOW ?
-			memory_error_unless(false) :
+			memory_error() :
 			limit_error(PMCIMAGE_TIMELINE_MAX >> 30,
 			    "GiB of mappings to keep"));
 	ok = (resolver->groups = array_new(counters, sizeof(uint32_t))) != NULL;

@@ -2,8 +2,7 @@
  * The resolver takes a sample to its labels and its places, and once the places
  * are named, to its frames.
  */
-#ifndef LIBIMAGE_PROFILE_RESOLVER_H
-#define LIBIMAGE_PROFILE_RESOLVER_H
+#pragma once
 
 #include "libpmclog/support/array.h"
 
@@ -96,5 +95,3 @@ struct link_cache;
 size_t chain_finish(const struct resolver *resolver, const struct chain *chain,
     struct link_cache *links, struct pmcimage_place places[PMCLOG_DEPTH_MAX],
     size_t depth);
-
-#endif

@@ -1,6 +1,5 @@
 /* The images that a log's samples are in. */
-#ifndef LIBIMAGE_PROFILE_SAMPLED_IMAGES_H
-#define LIBIMAGE_PROFILE_SAMPLED_IMAGES_H
+#pragma once
 
 #include "places.h"
 
@@ -28,5 +27,3 @@ bool sampled_images_has_copy(const struct sampled_images *sampled,
 /* Adds the images of `more` that `sampled` lacks. Fails if out of memory. */
 bool sampled_images_add(struct sampled_images *sampled,
     const struct sampled_images *more);
-
-#endif

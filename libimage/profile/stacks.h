@@ -1,6 +1,5 @@
 /* Distinct stacks with their counts. */
-#ifndef LIBIMAGE_PROFILE_STACKS_H
-#define LIBIMAGE_PROFILE_STACKS_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 #include "pmcimage.h"
@@ -68,5 +67,3 @@ struct stack_range stacks_through(struct stack_range range, uint32_t index,
     uint32_t frame);
 
 void stacks_release(struct stacks *stacks);
-
-#endif

@@ -2,6 +2,7 @@
  * Finds the runs of a file, or cuts its one run into slices. Slices have about
  * equally many samples, so that a pause or a wild stamp leaves none empty.
  */
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/parallel_count.h"
 
 #include "batches.h"
@@ -287,9 +288,9 @@ slice(struct batches *batches, struct batch_rules *rules,
 	size_t count = table.row_count;
 	struct stamp *stamps = array_new(count, sizeof(*stamps));
 
-	if (error.fault == PMCLOG_FAULT_NONE && stamps == NULL)
+	if (!is_error(error) && stamps == NULL)
 		error.fault = PMCLOG_FAULT_MEMORY;
-	if (error.fault == PMCLOG_FAULT_NONE && count > 0) {
+	if (!is_error(error) && count > 0) {
 		for (uint32_t i = 0; i < count; i++)
 			stamps[i] = (struct stamp){
 				.value = *(const uint64_t *)table_key(&table,
@@ -377,12 +378,12 @@ batches_add(struct batches *batches, struct batch_rules *rules,
 	*rules = (struct batch_rules){ .of_part = array_new(parts,
 					   sizeof(*rules->of_part)) };
 	if (rules->of_part == NULL || is_whole < 0)
-		return (memory_error_unless(false));
+		return (memory_error());
 	batches->has_partial |= !is_whole ||
 	    options->selection->windows != NULL;
 	if (parts > 1)
 		return (add_joined_runs(batches, rules, options));
 	rules->of_part[0] = add_run(batches, options, 0);
 	return (options->is_only_file ? slice(batches, rules, options) :
-					memory_error_unless(true));
+					no_error());
 }

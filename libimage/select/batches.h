@@ -3,8 +3,7 @@
  * noise. They are its runs if it has several, or else slices of its one run.
  * A run is a log, whether it is a file or joined to others with cat.
  */
-#ifndef LIBIMAGE_SELECT_BATCHES_H
-#define LIBIMAGE_SELECT_BATCHES_H
+#pragma once
 
 #include "selection.h"
 
@@ -41,12 +40,10 @@ struct batch_options {
 
 /*
  * Adds the runs of a file to `batches`, and makes the `rules` for its samples.
- * Free rules->of_part even on an error.
+ * Free rules->of_part even after an error.
  */
 struct pmclog_error batches_add(struct batches *batches,
     struct batch_rules *rules, const struct batch_options *options);
 
 uint32_t batch_of(const struct batch_rules *rules,
     const struct pmclog_record *sample);
-
-#endif

@@ -6,7 +6,7 @@
 
 #define CPU_WORDS ((UINT16_MAX + 1) / 64)
 
-/* With no CLOSELOG to go by, a stamp is wild only among so many samples. */
+/* With no CLOSELOG, at most 1 in this many samples may have a wild stamp. */
 #define WILD_PART 50
 
 /* Seconds for which a log may be quiet before its last record. */

@@ -2,8 +2,7 @@
  * How long a log ran, and on which CPUs its samples were taken. All times count
  * from the start of their part, as --from does.
  */
-#ifndef LIBIMAGE_SELECT_EXTENT_H
-#define LIBIMAGE_SELECT_EXTENT_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -43,7 +42,7 @@ struct extent {
 
 struct selection;
 
-/* Returns false when memory runs out. */
+/* Returns false if out of memory. */
 bool coverage_init(struct coverage *coverage, const struct pmclog_file *log);
 void coverage_merge(struct coverage *into, const struct coverage *coverage);
 void coverage_release(struct coverage *coverage);
@@ -102,5 +101,3 @@ coverage_add_cpu(struct coverage *coverage, uint16_t cpu)
 {
 	coverage->cpus[cpu / 64] |= (uint64_t)1 << cpu % 64;
 }
-
-#endif

@@ -4,10 +4,11 @@
  * a process older than the log, a first mapping holds from the beginning.
  */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/support/parallel_count.h"
 #include "libpmclog/wire/note.h"
 
 #include "extract.h"
-#include "libpmclog/support/parallel_count.h"
 #include "units.h"
 
 enum kind {
@@ -203,7 +204,7 @@ extract_find(struct extract *extract, const struct pmclog_file *log,
 	const struct count_task task = { .count = note_record,
 		.context = selection,
 		.things = "distinct processes and threads" };
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	size_t count = pmclog_file_events(log);
 
 	*extract = (struct extract){ .selection = selection,
@@ -211,11 +212,11 @@ extract_find(struct extract *extract, const struct pmclog_file *log,
 		.samples = array_new(count, sizeof(uint64_t)) };
 	if (!extract->is_whole)
 		error = parallel_count(&extract->needs, log, &task, jobs);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	if (extract->samples == NULL ||
 	    (!extract->is_whole && !follow_history(extract, log)))
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+		return (memory_error());
 	for (size_t i = 0; i < count; i++)
 		extract->samples[i] = samples_of(extract,
 		    pmclog_file_event(log, i));

@@ -2,8 +2,7 @@
  * An extract of a log: the selected samples, and the other records that they
  * need in order to mean what they meant in the whole.
  */
-#ifndef LIBIMAGE_SELECT_EXTRACT_H
-#define LIBIMAGE_SELECT_EXTRACT_H
+#pragma once
 
 #include "selection.h"
 
@@ -36,5 +35,3 @@ bool extract_has(const struct extract *extract,
     const struct pmclog_record *record);
 
 void extract_release(struct extract *extract);
-
-#endif

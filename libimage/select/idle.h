@@ -1,6 +1,5 @@
 /* Recognizes the samples of the kernel's idle threads. */
-#ifndef LIBIMAGE_SELECT_IDLE_H
-#define LIBIMAGE_SELECT_IDLE_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -18,7 +17,7 @@ struct idle_cache {
 
 /*
  * Whether a chain of depth places, leaf first, is under the kernel's idle
- * functions. Returns 1 or 0, or -1 when memory runs out.
+ * functions. Returns 1 or 0, or -1 if out of memory.
  */
 int chain_is_idle(struct idle_cache *cache, const struct pmcimage_place *places,
     size_t depth);
@@ -27,5 +26,3 @@ int chain_is_idle(struct idle_cache *cache, const struct pmcimage_place *places,
 
 /* The pid of the idle process in each part of log, to free; or NULL. */
 int32_t *idle_pids_find(const struct pmclog_file *log);
-
-#endif

@@ -152,7 +152,7 @@ selection_match_jails(struct selection *s, const struct pmclog_file *log,
 
 /*
  * Sets `*found` if the program at `path` has a hard link called `name` in its
- * own directory. Returns false when memory runs out.
+ * own directory. Returns false if out of memory.
  */
 static bool
 find_link(struct pmcimage_set *images, const char *path, const char *name,

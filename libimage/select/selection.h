@@ -1,6 +1,5 @@
 /* Which samples the user has selected. Every command uses this code. */
-#ifndef LIBIMAGE_SELECT_SELECTION_H
-#define LIBIMAGE_SELECT_SELECTION_H
+#pragma once
 
 #include "libpmclog/support/ranges.h"
 #include "pmcimage.h"
@@ -116,5 +115,3 @@ void selection_release(struct selection *selection);
 /* The samples of the events that have a `series`, or of all if it is NULL. */
 uint64_t samples_of_series(const struct pmclog_file *log,
     const uint32_t *series);
-
-#endif

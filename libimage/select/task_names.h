@@ -1,6 +1,5 @@
 /* What each process and thread was called, and its jail, through time. */
-#ifndef LIBIMAGE_SELECT_TASK_NAMES_H
-#define LIBIMAGE_SELECT_TASK_NAMES_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 #include "pmclog.h"
@@ -18,7 +17,7 @@
 /* Each distinct name has a number. This one means no name. */
 #define NO_NAME 0
 
-/* Start one as all zero. Once it is built, threads may share it. */
+/* Start with all zero. Once it is built, threads may share it. */
 struct task_names {
 	const struct pmclog_file *log;
 	struct table texts;
@@ -28,7 +27,7 @@ struct task_names {
 	uint32_t records;
 };
 
-/* Returns false when memory runs out. Release the names either way. */
+/* Returns false if out of memory. Release the names either way. */
 bool task_names_build(struct task_names *names, const struct pmclog_file *log);
 void task_names_release(struct task_names *names);
 
@@ -78,5 +77,3 @@ name_text(const struct task_names *names, uint32_t number)
 {
 	return (table_key(&names->texts, number));
 }
-
-#endif

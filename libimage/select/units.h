@@ -1,6 +1,5 @@
 /* What events count, and what wrote their log. Only the heap's count bytes. */
-#ifndef LIBIMAGE_SELECT_UNITS_H
-#define LIBIMAGE_SELECT_UNITS_H
+#pragma once
 
 #include <string.h>
 
@@ -36,5 +35,3 @@ log_is_of_heap(const struct pmclog_file *log)
 	return (log != NULL && pmclog_file_events(log) > 0 &&
 	    event_is_of_bytes(pmclog_file_event(log, 0)));
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A table of address ranges that may nest, searched by address. */
-#ifndef LIBIMAGE_SYMTAB_SPANS_H
-#define LIBIMAGE_SYMTAB_SPANS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,7 +17,7 @@ struct spans {
 	size_t count;
 };
 
-/* Ignores an empty range. Fails only if memory runs out. */
+/* Ignores an empty range. Fails only if out of memory. */
 bool spans_add(struct spans *spans, uint64_t start, uint64_t end,
     uint32_t item);
 
@@ -32,5 +31,3 @@ const struct span *spans_find(const struct spans *spans, uint64_t address);
 uint64_t spans_next_start(const struct spans *spans, uint64_t address);
 
 void spans_release(struct spans *spans);
-
-#endif

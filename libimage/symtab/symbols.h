@@ -7,8 +7,7 @@
  * image/. To add one, write such a function and call it where image/ calls
  * elf_read_symbols(), before symbols_finish().
  */
-#ifndef LIBIMAGE_SYMTAB_SYMBOLS_H
-#define LIBIMAGE_SYMTAB_SYMBOLS_H
+#pragma once
 
 #include "libpmclog/support/pool.h"
 #include "spans.h"
@@ -52,13 +51,13 @@ struct symbols {
 	struct pool strings; /* the memory that names point into */
 };
 
-/* Does not copy the name. Fails only if memory runs out. */
+/* Does not copy the name. Fails only if out of memory. */
 bool symbols_add(struct symbols *symbols, struct symbol symbol);
 
 /*
  * Call this between the last addition and the first look-up. `functions` are
  * the ranges from .eh_frame, which bound the symbols that have no size. Fails
- * only if memory runs out.
+ * only if out of memory.
  */
 bool symbols_finish(struct symbols *symbols, const struct spans *functions);
 
@@ -66,5 +65,3 @@ bool symbols_finish(struct symbols *symbols, const struct spans *functions);
 struct symbol *symbols_find(const struct symbols *symbols, uint64_t vaddr);
 
 void symbols_release(struct symbols *symbols);
-
-#endif

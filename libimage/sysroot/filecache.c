@@ -35,8 +35,10 @@ file_stamp_matches(const struct file_stamp *stamp, const struct blob *blob)
 
 	if (blob->bytes.size != stamp->size)
 		return (false);
-	/* Two builds have the same time if one was renamed over the other, or
-	 * if times are whole seconds. */
+	/*
+	 * Two builds have the same time if one was renamed over the other, or
+	 * if times are whole seconds.
+	 */
 	if (blob->inode == stamp->inode &&
 	    timespec_nanoseconds(blob->changed) == stamp->changed &&
 	    blob->changed.tv_nsec != 0)

@@ -2,8 +2,7 @@
  * The user's cache of the files that pmclog-record has sampled. A file is known
  * by its build id, or with none by its size and checksum.
  */
-#ifndef LIBIMAGE_SYSROOT_FILECACHE_H
-#define LIBIMAGE_SYSROOT_FILECACHE_H
+#pragma once
 
 #include "libimage/elf/elflayout.h"
 
@@ -34,11 +33,9 @@ struct cache_key cache_key_of(const char *build_id,
 
 /*
  * The path of the cache, which may not exist, to free. It is empty if the
- * environment gives none, and NULL when memory runs out.
+ * environment gives none, and NULL if out of memory.
  */
 char *cache_directory(void);
 
 /* Whether `directory` belongs to this user, and no one else may write there. */
 bool cache_is_private(const char *directory);
-
-#endif

@@ -3,8 +3,7 @@
  * NULL root, the path is this machine's and links may lead anywhere. Functions
  * return 0 or an errno value.
  */
-#ifndef LIBIMAGE_SYSROOT_ROOT_H
-#define LIBIMAGE_SYSROOT_ROOT_H
+#pragma once
 
 #include <limits.h>
 
@@ -16,7 +15,7 @@ struct root {
 	bool is_from_user; /* the user says it is the recording machine's */
 };
 
-/* Release the root even on an error. */
+/* Release the root even after an error. */
 int root_open(struct root *root, const char *path);
 void root_release(struct root *root);
 
@@ -28,5 +27,3 @@ void root_release(struct root *root);
 int root_find(const struct root *root, const char *path, struct blob *blob);
 
 int root_check_directory(const struct root *root, const char *path);
-
-#endif

@@ -1,4 +1,4 @@
-/* Keeps the lists of places. */
+/* Keeps the lists of directories. */
 #include <errno.h>
 #include <string.h>
 
@@ -9,32 +9,32 @@
 #include "search.h"
 
 static int
-add(struct search_dirs *spots, const struct root *root, const char *directory)
+add(struct search_dirs *dirs, const struct root *root, const char *directory)
 {
-	struct search_dir *all = array_room(spots->all, spots->count,
+	struct search_dir *all = array_room(dirs->all, dirs->count,
 	    sizeof(*all));
 
 	if (all == NULL)
 		return (ENOMEM);
-	spots->all = all;
-	all[spots->count] = (struct search_dir){ .root = root,
+	dirs->all = all;
+	all[dirs->count] = (struct search_dir){ .root = root,
 		.directory = path_without_slash(directory) };
-	if (all[spots->count].directory == NULL)
+	if (all[dirs->count].directory == NULL)
 		return (ENOMEM);
-	spots->count++;
+	dirs->count++;
 	return (0);
 }
 
 int
-search_dirs_add(struct search_dirs *spots, const char *directory)
+search_dirs_add(struct search_dirs *dirs, const char *directory)
 {
 	int error = root_check_directory(NULL, directory);
 
-	return (error != 0 ? error : add(spots, NULL, directory));
+	return (error != 0 ? error : add(dirs, NULL, directory));
 }
 
 static int
-add_as_root(struct search *search, struct search_dirs *spots, const char *path)
+add_as_root(struct search *search, struct search_dirs *dirs, const char *path)
 {
 	struct root *root = malloc(sizeof(*root));
 	int error;
@@ -42,9 +42,9 @@ add_as_root(struct search *search, struct search_dirs *spots, const char *path)
 	if (root == NULL)
 		return (ENOMEM);
 	error = root_open(root, path);
-	root->is_from_user = spots == &search->roots;
+	root->is_from_user = dirs == &search->roots;
 	if (error == 0 && (error = add(&search->own, root, "")) == 0)
-		return (add(spots, root, ""));
+		return (add(dirs, root, ""));
 	root_release(root);
 	free(root);
 	return (error);
@@ -197,13 +197,13 @@ search_roots(const struct search *search, bool host_may_serve)
 }
 
 static void
-release_spots(struct search_dirs *spots)
+release_spots(struct search_dirs *dirs)
 {
-	for (size_t i = 0; i < spots->count; i++) {
-		free(spots->all[i].directory);
-		free(spots->all[i].from);
+	for (size_t i = 0; i < dirs->count; i++) {
+		free(dirs->all[i].directory);
+		free(dirs->all[i].from);
 	}
-	free(spots->all);
+	free(dirs->all);
 }
 
 void

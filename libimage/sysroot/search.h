@@ -2,8 +2,7 @@
  * The directories in which a set searches for files, by the rules in
  * docs/addresses.md. Functions that return an int give 0 or an errno value.
  */
-#ifndef LIBIMAGE_SYSROOT_SEARCH_H
-#define LIBIMAGE_SYSROOT_SEARCH_H
+#pragma once
 
 #include "pmcimage.h"
 #include "root.h"
@@ -62,12 +61,10 @@ bool search_maps(const struct search *search, const char *path);
 const char *path_within_root(const struct root *root, const char *path);
 
 /* Adds a directory of this machine. */
-int search_dirs_add(struct search_dirs *spots, const char *directory);
+int search_dirs_add(struct search_dirs *dirs, const char *directory);
 
 /* The roots; or if there are none and `host_may_serve`, this machine. */
 struct search_dirs search_roots(const struct search *search,
     bool host_may_serve);
 
 void search_release(struct search *search);
-
-#endif

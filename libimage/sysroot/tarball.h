@@ -3,8 +3,7 @@
  * once, and its ELF files are kept in a scratch file. Paths are from
  * path_tidy().
  */
-#ifndef LIBIMAGE_SYSROOT_TARBALL_H
-#define LIBIMAGE_SYSROOT_TARBALL_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -25,5 +24,3 @@ ssize_t tarball_read_link(const struct tarball *tarball, const char *path,
     char *target, size_t size);
 
 bool tarball_has_directory(const struct tarball *tarball, const char *path);
-
-#endif

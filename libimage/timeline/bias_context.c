@@ -1,4 +1,4 @@
-/* Gathers the demands that a log makes of its files. */
+/* Collects the constraints that a log puts on its files. */
 #include <ctype.h>
 #include <stdio.h>
 
@@ -43,30 +43,30 @@ machine_called(const char *architecture)
 }
 
 bool
-placer_init(struct placer *placer, struct pmcimage_set *set,
+context_init(struct bias_context *context, struct pmcimage_set *set,
     const struct catalog *catalog, const struct pmclog_part *part)
 {
 	const struct jail_roots *given = &set_search(set)->jails;
 	uint64_t second = part->tsc_freq != 0 ? part->tsc_freq : NANOSECONDS;
 
-	*placer = (struct placer){ .set = set,
+	*context = (struct bias_context){ .set = set,
 		.catalog = catalog,
 		.part = part,
 		.machine = machine_called(part->architecture),
 		.jails.listing_gap = part->in_file_order ? UINT64_MAX :
 							   second / 20,
 		.jails.only_given = part->is_annotated };
-	if ((placer->check = malloc(sizeof(*placer->check))) == NULL)
+	if ((context->check = malloc(sizeof(*context->check))) == NULL)
 		return (false);
-	*placer->check = (struct image_check){ .set = set,
+	*context->check = (struct image_check){ .set = set,
 		.catalog = catalog,
 		.part = part };
 	for (size_t i = 0; i < given->count; i++)
-		if (jail_roots_add(&placer->jails.given, given->all[i].pid,
+		if (jail_roots_add(&context->jails.given, given->all[i].pid,
 			given->all[i].path) != 0)
 			return (false);
 	return (catalog == NULL ||
-	    catalog_add_jails(catalog, &placer->jails.given));
+	    catalog_add_jails(catalog, &context->jails.given));
 }
 
 /* Copies the digits that text starts with, and returns what follows them. */
@@ -82,11 +82,11 @@ take_build_id(char id[BUILD_ID_MAX + 1], const char *text)
 }
 
 static struct known_build *
-build_of(const struct placer *placer, const char *path)
+build_of(const struct bias_context *context, const char *path)
 {
 	struct known_build *build;
 
-	HASH_FIND_STR(placer->builds, path, build);
+	HASH_FIND_STR(context->builds, path, build);
 	return (build);
 }
 
@@ -105,17 +105,18 @@ take_noted_build(struct build *build, const struct note *note)
 }
 
 static bool
-learn_build(struct placer *placer, const char *path, const struct build *first)
+learn_build(struct bias_context *context, const char *path,
+    const struct build *first)
 {
 	struct known_build *build;
 
-	if (build_of(placer, path) != NULL)
+	if (build_of(context, path) != NULL)
 		return (true);
 	if ((build = calloc(1, sizeof(*build) + strlen(path) + 1)) == NULL)
 		return (false);
 	memcpy(build->path, path, strlen(path) + 1);
 	build->first = *first;
-	HASH_ADD_STR(placer->builds, path, build);
+	HASH_ADD_STR(context->builds, path, build);
 	if (HASH_ADDED(build))
 		return (true);
 	free(build);
@@ -124,86 +125,87 @@ learn_build(struct placer *placer, const char *path, const struct build *first)
 
 /* A log of software events names no CPU, but its kernel's address tells. */
 static bool
-learn_kernel(struct placer *placer, const struct pmclog_record *map_in)
+learn_kernel(struct bias_context *context, const struct pmclog_record *map_in)
 {
 	const char *path = map_in->text;
 	struct build build = { .id = "" };
 
 	if (strcmp(path_name(path), "kernel") == 0 ||
 	    path_under(path, "/boot") != NULL)
-		placer->maps_freebsd_kernel = true;
+		context->maps_freebsd_kernel = true;
 	if (path_is_module(path))
 		return (true);
-	if (placer->machine == MACHINE_OTHER && map_in->start >= AMD64_KERNEL)
-		placer->machine = MACHINE_X86;
-	if (placer->machine == MACHINE_OTHER &&
+	if (context->machine == MACHINE_OTHER && map_in->start >= AMD64_KERNEL)
+		context->machine = MACHINE_X86;
+	if (context->machine == MACHINE_OTHER &&
 	    map_in->start >> 32 == ARM64_KERNEL >> 32)
-		placer->machine = MACHINE_ARM;
-	if (*take_build_id(build.id, placer->part->kernel_build_id) == '\0' &&
-	    build.id[0] != '\0' && !learn_build(placer, path, &build))
+		context->machine = MACHINE_ARM;
+	if (*take_build_id(build.id, context->part->kernel_build_id) == '\0' &&
+	    build.id[0] != '\0' && !learn_build(context, path, &build))
 		return (false);
-	if (placer->kernel_directory != NULL || path[0] != '/')
+	if (context->kernel_directory != NULL || path[0] != '/')
 		return (true);
-	placer->kernel_directory = path_name(path) == path + 1 ?
+	context->kernel_directory = path_name(path) == path + 1 ?
 	    strdup("/") :
 	    path_directory(path);
-	return (placer->kernel_directory != NULL);
+	return (context->kernel_directory != NULL);
 }
 
 bool
-placer_learn(struct placer *placer, const struct pmclog_record *record)
+context_learn(struct bias_context *context, const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
 	struct build build;
 
-	if (placer->part->system[0] == '\0' &&
-	    !jails_learn(&placer->jails, record))
+	if (context->part->system[0] == '\0' &&
+	    !jails_learn(&context->jails, record))
 		return (false);
 	if (take_noted_build(&build, &note))
-		return (learn_build(placer, note.text, &build));
+		return (learn_build(context, note.text, &build));
 	if (note.kind == NOTE_SYMBOL)
-		return (noted_learn(&placer->noted, &note));
-	placer->notes_jit_files |= note.kind == NOTE_JIT_FILE;
+		return (noted_learn(&context->noted, &note));
+	context->notes_jit_files |= note.kind == NOTE_JIT_FILE;
 	return (record->type != PMCLOG_TYPE_MAP_IN ||
-	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(placer, record));
+	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(context, record));
 }
 
 void
-placer_rewind(struct placer *placer)
+context_rewind(struct bias_context *context)
 {
-	jails_rewind(&placer->jails);
-	for (struct known_build *build = placer->builds; build != NULL;
+	jails_rewind(&context->jails);
+	for (struct known_build *build = context->builds; build != NULL;
 	     build = build->hh.next)
 		build->current = build->first;
 }
 
 void
-placer_follow(struct placer *placer, const struct pmclog_record *record)
+context_follow(struct bias_context *context, const struct pmclog_record *record)
 {
 	struct note note = note_of(record);
 	struct known_build *build;
 	struct build noted;
 
-	jails_follow(&placer->jails, record);
+	jails_follow(&context->jails, record);
 	if (take_noted_build(&noted, &note) &&
-	    (build = build_of(placer, note.text)) != NULL)
+	    (build = build_of(context, note.text)) != NULL)
 		build->current = noted;
 }
 
-static struct request
-request_for(const struct placer *placer, const char *path, bool in_kernel)
+static struct image_request
+request_for(const struct bias_context *context, const char *path,
+    bool in_kernel)
 {
-	const struct known_build *build = build_of(placer, path);
-	const struct pmclog_format *format = &placer->part->format;
-	struct request request = { .path = path,
+	const struct known_build *build = build_of(context, path);
+	const struct pmclog_format *format = &context->part->format;
+	struct image_request request = { .path = path,
 		.directory = "",
 		.wanted = { .in_kernel = in_kernel,
-		    .machine = placer->machine,
+		    .machine = context->machine,
 		    .word_size = format->word_size,
 		    .big_endian = format->big_endian,
-		    .freebsd_only = placer->maps_freebsd_kernel &&
+		    .freebsd_only = context->maps_freebsd_kernel &&
 			!HOST_IS_FREEBSD },
-		.catalog = placer->catalog };
+		.catalog = context->catalog };
 
 	if (build != NULL) {
 		memcpy(request.wanted.build_id, build->current.id,
@@ -211,112 +213,116 @@ request_for(const struct placer *placer, const char *path, bool in_kernel)
 		request.wanted.stamp = build->current.stamp;
 	}
 	if (in_kernel && strchr(path, '/') == NULL)
-		request.directory = placer->kernel_directory != NULL ?
-		    placer->kernel_directory :
+		request.directory = context->kernel_directory != NULL ?
+		    context->kernel_directory :
 		    "/boot/kernel";
 	return (request);
 }
 
 static struct pmcimage *
-checked_image(const struct placer *placer, const struct request *request)
+checked_image(const struct bias_context *context,
+    const struct image_request *request)
 {
-	return (image_check_use(placer->check,
-	    set_image(placer->set, request)));
+	return (image_check_use(context->check,
+	    set_image(context->set, request)));
 }
 
 struct pmcimage *
-placer_image(const struct placer *placer, const char *path, bool in_kernel)
+context_image(const struct bias_context *context, const char *path,
+    bool in_kernel)
 {
-	struct request request = request_for(placer, path, in_kernel);
+	struct image_request request = request_for(context, path, in_kernel);
 
-	return (checked_image(placer, &request));
+	return (checked_image(context, &request));
 }
 
 struct pmcimage *
-placer_misfit(const struct placer *placer, const struct pmcimage *image,
-    enum pmcimage_status misfit)
+context_mismatch(const struct bias_context *context,
+    const struct pmcimage *image, enum pmcimage_status mismatch)
 {
-	return (image_check_use(placer->check,
-	    image_check_next(placer->check, image, misfit)));
+	return (image_check_use(context->check,
+	    image_check_next(context->check, image, mismatch)));
 }
 
 /* It is searched for only where the user or an archive has put that path. */
 static struct pmcimage *
-jailed_image(const struct placer *placer, const char *path)
+jailed_image(const struct bias_context *context, const char *path)
 {
-	struct request request = request_for(placer, path, false);
+	struct image_request request = request_for(context, path, false);
 
 	request.wanted.is_jailed = true;
-	return (checked_image(placer, &request));
+	return (checked_image(context, &request));
 }
 
 /* The host's file at the same path never stands in: it may be any program. */
 struct pmcimage *
-placer_image_under(const struct placer *placer, struct path_root root,
+context_image_under(const struct bias_context *context, struct path_root root,
     const char *path)
 {
-	const struct search *search = set_search(placer->set);
+	const struct search *search = set_search(context->set);
 	struct pmcimage *image, *other;
 	char *host_path;
 
 	if (path[0] != '/' || (root.path == NULL && !root.is_unknown))
-		return (placer_image(placer, path, false));
+		return (context_image(context, path, false));
 	if (root.is_unknown)
-		return (jailed_image(placer, path));
+		return (jailed_image(context, path));
 	if (asprintf(&host_path, "%s%s", root.path, path) < 0)
 		return (NULL);
-	image = placer_image(placer, host_path, false);
+	image = context_image(context, host_path, false);
 	free(host_path);
 	if (image == NULL || image->info.status != PMCIMAGE_NOT_FOUND ||
 	    !(search_maps(search, path) ||
-		(placer->catalog != NULL &&
-		    catalog_has_jailed_file(placer->catalog, path))))
+		(context->catalog != NULL &&
+		    catalog_has_jailed_file(context->catalog, path))))
 		return (image);
-	other = jailed_image(placer, path);
+	other = jailed_image(context, path);
 	return (other == NULL || image_is_found(other) ? other : image);
 }
 
 /* In an annotated log, a root from the user serves where the log has none. */
 struct pmcimage *
-placer_process_image(const struct placer *placer, int32_t pid, const char *path)
+context_process_image(const struct bias_context *context, int32_t pid,
+    const char *path)
 {
-	struct path_root root = jails_root_of(&placer->jails, pid);
+	struct path_root root = jails_root_of(&context->jails, pid);
 	const char *rest = path_under(path, NOTE_UNKNOWN_ROOT);
 
-	if (!placer->part->is_annotated)
-		return (placer_image_under(placer, root, path));
+	if (!context->part->is_annotated)
+		return (context_image_under(context, root, path));
 	if (rest != NULL)
-		return (placer_image_under(placer,
-		    root.is_given ? root : jails_entered_root(&placer->jails),
+		return (context_image_under(context,
+		    root.is_given ? root : jails_entered_root(&context->jails),
 		    rest));
 	if (root.path != NULL && path_under(path, root.path) != NULL)
 		root.path = NULL;
-	return (placer_image_under(placer, root, path));
+	return (context_image_under(context, root, path));
 }
 
 struct pmcimage *
-placer_noted_image(const struct placer *placer, const struct note *mapping)
+context_noted_image(const struct bias_context *context,
+    const struct note *mapping)
 {
-	struct request request = { .path = mapping->text,
+	struct image_request request = { .path = mapping->text,
 		.directory = "",
 		.wanted = { .in_kernel = mapping->pid == PMCLOG_KERNEL_PID } };
 
 	if (mapping->text[0] != '[')
-		return (placer_image(placer, mapping->text,
+		return (context_image(context, mapping->text,
 		    request.wanted.in_kernel));
-	request.noted = noted_want(placer->noted, mapping->text,
+	request.noted = noted_want(context->noted, mapping->text,
 	    &request.wanted);
-	return (set_image(placer->set, &request));
+	return (set_image(context->set, &request));
 }
 
 void
-placer_release(struct placer *placer)
+context_release(struct bias_context *context)
 {
-	if (placer->check != NULL)
-		image_check_release(placer->check);
-	free(placer->check);
-	free(placer->kernel_directory);
-	HASH_RELEASE(placer->builds, free);
-	noted_release(&placer->noted);
-	jails_release(&placer->jails);
+	if (context->check != NULL)
+		image_check_release(context->check);
+	free(context->check);
+	free(context->kernel_directory);
+	HASH_RELEASE(context->builds, free);
+	noted_release(&context->noted);
+	jails_release(&context->jails);
 }

@@ -2,14 +2,13 @@
  * What one part of a log says about the files that it maps: its machine, build
  * ids, notes and jails. It turns a logged path into an image.
  */
-#ifndef LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
-#define LIBIMAGE_TIMELINE_BIAS_CONTEXT_H
+#pragma once
 
 #include "jails.h"
 #include "libimage/code/imagecheck.h"
 #include "libimage/image/set.h"
 
-struct placer {
+struct bias_context {
 	struct pmcimage_set *set;
 	const struct catalog *catalog; /* or NULL */
 	const struct pmclog_part *part;
@@ -24,45 +23,45 @@ struct placer {
 };
 
 /* Fails only if out of memory. Release `context` either way. */
-bool placer_init(struct placer *placer, struct pmcimage_set *set,
+bool context_init(struct bias_context *context, struct pmcimage_set *set,
     const struct catalog *catalog, const struct pmclog_part *part);
 
 /*
  * Call it for each record of the history, before any is placed. Fails if out of
  * memory.
  */
-bool placer_learn(struct placer *placer, const struct pmclog_record *record);
+bool context_learn(struct bias_context *context,
+    const struct pmclog_record *record);
 
 /*
  * A later pass over the history calls the first function once, and the second
  * for each record, since a path may get another build id.
  */
-void placer_rewind(struct placer *placer);
-void placer_follow(struct placer *placer, const struct pmclog_record *record);
+void context_rewind(struct bias_context *context);
+void context_follow(struct bias_context *context,
+    const struct pmclog_record *record);
 
-/* The image at a path. NULL means no memory. */
-struct pmcimage *placer_image(const struct placer *placer, const char *path,
-    bool in_kernel);
+/* The image at a path. NULL means out of memory. */
+struct pmcimage *context_image(const struct bias_context *context,
+    const char *path, bool in_kernel);
 
 /*
  * For an image whose file does not fit its address: the next file that the
  * search finds, or else the same image with the status `mismatch`.
  */
-struct pmcimage *placer_misfit(const struct placer *placer,
-    const struct pmcimage *image, enum pmcimage_status misfit);
+struct pmcimage *context_mismatch(const struct bias_context *context,
+    const struct pmcimage *image, enum pmcimage_status mismatch);
 
-/* The image at a path that starts at `root`. NULL means no memory. */
-struct pmcimage *placer_image_under(const struct placer *placer,
+/* The image at a path that starts at `root`. NULL means out of memory. */
+struct pmcimage *context_image_under(const struct bias_context *context,
     struct path_root root, const char *path);
 
 /* The image at the `path` of an exec by `pid`, or of any annotated record. */
-struct pmcimage *placer_process_image(const struct placer *placer, int32_t pid,
-    const char *path);
+struct pmcimage *context_process_image(const struct bias_context *context,
+    int32_t pid, const char *path);
 
 /* The image of a note of a mapping, which may have no file. */
-struct pmcimage *placer_noted_image(const struct placer *placer,
+struct pmcimage *context_noted_image(const struct bias_context *context,
     const struct note *mapping);
 
-void placer_release(struct placer *placer);
-
-#endif
+void context_release(struct bias_context *context);

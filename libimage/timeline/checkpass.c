@@ -12,21 +12,21 @@
 #define REGION_BITS 12
 
 /* (process, a megabyte of its leaves) -> how many were looked at */
-struct region {
+struct leaf_region {
 	uint64_t key, count;
 };
 
 static bool
-is_among_first(struct region *regions, const struct pmclog_record *sample)
+is_among_first(struct leaf_region *regions, const struct pmclog_record *sample)
 {
 	uint64_t key = ((sample->pcs[0] >> REGION_SHIFT) * 0x9e3779b97f4a7c15 +
 			   ((uint64_t)sample->part << 32) +
 			   (uint32_t)sample->pid) *
 	    0x9e3779b97f4a7c15;
-	struct region *region = &regions[key >> (64 - REGION_BITS)];
+	struct leaf_region *region = &regions[key >> (64 - REGION_BITS)];
 
 	if (region->key != key)
-		*region = (struct region){ .key = key };
+		*region = (struct leaf_region){ .key = key };
 	return (region->count++ < FIRST_SAMPLES);
 }
 
@@ -49,15 +49,15 @@ add_sample(struct pmcimage_timeline *timeline, struct link_cache *links,
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
-	image_check_add_chain(timeline->parts[sample->part].placer.check, links,
-	    view, places, sample->depth);
+	image_check_add_chain(timeline->parts[sample->part].context.check,
+	    links, view, places, sample->depth);
 }
 
 static bool
 needs_chains(const struct pmcimage_timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->part_count; i++)
-		if (image_check_needs_chains(timeline->parts[i].placer.check))
+		if (image_check_needs_chains(timeline->parts[i].context.check))
 			return (true);
 	return (false);
 }
@@ -65,7 +65,8 @@ needs_chains(const struct pmcimage_timeline *timeline)
 static bool
 add_samples(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 {
-	struct region *regions = calloc(1 << REGION_BITS, sizeof(*regions));
+	struct leaf_region *regions = calloc(1 << REGION_BITS,
+	    sizeof(*regions));
 	uint64_t stride = samples_in(timeline->log) / SPREAD_SAMPLES + 1;
 	struct link_cache *links = link_cache_new();
 	bool ok = regions != NULL && links != NULL;
@@ -95,10 +96,10 @@ check_images(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 
 	timeline->has_refused = false;
 	for (size_t i = 0; ok && i < timeline->part_count; i++) {
-		struct image_check *check = timeline->parts[i].placer.check;
+		struct image_check *check = timeline->parts[i].context.check;
 
-		timeline->has_refused |= image_check_judge(check);
-		ok = !check->no_memory;
+		timeline->has_refused |= image_check_decide(check);
+		ok = !check->out_of_memory;
 	}
 	return (ok);
 }

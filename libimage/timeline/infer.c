@@ -9,7 +9,7 @@
 /* How many return addresses of a cluster propose biases. One must be true. */
 #define ANCHORS 4
 
-/* One clue in so many may be wrong, as a signal handler's caller is. */
+/* 1 in this many clues may be wrong, as a signal handler's caller is. */
 #define TOLERANCE 10
 
 /* How likely it may be that addresses of some other code fit as well. */
@@ -64,7 +64,7 @@ call_sites_release(struct call_sites *sites)
 
 /* The first site that does not come before vaddr. */
 static size_t
-seek_site(const struct call_sites *sites, uint64_t vaddr)
+find_site(const struct call_sites *sites, uint64_t vaddr)
 {
 	size_t at;
 
@@ -79,14 +79,14 @@ fits(const struct call_sites *sites, struct clue clue, uint64_t bias)
 	size_t at;
 
 	if (clue.is_return) {
-		at = seek_site(sites, vaddr + 1);
+		at = find_site(sites, vaddr + 1);
 		return (at < sites->count && sites->all[at] == vaddr + 1);
 	}
 	return (elf_layout_has_code(sites->layout, vaddr));
 }
 
 /*
- * The first return address finds so many sites by chance, and each other one
+ * The first return address finds this many sites by chance, and each other one
  * meets a site as often as the code has them. A miss can be any of the clues.
  */
 static bool
@@ -128,7 +128,7 @@ try_anchor(struct inference *inference, const struct clue *clues, size_t count,
 {
 	const struct call_sites *sites = inference->sites;
 
-	for (size_t i = seek_site(sites, pc % SMALL_PAGE); i < sites->count &&
+	for (size_t i = find_site(sites, pc % SMALL_PAGE); i < sites->count &&
 	     (pc - sites->all[i]) % SMALL_PAGE == 0 && !inference->has_several;
 	     i++)
 		if (pc > sites->all[i] &&

@@ -3,8 +3,7 @@
  * multiple of the page size, and puts each return address just after a call.
  * docs/addresses.md has the rule for when that leaves one answer.
  */
-#ifndef LIBIMAGE_TIMELINE_INFER_H
-#define LIBIMAGE_TIMELINE_INFER_H
+#pragma once
 
 #include "libimage/image/image.h"
 
@@ -21,7 +20,7 @@ struct call_sites {
 	const struct elf_layout *layout;
 };
 
-/* Fails only when memory runs out. Release them either way. */
+/* Fails only if out of memory. Release them either way. */
 bool call_sites_read(struct call_sites *sites, struct pmcimage *image);
 void call_sites_release(struct call_sites *sites);
 
@@ -30,5 +29,3 @@ void call_sites_release(struct call_sites *sites);
  */
 uint64_t infer_bias(const struct call_sites *sites, const struct clue *clues,
     size_t count);
-
-#endif

@@ -3,8 +3,7 @@
  * an exec or a dlopen by its path under the process's own root, and no record
  * marks a jail or a chroot. docs/addresses.md has the rules.
  */
-#ifndef LIBIMAGE_TIMELINE_JAILS_H
-#define LIBIMAGE_TIMELINE_JAILS_H
+#pragma once
 
 #include "libimage/sysroot/search.h"
 #include "pmclog.h"
@@ -36,7 +35,7 @@ bool path_is_launcher(const char *path);
  */
 bool record_shows_jail(const struct pmclog_record *record);
 
-/* The first pass over the history. Fails only when memory runs out. */
+/* The first pass over the history. Fails only if out of memory. */
 bool jails_learn(struct jails *jails, const struct pmclog_record *record);
 
 /*
@@ -52,5 +51,3 @@ struct path_root jails_root_of(const struct jails *jails, int32_t pid);
 struct path_root jails_entered_root(const struct jails *jails);
 
 void jails_release(struct jails *jails);
-
-#endif

@@ -102,9 +102,9 @@ has_trusted_owner(const struct claim *claim, const struct pmcimage *image)
 		return (true);
 	if (life->has_noted_owner ? owner == life->noted_owner :
 				    life->notes[claim->kind].path != NULL &&
-		    claim->chooser->placer->part->system[0] != '\0')
+		    claim->chooser->context->part->system[0] != '\0')
 		return (true);
-	/* Who names a user's own directory means that user's files. */
+	/* A user who names another user's directory wants that user's files. */
 	return (image->info.path[0] != '/' &&
 	    stat_directory(image, &directory) && directory.st_uid == owner);
 }
@@ -141,7 +141,7 @@ is_timed(const struct pmclog_part *part, const struct jit_code *code)
 
 /* What rules out that a life wrote a file, or NO_FLAW. */
 static enum pmcimage_flaw_kind
-judge_times(const struct pmclog_part *part, const struct jit_life *life,
+check_times(const struct pmclog_part *part, const struct jit_life *life,
     const struct jit_file *file)
 {
 	const struct jit_code *code = file->code;
@@ -170,7 +170,7 @@ file_in(struct jit_chooser *chooser, struct pmcimage *image,
 		return (file);
 	*file = (struct jit_file){ .image = image,
 		.code = code,
-		.is_timed = is_timed(chooser->placer->part, code) };
+		.is_timed = is_timed(chooser->context->part, code) };
 	HASH_ADD_PTR(chooser->files, image, file);
 	if (HASH_ADDED(file))
 		return (file);
@@ -178,12 +178,13 @@ file_in(struct jit_chooser *chooser, struct pmcimage *image,
 	return (NULL);
 }
 
-/* Reads the file, and gives it to the life unless its contents rule that out.
+/*
+ * Reads the file, and gives it to the life unless its contents rule that out.
  */
 static bool
 try_contents(const struct claim *claim, struct pmcimage *image, bool is_noted)
 {
-	const struct placer *placer = claim->chooser->placer;
+	const struct bias_context *context = claim->chooser->context;
 	const struct names *names = names_of(image);
 	enum pmcimage_flaw_kind flaw = NO_FLAW;
 	struct jit_file *file;
@@ -191,14 +192,14 @@ try_contents(const struct claim *claim, struct pmcimage *image, bool is_noted)
 	if (names == NULL || names->jit.count == 0)
 		return (names != NULL);
 	if (names->jit.machine != MACHINE_OTHER &&
-	    placer->machine != MACHINE_OTHER &&
-	    names->jit.machine != placer->machine)
+	    context->machine != MACHINE_OTHER &&
+	    names->jit.machine != context->machine)
 		return (image_lock_and_add_flaw(image, PMCIMAGE_FLAW_JIT_RECORD,
 		    0));
 	if ((file = file_in(claim->chooser, image, &names->jit)) == NULL)
 		return (false);
 	if (!is_noted)
-		flaw = judge_times(placer->part, claim->life, file);
+		flaw = check_times(context->part, claim->life, file);
 	if (flaw != NO_FLAW)
 		return (image_lock_and_add_flaw(image, flaw, claim->pid->pid));
 	claim->life->file = file;
@@ -220,19 +221,19 @@ explain_absence(const struct catalog *catalog, struct pmcimage *image)
 static bool
 try_path(const struct claim *claim, const char *path)
 {
-	const struct placer *placer = claim->chooser->placer;
+	const struct bias_context *context = claim->chooser->context;
 	const struct jit_note *note = &claim->life->notes[claim->kind];
-	struct pmcimage *image = set_image(placer->set,
-	    &(struct request){ .path = path,
+	struct pmcimage *image = set_image(context->set,
+	    &(struct image_request){ .path = path,
 		.directory = "",
 		.wanted.is_jit = true,
-		.catalog = placer->catalog });
+		.catalog = context->catalog });
 	int error = 0;
 
 	if (image == NULL)
 		return (false);
 	if (!image_is_found(image))
-		return (explain_absence(placer->catalog, image));
+		return (explain_absence(context->catalog, image));
 	if (image->blob.name == NULL)
 		return (true); /* its copy in the archive is damaged */
 	if (!has_trusted_owner(claim, image))
@@ -249,11 +250,11 @@ try_path(const struct claim *claim, const char *path)
 static bool
 try_directories(const struct claim *claim)
 {
-	const struct placer *placer = claim->chooser->placer;
+	const struct bias_context *context = claim->chooser->context;
 	char name[JIT_NAME_SIZE];
 
 	jit_file_name(name, claim->kind, claim->pid->pid);
-	return (!seek_has_jit_file(set_search(placer->set), placer->catalog,
+	return (!may_find_jit_file(set_search(context->set), context->catalog,
 		    name) ||
 	    try_path(claim, name));
 }
@@ -268,7 +269,7 @@ may_have_kind(const struct claim *claim)
 
 /*
  * Sets the file of a sampled life to the first that it may have written, if
- * any. This and the next return false when memory runs out.
+ * any. This and the next return false if out of memory.
  */
 static bool
 jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
@@ -294,7 +295,7 @@ jit_choose(struct jit_chooser *chooser, const struct jit_pid *pid,
 static bool
 is_in_place(const struct jit_chooser *chooser, const struct pmcimage *image)
 {
-	const struct pmclog_part *part = chooser->placer->part;
+	const struct pmclog_part *part = chooser->context->part;
 	struct stat directory, log;
 
 	return (!image->blob.is_member && stat_directory(image, &directory) &&
@@ -310,7 +311,7 @@ static bool
 is_of_later_life(const struct jit_chooser *chooser, const struct jit_pid *pid,
     const struct jit_life *life)
 {
-	const struct pmclog_part *part = chooser->placer->part;
+	const struct pmclog_part *part = chooser->context->part;
 	const struct pmcimage *image = life->file->image;
 
 	if (life->file->is_timed || life->end == UINT64_MAX ||
@@ -363,9 +364,9 @@ is_in_doubt(const struct jit_life *life)
  * several lives that ran code at a file's addresses, one at most wrote it.
  */
 static bool
-jit_settle(const struct jit_chooser *chooser, struct jit_pid *pid)
+jit_assign_files(const struct jit_chooser *chooser, struct jit_pid *pid)
 {
-	const struct pmclog_part *part = chooser->placer->part;
+	const struct pmclog_part *part = chooser->context->part;
 	struct jit_life *end = pid->lives + pid->life_count;
 	bool ok = true;
 
@@ -467,12 +468,12 @@ map_untimed(struct arena *arena, struct jit_file *file)
 		ok = add_disputes(&disputed, file->space, &mapping);
 		file->overlaps += disputed.count > before;
 		file->space = space_map(arena, file->space, mapping);
-		ok = ok && !arena->failed;
+		ok = ok && !arena->out_of_memory;
 	}
 	for (size_t i = 0; ok && i < disputed.count; i++) {
 		file->space = space_unmap(arena, file->space,
 		    disputed.all[i].start, disputed.all[i].end);
-		ok = !arena->failed;
+		ok = !arena->out_of_memory;
 	}
 	spans_release(&disputed);
 	return (ok);
@@ -498,7 +499,7 @@ map_first_uses(struct arena *arena, struct jit_file *file)
 		if (!file->reuses[i])
 			file->space = space_map(arena, file->space, mapping);
 		used = space_map(&scratch, used, mapping);
-		ok = !scratch.failed && !arena->failed;
+		ok = !scratch.out_of_memory && !arena->out_of_memory;
 	}
 	arena_release(&scratch);
 	return (ok);
@@ -530,7 +531,7 @@ take_sample(struct pmcimage_timeline *timeline, struct jit_chooser *chooser,
 	if (pid == NULL)
 		return (false);
 	life = jit_life_at(pid, pmclog_moment_of(sample),
-	    chooser->placer->part->in_file_order);
+	    chooser->context->part->in_file_order);
 	if (!life->is_sampled &&
 	    !(jit_choose(chooser, pid, life) &&
 		make_space(&timeline->arena, life->file)))
@@ -561,7 +562,7 @@ map_reuses(struct arena *arena, struct process *process,
 		if (!file->reuses[i] || load->time >= next_start)
 			continue;
 		space = space_map(arena, space, mapping_of(file, load));
-		ok = !arena->failed &&
+		ok = !arena->out_of_memory &&
 		    process_change(process,
 			(struct pmclog_moment){ .time = load->time }, space,
 			false);
@@ -624,7 +625,7 @@ add_jit_spaces(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 		return (false);
 	for (size_t i = 0; i < timeline->part_count; i++)
 		choosers[i] = (struct jit_chooser){ .log = timeline->log,
-			.placer = &timeline->parts[i].placer };
+			.context = &timeline->parts[i].context };
 	ok = learn_lives(timeline->log, choosers);
 	while (ok && (record = pmclog_reader_next(reader)) != NULL)
 		if (pmclog_is_sample(record))
@@ -633,7 +634,7 @@ add_jit_spaces(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 	for (size_t i = 0; i < timeline->part_count; i++) {
 		for (struct jit_pid *pid = choosers[i].pids; ok && pid != NULL;
 		     pid = pid->hh.next)
-			ok = jit_settle(&choosers[i], pid) &&
+			ok = jit_assign_files(&choosers[i], pid) &&
 			    place_lives(&timeline->arena, &timeline->parts[i],
 				pid);
 		jit_chooser_release(&choosers[i]);

@@ -1,12 +1,11 @@
 /* Chooses the file that names the JIT code of a process. */
-#ifndef LIBIMAGE_TIMELINE_JITFILES_H
-#define LIBIMAGE_TIMELINE_JITFILES_H
+#pragma once
 
 #include "jitlives.h"
 #include "libimage/image/jitcode.h"
 #include "libimage/image/set.h"
 
-struct placer;
+struct bias_context;
 
 /* A file that some life in one part of a log may have written. */
 struct jit_file {
@@ -15,7 +14,7 @@ struct jit_file {
 	bool is_timed; /* its loads have times on the log's clock */
 	bool has_space;
 	const struct pmcimage_space *space; /* its code, as first loaded */
-	bool *reuses; /* if timed: the loads over earlier ones */
+	bool *reuses;	   /* if timed: the loads over earlier ones */
 	uint64_t overlaps; /* untimed functions over another */
 	size_t claimants, sure_claimants; /* lives, while they are settled */
 	UT_hash_handle hh;
@@ -24,9 +23,7 @@ struct jit_file {
 /* The choices for one part. Set the first two members, and zero the rest. */
 struct jit_chooser {
 	const struct pmclog_file *log;
-	const struct placer *placer;
+	const struct bias_context *context;
 	struct jit_pid *pids;
 	struct jit_file *files; /* by image */
 };
-
-#endif

@@ -64,7 +64,8 @@ jit_pid_in(struct jit_pid **table, int32_t number)
 	return (NULL);
 }
 
-/* Notes that precede every other record of a pid are about its first process.
+/*
+ * Notes that precede every other record of a pid are about its first process.
  */
 static bool
 start_life(struct jit_pid *pid, const struct pmclog_record *record)

@@ -2,8 +2,7 @@
  * The lives of each pid. A life starts at a fork or an exec, so it has one
  * address space, and a JIT file describes the code of only one life.
  */
-#ifndef LIBIMAGE_TIMELINE_JITLIVES_H
-#define LIBIMAGE_TIMELINE_JITLIVES_H
+#pragma once
 
 #include "libpmclog/support/hash.h"
 
@@ -57,12 +56,10 @@ void jit_file_name(char name[JIT_NAME_SIZE], enum jit_kind kind, int32_t pid);
 bool jit_lives_learn(struct jit_pid **table,
     const struct pmclog_record *record);
 
-/* Adds the pid if it is new. Returns NULL when memory runs out. */
+/* Adds the pid if it is new. Returns NULL if out of memory. */
 struct jit_pid *jit_pid_in(struct jit_pid **table, int32_t pid);
 
 struct jit_life *jit_life_at(const struct jit_pid *pid,
     struct pmclog_moment moment, bool in_file_order);
 
 void jit_lives_release(struct jit_pid **table);
-
-#endif

@@ -141,7 +141,7 @@ name_sigtramps(struct pmcimage_view view, const pmclog_word *pcs, size_t depth,
 
 /*
  * A return address may be the first byte of the next function, so a caller is
- * sought one byte before it. The first user frame beneath the kernel's is no
+ * looked up one byte before it. The first user frame beneath the kernel's is no
  * caller: it is where the program was stopped, often at a function's first
  * byte. Returns whether every address lies in an image.
  */

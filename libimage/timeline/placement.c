@@ -38,21 +38,22 @@ layout_of_placed(const struct placement *placement)
  * leaves the image that the search finds next.
  */
 static bool
-set_bias(const struct placer *placer, struct placement *placement, bool fits,
-    uint64_t bias)
+set_bias(const struct bias_context *context, struct placement *placement,
+    bool fits, uint64_t bias)
 {
 	const struct elf_layout *layout = &placement->image->layout;
-	enum pmcimage_status misfit = PMCIMAGE_WRONG_BUILD;
+	enum pmcimage_status mismatch = PMCIMAGE_WRONG_BUILD;
 
 	if (layout->word_size == 4 && placement->start > UINT32_MAX) {
-		misfit = PMCIMAGE_WRONG_MACHINE;
+		mismatch = PMCIMAGE_WRONG_MACHINE;
 	} else if (fits && bias % SMALL_PAGE == 0 &&
 	    layout->linkage != LINKED_RELOCATABLE &&
 	    (layout->linkage == LINKED_MOVABLE || bias == 0)) {
 		placement->bias = bias;
 		return (true);
 	}
-	placement->image = placer_misfit(placer, placement->image, misfit);
+	placement->image = context_mismatch(context, placement->image,
+	    mismatch);
 	return (false);
 }
 
@@ -71,14 +72,16 @@ fixed_pie_bias(const struct elf_layout *layout)
 
 /* Returns false for a PIE whose place nothing tells. */
 static bool
-place_program(const struct placer *placer, const struct pmclog_record *exec,
-    uint64_t inferred_bias, struct exec_placement *result)
+place_program(const struct bias_context *context,
+    const struct pmclog_record *exec, uint64_t inferred_bias,
+    struct exec_placement *result)
 {
 	struct placement *program = &result->all[0];
 	const struct elf_layout *layout;
 	uint64_t bias;
 
-	*program = place_at(placer_process_image(placer, exec->pid, exec->text),
+	*program = place_at(context_process_image(context, exec->pid,
+				exec->text),
 	    exec->dynaddr);
 	if (exec->dynaddr == 0) {
 		program->start = SMALL_PAGE;
@@ -98,39 +101,39 @@ place_program(const struct placer *placer, const struct pmclog_record *exec,
 			if (bias == 0)
 				return (false);
 		}
-	} while (!set_bias(placer, program, bias + layout->lowest != 0, bias));
+	} while (!set_bias(context, program, bias + layout->lowest != 0, bias));
 	return (true);
 }
 
 /* A jail may be a Linux system as a whole. */
 static struct pmcimage *
-rtld_image(const struct placer *placer, const struct pmclog_record *exec,
+rtld_image(const struct bias_context *context, const struct pmclog_record *exec,
     const char *path)
 {
-	struct path_root root = jails_root_of(&placer->jails, exec->pid);
+	struct path_root root = jails_root_of(&context->jails, exec->pid);
 	char tree[PATH_MAX];
 
 	if (root.path == NULL && !root.is_unknown &&
 	    rtld_emulation_tree(tree, exec->text, path))
 		root.path = tree;
-	return (placer_image_under(placer, root, path));
+	return (context_image_under(context, root, path));
 }
 
 struct placement
-place_noted_rtld(const struct placer *placer, const struct note *note)
+place_noted_rtld(const struct bias_context *context, const struct note *note)
 {
-	struct placement rtld = place_at(placer_process_image(placer, note->pid,
-					     note->text),
+	struct placement rtld = place_at(context_process_image(context,
+					     note->pid, note->text),
 	    note->bias);
 
 	while (layout_of_placed(&rtld) != NULL &&
-	    !set_bias(placer, &rtld, true, note->bias))
+	    !set_bias(context, &rtld, true, note->bias))
 		continue;
 	return (rtld);
 }
 
 struct exec_placement
-place_exec(const struct placer *placer, const struct pmclog_record *exec,
+place_exec(const struct bias_context *context, const struct pmclog_record *exec,
     uint64_t inferred_bias)
 {
 	struct exec_placement result = { 0 };
@@ -138,16 +141,16 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 	struct placement *rtld;
 	const char *path;
 
-	result.count = place_program(placer, exec, inferred_bias, &result);
+	result.count = place_program(context, exec, inferred_bias, &result);
 	/* pmclog-record logs the rtld by itself, under its true path. */
-	if (placer->part->system[0] != '\0' || placer->part->is_annotated ||
+	if (context->part->system[0] != '\0' || context->part->is_annotated ||
 	    (path = rtld_path(exec, layout_of_placed(&result.all[0]))) == NULL)
 		return (result);
 	rtld = &result.all[result.count++];
-	*rtld = place_at(rtld_image(placer, exec, path),
+	*rtld = place_at(rtld_image(context, exec, path),
 	    page_start(exec->baseaddr | exec->entryaddr, SMALL_PAGE));
 	while ((layout = layout_of_placed(rtld)) != NULL &&
-	    !set_bias(placer, rtld, true,
+	    !set_bias(context, rtld, true,
 		exec->format.abi >= 10 ? exec->baseaddr :
 					 exec->entryaddr - layout->entry))
 		continue;
@@ -156,10 +159,11 @@ place_exec(const struct placer *placer, const struct pmclog_record *exec,
 
 /* The field is a pad in most logs, so it counts only where it is plausible. */
 static uint64_t
-page_size_of(const struct placer *placer, const struct pmclog_record *map_in)
+page_size_of(const struct bias_context *context,
+    const struct pmclog_record *map_in)
 {
 	if (map_in->page_shift < 12 || map_in->page_shift > 16 ||
-	    pmclog_cpu_family(placer->part->cputype) == PMCLOG_FAMILY_X86 ||
+	    pmclog_cpu_family(context->part->cputype) == PMCLOG_FAMILY_X86 ||
 	    map_in->start % ((uint64_t)1 << map_in->page_shift) != 0)
 		return (SMALL_PAGE);
 	return ((uint64_t)1 << map_in->page_shift);
@@ -183,7 +187,7 @@ is_code_page(const struct elf_layout *layout, uint64_t page_size,
 
 /* Returns false as set_bias() does. */
 static bool
-place_user_code(const struct placer *placer, struct placement *placement,
+place_user_code(const struct bias_context *context, struct placement *placement,
     const struct pmcimage_space *space)
 {
 	const struct elf_layout *layout = &placement->image->layout;
@@ -191,11 +195,11 @@ place_user_code(const struct placer *placer, struct placement *placement,
 	const struct mapping *known = space_find(space, start);
 
 	if (layout->linkage == LINKED_FIXED)
-		return (set_bias(placer, placement,
+		return (set_bias(context, placement,
 		    is_code_page(layout, page_size, start, false), 0));
 	if (known == NULL || known->image != placement->image ||
 	    !is_code_page(layout, page_size, start - known->bias, true))
-		return (set_bias(placer, placement, true,
+		return (set_bias(context, placement, true,
 		    start - page_start(layout->code[0].start, page_size)));
 	placement->bias = known->bias; /* a segment of the same copy */
 	return (true);
@@ -217,42 +221,42 @@ has_file_at(const struct pmcimage_space *space, uint64_t pc, const char *path)
  * listed of it from outside has the host's.
  */
 static struct pmcimage *
-mapped_image(const struct placer *placer, const struct pmclog_record *map_in,
-    const struct pmcimage_space *space)
+mapped_image(const struct bias_context *context,
+    const struct pmclog_record *map_in, const struct pmcimage_space *space)
 {
-	struct path_root root = jails_root_of(&placer->jails, map_in->pid);
+	struct path_root root = jails_root_of(&context->jails, map_in->pid);
 	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
 	const char *path = map_in->text;
 	struct pmcimage *image;
 
-	if (!in_kernel && placer->part->is_annotated)
-		return (placer_process_image(placer, map_in->pid, path));
+	if (!in_kernel && context->part->is_annotated)
+		return (context_process_image(context, map_in->pid, path));
 	if (in_kernel || (root.path == NULL && !root.is_unknown) ||
 	    (root.path != NULL && path_under(path, root.path) != NULL) ||
 	    (root.may_be_listed && root.is_given) ||
 	    has_file_at(space, map_in->start, path))
-		return (placer_image(placer, path, in_kernel));
-	image = placer_image_under(placer, root, path);
+		return (context_image(context, path, in_kernel));
+	image = context_image_under(context, root, path);
 	if (root.may_be_listed && image != NULL &&
 	    image->info.status == PMCIMAGE_NOT_FOUND)
-		return (placer_image(placer, path, false));
+		return (context_image(context, path, false));
 	return (image);
 }
 
 struct placement
-place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
-    const struct pmcimage_space *space)
+place_map_in(const struct bias_context *context,
+    const struct pmclog_record *map_in, const struct pmcimage_space *space)
 {
 	bool in_kernel = map_in->pid == PMCLOG_KERNEL_PID;
-	struct placement placement = place_at(mapped_image(placer, map_in,
+	struct placement placement = place_at(mapped_image(context, map_in,
 						  space),
 	    map_in->start);
 	const struct elf_layout *layout = layout_of_placed(&placement);
 
 	/* The kernel's images need not start on a page. */
-	placement.page_size = in_kernel ? 1 : page_size_of(placer, map_in);
+	placement.page_size = in_kernel ? 1 : page_size_of(context, map_in);
 	while (!in_kernel && layout != NULL &&
-	    !place_user_code(placer, &placement, space))
+	    !place_user_code(context, &placement, space))
 		layout = layout_of_placed(&placement);
 	if (!in_kernel || layout == NULL)
 		return (placement);
@@ -268,12 +272,12 @@ place_map_in(const struct placer *placer, const struct pmclog_record *map_in,
 }
 
 struct mapping
-place_noted(const struct placer *placer, const struct note *note)
+place_noted(const struct bias_context *context, const struct note *note)
 {
 	struct mapping mapping = { .start = note->start,
 		.end = note->end,
 		.bias = note->start - note->offset,
-		.image = placer_noted_image(placer, note) };
+		.image = context_noted_image(context, note) };
 
 	while (mapping.image != NULL && image_is_found(mapping.image) &&
 	    !mapping.image->info.is_noted) {
@@ -286,7 +290,7 @@ place_noted(const struct placer *placer, const struct note *note)
 			    note->offset);
 			break;
 		}
-		mapping.image = placer_misfit(placer, mapping.image,
+		mapping.image = context_mismatch(context, mapping.image,
 		    PMCIMAGE_WRONG_BUILD);
 	}
 	return (mapping);
@@ -321,7 +325,7 @@ placement_apply(struct arena *arena, const struct pmcimage_space *space,
 	struct mapping mapping;
 
 	if (placement->image == NULL) {
-		arena->failed = true;
+		arena->out_of_memory = true;
 		return (space);
 	}
 	for (size_t i = 0; placement_mapping(placement, i, &mapping); i++) {

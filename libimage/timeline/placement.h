@@ -1,6 +1,5 @@
 /* Where a log's records put their images, by the rules in docs/addresses.md. */
-#ifndef LIBIMAGE_TIMELINE_PLACEMENT_H
-#define LIBIMAGE_TIMELINE_PLACEMENT_H
+#pragma once
 
 #include "bias_context.h"
 #include "libimage/image/space.h"
@@ -10,7 +9,7 @@
 #define I386_NEW_PIE_BIAS 0x2000
 
 struct placement {
-	struct pmcimage *image; /* NULL if memory ran out */
+	struct pmcimage *image; /* NULL if out of memory */
 	uint64_t bias;
 	uint64_t page_size;
 	/* All that is known of an image that was not found. */
@@ -27,19 +26,19 @@ struct exec_placement {
  * An `inferred_bias` other than 0 is used for a program whose bias is not
  * logged.
  */
-struct exec_placement place_exec(const struct placer *placer,
+struct exec_placement place_exec(const struct bias_context *context,
     const struct pmclog_record *exec, uint64_t inferred_bias);
 
 /* space is the process's just before the record. */
-struct placement place_map_in(const struct placer *placer,
+struct placement place_map_in(const struct bias_context *context,
     const struct pmclog_record *map_in, const struct pmcimage_space *space);
 
 /* The mapping that `note` describes. Its image is NULL if out of memory. */
-struct mapping place_noted(const struct placer *placer,
+struct mapping place_noted(const struct bias_context *context,
     const struct note *note);
 
 /* The image that a note of an rtld places. */
-struct placement place_noted_rtld(const struct placer *placer,
+struct placement place_noted_rtld(const struct bias_context *context,
     const struct note *note);
 
 /* The mappings of a placement. Returns false past the last one. */
@@ -49,5 +48,3 @@ bool placement_mapping(const struct placement *placement, size_t index,
 /* The space with all of those mappings in it. */
 const struct pmcimage_space *placement_apply(struct arena *arena,
     const struct pmcimage_space *space, const struct placement *placement);
-
-#endif

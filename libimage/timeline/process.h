@@ -1,6 +1,5 @@
 /* The address spaces that a pid had, in order. */
-#ifndef LIBIMAGE_TIMELINE_PROCESS_H
-#define LIBIMAGE_TIMELINE_PROCESS_H
+#pragma once
 
 #include "libpmclog/support/hash.h"
 
@@ -44,7 +43,7 @@ process_find(struct process *table, int32_t pid)
 	return (process);
 }
 
-/* Adds the process if it is new. Returns NULL when memory runs out. */
+/* Adds the process if it is new. Returns NULL if out of memory. */
 struct process *process_in(struct process **table, int32_t pid);
 
 const struct pmcimage_space *process_last_space(const struct process *process);
@@ -54,5 +53,3 @@ bool process_change(struct process *process, struct pmclog_moment moment,
     const struct pmcimage_space *space, bool is_exec);
 
 void processes_release(struct process **table);
-
-#endif

@@ -33,7 +33,7 @@ live_in(struct process *process, const struct pmclog_record *record,
 }
 
 static bool
-add_run(struct pmcimage_timeline *timeline, struct run run)
+add_run(struct pmcimage_timeline *timeline, struct pie_run run)
 {
 	return (ARRAY_ADD(timeline->runs, timeline->run_count, &run));
 }
@@ -47,7 +47,7 @@ replay_exec(struct pmcimage_timeline *timeline, struct process *process,
 	bool is_known = next < timeline->run_count &&
 	    timeline->runs[next].offset == record->offset;
 	struct exec_placement placed =
-	    place_exec(&timeline->parts[record->part].placer, record,
+	    place_exec(&timeline->parts[record->part].context, record,
 		is_known ? timeline->runs[next].bias : 0);
 	const struct pmcimage_space *space = NULL;
 
@@ -58,7 +58,7 @@ replay_exec(struct pmcimage_timeline *timeline, struct process *process,
 		return (live_in(process, record, space, NO_RUN));
 	return ((is_known ||
 		    add_run(timeline,
-			(struct run){ .offset = record->offset,
+			(struct pie_run){ .offset = record->offset,
 			    .image = placed.unlogged,
 			    .abi = record->format.abi })) &&
 	    live_in(process, record, space, ++timeline->runs_met));
@@ -74,7 +74,7 @@ replay_note(struct pmcimage_timeline *timeline,
 	struct mapping mapping;
 
 	if (note.kind == NOTE_RTLD) {
-		struct placement rtld = place_noted_rtld(&part->placer, &note);
+		struct placement rtld = place_noted_rtld(&part->context, &note);
 
 		return ((process = timeline_process(part, note.pid)) != NULL &&
 		    live_in(process, record,
@@ -84,7 +84,7 @@ replay_note(struct pmcimage_timeline *timeline,
 	}
 	if (note.kind != NOTE_MAPPING || note.start == note.end)
 		return (true);
-	mapping = place_noted(&part->placer, &note);
+	mapping = place_noted(&part->context, &note);
 	process = timeline_process(part, note.pid);
 	return (mapping.image != NULL && process != NULL &&
 	    live_in(process, record,
@@ -112,7 +112,7 @@ replay(struct pmcimage_timeline *timeline, const struct pmclog_record *record)
 		return (live_in(process, record, living_space(process),
 		    living_run(process)));
 	case PMCLOG_TYPE_MAP_IN:
-		placement = place_map_in(&part->placer, record,
+		placement = place_map_in(&part->context, record,
 		    living_space(process));
 		return (live_in(process, record,
 		    placement_apply(arena, living_space(process), &placement),

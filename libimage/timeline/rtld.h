@@ -1,7 +1,7 @@
-/* Which run-time linker an exec has loaded. Its record gives only an address.
+/*
+ * Which run-time linker an exec has loaded. Its record gives only an address.
  */
-#ifndef LIBIMAGE_TIMELINE_RTLD_H
-#define LIBIMAGE_TIMELINE_RTLD_H
+#pragma once
 
 #include <limits.h>
 
@@ -23,5 +23,3 @@ const char *rtld_path(const struct pmclog_record *exec,
  */
 bool rtld_emulation_tree(char tree[PATH_MAX], const char *program,
     const char *rtld);
-
-#endif

@@ -10,7 +10,7 @@
 #define LEAVES_MAX 128
 
 static bool
-add_clue(struct run *run, struct clue clue)
+add_clue(struct pie_run *run, struct clue clue)
 {
 	struct clue *all = run->clues;
 	size_t low;
@@ -35,7 +35,7 @@ add_clue(struct run *run, struct clue clue)
 }
 
 static bool
-add_sample(struct run *run, struct pmcimage_view view,
+add_sample(struct pie_run *run, struct pmcimage_view view,
     const struct pmclog_record *sample)
 {
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
@@ -80,15 +80,15 @@ gather(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 static int
 by_image(const void *left, const void *right)
 {
-	const struct run *a = *(struct run *const *)left;
-	const struct run *b = *(struct run *const *)right;
+	const struct pie_run *a = *(struct pie_run *const *)left;
+	const struct pie_run *b = *(struct pie_run *const *)right;
 
 	return (COMPARE((uintptr_t)a->image, (uintptr_t)b->image));
 }
 
 /* If most samples reach the program at its fixed address, ASLR was off. */
 static bool
-is_open(const struct run *run)
+is_open(const struct pie_run *run)
 {
 	return (calls_are_known(&run->image->layout) &&
 	    run->clue_count - run->leaves >= 2 &&
@@ -97,7 +97,7 @@ is_open(const struct run *run)
 
 /* The runs of one image are taken together, so that its code is read once. */
 static bool
-solve(struct pmcimage_timeline *timeline, struct run **runs)
+solve(struct pmcimage_timeline *timeline, struct pie_run **runs)
 {
 	struct call_sites sites = { 0 };
 	size_t count = 0;
@@ -106,7 +106,7 @@ solve(struct pmcimage_timeline *timeline, struct run **runs)
 	for (size_t i = 0; i < timeline->run_count; i++)
 		if (is_open(&timeline->runs[i]))
 			runs[count++] = &timeline->runs[i];
-	qsort(runs, count, sizeof(struct run *), by_image);
+	qsort(runs, count, sizeof(struct pie_run *), by_image);
 	for (size_t i = 0; ok && i < count; i++) {
 		if (i == 0 || runs[i]->image != runs[i - 1]->image) {
 			call_sites_release(&sites);
@@ -125,7 +125,7 @@ solve(struct pmcimage_timeline *timeline, struct run **runs)
  * tried at the old one, below which nothing else is mapped.
  */
 static bool
-lies_at_new_i386_address(const struct run *run)
+lies_at_new_i386_address(const struct pie_run *run)
 {
 	const struct elf_layout *layout = &run->image->layout;
 	size_t leaves = 0;
@@ -160,7 +160,7 @@ conclude(struct pmcimage_timeline *timeline)
 	if ((timeline->inferred = images) == NULL)
 		return (false);
 	for (size_t i = 0; i < timeline->run_count; i++) {
-		struct run *run = &timeline->runs[i];
+		struct pie_run *run = &timeline->runs[i];
 
 		if (lies_at_new_i386_address(run) &&
 		    (run->bias == 0 || run->bias == I386_NEW_PIE_BIAS))
@@ -180,8 +180,8 @@ conclude(struct pmcimage_timeline *timeline)
 bool
 place_runs(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 {
-	struct run **runs = array_new(timeline->run_count,
-	    sizeof(struct run *));
+	struct pie_run **runs = array_new(timeline->run_count,
+	    sizeof(struct pie_run *));
 	bool ok = runs != NULL && gather(timeline, reader) &&
 	    solve(timeline, runs) && conclude(timeline);
 

@@ -5,12 +5,6 @@
 
 #include "timeline.h"
 
-/*
- * Finds what was there when the log began. The kernel logs that only after it
- * has started to sample, so in the kernel and in a process older than the log,
- * the first mapping of an address holds from the beginning.
- */
-
 /* Marks a range with a mapping of no image. */
 static void
 mark_used(struct arena *scratch, struct process *process, uint64_t start,
@@ -20,7 +14,7 @@ mark_used(struct arena *scratch, struct process *process, uint64_t start,
 	    (struct mapping){ .start = start, .end = end });
 }
 
-/* Of an image that was not found, only the first byte is sure. */
+/* Of an image that was not found, only the first byte is certain. */
 static bool
 is_first_use(const struct process *process, const struct placement *placement)
 {
@@ -53,9 +47,10 @@ backdate_map_in(struct arena *arena, struct arena *scratch,
 }
 
 /*
- * The two passes over the history. Each takes one record. The first uses
- * scratch for what only it needs, and the second lists the runs or uses their
- * biases.
+ * The first pass over the history finds what was mapped when the log began. The
+ * kernel logs that only after it has started to sample, so in the kernel and in
+ * an older process, the first mapping of an address holds from the beginning.
+ * `scratch` is for what only this pass needs.
  */
 static bool
 backdate(struct pmcimage_timeline *timeline, struct arena *scratch,
@@ -65,7 +60,7 @@ backdate(struct pmcimage_timeline *timeline, struct arena *scratch,
 	struct process *process;
 
 	/* pmclog-record logs all that is there before it samples. */
-	if (part->placer.part->system[0] != '\0')
+	if (part->context.part->system[0] != '\0')
 		return (true);
 	process = timeline_process(part,
 	    record->type == PMCLOG_TYPE_PROCFORK ? record->child : record->pid);
@@ -74,7 +69,7 @@ backdate(struct pmcimage_timeline *timeline, struct arena *scratch,
 	switch (record->type) {
 	case PMCLOG_TYPE_MAP_IN:
 		return (backdate_map_in(&timeline->arena, scratch, process,
-		    place_map_in(&part->placer, record, process->used)));
+		    place_map_in(&part->context, record, process->used)));
 	case PMCLOG_TYPE_MAP_OUT:
 		mark_used(scratch, process, record->start, record->end);
 		break;
@@ -100,19 +95,19 @@ timeline_process(struct timeline_part *part, int32_t pid)
 
 /* From ABI 10 on, an arm64 kernel logs its own callers at their calls. */
 static struct chain_conventions
-conventions_of(const struct placer *placer)
+conventions_of(const struct bias_context *context)
 {
-	const struct pmclog_format *format = &placer->part->format;
-	bool is_hwpmc = placer->part->system[0] == '\0';
+	const struct pmclog_format *format = &context->part->format;
+	bool is_hwpmc = context->part->system[0] == '\0';
 	bool logs_calls = is_hwpmc && format->abi >= 10 &&
-	    placer->machine == MACHINE_ARM && format->word_size == 8;
+	    context->machine == MACHINE_ARM && format->word_size == 8;
 
 	return ((struct chain_conventions){ .is_hwpmc = is_hwpmc,
-	    .machine = placer->machine,
+	    .machine = context->machine,
 	    .word_size = format->word_size,
 	    .caller_offset = logs_calls ? 4 : 0,
-	    .sigtramp = set_marker(placer->set, MARKER_SIGTRAMP),
-	    .execve = set_marker(placer->set, MARKER_EXECVE) });
+	    .sigtramp = set_marker(context->set, MARKER_SIGTRAMP),
+	    .execve = set_marker(context->set, MARKER_EXECVE) });
 }
 
 static bool
@@ -122,12 +117,12 @@ learn(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
 
 	pmclog_reader_history(reader);
 	while ((record = pmclog_reader_next(reader)) != NULL)
-		if (!placer_learn(&timeline->parts[record->part].placer,
+		if (!context_learn(&timeline->parts[record->part].context,
 			record))
 			return (false);
 	for (size_t i = 0; i < timeline->part_count; i++)
 		timeline->parts[i].conventions =
-		    conventions_of(&timeline->parts[i].placer);
+		    conventions_of(&timeline->parts[i].context);
 	return (true);
 }
 
@@ -142,14 +137,14 @@ pass(struct pmcimage_timeline *timeline, struct pmclog_reader *reader,
 	timeline->arena.in_place = scratch != NULL; /* none is shared yet */
 	timeline->runs_met = 0;
 	for (size_t i = 0; i < timeline->part_count; i++)
-		placer_rewind(&timeline->parts[i].placer);
+		context_rewind(&timeline->parts[i].context);
 	pmclog_reader_history(reader);
 	while (ok && (record = pmclog_reader_next(reader)) != NULL) {
-		placer_follow(&timeline->parts[record->part].placer, record);
-		ok = scratch != NULL ?
-		    backdate(timeline, scratch, record) && !scratch->failed :
-		    replay(timeline, record);
-		ok = ok && !timeline->arena.failed;
+		context_follow(&timeline->parts[record->part].context, record);
+		ok = scratch != NULL ? backdate(timeline, scratch, record) &&
+			!scratch->out_of_memory :
+				       replay(timeline, record);
+		ok = ok && !timeline->arena.out_of_memory;
 	}
 	return (ok);
 }
@@ -202,7 +197,7 @@ may_have_jit_files(const struct pmcimage_timeline *timeline,
     const struct pmcimage_set *set)
 {
 	for (size_t i = 0; i < timeline->part_count; i++)
-		if (timeline->parts[i].placer.notes_jit_files)
+		if (timeline->parts[i].context.notes_jit_files)
 			return (true);
 	return (set_search(set)->jit_dirs.count > 0 ||
 	    timeline->catalog.has_jit);
@@ -269,7 +264,7 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
 		return (false);
 	timeline->part_count = count;
 	for (size_t i = 0; i < count; i++)
-		if (!placer_init(&timeline->parts[i].placer, set, catalog,
+		if (!context_init(&timeline->parts[i].context, set, catalog,
 			pmclog_file_part(log, i)))
 			return (false);
 	return (true);
@@ -299,7 +294,7 @@ pmcimage_timeline_free(struct pmcimage_timeline *timeline)
 		return;
 	forget_spaces(timeline);
 	for (size_t i = 0; i < timeline->part_count; i++)
-		placer_release(&timeline->parts[i].placer);
+		context_release(&timeline->parts[i].context);
 	forget_runs(timeline);
 	catalog_release(&timeline->catalog);
 	free(timeline->parts);

@@ -1,6 +1,5 @@
 /* A timeline, and the steps that build it, which fail only if out of memory. */
-#ifndef LIBIMAGE_TIMELINE_TIMELINE_H
-#define LIBIMAGE_TIMELINE_TIMELINE_H
+#pragma once
 
 #include "infer.h"
 #include "placement.h"
@@ -8,7 +7,7 @@
 #include "view.h"
 
 /* One exec of a PIE whose address is not logged, with all that it forks. */
-struct run {
+struct pie_run {
 	uint64_t offset; /* of the record */
 	struct pmcimage *image;
 	uint8_t abi;
@@ -19,7 +18,7 @@ struct run {
 };
 
 struct timeline_part {
-	struct placer placer;
+	struct bias_context context;
 	struct chain_conventions conventions;
 	struct process kernel;
 	struct process *processes;
@@ -32,7 +31,7 @@ struct pmcimage_timeline {
 	size_t part_count;
 	struct arena arena;
 	struct catalog catalog;
-	struct run *runs; /* in the order of the history */
+	struct pie_run *runs; /* in the order of the history */
 	size_t run_count, runs_met;
 	uintptr_t *inferred; /* the image of each such run, sorted */
 	size_t inferred_count;
@@ -40,7 +39,7 @@ struct pmcimage_timeline {
 	bool has_refused;    /* the last check has refused some file */
 };
 
-/* Adds the process if it is new. Returns NULL when memory runs out. */
+/* Adds the process if it is new. Returns NULL if out of memory. */
 struct process *timeline_process(struct timeline_part *part, int32_t pid);
 
 /*
@@ -59,5 +58,3 @@ bool add_jit_spaces(struct pmcimage_timeline *timeline,
 
 uint32_t run_of(const struct pmcimage_timeline *timeline,
     const struct pmclog_record *sample);
-
-#endif

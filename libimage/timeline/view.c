@@ -47,11 +47,11 @@ space_of(struct process *table, int32_t pid, const struct instant *instant)
 static struct pmcimage_view
 empty_view(const struct timeline_part *part)
 {
-	const struct placer *placer = &part->placer;
+	const struct bias_context *context = &part->context;
 	struct pmcimage_view view = { .flags = (uintptr_t)&part->conventions };
 
-	if (placer->machine == MACHINE_ARM &&
-	    placer->part->format.word_size == 8)
+	if (context->machine == MACHINE_ARM &&
+	    context->part->format.word_size == 8)
 		view.flags |= VIEW_ARM64;
 	return (view);
 }
@@ -61,7 +61,7 @@ empty_view(const struct timeline_part *part)
  * may use the same addresses as programs, so there the counter must say so.
  */
 static bool
-has_user_frames(struct pmcimage_view view, const struct placer *placer,
+has_user_frames(struct pmcimage_view view, const struct bias_context *context,
     const struct pmclog_record *sample)
 {
 	uint64_t common = UINT64_MAX;
@@ -70,8 +70,8 @@ has_user_frames(struct pmcimage_view view, const struct placer *placer,
 		common &= sample->pcs[i] & sample->pcs[--j];
 	if (is_high(without_signature(view, common)))
 		return (false);
-	if (placer->part->format.word_size == 8 &&
-	    placer->machine != MACHINE_POWERPC)
+	if (context->part->format.word_size == 8 &&
+	    context->machine != MACHINE_POWERPC)
 		return (true);
 	return (sample->counter != NULL &&
 	    (sample->counter->flags & PMCLOG_COUNTER_USER_FRAMES) != 0);
@@ -81,7 +81,7 @@ static struct instant
 instant_of(const struct timeline_part *part, const struct pmclog_record *sample)
 {
 	return ((struct instant){ .moment = pmclog_moment_of(sample),
-	    .by_offset = part->placer.part->in_file_order });
+	    .by_offset = part->context.part->in_file_order });
 }
 
 /*
@@ -122,7 +122,7 @@ pmcimage_view_of(const struct pmcimage_timeline *timeline,
 
 	if (!in_user_mode)
 		view.kernel = space_at(&part->kernel, &instant);
-	if (in_user_mode || has_user_frames(view, &part->placer, sample)) {
+	if (in_user_mode || has_user_frames(view, &part->context, sample)) {
 		const struct process *process = process_find(part->processes,
 		    sample->pid);
 

@@ -1,6 +1,5 @@
 /* The flags of a view: two bits, and a pointer to its log's conventions. */
-#ifndef LIBIMAGE_TIMELINE_VIEW_H
-#define LIBIMAGE_TIMELINE_VIEW_H
+#pragma once
 
 #include <stdalign.h>
 
@@ -56,5 +55,3 @@ is_in_kernel(struct pmcimage_view view, uint64_t pc)
 	return (view.kernel != NULL &&
 	    (is_high(pc) || space_find(view.kernel, pc) != NULL));
 }
-
-#endif

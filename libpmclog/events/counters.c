@@ -67,7 +67,7 @@ add_allocation(struct counters *table, struct slot *slot,
 }
 
 void
-counters_take_note(struct counters *table, uint32_t part,
+counters_add_note(struct counters *table, uint32_t part,
     const struct note *note)
 {
 	if (note->kind != NOTE_EVENT)

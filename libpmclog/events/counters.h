@@ -2,8 +2,7 @@
  * The counters of a file and the events that they count. Records fill the table
  * in file order; once it is finished it is read-only.
  */
-#ifndef LIBPMCLOG_EVENTS_COUNTERS_H
-#define LIBPMCLOG_EVENTS_COUNTERS_H
+#pragma once
 
 #include "events.h"
 
@@ -20,17 +19,18 @@ struct counters {
 	size_t allocation_count;
 	/* A pmcid served two events, so samples must be counted by time. */
 	bool needs_recount;
-	/* From the last note of an event, for the allocation that follows it.
+	/*
+	 * From the last note of an event, for the allocation that follows it.
 	 */
 	uint64_t noted_key;
 	note_word noted_name;
 };
 
 /* If `note` names an event, keeps that for the next allocation in `part`. */
-void counters_take_note(struct counters *table, uint32_t part,
+void counters_add_note(struct counters *table, uint32_t part,
     const struct note *note);
 
-/* These fail only when memory runs out. */
+/* These fail only if out of memory. */
 const struct pmclog_counter *counters_allocate(struct counters *table,
     const struct pmclog_part *part, const struct pmclog_record *allocation);
 bool counters_note_samples(struct counters *table, uint32_t part,
@@ -58,5 +58,3 @@ const struct pmclog_counter *counters_find(const struct counters *table,
     bool *is_only);
 
 void counters_release(struct counters *table);
-
-#endif

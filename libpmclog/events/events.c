@@ -15,8 +15,6 @@
 #include "fixedtables.h"
 #include "hostnames.h"
 
-/* The names of the event numbers that mean the same in every release. */
-
 /* The flag of an allocation whose number is an index. ABI 9 lacks it. */
 #define COUNTER_INDEX 0x200
 
@@ -389,7 +387,7 @@ events_copy_names(struct events *table, const struct events *from)
 }
 
 void
-events_take_note(struct events *table, const struct note *note)
+events_add_note(struct events *table, const struct note *note)
 {
 	struct event *event;
 

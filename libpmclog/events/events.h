@@ -1,6 +1,5 @@
 /* The events of a file: which counters count the same, and under what name. */
-#ifndef LIBPMCLOG_EVENTS_EVENTS_H
-#define LIBPMCLOG_EVENTS_EVENTS_H
+#pragma once
 
 #include "libpmclog/wire/note.h"
 
@@ -14,7 +13,7 @@ struct events {
 	size_t count;
 };
 
-/* These add the event if it is new. They fail only when memory runs out. */
+/* These add the event if it is new. They fail only if out of memory. */
 struct pmclog_event *events_allocated(struct events *table,
     const struct pmclog_part *part, const struct pmclog_record *allocation);
 struct pmclog_event *events_unallocated(struct events *table, uint32_t pmcid);
@@ -37,11 +36,9 @@ bool events_show_names(struct events *table);
 void events_copy_names(struct events *table, const struct events *from);
 
 /* Gives a noted unit or frequency to the event that the note names, if any. */
-void events_take_note(struct events *table, const struct note *note);
+void events_add_note(struct events *table, const struct note *note);
 
 /* Returns how many events have `number`, or -1 if out of memory. */
 int events_rename(struct events *table, uint32_t number, const char *name);
 
 void events_release(struct events *table);
-
-#endif

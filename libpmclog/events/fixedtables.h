@@ -3,8 +3,7 @@
  * its kind. On ARM that is the number in the processor's manual. Only events.c
  * includes this.
  */
-#ifndef LIBPMCLOG_EVENTS_FIXEDTABLES_H
-#define LIBPMCLOG_EVENTS_FIXEDTABLES_H
+#pragma once
 
 /* clang-format off */
 static const char *const tsc[] = {
@@ -231,5 +230,3 @@ static const char *const cortex_a76[] = {
 	[0xa0] = "L3_CACHE_RD",
 };
 /* clang-format on */
-
-#endif

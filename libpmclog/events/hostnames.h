@@ -2,8 +2,7 @@
  * Event names from this machine's libpmc, for a log that was recorded on a
  * machine like it.
  */
-#ifndef LIBPMCLOG_EVENTS_HOSTNAMES_H
-#define LIBPMCLOG_EVENTS_HOSTNAMES_H
+#pragma once
 
 #include "compat/hostpmc.h"
 
@@ -13,5 +12,3 @@
 bool host_event_name(const struct host_pmc *host,
     const struct pmclog_part *part, uint32_t index,
     char name[PMCLOG_NAME_MAX + 1]);
-
-#endif

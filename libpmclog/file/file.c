@@ -6,10 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "file.h"
 #include "libpmclog/input/codec.h"
 #include "libpmclog/input/spool.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/io.h"
+
+#include "file.h"
 
 static struct pmclog_error
 system_error(enum pmclog_fault fault, int errnum)
@@ -41,7 +43,7 @@ hides_compressed_log(const struct pmclog_file *file)
 static struct pmclog_error
 attach(struct pmclog_file *file, int fd, bool in_place)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	struct stat status;
 
 	if (in_place)
@@ -51,7 +53,7 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		return (system_error(PMCLOG_FAULT_OPEN, errno));
 	file->size = status.st_size;
-	if (error.fault != PMCLOG_FAULT_NONE && !file_add_flaw(file, error))
+	if (is_error(error) && !file_add_flaw(file, error))
 		return (system_error(PMCLOG_FAULT_MEMORY, 0));
 	return (system_error(PMCLOG_FAULT_NONE, 0));
 }
@@ -60,7 +62,7 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 static struct pmclog_error
 enter_archive(struct pmclog_file *file)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	uint8_t start[ARCHIVE_WINDOW];
 	ssize_t got = io_read_at(file->fd, start, sizeof(start), 0);
 	const struct pmclog_bytes *log;
@@ -68,7 +70,7 @@ enter_archive(struct pmclog_file *file)
 	if (got <= 0 || !is_archive(start, got))
 		return (error);
 	error = members_read(&file->members, pmclog_file_bytes(file));
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	log = members_find(&file->members, ARCHIVE_LOG);
 	file->base = log->offset;
@@ -85,7 +87,7 @@ static struct pmclog_error
 recount_samples(struct pmclog_file *file)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(file);
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	const struct pmclog_record *record;
 
 	if (reader == NULL)
@@ -104,13 +106,13 @@ load(struct pmclog_file *file, int fd, bool in_place)
 {
 	struct pmclog_error error = attach(file, fd, in_place);
 
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		error = enter_archive(file);
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		error = file_scan(file);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
-	if (!file_finish(file) || !file_take_manifest(file))
+	if (!file_finish(file) || !file_apply_manifest(file))
 		return (system_error(PMCLOG_FAULT_MEMORY, 0));
 	return (file->counters.needs_recount ? recount_samples(file) : error);
 }

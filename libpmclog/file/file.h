@@ -1,6 +1,5 @@
 /* An open log: what the first pass learns and every reader shares. */
-#ifndef LIBPMCLOG_FILE_FILE_H
-#define LIBPMCLOG_FILE_FILE_H
+#pragma once
 
 #include "libpmclog/support/array.h"
 
@@ -11,7 +10,7 @@
 #include "prescan.h"
 
 /* Small enough to stay in a core's cache between reading and use. */
-#define BLOCK_MAX (2 * SKIM_WINDOW)
+#define BLOCK_MAX (2 * PRESCAN_WINDOW)
 
 /*
  * Consecutive valid records of one part, which all need the same parser state.
@@ -67,8 +66,8 @@ struct pmclog_error file_scan(struct pmclog_file *file);
  */
 bool file_add_record(struct pmclog_file *file,
     const struct parser_state *before, const struct pmclog_record *record);
-bool file_add_stretch(struct pmclog_file *file,
-    const struct parser_state *state, const struct stretch *stretch);
+bool file_add_run(struct pmclog_file *file, const struct parser_state *state,
+    const struct sample_run *run);
 bool file_add_flaw(struct pmclog_file *file, struct pmclog_error flaw);
 
 /* No error, or the limit that the file has passed. */
@@ -77,11 +76,11 @@ struct pmclog_error file_check_limits(const struct pmclog_file *file);
 /* Sorts the history and finishes the counters, after the last record. */
 bool file_finish(struct pmclog_file *file);
 
-/* Names events and sets clock rates as an archive says. Fails for no memory. */
-bool file_take_manifest(struct pmclog_file *file);
+/*
+ * Names events and sets clock rates as an archive says. Fails if out of memory.
+ */
+bool file_apply_manifest(struct pmclog_file *file);
 
 /* Reads bytes that the first pass has seen. */
 struct pmclog_error file_read_again(const struct pmclog_file *file,
     void *buffer, size_t size, uint64_t offset);
-
-#endif

@@ -1,9 +1,10 @@
 /* Keeps what the first pass finds: parts, blocks, counters and the history. */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/wire/note.h"
 
 #include "file.h"
-#include "libpmclog/support/bounds.h"
-#include "libpmclog/wire/note.h"
 
 static bool
 add_part(struct pmclog_file *file, const struct pmclog_record *record)
@@ -68,8 +69,8 @@ keep_note(struct pmclog_file *file, const struct parser_state *before,
 	struct note note = note_of(record);
 
 	if (note.kind == NOTE_UNIT || note.kind == NOTE_FREQUENCY)
-		events_take_note(&file->counters.events, &note);
-	counters_take_note(&file->counters, record->part, &note);
+		events_add_note(&file->counters.events, &note);
+	counters_add_note(&file->counters, record->part, &note);
 	return (keep(file, before, record));
 }
 
@@ -115,21 +116,20 @@ file_add_record(struct pmclog_file *file, const struct parser_state *before,
 }
 
 bool
-file_add_stretch(struct pmclog_file *file, const struct parser_state *state,
-    const struct stretch *stretch)
+file_add_run(struct pmclog_file *file, const struct parser_state *state,
+    const struct sample_run *run)
 {
 	uint32_t part = state->parts - 1;
 
-	part_note_times(&file->parts[part], stretch->latest,
-	    stretch->has_whole_stamps);
-	for (uint32_t i = 0; i < stretch->count; i++)
+	part_note_times(&file->parts[part], run->latest, run->has_whole_stamps);
+	for (uint32_t i = 0; i < run->count; i++)
 		if (!counters_note_samples(&file->counters, part,
-			stretch->counts[i].pmcid, stretch->counts[i].samples))
+			run->counts[i].pmcid, run->counts[i].samples))
 			return (false);
 	return (add_block(file,
-	    (struct block){ .offset = stretch->offset,
-		.earliest = stretch->earliest,
-		.size = stretch->size,
+	    (struct block){ .offset = run->offset,
+		.earliest = run->earliest,
+		.size = run->size,
 		.part = part,
 		.state = *state }));
 }
@@ -160,7 +160,7 @@ file_check_limits(const struct pmclog_file *file)
 	if (file->history_count > LIMIT_HISTORY)
 		return (past(LIMIT_HISTORY,
 		    "records of mappings, processes and threads"));
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
+	return (no_error());
 }
 
 static int

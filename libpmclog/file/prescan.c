@@ -1,4 +1,4 @@
-/* Hops over the samples of a segment, a window at a time. */
+/* Skips through the samples of a segment, a window at a time. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/thread_pool.h"
 
@@ -11,18 +11,18 @@
 
 #define SEGMENT_SIZE ((uint64_t)2 << 20)
 
-/* For less, it is not worth the pass's while to stop reading. */
-#ifndef SKIM_STRETCH_MIN
-#define SKIM_STRETCH_MIN 4096
+/* A shorter run would not repay the first pass for interrupting its reads. */
+#ifndef PRESCAN_RUN_MIN
+#define PRESCAN_RUN_MIN 4096
 #endif
 
 #define RECENT_BITS 10
 
 /* Even the shortest sample is longer than 16 bytes. */
-#define COUNTS_MAX (SKIM_WINDOW / 16)
+#define COUNTS_MAX (PRESCAN_WINDOW / 16)
 
 struct skimmer {
-	uint8_t window[SKIM_WINDOW];
+	uint8_t window[PRESCAN_WINDOW];
 	struct pmcid_count counts[COUNTS_MAX];
 	uint16_t
 	    recent[1 << RECENT_BITS]; /* guesses at a pmcid's index there */
@@ -57,50 +57,48 @@ get_sure_sample(struct pmclog_format format, const uint8_t *bytes, size_t size,
 	    (word & 0xffff) >= layout_header_size(format.abi));
 }
 
-/* The stretch of the samples that start before limit. It may be empty. */
-static struct stretch
+/* The run of the samples that start before limit. It may be empty. */
+static struct sample_run
 hop(struct skimmer *skimmer, struct pmclog_format format, const uint8_t *bytes,
     size_t size, size_t limit)
 {
-	struct stretch stretch = { .earliest = UINT64_MAX };
+	struct sample_run run = { .earliest = UINT64_MAX };
 	struct plain sample;
 
-	while (stretch.size < limit &&
-	    get_sure_sample(format, bytes + stretch.size, size - stretch.size,
+	while (run.size < limit &&
+	    get_sure_sample(format, bytes + run.size, size - run.size,
 		&sample)) {
-		stretch.size += sample.length;
-		if (sample.time < stretch.earliest)
-			stretch.earliest = sample.time;
-		if (sample.time > stretch.latest)
-			stretch.latest = sample.time;
+		run.size += sample.length;
+		if (sample.time < run.earliest)
+			run.earliest = sample.time;
+		if (sample.time > run.latest)
+			run.latest = sample.time;
 		if (format.abi == 3 && is_whole_stamp(sample.time))
-			stretch.has_whole_stamps = true;
-		stretch.count = count_sample(skimmer, stretch.count,
-		    sample.pmcid);
+			run.has_whole_stamps = true;
+		run.count = count_sample(skimmer, run.count, sample.pmcid);
 	}
-	return (stretch);
+	return (run);
 }
 
 static void
-keep(struct segment *segment, struct stretch stretch,
+keep(struct prescan_segment *segment, struct sample_run run,
     const struct pmcid_count *counts)
 {
-	struct stretch *all = array_room(segment->stretches, segment->count,
+	struct sample_run *all = array_room(segment->runs, segment->count,
 	    sizeof(*all));
 
 	if (all == NULL)
 		return;
-	segment->stretches = all;
-	if ((stretch.counts = array_new(stretch.count, sizeof(*counts))) ==
-	    NULL)
+	segment->runs = all;
+	if ((run.counts = array_new(run.count, sizeof(*counts))) == NULL)
 		return;
-	memcpy(stretch.counts, counts, stretch.count * sizeof(*counts));
-	all[segment->count++] = stretch;
+	memcpy(run.counts, counts, run.count * sizeof(*counts));
+	all[segment->count++] = run;
 }
 
 /* Returns how far it came: to limit, or to a record that the window cuts. */
 static size_t
-skim_window(struct skimmer *skimmer, struct segment *segment,
+prescan_window(struct skimmer *skimmer, struct prescan_segment *segment,
     struct pmclog_format format, uint64_t offset, size_t size, size_t limit)
 {
 	size_t at = 0;
@@ -108,7 +106,7 @@ skim_window(struct skimmer *skimmer, struct segment *segment,
 	while (at < limit && size - at >= PLAIN_HEAD) {
 		const uint8_t *bytes = skimmer->window + at;
 		size_t length = parser_claimed_length(bytes, size - at);
-		struct stretch stretch;
+		struct sample_run run;
 
 		if (length + 4 > size - at)
 			break;
@@ -116,76 +114,77 @@ skim_window(struct skimmer *skimmer, struct segment *segment,
 			at++;
 			continue;
 		}
-		stretch = hop(skimmer, format, bytes, size - at, limit - at);
-		stretch.offset = offset + at;
-		if (stretch.size >= SKIM_STRETCH_MIN)
-			keep(segment, stretch, skimmer->counts);
-		at += stretch.size > 0 ? stretch.size : length;
+		run = hop(skimmer, format, bytes, size - at, limit - at);
+		run.offset = offset + at;
+		if (run.size >= PRESCAN_RUN_MIN)
+			keep(segment, run, skimmer->counts);
+		at += run.size > 0 ? run.size : length;
 	}
 	return (at);
 }
 
 /* A segment has the records that start in it. */
 static bool
-skim_segment(void *context, size_t index)
+prescan_segment(void *context, size_t index)
 {
-	struct skim *skim = context;
+	struct prescan *prescan = context;
 	struct skimmer *skimmer = malloc(sizeof(*skimmer));
-	uint64_t offset = skim->start + index * SEGMENT_SIZE;
+	uint64_t offset = prescan->start + index * SEGMENT_SIZE;
 	uint64_t end = offset + SEGMENT_SIZE;
 
 	if (skimmer == NULL)
 		return (false);
 	memset(skimmer->recent, 0, sizeof(skimmer->recent));
 	for (size_t done = 1; done > 0 && offset < end; offset += done) {
-		size_t size = MIN(skim->log.size - offset,
-		    MIN(SKIM_WINDOW, end - offset + PARSER_LOOKAHEAD));
+		size_t size = MIN(prescan->log.size - offset,
+		    MIN(PRESCAN_WINDOW, end - offset + PARSER_LOOKAHEAD));
 
-		if (!io_read_part(skim->log, skimmer->window, size, offset))
+		if (!io_read_part(prescan->log, skimmer->window, size, offset))
 			break;
-		done = skim_window(skimmer, &skim->segments[index],
-		    skim->format, offset, size, end - offset);
+		done = prescan_window(skimmer, &prescan->segments[index],
+		    prescan->format, offset, size, end - offset);
 	}
 	free(skimmer);
 	return (true);
 }
 
 void
-skim_from(struct skim *skim, struct pmclog_bytes log,
+prescan_from(struct prescan *prescan, struct pmclog_bytes log,
     struct pmclog_format format, uint64_t offset, unsigned threads)
 {
-	uint64_t size = MIN(log.size - offset, SKIM_SEGMENTS * SEGMENT_SIZE);
+	uint64_t size = MIN(log.size - offset, PRESCAN_SEGMENTS * SEGMENT_SIZE);
 
-	skim_release(skim);
-	*skim = (struct skim){ .log = log,
+	prescan_release(prescan);
+	*prescan = (struct prescan){ .log = log,
 		.format = format,
 		.start = offset,
 		.end = offset + size };
 	parallel_for((size + SEGMENT_SIZE - 1) / SEGMENT_SIZE, threads,
-	    skim_segment, skim);
+	    prescan_segment, prescan);
 }
 
-const struct stretch *
-skim_next(struct skim *skim, uint64_t offset)
+const struct sample_run *
+prescan_next(struct prescan *prescan, uint64_t offset)
 {
-	for (; skim->next < SKIM_SEGMENTS; skim->next++) {
-		struct segment *segment = &skim->segments[skim->next];
+	for (; prescan->next < PRESCAN_SEGMENTS; prescan->next++) {
+		struct prescan_segment *segment =
+		    &prescan->segments[prescan->next];
 
 		for (; segment->next < segment->count; segment->next++)
-			if (segment->stretches[segment->next].offset >= offset)
-				return (&segment->stretches[segment->next]);
+			if (segment->runs[segment->next].offset >= offset)
+				return (&segment->runs[segment->next]);
 	}
 	return (NULL);
 }
 
 void
-skim_release(struct skim *skim)
+prescan_release(struct prescan *prescan)
 {
-	for (size_t i = 0; i < SKIM_SEGMENTS; i++) {
-		struct segment *segment = &skim->segments[i];
+	for (size_t i = 0; i < PRESCAN_SEGMENTS; i++) {
+		struct prescan_segment *segment = &prescan->segments[i];
 
 		for (size_t j = 0; j < segment->count; j++)
-			free(segment->stretches[j].counts);
-		free(segment->stretches);
+			free(segment->runs[j].counts);
+		free(segment->runs);
 	}
 }

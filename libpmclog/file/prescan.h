@@ -4,22 +4,21 @@
  * pass accepts only a run that starts at its own offset, and parses everything
  * else, so a wrong guess or a failure costs only time.
  */
-#ifndef LIBPMCLOG_FILE_PRESCAN_H
-#define LIBPMCLOG_FILE_PRESCAN_H
+#pragma once
 
 #include "pmclog.h"
 
-#define SKIM_SEGMENTS 32
+#define PRESCAN_SEGMENTS 32
 
 /* The maximum bytes in a run. */
-#define SKIM_WINDOW ((size_t)128 * 1024)
+#define PRESCAN_WINDOW ((size_t)128 * 1024)
 
 struct pmcid_count {
 	uint32_t pmcid, samples;
 };
 
 /* Consecutive plain samples, each followed by the first word of a sample. */
-struct stretch {
+struct sample_run {
 	uint64_t offset;
 	uint64_t earliest, latest;
 	uint32_t size;
@@ -29,17 +28,17 @@ struct stretch {
 };
 
 /* What one thread has found, in order. */
-struct segment {
-	struct stretch *stretches;
+struct prescan_segment {
+	struct sample_run *runs;
 	size_t count, next;
 };
 
 /* All zero has scanned nothing. */
-struct skim {
+struct prescan {
 	struct pmclog_bytes log;
 	struct pmclog_format format;
 	uint64_t start, end;
-	struct segment segments[SKIM_SEGMENTS];
+	struct prescan_segment segments[PRESCAN_SEGMENTS];
 	size_t next;
 };
 
@@ -47,12 +46,10 @@ struct skim {
  * Drops the old runs, and scans some megabytes from `offset` on. The result
  * does not depend on `threads`, which is as for parallel_for().
  */
-void skim_from(struct skim *skim, struct pmclog_bytes log,
+void prescan_from(struct prescan *prescan, struct pmclog_bytes log,
     struct pmclog_format format, uint64_t offset, unsigned threads);
 
 /* The first run at or after `offset`, or NULL. Offsets must not decrease. */
-const struct stretch *skim_next(struct skim *skim, uint64_t offset);
+const struct sample_run *prescan_next(struct prescan *prescan, uint64_t offset);
 
-void skim_release(struct skim *skim);
-
-#endif
+void prescan_release(struct prescan *prescan);

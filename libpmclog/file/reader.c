@@ -1,7 +1,9 @@
 /* The second pass: hands out the records of blocks, the history or a sorter. */
-#include "file.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/wire/plain.h"
 #include "libpmclog/wire/pmcid.h"
+
+#include "file.h"
 #include "sorter.h"
 
 /* Two blocks for each of 256 CPUs. */
@@ -81,12 +83,12 @@ pmclog_reader_sort(struct pmclog_reader *reader)
 {
 	restart(reader, false, 0, 0);
 	if ((reader->sorter = sorter_new(reader->file, SORTER_BYTES)) == NULL)
-		reader->error = (struct pmclog_error){
-			.fault = PMCLOG_FAULT_MEMORY
-		};
+		reader->error = memory_error();
 }
 
-/* The first pass found all this sound, so a fault is a change. */
+/*
+ * The first pass found all this valid, so a fault means that the file changed.
+ */
 static const struct pmclog_record *
 fail(struct pmclog_reader *reader)
 {
@@ -123,7 +125,7 @@ load(struct pmclog_reader *reader)
 	const struct pmclog_file *file = reader->file;
 	struct kept kept;
 
-	if (reader->error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(reader->error))
 		return (false);
 	if (reader->sorter != NULL) {
 		reader->error = sorter_next(reader->sorter, &kept);
@@ -133,7 +135,7 @@ load(struct pmclog_reader *reader)
 	} else if (reader->next < reader->end) {
 		load_block(reader, &file->blocks[reader->next++]);
 	}
-	if (reader->error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(reader->error))
 		reader->size = 0;
 	return (reader->size > 0);
 }
@@ -182,7 +184,7 @@ parse_next(struct pmclog_reader *reader)
 
 	if (reader->size == 0 && !load(reader))
 		return (NULL);
-	if (parser_take(&reader->parser, reader->bytes, reader->size, record) !=
+	if (parser_next(&reader->parser, reader->bytes, reader->size, record) !=
 		PARSED_RECORD ||
 	    record->part >= reader->file->part_count)
 		return (fail(reader));
@@ -235,6 +237,5 @@ pmclog_reader_next(struct pmclog_reader *reader)
 const struct pmclog_error *
 pmclog_reader_error(const struct pmclog_reader *reader)
 {
-	return (reader->error.fault == PMCLOG_FAULT_NONE ? NULL :
-							   &reader->error);
+	return (!is_error(reader->error) ? NULL : &reader->error);
 }

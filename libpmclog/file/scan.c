@@ -4,11 +4,12 @@
  */
 #include <errno.h>
 
+#include "libpmclog/input/framer.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/support/io.h"
 
 #include "file.h"
-#include "libpmclog/input/framer.h"
-#include "libpmclog/support/io.h"
 
 _Static_assert(BLOCK_MAX >= FRAMER_LOOKAHEAD, "a full buffer must be enough");
 
@@ -16,7 +17,7 @@ struct scan {
 	struct pmclog_file *file;
 	struct pmclog_error error;
 	struct framer framer; /* its bytes are in the buffer */
-	struct skim skim;
+	struct prescan prescan;
 	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
 	bool noted_version;
 	bool has_ended;
@@ -26,7 +27,7 @@ struct scan {
 static void
 fail(struct scan *scan, enum pmclog_fault fault, int errnum)
 {
-	if (scan->error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(scan->error))
 		scan->error = (struct pmclog_error){ .fault = fault,
 			.errnum = errnum,
 			.offset = scan->framer.offset };
@@ -42,7 +43,7 @@ tell_progress(const struct scan *scan)
 		    scan->framer.offset, scan->file->size);
 }
 
-/* Reads up to most bytes, in place of those at hand. */
+/* Reads up to most bytes, in place of those available. */
 static void
 fill(struct scan *scan, uint64_t most)
 {
@@ -129,51 +130,52 @@ step(struct scan *scan)
 	}
 }
 
-/* The first stretch from here on that is of this log's format, or NULL. */
-static const struct stretch *
-next_stretch(struct scan *scan)
+/* The first run from here on that is of this log's format, or NULL. */
+static const struct sample_run *
+next_run(struct scan *scan)
 {
 	const struct framer *framer = &scan->framer;
 	const struct parser_state *state = &framer->parser.state;
-	struct skim *skim = &scan->skim;
+	struct prescan *prescan = &scan->prescan;
 
 	if (framer->place != FRAMER_AT_RECORD || state->format.abi == 0 ||
 	    !state->word_size_known || framer->offset >= scan->file->size)
 		return (NULL);
-	if (framer->offset >= skim->end) {
+	if (framer->offset >= prescan->end) {
 		tell_progress(scan);
-		skim_from(skim, pmclog_file_bytes(scan->file), state->format,
-		    framer->offset, scan->file->threads);
+		prescan_from(prescan, pmclog_file_bytes(scan->file),
+		    state->format, framer->offset, scan->file->threads);
 	}
-	if (memcmp(&skim->format, &state->format, sizeof(skim->format)) != 0)
+	if (memcmp(&prescan->format, &state->format, sizeof(prescan->format)) !=
+	    0)
 		return (NULL);
-	return (skim_next(skim, framer->offset));
+	return (prescan_next(prescan, framer->offset));
 }
 
 static void
-leap(struct scan *scan, const struct stretch *stretch)
+leap(struct scan *scan, const struct sample_run *run)
 {
 	struct framer *framer = &scan->framer;
-	size_t at_hand = MIN(stretch->size, framer->size);
+	size_t at_hand = MIN(run->size, framer->size);
 
-	if (!file_add_stretch(scan->file, &framer->parser.state, stretch))
+	if (!file_add_run(scan->file, &framer->parser.state, run))
 		fail(scan, PMCLOG_FAULT_MEMORY, 0);
-	framer->offset += stretch->size;
+	framer->offset += run->size;
 	framer->bytes += at_hand;
 	framer->size -= at_hand;
 }
 
-/* Between two stretches, it reads only up to the second's first word. */
+/* Between two runs, it reads only up to the second's first word. */
 static void
 leap_or_step(struct scan *scan)
 {
-	const struct stretch *stretch = next_stretch(scan);
+	const struct sample_run *run = next_run(scan);
 	const struct framer *framer = &scan->framer;
 
-	if (stretch != NULL && stretch->offset == framer->offset)
-		leap(scan, stretch);
-	else if (stretch != NULL && framer->size == 0)
-		fill(scan, stretch->offset - framer->offset + 4);
+	if (run != NULL && run->offset == framer->offset)
+		leap(scan, run);
+	else if (run != NULL && framer->size == 0)
+		fill(scan, run->offset - framer->offset + 4);
 	else
 		step(scan);
 }
@@ -181,9 +183,9 @@ leap_or_step(struct scan *scan)
 static void
 scan_all(struct scan *scan)
 {
-	while (!scan->has_ended && scan->error.fault == PMCLOG_FAULT_NONE) {
+	while (!scan->has_ended && !is_error(scan->error)) {
 		leap_or_step(scan);
-		if (scan->error.fault == PMCLOG_FAULT_NONE)
+		if (!is_error(scan->error))
 			scan->error = file_check_limits(scan->file);
 	}
 }
@@ -192,14 +194,14 @@ struct pmclog_error
 file_scan(struct pmclog_file *file)
 {
 	struct scan *scan = calloc(1, sizeof(*scan));
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = memory_error();
 
 	if (scan == NULL)
 		return (error);
 	scan->file = file;
 	scan_all(scan);
 	error = scan->error;
-	skim_release(&scan->skim);
+	prescan_release(&scan->prescan);
 	free(scan);
 	return (error);
 }

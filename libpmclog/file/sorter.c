@@ -1,4 +1,6 @@
 /* Sorts each block, and merges the loaded ones through a heap. */
+#include "libpmclog/support/error.h"
+
 #include "sorter.h"
 
 struct entry {
@@ -7,7 +9,7 @@ struct entry {
 };
 
 /* A block, and the place in the order of its next record. */
-struct run {
+struct sorted_block {
 	const struct block *block;
 	struct pmclog_moment due;
 	struct entry *entries; /* latest first, so the next is the last */
@@ -18,9 +20,10 @@ struct run {
 struct sorter {
 	const struct pmclog_file *file;
 	size_t bytes_left;
-	struct run *runs;  /* one for each block, in order of first record */
-	size_t loaded;	   /* how many of them */
-	struct run **heap; /* the loaded ones that have records left */
+	struct sorted_block
+	    *runs;     /* one for each block, in order of first record */
+	size_t loaded; /* how many of them */
+	struct sorted_block **heap; /* the loaded ones that have records left */
 	size_t heap_count;
 	struct parser parser;
 	uint8_t buffer[BLOCK_MAX];
@@ -29,7 +32,7 @@ struct sorter {
 static int
 compare_runs(const void *left, const void *right)
 {
-	const struct run *a = left, *b = right;
+	const struct sorted_block *a = left, *b = right;
 
 	if (a->block->part != b->block->part)
 		return (COMPARE(a->block->part, b->block->part));
@@ -53,8 +56,10 @@ sorter_new(const struct pmclog_file *file, size_t bytes)
 		return (NULL);
 	sorter->file = file;
 	sorter->bytes_left = bytes;
-	sorter->runs = array_new(file->block_count, sizeof(struct run));
-	sorter->heap = array_new(file->block_count, sizeof(struct run *));
+	sorter->runs = array_new(file->block_count,
+	    sizeof(struct sorted_block));
+	sorter->heap = array_new(file->block_count,
+	    sizeof(struct sorted_block *));
 	if (sorter->runs == NULL || sorter->heap == NULL) {
 		sorter_free(sorter);
 		return (NULL);
@@ -63,23 +68,23 @@ sorter_new(const struct pmclog_file *file, size_t bytes)
 		const struct block *block = &file->blocks[i];
 		bool is_timed = !file->parts[block->part].in_file_order;
 
-		sorter->runs[i] = (struct run){ .block = block,
+		sorter->runs[i] = (struct sorted_block){ .block = block,
 			.due = { .time = is_timed ? block->earliest : 0,
 			    .offset = block->offset } };
 	}
-	qsort(sorter->runs, file->block_count, sizeof(struct run),
+	qsort(sorter->runs, file->block_count, sizeof(struct sorted_block),
 	    compare_runs);
 	return (sorter);
 }
 
 static void
-unload(struct sorter *sorter, struct run *run)
+unload(struct sorter *sorter, struct sorted_block *run)
 {
 	if (run->bytes != NULL)
 		sorter->bytes_left += run->block->size;
 	free(run->bytes);
 	free(run->entries);
-	*run = (struct run){ .block = run->block };
+	*run = (struct sorted_block){ .block = run->block };
 }
 
 void
@@ -95,9 +100,9 @@ sorter_free(struct sorter *sorter)
 }
 
 static void
-push(struct sorter *sorter, struct run *run)
+push(struct sorter *sorter, struct sorted_block *run)
 {
-	struct run **heap = sorter->heap;
+	struct sorted_block **heap = sorter->heap;
 	size_t at = sorter->heap_count++;
 
 	run->due = run->entries[run->count - 1].moment;
@@ -107,12 +112,12 @@ push(struct sorter *sorter, struct run *run)
 	heap[at] = run;
 }
 
-static struct run *
+static struct sorted_block *
 pop(struct sorter *sorter)
 {
-	struct run **heap = sorter->heap;
+	struct sorted_block **heap = sorter->heap;
 	size_t count = --sorter->heap_count, at = 0;
-	struct run *first = heap[0], *last = heap[count];
+	struct sorted_block *first = heap[0], *last = heap[count];
 
 	for (size_t child = 1; child < count; child = 2 * at + 1) {
 		if (child + 1 < count &&
@@ -129,7 +134,7 @@ pop(struct sorter *sorter)
 
 /* Lists the records of the run's block, which is in the buffer. */
 static enum pmclog_fault
-list_records(struct sorter *sorter, struct run *run)
+list_records(struct sorter *sorter, struct sorted_block *run)
 {
 	const struct block *block = run->block;
 	bool is_timed = !sorter->file->parts[block->part].in_file_order;
@@ -139,7 +144,7 @@ list_records(struct sorter *sorter, struct run *run)
 	for (size_t at = 0; at < block->size; at += record.length) {
 		struct entry *entries;
 
-		if (parser_take(&sorter->parser, sorter->buffer + at,
+		if (parser_next(&sorter->parser, sorter->buffer + at,
 			block->size - at, &record) != PARSED_RECORD)
 			return (PMCLOG_FAULT_CHANGED);
 		entries = array_room(run->entries, run->count,
@@ -157,13 +162,13 @@ list_records(struct sorter *sorter, struct run *run)
 }
 
 static struct pmclog_error
-load(struct sorter *sorter, struct run *run)
+load(struct sorter *sorter, struct sorted_block *run)
 {
 	const struct block *block = run->block;
 	struct pmclog_error error = file_read_again(sorter->file,
 	    sorter->buffer, block->size, block->offset);
 
-	if (error.fault != PMCLOG_FAULT_NONE ||
+	if (is_error(error) ||
 	    (error.fault = list_records(sorter, run)) != PMCLOG_FAULT_NONE)
 		return (error);
 	qsort(run->entries, run->count, sizeof(struct entry), latest_first);
@@ -188,14 +193,14 @@ block_is_due(const struct sorter *sorter)
 struct pmclog_error
 sorter_next(struct sorter *sorter, struct kept *kept)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	struct entry entry;
-	struct run *run;
+	struct sorted_block *run;
 
 	*kept = (struct kept){ .bytes = sorter->buffer };
-	while (error.fault == PMCLOG_FAULT_NONE && block_is_due(sorter))
+	while (!is_error(error) && block_is_due(sorter))
 		error = load(sorter, &sorter->runs[sorter->loaded++]);
-	if (error.fault != PMCLOG_FAULT_NONE || sorter->heap_count == 0)
+	if (is_error(error) || sorter->heap_count == 0)
 		return (error);
 	run = pop(sorter);
 	entry = run->entries[--run->count];

@@ -3,8 +3,7 @@
  * earliest record is due, so memory follows how far a log is out of order, and
  * not its length.
  */
-#ifndef LIBPMCLOG_FILE_SORTER_H
-#define LIBPMCLOG_FILE_SORTER_H
+#pragma once
 
 #include "file.h"
 
@@ -21,5 +20,3 @@ void sorter_free(struct sorter *sorter);
  * Gets the next record, valid until the next call. Its length is 0 at the end.
  */
 struct pmclog_error sorter_next(struct sorter *sorter, struct kept *kept);
-
-#endif

@@ -87,7 +87,7 @@ take_part(struct pmclog_file *file, const char *const *line)
 }
 
 bool
-file_take_manifest(struct pmclog_file *file)
+file_apply_manifest(struct pmclog_file *file)
 {
 	const char *const *line;
 

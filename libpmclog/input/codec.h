@@ -3,8 +3,7 @@
  * libarchive withholds what it has decoded when a stream breaks or changes its
  * kind, which can be all of a small log.
  */
-#ifndef LIBPMCLOG_INPUT_CODEC_H
-#define LIBPMCLOG_INPUT_CODEC_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,7 +32,7 @@ struct decoder;
 /* The codec of the data that starts with these bytes, or NULL. */
 const struct codec *codec_of(const uint8_t *bytes, size_t size);
 
-/* NULL if memory runs out. */
+/* NULL if out of memory. */
 struct decoder *decoder_new(const struct codec *codec);
 enum decoded decoder_step(struct decoder *decoder, struct flow *flow);
 void decoder_free(struct decoder *decoder);
@@ -46,5 +45,3 @@ flow_advance(struct flow *flow, size_t taken, size_t given)
 	flow->out += given;
 	flow->out_size -= given;
 }
-
-#endif

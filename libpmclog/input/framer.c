@@ -10,13 +10,13 @@
 #include "magic.h"
 #include "textmode.h"
 
-/* So many records in a row are no accident. */
+/* This many records in a row are no accident. */
 #define RUN_LENGTH 3
 
 /* No version has had a patch level, or a minor number above 15. */
 #define UNUSED_VERSION_BITS 0x00f0ffff
 
-/* What the first bytes at hand are. */
+/* What the first bytes available are. */
 struct verdict {
 	enum {
 		VERDICT_UNSURE, /* until there are more */
@@ -24,7 +24,7 @@ struct verdict {
 		VERDICT_INVALID,
 		VERDICT_CUT_BY_END
 	} kind;
-	size_t skip;	   /* if invalid: no record starts in so many bytes */
+	size_t skip;	   /* if invalid: no record starts in this many bytes */
 	const char *cause; /* if invalid: see textmode.h; or NULL */
 };
 
@@ -38,7 +38,8 @@ advance(struct framer *framer, size_t size)
 	framer->offset += size;
 }
 
-/* Whether a record that decodes starts there, and a header or the end follows.
+/*
+ * Whether a record that decodes starts there, and a header or the end follows.
  */
 static enum answer
 is_true_record(const struct framer *framer, const struct parser_state *state,
@@ -64,7 +65,7 @@ is_likely_start(const struct framer *framer, size_t at)
 	enum parsed parsed;
 
 	trial.state = framer->before;
-	parsed = parser_take(&trial, framer->bytes + at, framer->size - at,
+	parsed = parser_next(&trial, framer->bytes + at, framer->size - at,
 	    &record);
 	if (parsed == PARSED_PREAMBLE)
 		return (true);
@@ -103,7 +104,7 @@ follow_run(const struct framer *framer, size_t *at, size_t end)
 	size_t count = 0;
 
 	for (trial.state = framer->before; *at < end; count++) {
-		enum parsed parsed = parser_take(&trial, framer->bytes + *at,
+		enum parsed parsed = parser_next(&trial, framer->bytes + *at,
 		    end - *at, &record);
 
 		if (parsed != PARSED_RECORD && parsed != PARSED_PREAMBLE)
@@ -121,14 +122,13 @@ run_ends_at(const struct framer *framer, size_t at, size_t end)
 }
 
 /*
- * A header follows the record. But the length of one that was cut short may
- * happen to reach a record of the log that was joined to it, or a field there
- * that looks like a header. It would hardly reach past all that comes before
- * that log's samples, so a sample before a sample is valid; skim.h relies on
- * it.
+ * A header follows the record. But the length of a truncated record may happen
+ * to reach a record of the log that was joined to it, or a field there that
+ * looks like a header. It would hardly reach past all that precedes that log's
+ * samples, so a sample before a sample is valid; prescan.h relies on that.
  */
 static struct verdict
-judge_followed(const struct framer *framer, size_t length)
+check_followed(const struct framer *framer, size_t length)
 {
 	const struct parser_state *state = &framer->parser.state;
 	const uint8_t *next = framer->bytes + length;
@@ -156,7 +156,7 @@ judge_followed(const struct framer *framer, size_t length)
 
 /* Either the bytes after the record are damaged, or its length is wrong. */
 static struct verdict
-judge_unfollowed(const struct framer *framer, size_t length)
+check_unfollowed(const struct framer *framer, size_t length)
 {
 	const char *cause;
 	size_t at;
@@ -187,7 +187,7 @@ is_doubtful(const struct framer *framer, size_t length)
 
 /* Of a record or a preamble that decodes. */
 static struct verdict
-judge_whole(const struct framer *framer, size_t length)
+check_whole(const struct framer *framer, size_t length)
 {
 	size_t left = framer->size - length;
 	struct verdict verdict;
@@ -196,9 +196,9 @@ judge_whole(const struct framer *framer, size_t length)
 		verdict = VERDICT(UNSURE);
 	else if (parser_could_start(&framer->parser.state,
 		     framer->bytes + length, left))
-		verdict = judge_followed(framer, length);
+		verdict = check_followed(framer, length);
 	else
-		verdict = judge_unfollowed(framer, length);
+		verdict = check_unfollowed(framer, length);
 	if (verdict.kind != VERDICT_VALID && !is_doubtful(framer, length))
 		return (VERDICT(VALID));
 	return (verdict);
@@ -206,7 +206,7 @@ judge_whole(const struct framer *framer, size_t length)
 
 /* The input ends inside the record, unless its length is wrong. */
 static struct verdict
-judge_incomplete(const struct framer *framer)
+check_incomplete(const struct framer *framer)
 {
 	size_t size = framer->size, at;
 
@@ -227,7 +227,7 @@ judge_incomplete(const struct framer *framer)
 
 /* Of bytes that do not decode. It only remains to name the cause. */
 static struct verdict
-judge_invalid(const struct framer *framer)
+check_invalid(const struct framer *framer)
 {
 	const char *cause = NULL;
 	enum answer answer = textmode_shifted(framer->bytes, framer->size,
@@ -328,14 +328,14 @@ take(struct framer *framer, struct pmclog_record *record)
 	enum parsed parsed;
 
 	framer->before = framer->parser.state;
-	parsed = parser_take(&framer->parser, framer->bytes, framer->size,
+	parsed = parser_next(&framer->parser, framer->bytes, framer->size,
 	    record);
 	if (parsed == PARSED_RECORD || parsed == PARSED_PREAMBLE)
-		verdict = judge_whole(framer, record->length);
+		verdict = check_whole(framer, record->length);
 	else if (parsed == PARSED_TOO_FEW)
-		verdict = judge_incomplete(framer);
+		verdict = check_incomplete(framer);
 	else
-		verdict = judge_invalid(framer);
+		verdict = check_invalid(framer);
 
 	if (verdict.kind == VERDICT_VALID) {
 		record->offset = framer->offset;
@@ -358,7 +358,7 @@ enum framed
 framer_next(struct framer *framer, struct pmclog_record *record)
 {
 	if (framer->place == FRAMER_AT_START && framer->size > 0) {
-		enum answer is_log = foreign_is_log(framer->bytes, framer->size,
+		enum answer is_log = magic_is_log(framer->bytes, framer->size,
 		    framer->at_end, &framer->flaw);
 
 		if (is_log != ANSWER_YES)

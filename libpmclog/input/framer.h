@@ -3,15 +3,14 @@
  * result does not depend on how many bytes it is given at a time. It returns a
  * record without waiting for the next, unless another may start inside it.
  */
-#ifndef LIBPMCLOG_INPUT_FRAMER_H
-#define LIBPMCLOG_INPUT_FRAMER_H
+#pragma once
 
 #include "libpmclog/wire/parser.h"
 
 /* Given this many bytes, framer_next() never needs more. */
 #define FRAMER_LOOKAHEAD (3 * PARSER_LOOKAHEAD)
 
-/* Start one as all zero. */
+/* Start with all zero. */
 struct framer {
 	/* The caller sets these, and framer_next() steps over what it uses. */
 	const uint8_t *bytes;
@@ -48,5 +47,3 @@ enum framed {
 
 /* Says what comes next. `record` points into the caller's bytes. */
 enum framed framer_next(struct framer *framer, struct pmclog_record *record);
-
-#endif

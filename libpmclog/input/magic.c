@@ -1,14 +1,15 @@
-/* Recognises other kinds of file by their first bytes. */
+/* Recognizes other kinds of file by their first bytes. */
 #include <string.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/wire/preamble.h"
 
 #include "codec.h"
-#include "libpmclog/wire/preamble.h"
 #include "magic.h"
 #include "textmode.h"
 
-/* So many records in a row are no accident. */
+/* This many records in a row are no accident. */
 #define RUN_LENGTH 4
 
 static const struct {
@@ -88,7 +89,7 @@ refuse(struct pmclog_error *error, const char *kind)
 }
 
 enum answer
-foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
+magic_is_log(const uint8_t *bytes, size_t size, bool at_end,
     struct pmclog_error *error)
 {
 	static const struct parser_state fresh;
@@ -96,8 +97,8 @@ foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
 	enum answer is_spoiled;
 	size_t start = 0;
 
-	at_end |= size >= FOREIGN_WINDOW;
-	size = MIN(size, FOREIGN_WINDOW);
+	at_end |= size >= MAGIC_WINDOW;
+	size = MIN(size, MAGIC_WINDOW);
 	if (parser_claimed_length(bytes, size) == 0 ||
 	    !parser_could_start(&fresh, bytes, size))
 		start = parser_find_start(bytes, size);
@@ -119,10 +120,10 @@ foreign_is_log(const uint8_t *bytes, size_t size, bool at_end,
 }
 
 struct pmclog_error
-foreign_check(const uint8_t *bytes, size_t size)
+magic_check(const uint8_t *bytes, size_t size)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 
-	foreign_is_log(bytes, size, true, &error);
+	magic_is_log(bytes, size, true, &error);
 	return (error);
 }

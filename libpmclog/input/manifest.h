@@ -3,8 +3,7 @@
  * fields with tabs between them. The first says what the line is about, and
  * the others are key=value.
  */
-#ifndef LIBPMCLOG_INPUT_MANIFEST_H
-#define LIBPMCLOG_INPUT_MANIFEST_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -45,5 +44,3 @@ const char *manifest_field_value(const char *field, const char *key);
 /* The first value of a key in a line, or NULL; as a number, or 0. */
 const char *manifest_value(const char *const *line, const char *key);
 uint64_t manifest_number(const char *const *line, const char *key);
-
-#endif

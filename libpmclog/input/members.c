@@ -5,10 +5,11 @@
 #include <archive_entry.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/hash.h"
-
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/support/hash.h"
 #include "libpmclog/support/io.h"
+
 #include "members.h"
 
 #define BLOCK 512
@@ -22,7 +23,7 @@ struct member {
 };
 
 /* libarchive's source. With pread, the descriptor's offset stays as it is. */
-struct source {
+struct tar_source {
 	struct pmclog_bytes tar;
 	uint64_t at;
 	uint8_t block[BLOCK];
@@ -62,7 +63,7 @@ is_archive(const uint8_t *bytes, size_t size)
 static la_ssize_t
 give_block(struct archive *tar, void *context, const void **bytes)
 {
-	struct source *source = context;
+	struct tar_source *source = context;
 	ssize_t got = io_read_at(source->tar.fd, source->block, BLOCK,
 	    source->at);
 
@@ -75,7 +76,7 @@ give_block(struct archive *tar, void *context, const void **bytes)
 static la_int64_t
 skip(struct archive *tar, void *context, la_int64_t count)
 {
-	struct source *source = context;
+	struct tar_source *source = context;
 
 	(void)tar;
 	if (source->at > source->tar.size ||
@@ -126,7 +127,7 @@ static bool
 list(struct members *members, struct pmclog_bytes bytes)
 {
 	struct archive *tar = archive_read_new();
-	struct source source = { .tar = bytes };
+	struct tar_source source = { .tar = bytes };
 	struct archive_entry *entry;
 	bool ok = tar != NULL;
 
@@ -188,13 +189,13 @@ check(struct member *member, const char *const *line)
 struct pmclog_error
 members_read(struct members *members, struct pmclog_bytes tar)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = memory_error();
 	const char *const *line;
 	struct member *log;
 
 	if (list(members, tar))
 		error = read_manifest(members);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	for (size_t i = 0;
 	     (line = manifest_line(&members->manifest, i)) != NULL; i++) {

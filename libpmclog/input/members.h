@@ -1,8 +1,7 @@
 /*
  * The members of an archive that pmclog-archive made, once it is a plain tar.
  */
-#ifndef LIBPMCLOG_INPUT_MEMBERS_H
-#define LIBPMCLOG_INPUT_MEMBERS_H
+#pragma once
 
 #include "manifest.h"
 
@@ -31,5 +30,3 @@ const struct pmclog_bytes *members_find(const struct members *members,
     const char *name);
 
 void members_release(struct members *members);
-
-#endif

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/scratch.h"
+
 #include "magic.h"
 #include "members.h"
 #include "spool.h"
@@ -19,7 +21,7 @@ struct copy {
 	struct pmclog_watcher watcher;
 	struct scratch to;
 	struct unpacker unpacker;
-	uint8_t buffer[2 * FOREIGN_WINDOW];
+	uint8_t buffer[2 * MAGIC_WINDOW];
 };
 
 static struct pmclog_error
@@ -30,7 +32,7 @@ read_more(struct copy *copy)
 	ssize_t got;
 
 	if (room == NULL)
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+		return (memory_error());
 	if ((got = io_read(copy->from, room, READ_SIZE)) < 0)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
 		    .errnum = errno,
@@ -41,18 +43,17 @@ read_more(struct copy *copy)
 	if (copy->watcher.tell != NULL)
 		copy->watcher.tell(copy->watcher.context, PMCLOG_PHASE_COPY,
 		    copy->taken, copy->size);
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
+	return (no_error());
 }
 
 /* Fills the buffer, unless the plain bytes end first. */
 static struct pmclog_error
 fill(struct copy *copy, size_t *size)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	struct unpacker *unpacker = &copy->unpacker;
 
-	for (*size = 0; error.fault == PMCLOG_FAULT_NONE;
-	     error = read_more(copy)) {
+	for (*size = 0; !is_error(error); error = read_more(copy)) {
 		*size += unpack(unpacker, copy->buffer + *size,
 		    sizeof(copy->buffer) - *size);
 		if (*size == sizeof(copy->buffer) || unpacker->at_end ||
@@ -63,10 +64,10 @@ fill(struct copy *copy, size_t *size)
 }
 
 static bool
-is_foreign(const uint8_t *start, size_t size)
+is_magic(const uint8_t *start, size_t size)
 {
 	return (!is_archive(start, size) &&
-	    foreign_check(start, size).fault != PMCLOG_FAULT_NONE);
+	    magic_check(start, size).fault != PMCLOG_FAULT_NONE);
 }
 
 static struct pmclog_error
@@ -80,9 +81,9 @@ copy_all(struct copy *copy)
 		if ((error = fill(copy, &size)).fault == PMCLOG_FAULT_NONE)
 			error = scratch_append(&copy->to, copy->buffer, size,
 			    copy->taken);
-		if (error.fault != PMCLOG_FAULT_NONE ||
+		if (is_error(error) ||
 		    (copy->to.size == sizeof(copy->buffer) && size > 0 &&
-			is_foreign(copy->buffer, size)))
+			is_magic(copy->buffer, size)))
 			return (error);
 	} while (size == sizeof(copy->buffer));
 	error.offset = copy->to.size;
@@ -103,7 +104,7 @@ spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error)
 			.errnum = errno };
 		return (-1);
 	}
-	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
+	*error = memory_error();
 	if ((copy = calloc(1, sizeof(*copy))) != NULL) {
 		copy->from = fd;
 		copy->to = to;

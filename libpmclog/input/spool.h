@@ -1,6 +1,5 @@
 /* Two passes need a plain file, so pipes and compressed logs are copied. */
-#ifndef LIBPMCLOG_INPUT_SPOOL_H
-#define LIBPMCLOG_INPUT_SPOOL_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -11,5 +10,3 @@
  * the start is copied.
  */
 int spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error);
-
-#endif

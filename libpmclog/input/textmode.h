@@ -1,9 +1,8 @@
 /*
- * Recognises a log that was copied as if it were text. A cause is the detail of
+ * Recognizes a log that was copied as if it were text. A cause is the detail of
  * an error, and starts with "a log".
  */
-#ifndef LIBPMCLOG_INPUT_TEXTMODE_H
-#define LIBPMCLOG_INPUT_TEXTMODE_H
+#pragma once
 
 #include "libpmclog/wire/parser.h"
 
@@ -22,5 +21,3 @@ enum answer textmode_shifted(const uint8_t *bytes, size_t size, bool at_end,
 
 /* The cause, if `bytes` are a log's first word in an encoding; or NULL. */
 const char *textmode_encoded(const uint8_t *bytes, size_t size);
-
-#endif

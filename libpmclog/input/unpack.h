@@ -3,14 +3,13 @@
  * or not at all. The result does not depend on how the input is split, except
  * for how much of corrupt data a decompressor returns before it notices.
  */
-#ifndef LIBPMCLOG_INPUT_UNPACK_H
-#define LIBPMCLOG_INPUT_UNPACK_H
+#pragma once
 
 #include "codec.h"
 #include "libpmclog/support/queue.h"
 #include "pmclog.h"
 
-/* Start one as all zero. */
+/* Start with all zero. */
 struct unpacker {
 	struct queue input; /* for the caller to fill */
 	bool at_end;	    /* the caller has no more */
@@ -29,5 +28,3 @@ struct unpacker {
 size_t unpack(struct unpacker *unpacker, uint8_t *buffer, size_t size);
 
 void unpacker_release(struct unpacker *unpacker);
-
-#endif

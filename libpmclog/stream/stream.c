@@ -17,8 +17,6 @@
 
 #include "stream.h"
 
-/* Copies a record into the structure of pmclog(3). */
-
 struct copy {
 	size_t to, size, from;
 	bool is_text;
@@ -222,7 +220,7 @@ deliver(struct stream *stream, struct pmclog_record *record)
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
 		struct note note = note_of(record);
 
-		counters_take_note(&stream->counters, record->part, &note);
+		counters_add_note(&stream->counters, record->part, &note);
 	}
 	stream->count++;
 	return (PMCLOG_OK);
@@ -267,7 +265,7 @@ frame(struct stream *stream)
 	return (framed);
 }
 
-/* The next record among the plain bytes at hand. */
+/* The next record among the plain bytes available. */
 static enum pmclog_state
 take(struct stream *stream)
 {
@@ -415,7 +413,7 @@ stream_is_all_closed(const void *handle)
 }
 
 struct pmclog_error
-stream_take_cut(void *handle)
+stream_pop_cut(void *handle)
 {
 	struct stream *stream = handle;
 	struct pmclog_error cut = stream->cut;

@@ -1,6 +1,5 @@
 /* What the commands ask of a stream, beyond pmclog.h. */
-#ifndef LIBPMCLOG_STREAM_STREAM_H
-#define LIBPMCLOG_STREAM_STREAM_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -11,9 +10,7 @@ bool stream_is_all_closed(const void *handle);
  * A log that ends inside a record is no error when another follows it. This
  * returns the latest such CUT_SHORT of the stream `handle` once, or no fault.
  */
-struct pmclog_error stream_take_cut(void *handle);
+struct pmclog_error stream_pop_cut(void *handle);
 
 /* Whether the stream `handle` has been refused because it is an archive. */
 bool stream_is_archive(const void *handle);
-
-#endif

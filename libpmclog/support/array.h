@@ -1,6 +1,5 @@
 /* Arrays: their sizes, searching them, and making them grow. */
-#ifndef LIBPMCLOG_SUPPORT_ARRAY_H
-#define LIBPMCLOG_SUPPORT_ARRAY_H
+#pragma once
 
 #include <sys/param.h> /* MIN, MAX, and on FreeBSD nitems */
 
@@ -83,5 +82,3 @@ array_reserve(void *items, size_t *room, size_t count, size_t item_size)
 		*room = 2 * (count + 1);
 	return (items);
 }
-
-#endif

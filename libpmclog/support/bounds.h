@@ -2,11 +2,10 @@
  * The limits on the memory and disk space that an input can claim, and the
  * errors for exceeding them. docs/limits.md states them.
  */
-#ifndef LIBPMCLOG_SUPPORT_BOUNDS_H
-#define LIBPMCLOG_SUPPORT_BOUNDS_H
+#pragma once
 
 #include "array.h"
-#include "pmclog.h"
+#include "error.h"
 
 /* Past this many bytes, compressed data may expand only by the ratio. */
 #ifndef LIMIT_UNPACKED_FREELY
@@ -40,13 +39,6 @@ thread_share(size_t threads)
 	if (threads <= 1)
 		return (COUNTS_BYTES_MAX);
 	return (MIN(THREAD_BYTES_MAX, THREADS_BYTES_MAX / threads));
-}
-
-static inline struct pmclog_error
-memory_error_unless(bool ok)
-{
-	return ((struct pmclog_error){
-	    .fault = ok ? PMCLOG_FAULT_NONE : PMCLOG_FAULT_MEMORY });
 }
 
 /* Reads as "has more than `limit` `things`". */
@@ -83,8 +75,6 @@ check_counts(uint64_t rows, uint64_t bytes, const char *things)
 	if (rows > DISTINCT_MAX)
 		return (too_many(things));
 	if (bytes <= COUNTS_BYTES_MAX)
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
+		return (no_error());
 	return (limit_error(COUNTS_GIB_MAX, "GiB of distinct stacks to keep"));
 }
-
-#endif

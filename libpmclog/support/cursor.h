@@ -3,8 +3,7 @@
  * check and byte swap. A step past the end does nothing, yields zero and sets
  * `overrun`, so a caller reads all its fields and checks once.
  */
-#ifndef LIBPMCLOG_SUPPORT_CURSOR_H
-#define LIBPMCLOG_SUPPORT_CURSOR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -198,5 +197,3 @@ cursor_put64(struct cursor *c, uint64_t value)
 {
 	cursor_put_split(c, c->big_endian ? value << 32 | value >> 32 : value);
 }
-
-#endif

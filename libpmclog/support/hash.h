@@ -1,6 +1,5 @@
 /* uthash, set up so that running out of memory does not end the program. */
-#ifndef LIBPMCLOG_SUPPORT_HASH_H
-#define LIBPMCLOG_SUPPORT_HASH_H
+#pragma once
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -18,5 +17,3 @@
 			release(item_);                 \
 		}                                       \
 	} while (0)
-
-#endif

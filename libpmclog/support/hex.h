@@ -1,6 +1,5 @@
 /* Writes words as hex digits, with leading zeros. Each returns the end. */
-#ifndef LIBPMCLOG_SUPPORT_HEX_H
-#define LIBPMCLOG_SUPPORT_HEX_H
+#pragma once
 
 #include <string.h>
 
@@ -46,5 +45,3 @@ put_hex64(char *at, uint64_t value)
 	return (put_hex32(put_hex32(at, value >> 32), value));
 #endif
 }
-
-#endif

@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include "array.h"
-
+#include "error.h"
 #include "io.h"
 
 #define PIECE_MAX ((size_t)64 * 1024)
@@ -132,7 +132,7 @@ struct pmclog_error
 io_error(uint64_t offset)
 {
 	if (errno == ENOMEM)
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+		return (memory_error());
 	if (errno == ESTALE)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_CHANGED,
 		    .offset = offset });

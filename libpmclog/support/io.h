@@ -2,8 +2,7 @@
  * Reads and writes that retry after a signal, and wait on a non-blocking
  * descriptor. Each fails with -1, false or NULL, and sets errno.
  */
-#ifndef LIBPMCLOG_SUPPORT_IO_H
-#define LIBPMCLOG_SUPPORT_IO_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -35,5 +34,3 @@ bool io_crc32(struct pmclog_bytes bytes, uint32_t *crc);
 
 /* Turns errno into an error, after a read at offset has failed. */
 struct pmclog_error io_error(uint64_t offset);
-
-#endif

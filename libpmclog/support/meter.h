@@ -1,6 +1,5 @@
 /* The progress of a long task, for another thread to show. */
-#ifndef LIBPMCLOG_SUPPORT_METER_H
-#define LIBPMCLOG_SUPPORT_METER_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -30,5 +29,3 @@ meter_step(struct meter *meter)
 		atomic_fetch_add_explicit(&meter->done, 1,
 		    memory_order_relaxed);
 }
-
-#endif

@@ -1,5 +1,6 @@
 /* Gives each worker a table, and merges the tables under a lock. */
 #include "parallel_count.h"
+#include "error.h"
 #include "thread_pool.h"
 
 struct merger
@@ -16,11 +17,11 @@ merger_add(struct merger *merger, struct table *table)
 	bool ok;
 
 	pthread_mutex_lock(&merger->lock);
-	ok = merger->limit.fault == PMCLOG_FAULT_NONE &&
+	ok = !is_error(merger->limit) &&
 	    table_absorb(&merger->all, table, NULL);
 	merger->limit = check_counts(merger->all.row_count,
 	    table_bytes(&merger->all), merger->things);
-	ok = ok && merger->limit.fault == PMCLOG_FAULT_NONE;
+	ok = ok && !is_error(merger->limit);
 	pthread_mutex_unlock(&merger->lock);
 	table_release(table);
 	return (ok);
@@ -32,8 +33,7 @@ merger_finish(struct merger *merger, struct table *table,
 {
 	*table = merger->all;
 	pthread_mutex_destroy(&merger->lock);
-	return (merger->limit.fault != PMCLOG_FAULT_NONE ? merger->limit :
-							   error);
+	return (is_error(merger->limit) ? merger->limit : error);
 }
 
 struct count_pass {

@@ -3,8 +3,7 @@
  * of its own, and adds it to a merger whenever it has grown large. The limits
  * apply to the merged table, so they do not depend on the number of threads.
  */
-#ifndef LIBPMCLOG_SUPPORT_PARALLEL_COUNT_H
-#define LIBPMCLOG_SUPPORT_PARALLEL_COUNT_H
+#pragma once
 
 #include <pthread.h>
 
@@ -56,5 +55,3 @@ struct count_task {
 struct pmclog_error parallel_count(struct table *table,
     const struct pmclog_file *log, const struct count_task *task,
     unsigned jobs);
-
-#endif

@@ -1,6 +1,5 @@
 /* Paths as text. Nothing here touches the file system. */
-#ifndef LIBPMCLOG_SUPPORT_PATH_H
-#define LIBPMCLOG_SUPPORT_PATH_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ char *path_tidy(const char *path);
 
 /* What follows directory in path, from the slash on; NULL if not under it. */
 const char *path_under(const char *path, const char *directory);
-
-#endif

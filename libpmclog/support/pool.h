@@ -1,6 +1,5 @@
 /* Blocks of memory that are freed together. */
-#ifndef LIBPMCLOG_SUPPORT_POOL_H
-#define LIBPMCLOG_SUPPORT_POOL_H
+#pragma once
 
 #include "array.h"
 
@@ -28,5 +27,3 @@ pool_release(struct pool *pool)
 	free(pool->all);
 	*pool = (struct pool){ 0 };
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A first-in, first-out queue of bytes. */
-#ifndef LIBPMCLOG_SUPPORT_QUEUE_H
-#define LIBPMCLOG_SUPPORT_QUEUE_H
+#pragma once
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -47,5 +46,3 @@ queue_room(struct queue *queue, size_t size)
 	queue->start = 0;
 	return (queue->memory + queue->size);
 }
-
-#endif

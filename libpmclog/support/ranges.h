@@ -1,6 +1,5 @@
 /* Sets of numbers, such as 0-3,8. */
-#ifndef LIBPMCLOG_SUPPORT_RANGES_H
-#define LIBPMCLOG_SUPPORT_RANGES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,5 +26,3 @@ bool ranges_add_others(struct ranges *others, const struct ranges *ranges,
     uint32_t max);
 
 bool ranges_have(const struct ranges *ranges, uint64_t number);
-
-#endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "bounds.h"
+#include "error.h"
 #include "io.h"
 #include "scratch.h"
 
@@ -63,7 +64,7 @@ scratch_check_expansion(uint64_t size, uint64_t input_size)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_EXPANSION,
 		    .offset = LIMIT_UNPACKED_FREELY,
 		    .value = LIMIT_UNPACKED_RATIO });
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
+	return (no_error());
 }
 
 struct pmclog_error
@@ -80,8 +81,7 @@ scratch_append(struct scratch *scratch, const void *bytes, size_t size,
 		    .fault = PMCLOG_FAULT_SPOOL_LIMIT,
 		    .value = scratch->room });
 	error = scratch_check_expansion(scratch->size, input_size);
-	if (error.fault == PMCLOG_FAULT_NONE &&
-	    io_write_all(scratch->fd, bytes, size) != 0)
+	if (!is_error(error) && io_write_all(scratch->fd, bytes, size) != 0)
 		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_SPOOL,
 		    .errnum = errno });
 	return (error);

@@ -2,8 +2,7 @@
  * A scratch file is an unlinked temporary file for decompressed data. It limits
  * the disk space that a small input can claim.
  */
-#ifndef LIBPMCLOG_SUPPORT_SCRATCH_H
-#define LIBPMCLOG_SUPPORT_SCRATCH_H
+#pragma once
 
 #include <limits.h>
 
@@ -30,5 +29,3 @@ struct pmclog_error scratch_check_expansion(uint64_t size, uint64_t input_size);
 /* Appends bytes, within the limits. input_size is the input read so far. */
 struct pmclog_error scratch_append(struct scratch *scratch, const void *bytes,
     size_t size, uint64_t input_size);
-
-#endif

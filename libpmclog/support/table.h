@@ -3,8 +3,7 @@
  * order in which their keys first appear. All zero is an empty table. Unlike
  * uthash, it has no node per key, and can prefetch many keys at once.
  */
-#ifndef LIBPMCLOG_SUPPORT_TABLE_H
-#define LIBPMCLOG_SUPPORT_TABLE_H
+#pragma once
 
 #include "compat/host.h"
 
@@ -143,5 +142,3 @@ hash_of(const void *bytes, size_t size, uint64_t number)
 	sum += host_fold(last[0] ^ salt, last[1] ^ salt ^ HASH_MIX);
 	return (host_fold(sum, HASH_STEP));
 }
-
-#endif

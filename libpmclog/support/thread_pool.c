@@ -3,8 +3,10 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "bounds.h"
 #include "compat/host.h"
+
+#include "bounds.h"
+#include "error.h"
 #include "thread_pool.h"
 
 struct parallel_loop {
@@ -92,7 +94,7 @@ struct worker {
 static bool
 has_stopped(const struct team *team)
 {
-	return (team->error.fault != PMCLOG_FAULT_NONE);
+	return (is_error(team->error));
 }
 
 /* Locks the team, and stops it if error is not NULL. */
@@ -164,7 +166,7 @@ run_worker(void *context, size_t index)
 		.reader = pmclog_reader_new(team->log) };
 
 	if (worker.reader == NULL || !team->work(&worker, team->context))
-		worker_fail(&worker, memory_error_unless(false));
+		worker_fail(&worker, memory_error());
 	pmclog_reader_free(worker.reader);
 	return (true);
 }

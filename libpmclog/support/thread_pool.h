@@ -2,8 +2,7 @@
  * The thread pool: parallel_for(), and on top of it the workers, which share
  * the blocks of a log.
  */
-#ifndef LIBPMCLOG_SUPPORT_THREAD_POOL_H
-#define LIBPMCLOG_SUPPORT_THREAD_POOL_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -45,5 +44,3 @@ struct pmclog_reader *worker_next_block(struct worker *worker);
  * none. Returns false if the workers have stopped.
  */
 bool worker_await_turn(struct worker *worker);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns the body of a record into a struct pmclog_record, by its layout. */
-#ifndef LIBPMCLOG_WIRE_DECODE_H
-#define LIBPMCLOG_WIRE_DECODE_H
+#pragma once
 
 #include "layout.h"
 #include "libpmclog/support/cursor.h"
@@ -18,5 +17,3 @@ struct spill {
  */
 bool decode_body(const struct field *field, struct cursor body,
     struct spill *spill, struct pmclog_record *record);
-
-#endif

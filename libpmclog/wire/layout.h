@@ -2,8 +2,7 @@
  * The wire layout of each record type, as data for the decoder and the encoder.
  * A new type is a row in layout.c.
  */
-#ifndef LIBPMCLOG_WIRE_LAYOUT_H
-#define LIBPMCLOG_WIRE_LAYOUT_H
+#pragma once
 
 #include "compat/clock.h"
 
@@ -70,5 +69,3 @@ layout_get_time(struct cursor *c, unsigned abi)
 		return (seconds * NANOSECONDS + cursor_get32(c));
 	return (cursor_get64(c));
 }
-
-#endif

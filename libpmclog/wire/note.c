@@ -20,7 +20,7 @@ enum shape {
 	SHAPE_REST
 };
 
-struct item {
+struct note_item {
 	enum shape shape;
 	size_t member;
 };
@@ -33,7 +33,7 @@ struct item {
 
 static const struct form {
 	const char *key;
-	struct item items[6];
+	struct note_item items[6];
 } forms[] = {
 	[NOTE_SYSTEM] = { "system=",
 	    { ITEM(WORD, word), ITEM(WORD, architecture), REST } },
@@ -108,7 +108,7 @@ read_item(const char *text, enum shape shape, void *member)
 }
 
 static bool
-read_items(struct note *note, const struct item *item, const char *text)
+read_items(struct note *note, const struct note_item *item, const char *text)
 {
 	for (; item->shape != SHAPE_END; item++) {
 		text = read_item(text, item->shape,
@@ -162,8 +162,8 @@ note_to_record(const struct note *note, struct pmclog_record *record,
 	const struct form *form = &forms[note->kind];
 	size_t length = stpcpy(buffer, form->key) - buffer;
 
-	for (const struct item *item = form->items; item->shape != SHAPE_END;
-	     item++) {
+	for (const struct note_item *item = form->items;
+	     item->shape != SHAPE_END; item++) {
 		length += write_item(buffer + length, PMCLOG_NOTE_MAX - length,
 		    item->shape, (const char *)note + item->member);
 		if (length - 1 > NOTE_TEXT_MAX)

@@ -1,6 +1,5 @@
 /* Parses and formats notes. pmckit-formats(5) has their meanings. */
-#ifndef LIBPMCLOG_WIRE_NOTE_H
-#define LIBPMCLOG_WIRE_NOTE_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -74,5 +73,3 @@ note_has_pid(const struct note *note)
  * Computes the crc that a JIT file had at `size`. Fails if it is now shorter.
  */
 bool note_crc_of(struct pmclog_bytes bytes, uint64_t size, uint64_t *crc);
-
-#endif

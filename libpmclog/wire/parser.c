@@ -246,7 +246,7 @@ take_start(struct parser *parser, const uint8_t *bytes,
 }
 
 enum parsed
-parser_take(struct parser *parser, const uint8_t *bytes, size_t size,
+parser_next(struct parser *parser, const uint8_t *bytes, size_t size,
     struct pmclog_record *record)
 {
 	struct header header;
@@ -433,7 +433,7 @@ parser_resync(const struct parser_state *state, const uint8_t *bytes,
 		enum parsed parsed;
 
 		trial.state = *state;
-		parsed = parser_take(&trial, bytes + *at, left, &record);
+		parsed = parser_next(&trial, bytes + *at, left, &record);
 		if (parsed == PARSED_TOO_FEW && !at_end)
 			return (false);
 		if (parsed == PARSED_TOO_FEW || parsed == PARSED_DAMAGE ||

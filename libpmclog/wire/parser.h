@@ -2,8 +2,7 @@
  * Finds the records in a run of bytes. It does no I/O, so files and streams
  * share it, and its state is small enough to keep at every split point.
  */
-#ifndef LIBPMCLOG_WIRE_PARSER_H
-#define LIBPMCLOG_WIRE_PARSER_H
+#pragma once
 
 #include "decode.h"
 
@@ -40,7 +39,7 @@ enum parsed {
  * Decodes the record at `bytes`, except for its offset and counter. Only
  * PARSED_RECORD changes the state.
  */
-enum parsed parser_take(struct parser *parser, const uint8_t *bytes,
+enum parsed parser_next(struct parser *parser, const uint8_t *bytes,
     size_t size, struct pmclog_record *record);
 
 /* Whether the first word could start a record or a log; true if it is cut. */
@@ -95,5 +94,3 @@ parser_states_equal(const struct parser_state *a, const struct parser_state *b)
  */
 bool parser_resync(const struct parser_state *state, const uint8_t *bytes,
     size_t size, bool at_end, size_t limit, size_t *at);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the records of one log say about it as a whole. */
-#ifndef LIBPMCLOG_WIRE_PART_H
-#define LIBPMCLOG_WIRE_PART_H
+#pragma once
 
 #include "compat/clock.h"
 
@@ -20,7 +19,7 @@ struct pending_header {
 	uint64_t offset;
 };
 
-/* Copies the bytes. Fails only when memory runs out. */
+/* Copies the bytes. Fails only if out of memory. */
 bool part_hold_header(struct pending_header *header, const uint8_t *bytes,
     size_t size, uint64_t offset);
 
@@ -40,5 +39,3 @@ void part_note_times(struct pmclog_part *part, uint64_t latest,
     bool has_whole_stamps);
 
 void part_release(struct pmclog_part *part);
-
-#endif

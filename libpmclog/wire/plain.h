@@ -3,8 +3,7 @@
  * of a large log. Both passes decode those by this shortcut, which must agree
  * with the table of layouts; tests/unit/prescan.c checks that.
  */
-#ifndef LIBPMCLOG_WIRE_PLAIN_H
-#define LIBPMCLOG_WIRE_PLAIN_H
+#pragma once
 
 #include "layout.h"
 #include "libpmclog/support/cursor.h"
@@ -53,5 +52,3 @@ plain_get(struct pmclog_format format, const uint8_t *bytes, size_t size,
 	    (chain_size & (format.word_size - 1)) == 0 &&
 	    (plain->cpuflags & PMCLOG_SAMPLE_MULTIPART) == 0);
 }
-
-#endif

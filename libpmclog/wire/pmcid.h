@@ -1,6 +1,5 @@
 /* The fields of a counter's id. */
-#ifndef LIBPMCLOG_WIRE_PMCID_H
-#define LIBPMCLOG_WIRE_PMCID_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -18,5 +17,3 @@ struct pmcid_fields {
 
 /* Takes apart an id of a counter of `part`. */
 struct pmcid_fields pmcid_split(const struct pmclog_part *part, uint32_t pmcid);
-
-#endif

@@ -1,6 +1,5 @@
 /* The header that `pmc record` puts before a log's first record. */
-#ifndef LIBPMCLOG_WIRE_PREAMBLE_H
-#define LIBPMCLOG_WIRE_PREAMBLE_H
+#pragma once
 
 #include "pmclog.h"
 
@@ -19,5 +18,3 @@ void preamble_describe(struct pmclog_part *part);
  */
 bool preamble_event_name(const struct pmclog_part *part, uint64_t rate,
     char name[PMCLOG_NAME_MAX + 1]);
-
-#endif

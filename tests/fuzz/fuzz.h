@@ -1,6 +1,5 @@
 /* What the fuzz targets share. They run in the project's top folder. */
-#ifndef TESTS_FUZZ_H
-#define TESTS_FUZZ_H
+#pragma once
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,5 +39,3 @@ open_input(const uint8_t *bytes, size_t size)
 	pmclog_error_text(&error, text, sizeof(text));
 	return (log);
 }
-
-#endif

@@ -20,13 +20,13 @@ count(void *context, uint64_t time, const void *bytes, size_t size)
 }
 
 static uint64_t
-samples_in(struct reel *reel)
+samples_in(struct log_ring *log)
 {
 	struct tally tally = { 0 };
 
-	REQUIRE(reel_finish(reel) && reel_merge(reel, count, &tally));
-	REQUIRE(tally.records >= reel->samples + reel->history.count);
-	return (reel->samples + reel->overwritten);
+	REQUIRE(log_ring_finish(log) && log_ring_merge(log, count, &tally));
+	REQUIRE(tally.records >= log->samples + log->history.count);
+	return (log->samples + log->overwritten);
 }
 
 int
@@ -49,8 +49,8 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		    pmclog_is_sample(record);
 	}
 	REQUIRE(ring_finish(&ring));
-	for (struct reel *reel = ring.first; reel != NULL; reel = reel->later)
-		samples -= samples_in(reel);
+	for (struct log_ring *log = ring.first; log != NULL; log = log->later)
+		samples -= samples_in(log);
 	REQUIRE(samples == 0);
 	ring_release(&ring);
 	pmclog_close(stream);

@@ -95,7 +95,7 @@ drain(void *stream, struct reading *reading, bool at_end)
 		enum pmclog_state state = pmclog_stream_next(stream, &record);
 		struct pmclog_error error = *pmclog_stream_error(stream);
 
-		note_flaw(reading, stream_take_cut(stream));
+		note_flaw(reading, stream_pop_cut(stream));
 		if (state == PMCLOG_OK) {
 			note_record(reading, record);
 			continue;
@@ -164,7 +164,7 @@ decodes_whole(const struct log *log)
 
 	parser.state = (struct parser_state){ { 0 } };
 	for (size_t at = 0; at < log->size; at += record.length)
-		if (parser_take(&parser, log->bytes + at, log->size - at,
+		if (parser_next(&parser, log->bytes + at, log->size - at,
 			&record) != PARSED_RECORD)
 			return (false);
 	return (true);

@@ -1,6 +1,5 @@
 /* A child process, and what it writes. */
-#ifndef TESTS_CHILD_H
-#define TESTS_CHILD_H
+#pragma once
 
 #include <sys/wait.h>
 
@@ -42,5 +41,3 @@ finish_child(pid_t child, int from)
 	assert_true(WIFEXITED(status));
 	return (WEXITSTATUS(status));
 }
-
-#endif

@@ -351,7 +351,7 @@ TEST(an_error_shows_once_the_screen_is_left)
 {
 	start_with("TERM=xterm");
 	await(&terminal, "Waiting for samples");
-	unsent->size = FOREIGN_WINDOW + 16; /* less could be a banner */
+	unsent->size = MAGIC_WINDOW + 16; /* less could be a banner */
 	memset(unsent->bytes, 'x', unsent->size);
 	send_log();
 	await_end("not a hwpmc log (from pmcstat -O)\nEnded with status 65");

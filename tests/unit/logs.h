@@ -1,6 +1,5 @@
 /* Logs in memory, for unit tests to build, spoil and open. */
-#ifndef TESTS_LOGS_H
-#define TESTS_LOGS_H
+#pragma once
 
 #include <stdio.h>
 #include <unistd.h>
@@ -101,5 +100,3 @@ fault_at_end(struct pmclog_reader *reader)
 		continue;
 	return (SOME(pmclog_reader_error(reader))->fault);
 }
-
-#endif

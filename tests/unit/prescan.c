@@ -144,22 +144,23 @@ TEST(damage_within_a_run_costs_only_its_record)
 TEST(nearly_all_of_a_busy_log_is_skimmed)
 {
 	for (uint64_t seed = 0; seed < FORMATS; seed++) {
-		struct skim skim = { { 0 } };
-		const struct stretch *stretch;
+		struct prescan prescan = { { 0 } };
+		const struct sample_run *run;
 		uint64_t skimmed = 0;
 		int fd;
 
 		make_busy_log(seed);
 		fd = file_with(busy.log->bytes, busy.log->size);
-		skim_from(&skim, (struct pmclog_bytes){ fd, 0, busy.log->size },
+		prescan_from(&prescan,
+		    (struct pmclog_bytes){ fd, 0, busy.log->size },
 		    busy.log->format, 0, 2);
 		for (size_t i = 0; i < busy.count; i++)
-			if ((stretch = skim_next(&skim, busy.offsets[i])) !=
+			if ((run = prescan_next(&prescan, busy.offsets[i])) !=
 				NULL &&
-			    stretch->offset == busy.offsets[i])
-				skimmed += stretch->size;
+			    run->offset == busy.offsets[i])
+				skimmed += run->size;
 		assert_true(skimmed > busy.log->size * 9 / 10);
-		skim_release(&skim);
+		prescan_release(&prescan);
 		close(fd);
 	}
 }
@@ -184,7 +185,7 @@ TEST(a_sample_is_plain_only_if_the_parser_reads_it_alike)
 				continue;
 			plains++;
 			parser.state = (struct parser_state){ format, true, 1 };
-			assert_int_equal(parser_take(&parser, log->bytes, 8192,
+			assert_int_equal(parser_next(&parser, log->bytes, 8192,
 					     &record),
 			    PARSED_RECORD);
 			assert_int_equal(plain.length, record.length);

@@ -1,6 +1,5 @@
 /* Seeded logs with records of every type, in every format. */
-#ifndef TESTS_RANDOMLOG_H
-#define TESTS_RANDOMLOG_H
+#pragma once
 
 #include "libpmclog/wire/layout.h"
 #include "logs.h"
@@ -159,5 +158,3 @@ random_log(uint64_t seed)
 	r.offsets[RANDOM_RECORDS] = r.log->size;
 	return (&r);
 }
-
-#endif

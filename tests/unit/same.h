@@ -1,6 +1,5 @@
 /* Compares two records by all that a writer is given. */
-#ifndef TESTS_SAME_H
-#define TESTS_SAME_H
+#pragma once
 
 #include "logs.h"
 
@@ -31,5 +30,3 @@ assert_same(const struct pmclog_record *got, const struct pmclog_record *want)
 	assert_string_equal(got->text, want->text == NULL ? "" : want->text);
 	assert_same_sample(got, want);
 }
-
-#endif

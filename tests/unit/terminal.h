@@ -1,6 +1,5 @@
 /* A command on a pseudo-terminal, and what that terminal shows. */
-#ifndef TESTS_TERMINAL_H
-#define TESTS_TERMINAL_H
+#pragma once
 
 #include <sys/ioctl.h>
 
@@ -161,5 +160,3 @@ type(const struct terminal *terminal, const char *keys)
 	assert_int_equal(write(terminal->master, keys, strlen(keys)),
 	    strlen(keys));
 }
-
-#endif

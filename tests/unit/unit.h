@@ -1,6 +1,5 @@
 /* cmocka, and what all unit tests share. They run in the top folder. */
-#ifndef TESTS_UNIT_H
-#define TESTS_UNIT_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -43,5 +42,3 @@ random_below(uint64_t *seed, uint32_t limit)
 	*seed = *seed * 6364136223846793005U + 1442695040888963407U;
 	return ((uint32_t)(*seed >> 33) % limit);
 }
-
-#endif

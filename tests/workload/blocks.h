@@ -1,6 +1,5 @@
 /* Allocations that a compiler leaves as they are written. */
-#ifndef WORKLOAD_BLOCKS_H
-#define WORKLOAD_BLOCKS_H
+#pragma once
 
 #define MIB ((size_t)1 << 20)
 
@@ -19,5 +18,3 @@ used(void *block)
 	__asm__ volatile("" : : : "memory");
 	return (block);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Work that takes a known share of the CPU's time, whatever else is running. */
-#ifndef WORKLOAD_WORK_H
-#define WORKLOAD_WORK_H
+#pragma once
 
 #include <time.h>
 
@@ -25,5 +24,3 @@ spin(long milliseconds)
 }
 
 void thirty(long milliseconds);
-
-#endif

@@ -2,8 +2,7 @@
  * Messages on standard error. They are safe for a terminal, whatever they
  * quote.
  */
-#ifndef CLI_MESSAGE_H
-#define CLI_MESSAGE_H
+#pragma once
 
 #include <sysexits.h>
 
@@ -35,5 +34,3 @@ struct outbuf;
 
 /* As outbuf_string(), but calls fail_memory() if `words` has failed. */
 const char *message_text(struct outbuf *words);
-
-#endif

@@ -4,7 +4,7 @@
 
 #include "values.h"
 
-#define INTO(kind, member) take_##kind, offsetof(struct options, member)
+#define INTO(kind, member) parse_##kind, offsetof(struct options, member)
 #define PRODUCERS (OPTIONS_RING | OPTIONS_RECORDER)
 
 /* clang-format off */
@@ -99,10 +99,10 @@ options_list(const struct option_row *rows[OPTIONS_MAX], struct syntax syntax)
 {
 	const struct option_row **last = rows + OPTIONS_MAX - 1, *row;
 
-	for (row = syntax.own; row != NULL && row->take != NULL && rows < last;
+	for (row = syntax.own; row != NULL && row->parse != NULL && rows < last;
 	     row++)
 		*rows++ = row;
-	for (row = shared_rows; row->take != NULL && rows < last; row++)
+	for (row = shared_rows; row->parse != NULL && rows < last; row++)
 		if ((row->groups & syntax.groups) != 0)
 			*rows++ = row;
 	*rows = NULL;

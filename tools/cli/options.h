@@ -1,6 +1,5 @@
 /* The one table of options, so that a flag means the same in every command. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include "libimage/profile/naming.h"
 #include "libpmclog/support/ranges.h"
@@ -27,7 +26,7 @@ struct option_row;
  * Parses `text`, which it may modify, into `member`. Returns a sysexits(3)
  * status.
  */
-typedef int take_function(void *member, const struct option_row *, char *text);
+typedef int parse_function(void *member, const struct option_row *, char *text);
 
 /* An option has a name, a letter or both. One with no help is not listed. */
 struct option_row {
@@ -36,7 +35,7 @@ struct option_row {
 	const char *argument;
 	const char *help;
 	uint64_t groups;
-	take_function *take;
+	parse_function *parse;
 	size_t member; /* an offset in struct options */
 	unsigned least, most;
 };
@@ -45,8 +44,8 @@ struct option_row {
 struct syntax {
 	unsigned groups;
 	/*
-	 * The command's own options, ending with a row whose `take` is NULL; or
-	 * NULL. Their members are in a structure that starts with a struct
+	 * The command's own options, ending with a row whose `parse` is NULL;
+	 * or NULL. Their members are in a structure that starts with a struct
 	 * options.
 	 */
 	const struct option_row *own;
@@ -120,5 +119,3 @@ bool options_have(const char *letters, struct syntax syntax, int argc,
     char **argv);
 
 void options_release(struct options *options);
-
-#endif

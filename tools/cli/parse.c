@@ -68,10 +68,11 @@ row_of(const struct grammar *grammar, int code)
 static int
 apply(struct options *options, const struct option_row *row, char *text)
 {
-	if (row->argument != NULL && text[0] == '\0' && row->take != take_place)
+	if (row->argument != NULL && text[0] == '\0' &&
+	    row->parse != parse_place)
 		return (fail_usage("%s needs a value that is not empty",
 		    option_spelling(row).text));
-	return (row->take((char *)options + row->member, row, text));
+	return (row->parse((char *)options + row->member, row, text));
 }
 
 static int
@@ -79,7 +80,7 @@ take(struct options *options, const struct grammar *grammar, int code,
     const char *word)
 {
 	if (code == OPERAND)
-		return (take_word(&options->operands, NULL, optarg));
+		return (parse_word(&options->operands, NULL, optarg));
 	if (code == ':')
 		return (fail_usage("%s needs a value", word));
 	if (code == '?' && optopt > 0 && optopt < FIRST_ROW)
@@ -104,7 +105,7 @@ options_parse(struct options *options, struct syntax syntax, int argc,
 			break;
 	}
 	for (; status == EX_OK && optind < argc; optind++)
-		status = take_word(&options->operands, NULL, argv[optind]);
+		status = parse_word(&options->operands, NULL, argv[optind]);
 	return (status);
 }
 

@@ -2,8 +2,7 @@
  * A line on standard error that shows how far the work has come. It is there
  * only on a terminal, and only once the command has run for a while.
  */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#pragma once
 
 #include "libpmclog/support/meter.h"
 
@@ -16,5 +15,3 @@ void progress_allow(const char *command);
  */
 struct meter *progress_start(const char *subject);
 void progress_stop(void);
-
-#endif

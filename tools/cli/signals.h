@@ -1,6 +1,5 @@
 /* Signals as bytes on a pipe, so that a loop can wait for them with poll. */
-#ifndef CLI_SIGNALS_H
-#define CLI_SIGNALS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ struct caught signals_next(void);
 void signals_suffer(int number);
 
 void signals_release(void);
-
-#endif

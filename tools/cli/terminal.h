@@ -1,6 +1,5 @@
 /* What a terminal can do, and whether its user wants colour. */
-#ifndef CLI_TERMINAL_H
-#define CLI_TERMINAL_H
+#pragma once
 
 #include <sys/ioctl.h>
 
@@ -37,5 +36,3 @@ colour_is_wanted(void)
 
 	return (no_colour == NULL || no_colour[0] == '\0');
 }
-
-#endif

@@ -9,13 +9,13 @@
 #include "pmclog.h"
 #include "values.h"
 
-struct unit {
+struct suffix {
 	const char *suffix;
 	long double worth;
 };
 
 int
-take_flag(void *member, const struct option_row *row, char *text)
+parse_flag(void *member, const struct option_row *row, char *text)
 {
 	(void)row, (void)text;
 	*(bool *)member = true;
@@ -30,7 +30,7 @@ fail_twice(const struct option_row *row)
 }
 
 int
-take_text(void *member, const struct option_row *row, char *text)
+parse_text(void *member, const struct option_row *row, char *text)
 {
 	if (*(const char **)member != NULL)
 		return (fail_twice(row));
@@ -39,7 +39,7 @@ take_text(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_word(void *member, const struct option_row *row, char *text)
+parse_word(void *member, const struct option_row *row, char *text)
 {
 	struct words *words = member;
 	const char *word = text;
@@ -50,10 +50,10 @@ take_word(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_place(void *member, const struct option_row *row, char *text)
+parse_place(void *member, const struct option_row *row, char *text)
 {
 	struct words *places = member;
-	int status = text[0] == '\0' ? EX_OK : take_word(member, row, text);
+	int status = text[0] == '\0' ? EX_OK : parse_word(member, row, text);
 
 	if (text[0] == '\0' || status != EX_OK)
 		return (status);
@@ -64,7 +64,7 @@ take_place(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_path_pair(void *member, const struct option_row *row, char *text)
+parse_path_pair(void *member, const struct option_row *row, char *text)
 {
 	const char *sign = strchr(text, '=');
 
@@ -72,7 +72,7 @@ take_path_pair(void *member, const struct option_row *row, char *text)
 		return (
 		    fail_usage("%s takes FROM=TO, as in /jails/www=/, not '%s'",
 			option_spelling(row).text, text));
-	return (take_word(member, row, text));
+	return (parse_word(member, row, text));
 }
 
 static char *
@@ -89,8 +89,8 @@ trimmed(char *text)
 
 /* Line ends part items too, so that the output of pgrep is a list. */
 static int
-take_each(void *member, const struct option_row *row, char *list,
-    take_function *take)
+parse_each(void *member, const struct option_row *row, char *list,
+    parse_function *take)
 {
 	int status = EX_OK;
 
@@ -106,9 +106,9 @@ take_each(void *member, const struct option_row *row, char *list,
 }
 
 int
-take_words(void *member, const struct option_row *row, char *text)
+parse_words(void *member, const struct option_row *row, char *text)
 {
-	return (take_each(member, row, text, take_word));
+	return (parse_each(member, row, text, parse_word));
 }
 
 /* Steps over a number within the row's bounds, or returns false. */
@@ -122,7 +122,7 @@ scan_number(char **text, const struct option_row *row, uint64_t *number)
 }
 
 int
-take_number(void *member, const struct option_row *row, char *text)
+parse_number(void *member, const struct option_row *row, char *text)
 {
 	char *end = text;
 	uint64_t number;
@@ -135,7 +135,7 @@ take_number(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_range(void *member, const struct option_row *row, char *text)
+parse_range(void *member, const struct option_row *row, char *text)
 {
 	struct range range = { 0 };
 	char *end = text;
@@ -154,17 +154,17 @@ take_range(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_ranges(void *member, const struct option_row *row, char *text)
+parse_ranges(void *member, const struct option_row *row, char *text)
 {
-	int status = take_each(member, row, text, take_range);
+	int status = parse_each(member, row, text, parse_range);
 
 	ranges_finish(member);
 	return (status);
 }
 
 /* The unit of an amount such as 1.5ms, or NULL. The last has no suffix. */
-static const struct unit *
-scan_amount(const char *text, const struct unit *unit, long double *amount)
+static const struct suffix *
+scan_amount(const char *text, const struct suffix *unit, long double *amount)
 {
 	char *end;
 
@@ -180,15 +180,15 @@ scan_amount(const char *text, const struct unit *unit, long double *amount)
 	return (unit);
 }
 
-static const struct unit time_units[] = { { "t", 1 }, { "ticks", 1 },
+static const struct suffix time_units[] = { { "t", 1 }, { "ticks", 1 },
 	{ "ns", 1e-9L }, { "us", 1e-6L }, { "ms", 1e-3L }, { "s", 1 },
 	{ "m", 60 }, { "min", 60 }, { "h", 3600 }, { "", 1 } };
 
 int
-take_time(void *member, const struct option_row *row, char *text)
+parse_time(void *member, const struct option_row *row, char *text)
 {
 	struct offset_in_time *time = member;
-	const struct unit *unit;
+	const struct suffix *unit;
 
 	if (time->text != NULL)
 		return (fail_twice(row));
@@ -204,10 +204,10 @@ take_time(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_seconds(void *member, const struct option_row *row, char *text)
+parse_seconds(void *member, const struct option_row *row, char *text)
 {
 	long double seconds;
-	const struct unit *unit = scan_amount(text, time_units, &seconds);
+	const struct suffix *unit = scan_amount(text, time_units, &seconds);
 
 	if (unit == NULL || unit->suffix[0] == 't' ||
 	    (row->least > 0 && seconds <= 0))
@@ -219,12 +219,12 @@ take_seconds(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_size(void *member, const struct option_row *row, char *text)
+parse_size(void *member, const struct option_row *row, char *text)
 {
-	static const struct unit units[] = { { "k", 0x1p10 }, { "kB", 0x1p10 },
-		{ "KiB", 0x1p10 }, { "M", 0x1p20 }, { "MB", 0x1p20 },
-		{ "MiB", 0x1p20 }, { "G", 0x1p30 }, { "GB", 0x1p30 },
-		{ "GiB", 0x1p30 }, { "", 1 } };
+	static const struct suffix units[] = { { "k", 0x1p10 },
+		{ "kB", 0x1p10 }, { "KiB", 0x1p10 }, { "M", 0x1p20 },
+		{ "MB", 0x1p20 }, { "MiB", 0x1p20 }, { "G", 0x1p30 },
+		{ "GB", 0x1p30 }, { "GiB", 0x1p30 }, { "", 1 } };
 	long double bytes;
 
 	if (*(uint64_t *)member != 0)
@@ -239,9 +239,9 @@ take_size(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_frequency(void *member, const struct option_row *row, char *text)
+parse_frequency(void *member, const struct option_row *row, char *text)
 {
-	static const struct unit units[] = { { "k", 1e3 }, { "kHz", 1e3 },
+	static const struct suffix units[] = { { "k", 1e3 }, { "kHz", 1e3 },
 		{ "M", 1e6 }, { "MHz", 1e6 }, { "G", 1e9 }, { "GHz", 1e9 },
 		{ "Hz", 1 }, { "", 1 } };
 	long double hertz;
@@ -259,10 +259,10 @@ take_frequency(void *member, const struct option_row *row, char *text)
 static bool
 scan_share(struct amount *amount, const char *text)
 {
-	static const struct unit units[] = { { .suffix = "%", .worth = 1 },
+	static const struct suffix units[] = { { .suffix = "%", .worth = 1 },
 		{ .suffix = "", .worth = 1 } };
 	long double value = 0;
-	const struct unit *unit = scan_amount(text, units, &value);
+	const struct suffix *unit = scan_amount(text, units, &value);
 
 	*amount = (struct amount){ .is_given = true,
 		.has_percent_sign = unit == units,
@@ -271,7 +271,7 @@ scan_share(struct amount *amount, const char *text)
 }
 
 int
-take_percent(void *member, const struct option_row *row, char *text)
+parse_percent(void *member, const struct option_row *row, char *text)
 {
 	struct amount *amount = member;
 
@@ -285,7 +285,7 @@ take_percent(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_width(void *member, const struct option_row *row, char *text)
+parse_width(void *member, const struct option_row *row, char *text)
 {
 	if (((struct amount *)member)->is_given)
 		return (fail_twice(row));
@@ -309,7 +309,7 @@ scan_hex_or_decimal(const char *text, uint32_t *number)
 }
 
 int
-take_event_name(void *member, const struct option_row *row, char *text)
+parse_event_name(void *member, const struct option_row *row, char *text)
 {
 	struct event_names *names = member;
 	struct event_name given;

@@ -1,6 +1,5 @@
 /* The kinds of value that options take. */
-#ifndef CLI_VALUES_H
-#define CLI_VALUES_H
+#pragma once
 
 #include "options.h"
 
@@ -10,23 +9,21 @@ struct amount {
 };
 
 /* Each with the type of member that it fills. */
-take_function take_flag;       /* bool */
-take_function take_text;       /* a string, given once */
-take_function take_word;       /* struct words, to which each use adds */
-take_function take_place;      /* the same, newest first; may be empty */
-take_function take_words;      /* struct words, from a list with commas */
-take_function take_path_pair;  /* struct words, each of them FROM=TO */
-take_function take_number;     /* unsigned */
-take_function take_ranges;     /* struct ranges, from a list with commas */
-take_function take_time;       /* struct offset_in_time */
-take_function take_seconds;    /* double */
-take_function take_size;       /* uint64_t */
-take_function take_frequency;  /* uint64_t */
-take_function take_percent;    /* struct amount */
-take_function take_width;      /* the same, in pixels or with a % */
-take_function take_event_name; /* struct event_names */
+parse_function parse_flag;	 /* bool */
+parse_function parse_text;	 /* a string, given once */
+parse_function parse_word;	 /* struct words, to which each use adds */
+parse_function parse_place;	 /* the same, newest first; may be empty */
+parse_function parse_words;	 /* struct words, from a list with commas */
+parse_function parse_path_pair;	 /* struct words, each of them FROM=TO */
+parse_function parse_number;	 /* unsigned */
+parse_function parse_ranges;	 /* struct ranges, from a list with commas */
+parse_function parse_time;	 /* struct offset_in_time */
+parse_function parse_seconds;	 /* double */
+parse_function parse_size;	 /* uint64_t */
+parse_function parse_frequency;	 /* uint64_t */
+parse_function parse_percent;	 /* struct amount */
+parse_function parse_width;	 /* the same, in pixels or with a % */
+parse_function parse_event_name; /* struct event_names */
 
 /* Steps over a number in hex or decimal. Returns its end, or NULL. */
 const char *scan_hex_or_decimal(const char *text, uint32_t *number);
-
-#endif

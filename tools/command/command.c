@@ -49,7 +49,7 @@ put_own_options(struct outbuf *out, const struct command *command)
 	for (size_t i = 0; command->own_headings[i] != NULL; i++) {
 		outbuf_printf(out, "\n%s:\n", command->own_headings[i]);
 		for (const struct option_row *row = command->own_rows;
-		     row->take != NULL; row++)
+		     row->parse != NULL; row++)
 			if (row->groups == i)
 				put_option(out, row);
 	}

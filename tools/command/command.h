@@ -1,6 +1,5 @@
 /* What every command does around its own work. */
-#ifndef COMMAND_COMMAND_H
-#define COMMAND_COMMAND_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -18,7 +17,7 @@ struct command {
 	const char *examples; /* and after them */
 	unsigned option_groups;
 	enum operands operands;
-	/* Returns an exit status. */
+	/* Returns a sysexits(3) status. */
 	int (*run)(const char *log, const struct options *);
 
 	/* For a command with options of its own. */
@@ -41,5 +40,3 @@ int command_main(const struct command *command, int argc, char **argv);
  */
 int command_main_into(const struct command *command, struct options *options,
     int argc, char **argv);
-
-#endif

@@ -7,11 +7,12 @@
 #include "libimage/profile/capture.h"
 #include "libimage/select/extract.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
+#include "tools/cli/message.h"
+#include "tools/cli/values.h"
 #include "tools/formats/phrases.h"
 
 #include "events.h"
-#include "tools/cli/message.h"
-#include "tools/cli/values.h"
 
 #define EVENTS_SHOWN 32
 
@@ -157,14 +158,14 @@ events_rank(struct ranking *ranking, const struct input *input,
 	if (!splits || ranking->count <= 1)
 		return (EX_OK);
 	error = extract_find(&extract, input->log, selection, jobs);
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		*ranking = rank(input->log, extract.samples);
 	extract_release(&extract);
 	return (input_fail(input, &error));
 }
 
 static const char *
-cure_for_no_samples(const struct pmclog_file *log)
+remedy_for_no_samples(const struct pmclog_file *log)
 {
 	const struct pmclog_part *part = pmclog_file_part(log, 0);
 
@@ -183,7 +184,7 @@ events_fail_for_none(const struct input *input,
 
 	if (selection_includes_all(selection))
 		return (fail(EX_DATAERR, "%s: has no samples; %s", input->name,
-		    cure_for_no_samples(input->log)));
+		    remedy_for_no_samples(input->log)));
 	if (selection_splits_events(selection) || selection->inverted ||
 	    words->count > 1)
 		return (fail(EX_DATAERR,

@@ -1,6 +1,5 @@
 /* The events that a command works on. Functions return sysexits(3) statuses. */
-#ifndef COMMAND_EVENTS_H
-#define COMMAND_EVENTS_H
+#pragma once
 
 #include "libimage/profile/labels.h"
 #include "libimage/select/selection.h"
@@ -30,5 +29,3 @@ int events_rank(struct ranking *ranking, const struct input *input,
 /* Says why a ranking is empty. */
 int events_fail_for_none(const struct input *input,
     const struct selection *selection, const struct options *options);
-
-#endif

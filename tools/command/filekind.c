@@ -1,4 +1,4 @@
-/* Decompresses the start of a file, and recognises what it holds. */
+/* Decompresses the start of a file, and recognizes what it holds. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -56,7 +56,7 @@ static bool
 may_hold_log(struct start start, size_t size)
 {
 	return (start.size > 0 &&
-	    foreign_check(start.bytes, MIN(start.size, size)).fault !=
+	    magic_check(start.bytes, MIN(start.size, size)).fault !=
 		PMCLOG_FAULT_NOT_A_LOG);
 }
 
@@ -96,7 +96,7 @@ kind_of(struct start start)
 		return (FILE_LOG);
 	if (has_mark(start, TAR_MAGIC_AT, TAR_MAGIC))
 		return (FILE_TARBALL);
-	if (may_hold_log(start, FOREIGN_WINDOW) && has_record(start))
+	if (may_hold_log(start, MAGIC_WINDOW) && has_record(start))
 		return (FILE_LOG);
 	return (FILE_OTHER);
 }

@@ -1,6 +1,5 @@
 /* Recognizes, by their contents, the files that an output must not replace. */
-#ifndef COMMAND_FILEKIND_H
-#define COMMAND_FILEKIND_H
+#pragma once
 
 enum file_kind {
 	FILE_OTHER,
@@ -15,5 +14,3 @@ enum file_kind {
  * Returns 0 or an errno value.
  */
 int file_kind_of(const char *path, enum file_kind *kind);
-
-#endif

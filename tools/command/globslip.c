@@ -1,4 +1,4 @@
-/* Recognises an output that a shell pattern named, if it would lose data. */
+/* Recognizes an output that a shell pattern named, if it would lose data. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,7 +57,8 @@ is_same_record(const struct pmclog_record *a, const struct pmclog_record *b)
 	    memcmp(a->bytes, b->bytes, a->length) == 0);
 }
 
-/* In order of time, an extract is a subsequence whether or not it was sorted.
+/*
+ * In order of time, an extract is a subsequence whether or not it was sorted.
  */
 static bool
 is_subsequence(struct pmclog_reader *part, struct pmclog_reader *whole)

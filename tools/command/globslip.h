@@ -2,8 +2,7 @@
  * With two logs in a directory, "-o *.pmclog" names the first as the output and
  * the second as the input. One log may replace another, but not in that way.
  */
-#ifndef COMMAND_GLOBSLIP_H
-#define COMMAND_GLOBSLIP_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -15,5 +14,3 @@ int glob_slip_check(const struct options *options, char **argv);
 
 /* The same for a command whose operands are `log` and then `output`. */
 int glob_slip_check_operands(const char *log, const char *output);
-
-#endif

@@ -1,4 +1,7 @@
-/* Gives a set its places, and explains those that will not do. */
+/*
+ * Gives a set its roots and directories, and explains those that are not
+ * usable.
+ */
 #include <sys/stat.h>
 
 #include <errno.h>

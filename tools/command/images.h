@@ -1,6 +1,5 @@
 /* The set of images that -r, -k and the like ask for. */
-#ifndef COMMAND_IMAGES_H
-#define COMMAND_IMAGES_H
+#pragma once
 
 #include "input.h"
 #include "pmcimage.h"
@@ -25,5 +24,3 @@ bool images_are_asked_for(const struct options *options);
 int images_and_input(const char *log, const struct options *options,
     int (*work)(const struct input *, struct pmcimage_set *,
 	const struct options *));
-
-#endif

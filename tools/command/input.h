@@ -1,6 +1,5 @@
 /* The log that a command reads. Functions return sysexits(3) statuses. */
-#ifndef COMMAND_INPUT_H
-#define COMMAND_INPUT_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -46,5 +45,3 @@ void input_report_drops(const struct input *input, uint64_t dropped,
     uint64_t uncounted);
 
 void input_close(struct input *input);
-
-#endif

@@ -4,8 +4,7 @@
  * nor a log or an archive unless it is one itself. It is compressed if its name
  * says so. Functions return sysexits(3) statuses.
  */
-#ifndef COMMAND_OUTPUT_H
-#define COMMAND_OUTPUT_H
+#pragma once
 
 #include "tools/formats/outbuf.h"
 
@@ -81,5 +80,3 @@ bool output_is_terminal(const char *path);
 
 /* Whether both are one regular file. */
 bool is_same_file(const struct stat *a, const struct stat *b);
-
-#endif

@@ -1,8 +1,7 @@
 /*
  * Compresses an output whose name asks for it. Functions return errno values.
  */
-#ifndef COMMAND_PACKER_H
-#define COMMAND_PACKER_H
+#pragma once
 
 #include "tools/formats/outbuf.h"
 
@@ -23,5 +22,3 @@ int packer_start_tar(struct outbuf *out, const char *path);
 
 /* Ends the compressed data of `out`, if any. Flush it first. */
 int packer_finish(struct outbuf *out);
-
-#endif

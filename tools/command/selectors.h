@@ -1,6 +1,5 @@
 /* The selection that a command line asks for. */
-#ifndef COMMAND_SELECTORS_H
-#define COMMAND_SELECTORS_H
+#pragma once
 
 #include "libimage/select/selection.h"
 
@@ -16,5 +15,3 @@ int selectors_apply(struct selection *selection, const struct input *input,
 /* One step of that: warns if threads are selected from a log that has none. */
 void selectors_note_threads(const struct input *input,
     const struct options *options);
-
-#endif

@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "libpmclog/stream/stream.h"
+#include "libpmclog/support/error.h"
+#include "tools/cli/message.h"
 
 #include "stream_input.h"
-#include "tools/cli/message.h"
 
 #define READ_SIZE 65536
 
@@ -28,116 +29,114 @@ stream_input_redirect(const struct input *input, int flags)
 }
 
 int
-stream_input_open(struct stream_input *intake, const struct input *input)
+stream_input_open(struct stream_input *incoming, const struct input *input)
 {
-	*intake = (struct stream_input){ .input = input,
+	*incoming = (struct stream_input){ .input = input,
 		.stream = pmclog_open(PMCLOG_FD_NONE) };
-	return (intake->stream == NULL ? fail_memory() : EX_OK);
+	return (incoming->stream == NULL ? fail_memory() : EX_OK);
 }
 
 void
-stream_input_fail(struct stream_input *intake, struct pmclog_error error)
+stream_input_fail(struct stream_input *incoming, struct pmclog_error error)
 {
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		return;
-	if (intake->error.fault == PMCLOG_FAULT_NONE)
-		intake->error = error;
-	intake->has_ended = true;
+	if (!is_error(incoming->error))
+		incoming->error = error;
+	incoming->has_ended = true;
 }
 
 static void
-add_flaw(struct stream_input *intake, struct pmclog_error flaw)
+add_flaw(struct stream_input *incoming, struct pmclog_error flaw)
 {
-	if (flaw.fault != PMCLOG_FAULT_NONE &&
-	    intake->flaw_count++ < STREAM_FLAWS_MAX)
-		intake->flaws[intake->flaw_count - 1] = flaw;
-	intake->has_damage |= flaw.fault != PMCLOG_FAULT_NONE &&
+	if (is_error(flaw) && incoming->flaw_count++ < STREAM_FLAWS_MAX)
+		incoming->flaws[incoming->flaw_count - 1] = flaw;
+	incoming->has_damage |= is_error(flaw) &&
 	    flaw.fault != PMCLOG_FAULT_CUT_SHORT;
 }
 
 static void
-take_fault(struct stream_input *intake, struct pmclog_error error)
+take_fault(struct stream_input *incoming, struct pmclog_error error)
 {
 	enum pmclog_fault fault = error.fault;
-	bool has_log = pmclog_stream_part(intake->stream) != NULL;
+	bool has_log = pmclog_stream_part(incoming->stream) != NULL;
 	bool goes_on = fault == PMCLOG_FAULT_DAMAGE ||
 	    (fault == PMCLOG_FAULT_VERSION && has_log);
 	bool is_last_flaw = fault == PMCLOG_FAULT_CUT_SHORT ||
 	    fault == PMCLOG_FAULT_COMPRESSION;
 
-	intake->has_ended |= !goes_on;
+	incoming->has_ended |= !goes_on;
 	if (goes_on || (is_last_flaw && has_log))
-		add_flaw(intake, error);
+		add_flaw(incoming, error);
 	else
-		stream_input_fail(intake, error);
+		stream_input_fail(incoming, error);
 }
 
 static void
-read_more(struct stream_input *intake)
+read_more(struct stream_input *incoming)
 {
 	char bytes[READ_SIZE];
 	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (got < 0 && errno != EAGAIN && errno != EINTR)
-		stream_input_fail(intake,
+		stream_input_fail(incoming,
 		    (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
 			.errnum = errno,
-			.offset = intake->offset });
+			.offset = incoming->offset });
 	if (got < 0)
 		return;
-	intake->offset += got;
-	intake->is_dry = got == 0;
-	if (pmclog_feed(intake->stream, got == 0 ? NULL : bytes, (int)got) != 0)
-		stream_input_fail(intake,
-		    (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+	incoming->offset += got;
+	incoming->is_dry = got == 0;
+	if (pmclog_feed(incoming->stream, got == 0 ? NULL : bytes, (int)got) !=
+	    0)
+		stream_input_fail(incoming, memory_error());
 }
 
 void
-stream_input_step(struct stream_input *intake,
+stream_input_step(struct stream_input *incoming,
     bool (*take)(void *, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context)
 {
 	const struct pmclog_record *record;
 
-	if (!intake->has_more)
-		read_more(intake);
-	for (int i = 0; i < RECORDS_IN_A_STEP && !intake->has_ended; i++) {
-		enum pmclog_state state = pmclog_stream_next(intake->stream,
+	if (!incoming->has_more)
+		read_more(incoming);
+	for (int i = 0; i < RECORDS_IN_A_STEP && !incoming->has_ended; i++) {
+		enum pmclog_state state = pmclog_stream_next(incoming->stream,
 		    &record);
 
-		add_flaw(intake, stream_take_cut(intake->stream));
-		intake->has_more = state == PMCLOG_OK || state == PMCLOG_ERROR;
-		if (!intake->has_more && !intake->is_dry)
+		add_flaw(incoming, stream_pop_cut(incoming->stream));
+		incoming->has_more = state == PMCLOG_OK ||
+		    state == PMCLOG_ERROR;
+		if (!incoming->has_more && !incoming->is_dry)
 			break;
 		if (state != PMCLOG_OK)
-			take_fault(intake,
-			    *pmclog_stream_error(intake->stream));
+			take_fault(incoming,
+			    *pmclog_stream_error(incoming->stream));
 		else if (!take(context, record,
-			     pmclog_stream_part(intake->stream)))
-			stream_input_fail(intake,
-			    (struct pmclog_error){
-				.fault = PMCLOG_FAULT_MEMORY });
+			     pmclog_stream_part(incoming->stream)))
+			stream_input_fail(incoming, memory_error());
 	}
 }
 
 void
-stream_input_report(struct stream_input *intake, bool is_last)
+stream_input_report(struct stream_input *incoming, bool is_last)
 {
-	while (intake->flaws_reported < intake->flaw_count &&
-	    intake->flaws_reported < STREAM_FLAWS_MAX)
-		input_fail(intake->input,
-		    &intake->flaws[intake->flaws_reported++]);
-	if (is_last && intake->flaw_count > STREAM_FLAWS_MAX)
-		note("%s: and %zu more such problems", intake->input->name,
-		    intake->flaw_count - STREAM_FLAWS_MAX);
+	while (incoming->flaws_reported < incoming->flaw_count &&
+	    incoming->flaws_reported < STREAM_FLAWS_MAX)
+		input_fail(incoming->input,
+		    &incoming->flaws[incoming->flaws_reported++]);
+	if (is_last && incoming->flaw_count > STREAM_FLAWS_MAX)
+		note("%s: and %zu more such problems", incoming->input->name,
+		    incoming->flaw_count - STREAM_FLAWS_MAX);
 }
 
 int
-stream_input_close(struct stream_input *intake)
+stream_input_close(struct stream_input *incoming)
 {
-	int status = input_fail(intake->input, &intake->error);
+	int status = input_fail(incoming->input, &incoming->error);
 
-	pmclog_close(intake->stream);
-	return (status == EX_OK && intake->has_damage ? EX_DATAERR : status);
+	pmclog_close(incoming->stream);
+	return (status == EX_OK && incoming->has_damage ? EX_DATAERR : status);
 }

@@ -1,6 +1,5 @@
 /* Reads records from standard input as they arrive, and collects its flaws. */
-#ifndef COMMAND_STREAM_INPUT_H
-#define COMMAND_STREAM_INPUT_H
+#pragma once
 
 #include "input.h"
 
@@ -24,24 +23,23 @@ struct stream_input {
 int stream_input_redirect(const struct input *input, int flags);
 
 /* Returns a sysexits(3) status. Close the input only after a success. */
-int stream_input_open(struct stream_input *intake, const struct input *input);
+int stream_input_open(struct stream_input *incoming, const struct input *input);
 
 /* Ends the input, unless `error` has no fault. */
-void stream_input_fail(struct stream_input *intake, struct pmclog_error error);
+void stream_input_fail(struct stream_input *incoming,
+    struct pmclog_error error);
 
 /*
  * Passes some records to `take`, which fails only if out of memory. Call it if
  * has_more is set, or standard input is readable.
  */
-void stream_input_step(struct stream_input *intake,
+void stream_input_step(struct stream_input *incoming,
     bool (*take)(void *context, const struct pmclog_record *,
 	const struct pmclog_part *),
     void *context);
 
 /* Reports the flaws found since the last call. */
-void stream_input_report(struct stream_input *intake, bool is_last);
+void stream_input_report(struct stream_input *incoming, bool is_last);
 
-/* Reports its error, and returns an exit status. */
-int stream_input_close(struct stream_input *intake);
-
-#endif
+/* Reports its error, and returns a sysexits(3) status. */
+int stream_input_close(struct stream_input *incoming);

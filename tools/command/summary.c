@@ -1,4 +1,6 @@
-/* Puts a profile's account into words, with a cure for each cause. */
+/*
+ * Prints a profile's unresolved samples and problems, with a remedy for each.
+ */
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
@@ -10,13 +12,13 @@
 
 #define LOSSES_SHOWN 8
 
-enum cure {
-	CURE_ROOT,
-	CURE_BUILD,
-	CURE_KERNEL_DIR,
-	CURE_SYMBOLS,
-	CURE_NO_IMAGE,
-	CURE_COUNT
+enum remedy {
+	REMEDY_ROOT,
+	REMEDY_BUILD,
+	REMEDY_KERNEL_DIR,
+	REMEDY_SYMBOLS,
+	REMEDY_NO_IMAGE,
+	REMEDY_COUNT
 };
 
 #define COPY_FILES                                                 \
@@ -34,21 +36,21 @@ enum cure {
 static const struct {
 	unsigned systems; /* for whose logs the special words are */
 	const char *special, *general;
-} cures[CURE_COUNT] = {
-	[CURE_ROOT] = { .systems = SYSTEM_FREEBSD,
+} remedies[REMEDY_COUNT] = {
+	[REMEDY_ROOT] = { .systems = SYSTEM_FREEBSD,
 	    .special = COPY_FILES
 	    "; -r also accepts a release's kernel.txz or base.txz",
 	    .general = COPY_FILES },
-	[CURE_BUILD] = { .general =
-			     "supply the build that was recorded, under a root (-r "
-			     "ROOT) or in another directory (--map-path FROM=TO); if "
-			     "you are sure that this file is the right build, use "
-			     "--trust-files" },
-	[CURE_KERNEL_DIR] = { .systems = SYSTEM_HWPMC,
+	[REMEDY_BUILD] = { .general =
+			       "supply the build that was recorded, under a root (-r "
+			       "ROOT) or in another directory (--map-path FROM=TO); if "
+			       "you are sure that this file is the right build, use "
+			       "--trust-files" },
+	[REMEDY_KERNEL_DIR] = { .systems = SYSTEM_HWPMC,
 	    .special =
 		"pass a directory that has the kernel and its modules with "
 		"-k KERNELDIR" },
-	[CURE_SYMBOLS] = { .systems = SYSTEM_FREEBSD,
+	[REMEDY_SYMBOLS] = { .systems = SYSTEM_FREEBSD,
 	    .special = NO_SYMBOL
 	    "pass its debug file with -r, as in -r base-dbg.txz, or "
 	    "with --debug-dir DIR",
@@ -56,7 +58,7 @@ static const struct {
 	    "install its package of debug symbols, such as NAME-dbgsym "
 	    "or NAME-debuginfo, or pass its debug file with "
 	    "--debug-dir DIR" },
-	[CURE_NO_IMAGE] = { .systems = SYSTEM_HWPMC,
+	[REMEDY_NO_IMAGE] = { .systems = SYSTEM_HWPMC,
 	    .special = JIT_CODE
 	    ", code whose mapping record the kernel dropped (if "
 	    "pmcstat warned of discarded events, raise "
@@ -119,42 +121,43 @@ print_losses(const struct unresolved *unresolved)
 }
 
 static void
-print_cure(enum cure cure, unsigned systems)
+print_remedy(enum remedy remedy, unsigned systems)
 {
-	bool is_special = (systems & cures[cure].systems) != 0;
+	bool is_special = (systems & remedies[remedy].systems) != 0;
 
-	if (is_special || cures[cure].general != NULL)
+	if (is_special || remedies[remedy].general != NULL)
 		note("hint: %s",
-		    is_special ? cures[cure].special : cures[cure].general);
+		    is_special ? remedies[remedy].special :
+				 remedies[remedy].general);
 }
 
 static void
-print_cures(const struct unresolved *unresolved)
+print_remedies(const struct unresolved *unresolved)
 {
-	bool helps[CURE_COUNT] = { false };
+	bool helps[REMEDY_COUNT] = { false };
 
 	for (size_t i = 0; i < unresolved->image_count; i++) {
 		const struct pmcimage_info *image = unresolved->images[i].image;
 
-		helps[CURE_NO_IMAGE] |= image == NULL;
+		helps[REMEDY_NO_IMAGE] |= image == NULL;
 		if (image == NULL || image->status == PMCIMAGE_NO_PATH ||
 		    image->status == PMCIMAGE_UNKNOWN_ROOT || image->is_noted)
 			continue;
 		if (image->status == PMCIMAGE_WRONG_CODE ||
 		    image->status == PMCIMAGE_WRONG_CHECKSUM ||
 		    image->status == PMCIMAGE_CHANGED)
-			helps[CURE_BUILD] = true;
+			helps[REMEDY_BUILD] = true;
 		else
-			helps[image->status == PMCIMAGE_FOUND ? CURE_SYMBOLS :
-								CURE_ROOT] =
+			helps[image->status == PMCIMAGE_FOUND ? REMEDY_SYMBOLS :
+								REMEDY_ROOT] =
 			    true;
 		if (image->status != PMCIMAGE_FOUND &&
 		    image->kind != PMCIMAGE_USER)
-			helps[CURE_KERNEL_DIR] = true;
+			helps[REMEDY_KERNEL_DIR] = true;
 	}
-	for (size_t i = 0; i < nitems(cures); i++)
+	for (size_t i = 0; i < nitems(remedies); i++)
 		if (helps[i])
-			print_cure(i, unresolved->systems);
+			print_remedy(i, unresolved->systems);
 }
 
 void
@@ -168,7 +171,7 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 		describe_problem_of_logs(&words, DIALECT_RAW, problems, i);
 		warning("%s%s", prefix, message_text(&words));
 		words.size = 0;
-		describe_cure(&words, NULL, &problems->all[i]);
+		describe_remedy(&words, NULL, &problems->all[i]);
 		if (!quiet)
 			note_detail("%s", message_text(&words));
 	}
@@ -222,5 +225,5 @@ void
 summary_print(const struct unresolved *unresolved, const char *prefix)
 {
 	summary_print_counts(unresolved, prefix);
-	print_cures(unresolved);
+	print_remedies(unresolved);
 }

@@ -2,8 +2,7 @@
  * The closing summary: how many samples have a name, and why the rest have
  * none; and what is wrong with the capture.
  */
-#ifndef COMMAND_SUMMARY_H
-#define COMMAND_SUMMARY_H
+#pragma once
 
 #include "tools/report/problems.h"
 #include "tools/report/unresolved.h"
@@ -20,5 +19,3 @@ void summary_print(const struct unresolved *unresolved, const char *prefix);
 /* The same without the hints, for a caller that has better ones. */
 void summary_print_counts(const struct unresolved *unresolved,
     const char *prefix);
-
-#endif

@@ -1,4 +1,4 @@
-/* Puts a review and the images' flaws into words. */
+/* Prints warnings about the sampled images and their flaws. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct lines {
 	size_t count, more;
 };
 
-/* Takes the text. */
+/* Takes over the bytes of `out`. */
 static void
 say(struct lines *lines, bool is_warning, struct outbuf *out)
 {

@@ -1,6 +1,5 @@
 /* Warnings about the files that names came from, or should have. */
-#ifndef COMMAND_WARNINGS_H
-#define COMMAND_WARNINGS_H
+#pragma once
 
 #include "libimage/profile/sampled_images.h"
 
@@ -10,5 +9,3 @@
  */
 void warnings_print(const struct sampled_images *sampled,
     struct pmcimage_set *set, bool quiet);
-
-#endif

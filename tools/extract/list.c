@@ -4,16 +4,17 @@
 #include <unistd.h>
 
 #include "libimage/profile/profile.h"
-#include "tools/formats/phrases.h"
-#include "tools/formats/records/listing.h"
-
-#include "list.h"
-#include "repack.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/images.h"
 #include "tools/command/output.h"
 #include "tools/command/selectors.h"
 #include "tools/command/warnings.h"
+#include "tools/formats/phrases.h"
+#include "tools/formats/records/listing.h"
+
+#include "list.h"
+#include "repack.h"
 
 struct job {
 	const struct options *options;
@@ -36,7 +37,7 @@ write_records(struct job *job, struct outbuf *out)
 		    .names = options->names,
 		    .numbers = options->numbers },
 		.extract = &job->extract };
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 
 	if (options->symbols)
 		error = profile_start(&job->profile,
@@ -45,13 +46,12 @@ write_records(struct job *job, struct outbuf *out)
 			.selection = job->extract.selection,
 			.images_only = true,
 			.jobs = options->jobs });
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	listing.style.timeline = job->profile.resolver.timeline;
 	error = options->sort ? listing_in_time_order(&listing) :
 				listing_in_file_order(&listing, options->jobs);
-	if (options->symbols && error.fault == PMCLOG_FAULT_NONE &&
-	    out->error == 0)
+	if (options->symbols && !is_error(error) && out->error == 0)
 		error = profile_count(&job->profile);
 	return (error);
 }
@@ -93,12 +93,12 @@ list_selection(struct job *job, const struct selection *selection)
 		return (status);
 	error = extract_find(&job->extract, job->input.log, selection,
 	    options->jobs);
-	if (error.fault == PMCLOG_FAULT_NONE && kind == OUTPUT_ARCHIVE) {
+	if (!is_error(error) && kind == OUTPUT_ARCHIVE) {
 		status = output_finish(&output,
 		    repack_extract(&output.out, &job->input, &job->extract,
 			options));
 	} else {
-		if (error.fault == PMCLOG_FAULT_NONE)
+		if (!is_error(error))
 			error = write_records(job, &output.out);
 		status = output_conclude(&output, &job->input, &error);
 	}

@@ -1,16 +1,13 @@
 /* The work of the commands that write a log's records. */
-#ifndef EXTRACT_LIST_H
-#define EXTRACT_LIST_H
+#pragma once
 
 #include "tools/cli/options.h"
 #include "tools/formats/records/render.h"
 
-/* Returns an exit status. */
+/* Returns a sysexits(3) status. */
 int list_records(const char *log, render_function *render,
     const struct options *options);
 
 /* The same as a log; or as an archive, if `log` is one and `keeps_archive`. */
 int list_extract(const char *log, bool keeps_archive,
     const struct options *options);
-
-#endif

@@ -5,18 +5,19 @@
 #include "libimage/archive/pack.h"
 #include "libimage/profile/profile.h"
 #include "libpmclog/support/bounds.h"
-#include "tools/formats/phrases.h"
-
-#include "pack.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/output.h"
 #include "tools/command/warnings.h"
+#include "tools/formats/phrases.h"
+
+#include "pack.h"
 
 #define MISSING_SHOWN 8
 
 /* The set packs the images that have been asked for a name. */
 static struct pmclog_error
-find_sampled(struct sampled_images *sampled, const struct pack_task *task)
+find_sampled(struct sampled_images *sampled, const struct pack_options *task)
 {
 	const struct selection all = { 0 };
 	struct pmcimage_symbol symbol;
@@ -33,7 +34,7 @@ find_sampled(struct sampled_images *sampled, const struct pack_task *task)
 	profile_release(&profile);
 	for (size_t i = 0; i < sampled->count; i++)
 		if (pmcimage_symbol_at(sampled->all[i].image, 0, &symbol) < 0)
-			return (memory_error_unless(false));
+			return (memory_error());
 	return (error);
 }
 
@@ -49,7 +50,7 @@ put_bytes(void *context, const void *bytes, size_t size)
 
 /* An error of the text is left for the output to report. */
 static int
-write_tar(struct outbuf *out, const struct pack_task *task)
+write_tar(struct outbuf *out, const struct pack_options *task)
 {
 	const struct input *input = task->input;
 	const char *failed;
@@ -110,7 +111,7 @@ print_summary(const struct sampled_images *sampled)
 
 int
 pack_write(struct outbuf *out, struct sampled_images *sampled,
-    const struct pack_task *task)
+    const struct pack_options *task)
 {
 	const struct input *input = task->input;
 	struct pmclog_error error;
@@ -119,7 +120,7 @@ pack_write(struct outbuf *out, struct sampled_images *sampled,
 		return (fail(EX_DATAERR, "%s: has no complete record",
 		    input->name));
 	error = find_sampled(sampled, task);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (input_fail(input, &error));
 	return (write_tar(out, task));
 }
@@ -136,7 +137,7 @@ pack_archive(const struct input *input, struct pmcimage_set *images,
 	if (status != EX_OK)
 		return (status);
 	status = pack_write(&output.out, &sampled,
-	    &(struct pack_task){ .input = input,
+	    &(struct pack_options){ .input = input,
 		.images = images,
 		.jobs = options->jobs });
 	if ((status = output_finish(&output, status)) == EX_OK) {

@@ -1,6 +1,5 @@
 /* Writes the archive of a log, and says what went into it. */
-#ifndef EXTRACT_PACK_H
-#define EXTRACT_PACK_H
+#pragma once
 
 #include "libimage/profile/sampled_images.h"
 #include "tools/formats/outbuf.h"
@@ -8,7 +7,7 @@
 #include "pmcimage.h"
 #include "tools/command/input.h"
 
-struct pack_task {
+struct pack_options {
 	const struct input *input;
 	struct pmcimage_set *images;
 	/* To pack a part of the log: its samples, and their log. Or NULL. */
@@ -22,10 +21,8 @@ struct pack_task {
  * sysexits(3) status; an error of `out` is left for the caller to report.
  */
 int pack_write(struct outbuf *out, struct sampled_images *sampled,
-    const struct pack_task *task);
+    const struct pack_options *task);
 
-/* Returns an exit status. */
+/* Returns a sysexits(3) status. */
 int pack_archive(const struct input *input, struct pmcimage_set *images,
     const struct options *options);
-
-#endif

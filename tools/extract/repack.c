@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "libpmclog/file/supply.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/scratch.h"
+#include "tools/cli/message.h"
 
 #include "pack.h"
 #include "repack.h"
-#include "tools/cli/message.h"
 
 /* A log or an archive that is written to a scratch file, and then read. */
 struct draft {
@@ -29,10 +30,10 @@ append(void *context, const void *bytes, size_t size)
 
 	draft->error = scratch_append(&draft->scratch, bytes, size, UINT64_MAX);
 	errno = EIO;
-	return (draft->error.fault == PMCLOG_FAULT_NONE ? (ssize_t)size : -1);
+	return (!is_error(draft->error) ? (ssize_t)size : -1);
 }
 
-/* Release the draft even on an error. */
+/* Release the draft even after an error. */
 static int
 draft_start(struct draft *draft, const struct input *input)
 {
@@ -55,7 +56,7 @@ draft_open(struct draft *draft, const struct input *input, unsigned jobs)
 		lseek(draft->scratch.fd, 0, SEEK_SET);
 		draft->log = pmclog_file_fdopen_with(draft->scratch.fd, jobs,
 		    (struct pmclog_watcher){ 0 }, &draft->error);
-	} else if (draft->error.fault == PMCLOG_FAULT_NONE) {
+	} else if (!is_error(draft->error)) {
 		draft->error.fault = PMCLOG_FAULT_MEMORY;
 	}
 	return (input_fail(input, &draft->error));
@@ -85,7 +86,7 @@ draft_log(struct draft *draft, const struct input *input,
 		return (status);
 	error = options->sort ? listing_in_time_order(&listing) :
 				listing_in_file_order(&listing, options->jobs);
-	if (draft->out.error == 0 && error.fault != PMCLOG_FAULT_NONE)
+	if (draft->out.error == 0 && is_error(error))
 		return (input_fail(input, &error));
 	if ((status = draft_open(draft, input, options->jobs)) != EX_OK)
 		return (status);
@@ -95,7 +96,7 @@ draft_log(struct draft *draft, const struct input *input,
 
 /* With a set of its own, unless the task has one. */
 static int
-pack(struct outbuf *out, struct pack_task task)
+pack(struct outbuf *out, struct pack_options task)
 {
 	struct pmcimage_set *own = NULL;
 	struct sampled_images sampled = { 0 };
@@ -120,7 +121,7 @@ repack_extract(struct outbuf *out, const struct input *input,
 
 	if (status == EX_OK && (status = draft_start(&archive, input)) == EX_OK)
 		status = pack(&archive.out,
-		    (struct pack_task){ .input = input,
+		    (struct pack_options){ .input = input,
 			.images = input->images,
 			.selection = extract->selection,
 			.extract = log.log,
@@ -130,7 +131,7 @@ repack_extract(struct outbuf *out, const struct input *input,
 	    (status = draft_open(&archive, input, options->jobs)) == EX_OK) {
 		again.log = archive.log;
 		status = pack(out,
-		    (struct pack_task){ .input = &again,
+		    (struct pack_options){ .input = &again,
 			.jobs = options->jobs });
 	}
 	draft_release(&archive);

@@ -1,6 +1,5 @@
 /* Writes an extract of an archive as an archive. */
-#ifndef EXTRACT_REPACK_H
-#define EXTRACT_REPACK_H
+#pragma once
 
 #include "tools/formats/records/listing.h"
 
@@ -15,9 +14,8 @@ input_is_archive(const struct input *input)
 /*
  * Packs the records of `extract` into `out`, with the images that they reach
  * and the names of their events. Of the options, --sort and --jobs count.
- * Returns an exit status; an error of `out` is left for its output to report.
+ * Returns a sysexits(3) status; an error of `out` is left for its output to
+ * report.
  */
 int repack_extract(struct outbuf *out, const struct input *input,
     const struct extract *extract, const struct options *options);
-
-#endif

@@ -1,4 +1,4 @@
-/* Puts problems and their cures into words. */
+/* The wording of problems and their remedies. */
 #include <inttypes.h>
 #include <time.h>
 
@@ -8,10 +8,12 @@
 #define YEAR_10000 253402300800
 
 static const struct {
-	const char *id, *cure;
-	/* For logs of pmclog-record, of its heap, and of it on hwpmc, where
-	 * they differ. */
-	const char *own_cure, *heap_cure, *annotated_cure;
+	const char *id, *remedy;
+	/*
+	 * For logs of pmclog-record, of its heap, and of it on hwpmc, where
+	 * they differ.
+	 */
+	const char *own_remedy, *heap_remedy, *annotated_remedy;
 } kinds[] = {
 	[PROBLEM_DROPPED] = { "dropped",
 	    "Sample less often, with a higher -n for pmcstat. Or raise "
@@ -19,7 +21,7 @@ static const struct {
 	    "and load hwpmc again.",
 	    "Sample less often, with a higher -n for pmclog-record, or write the "
 	    "log where it is taken more quickly.",
-	    .annotated_cure =
+	    .annotated_remedy =
 		"Sample less often, with a higher -n for pmclog-record, and without -U. Or "
 		"raise kern.hwpmc.nsamples and kern.hwpmc.nbuffers_pcpu with kenv(1), and load hwpmc again." },
 	[PROBLEM_NOT_CLOSED] = { "not-closed",
@@ -197,10 +199,10 @@ describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
 }
 
 static void
-put_naming_cure(struct outbuf *out, const struct pmclog_event *event)
+put_naming_remedy(struct outbuf *out, const struct pmclog_event *event)
 {
 	if (!event->allocated) {
-		outbuf_puts(out, kinds[PROBLEM_UNNAMED_EVENT].cure);
+		outbuf_puts(out, kinds[PROBLEM_UNNAMED_EVENT].remedy);
 		return;
 	}
 	outbuf_printf(out,
@@ -213,7 +215,7 @@ put_naming_cure(struct outbuf *out, const struct pmclog_event *event)
 }
 
 void
-describe_cure(struct outbuf *out, const struct pmclog_file *log,
+describe_remedy(struct outbuf *out, const struct pmclog_file *log,
     const struct problem *problem)
 {
 	bool is_of_pmcstat = problem->recorder == RECORDER_HWPMC;
@@ -226,18 +228,18 @@ describe_cure(struct outbuf *out, const struct pmclog_file *log,
 			"kern.hwpmc.callchaindepth" :
 			"pmclog-record's -z");
 	else if (problem->recorder == RECORDER_PROBE &&
-	    kinds[problem->kind].heap_cure != NULL)
-		outbuf_puts(out, kinds[problem->kind].heap_cure);
+	    kinds[problem->kind].heap_remedy != NULL)
+		outbuf_puts(out, kinds[problem->kind].heap_remedy);
 	else if (problem->recorder == RECORDER_ANNOTATED &&
-	    kinds[problem->kind].annotated_cure != NULL)
-		outbuf_puts(out, kinds[problem->kind].annotated_cure);
-	else if (!is_of_pmcstat && kinds[problem->kind].own_cure != NULL)
-		outbuf_puts(out, kinds[problem->kind].own_cure);
+	    kinds[problem->kind].annotated_remedy != NULL)
+		outbuf_puts(out, kinds[problem->kind].annotated_remedy);
+	else if (!is_of_pmcstat && kinds[problem->kind].own_remedy != NULL)
+		outbuf_puts(out, kinds[problem->kind].own_remedy);
 	else if (is_of_pmcstat && problem->kind == PROBLEM_UNNAMED_EVENT)
-		put_naming_cure(out,
+		put_naming_remedy(out,
 		    pmclog_file_event(log, problem->event_index));
 	else
-		outbuf_puts(out, kinds[problem->kind].cure);
+		outbuf_puts(out, kinds[problem->kind].remedy);
 }
 
 size_t

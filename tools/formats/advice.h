@@ -1,6 +1,5 @@
 /* The wording of a capture's problems and their remedies. */
-#ifndef FORMATS_ADVICE_H
-#define FORMATS_ADVICE_H
+#pragma once
 
 #include "tools/report/problems.h"
 
@@ -15,7 +14,7 @@ const char *problem_id(const struct problem *problem);
  */
 void describe_problem(struct outbuf *out, enum dialect dialect,
     const struct pmclog_file *log, const struct problem *problem);
-void describe_cure(struct outbuf *out, const struct pmclog_file *log,
+void describe_remedy(struct outbuf *out, const struct pmclog_file *log,
     const struct problem *problem);
 
 /* Problem number index of those of several logs, with how many have it. */
@@ -33,5 +32,3 @@ const char *mode_name(enum pmclog_mode mode);
 /* As in 2025-08-13T03:53:19Z. Returns false if the part has no such date. */
 #define DATE_SIZE 32
 bool format_start(char date[DATE_SIZE], const struct pmclog_part *part);
-
-#endif

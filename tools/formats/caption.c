@@ -1,4 +1,4 @@
-/* Puts a study's totals into words. */
+/* Puts a report's totals into words. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 /* The lines that head every view: what was counted, and what was left out. */
-#ifndef FORMATS_CAPTION_H
-#define FORMATS_CAPTION_H
+#pragma once
 
 #include "tools/report/report.h"
 
@@ -60,5 +59,3 @@ const char *option_for(enum reason reason);
 
 /* The pattern of that option, or NULL. */
 const char *pattern_for(const struct stack_filter *filter, enum reason reason);
-
-#endif

@@ -1,6 +1,5 @@
 /* The columns of self and total that the views for a terminal share. */
-#ifndef FORMATS_COLUMNS_H
-#define FORMATS_COLUMNS_H
+#pragma once
 
 #include "tools/report/scores.h"
 
@@ -46,5 +45,3 @@ void columns_put_sparse(const struct columns *columns, struct score score);
 
 /* The heading of a table's last column. */
 const char *rows_are(const struct report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines of a caption that sum up a comparison with a base. */
-#ifndef FORMATS_COMPARISON_H
-#define FORMATS_COMPARISON_H
+#pragma once
 
 #include "tools/report/report.h"
 
@@ -22,5 +21,3 @@ struct amount_text amount_in_words(double value);
 
 /* What follows such a value, as in "samples a run". */
 void comparison_put_unit(struct outbuf *out, const struct report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes numbers without printf. Each put_ function returns the end. */
-#ifndef FORMATS_DIGITS_H
-#define FORMATS_DIGITS_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -66,5 +65,3 @@ put_signed(char *at, int64_t value)
 	return (value < 0 ? put_unsigned(at + 1, -(uint64_t)value) :
 			    put_unsigned(at, value));
 }
-
-#endif

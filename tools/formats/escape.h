@@ -2,8 +2,7 @@
  * Writes strings from logs and binaries so that they stay text, whatever they
  * hold.
  */
-#ifndef FORMATS_ESCAPE_H
-#define FORMATS_ESCAPE_H
+#pragma once
 
 #include "outbuf.h"
 
@@ -33,5 +32,3 @@ size_t outbuf_escape_start(struct outbuf *out, const char *string,
 
 /* How wide a string shows. A character that may be wide counts twice. */
 size_t escaped_columns(const char *string);
-
-#endif

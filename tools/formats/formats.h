@@ -2,8 +2,7 @@
  * The output formats of pmcgraph. A new format is a show_function, and a row in
  * the table of formats.c.
  */
-#ifndef FORMATS_FORMATS_H
-#define FORMATS_FORMATS_H
+#pragma once
 
 #include "view.h"
 
@@ -23,8 +22,7 @@ enum trait {
 	NEEDS_ADDRESSES = 1 << 11,
 	NEEDS_LABELS = 1 << 12,
 	NEEDS_REPLAY = 1 << 13,
-	NEEDS_SUBJECT =
-	    1 << 14, /* chosen by its option, not by -f */
+	NEEDS_SUBJECT = 1 << 14, /* chosen by its option, not by -f */
 	NEEDS_GZIP = 1 << 15
 };
 
@@ -49,5 +47,3 @@ show_function annotate_show, callers_show, callgrind_show, changes_show,
 
 /* Appends the list of formats for --help. */
 void formats_put_help(struct outbuf *out);
-
-#endif

@@ -2,8 +2,7 @@
  * An output buffer, for a file or in memory. It keeps the first error and then
  * stops writing, so callers check once, at the end.
  */
-#ifndef FORMATS_OUTBUF_H
-#define FORMATS_OUTBUF_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -71,5 +70,3 @@ bool outbuf_flush(struct outbuf *out);
 bool outbuf_move(struct outbuf *to, struct outbuf *from);
 
 void outbuf_fail(struct outbuf *out, int error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Words and figures that several outputs share. */
-#ifndef FORMATS_PHRASES_H
-#define FORMATS_PHRASES_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 
@@ -65,5 +64,3 @@ void describe_identifier(struct outbuf *out, const char *name);
 /* As "1 kHz" if `event` is a clock, or else as "one sample in 65536 events". */
 void describe_rate(struct outbuf *out, const struct pmclog_event *event,
     uint64_t rate);
-
-#endif

@@ -2,8 +2,7 @@
  * Keeps track of who may read all of this command's inputs, so that no output
  * is readable by anyone else. Only the main thread may call these.
  */
-#ifndef FORMATS_PRIVACY_H
-#define FORMATS_PRIVACY_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -21,5 +20,3 @@ void privacy_add_images(struct pmcimage_set *images);
  * at `name`. That is NULL if another program opened it.
  */
 mode_t privacy_limit_mode(int fd, const char *name, mode_t mode);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs another program, found in PATH and with no shell. */
-#ifndef FORMATS_PROGRAM_H
-#define FORMATS_PROGRAM_H
+#pragma once
 
 #include <limits.h>
 
@@ -25,5 +24,3 @@ int temporary_open(char path[PATH_MAX], struct outbuf *why);
 
 /* Says that writing to such a file has failed with the errno value `error`. */
 void temporary_explain(struct outbuf *why, int error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The settings of pmcgraph's formats, and how a format reports a failure. */
-#ifndef FORMATS_VIEW_H
-#define FORMATS_VIEW_H
+#pragma once
 
 #include "tools/report/report.h"
 
@@ -36,9 +35,9 @@ struct view {
 	size_t nodes;
 
 	/* For a flame graph. */
-	unsigned width;	    /* in pixels; 0 lets it follow the window */
-	double least_share; /* a box's minimum, of all samples */
-	double least_width; /* a box's minimum, in pixels */
+	unsigned width;	  /* in pixels; 0 lets it follow the window */
+	double min_share; /* a box's minimum, of all samples */
+	double min_width; /* a box's minimum, in pixels */
 
 	/* For the views of some functions. */
 	const struct pattern *subject;
@@ -53,5 +52,3 @@ struct view {
 
 typedef void show_function(struct outbuf *, const struct report *,
     const struct view *);
-
-#endif

@@ -1,5 +1,7 @@
-/* Checks pmcgraph's options, and turns them into a format, report options and a
- * view. */
+/*
+ * Checks pmcgraph's options, and turns them into a format, report options and a
+ * view.
+ */
 #include <stdio.h>
 #include <strings.h>
 
@@ -103,7 +105,8 @@ refuse(const struct format *format, const char *option, unsigned trait)
 	free(others.bytes);
 }
 
-/* Returns NULL after an error. An option that the format would ignore is one.
+/*
+ * Returns NULL after an error. An option that the format would ignore is one.
  */
 static const struct format *
 choose_format(const struct graph_options *graph)
@@ -120,7 +123,7 @@ choose_format(const struct graph_options *graph)
 		{ "--reverse", SHOWS_REVERSE, graph->reverse },
 		{ "--title", SHOWS_TITLE, graph->title != NULL },
 		{ "--width", SHOWS_BOXES, graph->width != 0 },
-		{ "--min-width", SHOWS_BOXES, graph->least_width.is_given },
+		{ "--min-width", SHOWS_BOXES, graph->min_width.is_given },
 		{ "--threshold", SHOWS_THRESHOLD, graph->threshold.is_given },
 		{ "--nodes", SHOWS_NODES, graph->nodes != 0 },
 		{ "--labels", NEEDS_LABELS, graph->labels.count > 0 },
@@ -359,7 +362,7 @@ view_for(const struct pipeline *pipeline)
 {
 	const struct graph_options *graph = pipeline->graph;
 	const struct options *options = pipeline->options;
-	struct amount least = graph->least_width;
+	struct amount least = graph->min_width;
 
 	return ((struct view){ .title = graph->title,
 	    .rows = options->rows,
@@ -369,8 +372,8 @@ view_for(const struct pipeline *pipeline)
 						     DEFAULT_THRESHOLD,
 	    .nodes = graph->nodes != 0 ? graph->nodes : DEFAULT_NODES,
 	    .width = graph->width,
-	    .least_share = least.has_percent_sign ? least.value / 100 : 0,
-	    .least_width = least.has_percent_sign ? 0 : least.value,
+	    .min_share = least.has_percent_sign ? least.value / 100 : 0,
+	    .min_width = least.has_percent_sign ? 0 : least.value,
 	    .subject = &pipeline->subject,
 	    .names = options->names,
 	    .sources = { .directories = graph->source_dirs.all,

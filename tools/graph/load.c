@@ -1,6 +1,7 @@
 /* Counts the logs one at a time. Each is then closed, unless it is replayed. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 #include "tools/cli/progress.h"
@@ -10,7 +11,7 @@
 
 #include "pipeline.h"
 
-/* The base's own are tried first. Returns false when memory runs out. */
+/* The base's own are tried first. Returns false if out of memory. */
 static bool
 join_mapped_paths(struct words *joined, const struct graph_options *graph)
 {
@@ -123,13 +124,13 @@ count_log(struct pipeline *pipeline, const struct graph_log *log,
 		.meter = progress_start(log->input.name) });
 	bool is_empty = profile.samples == 0;
 
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		error = report_add(&pipeline->report, &profile,
 		    pmclog_file_parts(log->input.log), log->is_base);
 	else
 		profile_release(&profile);
 	progress_stop();
-	if (error.fault == PMCLOG_FAULT_NONE && is_empty &&
+	if (!is_error(error) && is_empty &&
 	    pipeline->options->operands.count > 1 && !pipeline->options->quiet)
 		note("%s: has no samples to show", log->input.name);
 	return (input_fail(&log->input, &error));

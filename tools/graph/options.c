@@ -3,7 +3,7 @@
 
 #include "pipeline.h"
 
-#define INTO(kind, member) take_##kind, offsetof(struct graph_options, member)
+#define INTO(kind, member) parse_##kind, offsetof(struct graph_options, member)
 
 enum heading {
 	VIEWS,
@@ -42,7 +42,7 @@ const struct option_row graph_option_rows[] = {
 	    VIEWS, INTO(number, width), 200, 100000 },
 	{ "min-width", 0, "WIDTH", "omit flame graph frames narrower than WIDTH:\n"
 	    "2 (pixels), or 0.5%",
-	    VIEWS, INTO(width, least_width) },
+	    VIEWS, INTO(width, min_width) },
 	{ "threshold", 0, "PERCENT", "omit parts of a tree or call graph below PERCENT\n"
 	    "(default 0.5)",
 	    VIEWS, INTO(percent, threshold) },

@@ -2,8 +2,7 @@
  * The stages of pmcgraph, in order. Each returns a sysexits(3) status, and has
  * printed the error if there is one.
  */
-#ifndef GRAPH_PIPELINE_H
-#define GRAPH_PIPELINE_H
+#pragma once
 
 #include "tools/cli/values.h"
 #include "tools/command/input.h"
@@ -17,7 +16,7 @@ struct graph_options {
 	struct words splits, labels, source_dirs;
 	bool reverse, with_code;
 	unsigned width, nodes;
-	struct amount least_width, threshold;
+	struct amount min_width, threshold;
 
 	const char *focus, *ignore, *hide;
 	bool no_idle;
@@ -97,5 +96,3 @@ int series_share_names(struct graph_log *log, struct report *report);
 
 /* Sets log->series, and adds new series. Events are matched by name. */
 int series_assign(struct graph_log *log, struct pipeline *pipeline);
-
-#endif

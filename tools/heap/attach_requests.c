@@ -16,7 +16,7 @@
 
 #define REQUESTS_MAX 20
 
-/* For so many nanoseconds, a new process may yet be loading its probe. */
+/* For this many nanoseconds, a new process may yet be loading its probe. */
 #define YOUTH 2000000000
 
 static const char has_ended[] = "it has ended";
@@ -67,129 +67,123 @@ lack_of(int32_t pid)
 	return (process_catches(pid, PROBE_SIGNAL) ? NULL : is_deaf);
 }
 
-struct invitation *
-invitations_find(const struct invitations *invitations, int32_t pid)
+struct attach_request *
+attach_requests_find(const struct attach_requests *requests, int32_t pid)
 {
-	for (size_t i = 0; i < invitations->count; i++)
-		if (invitations->all[i].process.id == pid)
-			return (&invitations->all[i]);
+	for (size_t i = 0; i < requests->count; i++)
+		if (requests->all[i].process.id == pid)
+			return (&requests->all[i]);
 	return (NULL);
 }
 
 bool
-invitations_list(struct invitations *invitations, const struct targets *targets,
-    bool of_children)
+attach_requests_list(struct attach_requests *requests,
+    const struct targets *targets, bool of_children)
 {
 	struct proc_list procs;
 	bool ok = targets_list_with_descendants(targets, &procs);
 
 	for (size_t i = 0; ok && i < procs.count; i++) {
 		const struct proc_info *process = &procs.all[i];
-		struct invitation invitation = { .process = *process,
+		struct attach_request attach = { .process = *process,
 			.is_target = !of_children,
 			.answer = ETIMEDOUT };
 
 		if (process->is_chosen &&
 		    targets_have(targets, process->id) != of_children)
-			ok = ARRAY_ADD(invitations->all, invitations->count,
-			    &invitation);
+			ok = ARRAY_ADD(requests->all, requests->count, &attach);
 	}
 	free(procs.all);
 	return (ok);
 }
 
 static bool
-is_open(const struct invitation *invitation)
+is_open(const struct attach_request *attach)
 {
-	return (invitation->lack == NULL &&
-	    (invitation->answer == ETIMEDOUT || invitation->answer == EBUSY));
+	return (attach->lack == NULL &&
+	    (attach->answer == ETIMEDOUT || attach->answer == EBUSY));
 }
 
 bool
-invitations_are_open(const struct invitations *invitations)
+attach_requests_are_open(const struct attach_requests *requests)
 {
-	for (size_t i = 0; i < invitations->count; i++)
-		if (is_open(&invitations->all[i]))
+	for (size_t i = 0; i < requests->count; i++)
+		if (is_open(&requests->all[i]))
 			return (true);
 	return (false);
 }
 
 bool
-invitations_send(struct invitations *invitations, uint32_t token)
+attach_requests_send(struct attach_requests *requests, uint32_t token)
 {
 	union sigval start = { .sival_int = (int)(PROBE_START | token) };
 	bool goes_on = false;
 
-	for (size_t i = 0; i < invitations->count; i++) {
-		struct invitation *invitation = &invitations->all[i];
-		int32_t pid = invitation->process.id;
+	for (size_t i = 0; i < requests->count; i++) {
+		struct attach_request *attach = &requests->all[i];
+		int32_t pid = attach->process.id;
 		const char *lack;
 
-		if (!is_open(invitation) ||
-		    invitation->requests == REQUESTS_MAX)
+		if (!is_open(attach) || attach->requests == REQUESTS_MAX)
 			continue;
 		if ((lack = lack_of(pid)) != NULL) {
-			invitation->deaf_looks += lack == is_deaf;
+			attach->blocked_checks += lack == is_deaf;
 			if (lack == has_ended ||
-			    host_nanoseconds() >
-				invitation->process.birth + YOUTH)
-				invitation->lack = lack;
-			goes_on |= invitation->lack == NULL;
+			    host_nanoseconds() > attach->process.birth + YOUTH)
+				attach->lack = lack;
+			goes_on |= attach->lack == NULL;
 			continue;
 		}
-		invitation->requests++;
+		attach->requests++;
 		goes_on |= sigqueue(pid, PROBE_SIGNAL, start) == 0;
 	}
 	return (goes_on);
 }
 
 static const char *
-excuse_of(const struct invitation *invitation)
+excuse_of(const struct attach_request *attach)
 {
-	if (invitation->lack != NULL)
-		return (invitation->lack);
-	if (invitation->answer != ETIMEDOUT)
-		return (harvest_failure(invitation->answer));
+	if (attach->lack != NULL)
+		return (attach->lack);
+	if (attach->answer != ETIMEDOUT)
+		return (heap_stats_failure(attach->answer));
 	return (
 	    "its probe does not answer; the process is stopped, blocks or handles SIGURG "
 	    "itself, has privileges, or is in capability mode or another network namespace");
 }
 
 static void
-warn_of(const struct invitation *invitation)
+warn_of(const struct attach_request *attach)
 {
 	warning("process %" PRId32 " (%s) is not recorded: %s",
-	    invitation->process.id, invitation->process.name,
-	    excuse_of(invitation));
+	    attach->process.id, attach->process.name, excuse_of(attach));
 }
 
 static int
-fail_for(const struct invitation *invitation)
+fail_for(const struct attach_request *attach)
 {
-	int status = invitation->lack == is_foreign ? EX_NOPERM :
-						      EX_UNAVAILABLE;
+	int status = attach->lack == is_foreign ? EX_NOPERM : EX_UNAVAILABLE;
 
-	return (fail(invitation->lack == has_ended ? EX_NOINPUT : status,
-	    "cannot record process %" PRId32 " (%s): %s",
-	    invitation->process.id, invitation->process.name,
-	    excuse_of(invitation)));
+	return (fail(attach->lack == has_ended ? EX_NOINPUT : status,
+	    "cannot record process %" PRId32 " (%s): %s", attach->process.id,
+	    attach->process.name, excuse_of(attach)));
 }
 
 int
-invitations_judge(const struct invitations *invitations)
+attach_requests_report(const struct attach_requests *requests)
 {
-	int status = invitations->count > 0 ?
+	int status = requests->count > 0 ?
 	    EX_OK :
 	    fail(EX_NOINPUT, "the process has ended");
 	bool has_any = false;
 
-	for (size_t i = 0; i < invitations->count; i++)
-		has_any |= invitations->all[i].answer == 0;
-	for (size_t i = 0; i < invitations->count; i++) {
+	for (size_t i = 0; i < requests->count; i++)
+		has_any |= requests->all[i].answer == 0;
+	for (size_t i = 0; i < requests->count; i++) {
 		if (!has_any)
-			status = fail_for(&invitations->all[i]);
-		else if (invitations->all[i].answer != 0)
-			warn_of(&invitations->all[i]);
+			status = fail_for(&requests->all[i]);
+		else if (requests->all[i].answer != 0)
+			warn_of(&requests->all[i]);
 	}
 	return (status);
 }
@@ -199,21 +193,21 @@ invitations_judge(const struct invitations *invitations)
  * by.
  */
 void
-invitations_warn(const struct invitations *invitations)
+attach_requests_warn(const struct attach_requests *requests)
 {
-	for (size_t i = 0; i < invitations->count; i++) {
-		struct invitation invitation = invitations->all[i];
+	for (size_t i = 0; i < requests->count; i++) {
+		struct attach_request attach = requests->all[i];
 		bool has_failed;
 
 		/* The recording may have ended during its youth. */
-		if (is_open(&invitation) && invitation.deaf_looks > 1 &&
-		    invitation.requests == 0)
-			invitation.lack = is_deaf;
-		has_failed = invitation.lack == NULL ?
-		    invitation.answer != 0 && invitation.requests > 1 :
-		    invitation.lack == is_deaf;
-		if (!invitation.is_target && has_failed &&
-		    lack_of(invitation.process.id) == invitation.lack)
-			warn_of(&invitation);
+		if (is_open(&attach) && attach.blocked_checks > 1 &&
+		    attach.requests == 0)
+			attach.lack = is_deaf;
+		has_failed = attach.lack == NULL ?
+		    attach.answer != 0 && attach.requests > 1 :
+		    attach.lack == is_deaf;
+		if (!attach.is_target && has_failed &&
+		    lack_of(attach.process.id) == attach.lack)
+			warn_of(&attach);
 	}
 }

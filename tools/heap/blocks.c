@@ -16,8 +16,8 @@
 static const char *const
     names[] = { [HEAP_ALLOCATED] = "alloc-bytes", [HEAP_LIVE] = "live-bytes" };
 
-struct kept {
-	uint32_t seat, cpu, depth;
+struct live_block {
+	uint32_t slot, cpu, depth;
 	int32_t tid;
 	uint64_t time, samples;
 	UT_hash_handle hh;
@@ -44,7 +44,7 @@ blocks_describe(struct log_writer *writer, uint64_t time,
 }
 
 static void
-log_block(const struct blocks *blocks, const struct kept *block,
+log_block(const struct blocks *blocks, const struct live_block *block,
     enum heap_event event)
 {
 	struct log_writer *writer = blocks->writer;
@@ -54,33 +54,34 @@ log_block(const struct blocks *blocks, const struct kept *block,
 		    block->tid, .pmcid = process_pmcid(event),
 		    .flags = PMCLOG_SAMPLE_USER, .cpu = block->cpu,
 		    .pcs = block->pcs, .depth = block->depth);
-		if (writer->held.size >= FLUSH_AT &&
-		    blocks->harvest->may_flush && !log_writer_flush(writer))
+		if (writer->held.size >= FLUSH_AT && blocks->stats->may_flush &&
+		    !log_writer_flush(writer))
 			break;
 	}
-	blocks->harvest->samples[event] += block->samples;
+	blocks->stats->samples[event] += block->samples;
 }
 
 void
-blocks_drop(struct harvest *harvest, struct log_writer *writer, uint64_t time,
+blocks_drop(struct heap_stats *stats, struct log_writer *writer, uint64_t time,
     uint64_t count)
 {
 	count = MIN(count,
-	    (uint64_t)1 << 44); /* a spoilt board can say anything */
-	harvest->dropped += count;
+	    (uint64_t)1 << 44); /* corrupt shared memory can say anything */
+	stats->dropped += count;
 	log_writer_drops(writer, time, process_pmcid(HEAP_ALLOCATED), 0, count);
 }
 
 static void
 forget_freed(struct blocks *blocks)
 {
-	struct kept *all = blocks->kept;
+	struct live_block *all = blocks->kept;
 
 	HASH_CLEAR(hh, blocks->kept);
-	for (struct kept *block = all, *next; block != NULL; block = next) {
+	for (struct live_block *block = all, *next; block != NULL;
+	     block = next) {
 		next = block->hh.next;
-		if (inbox_is_seated(blocks->inbox, block->seat))
-			HASH_ADD(hh, blocks->kept, seat, sizeof(block->seat),
+		if (shm_is_live(blocks->reader, block->slot))
+			HASH_ADD(hh, blocks->kept, slot, sizeof(block->slot),
 			    block);
 		else
 			free(block);
@@ -88,21 +89,21 @@ forget_freed(struct blocks *blocks)
 	blocks->limit = 2 * (size_t)HASH_COUNT(blocks->kept) + KEPT_FREELY;
 }
 
-/* The block that had the seat has been freed, and so may this one have. */
+/* The block that had the slot has been freed, and so may this one have. */
 static void
-keep(struct blocks *blocks, struct kept *block)
+keep(struct blocks *blocks, struct live_block *block)
 {
-	struct kept *former;
+	struct live_block *former;
 
 	if (HASH_COUNT(blocks->kept) >= blocks->limit)
 		forget_freed(blocks);
-	HASH_FIND(hh, blocks->kept, &block->seat, sizeof(block->seat), former);
+	HASH_FIND(hh, blocks->kept, &block->slot, sizeof(block->slot), former);
 	if (former != NULL) {
 		HASH_DEL(blocks->kept, former);
 		free(former);
 	}
-	if (inbox_is_seated(blocks->inbox, block->seat)) {
-		HASH_ADD(hh, blocks->kept, seat, sizeof(block->seat), block);
+	if (shm_is_live(blocks->reader, block->slot)) {
+		HASH_ADD(hh, blocks->kept, slot, sizeof(block->slot), block);
 		if (log_writer_has_memory(blocks->writer, HASH_ADDED(block)))
 			return;
 	}
@@ -111,16 +112,16 @@ keep(struct blocks *blocks, struct kept *block)
 
 /* A reader takes a leaf as it is, so that is moved back into its call. */
 uint64_t
-blocks_take(struct blocks *blocks, const struct message *message)
+blocks_add(struct blocks *blocks, const struct message *message)
 {
 	const struct probe_block *sent = &message->block;
-	struct kept *block = malloc(sizeof(*block) +
+	struct live_block *block = malloc(sizeof(*block) +
 	    message->depth * sizeof(uint64_t));
 	uint64_t samples = MIN(sent->samples, SAMPLES_MAX);
 
 	if (!log_writer_has_memory(blocks->writer, block != NULL))
 		return (samples);
-	*block = (struct kept){ .seat = sent->seat,
+	*block = (struct live_block){ .slot = sent->slot,
 		.cpu = sent->cpu % ANY_CPU,
 		.depth = message->depth,
 		.tid = sent->tid,
@@ -129,10 +130,10 @@ blocks_take(struct blocks *blocks, const struct message *message)
 	memcpy(block->pcs, sent->pcs, message->depth * sizeof(uint64_t));
 	block->pcs[0]--;
 	log_block(blocks, block, HEAP_ALLOCATED);
-	blocks_drop(blocks->harvest, blocks->writer, block->time,
+	blocks_drop(blocks->stats, blocks->writer, block->time,
 	    sent->samples - samples);
-	if (block->seat == PROBE_NO_SEAT) {
-		blocks->harvest->unseated += samples;
+	if (block->slot == PROBE_NO_SLOT) {
+		blocks->stats->unwatched += samples;
 		log_writer_drops(blocks->writer, block->time,
 		    process_pmcid(HEAP_LIVE), 0, samples);
 	}
@@ -144,7 +145,7 @@ void
 blocks_finish(struct blocks *blocks)
 {
 	forget_freed(blocks);
-	for (const struct kept *block = blocks->kept; block != NULL;
+	for (const struct live_block *block = blocks->kept; block != NULL;
 	     block = block->hh.next)
 		log_block(blocks, block, HEAP_LIVE);
 	HASH_RELEASE(blocks->kept, free);

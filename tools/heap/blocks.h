@@ -2,8 +2,7 @@
  * Logs the sampled blocks of one process: when allocated, and again if still
  * live at the end.
  */
-#ifndef HEAP_BLOCKS_H
-#define HEAP_BLOCKS_H
+#pragma once
 
 #include "tools/record/log_writer.h"
 
@@ -18,11 +17,11 @@ enum heap_event {
 /* Set the first four members, and zero the rest. */
 struct blocks {
 	struct log_writer *writer;
-	struct harvest *harvest;
-	const struct inbox *inbox;
+	struct heap_stats *stats;
+	const struct shm_reader *reader;
 	int32_t pid;
-	struct kept *kept; /* by live slot */
-	size_t limit;	   /* past this, freed ones are dropped */
+	struct live_block *kept; /* by live slot */
+	size_t limit;		 /* past this, freed ones are dropped */
 };
 
 /* Logs the two counters, and their unit. */
@@ -30,13 +29,11 @@ void blocks_describe(struct log_writer *writer, uint64_t time,
     struct probe_terms terms);
 
 /* Logs the allocation in `message`. Returns the number of samples. */
-uint64_t blocks_take(struct blocks *blocks, const struct message *message);
+uint64_t blocks_add(struct blocks *blocks, const struct message *message);
 
 /* Logs that samples are lost. */
-void blocks_drop(struct harvest *harvest, struct log_writer *writer,
+void blocks_drop(struct heap_stats *stats, struct log_writer *writer,
     uint64_t time, uint64_t count);
 
 /* Logs the blocks that are still live, at the times of their allocation. */
 void blocks_finish(struct blocks *blocks);
-
-#endif

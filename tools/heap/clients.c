@@ -1,5 +1,5 @@
 /*
- * A guest's records have rising stamps, in the order of its ring. It starts
+ * A client's records have rising stamps, in the order of its ring. It starts
  * with no mappings and ends with none, since it tells of all the code that it
  * needs.
  */
@@ -22,77 +22,77 @@
 /* In seconds. */
 #define LEAVING 1
 
-struct guest *
-guests_find(const struct guests *guests, int32_t pid)
+struct client *
+clients_find(const struct clients *clients, int32_t pid)
 {
-	struct guest *guest;
+	struct client *client;
 
-	HASH_FIND(hh, guests->all, &pid, sizeof(pid), guest);
-	return (guest);
+	HASH_FIND(hh, clients->all, &pid, sizeof(pid), client);
+	return (client);
 }
 
 /* Its clock may be that of another time namespace. */
 static uint64_t
-advance(struct guest *guest, uint64_t time)
+advance(struct client *client, uint64_t time)
 {
 	uint64_t now = host_nanoseconds();
 
 	time = MIN(time, now);
-	return (guest->time = time > guest->time ? time : guest->time + 1);
+	return (client->time = time > client->time ? time : client->time + 1);
 }
 
 static void
-log_drops(struct guests *guests, struct guest *guest, uint64_t all)
+log_drops(struct clients *clients, struct client *client, uint64_t all)
 {
-	if (all <= guest->dropped)
+	if (all <= client->dropped)
 		return;
-	blocks_drop(guests->harvest, guests->tasks->writer, guest->time,
-	    all - guest->dropped);
-	guest->dropped = all;
+	blocks_drop(clients->stats, clients->tasks->writer, client->time,
+	    all - client->dropped);
+	client->dropped = all;
 }
 
 static enum traffic
-hear(struct guests *guests, struct guest *guest, uint64_t most)
+hear(struct clients *clients, struct client *client, uint64_t most)
 {
-	struct harvest *harvest = guests->harvest;
-	struct tasks *tasks = guests->tasks;
+	struct heap_stats *stats = clients->stats;
+	struct tasks *tasks = clients->tasks;
 	struct message message;
-	uint64_t work = 0, tail = guest->inbox.tail, words;
+	uint64_t work = 0, tail = client->reader.tail, words;
 
-	while (work < most && inbox_next(&guest->inbox, &message)) {
-		uint64_t time = message.header.time = advance(guest,
+	while (work < most && shm_reader_next(&client->reader, &message)) {
+		uint64_t time = message.header.time = advance(client,
 		    message.header.time);
 
 		if (message.header.kind == PROBE_CODE) {
-			place_code(tasks, guest->task, guest->map,
+			place_code(tasks, client->task, client->map,
 			    &message.code);
 			work += HELPING / 1024;
 			continue;
 		}
-		tasks_name_thread(tasks, time, guest->task, message.block.tid,
+		tasks_name_thread(tasks, time, client->task, message.block.tid,
 		    message.block.thread);
-		cache_add_chain(tasks->cache, &guest->task->regions,
+		cache_add_chain(tasks->cache, &client->task->regions,
 		    message.block.pcs, message.depth);
-		guest->received += message.block.samples;
-		work += blocks_take(&guest->blocks, &message);
+		client->received += message.block.samples;
+		work += blocks_add(&client->blocks, &message);
 	}
-	harvest->flaws |= guest->inbox.board->flaws;
-	log_drops(guests, guest, guest->inbox.board->dropped);
-	words = guest->inbox.tail - tail;
-	inbox_rewind(&guest->inbox);
+	stats->flaws |= client->reader.shm->flaws;
+	log_drops(clients, client, client->reader.shm->dropped);
+	words = client->reader.tail - tail;
+	shm_reader_rewind(&client->reader);
 	if (work >= most)
 		return (TRAFFIC_WAITING);
 	return (words > PROBE_RING_WORDS / 64 ? TRAFFIC_HEAVY : TRAFFIC_LIGHT);
 }
 
 enum traffic
-guests_hear(struct guests *guests)
+clients_read(struct clients *clients)
 {
 	enum traffic most = TRAFFIC_LIGHT, traffic;
 
-	for (struct guest *guest = guests->all; guest != NULL;
-	     guest = guest->hh.next)
-		if ((traffic = hear(guests, guest, HELPING)) > most)
+	for (struct client *client = clients->all; client != NULL;
+	     client = client->hh.next)
+		if ((traffic = hear(clients, client, HELPING)) > most)
 			most = traffic;
 	return (most);
 }
@@ -102,25 +102,25 @@ guests_hear(struct guests *guests)
  * stamp.
  */
 static uint64_t
-finish(struct guests *guests, struct guest *guest, bool is_gone)
+finish(struct clients *clients, struct client *client, bool is_gone)
 {
 	uint64_t taken, time;
 
-	guest->inbox.board->is_dismissed = true;
-	hear(guests, guest, LAST_HELPING);
-	if ((taken = guest->inbox.board->taken) > guest->received)
-		log_drops(guests, guest, taken - guest->received);
-	guests->harvest->spoilt += guest->inbox.is_spoilt;
-	blocks_finish(&guest->blocks);
-	time = advance(guest, 0);
+	client->reader.shm->is_dismissed = true;
+	hear(clients, client, LAST_HELPING);
+	if ((taken = client->reader.shm->taken) > client->received)
+		log_drops(clients, client, taken - client->received);
+	clients->stats->corrupt += client->reader.is_corrupt;
+	blocks_finish(&client->blocks);
+	time = advance(client, 0);
 	if (is_gone)
-		tasks_drop(guests->tasks, time, guest->task);
-	inbox_close(&guest->inbox);
-	close(guest->socket);
-	close(guest->map);
+		tasks_drop(clients->tasks, time, client->task);
+	shm_reader_close(&client->reader);
+	close(client->socket);
+	close(client->map);
 	/* The analyzer does not know that only the first has no prev. */
-	HASH_DEL(guests->all, guest); /* NOLINT(clang-analyzer-*) */
-	free(guest);
+	HASH_DEL(clients->all, client); /* NOLINT(clang-analyzer-*) */
+	free(client);
 	return (time);
 }
 
@@ -159,114 +159,116 @@ take_over(int *fd)
 }
 
 static void
-post_terms(struct probe_board *board, struct probe_terms terms)
+post_terms(struct probe_shm *shm, struct probe_terms terms)
 {
-	board->secret = terms.secret;
-	board->depth = terms.depth;
-	board->rate = terms.rate;
+	shm->secret = terms.secret;
+	shm->depth = terms.depth;
+	shm->rate = terms.rate;
 }
 
 int
-guests_admit(struct guests *guests, struct visitor *visitor, bool keeps_socket)
+clients_add(struct clients *clients, struct connection *connection,
+    bool keeps_socket)
 {
-	int32_t pid = visitor->peer.pid;
-	struct guest *guest = guests_find(guests, pid);
-	uint64_t since = guest == NULL ? guests->harvest->start :
-					 finish(guests, guest, false);
-	struct inbox inbox;
-	int error = inbox_open(&inbox, visitor->passed[PROBE_BOARD]);
+	int32_t pid = connection->peer.pid;
+	struct client *client = clients_find(clients, pid);
+	uint64_t since = client == NULL ? clients->stats->start :
+					  finish(clients, client, false);
+	struct shm_reader reader;
+	int error = shm_reader_open(&reader, connection->passed[PROBE_SHM]);
 
 	if (error != 0)
 		return (error);
-	if ((guest = malloc(sizeof(*guest))) != NULL) {
-		*guest = (struct guest){ .pid = pid,
+	if ((client = malloc(sizeof(*client))) != NULL) {
+		*client = (struct client){ .pid = pid,
 			.socket = -1,
 			.map = -1,
-			.inbox = inbox,
+			.reader = reader,
 			.time = since,
-			.blocks = { .writer = guests->tasks->writer,
-			    .harvest = guests->harvest,
-			    .inbox = &guest->inbox,
+			.blocks = { .writer = clients->tasks->writer,
+			    .stats = clients->stats,
+			    .reader = &client->reader,
 			    .pid = pid } };
-		guest->task = log_arrival(guests->tasks,
-		    advance(guest, visitor->hello.time), pid, &visitor->hello);
-		if (guest->task != NULL)
-			HASH_ADD(hh, guests->all, pid, sizeof(pid), guest);
+		client->task = log_arrival(clients->tasks,
+		    advance(client, connection->hello.time), pid,
+		    &connection->hello);
+		if (client->task != NULL)
+			HASH_ADD(hh, clients->all, pid, sizeof(pid), client);
 	}
-	if (!log_writer_has_memory(guests->tasks->writer,
-		guest != NULL && HASH_ADDED(guest))) {
-		inbox_close(&inbox);
-		free(guest);
+	if (!log_writer_has_memory(clients->tasks->writer,
+		client != NULL && HASH_ADDED(client))) {
+		shm_reader_close(&reader);
+		free(client);
 		return (ENOMEM);
 	}
 	if (keeps_socket)
-		guest->socket = take_over(&visitor->socket);
-	if (maps_is_alive(visitor->passed[PROBE_MAP]))
-		guest->map = take_over(&visitor->passed[PROBE_MAP]);
-	post_terms(inbox.board, guests->terms);
-	guests->harvest->admitted++;
+		client->socket = take_over(&connection->socket);
+	if (maps_is_alive(connection->passed[PROBE_MAP]))
+		client->map = take_over(&connection->passed[PROBE_MAP]);
+	post_terms(reader.shm, clients->terms);
+	clients->stats->admitted++;
 	return (0);
 }
 
 static bool
-has_exited(const struct guest *guest)
+has_exited(const struct client *client)
 {
-	return ((guest->map >= 0 && !maps_is_alive(guest->map)) ||
-	    (kill(guest->pid, 0) != 0 && errno == ESRCH));
+	return ((client->map >= 0 && !maps_is_alive(client->map)) ||
+	    (kill(client->pid, 0) != 0 && errno == ESRCH));
 }
 
 void
-guests_review(struct guests *guests)
+clients_reap(struct clients *clients)
 {
-	for (struct guest *guest = guests->all, *next; guest != NULL;
-	     guest = next) {
-		next = guest->hh.next;
-		if (guest->inbox.board->has_left || has_exited(guest))
-			finish(guests, guest, true);
+	for (struct client *client = clients->all, *next; client != NULL;
+	     client = next) {
+		next = client->hh.next;
+		if (client->reader.shm->has_left || has_exited(client))
+			finish(clients, client, true);
 	}
 }
 
 static bool
-is_to_be_told(const struct guest *guest)
+is_to_be_told(const struct client *client)
 {
-	return (guest->socket >= 0 && !guest->inbox.board->has_left &&
-	    !has_exited(guest));
+	return (client->socket >= 0 && !client->reader.shm->has_left &&
+	    !has_exited(client));
 }
 
 static bool
-have_all_left(const struct guests *guests)
+have_all_left(const struct clients *clients)
 {
-	for (const struct guest *guest = guests->all; guest != NULL;
-	     guest = guest->hh.next)
-		if (is_to_be_told(guest))
+	for (const struct client *client = clients->all; client != NULL;
+	     client = client->hh.next)
+		if (is_to_be_told(client))
 			return (false);
 	return (true);
 }
 
 /* The others find out with their next sample. */
 void
-guests_dismiss(struct guests *guests)
+clients_stop(struct clients *clients)
 {
 	union sigval stop = { .sival_int = (int)(PROBE_STOP |
-				  guests->terms.token) };
+				  clients->terms.token) };
 	double end = host_seconds() + LEAVING;
 
-	for (struct guest *guest = guests->all; guest != NULL;
-	     guest = guest->hh.next) {
-		guest->inbox.board->is_dismissed = true;
-		if (is_to_be_told(guest))
-			sigqueue(guest->pid, PROBE_SIGNAL, stop);
+	for (struct client *client = clients->all; client != NULL;
+	     client = client->hh.next) {
+		client->reader.shm->is_dismissed = true;
+		if (is_to_be_told(client))
+			sigqueue(client->pid, PROBE_SIGNAL, stop);
 	}
-	while (!have_all_left(guests) && host_seconds() < end)
+	while (!have_all_left(clients) && host_seconds() < end)
 		poll(NULL, 0, 1);
 }
 
 void
-guests_finish(struct guests *guests)
+clients_finish(struct clients *clients)
 {
-	for (struct guest *guest = guests->all, *next; guest != NULL;
-	     guest = next) {
-		next = guest->hh.next;
-		finish(guests, guest, has_exited(guest));
+	for (struct client *client = clients->all, *next; client != NULL;
+	     client = next) {
+		next = client->hh.next;
+		finish(clients, client, has_exited(client));
 	}
 }

@@ -2,8 +2,7 @@
  * The processes whose probes report, each from its hello until its exit or
  * exec.
  */
-#ifndef TOOLS_HEAP_CLIENTS_H
-#define TOOLS_HEAP_CLIENTS_H
+#pragma once
 
 #include "tools/record/targets.h"
 
@@ -11,11 +10,11 @@
 #include "heap_stats.h"
 #include "listener.h"
 
-struct guest {
+struct client {
 	int32_t pid;
 	int socket; /* if attached; closing it stops the probe */
 	int map;    /* or -1 */
-	struct inbox inbox;
+	struct shm_reader reader;
 	struct task *task;
 	struct blocks blocks;
 	uint64_t time;	   /* of its last record */
@@ -25,20 +24,20 @@ struct guest {
 };
 
 /* Set the first three members, and zero the rest. */
-struct guests {
+struct clients {
 	struct tasks *tasks;
-	struct harvest *harvest;
+	struct heap_stats *stats;
 	struct probe_terms terms;
-	struct guest *all;
+	struct client *all;
 };
 
-struct guest *guests_find(const struct guests *guests, int32_t pid);
+struct client *clients_find(const struct clients *clients, int32_t pid);
 
 /*
  * Adds a client, and takes over the descriptors it needs. Returns an errno
  * value.
  */
-int guests_admit(struct guests *guests, struct visitor *visitor,
+int clients_add(struct clients *clients, struct connection *connection,
     bool keeps_socket);
 
 /* How soon to poll again. */
@@ -49,15 +48,13 @@ enum traffic {
 };
 
 /* Logs what the clients have sent, up to a limit. */
-enum traffic guests_hear(struct guests *guests);
+enum traffic clients_read(struct clients *clients);
 
 /* Finishes with the clients that have exited, exec'd or left. */
-void guests_review(struct guests *guests);
+void clients_reap(struct clients *clients);
 
 /* Tells all clients to stop, and briefly waits for attached ones. */
-void guests_dismiss(struct guests *guests);
+void clients_stop(struct clients *clients);
 
 /* Logs the rest, and what is still live. */
-void guests_finish(struct guests *guests);
-
-#endif
+void clients_finish(struct clients *clients);

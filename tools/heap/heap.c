@@ -1,5 +1,6 @@
 /*
- * Brings probes to the door, lets the right ones in, and logs what they send.
+ * Accepts connections from probes, checks their credentials, and logs their
+ * samples.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -97,8 +98,8 @@ find_library(char path[PATH_MAX])
 }
 
 /*
- * Changes the recorder's own. Returns an exit status. AddressSanitizer would
- * refuse to start behind any other library.
+ * Changes the recorder's own. Returns a sysexits(3) status. AddressSanitizer
+ * would refuse to start behind any other library.
  */
 static int
 preload_probe(struct probe_terms terms)
@@ -119,10 +120,10 @@ preload_probe(struct probe_terms terms)
 
 /* In bytes. Below the least, rounding would show as a bias. */
 #define DEFAULT_RATE (1024 * 1024)
-#define LEAST_RATE 512
+#define RATE_MIN 512
 
 /*
- * In seconds: how often guests are asked and reviewed, and how soon their rings
+ * In seconds: how often clients are asked and checked, and how soon their rings
  * are read again.
  */
 #define ROUND 0.1
@@ -132,12 +133,12 @@ static const double rests[] = { [TRAFFIC_LIGHT] = ROUND,
 
 struct heap {
 	struct recording *recording;
-	struct door door;
+	struct listener listener;
 	struct targets targets;
-	struct invitations invitations;
+	struct attach_requests requests;
 	struct tasks tasks;
-	struct harvest harvest;
-	struct guests guests;
+	struct heap_stats stats;
+	struct clients clients;
 };
 
 static bool
@@ -151,104 +152,104 @@ is_attached(const struct heap *heap)
  * wants.
  */
 static bool
-is_welcome(const struct heap *heap, const struct visitor *visitor,
+is_welcome(const struct heap *heap, const struct connection *connection,
     bool is_invited)
 {
 	if (!events_follow(&heap->recording->request->events))
-		return (targets_have(&heap->targets, visitor->peer.pid));
-	return (is_invited || visitor->peer.uid == geteuid() ||
-	    visitor->hello.secret == heap->guests.terms.secret);
+		return (targets_have(&heap->targets, connection->peer.pid));
+	return (is_invited || connection->peer.uid == geteuid() ||
+	    connection->hello.secret == heap->clients.terms.secret);
 }
 
 static void
 log_failure(struct heap *heap, int error)
 {
-	heap->harvest.failed++;
-	heap->harvest.failure = error;
+	heap->stats.failed++;
+	heap->stats.failure = error;
 	LOG_WRITE(heap->tasks.writer, DROPNOTIFY, host_nanoseconds(),
 	    .dropped = 0);
 }
 
 /*
- * A guest that is asked again says that it is busy. Any of its threads may
+ * A client that is asked again says that it is busy. Any of its threads may
  * answer.
  */
 static void
-receive(void *context, struct visitor *visitor)
+receive(void *context, struct connection *connection)
 {
 	struct heap *heap = context;
-	struct probe_hello *hello = &visitor->hello;
-	struct invitation *invitation = invitations_find(&heap->invitations,
-	    visitor->peer.pid);
+	struct probe_hello *hello = &connection->hello;
+	struct attach_request *attach = attach_requests_find(&heap->requests,
+	    connection->peer.pid);
 	int error = hello->error;
 
-	if (!is_welcome(heap, visitor, invitation != NULL))
+	if (!is_welcome(heap, connection, attach != NULL))
 		return;
-	if (invitation != NULL && hello->origin == PROBE_ASKED)
-		memcpy(hello->name, invitation->process.name,
-		    sizeof(hello->name));
+	if (attach != NULL && hello->origin == PROBE_ASKED)
+		memcpy(hello->name, attach->process.name, sizeof(hello->name));
 	if (error == 0)
-		error = guests_admit(&heap->guests, visitor, is_attached(heap));
+		error = clients_add(&heap->clients, connection,
+		    is_attached(heap));
 	else if (error == EBUSY &&
-	    guests_find(&heap->guests, visitor->peer.pid) != NULL)
+	    clients_find(&heap->clients, connection->peer.pid) != NULL)
 		error = 0;
-	if (invitation != NULL && invitation->answer != 0)
-		invitation->answer = error;
+	if (attach != NULL && attach->answer != 0)
+		attach->answer = error;
 	else if (error != 0)
 		log_failure(heap, error);
 }
 
 static void
-answer_door(struct heap *heap, double until)
+answer_listener(struct heap *heap, double until)
 {
-	struct pollfd waits[] = { { .fd = heap->door.fd, .events = POLLIN },
+	struct pollfd waits[] = { { .fd = heap->listener.fd, .events = POLLIN },
 		{ .fd = heap->recording->signals, .events = POLLIN } };
 
 	poll(waits, heap->recording->has_begun ? 2 : 1,
 	    host_milliseconds_until(until));
 	log_writer_has_memory(heap->tasks.writer,
-	    door_answer(&heap->door, receive, heap));
-	if (heap->door.has_overflowed)
+	    listener_accept(&heap->listener, receive, heap));
+	if (heap->listener.has_overflowed)
 		log_failure(heap, EAGAIN);
-	heap->door.has_overflowed = false;
+	heap->listener.has_overflowed = false;
 }
 
 /* The children are listed later, so that none is born unseen in between. */
 static int
 attach(struct heap *heap)
 {
-	struct invitations *invitations = &heap->invitations;
+	struct attach_requests *requests = &heap->requests;
 
-	if (!invitations_list(invitations, &heap->targets, false))
+	if (!attach_requests_list(requests, &heap->targets, false))
 		return (fail_memory());
-	while (invitations_send(invitations, heap->door.token)) {
+	while (attach_requests_send(requests, heap->listener.token)) {
 		double end = host_seconds() + ROUND;
 
-		while (invitations_are_open(invitations) &&
+		while (attach_requests_are_open(requests) &&
 		    host_seconds() < end)
-			answer_door(heap, host_seconds() + ROUND / 100);
+			answer_listener(heap, host_seconds() + ROUND / 100);
 	}
-	return (invitations_judge(invitations));
+	return (attach_requests_report(requests));
 }
 
 static int
 settle_terms(struct heap *heap)
 {
 	const struct record_request *request = heap->recording->request;
-	struct probe_terms *terms = &heap->guests.terms;
+	struct probe_terms *terms = &heap->clients.terms;
 
 	*terms = (struct probe_terms){ .secret = 0,
-		.token = heap->door.token,
+		.token = heap->listener.token,
 		.rate = request->events.rate != 0 ? request->events.rate :
 						    DEFAULT_RATE,
 		.depth = request->depth != 0 ? request->depth :
 					       PROBE_DEPTH_MAX };
-	if (terms->rate < LEAST_RATE) {
-		terms->rate = LEAST_RATE;
+	if (terms->rate < RATE_MIN) {
+		terms->rate = RATE_MIN;
 		warning(
 		    "allocations are sampled with -n %d, the lowest value that "
 		    "the probe supports",
-		    LEAST_RATE);
+		    RATE_MIN);
 	}
 	if (getentropy(&terms->secret, sizeof(terms->secret)) != 0)
 		return (fail(EX_OSERR, "cannot get random bytes: %s",
@@ -261,15 +262,15 @@ log_start(struct heap *heap)
 {
 	struct log_writer *writer = heap->tasks.writer;
 
-	log_writer_start(writer, heap->harvest.start = host_nanoseconds());
-	blocks_describe(writer, heap->harvest.start, heap->guests.terms);
+	log_writer_start(writer, heap->stats.start = host_nanoseconds());
+	blocks_describe(writer, heap->stats.start, heap->clients.terms);
 }
 
 static int
 begin(struct heap *heap)
 {
 	struct recording *recording = heap->recording;
-	int status = door_open(&heap->door);
+	int status = listener_open(&heap->listener);
 
 	if (status != EX_OK || (status = settle_terms(heap)) != EX_OK ||
 	    (status = recording_fork(recording)) != EX_OK)
@@ -289,7 +290,7 @@ static bool
 has_target_left(const struct heap *heap)
 {
 	for (uint32_t i = 0; i < heap->targets.pids.row_count; i++)
-		if (guests_find(&heap->guests,
+		if (clients_find(&heap->clients,
 			targets_pid(&heap->targets, i)) != NULL)
 			return (true);
 	return (false);
@@ -305,58 +306,60 @@ follow(struct heap *heap)
 
 	if (is_attached(heap) && events_follow(&recording->request->events))
 		log_writer_has_memory(heap->tasks.writer,
-		    invitations_list(&heap->invitations, &heap->targets, true));
+		    attach_requests_list(&heap->requests, &heap->targets,
+			true));
 	while (recording_continues(recording) &&
 	    (!is_attached(heap) || has_target_left(heap))) {
 		if (host_seconds() >= next_round) {
-			invitations_send(&heap->invitations, heap->door.token);
-			guests_review(&heap->guests);
+			attach_requests_send(&heap->requests,
+			    heap->listener.token);
+			clients_reap(&heap->clients);
 			next_round = host_seconds() + ROUND;
 		}
-		answer_door(heap,
+		answer_listener(heap,
 		    fmin(recording->end, host_seconds() + rests[traffic]));
-		traffic = guests_hear(&heap->guests);
+		traffic = clients_read(&heap->clients);
 	}
 }
 
-/* A child that is born while its parent is dismissed finds the door shut. */
+/* A child that is forked while its parent is being stopped cannot connect. */
 static void
 end(struct heap *heap)
 {
-	answer_door(heap, 0);
-	door_close(&heap->door);
-	guests_dismiss(&heap->guests);
-	guests_finish(&heap->guests);
+	answer_listener(heap, 0);
+	listener_close(&heap->listener);
+	clients_stop(&heap->clients);
+	clients_finish(&heap->clients);
 	if (!heap->recording->has_begun)
 		return;
 	tasks_note_jit_files(&heap->tasks, host_nanoseconds(), true);
 	LOG_WRITE(heap->tasks.writer, CLOSELOG, host_nanoseconds(), 0);
 	if (log_writer_flush(heap->tasks.writer))
-		harvest_report(&heap->harvest, heap->recording,
-		    heap->guests.terms.rate);
-	invitations_warn(&heap->invitations);
+		heap_stats_report(&heap->stats, heap->recording,
+		    heap->clients.terms.rate);
+	attach_requests_warn(&heap->requests);
 }
 
 int
 sample_heap(struct recording *recording)
 {
 	struct heap heap = { .recording = recording,
-		.door = { .fd = -1 },
+		.listener = { .fd = -1 },
 		.tasks = { .writer = &recording->writer,
 		    .exec_pmcid = process_pmcid(HEAP_ALLOCATED),
 		    .cache = &recording->cache },
-		.guests = { .tasks = &heap.tasks, .harvest = &heap.harvest } };
+		.clients = { .tasks = &heap.tasks, .stats = &heap.stats } };
 	int status = elf_start() ? begin(&heap) :
 				   fail(EX_OSERR, "cannot initialize libelf");
 
-	if ((heap.harvest.may_flush = status == EX_OK))
+	if ((heap.stats.may_flush = status == EX_OK))
 		follow(&heap);
 	if (recording->is_open)
 		end(&heap);
 	else
-		door_close(&heap.door);
+		listener_close(&heap.listener);
 	tasks_release(&heap.tasks);
 	targets_release(&heap.targets);
-	free(heap.invitations.all);
+	free(heap.requests.all);
 	return (status);
 }

@@ -1,9 +1,6 @@
 /* The sampler of --allocations, which records what libpmcprobe.so sends. */
-#ifndef HEAP_HEAP_H
-#define HEAP_HEAP_H
+#pragma once
 
 #include "tools/record/recording.h"
 
 int sample_heap(struct recording *recording);
-
-#endif

@@ -9,7 +9,7 @@
 #include "blocks.h"
 
 const char *
-harvest_failure(int error)
+heap_stats_failure(int error)
 {
 	switch (error) {
 	case EBUSY:
@@ -27,64 +27,63 @@ harvest_failure(int error)
 }
 
 static void
-warn_of_losses(const struct harvest *harvest)
+warn_of_losses(const struct heap_stats *stats)
 {
-	if (harvest->dropped > 0)
+	if (stats->dropped > 0)
 		warning("the probe dropped %" PRIu64
 			" sample%s; use a higher -n, or "
 			"write the log to a faster disk or pipe",
-		    harvest->dropped, plural(harvest->dropped));
-	if (harvest->unseated > 0)
+		    stats->dropped, plural(stats->dropped));
+	if (stats->unwatched > 0)
 		warning(
 		    "too many blocks were allocated at once, so live-bytes may "
 		    "be missing %" PRIu64 " sample%s; use a higher -n",
-		    harvest->unseated, plural(harvest->unseated));
-	if (harvest->failed > 0)
+		    stats->unwatched, plural(stats->unwatched));
+	if (stats->failed > 0)
 		warning("at least %" PRIu64 " process%s not recorded; the last "
 			"failure: %s",
-		    harvest->failed, harvest->failed == 1 ? " was" : "es were",
-		    harvest_failure(harvest->failure));
-	if (harvest->spoilt > 0)
+		    stats->failed, stats->failed == 1 ? " was" : "es were",
+		    heap_stats_failure(stats->failure));
+	if (stats->corrupt > 0)
 		warning("a program overwrote the probe's memory, so its later "
 			"samples are lost");
 }
 
 static void
-warn_of_reach(const struct harvest *harvest, const char *command)
+warn_of_reach(const struct heap_stats *stats, const char *command)
 {
-	if (harvest->admitted + harvest->failed == 0)
+	if (stats->admitted + stats->failed == 0)
 		warning(
 		    "%s did not load the probe; a static or set-user-ID program cannot be recorded",
 		    command);
-	if (harvest->flaws & PROBE_OWN_ALLOCATOR)
+	if (stats->flaws & PROBE_OWN_ALLOCATOR)
 		warning(
 		    "a program defines its own malloc, and only the calls from "
 		    "its libraries were recorded; memory that the program "
 		    "itself freed may show as live");
-	if (harvest->flaws & PROBE_UNPATCHED)
+	if (stats->flaws & PROBE_UNPATCHED)
 		warning(
 		    "the probe could not redirect the calls of every library, so some allocations and "
 		    "frees were not seen; see CAVEATS in pmclog-record(1)");
 }
 
 void
-harvest_report(const struct harvest *harvest, const struct recording *recording,
-    uint32_t rate)
+heap_stats_report(const struct heap_stats *stats,
+    const struct recording *recording, uint32_t rate)
 {
-	uint64_t all = harvest->samples[HEAP_ALLOCATED] +
-	    harvest->samples[HEAP_LIVE];
+	uint64_t all = stats->samples[HEAP_ALLOCATED] +
+	    stats->samples[HEAP_LIVE];
 
 	if (!recording->request->options.quiet)
 		note(
 		    "wrote %s: %" PRIu64
 		    " sample%s in %.2f s, for about %s allocated and %s still live",
 		    recording->writer.name, all, plural(all),
-		    host_seconds() - (double)harvest->start / 1e9,
-		    size_in_words((double)harvest->samples[HEAP_ALLOCATED] *
-			rate)
+		    host_seconds() - (double)stats->start / 1e9,
+		    size_in_words((double)stats->samples[HEAP_ALLOCATED] * rate)
 			.text,
-		    size_in_words((double)harvest->samples[HEAP_LIVE] * rate)
+		    size_in_words((double)stats->samples[HEAP_LIVE] * rate)
 			.text);
-	warn_of_losses(harvest);
-	warn_of_reach(harvest, recording->child.name);
+	warn_of_losses(stats);
+	warn_of_reach(stats, recording->child.name);
 }

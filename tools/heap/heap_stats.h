@@ -1,27 +1,24 @@
 /* What a recording of the heap has logged, and what it has missed. */
-#ifndef TOOLS_HEAP_HEAP_STATS_H
-#define TOOLS_HEAP_HEAP_STATS_H
+#pragma once
 
 #include "tools/record/recording.h"
 
-struct harvest {
+struct heap_stats {
 	uint64_t start;
 	bool may_flush;	     /* the recording has begun */
 	uint64_t samples[2]; /* by enum heap_event */
 	uint64_t dropped;
-	uint64_t unseated; /* samples with no free live slot */
-	uint64_t admitted; /* processes that were accepted */
-	uint64_t failed;   /* processes that were not */
-	int failure;	   /* the last one's errno value */
-	uint64_t spoilt;   /* clients with corrupt shared memory */
-	unsigned flaws;	   /* a set of enum probe_flaw */
+	uint64_t unwatched; /* samples with no free live slot */
+	uint64_t admitted;  /* processes that were accepted */
+	uint64_t failed;    /* processes that were not */
+	int failure;	    /* the last one's errno value */
+	uint64_t corrupt;   /* clients with corrupt shared memory */
+	unsigned flaws;	    /* a set of enum probe_flaw */
 };
 
 /* Prints the closing summary. */
-void harvest_report(const struct harvest *harvest,
+void heap_stats_report(const struct heap_stats *stats,
     const struct recording *recording, uint32_t rate);
 
 /* Why a probe has not reported, from the errno value in its hello. */
-const char *harvest_failure(int error);
-
-#endif
+const char *heap_stats_failure(int error);

@@ -18,26 +18,26 @@
 
 /* Anyone may connect, since the callers' credentials are checked. */
 static bool
-bind_anew(struct door *door)
+bind_anew(struct listener *listener)
 {
 	struct sockaddr_un address;
 	socklen_t size;
 
-	if (getentropy(&door->token, sizeof(door->token)) != 0)
+	if (getentropy(&listener->token, sizeof(listener->token)) != 0)
 		return (false);
-	size = peer_address(&address, door->token &= PROBE_TOKEN_MASK);
-	if (bind(door->fd, (struct sockaddr *)&address, size) != 0)
+	size = peer_address(&address, listener->token &= PROBE_TOKEN_MASK);
+	if (bind(listener->fd, (struct sockaddr *)&address, size) != 0)
 		return (false);
 	return (address.sun_path[0] == '\0' ||
 	    chmod(address.sun_path, 0666) == 0);
 }
 
 int
-door_open(struct door *door)
+listener_open(struct listener *listener)
 {
-	*door = (struct door){ .fd = peer_socket() };
-	for (int i = 0; door->fd >= 0 && i < BIND_TRIES; i++) {
-		if (bind_anew(door) && listen(door->fd, BACKLOG) == 0)
+	*listener = (struct listener){ .fd = peer_socket() };
+	for (int i = 0; listener->fd >= 0 && i < BIND_TRIES; i++) {
+		if (bind_anew(listener) && listen(listener->fd, BACKLOG) == 0)
 			return (EX_OK);
 		if (errno != EADDRINUSE)
 			break;
@@ -47,117 +47,118 @@ door_open(struct door *door)
 }
 
 static void
-show_out(const struct visitor *visitor)
+show_out(const struct connection *connection)
 {
-	close(visitor->socket);
+	close(connection->socket);
 	for (size_t i = 0; i < PROBE_DESCRIPTORS; i++)
-		close(visitor->passed[i]);
+		close(connection->passed[i]);
 }
 
 static void
-take_descriptors(struct visitor *visitor, struct msghdr *message)
+take_descriptors(struct connection *connection, struct msghdr *message)
 {
 	const struct cmsghdr *header = CMSG_FIRSTHDR(message);
 
 	if (header == NULL || header->cmsg_level != SOL_SOCKET ||
 	    header->cmsg_type != SCM_RIGHTS)
 		return;
-	memcpy(visitor->passed, CMSG_DATA(header),
-	    MIN(header->cmsg_len - CMSG_LEN(0), sizeof(visitor->passed)));
+	memcpy(connection->passed, CMSG_DATA(header),
+	    MIN(header->cmsg_len - CMSG_LEN(0), sizeof(connection->passed)));
 }
 
 /* Returns what recvmsg does. A hello is sent in one piece. */
 static ssize_t
-hear(struct visitor *visitor)
+hear(struct connection *connection)
 {
 	union {
 		struct cmsghdr header;
-		char bytes[CMSG_SPACE(sizeof(visitor->passed))];
+		char bytes[CMSG_SPACE(sizeof(connection->passed))];
 	} control;
 	struct msghdr message = {
-		.msg_iov = &(struct iovec){ .iov_base = &visitor->hello,
-		    .iov_len = sizeof(visitor->hello) },
+		.msg_iov = &(struct iovec){ .iov_base = &connection->hello,
+		    .iov_len = sizeof(connection->hello) },
 		.msg_iovlen = 1,
 		.msg_control = &control,
 		.msg_controllen = sizeof(control)
 	};
-	ssize_t size = recvmsg(visitor->socket, &message,
+	ssize_t size = recvmsg(connection->socket, &message,
 	    MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
 
 	if (size >= 0)
-		take_descriptors(visitor, &message);
-	if (size != sizeof(visitor->hello) ||
-	    visitor->hello.version != PROBE_VERSION)
-		visitor->hello = (struct probe_hello){ .error = EPROTO };
-	visitor->hello.name[PROBE_NAME_SIZE - 1] = '\0';
+		take_descriptors(connection, &message);
+	if (size != sizeof(connection->hello) ||
+	    connection->hello.version != PROBE_VERSION)
+		connection->hello = (struct probe_hello){ .error = EPROTO };
+	connection->hello.name[PROBE_NAME_SIZE - 1] = '\0';
 	return (size);
 }
 
 /* Returns whether it has to wait. */
 static bool
-serve(struct visitor *visitor, void (*take)(void *, struct visitor *),
+serve(struct connection *connection, void (*take)(void *, struct connection *),
     void *context)
 {
-	ssize_t size = hear(visitor);
+	ssize_t size = hear(connection);
 
 	if (size < 0 && errno == EAGAIN &&
-	    host_seconds() < visitor->arrival + PATIENCE)
+	    host_seconds() < connection->arrival + PATIENCE)
 		return (true);
 	if (size > 0)
-		take(context, visitor);
-	show_out(visitor);
+		take(context, connection);
+	show_out(connection);
 	return (false);
 }
 
 bool
-door_answer(struct door *door, void (*take)(void *, struct visitor *),
-    void *context)
+listener_accept(struct listener *listener,
+    void (*take)(void *, struct connection *), void *context)
 {
-	size_t count = door->count, came = 0;
+	size_t count = listener->count, came = 0;
 	int fd;
 
-	door->count = 0;
+	listener->count = 0;
 	for (size_t i = 0; i < count; i++)
-		if (serve(&door->waiting[i], take, context))
-			door->waiting[door->count++] = door->waiting[i];
+		if (serve(&listener->waiting[i], take, context))
+			listener->waiting[listener->count++] =
+			    listener->waiting[i];
 	while (came < BACKLOG &&
-	    (fd = accept4(door->fd, NULL, NULL, SOCK_CLOEXEC)) >= 0) {
-		struct visitor visitor = { .socket = fd,
+	    (fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC)) >= 0) {
+		struct connection connection = { .socket = fd,
 			.passed = { -1, -1 },
 			.arrival = host_seconds() },
-			       *all;
+				  *all;
 
 		came++;
-		if (!peer_of(fd, &visitor.peer) ||
-		    (geteuid() != 0 && visitor.peer.uid != geteuid())) {
+		if (!peer_of(fd, &connection.peer) ||
+		    (geteuid() != 0 && connection.peer.uid != geteuid())) {
 			close(fd);
 			continue;
 		}
-		if (!serve(&visitor, take, context))
+		if (!serve(&connection, take, context))
 			continue;
-		all = reallocarray(door->waiting, door->count + 1,
+		all = reallocarray(listener->waiting, listener->count + 1,
 		    sizeof(*all));
 		if (all == NULL) {
 			close(fd);
 			return (false);
 		}
-		(door->waiting = all)[door->count++] = visitor;
+		(listener->waiting = all)[listener->count++] = connection;
 	}
-	door->has_overflowed |= came == BACKLOG;
+	listener->has_overflowed |= came == BACKLOG;
 	return (true);
 }
 
 void
-door_close(struct door *door)
+listener_close(struct listener *listener)
 {
 	struct sockaddr_un address = { 0 };
 
-	while (door->count > 0)
-		show_out(&door->waiting[--door->count]);
-	if (getsockname(door->fd, (struct sockaddr *)&address,
+	while (listener->count > 0)
+		show_out(&listener->waiting[--listener->count]);
+	if (getsockname(listener->fd, (struct sockaddr *)&address,
 		&(socklen_t){ sizeof(address) - 1 }) == 0 &&
 	    address.sun_path[0] != '\0')
 		unlink(address.sun_path);
-	free(door->waiting);
-	close(door->fd);
+	free(listener->waiting);
+	close(listener->fd);
 }

@@ -17,8 +17,8 @@
 
 #include "places.h"
 
-struct search {
-	struct map_entry found; /* it starts as what is sought, with no path */
+struct map_search {
+	struct map_entry found; /* it starts as the key, with no path */
 	const char *loader_path;
 	char path[PATH_MAX];
 };
@@ -30,7 +30,7 @@ struct search {
 static void
 take_line(void *context, const struct map_entry *line)
 {
-	struct search *search = context;
+	struct map_search *search = context;
 	struct map_entry *found = &search->found;
 	bool lacks_path = HOST_IS_FREEBSD && line->path[0] == '\0';
 
@@ -47,7 +47,7 @@ take_line(void *context, const struct map_entry *line)
 
 /* FreeBSD's map is a copy, which lacks what dlopen has loaded since. */
 static void
-search_maps(struct search *search, int map, int32_t pid, bool is_resident)
+search_maps(struct map_search *search, int map, int32_t pid, bool is_resident)
 {
 	maps_read(map, take_line, search);
 	if (HOST_IS_FREEBSD && !is_resident &&
@@ -104,7 +104,7 @@ place_file(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code, struct map_entry mapped)
 {
 	char *real = realpath(code->path, NULL);
-	struct search search = { .found = mapped };
+	struct map_search search = { .found = mapped };
 	enum choice choice = USE_LOADER_PATH;
 	struct stat status;
 

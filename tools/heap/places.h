@@ -1,6 +1,5 @@
 /* Logs the code that a probe reports, under the right path. */
-#ifndef HEAP_PLACES_H
-#define HEAP_PLACES_H
+#pragma once
 
 #include "tools/probe/protocol.h"
 #include "tools/record/tasks.h"
@@ -8,5 +7,3 @@
 /* map is the process's memory map, or -1. */
 void place_code(struct tasks *tasks, struct task *task, int map,
     const struct probe_code *code);
-
-#endif

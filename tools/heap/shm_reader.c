@@ -13,30 +13,30 @@
 #define REWIND_AT 8192
 
 int
-inbox_open(struct inbox *inbox, int fd)
+shm_reader_open(struct shm_reader *reader, int fd)
 {
 	int seals = fcntl(fd, F_GET_SEALS);
 	struct stat status;
-	void *board;
+	void *shm;
 
 	if (fd < 0)
 		return (EMFILE);
 	if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 ||
 	    fstat(fd, &status) != 0 ||
-	    status.st_size != sizeof(struct probe_board))
+	    status.st_size != sizeof(struct probe_shm))
 		return (EPROTO);
-	board = mmap(NULL, sizeof(struct probe_board), PROT_READ | PROT_WRITE,
+	shm = mmap(NULL, sizeof(struct probe_shm), PROT_READ | PROT_WRITE,
 	    MAP_SHARED, fd, 0);
-	if (board == MAP_FAILED)
+	if (shm == MAP_FAILED)
 		return (errno);
-	*inbox = (struct inbox){ .board = board };
+	*reader = (struct shm_reader){ .shm = shm };
 	return (0);
 }
 
 static _Atomic uint64_t *
-word_at(const struct inbox *inbox, size_t index)
+word_at(const struct shm_reader *reader, size_t index)
 {
-	return (&inbox->board->ring[(inbox->tail + index) % PROBE_RING_WORDS]);
+	return (&reader->shm->ring[(reader->tail + index) % PROBE_RING_WORDS]);
 }
 
 static bool
@@ -73,45 +73,45 @@ finish(struct message *message)
 
 /* A page that is read is given memory, so it does not look past the head. */
 bool
-inbox_next(struct inbox *inbox, struct message *message)
+shm_reader_next(struct shm_reader *reader, struct message *message)
 {
 	uint64_t word;
 
-	if (inbox->is_spoilt || inbox->board->head == inbox->tail ||
-	    (word = *word_at(inbox, 0)) == 0)
+	if (reader->is_corrupt || reader->shm->head == reader->tail ||
+	    (word = *word_at(reader, 0)) == 0)
 		return (false);
 	memcpy(message, &word, WORD);
-	if ((inbox->is_spoilt = !has_sound_size(message->header)))
+	if ((reader->is_corrupt = !has_sound_size(message->header)))
 		return (false);
 	for (size_t i = 1; i < message->header.words; i++) {
-		word = atomic_load_explicit(word_at(inbox, i),
+		word = atomic_load_explicit(word_at(reader, i),
 		    memory_order_relaxed);
 		memcpy((char *)message + i * WORD, &word, WORD);
 	}
 	for (size_t i = 0; i < message->header.words; i++)
-		atomic_store_explicit(word_at(inbox, i), 0,
+		atomic_store_explicit(word_at(reader, i), 0,
 		    memory_order_relaxed);
-	inbox->board->tail = inbox->tail += message->header.words;
-	inbox->is_spoilt = !finish(message);
-	return (!inbox->is_spoilt);
+	reader->shm->tail = reader->tail += message->header.words;
+	reader->is_corrupt = !finish(message);
+	return (!reader->is_corrupt);
 }
 
 /*
  * Until the tail follows, the probe has only the room that has just been read.
  */
 void
-inbox_rewind(struct inbox *inbox)
+shm_reader_rewind(struct shm_reader *reader)
 {
-	uint64_t head = inbox->tail, place = head % PROBE_RING_WORDS;
+	uint64_t head = reader->tail, place = head % PROBE_RING_WORDS;
 	uint64_t start = head - place + PROBE_RING_WORDS;
 
 	if (place >= REWIND_AT &&
-	    atomic_compare_exchange_strong(&inbox->board->head, &head, start))
-		inbox->board->tail = inbox->tail = start;
+	    atomic_compare_exchange_strong(&reader->shm->head, &head, start))
+		reader->shm->tail = reader->tail = start;
 }
 
 void
-inbox_close(struct inbox *inbox)
+shm_reader_close(struct shm_reader *reader)
 {
-	munmap(inbox->board, sizeof(*inbox->board));
+	munmap(reader->shm, sizeof(*reader->shm));
 }

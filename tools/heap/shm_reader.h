@@ -2,17 +2,16 @@
  * The recorder's side of the shared memory. The process can overwrite all of
  * it, so nothing there is trusted.
  */
-#ifndef TOOLS_HEAP_SHM_READER_H
-#define TOOLS_HEAP_SHM_READER_H
+#pragma once
 
 #include <stdbool.h>
 
 #include "tools/probe/protocol.h"
 
-struct inbox {
-	struct probe_board *board;
+struct shm_reader {
+	struct probe_shm *shm;
 	uint64_t tail;
-	bool is_spoilt; /* so nothing more is read */
+	bool is_corrupt; /* so nothing more is read */
 };
 
 /* A complete message of a known kind, whose strings are terminated. */
@@ -26,22 +25,20 @@ struct message {
 };
 
 /* Maps `fd`, which the caller still owns. Returns an errno value. */
-int inbox_open(struct inbox *inbox, int fd);
+int shm_reader_open(struct shm_reader *reader, int fd);
 
 /* False if no message is ready. */
-bool inbox_next(struct inbox *inbox, struct message *message);
+bool shm_reader_next(struct shm_reader *reader, struct message *message);
 
 /* If the ring is empty, moves to its start, whose pages are resident. */
-void inbox_rewind(struct inbox *inbox);
+void shm_reader_rewind(struct shm_reader *reader);
 
 static inline bool
-inbox_is_seated(const struct inbox *inbox, uint32_t seat)
+shm_is_live(const struct shm_reader *reader, uint32_t slot)
 {
-	return (seat < PROBE_BUCKETS * PROBE_WAYS &&
-	    (inbox->board->seated[seat / PROBE_WAYS] >> seat % PROBE_WAYS &
-		1) != 0);
+	return (slot < PROBE_BUCKETS * PROBE_WAYS &&
+	    (reader->shm->live[slot / PROBE_WAYS] >> slot % PROBE_WAYS & 1) !=
+		0);
 }
 
-void inbox_close(struct inbox *inbox);
-
-#endif
+void shm_reader_close(struct shm_reader *reader);

@@ -70,7 +70,8 @@ take_allocation(struct annotator *annotator, const struct pmclog_record *record,
 	    named.text);
 }
 
-/* hwpmc logs whatever a frame pointer leads to, so a caller must be in a file.
+/*
+ * hwpmc logs whatever a frame pointer leads to, so a caller must be in a file.
  */
 static void
 count_user_stack(struct annotator *annotator, size_t event,
@@ -88,8 +89,10 @@ count_user_stack(struct annotator *annotator, size_t event,
 		    has_caller);
 }
 
-/* libpmc ignores the modes that are asked of most events, so they are applied
- * here. */
+/*
+ * libpmc ignores the modes that are asked of most events, so they are applied
+ * here.
+ */
 static void
 take_sample(struct annotator *annotator, const struct queued_record *pending,
     size_t event)
@@ -104,7 +107,7 @@ take_sample(struct annotator *annotator, const struct queued_record *pending,
 		return;
 	if (sample.payload_count == 0)
 		sample.depth = MIN(sample.depth, annotator->stats.depth);
-	process = process_table_take_sample(&annotator->processes, &sample,
+	process = process_table_log_sample(&annotator->processes, &sample,
 	    pending->state);
 	if (sample.depth < pending->record.depth)
 		log_writer_put(writer, &sample);
@@ -118,8 +121,10 @@ take_sample(struct annotator *annotator, const struct queued_record *pending,
 		process != NULL && is_idle_process(&sample, process->name)));
 }
 
-/* The kernel's CLOSELOG comes before its last buffers, so the recorder writes
- * its own. */
+/*
+ * The kernel's CLOSELOG comes before its last buffers, so the recorder writes
+ * its own.
+ */
 void
 annotator_write(struct annotator *annotator,
     const struct queued_record *pending)
@@ -143,7 +148,7 @@ annotator_write(struct annotator *annotator,
 	case PMCLOG_TYPE_DROPNOTIFY: /* the statistics count these too */
 		break;
 	default:
-		process_table_take(&annotator->processes, record,
+		process_table_log(&annotator->processes, record,
 		    pending->state);
 	}
 }

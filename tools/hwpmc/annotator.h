@@ -6,8 +6,7 @@
  * The recorder works in numbered rounds. Records are annotated a round or two
  * after they were logged.
  */
-#ifndef HWPMC_ANNOTATOR_H
-#define HWPMC_ANNOTATOR_H
+#pragma once
 
 #include "tools/record/stats.h"
 
@@ -34,7 +33,7 @@ struct annotator {
 	struct table counters; /* pmcid -> the index of its event */
 };
 
-/* Says that counter `pmcid` is of `event`. Fails when memory runs out. */
+/* Says that counter `pmcid` is of `event`. Fails if out of memory. */
 bool annotator_add_counter(struct annotator *annotator, uint32_t pmcid,
     size_t event);
 
@@ -47,5 +46,3 @@ void annotator_log_drops(struct annotator *annotator, uint64_t time,
     uint64_t count);
 
 void annotator_release(struct annotator *annotator);
-
-#endif

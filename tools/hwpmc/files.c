@@ -92,8 +92,10 @@ log_with_path(struct process_table *table, const struct pmclog_record *record,
 	log_writer_put(table->writer, &copy);
 }
 
-/* Notes the file at `path`, and logs `record` under its name. Returns as
- * note_file(). */
+/*
+ * Notes the file at `path`, and logs `record` under its name. Returns as
+ * note_file().
+ */
 static struct binary *
 log_file(struct process_table *table, const struct pmclog_record *record,
     const char *path)
@@ -172,8 +174,10 @@ files_log_exec(struct process_table *table, struct live_process *process,
 	process->program_inode = stat(path.text, &file) == 0 ? file.st_ino : 0;
 	if (has_code(program))
 		place_program(table, process, exec, program);
-	/* The next look at a file may free the program, and its strings with
-	 * it. */
+	/*
+	 * The next look at a file may free the program, and its strings with
+	 * it.
+	 */
 	if (interpreter != NULL)
 		log_rtld(table, process, exec, root,
 		    host_path_of("", interpreter).text);
@@ -209,8 +213,10 @@ set_loaded(struct process_table *table, uint64_t start, bool is_loaded)
 		table->kernel_starts.rows[row].count = is_loaded;
 }
 
-/* An installation moves the kernel that runs, and its record keeps the old
- * path. */
+/*
+ * An installation moves the kernel that runs, and its record keeps the old
+ * path.
+ */
 static void
 log_kernel_file(struct process_table *table, const struct pmclog_record *map_in)
 {
@@ -245,7 +251,7 @@ files_log_kernel(struct process_table *table,
 	}
 }
 
-struct listing {
+struct map_listing {
 	struct process_table *table;
 	struct live_process *process;
 	struct pmclog_record map_in;
@@ -254,7 +260,7 @@ struct listing {
 static void
 log_if_missing(void *context, const struct map_entry *mapped)
 {
-	struct listing *listing = context;
+	struct map_listing *listing = context;
 	struct process_table *table = listing->table;
 
 	listing->map_in.start = mapped->start;
@@ -273,7 +279,7 @@ void
 files_log_missing(struct process_table *table, struct live_process *process,
     uint64_t time)
 {
-	struct listing listing = { .table = table,
+	struct map_listing listing = { .table = table,
 		.process = process,
 		.map_in = { .type = PMCLOG_TYPE_MAP_IN,
 		    .time = time,

@@ -1,7 +1,8 @@
-/* Logs the files that processes map, each with its build and its path on the
- * host. */
-#ifndef HWPMC_FILES_H
-#define HWPMC_FILES_H
+/*
+ * Logs the files that processes map, each with its build and its path on the
+ * host.
+ */
+#pragma once
 
 #include "process.h"
 
@@ -29,5 +30,3 @@ void files_log_missing(struct process_table *table,
 
 /* Forgets the mappings that start within the range of `map_out`. */
 void files_unmap(struct regions *regions, const struct pmclog_record *map_out);
-
-#endif

@@ -1,5 +1,7 @@
-/* Keeps a table of processes, and decides which root each of their paths starts
- * at. */
+/*
+ * Keeps a table of processes, and decides which root each of their paths starts
+ * at.
+ */
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,8 +26,6 @@ struct root_candidates {
 	const char *all[3]; /* each is empty for / */
 	size_t count;
 };
-
-/* Compares the files that a path names under each root. */
 
 /* Adds `root`, unless it is NULL or is there already. */
 static void
@@ -71,10 +71,12 @@ roots_choose(const struct root_candidates *roots, const char *path,
 	return (differ ? NULL : choice);
 }
 
-/* After so many rounds, the records that were under way have all been taken. */
+/*
+ * After this many rounds, the records that were under way have all been taken.
+ */
 #define ROUNDS_TO_SETTLE 4
 
-/* The mappings of a process are listed at most once in so many rounds. */
+/* The mappings of a process are listed at most once in this many rounds. */
 #define ROUNDS_BETWEEN_CHECKS 10
 
 #define UNKNOWN_JAIL_NOTE ""
@@ -84,7 +86,8 @@ struct interned {
 	char text[];
 };
 
-/* Equal strings get one address. After a failure, it is that of an empty one.
+/*
+ * Equal strings get one address. After a failure, it is that of an empty one.
  */
 static const char *
 intern(struct process_table *table, const char *text)
@@ -169,7 +172,8 @@ set_name(struct live_process *process, const char *name)
 	snprintf(process->name, sizeof(process->name), "%.19s", name);
 }
 
-/* A ring forgets what came before an exec, so the notes are repeated after one.
+/*
+ * A ring forgets what came before an exec, so the notes are repeated after one.
  */
 static void
 confine(struct process_table *table, struct live_process *process,
@@ -416,7 +420,7 @@ take_plain(struct process_table *table, const struct pmclog_record *record)
 }
 
 void
-process_table_take(struct process_table *table,
+process_table_log(struct process_table *table,
     const struct pmclog_record *record, const struct process_state *state)
 {
 	bool is_exec = record->type == PMCLOG_TYPE_PROCEXEC;
@@ -489,7 +493,8 @@ check_after_loss(struct process_table *table, struct live_process *process,
 		forget_program(table, process, time, state);
 }
 
-/* If it has run another program by now, its mappings are not those of `time`.
+/*
+ * If it has run another program by now, its mappings are not those of `time`.
  */
 static void
 log_missing_mappings(struct process_table *table, struct live_process *process,
@@ -522,8 +527,10 @@ has_unmapped_address(const struct process_table *table,
 	return (false);
 }
 
-/* hwpmc logs no anonymous memory, so code in no file is taken for a JIT
- * compiler's. */
+/*
+ * hwpmc logs no anonymous memory, so code in no file is taken for a JIT
+ * compiler's.
+ */
 static void
 watch_perf_map(struct live_process *process, const struct pmclog_record *sample)
 {
@@ -543,7 +550,8 @@ watch_perf_map(struct live_process *process, const struct pmclog_record *sample)
 	}
 }
 
-/* A process may enter a jail, and a thread take a name, with no record of that.
+/*
+ * A process may enter a jail, and a thread take a name, with no record of that.
  */
 static void
 log_changes(struct process_table *table, struct live_process *process,
@@ -563,7 +571,7 @@ log_changes(struct process_table *table, struct live_process *process,
 }
 
 const struct live_process *
-process_table_take_sample(struct process_table *table,
+process_table_log_sample(struct process_table *table,
     const struct pmclog_record *sample, const struct process_state *state)
 {
 	struct live_process *process = state != NULL ?

@@ -2,8 +2,7 @@
  * Follows the processes of a hwpmc log, and logs their records with what is
  * known of their names, roots and jails. The log writer keeps any error.
  */
-#ifndef HWPMC_PROCESS_H
-#define HWPMC_PROCESS_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 
@@ -27,7 +26,8 @@ struct inspector {
 	/* Returns false if the process is gone. It gives no thread's name. */
 	bool (*describe)(int32_t pid, struct process_state *state);
 
-	/* Calls `take` for each executable mapping of a file, or with the
+	/*
+	 * Calls `take` for each executable mapping of a file, or with the
 	 * kernel's pid for each of its files. It may be slow.
 	 */
 	void (*list_mappings)(int32_t pid,
@@ -46,10 +46,9 @@ struct confinement {
 struct live_process {
 	int32_t pid;
 	task_name name;
-	bool is_described; /* by its fork, or by the inspector */
-	bool has_exec;	   /* in the log */
-	bool
-	    is_launcher; /* it runs jexec, jail or chroot */
+	bool is_described;	   /* by its fork, or by the inspector */
+	bool has_exec;		   /* in the log */
+	bool is_launcher;	   /* it runs jexec, jail or chroot */
 	struct confinement logged; /* as the records so far have shown it */
 	struct confinement seen;   /* as last inspected, which may be later */
 	uint64_t program_inode;
@@ -90,8 +89,7 @@ struct process_table {
 	struct live_process *all;
 	bool has_exits; /* that are yet to be logged */
 	struct regions kernel;
-	struct table
-	    kernel_starts; /* a file's start -> 1 while loaded */
+	struct table kernel_starts; /* a file's start -> 1 while loaded */
 	uint32_t kernel_checked_loss;
 	struct binaries binaries;
 	struct interned *strings;
@@ -99,15 +97,14 @@ struct process_table {
 };
 
 /* Logs `record`. `state` is that of its process when it arrived, or NULL. */
-void process_table_take(struct process_table *table,
+void process_table_log(struct process_table *table,
     const struct pmclog_record *record, const struct process_state *state);
 
 /*
  * Logs what must come before `sample`, and has its files cached. Returns its
  * process, or NULL if that is not known.
  */
-const struct live_process *
-process_table_take_sample(struct process_table *table,
+const struct live_process *process_table_log_sample(struct process_table *table,
     const struct pmclog_record *sample, const struct process_state *state);
 
 /*
@@ -120,11 +117,11 @@ void process_table_find_exits(struct process_table *table, uint32_t round);
 void process_table_end_round(struct process_table *table, uint32_t round,
     uint64_t time);
 
-/* Notes the JIT files that have appeared; or with `is_last`, all that have
- * grown. */
+/*
+ * Notes the JIT files that have appeared; or with `is_last`, all that have
+ * grown.
+ */
 void process_table_note_jit_files(struct process_table *table, uint64_t time,
     bool is_last);
 
 void process_table_release(struct process_table *table);
-
-#endif

@@ -2,8 +2,7 @@
  * Holds the kernel's records until they can be given in order of time. Each CPU
  * has its own buffer, so they do not arrive in that order.
  */
-#ifndef TOOLS_HWPMC_RECORD_QUEUE_H
-#define TOOLS_HWPMC_RECORD_QUEUE_H
+#pragma once
 
 #include "process.h"
 
@@ -20,8 +19,7 @@ struct record_queue {
 	size_t count, room;
 };
 
-/* Copies `record`, and `state` unless it is NULL. Fails when memory runs out.
- */
+/* Copies `record`, and `state` unless it is NULL. Fails if out of memory. */
 bool record_queue_add(struct record_queue *buffer,
     const struct pmclog_record *record, const struct process_state *state);
 
@@ -39,5 +37,3 @@ void record_queue_deliver(struct record_queue *buffer,
     void *context);
 
 void record_queue_release(struct record_queue *buffer);
-
-#endif

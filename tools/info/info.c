@@ -1,4 +1,4 @@
-/* A survey as a report for people. */
+/* A log's statistics as text. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -291,7 +291,7 @@ put_problems(struct outbuf *out, const struct log_stats *stats,
 		describe_problem(&words, DIALECT_TERMINAL, stats->log,
 		    &problems.all[i]);
 		put_wrapped(out, "  - ", &words);
-		describe_cure(&words, stats->log, &problems.all[i]);
+		describe_remedy(&words, stats->log, &problems.all[i]);
 		put_wrapped(out, "    ", &words);
 	}
 	free(words.bytes);

@@ -1,4 +1,4 @@
-/* A survey as one JSON object. pmclog-info(1) lists the keys. */
+/* A log's statistics as one JSON object. pmclog-info(1) lists the keys. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -183,7 +183,7 @@ put_problems(struct outbuf *out, const struct log_stats *stats,
 		outbuf_puts(out, ", \"text\": \"");
 		describe_problem(out, DIALECT_JSON, stats->log, problem);
 		outbuf_puts(out, "\", \"advice\": \"");
-		describe_cure(out, stats->log, problem);
+		describe_remedy(out, stats->log, problem);
 		outbuf_puts(out, "\"}");
 	}
 	outbuf_puts(out, "]");

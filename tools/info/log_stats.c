@@ -1,4 +1,6 @@
 /* Counts a log's samples into rows by topic, and looks the rows up. */
+#include "libpmclog/support/error.h"
+
 #include "log_stats.h"
 
 static int
@@ -78,7 +80,7 @@ stat_rows_count(struct log_stats *stats, const struct count_task *task,
 	struct pmclog_error error = parallel_count(&table, stats->log, task,
 	    jobs);
 
-	if (error.fault == PMCLOG_FAULT_NONE && !set_rows(stats, &table))
+	if (!is_error(error) && !set_rows(stats, &table))
 		error.fault = PMCLOG_FAULT_MEMORY;
 	table_release(&table);
 	return (error);
@@ -295,7 +297,7 @@ log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
 	*stats = (struct log_stats){ .log = log,
 		.ends = array_new(parts, sizeof(*stats->ends)) };
 	if (stats->ends == NULL || !task_names_build(&stats->names, log))
-		return (memory_error_unless(false));
+		return (memory_error());
 	error = profile_build(&stats->profile,
 	    &(struct profile_options){ .log = log,
 		.images = images,
@@ -304,7 +306,7 @@ log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
 		.images_only = true,
 		.keeps_resolver = true,
 		.jobs = jobs });
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	for (size_t i = 0; i < parts; i++)
 		stats->ends[i] = coverage_end(&stats->profile.coverage, log, i);
@@ -313,7 +315,7 @@ log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
 		.context = stats,
 		.things = "distinct processes and stacks" },
 	    jobs);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	return (memory_error_unless(log_stats_find_problems(stats)));
 }
@@ -327,8 +329,6 @@ log_stats_release(struct log_stats *stats)
 	free(stats->ends);
 	free(stats->rows);
 }
-
-/* Surveys the share that each name of a process has of each event. */
 
 static bool
 add_to_table(struct table *table, struct stat_row row, uint64_t count)
@@ -380,6 +380,6 @@ log_stats_count_names(struct log_stats *stats, const struct pmclog_file *log,
 
 	*stats = (struct log_stats){ .log = log };
 	if (!task_names_build(&stats->names, log))
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+		return (memory_error());
 	return (stat_rows_count(stats, &task, jobs));
 }

@@ -1,6 +1,5 @@
 /* The statistics of a log: its samples counted by several topics at once. */
-#ifndef INFO_LOG_STATS_H
-#define INFO_LOG_STATS_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 #include "libpmclog/support/parallel_count.h"
@@ -27,8 +26,10 @@ enum topic {
 	TOPIC_SLICE,   /* number: of time */
 	TOPIC_USER,
 
-	/* Only from log_stats_count_names(). number is that of a process's
-	 * name. */
+	/*
+	 * Only from log_stats_count_names(). number is that of a process's
+	 * name.
+	 */
 	TOPIC_NAME,
 	TOPIC_NAME_WEIGHT /* each sample counts as its rate, if that is known */
 };
@@ -69,7 +70,7 @@ struct slicing {
 	uint32_t count;
 };
 
-/* The result is the same for any jobs. Release `stats` even on an error. */
+/* The result is the same for any jobs. Release `stats` even after an error. */
 struct pmclog_error log_stats_count(struct log_stats *stats,
     const struct pmclog_file *log, struct pmcimage_set *images, unsigned jobs);
 
@@ -109,5 +110,3 @@ void info_write_text(struct outbuf *out, const struct log_stats *stats,
     const char *title, size_t rows);
 void info_write_json(struct outbuf *out, const struct log_stats *stats,
     const char *title);
-
-#endif

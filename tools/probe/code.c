@@ -82,7 +82,7 @@ describe(struct probe_code *code, const struct object *object,
  * lay.
  */
 static bool
-tell(struct probe_board *board, const struct object *object,
+tell(struct probe_shm *shm, const struct object *object,
     const ElfW(Phdr) *segment, uintptr_t pc, bool is_resident)
 {
 	uintptr_t page = getpagesize();
@@ -94,12 +94,12 @@ tell(struct probe_board *board, const struct object *object,
 
 	if (segment != NULL)
 		describe(&code, object, segment);
-	return (board_post(board, &code.header,
+	return (shm_post(shm, &code.header,
 	    offsetof(struct probe_code, path) + strlen(code.path) + 1));
 }
 
 void
-code_start(struct probe_board *board)
+code_start(struct probe_shm *shm)
 {
 	const struct object *program = objects_resident(0);
 
@@ -110,7 +110,7 @@ code_start(struct probe_board *board)
 
 		if (segment->p_type == PT_LOAD &&
 		    (segment->p_flags & PF_X) != 0)
-			tell(board, program, segment, 0, true);
+			tell(shm, program, segment, 0, true);
 	}
 }
 
@@ -127,14 +127,14 @@ mark_of(const struct object *object, const ElfW(Phdr) *segment,
 
 	if (is_resident)
 		return (mark);
-	mark = host_fold(mark ^ gate_closings(), odd);
+	mark = host_fold(mark ^ dlclose_count(), odd);
 	for (const char *at = object->name; *at != '\0'; at++)
 		mark = (mark ^ (unsigned char)*at) * odd;
 	return (host_fold(mark, odd));
 }
 
 bool
-code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
+code_announce(struct probe_shm *shm, const uint64_t *pcs, uint32_t depth)
 {
 	uintptr_t start = 0, size = 0; /* of the last frame's segment */
 
@@ -150,7 +150,7 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 		if (!objects_find(pc, &object, &is_resident) ||
 		    (segment = object_segment(&object, PT_LOAD, pc)) == NULL ||
 		    (segment->p_flags & PF_X) == 0) {
-			if (!tell(board, NULL, NULL, pc, false))
+			if (!tell(shm, NULL, NULL, pc, false))
 				return (false);
 			continue;
 		}
@@ -159,7 +159,7 @@ code_announce(struct probe_board *board, const uint64_t *pcs, uint32_t depth)
 		mark = mark_of(&object, segment, is_resident);
 		if (told[mark % nitems(told)] == mark)
 			continue;
-		if (!tell(board, &object, segment, pc, is_resident))
+		if (!tell(shm, &object, segment, pc, is_resident))
 			return (false);
 		told[mark % nitems(told)] = mark;
 	}

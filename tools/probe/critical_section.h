@@ -3,14 +3,13 @@
  * handler that forks or jumps, or by a cancellation. errno is restored at the
  * end.
  */
-#ifndef TOOLS_PROBE_CRITICAL_SECTION_H
-#define TOOLS_PROBE_CRITICAL_SECTION_H
+#pragma once
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 
-struct hush {
+struct critical_section {
 	int error, cancel_state;
 	sigset_t mask;
 };
@@ -20,7 +19,7 @@ struct hush {
  * SIGSEGV.
  */
 static inline void
-hush_signals(sigset_t *set)
+critical_signals(sigset_t *set)
 {
 	sigfillset(set);
 	sigdelset(set, SIGSYS);
@@ -29,22 +28,20 @@ hush_signals(sigset_t *set)
 }
 
 static inline void
-hush_begin(struct hush *hush)
+critical_begin(struct critical_section *section)
 {
 	sigset_t blocked;
 
-	hush->error = errno;
-	hush_signals(&blocked);
-	pthread_sigmask(SIG_BLOCK, &blocked, &hush->mask);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hush->cancel_state);
+	section->error = errno;
+	critical_signals(&blocked);
+	pthread_sigmask(SIG_BLOCK, &blocked, &section->mask);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &section->cancel_state);
 }
 
 static inline void
-hush_end(const struct hush *hush)
+critical_end(const struct critical_section *section)
 {
-	pthread_setcancelstate(hush->cancel_state, NULL);
-	pthread_sigmask(SIG_SETMASK, &hush->mask, NULL);
-	errno = hush->error;
+	pthread_setcancelstate(section->cancel_state, NULL);
+	pthread_sigmask(SIG_SETMASK, &section->mask, NULL);
+	errno = section->error;
 }
-
-#endif

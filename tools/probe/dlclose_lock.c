@@ -10,27 +10,27 @@ static atomic_uint closers, closings;
 static _Thread_local unsigned own_closers; /* a destructor may fork */
 
 bool
-gate_take(void)
+dlclose_trylock(void)
 {
 	return (!atomic_exchange(&is_taken, true));
 }
 
 void
-gate_give(void)
+dlclose_unlock(void)
 {
 	is_taken = false;
 }
 
 bool
-gate_has_closers(void)
+dlclose_is_running(void)
 {
 	return (closers > 0);
 }
 
 void
-gate_begin_closing(void)
+dlclose_begin(void)
 {
-	struct hush hush;
+	struct critical_section section;
 
 	own_closers++;
 	closers++;
@@ -38,14 +38,14 @@ gate_begin_closing(void)
 	if (!is_taken)
 		return;
 	/* It sleeps, since the holder may have a lower priority. */
-	hush_begin(&hush);
+	critical_begin(&section);
 	while (is_taken)
 		nanosleep(&(struct timespec){ .tv_nsec = 50000 }, NULL);
-	hush_end(&hush);
+	critical_end(&section);
 }
 
 void
-gate_end_closing(void)
+dlclose_end(void)
 {
 	closings++;
 	closers--;
@@ -53,7 +53,7 @@ gate_end_closing(void)
 }
 
 unsigned
-gate_closings(void)
+dlclose_count(void)
 {
 	return (closings);
 }
@@ -62,7 +62,7 @@ gate_closings(void)
  * A library that was halfway unloaded stays listed, with no memory, for good.
  */
 bool
-gate_after_fork(void)
+dlclose_after_fork(void)
 {
 	if (closers != own_closers && loader_is_whole())
 		closers = own_closers;

@@ -1,6 +1,5 @@
 /* The dynamic section of a loaded object. All is async-signal-safe. */
-#ifndef PROBE_DYNAMIC_H
-#define PROBE_DYNAMIC_H
+#pragma once
 
 #include "objects.h"
 
@@ -12,5 +11,3 @@ ElfW(Sym) *dynamic_function(const struct object *, const char *name);
  */
 void dynamic_slots(const struct object *object,
     void (*visit)(const struct object *, uintptr_t *slot));
-
-#endif

@@ -74,7 +74,7 @@
 #define CALL(id, arguments) ((__typeof__(hook_##id) *)real_##id) arguments
 #define COUNTED(block, size) \
 	(sampling_passes(size) ? (block) : \
-	    sampling_take(block, size, __builtin_return_address(0)))
+	    sampling_record(block, size, __builtin_return_address(0)))
 
 #define GIVES(id, parameters, arguments, size) \
 	static void *hook_##id parameters { \
@@ -90,13 +90,15 @@
 		return (error); \
 	}
 
-/* Another thread may get the old address at once, so its seat is emptied first. */
+/*
+ * Another thread may get the old address at once, so its slot is emptied first.
+ */
 #define MOVES(id, parameters, arguments, size) \
 	static void *hook_##id parameters { \
 		struct lifted old = live_may_have(p) ? live_lift(p) : NONE_LIFTED; \
 		void *block = CALL(id, arguments); \
-		if (old.seat != PROBE_NO_SEAT) \
-			live_settle(old, block == NULL && (size) != 0); \
+		if (old.slot != PROBE_NO_SLOT) \
+			live_finish(old, block == NULL && (size) != 0); \
 		return (COUNTED(block, size)); \
 	}
 

@@ -1,6 +1,5 @@
 /* The functions that replace the allocator's. */
-#ifndef PROBE_HOOKS_H
-#define PROBE_HOOKS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -9,13 +8,10 @@ typedef void any_function(void);
 struct hook {
 	const char *name;
 	any_function *function;
-	any_function *
-	    *real; /* set once, before any call */
+	any_function **real; /* set once, before any call */
 };
 
 /* malloc's is the first. Past the last one, the name is NULL. */
 extern const struct hook hooks[];
 
 #define HOOKS_MAX 48
-
-#endif

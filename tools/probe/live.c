@@ -1,5 +1,5 @@
 /*
- * A table of addresses with no locks. A seat is owned by whoever set its bit.
+ * A table of addresses with no locks. A slot is owned by whoever set its bit.
  */
 #include <sys/mman.h>
 
@@ -9,7 +9,7 @@
 #include "live.h"
 #include "session.h"
 
-struct seats {
+struct slots {
 	_Atomic uint8_t taken[PROBE_BUCKETS]; /* a bit for each way */
 	const void *_Atomic
 	    blocks[PROBE_WAYS][PROBE_BUCKETS]; /* few blocks touch few pages */
@@ -18,7 +18,7 @@ struct seats {
 _Atomic uint16_t live_counts[1 << 16];
 
 /* A hook may look at them at any time, so they are never unmapped. */
-static struct seats *seats;
+static struct slots *slots;
 static atomic_bool has_seated;
 
 bool
@@ -26,15 +26,15 @@ live_reset(void)
 {
 	void *fresh;
 
-	if (seats != NULL && !has_seated)
+	if (slots != NULL && !has_seated)
 		return (true);
-	fresh = mmap(seats, sizeof(*seats), PROT_READ | PROT_WRITE,
-	    MAP_PRIVATE | MAP_ANON | (seats != NULL ? MAP_FIXED : 0), -1, 0);
+	fresh = mmap(slots, sizeof(*slots), PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANON | (slots != NULL ? MAP_FIXED : 0), -1, 0);
 	if (fresh == MAP_FAILED)
 		return (false);
 	if (atomic_exchange(&has_seated, false))
 		memset((void *)live_counts, 0, sizeof(live_counts));
-	seats = fresh;
+	slots = fresh;
 	return (true);
 }
 
@@ -46,65 +46,65 @@ bucket_of(const void *block)
 }
 
 static const void *_Atomic *
-block_at(uint32_t seat)
+block_at(uint32_t slot)
 {
-	return (&seats->blocks[seat % PROBE_WAYS][seat / PROBE_WAYS]);
+	return (&slots->blocks[slot % PROBE_WAYS][slot / PROBE_WAYS]);
 }
 
-/* Takes a block off its seat, and returns that. */
+/* Takes a block off its slot, and returns that. */
 static uint32_t
 take_off(const void *block)
 {
 	uint32_t bucket = bucket_of(block);
 
-	for (unsigned ways = seats->taken[bucket]; block != NULL && ways != 0;
+	for (unsigned ways = slots->taken[bucket]; block != NULL && ways != 0;
 	     ways &= ways - 1) {
-		uint32_t seat = bucket * PROBE_WAYS + __builtin_ctz(ways);
+		uint32_t slot = bucket * PROBE_WAYS + __builtin_ctz(ways);
 
-		if (*block_at(seat) == block &&
-		    atomic_exchange(block_at(seat), NULL) == block)
-			return (seat);
+		if (*block_at(slot) == block &&
+		    atomic_exchange(block_at(slot), NULL) == block)
+			return (slot);
 	}
-	return (PROBE_NO_SEAT);
+	return (PROBE_NO_SLOT);
 }
 
 static uint32_t
-take_seat(struct probe_board *board, const void *block)
+take_slot(struct probe_shm *shm, const void *block)
 {
 	uint32_t bucket = bucket_of(block);
 
 	has_seated = true;
 	for (unsigned way = 0; way < PROBE_WAYS; way++) {
-		if (atomic_fetch_or(&seats->taken[bucket], 1 << way) & 1 << way)
+		if (atomic_fetch_or(&slots->taken[bucket], 1 << way) & 1 << way)
 			continue;
-		board->seated[bucket] |= 1 << way;
+		shm->live[bucket] |= 1 << way;
 		++*live_count_of(block);
 		return (bucket * PROBE_WAYS + way);
 	}
-	return (PROBE_NO_SEAT);
+	return (PROBE_NO_SLOT);
 }
 
-/* If the address has a seat already, its free has gone unseen. */
+/* If the address has a slot already, its free has gone unseen. */
 uint32_t
-live_seat(struct probe_board *board, const void *block)
+live_insert(struct probe_shm *shm, const void *block)
 {
-	uint32_t seat = take_off(block);
+	uint32_t slot = take_off(block);
 
-	if (seat != PROBE_NO_SEAT ||
-	    (seat = take_seat(board, block)) != PROBE_NO_SEAT)
-		*block_at(seat) = block;
-	return (seat);
+	if (slot != PROBE_NO_SLOT ||
+	    (slot = take_slot(shm, block)) != PROBE_NO_SLOT)
+		*block_at(slot) = block;
+	return (slot);
 }
 
 void
-live_unseat(struct probe_board *board, const void *block, uint32_t seat)
+live_remove(struct probe_shm *shm, const void *block, uint32_t slot)
 {
-	uint8_t others = ~(1 << seat % PROBE_WAYS);
+	uint8_t others = ~(1 << slot % PROBE_WAYS);
 
-	*block_at(seat) = NULL;
+	*block_at(slot) = NULL;
 	--*live_count_of(block);
-	board->seated[seat / PROBE_WAYS] &= others;
-	seats->taken[seat / PROBE_WAYS] &= others;
+	shm->live[slot / PROBE_WAYS] &= others;
+	slots->taken[slot / PROBE_WAYS] &= others;
 }
 
 struct lifted
@@ -113,25 +113,25 @@ live_lift(const void *block)
 	uint32_t session = session_pace().session;
 
 	return ((struct lifted){ .block = block,
-	    .seat = take_off(block),
+	    .slot = take_off(block),
 	    .session = session });
 }
 
 void
-live_settle(struct lifted lifted, bool stays)
+live_finish(struct lifted lifted, bool stays)
 {
-	struct probe_board *board;
-	struct hush hush;
+	struct probe_shm *shm;
+	struct critical_section section;
 
-	hush_begin(&hush);
-	if ((board = session_enter(lifted.session)) != NULL) {
+	critical_begin(&section);
+	if ((shm = session_enter(lifted.session)) != NULL) {
 		if (stays)
-			*block_at(lifted.seat) = lifted.block;
+			*block_at(lifted.slot) = lifted.block;
 		else
-			live_unseat(board, lifted.block, lifted.seat);
+			live_remove(shm, lifted.block, lifted.slot);
 		session_leave();
 	}
-	hush_end(&hush);
+	critical_end(&section);
 }
 
 void
@@ -139,6 +139,6 @@ live_forget(const void *block)
 {
 	struct lifted lifted = live_lift(block);
 
-	if (lifted.seat != PROBE_NO_SEAT)
-		live_settle(lifted, false);
+	if (lifted.slot != PROBE_NO_SLOT)
+		live_finish(lifted, false);
 }

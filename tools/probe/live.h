@@ -3,8 +3,7 @@
  * live slots are in use, so a free needs no message, and a slow recorder causes
  * no false leak.
  */
-#ifndef PROBE_LIVE_H
-#define PROBE_LIVE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -35,23 +34,21 @@ live_may_have(const void *block)
 bool live_reset(void);
 
 /* Inside a session. The first returns PROBE_NO_SLOT if the bucket is full. */
-uint32_t live_seat(struct probe_board *board, const void *block);
-void live_unseat(struct probe_board *board, const void *block, uint32_t seat);
+uint32_t live_insert(struct probe_shm *shm, const void *block);
+void live_remove(struct probe_shm *shm, const void *block, uint32_t slot);
 
 /* A block that was taken out of its slot, which stays reserved for it. */
 struct lifted {
 	const void *block;
-	uint32_t seat, session;
+	uint32_t slot, session;
 };
 
-#define NONE_LIFTED ((struct lifted){ .seat = PROBE_NO_SEAT })
+#define NONE_LIFTED ((struct lifted){ .slot = PROBE_NO_SLOT })
 
 struct lifted live_lift(const void *block);
 
 /* Puts the block back if it `stays`, or else frees its slot. */
-void live_settle(struct lifted lifted, bool stays);
+void live_finish(struct lifted lifted, bool stays);
 
 /* Both at once, for a block that is being freed. */
 void live_forget(const void *block);
-
-#endif

@@ -2,8 +2,7 @@
  * The objects that the loader has mapped. This takes no lock that a signal
  * handler could wait for, or that a fork could leave held.
  */
-#ifndef PROBE_OBJECTS_H
-#define PROBE_OBJECTS_H
+#pragma once
 
 #include <link.h>
 #include <stdbool.h>
@@ -52,5 +51,3 @@ const struct object *objects_resident(size_t index);
 bool objects_find(uintptr_t pc, struct object *object, bool *is_resident);
 
 bool objects_is_probe(uintptr_t pc);
-
-#endif

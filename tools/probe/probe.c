@@ -5,8 +5,8 @@
 
 #include "critical_section.h"
 #include "dlclose_lock.h"
+#include "got.h"
 #include "session.h"
-#include "slots.h"
 #include "system.h"
 
 /* Any other than a request may mean that the recorder has hung up. */
@@ -16,23 +16,23 @@ take_signal(int number, siginfo_t *info, void *context)
 	uint32_t value = info->si_code == SI_QUEUE ? info->si_value.sival_int :
 						     0;
 	uint32_t token = value & PROBE_TOKEN_MASK;
-	struct hush hush;
+	struct critical_section section;
 
 	(void)number;
 	(void)context;
-	hush_begin(&hush);
-	session_review();
+	critical_begin(&section);
+	session_check();
 	if (value - token == PROBE_START)
 		session_start((struct probe_terms){ .token = token },
 		    PROBE_ASKED);
 	else if (value - token == PROBE_STOP)
 		session_stop(token);
-	hush_end(&hush);
+	critical_end(&section);
 }
 
 /* It has been reset, and so does what it would have done without the probe. */
 static void
-take_badge(int number, siginfo_t *info, void *context)
+catch_badge(int number, siginfo_t *info, void *context)
 {
 	(void)info;
 	(void)context;
@@ -47,7 +47,7 @@ catch_signal(int number, void (*handler)(int, siginfo_t *, void *), int flags)
 	    action = { .sa_sigaction = handler,
 		    .sa_flags = SA_SIGINFO | flags };
 
-	hush_signals(&action.sa_mask);
+	critical_signals(&action.sa_mask);
 	if (sigaction(number, NULL, &old) == 0 &&
 	    (old.sa_handler == SIG_DFL ||
 		(old.sa_handler == SIG_IGN && number == PROBE_SIGNAL)))
@@ -57,12 +57,12 @@ catch_signal(int number, void (*handler)(int, siginfo_t *, void *), int flags)
 static void
 take_fork(void)
 {
-	struct hush hush;
+	struct critical_section section;
 
-	hush_begin(&hush);
-	slots_after_fork();
+	critical_begin(&section);
+	got_after_fork();
 	session_after_fork();
-	hush_end(&hush);
+	critical_end(&section);
 }
 
 static void
@@ -90,18 +90,18 @@ start_if_launched(char *const *environment)
 __attribute__((constructor)) static void
 start(int argc, char **argv, char **environment)
 {
-	struct hush hush;
+	struct critical_section section;
 
 	(void)argc;
 	(void)argv;
-	hush_begin(&hush);
+	critical_begin(&section);
 	objects_start();
 	pthread_atfork(NULL, NULL, take_fork);
 	catch_signal(PROBE_SIGNAL, take_signal, SA_RESTART | SA_ONSTACK);
-	catch_signal(PROBE_BADGE, take_badge, (int)SA_RESETHAND);
+	catch_signal(PROBE_BADGE, catch_badge, (int)SA_RESETHAND);
 	if (environment != NULL)
 		start_if_launched(environment);
-	hush_end(&hush);
+	critical_end(&section);
 }
 
 __attribute__((visibility("default"))) int
@@ -112,9 +112,9 @@ dlclose(void *handle)
 
 	if (next == NULL)
 		next = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-	gate_begin_closing();
+	dlclose_begin();
 	result = next(handle);
-	gate_end_closing();
-	slots_settle(true);
+	dlclose_end();
+	got_update(true);
 	return (result);
 }

@@ -3,8 +3,7 @@
  * are the same for either word size. A server may outlive the recorder that it
  * was installed with, so any change needs a new version.
  */
-#ifndef PROBE_PROTOCOL_H
-#define PROBE_PROTOCOL_H
+#pragma once
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -63,7 +62,7 @@ struct probe_hello {
 };
 
 enum probe_descriptor {
-	PROBE_BOARD,
+	PROBE_SHM,
 	PROBE_MAP, /* missing if the process has no /proc */
 	PROBE_DESCRIPTORS
 };
@@ -79,12 +78,12 @@ enum probe_flaw {
 #define PROBE_BUCKET_BITS 16
 #define PROBE_BUCKETS (1 << PROBE_BUCKET_BITS)
 #define PROBE_WAYS 8
-#define PROBE_NO_SEAT UINT32_MAX
+#define PROBE_NO_SLOT UINT32_MAX
 
 #define PROBE_RING_WORDS (1 << 21)
 
 /* Memory that one process shares with the recorder. */
-struct probe_board {
+struct probe_shm {
 	/* Written by the recorder, the rate last. */
 	_Atomic uint64_t secret;
 	_Atomic uint64_t tail; /* words read, which it has zeroed */
@@ -92,10 +91,9 @@ struct probe_board {
 
 	/* Written by the probe. */
 	_Atomic uint32_t flaws, has_left, zero;
-	_Atomic uint64_t head; /* words reserved */
-	_Atomic uint64_t taken,
-	    dropped; /* samples; taken includes dropped */
-	_Atomic uint8_t seated[PROBE_BUCKETS]; /* a bit for each way */
+	_Atomic uint64_t head;		 /* words reserved */
+	_Atomic uint64_t taken, dropped; /* samples; taken includes dropped */
+	_Atomic uint8_t live[PROBE_BUCKETS]; /* a bit for each way */
 	_Atomic uint64_t ring[PROBE_RING_WORDS];
 };
 
@@ -116,7 +114,7 @@ struct probe_header {
 struct probe_block {
 	struct probe_header header;
 	uint64_t samples; /* that it stands for */
-	uint32_t seat, cpu;
+	uint32_t slot, cpu;
 	int32_t tid;
 	char thread[PROBE_NAME_SIZE];
 	uint64_t pcs[PROBE_DEPTH_MAX]; /* return addresses */
@@ -138,5 +136,3 @@ struct probe_code {
 	uint8_t id[PROBE_ID_MAX];
 	char path[PROBE_PATH_SIZE];
 };
-
-#endif

@@ -13,20 +13,18 @@
 
 #include "code.h"
 #include "critical_section.h"
+#include "got.h"
 #include "live.h"
 #include "objects.h"
 #include "sampling.h"
 #include "session.h"
 #include "shm.h"
-#include "slots.h"
 #include "system.h"
-
-/* Tells the recorder of a sampled block, or counts it as dropped. */
 
 /* How soon a recorder's death is noticed, in nanoseconds. */
 #define REVIEW_INTERVAL 50000000
 
-/* A hook that has led to another is found within so many frames. */
+/* A hook that has led to another is found within this many frames. */
 #define NESTING_MAX 8
 
 struct walk {
@@ -73,18 +71,18 @@ read_stack(uint64_t *pcs, uint32_t most, uintptr_t caller)
 }
 
 static void
-post(struct probe_board *board, struct probe_block *message, uint32_t depth,
+post(struct probe_shm *shm, struct probe_block *message, uint32_t depth,
     const void *block)
 {
-	board->taken += message->samples;
-	message->seat = live_seat(board, block);
-	if (code_announce(board, message->pcs, depth) &&
-	    board_post(board, &message->header,
+	shm->taken += message->samples;
+	message->slot = live_insert(shm, block);
+	if (code_announce(shm, message->pcs, depth) &&
+	    shm_post(shm, &message->header,
 		offsetof(struct probe_block, pcs) + depth * sizeof(uint64_t)))
 		return;
-	board->dropped += message->samples;
-	if (message->seat != PROBE_NO_SEAT)
-		live_unseat(board, block, message->seat);
+	shm->dropped += message->samples;
+	if (message->slot != PROBE_NO_SLOT)
+		live_remove(shm, block, message->slot);
 }
 
 static void
@@ -93,19 +91,19 @@ report(struct pace pace, struct probe_block *message, uint32_t depth,
 {
 	uint64_t time = host_nanoseconds();
 	uint32_t interval = (uint32_t)(time / REVIEW_INTERVAL);
-	struct probe_board *board;
+	struct probe_shm *shm;
 	int cpu = sched_getcpu();
 
 	if (atomic_exchange(&last_review, interval) != interval)
-		session_review();
-	if ((board = session_enter(pace.session)) == NULL)
+		session_check();
+	if ((shm = session_enter(pace.session)) == NULL)
 		return;
 	message->header = (struct probe_header){ .kind = PROBE_BLOCK,
 		.time = time };
 	message->cpu = cpu < 0 ? 0 : cpu;
 	system_thread(message);
-	if (!board->is_dismissed)
-		post(board, message, depth, block);
+	if (!shm->is_dismissed)
+		post(shm, message, depth, block);
 	session_leave();
 }
 
@@ -116,18 +114,18 @@ report_block(struct pace pace, const void *block, uint64_t samples,
 {
 	struct probe_block message;
 	uint32_t depth = read_stack(message.pcs, pace.depth, caller);
-	struct hush hush;
+	struct critical_section section;
 
 	if (depth == 0)
 		return;
 	message.samples = samples;
 	memset(message.thread, 0, sizeof(message.thread));
-	hush_begin(&hush);
+	critical_begin(&section);
 	report(pace, &message, depth, block);
-	hush_end(&hush);
+	critical_end(&section);
 }
 
-/* A thread learns of a new session within so many bytes. */
+/* A thread learns of a new session within this many bytes. */
 #define BUDGET_MAX 16384
 
 _Thread_local size_t sampling_budget;
@@ -199,12 +197,12 @@ advance(struct pace pace, uint64_t size)
 }
 
 void *
-sampling_take(void *block, size_t size, const void *caller)
+sampling_record(void *block, size_t size, const void *caller)
 {
 	struct pace pace = session_pace();
 	uint64_t samples;
 
-	slots_settle(false);
+	got_update(false);
 	if (pace.rate == 0) {
 		sampling_budget = BUDGET_MAX;
 		own.session = 0;

@@ -1,17 +1,17 @@
 /* Picks allocations, each with a chance that grows with its size. */
-#ifndef PROBE_SAMPLING_H
-#define PROBE_SAMPLING_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /*
- * Bytes that this thread may allocate before the next call of sampling_take().
+ * Bytes that this thread may allocate before the next call of
+ * sampling_record().
  */
 extern _Thread_local size_t sampling_budget
     __attribute__((visibility("hidden")));
 
-/* If it returns false, call sampling_take(). */
+/* If it returns false, call sampling_record(). */
 static inline bool
 sampling_passes(size_t size)
 {
@@ -24,6 +24,4 @@ sampling_passes(size_t size)
 }
 
 /* Returns the block, which may be NULL. caller is the hook's return address. */
-void *sampling_take(void *block, size_t size, const void *caller);
-
-#endif
+void *sampling_record(void *block, size_t size, const void *caller);

@@ -15,16 +15,12 @@
 
 #include "code.h"
 #include "critical_section.h"
+#include "got.h"
 #include "live.h"
 #include "protocol.h"
 #include "session.h"
 #include "shm.h"
-#include "slots.h"
 #include "system.h"
-
-/*
- * A probe's line to its recorder. All is async-signal-safe, and nothing waits.
- */
 
 struct line {
 	int fd; /* or -1; the program may close it, and use the number again */
@@ -91,18 +87,17 @@ send_hello(int fd, struct probe_hello *hello, const int *passed, size_t count)
 }
 
 /*
- * Sends the hello, with the board and the memory map unless it has an error.
- * Where too many descriptors are in flight, the recorder still learns of the
- * loss.
+ * Sends the hello, with the shared memory and the memory map unless it has an
+ * error. Where too many descriptors are in flight, the recorder still learns of
+ * the loss.
  */
 static bool
-line_greet(const struct line *line, struct probe_hello hello, int board)
+line_greet(const struct line *line, struct probe_hello hello, int shm)
 {
 	system_process_name(hello.name);
 	if (hello.error == 0) {
 		int map = memory_map_open(0);
-		const int
-		    passed[] = { [PROBE_BOARD] = board, [PROBE_MAP] = map };
+		const int passed[] = { [PROBE_SHM] = shm, [PROBE_MAP] = map };
 
 		if (!send_hello(line->fd, &hello, passed,
 			nitems(passed) - (map < 0)))
@@ -168,7 +163,7 @@ line_close(struct line *line)
 static atomic_uint state, number, rate, depth;
 
 /* They change only while it exists and is not open. */
-static struct probe_board *board;
+static struct probe_shm *shm;
 static struct line line = { .fd = -1 };
 static uint32_t token;
 static pid_t owner;
@@ -189,8 +184,8 @@ static void
 release(void)
 {
 	line_close(&line);
-	board_free(board);
-	board = NULL;
+	shm_free(shm);
+	shm = NULL;
 	rate = 0;
 	state = 0;
 }
@@ -201,17 +196,17 @@ session_leave(void)
 	if (--state != EXISTS)
 		return;
 	line_close(&line);
-	board->has_left = true;
+	shm->has_left = true;
 	release();
 }
 
-struct probe_board *
+struct probe_shm *
 session_enter(uint32_t wanted)
 {
 	if (!enter())
 		return (NULL);
 	if (number == wanted && owner == getpid())
-		return (board);
+		return (shm);
 	session_leave();
 	return (NULL);
 }
@@ -223,20 +218,20 @@ end(void)
 	if ((atomic_fetch_and(&state, ~IS_OPEN) & IS_OPEN) == 0)
 		return;
 	rate = 0;
-	slots_redirect(false);
+	got_redirect(false);
 }
 
 void
-session_review(void)
+session_check(void)
 {
 	if (session_enter(number) == NULL)
 		return;
-	if (board->is_dismissed || line_is_dead(&line)) {
+	if (shm->is_dismissed || line_is_dead(&line)) {
 		end();
 	} else {
-		depth = MIN(board->depth, PROBE_DEPTH_MAX);
-		rate = board->rate;
-		board->flaws = slots_flaws();
+		depth = MIN(shm->depth, PROBE_DEPTH_MAX);
+		rate = shm->rate;
+		shm->flaws = got_flaws();
 	}
 	session_leave();
 }
@@ -257,12 +252,12 @@ session_stop(uint32_t of_token)
 struct pace
 session_pace(void)
 {
-	struct hush hush;
+	struct critical_section section;
 
 	if (rate == 0 && (state & IS_OPEN) != 0) {
-		hush_begin(&hush);
-		session_review();
-		hush_end(&hush);
+		critical_begin(&section);
+		session_check();
+		critical_end(&section);
 	}
 	return ((struct pace){ .session = number,
 	    .rate = rate,
@@ -273,15 +268,15 @@ session_pace(void)
 static int
 prepare(struct probe_terms terms, int *fd)
 {
-	if ((board = board_new(fd)) == NULL || !live_reset())
+	if ((shm = shm_new(fd)) == NULL || !live_reset())
 		return (errno);
-	board->secret = terms.secret;
-	board->depth = depth = MIN(terms.depth, PROBE_DEPTH_MAX);
-	board->rate = terms.rate;
+	shm->secret = terms.secret;
+	shm->depth = depth = MIN(terms.depth, PROBE_DEPTH_MAX);
+	shm->rate = terms.rate;
 	token = terms.token;
 	owner = getpid();
 	number++;
-	code_start(board);
+	code_start(shm);
 	return (0);
 }
 
@@ -296,9 +291,9 @@ open_session(struct probe_terms terms, enum probe_origin origin)
 	else
 		line_close(&line);
 	rate = terms.rate;
-	slots_redirect(true);
+	got_redirect(true);
 	state = EXISTS | IS_OPEN;
-	session_review();
+	session_check();
 }
 
 void
@@ -345,16 +340,16 @@ session_after_fork(void)
 	if (state == 0)
 		return;
 	if (state & IS_OPEN) {
-		goes_on = !board->is_dismissed;
-		terms.rate = board->rate;
-		terms.depth = board->depth;
-		terms.secret = board->secret;
+		goes_on = !shm->is_dismissed;
+		terms.rate = shm->rate;
+		terms.depth = shm->depth;
+		terms.secret = shm->secret;
 	} else {
-		board = NULL;
+		shm = NULL;
 	}
 	release();
 	if (goes_on)
 		session_start(terms, PROBE_FORKED);
 	if (state == 0)
-		slots_redirect(false);
+		got_redirect(false);
 }

@@ -3,8 +3,7 @@
  * shared memory, and the last to leave after its end releases that. Call all
  * but session_pace() inside a critical section.
  */
-#ifndef PROBE_SESSION_H
-#define PROBE_SESSION_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -25,13 +24,11 @@ void session_start(struct probe_terms terms, enum probe_origin origin);
 void session_stop(uint32_t token);
 
 /* Ends the session if its recorder has left or died. */
-void session_review(void);
+void session_check(void);
 
 /* Starts a child's own session. */
 void session_after_fork(void);
 
 /* NULL if there is none, or if it is that of the parent of a bare clone(2). */
-struct probe_board *session_enter(uint32_t number);
+struct probe_shm *session_enter(uint32_t number);
 void session_leave(void);
-
-#endif

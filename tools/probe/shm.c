@@ -17,57 +17,57 @@ may_grow_files(void)
 
 	errno = EFBIG;
 	return (getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-	    limit.rlim_cur >= (rlim_t)sizeof(struct probe_board));
+	    limit.rlim_cur >= (rlim_t)sizeof(struct probe_shm));
 }
 
 /* It is sealed, so that neither side can make the other fault. */
-struct probe_board *
-board_new(int *fd)
+struct probe_shm *
+shm_new(int *fd)
 {
-	void *board = MAP_FAILED;
+	void *shm = MAP_FAILED;
 
 	*fd = memfd_create("pmcprobe", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (*fd >= 0 && may_grow_files() &&
-	    ftruncate(*fd, sizeof(struct probe_board)) == 0 &&
+	    ftruncate(*fd, sizeof(struct probe_shm)) == 0 &&
 	    fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
-		board = mmap(NULL, sizeof(struct probe_board),
+		shm = mmap(NULL, sizeof(struct probe_shm),
 		    PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
-	return (board == MAP_FAILED ? NULL : board);
+	return (shm == MAP_FAILED ? NULL : shm);
 }
 
 void
-board_free(struct probe_board *board)
+shm_free(struct probe_shm *shm)
 {
-	if (board != NULL)
-		munmap(board, sizeof(*board));
+	if (shm != NULL)
+		munmap(shm, sizeof(*shm));
 }
 
 static void
-put_word(struct probe_board *board, uint64_t place, const void *message,
+put_word(struct probe_shm *shm, uint64_t place, const void *message,
     size_t index, memory_order order)
 {
 	uint64_t word;
 
 	memcpy(&word, (const char *)message + index * sizeof(word),
 	    sizeof(word));
-	atomic_store_explicit(&board->ring[(place + index) % PROBE_RING_WORDS],
+	atomic_store_explicit(&shm->ring[(place + index) % PROBE_RING_WORDS],
 	    word, order);
 }
 
 bool
-board_post(struct probe_board *board, struct probe_header *message, size_t size)
+shm_post(struct probe_shm *shm, struct probe_header *message, size_t size)
 {
 	uint32_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-	uint64_t place = board->head;
+	uint64_t place = shm->head;
 
 	do {
-		if (place + words > board->tail + PROBE_RING_WORDS)
+		if (place + words > shm->tail + PROBE_RING_WORDS)
 			return (false);
-	} while (!atomic_compare_exchange_weak(&board->head, &place,
+	} while (!atomic_compare_exchange_weak(&shm->head, &place,
 	    place + words));
 	message->words = words;
 	for (uint32_t i = 1; i < words; i++)
-		put_word(board, place, message, i, memory_order_relaxed);
-	put_word(board, place, message, 0, memory_order_release);
+		put_word(shm, place, message, i, memory_order_relaxed);
+	put_word(shm, place, message, 0, memory_order_release);
 	return (true);
 }

@@ -1,6 +1,5 @@
 /* The probe's side of the shared memory. All is async-signal-safe. */
-#ifndef TOOLS_PROBE_SHM_H
-#define TOOLS_PROBE_SHM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,14 +10,11 @@
  * Maps new shared memory, and sets `*fd`, to close. Returns NULL with errno
  * set.
  */
-struct probe_board *board_new(int *fd);
-void board_free(struct probe_board *board);
+struct probe_shm *shm_new(int *fd);
+void shm_free(struct probe_shm *shm);
 
 /*
  * Posts the first size bytes of a message, rounded up to words, or fails if the
  * ring is full. Threads do not wait for each other.
  */
-bool board_post(struct probe_board *board, struct probe_header *message,
-    size_t size);
-
-#endif
+bool shm_post(struct probe_shm *shm, struct probe_header *message, size_t size);

@@ -2,8 +2,7 @@
  * What each system does in its own way. A signal handler may call the first
  * three.
  */
-#ifndef PROBE_SYSTEM_H
-#define PROBE_SYSTEM_H
+#pragma once
 
 #include "objects.h"
 #include "protocol.h"
@@ -48,5 +47,3 @@ typedef bool take_frame_function(void *context, uintptr_t pc, bool is_return);
 
 /* Gives `take` the frames of this thread, from the innermost. */
 void unwinder_walk(take_frame_function *take, void *context);
-
-#endif

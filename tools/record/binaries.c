@@ -1,4 +1,4 @@
-/* Seeks the very file that was mapped, and reads its headers once. */
+/* Finds the very file that was mapped, and reads its headers once. */
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -114,8 +114,10 @@ read_candidate(struct binary *binary, const struct candidate *found)
 		binary->source = strdup(found->name);
 }
 
-/* Only a build id or a stamp can tell a file that was replaced from its
- * successor. */
+/*
+ * Only a build id or a stamp can tell a file that was replaced from its
+ * successor.
+ */
 static char *
 path_to_log(const struct binary *binary, const char *path, bool is_at_path)
 {
@@ -258,8 +260,6 @@ binaries_release(struct binaries *binaries)
 	HASH_RELEASE(binaries->all, free_binary);
 	HASH_RELEASE(binaries->noted, free);
 }
-
-/* Keeps a sorted array, and counts the users of each file. */
 
 struct region *
 regions_from(const struct regions *regions, uint64_t pc)

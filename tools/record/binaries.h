@@ -1,7 +1,8 @@
-/* The files that recorded processes map: their layouts, and their build ids or
- * stamps. */
-#ifndef RECORD_BINARIES_H
-#define RECORD_BINARIES_H
+/*
+ * The files that recorded processes map: their layouts, and their build ids or
+ * stamps.
+ */
+#pragma once
 
 #include "libimage/sysroot/filecache.h"
 #include "libpmclog/support/hash.h"
@@ -46,7 +47,7 @@ struct binaries {
 
 /*
  * The file of a mapping, which may since have been replaced. It lasts until the
- * next call, or while it has users. NULL means no memory.
+ * next call, or while it has users. NULL means out of memory.
  */
 struct binary *binaries_find(struct binaries *binaries, int32_t pid,
     const struct map_entry *mapped);
@@ -57,7 +58,9 @@ void binaries_note(struct binaries *binaries, struct log_writer *writer,
 
 void binaries_release(struct binaries *binaries);
 
-/* The executable memory of one process, now. Calls fail for want of memory. */
+/*
+ * The executable memory of one process, now. Functions fail if out of memory.
+ */
 
 struct region {
 	uint64_t start, end;
@@ -93,5 +96,3 @@ bool regions_copy(struct regions *regions, const struct regions *from);
 
 /* Leaves an empty set. */
 void regions_release(struct regions *regions);
-
-#endif

@@ -86,11 +86,11 @@ look(const struct jit_watch *watch, const struct watched_file *file,
     uid_t caller, struct note *note, struct stat *status)
 {
 	int fd = open_in(note->pid, file->path);
-	bool is_news;
+	bool is_sideband;
 
 	if (fd < 0)
 		return (false);
-	is_news = fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
+	is_sideband = fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
 	    has_own_user(watch, file, note->pid, status->st_uid, caller) &&
 	    (file == &watch->dump || !is_older_than_process(watch, status)) &&
 	    ((note->count = status->st_size) != file->size ||
@@ -100,7 +100,7 @@ look(const struct jit_watch *watch, const struct watched_file *file,
 			    .size = note->count },
 		note->count, &note->crc);
 	close(fd);
-	return (is_news);
+	return (is_sideband);
 }
 
 void

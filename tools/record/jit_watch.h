@@ -1,6 +1,5 @@
 /* Finds the files in which a process names its JIT code, and notes them. */
-#ifndef TOOLS_RECORD_JIT_WATCH_H
-#define TOOLS_RECORD_JIT_WATCH_H
+#pragma once
 
 #include "log_writer.h"
 
@@ -10,7 +9,7 @@ struct watched_file {
 	uint64_t size; /* then */
 };
 
-/* Start one as all zero, but for its birth. */
+/* Start with all zero, but for its birth. */
 struct jit_watch {
 	uint64_t birth; /* of the process; an older file is another's */
 	bool has_owner;
@@ -26,5 +25,3 @@ void jit_watch_note(struct jit_watch *watch, struct log_writer *writer,
     uint64_t time, int32_t pid, bool is_last);
 
 void jit_watch_release(struct jit_watch *watch);
-
-#endif

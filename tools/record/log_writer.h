@@ -2,8 +2,7 @@
  * A log that grows in place. It keeps the first error, so callers check when
  * they flush.
  */
-#ifndef RECORD_LOG_WRITER_H
-#define RECORD_LOG_WRITER_H
+#pragma once
 
 #include <errno.h>
 
@@ -67,7 +66,7 @@ log_writer_copy(struct log_writer *writer, const struct pmclog_record *record)
 void log_writer_note(struct log_writer *writer, uint64_t time,
     const struct note *note);
 
-/* Logs that so many samples were lost, if any. */
+/* Logs that this many samples were lost, if any. */
 void log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
     uint32_t cpu, uint64_t count);
 
@@ -88,7 +87,6 @@ int log_writer_close(struct log_writer *writer, bool has_begun);
 
 /* Whether a log at this path would mix with a command's standard output. */
 bool log_writer_takes_output(const char *path);
-
 
 /*
  * FreeBSD's class and block of numbers for the events that a log names itself.
@@ -114,5 +112,3 @@ process_pmcid(uint32_t row)
 	return ((uint32_t)ANY_CPU << 20 | PMCLOG_MODE_PROCESS_SAMPLING << 16 |
 	    CLASS_SOFT << 8 | row);
 }
-
-#endif

@@ -2,8 +2,7 @@
  * The running processes and their memory maps. Any of them may exit meanwhile.
  * Each system has its own implementation.
  */
-#ifndef TOOLS_RECORD_PROC_H
-#define TOOLS_RECORD_PROC_H
+#pragma once
 
 #include "binaries.h"
 #include "libpmclog/support/array.h"
@@ -18,7 +17,6 @@ void maps_read(int fd, void (*take)(void *context, const struct map_entry *),
  * map.
  */
 bool maps_is_alive(int fd);
-
 
 /* A process, or a thread. */
 struct proc_info {
@@ -62,5 +60,3 @@ proc_list_find(struct proc_list procs, int32_t id)
 	return (at < procs.count && procs.all[at].id == id ? &procs.all[at] :
 							     NULL);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* One run of the recorder: what it does around the work of a sampler. */
-#ifndef RECORD_RECORDING_H
-#define RECORD_RECORDING_H
+#pragma once
 
 #include "compat/clock.h"
 #include "log_writer.h"
@@ -9,7 +8,6 @@
 #include "tools/cli/signals.h"
 #include "tools/record/files/cache.h"
 #include "tools/record/files/caller.h"
-
 
 /* The command that the recorder launches. All zero is none. */
 struct child {
@@ -54,7 +52,6 @@ int sample_events(struct recording *recording);
 /* Puts a line in `names` for each event that sample_events() can take here. */
 int list_events(struct outbuf *names);
 
-
 /*
  * Spins in user mode for 10 ms, to measure a cycle counter. Returns the exact
  * seconds.
@@ -70,5 +67,3 @@ spin_briefly(void)
 			continue;
 	return ((double)spent / NANOSECONDS);
 }
-
-#endif

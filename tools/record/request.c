@@ -35,8 +35,10 @@ take_modes(struct event_spec *spec)
 	}
 }
 
-/* hwpmc drops a sample that waits long for its user frames, so it takes none
- * unasked. */
+/*
+ * hwpmc drops a sample that waits long for its user frames, so it takes none
+ * unasked.
+ */
 static int
 add_event(struct event_specs *events, const char *text, bool is_system)
 {
@@ -65,28 +67,28 @@ add_event(struct event_specs *events, const char *text, bool is_system)
 }
 
 static int
-take_event(void *member, const struct option_row *row, char *text)
+parse_event(void *member, const struct option_row *row, char *text)
 {
 	return (add_event(member, text, row->letter == 'S'));
 }
 
 static int
-take_rate(void *member, const struct option_row *row, char *text)
+parse_rate(void *member, const struct option_row *row, char *text)
 {
 	struct event_specs *events = member;
 
 	events->unused_flag = row->letter;
 	events->frequency = 0;
-	return (take_number(&events->rate, row, text));
+	return (parse_number(&events->rate, row, text));
 }
 
 static int
-take_hertz(void *member, const struct option_row *row, char *text)
+parse_hertz(void *member, const struct option_row *row, char *text)
 {
 	struct event_specs *events = member;
 	uint64_t hertz = 0;
 
-	if (take_frequency(&hertz, row, text) != EX_OK)
+	if (parse_frequency(&hertz, row, text) != EX_OK)
 		return (EX_USAGE);
 	if (hertz > row->most)
 		return (fail_usage("-F takes a frequency up to %u Hz, not '%s'",
@@ -98,7 +100,7 @@ take_hertz(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_cpus(void *member, const struct option_row *row, char *text)
+parse_cpus(void *member, const struct option_row *row, char *text)
 {
 	struct event_specs *events = member;
 	struct ranges cpus = { .all = NULL };
@@ -108,7 +110,7 @@ take_cpus(void *member, const struct option_row *row, char *text)
 	events->cpus = (struct cpu_choice){ .is_limited = strcmp(text, "*") !=
 		    0 };
 	if (events->cpus.is_limited)
-		status = take_ranges(&cpus, row, text);
+		status = parse_ranges(&cpus, row, text);
 	for (unsigned cpu = 0; status == EX_OK && cpu <= CPU_NUMBER_MAX; cpu++)
 		events->cpus.bits[cpu / 8] |= ranges_have(&cpus, cpu)
 		    << cpu % 8;
@@ -117,7 +119,7 @@ take_cpus(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_toggle(void *member, const struct option_row *row, char *text)
+parse_toggle(void *member, const struct option_row *row, char *text)
 {
 	struct event_specs *events = member;
 	unsigned *toggles = row->letter == 'd' ? &events->follow_toggles :
@@ -139,7 +141,7 @@ refuse_output(void *member, const struct option_row *row, char *text)
 }
 
 #define INTO(kind, member) \
-	0, take_##kind, offsetof(struct record_request, member)
+	0, parse_##kind, offsetof(struct record_request, member)
 
 /* clang-format off */
 const struct option_row record_rows[] = {
@@ -184,7 +186,7 @@ const struct option_row record_rows[] = {
 	{ "cache-size", 0, "SIZE", "cache at most SIZE of sampled files, for use\n"
 	    "after a rebuild (default: 2G)",
 	    INTO(size, cache_size), 1024 },
-	{ NULL, 'o', "", .take = refuse_output },
+	{ NULL, 'o', "", .parse = refuse_output },
 	{ NULL },
 };
 /* clang-format on */
@@ -234,7 +236,7 @@ apply_last_frequency(struct event_specs *events)
 }
 
 int
-request_settle(struct record_request *request)
+request_finish(struct record_request *request)
 {
 	struct event_specs *events = &request->events;
 

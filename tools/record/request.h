@@ -1,6 +1,5 @@
 /* The command line of pmclog-record. */
-#ifndef RECORD_REQUEST_H
-#define RECORD_REQUEST_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -80,7 +79,7 @@ struct record_request {
 extern const struct option_row record_rows[];
 
 /* Checks `request`, and fills in the defaults. Returns a sysexits(3) status. */
-int request_settle(struct record_request *request);
+int request_finish(struct record_request *request);
 
 bool request_has(const struct record_request *request, bool is_system);
 
@@ -94,5 +93,3 @@ int spec_rate(const struct event_spec *spec, uint64_t usual, uint64_t frequency,
 
 /* Fails if -c of `spec` names a CPU from `count` on. Returns such a status. */
 int spec_check_cpus(const struct event_spec *spec, unsigned count);
-
-#endif

@@ -89,7 +89,7 @@ warn_of_capture(const struct record_stats *stats,
 
 void
 stats_report(const struct record_stats *stats,
-    const struct recording *recording, double seconds, const char *cure)
+    const struct recording *recording, double seconds, const char *remedy)
 {
 	if (!recording->request->options.quiet)
 		note("wrote %s: %" PRIu64 " sample%s in %.2f s",
@@ -97,7 +97,7 @@ stats_report(const struct record_stats *stats,
 		    plural(stats->samples), seconds);
 	if (stats->lost > 0)
 		warning("the kernel dropped %" PRIu64 " sample%s; %s",
-		    stats->lost, plural(stats->lost), cure);
+		    stats->lost, plural(stats->lost), remedy);
 	warn_of_capture(stats, recording->request);
 }
 

@@ -1,6 +1,5 @@
 /* What a recording of the CPU has logged, for the closing summary. */
-#ifndef RECORD_STATS_H
-#define RECORD_STATS_H
+#pragma once
 
 #include "libimage/profile/capture.h"
 
@@ -28,17 +27,18 @@ bool stats_add_cpu(struct record_stats *stats, size_t event, uint32_t cpu);
 bool stats_count_sample(struct record_stats *stats, size_t event, uint32_t cpu,
     uint32_t depth, bool is_idle);
 
-/* Counts the user frames of a sample. Their leaf is in `leaf`, or in no file.
+/*
+ * Counts the user frames of a sample. Their leaf is in `leaf`, or in no file.
  */
 void stats_count_user_stack(struct record_stats *stats, size_t event,
     struct binary *leaf, bool has_caller);
 
 /*
- * Prints what was written, and warns of its problems. `cure` is the remedy for
- * drops.
+ * Prints what was written, and warns of its problems. `remedy` is the remedy
+ * for drops.
  */
 void stats_report(const struct record_stats *stats,
-    const struct recording *recording, double seconds, const char *cure);
+    const struct recording *recording, double seconds, const char *remedy);
 
 void stats_release(struct record_stats *stats);
 
@@ -48,5 +48,3 @@ void stats_release(struct record_stats *stats);
  */
 void announce_event(const struct event_spec *spec, const char *name,
     uint64_t rate, uint64_t frequency, bool lacks_cycles);
-
-#endif

@@ -1,9 +1,8 @@
 /*
- * The processes that are sampled, and their children. Calls return exit
- * statuses.
+ * The processes that are sampled, and their children. Functions return
+ * sysexits(3) statuses.
  */
-#ifndef RECORD_TARGETS_H
-#define RECORD_TARGETS_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 #include "tools/cli/options.h"
@@ -13,9 +12,8 @@
 /* All zero is none. */
 struct targets {
 	struct table pids;
-	struct table
-	    former; /* forgotten descendants, even orphans */
-	bool may_repeat; /* a thread may have its events twice */
+	struct table former; /* forgotten descendants, even orphans */
+	bool may_repeat;     /* a thread may have its events twice */
 };
 
 /* The processes that -t names. */
@@ -43,5 +41,3 @@ bool targets_list_with_descendants(const struct targets *targets,
     struct proc_list *procs);
 
 void targets_release(struct targets *targets);
-
-#endif

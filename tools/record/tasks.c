@@ -279,7 +279,7 @@ tasks_release(struct tasks *tasks)
 /* Programs that cannot move lie below it, and on 64 bits no others do. */
 #define FIXED_BELOW 0x40000000
 
-struct change {
+struct map_change {
 	struct tasks *tasks;
 	struct log_writer *writer;
 	struct task *task;
@@ -330,7 +330,7 @@ starts_image(const struct region *region)
 
 /* Whether the log has it there: it was only protected anew, or told twice. */
 static bool
-is_known(const struct change *change)
+is_known(const struct map_change *change)
 {
 	const struct region *region = &change->region;
 	const struct region *old = regions_find(&change->task->regions,
@@ -341,7 +341,7 @@ is_known(const struct change *change)
 }
 
 static void
-log_map_out(const struct change *change, uint64_t start, uint64_t end)
+log_map_out(const struct map_change *change, uint64_t start, uint64_t end)
 {
 	LOG_WRITE(change->writer, MAP_OUT, change->time, change->task->pid,
 	    .start = start, .end = end);
@@ -349,7 +349,7 @@ log_map_out(const struct change *change, uint64_t start, uint64_t end)
 
 /* No loader puts an image over a part of another, so those were unmapped. */
 static void
-clear_images(const struct change *change, const struct region *region)
+clear_images(const struct map_change *change, const struct region *region)
 {
 	struct regions *regions = &change->task->regions;
 	uint64_t pc = region->start;
@@ -367,7 +367,7 @@ clear_images(const struct change *change, const struct region *region)
 
 /* A ring forgets a mapping whose start is gone, so a tail is logged anew. */
 static void
-clear_part(const struct change *change)
+clear_part(const struct map_change *change)
 {
 	const struct regions *regions = &change->task->regions;
 	const struct region *region = &change->region, *old;
@@ -394,7 +394,7 @@ clear_part(const struct change *change)
 
 /* A reader maps all executable segments at once, so they are known from now. */
 static void
-put_image(const struct change *change, uint64_t bias)
+put_image(const struct map_change *change, uint64_t bias)
 {
 	struct binary *binary = change->region.binary;
 
@@ -415,14 +415,14 @@ put_image(const struct change *change, uint64_t bias)
 }
 
 static void
-put_region(const struct change *change)
+put_region(const struct map_change *change)
 {
 	log_writer_has_memory(change->writer,
 	    regions_put(&change->task->regions, change->region));
 }
 
 static void
-take_file(const struct change *change)
+take_file(const struct map_change *change)
 {
 	const struct region *region = &change->region;
 	bool is_image = starts_image(region);
@@ -449,7 +449,7 @@ take_file(const struct change *change)
  * it.
  */
 static void
-take_program(const struct change *change)
+take_program(const struct map_change *change)
 {
 	const struct region *region = &change->region;
 	const struct elf_segment *code = code_of(region);
@@ -469,7 +469,7 @@ take_program(const struct change *change)
 
 /* The kernel maps the program, then its rtld, and then the vdso. */
 static void
-take_rtld(const struct change *change)
+take_rtld(const struct map_change *change)
 {
 	const struct region *region = &change->region;
 	const struct elf_segment *code = code_of(region);
@@ -480,7 +480,7 @@ take_rtld(const struct change *change)
 
 /* That of a 32-bit program is another than the recorder's own. */
 static void
-take_vdso(const struct change *change)
+take_vdso(const struct map_change *change)
 {
 	const struct region *region = &change->region;
 	bool is_own = (region->start > UINT32_MAX) ==
@@ -496,7 +496,7 @@ take_vdso(const struct change *change)
 }
 
 static void
-take_memory(const struct change *change, const char *path)
+take_memory(const struct map_change *change, const char *path)
 {
 	clear_part(change);
 	put_region(change);
@@ -508,7 +508,7 @@ void
 tasks_map(struct tasks *tasks, uint64_t time, struct task *task,
     const struct map_entry *mapped)
 {
-	struct change change = { .tasks = tasks,
+	struct map_change change = { .tasks = tasks,
 		.writer = tasks->writer,
 		.task = task,
 		.time = time,

@@ -2,8 +2,7 @@
  * Follows processes and threads, and logs what happens to them as hwpmc would.
  * Calls come in order of time. One that repeats what is known does nothing.
  */
-#ifndef RECORD_TASKS_H
-#define RECORD_TASKS_H
+#pragma once
 
 #include "jit_watch.h"
 #include "tasks.h"
@@ -97,5 +96,3 @@ void task_name_complete(task_name name, const char *path);
 
 void tasks_map(struct tasks *tasks, uint64_t time, struct task *task,
     const struct map_entry *mapped);
-
-#endif

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
 
 #include "report.h"
 
@@ -218,8 +219,10 @@ add_frames(struct frames *frames, const struct table *keys, unsigned label_mask)
 	return (true);
 }
 
-/* Appends label frames. Returns a row of `table` -> its frame, to free; or
- * NULL. */
+/*
+ * Appends label frames. Returns a row of `table` -> its frame, to free; or
+ * NULL.
+ */
 static uint32_t *
 label_frames_add(struct frames *frames, const struct table *table,
     unsigned label_mask)
@@ -250,7 +253,7 @@ struct arranger {
 	struct report *report;
 	frame_marks *marks;	       /* of the frames as they were */
 	uint32_t *numbers;	       /* that those have now */
-	uint32_t *labels[LABEL_KINDS]; /* of each origin */
+	uint32_t *labels[LABEL_KINDS]; /* of each row of labels */
 	struct stacks stacks;
 	double squares[SERIES_MAX]; /* of the samples' weights */
 	bool overflows;
@@ -501,7 +504,7 @@ report_arrange(struct report *report)
 			add_to_series(&arranger,
 			    &report->profile.stacks.all[i]);
 	else if (!rewrite_all(&arranger))
-		return (memory_error_unless(false));
+		return (memory_error());
 	for (size_t i = 0; i < report->series_count; i++) {
 		struct series *series = &report->series[i];
 		double total = (double)series->total;

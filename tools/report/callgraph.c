@@ -118,7 +118,7 @@ find_nodes(struct call_graph *graph, const struct call_graph_options *options)
 static bool
 rate_nodes(struct call_graph *graph)
 {
-	struct flow {
+	struct node_flow {
 		uint64_t in, out;
 	} *flows = array_new(graph->node_count, sizeof(*flows));
 

@@ -1,6 +1,5 @@
 /* A call graph that is pruned to the functions and calls that tell the most. */
-#ifndef REPORT_CALLGRAPH_H
-#define REPORT_CALLGRAPH_H
+#pragma once
 
 #include "scores.h"
 
@@ -37,5 +36,3 @@ struct call_graph_options {
 bool call_graph_build(struct call_graph *graph,
     const struct call_graph_options *options);
 void call_graph_release(struct call_graph *graph);
-
-#endif

@@ -2,8 +2,7 @@
  * Comparisons: how a count in the first series of a report differs from one in
  * the second, which is the base or the divisor of a ratio.
  */
-#ifndef REPORT_COMPARISON_H
-#define REPORT_COMPARISON_H
+#pragma once
 
 #include "scores.h"
 #include "unmatched.h"
@@ -55,7 +54,7 @@ void comparison_choose_measure(struct report *report);
 
 /*
  * Sets the rest, once the stacks are sorted. Until then `stack` in the counts
- * is a row of the stacks' table. Fails only when memory runs out.
+ * is a row of the stacks' table. Fails only if out of memory.
  */
 bool comparison_finish(struct report *report);
 
@@ -100,7 +99,7 @@ struct changed_frame {
 };
 
 struct changes {
-	struct changed_frame *all; /* to free; NULL if memory ran out */
+	struct changed_frame *all; /* to free; NULL if out of memory */
 	size_t count;
 };
 
@@ -113,7 +112,7 @@ int changes_by_total(const void *left, const void *right);
 
 /* The stacks of the base that the new logs lack. */
 struct base_only {
-	struct stack *all; /* sorted; to free, and NULL if memory ran out */
+	struct stack *all; /* sorted; to free, and NULL if out of memory */
 	size_t count;
 	uint64_t sum;	/* of their counts */
 	uint64_t faint; /* and of those that were left out */
@@ -125,5 +124,3 @@ struct base_only {
  * within noise, and all its functions are still sampled elsewhere.
  */
 struct base_only base_only_find(const struct report *report, double share);
-
-#endif

@@ -12,7 +12,7 @@
 
 /*
  * Two or three runs say so little about their variance that Student's t would
- * pass a threefold slowdown. So they count as if there were so many more.
+ * pass a threefold slowdown. So they count as if there were this many more.
  */
 #define EXTRA_FREEDOM 3
 
@@ -22,7 +22,7 @@
 /* Of normal noise, the steps that are left have this part of the variance. */
 #define TRIMMED_PART 0.57
 
-/* A value has phases if it varies so many times less away from the edges. */
+/* A value has phases if it varies this many times less away from the edges. */
 #define PHASE_CONTRAST 8
 
 /* Slices that follow each other are taken to be correlated by at most this. */
@@ -107,7 +107,8 @@ spread_of(const struct observed *side)
 				    side->exposures[i] / exposure);
 	if ((spread.count = n) < 2)
 		return (spread);
-	/* The last is next to the first, so that a burst there has two edges.
+	/*
+	 * The last is next to the first, so that a burst there has two edges.
 	 */
 	for (uint32_t i = 0; i < n; i++) {
 		steps[i] = pow(errors[i] - errors[(i + 1) % n], 2) / 2;
@@ -125,14 +126,14 @@ spread_of(const struct observed *side)
 	return (spread);
 }
 
-/* Whether the value is steady but for one stretch of time. */
+/* Whether the value is steady but for one interval. */
 static bool
 has_stretch(struct spread spread)
 {
 	return (spread.interior * PHASE_CONTRAST < spread.plain);
 }
 
-/* Whether that stretch spans several slices, and so is no mere burst. */
+/* Whether that interval spans several slices, and so is no mere burst. */
 static bool
 has_phase(const struct observed *side, struct spread spread)
 {

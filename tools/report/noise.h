@@ -1,6 +1,5 @@
 /* Tells whether chance alone could have made two sides differ. */
-#ifndef REPORT_NOISE_H
-#define REPORT_NOISE_H
+#pragma once
 
 #include "libimage/select/batches.h"
 
@@ -22,10 +21,9 @@ struct observed {
 	bool are_slices;
 	bool is_whole_run;
 	double counts[BATCHES_MAX];
-	double exposures[BATCHES_MAX]; /* steady counts are proportional to these */
+	double exposures[BATCHES_MAX]; /* steady counts are proportional to
+					  these */
 };
 
 /* Whether the values differ by no more than their batches vary. */
 bool is_within_variation(const struct observed sides[2], double limit);
-
-#endif

@@ -94,7 +94,8 @@ row_of_root(struct table *roots, const struct chain_end *end, bool adds)
 		       table_find(roots, key, sizeof(key)));
 }
 
-/* Whether `end` is where FreeBSD starts a thread or enters the kernel; or -1.
+/*
+ * Whether `end` is where FreeBSD starts a thread or enters the kernel; or -1.
  */
 static int
 is_in_start_function(const struct chain_end *end)

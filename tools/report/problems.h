@@ -2,8 +2,7 @@
  * What is wrong with a capture. The recorder, pmclog-info and the views all
  * draw their conclusions here.
  */
-#ifndef REPORT_PROBLEMS_H
-#define REPORT_PROBLEMS_H
+#pragma once
 
 #include "libimage/profile/capture.h"
 
@@ -64,5 +63,3 @@ bool problems_add_capture(struct problems *problems,
     const struct capture *capture);
 
 void problems_release(struct problems *problems);
-
-#endif

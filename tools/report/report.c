@@ -1,5 +1,6 @@
 /* Sums the profiles of a report's logs. */
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
 
 #include "report.h"
 
@@ -20,9 +21,9 @@ report_label_mask(const struct report_options *options)
 static struct pmclog_error
 merge_sums(struct report_input *side, bool is_last)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 
-	while (side->sum_count > 1 && error.fault == PMCLOG_FAULT_NONE) {
+	while (side->sum_count > 1 && !is_error(error)) {
 		struct profile *top = &side->sums[side->sum_count - 1];
 
 		if (!is_last && top[-1].stacks.count > 2 * top->stacks.count)
@@ -31,7 +32,7 @@ merge_sums(struct report_input *side, bool is_last)
 		profile_release(top);
 		side->sum_count--;
 	}
-	if (error.fault != PMCLOG_FAULT_NONE || !is_last)
+	if (is_error(error) || !is_last)
 		return (error);
 	return (memory_error_unless(unresolved_count(&side->unresolved,
 	    side->sums)));
@@ -45,7 +46,7 @@ keep_for_replay(struct report *report, struct profile *profile,
 	if (ARRAY_ADD(report->replayable, report->replayable_count, profile))
 		return (profile_add(copy, profile));
 	profile_release(profile);
-	return (memory_error_unless(false));
+	return (memory_error());
 }
 
 struct pmclog_error
@@ -54,7 +55,7 @@ report_add(struct report *report, struct profile *profile, size_t logs,
 {
 	struct report_input *side = &report->sides[is_base];
 	struct profile *top = &side->sums[side->sum_count++];
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	bool ok = sampled_images_add(&side->sampled, &profile->sampled) &&
 	    problems_add_capture(&side->problems, &profile->capture) &&
 	    capture_list_cpus(&side->cpus, &profile->capture);
@@ -65,9 +66,8 @@ report_add(struct report *report, struct profile *profile, size_t logs,
 		error = keep_for_replay(report, profile, top);
 	else
 		*top = *profile;
-	if (error.fault == PMCLOG_FAULT_NONE)
-		error = ok ? merge_sums(side, false) :
-			     memory_error_unless(false);
+	if (!is_error(error))
+		error = ok ? merge_sums(side, false) : memory_error();
 	return (error);
 }
 
@@ -78,11 +78,11 @@ report_finish(struct report *report)
 		       *base = report->sides[1].sums;
 	struct pmclog_error error = merge_sums(&report->sides[0], true);
 
-	if (error.fault == PMCLOG_FAULT_NONE && report->sides[1].logs > 0 &&
+	if (!is_error(error) && report->sides[1].logs > 0 &&
 	    (error = merge_sums(&report->sides[1], true)).fault ==
 		PMCLOG_FAULT_NONE)
 		error = profile_add(sum, base);
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	profile_release(base);
 	for (size_t i = 0; i < report->series_count; i++)

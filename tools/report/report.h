@@ -3,8 +3,7 @@
  * a format. Its samples are in series, which are never summed together: one for
  * each event, or the two sides of a comparison.
  */
-#ifndef REPORT_REPORT_H
-#define REPORT_REPORT_H
+#pragma once
 
 #include "comparison.h"
 #include "problems.h"
@@ -215,5 +214,3 @@ ratio_is_of_events(const struct report *report)
 {
 	return (report->series[0].rate != 0 && report->series[1].rate != 0);
 }
-
-#endif

@@ -1,7 +1,7 @@
-/* The self and total counts of frames, and of the functions that match a name.
+/*
+ * The self and total counts of frames, and of the functions that match a name.
  */
-#ifndef REPORT_SCORES_H
-#define REPORT_SCORES_H
+#pragma once
 
 #include "stack_filter.h"
 
@@ -47,5 +47,3 @@ match_stacks(const struct match *match)
 	return ((struct stack_range){ .all = match->stacks,
 	    .count = match->stack_count });
 }
-
-#endif

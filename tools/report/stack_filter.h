@@ -2,8 +2,7 @@
  * The filters of stacks. As in pprof, a pattern matches a frame by its
  * function, its source file or its image.
  */
-#ifndef REPORT_STACK_FILTER_H
-#define REPORT_STACK_FILTER_H
+#pragma once
 
 #include <regex.h>
 
@@ -61,5 +60,3 @@ enum reason stack_filter_reason(const struct stack_filter *filter,
     const struct labels *labels);
 
 void stack_filter_release(struct stack_filter *filter);
-
-#endif

@@ -1,7 +1,8 @@
 /* Replays each log, and sorts the samples that pass the filters. */
 #include "libpmclog/support/array.h"
-
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
+
 #include "tracks.h"
 
 /* Enough intervals for a median. */
@@ -109,8 +110,7 @@ replay(struct finder *finder, const struct profile *profile)
 	ok = marks != NULL && finder->stacks != NULL;
 	for (size_t i = 0; ok && i < profile->stacks.count; i++)
 		ok = make_stack(finder, marks, i);
-	error = ok ? profile_replay(profile, visit, finder) :
-		     memory_error_unless(false);
+	error = ok ? profile_replay(profile, visit, finder) : memory_error();
 	finder->tracks->runs +=
 	    pmclog_file_parts(profile->resolver.options.log);
 	free(finder->stacks);
@@ -171,14 +171,13 @@ tracks_find(struct tracks *tracks, const struct report *report,
 		return (too_many("samples to list one by one"));
 	tracks->ticks = array_new(samples, sizeof(struct tick));
 	error = memory_error_unless(tracks->ticks != NULL);
-	for (size_t i = 0;
-	     error.fault == PMCLOG_FAULT_NONE && i < report->replayable_count;
+	for (size_t i = 0; !is_error(error) && i < report->replayable_count;
 	     i++)
 		error = replay(&finder, &report->replayable[ *failed = i]);
 	table_release(&finder.keys);
-	if (error.fault == PMCLOG_FAULT_NONE && tracks->tick_count != samples)
+	if (!is_error(error) && tracks->tick_count != samples)
 		error.fault = PMCLOG_FAULT_CHANGED;
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		sort(tracks);
 	return (error);
 }

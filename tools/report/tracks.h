@@ -1,6 +1,5 @@
 /* The samples of a report one by one: for each thread, in order of time. */
-#ifndef REPORT_TRACKS_H
-#define REPORT_TRACKS_H
+#pragma once
 
 #include "report.h"
 
@@ -47,5 +46,3 @@ void tracks_release(struct tracks *tracks);
 
 /* The median of the times from one sample of a thread to its next, or 0. */
 double tracks_interval(const struct tracks *tracks);
-
-#endif

@@ -172,7 +172,7 @@ nameless_image(const struct usage *own, const struct usage *other)
 		NULL);
 }
 
-/* Returns 1 + its index, or 0 when memory runs out. */
+/* Returns 1 + its index, or 0 if out of memory. */
 static uint32_t
 add_image(struct unmatched *unmatched, const struct pmcimage_info *nameless,
     bool is_base)

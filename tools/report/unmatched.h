@@ -3,8 +3,7 @@
  * side has no names for them. On both sides each becomes a single frame, so
  * that no function seems to be new or gone.
  */
-#ifndef REPORT_UNMATCHED_H
-#define REPORT_UNMATCHED_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 
@@ -43,5 +42,3 @@ is_unmatched(const struct unmatched *unmatched, uint32_t frame)
 }
 
 void unmatched_release(struct unmatched *unmatched);
-
-#endif

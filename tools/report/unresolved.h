@@ -1,6 +1,5 @@
 /* The samples of a profile that have no name, by image. */
-#ifndef REPORT_UNRESOLVED_H
-#define REPORT_UNRESOLVED_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 
@@ -20,8 +19,6 @@ struct unresolved {
 	unsigned systems; /* that recorded the logs; enum source_system */
 };
 
-/* Returns false when memory runs out. */
+/* Returns false if out of memory. */
 bool unresolved_count(struct unresolved *unresolved,
     const struct profile *profile);
-
-#endif

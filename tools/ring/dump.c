@@ -1,4 +1,4 @@
-/* Writes each reel with a note of what it lost, and spares the log before. */
+/* Writes each log with a note of what it lost, and spares the log before. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,19 +26,19 @@ struct reach {
 };
 
 static void
-measure(const struct reel *reel, struct reach *cpus)
+measure(const struct log_ring *log, struct reach *cpus)
 {
-	struct reel_place place = { 0 };
+	struct ring_cursor place = { 0 };
 
-	for (size_t i = 0; i < reel->history.count; i++) {
-		struct pmcid_fields fields = pmcid_split(&reel->part,
-		    (uint32_t)reel->history.entries[i].key);
+	for (size_t i = 0; i < log->history.count; i++) {
+		struct pmcid_fields fields = pmcid_split(&log->part,
+		    (uint32_t)log->history.entries[i].key);
 
-		if (reel->history.entries[i].role == ROLE_COUNTER &&
+		if (log->history.entries[i].role == ROLE_COUNTER &&
 		    fields.mode == PMCLOG_MODE_SYSTEM_SAMPLING)
 			cpus[fields.cpu].has_counter = true;
 	}
-	while (reel_next(reel, &place)) {
+	while (log_ring_next(log, &place)) {
 		struct reach *cpu = &cpus[place.slot.cpu];
 
 		cpu->samples += place.slot.is_sample;
@@ -48,17 +48,17 @@ measure(const struct reel *reel, struct reach *cpus)
 }
 
 static void
-report_cpu(const struct reel *reel, unsigned number, const struct reach *cpu)
+report_cpu(const struct log_ring *log, unsigned number, const struct reach *cpu)
 {
 	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
 	outbuf_printf(&line, "CPU %u: %" PRIu64 " sample%s", number,
 	    cpu->samples, plural(cpu->samples));
-	if (cpu->samples > 0 && cpu->latest >= reel->newest) {
+	if (cpu->samples > 0 && cpu->latest >= log->newest) {
 		outbuf_puts(&line, ", up to the end");
 	} else if (cpu->samples > 0) {
 		outbuf_puts(&line, ", up to ");
-		describe_ticks(&line, &reel->part, reel->newest - cpu->latest);
+		describe_ticks(&line, &log->part, log->newest - cpu->latest);
 		outbuf_puts(&line, " before the end");
 	}
 	note_detail("%s", message_text(&line));
@@ -68,22 +68,22 @@ report_cpu(const struct reel *reel, unsigned number, const struct reach *cpu)
 static void
 report_whole(const struct ring *ring, const char *name)
 {
-	const struct reel *last = ring->last;
+	const struct log_ring *last = ring->last;
 	struct outbuf span = { .fd = OUTBUF_IN_MEMORY };
 	uint64_t samples = 0, overwritten = 0;
 	size_t logs = 0;
 
-	for (const struct reel *reel = ring->first; reel != NULL;
-	     reel = reel->later) {
-		samples += reel->samples;
-		overwritten += reel->overwritten;
+	for (const struct log_ring *log = ring->first; log != NULL;
+	     log = log->later) {
+		samples += log->samples;
+		overwritten += log->overwritten;
 		logs++;
 	}
 	if (logs > 1)
 		outbuf_printf(&span, "%zu logs", logs);
 	else
 		describe_ticks(&span, &last->part,
-		    last->newest - MIN(reel_start(last), last->newest));
+		    last->newest - MIN(log_ring_start(last), last->newest));
 	note("wrote %s: %" PRIu64 " sample%s in %s; older samples "
 	     "overwritten: %" PRIu64,
 	    name, samples, plural(samples), message_text(&span), overwritten);
@@ -110,7 +110,7 @@ reach_report(const struct ring *ring, const char *name)
 
 struct writing {
 	struct outbuf *out;
-	const struct reel *reel;
+	const struct log_ring *log;
 	bool has_note;
 };
 
@@ -120,19 +120,20 @@ struct writing {
 static void
 put_note(struct writing *writing)
 {
-	const struct reel *reel = writing->reel;
+	const struct log_ring *log = writing->log;
 	char words[PMCLOG_NOTE_MAX], bytes[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
 
 	note_to_record(&(struct note){ .kind = NOTE_OVERWRITTEN,
-			   .count = reel->overwritten },
+			   .count = log->overwritten },
 	    &record, words);
-	record.time = reel_start(reel) - MIN(reel->shift, reel_start(reel));
-	if (reel->part.in_file_order)
+	record.time = log_ring_start(log) -
+	    MIN(log->shift, log_ring_start(log));
+	if (log->part.in_file_order)
 		record.time -= record.time % NANOSECONDS;
 	writing->has_note = true;
 	outbuf_put(writing->out, bytes,
-	    pmclog_encode(reel->part.format, &record, bytes, sizeof(bytes)));
+	    pmclog_encode(log->part.format, &record, bytes, sizeof(bytes)));
 }
 
 static void
@@ -140,18 +141,18 @@ put_record(void *context, uint64_t time, const void *bytes, size_t size)
 {
 	struct writing *writing = context;
 
-	if (!writing->has_note && time >= reel_start(writing->reel))
+	if (!writing->has_note && time >= log_ring_start(writing->log))
 		put_note(writing);
 	outbuf_put(writing->out, bytes, size);
 }
 
 static void
-put_reel(struct outbuf *out, struct reel *reel)
+put_log_ring(struct outbuf *out, struct log_ring *log)
 {
-	struct writing writing = { .out = out, .reel = reel };
+	struct writing writing = { .out = out, .log = log };
 
-	outbuf_put(out, (const char *)reel->opening, reel->opening_size);
-	if (!reel_finish(reel) || !reel_merge(reel, put_record, &writing))
+	outbuf_put(out, (const char *)log->opening, log->opening_size);
+	if (!log_ring_finish(log) || !log_ring_merge(log, put_record, &writing))
 		outbuf_fail(out, ENOMEM);
 	if (!writing.has_note)
 		put_note(&writing);
@@ -214,8 +215,8 @@ dump_write(struct ring *ring, const struct options *options,
 		return (status);
 	if (!ring_finish(ring))
 		outbuf_fail(&output.out, ENOMEM);
-	for (struct reel *reel = ring->first; reel != NULL; reel = reel->later)
-		put_reel(&output.out, reel);
+	for (struct log_ring *log = ring->first; log != NULL; log = log->later)
+		put_log_ring(&output.out, log);
 	if (outbuf_flush(&output.out) && output.target != NULL)
 		status = spare_earlier(output.target, options->quiet);
 	closing = output_close(&output, status == EX_OK);

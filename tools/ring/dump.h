@@ -1,6 +1,5 @@
-/* Writes what a ring holds as a log. Calls return exit statuses. */
-#ifndef RING_DUMP_H
-#define RING_DUMP_H
+/* Writes what a ring holds as a log. Functions return sysexits(3) statuses. */
+#pragma once
 
 #include "tools/command/input.h"
 
@@ -15,5 +14,3 @@ int dump_check(const struct options *options, const struct input *input);
  */
 int dump_write(struct ring *ring, const struct options *options,
     const struct input *input);
-
-#endif

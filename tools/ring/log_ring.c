@@ -1,4 +1,4 @@
-/* Fills bins with samples, and gives the other records to the history. */
+/* Fills chunks with samples, and gives the other records to the history. */
 #include <string.h>
 
 #include "libpmclog/support/array.h"
@@ -18,141 +18,141 @@
  */
 #define ARRIVALS_SPARED 16384
 
-struct reel *
-reel_new(const struct pmclog_record *record, const struct pmclog_part *part,
-    size_t bin_size)
+struct log_ring *
+log_ring_new(const struct pmclog_record *record, const struct pmclog_part *part,
+    size_t chunk_size)
 {
-	struct reel *reel = malloc(sizeof(*reel));
+	struct log_ring *log = malloc(sizeof(*log));
 	size_t size = part->header_size + record->length;
 
-	if (reel == NULL)
+	if (log == NULL)
 		return (NULL);
-	*reel = (struct reel){ .part = *part,
+	*log = (struct log_ring){ .part = *part,
 		.opening = malloc(size),
 		.opening_size = size,
-		.bin_size = bin_size,
+		.chunk_size = chunk_size,
 		.origin = record->time,
 		.newest = record->time,
 		.now = record->time,
 		.clock = record->time };
-	reel->part.header = NULL;
-	if (reel->opening == NULL) {
-		free(reel);
+	log->part.header = NULL;
+	if (log->opening == NULL) {
+		free(log);
 		return (NULL);
 	}
 	if (part->header != NULL)
-		memcpy(reel->opening, part->header, part->header_size);
-	memcpy(reel->opening + part->header_size, record->bytes,
-	    record->length);
-	return (reel);
+		memcpy(log->opening, part->header, part->header_size);
+	memcpy(log->opening + part->header_size, record->bytes, record->length);
+	return (log);
 }
 
-/* The bin that is charged for a record. One that is too large has its own. */
-static struct bin *
-charge(struct reel *reel, uint64_t time, size_t cost)
+/* The chunk that is charged for a record. One that is too large has its own. */
+static struct ring_chunk *
+charge(struct log_ring *log, uint64_t time, size_t cost)
 {
-	struct bin *bin = reel->bin_count == 0 ?
+	struct ring_chunk *chunk = log->chunk_count == 0 ?
 	    NULL :
-	    &reel->bins[reel->bin_count - 1];
+	    &log->chunks[log->chunk_count - 1];
 
-	if (bin == NULL || bin->cost + cost > reel->bin_size) {
-		bin = reallocarray(reel->bins, reel->bin_count + 1,
-		    sizeof(*bin));
-		if (bin == NULL)
+	if (chunk == NULL || chunk->cost + cost > log->chunk_size) {
+		chunk = reallocarray(log->chunks, log->chunk_count + 1,
+		    sizeof(*chunk));
+		if (chunk == NULL)
 			return (NULL);
-		reel->bins = bin;
-		bin += reel->bin_count++;
-		*bin = (struct bin){ 0 };
+		log->chunks = chunk;
+		chunk += log->chunk_count++;
+		*chunk = (struct ring_chunk){ 0 };
 	}
-	bin->cost += cost;
-	bin->latest = MAX(time, bin->latest);
-	return (bin);
+	chunk->cost += cost;
+	chunk->latest = MAX(time, chunk->latest);
+	return (chunk);
 }
 
 static bool
-add_slot(struct reel *reel, const struct pmclog_record *record, uint64_t time)
+add_slot(struct log_ring *log, const struct pmclog_record *record,
+    uint64_t time)
 {
-	const struct slot slot = { .time = time,
-		.arrivals = (uint32_t)reel->history.arrivals,
+	const struct ring_slot slot = { .time = time,
+		.arrivals = (uint32_t)log->history.arrivals,
 		.pid = record->pid,
 		.tid = record->tid,
 		.cpu = record->cpu,
 		.words = record->length / 4,
 		.is_sample = pmclog_is_sample(record) };
-	struct bin *bin;
+	struct ring_chunk *chunk;
 
-	if (time < reel->horizon) {
-		reel->overwritten += slot.is_sample;
+	if (time < log->horizon) {
+		log->overwritten += slot.is_sample;
 		return (true);
 	}
-	if ((bin = charge(reel, time, sizeof(slot) + record->length)) == NULL)
+	if ((chunk = charge(log, time, sizeof(slot) + record->length)) == NULL)
 		return (false);
-	if (bin->bytes == NULL &&
-	    (bin->bytes = malloc(MAX(bin->cost, reel->bin_size))) == NULL)
+	if (chunk->bytes == NULL &&
+	    (chunk->bytes = malloc(MAX(chunk->cost, log->chunk_size))) == NULL)
 		return (false);
-	memcpy(bin->bytes + bin->size, &slot, sizeof(slot));
-	memcpy(bin->bytes + bin->size + sizeof(slot), record->bytes,
+	memcpy(chunk->bytes + chunk->size, &slot, sizeof(slot));
+	memcpy(chunk->bytes + chunk->size + sizeof(slot), record->bytes,
 	    record->length);
-	bin->size += sizeof(slot) + record->length;
-	bin->samples += slot.is_sample;
-	reel->samples += slot.is_sample;
+	chunk->size += sizeof(slot) + record->length;
+	chunk->samples += slot.is_sample;
+	log->samples += slot.is_sample;
 	return (true);
 }
 
 /*
- * Returns the record's time, and moves the reel's times on to it. The stamps of
+ * Returns the record's time, and moves the log's times on to it. The stamps of
  * ABI 3 go back three times a second.
  */
 static uint64_t
-follow_time(struct reel *reel, const struct timed_record *timed)
+follow_time(struct log_ring *log, const struct timed_record *timed)
 {
 	uint64_t time = timed->time;
 
 	if (timed->is_far_first)
-		reel->origin = reel->newest = reel->now = reel->clock = time;
-	if (reel->part.in_file_order)
-		time = reel->clock = timed->is_trusted && time > reel->clock ?
+		log->origin = log->newest = log->now = log->clock = time;
+	if (log->part.in_file_order)
+		time = log->clock = timed->is_trusted && time > log->clock ?
 		    time :
-		    reel->clock + 1;
+		    log->clock + 1;
 	if (!timed->is_trusted)
 		return (time);
-	reel->now = MAX(reel->now, time);
-	if (pmclog_is_sample(&timed->record) && time >= reel->newest) {
-		reel->newest = time;
-		reel->shift = timed->shift;
+	log->now = MAX(log->now, time);
+	if (pmclog_is_sample(&timed->record) && time >= log->newest) {
+		log->newest = time;
+		log->shift = timed->shift;
 	}
 	return (time);
 }
 
 size_t
-reel_cost(const struct reel *reel)
+log_ring_cost(const struct log_ring *log)
 {
 	size_t cost = 0;
 
-	for (size_t i = 0; i < reel->bin_count; i++)
-		cost += MAX(reel->bins[i].cost, reel->bin_size);
-	return (cost > 0 ? cost : reel->bin_size);
+	for (size_t i = 0; i < log->chunk_count; i++)
+		cost += MAX(log->chunks[i].cost, log->chunk_size);
+	return (cost > 0 ? cost : log->chunk_size);
 }
 
 static void
-give_up(struct reel *reel, struct bin *bin)
+give_up(struct log_ring *log, struct ring_chunk *chunk)
 {
-	reel->overwritten += bin->samples;
-	reel->samples -= bin->samples;
-	free(bin->bytes);
-	memmove(bin, bin + 1,
-	    (reel->bins + --reel->bin_count - bin) * sizeof(*bin));
+	log->overwritten += chunk->samples;
+	log->samples -= chunk->samples;
+	free(chunk->bytes);
+	memmove(chunk, chunk + 1,
+	    (log->chunks + --log->chunk_count - chunk) * sizeof(*chunk));
 }
 
 void
-reel_advance(struct reel *reel, uint64_t horizon)
+log_ring_advance(struct log_ring *log, uint64_t horizon)
 {
-	if (horizon <= reel->horizon)
+	if (horizon <= log->horizon)
 		return;
-	reel->horizon = horizon;
-	for (size_t i = reel->bin_count; i-- > 0;)
-		if (reel->bins[i].latest < horizon)
-			give_up(reel, &reel->bins[i]);
+	log->horizon = horizon;
+	for (size_t i = log->chunk_count; i-- > 0;)
+		if (log->chunks[i].latest < horizon)
+			give_up(log, &log->chunks[i]);
 }
 
 /*
@@ -160,35 +160,37 @@ reel_advance(struct reel *reel, uint64_t horizon)
  * So would passing a stamp that is not trusted.
  */
 void
-reel_shorten(struct reel *reel)
+log_ring_shorten(struct log_ring *log)
 {
-	struct bin *first = reel->bins;
+	struct ring_chunk *first = log->chunks;
 	uint64_t latest;
 
-	for (size_t i = 1; i < reel->bin_count; i++)
-		if (reel->bins[i].latest < first->latest)
-			first = &reel->bins[i];
-	latest = MIN(first->latest, reel->now);
-	give_up(reel, first);
-	reel_advance(reel, latest + (latest < reel->newest));
+	for (size_t i = 1; i < log->chunk_count; i++)
+		if (log->chunks[i].latest < first->latest)
+			first = &log->chunks[i];
+	latest = MIN(first->latest, log->now);
+	give_up(log, first);
+	log_ring_advance(log, latest + (latest < log->newest));
 }
 
 bool
-reel_next(const struct reel *reel, struct reel_place *place)
+log_ring_next(const struct log_ring *log, struct ring_cursor *place)
 {
-	while (place->bin < reel->bin_count) {
-		const struct bin *bin = &reel->bins[place->bin];
+	while (place->chunk < log->chunk_count) {
+		const struct ring_chunk *chunk = &log->chunks[place->chunk];
 
-		if (place->offset == bin->size) {
-			*place = (struct reel_place){ .bin = place->bin + 1 };
+		if (place->offset == chunk->size) {
+			*place = (struct ring_cursor){ .chunk = place->chunk +
+				    1 };
 			continue;
 		}
-		memcpy(&place->slot, bin->bytes + place->offset,
+		memcpy(&place->slot, chunk->bytes + place->offset,
 		    sizeof(place->slot));
-		place->bytes = bin->bytes + place->offset + sizeof(place->slot);
+		place->bytes = chunk->bytes + place->offset +
+		    sizeof(place->slot);
 		place->offset += sizeof(place->slot) +
 		    slot_length(&place->slot);
-		if (place->slot.time >= reel->horizon)
+		if (place->slot.time >= log->horizon)
 			return (true);
 	}
 	return (false);
@@ -196,15 +198,15 @@ reel_next(const struct reel *reel, struct reel_place *place)
 
 /* A sample may be stamped after the exit of its thread and its process. */
 static bool
-add_first_samples(struct reel *reel)
+add_first_samples(struct log_ring *log)
 {
-	struct history *history = &reel->history;
-	struct reel_place place = { 0 };
+	struct history *history = &log->history;
+	struct ring_cursor place = { 0 };
 	struct table threads = { 0 };
 	bool ok = true;
 
-	while (ok && reel_next(reel, &place)) {
-		const struct slot *slot = &place.slot;
+	while (ok && log_ring_next(log, &place)) {
+		const struct ring_slot *slot = &place.slot;
 		const int32_t key[] = { slot->pid, slot->tid };
 		uint32_t row;
 
@@ -231,75 +233,75 @@ add_first_samples(struct reel *reel)
 }
 
 static bool
-forget(struct reel *reel, uint64_t spared)
+forget(struct log_ring *log, uint64_t spared)
 {
-	return (add_first_samples(reel) &&
-	    history_collect(&reel->history,
-		(struct gc_options){ .format = reel->part.format,
-		    .horizon = reel->horizon,
+	return (add_first_samples(log) &&
+	    history_collect(&log->history,
+		(struct gc_options){ .format = log->part.format,
+		    .horizon = log->horizon,
 		    .recent = spared }));
 }
 
 /* It waits until so much has come that the work for each record is constant. */
 static bool
-forget_now_and_then(struct reel *reel)
+forget_now_and_then(struct log_ring *log)
 {
-	const struct history *history = &reel->history;
+	const struct history *history = &log->history;
 
 	return (history->count - history->survivors < history->survivors / 4 +
-		    reel->samples / 32 + ARRIVALS_SPARED / 4 ||
-	    forget(reel, ARRIVALS_SPARED));
+		    log->samples / 32 + ARRIVALS_SPARED / 4 ||
+	    forget(log, ARRIVALS_SPARED));
 }
 
 bool
-reel_add(struct reel *reel, const struct timed_record *timed)
+log_ring_add(struct log_ring *log, const struct timed_record *timed)
 {
 	const struct pmclog_record *record = &timed->record;
-	uint64_t time = follow_time(reel, timed);
+	uint64_t time = follow_time(log, timed);
 	struct history_entry entry;
 
-	reel->part.format = record->format;
+	log->part.format = record->format;
 	if (pmclog_is_sample(record))
-		return (add_slot(reel, record, time));
+		return (add_slot(log, record, time));
 	if ((entry = history_entry_of(record)).role == ROLE_NONE) {
 		struct note note = note_of(record);
 
 		if (note.kind != NOTE_OVERWRITTEN)
-			return (add_slot(reel, record, time));
-		reel->overwritten += note.count;
+			return (add_slot(log, record, time));
+		log->overwritten += note.count;
 		if (note.count > 0)
-			reel_advance(reel, timed->time);
+			log_ring_advance(log, timed->time);
 		return (true);
 	}
 	entry.moment.time = time;
-	return ((time < reel->horizon ||
-		    charge(reel, MIN(time, reel->now),
+	return ((time < log->horizon ||
+		    charge(log, MIN(time, log->now),
 			ENTRY_COST + record->length) != NULL) &&
-	    history_add(&reel->history, entry, record) &&
-	    forget_now_and_then(reel));
+	    history_add(&log->history, entry, record) &&
+	    forget_now_and_then(log));
 }
 
 bool
-reel_finish(struct reel *reel)
+log_ring_finish(struct log_ring *log)
 {
-	struct reel_place place = { 0 };
+	struct ring_cursor place = { 0 };
 
-	reel->overwritten += reel->samples;
-	for (reel->samples = 0; reel_next(reel, &place);)
-		reel->samples += place.slot.is_sample;
-	reel->overwritten -= reel->samples;
-	return (forget(reel, 0));
+	log->overwritten += log->samples;
+	for (log->samples = 0; log_ring_next(log, &place);)
+		log->samples += place.slot.is_sample;
+	log->overwritten -= log->samples;
+	return (forget(log, 0));
 }
 
 void
-reel_free(struct reel *reel)
+log_ring_free(struct log_ring *log)
 {
-	for (size_t i = 0; i < reel->bin_count; i++)
-		free(reel->bins[i].bytes);
-	history_release(&reel->history);
-	free(reel->bins);
-	free(reel->opening);
-	free(reel);
+	for (size_t i = 0; i < log->chunk_count; i++)
+		free(log->chunks[i].bytes);
+	history_release(&log->history);
+	free(log->chunks);
+	free(log->opening);
+	free(log);
 }
 
 /*
@@ -308,19 +310,19 @@ reel_free(struct reel *reel)
  */
 
 /* Slots in a row, whose times do not fall. */
-struct run {
+struct slot_run {
 	uint64_t time; /* of the first */
 	size_t rank;   /* among the runs, as they came */
 	const uint8_t *at, *end;
 };
 
 struct heap {
-	struct run *all;
+	struct slot_run *all;
 	size_t count;
 };
 
 static bool
-is_before(const struct run *a, const struct run *b)
+is_before(const struct slot_run *a, const struct slot_run *b)
 {
 	return (a->time != b->time ? a->time < b->time : a->rank < b->rank);
 }
@@ -328,7 +330,7 @@ is_before(const struct run *a, const struct run *b)
 static void
 sink(struct heap *heap, size_t at)
 {
-	struct run *all = heap->all, run = all[at];
+	struct slot_run *all = heap->all, run = all[at];
 
 	for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
 		child += child + 1 < heap->count &&
@@ -341,13 +343,13 @@ sink(struct heap *heap, size_t at)
 }
 
 static bool
-find_runs(struct heap *heap, const struct reel *reel)
+find_runs(struct heap *heap, const struct log_ring *log)
 {
-	struct reel_place place = { 0 };
-	struct run *last = NULL;
+	struct ring_cursor place = { 0 };
+	struct slot_run *last = NULL;
 	uint64_t time = 0;
 
-	for (; reel_next(reel, &place); time = place.slot.time) {
+	for (; log_ring_next(log, &place); time = place.slot.time) {
 		const uint8_t *at = place.bytes - sizeof(place.slot);
 
 		if (last == NULL || last->end != at || place.slot.time < time) {
@@ -356,7 +358,7 @@ find_runs(struct heap *heap, const struct reel *reel)
 				return (false);
 			heap->all = last;
 			last += heap->count;
-			*last = (struct run){ .time = place.slot.time,
+			*last = (struct slot_run){ .time = place.slot.time,
 				.rank = heap->count++,
 				.at = at };
 		}
@@ -369,16 +371,16 @@ find_runs(struct heap *heap, const struct reel *reel)
 
 /* Takes the earliest slot, and returns the bytes of its record. */
 static const uint8_t *
-take(struct heap *heap, struct slot *slot)
+take(struct heap *heap, struct ring_slot *slot)
 {
-	struct run *run = heap->all;
+	struct slot_run *run = heap->all;
 	const uint8_t *bytes = run->at + sizeof(*slot);
 
 	memcpy(slot, run->at, sizeof(*slot));
 	if ((run->at = bytes + slot_length(slot)) == run->end)
 		*run = heap->all[--heap->count];
 	else
-		memcpy(&run->time, run->at + offsetof(struct slot, time),
+		memcpy(&run->time, run->at + offsetof(struct ring_slot, time),
 		    sizeof(run->time));
 	sink(heap, 0);
 	return (bytes);
@@ -386,7 +388,7 @@ take(struct heap *heap, struct slot *slot)
 
 /* A slot comes after the entries that had arrived before it. */
 static struct pmclog_moment
-moment_of(const struct history *history, const struct slot *slot)
+moment_of(const struct history *history, const struct ring_slot *slot)
 {
 	uint32_t since = (uint32_t)history->arrivals - slot->arrivals;
 
@@ -395,17 +397,17 @@ moment_of(const struct history *history, const struct slot *slot)
 }
 
 bool
-reel_merge(const struct reel *reel,
+log_ring_merge(const struct log_ring *log,
     void (*put)(void *, uint64_t, const void *, size_t), void *context)
 {
-	const struct history *history = &reel->history;
+	const struct history *history = &log->history;
 	const struct history_entry *all = history->entries;
 	struct heap heap = { 0 };
-	bool ok = find_runs(&heap, reel);
+	bool ok = find_runs(&heap, log);
 	size_t i = 0;
 
 	while (ok && heap.count > 0) {
-		struct slot slot;
+		struct ring_slot slot;
 		const uint8_t *bytes = take(&heap, &slot);
 
 		for (; i < history->count &&

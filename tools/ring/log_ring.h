@@ -5,17 +5,15 @@
  * what is left is a complete span of time. Functions fail only if out of
  * memory.
  */
-#ifndef TOOLS_RING_LOG_RING_H
-#define TOOLS_RING_LOG_RING_H
+#pragma once
 
 #include "libimage/history/history.h"
 #include "libpmclog/support/array.h"
 
 #include "stamps.h"
 
-
 /* Precedes the bytes of a sample, or of another record with no role. */
-struct slot {
+struct ring_slot {
 	uint64_t time;
 	uint32_t arrivals; /* the low bits of the history's, when it came */
 	int32_t pid, tid;
@@ -25,25 +23,25 @@ struct slot {
 };
 
 static inline size_t
-slot_length(const struct slot *slot)
+slot_length(const struct ring_slot *slot)
 {
 	return ((size_t)4 * slot->words);
 }
 
-struct bin {
+struct ring_chunk {
 	uint8_t *bytes;
 	size_t size;
 	size_t cost; /* with the history that came meanwhile */
 	uint64_t latest, samples;
 };
 
-struct reel {
+struct log_ring {
 	struct pmclog_part part; /* without its header */
 	uint8_t *opening;	 /* that header, and the first record */
 	size_t opening_size;
-	size_t bin_size;
-	struct bin *bins; /* the last is being filled */
-	size_t bin_count;
+	size_t chunk_size;
+	struct ring_chunk *chunks; /* the last is being filled */
+	size_t chunk_count;
 	struct history history;
 	uint64_t horizon;
 	uint64_t origin;  /* the start, or the first sample if that is wrong */
@@ -51,53 +49,51 @@ struct reel {
 	uint64_t now;	  /* of all trusted records */
 	uint64_t shift;	  /* from the stamp of the newest sample to its time */
 	uint64_t clock;	  /* for a log whose order is that of the file */
-	uint64_t samples; /* in the bins */
+	uint64_t samples; /* in the chunks */
 	uint64_t overwritten;
-	struct reel *later, *earlier;
+	struct log_ring *later, *earlier;
 };
 
 /*
  * Calls `put`, in order of time, for each record from the horizon on and each
  * entry of the history, which must be sorted.
  */
-bool reel_merge(const struct reel *reel,
+bool log_ring_merge(const struct log_ring *log,
     void (*put)(void *context, uint64_t time, const void *bytes, size_t size),
     void *context);
 
 /* `record` is the log's first. */
-struct reel *reel_new(const struct pmclog_record *record,
-    const struct pmclog_part *part, size_t bin_size);
+struct log_ring *log_ring_new(const struct pmclog_record *record,
+    const struct pmclog_part *part, size_t chunk_size);
 
-bool reel_add(struct reel *reel, const struct timed_record *timed);
+bool log_ring_add(struct log_ring *log, const struct timed_record *timed);
 
 static inline uint64_t
-reel_start(const struct reel *reel)
+log_ring_start(const struct log_ring *log)
 {
-	return (MAX(reel->horizon, MIN(reel->origin, reel->part.start_time)));
+	return (MAX(log->horizon, MIN(log->origin, log->part.start_time)));
 }
 
 /* The bytes that its span of time takes. */
-size_t reel_cost(const struct reel *reel);
+size_t log_ring_cost(const struct log_ring *log);
 
 /* These drop what is before `horizon`, and the chunk that ends first. */
-void reel_advance(struct reel *reel, uint64_t horizon);
-void reel_shorten(struct reel *reel);
+void log_ring_advance(struct log_ring *log, uint64_t horizon);
+void log_ring_shorten(struct log_ring *log);
 
 /*
  * After the last record: sorts and collects the history, and counts the samples
  * before the horizon as overwritten.
  */
-bool reel_finish(struct reel *reel);
+bool log_ring_finish(struct log_ring *log);
 
 /* Iterates over the records from the horizon on. Start it as all zero. */
-struct reel_place {
-	size_t bin, offset;
-	struct slot slot;
+struct ring_cursor {
+	size_t chunk, offset;
+	struct ring_slot slot;
 	const uint8_t *bytes;
 };
 
-bool reel_next(const struct reel *reel, struct reel_place *place);
+bool log_ring_next(const struct log_ring *log, struct ring_cursor *place);
 
-void reel_free(struct reel *reel);
-
-#endif
+void log_ring_free(struct log_ring *log);

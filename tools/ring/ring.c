@@ -1,26 +1,26 @@
-/* Keeps a reel for each log, and holds them to the limits. */
+/* Keeps a log_ring for each log, and holds them to the limits. */
 #include "ring.h"
 
-/* Memory is given up in so many pieces, of at least so many bytes. */
-#define BINS 512
-#define BIN_SIZE_MIN 1024
+/* Memory is freed in this many chunks, of at least this many bytes. */
+#define CHUNKS 512
+#define CHUNK_SIZE_MIN 1024
 
 static void
 drop_first(struct ring *ring)
 {
-	struct reel *reel = ring->first;
+	struct log_ring *log = ring->first;
 
-	ring->first = reel->later;
+	ring->first = log->later;
 	ring->first->earlier = NULL;
-	ring->first->overwritten += reel->overwritten + reel->samples;
-	reel_free(reel);
+	ring->first->overwritten += log->overwritten + log->samples;
+	log_ring_free(log);
 }
 
 /* Ticks in a unit of keep, or 0 if that is not known. */
 static uint64_t
-rate_of(const struct ring *ring, const struct reel *reel)
+rate_of(const struct ring *ring, const struct log_ring *log)
 {
-	return (ring->keep.unit == TIME_TICKS ? 1 : reel->part.tsc_freq);
+	return (ring->keep.unit == TIME_TICKS ? 1 : log->part.tsc_freq);
 }
 
 static void
@@ -28,18 +28,18 @@ trim_to_time(struct ring *ring)
 {
 	long double left = ring->keep.amount;
 
-	for (struct reel *reel = ring->last;
-	     reel != NULL && rate_of(ring, reel) != 0; reel = reel->earlier) {
-		long double ticks = left * rate_of(ring, reel) + 0.5L;
-		uint64_t span = reel->newest - reel->origin;
+	for (struct log_ring *log = ring->last;
+	     log != NULL && rate_of(ring, log) != 0; log = log->earlier) {
+		long double ticks = left * rate_of(ring, log) + 0.5L;
+		uint64_t span = log->newest - log->origin;
 
 		if (ticks < span) {
-			reel_advance(reel, reel->newest - (uint64_t)ticks);
-			while (ring->first != reel)
+			log_ring_advance(log, log->newest - (uint64_t)ticks);
+			while (ring->first != log)
 				drop_first(ring);
 			return;
 		}
-		left -= (long double)span / rate_of(ring, reel);
+		left -= (long double)span / rate_of(ring, log);
 		left = left < 0 ? 0 : left;
 	}
 }
@@ -49,9 +49,9 @@ cost_of(const struct ring *ring)
 {
 	uint64_t cost = 0;
 
-	for (const struct reel *reel = ring->first; reel != NULL;
-	     reel = reel->later)
-		cost += reel_cost(reel);
+	for (const struct log_ring *log = ring->first; log != NULL;
+	     log = log->later)
+		cost += log_ring_cost(log);
 	return (cost);
 }
 
@@ -61,8 +61,8 @@ ring_trim(struct ring *ring)
 	if (ring->keep.text != NULL)
 		trim_to_time(ring);
 	while (cost_of(ring) > ring->size) {
-		if (ring->first->bin_count > 1)
-			reel_shorten(ring->first);
+		if (ring->first->chunk_count > 1)
+			log_ring_shorten(ring->first);
 		else if (ring->first != ring->last)
 			drop_first(ring);
 		else
@@ -70,18 +70,18 @@ ring_trim(struct ring *ring)
 	}
 }
 
-/* Hands records to the last reel, until only `count` of them wait. */
+/* Hands records to the last log, until only `count` of them wait. */
 static bool
 pass_on(struct ring *ring, size_t count)
 {
 	while (ring->stamps.count > count) {
-		size_t bins = ring->last->bin_count;
+		size_t chunks = ring->last->chunk_count;
 		struct timed_record timed;
 
-		stamps_take(&ring->stamps, &timed);
-		if (!reel_add(ring->last, &timed))
+		stamps_pop(&ring->stamps, &timed);
+		if (!log_ring_add(ring->last, &timed))
 			return (false);
-		if (ring->last->bin_count > bins)
+		if (ring->last->chunk_count > chunks)
 			ring_trim(ring);
 	}
 	return (true);
@@ -91,21 +91,20 @@ static bool
 start_log(struct ring *ring, const struct pmclog_record *record,
     const struct pmclog_part *part)
 {
-	struct reel *reel = reel_new(record, part,
-	    ring->size / BINS > BIN_SIZE_MIN ? ring->size / BINS :
-					       BIN_SIZE_MIN);
+	struct log_ring *log = log_ring_new(record, part,
+	    ring->size / CHUNKS > CHUNK_SIZE_MIN ? ring->size / CHUNKS :
+						   CHUNK_SIZE_MIN);
 
-	if (reel == NULL)
+	if (log == NULL)
 		return (false);
-	if (reel->part.tsc_freq == 0)
-		reel->part.tsc_freq = ring->tsc_freq;
-	ring->lacked_rate |= ring->keep.text != NULL &&
-	    rate_of(ring, reel) == 0;
-	reel->earlier = ring->last;
-	*(ring->last == NULL ? &ring->first : &ring->last->later) = reel;
-	ring->last = reel;
+	if (log->part.tsc_freq == 0)
+		log->part.tsc_freq = ring->tsc_freq;
+	ring->lacked_rate |= ring->keep.text != NULL && rate_of(ring, log) == 0;
+	log->earlier = ring->last;
+	*(ring->last == NULL ? &ring->first : &ring->last->later) = log;
+	ring->last = log;
 	ring_trim(ring);
-	return (stamps_start(&ring->stamps, record->time, reel->part.tsc_freq));
+	return (stamps_start(&ring->stamps, record->time, log->part.tsc_freq));
 }
 
 bool
@@ -130,10 +129,10 @@ ring_finish(struct ring *ring)
 void
 ring_release(struct ring *ring)
 {
-	for (struct reel *reel = ring->first, *later; reel != NULL;
-	     reel = later) {
-		later = reel->later;
-		reel_free(reel);
+	for (struct log_ring *log = ring->first, *later; log != NULL;
+	     log = later) {
+		later = log->later;
+		log_ring_free(log);
 	}
 	stamps_release(&ring->stamps);
 }

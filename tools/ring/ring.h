@@ -2,8 +2,7 @@
  * The newest part of an endless input, within a length of time and a size. Logs
  * that follow each other in it are laid end to end.
  */
-#ifndef RING_RING_H
-#define RING_RING_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -16,13 +15,12 @@ struct ring {
 	struct offset_in_time keep; /* with no text, the size alone counts */
 	uint64_t size;
 	uint64_t tsc_freq; /* for logs that have none */
-	struct reel *first, *last;
-	struct stamp_queue
-	    stamps;	  /* holds records on their way to last */
+	struct log_ring *first, *last;
+	struct stamp_queue stamps; /* holds records on their way to last */
 	bool lacked_rate; /* a log had no clock rate, which keep needs */
 };
 
-/* The first record must start a log. Fails for want of memory. */
+/* The first record must start a log. Fails if out of memory. */
 bool ring_add(struct ring *ring, const struct pmclog_record *record,
     const struct pmclog_part *part);
 
@@ -33,5 +31,3 @@ bool ring_add(struct ring *ring, const struct pmclog_record *record,
 bool ring_finish(struct ring *ring);
 
 void ring_release(struct ring *ring);
-
-#endif

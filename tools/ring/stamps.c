@@ -9,10 +9,10 @@
 
 #include "stamps.h"
 
-/* A far leap, or a jump back, needs so many records after it. */
+/* A far leap, or a jump back, needs this many records after it. */
 #define WITNESSES 32
 
-/* A last sample may come so many times as late as the one before it did. */
+/* A last sample may come this many times as late as the one before it did. */
 #define STEP_FACTOR 4
 
 /* What the waiting records say of a time that lies ahead. */
@@ -224,7 +224,7 @@ trust(struct stamp_queue *stamps, const struct waiting *judged, uint64_t time)
 }
 
 void
-stamps_take(struct stamp_queue *stamps, struct timed_record *timed)
+stamps_pop(struct stamp_queue *stamps, struct timed_record *timed)
 {
 	const struct waiting judged = *waiting_at(stamps, 0);
 	bool had_sample = stamps->has_sample;
@@ -234,7 +234,7 @@ stamps_take(struct stamp_queue *stamps, struct timed_record *timed)
 	stamps->parser.state = (struct parser_state){ .format = judged.format,
 		.word_size_known = true,
 		.parts = 1 };
-	parser_take(&stamps->parser, queue_head(&stamps->bytes), judged.length,
+	parser_next(&stamps->parser, queue_head(&stamps->bytes), judged.length,
 	    &timed->record);
 	queue_drop(&stamps->bytes, judged.length);
 

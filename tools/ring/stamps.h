@@ -3,8 +3,7 @@
  * stamp, unless the stamp is wrong or the clock was set back. Only the records
  * after it can tell, so each waits here until enough of those have come.
  */
-#ifndef RING_STAMPS_H
-#define RING_STAMPS_H
+#pragma once
 
 #include "libpmclog/support/queue.h"
 #include "libpmclog/wire/parser.h"
@@ -23,8 +22,7 @@ struct timed_record {
 	/* If not, other records do not confirm that `time` has come. */
 	bool is_trusted;
 	bool is_far_first; /* the first sample, before the start or far after */
-	uint64_t
-	    shift; /* added to stamps since a jump back */
+	uint64_t shift;	   /* added to stamps since a jump back */
 };
 
 struct waiting {
@@ -62,8 +60,6 @@ bool stamps_start(struct stamp_queue *stamps, uint64_t start,
 bool stamps_add(struct stamp_queue *stamps, const struct pmclog_record *record);
 
 /* Takes the oldest record that waits. It lasts until the next call of any. */
-void stamps_take(struct stamp_queue *stamps, struct timed_record *timed);
+void stamps_pop(struct stamp_queue *stamps, struct timed_record *timed);
 
 void stamps_release(struct stamp_queue *stamps);
-
-#endif

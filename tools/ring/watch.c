@@ -14,6 +14,7 @@
 
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
 #include "tools/command/stream_input.h"
@@ -35,7 +36,7 @@ static const int caught_signals[] = { SIGUSR1, SIGCHLD, SIGHUP, SIGINT, SIGTERM,
 struct watch {
 	const struct ring_request *request;
 	struct input input;
-	struct stream_input intake;
+	struct stream_input incoming;
 	struct ring ring;
 	int signals;
 	double dump_due, end_due; /* INFINITY if there is none */
@@ -114,14 +115,14 @@ wait_until(struct watch *watch, double time)
 	bool has_input;
 
 	poll(sources, nitems(sources),
-	    watch->intake.has_more ? 0 : host_milliseconds_until(time));
-	has_input = watch->intake.has_more || sources[0].revents != 0;
+	    watch->incoming.has_more ? 0 : host_milliseconds_until(time));
+	has_input = watch->incoming.has_more || sources[0].revents != 0;
 	if (has_input)
-		stream_input_step(&watch->intake, take_record, watch);
-	stream_input_report(&watch->intake, false);
+		stream_input_step(&watch->incoming, take_record, watch);
+	stream_input_report(&watch->incoming, false);
 	if (sources[1].revents != 0)
 		take_signals(watch);
-	return (has_input && !watch->intake.has_ended);
+	return (has_input && !watch->incoming.has_ended);
 }
 
 /* The child finishes its log, whatever ends the pipeline. */
@@ -148,7 +149,7 @@ start_writer(struct watch *watch)
 static void
 follow(struct watch *watch)
 {
-	while (!watch->intake.has_ended && host_seconds() < watch->end_due) {
+	while (!watch->incoming.has_ended && host_seconds() < watch->end_due) {
 		double due = watch->writer == 0 ? watch->dump_due : INFINITY;
 
 		if (host_seconds() < due) {
@@ -160,7 +161,7 @@ follow(struct watch *watch)
 		    INFINITY;
 		for (int i = 0; i < STEPS_TO_DRAIN && wait_until(watch, 0); i++)
 			continue;
-		if (!watch->intake.has_ended)
+		if (!watch->incoming.has_ended)
 			start_writer(watch);
 	}
 }
@@ -168,16 +169,16 @@ follow(struct watch *watch)
 static void
 finish(struct watch *watch)
 {
-	stream_input_report(&watch->intake, true);
+	stream_input_report(&watch->incoming, true);
 	reap_writer(watch, 0);
 	signal(SIGUSR1, SIG_IGN);
 	if (watch->ring.first != NULL)
 		keep_status(watch,
 		    dump_write(&watch->ring, &watch->request->options,
 			&watch->input));
-	else if (watch->intake.error.fault == PMCLOG_FAULT_NONE &&
-	    !watch->intake.has_damage)
-		stream_input_fail(&watch->intake,
+	else if (!is_error(watch->incoming.error) &&
+	    !watch->incoming.has_damage)
+		stream_input_fail(&watch->incoming,
 		    (struct pmclog_error){ .fault = PMCLOG_FAULT_EMPTY });
 }
 
@@ -198,7 +199,7 @@ prepare(struct watch *watch, const char *log)
 		status = EX_OSERR;
 	return (status != EX_OK ?
 		status :
-		stream_input_open(&watch->intake, &watch->input));
+		stream_input_open(&watch->incoming, &watch->input));
 }
 
 int
@@ -217,7 +218,7 @@ ring_watch(const char *log, const struct ring_request *request)
 		return (status);
 	follow(&watch);
 	finish(&watch);
-	keep_status(&watch, stream_input_close(&watch.intake));
+	keep_status(&watch, stream_input_close(&watch.incoming));
 	ring_release(&watch.ring);
 	return (watch.status);
 }

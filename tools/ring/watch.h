@@ -1,6 +1,5 @@
 /* Keeps an input in a ring, and writes that when it is asked to. */
-#ifndef RING_WATCH_H
-#define RING_WATCH_H
+#pragma once
 
 #include "tools/cli/options.h"
 
@@ -11,7 +10,5 @@ struct ring_request {
 	double after;  /* seconds */
 };
 
-/* Returns an exit status. */
+/* Returns a sysexits(3) status. */
 int ring_watch(const char *log, const struct ring_request *request);
-
-#endif

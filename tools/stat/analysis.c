@@ -1,6 +1,7 @@
 /* Turns a request into images, a selection and a style, and keeps the books. */
 #include <stdlib.h>
 
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/images.h"
 #include "tools/command/selectors.h"
@@ -10,11 +11,11 @@
 
 #include "analysis.h"
 
-/* So many frames give enough return addresses to show a stale build. */
-#define LEAST_DEPTH 3
+/* This many frames give enough return addresses to show a stale build. */
+#define DEPTH_MIN 3
 
 static unsigned
-outputs_of(const struct request *request)
+outputs_of(const struct stat_request *request)
 {
 	const char *const *paths = request->paths;
 
@@ -25,7 +26,7 @@ outputs_of(const struct request *request)
 }
 
 int
-analysis_start(struct analysis *analysis, const struct request *request)
+analysis_start(struct analysis *analysis, const struct stat_request *request)
 {
 	const struct options *options = &request->options;
 
@@ -49,21 +50,21 @@ analysis_start(struct analysis *analysis, const struct request *request)
 static uint32_t
 depth_for(const struct analysis *analysis)
 {
-	const struct request *request = analysis->request;
+	const struct stat_request *request = analysis->request;
 	bool has_trees = (analysis->stat.outputs & (STAT_GRAPH | STAT_GMON)) !=
 	    0;
 
 	if (analysis->is_live || request->paths[PRODUCT_CALLTREE] != NULL)
 		return (0);
-	return (has_trees && request->depth > LEAST_DEPTH ? request->depth :
-							    LEAST_DEPTH);
+	return (has_trees && request->depth > DEPTH_MIN ? request->depth :
+							  DEPTH_MIN);
 }
 
 struct pmclog_error
 analysis_profile(struct analysis *analysis, struct profile *profile,
     uint64_t offset)
 {
-	const struct request *request = analysis->request;
+	const struct stat_request *request = analysis->request;
 	const struct pmclog_file *log = analysis->input.log;
 	struct pmclog_error error = profile_build(profile,
 	    &(struct profile_options){ .log = log,
@@ -75,7 +76,7 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 		.depth = depth_for(analysis),
 		.keeps_resolver = true });
 
-	if (error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(error))
 		return (error);
 	conversion_stats_add_samples(&analysis->conversion, profile);
 	image_list_release(&analysis->image_list);

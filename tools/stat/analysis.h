@@ -1,6 +1,5 @@
 /* What the work on a whole log and the live view share. */
-#ifndef STAT_ANALYSIS_H
-#define STAT_ANALYSIS_H
+#pragma once
 
 #include "tools/command/input.h"
 #include "tools/stat/formats/statstyle.h"
@@ -8,7 +7,7 @@
 #include "request.h"
 
 struct analysis {
-	const struct request *request;
+	const struct stat_request *request;
 	struct input input;
 	struct pmcimage_set *images;
 	struct selection selection;
@@ -20,15 +19,15 @@ struct analysis {
 	struct image_list image_list;
 	struct sampled_images sampled;
 	struct capture capture;
-	struct sampled_images
-	    reported; /* those already warned of */
+	struct sampled_images reported; /* those already warned of */
 };
 
 /*
  * Returns a sysexits(3) status. `analysis` must not move; release it either
  * way.
  */
-int analysis_start(struct analysis *analysis, const struct request *request);
+int analysis_start(struct analysis *analysis,
+    const struct stat_request *request);
 
 /*
  * Builds a profile of the input's log, and adds it to the conversion
@@ -50,10 +49,8 @@ void analysis_report(struct analysis *analysis);
 void analysis_release(struct analysis *analysis);
 
 /*
- * These do the work, and return an exit status. The first takes an input that
- * is open, and closes it; the second reads standard input.
+ * These do the work, and return a sysexits(3) status. The first takes an input
+ * that is open, and closes it; the second reads standard input.
  */
 int analyze_whole(struct analysis *analysis);
 int analyze_live(struct analysis *analysis);
-
-#endif

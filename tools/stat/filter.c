@@ -17,14 +17,14 @@
 #include "request.h"
 
 static int
-take_toggle(void *member, const struct option_row *row, char *text)
+parse_toggle(void *member, const struct option_row *row, char *text)
 {
 	(void)row, (void)text;
 	*(bool *)member = !*(bool *)member;
 	return (EX_OK);
 }
 
-#define INTO(kind, member) 0, take_##kind, offsetof(struct options, member)
+#define INTO(kind, member) 0, parse_##kind, offsetof(struct options, member)
 
 /* clang-format off */
 static const struct option_row rows[] = {

@@ -1,6 +1,5 @@
-/* The three forms of pmclog-stat. Calls return exit statuses. */
-#ifndef STAT_FORMS_H
-#define STAT_FORMS_H
+/* The three forms of pmclog-stat. Functions return sysexits(3) statuses. */
+#pragma once
 
 int pmcstat_main(int argc, char **argv);
 int filter_main(int argc, char **argv);
@@ -11,5 +10,3 @@ int summary_main(int argc, char **argv);
  * NULL if the system has none.
  */
 int hand_off(const char *path, char **argv);
-
-#endif

@@ -14,6 +14,7 @@
 #include "libpmclog/input/codec.h"
 #include "libpmclog/input/magic.h"
 #include "libpmclog/stream/stream.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 
 #include "listen.h"
@@ -41,7 +42,7 @@ struct listener {
 	struct connection connections[CONNECTIONS_MAX];
 	size_t count;
 	unsigned warnings;
-	uint8_t buffer[2 * FOREIGN_WINDOW];
+	uint8_t buffer[2 * MAGIC_WINDOW];
 };
 
 bool
@@ -191,7 +192,9 @@ accept_one(struct listener *listener)
 	return (EX_OK);
 }
 
-/* poll(2) is to wait until the socket `fd` has so many bytes, or has ended. */
+/*
+ * poll(2) is to wait until the socket `fd` has this many bytes, or has ended.
+ */
 static void
 await_bytes(int fd, size_t count)
 {
@@ -215,7 +218,7 @@ has_log(struct listener *listener, struct connection *connection,
 	const struct pmclog_record *record;
 	enum pmclog_state state;
 
-	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
+	*error = memory_error();
 	if (connection->stream == NULL &&
 	    (connection->stream = pmclog_open(PMCLOG_FD_NONE)) == NULL)
 		return (ANSWER_NO);
@@ -250,8 +253,7 @@ examine(struct listener *listener, size_t index)
 
 	if (answer != ANSWER_NO)
 		return (answer == ANSWER_YES ? connection : NULL);
-	if (error.fault != PMCLOG_FAULT_NONE &&
-	    error.fault != PMCLOG_FAULT_EMPTY)
+	if (is_error(error) && error.fault != PMCLOG_FAULT_EMPTY)
 		pmclog_error_text(&error, text, sizeof(text));
 	report_ignored(listener, &connection->sender, text);
 	drop(listener, index);

@@ -1,6 +1,5 @@
 /* A log that comes over the network, from pmcstat -O host:port. */
-#ifndef STAT_LISTEN_H
-#define STAT_LISTEN_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -13,5 +12,3 @@ bool is_address(const char *word);
  * Returns a sysexits(3) status.
  */
 int listen_at(const char *address, const char *senders);
-
-#endif

@@ -89,7 +89,7 @@ cut_kernel_name(char *path, const struct words *roots)
 
 /* Other outputs need the whole log, so beside them the view is drawn once. */
 static bool
-is_live(const struct request *request)
+is_live(const struct stat_request *request)
 {
 	bool has_others = request->gmon;
 
@@ -105,7 +105,7 @@ is_live(const struct request *request)
 
 /* Any pipe or connection is read as standard input. */
 static int
-read_log(struct analysis *analysis, struct request *request)
+read_log(struct analysis *analysis, struct stat_request *request)
 {
 	struct options *options = &request->options;
 	struct input *input = &analysis->input;
@@ -137,7 +137,7 @@ read_log(struct analysis *analysis, struct request *request)
 static int
 run(const char *none, const struct options *options)
 {
-	struct request request = *(const struct request *)options;
+	struct stat_request request = *(const struct stat_request *)options;
 	struct analysis analysis;
 	int status = request_check(&request);
 
@@ -178,7 +178,7 @@ pmcstat_main(int argc, char **argv)
 	};
 	const struct syntax syntax = { .groups = command.option_groups,
 		.own = request_rows };
-	struct request request = request_start();
+	struct stat_request request = request_start();
 
 	if (options_have(RECORDING_FLAGS, syntax, argc, argv) &&
 	    !options_have("R", syntax, argc, argv))

@@ -13,12 +13,10 @@
 #include "listen.h"
 #include "request.h"
 
-/* Parses those values. */
-
 #define SEPARATORS ", \t\n"
 
 int
-take_last_text(void *member, const struct option_row *row, char *text)
+parse_last_text(void *member, const struct option_row *row, char *text)
 {
 	(void)row;
 	*(const char **)member = text;
@@ -26,10 +24,10 @@ take_last_text(void *member, const struct option_row *row, char *text)
 }
 
 int
-take_last_words(void *member, const struct option_row *row, char *text)
+parse_last_words(void *member, const struct option_row *row, char *text)
 {
 	((struct words *)member)->count = 0;
-	return (take_words(member, row, text));
+	return (parse_words(member, row, text));
 }
 
 /* Steps over a number in decimal or hex, or returns false. */
@@ -57,7 +55,7 @@ scan_range(const char **text, const struct option_row *row, struct range *range)
 }
 
 int
-take_last_ids(void *member, const struct option_row *row, char *text)
+parse_last_ids(void *member, const struct option_row *row, char *text)
 {
 	const char *at = text + strspn(text, SEPARATORS);
 	struct ranges *ids = member;
@@ -88,7 +86,7 @@ scan_real(const char *text, double *number)
 }
 
 static int
-take_depth(void *member, const struct option_row *row, char *text)
+parse_depth(void *member, const struct option_row *row, char *text)
 {
 	double depth;
 
@@ -101,7 +99,7 @@ take_depth(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_interval(void *member, const struct option_row *row, char *text)
+parse_interval(void *member, const struct option_row *row, char *text)
 {
 	if (!scan_real(text, member) || *(double *)member <= 0)
 		return (fail_usage(
@@ -111,7 +109,7 @@ take_interval(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_tuning(void *member, const struct option_row *row, char *text)
+parse_tuning(void *member, const struct option_row *row, char *text)
 {
 	struct tuning *tuning = member;
 	const char *value = strchr(text, '=');
@@ -130,7 +128,7 @@ take_tuning(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_verbosity(void *member, const struct option_row *row, char *text)
+parse_verbosity(void *member, const struct option_row *row, char *text)
 {
 	unsigned *verbosity = member;
 
@@ -140,10 +138,10 @@ take_verbosity(void *member, const struct option_row *row, char *text)
 }
 
 static int
-take_cpus(void *member, const struct option_row *row, char *text)
+parse_cpus(void *member, const struct option_row *row, char *text)
 {
 	if (strcmp(text, "*") != 0)
-		return (take_last_ids(member, row, text));
+		return (parse_last_ids(member, row, text));
 	((struct ranges *)member)->count = 0;
 	return (EX_OK);
 }
@@ -156,10 +154,11 @@ refuse(void *member, const struct option_row *row, char *text)
 	    row->letter));
 }
 
-#define INTO(kind, member) 0, take_##kind, offsetof(struct request, member)
-#define RECORDS(letter, argument)                      \
-	{                                              \
-		NULL, letter, argument, .take = refuse \
+#define INTO(kind, member) \
+	0, parse_##kind, offsetof(struct stat_request, member)
+#define RECORDS(letter, argument)                       \
+	{                                               \
+		NULL, letter, argument, .parse = refuse \
 	}
 
 /* clang-format off */
@@ -225,31 +224,31 @@ const struct option_row request_rows[] = {
 };
 /* clang-format on */
 
-struct request
+struct stat_request
 request_start(void)
 {
-	return ((struct request){ .depth = 16,
+	return ((struct stat_request){ .depth = 16,
 	    .verbosity = 1,
 	    .interval = 5,
 	    .tuning = { .threshold = 0.5 } });
 }
 
 static bool
-has_graphs(const struct request *request)
+has_graphs(const struct stat_request *request)
 {
 	return (request->gmon || request->paths[PRODUCT_GRAPH] != NULL ||
 	    request->paths[PRODUCT_CALLTREE] != NULL);
 }
 
 static bool
-has_addresses(const struct request *request)
+has_addresses(const struct stat_request *request)
 {
 	return (request->paths[PRODUCT_PCS] != NULL ||
 	    request->paths[PRODUCT_CHAINS] != NULL);
 }
 
 bool
-request_analyzes(const struct request *request)
+request_analyzes(const struct stat_request *request)
 {
 	return (request->top || has_graphs(request) || has_addresses(request));
 }
@@ -268,7 +267,7 @@ check_directory(const char *path)
 
 /* Before the log is read, so that no output is written if one is refused. */
 static int
-check_outputs(const struct request *request)
+check_outputs(const struct stat_request *request)
 {
 	int status = output_check(request->options.output, OUTPUT_REPORT);
 
@@ -280,7 +279,7 @@ check_outputs(const struct request *request)
 }
 
 int
-request_check(const struct request *request)
+request_check(const struct stat_request *request)
 {
 	const struct words *operands = &request->options.operands;
 

@@ -1,15 +1,13 @@
 /* What a command line of pmcstat asks for. */
-#ifndef STAT_REQUEST_H
-#define STAT_REQUEST_H
+#pragma once
 
 #include "tools/cli/options.h"
 #include "tools/cli/values.h"
 
-
 /* As in pmcstat, a flag's last use wins. Each has the type of its member. */
-take_function take_last_text;  /* a string */
-take_function take_last_words; /* struct words, from a list with commas */
-take_function take_last_ids;   /* struct ranges; blanks separate too */
+parse_function parse_last_text;	 /* a string */
+parse_function parse_last_words; /* struct words, from a list with commas */
+parse_function parse_last_ids;	 /* struct ranges; blanks separate too */
 
 /* The flags that record, or that ask about this machine's counters. */
 #define RECORDING_FLAGS "CELNOPSUWZdlnpstu"
@@ -25,7 +23,7 @@ enum product {
 };
 
 /* Strings are argv's, and NULL if not given. */
-struct request {
+struct stat_request {
 	struct options options;
 	const char *log, *senders, *gmon_directory;
 	const char *paths[PRODUCT_COUNT];
@@ -41,12 +39,10 @@ struct request {
 extern const struct option_row request_rows[];
 
 /* With the defaults. */
-struct request request_start(void);
+struct stat_request request_start(void);
 
 /* Whether it asks for more than the records as text. */
-bool request_analyzes(const struct request *request);
+bool request_analyzes(const struct stat_request *request);
 
-/* Returns an exit status. */
-int request_check(const struct request *request);
-
-#endif
+/* Returns a sysexits(3) status. */
+int request_check(const struct stat_request *request);

@@ -1,4 +1,5 @@
-/* An address on the loopback interface is anyone's, so there the user counts.
+/*
+ * An address on the loopback interface is anyone's, so there the user counts.
  */
 #include <arpa/inet.h>
 

@@ -1,6 +1,5 @@
 /* Who is at the other end of a connection, and whether they may send a log. */
-#ifndef STAT_SENDER_H
-#define STAT_SENDER_H
+#pragma once
 
 #include <sys/socket.h>
 
@@ -39,5 +38,3 @@ struct sender_name {
 };
 
 struct sender_name sender_name(const struct sender *sender);
-
-#endif

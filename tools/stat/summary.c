@@ -1,6 +1,7 @@
-/* pmc summary: which processes had most of each event. */
+/* pmc summary: for each event, the processes that had most of it. */
 #include <inttypes.h>
 
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"
 #include "tools/command/command.h"
@@ -10,8 +11,6 @@
 #include "tools/stat/formats/statstyle.h"
 
 #include "forms.h"
-
-/* pmc summary: for each event, the names of processes with most of it. */
 
 static void
 put_names(struct outbuf *out, const struct log_stats *stats,
@@ -81,7 +80,7 @@ struct summary_options {
 };
 
 #define INTO(kind, member) \
-	0, take_##kind, offsetof(struct summary_options, member)
+	0, parse_##kind, offsetof(struct summary_options, member)
 
 /* clang-format off */
 static const struct option_row rows[] = {
@@ -132,7 +131,7 @@ summarize(const struct input *input, const struct summary_options *options)
 		return (status);
 	error = log_stats_count_names(&stats, input->log,
 	    options->options.jobs);
-	if (error.fault == PMCLOG_FAULT_NONE)
+	if (!is_error(error))
 		stat_summary_report(&output.out, &stats, &stat);
 	if ((status = output_conclude(&output, input, &error)) == EX_OK)
 		report_gaps(input, &stats, options->in_full);

@@ -1,6 +1,5 @@
 /* Asks the kernel which user has the other end of a TCP connection. */
-#ifndef STAT_TCPOWNER_H
-#define STAT_TCPOWNER_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -44,5 +43,3 @@ bool tcp_find_owner(const struct endpoint *from, const struct endpoint *to,
  */
 void tcp_hold_owners(int listener);
 void tcp_release_owner(int fd);
-
-#endif

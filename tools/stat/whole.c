@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/images.h"
 #include "tools/command/output.h"
@@ -13,8 +14,6 @@
 #include "tools/stat/live/screen.h"
 
 #include "analysis.h"
-
-/* The directories and files of -g. */
 
 static int
 make_directory(char *path)
@@ -47,7 +46,7 @@ static int
 write_files(const struct analysis *analysis, const struct profile *profile,
     char *path)
 {
-	const struct request *request = analysis->request;
+	const struct stat_request *request = analysis->request;
 	int status = make_directory(path);
 
 	if (status == EX_OK && request->gmon_symbols)
@@ -83,7 +82,7 @@ check_sizes(const struct gmons *gmons)
 	return (EX_OK);
 }
 
-/* Writes those of the analysis's style. Returns an exit status. */
+/* Writes those of the analysis's style. Returns a sysexits(3) status. */
 static int
 gmon_files_write(struct analysis *analysis, const struct profile *profile)
 {
@@ -127,7 +126,7 @@ struct plan {
 
 /* What goes to standard output goes to the file of -o, if there is one. */
 static void
-add_job(struct plan *plan, const struct request *request, struct job job,
+add_job(struct plan *plan, const struct stat_request *request, struct job job,
     const char *path)
 {
 	if (is_standard_output(path))
@@ -137,7 +136,7 @@ add_job(struct plan *plan, const struct request *request, struct job job,
 }
 
 static struct plan
-plan_for(const struct request *request)
+plan_for(const struct stat_request *request)
 {
 	static const struct job products[PRODUCT_COUNT] = {
 		[PRODUCT_MAP] = { .write = stat_map_write },
@@ -192,7 +191,7 @@ write_job(struct outbuf *out, struct analysis *analysis,
 		    profile);
 	else if (job->write != NULL)
 		job->write(out, profile, &analysis->stat);
-	return ((struct pmclog_error){ .fault = PMCLOG_FAULT_NONE });
+	return (no_error());
 }
 
 /* Jobs with one path share the file, in order. */
@@ -200,7 +199,7 @@ static int
 write_product(struct analysis *analysis, const struct profile *profile,
     struct plan *plan, const char *path)
 {
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
+	struct pmclog_error error = no_error();
 	int status = images_spare_roots(&analysis->request->options, path);
 	struct output output;
 
@@ -213,7 +212,7 @@ write_product(struct analysis *analysis, const struct profile *profile,
 		if (strcmp(job->path, path) != 0)
 			continue;
 		job->is_done = true;
-		if (error.fault == PMCLOG_FAULT_NONE)
+		if (!is_error(error))
 			error = write_job(&output.out, analysis, profile, job);
 	}
 	return (output_conclude(&output, &analysis->input, &error));
@@ -222,7 +221,7 @@ write_product(struct analysis *analysis, const struct profile *profile,
 static int
 write_all(struct analysis *analysis, const struct profile *profile)
 {
-	const struct request *request = analysis->request;
+	const struct stat_request *request = analysis->request;
 	struct plan plan = plan_for(request);
 	struct gmons gmons = { 0 };
 	int status = EX_OK;

@@ -48,8 +48,6 @@ list_sampled(struct annotation *annotation)
 	return (true);
 }
 
-/* The source of a function around its sampled lines, file by file. */
-
 /* Lines that are shown on each side of a sampled one. */
 #define CONTEXT 4
 
@@ -240,7 +238,10 @@ put_addresses(const struct annotation *annotation, const struct spot *spots,
 	}
 }
 
-/* Both return false when memory runs out. */
+/*
+ * Shows the source around the sampled lines, file by file. Fails if out of
+ * memory.
+ */
 static bool
 annotate_lines(struct annotation *annotation)
 {

@@ -17,19 +17,17 @@
 
 #include "annotation.h"
 
-/* The instructions of some code, from the system's objdump. */
-
 /* The most bytes of one function. docs/limits.md states it. */
 #define DISASSEMBLY_MAX ((uint64_t)1 << 20)
 
-struct instruction {
+struct asm_line {
 	uint64_t vaddr;
 	const char *words;  /* any bytes */
 	const char *target; /* the symbol that it calls or jumps to, or NULL */
 };
 
 struct disassembly {
-	struct instruction *all; /* by vaddr; none if the code is not at hand */
+	struct asm_line *all; /* by vaddr; none if the code is not available */
 	size_t count;
 	struct outbuf output;
 	bool lacks_scratch; /* it failed for a file in $TMPDIR */
@@ -120,8 +118,7 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 		return (false);
 	for (rest = disassembly->output.bytes;
 	     (line = strsep(&rest, "\n")) != NULL;) {
-		struct instruction next = { .vaddr = strtoull(line, &line,
-						16) };
+		struct asm_line next = { .vaddr = strtoull(line, &line, 16) };
 		size_t count = disassembly->count;
 
 		if (line[0] != ':' || !isspace((unsigned char)line[1]) ||
@@ -136,7 +133,6 @@ parse(struct disassembly *disassembly, struct pmcimage *image)
 	return (true);
 }
 
-/* If it fails, why says so. Release the disassembly either way. */
 static bool
 disassemble(struct disassembly *disassembly, struct pmcimage *image,
     uint64_t start, uint64_t end, struct outbuf *why)
@@ -170,7 +166,10 @@ disassemble(struct disassembly *disassembly, struct pmcimage *image,
 	return (false);
 }
 
-/* If it fails, why says so. Release the disassembly either way. */
+/*
+ * Runs the system's objdump. On failure, `why` has the cause. Release the
+ * result either way.
+ */
 static void
 disassembly_release(struct disassembly *disassembly)
 {
@@ -185,7 +184,7 @@ disassembly_release(struct disassembly *disassembly)
 #define INSTRUCTION_BYTES 16
 
 /* The code of one symbol, and the sampled frames in it. */
-struct piece {
+struct code_piece {
 	struct annotation *annotation;
 	const struct frame *const *frames;
 	size_t count;
@@ -210,12 +209,12 @@ by_address(const void *left, const void *right)
 }
 
 /* Code with no symbol is read from its start, if that is known. */
-static struct piece
+static struct code_piece
 piece_from(struct annotation *annotation, size_t first)
 {
 	const struct frame *const *frames = annotation->sampled + first;
 	struct pmcimage_place place = frames[0]->place;
-	struct piece piece = { .annotation = annotation,
+	struct code_piece piece = { .annotation = annotation,
 		.frames = frames,
 		.count = 1 };
 	struct pmcimage_symbol *symbol = &piece.symbol;
@@ -238,7 +237,7 @@ piece_from(struct annotation *annotation, size_t first)
 }
 
 static bool
-holds_all(const struct piece *piece)
+holds_all(const struct code_piece *piece)
 {
 	return (piece->code.count > 0 &&
 	    piece->code.all[0].vaddr <= piece->frames[0]->place.vaddr);
@@ -246,7 +245,7 @@ holds_all(const struct piece *piece)
 
 /* With no code, each address stands for an instruction. */
 static bool
-score(struct piece *piece)
+score(struct code_piece *piece)
 {
 	const struct disassembly *code = &piece->code;
 	size_t at = 0;
@@ -268,7 +267,7 @@ score(struct piece *piece)
 }
 
 static void
-put_heading(const struct piece *piece)
+put_heading(const struct code_piece *piece)
 {
 	const struct columns *columns = piece->annotation->columns;
 	struct pmcimage_code code;
@@ -290,7 +289,7 @@ put_heading(const struct piece *piece)
 }
 
 static bool
-put_position(struct piece *piece, struct pmcimage_position position,
+put_position(struct code_piece *piece, struct pmcimage_position position,
     const char *inlined)
 {
 	const struct columns *columns = piece->annotation->columns;
@@ -321,9 +320,9 @@ put_position(struct piece *piece, struct pmcimage_position position,
 }
 
 static void
-put_instruction(const struct piece *piece, size_t index)
+put_instruction(const struct code_piece *piece, size_t index)
 {
-	const struct instruction *instruction = &piece->code.all[index];
+	const struct asm_line *instruction = &piece->code.all[index];
 	struct outbuf *out = piece->annotation->columns->out;
 
 	columns_put_sparse(piece->annotation->columns, piece->scores[index]);
@@ -338,7 +337,7 @@ put_instruction(const struct piece *piece, size_t index)
 }
 
 static bool
-is_near_sample(const struct piece *piece, size_t index)
+is_near_sample(const struct code_piece *piece, size_t index)
 {
 	for (size_t i = index > CONTEXT ? index - CONTEXT : 0;
 	     i <= index + CONTEXT && i < piece->code.count; i++)
@@ -349,7 +348,7 @@ is_near_sample(const struct piece *piece, size_t index)
 
 /* The innermost of an instruction's frames that is the function, or -1. */
 static int
-own_frame(const struct piece *piece, const struct pmcimage_frame *frames,
+own_frame(const struct code_piece *piece, const struct pmcimage_frame *frames,
     int count)
 {
 	const char *name = piece->frames[0]->function.name;
@@ -362,7 +361,7 @@ own_frame(const struct piece *piece, const struct pmcimage_frame *frames,
 }
 
 static bool
-put_instructions(struct piece *piece)
+put_instructions(struct code_piece *piece)
 {
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	size_t next = SIZE_MAX; /* after the last that was written */
@@ -398,7 +397,7 @@ put_instructions(struct piece *piece)
 }
 
 static bool
-put_piece(struct piece *piece)
+put_piece(struct code_piece *piece)
 {
 	const struct columns *columns = piece->annotation->columns;
 
@@ -418,7 +417,7 @@ put_piece(struct piece *piece)
 static int
 by_total(const void *left, const void *right)
 {
-	const struct piece *a = left, *b = right;
+	const struct code_piece *a = left, *b = right;
 
 	return (a->total != b->total ? COMPARE(b->total, a->total) :
 				       COMPARE(a->frames, b->frames));
@@ -426,7 +425,7 @@ by_total(const void *left, const void *right)
 
 /* Fills in pieces, which has room for all frames. Returns how many, or 0. */
 static size_t
-find_pieces(struct annotation *annotation, struct piece *pieces)
+find_pieces(struct annotation *annotation, struct code_piece *pieces)
 {
 	struct score *scores;
 	size_t count = 0;
@@ -449,7 +448,7 @@ find_pieces(struct annotation *annotation, struct piece *pieces)
 }
 
 static bool
-show_piece(struct piece *piece, struct format_failure *failure)
+show_piece(struct code_piece *piece, struct format_failure *failure)
 {
 	bool ok = true;
 
@@ -469,7 +468,7 @@ annotate_code(struct annotation *annotation)
 {
 	const struct columns *columns = annotation->columns;
 	const struct view *view = columns->view;
-	struct piece *pieces;
+	struct code_piece *pieces;
 	size_t count, shown;
 	bool ok;
 

@@ -1,6 +1,5 @@
 /* What the two halves of an annotated function share. */
-#ifndef FORMATS_ANNOTATE_ANNOTATION_H
-#define FORMATS_ANNOTATE_ANNOTATION_H
+#pragma once
 
 #include "sources.h"
 #include "tools/formats/text/sections.h"
@@ -34,5 +33,3 @@ struct score *annotation_scores(struct annotation *annotation, size_t count);
 
 /* Writes the row that stands for omitted lines. */
 void annotation_put_gap(const struct annotation *annotation);
-
-#endif

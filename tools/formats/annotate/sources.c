@@ -1,5 +1,6 @@
 /*
- * A path from a binary cannot climb out of the directory that it is sought in.
+ * Finds source files, and checks that they are the ones that were compiled. A
+ * path from a binary cannot climb out of the directory that is searched.
  */
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -41,7 +42,7 @@ struct word {
 };
 
 /*
- * Takes `size` bytes, with room for one more. Fails when memory runs out. As
+ * Takes `size` bytes, with room for one more. Fails if out of memory. As
  * compilers do, it takes CR, LF and both for the end of a line.
  */
 static bool
@@ -161,7 +162,8 @@ has_word(const char *line, struct word wanted)
 	return (false);
 }
 
-/* What the source calls a function. It is empty for an operator or a closure.
+/*
+ * What the source calls a function. It is empty for an operator or a closure.
  */
 static struct word
 word_of(const char *function)
@@ -343,7 +345,7 @@ struct source_search {
 	struct source *result;
 };
 
-/* Leaves a file that cannot be read with no bytes. Fails for no memory. */
+/* Leaves a file that cannot be read with no bytes. Fails if out of memory. */
 static bool
 read_file(struct source_file *file, const char *path)
 {
@@ -368,7 +370,7 @@ read_file(struct source_file *file, const char *path)
 	return (ok);
 }
 
-/* Reads each path once. NULL means no memory. */
+/* Reads each path once. NULL means out of memory. */
 static struct source_file *
 file_at(struct sources *sources, const char *path)
 {
@@ -388,7 +390,7 @@ file_at(struct sources *sources, const char *path)
 							NULL);
 }
 
-/* Does nothing once a copy fits. Fails only when memory runs out. */
+/* Does nothing once a copy fits. Fails only if out of memory. */
 static bool
 try_file(struct source_search *search, const char *directory, const char *tail)
 {
@@ -417,9 +419,9 @@ try_file(struct source_search *search, const char *directory, const char *tail)
 	return (true);
 }
 
-/* Of the ends of a path, a longer one is the surer. */
+/* Tries ever shorter tails of the path, since a longer one is more certain. */
 static bool
-seek(struct source_search *search, const char *path, bool is_absolute)
+find_source(struct source_search *search, const char *path, bool is_absolute)
 {
 	const struct source_places *places = &search->sources->places;
 	bool ok = true;
@@ -449,7 +451,7 @@ sources_find(struct sources *sources, const char *name,
 	ok = path != NULL &&
 	    pmcimage_source_at(place.image, place.vaddr, name,
 		&search.compiled) >= 0 &&
-	    seek(&search, path, name[0] == '/');
+	    find_source(&search, path, name[0] == '/');
 	if (ok && source->count > 0)
 		privacy_add_file(source->path);
 	free(search.compiled.lines);

@@ -1,11 +1,9 @@
 /* Source files, found by the paths that the compiler saw. */
-#ifndef FORMATS_ANNOTATE_SOURCES_H
-#define FORMATS_ANNOTATE_SOURCES_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 #include "pmcimage.h"
 #include "tools/formats/view.h"
-
 
 /* With LF or CRLF, and each with a byte order mark or without. */
 #define SOURCE_FORMS 4
@@ -46,7 +44,7 @@ struct source {
 	size_t count;
 };
 
-/* Start one as all zero, with its places. */
+/* Start with all zero, with its places. */
 struct sources {
 	struct source_places places;
 	struct table paths;
@@ -55,7 +53,7 @@ struct sources {
 
 /*
  * Searches for the file that was compiled as `name` into the code at `place`.
- * The result lasts as long as `sources`. Returns false when memory runs out.
+ * The result lasts as long as `sources`. Returns false if out of memory.
  */
 bool sources_find(struct sources *sources, const char *name,
     struct pmcimage_place place, struct source *source);
@@ -67,5 +65,3 @@ void source_put_line(struct outbuf *out, const struct source *source,
 
 /* Writes why the copy is not what was compiled. */
 void source_put_mismatch(struct outbuf *out, const struct source *source);
-
-#endif

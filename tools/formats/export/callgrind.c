@@ -16,12 +16,12 @@
 #define NO_CALL 0
 
 /* The key of a table of costs. */
-struct item {
+struct cost_item {
 	uint32_t site, callee, series;
 };
 
 struct cost {
-	struct item item;
+	struct cost_item item;
 	uint64_t count;
 };
 
@@ -51,7 +51,7 @@ find_sites(struct writer *writer)
 static bool
 add_stack(struct writer *writer, const struct stack *stack)
 {
-	struct item item = { .site = ROOT, .series = stack->group };
+	struct cost_item item = { .site = ROOT, .series = stack->group };
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		uint32_t function = writer->functions[stack->frames[i]];
@@ -73,7 +73,7 @@ add_stack(struct writer *writer, const struct stack *stack)
 static int
 by_place(const void *left, const void *right)
 {
-	const struct item *a = left, *b = right;
+	const struct cost_item *a = left, *b = right;
 
 	return (a->site != b->site ? COMPARE(a->site, b->site) :
 				     COMPARE(a->callee, b->callee));
@@ -135,7 +135,7 @@ put_site(struct writer *writer, uint32_t site, uint32_t last)
 
 /* Samples do not tell how often a call was made, and 0 would mean no call. */
 static void
-put_item(struct writer *writer, struct item item, const uint64_t *counts)
+put_item(struct writer *writer, struct cost_item item, const uint64_t *counts)
 {
 	const struct frame *all = writer->report->profile.frames.all;
 
@@ -157,16 +157,15 @@ put_costs(struct writer *writer, struct cost *costs)
 	uint32_t count = writer->costs.row_count, last = ROOT;
 
 	for (uint32_t i = 0; i < count; i++)
-		costs[i] = (struct cost){
-			.item = *(const struct item *)table_key(&writer->costs,
-			    i),
-			.count = writer->costs.rows[i].count
-		};
+		costs[i] = (struct cost){ .item = *(const struct cost_item *)
+						      table_key(&writer->costs,
+							  i),
+			.count = writer->costs.rows[i].count };
 	qsort(costs, count, sizeof(*costs), by_place);
 	outbuf_puts(writer->out, "\nob=???\nfl=???\nfn=[all]\n");
 	for (uint32_t at = 0; at < count && writer->out->error == 0;) {
 		uint64_t counts[SERIES_MAX] = { 0 };
-		struct item item = costs[at].item;
+		struct cost_item item = costs[at].item;
 
 		for (; at < count && by_place(&item, &costs[at]) == 0; at++)
 			counts[costs[at].item.series] = costs[at].count;

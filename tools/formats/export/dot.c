@@ -1,4 +1,6 @@
-/* The call graph in Graphviz's language. */
+/*
+ * The call graph, in Graphviz's language or as the SVG that Graphviz lays out.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -15,9 +17,9 @@
 #define WARNING_COLUMNS 105
 
 /* In points. */
-#define FONT_LEAST 11
-#define FONT_MOST 24
-#define PEN_MOST 7
+#define FONT_MIN 11
+#define FONT_MAX 24
+#define PEN_MAX 7
 
 struct drawing {
 	struct outbuf *out;
@@ -92,8 +94,8 @@ put_node(const struct drawing *drawing, size_t index)
 	    "\" fontsize=%.0f",
 	    percent(node->score.total, series->total), node->score.self,
 	    node->score.total,
-	    FONT_LEAST +
-		(FONT_MOST - FONT_LEAST) *
+	    FONT_MIN +
+		(FONT_MAX - FONT_MIN) *
 		    sqrt((double)node->score.self /
 			(double)drawing->most_self));
 	put_colour(out, "color", share, false);
@@ -114,7 +116,7 @@ put_edge(const struct drawing *drawing, const struct graph_edge *edge)
 	    edge->from, edge->to, percent(edge->count, series->total));
 	describe_count(out, series, edge->count);
 	outbuf_printf(out, "\" penwidth=%.1f weight=%.0f%s",
-	    1 + (PEN_MOST - 1) * share, 1 + 100 * share,
+	    1 + (PEN_MAX - 1) * share, 1 + 100 * share,
 	    edge->is_indirect ? " style=dashed" : "");
 	put_colour(out, "color", share, false);
 	outbuf_puts(out, "];\n");
@@ -163,8 +165,6 @@ dot_show(struct outbuf *out, const struct report *report,
 		outbuf_fail(out, ENOMEM);
 	call_graph_release(&graph);
 }
-
-/* The call graph as SVG, which Graphviz lays out. */
 
 static void
 lay_out(struct outbuf *picture, const struct outbuf *source,

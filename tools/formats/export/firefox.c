@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/table.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/digits.h"
@@ -18,8 +19,6 @@
 #include "tools/report/tracks.h"
 
 #include "libraries.h"
-
-/* The tables that all threads of a Firefox profile share. */
 
 /* All zero is empty. Each key but a string is a row of int32_t, -1 for none. */
 struct firefox_data {
@@ -523,7 +522,7 @@ firefox_show(struct outbuf *out, const struct report *report,
 	    (struct stack_maker){ .extend = firefox_extend_stack,
 		.context = &data },
 	    &failure->log);
-	if (failure->error.fault == PMCLOG_FAULT_NONE) {
+	if (!is_error(failure->error)) {
 		outbuf_puts(out, "{");
 		put_meta(out, report, &tracks, view->title);
 		outbuf_puts(out, ",\n");

@@ -1,6 +1,5 @@
 /* The images that frames lie in, numbered for the formats that list them. */
-#ifndef TOOLS_FORMATS_EXPORT_LIBRARIES_H
-#define TOOLS_FORMATS_EXPORT_LIBRARIES_H
+#pragma once
 
 #include "libimage/profile/frames.h"
 
@@ -30,5 +29,3 @@ struct libraries {
  */
 uint32_t libraries_add(struct libraries *libraries, const struct frame *frame);
 void libraries_release(struct libraries *libraries);
-
-#endif

@@ -13,8 +13,6 @@
 #include "libraries.h"
 #include "protobuf.h"
 
-/* Between the samples of a pprof profile and the tables that they refer to. */
-
 /* The fields of a Profile in pprof's profile.proto. */
 enum profile_field {
 	PROFILE_SAMPLE_TYPE = 1,

@@ -2,8 +2,7 @@
  * The wire format of Protocol Buffers, as far as a writer needs it. A library
  * for that would add a code generator to the build.
  */
-#ifndef FORMATS_EXPORT_PROTOBUF_H
-#define FORMATS_EXPORT_PROTOBUF_H
+#pragma once
 
 #include <stdint.h>
 
@@ -51,5 +50,3 @@ proto_nest(struct outbuf *out, unsigned field, struct outbuf *inner)
 	proto_bytes(out, field, inner->bytes, inner->size);
 	inner->size = 0;
 }
-
-#endif

@@ -31,7 +31,7 @@ static const char *const shades[][3] = {
 };
 
 const struct swatch *
-look_legend(const struct report *report)
+box_style_legend(const struct report *report)
 {
 	static const struct swatch legends[][6] = {
 		[PAIRING_NONE] = { { "kernel", "#f6a565" },
@@ -48,42 +48,42 @@ look_legend(const struct report *report)
 }
 
 static struct change
-change_in(const struct look *look, const struct box *box)
+change_in(const struct box_style *style, const struct box *box)
 {
-	if (!report_has_base(look->report))
-		return (change_of(look->report, box->count, box->other));
-	if (look->is_base_only)
-		return (change_of_stacks(look->report,
+	if (!report_has_base(style->report))
+		return (change_of(style->report, box->count, box->other));
+	if (style->is_base_only)
+		return (change_of_stacks(style->report,
 		    (struct stack_range){ 0 }, box->stacks));
-	return (change_of_stacks(look->report, box->stacks, box->others));
+	return (change_of_stacks(style->report, box->stacks, box->others));
 }
 
-/* It only leads to what has vanished. */
+/* It only leads to stacks that the new logs lack. */
 static bool
-is_context(const struct look *look, const struct box *box)
+is_context(const struct box_style *style, const struct box *box)
 {
-	return (look->is_base_only && box->other > 0);
+	return (style->is_base_only && box->other > 0);
 }
 
 void
-look_over(struct look *look, const struct boxes *boxes)
+box_style_fit(struct box_style *style, const struct boxes *boxes)
 {
-	for (size_t i = 0; report_is_paired(look->report) && i < boxes->count;
+	for (size_t i = 0; report_is_paired(style->report) && i < boxes->count;
 	     i++) {
-		struct change change = change_in(look, &boxes->all[i]);
+		struct change change = change_in(style, &boxes->all[i]);
 
-		if (!change.is_noise && !is_context(look, &boxes->all[i]))
-			look->strongest = fmax(look->strongest,
+		if (!change.is_noise && !is_context(style, &boxes->all[i]))
+			style->strongest = fmax(style->strongest,
 			    fabs(change.points));
 	}
 }
 
 const char *
-look_name(const struct look *look, const struct box *box)
+box_style_name(const struct box_style *style, const struct box *box)
 {
 	if (box->frame != NULL)
 		return (box->frame->name);
-	return (look->is_base_only ? "vanished" : "all");
+	return (style->is_base_only ? "vanished" : "all");
 }
 
 static const char *
@@ -102,16 +102,16 @@ shade_of(const struct frame *frame)
 
 /* From 0 to 1. */
 static double
-strength_of(const struct look *look, const struct box *box,
+strength_of(const struct box_style *style, const struct box *box,
     struct change change)
 {
-	const struct series *series = look->report->series;
+	const struct series *series = style->report->series;
 	double times;
 
-	if (report_has_base(look->report))
-		return (sqrt(fabs(change.points) / look->strongest));
-	times = ratio_of(look->report, box->count, box->other) /
-	    ratio_of(look->report, series[0].total, series[1].total);
+	if (report_has_base(style->report))
+		return (sqrt(fabs(change.points) / style->strongest));
+	times = ratio_of(style->report, box->count, box->other) /
+	    ratio_of(style->report, series[0].total, series[1].total);
 	return (fmin(1, fabs(log(times) / log(RATIO_STRONGEST))));
 }
 
@@ -125,7 +125,7 @@ colour_called(const char *text)
 }
 
 struct colour
-look_colour(const struct look *look, const struct box *box)
+box_style_colour(const struct box_style *style, const struct box *box)
 {
 	struct colour colour;
 	struct change change;
@@ -133,13 +133,13 @@ look_colour(const struct look *look, const struct box *box)
 
 	if (box->frame == NULL)
 		return (colour_called(PLAIN));
-	if (!report_is_paired(look->report))
+	if (!report_is_paired(style->report))
 		return (colour_called(shade_of(box->frame)));
-	if (is_context(look, box))
+	if (is_context(style, box))
 		return (colour_called(CONTEXT));
-	if ((change = change_in(look, box)).is_noise)
+	if ((change = change_in(style, box)).is_noise)
 		return (colour_called(NOISE));
-	pale = (uint8_t)(212 - 112 * strength_of(look, box, change));
+	pale = (uint8_t)(212 - 112 * strength_of(style, box, change));
 	snprintf(colour.text, sizeof(colour.text), "#%02x%02x%02x",
 	    change.points > 0 ? 255 : pale,
 	    change.points > 0 ? pale : (uint8_t)(90 + 2 * pale / 3),
@@ -159,18 +159,18 @@ put_values(struct outbuf *out, const struct report *report,
 }
 
 static void
-put_comparison(struct outbuf *out, const struct look *look,
+put_comparison(struct outbuf *out, const struct box_style *style,
     const struct box *box)
 {
-	const struct series *second = &look->report->series[1];
-	struct change change = change_in(look, box);
+	const struct series *second = &style->report->series[1];
+	struct change change = change_in(style, box);
 
-	if (look->is_base_only) {
+	if (style->is_base_only) {
 		outbuf_puts(out, " of the base; vanished");
-	} else if (report_has_base(look->report) &&
-	    look->report->comparison.measure != MEASURE_SHARE) {
-		put_values(out, look->report, box, change);
-	} else if (report_has_base(look->report)) {
+	} else if (report_has_base(style->report) &&
+	    style->report->comparison.measure != MEASURE_SHARE) {
+		put_values(out, style->report, box, change);
+	} else if (report_has_base(style->report)) {
 		outbuf_printf(out, "; base %.2f%%, %+.2f points",
 		    percent(box->other, second->total), change.points);
 	} else {
@@ -180,29 +180,29 @@ put_comparison(struct outbuf *out, const struct look *look,
 		    percent(box->other, second->total));
 		if (box->other > 0)
 			outbuf_printf(out, ", ratio %.3g",
-			    ratio_of(look->report, box->count, box->other));
+			    ratio_of(style->report, box->count, box->other));
 	}
 	if (change.is_noise && box->frame != NULL)
 		outbuf_puts(out, ", within noise");
 }
 
 void
-look_put_figures(struct outbuf *out, const struct look *look,
+box_style_put_figures(struct outbuf *out, const struct box_style *style,
     const struct box *box)
 {
 	outbuf_puts(out, " (");
-	describe_count(out, &look->report->series[look->is_base_only],
+	describe_count(out, &style->report->series[style->is_base_only],
 	    box->count);
-	if (is_context(look, box))
+	if (is_context(style, box))
 		outbuf_puts(out, " of the base, in stacks that have vanished");
-	else if (report_is_paired(look->report))
-		put_comparison(out, look, box);
+	else if (report_is_paired(style->report))
+		put_comparison(out, style, box);
 	outbuf_puts(out, ")");
 }
 
 /* A frame of a comparison stands for its name, in any image. */
 void
-look_put_places(struct outbuf *out, const struct look *look,
+box_style_put_places(struct outbuf *out, const struct box_style *style,
     const struct box *box)
 {
 	const struct frame *frame = box->frame;
@@ -212,7 +212,7 @@ look_put_places(struct outbuf *out, const struct look *look,
 	if (inference_of(frame) != NULL)
 		outbuf_printf(out, "\n%s from the call in its caller",
 		    inference_of(frame));
-	if (report_has_base(look->report))
+	if (report_has_base(style->report))
 		return;
 	outbuf_puts(out, "\n");
 	outbuf_escape(out, DIALECT_XML, frame->image->path);

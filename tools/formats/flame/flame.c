@@ -15,7 +15,7 @@
 
 /* In pixels. */
 #define WIDTH 1200
-#define LEAST_WIDTH 800 /* as in flame.js */
+#define WIDTH_MIN 800 /* as in flame.js */
 #define MARGIN 10
 #define TITLE_Y 26
 #define CAPTION_Y 46
@@ -105,7 +105,7 @@ make_remarks(struct flame *flame)
 static void
 add_warnings(struct flame *flame)
 {
-	int width = flame->view->width == 0 ? LEAST_WIDTH : flame->width;
+	int width = flame->view->width == 0 ? WIDTH_MIN : flame->width;
 
 	flame->first_warning = flame->remark_count;
 	flame->remark_count += caption_wrap_warnings(&flame->remarks,
@@ -140,7 +140,7 @@ put_legend(const struct flame *flame)
 	int x = MARGIN, y = legend_y(flame);
 
 	outbuf_puts(flame->out, "<g id=\"legend\">\n");
-	for (const struct swatch *swatch = look_legend(flame->report);
+	for (const struct swatch *swatch = box_style_legend(flame->report);
 	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
 		outbuf_printf(flame->out,
 		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
@@ -186,7 +186,7 @@ static void
 put_box(const struct flame *flame, const struct panel *panel,
     const struct box *box)
 {
-	const char *name = look_name(&panel->look, box);
+	const char *name = box_style_name(&panel->style, box);
 	double span = flame->width - 2 * MARGIN;
 	double x = MARGIN +
 	    span * (panel->left + (double)box->start * panel->scale);
@@ -202,13 +202,13 @@ put_box(const struct flame *flame, const struct panel *panel,
 		" font-style=\"italic\"" :
 		"");
 	outbuf_escape(out, DIALECT_XML, name);
-	look_put_figures(out, &panel->look, box);
-	look_put_places(out, &panel->look, box);
+	box_style_put_figures(out, &panel->style, box);
+	box_style_put_places(out, &panel->style, box);
 	/* Wide boxes give a pixel to the gap between them. */
 	outbuf_printf(out,
 	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
-	    look_colour(&panel->look, box).text);
+	    box_style_colour(&panel->style, box).text);
 	if (columns >= LABEL_COLUMNS_MIN) {
 		outbuf_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);

@@ -1,4 +1,4 @@
-/* Shares the width and the bytes between the towers. */
+/* Lays out the boxes, and shares the width and the bytes between the panels. */
 #include <math.h>
 
 #include "libpmclog/support/array.h"
@@ -26,11 +26,11 @@ struct level {
 
 struct layout {
 	struct boxes *boxes;
-	const struct box_task *task;
+	const struct box_options *task;
 	struct measured stacks, others;
 	struct level *levels;
 	size_t budget;
-	bool is_thinned, failed;
+	bool is_thinned, out_of_memory;
 };
 
 static struct measured
@@ -70,7 +70,7 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 		return (false);
 	layout->budget -= cost;
 	if (!ARRAY_ADD(boxes->all, boxes->count, &box)) {
-		layout->failed = true;
+		layout->out_of_memory = true;
 		return (false);
 	}
 	layout->levels[level] = (struct level){ .end = first + stacks.count,
@@ -84,7 +84,7 @@ add_box(struct layout *layout, const struct frame *frame, uint32_t level,
 static bool
 add_boxes(struct layout *layout)
 {
-	const struct box_task *task = layout->task;
+	const struct box_options *task = layout->task;
 	uint32_t level = 0;
 
 	layout->is_thinned = false;
@@ -124,11 +124,11 @@ add_boxes(struct layout *layout)
 static void
 thin_out(struct layout *layout)
 {
-	const struct box_task *task = layout->task;
+	const struct box_options *task = layout->task;
 	uint64_t sure = count_of(layout->stacks, task->stacks) / SURE_PART;
 	struct boxes *boxes = layout->boxes;
 
-	for (uint64_t least = task->least, next; !layout->failed;
+	for (uint64_t least = task->least, next; !layout->out_of_memory;
 	     least = next) {
 		next = least + 1 + least / 4;
 		free(boxes->all);
@@ -141,9 +141,9 @@ thin_out(struct layout *layout)
 		boxes->least = 1;
 }
 
-/* Returns false when memory runs out. */
+/* Returns false if out of memory. */
 static bool
-boxes_lay_out(struct boxes *boxes, const struct box_task *task)
+boxes_lay_out(struct boxes *boxes, const struct box_options *task)
 {
 	struct layout layout = { .boxes = boxes,
 		.task = task,
@@ -153,14 +153,14 @@ boxes_lay_out(struct boxes *boxes, const struct box_task *task)
 		    sizeof(struct level)) };
 
 	*boxes = (struct boxes){ 0 };
-	layout.failed = layout.stacks.starts == NULL ||
+	layout.out_of_memory = layout.stacks.starts == NULL ||
 	    layout.others.starts == NULL || layout.levels == NULL;
-	if (!layout.failed)
+	if (!layout.out_of_memory)
 		thin_out(&layout);
 	free(layout.stacks.starts);
 	free(layout.others.starts);
 	free(layout.levels);
-	return (!layout.failed);
+	return (!layout.out_of_memory);
 }
 
 #define SVG_BYTES ((size_t)4 << 20)
@@ -182,32 +182,32 @@ static size_t
 cost_of(void *context, const struct box *box)
 {
 	struct pricing *pricing = context;
-	const struct look *look = &pricing->panel->look;
+	const struct box_style *style = &pricing->panel->style;
 	struct outbuf *out = &pricing->scratch;
 	size_t cost = BOX_BYTES;
 
 	out->size = 0;
-	outbuf_escape(out, DIALECT_XML, look_name(look, box));
+	outbuf_escape(out, DIALECT_XML, box_style_name(style, box));
 	if ((double)box->count * pricing->panel->scale * pricing->width >
 	    LABELLED_PIXELS)
 		cost += out->size;
-	if (report_is_paired(look->report))
-		cost += PAIR_BYTES + strlen(look->report->series[1].event);
-	look_put_places(out, look, box);
+	if (report_is_paired(style->report))
+		cost += PAIR_BYTES + strlen(style->report->series[1].event);
+	box_style_put_places(out, style, box);
 	return (cost + out->size);
 }
 
 static bool
-lay_out(struct panel *panel, struct box_task task, const struct view *view,
+lay_out(struct panel *panel, struct box_options task, const struct view *view,
     double width)
 {
 	const struct series *series =
-	    &panel->look.report->series[panel->look.is_base_only];
+	    &panel->style.report->series[panel->style.is_base_only];
 	struct pricing pricing = { .panel = panel,
 		.width = width,
 		.scratch = { .fd = OUTBUF_IN_MEMORY } };
-	double least = fmax(view->least_share * (double)series->total,
-	    view->least_width / (panel->scale * width));
+	double least = fmax(view->min_share * (double)series->total,
+	    view->min_width / (panel->scale * width));
 	bool ok;
 
 	/* A box of just that width stays, whatever the rounding. */
@@ -218,7 +218,7 @@ lay_out(struct panel *panel, struct box_task task, const struct view *view,
 	task.cost = cost_of;
 	task.context = &pricing;
 	ok = boxes_lay_out(&panel->boxes, &task) && pricing.scratch.error == 0;
-	look_over(&panel->look, &panel->boxes);
+	box_style_fit(&panel->style, &panel->boxes);
 	free(pricing.scratch.bytes);
 	return (ok);
 }
@@ -240,34 +240,34 @@ panels_build(struct panels *panels, const struct report *report,
 		ok = base_only.all != NULL;
 		part /= 1 + (double)base_only.sum * base_scale(report) / whole;
 	}
-	*panels = (struct panels){ .all = { { .look = { .report = report },
+	*panels = (struct panels){ .all = { { .style = { .report = report },
 				       .scale = part / whole } },
 		.faint = base_only.faint };
 	ok = ok &&
 	    lay_out(shown,
-		(struct box_task){ .frames = &report->profile.frames,
+		(struct box_options){ .frames = &report->profile.frames,
 		    .stacks = first,
 		    .others = second,
 		    .budget = (size_t)(SVG_BYTES * part) },
 		view, width);
 	if (ok && base_only.count > 0) {
 		*side = (struct panel){
-			.look = { .report = report,
+			.style = { .report = report,
 			    .is_base_only = true,
-			    .strongest = shown->look.strongest },
+			    .strongest = shown->style.strongest },
 			.start = report->series[0].total,
 			.left = part,
 			.scale = part / whole * base_scale(report)
 		};
 		ok = lay_out(side,
-		    (struct box_task){ .frames = &report->profile.frames,
+		    (struct box_options){ .frames = &report->profile.frames,
 			.stacks = { .all = base_only.all,
 			    .count = base_only.count },
 			.others = first,
 			.budget = (size_t)(SVG_BYTES * (1 - part)) +
 			    SVG_BYTES / 16 },
 		    view, width);
-		shown->look.strongest = side->look.strongest;
+		shown->style.strongest = side->style.strongest;
 	}
 	panels->levels = MAX(shown->boxes.levels, side->boxes.levels);
 	panels->base_only = base_only.all;

@@ -2,8 +2,7 @@
  * What a flame graph draws: a panel of the first series and, in a comparison,
  * one of the stacks that only the base has, at the same scale.
  */
-#ifndef TOOLS_FORMATS_FLAME_PANELS_H
-#define TOOLS_FORMATS_FLAME_PANELS_H
+#pragma once
 
 #include "libimage/profile/frames.h"
 #include "tools/formats/view.h"
@@ -27,7 +26,7 @@ struct boxes {
 	uint64_t least; /* boxes with less were left out; 1 if none was */
 };
 
-struct box_task {
+struct box_options {
 	const struct frames *frames;
 	struct stack_range stacks, others;
 	uint64_t least;
@@ -42,7 +41,7 @@ struct box_task {
 
 /* What decides a box's colour and tooltip. */
 
-struct look {
+struct box_style {
 	const struct report *report;
 	/* The boxes are the base's, of the stacks that the other side lacks. */
 	bool is_base_only;
@@ -51,7 +50,7 @@ struct look {
 
 struct panel {
 	struct boxes boxes; /* the second may have none */
-	struct look look;
+	struct box_style style;
 	uint64_t start; /* the counts of the panel before it */
 	double left;	/* as a fraction of the width */
 	double scale;	/* that fraction for one count */
@@ -59,7 +58,7 @@ struct panel {
 
 struct panels {
 	struct panel all[2];
-	uint64_t faint; /* base-only samples that are not drawn */
+	uint64_t faint;		 /* base-only samples that are not drawn */
 	struct stack *base_only; /* the second panel's stacks */
 	uint32_t levels;
 };
@@ -84,21 +83,21 @@ struct swatch {
 };
 
 /* The legend ends with an entry that has no label. */
-const struct swatch *look_legend(const struct report *report);
+const struct swatch *box_style_legend(const struct report *report);
 
 /* Sets the strongest change. */
-void look_over(struct look *look, const struct boxes *boxes);
+void box_style_fit(struct box_style *style, const struct boxes *boxes);
 
-const char *look_name(const struct look *look, const struct box *box);
-struct colour look_colour(const struct look *look, const struct box *box);
+const char *box_style_name(const struct box_style *style,
+    const struct box *box);
+struct colour box_style_colour(const struct box_style *style,
+    const struct box *box);
 
 /*
  * The tooltip's first line is the name, and then the figures in brackets, as
  * flame.js expects. The other lines say where the code lies.
  */
-void look_put_figures(struct outbuf *out, const struct look *look,
+void box_style_put_figures(struct outbuf *out, const struct box_style *style,
     const struct box *box);
-void look_put_places(struct outbuf *out, const struct look *look,
+void box_style_put_places(struct outbuf *out, const struct box_style *style,
     const struct box *box);
-
-#endif

@@ -9,8 +9,6 @@
 #include "render.h"
 #include "template.h"
 
-/* The keys of a sample in JSON that no template can give. */
-
 static void
 put_word(struct outbuf *out, uint64_t word)
 {

@@ -1,6 +1,7 @@
-/* Takes records from a reader to a format. */
+/* Passes records from a reader to a format. One format is the log itself. */
 #include <stdlib.h>
 
+#include "libpmclog/support/error.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "listing.h"
@@ -9,12 +10,12 @@
 
 static void
 render_all(struct outbuf *out, struct pmclog_reader *reader,
-    const struct listing *listing, struct name_memo *memo)
+    const struct listing *listing, struct name_cache *cache)
 {
 	const struct pmclog_record *record;
 	struct record_style style = listing->style;
 
-	style.memo = memo;
+	style.cache = cache;
 	while (out->error == 0 && (record = pmclog_reader_next(reader)) != NULL)
 		if (extract_has(listing->extract, record))
 			listing->render(out, record, &style);
@@ -26,16 +27,16 @@ list_blocks(struct worker *worker, void *context)
 {
 	const struct listing *listing = context;
 	struct outbuf block = { .fd = OUTBUF_IN_MEMORY };
-	struct name_memo memo = { .places = { 0 } };
+	struct name_cache cache = { .places = { 0 } };
 	struct pmclog_reader *reader;
 	bool ok = true;
 
 	while (ok && (reader = worker_next_block(worker)) != NULL) {
-		render_all(&block, reader, listing, &memo);
+		render_all(&block, reader, listing, &cache);
 		ok = worker_await_turn(worker) &&
 		    outbuf_move(listing->out, &block);
 	}
-	name_memo_release(&memo);
+	name_cache_release(&cache);
 	free(block.bytes);
 	return (ok);
 }
@@ -53,21 +54,19 @@ struct pmclog_error
 listing_in_time_order(const struct listing *listing)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(listing->style.log);
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_NONE };
-	struct name_memo memo = { .places = { 0 } };
+	struct pmclog_error error = no_error();
+	struct name_cache cache = { .places = { 0 } };
 
 	if (reader == NULL)
-		return ((struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY });
+		return (memory_error());
 	pmclog_reader_sort(reader);
-	render_all(listing->out, reader, listing, &memo);
+	render_all(listing->out, reader, listing, &cache);
 	if (pmclog_reader_error(reader) != NULL)
 		error = *pmclog_reader_error(reader);
-	name_memo_release(&memo);
+	name_cache_release(&cache);
 	pmclog_reader_free(reader);
 	return (error);
 }
-
-/* Records as a log again, byte for byte. */
 
 void
 log_render(struct outbuf *out, const struct pmclog_record *record,

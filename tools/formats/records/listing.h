@@ -1,6 +1,5 @@
 /* Writes the records of an extract in a format. */
-#ifndef FORMATS_RECORDS_LISTING_H
-#define FORMATS_RECORDS_LISTING_H
+#pragma once
 
 #include "libimage/select/extract.h"
 
@@ -17,5 +16,3 @@ struct listing {
 struct pmclog_error listing_in_file_order(const struct listing *listing,
     unsigned jobs);
 struct pmclog_error listing_in_time_order(const struct listing *listing);
-
-#endif

@@ -40,22 +40,22 @@ describe_place(struct outbuf *out, struct pmcimage_place place,
 }
 
 static uint32_t
-remember(struct name_memo *memo, struct pmcimage_place place,
+remember(struct name_cache *cache, struct pmcimage_place place,
     const struct record_style *style, describe_function *describe)
 {
 	struct place key = place.image == NULL ? (struct place){ 0 } :
 						 place_key(place);
-	uint32_t row = table_find(&memo->places, &key, sizeof(key));
+	uint32_t row = table_find(&cache->places, &key, sizeof(key));
 
 	if (row != TABLE_NO_ROW)
 		return (row);
-	if (memo->texts.size > MEMO_BYTES) {
-		table_clear(&memo->places);
-		memo->texts.size = 0;
+	if (cache->texts.size > MEMO_BYTES) {
+		table_clear(&cache->places);
+		cache->texts.size = 0;
 	}
-	memo->texts.fd = OUTBUF_IN_MEMORY;
-	row = table_add(&memo->places, &key, sizeof(key), memo->texts.size);
-	describe_place(&memo->texts, place, style, describe);
+	cache->texts.fd = OUTBUF_IN_MEMORY;
+	row = table_add(&cache->places, &key, sizeof(key), cache->texts.size);
+	describe_place(&cache->texts, place, style, describe);
 	return (row);
 }
 
@@ -63,24 +63,24 @@ void
 put_named_pc(struct outbuf *out, struct pmcimage_place place,
     const struct record_style *style, describe_function *describe)
 {
-	struct name_memo *memo = style->memo;
-	uint32_t row = remember(memo, place, style, describe);
-	const struct row *rows = memo->places.rows;
-	size_t end = memo->texts.size;
+	struct name_cache *cache = style->cache;
+	uint32_t row = remember(cache, place, style, describe);
+	const struct row *rows = cache->places.rows;
+	size_t end = cache->texts.size;
 
-	if (row == TABLE_NO_ROW || memo->texts.error != 0) {
+	if (row == TABLE_NO_ROW || cache->texts.error != 0) {
 		outbuf_fail(out, ENOMEM);
 		return;
 	}
-	if (row + 1 < memo->places.row_count)
+	if (row + 1 < cache->places.row_count)
 		end = rows[row + 1].count;
-	outbuf_put(out, memo->texts.bytes + rows[row].count,
+	outbuf_put(out, cache->texts.bytes + rows[row].count,
 	    end - rows[row].count);
 }
 
 void
-name_memo_release(struct name_memo *memo)
+name_cache_release(struct name_cache *cache)
 {
-	table_release(&memo->places);
-	free(memo->texts.bytes);
+	table_release(&cache->places);
+	free(cache->texts.bytes);
 }

@@ -1,6 +1,5 @@
 /* The addresses of samples with their names, for the formats of records. */
-#ifndef FORMATS_RECORDS_NAMEDPCS_H
-#define FORMATS_RECORDS_NAMEDPCS_H
+#pragma once
 
 #include "libimage/profile/places.h"
 
@@ -16,7 +15,7 @@ struct named_pc {
 };
 
 /* One thread's cache of the text of each place. All zero is empty. */
-struct name_memo {
+struct name_cache {
 	struct table places; /* place -> the start of its text */
 	struct outbuf texts;
 };
@@ -33,6 +32,4 @@ void put_named_pc(struct outbuf *out, struct pmcimage_place place,
     void (*describe)(struct outbuf *, const struct named_pc *,
 	const struct record_style *));
 
-void name_memo_release(struct name_memo *memo);
-
-#endif
+void name_cache_release(struct name_cache *cache);

@@ -1,6 +1,5 @@
 /* The formats that write a log one record at a time. */
-#ifndef FORMATS_RECORDS_RENDER_H
-#define FORMATS_RECORDS_RENDER_H
+#pragma once
 
 #include "libimage/profile/naming.h"
 #include "tools/formats/outbuf.h"
@@ -10,8 +9,8 @@ struct record_style {
 	/* Locates addresses, so that they can be named. NULL leaves them. */
 	const struct pmcimage_timeline *timeline;
 	struct name_style names;
-	struct name_memo *memo; /* one for each thread */
-	bool numbers;		/* JSON numbers in place of strings */
+	struct name_cache *cache; /* one for each thread */
+	bool numbers;		  /* JSON numbers in place of strings */
 	bool for_terminal;
 };
 
@@ -20,5 +19,3 @@ typedef void render_function(struct outbuf *out,
     const struct pmclog_record *record, const struct record_style *style);
 
 render_function json_render, log_render, print_render;
-
-#endif

@@ -1,6 +1,5 @@
 /* The text of a record as data: literals, each with a value to follow it. */
-#ifndef FORMATS_RECORDS_TEMPLATE_H
-#define FORMATS_RECORDS_TEMPLATE_H
+#pragma once
 
 #include "pmclog.h"
 #include "tools/formats/escape.h"
@@ -60,5 +59,3 @@ void template_render(struct outbuf *out, const struct piece *piece,
 /* The value of one piece, without its literal. */
 void template_render_value(struct outbuf *out, const struct piece *piece,
     enum dialect dialect, const struct pmclog_record *record);
-
-#endif

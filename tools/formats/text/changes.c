@@ -18,7 +18,10 @@ has_base_only(const struct changed_frame *frame)
 	return (frame->scores[0].total == 0);
 }
 
-/* The first by total, then the first that vanished, then the first by self. */
+/*
+ * The largest by total, then the largest that only the base has, then the
+ * largest by self.
+ */
 static void
 choose(struct changes changes, size_t rows, const struct frames *frames,
     bool *shown)
@@ -40,7 +43,7 @@ choose(struct changes changes, size_t rows, const struct frames *frames,
 		shown[changes.all[i].frame - frames->all] = true;
 }
 
-/* A percentage takes so many columns, or more if the whole grew tenfold. */
+/* A percentage takes this many columns, or more if the whole grew tenfold. */
 #define PERCENT_WIDTH 6
 
 struct table_style {

@@ -1,6 +1,5 @@
 /* A view with a section for each function that matches a pattern. */
-#ifndef FORMATS_TEXT_SECTIONS_H
-#define FORMATS_TEXT_SECTIONS_H
+#pragma once
 
 #include "tools/report/scores.h"
 
@@ -15,5 +14,3 @@ void sections_put(struct outbuf *out, const struct report *report,
 
 /* Starts a row that has words in place of a function. */
 void section_start_remark(const struct columns *columns);
-
-#endif

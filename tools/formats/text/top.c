@@ -234,7 +234,7 @@ put_no_ratios(const struct top *top)
 		put_ratio(top, RATIO_COLUMNS - 1 + i, 0, 0);
 }
 
-/* Returns how many there is no room for among so many rows. */
+/* Returns how many there is no room for among this many rows. */
 static size_t
 put_silent_cpus(const struct top *top, size_t rows)
 {

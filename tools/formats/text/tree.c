@@ -1,4 +1,7 @@
-/* The call tree of all samples: from the roots, or reversed from the leaves. */
+/*
+ * Call trees as text: of all samples, or of the callers and callees of a
+ * function.
+ */
 #include <errno.h>
 
 #include "libpmclog/support/array.h"

@@ -21,8 +21,6 @@
 
 #include "drain.h"
 
-/* Any thread may call these functions. */
-
 /* A process's list of files opens with its program and its directories. */
 #define LEADING_FILES 6
 
@@ -175,11 +173,13 @@ inspect_threads(int32_t pid, void (*take)(void *, int32_t, const char *),
 	free(threads);
 }
 
-/* With so many records waiting, the kernel is left to drop and count the rest.
+/*
+ * With this many records waiting, the kernel is left to drop and count the
+ * rest.
  */
 #define ARRIVED_MAX 250000
 
-/* A thread that is being sampled is looked at once in so many seconds. */
+/* A thread that is being sampled is looked at once in this many seconds. */
 #define LOOK_INTERVAL 1
 
 /* What only the thread uses. */
@@ -209,8 +209,10 @@ state_of(struct reader *reader, int32_t pid)
 	return (reader->is_alive ? &reader->state : NULL);
 }
 
-/* Returns the thread's row, or TABLE_NO_ROW. A name that is not kept is no
- * loss. */
+/*
+ * Returns the thread's row, or TABLE_NO_ROW. A name that is not kept is no
+ * loss.
+ */
 static uint32_t
 add_thread(struct reader *reader, int32_t tid)
 {
@@ -324,8 +326,10 @@ read_log(void *context)
 	return (NULL);
 }
 
-/* The kernel keeps the writing end, so the thread ends when the log is taken
- * away. */
+/*
+ * The kernel keeps the writing end, so the thread ends when the log is taken
+ * away.
+ */
 int
 drain_start(struct drain *drain)
 {

@@ -3,8 +3,7 @@
  * so the kernel gets its buffers back at once, and a process is inspected
  * moments after its exec.
  */
-#ifndef FREEBSD_DRAIN_H
-#define FREEBSD_DRAIN_H
+#pragma once
 
 #include <pthread.h>
 
@@ -30,11 +29,10 @@ struct drain {
 /* Gives hwpmc the pipe as its log, and starts. Returns a sysexits(3) status. */
 int drain_start(struct drain *drain);
 
-/* Moves what has arrived to the end of `buffer`. Returns 0 or an errno value.
+/*
+ * Moves what has arrived to the end of `buffer`. Returns 0 or an errno value.
  */
 int drain_collect(struct drain *drain, struct record_queue *buffer);
 
 /* Takes the log from hwpmc, and discards what has not been collected. */
 void drain_stop(struct drain *drain);
-
-#endif

@@ -1,4 +1,5 @@
-/* Tries each event, since libpmc knows more names than the machine can count.
+/*
+ * Tries each event, since libpmc knows more names than the machine can count.
  */
 #include <sys/param.h>
 #include <sys/sysctl.h>
@@ -25,8 +26,10 @@ enum event_family {
 	FAMILY_CPU_CLOCK /* its rate is given in nanoseconds */
 };
 
-/* The names that the recorder takes on Linux too. Each has libpmc's to try in
- * turn. */
+/*
+ * The names that the recorder takes on Linux too. Each has libpmc's to try in
+ * turn.
+ */
 static const struct alias {
 	const char *name;
 	enum event_family family;
@@ -103,8 +106,10 @@ is_soft(pmc_id_t pmcid)
 	return (PMC_ID_TO_CLASS(pmcid) == PMC_CLASS_SOFT);
 }
 
-/* A virtual machine may show counters that never count. The TSC counts no
- * cycles. */
+/*
+ * A virtual machine may show counters that never count. The TSC counts no
+ * cycles.
+ */
 static void
 probe_cycles(struct cycles_probe *probe)
 {
@@ -306,7 +311,8 @@ try_names(struct planned_event *plan, const struct alias *alias,
 	return (TRIAL_NO_COUNTER);
 }
 
-/* The ticks in a second of one of the kernel's clocks, or 0 for another event.
+/*
+ * The ticks in a second of one of the kernel's clocks, or 0 for another event.
  */
 static uint64_t
 ticks_of(const char *name)
@@ -369,8 +375,10 @@ usual_rate(const struct planned_event *plan, const struct alias *alias,
 	return (pmc_pmu_sample_rate_get(plan->name));
 }
 
-/* The CPU clock has its rate in nanoseconds, as on Linux, but hwpmc counts
- * ticks. */
+/*
+ * The CPU clock has its rate in nanoseconds, as on Linux, but hwpmc counts
+ * ticks.
+ */
 static int
 settle_rate(struct planned_event *plan, struct annotated_event *logged,
     const struct alias *alias, bool is_hardware,
@@ -402,8 +410,10 @@ settle_rate(struct planned_event *plan, struct annotated_event *logged,
 	return (EX_OK);
 }
 
-/* A software event keeps the kernel's name, as in pmcstat's logs, if it has no
- * other. */
+/*
+ * A software event keeps the kernel's name, as in pmcstat's logs, if it has no
+ * other.
+ */
 static void
 describe_for_log(struct annotated_event *logged, const struct event_spec *spec,
     const char *name, bool needs_name)

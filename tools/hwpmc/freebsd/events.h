@@ -1,7 +1,8 @@
-/* Finds what libpmc calls each event of a request, and at which rate it can be
- * sampled. */
-#ifndef FREEBSD_EVENTS_H
-#define FREEBSD_EVENTS_H
+/*
+ * Finds what libpmc calls each event of a request, and at which rate it can be
+ * sampled.
+ */
+#pragma once
 
 #include "tools/hwpmc/annotator.h"
 
@@ -23,11 +24,10 @@ int events_plan(const struct record_request *request,
 /* As pmc_allocate(3), with the mode and the flags of the event. */
 int event_allocate(const struct planned_event *plan, int cpu, uint32_t *pmcid);
 
-/* Explains that `plan` could not be allocated, by errno. Returns such a status.
+/*
+ * Explains that `plan` could not be allocated, by errno. Returns such a status.
  */
 int event_fail(const struct planned_event *plan);
 
 /* The value of a sysctl of type int, or `otherwise`. */
 int setting_of(const char *name, int otherwise);
-
-#endif

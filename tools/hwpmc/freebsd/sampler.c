@@ -24,7 +24,7 @@
 
 /*
  * The counters of a recording. The kernel releases them when the recorder ends,
- * however that happens. Calls return sysexits(3) statuses.
+ * however that happens. Functions return sysexits(3) statuses.
  */
 
 /* All zero is none. */
@@ -77,7 +77,7 @@ counters_open(struct counter_set *counters, const struct planned_event *plans,
 static int
 fail_to_attach(const struct proc_info *process)
 {
-	const char *cure = strerror(errno);
+	const char *remedy = strerror(errno);
 	int status = errno == EPERM ? EX_NOPERM :
 	    errno == EBUSY	    ? EX_UNAVAILABLE :
 				      EX_OSERR;
@@ -86,18 +86,19 @@ fail_to_attach(const struct proc_info *process)
 		return (fail(EX_NOINPUT, "process %" PRId32 " has ended",
 		    process->id));
 	if (errno == EBUSY)
-		cure = "another recorder is sampling it or its children; stop "
-		       "that recorder first";
+		remedy =
+		    "another recorder is sampling it or its children; stop "
+		    "that recorder first";
 	else if (errno == EPERM && geteuid() != 0 &&
 	    setting_of("security.bsd.unprivileged_proc_debug", 1) == 0)
-		cure =
+		remedy =
 		    "security.bsd.unprivileged_proc_debug is 0; record as root, or have "
 		    "root run 'sysctl security.bsd.unprivileged_proc_debug=1'";
 	else if (errno == EPERM && geteuid() != 0)
-		cure =
+		remedy =
 		    "it belongs to another user, or is privileged; record as root";
 	return (fail(status, "cannot sample process %" PRId32 " (%s): %s",
-	    process->id, process->name, cure));
+	    process->id, process->name, remedy));
 }
 
 static bool
@@ -180,17 +181,19 @@ counters_close(struct counter_set *counters)
 
 #define ROUND_SECONDS 0.1
 
-/* Exits and JIT files are looked for once in so many rounds. */
+/* Exits and JIT files are looked for once in this many rounds. */
 #define ROUNDS_PER_SWEEP 10
 
-/* The kernel gets so many seconds to write its buffers. */
+/* The kernel gets this many seconds to write its buffers. */
 #define PATIENCE 30
 
-/* The clock's rate is measured between the best of two sets of so many markers.
+/*
+ * The clock's rate is measured between the best of two sets of this many
+ * markers.
  */
 #define CALIBRATION_MARKERS 8
 
-struct marker {
+struct round_marker {
 	uint32_t round;
 	uint64_t before, after; /* its call, on the monotonic clock */
 	int64_t date;		/* after its call, in nanoseconds since 1970 */
@@ -203,7 +206,7 @@ struct losses {
 	uint64_t records; /* of any type, for which no buffer was free */
 };
 
-struct sampler {
+struct hwpmc_sampler {
 	struct recording *recording;
 	struct planned_event plans[EVENTS_MAX];
 	struct counter_set counters;
@@ -214,7 +217,7 @@ struct sampler {
 	struct utsname system;
 	char kernel_path[PATH_MAX], kernel_build_id[BUILD_ID_MAX + 1];
 
-	struct marker markers[64]; /* the latest, by round */
+	struct round_marker markers[64]; /* the latest, by round */
 	uint32_t round, arrived, first_round;
 	struct pmclog_moment latest[3]; /* of the markers that arrived last */
 	bool lacks_tsc_freq;
@@ -244,7 +247,7 @@ read_losses(void)
 
 /* Root may set the statistics to zero. */
 static void
-count_losses(struct sampler *sampler)
+count_losses(struct hwpmc_sampler *sampler)
 {
 	struct losses now = read_losses(), old = sampler->counted;
 	uint64_t records = now.records - MIN(old.records, now.records);
@@ -259,17 +262,17 @@ count_losses(struct sampler *sampler)
 	sampler->counted = now;
 }
 
-static struct marker *
-marker_of(struct sampler *sampler, uint32_t round)
+static struct round_marker *
+marker_of(struct hwpmc_sampler *sampler, uint32_t round)
 {
 	return (&sampler->markers[round % nitems(sampler->markers)]);
 }
 
 /* A marker that finds no buffer is no lost sample. */
 static void
-write_marker(struct sampler *sampler)
+write_marker(struct hwpmc_sampler *sampler)
 {
-	struct marker marker = { .round = ++sampler->round,
+	struct round_marker marker = { .round = ++sampler->round,
 		.before = host_nanoseconds() };
 
 	sampler->counted.records += pmc_writelog(marker.round) != 0;
@@ -279,7 +282,7 @@ write_marker(struct sampler *sampler)
 }
 
 static void
-end_round(struct sampler *sampler)
+end_round(struct hwpmc_sampler *sampler)
 {
 	count_losses(sampler);
 	write_marker(sampler);
@@ -287,7 +290,7 @@ end_round(struct sampler *sampler)
 }
 
 static void
-collect(struct sampler *sampler)
+collect(struct hwpmc_sampler *sampler)
 {
 	size_t first = sampler->waiting.count;
 	int error = drain_collect(&sampler->drain, &sampler->waiting);
@@ -315,7 +318,7 @@ collect(struct sampler *sampler)
  * miss a wake-up, so that is repeated. Returns false if it does not come.
  */
 static bool
-wait_for_kernel(struct sampler *sampler)
+wait_for_kernel(struct hwpmc_sampler *sampler)
 {
 	double end = host_seconds() + PATIENCE;
 	uint32_t flushed;
@@ -332,18 +335,18 @@ wait_for_kernel(struct sampler *sampler)
 }
 
 /* The one whose call was quickest, since its stamp is known best. */
-static struct marker
-best_marker(struct sampler *sampler)
+static struct round_marker
+best_marker(struct hwpmc_sampler *sampler)
 {
 	uint32_t first = sampler->round + 1;
-	struct marker best = { .after = UINT64_MAX };
+	struct round_marker best = { .after = UINT64_MAX };
 
 	for (int i = 0; i < CALIBRATION_MARKERS; i++)
 		write_marker(sampler);
 	wait_for_kernel(sampler);
 	for (uint32_t round = first; round < first + CALIBRATION_MARKERS;
 	     round++) {
-		const struct marker *marker = marker_of(sampler, round);
+		const struct round_marker *marker = marker_of(sampler, round);
 
 		if (marker->round == round && marker->moment.time != 0 &&
 		    marker->after - marker->before < best.after - best.before)
@@ -352,12 +355,14 @@ best_marker(struct sampler *sampler)
 	return (best);
 }
 
-/* Only x86 kernels log the rate of their stamps. Returns 0 if it cannot be
- * measured. */
+/*
+ * Only x86 kernels log the rate of their stamps. Returns 0 if it cannot be
+ * measured.
+ */
 static uint64_t
-measure_tsc_freq(struct sampler *sampler)
+measure_tsc_freq(struct hwpmc_sampler *sampler)
 {
-	struct marker first = best_marker(sampler), last;
+	struct round_marker first = best_marker(sampler), last;
 
 	poll(NULL, 0, 100);
 	last = best_marker(sampler);
@@ -370,17 +375,17 @@ measure_tsc_freq(struct sampler *sampler)
 }
 
 static void
-log_drops(struct sampler *sampler, uint64_t time)
+log_drops(struct hwpmc_sampler *sampler, uint64_t time)
 {
 	annotator_log_drops(&sampler->annotator, time, sampler->unlogged_drops);
 	sampler->unlogged_drops = 0;
 }
 
 static void
-take_marker(struct sampler *sampler, const struct pmclog_record *record)
+take_marker(struct hwpmc_sampler *sampler, const struct pmclog_record *record)
 {
 	struct process_table *processes = &sampler->annotator.processes;
-	const struct marker *marker = marker_of(sampler, record->data);
+	const struct round_marker *marker = marker_of(sampler, record->data);
 
 	if (marker->round == record->data) {
 		processes->clock.time = record->time;
@@ -397,7 +402,7 @@ take_marker(struct sampler *sampler, const struct pmclog_record *record)
 static void
 take(void *context, const struct queued_record *pending)
 {
-	struct sampler *sampler = context;
+	struct hwpmc_sampler *sampler = context;
 
 	if (pending->record.type == PMCLOG_TYPE_USERDATA)
 		take_marker(sampler, &pending->record);
@@ -430,7 +435,7 @@ text_setting(const char *name, char *text, size_t size)
 }
 
 static void
-describe_system(struct sampler *sampler)
+describe_system(struct hwpmc_sampler *sampler)
 {
 	struct annotator *annotator = &sampler->annotator;
 
@@ -445,7 +450,7 @@ describe_system(struct sampler *sampler)
 }
 
 static int
-find_targets(struct sampler *sampler)
+find_targets(struct hwpmc_sampler *sampler)
 {
 	struct recording *recording = sampler->recording;
 
@@ -459,7 +464,7 @@ find_targets(struct sampler *sampler)
 }
 
 static int
-start(struct sampler *sampler)
+start(struct hwpmc_sampler *sampler)
 {
 	struct recording *recording = sampler->recording;
 	const struct record_request *request = recording->request;
@@ -492,7 +497,7 @@ start(struct sampler *sampler)
 }
 
 static bool
-has_target_left(const struct sampler *sampler)
+has_target_left(const struct hwpmc_sampler *sampler)
 {
 	for (uint32_t i = 0; i < sampler->targets.pids.row_count; i++)
 		if (system_inspector.is_alive(targets_pid(&sampler->targets,
@@ -502,7 +507,7 @@ has_target_left(const struct sampler *sampler)
 }
 
 static void
-follow(struct sampler *sampler)
+follow(struct hwpmc_sampler *sampler)
 {
 	struct recording *recording = sampler->recording;
 	double next = host_seconds() + ROUND_SECONDS;
@@ -531,7 +536,7 @@ follow(struct sampler *sampler)
 }
 
 static const char *
-cure_for_drops(const struct sampler *sampler)
+remedy_for_drops(const struct hwpmc_sampler *sampler)
 {
 	const struct event_specs *events = &sampler->recording->request->events;
 
@@ -549,12 +554,12 @@ cure_for_drops(const struct sampler *sampler)
 }
 
 static void
-report(const struct sampler *sampler, double seconds)
+report(const struct hwpmc_sampler *sampler, double seconds)
 {
 	uint64_t unknown = sampler->annotator.processes.unknown_roots;
 
 	stats_report(&sampler->annotator.stats, sampler->recording, seconds,
-	    cure_for_drops(sampler));
+	    remedy_for_drops(sampler));
 	if (unknown > 0 && !sampler->recording->request->options.quiet)
 		note(
 		    "%" PRIu64
@@ -564,10 +569,12 @@ report(const struct sampler *sampler, double seconds)
 		    unknown, plural(unknown));
 }
 
-/* The kernel discards the samples that it has yet to log of a counter that is
- * stopped. */
+/*
+ * The kernel discards the samples that it has yet to log of a counter that is
+ * stopped.
+ */
 static void
-finish(struct sampler *sampler, double seconds)
+finish(struct hwpmc_sampler *sampler, double seconds)
 {
 	struct process_table *processes = &sampler->annotator.processes;
 	const struct pmclog_moment all = { .time = UINT64_MAX };
@@ -596,7 +603,7 @@ finish(struct sampler *sampler, double seconds)
 int
 sample_events(struct recording *recording)
 {
-	struct sampler sampler = { .recording = recording,
+	struct hwpmc_sampler sampler = { .recording = recording,
 		.first_round = UINT32_MAX,
 		.annotator = { .stats.recorder = RECORDER_ANNOTATED,
 		    .processes = { .writer = &recording->writer,

@@ -6,7 +6,7 @@
 
 #include "tools/probe/system.h"
 
-struct search {
+struct pc_search {
 	uintptr_t pc;
 	struct object *object;
 };
@@ -14,7 +14,7 @@ struct search {
 static int
 try_one(struct dl_phdr_info *info, size_t size, void *context)
 {
-	const struct search *search = context;
+	const struct pc_search *search = context;
 
 	(void)size;
 	*search->object = object_of(info);
@@ -25,7 +25,7 @@ bool
 loader_find(uintptr_t pc, struct object *object)
 {
 	return (dl_iterate_phdr(try_one,
-		    &(struct search){ .pc = pc, .object = object }) != 0);
+		    &(struct pc_search){ .pc = pc, .object = object }) != 0);
 }
 
 bool

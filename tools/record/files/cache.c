@@ -25,9 +25,6 @@
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 
-/* The directory of the cache: it adds files, and evicts the least recently
- * sampled. */
-
 #define CACHE_NAME_SIZE (BUILD_ID_MAX + sizeof(".debug"))
 
 /* Start one with its path and its limit. */
@@ -212,7 +209,8 @@ give_up(struct cache_dir *directory, const char *cause)
 	    directory->path, cause);
 }
 
-/* Makes room for `entry` and copies it, unless it has changed or is too large.
+/*
+ * Makes room for `entry` and copies it, unless it has changed or is too large.
  */
 static void
 cache_dir_store(struct cache_dir *directory, const struct cache_entry *entry)
@@ -235,7 +233,8 @@ cache_dir_store(struct cache_dir *directory, const struct cache_entry *entry)
 		give_up(directory, strerror(error));
 }
 
-/* Evicts what is past the limit, which may be lower than the last recorder's.
+/*
+ * Evicts what is past the limit, which may be lower than the last recorder's.
  */
 static void
 cache_dir_finish(const struct cache_dir *directory)
@@ -244,7 +243,9 @@ cache_dir_finish(const struct cache_dir *directory)
 		evict_down_to(directory, directory->limit);
 }
 
-/* Files are copied when so many are open, or one has been for so many seconds.
+/*
+ * Files are copied when this many are open, or one has been for this many
+ * seconds.
  */
 #define OPEN_FILES_MAX 200
 #define OPEN_SECONDS_MAX 30
@@ -294,7 +295,8 @@ open_file(struct helper *helper, const struct blob *blob, const char *key,
 		copy_open_files(helper);
 }
 
-/* A set remembers its files, and a path may be rebuilt, so each gets a new one.
+/*
+ * A set remembers its files, and a path may be rebuilt, so each gets a new one.
  */
 static void
 open_debug_file(struct helper *helper, const char *path, const char *key)
@@ -311,7 +313,7 @@ open_debug_file(struct helper *helper, const char *path, const char *key)
 	if ((image = pmcimage_open(images, path)) != NULL &&
 	    image_is_found(image)) {
 		if (elf_file_open(&file, &image->blob) == 0 &&
-		    debug_file_seek(image, &file) && image->debug.name != NULL)
+		    debug_file_find(image, &file) && image->debug.name != NULL)
 			open_file(helper, &image->debug, key, ".debug");
 		elf_file_close(&file);
 	}

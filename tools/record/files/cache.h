@@ -3,8 +3,7 @@
  * does that with the rights of the user who will read the log, so that sampling
  * never waits for a disk, and sudo gives that user no file of root's.
  */
-#ifndef RECORD_FILES_CACHE_H
-#define RECORD_FILES_CACHE_H
+#pragma once
 
 #include "tools/record/binaries.h"
 
@@ -33,5 +32,3 @@ void cache_add_chain(struct cache *cache, const struct regions *regions,
 
 /* Waits until all is copied. */
 void cache_finish(struct cache *cache);
-
-#endif

@@ -1,6 +1,5 @@
-/* The user who ran the recorder through sudo. Calls return errno values. */
-#ifndef RECORD_FILES_CALLER_H
-#define RECORD_FILES_CALLER_H
+/* The user who ran the recorder through sudo. Functions return errno values. */
+#pragma once
 
 #include <sys/types.h>
 
@@ -24,5 +23,3 @@ int caller_open(const struct caller *caller, const char *path, int flags,
 
 /* As rename(2) with that user's rights, or as unlink(2) if `to` is NULL. */
 int caller_move(const struct caller *caller, const char *path, const char *to);
-
-#endif

@@ -1,4 +1,4 @@
-/* Lists processes by sysctl(3). */
+/* Lists processes with sysctl(3), and parses their memory maps. */
 #include <sys/param.h>
 #include <sys/sysctl.h>
 #include <sys/time.h>

@@ -1,6 +1,5 @@
 /* The kernel's descriptions of processes and threads. */
-#ifndef FREEBSD_KINFO_H
-#define FREEBSD_KINFO_H
+#pragma once
 
 #include <sys/param.h>
 #include <sys/time.h>
@@ -14,7 +13,7 @@ bool kinfo_read(int32_t pid, struct kinfo_proc *process);
 
 /*
  * The descriptions under the sysctl `name`, to free, with their number in
- * `*count`. Returns NULL when memory runs out.
+ * `*count`. Returns NULL if out of memory.
  */
 struct kinfo_proc *kinfo_list(const int *name, unsigned length, size_t *count);
 
@@ -23,5 +22,3 @@ struct timeval kinfo_boot_time(void);
 
 /* When `process` started, on the monotonic clock; or 0. */
 uint64_t kinfo_birth(const struct kinfo_proc *process, struct timeval boot);
-
-#endif

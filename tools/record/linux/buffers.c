@@ -14,12 +14,14 @@
 #include "buffers.h"
 #include "events.h"
 
-/* Of samples; news get half. Both are halved until the user may lock them. */
+/*
+ * Of samples; sideband gets half. Both are halved until the user may lock them.
+ */
 #define SIZE_FIRST ((size_t)512 << 10)
-#define SIZE_LEAST ((size_t)32 << 10)
+#define SIZE_MIN ((size_t)32 << 10)
 
-/* No news is longer than that of a mapping with the longest path. */
-#define NEWS_MAX (4096 + 256)
+/* No sideband record is longer than that of a mapping with the longest path. */
+#define SIDEBAND_MAX (4096 + 256)
 
 struct buffer {
 	struct perf_event_mmap_page *page; /* or NULL */
@@ -33,9 +35,9 @@ count_of(const struct buffers *buffers)
 }
 
 int
-buffers_fd(const struct buffers *buffers, unsigned cpu, bool is_news)
+buffers_fd(const struct buffers *buffers, unsigned cpu, bool is_sideband)
 {
-	return (buffers->sources[2 * cpu + is_news].fd);
+	return (buffers->sources[2 * cpu + is_sideband].fd);
 }
 
 static void
@@ -88,7 +90,7 @@ buffers_map(struct buffers *buffers)
 	    (buffers->all = array_new(count_of(buffers),
 		 sizeof(struct buffer))) == NULL)
 		return (fail_memory());
-	for (size_t size = SIZE_FIRST; error == EPERM && size >= SIZE_LEAST;
+	for (size_t size = SIZE_FIRST; error == EPERM && size >= SIZE_MIN;
 	     size /= 2) {
 		size_t i = 0;
 
@@ -162,7 +164,7 @@ queue_records(struct buffers *buffers, size_t end, struct queued *last)
 
 /*
  * The kernel tells of a loss only when it next writes there, which may be
- * never. So a buffer of news that is found full counts as one that has lost
+ * never. So a sideband buffer that is found full counts as one that has lost
  * some.
  */
 static bool
@@ -178,7 +180,7 @@ drain(struct buffers *buffers, size_t index)
 	size_t size = head - buffer->page->data_tail;
 	size_t start = buffer->page->data_tail % buffer->size;
 	size_t first = MIN(size, buffer->size - start);
-	struct queued last = { .cpu = index / 2, .is_news = index % 2 };
+	struct queued last = { .cpu = index / 2, .is_sideband = index % 2 };
 
 	if (size == 0)
 		return (true);
@@ -188,7 +190,7 @@ drain(struct buffers *buffers, size_t index)
 	memcpy(buffers->bytes + buffers->size + first, data, size - first);
 	__atomic_store_n(&buffer->page->data_tail, head, __ATOMIC_RELEASE);
 	queue_records(buffers, buffers->size + size, &last);
-	if (last.is_news && size + NEWS_MAX > buffer->size) {
+	if (last.is_sideband && size + SIDEBAND_MAX > buffer->size) {
 		memcpy(buffers->bytes + (last.offset = buffers->size), &gap,
 		    sizeof(gap));
 		buffers->queue[buffers->count++] = last;

@@ -3,8 +3,7 @@
  * records about processes, so that a flood of samples never costs a mapping.
  * Their records are queued, and delivered in order of time.
  */
-#ifndef LINUX_BUFFERS_H
-#define LINUX_BUFFERS_H
+#pragma once
 
 #include <poll.h>
 
@@ -17,7 +16,7 @@ struct queued {
 	uint64_t time;
 	size_t offset; /* in the queue's bytes */
 	unsigned cpu;
-	bool is_news;
+	bool is_sideband;
 };
 
 /* All zero is none. */
@@ -35,12 +34,12 @@ struct buffers {
 int buffers_map(struct buffers *buffers);
 
 /* What an event's output is to be set to. */
-int buffers_fd(const struct buffers *buffers, unsigned cpu, bool is_news);
+int buffers_fd(const struct buffers *buffers, unsigned cpu, bool is_sideband);
 
 /* Waits until a buffer fills or the descriptor can be read. */
 void buffers_wait(struct buffers *buffers, int fd, int milliseconds);
 
-/* Empties them into the queue. Fails for want of memory. */
+/* Empties them into the queue. Fails if out of memory. */
 bool buffers_drain(struct buffers *buffers);
 
 /* Hands out the queued records up to a time. */
@@ -50,5 +49,3 @@ void buffers_deliver(struct buffers *buffers, uint64_t time,
     void *context);
 
 void buffers_release(struct buffers *buffers);
-
-#endif

@@ -21,15 +21,11 @@
 #include "pmclog.h"
 #include "procfs.h"
 
-/* Events by pmcstat's names, and by perf's. */
-
 struct event_kind {
 	uint32_t type;
 	uint64_t config;
 	unsigned rate;
 };
-
-/* Lists the events that every CPU or the kernel has. */
 
 /* The default rate of events that are rarer than instructions. */
 #define RARE 65536
@@ -126,7 +122,7 @@ event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
 }
 
 uint32_t
-event_pmcid(const struct events *events, size_t index, unsigned cpu)
+event_pmcid(const struct perf_events *events, size_t index, unsigned cpu)
 {
 	return (events->all[index].spec.is_system ? system_pmcid(index, cpu) :
 						    process_pmcid(index));
@@ -159,7 +155,7 @@ opens(struct perf_event_attr attr, bool is_system)
 }
 
 bool
-event_is_clock(const struct event *event)
+event_is_clock(const struct sampled_event *event)
 {
 	return (event->attr.type == PERF_TYPE_SOFTWARE &&
 	    event->attr.config <= PERF_COUNT_SW_TASK_CLOCK);
@@ -180,7 +176,8 @@ means_no_counter(int error)
 }
 
 static void
-set_kind(struct event *event, const struct event_kind *kind, const char *name)
+set_kind(struct sampled_event *event, const struct event_kind *kind,
+    const char *name)
 {
 	event->attr.type = kind->type;
 	event->attr.config = kind->config;
@@ -191,7 +188,7 @@ set_kind(struct event *event, const struct event_kind *kind, const char *name)
 }
 
 static void
-fall_back_to_clock(struct event *event)
+fall_back_to_clock(struct sampled_event *event)
 {
 	char name[sizeof(event->name)];
 	struct event_kind clock;
@@ -205,7 +202,7 @@ fall_back_to_clock(struct event *event)
 
 /* After a failure. Returns false if nothing less will do. */
 static bool
-ask_less(struct event *event, struct denial *denial)
+ask_less(struct sampled_event *event, struct denial *denial)
 {
 	struct perf_event_attr *attr = &event->attr;
 
@@ -248,7 +245,7 @@ measure_cycles(const struct perf_event_attr *cycles)
 }
 
 static int
-settle_rate(struct event *event, bool quiet)
+settle_rate(struct sampled_event *event, bool quiet)
 {
 	uint64_t clock = event_is_clock(event) ? NANOSECONDS : 0, rate;
 	int status = spec_rate(&event->spec, event->attr.sample_period,
@@ -275,7 +272,7 @@ settle_rate(struct event *event, bool quiet)
 
 /* A denial is left if the kernel's mode had to be left out. */
 static int
-negotiate(struct event *event, unsigned depth, struct denial *denial)
+negotiate(struct sampled_event *event, unsigned depth, struct denial *denial)
 {
 	const struct event_spec *spec = &event->spec;
 	struct perf_event_attr *attr = &event->attr;
@@ -338,7 +335,7 @@ depth_for(const struct record_request *request)
 
 /* The kernel's own build ids are right even for a file that is gone. */
 static struct perf_event_attr
-news_event(void)
+sideband_event(void)
 {
 	struct perf_event_attr attr = event_dummy();
 
@@ -351,14 +348,15 @@ news_event(void)
 }
 
 int
-events_negotiate(struct events *events, const struct record_request *request)
+events_negotiate(struct perf_events *events,
+    const struct record_request *request)
 {
 	struct outbuf why = { .fd = OUTBUF_IN_MEMORY };
 	struct denial denial = { 0 };
 
-	*events = (struct events){ .count = request->events.count,
+	*events = (struct perf_events){ .count = request->events.count,
 		.depth = depth_for(request),
-		.news = news_event() };
+		.sideband = sideband_event() };
 	for (size_t i = 0; i < events->count; i++) {
 		int status;
 
@@ -376,8 +374,6 @@ events_negotiate(struct events *events, const struct record_request *request)
 	free(why.bytes);
 	return (EX_OK);
 }
-
-/* Tells a setting's refusal from a container's, and from a lack of counters. */
 
 struct denial
 denial_now(enum privilege needed)

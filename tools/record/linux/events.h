@@ -1,6 +1,5 @@
 /* The events that can be sampled, and how the kernel is asked for them. */
-#ifndef LINUX_EVENTS_H
-#define LINUX_EVENTS_H
+#pragma once
 
 #include <linux/perf_event.h>
 
@@ -10,7 +9,7 @@
 /* Of Linux 6.0, whose headers may be missing. */
 #define FORMAT_LOST (1U << 4)
 
-struct event {
+struct sampled_event {
 	struct event_spec spec;
 	char name[48];
 	uint32_t number;
@@ -18,32 +17,32 @@ struct event {
 	struct perf_event_attr attr;
 };
 
-struct events {
-	struct event all[EVENTS_MAX];
+struct perf_events {
+	struct sampled_event all[EVENTS_MAX];
 	size_t count;
 	unsigned depth;
 	struct perf_event_attr
-	    news; /* of processes and mappings, and no samples */
+	    sideband; /* of processes and mappings, and no samples */
 };
 
 /*
  * Finds what this system allows of `request`, and reports where that is less.
  * Returns a sysexits(3) status.
  */
-int events_negotiate(struct events *events,
+int events_negotiate(struct perf_events *events,
     const struct record_request *request);
 
-bool event_is_clock(const struct event *event);
+bool event_is_clock(const struct sampled_event *event);
 
 /* As perf_event_open(2). */
 int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu);
 
 /* The counter of an event on a CPU. */
-uint32_t event_pmcid(const struct events *events, size_t index, unsigned cpu);
+uint32_t event_pmcid(const struct perf_events *events, size_t index,
+    unsigned cpu);
 
 /* An event that counts nothing, on the clock of the others. */
 struct perf_event_attr event_dummy(void);
-
 
 /* Each is the highest perf_event_paranoid that allows it. */
 enum privilege {
@@ -66,5 +65,3 @@ void denial_describe(struct outbuf *out, struct denial denial);
 
 /* Explains why `event` cannot be sampled. Returns a sysexits(3) status. */
 int denial_report(const char *event, struct denial denial);
-
-#endif

@@ -55,7 +55,7 @@ by_address(const void *left, const void *right)
 	return (strcmp(a->name, b->name));
 }
 
-/* Returns false when memory runs out. A module's symbols come together. */
+/* Returns false if out of memory. A module's symbols come together. */
 static bool
 take_line(struct kallsyms *list, char *line)
 {

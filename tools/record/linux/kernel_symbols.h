@@ -1,6 +1,5 @@
 /* Notes the names of the kernel's functions, each when it is first sampled. */
-#ifndef TOOLS_RECORD_LINUX_KERNEL_SYMBOLS_H
-#define TOOLS_RECORD_LINUX_KERNEL_SYMBOLS_H
+#pragma once
 
 #include <stdio.h>
 
@@ -29,5 +28,3 @@ void kallsyms_release(struct kallsyms *list);
 /* Notes the names of the vdso's functions, which are in no file. */
 
 void vdso_note(struct log_writer *writer, uint64_t time);
-
-#endif

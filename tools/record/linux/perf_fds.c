@@ -32,48 +32,53 @@ open_on_any_core(struct perf_event_attr attr, pid_t tid, int cpu)
 }
 
 static int
-keep(struct taps *taps, struct tap tap)
+keep(struct perf_fds *perf_fds, struct perf_fd perf)
 {
-	uint32_t count = taps->ids.row_count;
-	struct tap *all = array_room(taps->all, count, sizeof(*all));
+	uint32_t count = perf_fds->ids.row_count;
+	struct perf_fd *all = array_room(perf_fds->all, count, sizeof(*all));
 	uint64_t id;
 
 	if (all == NULL)
 		return (ENOMEM);
-	taps->all = all;
-	if (ioctl(tap.fd, PERF_EVENT_IOC_SET_OUTPUT,
-		buffers_fd(taps->buffers, tap.cpu, tap.event == TAP_NEWS)) !=
-		0 ||
-	    ioctl(tap.fd, PERF_EVENT_IOC_ID, &id) != 0)
+	perf_fds->all = all;
+	if (ioctl(perf.fd, PERF_EVENT_IOC_SET_OUTPUT,
+		buffers_fd(perf_fds->buffers, perf.cpu,
+		    perf.event == PERF_FD_SIDEBAND)) != 0 ||
+	    ioctl(perf.fd, PERF_EVENT_IOC_ID, &id) != 0)
 		return (errno);
-	all[count] = tap;
-	return (table_add(&taps->ids, &id, sizeof(id), 0) == count ? 0 :
-								     ENOMEM);
+	all[count] = perf;
+	return (table_add(&perf_fds->ids, &id, sizeof(id), 0) == count ?
+		0 :
+		ENOMEM);
 }
 
 /* A CPU that is offline has no device. */
 static int
-open_on_cpus(struct taps *taps, unsigned event, pid_t tid, bool waits_for_exec)
+open_on_cpus(struct perf_fds *perf_fds, unsigned event, pid_t tid,
+    bool waits_for_exec)
 {
-	struct perf_event_attr attr = event == TAP_NEWS ?
-	    taps->events->news :
-	    taps->events->all[event].attr;
+	struct perf_event_attr attr = event == PERF_FD_SIDEBAND ?
+	    perf_fds->events->sideband :
+	    perf_fds->events->all[event].attr;
 	int error = 0;
 
 	attr.inherit = tid != ALL_THREADS;
 	attr.disabled = attr.enable_on_exec = waits_for_exec;
-	taps->failed = event == TAP_NEWS ? "processes" :
-					   taps->events->all[event].name;
-	for (unsigned cpu = 0; error == 0 && cpu < taps->buffers->cpus; cpu++) {
-		struct tap tap = { .cpu = cpu, .event = event };
+	perf_fds->failed = event == PERF_FD_SIDEBAND ?
+	    "processes" :
+	    perf_fds->events->all[event].name;
+	for (unsigned cpu = 0; error == 0 && cpu < perf_fds->buffers->cpus;
+	     cpu++) {
+		struct perf_fd perf = { .cpu = cpu, .event = event };
 
-		if (event != TAP_NEWS &&
-		    !cpu_is_chosen(&taps->events->all[event].spec.cpus, cpu))
+		if (event != PERF_FD_SIDEBAND &&
+		    !cpu_is_chosen(&perf_fds->events->all[event].spec.cpus,
+			cpu))
 			continue;
-		if ((tap.fd = open_on_any_core(attr, tid, (int)cpu)) < 0)
+		if ((perf.fd = open_on_any_core(attr, tid, (int)cpu)) < 0)
 			error = errno == ENODEV ? 0 : errno;
-		else if ((error = keep(taps, tap)) != 0)
-			close(tap.fd);
+		else if ((error = keep(perf_fds, perf)) != 0)
+			close(perf.fd);
 	}
 	return (error);
 }
@@ -82,56 +87,55 @@ open_on_cpus(struct taps *taps, unsigned event, pid_t tid, bool waits_for_exec)
  * News come first, so that a thread which inherits samples has inherited those.
  */
 int
-taps_open(struct taps *taps, pid_t tid, bool waits_for_exec)
+perf_fds_open(struct perf_fds *perf_fds, pid_t tid, bool waits_for_exec)
 {
 	bool is_system = tid == ALL_THREADS;
 	int error = 0;
 
-	if (is_system == taps->system_has_news)
-		error = open_on_cpus(taps, TAP_NEWS, tid, waits_for_exec);
-	for (unsigned i = 0; error == 0 && i < taps->events->count; i++)
-		if (taps->events->all[i].spec.is_system == is_system)
-			error = open_on_cpus(taps, i, tid, waits_for_exec);
+	if (is_system == perf_fds->system_has_sideband)
+		error = open_on_cpus(perf_fds, PERF_FD_SIDEBAND, tid,
+		    waits_for_exec);
+	for (unsigned i = 0; error == 0 && i < perf_fds->events->count; i++)
+		if (perf_fds->events->all[i].spec.is_system == is_system)
+			error = open_on_cpus(perf_fds, i, tid, waits_for_exec);
 	return (error);
 }
 
-const struct tap *
-taps_find(const struct taps *taps, uint64_t id)
+const struct perf_fd *
+perf_fds_find(const struct perf_fds *perf_fds, uint64_t id)
 {
-	uint32_t row = table_find(&taps->ids, &id, sizeof(id));
+	uint32_t row = table_find(&perf_fds->ids, &id, sizeof(id));
 
-	return (row == TABLE_NO_ROW ? NULL : &taps->all[row]);
+	return (row == TABLE_NO_ROW ? NULL : &perf_fds->all[row]);
 }
 
 void
-taps_stop(const struct taps *taps)
+perf_fds_stop(const struct perf_fds *perf_fds)
 {
-	for (uint32_t i = 0; i < taps->ids.row_count; i++)
-		if (taps->all[i].event != TAP_NEWS)
-			ioctl(taps->all[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+	for (uint32_t i = 0; i < perf_fds->ids.row_count; i++)
+		if (perf_fds->all[i].event != PERF_FD_SIDEBAND)
+			ioctl(perf_fds->all[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 uint64_t
-tap_lost(const struct tap *tap)
+perf_fd_lost(const struct perf_fd *perf)
 {
 	uint64_t values[2];
 
-	return (tap->event != TAP_NEWS &&
-		    read(tap->fd, values, sizeof(values)) == sizeof(values) ?
+	return (perf->event != PERF_FD_SIDEBAND &&
+		    read(perf->fd, values, sizeof(values)) == sizeof(values) ?
 		values[1] :
 		0);
 }
 
 void
-taps_release(struct taps *taps)
+perf_fds_release(struct perf_fds *perf_fds)
 {
-	for (uint32_t i = 0; i < taps->ids.row_count; i++)
-		close(taps->all[i].fd);
-	free(taps->all);
-	table_release(&taps->ids);
+	for (uint32_t i = 0; i < perf_fds->ids.row_count; i++)
+		close(perf_fds->all[i].fd);
+	free(perf_fds->all);
+	table_release(&perf_fds->ids);
 }
-
-/* Opens events on the targets' threads, and logs what /proc shows of them. */
 
 /*
  * A thread that one starts before it is reached inherits nothing, so the
@@ -141,7 +145,7 @@ taps_release(struct taps *taps)
 
 struct attachment {
 	const struct targets *targets;
-	struct taps *taps;
+	struct perf_fds *perf_fds;
 	struct table tried; /* threads */
 	size_t opened;
 };
@@ -152,7 +156,7 @@ judge_failure(const struct attachment *attachment,
 {
 	if (error != EACCES && error != EPERM) {
 		errno = error;
-		return (denial_report(attachment->taps->failed,
+		return (denial_report(attachment->perf_fds->failed,
 		    denial_now(PRIVILEGE_OWN)));
 	}
 	if (targets_have(attachment->targets, process->id))
@@ -182,7 +186,7 @@ attach_process(struct attachment *attachment, const struct proc_info *process)
 		if (error != 0 || thread->is_zombie ||
 		    attachment->tried.rows[row].count > 1)
 			continue;
-		error = taps_open(attachment->taps, thread->id, false);
+		error = perf_fds_open(attachment->perf_fds, thread->id, false);
 		attachment->opened += error == 0;
 		error = error == ESRCH ? 0 : error;
 	}
@@ -207,9 +211,10 @@ attach_family(struct attachment *attachment)
 }
 
 int
-targets_attach(struct targets *targets, struct taps *taps)
+targets_attach(struct targets *targets, struct perf_fds *perf_fds)
 {
-	struct attachment attachment = { .targets = targets, .taps = taps };
+	struct attachment attachment = { .targets = targets,
+		.perf_fds = perf_fds };
 	int status = attach_family(&attachment);
 	uint32_t tried = 0;
 

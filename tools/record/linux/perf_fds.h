@@ -2,8 +2,7 @@
  * The opened events: one for each thread or the system, each event and each
  * CPU.
  */
-#ifndef TOOLS_RECORD_LINUX_PERF_FDS_H
-#define TOOLS_RECORD_LINUX_PERF_FDS_H
+#pragma once
 
 #include "libpmclog/support/table.h"
 
@@ -11,22 +10,22 @@
 #include "procfs.h"
 #include "tools/record/targets.h"
 
-#define TAP_NEWS EVENTS_MAX
+#define PERF_FD_SIDEBAND EVENTS_MAX
 #define ALL_THREADS (-1)
 
-struct tap {
+struct perf_fd {
 	int fd;
 	unsigned cpu;
-	unsigned event; /* its index, or TAP_NEWS */
+	unsigned event; /* its index, or PERF_FD_SIDEBAND */
 };
 
 /* Set the first three members, and zero the rest. */
-struct taps {
-	const struct events *events;
+struct perf_fds {
+	const struct perf_events *events;
 	const struct buffers *buffers;
-	bool system_has_news; /* so threads need none of their own */
-	struct table ids;     /* a record's id -> its index in all */
-	struct tap *all;
+	bool system_has_sideband; /* so threads need none of their own */
+	struct table ids;	  /* a record's id -> its index in all */
+	struct perf_fd *all;
 	const char *failed; /* what could not be opened */
 };
 
@@ -34,24 +33,24 @@ struct taps {
  * Opens the events of the processes on a thread and on those that it starts, or
  * the events of the system on ALL_THREADS. Returns 0 or an errno value.
  */
-int taps_open(struct taps *taps, pid_t tid, bool waits_for_exec);
+int perf_fds_open(struct perf_fds *perf_fds, pid_t tid, bool waits_for_exec);
 
 /* That which a record's id stands for, or NULL. */
-const struct tap *taps_find(const struct taps *taps, uint64_t id);
+const struct perf_fd *perf_fds_find(const struct perf_fds *perf_fds,
+    uint64_t id);
 
-void taps_stop(const struct taps *taps);
+void perf_fds_stop(const struct perf_fds *perf_fds);
 
 /* How many samples it has lost in all; 0 if the kernel does not tell. */
-uint64_t tap_lost(const struct tap *tap);
+uint64_t perf_fd_lost(const struct perf_fd *perf);
 
-void taps_release(struct taps *taps);
-
+void perf_fds_release(struct perf_fds *perf_fds);
 
 /*
  * Opens the events on each thread of running `targets` and of their children.
  * Returns a sysexits(3) status.
  */
-int targets_attach(struct targets *targets, struct taps *taps);
+int targets_attach(struct targets *targets, struct perf_fds *perf_fds);
 
 /* Forgets the processes, so that they can be adopted again. */
 void targets_forget(struct targets *targets, struct tasks *tasks,
@@ -60,5 +59,3 @@ void targets_forget(struct targets *targets, struct tasks *tasks,
 /* Logs them and their children as they are now, or else all processes. */
 void targets_adopt(const struct targets *targets, struct tasks *tasks,
     uint64_t time, bool all);
-
-#endif

@@ -1,4 +1,4 @@
-/* Parses the files stat and status. */
+/* Parses the files stat, status and maps. */
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,8 +14,6 @@
 #include "tools/record/tasks.h"
 
 #include "procfs.h"
-
-/* Parses the file maps, which keeps to the memory that it was opened on. */
 
 /* Whether the line is of executable memory of the process's own. */
 static bool

@@ -1,6 +1,5 @@
 /* What /proc shows: settings, and processes, which may exit meanwhile. */
-#ifndef LINUX_PROCFS_H
-#define LINUX_PROCFS_H
+#pragma once
 
 #include "tools/record/proc.h"
 
@@ -16,7 +15,8 @@ field_of(const char *text, int index)
 }
 
 /*
- * The threads of a process, or with pid 0 all processes. Fails for no memory.
+ * The threads of a process, or with pid 0 all processes. Fails if out of
+ * memory.
  */
 bool procfs_list(struct proc_list *procs, int32_t pid);
 
@@ -32,5 +32,3 @@ void procfs_program(int32_t pid, char path[LOG_WRITER_PATH_MAX]);
  */
 void procfs_adopt(struct tasks *tasks, uint64_t time,
     const struct proc_info *process);
-
-#endif

@@ -1,10 +1,8 @@
-/* Takes the kernel's samples, and its records of lost ones. */
+/* Logs the kernel's records: samples, losses, processes and mappings. */
 #include "libpmclog/support/cursor.h"
 
 #include "sampler.h"
 #include "tools/record/tasks.h"
-
-/* Takes the kernel's records about processes and mappings. */
 
 /* Of Linux 5.12, whose headers may be missing. */
 #define MISC_BUILD_ID (1 << 14)
@@ -72,7 +70,7 @@ take_task(struct tasks *tasks, uint64_t time, struct cursor c, bool is_fork)
 
 /* After a gap nothing is sure, and no name is better than a wrong one. */
 void
-take_news(struct sampler *sampler, const struct perf_event_header *header,
+log_sideband(struct sampler *sampler, const struct perf_event_header *header,
     uint64_t time)
 {
 	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
@@ -107,7 +105,10 @@ struct perf_chain {
 	uint32_t depth, kernel_depth;
 };
 
-/* Marks among the addresses say whose they are. A guest's are left out. */
+/*
+ * Marks among the addresses say whose they are. A virtual machine's are left
+ * out.
+ */
 static void
 read_chain(struct cursor *c, struct perf_chain *chain)
 {
@@ -186,8 +187,8 @@ note_kernel_frames(struct sampler *sampler, uint64_t time,
  * Of the events that one thread has twice, the first to be heard from counts.
  */
 static bool
-is_repeat(struct sampler *sampler, struct lwp *thread, const struct tap *tap,
-    uint64_t id)
+is_repeat(struct sampler *sampler, struct lwp *thread,
+    const struct perf_fd *perf, uint64_t id)
 {
 	size_t events = sampler->events.count;
 	uint64_t *source;
@@ -199,7 +200,7 @@ is_repeat(struct sampler *sampler, struct lwp *thread, const struct tap *tap,
 		    sizeof(id));
 	if (!log_writer_has_memory(sampler->writer, thread->sources != NULL))
 		return (false);
-	source = &thread->sources[tap->cpu * events + tap->event];
+	source = &thread->sources[perf->cpu * events + perf->event];
 	if (*source == 0)
 		*source = id;
 	return (*source != id);
@@ -211,19 +212,19 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 	int32_t pid = (int32_t)cursor_get32(&c),
 		tid = (int32_t)cursor_get32(&c);
 	uint64_t time = cursor_get64(&c), id = cursor_get64(&c);
-	const struct tap *tap = taps_find(&sampler->taps, id);
+	const struct perf_fd *perf = perf_fds_find(&sampler->perf_fds, id);
 	struct task *task = tasks_find(&sampler->tasks, pid);
 	const struct event_spec *spec;
 	struct perf_chain chain;
 	bool is_user;
 
-	if (tap == NULL || time < sampler->ready ||
+	if (perf == NULL || time < sampler->ready ||
 	    (double)time / 1e9 > sampler->recording->end)
 		return;
-	spec = &sampler->events.all[tap->event].spec;
+	spec = &sampler->events.all[perf->event].spec;
 	if (!spec->is_system &&
 	    ((!spec->follows && !targets_have(&sampler->targets, pid)) ||
-		is_repeat(sampler, task_thread(task, tid), tap, id)))
+		is_repeat(sampler, task_thread(task, tid), perf, id)))
 		return;
 	read_chain(&c, &chain);
 	is_user = chain.depth > 0 ?
@@ -233,34 +234,34 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 		tasks_finish_exec(&sampler->tasks, task, 0);
 	if (!is_user && !spec->has_user_frames)
 		chain.depth = chain.kernel_depth;
-	trim_user_frames(sampler, task, &chain, tap->event);
+	trim_user_frames(sampler, task, &chain, perf->event);
 	note_kernel_frames(sampler, time, &chain);
 	LOG_WRITE(sampler->writer, CALLCHAIN, time, pid, tid,
-	    .pmcid = event_pmcid(&sampler->events, tap->event, tap->cpu),
-	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = tap->cpu,
+	    .pmcid = event_pmcid(&sampler->events, perf->event, perf->cpu),
+	    .flags = is_user ? PMCLOG_SAMPLE_USER : 0, .cpu = perf->cpu,
 	    .pcs = chain.pcs, .depth = chain.depth);
 	log_writer_has_memory(sampler->writer,
-	    stats_count_sample(&sampler->stats, tap->event, tap->cpu,
+	    stats_count_sample(&sampler->stats, perf->event, perf->cpu,
 		chain.depth, pid == 0 && !is_user));
 }
 
 /* The events of a CPU share its buffer, so the number is that of them all. */
 static void
-log_loss(struct sampler *sampler, uint64_t time, const struct tap *tap,
+log_loss(struct sampler *sampler, uint64_t time, const struct perf_fd *perf,
     uint64_t count)
 {
 	if (count == 0)
 		return;
 	sampler->stats.lost += count;
 	log_writer_drops(sampler->writer, time,
-	    event_pmcid(&sampler->events, tap->event, tap->cpu), tap->cpu,
+	    event_pmcid(&sampler->events, perf->event, perf->cpu), perf->cpu,
 	    count);
 }
 
 /* A throttled event takes no samples for a while, and none are counted. */
 void
-take_sample(struct sampler *sampler, const struct perf_event_header *header,
-    const struct queued *queued)
+log_sample_record(struct sampler *sampler,
+    const struct perf_event_header *header, const struct queued *queued)
 {
 	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
 	    !HOST_IS_LITTLE_ENDIAN);
@@ -268,13 +269,13 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 	if (header->type == PERF_RECORD_SAMPLE) {
 		log_sample(sampler, c, header->misc);
 	} else if (header->type == PERF_RECORD_LOST) {
-		const struct tap *tap = taps_find(&sampler->taps,
+		const struct perf_fd *perf = perf_fds_find(&sampler->perf_fds,
 		    cursor_get64(&c));
 		uint64_t count = cursor_get64(&c);
 
 		sampler->lost[queued->cpu] += count;
-		if (tap != NULL)
-			log_loss(sampler, queued->time, tap, count);
+		if (perf != NULL)
+			log_loss(sampler, queued->time, perf, count);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
 		LOG_WRITE(sampler->writer, DROPNOTIFY, queued->time,
 		    .dropped = 0);
@@ -288,14 +289,14 @@ take_sample(struct sampler *sampler, const struct perf_event_header *header,
 void
 log_last_losses(struct sampler *sampler, uint64_t time)
 {
-	const struct taps *taps = &sampler->taps;
+	const struct perf_fds *perf_fds = &sampler->perf_fds;
 
-	for (uint32_t i = 0; i < taps->ids.row_count; i++) {
-		const struct tap *tap = &taps->all[i];
-		uint64_t lost = tap_lost(tap);
-		uint64_t logged = MIN(lost, sampler->lost[tap->cpu]);
+	for (uint32_t i = 0; i < perf_fds->ids.row_count; i++) {
+		const struct perf_fd *perf = &perf_fds->all[i];
+		uint64_t lost = perf_fd_lost(perf);
+		uint64_t logged = MIN(lost, sampler->lost[perf->cpu]);
 
-		sampler->lost[tap->cpu] -= logged;
-		log_loss(sampler, time, tap, lost - logged);
+		sampler->lost[perf->cpu] -= logged;
+		log_loss(sampler, time, perf, lost - logged);
 	}
 }

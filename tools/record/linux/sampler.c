@@ -16,10 +16,10 @@
 /* The log is written so often, in seconds. */
 #define ROUND 0.1
 
-/* A record reaches its buffer within so many nanoseconds of its stamp. */
+/* A record reaches its buffer within this many nanoseconds of its stamp. */
 #define SETTLING 20000000
 
-/* JIT files are sought so often, in nanoseconds. */
+/* JIT files are searched for this often, in nanoseconds. */
 #define JIT_LOOK NANOSECONDS
 
 static bool
@@ -29,11 +29,12 @@ is_attached(const struct sampler *sampler)
 }
 
 static int
-open_taps(struct sampler *sampler, pid_t tid, enum privilege needed)
+open_perf_fds(struct sampler *sampler, pid_t tid, enum privilege needed)
 {
-	if ((errno = taps_open(&sampler->taps, tid, tid != ALL_THREADS)) == 0)
+	if ((errno = perf_fds_open(&sampler->perf_fds, tid,
+		 tid != ALL_THREADS)) == 0)
 		return (EX_OK);
-	return (denial_report(sampler->taps.failed, denial_now(needed)));
+	return (denial_report(sampler->perf_fds.failed, denial_now(needed)));
 }
 
 static int
@@ -46,13 +47,13 @@ open_process_events(struct sampler *sampler)
 		status = targets_add(&sampler->targets, child);
 		return (status != EX_OK ?
 			status :
-			open_taps(sampler, child, PRIVILEGE_OWN));
+			open_perf_fds(sampler, child, PRIVILEGE_OWN));
 	}
 	status = targets_find(&sampler->targets,
 	    &sampler->recording->request->targets);
 	return (status != EX_OK ?
 		status :
-		targets_attach(&sampler->targets, &sampler->taps));
+		targets_attach(&sampler->targets, &sampler->perf_fds));
 }
 
 static int
@@ -63,9 +64,9 @@ open_events(struct sampler *sampler)
 
 	if (status != EX_OK)
 		return (status);
-	sampler->taps = (struct taps){ .events = &sampler->events,
+	sampler->perf_fds = (struct perf_fds){ .events = &sampler->events,
 		.buffers = &sampler->buffers,
-		.system_has_news = request_has(request, true) };
+		.system_has_sideband = request_has(request, true) };
 	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||
 	    (status = buffers_map(&sampler->buffers)) != EX_OK)
 		return (status);
@@ -76,7 +77,7 @@ open_events(struct sampler *sampler)
 		status = spec_check_cpus(&request->events.all[i],
 		    sampler->buffers.cpus);
 	if (status == EX_OK && request_has(request, true))
-		status = open_taps(sampler, ALL_THREADS, PRIVILEGE_SYSTEM);
+		status = open_perf_fds(sampler, ALL_THREADS, PRIVILEGE_SYSTEM);
 	if (status == EX_OK && request_has(request, false))
 		status = open_process_events(sampler);
 	return (status);
@@ -85,7 +86,7 @@ open_events(struct sampler *sampler)
 static void
 log_counter(struct sampler *sampler, uint64_t time, size_t index, unsigned cpu)
 {
-	const struct event *event = &sampler->events.all[index];
+	const struct sampled_event *event = &sampler->events.all[index];
 
 	LOG_WRITE(sampler->writer, PMCALLOCATEDYN, time,
 	    .pmcid = event_pmcid(&sampler->events, index, cpu),
@@ -113,27 +114,27 @@ log_attachments(struct sampler *sampler, uint64_t time, size_t index)
 		LOG_WRITE(sampler->writer, PMCATTACH, time, pid, .pmcid = pmcid,
 		    .text = path);
 	}
-	if (!sampler->taps.system_has_news)
+	if (!sampler->perf_fds.system_has_sideband)
 		sampler->tasks.exec_pmcid = pmcid;
 }
 
 static void
 log_counters(struct sampler *sampler, uint64_t time)
 {
-	const struct events *events = &sampler->events;
+	const struct perf_events *events = &sampler->events;
 
 	log_writer_note(sampler->writer, time,
 	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = events->depth });
-	for (uint32_t i = 0; i < sampler->taps.ids.row_count; i++) {
-		const struct tap *tap = &sampler->taps.all[i];
+	for (uint32_t i = 0; i < sampler->perf_fds.ids.row_count; i++) {
+		const struct perf_fd *perf = &sampler->perf_fds.all[i];
 
-		if (tap->event != TAP_NEWS &&
-		    events->all[tap->event].spec.is_system)
-			log_counter(sampler, time, tap->event, tap->cpu);
+		if (perf->event != PERF_FD_SIDEBAND &&
+		    events->all[perf->event].spec.is_system)
+			log_counter(sampler, time, perf->event, perf->cpu);
 	}
 	sampler->stats.depth = events->depth;
 	for (size_t i = 0; i < events->count; i++) {
-		const struct event *event = &events->all[i];
+		const struct sampled_event *event = &events->all[i];
 
 		snprintf(sampler->stats.events[i].name, EVENT_NAME_SIZE, "%s",
 		    event->name);
@@ -153,7 +154,7 @@ log_counters(struct sampler *sampler, uint64_t time)
 static void
 log_start(struct sampler *sampler, uint64_t time)
 {
-	bool is_system = sampler->taps.system_has_news;
+	bool is_system = sampler->perf_fds.system_has_sideband;
 
 	log_writer_start(sampler->writer, time);
 	log_counters(sampler, time);
@@ -171,10 +172,10 @@ static void
 take(void *context, const struct perf_event_header *header,
     const struct queued *queued)
 {
-	if (queued->is_news)
-		take_news(context, header, queued->time);
+	if (queued->is_sideband)
+		log_sideband(context, header, queued->time);
 	else
-		take_sample(context, header, queued);
+		log_sample_record(context, header, queued);
 }
 
 static void
@@ -197,10 +198,10 @@ close_gap(struct sampler *sampler)
 	catch_up(sampler, time);
 	sampler->has_gap = false;
 	targets_adopt(&sampler->targets, &sampler->tasks, time,
-	    sampler->taps.system_has_news);
+	    sampler->perf_fds.system_has_sideband);
 }
 
-/* A zombie answers a signal, and the news of an exit can be lost. */
+/* A zombie answers a signal, and the record of an exit can be lost. */
 static bool
 has_target_left(const struct sampler *sampler)
 {
@@ -265,7 +266,7 @@ log_end(struct sampler *sampler)
 {
 	uint64_t time;
 
-	taps_stop(&sampler->taps);
+	perf_fds_stop(&sampler->perf_fds);
 	catch_up(sampler, time = host_nanoseconds());
 	for (struct task *task = sampler->tasks.all; task != NULL;
 	     task = task->hh.next)
@@ -301,7 +302,7 @@ sample_events(struct recording *recording)
 		log_end(&sampler);
 	}
 	stats_release(&sampler.stats);
-	taps_release(&sampler.taps);
+	perf_fds_release(&sampler.perf_fds);
 	buffers_release(&sampler.buffers);
 	tasks_release(&sampler.tasks);
 	kallsyms_release(&sampler.kallsyms);

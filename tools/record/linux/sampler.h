@@ -1,6 +1,5 @@
 /* The state of a recording through perf_event_open(2), and its steps. */
-#ifndef LINUX_SAMPLER_H
-#define LINUX_SAMPLER_H
+#pragma once
 
 #include "tools/record/stats.h"
 
@@ -10,28 +9,25 @@
 struct sampler {
 	struct recording *recording;
 	struct log_writer *writer;
-	struct events events;
+	struct perf_events events;
 	struct buffers buffers;
-	struct taps taps;
+	struct perf_fds perf_fds;
 	struct targets targets;
 	struct tasks tasks;
 	struct kallsyms kallsyms;
 	bool has_read_kallsyms;
-	bool has_gap; /* in the sideband; adopt the processes again */
-	uint64_t
-	    ready; /* earlier samples may lack their mappings */
+	bool has_gap;	/* in the sideband; adopt the processes again */
+	uint64_t ready; /* earlier samples may lack their mappings */
 	uint64_t *lost; /* by CPU, as logged */
 	uint64_t throttlings, gaps;
 	struct record_stats stats;
 };
 
 /* These log one of the kernel's records. */
-void take_news(struct sampler *sampler, const struct perf_event_header *header,
-    uint64_t time);
-void take_sample(struct sampler *sampler,
+void log_sideband(struct sampler *sampler,
+    const struct perf_event_header *header, uint64_t time);
+void log_sample_record(struct sampler *sampler,
     const struct perf_event_header *header, const struct queued *queued);
 
 /* Logs the losses that the kernel has had no occasion to report. */
 void log_last_losses(struct sampler *sampler, uint64_t time);
-
-#endif

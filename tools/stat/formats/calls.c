@@ -1,5 +1,6 @@
 /* Replays a profile. Each stack is taken apart only the first time. */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 
 #include "calls.h"
 
@@ -34,7 +35,7 @@ struct finder {
 	uint64_t *last;	   /* by cost, the number of its latest sample */
 };
 
-/* The frames at an address of a named frame, or none; -1 for no memory. */
+/* The frames at an address of a named frame, or none; -1 if out of memory. */
 static int
 source_at(const struct frame *frame, uint64_t vaddr,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
@@ -45,11 +46,11 @@ source_at(const struct frame *frame, uint64_t vaddr,
 	    PMCIMAGE_INLINES | PMCIMAGE_LINES, frames));
 }
 
-/* Those that return a number give NO_ITEM when memory runs out. */
+/* Those that return a number give NO_ITEM if out of memory. */
 static uint32_t
 add_function(struct finder *finder, struct function_key key, uint32_t line)
 {
-	struct function function = { .frame = key.frame,
+	struct stat_function function = { .frame = key.frame,
 		.inlined = key.inlined,
 		.position = { .file = key.file, .line = line },
 		.sites = { .first = NO_ITEM },
@@ -57,7 +58,7 @@ add_function(struct finder *finder, struct function_key key, uint32_t line)
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
 	uint32_t row = table_add(&finder->functions, &key, sizeof(key), 0);
 	struct calls *calls = finder->calls;
-	struct function *all;
+	struct stat_function *all;
 	int count = 0;
 
 	if (row != calls->function_count)
@@ -75,14 +76,15 @@ add_function(struct finder *finder, struct function_key key, uint32_t line)
 }
 
 static uint32_t
-add_item(struct finder *finder, struct item_key key, struct item item)
+add_item(struct finder *finder, struct item_key key, struct call_item item)
 {
 	uint32_t next = finder->items.row_count;
 	uint32_t row = table_add(&finder->items, &key, sizeof(key), 0);
-	struct function *function = &finder->calls->functions[key.function];
+	struct stat_function *function =
+	    &finder->calls->functions[key.function];
 	struct item_list *list = key.is_call ? &function->calls :
 					       &function->sites;
-	struct item *all;
+	struct call_item *all;
 
 	if (row != next)
 		return (row);
@@ -134,7 +136,7 @@ charge_call(struct finder *finder, uint32_t *caller, uint32_t callee,
 	return (callee != NO_ITEM &&
 	    charge(finder,
 		(struct cost_key){ .item = add_item(finder, key,
-				       (struct item){ .callee = callee }),
+				       (struct call_item){ .callee = callee }),
 		    .group = group }));
 }
 
@@ -144,7 +146,7 @@ charge_leaf(struct finder *finder, uint32_t function, const struct stack *stack)
 	const struct frame *leaf =
 	    &finder->profile->frames.all[stack_leaf(stack)];
 	struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX];
-	struct item site = { .vaddr = leaf->place.vaddr };
+	struct call_item site = { .vaddr = leaf->place.vaddr };
 	int count = source_at(leaf, site.vaddr, frames);
 	const struct pmcimage_frame *inner = &frames[count > 0 ? count - 1 : 0];
 
@@ -213,7 +215,7 @@ visit(void *context, const struct stack *stack,
 	for (uint32_t i = 0; i < bill->count; i++) {
 		uint32_t row = finder->rows[bill->first + i];
 		const struct cost_key *key = table_key(costs, row);
-		struct item *item = &finder->calls->items[key->item];
+		struct call_item *item = &finder->calls->items[key->item];
 
 		costs->rows[row].count++;
 		item->calls += item->calls == 0 ||
@@ -233,7 +235,7 @@ calls_find(struct calls *calls, const struct profile *profile)
 		.bills = array_new(profile->stacks.count, sizeof(struct bill)),
 		.samples = array_new(profile->labels.row_count,
 		    sizeof(uint64_t)) };
-	struct pmclog_error error = { .fault = PMCLOG_FAULT_MEMORY };
+	struct pmclog_error error = memory_error();
 
 	*calls = (struct calls){ 0 };
 	if (finder.first_frames != NULL && finder.numbers != NULL &&

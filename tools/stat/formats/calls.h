@@ -3,8 +3,7 @@
  * order of first appearance, with what they cost on each counter. A chain ends
  * at its first caller in no image.
  */
-#ifndef STAT_FORMATS_CALLS_H
-#define STAT_FORMATS_CALLS_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 
@@ -19,7 +18,7 @@ struct item_list {
 };
 
 /* Code that was inlined into a function counts as a callee of that. */
-struct function {
+struct stat_function {
 	const struct frame *frame; /* NULL in the root */
 	const char *inlined;	   /* the symbol of that code, or NULL */
 	struct pmcimage_position position; /* of its start */
@@ -27,7 +26,7 @@ struct function {
 };
 
 /* An address that was sampled, or a call. */
-struct item {
+struct call_item {
 	uint32_t next;
 	uint32_t line; /* of an address */
 	uint64_t vaddr;
@@ -42,9 +41,9 @@ struct cost_key {
 };
 
 struct calls {
-	struct function *functions;
+	struct stat_function *functions;
 	uint32_t function_count;
-	struct item *items;
+	struct call_item *items;
 	struct table costs;
 };
 
@@ -64,5 +63,3 @@ bool calls_merge_groups(struct calls *calls, const uint32_t *targets);
 struct cost_key *calls_list_costs(const struct calls *calls);
 
 void calls_release(struct calls *calls);
-
-#endif

@@ -1,4 +1,3 @@
-/* Fills in a ledger. */
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"

@@ -1,6 +1,5 @@
 /* How much of a log could be placed and named, over one profile or many. */
-#ifndef STAT_FORMATS_CONVERSION_STATS_H
-#define STAT_FORMATS_CONVERSION_STATS_H
+#pragma once
 
 #include "image_list.h"
 #include "libimage/profile/profile.h"
@@ -17,9 +16,7 @@ struct conversion_stats {
 void conversion_stats_add_samples(struct conversion_stats *conversion,
     const struct profile *profile);
 
-/* Counts those from an offset on. Returns false when memory runs out. */
+/* Counts those from an offset on. Returns false if out of memory. */
 bool conversion_stats_add_execs(struct conversion_stats *conversion,
     const struct pmclog_file *log, uint64_t offset,
     const struct image_list *image_list);
-
-#endif

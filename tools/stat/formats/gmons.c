@@ -1,4 +1,4 @@
-/* Sorts a profile's leaves and arcs into files. */
+/* Sorts a profile's leaves and arcs into gmon files, and names those. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ struct planner {
 
 /*
  * A sample counts as the part that its rate is of its event's highest. If one
- * rate is not known, all count alike. Returns NULL when memory runs out.
+ * rate is not known, all count alike. Returns NULL if out of memory.
  */
 static uint64_t *
 weigh_groups(const struct table *groups, const uint32_t *events)
@@ -141,7 +141,7 @@ static bool
 add_trees(const struct planner *planner, uint32_t depth)
 {
 	struct node *roots = tree_build(planner->profile,
-	    &(struct tree_task){ .depth = depth });
+	    &(struct tree_options){ .depth = depth });
 	bool ok = roots != NULL;
 
 	for (uint32_t i = 0; ok && i < planner->profile->labels.row_count; i++)
@@ -235,8 +235,6 @@ gmons_release(struct gmons *gmons)
 	free(gmons->all);
 	free(gmons->marks);
 }
-
-/* Gives gmon files and their directories safe and distinct names. */
 
 /* It leaves room for a number and the extension. */
 #define STEM_MAX (NAME_MAX - 32)

@@ -1,6 +1,5 @@
 /* The gmon files of a profile: one for each event and sampled image. */
-#ifndef STAT_FORMATS_GMONS_H
-#define STAT_FORMATS_GMONS_H
+#pragma once
 
 #include <limits.h>
 
@@ -52,8 +51,8 @@ struct gmons {
 };
 
 /*
- * Arcs reach up to depth frames from a leaf. Returns false when memory runs
- * out. Release the files either way.
+ * Arcs reach up to depth frames from a leaf. Returns false if out of memory.
+ * Release the files either way.
  */
 bool gmons_plan(struct gmons *gmons, const struct profile *profile,
     const struct image_list *image_list, uint32_t depth, bool wide);
@@ -90,5 +89,3 @@ gmon_confuses_gprof(const struct gmon *gmon)
 
 /* Whether a bucket has more samples than its counter can hold. */
 bool gmon_overflows(const struct gmon *gmon);
-
-#endif

@@ -1,6 +1,5 @@
 /* The distinct images that a set has searched for, sampled or not. */
-#ifndef STAT_FORMATS_IMAGE_LIST_H
-#define STAT_FORMATS_IMAGE_LIST_H
+#pragma once
 
 #include "pmcimage.h"
 
@@ -28,5 +27,3 @@ size_t image_list_index(const struct image_list *image_list,
 bool image_list_has_file(const struct image_list *image_list, const char *path);
 
 void image_list_release(struct image_list *image_list);
-
-#endif

@@ -4,12 +4,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "calls.h"
 #include "libpmclog/support/array.h"
-
-#include "statstyle.h"
+#include "libpmclog/support/error.h"
 #include "tools/formats/digits.h"
 #include "tools/formats/phrases.h"
+
+#include "calls.h"
+#include "statstyle.h"
 
 #define EVENT_LENGTH_MAX 39
 
@@ -87,7 +88,7 @@ put_value(struct writer *writer, const char *key)
 }
 
 static void
-put_names(struct writer *writer, const struct function *function,
+put_names(struct writer *writer, const struct stat_function *function,
     bool is_callee)
 {
 	const char *file = function->position.file;
@@ -109,7 +110,7 @@ put_names(struct writer *writer, const struct function *function,
 }
 
 static uint64_t
-start_of(const struct function *function)
+start_of(const struct stat_function *function)
 {
 	return (function->frame == NULL ? 0 : function->frame->function.start);
 }
@@ -137,9 +138,9 @@ put_costs(struct writer *writer, uint64_t vaddr, uint32_t line, uint32_t item)
 }
 
 static void
-put_self(struct writer *writer, const struct function *function)
+put_self(struct writer *writer, const struct stat_function *function)
 {
-	const struct item *items = writer->calls.items;
+	const struct call_item *items = writer->calls.items;
 
 	if (function->frame == NULL) {
 		OUTBUF_PUT(writer->out, "fn=root\n");
@@ -158,10 +159,11 @@ put_self(struct writer *writer, const struct function *function)
 static void
 put_call(struct writer *writer, uint32_t index, uint64_t calls)
 {
-	const struct item *call = &writer->calls.items[index];
-	const struct function *caller =
+	const struct call_item *call = &writer->calls.items[index];
+	const struct stat_function *caller =
 	    &writer->calls.functions[call->function];
-	const struct function *callee = &writer->calls.functions[call->callee];
+	const struct stat_function *callee =
+	    &writer->calls.functions[call->callee];
 
 	put_names(writer, callee, true);
 	outbuf_printf(writer->out,
@@ -179,7 +181,8 @@ put_functions(struct writer *writer, uint32_t *queue, bool *is_queued)
 	queue[0] = CALLS_ROOT;
 	for (size_t at = 0, end = 1; at < end && writer->out->error == 0;
 	     at++) {
-		const struct function *function = &calls->functions[queue[at]];
+		const struct stat_function *function =
+		    &calls->functions[queue[at]];
 
 		put_self(writer, function);
 		for (uint32_t i = function->calls.first; i != NO_ITEM;
@@ -194,7 +197,7 @@ put_functions(struct writer *writer, uint32_t *queue, bool *is_queued)
 	}
 }
 
-/* Each function below that returns a bool fails only if memory runs out. */
+/* Each function below that returns a bool fails only if out of memory. */
 static bool
 put_one_part(struct writer *writer)
 {
@@ -216,7 +219,7 @@ put_one_part(struct writer *writer)
 static void
 put_item(struct writer *writer, struct cost_key key, uint32_t *function)
 {
-	const struct item *item = &writer->calls.items[key.item];
+	const struct call_item *item = &writer->calls.items[key.item];
 	uint64_t cost = calls_cost(&writer->calls, key.item, key.group);
 
 	if (item->function != *function && item->function == CALLS_ROOT)
@@ -289,7 +292,7 @@ stat_calltree_replay(struct outbuf *out, const struct profile *profile,
 	struct pmclog_error error = calls_find(&writer.calls, profile);
 
 	(void)stat;
-	if (error.fault == PMCLOG_FAULT_NONE) {
+	if (!is_error(error)) {
 		outbuf_puts(out, "version: 1\ncreator: pmcstat\n");
 		if (!plan_columns(&writer) ||
 		    !(writer.column_count > COLUMNS_MAX ?

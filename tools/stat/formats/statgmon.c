@@ -21,7 +21,8 @@ usual_bucket_size(const struct pmcimage_code *code)
 }
 
 /*
- * 1 if a function starts inside the bucket of a vaddr, or 0; -1 for no memory.
+ * 1 if a function starts inside the bucket of a vaddr, or 0; -1 if out of
+ * memory.
  */
 static int
 is_shared(const struct gmon *gmon, struct pmcimage *image, uint64_t vaddr)

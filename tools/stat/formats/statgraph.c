@@ -74,7 +74,7 @@ stat_graph_write(struct outbuf *out, const struct profile *profile,
     const struct stat_style *stat)
 {
 	struct node *roots = tree_build(profile,
-	    &(struct tree_task){ .depth = stat->depth,
+	    &(struct tree_options){ .depth = stat->depth,
 		.leaf_addresses = stat->leaf_addresses || stat->leaf_offsets });
 
 	if (roots == NULL) {

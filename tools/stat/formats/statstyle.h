@@ -1,6 +1,5 @@
 /* The output formats of pmcstat and pmc, and their settings. */
-#ifndef STAT_FORMATS_STATSTYLE_H
-#define STAT_FORMATS_STATSTYLE_H
+#pragma once
 
 #include "conversion_stats.h"
 
@@ -58,5 +57,3 @@ render_function stat_chains_render, stat_pcs_render;
 /* Reads the log again, for the order of its samples, and returns its error. */
 struct pmclog_error stat_calltree_replay(struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat);
-
-#endif

@@ -110,7 +110,7 @@ stat_top_write(struct outbuf *out, const struct profile *profile,
 	struct top_view view;
 
 	if (top_view_start(&view, out, profile, stat,
-		(struct tree_task){ .depth = stat->depth,
+		(struct tree_options){ .depth = stat->depth,
 		    .direct_only = true,
 		    .leaf_addresses = stat->leaf_addresses ||
 			stat->leaf_offsets }))
@@ -248,7 +248,7 @@ stat_top_tree_write(struct outbuf *out, const struct profile *profile,
 	struct top_view view;
 
 	if (top_view_start(&view, out, profile, stat,
-		(struct tree_task){ .to_callees = true }))
+		(struct tree_options){ .to_callees = true }))
 		put_tree_table(&view);
 	free(view.root);
 }

@@ -137,7 +137,7 @@ weigh(uint64_t *weights, const struct table *groups, const bool *shown)
 bool
 top_view_start(struct top_view *view, struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat,
-    struct tree_task task)
+    struct tree_options task)
 {
 	bool *shown = array_new(profile->labels.row_count, sizeof(*shown));
 	uint64_t *weights = array_new(profile->labels.row_count,

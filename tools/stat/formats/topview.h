@@ -1,6 +1,5 @@
 /* What the two top views of pmcstat share. */
-#ifndef STAT_FORMATS_TOPVIEW_H
-#define STAT_FORMATS_TOPVIEW_H
+#pragma once
 
 #include "libpmclog/support/array.h"
 #include "tree.h"
@@ -25,7 +24,7 @@ struct top_view {
  */
 bool top_view_start(struct top_view *view, struct outbuf *out,
     const struct profile *profile, const struct stat_style *stat,
-    struct tree_task task);
+    struct tree_options task);
 
 /* In percent of the root's samples. */
 double top_view_share(const struct top_view *view, uint64_t count);
@@ -37,7 +36,7 @@ void top_view_put(const struct top_view *view, const char *figure,
 /* The first column of a row. */
 void top_view_put_share(const struct top_view *view, uint64_t count);
 
-/* How wide a string is at most, if it is cut to so many columns. */
+/* How wide a string is at most, if it is cut to this many columns. */
 static inline size_t
 top_columns(const char *string, size_t most)
 {
@@ -45,5 +44,3 @@ top_columns(const char *string, size_t most)
 
 	return (MIN(columns, most));
 }
-
-#endif

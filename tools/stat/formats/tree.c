@@ -18,7 +18,7 @@ struct path {
 
 struct builder {
 	const struct frames *frames;
-	const struct tree_task *task;
+	const struct tree_options *task;
 	uint32_t *functions;
 	struct table paths;
 };
@@ -28,7 +28,7 @@ static uint32_t
 list_frames(const struct builder *builder, const struct stack *stack,
     uint32_t frames[PMCLOG_DEPTH_MAX])
 {
-	const struct tree_task *task = builder->task;
+	const struct tree_options *task = builder->task;
 	uint32_t count = 0, leaf = stack_leaf(stack), depth = stack->depth;
 
 	if (task->depth != 0 && task->depth < depth)
@@ -48,7 +48,7 @@ list_frames(const struct builder *builder, const struct stack *stack,
 static bool
 add_stack(struct builder *builder, const struct stack *stack)
 {
-	const struct tree_task *task = builder->task;
+	const struct tree_options *task = builder->task;
 	struct step step = { .parent = NO_PARENT,
 		.frame = task->groups == NULL ? stack->group : 0 };
 	uint32_t frames[PMCLOG_DEPTH_MAX], count;
@@ -129,7 +129,7 @@ make_nodes(struct builder *builder, uint32_t roots)
 }
 
 struct node *
-tree_build(const struct profile *profile, const struct tree_task *task)
+tree_build(const struct profile *profile, const struct tree_options *task)
 {
 	struct builder builder = { .frames = &profile->frames,
 		.task = task,

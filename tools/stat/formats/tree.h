@@ -2,8 +2,7 @@
  * The stacks of a profile by symbol, as trees of functions: from each leaf to
  * its callers, or the other way. Callers in no image are left out.
  */
-#ifndef STAT_FORMATS_TREE_H
-#define STAT_FORMATS_TREE_H
+#pragma once
 
 #include "libimage/profile/profile.h"
 
@@ -15,7 +14,7 @@ struct node {
 	uint32_t child_count;
 };
 
-struct tree_task {
+struct tree_options {
 	uint32_t depth; /* frames to keep from the leaf on; 0 for all */
 	bool to_callees;
 	bool direct_only;    /* leaves and their direct callers */
@@ -26,8 +25,6 @@ struct tree_task {
 	const uint64_t *weights; /* of a sample of each group; or NULL for 1 */
 };
 
-/* Returns all nodes, roots first, to free; or NULL when memory runs out. */
+/* Returns all nodes, roots first, to free; or NULL if out of memory. */
 struct node *tree_build(const struct profile *profile,
-    const struct tree_task *task);
-
-#endif
+    const struct tree_options *task);

@@ -13,6 +13,7 @@
 #include "compat/clock.h"
 #include "libpmclog/stream/stream.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
 #include "tools/command/output.h"
@@ -22,27 +23,25 @@
 #include "reorder_buffer.h"
 #include "screen.h"
 
-/* Makes profiles of standard input while it arrives. Times are in seconds. */
-
 struct feed {
 	struct analysis *analysis;
-	struct stream_input intake;
+	struct stream_input incoming;
 	struct reorder_buffer buffer;
 	struct profile period; /* for the caller to take away */
 	double now;	       /* of this step */
 	uint64_t dropped, uncounted_drops;
 };
 
-/* Samples wait for their process so many seconds, in so many bytes. */
+/* Samples wait for their process this many seconds, in this many bytes. */
 #define PATIENCE 2
 #define SAMPLE_BYTES_MAX ((size_t)16 << 20)
 
-/* Returns an exit status. Only what has opened is to be closed. */
+/* Returns a sysexits(3) status. Only what has opened is to be closed. */
 static int
 feed_open(struct feed *feed, struct analysis *analysis)
 {
 	*feed = (struct feed){ .analysis = analysis };
-	return (stream_input_open(&feed->intake, &analysis->input));
+	return (stream_input_open(&feed->incoming, &analysis->input));
 }
 
 /* Opens the buffer's next log. Returns NULL on an error. */
@@ -53,7 +52,7 @@ cut_log(struct reorder_buffer *buffer, double overdue, uint64_t *new_offset,
 	struct outbuf out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
 	struct pmclog_file *log = NULL;
 
-	*error = (struct pmclog_error){ .fault = PMCLOG_FAULT_MEMORY };
+	*error = memory_error();
 	if (out.fd < 0)
 		return (NULL);
 	if (reorder_buffer_write(buffer, overdue, &out, new_offset) &&
@@ -74,8 +73,7 @@ settle(struct feed *feed, double overdue, bool is_last)
 	uint64_t new_offset;
 	struct pmclog_error error;
 
-	if (feed->buffer.history.count == 0 ||
-	    feed->intake.error.fault != PMCLOG_FAULT_NONE)
+	if (feed->buffer.history.count == 0 || is_error(feed->incoming.error))
 		return;
 	if ((input->log = cut_log(&feed->buffer, overdue, &new_offset,
 		 &error)) != NULL) {
@@ -85,21 +83,21 @@ settle(struct feed *feed, double overdue, bool is_last)
 		    input_use_images(input, analysis->images) == EX_OK)
 			error = analysis_profile(analysis, &profile,
 			    new_offset);
-		if (error.fault == PMCLOG_FAULT_NONE)
+		if (!is_error(error))
 			error = profile_add(&feed->period, &profile);
 		if (is_last)
 			analysis_report_gaps(analysis);
 		profile_release(&profile);
 		input_close(input);
 	}
-	stream_input_fail(&feed->intake, error);
+	stream_input_fail(&feed->incoming, error);
 }
 
 /*
  * Adds the samples so far to the period, but for those that may yet get a name.
  */
 static void
-feed_settle(struct feed *feed, double now)
+feed_flush(struct feed *feed, double now)
 {
 	settle(feed, now - PATIENCE, false);
 	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX / 2)
@@ -122,7 +120,7 @@ take_record(void *context, const struct pmclog_record *record,
 	if (!reorder_buffer_add(&feed->buffer, record, part, feed->now))
 		return (false);
 	if (feed->buffer.sample_bytes > SAMPLE_BYTES_MAX)
-		feed_settle(feed, feed->now);
+		feed_flush(feed, feed->now);
 	return (true);
 }
 
@@ -131,14 +129,14 @@ static void
 feed_step(struct feed *feed, double now)
 {
 	feed->now = now;
-	stream_input_step(&feed->intake, take_record, feed);
+	stream_input_step(&feed->incoming, take_record, feed);
 }
 
 /* Says what has been found wrong since the last time. */
 static void
 feed_report(struct feed *feed)
 {
-	stream_input_report(&feed->intake, false);
+	stream_input_report(&feed->incoming, false);
 	analysis_report_files(feed->analysis);
 }
 
@@ -148,26 +146,25 @@ feed_finish(struct feed *feed)
 {
 	feed->analysis->input.is_excerpt = true;
 	settle(feed, INFINITY, true);
-	stream_input_report(&feed->intake, true);
+	stream_input_report(&feed->incoming, true);
 	analysis_report_files(feed->analysis);
 	input_report_drops(&feed->analysis->input, feed->dropped,
 	    feed->uncounted_drops);
-	if (feed->intake.is_dry && !stream_is_all_closed(feed->intake.stream) &&
+	if (feed->incoming.is_dry &&
+	    !stream_is_all_closed(feed->incoming.stream) &&
 	    !feed->analysis->request->options.quiet)
 		input_report_lost_end(&feed->analysis->input);
 	analysis_report(feed->analysis);
 }
 
-/* Reports its error, and returns an exit status. */
+/* Reports its error, and returns a sysexits(3) status. */
 static int
 feed_close(struct feed *feed)
 {
 	profile_release(&feed->period);
 	reorder_buffer_release(&feed->buffer);
-	return (stream_input_close(&feed->intake));
+	return (stream_input_close(&feed->incoming));
 }
-
-/* The keys of the top view. */
 
 /* What they choose, besides the style and the view. All zero is the start. */
 struct controls {
@@ -266,7 +263,7 @@ keys_press(struct controls *controls, struct screen *screen,
 	    sets_mode ? 'c' : key, effect);
 }
 
-enum source {
+enum live_source {
 	SOURCE_SIGNALS,
 	SOURCE_KEYS,
 	SOURCE_LOG,
@@ -299,7 +296,7 @@ take_period(struct live *live)
 	struct feed *feed = &live->feed;
 
 	if (live->controls.accumulates) {
-		stream_input_fail(&feed->intake,
+		stream_input_fail(&feed->incoming,
 		    profile_add(&live->shown, &feed->period));
 		profile_release(&feed->period);
 	} else {
@@ -315,7 +312,7 @@ take_period(struct live *live)
 static void
 draw_period(struct live *live)
 {
-	feed_settle(&live->feed, host_seconds());
+	feed_flush(&live->feed, host_seconds());
 	if (live->controls.is_paused) {
 		if (!live->controls.accumulates)
 			profile_release(&live->feed.period);
@@ -323,7 +320,7 @@ draw_period(struct live *live)
 	}
 	take_period(live);
 	live->screen.message[0] = '\0';
-	if (live->feed.intake.error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(live->feed.incoming.error))
 		return;
 	redraw(live);
 	if (!live->screen.is_taken) {
@@ -358,7 +355,7 @@ read_signal(struct live *live)
 	} else if (number != SIGWINCH) {
 		screen_leave(&live->screen);
 		signals_suffer(number);
-		screen_take(&live->screen);
+		screen_enter(&live->screen);
 	}
 	redraw(live);
 }
@@ -375,8 +372,8 @@ wait_until(struct live *live, double time)
 	};
 
 	poll(sources, nitems(sources),
-	    live->feed.intake.has_more ? 0 : host_milliseconds_until(time));
-	if (live->feed.intake.has_more || sources[SOURCE_LOG].revents != 0)
+	    live->feed.incoming.has_more ? 0 : host_milliseconds_until(time));
+	if (live->feed.incoming.has_more || sources[SOURCE_LOG].revents != 0)
 		feed_step(&live->feed, host_seconds());
 	if (sources[SOURCE_SIGNALS].revents != 0)
 		read_signal(live);
@@ -387,7 +384,7 @@ wait_until(struct live *live, double time)
 static bool
 goes_on(const struct live *live)
 {
-	return (!live->feed.intake.has_ended && !live->controls.quits &&
+	return (!live->feed.incoming.has_ended && !live->controls.quits &&
 	    live->screen.out->error == 0);
 }
 
@@ -416,7 +413,7 @@ finish(struct live *live, bool was_redrawn)
 	if (!was_redrawn || live->feed.period.samples > 0 ||
 	    live->shown.samples == 0)
 		take_period(live);
-	if (live->feed.intake.error.fault != PMCLOG_FAULT_NONE)
+	if (is_error(live->feed.incoming.error))
 		return;
 	if (!live->controls.quits)
 		screen_print(&live->screen, &live->shown);
@@ -428,7 +425,7 @@ finish(struct live *live, bool was_redrawn)
 static int
 run(struct live *live, struct analysis *analysis)
 {
-	const struct request *request = analysis->request;
+	const struct stat_request *request = analysis->request;
 	struct output output;
 	int status = output_open(&output, request->options.output,
 	    &analysis->input);
@@ -443,15 +440,14 @@ run(struct live *live, struct analysis *analysis)
 	live->screen = (struct screen){ .out = &output.out,
 		.analysis = analysis,
 		.view = stat_top_write };
-	screen_take(&live->screen);
+	screen_enter(&live->screen);
 	watch(live, request->interval);
 	was_redrawn = live->screen.is_taken;
 	screen_leave(&live->screen);
 	signals_release();
 	finish(live, was_redrawn);
 	live->screen.out = NULL;
-	return (output_close(&output,
-	    live->feed.intake.error.fault == PMCLOG_FAULT_NONE));
+	return (output_close(&output, !is_error(live->feed.incoming.error)));
 }
 
 int

@@ -3,8 +3,7 @@
  * and the history that they may need. Records arrive out of order, so a sample
  * can wait here for the start of its process.
  */
-#ifndef TOOLS_STAT_LIVE_REORDER_BUFFER_H
-#define TOOLS_STAT_LIVE_REORDER_BUFFER_H
+#pragma once
 
 #include "libimage/history/history.h"
 #include "libpmclog/support/queue.h"
@@ -41,5 +40,3 @@ bool reorder_buffer_write(struct reorder_buffer *buffer, double deadline,
 
 /* Leaves an empty buffer. */
 void reorder_buffer_release(struct reorder_buffer *buffer);
-
-#endif

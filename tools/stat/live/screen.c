@@ -59,7 +59,7 @@ open_keys(int fd)
 }
 
 void
-screen_take(struct screen *screen)
+screen_enter(struct screen *screen)
 {
 	int fd = screen->out->fd;
 	struct termios raw;

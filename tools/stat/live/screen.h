@@ -1,6 +1,5 @@
 /* Where the top view is drawn: on a terminal, or as plain lines. */
-#ifndef STAT_LIVE_SCREEN_H
-#define STAT_LIVE_SCREEN_H
+#pragma once
 
 #include <termios.h>
 
@@ -23,12 +22,10 @@ struct screen {
 void screen_print(struct screen *screen, const struct profile *profile);
 
 /* Takes over the terminal and its keys, as far as the output has those. */
-void screen_take(struct screen *screen);
+void screen_enter(struct screen *screen);
 
 /* Draws in place, on a screen that is taken. */
 void screen_redraw(struct screen *screen, const struct profile *profile);
 
 /* Leaves the terminal as it was found. */
 void screen_leave(struct screen *screen);
-
-#endif

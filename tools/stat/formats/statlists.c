@@ -1,4 +1,7 @@
-/* pmcstat -a: each sample's frames, with their files and lines. */
+/*
+ * pmcstat's listings: -a, each sample's frames with their files and lines; -m,
+ * each sample's leaf with its symbol; and -M, each image's gmon file.
+ */
 #include <errno.h>
 #include <inttypes.h>
 
@@ -45,8 +48,6 @@ stat_chains_render(struct outbuf *out, const struct pmclog_record *record,
 	OUTBUF_PUT(out, "--\n");
 }
 
-/* pmcstat -m: each sample's leaf, with its symbol and that symbol's extent. */
-
 void
 stat_pcs_render(struct outbuf *out, const struct pmclog_record *record,
     const struct record_style *style)
@@ -74,8 +75,6 @@ stat_pcs_render(struct outbuf *out, const struct pmclog_record *record,
 	outbuf_address(out, symbol.end);
 	OUTBUF_PUT(out, "\n");
 }
-
-/* pmcstat -M: each image's gmon file, and its samples on each counter. */
 
 static void
 put_counters(struct outbuf *out, const struct gmon *gmon)

@@ -13,8 +13,8 @@
 #include "critical_section.h"
 #include "dlclose_lock.h"
 #include "dynamic.h"
+#include "got.h"
 #include "hooks.h"
-#include "slots.h"
 #include "system.h"
 
 /*
@@ -35,7 +35,7 @@ static atomic_int passes_left;
 static _Atomic uint32_t last_pass; /* in intervals */
 static atomic_uint flaws;
 
-/* These belong to the thread that has the gate. */
+/* These belong to the thread that has the dlclose lock. */
 static struct redirection redirections[HOOKS_MAX];
 static size_t redirection_count;
 static bool is_resolved, sees_dlclose, to_hook;
@@ -172,8 +172,8 @@ make_pass(void)
 	for (size_t i = 0; (object = objects_resident(i)) != NULL; i++)
 		patch_object(object);
 	if (sees_dlclose)
-		visit = gate_has_closers() ? VISIT_LATER :
-					     loader_visit(patch_object);
+		visit = dlclose_is_running() ? VISIT_LATER :
+					       loader_visit(patch_object);
 	if (visit == VISIT_NEVER)
 		flaws |= PROBE_UNPATCHED;
 	return (visit != VISIT_LATER);
@@ -185,23 +185,23 @@ interval_now(void)
 	return ((uint32_t)(host_nanoseconds() / PASS_INTERVAL));
 }
 
-/* If the gate is taken, its holder sees that the wish has changed. */
+/* If another thread has the lock, it sees that the request has changed. */
 static void
 make_passes(void)
 {
 	bool done = !is_wanted;
 
-	while (done != is_wanted && gate_take()) {
+	while (done != is_wanted && dlclose_trylock()) {
 		done = to_hook = is_wanted;
 		if (make_pass() && done == is_wanted && passes_left > 0)
 			passes_left--;
 		last_pass = interval_now();
-		gate_give();
+		dlclose_unlock();
 	}
 }
 
 void
-slots_redirect(bool to_hooks)
+got_redirect(bool to_hooks)
 {
 	if (to_hooks == is_wanted)
 		return;
@@ -211,28 +211,28 @@ slots_redirect(bool to_hooks)
 }
 
 unsigned
-slots_flaws(void)
+got_flaws(void)
 {
 	return (flaws);
 }
 
 void
-slots_after_fork(void)
+got_after_fork(void)
 {
-	if (gate_after_fork()) {
+	if (dlclose_after_fork()) {
 		passes_left = PASSES;
 		make_passes();
 	}
 }
 
 void
-slots_settle(bool is_urged)
+got_update(bool is_urged)
 {
-	struct hush hush;
+	struct critical_section section;
 
 	if (passes_left <= 0 || (!is_urged && interval_now() - last_pass < 2))
 		return;
-	hush_begin(&hush);
+	critical_begin(&section);
 	make_passes();
-	hush_end(&hush);
+	critical_end(&section);
 }
