@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Asks who can access a file, on FreeBSD and on Linux. */
 #pragma once
 

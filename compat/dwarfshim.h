@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * libdwarf over sections in memory, in both its interfaces. The old one is that
  * of FreeBSD's port, from 2016, and is still in Debian 12's, from 2021.

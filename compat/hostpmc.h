@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The hwpmc of the machine that this code runs on. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The memory map of a process, behind a descriptor that can be passed on. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Unix sockets between a probe and its recorder. All is async-signal-safe. */
 #pragma once
 

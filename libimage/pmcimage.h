@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * libpmcimage names the addresses in a hwpmc log: it finds the image (program,
  * library, kernel, module or JIT code) that held an address when it was

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Words for each fault. */
 #include <stdio.h>
 #include <string.h>

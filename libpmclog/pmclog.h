@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * libpmclog reads and writes the logs of FreeBSD's hwpmc(4): ABI 3, 9 and 10,
  * of either word size and byte order, on any host.

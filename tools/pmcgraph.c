@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmcgraph: where the samples of logs were taken, and what has changed. */
 #include "tools/cli/message.h"
 #include "tools/command/command.h"

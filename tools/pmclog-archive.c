@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-archive: a log and the files that name its addresses, in one file. */
-#include "cli/message.h"
+#include "tools/cli/message.h"
 #include "tools/command/command.h"
 #include "tools/command/images.h"
 #include "tools/command/output.h"

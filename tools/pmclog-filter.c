@@ -1,6 +1,7 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-filter: a smaller, valid log. */
-#include "cli/message.h"
-#include "cli/values.h"
+#include "tools/cli/message.h"
+#include "tools/cli/values.h"
 #include "tools/command/command.h"
 #include "tools/command/output.h"
 #include "tools/extract/list.h"

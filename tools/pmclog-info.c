@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-info: what a log holds, and what is wrong with the capture. */
 #include "libpmclog/support/error.h"
 #include "tools/cli/message.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-json: a log's records as JSON Lines. */
 #include "tools/command/command.h"
 #include "tools/extract/list.h"

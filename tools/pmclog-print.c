@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-print: a log's records as text. */
 #include "tools/command/command.h"
 #include "tools/extract/list.h"

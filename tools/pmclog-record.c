@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-record: writes hwpmc logs of the CPU and of the heap. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/message.h"
-#include "heap/heap.h"
+#include "tools/cli/message.h"
 #include "tools/command/command.h"
 #include "tools/command/output.h"
+#include "tools/heap/heap.h"
 
 static int
 print_events(void)

@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-ring: keeps the last part of an endless log. */
-#include "cli/message.h"
-#include "cli/values.h"
-#include "ring/ring.h"
-#include "ring/watch.h"
+#include "tools/cli/message.h"
+#include "tools/cli/values.h"
 #include "tools/command/command.h"
+#include "tools/ring/ring.h"
+#include "tools/ring/watch.h"
 
 #define INTO(kind, member) \
 	0, parse_##kind, offsetof(struct ring_request, member)

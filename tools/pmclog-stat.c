@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmclog-stat: the offline work of pmcstat and pmc, by their command lines. */
 #include <string.h>
 
-#include "cli/message.h"
 #include "libpmclog/support/path.h"
-#include "stat/forms.h"
+#include "tools/cli/message.h"
+#include "tools/stat/forms.h"
 
 int
 main(int argc, char **argv)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists the files that an archive needs, and writes it as a tar. */
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Packs a part of a log with the images that were found for the whole. */
 #pragma once
 

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Decodes calls backwards from their ends, for x86 and arm64. */
 #include <errno.h>
 #include <stdlib.h>
 
-#include "calls.h"
 #include "libimage/elf/elffile.h"
+
+#include "calls.h"
 
 /* In a module that is not yet linked, a call goes to its own end. */
 static bool

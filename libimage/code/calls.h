@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds valid return addresses: those that follow a call instruction. */
 #pragma once
 
-#include "instruction.h"
 #include "libimage/image/image.h"
+
+#include "instruction.h"
 
 /* Enough bytes to recognize any call. */
 #define CALL_SIZE_MAX 7

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Collects evidence from the sampled addresses of each image, and accepts or
  * rejects its file.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Checks that the files of one part of a log are the builds that ran, by the
  * rules in docs/addresses.md, and replaces those that are not.
@@ -5,6 +6,7 @@
 #pragma once
 
 #include "libimage/image/set.h"
+
 #include "links.h"
 
 /* Start one with the first three members, and the rest zero. */

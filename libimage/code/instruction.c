@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Decodes x86 through Zydis, and arm64 by a table. */
 #include <Zydis/Zydis.h>
 

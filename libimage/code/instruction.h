@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Decodes one instruction of x86 or arm64, as far as it matters to a stack. */
 #pragma once
 

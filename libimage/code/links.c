@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Follows the call before a return address, by the rules in docs/addresses.md.
  */
+#include "libimage/image/space.h"
 #include "libpmclog/support/array.h"
 
-#include "libimage/image/space.h"
 #include "links.h"
 #include "machinecode.h"
 

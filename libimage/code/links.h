@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A link is two neighbours in a chain: a return address, and the address below
  * it. The call before the return address says which function should hold that.

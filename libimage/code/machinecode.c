@@ -1,15 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads an image's code page by page, and decodes each function once. */
 #include <errno.h>
 #include <unistd.h>
 
+#include "libimage/elf/elffile.h"
+#include "libimage/image/names.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
 #include "libpmclog/support/io.h"
 
 #include "calls.h"
 #include "instruction.h"
-#include "libimage/elf/elffile.h"
-#include "libimage/image/names.h"
 #include "machinecode.h"
 
 #define PAGE_BYTES ((uint64_t)32 << 10)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An image's machine code: its functions, and the calls and jumps that leave
  * them. Each part is read when it is first needed. Threads may share it.

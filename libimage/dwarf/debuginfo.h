@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The DWARF of one file, with no libdwarf types. One thread may use it at a
  * time.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What the dwarf*.c files share; only they call libdwarf. Errors are recorded
  * in struct debuginfo, and each public function checks there before it returns.
@@ -5,9 +6,9 @@
 #pragma once
 
 #include "compat/dwarfshim.h"
+#include "libpmclog/support/pool.h"
 
 #include "debuginfo.h"
-#include "libpmclog/support/pool.h"
 #include "linefiles.h"
 
 #define NO_SCOPE UINT32_MAX

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads single attributes of an entry (a DIE). */
 #include "dwarfdata.h"
 

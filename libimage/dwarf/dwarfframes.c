@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Makes the frames of a vaddr from the scopes that hold it. */
 #include "dwarfdata.h"
 

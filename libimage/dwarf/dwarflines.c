@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads a unit's files when one is first needed, and apart from them its lines.
  */

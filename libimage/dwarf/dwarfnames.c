@@ -1,11 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Names a scope. Its entry links to the function's abstract one, and that
  * perhaps to a declaration; each attribute is taken from the first that has it.
  */
 #include <stdio.h>
 
-#include "dwarfdata.h"
 #include "libpmclog/support/path.h"
+
+#include "dwarfdata.h"
 
 #define LINKS_MAX 8
 #define QUALIFIERS_MAX 32

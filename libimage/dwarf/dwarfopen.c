@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Hands libdwarf its sections, and lists the units by the ranges in their first
  * entries. .debug_aranges is not used, since it is often missing or partial.
@@ -5,8 +6,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "dwarfdata.h"
 #include "libimage/elf/elffile.h"
+
+#include "dwarfdata.h"
 
 /*
  * Where a relocatable file's code is put. At 0, where its first function lies,

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the addresses of an entry: one range, or a list of DWARF 4 or 5. */
 #include "dwarfdata.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Walks a unit's tree for its functions, inlined calls and namespaces. */
 #include "libpmclog/support/array.h"
 

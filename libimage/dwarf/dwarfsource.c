@@ -1,8 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Gathers what a unit says of one source file. */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 
 #include "dwarfdata.h"
-#include "libpmclog/support/path.h"
 
 static bool
 add_line(struct debuginfo *info, struct pmcimage_source *source, uint32_t line,

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the lists of directories and files, as DWARF 4 and 5 each have them. */
 #include <errno.h>
 #include <stdio.h>

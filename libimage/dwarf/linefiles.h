@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The files in the header of a line table. They are decoded here because the
  * libdwarf of 2021 reads out of bounds in a damaged one.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Runs the program of a line table, as section 6.2 of DWARF 5 defines it. */
 #include <errno.h>
 

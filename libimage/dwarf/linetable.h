@@ -1,12 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A unit's table of lines. It is decoded here because the libdwarf of 2021
  * starts each sequence of DWARF 5 in file 0, not 1, and so gives wrong files.
  */
 #pragma once
 
-#include "libpmclog/support/cursor.h"
-
 #include "libimage/symtab/spans.h"
+#include "libpmclog/support/cursor.h"
 
 struct line_row {
 	uint64_t address;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens blobs, and notices a file that was replaced since it was found. */
 #include <errno.h>
 #include <fcntl.h>

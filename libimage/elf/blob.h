@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A blob says where a file's bytes are: in a file of their own, which is open
  * only while it is read, or in a member of an open tarball or archive.

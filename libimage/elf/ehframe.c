@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads the ranges of functions from .eh_frame, which survives stripping. Each
  * function has an entry (an FDE), which points back to a shared entry (a CIE)

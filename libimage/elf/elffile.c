@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens an ELF file, and reads, decompresses and relocates its sections. */
 #include <errno.h>
 #include <limits.h>
@@ -7,8 +8,8 @@
 #include <zstd_errors.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/io.h"
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/io.h"
 
 #include "elffile.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An open ELF file: its sections, their bytes and their relocations. libelf
  * reads the headers and tables; the bytes of sections are read directly.

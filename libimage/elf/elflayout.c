@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads an ELF file's layout from its headers and notes. */
 #include <errno.h>
 #include <stdio.h>

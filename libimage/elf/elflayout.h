@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What an ELF file's headers and notes say: its architecture, its build, and
  * where its code is. Functions that return an int give 0, ENOEXEC for an

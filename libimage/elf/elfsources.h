@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The sources of symbols in an ELF file; declare a new one here, and see
  * symtab/symbols.h for how it is called. Each reads what it can, sets
@@ -6,8 +7,9 @@
  */
 #pragma once
 
-#include "elffile.h"
 #include "libimage/symtab/symbols.h"
+
+#include "elffile.h"
 
 /* Adds the functions of .symtab and .dynsym. */
 bool elf_read_symbols(struct elf_file *file, struct symbols *symbols);

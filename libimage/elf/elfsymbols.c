@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the functions of an ELF file from .symtab and .dynsym. */
 #include <errno.h>
 #include <limits.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Names the stubs of a PLT, as lld and GNU ld write them. Their order varies,
  * so each is decoded to find its GOT slot, and named by that slot's relocation.

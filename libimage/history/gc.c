@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The garbage collector of a history. It marks the entries from the newest to
  * the oldest. A process is needed at a moment if it lives on from there, with

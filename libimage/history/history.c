@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Classifies records, and holds copies of them. */
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Copies of the records of one endless log that describe counters, processes,
  * threads and mappings, and of its notes. A garbage collector keeps the history

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Makes images from the lines of a manifest. */
 #include <errno.h>
 #include <string.h>
@@ -5,9 +6,9 @@
 #include "compat/clock.h"
 #include "libpmclog/input/manifest.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 
 #include "catalog.h"
-#include "libpmclog/support/path.h"
 #include "verdicts.h"
 
 /* How many builds of one path are tried. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The images in an archive's manifest. Each line records what the search found,
  * so that the log is placed as it was, and names the members with its files.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Searches for debug files, and checks each by its build id, CRC or line
  * tables.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the separate debug file of an image, by docs/addresses.md's rules. */
 #pragma once
 

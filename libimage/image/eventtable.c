@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads the tables of events out of libpmc.so.5. Its pmu_events_map lists, for
  * each pattern of CPUs, a table whose entries are arrays of strings.
@@ -7,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "libimage/elf/elffile.h"
 #include "libpmclog/support/array.h"
 
-#include "libimage/elf/elffile.h"
 #include "set.h"
 
 #define LIBPMC "/usr/lib/libpmc.so.5"

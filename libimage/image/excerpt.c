@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Describes an image's code, and writes parts of it for a disassembler. */
 #include <errno.h>
 #include <stdlib.h>

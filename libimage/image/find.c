@@ -1,10 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tries the archive, kernel directories, mapped paths, roots and the cache. */
 #include <stdio.h>
 #include <string.h>
 
+#include "libpmclog/support/path.h"
+
 #include "debugfile.h"
 #include "find.h"
-#include "libpmclog/support/path.h"
 
 /* One more than a path may have, so that a cut one is still too long. */
 typedef char long_path[PATH_MAX + 1];

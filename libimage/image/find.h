@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tries the files that could be an image, in order. */
 #pragma once
 

@@ -1,15 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Checks the files that could be an image, and records the result. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "libimage/code/machinecode.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 #include "libpmclog/wire/note.h"
 
 #include "image.h"
-#include "libimage/code/machinecode.h"
-#include "libpmclog/support/path.h"
 #include "names.h"
 
 static enum pmcimage_kind

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* An image: a file that a log names, whether or not it could be found. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the names of JIT code from perf maps and jitdumps. */
 #include <ctype.h>
 #include <errno.h>

@@ -1,13 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The functions that a JIT compiler reports. It may reuse addresses, so each
  * function gets its own vaddrs, and a load says at which pcs it ran.
  */
 #pragma once
 
+#include "libimage/symtab/symbols.h"
 #include "libpmclog/support/cursor.h"
 
 #include "image.h"
-#include "libimage/symtab/symbols.h"
 
 struct jit_load {
 	uint64_t start, size; /* pcs */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Looks up a vaddr in the symbols, the DWARF and .eh_frame. */
 #include <errno.h>
 #include <string.h>

@@ -1,11 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads an image's sources of names. A file that has gone bad costs only its
  * own names, and leaves a flaw.
  */
 #include <errno.h>
 
-#include "debugfile.h"
 #include "libimage/elf/elfsources.h"
+
+#include "debugfile.h"
 #include "names.h"
 
 /* An image's own file, and its debug file. Either may have failed to open. */

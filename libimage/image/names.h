@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The sources of an image's names. Each is read when it is first needed. */
 #pragma once
 
+#include "libimage/dwarf/debuginfo.h"
+
 #include "image.h"
 #include "jitcode.h"
-#include "libimage/dwarf/debuginfo.h"
 
 struct names {
 	struct symbols symbols;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Gathers noted symbols by image. */
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Images with no file, such as [kernel] and [vdso] on Linux. Their symbols come
  * from the log's notes. Calls that return a bool fail only if out of memory.

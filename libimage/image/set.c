@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps the images, so that each is searched for only once. */
 #include <errno.h>
 #include <fcntl.h>

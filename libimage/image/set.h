@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The images of a set: one for each path and each set of constraints. */
 #pragma once
 

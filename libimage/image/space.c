@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Address spaces as treaps, changed by copying the path to each change. */
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An address space is a set of mappings that do not overlap. A change gives a
  * new space and leaves the old one as it was, sharing all but a few nodes with

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the keys checked, in_place, changed and flaw of a manifest's image. */
 #include <stdlib.h>
 #include <string.h>

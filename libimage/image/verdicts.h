@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The results of checking a file when it was packed. An archive lacks the
  * evidence, such as owners, dates and rejected files, so its manifest has the

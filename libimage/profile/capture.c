@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Counts and sums captures. A record costs a few additions; a chain is examined
  * only when it is located, which is once for many samples.

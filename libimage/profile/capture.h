@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A capture: the counts that show whether a log was recorded well. The counting
  * pass takes them, and tools/report/problems.c draws the conclusions. The

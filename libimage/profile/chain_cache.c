@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A chain has two slots, and evicts the second if both are in use. */
 #include "chain_cache.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * In most logs a sample repeats a recent one. So chains are first counted as
  * logged, in a table that fits the CPU's cache, and are located only when that

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts samples on several threads, within the limits on memory. */
 #include "libimage/code/links.h"
 #include "libpmclog/support/error.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The counting pass. Each worker counts the selected samples of its blocks as
  * raw stacks; then the workers' places are merged, so that each is named once.

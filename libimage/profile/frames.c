@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Orders frames, merges equal ones, and makes them from places. */
 #include <inttypes.h>
 #include <stdio.h>

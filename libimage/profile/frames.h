@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Frames: the functions that places are in, with the names to show. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sorts and groups the rows of a table of labels. */
 #include "libpmclog/support/array.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Labels: what tells a sample from others with the same stack. A profile has a
  * table of distinct labels, and each stack's group is a row of that table.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Asks an image for frames, and fills in what it does not know. */
 #include <inttypes.h>
 #include <stdio.h>

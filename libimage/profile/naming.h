@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns a place into frames, for profiles and for listings of records. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A radix sort, which skips the digits that all keys share. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Places as keys: a place is an address as an image and a vaddr. */
 #pragma once
 

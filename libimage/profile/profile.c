@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Builds a profile from the workers' counts, sums profiles, and replays one. */
 #include "libimage/code/links.h"
 #include "libpmclog/support/error.h"

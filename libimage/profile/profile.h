@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The profile: the one model behind every output but the listings of records.
  * It holds the selected samples of a log as counted stacks. A stack has labels

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Looks up a list of callers as a whole, and its places only if it is new. */
 #include <string.h>
 

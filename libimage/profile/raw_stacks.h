@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Counted stacks of places, which have no names yet. Most samples differ from
  * an earlier one only in their leaf, so each list of callers is stored once.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Prepares a log for counting, and labels and locates its samples. */
 #include <errno.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The resolver takes a sample to its labels and its places, and once the places
  * are named, to its frames.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Groups places by image. */
 #include "libpmclog/support/array.h"
 

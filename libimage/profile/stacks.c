@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Merges, sorts and searches stacks. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/thread_pool.h"

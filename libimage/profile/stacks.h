@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Distinct stacks with their counts. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Finds the runs of a file, or cuts its one run into slices. Slices have about
  * equally many samples, so that a pause or a wild stamp leaves none empty.

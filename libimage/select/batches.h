@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Batches: the pieces of one side of a comparison, whose variation is its
  * noise. They are its runs if it has several, or else slices of its one run.

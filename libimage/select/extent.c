@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Adds up what the workers saw of time and of CPUs. */
 #include "libpmclog/support/array.h"
 

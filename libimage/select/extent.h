@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * How long a log ran, and on which CPUs its samples were taken. All times count
  * from the start of their part, as --from does.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * All records of a needed process are kept, and those of its ancestors, whose
  * mappings and name it may have. Keeping only the earlier ones would not do: in

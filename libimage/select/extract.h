@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An extract of a log: the selected samples, and the other records that they
  * need in order to mean what they meant in the whole.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The name needs no files, and the functions serve logs that have no names. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Recognizes the samples of the kernel's idle threads. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Makes a selection's tests. */
 #include <errno.h>
 #include <fnmatch.h>

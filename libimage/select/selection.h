@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Which samples the user has selected. Every command uses this code. */
 #pragma once
 

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Follows names through forks and execs, as the kernel does. */
 #include <stdio.h>
 #include <string.h>
 
+#include "libimage/profile/naming.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 #include "libpmclog/wire/note.h"
 
-#include "libimage/profile/naming.h"
 #include "task_names.h"
 
 /* The row of HOST_JAIL. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What each process and thread was called, and its jail, through time. */
 #pragma once
 

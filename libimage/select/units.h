@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What events count, and what wrote their log. Only the heap's count bytes. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Demangles through libiberty, and limits the stack and memory it uses. */
 #include <errno.h>
 #include <libiberty/demangle.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sorts spans by start, and links each to the span around it. */
 #include "libpmclog/support/array.h"
 

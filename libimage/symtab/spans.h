@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A table of address ranges that may nest, searched by address. */
 #pragma once
 

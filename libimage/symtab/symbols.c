@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sizes symbols, chooses among aliases, and links cold parts to functions. */
 #include <string.h>
 

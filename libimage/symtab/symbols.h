@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The functions of one image, by vaddr.
  *
@@ -10,6 +11,7 @@
 #pragma once
 
 #include "libpmclog/support/pool.h"
+
 #include "spans.h"
 
 /* Among the aliases of a function, earlier values of these enums win. */

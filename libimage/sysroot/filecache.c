@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Identifies files, and finds the directory of the cache. */
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The user's cache of the files that pmclog-record has sampled. A file is known
  * by its build id, or with none by its size and checksum.

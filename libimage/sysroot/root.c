@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Resolves a path one component at a time, so that it cannot leave its root. */
 #include <sys/stat.h>
 
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "libpmclog/support/path.h"
+
 #include "root.h"
 #include "tarball.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Looks up a logged path in a directory or a tarball as if that were /. With a
  * NULL root, the path is this machine's and links may lead anywhere. Functions

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps the lists of directories. */
 #include <errno.h>
 #include <string.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 
 #include "filecache.h"
-#include "libpmclog/support/path.h"
 #include "search.h"
 
 static int

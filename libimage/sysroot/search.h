@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The directories in which a set searches for files, by the rules in
  * docs/addresses.md. Functions that return an int give 0 or an errno value.
@@ -5,6 +6,7 @@
 #pragma once
 
 #include "pmcimage.h"
+
 #include "root.h"
 
 /* A directory under a root, or on this machine if `root` is NULL. */

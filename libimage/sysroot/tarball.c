@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads a tarball through libarchive, and lists what it holds. */
 #include <archive.h>
 #include <archive_entry.h>
@@ -5,12 +6,12 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "libimage/elf/blob.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/hash.h"
+#include "libpmclog/support/path.h"
 #include "libpmclog/support/scratch.h"
 
-#include "libimage/elf/blob.h"
-#include "libpmclog/support/path.h"
 #include "tarball.h"
 
 #define PIECE_SIZE ((size_t)64 * 1024)

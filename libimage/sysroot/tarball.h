@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A tarball as a root. Compressed data has no random access, so it is read
  * once, and its ELF files are kept in a scratch file. Paths are from

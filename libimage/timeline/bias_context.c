@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Collects the constraints that a log puts on its files. */
 #include <ctype.h>
 #include <stdio.h>
@@ -5,9 +6,9 @@
 #include "compat/clock.h"
 #include "compat/host.h"
 #include "libpmclog/support/hash.h"
+#include "libpmclog/support/path.h"
 
 #include "bias_context.h"
-#include "libpmclog/support/path.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

@@ -1,12 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What one part of a log says about the files that it maps: its machine, build
  * ids, notes and jails. It turns a logged path into an image.
  */
 #pragma once
 
-#include "jails.h"
 #include "libimage/code/imagecheck.h"
 #include "libimage/image/set.h"
+
+#include "jails.h"
 
 struct bias_context {
 	struct pmcimage_set *set;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The pass over the samples that checks a timeline's files. It looks at evenly
  * spread samples, and at the first few wherever a process runs, so that rare

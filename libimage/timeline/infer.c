@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Tries each bias that a few of the return addresses allow, against the rest.
  */
+#include "libimage/code/calls.h"
 #include "libpmclog/support/array.h"
 
 #include "infer.h"
-#include "libimage/code/calls.h"
 
 /* How many return addresses of a cluster propose biases. One must be true. */
 #define ANCHORS 4

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Infers the bias of a PIE from the addresses of its samples. The bias is a
  * multiple of the page size, and puts each return address just after a call.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Learns roots from mappings, and passes them on through forks and execs. */
 #include <string.h>
 

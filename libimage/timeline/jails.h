@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The root directory of each process, through a log's history. The kernel logs
  * an exec or a dlopen by its path under the process's own root, and no record

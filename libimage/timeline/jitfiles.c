@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Tries the set's directories, and then the files that the log notes. A file is
  * named by a pid alone, so its owner, the notes and its times must show that it

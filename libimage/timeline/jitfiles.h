@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses the file that names the JIT code of a process. */
 #pragma once
 
-#include "jitlives.h"
 #include "libimage/image/jitcode.h"
 #include "libimage/image/set.h"
+
+#include "jitlives.h"
 
 struct bias_context;
 

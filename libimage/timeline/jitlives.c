@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Cuts each pid's history into lives, and gives each life its notes. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/path.h"
 #include "libpmclog/wire/note.h"
 
 #include "jitlives.h"
-#include "libpmclog/support/path.h"
 
 static const struct {
 	const char *prefix, *suffix;

@@ -1,12 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The lives of each pid. A life starts at a fork or an exec, so it has one
  * address space, and a JIT file describes the code of only one life.
  */
 #pragma once
 
-#include "libpmclog/support/hash.h"
-
 #include "libimage/image/space.h"
+#include "libpmclog/support/hash.h"
 
 /* A dump comes first, since it has times. */
 enum jit_kind {

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns the addresses of a chain into places, through a view. */
 #include <errno.h>
 #include <string.h>
 
 #include "libimage/image/names.h"
+
 #include "view.h"
 
 /*

@@ -1,7 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Works out the bias of each image from its record and its ELF headers. */
 #include <string.h>
 
 #include "libpmclog/support/path.h"
+
 #include "placement.h"
 #include "rtld.h"
 

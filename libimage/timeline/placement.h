@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Where a log's records put their images, by the rules in docs/addresses.md. */
 #pragma once
 
-#include "bias_context.h"
 #include "libimage/image/space.h"
+
+#include "bias_context.h"
 
 /* Where i386 puts a PIE with ASLR off: up to FreeBSD 12.1, and in 13.2. */
 #define I386_OLD_PIE_BIAS 0x1001000

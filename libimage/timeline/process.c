@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps processes by pid, and their versions. */
 #include "libpmclog/support/array.h"
 

@@ -1,9 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The address spaces that a pid had, in order. */
 #pragma once
 
-#include "libpmclog/support/hash.h"
-
 #include "libimage/image/space.h"
+#include "libpmclog/support/hash.h"
 
 /* The runs of a timeline count from 1. */
 #define NO_RUN 0

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Applies the history to each process's space, and keeps every version. */
 #include "libpmclog/support/array.h"
 

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tells the rtld by its program, as the kernel does. */
 #include <stdio.h>
 #include <string.h>
 
 #include "libpmclog/support/path.h"
+
 #include "rtld.h"
 
 #define RTLD "/libexec/ld-elf.so.1"

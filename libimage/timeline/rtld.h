@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Which run-time linker an exec has loaded. Its record gives only an address.
  */

@@ -1,7 +1,8 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Gathers the clues of each run of a PIE that the log does not place. */
+#include "libimage/code/calls.h"
 #include "libpmclog/support/array.h"
 
-#include "libimage/code/calls.h"
 #include "timeline.h"
 
 /* More would add nothing. Leaves say little, so they get only a part. */

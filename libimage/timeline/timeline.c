@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Builds a timeline from a log, and frees it. */
 #include <errno.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A timeline, and the steps that build it, which fail only if out of memory. */
 #pragma once
 

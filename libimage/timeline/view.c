@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Looks up a finished timeline: the spaces that a process had at a moment. */
 #include "libpmclog/support/array.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The flags of a view: two bits, and a pointer to its log's conventions. */
 #pragma once
 

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps the allocations of each pmcid, and counts its samples. */
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
+#include "libpmclog/wire/pmcid.h"
 
 #include "counters.h"
-#include "libpmclog/wire/pmcid.h"
 
 struct allocation {
 	struct pmclog_counter counter;

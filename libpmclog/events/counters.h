@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The counters of a file and the events that they count. Records fill the table
  * in file order; once it is finished it is read-only.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tells events apart, and takes each one's name from the best source. */
 #include <inttypes.h>
 #include <regex.h>

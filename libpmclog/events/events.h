@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The events of a file: which counters count the same, and under what name. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * pmcstat's name for each fixed event, by its distance from the first number of
  * its kind. On ARM that is the number in the processor's manual. Only events.c

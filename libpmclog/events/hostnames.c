@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * libpmc does not check an index against its table, and aborts on some that lie
  * within it. So it is asked in a child process.
@@ -14,9 +15,9 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/io.h"
 
 #include "hostnames.h"
-#include "libpmclog/support/io.h"
 
 #define PATIENCE_SECONDS 5
 

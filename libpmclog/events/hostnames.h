@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Event names from this machine's libpmc, for a log that was recorded on a
  * machine like it.
@@ -5,7 +6,6 @@
 #pragma once
 
 #include "compat/hostpmc.h"
-
 #include "pmclog.h"
 
 /* Fails unless the part's CPU, version and any release are the host's. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens and closes a log, and answers questions about it. */
 #include <sys/stat.h>
 

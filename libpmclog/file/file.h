@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* An open log: what the first pass learns and every reader shares. */
 #pragma once
 
-#include "libpmclog/support/array.h"
-
 #include "libpmclog/events/counters.h"
 #include "libpmclog/input/members.h"
+#include "libpmclog/support/array.h"
 #include "libpmclog/wire/parser.h"
 #include "libpmclog/wire/part.h"
+
 #include "prescan.h"
 
 /* Small enough to stay in a core's cache between reading and use. */

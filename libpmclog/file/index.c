@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps what the first pass finds: parts, blocks, counters and the history. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/bounds.h"

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Skips through the samples of a segment, a window at a time. */
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/thread_pool.h"
-
 #include "libpmclog/support/io.h"
+#include "libpmclog/support/thread_pool.h"
 #include "libpmclog/wire/parser.h"
 #include "libpmclog/wire/part.h"
 #include "libpmclog/wire/plain.h"
 #include "libpmclog/wire/pmcid.h"
+
 #include "prescan.h"
 
 #define SEGMENT_SIZE ((uint64_t)2 << 20)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Threads scan the file ahead of the first pass, for runs of plain samples that
  * the pass can accept without parsing. They must guess where records start. The

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The second pass: hands out the records of blocks, the history or a sorter. */
 #include "libpmclog/support/error.h"
 #include "libpmclog/wire/plain.h"

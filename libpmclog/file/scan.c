@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The first pass. It shows the file to a framer, and keeps what that finds, so
  * that readers meet only valid records.

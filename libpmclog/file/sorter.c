@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sorts each block, and merges the loaded ones through a heap. */
 #include "libpmclog/support/error.h"
 

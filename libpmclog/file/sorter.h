@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Gives a file's records in order of time. A block is loaded only when its
  * earliest record is due, so memory follows how far a log is out of order, and

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Gives a log what it does not say, from its user or from its archive. */
 #include <errno.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Passes on the event names and clock rates that a log was given. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Drives zlib, liblzma, libzstd and libbz2. */
 #include <bzlib.h>
 #include <lzma.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The decompressors, behind one interface. They are called directly because
  * libarchive withholds what it has decoded when a stream breaks or changes its

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A field may hold any bytes, also those of a header. So a record that decodes
  * is given up only for what no valid log has: no header follows it, and a true

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Decides which bytes of an input are records, for files and streams alike. The
  * result does not depend on how many bytes it is given at a time. It returns a

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Recognizes other kinds of file by their first bytes. */
 #include <string.h>
 

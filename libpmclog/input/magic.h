@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Recognizes a log, and names the kinds of file that are mistaken for one. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Checks a manifest, and cuts it into lines and fields. */
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The manifest of an archive, as pmckit-formats(5) describes it: lines of
  * fields with tabs between them. The first says what the line is about, and

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Has libarchive walk the tar's headers; the members are read where they lie.
  */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The members of an archive that pmclog-archive made, once it is a plain tar.
  */

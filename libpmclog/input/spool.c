@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Copies what the unpacker gives to a nameless file, within limits. */
 #include <sys/stat.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Two passes need a plain file, so pipes and compressed logs are copied. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Undoes what each kind of copy does, and looks whether a header results. */
 #include <string.h>
 

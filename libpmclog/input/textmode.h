@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Recognizes a log that was copied as if it were text. A cause is the detail of
  * an error, and starts with "a log".

@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Records can hold any bytes, so plain data is copied a record at a time, and
  * compressed data is looked for only between two.
  */
 #include "libpmclog/support/array.h"
-
 #include "libpmclog/wire/parser.h"
+
 #include "unpack.h"
 
 #define INPUT_MAX ((size_t)1 << 30)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Decompresses files that were joined with cat, each compressed in its own way
  * or not at all. The result does not depend on how the input is split, except
@@ -5,9 +6,10 @@
  */
 #pragma once
 
-#include "codec.h"
 #include "libpmclog/support/queue.h"
 #include "pmclog.h"
+
+#include "codec.h"
 
 /* Start with all zero. */
 struct unpacker {

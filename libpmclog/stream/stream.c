@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Streams, as pmclog(3) has them: one pass, over bytes as they arrive. */
 #include <errno.h>
 #include <stdio.h>

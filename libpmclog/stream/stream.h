@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the commands ask of a stream, beyond pmclog.h. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Arrays: their sizes, searching them, and making them grow. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The limits on the memory and disk space that an input can claim, and the
  * errors for exceeding them. docs/limits.md states them.

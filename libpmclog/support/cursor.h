@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A cursor walks the bytes of a record or a section, and owns every bounds
  * check and byte swap. A step past the end does nothing, yields zero and sets

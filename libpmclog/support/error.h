@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Errors as values. A function that can only run out of memory returns false,
  * NULL or TABLE_NO_ROW; one that can fail in other ways too returns a struct

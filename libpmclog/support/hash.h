@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* uthash, set up so that running out of memory does not end the program. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes words as hex digits, with leading zeros. Each returns the end. */
 #pragma once
 

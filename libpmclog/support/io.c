@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Retries the system's reads and writes. */
 #include <errno.h>
 #include <poll.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads and writes that retry after a signal, and wait on a non-blocking
  * descriptor. Each fails with -1, false or NULL, and sets errno.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The progress of a long task, for another thread to show. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Gives each worker a table, and merges the tables under a lock. */
 #include "parallel_count.h"
 #include "error.h"

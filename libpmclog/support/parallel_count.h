@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Counting on several threads into one table. Each thread counts into a table
  * of its own, and adds it to a merger whenever it has grown large. The limits

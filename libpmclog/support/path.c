@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Takes paths apart. */
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Paths as text. Nothing here touches the file system. */
 #pragma once
 

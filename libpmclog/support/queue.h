@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A first-in, first-out queue of bytes. */
 #pragma once
 

@@ -1,7 +1,7 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps ranges in order, for a binary search. */
-#include "array.h"
-
 #include "ranges.h"
+#include "array.h"
 
 bool
 ranges_add(struct ranges *ranges, struct range range)

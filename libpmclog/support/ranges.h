@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sets of numbers, such as 0-3,8. */
 #pragma once
 

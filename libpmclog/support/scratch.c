@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Makes and fills scratch files. */
 #include <sys/statvfs.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A scratch file is an unlinked temporary file for decompressed data. It limits
  * the disk space that a small input can claim.

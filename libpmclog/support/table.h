@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The hash table for counting: key -> count. Rows are numbered from 0 in the
  * order in which their keys first appear. All zero is an empty table. Unlike

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Starts the threads, and hands out indexes, blocks and turns. */
 #include <pthread.h>
 #include <signal.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The thread pool: parallel_for(), and on top of it the workers, which share
  * the blocks of a log.

@@ -1,6 +1,6 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the cputype in a log's first record stands for. */
 #include "libpmclog/support/array.h"
-
 #include "pmclog.h"
 
 static const struct {

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns the body of a record into a struct pmclog_record, by its layout. */
 #pragma once
 
-#include "layout.h"
 #include "libpmclog/support/cursor.h"
+
+#include "layout.h"
 
 /* Memory for the fields that cannot point into the log's own bytes. */
 struct spill {

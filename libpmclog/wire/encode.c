@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns a struct pmclog_record into the bytes that a kernel would write. */
 #include "compat/clock.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/cursor.h"
 
 #include "layout.h"
-#include "libpmclog/support/cursor.h"
 #include "note.h"
 
 /* A value that its field cannot hold counts as an overrun. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The table of record layouts. pmckit-formats(5) describes it in words. */
 #include "libpmclog/support/array.h"
 

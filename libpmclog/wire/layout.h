@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The wire layout of each record type, as data for the decoder and the encoder.
  * A new type is a row in layout.c.
@@ -5,7 +6,6 @@
 #pragma once
 
 #include "compat/clock.h"
-
 #include "libpmclog/support/cursor.h"
 #include "pmclog.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads and writes notes by one table. */
 #include <ctype.h>
 #include <errno.h>
@@ -6,8 +7,8 @@
 #include <string.h>
 
 #include "libpmclog/support/array.h"
-
 #include "libpmclog/support/io.h"
+
 #include "note.h"
 
 enum shape {

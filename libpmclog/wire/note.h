@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses and formats notes. pmckit-formats(5) has their meanings. */
 #pragma once
 

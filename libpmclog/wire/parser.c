@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Frames records, and follows a file from one log's format to the next. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Finds the records in a run of bytes. It does no I/O, so files and streams
  * share it, and its state is small enough to keep at every split point.

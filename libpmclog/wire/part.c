@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Fills in a struct pmclog_part. */
 #include <stdio.h>
 #include <stdlib.h>

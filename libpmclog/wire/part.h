@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the records of one log say about it as a whole. */
 #pragma once
 

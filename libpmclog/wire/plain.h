@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A plain sample is a valid CALLCHAIN with no payloads, like nearly all records
  * of a large log. Both passes decode those by this shortcut, which must agree
@@ -5,8 +6,9 @@
  */
 #pragma once
 
-#include "layout.h"
 #include "libpmclog/support/cursor.h"
+
+#include "layout.h"
 
 /* The fields before the chain. ABI 3 has 8 bytes less. */
 #define PLAIN_HEAD 32

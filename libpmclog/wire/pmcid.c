@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Above its row, an id has a class of 8 bits and a mode, and then the CPU. But
  * FreeBSD 12 and 13 give the class 4 bits, and start the mode there.

@@ -1,7 +1,8 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Walks the header's blocks. */
 #include "libpmclog/support/array.h"
-
 #include "libpmclog/support/cursor.h"
+
 #include "preamble.h"
 
 #define MAGIC 0x504d434cU

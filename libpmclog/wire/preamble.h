@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The header that `pmc record` puts before a log's first record. */
 #pragma once
 

@@ -1,9 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Buffers encoded records, and writes them whole. */
 #include <errno.h>
 #include <stdlib.h>
 
-#include "layout.h"
 #include "libpmclog/support/io.h"
+
+#include "layout.h"
 
 struct pmclog_writer {
 	int fd;

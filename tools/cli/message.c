@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Formats messages, and escapes them whole. */
 #include <errno.h>
 #include <stdarg.h>

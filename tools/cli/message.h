@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Messages on standard error. They are safe for a terminal, whatever they
  * quote.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists the options. */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The one table of options, so that a flag means the same in every command. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses a command line by the list of its options. */
 #include <getopt.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A thread draws the line, so that it shows even while the work is blocked. */
 #include <pthread.h>
 #include <time.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A line on standard error that shows how far the work has come. It is there
  * only on a terminal, and only once the command has run for a while.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Installs the handlers, and puts the old ones back. */
 #include <errno.h>
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Signals as bytes on a pipe, so that a loop can wait for them with poll. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What a terminal can do, and whether its user wants colour. */
 #pragma once
 

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses the values of options, and explains the wrong ones. */
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "libpmclog/support/array.h"
+#include "pmclog.h"
 
 #include "message.h"
-#include "pmclog.h"
 #include "values.h"
 
 struct suffix {

@@ -1,15 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Answers --help and --version, or else runs the command. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "tools/cli/message.h"
+#include "tools/cli/progress.h"
 
 #include "command.h"
 #include "globslip.h"
 #include "images.h"
 #include "output.h"
 #include "packer.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 
 static void
 put_option(struct outbuf *out, const struct option_row *row)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Matches -e against a log's events, and lists them when that helps. */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The events that a command works on. Functions return sysexits(3) statuses. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Decompresses the start of a file, and recognizes what it holds. */
 #include <errno.h>
 #include <fcntl.h>

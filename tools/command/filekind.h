@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Recognizes, by their contents, the files that an output must not replace. */
 #pragma once
 

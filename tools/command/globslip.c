@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Recognizes an output that a shell pattern named, if it would lose data. */
 #include <glob.h>
 #include <stdio.h>
@@ -5,10 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "tools/cli/message.h"
+
 #include "filekind.h"
 #include "globslip.h"
 #include "output.h"
-#include "tools/cli/message.h"
 
 static bool
 are_adjacent(char **argv, const char *first, const char *second)

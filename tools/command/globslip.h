@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * With two logs in a directory, "-o *.pmclog" names the first as the output and
  * the second as the input. One log may replace another, but not in that way.

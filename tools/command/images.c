@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Gives a set its roots and directories, and explains those that are not
  * usable.
@@ -11,11 +12,11 @@
 
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/scratch.h"
+#include "tools/cli/message.h"
+#include "tools/cli/values.h"
 
 #include "images.h"
 #include "output.h"
-#include "tools/cli/message.h"
-#include "tools/cli/values.h"
 
 /* A set gives ENOSPC for any scratch file that it cannot make, so try one. */
 static int

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The set of images that -r, -k and the like ask for. */
 #pragma once
 
-#include "input.h"
 #include "pmcimage.h"
+
+#include "input.h"
 
 /* Returns a sysexits(3) status. Free `*set` in any case. */
 int images_open(struct pmcimage_set **set, const struct options *options);

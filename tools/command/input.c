@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens a log, and turns its faults into messages and statuses. */
 #include <errno.h>
 #include <fcntl.h>
@@ -6,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/cli/message.h"
+#include "tools/cli/progress.h"
 #include "tools/formats/phrases.h"
 #include "tools/formats/privacy.h"
 
 #include "input.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 
 #define FLAWS_SHOWN 10
 

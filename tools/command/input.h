@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The log that a command reads. Functions return sysexits(3) statuses. */
 #pragma once
 

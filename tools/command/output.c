@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes a file under another name, and renames it when it is whole. */
 #include <errno.h>
 #include <fcntl.h>
@@ -8,12 +9,12 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 #include "tools/formats/privacy.h"
 
 #include "filekind.h"
 #include "output.h"
 #include "packer.h"
-#include "tools/cli/message.h"
 
 /* What to remove if a signal ends the program. */
 static _Atomic(const char *) unfinished;

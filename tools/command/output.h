@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Where a command's result goes. A file appears whole or not at all, and is no
  * more readable than the inputs. It never replaces the input or an ELF file,

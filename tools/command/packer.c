@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes through libarchive's filters, with no archive inside. */
 #include <archive.h>
 #include <archive_entry.h>
@@ -5,9 +6,9 @@
 #include <strings.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 
 #include "packer.h"
-#include "tools/cli/message.h"
 
 /* The ends of names that ask for a compression or a tar, in any case. */
 static const struct filter {

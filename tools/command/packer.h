@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Compresses an output whose name asks for it. Functions return errno values.
  */

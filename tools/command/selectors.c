@@ -1,9 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns names and times into what they mean in one log. */
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 
 #include "events.h"
 #include "selectors.h"
-#include "tools/cli/message.h"
 
 /* What the parts of a file have in the way of clocks and threads. */
 struct abilities {

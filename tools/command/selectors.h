@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The selection that a command line asks for. */
 #pragma once
 

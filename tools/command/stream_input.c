@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Feeds a stream, and goes on past what it can. */
 #include <errno.h>
 #include <fcntl.h>

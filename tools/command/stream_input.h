@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads records from standard input as they arrive, and collects its flaws. */
 #pragma once
 

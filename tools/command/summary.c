@@ -1,14 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Prints a profile's unresolved samples and problems, with a remedy for each.
  */
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 #include "tools/formats/advice.h"
 #include "tools/formats/phrases.h"
 
 #include "summary.h"
-#include "tools/cli/message.h"
 
 #define LOSSES_SHOWN 8
 

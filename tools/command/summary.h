@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The closing summary: how many samples have a name, and why the rest have
  * none; and what is wrong with the capture.

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Prints warnings about the sampled images and their flaws. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 #include "tools/formats/phrases.h"
 
-#include "tools/cli/message.h"
 #include "warnings.h"
 
 #define LINES_SHOWN 12

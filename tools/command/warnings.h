@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Warnings about the files that names came from, or should have. */
 #pragma once
 

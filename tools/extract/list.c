@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes the selected records, and reports what went wrong. */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The work of the commands that write a log's records. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the sampled images, and has the set pack them. */
 #include <errno.h>
 #include <stdlib.h>

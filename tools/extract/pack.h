@@ -1,11 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes the archive of a log, and says what went into it. */
 #pragma once
 
 #include "libimage/profile/sampled_images.h"
-#include "tools/formats/outbuf.h"
-
 #include "pmcimage.h"
 #include "tools/command/input.h"
+#include "tools/formats/outbuf.h"
 
 struct pack_options {
 	const struct input *input;

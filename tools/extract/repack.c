@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Only the whole log is tied to the archive's images, so the extract is first
  * packed with what the whole log found. That draft still lists the files of

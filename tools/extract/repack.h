@@ -1,9 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes an extract of an archive as an archive. */
 #pragma once
 
-#include "tools/formats/records/listing.h"
-
 #include "tools/command/input.h"
+#include "tools/formats/records/listing.h"
 
 static inline bool
 input_is_archive(const struct input *input)

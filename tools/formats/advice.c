@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The wording of problems and their remedies. */
 #include <inttypes.h>
 #include <time.h>

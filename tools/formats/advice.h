@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The wording of a capture's problems and their remedies. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Puts a report's totals into words. */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The lines that head every view: what was counted, and what was left out. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes shares and counts in line. */
 #include <inttypes.h>
 #include <stdio.h>

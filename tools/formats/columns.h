@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The columns of self and total that the views for a terminal share. */
 #pragma once
 

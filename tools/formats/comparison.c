@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Says what was compared, how the whole changed, and whether anything did. */
 #include <math.h>
 #include <stdio.h>

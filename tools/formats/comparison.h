@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The lines of a caption that sum up a comparison with a base. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes numbers without printf. Each put_ function returns the end. */
 #pragma once
 

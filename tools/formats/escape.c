@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Decodes UTF-8, and spells each character as a dialect needs. */
 #include <stdint.h>
 #include <string.h>

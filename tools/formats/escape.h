@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Writes strings from logs and binaries so that they stay text, whatever they
  * hold.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The output formats of pmcgraph. A new format is a show_function, and a row in
  * the table of formats.c.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Buffers text, and writes it. */
 #include <errno.h>
 #include <poll.h>

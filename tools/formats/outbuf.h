@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An output buffer, for a file or in memory. It keeps the first error and then
  * stops writing, so callers check once, at the end.

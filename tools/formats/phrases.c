@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Puts figures into words. */
 #include <ctype.h>
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Words and figures that several outputs share. */
 #pragma once
 

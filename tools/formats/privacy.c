@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Works out who can read a file, from its mode and from its directories. */
 #include <sys/stat.h>
 

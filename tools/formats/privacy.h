@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Keeps track of who may read all of this command's inputs, so that no output
  * is readable by anyone else. Only the main thread may call these.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Its input and its errors are nameless files, so neither side can wait on the
  * other. Its output is a pipe, which a full disk cannot cut short unnoticed.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Runs another program, found in PATH and with no shell. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The settings of pmcgraph's formats, and how a format reports a failure. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Checks pmcgraph's options, and turns them into a format, report options and a
  * view.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What pmcgraph says on standard error about a finished report. */
 #include "tools/cli/message.h"
 #include "tools/command/summary.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts the logs one at a time. Each is then closed, unless it is replayed. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists the options that only pmcgraph has. */
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The stages of pmcgraph, in order. Each returns a sysexits(3) status, and has
  * printed the error if there is one.

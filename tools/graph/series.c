@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses which events of each log are shown, and in which series. */
 #include <errno.h>
 #include <stdio.h>

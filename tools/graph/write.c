@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens pmcgraph's output, and has the format write the report to it. */
 #include <errno.h>
 #include <signal.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Looks for the signs of the probe in a process, and sends the request. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Asks running processes to start reporting. Only those with the probe get the
  * signal.

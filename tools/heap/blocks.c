@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A sample has no weight of its own, so a large block is logged as many
  * samples. Any reader of hwpmc logs then has the right shares.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Logs the sampled blocks of one process: when allocated, and again if still
  * live at the end.

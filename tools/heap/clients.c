@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A client's records have rising stamps, in the order of its ring. It starts
  * with no mappings and ends with none, since it tells of all the code that it

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The processes whose probes report, each from its hello until its exit or
  * exec.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Accepts connections from probes, checks their credentials, and logs their
  * samples.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The sampler of --allocations, which records what libpmcprobe.so sends. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Puts the totals and the flaws of a recording into words. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What a recording of the heap has logged, and what it has missed. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Accepts connections, and reads a hello and its descriptors from each. */
 #include <errno.h>
 #include <unistd.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Accepts connections from probes, and reads their hellos. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The loader knows a file by the name that it was opened under, which may lead
  * elsewhere by now. The memory map knows better, but it is read later, when

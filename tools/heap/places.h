@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Logs the code that a probe reports, under the right path. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Copies each message out of the ring, and checks the copy. */
 #include <sys/mman.h>
 #include <sys/stat.h>

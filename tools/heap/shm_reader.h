@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The recorder's side of the shared memory. The process can overwrite all of
  * it, so nothing there is trusted.

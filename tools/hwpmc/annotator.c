@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Annotates the log's start, its counters and its samples. */
 #include <stdio.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Copies the records of hwpmc to a log, and adds what the kernel leaves out:
  * the names of events, the builds of files, jails, exits and drops. It writes

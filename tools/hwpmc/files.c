@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads each mapped file, and keeps track of where its code lies. */
 #include <stdio.h>
 

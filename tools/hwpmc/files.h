@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Logs the files that processes map, each with its build and its path on the
  * host.

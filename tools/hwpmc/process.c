@@ -1,20 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Keeps a table of processes, and decides which root each of their paths starts
  * at.
  */
+#include <sys/stat.h>
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include "libimage/timeline/jails.h"
 #include "libpmclog/support/path.h"
+#include "tools/command/output.h"
 
 #include "files.h"
-#include "tools/command/output.h"
 
 /*
  * Finds the root that a logged path starts at. The kernel logs a path under the

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Follows the processes of a hwpmc log, and logs their records with what is
  * known of their names, roots and jails. The log writer keeps any error.
@@ -5,7 +6,6 @@
 #pragma once
 
 #include "libpmclog/support/table.h"
-
 #include "tools/record/tasks.h"
 
 /* What the annotator asks the running system. Tests answer in its place. */

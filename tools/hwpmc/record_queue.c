@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps copies of records in an array, and sorts that for each delivery. */
 #include "libpmclog/support/array.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Holds the kernel's records until they can be given in order of time. Each CPU
  * has its own buffer, so they do not arrive in that order.

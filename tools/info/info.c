@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A log's statistics as text. */
 #include <errno.h>
 #include <inttypes.h>
@@ -5,7 +6,6 @@
 #include <stdlib.h>
 
 #include "libpmclog/support/array.h"
-
 #include "tools/formats/advice.h"
 #include "tools/formats/phrases.h"
 

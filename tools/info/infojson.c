@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A log's statistics as one JSON object. pmclog-info(1) lists the keys. */
 #include <errno.h>
 #include <inttypes.h>

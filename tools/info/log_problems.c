@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the problems that only the statistics of a whole log show. */
 #include <stdio.h>
 

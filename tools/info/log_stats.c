@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts a log's samples into rows by topic, and looks the rows up. */
 #include "libpmclog/support/error.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The statistics of a log: its samples counted by several topics at once. */
 #pragma once
 

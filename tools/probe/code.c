@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Describes executable segments, and remembers which have been told of. */
 #include "compat/clock.h"
 #include "compat/host.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Tells the recorder which code a stack goes through. By the time the recorder
  * could look for itself, the library or the whole process may be gone.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A critical section: the program cannot interrupt its own thread, by a signal
  * handler that forks or jumps, or by a cancellation. errno is restored at the

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Each side raises its own flag and then looks at the other's. */
 #include <time.h>
 

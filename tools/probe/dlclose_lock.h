@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Keeps libraries from being unloaded while their slots are patched. Only
  * dlclose ever waits, and only for one pass over the slots.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads hash tables and relocations, where the loader has mapped them. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The dynamic section of a loaded object. All is async-signal-safe. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A slot that holds the address of a real function gets its hook's. So does the
  * function's entry in the symbol table, from which the loader fills the slots

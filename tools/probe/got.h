@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Points the program's GOT slots for the allocator at the hooks, and back. Call
  * all but got_update() inside a critical section.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A hook calls the real function and keeps no state across that call, so an
  * exception may pass through it. Programs keep pointers to hooks, which must

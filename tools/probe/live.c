@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A table of addresses with no locks. A slot is owned by whoever set its bit.
  */

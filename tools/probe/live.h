@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The sampled blocks that have not been freed. The shared memory shows which
  * live slots are in use, so a free needs no message, and a slow recorder causes

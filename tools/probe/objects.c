@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps the list of residents, and asks the loader about the others. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The objects that the loader has mapped. This takes no lock that a signal
  * handler could wait for, or that a fork could leave held.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The ways into libpmcprobe.so: its loading, its signal, a fork and dlclose. */
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The protocol between a probe and a recorder; see docs/probe.md. The layouts
  * are the same for either word size. A server may outlive the recorder that it

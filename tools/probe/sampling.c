@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Each thread has points at exponential distances along the bytes that it
  * allocates. A block that holds a point stands for one sample, and for as many

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Picks allocations, each with a chance that grows with its size. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A session lasts while one recorder listens. Threads enter it to use its
  * shared memory, and the last to leave after its end releases that. Call all

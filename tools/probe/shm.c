@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Makes the memory, and writes to its ring. */
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The probe's side of the shared memory. All is async-signal-safe. */
 #pragma once
 

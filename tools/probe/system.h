@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What each system does in its own way. A signal handler may call the first
  * three.

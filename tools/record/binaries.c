@@ -1,11 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the very file that was mapped, and reads its headers once. */
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 
-#include "binaries.h"
 #include "libpmclog/support/array.h"
+
+#include "binaries.h"
 
 /* What Linux adds to such a path. With it, no reader finds a wrong file. */
 #define DELETED " (deleted)"

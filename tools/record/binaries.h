@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The files that recorded processes map: their layouts, and their build ids or
  * stamps.

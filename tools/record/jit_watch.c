@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A compiler maps its jitdump to make it known. A perf map has a fixed path. */
 #include <sys/stat.h>
 

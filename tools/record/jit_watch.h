@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the files in which a process names its JIT code, and notes them. */
 #pragma once
 

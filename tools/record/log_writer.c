@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens a log for its user, and gathers records for it. */
 #include <sys/utsname.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A log that grows in place. It keeps the first error, so callers check when
  * they flush.
@@ -8,9 +9,8 @@
 
 #include "compat/host.h"
 #include "libpmclog/wire/note.h"
-#include "tools/formats/outbuf.h"
-
 #include "pmclog.h"
+#include "tools/formats/outbuf.h"
 #include "tools/record/files/caller.h"
 
 /* pmcstat refuses a log with a path of this length. */

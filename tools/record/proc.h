@@ -1,11 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The running processes and their memory maps. Any of them may exit meanwhile.
  * Each system has its own implementation.
  */
 #pragma once
 
-#include "binaries.h"
 #include "libpmclog/support/array.h"
+
+#include "binaries.h"
 #include "tasks.h"
 
 /* Passes each executable mapping to `take`. `fd` is from memory_map_open(). */

@@ -1,18 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Launches the command, waits for it, and gives its status. */
+#include <sys/socket.h>
+#include <sys/wait.h>
+
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "compat/clock.h"
 #include "compat/host.h"
+#include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
-#include "libpmclog/support/array.h"
 #include "recording.h"
 
 static const int caught_signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM,

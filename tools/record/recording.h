@@ -1,13 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* One run of the recorder: what it does around the work of a sampler. */
 #pragma once
 
 #include "compat/clock.h"
-#include "log_writer.h"
-#include "request.h"
 #include "tools/cli/options.h"
 #include "tools/cli/signals.h"
 #include "tools/record/files/cache.h"
 #include "tools/record/files/caller.h"
+
+#include "log_writer.h"
+#include "request.h"
 
 /* The command that the recorder launches. All zero is none. */
 struct child {

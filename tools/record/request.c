@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists the flags, most of them pmcstat's, and checks how they go together. */
 #include <limits.h>
 #include <strings.h>
@@ -5,9 +6,9 @@
 #include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"
+#include "tools/record/files/cache.h"
 
 #include "request.h"
-#include "tools/record/files/cache.h"
 
 static bool
 is_word(const char *text, size_t length, const char *word)

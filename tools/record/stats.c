@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Checks a recording by the rules that its readers will apply. */
 #include <inttypes.h>
 #include <stdio.h>

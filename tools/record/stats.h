@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What a recording of the CPU has logged, for the closing summary. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses among the running processes. The recorder is never among them. */
 #include <regex.h>
 #include <unistd.h>

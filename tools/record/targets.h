@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The processes that are sampled, and their children. Functions return
  * sysexits(3) statuses.

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps a table of processes, each with a table of threads. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "libpmclog/support/path.h"
 
 #include "tasks.h"
-#include <unistd.h>
 
 #define LINUX_NAME_MAX 15
 

@@ -1,12 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Follows processes and threads, and logs what happens to them as hwpmc would.
  * Calls come in order of time. One that repeats what is known does nothing.
  */
 #pragma once
 
-#include "jit_watch.h"
-#include "tasks.h"
 #include "tools/record/files/cache.h"
+
+#include "jit_watch.h"
 
 /* With its NUL, as the log has it. */
 typedef char task_name[20];

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Rewrites the summed stacks of a report in one pass: filters and weighs them,
  * merges frames that the view does not tell apart, and adds label frames.

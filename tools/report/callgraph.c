@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Most frames of a kernel's stacks only pass their samples on. So nodes are not
  * kept by total, but by how much ends, forks or joins in them.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A call graph that is pruned to the functions and calls that tell the most. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Chooses the measure of a comparison, and tests its changes against noise. */
 #include <math.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Comparisons: how a count in the first series of a report differs from one in
  * the second, which is the base or the divisor of a ratio.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The two tests that a change must pass. docs/comparisons.md explains them. */
 #include <math.h>
 

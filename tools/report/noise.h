@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tells whether chance alone could have made two sides differ. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Draws conclusions from counts. pmclog-info(1) states the rules. */
 #include "problems.h"
 

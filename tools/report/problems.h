@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What is wrong with a capture. The recorder, pmclog-info and the views all
  * draw their conclusions here.

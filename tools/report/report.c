@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sums the profiles of a report's logs. */
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A report: the profiles of one or more logs, summed, filtered and arranged for
  * a format. Its samples are in series, which are never summed together: one for

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts scores, and finds the functions that match a pattern. */
 #include "libpmclog/support/array.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The self and total counts of frames, and of the functions that match a name.
  */

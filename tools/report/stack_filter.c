@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Matches each frame once, and filters stacks by the resulting marks. */
 #include "libimage/select/idle.h"
 #include "libpmclog/support/array.h"

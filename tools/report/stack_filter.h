@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The filters of stacks. As in pprof, a pattern matches a frame by its
  * function, its source file or its image.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Replays each log, and sorts the samples that pass the filters. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/bounds.h"

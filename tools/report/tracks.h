@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The samples of a report one by one: for each thread, in order of time. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Weighs what each side names in each image, and finds those that disagree. */
 #include <math.h>
 #include <stdio.h>

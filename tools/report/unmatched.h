@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The images whose functions cannot be matched across a comparison, since one
  * side has no names for them. On both sides each becomes a single frame, so

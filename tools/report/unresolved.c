@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts the unnamed frames of a profile by image. */
 #include "libpmclog/support/array.h"
 

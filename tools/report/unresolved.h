@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The samples of a profile that have no name, by image. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes each log with a note of what it lost, and spares the log before. */
 #include <errno.h>
 #include <inttypes.h>

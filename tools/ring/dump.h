@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes what a ring holds as a log. Functions return sysexits(3) statuses. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Fills chunks with samples, and gives the other records to the history. */
 #include <string.h>
 

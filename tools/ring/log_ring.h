@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What a ring holds of one log: all records from a horizon on, and the older
  * ones that they need. Samples are stored in chunks as they came. They come out

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps a log_ring for each log, and holds them to the limits. */
 #include "ring.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The newest part of an endless input, within a length of time and a size. Logs
  * that follow each other in it are laid end to end.

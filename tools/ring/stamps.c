@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Each CPU's samples come in order, but one CPU's may come minutes after those
  * of another. So only a CPU's own samples can show that a stamp is wrong, or

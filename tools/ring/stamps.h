@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Gives each record of one log the time by which a ring ages it. That is its
  * stamp, unless the stamp is wrong or the clock was set back. Only the records

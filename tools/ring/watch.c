@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Waits for records and signals. A log is written by a child, from its copy of
  * the ring, so that the input never waits for a disk.

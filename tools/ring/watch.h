@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps an input in a ring, and writes that when it is asked to. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns a request into images, a selection and a style, and keeps the books. */
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the work on a whole log and the live view share. */
 #pragma once
 

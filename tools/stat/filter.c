@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmc filter: a log or JSON without some samples. */
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The three forms of pmclog-stat. Functions return sysexits(3) statuses. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Leaves a command line that records to the system's own pmcstat. */
 #include <errno.h>
 #include <string.h>

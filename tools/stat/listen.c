@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Accepts connections until one brings a log. Their bytes are only peeked at,
  * so that the chosen one can be read from its start.

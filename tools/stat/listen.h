@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A log that comes over the network, from pmcstat -O host:port. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The first form: decides between recording, a whole log and the live view. */
 #include <errno.h>
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists pmcstat's flags, and checks how they go together. */
 #include <sys/stat.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What a command line of pmcstat asks for. */
 #pragma once
 

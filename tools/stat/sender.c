@@ -1,8 +1,8 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * An address on the loopback interface is anyone's, so there the user counts.
  */
 #include <arpa/inet.h>
-
 #include <netdb.h>
 #include <pwd.h>
 #include <stdint.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmc summary: for each event, the processes that had most of it. */
 #include <inttypes.h>
 

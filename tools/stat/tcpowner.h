@@ -1,10 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Asks the kernel which user has the other end of a TCP connection. */
 #pragma once
 
 #include <sys/types.h>
 
 #include <netinet/in.h>
-
 #include <stdbool.h>
 #include <string.h>
 

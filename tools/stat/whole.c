@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes all that a request asks for, from a log that has ended. */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Functions with the samples of each line, and perhaps of each instruction. */
 #include <errno.h>
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The instructions of a function around the sampled ones, under their lines.
  * One that was inlined is shown within the functions whose copies have most

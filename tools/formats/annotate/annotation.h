@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the two halves of an annotated function share. */
 #pragma once
 
-#include "sources.h"
 #include "tools/formats/text/sections.h"
+
+#include "sources.h"
 
 struct annotation {
 	const struct columns *columns;

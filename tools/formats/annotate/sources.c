@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Finds source files, and checks that they are the ones that were compiled. A
  * path from a binary cannot climb out of the directory that is searched.

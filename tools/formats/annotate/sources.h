@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Source files, found by the paths that the compiler saw. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Valgrind's callgrind format, by line, with a column for each event. Readers
  * add up the calls of a function for its total. So a root calls the outermost
@@ -7,7 +8,6 @@
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-
 #include "tools/formats/caption.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"

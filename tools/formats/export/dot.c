@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The call graph, in Graphviz's language or as the SVG that Graphviz lays out.
  */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The Firefox Profiler's "processed" format. Later viewers upgrade an older
  * version by themselves, so this one need not follow them.

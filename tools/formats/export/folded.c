@@ -1,14 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Folded stacks: one to a line, root first, as flame graph tools take them. */
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/report.h"
-
 #include "tools/formats/digits.h"
 #include "tools/formats/escape.h"
 #include "tools/formats/formats.h"
+#include "tools/report/report.h"
 
 /* Each frame's name is escaped once, and ends in a semicolon. */
 struct escaped_names {

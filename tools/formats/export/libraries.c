@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads each image's headers once. */
 #include "libpmclog/support/array.h"
 

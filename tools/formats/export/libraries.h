@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The images that frames lie in, numbered for the formats that list them. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A profile for pprof: samples, and where the rates are known, events too. */
 #include <errno.h>
 #include <stdlib.h>

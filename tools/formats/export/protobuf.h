@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The wire format of Protocol Buffers, as far as a writer needs it. A library
  * for that would add a code generator to the build.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Colours go by the kind of image, or in a pair by how the two counts differ.
  */
@@ -5,12 +6,12 @@
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/report.h"
-
-#include "panels.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/phrases.h"
+#include "tools/report/report.h"
+
+#include "panels.h"
 
 #define NO_IMAGE (PMCIMAGE_JIT + 1)
 

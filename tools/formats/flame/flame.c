@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A flame graph as one SVG file. All that a plain image needs is in attributes;
  * flame.js and flame.css add the controls.
@@ -6,12 +7,12 @@
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/report.h"
-
-#include "panels.h"
 #include "tools/formats/caption.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
+#include "tools/report/report.h"
+
+#include "panels.h"
 
 /* In pixels. */
 #define WIDTH 1200

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lays out the boxes, and shares the width and the bytes between the panels. */
 #include <math.h>
 

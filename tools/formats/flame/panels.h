@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What a flame graph draws: a panel of the first series and, in a comparison,
  * one of the stacks that only the base has, at the same scale.

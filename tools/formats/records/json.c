@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Records as JSON Lines, with the keys and strings of `pmc filter -j`. */
 #include <inttypes.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Passes records from a reader to a format. One format is the log itself. */
 #include <stdlib.h>
 

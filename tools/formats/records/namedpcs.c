@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Names a pc as a profile would, and remembers the text for its place. */
 #include <errno.h>
 #include <stdlib.h>

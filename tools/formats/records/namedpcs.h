@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The addresses of samples with their names, for the formats of records. */
 #pragma once
 

@@ -1,10 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Records as `pmcstat -R` prints them. */
 #include <inttypes.h>
+
+#include "tools/formats/digits.h"
 
 #include "namedpcs.h"
 #include "render.h"
 #include "template.h"
-#include "tools/formats/digits.h"
 
 /* clang-format off */
 #define INT(before, member)	MEMBER(before, INT32, member)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The formats that write a log one record at a time. */
 #pragma once
 

@@ -1,6 +1,8 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Fills in a template from a record. */
-#include "template.h"
 #include "tools/formats/digits.h"
+
+#include "template.h"
 
 /* More than a piece takes, apart from strings. */
 #define PIECE_MAX \

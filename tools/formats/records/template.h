@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The text of a record as data: literals, each with a value to follow it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The top table of a comparison: what has changed since the base. */
 #include <errno.h>
 #include <inttypes.h>
@@ -5,12 +6,11 @@
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/report.h"
-
 #include "tools/formats/columns.h"
 #include "tools/formats/comparison.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
+#include "tools/report/report.h"
 
 static bool
 has_base_only(const struct changed_frame *frame)

@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Heads each section with the row that the top table would have. */
 #include <errno.h>
 
-#include "sections.h"
 #include "tools/formats/phrases.h"
+
+#include "sections.h"
 
 void
 section_start_remark(const struct columns *columns)

@@ -1,9 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A view with a section for each function that matches a pattern. */
 #pragma once
 
-#include "tools/report/scores.h"
-
 #include "tools/formats/columns.h"
+#include "tools/report/scores.h"
 
 /* Writes what follows the function's own row. */
 typedef void section_function(const struct columns *, const struct report *,

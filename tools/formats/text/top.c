@@ -1,14 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A table of what has most samples, by self and by total, in each series. */
 #include <errno.h>
 #include <inttypes.h>
 
 #include "libpmclog/support/array.h"
-#include "tools/report/report.h"
-
 #include "tools/formats/caption.h"
 #include "tools/formats/columns.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
+#include "tools/report/report.h"
 
 #define IMAGE_COLUMNS_MAX 24
 #define RATIO_COLUMNS 11

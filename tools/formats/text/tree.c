@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Call trees as text: of all samples, or of the callers and callees of a
  * function.

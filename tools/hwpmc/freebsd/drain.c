@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses what each read brings, and attaches the state of processes to it. */
 #include <sys/jail.h>
 #include <sys/linker.h>

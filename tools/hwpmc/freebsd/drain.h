@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A thread that reads the kernel's log from a pipe. It never waits for a file,
  * so the kernel gets its buffers back at once, and a process is inspected

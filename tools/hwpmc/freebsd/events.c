@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Tries each event, since libpmc knows more names than the machine can count.
  */

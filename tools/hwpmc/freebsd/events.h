@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Finds what libpmc calls each event of a request, and at which rate it can be
  * sampled.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Records through hwpmc, in rounds. Each round writes a numbered marker into
  * the kernel's log, and has every CPU's buffer written out. Buffers are written

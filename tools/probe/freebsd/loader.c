@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * FreeBSD's rtld shows only whole objects, and its locks survive a fork. A
  * signal handler may take its lock for reading, as lazy binding does there.

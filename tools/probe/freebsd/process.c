@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What FreeBSD tells a process about itself. */
 #include <pthread.h>
 #include <pthread_np.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Walks the stack with LLVM's libunwind, from the base system. Its
  * _Unwind_Backtrace would leave out a frame that has no unwind table. The C

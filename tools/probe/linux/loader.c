@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * glibc's list of objects, read with no lock. From 2.35 on, _dl_find_object
  * knows an object once it is relocated and its dlopen can no longer fail. With

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What Linux tells a process about itself. */
 #include <sys/auxv.h>
 #include <sys/prctl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The helper opens each file at once, so that a rebuild cannot take it away. It
  * copies the files later, so that a short recording does not sample the
@@ -17,13 +18,13 @@
 
 #include "compat/clock.h"
 #include "libimage/image/debugfile.h"
+#include "libimage/sysroot/filecache.h"
+#include "libpmclog/support/array.h"
 #include "libpmclog/support/io.h"
+#include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 
 #include "cache.h"
-#include "libimage/sysroot/filecache.h"
-#include "libpmclog/support/array.h"
-#include "libpmclog/support/path.h"
 
 #define CACHE_NAME_SIZE (BUILD_ID_MAX + sizeof(".debug"))
 

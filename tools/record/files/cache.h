@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Copies the files that were sampled into the user's cache. A helper process
  * does that with the rights of the user who will read the log, so that sampling

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads what sudo leaves in the environment, and changes ids. */
 #include <ctype.h>
 #include <errno.h>

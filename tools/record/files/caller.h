@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The user who ran the recorder through sudo. Functions return errno values. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Lists processes with sysctl(3), and parses their memory maps. */
 #include <sys/param.h>
 #include <sys/sysctl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The kernel's descriptions of processes and threads. */
 #pragma once
 

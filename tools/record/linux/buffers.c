@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Each buffer belongs to an idle event of the recorder's own, so that it lasts
  * whichever threads exit.

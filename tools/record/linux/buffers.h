@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The kernel's buffers: for each CPU, one of samples and one of sideband
  * records about processes, so that a flood of samples never costs a mapping.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Tries each event on the recorder itself, and asks for less until it opens. */
 #include <sys/syscall.h>
 
@@ -12,13 +13,13 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "pmclog.h"
 #include "tools/cli/message.h"
 #include "tools/record/log_writer.h"
 #include "tools/record/recording.h"
 #include "tools/record/stats.h"
 
 #include "events.h"
-#include "pmclog.h"
 #include "procfs.h"
 
 struct event_kind {

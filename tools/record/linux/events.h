@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The events that can be sampled, and how the kernel is asked for them. */
 #pragma once
 

@@ -1,19 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The list has no sizes, so a function reaches to the next symbol. Vaddrs count
  * from the start of the kernel's or a module's text, and so outlast a boot.
  */
-#include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+
+#include <link.h>
 #include <unistd.h>
 
-#include "libpmclog/support/array.h"
-
-#include "kernel_symbols.h"
 #include "libimage/elf/elflayout.h"
 #include "libimage/elf/elfsources.h"
+#include "libpmclog/support/array.h"
 #include "libpmclog/support/io.h"
 #include "tools/record/tasks.h"
+
+#include "kernel_symbols.h"
 
 #define UPPER_HALF ((uint64_t)1 << 63)
 

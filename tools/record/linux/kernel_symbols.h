@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Notes the names of the kernel's functions, each when it is first sampled. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens events, and leads their records to the buffers. */
 #include <sys/ioctl.h>
 
@@ -6,11 +7,11 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "tools/cli/message.h"
 
 #include "events.h"
 #include "perf_fds.h"
 #include "procfs.h"
-#include "tools/cli/message.h"
 
 /* The small cores of Intel's hybrid CPUs have a unit of their own. */
 static int

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The opened events: one for each thread or the system, each event and each
  * CPU.
@@ -5,10 +6,10 @@
 #pragma once
 
 #include "libpmclog/support/table.h"
+#include "tools/record/targets.h"
 
 #include "buffers.h"
 #include "procfs.h"
-#include "tools/record/targets.h"
 
 #define PERF_FD_SIDEBAND EVENTS_MAX
 #define ALL_THREADS (-1)

@@ -1,11 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses the files stat, status and maps. */
+#include <sys/statfs.h>
+
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <stdio.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "compat/clock.h"

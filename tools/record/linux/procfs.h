@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What /proc shows: settings, and processes, which may exit meanwhile. */
 #pragma once
 

@@ -1,8 +1,9 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Logs the kernel's records: samples, losses, processes and mappings. */
 #include "libpmclog/support/cursor.h"
+#include "tools/record/tasks.h"
 
 #include "sampler.h"
-#include "tools/record/tasks.h"
 
 /* Of Linux 5.12, whose headers may be missing. */
 #define MISC_BUILD_ID (1 << 14)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Opens the events, logs what is there, and then logs what comes. */
 #include <errno.h>
 #include <inttypes.h>

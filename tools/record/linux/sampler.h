@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The state of a recording through perf_event_open(2), and its steps. */
 #pragma once
 

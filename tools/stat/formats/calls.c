@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Replays a profile. Each stack is taken apart only the first time. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The functions of a profile by symbol and the calls between them, each in
  * order of first appearance, with what they cost on each counter. A chain ends

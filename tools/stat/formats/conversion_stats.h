@@ -1,8 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* How much of a log could be placed and named, over one profile or many. */
 #pragma once
 
-#include "image_list.h"
 #include "libimage/profile/profile.h"
+
+#include "image_list.h"
 
 struct conversion_stats {
 	uint64_t execs_with_file, execs_without;

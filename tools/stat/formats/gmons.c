@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sorts a profile's leaves and arcs into gmon files, and names those. */
 #include <errno.h>
 #include <inttypes.h>

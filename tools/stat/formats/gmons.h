@@ -1,10 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The gmon files of a profile: one for each event and sampled image. */
 #pragma once
 
 #include <limits.h>
 
-#include "image_list.h"
 #include "libimage/profile/profile.h"
+
+#include "image_list.h"
 
 /* The most bytes that a histogram may take. docs/limits.md states it. */
 #define GMON_HISTOGRAM_MAX ((uint64_t)1 << 30)

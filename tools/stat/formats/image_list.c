@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Sorts a set's images, and searches them. */
 #include <string.h>
 
+#include "libimage/profile/frames.h"
 #include "libpmclog/support/array.h"
 
 #include "image_list.h"
-#include "libimage/profile/frames.h"
 
 static int
 by_path(const void *left, const void *right)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The distinct images that a set has searched for, sampled or not. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmcstat -F: functions and their calls, in Callgrind's format. */
 #include <ctype.h>
 #include <errno.h>

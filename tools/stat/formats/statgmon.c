@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmcstat -g: a histogram and arcs, as 4.4BSD's gmon.out has them. */
 #include <elf.h>
 

@@ -1,14 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmcstat -G: for each counter and leaf function, a tree of callers. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tree.h"
-
-#include "statstyle.h"
 #include "tools/formats/digits.h"
 #include "tools/formats/phrases.h"
+
+#include "statstyle.h"
+#include "tree.h"
 
 #define COUNT_COLUMNS 12
 

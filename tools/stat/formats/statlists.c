@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * pmcstat's listings: -a, each sample's frames with their files and lines; -m,
  * each sample's leaf with its symbol; and -M, each image's gmon file.

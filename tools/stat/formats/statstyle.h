@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The output formats of pmcstat and pmc, and their settings. */
 #pragma once
 
-#include "conversion_stats.h"
-
 #include "tools/formats/records/render.h"
 #include "tools/info/log_stats.h"
+
+#include "conversion_stats.h"
 
 /* The outputs, as far as the statistics depend on them. */
 enum stat_output {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* pmcstat -T: the leaf functions with most samples, and who called them. */
 #include <errno.h>
 #include <inttypes.h>

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Starts a top view, and colours its figures. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "libpmclog/support/array.h"
-
 #include "tools/formats/digits.h"
+
 #include "topview.h"
 
 /* With no terminal. */

@@ -1,11 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What the two top views of pmcstat share. */
 #pragma once
 
 #include "libpmclog/support/array.h"
-#include "tree.h"
+#include "tools/formats/escape.h"
 
 #include "statstyle.h"
-#include "tools/formats/escape.h"
+#include "tree.h"
 
 /* A name is cut to this many columns. */
 #define TOP_NAME_MAX 29

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts each path in a table, and sorts the paths into families. */
 #include "libpmclog/support/array.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The stacks of a profile by symbol, as trees of functions: from each leaf to
  * its callers, or the other way. Callers in no image are left out.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the list of TCP sockets. Only root may call net.inet.tcp.getcred. */
 #include <sys/param.h>
 #include <sys/queue.h>

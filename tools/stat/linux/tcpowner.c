@@ -1,10 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the tables of sockets in /proc/net. */
 #include <sys/socket.h>
 #include <sys/utsname.h>
 
 #include <linux/filter.h>
 #include <netinet/tcp.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 

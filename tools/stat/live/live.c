@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The live view: waits for records, keys, signals and the time to draw. */
 #include <sys/mman.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Holds samples and history, and writes both in order of arrival. That order
  * breaks ties between stamps, and is the only order in a log of ABI 3.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Splits one endless log into short, complete logs. Each has the new samples,
  * and the history that they may need. Records arrive out of order, so a sample

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Drives a terminal with the sequences of ECMA-48 and of xterm. */
 #include <fcntl.h>
 #include <stdlib.h>

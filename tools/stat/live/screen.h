@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Where the top view is drawn: on a terminal, or as plain lines. */
 #pragma once
 
