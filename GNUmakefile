@@ -156,7 +156,7 @@ clean: ## remove what was built
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' \
-	    GNUmakefile compat/install.mk
+	    GNUmakefile compat/packaging/install.mk
 	@echo "V=1 shows each command. CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
 
 linters:
@@ -222,5 +222,5 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)
 	$(call link,-fsanitize=fuzzer)
 
-include compat/libraries.mk compat/install.mk
+include compat/libraries.mk compat/packaging/install.mk
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES))

@@ -22,15 +22,15 @@ INSTALL_SETTINGS = $(call settings,BUILD VERSION SOVERSION LOG_LIBS IMAGE_LIBS \
 .PHONY: install uninstall dist deb
 
 install: all ## build, and install under PREFIX (/usr/local), staged in DESTDIR
-	$(Q)$(INSTALL_SETTINGS) compat/install add
+	$(Q)$(INSTALL_SETTINGS) compat/packaging/install add
 
 uninstall: ## remove what install put there
-	$(Q)$(INSTALL_SETTINGS) compat/install remove
+	$(Q)$(INSTALL_SETTINGS) compat/packaging/install remove
 
 dist: ## pack the source as a tarball
-	$(Q)compat/dist $(TARBALL)
+	$(Q)compat/packaging/dist $(TARBALL)
 	@echo $(TARBALL)
 
 deb: dist ## install missing packages, and build a Debian package
 	$(Q)compat/packages install build deb
-	$(Q)compat/debian/make $(TARBALL)
+	$(Q)compat/packaging/debian/make $(TARBALL)

@@ -161,6 +161,7 @@ code_of(struct pmcimage *image, bool *out_of_memory)
 		return (NULL);
 	if (image->code == NULL) {
 		pthread_mutex_lock(&image->lock);
+		image->free_code = machine_code_free;
 		if (image->code == NULL)
 			image->code = new_code(image);
 		pthread_mutex_unlock(&image->lock);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libimage/code/machinecode.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 #include "libpmclog/wire/note.h"
@@ -254,7 +253,8 @@ image_release(struct pmcimage *image)
 	elf_layout_release(&image->layout);
 	blob_release(&image->blob);
 	blob_release(&image->debug);
-	machine_code_free(image->code);
+	if (image->code != NULL)
+		image->free_code(image->code);
 	names_free(image->names);
 	pthread_mutex_destroy(&image->lock);
 }

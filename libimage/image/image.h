@@ -57,7 +57,8 @@ struct pmcimage {
 	atomic_bool is_used;	 /* its file has affected some result */
 	atomic_bool was_refused; /* by some log, as another build */
 	_Atomic(struct names *) names;
-	_Atomic(struct machine_code *) code;
+	_Atomic(struct machine_code *) code; /* see code/machinecode.h */
+	void (*free_code)(struct machine_code *code);
 	pthread_mutex_t lock; /* for reading the names, and all below */
 	struct blob debug;
 	bool is_refuted; /* by the log that began at this time: */

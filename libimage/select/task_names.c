@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "libimage/profile/naming.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 #include "libpmclog/wire/note.h"

@@ -143,25 +143,26 @@ put_cpus(struct outbuf *out, struct stat_rows cpus)
 
 static void
 put_subject(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_row *fact)
+    const struct stat_row *stat_row)
 {
-	if (fact->topic == TOPIC_JAIL) {
+	if (stat_row->topic == TOPIC_JAIL) {
 		outbuf_escape(out, DIALECT_TERMINAL,
-		    jail_label(jail_text(&stats->names, fact->value)));
+		    jail_label(jail_text(&stats->names, stat_row->value)));
 		return;
 	}
-	if (fact->topic == TOPIC_PROCESS) {
-		outbuf_printf(out, "pid %" PRId32 "%s", (int32_t)fact->number,
-		    fact->value == NO_NAME ? "" : " ");
+	if (stat_row->topic == TOPIC_PROCESS) {
+		outbuf_printf(out, "pid %" PRId32 "%s",
+		    (int32_t)stat_row->number,
+		    stat_row->value == NO_NAME ? "" : " ");
 		outbuf_escape(out, DIALECT_TERMINAL,
-		    name_text(&stats->names, fact->value));
+		    name_text(&stats->names, stat_row->value));
 		return;
 	}
 	outbuf_escape(out, DIALECT_TERMINAL,
-	    fact->image == NULL ? "[unknown]" : fact->image->path);
-	if (fact->topic == TOPIC_MISSING && fact->image != NULL) {
+	    stat_row->image == NULL ? "[unknown]" : stat_row->image->path);
+	if (stat_row->topic == TOPIC_MISSING && stat_row->image != NULL) {
 		outbuf_puts(out, ": ");
-		describe_absence(out, DIALECT_TERMINAL, fact->image);
+		describe_absence(out, DIALECT_TERMINAL, stat_row->image);
 	}
 }
 
@@ -172,23 +173,23 @@ struct whole {
 };
 
 static double
-share_of(struct stat_rows facts, struct whole whole)
+share_of(struct stat_rows stat_rows, struct whole whole)
 {
 	return (whole.events > 0 ?
-		100 * stat_rows_events(facts) / whole.events :
-		percent(stat_rows_samples(facts), whole.samples));
+		100 * stat_rows_events(stat_rows) / whole.events :
+		percent(stat_rows_samples(stat_rows), whole.samples));
 }
 
 static void
 put_shares(struct outbuf *out, const char *label, const struct log_stats *stats,
-    struct stat_rows facts, struct whole whole, size_t rows)
+    struct stat_rows stat_rows, struct whole whole, size_t rows)
 {
-	for (size_t i = 0; i < facts.count; i++) {
-		struct stat_rows row = { .all = &facts.all[i], .count = 1 };
+	for (size_t i = 0; i < stat_rows.count; i++) {
+		struct stat_rows row = { .all = &stat_rows.all[i], .count = 1 };
 		uint64_t samples;
 
 		if (rows != 0 && i == rows)
-			row.count = facts.count - i;
+			row.count = stat_rows.count - i;
 		samples = stat_rows_samples(row);
 		put_label(out, i == 0 ? label : "");
 		if (row.count > 1 && row.all->topic == TOPIC_MISSING)
@@ -226,14 +227,15 @@ put_counters(struct outbuf *out, struct stat_rows counters,
 
 static void
 put_event(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_row *fact, size_t rows)
+    const struct stat_row *stat_row, size_t rows)
 {
 	const struct pmclog_event *event = pmclog_file_event(stats->log,
-	    fact->number);
-	uint64_t user, samples = fact->samples;
+	    stat_row->number);
+	uint64_t user, samples = stat_row->samples;
 	struct whole whole = { .samples = samples };
 
-#define FACTS(topic) log_stats_find(stats, fact->part, fact->number, topic)
+#define ROWS_OF(topic) \
+	log_stats_find(stats, stat_row->part, stat_row->number, topic)
 	outbuf_puts(out, "\nEvent ");
 	outbuf_escape(out, DIALECT_TERMINAL, event->name);
 	if (event->named)
@@ -241,25 +243,27 @@ put_event(struct outbuf *out, const struct log_stats *stats,
 		    event->is_assumed ? ", name assumed" : "");
 	outbuf_printf(out, ": %" PRIu64 " sample%s\n", samples,
 	    plural(samples));
-	put_counters(out, FACTS(TOPIC_COUNTER), FACTS(TOPIC_RATE), event);
+	put_counters(out, ROWS_OF(TOPIC_COUNTER), ROWS_OF(TOPIC_RATE), event);
 	if (samples == 0)
 		return;
-	if (FACTS(TOPIC_RATE).count > 1 && !fact->lacks_rate) {
-		whole.events = fact->events;
+	if (ROWS_OF(TOPIC_RATE).count > 1 && !stat_row->lacks_rate) {
+		whole.events = stat_row->events;
 		put_field(out, "", "so the shares are weighted by rate");
 	}
-	user = stat_rows_samples(FACTS(TOPIC_USER));
+	user = stat_rows_samples(ROWS_OF(TOPIC_USER));
 	put_label(out, "by mode");
 	outbuf_printf(out, "%.2f%% kernel, %.2f%% user\n",
-	    whole.events > 0 ? fabs(100 - share_of(FACTS(TOPIC_USER), whole)) :
-			       percent(samples - user, samples),
-	    share_of(FACTS(TOPIC_USER), whole));
-	put_sparkline(out, stats, fact);
-	put_cpus(out, FACTS(TOPIC_CPU));
-	put_shares(out, "by jail", stats, FACTS(TOPIC_JAIL), whole, rows);
-	put_shares(out, "by process", stats, FACTS(TOPIC_PROCESS), whole, rows);
-	put_shares(out, "by image", stats, FACTS(TOPIC_IMAGE), whole, rows);
-#undef FACTS
+	    whole.events > 0 ?
+		fabs(100 - share_of(ROWS_OF(TOPIC_USER), whole)) :
+		percent(samples - user, samples),
+	    share_of(ROWS_OF(TOPIC_USER), whole));
+	put_sparkline(out, stats, stat_row);
+	put_cpus(out, ROWS_OF(TOPIC_CPU));
+	put_shares(out, "by jail", stats, ROWS_OF(TOPIC_JAIL), whole, rows);
+	put_shares(out, "by process", stats, ROWS_OF(TOPIC_PROCESS), whole,
+	    rows);
+	put_shares(out, "by image", stats, ROWS_OF(TOPIC_IMAGE), whole, rows);
+#undef ROWS_OF
 }
 
 /* Moves words to text as a paragraph, broken at blanks. */

@@ -58,13 +58,13 @@ put_span(struct outbuf *out, const char *key, const struct pmclog_part *part,
 
 static void
 put_list(struct outbuf *out, const char *key, const struct log_stats *stats,
-    struct stat_rows facts, put_function *put)
+    struct stat_rows rows, put_function *put)
 {
 	put_key(out, key);
 	outbuf_puts(out, "[");
-	for (size_t i = 0; i < facts.count; i++) {
+	for (size_t i = 0; i < rows.count; i++) {
 		outbuf_puts(out, i > 0 ? ", " : "");
-		put(out, stats, &facts.all[i]);
+		put(out, stats, &rows.all[i]);
 	}
 	outbuf_puts(out, "]");
 }
@@ -82,64 +82,64 @@ put_image(struct outbuf *out, const struct pmcimage_info *image)
 /* Only for an event with several rates, whose samples do not count alike. */
 static void
 put_weight(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_row *fact, uint32_t event)
+    const struct stat_row *row, uint32_t event)
 {
-	if (fact->lacks_rate ||
-	    log_stats_find(stats, fact->part, event, TOPIC_RATE).count < 2)
+	if (row->lacks_rate ||
+	    log_stats_find(stats, row->part, event, TOPIC_RATE).count < 2)
 		return;
 	put_key(out, "weight");
-	outbuf_printf(out, "%.0f", fact->events);
+	outbuf_printf(out, "%.0f", row->events);
 }
 
 static void
 put_fact(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_row *fact)
+    const struct stat_row *row)
 {
-	switch (fact->topic) {
+	switch (row->topic) {
 	case TOPIC_RATE:
-		outbuf_printf(out, "%" PRIu64, fact->value);
+		outbuf_printf(out, "%" PRIu64, row->value);
 		return;
 	case TOPIC_COUNTER:
 		outbuf_printf(out, "{\"mode\": \"%s\", \"callchains\": %s}",
-		    mode_name(fact->number), fact->value ? "true" : "false");
+		    mode_name(row->number), row->value ? "true" : "false");
 		return;
 	case TOPIC_CPU:
-		outbuf_printf(out, "{\"cpu\": %" PRIu32, fact->number);
+		outbuf_printf(out, "{\"cpu\": %" PRIu32, row->number);
 		break;
 	case TOPIC_JAIL:
 		outbuf_puts(out, "{\"name\": ");
 		outbuf_quote(out,
-		    jail_label(jail_text(&stats->names, fact->value)));
+		    jail_label(jail_text(&stats->names, row->value)));
 		break;
 	case TOPIC_PROCESS:
-		outbuf_printf(out, "{\"pid\": %" PRId32, (int32_t)fact->number);
-		put_string(out, "name", name_text(&stats->names, fact->value));
+		outbuf_printf(out, "{\"pid\": %" PRId32, (int32_t)row->number);
+		put_string(out, "name", name_text(&stats->names, row->value));
 		break;
 	case TOPIC_MISSING:
-		put_image(out, fact->image);
+		put_image(out, row->image);
 		outbuf_puts(out, ", \"why\": \"");
-		describe_absence(out, DIALECT_JSON, fact->image);
+		describe_absence(out, DIALECT_JSON, row->image);
 		outbuf_puts(out, "\"");
 		break;
 	default:
-		put_image(out, fact->image);
+		put_image(out, row->image);
 		break;
 	}
-	put_number(out, "samples", fact->samples);
-	put_weight(out, stats, fact, fact->event);
+	put_number(out, "samples", row->samples);
+	put_weight(out, stats, row, row->event);
 	outbuf_puts(out, "}");
 }
 
 static void
 put_event(struct outbuf *out, const struct log_stats *stats,
-    const struct stat_row *fact)
+    const struct stat_row *row)
 {
 	const struct pmclog_event *event = pmclog_file_event(stats->log,
-	    fact->number);
-	struct slicing slicing = slicing_of(stats, fact->part);
+	    row->number);
+	struct slicing slicing = slicing_of(stats, row->part);
 	uint64_t slices[SLICES_MAX];
 
-#define FACTS(topic) log_stats_find(stats, fact->part, fact->number, topic)
+#define FACTS(topic) log_stats_find(stats, row->part, row->number, topic)
 	outbuf_puts(out, "\n  {\"name\": ");
 	outbuf_quote(out, event->name);
 	outbuf_printf(out, ", \"named\": %s", event->named ? "true" : "false");
@@ -149,12 +149,12 @@ put_event(struct outbuf *out, const struct log_stats *stats,
 	put_key(out, "unit");
 	outbuf_quote(out, event->unit[0] == '\0' ? "events" : event->unit);
 	put_known(out, "frequency", event->frequency);
-	put_number(out, "samples", fact->samples);
-	put_weight(out, stats, fact, fact->number);
+	put_number(out, "samples", row->samples);
+	put_weight(out, stats, row, row->number);
 	put_number(out, "user_samples", stat_rows_samples(FACTS(TOPIC_USER)));
 	put_number(out, "idle_samples",
 	    capture_totals(&stats->profile.capture,
-		event_key_of(stats->log, fact->part, event))
+		event_key_of(stats->log, row->part, event))
 		.idle);
 	put_list(out, "rates", stats, FACTS(TOPIC_RATE), put_fact);
 	put_list(out, "counters", stats, FACTS(TOPIC_COUNTER), put_fact);
@@ -163,7 +163,7 @@ put_event(struct outbuf *out, const struct log_stats *stats,
 	put_list(out, "processes", stats, FACTS(TOPIC_PROCESS), put_fact);
 	put_list(out, "images", stats, FACTS(TOPIC_IMAGE), put_fact);
 #undef FACTS
-	log_stats_slices(stats, fact->part, fact->number, slices);
+	log_stats_slices(stats, row->part, row->number, slices);
 	put_key(out, "over_time");
 	for (uint32_t i = 0; i < slicing.count; i++)
 		outbuf_printf(out, "%s%" PRIu64, i > 0 ? ", " : "[", slices[i]);

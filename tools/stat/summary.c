@@ -9,21 +9,22 @@
 #include "tools/command/output.h"
 #include "tools/formats/escape.h"
 #include "tools/formats/phrases.h"
+#include "tools/info/log_stats.h"
 #include "tools/stat/formats/statstyle.h"
 
 #include "forms.h"
 
 static void
 put_names(struct outbuf *out, const struct log_stats *stats,
-    struct stat_rows facts, size_t rows, const char *indent)
+    struct stat_rows stat_rows, size_t rows, const char *indent)
 {
-	for (size_t i = 0; i < facts.count && rows > 0; i++) {
-		if (facts.all[i].number == NO_NAME)
+	for (size_t i = 0; i < stat_rows.count && rows > 0; i++) {
+		if (stat_rows.all[i].number == NO_NAME)
 			continue;
 		outbuf_puts(out, indent);
 		outbuf_escape(out, DIALECT_TERMINAL,
-		    name_text(&stats->names, facts.all[i].number));
-		outbuf_printf(out, ": %" PRIu64 "\n", facts.all[i].samples);
+		    name_text(&stats->names, stat_rows.all[i].number));
+		outbuf_printf(out, ": %" PRIu64 "\n", stat_rows.all[i].samples);
 		rows--;
 	}
 }
@@ -100,12 +101,14 @@ report_gaps(const struct input *input, const struct log_stats *stats,
 	uint64_t nameless = 0, rateless = 0;
 
 	for (size_t i = 0; i < stats->row_count; i++) {
-		const struct stat_row *fact = &stats->rows[i];
+		const struct stat_row *stat_row = &stats->rows[i];
 
-		if (fact->topic == TOPIC_NAME && fact->number == NO_NAME)
-			nameless += fact->samples;
-		if (fact->topic == TOPIC_RATE && fact->value == 0 && !in_full)
-			rateless += fact->samples;
+		if (stat_row->topic == TOPIC_NAME &&
+		    stat_row->number == NO_NAME)
+			nameless += stat_row->samples;
+		if (stat_row->topic == TOPIC_RATE && stat_row->value == 0 &&
+		    !in_full)
+			rateless += stat_row->samples;
 	}
 	if (nameless > 0)
 		note("%s: not listed: %" PRIu64

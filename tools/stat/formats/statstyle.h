@@ -3,7 +3,6 @@
 #pragma once
 
 #include "tools/formats/records/render.h"
-#include "tools/info/log_stats.h"
 
 #include "conversion_stats.h"
 
