@@ -40,6 +40,7 @@ HOST_SOURCES := $(call without_folder,$(filter-out $(HOST),linux freebsd),$(SOUR
 MAINS := $(wildcard tools/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
 EXAMPLES := $(wildcard docs/examples/*.c)
+ALLOCFAIL_SOURCE := tests/allocfail/wrap.c
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 HEADERS := $(call files_in,compat libpmclog libimage tools,*.h) \
 	$(wildcard tests/unit/*.h tests/fuzz/*.h tests/freebsd/*.h)
@@ -47,6 +48,7 @@ PROBE_OBJECTS := $(call objects,$(filter tools/probe/%,$(HOST_SOURCES)))
 COMMANDS := $(MAINS:tools/%.c=$(BUILD)/bin/%)
 PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+ALLOCFAIL_PROGRAMS := $(patsubst tools/%.c,$(BUILD)/tests/allocfail/%,$(filter-out %-record.c,$(MAINS)))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 	$(call files_in,tools/formats,*.js) $(call files_in,tools/formats,*.css))
 # The commands and the tests use names that the installed libraries hide.
@@ -148,7 +150,7 @@ libdwarf: linters ## run the tests of names with libdwarf's current interface, a
 	    CPPFLAGS=-DSHIM_DWARF_VERSION=4
 
 format: ## format the C code
-	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(HEADERS) \
+	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE) $(HEADERS) \
 	    $(wildcard tests/workload/* tests/freebsd/*.c docs/examples/*)
 
 clean: ## remove what was built
@@ -219,8 +221,12 @@ $(PROBE): $(PROBE_OBJECTS)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
 	$(call link,-lcmocka -rdynamic)
 
+WRAPPED := main malloc calloc realloc reallocarray strdup strndup asprintf vasprintf
+$(BUILD)/tests/allocfail/%: $(BUILD)/obj/tools/%.o $(call objects,$(ALLOCFAIL_SOURCE)) $(ARCHIVES)
+	$(call link,$(WRAPPED:%=-Xlinker --wrap=%))
+
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)
 	$(call link,-fsanitize=fuzzer)
 
 include compat/libraries.mk compat/packaging/install.mk
--include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES))
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE))

@@ -39,8 +39,10 @@ static int
 fail_to_add(const char *option, const char *value, bool may_be_tarball)
 {
 	const char *cause = strerror(errno);
-	int status = errno == ENOMEM ? EX_OSERR : EX_NOINPUT;
+	int status = EX_NOINPUT;
 
+	if (errno == ENOMEM)
+		return (fail_memory());
 	if (may_be_tarball && errno == ENOTDIR) {
 		cause = "is neither a directory nor a tarball";
 	} else if (errno == EBADMSG || errno == EOVERFLOW) {
@@ -129,8 +131,10 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 	int status;
 
 	if ((*set = pmcimage_set_new()) == NULL)
-		return (fail(EX_OSERR, "cannot initialize libelf: %s",
-		    strerror(errno)));
+		return (errno == ENOMEM ?
+			fail_memory() :
+			fail(EX_OSERR, "cannot initialize libelf: %s",
+			    strerror(errno)));
 	if (options->trust_files)
 		pmcimage_set_trust_files(*set);
 	status = images_spare_roots(options, options->output);

@@ -106,6 +106,8 @@ output_check(const char *path, enum output_kind kind)
 static int
 fail_to_create(const struct output *output)
 {
+	if (errno == ENOMEM)
+		return (fail_memory());
 	return (fail(EX_CANTCREAT, "%s: cannot create: %s", output->name,
 	    strerror(errno)));
 }
@@ -322,6 +324,7 @@ output_close(struct output *output, bool is_whole)
 	struct outbuf *out = &output->out;
 	int status;
 
+	is_whole = is_whole && message_status(EX_OK) == EX_OK;
 	output_restrict(output);
 	outbuf_flush(out);
 	outbuf_fail(out, packer_finish(out));

@@ -71,7 +71,7 @@ title_of(struct pipeline *pipeline)
 {
 	struct outbuf *titles = pipeline->titles;
 
-	if (titles[1].size > 0)
+	if (report_has_base(&pipeline->report))
 		outbuf_printf(&titles[0], " against %s",
 		    message_text(&titles[1]));
 	return (message_text(&titles[0]));

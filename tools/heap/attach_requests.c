@@ -27,24 +27,24 @@ static const char has_no_probe[] =
     ", or link it with that library";
 static const char is_deaf[] = "it has removed the probe's SIGURG handler";
 
-struct look {
+struct map_scan {
 	size_t lines;
 	bool has_probe;
 };
 
 static void
-look_at(void *context, const struct map_entry *mapped)
+scan_mapping(void *context, const struct map_entry *mapped)
 {
-	struct look *look = context;
+	struct map_scan *scan = context;
 
-	look->lines++;
-	look->has_probe |= strncmp(path_name(mapped->path), PROBE_FILE,
+	scan->lines++;
+	scan->has_probe |= strncmp(path_name(mapped->path), PROBE_FILE,
 			       strlen(PROBE_FILE)) == 0;
 }
 
-/* A program that catches every signal does not wear it. */
+/* A program that catches every signal does not count. */
 static bool
-wears_badge(int32_t pid)
+catches_badge(int32_t pid)
 {
 	return (process_catches(pid, PROBE_BADGE) &&
 	    !process_catches(pid, PROBE_BADGE - 1) &&
@@ -54,16 +54,16 @@ wears_badge(int32_t pid)
 static const char *
 lack_of(int32_t pid)
 {
-	struct look look = { 0 };
+	struct map_scan scan = { 0 };
 	int map;
 
 	if (kill(pid, 0) != 0)
 		return (errno == ESRCH ? has_ended : is_foreign);
 	if ((map = memory_map_open(pid)) >= 0) {
-		maps_read(map, look_at, &look);
+		maps_read(map, scan_mapping, &scan);
 		close(map);
 	}
-	if (look.lines > 0 ? !look.has_probe : !wears_badge(pid))
+	if (scan.lines > 0 ? !scan.has_probe : !catches_badge(pid))
 		return (has_no_probe);
 	return (process_catches(pid, PROBE_SIGNAL) ? NULL : is_deaf);
 }

@@ -252,11 +252,10 @@ analyze_whole(struct analysis *analysis)
 	struct profile profile = { 0 };
 	struct pmclog_error error;
 
-	if ((status = input_use_images(&analysis->input, analysis->images)) !=
+	if ((status = input_use_images(&analysis->input, analysis->images)) ==
 	    EX_OK)
-		return (status);
-	analysis_report_gaps(analysis);
-	if (analyzes) {
+		analysis_report_gaps(analysis);
+	if (status == EX_OK && analyzes) {
 		error = analysis_profile(analysis, &profile, 0);
 		status = input_fail(&analysis->input, &error);
 	}
