@@ -10,6 +10,14 @@ run() {
 	[ "$got" = "$wanted" ] || fail "$*: status $got, not $wanted: $(cat err)"
 }
 
+# survives_each_failure COMMAND [ARGUMENT]...: see tests/allocfail/wrap.c.
+survives_each_failure() {
+	command=$1
+	shift
+	"$BUILD/tests/allocfail/$command" "$@" >out 2>&1 || fail "$command $*: $(cat out)"
+	sed "s/^/$command: /" out >>"${ALLOCFAIL_LOG:-/dev/null}"
+}
+
 # is FILE: the file must be the same as standard input.
 is() {
 	diff -u - "$1" || fail "$1 is not as expected"
@@ -23,6 +31,16 @@ lacks() {
 	! grep -qF -e "$2" "$1" || fail "$1 has '$2': $(head -c 2000 "$1")"
 }
 
+# matches FILE REGEX
+matches() {
+	grep -q -e "$2" "$1" || fail "no line of $1 matches '$2': $(head -c 2000 "$1")"
+}
+
+# expect EXPRESSION...: as test(1), and a failure shows the values.
+expect() {
+	test "$@" || fail "expected this to be true:$(printf " '%s'" "$@")"
+}
+
 # has_lines FILE COUNT
 has_lines() {
 	[ $(($(wc -l <"$1"))) = "$2" ] || fail "$1 does not have $2 lines: $(head -c 2000 "$1")"
@@ -34,7 +52,12 @@ await() {
 		! "$@" || return 0
 		sleep 0.1
 	done
-	fail "in vain: $*"
+	fail "timed out waiting for: $*"
+}
+
+# is_blocked PID: it has dealt with all input and signals so far, and waits for more.
+is_blocked() {
+	ps -o stat= -p "$1" | grep -q '^ *[SI]'
 }
 
 # on_terminal COMMAND: leaves what a terminal would be sent in the file out.

@@ -28,9 +28,9 @@ main_commands_work() {
 	xmllint --noout flame.svg
 	has flame.svg leaf_a
 	run 0 "$1/pmclog-print" log
-	[ "$(grep -c '^callchain' out)" = "$samples" ]
+	expect "$(grep -c '^callchain' out)" = "$samples"
 	run 0 "$1/pmclog-json" log
-	[ "$(jq -s 'map(select(.type == "callchain")) | length' out)" = "$samples" ]
+	expect "$(jq -s 'map(select(.type == "callchain")) | length' out)" = "$samples"
 }
 
 # probe_is_found BINDIR

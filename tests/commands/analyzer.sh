@@ -9,7 +9,10 @@ test_a_program_for_pmclog3_reads_a_slow_pipe() {
 		callchain pid=7 pmcid=0x301100 cpu=3 flags=1 pcs=0x2a1c5001234,8
 		dropnotify dropped=9
 	END
-	{ head -c 130 log && sleep 0.2 && tail -c +131 log; } | run 0 analyzer
+	mkfifo pipe
+	analyzer <pipe >out &
+	{ head -c 130 log && await is_blocked $! && tail -c +131 log; } >pipe
+	wait $! || fail "the analyzer exited with status $?"
 	is out <<-END
 		log 0xa000000
 		event CPU_CYCLES

@@ -97,7 +97,7 @@ test_the_code_shows_no_text_of_such_a_source_either() {
 	server | mklog >log
 	edited above app.c '1{p;p;}'
 	graph --annotate '^compute$' --asm --source-dir above
-	grep -q 'app.c:27$' out
+	matches out 'app.c:27$'
 }
 
 test_a_checksum_refuses_any_edit_but_that_of_line_ends() {
@@ -192,7 +192,7 @@ test_an_inlined_function_shows_its_heaviest_copies() {
 		callchain flags=1 pid=1 pcs=from_header,twin.1 count=5
 	END
 	graph --annotate '^shared$' --asm
-	[ "$(grep -o 'code of [a-z]*' out | paste -s -d , -)" = 'code of twin,code of work' ]
+	expect "$(grep -o 'code of [a-z]*' out | paste -s -d , -)" = 'code of twin,code of work'
 	graph --annotate '^shared$' --asm --rows 1
 	sampled | cut -d ' ' -f 2,4 | cut -c 1-6 >rows
 	printf '%s\n' 7 '5 call' | is rows
@@ -221,15 +221,17 @@ test_the_code_of_a_module_and_of_a_tarball() {
 	tar -cf root.tar -C "$ROOT" .
 	run 0 pmcgraph "$DEMO" -r root.tar --annotate demo_csum --asm
 	has out 'code of demo_csum, whose calls and data are not linked yet'
-	sampled | grep -q '^530 530 0xc4 '
-	grep -q ' 0xc0  push' out
+	sampled >rows
+	matches rows '^530 530 0xc4 '
+	matches out ' 0xc0  push'
 }
 
 test_an_archive_brings_its_code() {
 	needs objdump
 	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o demo.tar
 	run 0 pmcgraph demo.tar --annotate '^leaf_b$' --asm
-	sampled | grep -q '^310 310 0x1384 test'
+	sampled >rows
+	matches rows '^310 310 0x1384 test'
 }
 
 test_an_objdump_that_fails_leaves_nothing_behind() {
@@ -238,5 +240,5 @@ test_an_objdump_that_fails_leaves_nothing_behind() {
 	run 69 env OBJDUMP=false TMPDIR=spool pmcgraph log -r "$ROOT" --annotate compute --asm
 	has err false
 	is out </dev/null
-	[ -z "$(ls spool)" ]
+	expect -z "$(ls spool)"
 }

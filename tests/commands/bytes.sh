@@ -45,7 +45,7 @@ test_every_view_counts_bytes() {
 	run 0 pmclog-info log
 	has out 'one sample in 1048576 bytes'
 	run 0 pmclog-info log --json
-	[ "$(jq -r '.logs[0].events[1].unit' out)" = bytes ]
+	expect "$(jq -r '.logs[0].events[1].unit' out)" = bytes
 }
 
 test_pprof_knows_the_unit() {

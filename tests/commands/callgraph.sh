@@ -49,8 +49,8 @@ test_graphviz_draws_it_unless_the_file_is_for_graphviz() {
 	needs dot
 	leaves 1 3 1 | mklog >log
 	graph -f graph -o out.svg
-	[ "$(value "count(//g[@class='node'])") $(value "count(//g[@class='edge'])")" = '3 2' ]
-	[ "$(value "//g[@class='node'][.//text='leaf_a']//text[3]")" = 'self 75.00%' ]
+	expect "$(value "count(//g[@class='node'])") $(value "count(//g[@class='edge'])")" = '3 2'
+	expect "$(value "//g[@class='node'][.//text='leaf_a']//text[3]")" = 'self 75.00%'
 	graph -o a.dot
 	graph -f graph -o b.dot
 	cmp a.dot b.dot
@@ -63,9 +63,9 @@ test_any_name_stays_text() {
 	printf '%s\n' "$(opening)" "map_in pid=1 start=0x1000 text=/$name" \
 		'callchain flags=1 pid=1 pcs=0x1010' | mklog >log
 	graph -f graph -o out.svg --title "$name$(printf '\033\377')"
-	[ "$(value "//g[@class='node']//text")" = "$name+0x10" ]
-	[ "$(value //text)" = "$name\\x1b\\xff" ]
-	[ "$(value "count(//g[@class='node'])")" = 1 ]
+	expect "$(value "//g[@class='node']//text")" = "$name+0x10"
+	expect "$(value //text)" = "$name\\x1b\\xff"
+	expect "$(value "count(//g[@class='node'])")" = 1
 	lacks out.svg 'href='
 }
 

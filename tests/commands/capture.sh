@@ -188,7 +188,7 @@ test_a_wild_stamp_does_not_lengthen_a_log() {
 		graph
 		has out '101 samples over 11.90 s'
 		graph -f firefox
-		[ "$(jq '[.threads[].samples.time[]] | max' out)" = 11900 ]
+		expect "$(jq '[.threads[].samples.time[]] | max' out)" = 11900
 		run 0 pmclog-info log
 		has out 'length        11.90 s'
 		has out '1 record is stamped long after all others'

@@ -55,7 +55,7 @@ test_the_gate_fails_above_its_figure_and_still_writes() {
 	run 1 pmcgraph log -r "$ROOT" --base old --fail-above 29.9% -q -o out.svg
 	has err 'leaf_b: self from 20.00% to 50.00% (+30.00)'
 	lacks err leaf_a
-	[ "$(hue leaf_b)" = red ]
+	expect "$(hue leaf_b)" = red
 	graph --base old --fail-above 1 --by process
 }
 
@@ -80,12 +80,12 @@ test_damage_outranks_the_gate() {
 test_the_flame_graph_is_red_and_blue_with_a_tower_for_what_vanished() {
 	regression
 	graph --base old -o out.svg
-	[ "$(hue leaf_b) $(hue leaf_a) $(hue main) $(hue parse)" = 'red blue grey blue' ]
-	[ "$(of leaf_b title)" = 'leaf_b (1000 samples, 50.00%; base 20.00%, +30.00 points)' ]
-	[ "$(of parse title)" = 'parse (200 samples, 20.00% of the base; vanished)' ]
+	expect "$(hue leaf_b) $(hue leaf_a) $(hue main) $(hue parse)" = 'red blue grey blue'
+	expect "$(of leaf_b title)" = 'leaf_b (1000 samples, 50.00%; base 20.00%, +30.00 points)'
+	expect "$(of parse title)" = 'parse (200 samples, 20.00% of the base; vanished)'
 	# 1180 pixels are 120%, and one goes to the gap.
-	[ "$(of leaf_b rect/@width) $(of parse rect/@width)" = '490.67 195.67' ]
-	[ "$(value "//*[@id='title']")" = 'log against old' ]
+	expect "$(of leaf_b rect/@width) $(of parse rect/@width)" = '490.67 195.67'
+	expect "$(value "//*[@id='title']")" = 'log against old'
 }
 
 test_a_rare_stack_is_not_drawn_as_vanished_unless_a_function_is_gone() {
@@ -165,8 +165,8 @@ test_a_ratio_is_of_events_and_not_of_samples() {
 	printf '%s\n' 'leaf_a 4 4' 'leaf_b 0.5 0.5' 'parse 1~ 1~' 'main - 1~' | is ratios
 	has out 'The ratio of all events is 1;'
 	graph --ratio cycles/instructions -o out.svg
-	[ "$(hue leaf_a) $(hue leaf_b) $(hue parse)" = 'red blue grey' ]
-	[ "$(of leaf_a title | head -n 1)" = 'leaf_a (400 samples, 50.00%; instructions 12.50%, ratio 4)' ]
+	expect "$(hue leaf_a) $(hue leaf_b) $(hue parse)" = 'red blue grey'
+	expect "$(of leaf_a title | head -n 1)" = 'leaf_a (400 samples, 50.00%; instructions 12.50%, ratio 4)'
 }
 
 test_a_ratio_needs_two_events_with_samples() {

@@ -23,7 +23,7 @@ counted() {
 test_the_content_tells_the_compression() {
 	for packer in $PACKERS; do
 		samples 9000 | "$packer" >log.txt
-		[ "$(counted 0 log.txt)" = 9000 ]
+		expect "$(counted 0 log.txt)" = 9000
 		is err </dev/null
 	done
 }
@@ -35,7 +35,7 @@ test_logs_are_joined_whatever_each_is_packed_with() {
 		for other in cat $PACKERS; do
 			{ "$one" <first && "$other" <second; } >log
 			[ "$(counted 0 log)" = 43 ] || fail "$one, then $other"
-			[ "$(analyzer <log | grep -c '^sample')" = 43 ]
+			expect "$(analyzer <log | grep -c '^sample')" = 43
 		done
 	done
 }
@@ -44,7 +44,7 @@ test_a_compressed_log_may_follow_one_with_a_header() {
 	{ cat "$TOP/testdata/cases/record-header.pmclog" && samples 5 | xz; } >log
 	known=$(awk '{ sum += $NF } END { print sum }' \
 		"$TOP/testdata/cases/record-header.folded")
-	[ "$(counted 0 log)" = $((known + 5)) ]
+	expect "$(counted 0 log)" = $((known + 5))
 }
 
 # cut_stream PACKER
@@ -52,8 +52,8 @@ cut_stream() {
 	samples 300 | "$1" | head -c 700 >log
 	bytes=$("$1" -dc <log 2>/dev/null | wc -c)
 	[ "$bytes" -gt 0 ] || skip "this $1 gives nothing of a cut stream"
-	[ "$bytes" -gt 1000 ]
-	[ "$(counted 65 log)" = $(((bytes - 216) / 40)) ]
+	expect "$bytes" -gt 1000
+	expect "$(counted 65 log)" = $(((bytes - 216) / 40))
 	has err 'log: the compressed data is cut short or damaged'
 }
 
@@ -64,15 +64,15 @@ done
 test_a_wrong_checksum_is_reported() {
 	samples 5 | gzip >log
 	damage log -8
-	[ "$(counted 65 log)" = 5 ]
+	expect "$(counted 65 log)" = 5
 	run 1 analyzer <log
 }
 
 test_zeros_after_a_stream_are_a_pad_and_other_bytes_are_damage() {
 	{ samples 5 | gzip && head -c 512 /dev/zero; } >log
-	[ "$(counted 0 log)" = 5 ]
+	expect "$(counted 0 log)" = 5
 	{ samples 5 | gzip && echo 'some text'; } >log
-	[ "$(counted 65 log)" = 5 ]
+	expect "$(counted 65 log)" = 5
 	has err 'damaged: skipped 10 bytes at offset 432'
 }
 
@@ -97,7 +97,7 @@ test_an_output_is_compressed_if_its_name_says_so() {
 	done
 	[ "$(od -A n -j 4 -N 4 -t u4 copy.gz | tr -d ' ')" = 0 ] # its time stamp
 	run 0 pmcgraph log -o stacks.folded.gz
-	[ "$(gzip -dc stacks.folded.gz)" = '[unknown] 9000' ]
+	expect "$(gzip -dc stacks.folded.gz)" = '[unknown] 9000'
 	ln -s /dev/full full.gz
 	run 74 pmclog-filter log -o full.gz
 	has err 'full.gz: cannot write: No space left on device'
@@ -111,7 +111,7 @@ test_every_spelling_of_a_compression_is_followed() {
 	done
 	for name in a.tar b.TAR; do
 		run 0 pmclog-archive log -o $name
-		[ "$(head -c 14 $name)" = pmckit-archive ]
+		expect "$(head -c 14 $name)" = pmckit-archive
 	done
 	for pair in gzip:tgz gzip:TAR.GZ xz:TXZ zstd:tzst bzip2:tbz2; do
 		run 0 pmclog-archive log -o "a.${pair#*:}"
@@ -119,7 +119,8 @@ test_every_spelling_of_a_compression_is_followed() {
 		rm "a.${pair#*:}"
 	done
 	run 0 pmcgraph log -o picture.SVGZ
-	gzip -dc <picture.SVGZ | grep -q '<svg'
+	gzip -dc <picture.SVGZ >plain
+	has plain '<svg'
 }
 
 # The log is missing, which would be status 66 if it were opened first.
@@ -142,5 +143,5 @@ test_a_name_that_cannot_be_followed_is_refused_at_once() {
 		run 64 pmclog-filter log -o $name
 		run 64 pmclog-record -O $name true
 	done
-	[ "$(echo a.*)" = 'a.*' ]
+	expect "$(echo a.*)" = 'a.*'
 }

@@ -71,7 +71,7 @@ test_a_cold_part_is_its_function_without_dwarf_too() {
 		_start;twin 3
 	END
 	run 0 pmcgraph log -r "$ROOT"
-	[ "$(grep -c ' work' out)" = 1 ]
+	expect "$(grep -c ' work' out)" = 1
 }
 
 # gcc's line program starts in file 1 without saying so.

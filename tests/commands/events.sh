@@ -166,7 +166,7 @@ test_every_command_has_that_name_and_the_number_still_works() {
 		has out small.one
 	done
 	pmcstat -r base.tgz -g
-	[ -s small.one/kernel.gmon ]
+	expect -s small.one/kernel.gmon
 	run 0 pmclog-filter log -r base.tgz -e small.one -o small
 	run 0 pmclog-archive log -r base.tgz -o archive
 	run 0 pmclog-print archive

@@ -9,8 +9,8 @@ test_pprof_gets_mappings_inlines_lines_and_the_period() {
 	pprof -raw out.pb.gz >raw
 	has raw 'PeriodType: cycles count'
 	has raw 'Period: 65536'
-	grep -q '^ *4  *262144: ' raw
-	grep -q "/bin/pie $(build_id "$ROOT/bin/pie") .FN..FL..LN..IN." raw
+	matches raw '^ *4  *262144: '
+	matches raw "/bin/pie $(build_id "$ROOT/bin/pie") .FN..FL..LN..IN."
 	grep -A 2 ' scramble ' raw | sed 's/.* \([a-z]*\) \(\/[^:]*:[0-9]*\).*/\1 \2/' >inlined
 	is inlined <<-END
 		scramble /usr/src/demo/app.c:14
@@ -28,12 +28,12 @@ test_pprof_gets_labels() {
 	needs_pprof
 	server | mklog >log
 	graph -o out.pb.gz
-	[ "$(tagged process=pie) $(tagged thread=irq7) $(tagged pid=2) $(tagged tid=11)" = '15 16 3 4' ]
-	[ "$(tagged cpu=0) $(tagged cpu=2)" = '48 1' ]
+	expect "$(tagged process=pie) $(tagged thread=irq7) $(tagged pid=2) $(tagged tid=11)" = '15 16 3 4'
+	expect "$(tagged cpu=0) $(tagged cpu=2)" = '48 1'
 	graph -o out.pb.gz --labels command
-	[ "$(tagged process=pie) $(tagged pid=2) $(tagged cpu=0)" = '15 0 0' ]
+	expect "$(tagged process=pie) $(tagged pid=2) $(tagged cpu=0)" = '15 0 0'
 	graph -o out.pb.gz --labels none
-	[ "$(tagged process=pie)" = 0 ]
+	expect "$(tagged process=pie)" = 0
 }
 
 test_pprof_merges_exports_to_the_weighted_sum() {
@@ -104,8 +104,8 @@ test_firefox_keeps_logs_apart_and_weighs_them() {
 	leaves 1000 3 1 | mklog >log
 	leaves 4000 1 2 | mklog >other
 	graph other -o out.json
-	[ "$(jq -c '[.threads[].pid] | unique | length' out.json)" = 2 ]
-	[ "$(jq -c '[.threads[].tid] | unique | length' out.json)" = 2 ]
+	expect "$(jq -c '[.threads[].pid] | unique | length' out.json)" = 2
+	expect "$(jq -c '[.threads[].tid] | unique | length' out.json)" = 2
 	printf '%s\n' 'main;leaf_a 7000' 'main;leaf_b 9000' >wanted
 	stacks_of_firefox <out.json | is wanted
 }
@@ -114,17 +114,17 @@ test_firefox_without_a_clock_rate_gets_a_warning() {
 	printf '%s\n' "$(opening tsc_freq=0)" 'callchain pcs=1 count=2' | mklog >log
 	graph -q -o out.json
 	has err 'a tick is shown as a nanosecond'
-	[ "$(jq -c '.threads[0].samples.time' out.json)" = '[0.002,0.003]' ]
+	expect "$(jq -c '.threads[0].samples.time' out.json)" = '[0.002,0.003]'
 }
 
 test_callgrind_gets_lines_and_a_column_for_each_event() {
 	two_events | mklog >log
 	graph -o out.callgrind
 	has out.callgrind 'events: cycles instructions'
-	grep -qx '8 400 50' out.callgrind
+	matches out.callgrind '^8 400 50$'
 	callgrind_annotate --auto=no --show-percs=no out.callgrind >table
-	grep -q '^ *800  *400  *PROGRAM TOTALS' table
-	grep -q '^ *300  *300  */usr/src/demo/app.c:leaf_b ./bin/pie.' table
+	matches table '^ *800  *400  *PROGRAM TOTALS'
+	matches table '^ *300  *300  */usr/src/demo/app.c:leaf_b ./bin/pie.'
 }
 
 test_any_name_stays_text() {
@@ -138,10 +138,11 @@ test_any_name_stays_text() {
 	stacks_of_firefox <out >stacks
 	has stacks 'fn=x+0x10 1'
 	graph -f callgrind
-	grep -qx 'events: [a-z_]*' out
-	[ "$(grep -c '^fn=' out)" = 2 ]
+	matches out '^events: [a-z_]*$'
+	expect "$(grep -c '^fn=' out)" = 2
 	needs_pprof
 	graph -f pprof
 	pprof -raw out >raw
-	iconv -f UTF-8 -t UTF-8 raw | grep -q 'fn=x+0x10'
+	iconv -f UTF-8 -t UTF-8 raw >valid
+	has valid 'fn=x+0x10'
 }

@@ -60,7 +60,7 @@ test_a_damaged_log_gives_a_sound_one() {
 test_no_log_is_made_of_no_records() {
 	head -c 50 "$DEMO" >log
 	run 65 pmclog-filter log -o small
-	[ ! -e small ]
+	expect ! -e small
 }
 
 test_a_log_replaces_neither_its_source_nor_a_screen() {
@@ -108,7 +108,7 @@ same_profile() {
 		run 65 pmcgraph log "$@"
 		return
 	fi
-	[ "$(wc -c <small)" -lt "$(wc -c <log)" ]
+	expect "$(wc -c <small)" -lt "$(wc -c <log)"
 	run 0 pmcgraph small -f folded -r "$ROOT"
 	stacks_are "$@" <out
 	cat stacks >>seen

@@ -5,19 +5,19 @@
 test_a_box_has_its_samples_share_and_image() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT" -o out.svg
 	is out </dev/null
-	[ "$(value "//*[@id='subtitle']")" = 'cycles: 4000 samples over 2.00 s on 2 CPUs' ]
+	expect "$(value "//*[@id='subtitle']")" = 'cycles: 4000 samples over 2.00 s on 2 CPUs'
 	[ "$(of demo_intr title)" = 'demo_intr (950 samples, 23.75%)
 /boot/kernel/if_demo.ko' ]
-	[ "$(of demo_intr text)" = demo_intr ]
+	expect "$(of demo_intr text)" = demo_intr
 	# 1180 pixels are all samples, and one goes to the gap.
-	[ "$(of demo_intr rect/@width)" = 279.25 ]
-	[ "$(of demo_rx rect/@x)" = "$(of demo_intr rect/@x)" ]
-	[ "$(of demo_rx rect/@y)" -lt "$(of demo_intr rect/@y)" ]
+	expect "$(of demo_intr rect/@width)" = 279.25
+	expect "$(of demo_rx rect/@x)" = "$(of demo_intr rect/@x)"
+	expect "$(of demo_rx rect/@y)" -lt "$(of demo_intr rect/@y)"
 }
 
 test_it_needs_no_other_file() {
 	run 0 pmcgraph "$DEMO" -r "$ROOT" -o out.svg
-	[ "$(value "count(//@href | //@src | //image)")" = 0 ]
+	expect "$(value "count(//@href | //@src | //image)")" = 0
 	lacks out.svg 'url('
 	lacks out.svg '@import'
 }
@@ -30,7 +30,7 @@ test_any_name_leaves_it_well_formed() {
 		callchain flags=1 pid=1 pcs=0x1010
 	END
 	run 0 pmcgraph '<a>&.log' -o out.svg
-	[ "$(value "//*[@id='title']")" = '<a>&.log' ]
+	expect "$(value "//*[@id='title']")" = '<a>&.log'
 	value "//*[@id='subtitle']" >subtitle
 	has subtitle ']]><b>\x01: 1 sample'
 	value "//g[@data-box='1 0 1']/title" >tooltip
@@ -45,17 +45,17 @@ test_a_huge_graph_is_thinned_and_says_so() {
 		seq 5000 64999 | sed 's/.*/callchain pcs=&,0x1002/'
 	} | mklog >log
 	run 0 pmcgraph log -o out.svg
-	[ "$(wc -c <out.svg)" -lt 5000000 ]
-	[ "$(of k+0x2 title | head -n 1)" = 'k+0x2 (61000 samples, 100.00%)' ]
-	[ "$(of k+0x1 title | head -n 1)" = 'k+0x1 (1000 samples, 1.64%)' ]
+	expect "$(wc -c <out.svg)" -lt 5000000
+	expect "$(of k+0x2 title | head -n 1)" = 'k+0x2 (61000 samples, 100.00%)'
+	expect "$(of k+0x1 title | head -n 1)" = 'k+0x1 (1000 samples, 1.64%)'
 	has out.svg 'frames with fewer than 2 samples count in their callers'
 }
 
 test_the_title_and_the_width_can_be_set() {
 	leaves 1 3 1 | mklog >log
 	graph -o out.svg --title 'a <b> & c' --width 420
-	[ "$(value "//*[@id='title']")" = 'a <b> & c' ]
-	[ "$(value /svg/@width) $(of leaf_a rect/@width)" = '420 299.00' ]
+	expect "$(value "//*[@id='title']")" = 'a <b> & c'
+	expect "$(value /svg/@width) $(of leaf_a rect/@width)" = '420 299.00'
 	run 64 pmcgraph log -o out.svg --width 199
 }
 
@@ -94,6 +94,6 @@ test_long_names_do_not_burst_the_size() {
 		echo 'callchain pcs=0x2000,0x1002 stride=1 count=30000'
 	} | mklog >old
 	run 0 pmcgraph log --base old -o out.svg
-	[ "$(wc -c <out.svg)" -lt 5000000 ]
+	expect "$(wc -c <out.svg)" -lt 5000000
 	has out.svg 'vanished frames with fewer than 2 samples'
 }

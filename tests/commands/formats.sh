@@ -12,7 +12,7 @@ test_the_extension_chooses_the_format_unless_f_does() {
 	has out '<svg'
 	run 64 pmcgraph "$DEMO" -o a.png
 	has err 'a.png: unknown file extension'
-	[ ! -e a.png ]
+	expect ! -e a.png
 }
 
 test_an_option_that_the_format_would_ignore_is_refused() {
@@ -34,5 +34,5 @@ test_an_option_that_the_format_would_ignore_is_refused() {
 		--ratio a/b --base $DEMO|--ratio cannot be used with --base
 		--base - -|standard input can be read only once
 	END
-	[ ! -e a.svg ]
+	expect ! -e a.svg
 }

@@ -77,7 +77,7 @@ test_children_have_their_own_samples_and_leaks() {
 	live --split process
 	bytes_are 'keep ' $((3 * 8 * MIB))
 	bytes_are spend 0
-	[ "$(grep -c 'keep ' stacks)" = 3 ]
+	expect "$(grep -c 'keep ' stacks)" = 3
 	heap -d -d ./server keep offspring
 	allocated
 	bytes_are keep $((8 * MIB))
@@ -177,14 +177,14 @@ test_a_compiler_under_make_gives_the_same_objects() {
 	same sh -c 'rm -f *.o; gmake -s -j 3 && cksum *.o'
 	has_lines alone 3
 	grep -Eq '^(cc1|clang)' stacks
-	grep -q '^g*make' stacks
+	matches stacks '^g*make'
 }
 
 test_a_command_keeps_its_descriptors_limits_and_preloads() {
 	compile_server
 	same ./server descriptors usurp spend offspring
 	bytes_are 'spend ' $((128 * MIB))
-	[ ! -s own ]
+	expect ! -s own
 	heap sh -c 'ulimit -f 1; ./server spend'
 	has recorder.err 'its file size limit is below 17 MB'
 	run 0 pmclog-info log
@@ -230,7 +230,7 @@ test_a_stopped_recorder_costs_samples_that_are_counted() {
 	dismiss
 	run 0 pmclog-info log --json
 	dropped=$(jq '.logs[0].dropped' out)
-	[ "$dropped" -gt 100000 ]
+	expect "$dropped" -gt 100000
 	has recorder.err "warning: the probe dropped $dropped samples"
 	allocated
 	has err "the probe dropped $dropped samples"
@@ -277,7 +277,7 @@ test_the_heap_and_the_cpu_are_recorded_apart() {
 	has err 'cannot be used with -P or -S'
 	run 64 pmclog-record --allocations -O log
 	run 127 pmclog-record --allocations -O log ./missing
-	[ ! -e log ]
+	expect ! -e log
 	heap -n 1 true
 	has recorder.err 'sampled with -n 512'
 }

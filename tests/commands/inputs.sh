@@ -24,14 +24,14 @@ test_what_is_no_log_is_refused_with_its_cause() {
 		"$ROOT/bin/pie"
 	each 65 '/dev/zero: not a hwpmc log' /dev/zero
 	each 65 'standard input: is empty' -
-	[ ! -e new.txt ]
+	expect ! -e new.txt
 }
 
 test_a_log_with_no_samples_has_no_graph() {
 	opening | mklog >log
 	run 65 pmcgraph log -o out.svg
 	has err 'log: has no samples'
-	[ ! -e out.svg ]
+	expect ! -e out.svg
 }
 
 three_samples() {

@@ -11,7 +11,7 @@ test_a_small_file_cannot_fill_the_disk() {
 	run 65 env TMPDIR=spool pmcgraph log -o out.svg
 	has err 'log: decompresses to more than 1024 MiB and 1000 times its size'
 	rmdir spool
-	[ ! -e out.svg ]
+	expect ! -e out.svg
 }
 
 test_joined_logs_have_a_limit() {
@@ -38,7 +38,7 @@ test_stacks_that_workers_hand_over_keep_their_counts() {
 		}'
 	} | mklog >log
 	run 0 pmcgraph log -f folded --jobs 256
-	[ "$(awk '$2 == 3 { n++ } END { print n, NR }' out)" = '500000 500000' ]
+	expect "$(awk '$2 == 3 { n++ } END { print n, NR }' out)" = '500000 500000'
 	run 0 pmcgraph log -f top --by cpu --jobs 256
-	[ "$(grep -c '33.33%  *500000 ' out)" = 3 ]
+	expect "$(grep -c '33.33%  *500000 ' out)" = 3
 }

@@ -83,7 +83,7 @@ test_every_record_as_json() {
 		{"type": "userdata", "tsc": "18", "userdata": "0x0000beef"}
 		{"type": "dropnotify", "tsc": "9223372036854775808"}
 	END
-	[ "$(jq -s length out)" = 19 ]
+	expect "$(jq -s length out)" = 19
 }
 
 test_records_of_older_abis() {
@@ -165,7 +165,7 @@ test_payloads_and_notes_are_in_json() {
 test_numbers_are_the_same_values_unquoted() {
 	every_record
 	run 0 pmclog-json log --numbers
-	[ "$(jq -s length out)" = 19 ]
+	expect "$(jq -s length out)" = 19
 	sed -n '1,2p;5p;9p;13p;19p' out >some
 	is some <<-'END'
 		{"type": "initialize", "tsc": 1, "time": 0.000000000, "version": 167772161, "arch": 152, "cpuid": "GenuineIntel-6-5E", "tsc_freq": 2400000000, "sec": 1700000000, "nsec": 5}

@@ -82,7 +82,7 @@ test_links_lead_to_files_and_headings() {
 # `make demo` and `make check`, and tests/install and tests/packages `make install`.
 readme() {
 	sed -n 's/^    //p' "$TOP/README.md" | grep -v '^make ' | grep "$@" >commands
-	[ -s commands ]
+	expect -s commands
 	while read -r line; do
 		run 0 sh -c "$line" </dev/null
 	done <commands

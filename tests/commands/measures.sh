@@ -38,10 +38,10 @@ test_the_flame_graph_follows_the_measure() {
 	graph --base old -o out.svg
 	has out.svg 'compared by total'
 	has out.svg 'the whole: +75.00%'
-	[ "$(of leaf_b rect/@fill)" = '#dcdcdc' ]
-	[ "$(of leaf_a title)" = 'leaf_a (1500 samples, 85.71%; from 500 to 1500 samples, +100.00% of the base)' ]
+	expect "$(of leaf_b rect/@fill)" = '#dcdcdc'
+	expect "$(of leaf_a title)" = 'leaf_a (1500 samples, 85.71%; from 500 to 1500 samples, +100.00% of the base)'
 	# What has vanished is drawn to the same scale.
-	[ "$(of parse rect/@width)" = "$(of leaf_b rect/@width)" ]
+	expect "$(of parse rect/@width)" = "$(of leaf_b rect/@width)"
 }
 
 test_totals_are_of_events_and_of_one_run() {
@@ -75,7 +75,7 @@ test_folded_counts_keep_their_sum_when_they_are_scaled() {
 	whole 1000 0 1 0 | mklog >two
 	whole 1000 0 0 1 | mklog >three
 	graph -f folded --base one --base two --base three
-	[ "$(awk '{ sum += $2 } END { print sum }' out)" = 1 ]
+	expect "$(awk '{ sum += $2 } END { print sum }' out)" = 1
 	slowdown
 	printf '%s\n' 'main;leaf_a 2755 2850' 'main;leaf_b 145 50' |
 		stacks_are --base old --measure share

@@ -51,7 +51,7 @@ stubs() {
 	awk -v file="forms/lib/$1" '$1 == file && sub(/^to_/, "", $2) { to[$2] = $4 }
 		END { for (name in to) print name, to[name] }' \
 		"$TOP/testdata/roots/calls.txt" >targets
-	[ "$(wc -l <targets)" -eq 4 ]
+	expect "$(wc -l <targets)" -eq 4
 	while read -r name vaddr; do
 		# With no addend, the slot of a local ifunc does not say which it is.
 		case $1.$name in *i386*.chosen | *armv7*.chosen) continue ;; esac
@@ -154,7 +154,7 @@ test_a_file_cut_short_costs_only_its_own_names() {
 		cp "$FORMS/bin/gcc5" root/bin/gcc5
 		truncate -s $size root/bin/gcc5
 		run 0 pmcgraph log -r root -f folded
-		grep -qx 'gcc5+0x2[cd][07];labelled 1' out
+		matches out '^gcc5+0x2[cd][07];labelled 1$'
 		grep -Eq 'root/bin/gcc5 is (not an ELF file|cut short)' err
 	done
 }

@@ -15,7 +15,7 @@ test_a_burst_in_one_log_is_noise() {
 		run 0 pmcgraph old --base $log -r "$ROOT" --fail-above 2
 	done
 	run 0 pmcgraph start --base old -r "$ROOT" -o out.svg
-	[ "$(of parse rect/@fill)" = '#dcdcdc' ]
+	expect "$(of parse rect/@fill)" = '#dcdcdc'
 	# The same samples, all the time.
 	window 1000 5640 3760 600 | mklog >log
 	gate 1 log --base old

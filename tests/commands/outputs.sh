@@ -21,7 +21,7 @@ test_a_failed_write_leaves_the_old_file() {
 		)
 		has err 'folder/out.svg: cannot write: File too large'
 		echo old | is folder/out.svg
-		[ "$(ls -A folder)" = out.svg ]
+		expect "$(ls -A folder)" = out.svg
 	done
 }
 
@@ -51,9 +51,9 @@ test_a_replaced_file_keeps_its_links_and_mode() {
 	chmod 640 real.svg
 	ln -s real.svg link.svg
 	run 0 pmcgraph "$DEMO" -o link.svg
-	[ -L link.svg ]
+	expect -L link.svg
 	has real.svg '<svg'
-	[ "$(find real.svg -perm 640)" = real.svg ]
+	expect "$(find real.svg -perm 640)" = real.svg
 }
 
 test_a_reader_that_stops_early_causes_no_message() {

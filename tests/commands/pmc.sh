@@ -62,7 +62,7 @@ test_with_no_test_it_is_a_copy_or_json() {
 	run 0 pmclog-stat filter -j log json
 	pmclog-json log | is json
 	run 0 pmclog-stat filter -j -x -t 30 log -
-	[ "$(jq -r 'select(.type == "callchain") | .pid' out)" = 3 ]
+	expect "$(jq -r 'select(.type == "callchain") | .pid' out)" = 3
 }
 
 test_a_name_is_the_one_at_the_time_of_the_sample() {
@@ -87,7 +87,7 @@ test_wrong_uses_are_explained() {
 	run 64 pmclog-stat filter -p one log new
 	run 73 pmclog-stat filter log log
 	run 66 pmclog-stat filter absent new
-	[ ! -e new ]
+	expect ! -e new
 	on_terminal '! pmclog-stat filter log -'
 	has out 'cannot write a binary log to a terminal'
 	run 64 pmclog-stat summary

@@ -73,7 +73,7 @@ test_another_group_gets_nothing() {
 	chgrp 65534 result
 	run 0 pmclog-print log -o result
 	has_mode 640 result
-	[ -n "$(find result -group 65534)" ]
+	expect -n "$(find result -group 65534)"
 }
 
 test_an_old_output_is_narrowed_and_never_widened() {
@@ -209,5 +209,5 @@ test_recording_over_another_users_file() {
 	chown 65534 log
 	record true
 	has_mode 600 log
-	[ -n "$(find log -user 0)" ]
+	expect -n "$(find log -user 0)"
 }

@@ -180,7 +180,7 @@ test_a_second_recorder_is_refused_and_the_first_goes_on() {
 	listen
 	run 69 pmclog-record --allocations -O second -t "$target"
 	has err 'another recorder is attached to it'
-	[ ! -e second ]
+	expect ! -e second
 	order spend
 	leave
 	allocated
@@ -195,7 +195,7 @@ test_a_descriptor_that_the_program_has_taken_over_is_left_alone() {
 	leave
 	order descriptors 997
 	order slots "$DORMANT"
-	[ ! -s own ]
+	expect ! -s own
 	allocated
 	bytes_are 'spend ' $((64 * MIB))
 }
@@ -224,11 +224,15 @@ test_a_probe_that_cannot_hear_is_reported() {
 
 test_a_process_that_is_just_starting_is_waited_for() {
 	compile_server
-	mkfifo orders
-	in_background sh -c 'sleep 0.1; exec "$@" <>orders' sh env LD_PRELOAD="$PROBE" ./server
-	heap -t "$job" -l 0.1
+	mkfifo orders go
+	in_background sh -c 'read -r _ <go; exec "$@" <>orders' sh env LD_PRELOAD="$PROBE" ./server
+	target=$job
+	in_background pmclog-record --allocations -O log -t "$target" -l 0.1
+	await is_blocked "$job"
+	echo >go
+	wait "$job" || fail "the recorder exited with status $?"
 	run 0 pmclog-print log
-	grep -q "^map-in  *$job .*server" out
+	matches out "^map-in  *$target .*server"
 }
 
 test_a_child_that_cannot_hear_is_warned_of() {

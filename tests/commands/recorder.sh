@@ -85,7 +85,7 @@ test_a_killed_recorder_leaves_a_log_and_the_command() {
 
 test_a_log_that_cannot_be_written_spares_the_command() {
 	needs_sampler
-	run 74 pmclog-record -O /dev/full sh -c 'sleep 0.3; echo done'
+	run 74 pmclog-record -O /dev/full sh -c 'until grep -q "waiting for sh" err; do sleep 0.1; done; echo done'
 	has out 'done'
 	has err '/dev/full: cannot write: No space left'
 }

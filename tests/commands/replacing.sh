@@ -69,8 +69,8 @@ test_every_output_of_pmclog_stat_is_checked_before_any_is_written() {
 		spared a.pmclog pmclog-stat -R b.pmclog -r "$ROOT" $flag a.pmclog
 	done
 	spared a.pmclog pmclog-stat -R b.pmclog -r "$ROOT" -F tree -G a.pmclog
-	[ ! -e tree ]
-	[ ! -e cycles ]
+	expect ! -e tree
+	expect ! -e cycles
 	spared a.pmclog pmclog-stat filter -j b.pmclog a.pmclog
 }
 

@@ -205,11 +205,10 @@ test_a_signal_writes_a_log_and_spares_the_one_before() {
 	printf '%s\n' 'leaf_a 3' 'leaf_b 1' | is stacks
 }
 
-# The sleep gives a ring that does not wait the time to show it.
 test_after_waits_for_late_samples() {
 	start_ring -o cut --after 3600
 	kill -USR1 $ring
-	sleep 0.5
+	await is_blocked $ring
 	send 'callchain flags=1 pid=1 pcs=leaf_a'
 	end_ring
 	[ "$(grep -c wrote err)" = 1 ] || fail "a log was written early"

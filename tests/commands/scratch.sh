@@ -44,7 +44,7 @@ test_a_compressed_log() {
 test_filtering_an_archive() {
 	run 0 pmclog-archive "$DEMO" -r "$ROOT" -o whole.tar
 	blames_tmpdir pmclog-filter whole.tar -q -o part.tar
-	[ ! -e part.tar ]
+	expect ! -e part.tar
 }
 
 test_a_dot_that_fails_is_not_called_missing() {

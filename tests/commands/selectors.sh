@@ -80,7 +80,7 @@ test_a_process_matches_the_other_links_of_its_program() {
 		callchain pid=4 pcs=0xc
 	END
 	run 0 pmclog-print log --process pkill -r "$ROOT"
-	[ "$(printed)" = a ]
+	expect "$(printed)" = a
 	mkdir -p root/bin
 	cp "$ROOT/bin/pie" root/bin/test
 	ln root/bin/test root/bin/check
@@ -89,9 +89,9 @@ test_a_process_matches_the_other_links_of_its_program() {
 	for tree in root root.tar; do
 		run 0 pmclog-filter log --process check -r $tree -o small
 		run 0 pmclog-print small
-		[ "$(printed)" = b ]
+		expect "$(printed)" = b
 		run 0 pmclog-print log --process copy -r $tree
-		[ "$(printed)" = '' ]
+		expect "$(printed)" = ''
 	done
 }
 
@@ -106,10 +106,10 @@ test_a_process_of_an_old_log_is_named_by_its_program() {
 		callchain pid=2 pcs=0xb
 	END
 	run 0 pmclog-print log --process '*' --tid 0
-	[ "$(printed)" = a ]
+	expect "$(printed)" = a
 	has err 'does not record thread ids'
 	run 0 pmclog-print log --process init --from 0
-	[ "$(printed)" = a ]
+	expect "$(printed)" = a
 	has err 'accurate only to one second'
 }
 
@@ -162,7 +162,7 @@ test_a_profile_shows_the_event_with_most_selected_samples() {
 	has err 'left out of 4 samples: 3 by --pid'
 	run 65 pmcgraph log --pid 13 -o out.svg
 	has err 'has no samples that match the selectors'
-	[ ! -e out.svg ]
+	expect ! -e out.svg
 }
 
 test_wrong_values_are_explained() {

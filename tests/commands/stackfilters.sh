@@ -100,7 +100,7 @@ test_a_filter_that_leaves_nothing_or_finds_nothing_says_so() {
 	run 65 pmcgraph log -r "$ROOT" --focus absent -o out.svg
 	has err "--focus 'absent' matches no function, source file or image"
 	has err '63 by --focus absent'
-	[ ! -e out.svg ]
+	expect ! -e out.svg
 	graph -q --ignore absent
 	has err "--ignore 'absent' matches no function"
 	run 64 pmcgraph log --hide 'a['

@@ -114,7 +114,8 @@ test_inlined_code_is_a_callee() {
 	pmcstat -q -F -
 	annotated --inclusive=yes
 	printf '%s\n' '2 shared@work' '3 _start' '3 work' | is counts
-	grep -B 1 '^fn=shared@work' out | grep -q '^fl=.*/parts.h$'
+	grep -B 1 '^fn=shared@work' out >lines
+	matches lines '^fl=.*/parts.h$'
 	pmcstat -q -a -
 	sed 's, /.*/, ,' out | sed -n 1,3p >frames
 	printf '%s\n' '0x50002d6 shared parts.h:9' '0x50002ef _start parts.c:31' -- | is frames
@@ -145,7 +146,7 @@ test_long_names_of_counters_are_cut_and_stay_distinct() {
 	printf '%s\n' "$(opening)" | sed "s/cycles/$name/" >story
 	mklog <story >log
 	pmcstat -q -F -
-	grep -qx 'events: mem_load_l3_miss_retired_remote_dram_an' out
+	matches out '^events: mem_load_l3_miss_retired_remote_dram_an$'
 	echo "pmcallocatedyn pmcid=1 event=0x3c text=$name" | cat story - | mklog >log
 	pmcstat -q -F -
 	has out ' mem_load_l3_miss_retired_remote_dram__0 mem_load_l3_miss_retired_remote_dram__1'

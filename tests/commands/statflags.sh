@@ -24,7 +24,7 @@ test_o_takes_all_that_would_go_to_standard_output() {
 	pmcstat -G /dev/stdout
 	is out <both
 	pmcstat -G first -o rest -G second
-	[ ! -e first ]
+	expect ! -e first
 	is second <graph
 	is rest <statistics
 	pmcstat -q -G first -o rest
@@ -122,7 +122,7 @@ test_a_line_that_records_is_not_parsed_further() {
 		run 64 pmclog-stat $line
 		has err 'record with pmclog-record'
 	done
-	[ ! -e log ]
+	expect ! -e log
 }
 
 test_outputs_spare_the_inputs() {
@@ -153,7 +153,7 @@ test_a_cut_log_is_ordinary_and_a_damaged_one_gives_the_rest() {
 	has err 'ERROR: whole: damaged: skipped 40 bytes at offset 256'
 	has graph '[2 samples]'
 	run 65 pmclog-stat -R "$ROOT/bin/pie" -G new
-	[ ! -e new ]
+	expect ! -e new
 }
 
 test_a_log_with_no_samples_has_empty_outputs() {

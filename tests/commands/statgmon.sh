@@ -78,12 +78,12 @@ test_a_file_has_a_header_buckets_and_arcs() {
 	END
 	file=cycles/pie.gmon
 	pmcstat -g
-	[ "$(words $file 0 8 2) $(words $file 16 4 6)" = '1350 1550 128 51879 0 0 0 0' ]
-	[ "$(words $file 40 2 3) $(words $file 296 8 3)" = '0 4 0 13f0 1350 3' ]
-	[ "$(wc -c <$file)" -eq 320 ]
+	expect "$(words $file 0 8 2) $(words $file 16 4 6)" = '1350 1550 128 51879 0 0 0 0'
+	expect "$(words $file 40 2 3) $(words $file 296 8 3)" = '0 4 0 13f0 1350 3'
+	expect "$(wc -c <$file)" -eq 320
 	pmcstat -g -e -z 1
-	[ "$(words $file 16 4 4) $(words $file 40 8 3)" = '428 51879 0 40 0 4 0' ]
-	[ "$(wc -c <$file)" -eq 1064 ]
+	expect "$(words $file 16 4 4) $(words $file 40 8 3)" = '428 51879 0 40 0 4 0'
+	expect "$(wc -c <$file)" -eq 1064
 }
 
 test_the_span_has_every_leaf_and_no_arc_leaves_the_image() {
@@ -94,8 +94,8 @@ test_the_span_has_every_leaf_and_no_arc_leaves_the_image() {
 		callchain flags=1 pid=1 pcs=0x5001340,lib_work.1 count=2
 	END
 	pmcstat -g
-	[ "$(words cycles/pie.gmon 0 8 2) $(words cycles/pie.gmon 40 2 2)" = '1340 1550 2 0' ]
-	[ "$(wc -c <cycles/pie.gmon)" -eq $((40 + 0x210 / 2)) ]
+	expect "$(words cycles/pie.gmon 0 8 2) $(words cycles/pie.gmon 40 2 2)" = '1340 1550 2 0'
+	expect "$(wc -c <cycles/pie.gmon)" -eq $((40 + 0x210 / 2))
 }
 
 test_a_bucket_is_halved_while_two_functions_share_it() {
@@ -127,7 +127,7 @@ test_a_full_counter_stays_full() {
 	echo 'leaf_a 65535' | flat_is "$ROOT/bin/pie" cycles/pie.gmon
 	pmcstat -ge
 	is err </dev/null
-	[ "$(words cycles/pie.gmon 48 8 1)" = 10001 ]
+	expect "$(words cycles/pie.gmon 48 8 1)" = 10001
 }
 
 test_a_module_with_several_sections_needs_its_symbols() {
@@ -164,7 +164,7 @@ test_a_module_with_one_section_has_that_at_0() {
 	ROOT=root
 	pmcstat -g
 	is err </dev/null
-	[ "$(words cycles/one.ko.gmon 0 8 2) $(words cycles/one.ko.gmon 40 2 2)" = '0 28 0 2' ]
+	expect "$(words cycles/one.ko.gmon 0 8 2) $(words cycles/one.ko.gmon 40 2 2)" = '0 28 0 2'
 }
 
 test_the_map_has_every_image_and_namesakes_are_numbered() {
@@ -226,5 +226,5 @@ test_a_histogram_past_the_limit_is_refused() {
 	two_cpus | mklog >log
 	run 65 pmclog-stat -R log -r root -g
 	has err 'root/bin/pie: its code needs a histogram of more than 1 GiB'
-	[ ! -e cycles ]
+	expect ! -e cycles
 }

@@ -89,9 +89,9 @@ test_the_depth_counts_addresses_from_the_leaf_and_is_16_by_default() {
 		callchain flags=1 pid=1 pcs=leaf_a,0x30,$(yes walk.1 | head -n 20 | paste -s -d , -)
 	END
 	pmcstat -G -
-	[ "$(grep -c walk out)" = 14 ]
+	expect "$(grep -c walk out)" = 14
 	pmcstat -G - -z 20
-	[ "$(grep -c walk out)" = 18 ]
+	expect "$(grep -c walk out)" = 18
 	pmcstat -z3 -G - -F tree
 	fold >stacks
 	echo 'walk;leaf_a 1' | is stacks

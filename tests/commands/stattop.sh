@@ -91,7 +91,7 @@ test_each_drawing_has_the_samples_since_the_last() {
 	await grep -qF leaf_b out
 	finish
 	printf '%s\n' '100.0 leaf_a' '100.0 leaf_b' | is rows
-	[ "$(grep -c '^# $' out) $(grep -c '' err)" = '1 1' ]
+	expect "$(grep -c '^# $' out) $(grep -c '' err)" = '1 1'
 	grep -A 2 -e --- out | sed -n 1,3p | cut -c 1-4 >between
 	printf '%s\n' --- '' PMC: | is between
 	tail -n 2 out | xargs >statistics
@@ -185,7 +185,7 @@ test_a_pipe_with_flaws_is_explained() {
 	has err 'standard input: is empty'
 	yes | run 65 pmclog-stat -R - -T -o new
 	has err 'standard input: not a hwpmc log'
-	[ ! -e new ]
+	expect ! -e new
 	printf '%s\n' "$(opening)" 'callchain pcs=0x10 count=3' 'dropnotify dropped=7' |
 		mklog >log
 	head -c 330 log | run 0 pmclog-stat -R - -T

@@ -66,7 +66,7 @@ test_many_missing_files_make_a_short_list() {
 		done
 	} | mklog >log
 	run 0 pmcgraph log -r "$ROOT"
-	[ "$(grep -c 'not found at' err)" = 8 ]
+	expect "$(grep -c 'not found at' err)" = 8
 	has err '22 samples in 22 more files'
 }
 

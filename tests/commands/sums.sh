@@ -131,7 +131,7 @@ test_one_log_may_be_empty_of_samples_but_none_may_be_missing() {
 	echo 'main;leaf_a 3' | is out
 	has err 'other: has no samples to show'
 	run 66 pmcgraph log absent -o out.svg
-	[ ! -e out.svg ]
+	expect ! -e out.svg
 	run 73 pmcgraph log other -o other
 }
 

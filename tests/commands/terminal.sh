@@ -7,7 +7,7 @@ test_colour_is_for_a_terminal_that_wants_it() {
 	leaves 1 200 600 | mklog >log
 	compare="pmcgraph log --base old -r '$ROOT' -q"
 	on_terminal "TERM=xterm NO_COLOR= $compare"
-	grep -q "$ESCAPE\\[[0-9;]*31m +50.00" out
+	matches out "$ESCAPE\\[[0-9;]*31m +50.00"
 	for plain in "TERM=xterm NO_COLOR=1 $compare" "TERM=dumb $compare" \
 		"TERM=xterm $compare | cat" "TERM=xterm $compare -o a.txt; cat a.txt"; do
 		on_terminal "$plain"
@@ -27,12 +27,13 @@ test_long_work_shows_progress_and_clears_it() {
 	on_terminal "sh feed | TERM=xterm pmcgraph - -r '$ROOT' -f folded -o stacks"
 	has stacks 'main;leaf_a 600'
 	sed "s/.*$ESCAPE\\[K//" out >left
-	grep -q '^pmcgraph: all 800 samples' left
+	matches left '^pmcgraph: all 800 samples'
 }
 
 test_a_file_and_a_quiet_terminal_get_no_progress() {
-	leaves 1 600 200 | mklog >log
-	echo 'head -c 1000 log; sleep 1; tail -c +1001 log' >feed
+	# More than a pipe holds, so the pause starts only once pmcgraph is reading.
+	leaves 1 6000 2000 | mklog >log
+	echo 'head -c 200000 log; sleep 1; tail -c +200001 log' >feed
 	sh feed | run 0 env TERM=xterm pmcgraph - -r "$ROOT"
 	lacks err reading
 	on_terminal "sh feed | TERM=xterm pmcgraph - -r '$ROOT' -q -o out.svg"

@@ -103,7 +103,7 @@ test_each_event_has_its_columns() {
 	two_events | mklog >log
 	graph
 	has out 'cycles: 800 samples, instructions: 400 samples over'
-	grep -q '^  *cycles  *instructions$' out
+	matches out '^  *cycles  *instructions$'
 	rows_are <<-END
 		50.00% 400 50.00% 400 12.50% 50 12.50% 50 pie leaf_a
 		37.50% 300 37.50% 300 75.00% 300 75.00% 300 pie leaf_b

@@ -27,7 +27,8 @@ test_what_a_threshold_prunes_is_counted() {
 	graph -f tree --threshold 10
 	has out leaf_b
 	lacks out parse
-	tail -n 1 out | grep -q '^ *1.00%  *1 '
+	tail -n 1 out >last
+	matches last '^ *1.00%  *1 '
 }
 
 test_a_reversed_tree_has_self_at_its_roots() {
@@ -66,7 +67,7 @@ test_callers_and_callees_have_each_sample_once_under_recursion() {
 test_matches_come_by_weight_up_to_the_rows() {
 	leaves 1 1 3 | mklog >log
 	graph --callers leaf
-	[ "$(grep -o 'leaf_. in' out | paste -s -d ' ' -)" = 'leaf_b in leaf_a in' ]
+	expect "$(grep -o 'leaf_. in' out | paste -s -d ' ' -)" = 'leaf_b in leaf_a in'
 	graph --callers leaf --rows 1
 	lacks out 'leaf_a in'
 	has out '1 more'
@@ -76,5 +77,5 @@ test_a_function_with_no_samples_is_an_error() {
 	leaves 1 1 3 | mklog >log
 	run 65 pmcgraph log -r "$ROOT" --callers walk -o out.txt
 	has err "--callers 'walk' matches no sampled function"
-	[ ! -e out.txt ]
+	expect ! -e out.txt
 }

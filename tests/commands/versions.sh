@@ -70,7 +70,7 @@ test_other_outputs_are_named_as_such() {
 	printf '@ cycles [5 samples]\n\n100.0%%  [5]  main @ /bin/sh\n' >log
 	run 65 pmclog-filter log -o new
 	has err 'but a call graph written by pmcstat -G'
-	[ ! -e new ]
+	expect ! -e new
 }
 
 test_dropped_samples_are_reported_by_every_command() {

@@ -70,7 +70,7 @@ for_all() {
 		echo "seed $seed"
 		tell $((seed + 1))
 		sift "$seed"
-		[ -s stacks ]
+		expect -s stacks
 		"$1"
 	done
 }
@@ -127,15 +127,15 @@ agree_in_sums() {
 	all=$(awk '{ sum += $1 } END { print sum }' truth)
 	for grain in function line image command process thread cpu; do
 		view --by $grain --rows 2
-		[ "$(selves 2)" = "$left" ]
+		expect "$(selves 2)" = "$left"
 	done
 	[ -z "$filters" ] || [ "$all" = "$(tr , '\n' <out |
 		sed -n 's/.* \([0-9]*\) by --.*/\1/p' | awk -v sum="$left" '{ sum += $1 } END { print sum }')" ]
 	view -f dot --nodes 3
 	pruned=$(sed -n 's/.*(self: \([0-9]*\) .*/\1/p' out)
-	[ "$left" = "$(scores_of_dot <out | awk -v sum="$pruned" '{ sum += $2 } END { print sum }')" ]
+	expect "$left" = "$(scores_of_dot <out | awk -v sum="$pruned" '{ sum += $2 } END { print sum }')"
 	view --base log --rows 2
-	[ "$(selves 2) $(selves 4)" = "$left $left" ]
+	expect "$(selves 2) $(selves 4)" = "$left $left"
 }
 
 test_pruned_views_still_add_up() {

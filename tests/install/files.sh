@@ -16,7 +16,7 @@ test_the_probe_is_found_in_any_folder_of_libraries() {
 
 test_a_stage_has_no_trace_of_itself() {
 	install_here PREFIX=/opt/pmckit DESTDIR="$PWD/it's a stage"
-	[ "$(ls "it's a stage")" = opt ]
+	expect "$(ls "it's a stage")" = opt
 	find "it's a stage" -type l -exec readlink {} + >links
 	find "it's a stage" -name '*.pc' -exec cat {} + >settings
 	has settings prefix=/opt/pmckit
@@ -45,7 +45,7 @@ test_uninstall_takes_all_of_ours_and_nothing_else() {
 test_a_relative_prefix_is_refused() {
 	(install_here PREFIX=usr) 2>err && fail "it was taken"
 	has err 'usr/bin: is not an absolute path'
-	[ ! -e "$TOP/usr" ]
+	expect ! -e "$TOP/usr"
 }
 
 test_no_file_has_the_name_of_one_of_freebsd() {

@@ -25,7 +25,8 @@ test_the_libraries_show_their_headers_names_and_no_other() {
 		nm -D --defined-only usr/lib/lib$name.so | awk '$3 !~ /^_/ { print $3 }' | sort | is names
 		nm -g --defined-only usr/lib/lib$name.a | awk 'NF == 3 && $3 !~ /^_/ { print $3 }' |
 			sort | is names
-		readelf -d usr/lib/lib$name.so | grep -q "SONAME.*\[lib$name\.so\.1\]"
+		readelf -d usr/lib/lib$name.so >dynamic
+		matches dynamic "SONAME.*\[lib$name\.so\.1\]"
 	done
 }
 
@@ -94,8 +95,9 @@ examples_work() {
 test_the_examples_with_shared_libraries() {
 	install_here
 	examples_work
-	readelf -d topten | grep -q libpmcimage.so.1
-	[ "$(wc -l <usr/share/doc/pmckit/examples/topten.c)" -lt 50 ]
+	readelf -d topten >dynamic
+	has dynamic libpmcimage.so.1
+	expect "$(wc -l <usr/share/doc/pmckit/examples/topten.c)" -lt 50
 }
 
 test_the_examples_with_static_libraries() {

@@ -18,10 +18,11 @@ test_from_the_tarball_with_a_compiler_and_flags_of_ones_own() {
 	chmod +x compiler
 	make_in source install PREFIX="$PWD/usr" CC="$PWD/compiler" CFLAGS="-O0 -DOWN_FLAG" \
 		LDFLAGS=-Wl,--build-id=0x706d636b69742e31
-	[ "$(grep -e ' -c ' calls | grep -c -e '-O0 -DOWN_FLAG')" = "$(find source -name '*.d' | wc -l)" ]
+	expect "$(grep -e ' -c ' calls | grep -c -e '-O0 -DOWN_FLAG')" = "$(find source -name '*.d' | wc -l)"
 	lacks calls -O2
 	for file in usr/bin/* usr/lib/*.so; do
-		readelf -n "$file" | grep -q 706d636b69742e31
+		readelf -n "$file" >notes
+		has notes 706d636b69742e31
 	done
 	rm -r source
 	main_commands_work usr/bin
@@ -33,7 +34,7 @@ test_from_a_clone() {
 	git -C source add -f .
 	git -C source -c user.name=test -c user.email=test@localhost commit -q -m test
 	git clone -q "file://$PWD/source" clone
-	make_in clone install PREFIX="$PWD/usr"
+	make_in clone install PREFIX="$PWD/usr" CFLAGS=-O0
 	git -C clone status --short >changed
 	is changed </dev/null
 	rm -rf source clone
@@ -43,13 +44,13 @@ test_from_a_clone() {
 test_from_the_debian_package() {
 	command -v dpkg-deb >/dev/null || skip "this is not Debian"
 	checkout
-	make_in source deb
+	DEB_BUILD_OPTIONS=noopt make_in source deb
 	dpkg-deb -x source/build/pmckit_*.deb unpacked
 	dpkg-deb -f source/build/pmckit_*.deb Depends >depends
 	has depends libdwarf
 	rm -r source
 	main_commands_work unpacked/usr/bin
 	probe_is_found unpacked/usr/bin
-	[ -e unpacked/usr/share/man/man1/pmcgraph.1.gz ]
-	[ -e unpacked/usr/share/zsh/vendor-completions/_pmcgraph ]
+	expect -e unpacked/usr/share/man/man1/pmcgraph.1.gz
+	expect -e unpacked/usr/share/zsh/vendor-completions/_pmcgraph
 }
