@@ -157,20 +157,17 @@ shim_file_size(void *context)
 static inline int
 shim_open(struct shim_object *object, Dwarf_Debug *dbg)
 {
-	static const shim_methods methods = { .get_section_info = shim_describe,
-		.get_byte_order = shim_byte_order,
-		.get_length_size = shim_word_size,
-		.get_pointer_size = shim_word_size,
+	/* No designators: the two interfaces name these members differently. */
+	static const shim_methods methods = { shim_describe, shim_byte_order,
+		shim_word_size, shim_word_size,
 #ifdef DW_LIBDWARF_VERSION_MAJOR
 		shim_file_size,
 #endif
-		shim_count,
-		shim_load };
+		shim_count, shim_load };
 	Dwarf_Error error = NULL;
 	int result;
 
-	object->interface = (shim_interface){ .object = object,
-		.methods = &methods };
+	object->interface = (shim_interface){ object, &methods };
 	result = SHIM_INIT(&object->interface, dbg, &error);
 	if (result == DW_DLV_ERROR)
 		dwarf_dealloc(NULL, error, DW_DLA_ERROR);

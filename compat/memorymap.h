@@ -2,8 +2,8 @@
 /* The memory map of a process, behind a descriptor that can be passed on. */
 #pragma once
 
-#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/mman.h>
 #ifdef __FreeBSD__
 #include <sys/sysctl.h>
 #endif

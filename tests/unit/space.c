@@ -1,6 +1,6 @@
 /* Address spaces against a model that has a cell for every address. */
-#include "libimage/image/image.h"
 #include "libimage/image/space.h"
+#include "libimage/image/image.h"
 
 #include "unit.h"
 

@@ -3,8 +3,8 @@
  * Finds source files, and checks that they are the ones that were compiled. A
  * path from a binary cannot climb out of the directory that is searched.
  */
-#include <sys/stat.h>
 #include <sys/types.h>
+#include <sys/stat.h>
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Parses what each read brings, and attaches the state of processes to it. */
+#include <sys/param.h>
 #include <sys/jail.h>
 #include <sys/linker.h>
-#include <sys/param.h> /* before all others */
 #include <sys/sysctl.h>
 #include <sys/uio.h>
 #include <sys/user.h>
