@@ -54,6 +54,7 @@ next(const struct grammar *grammar, int argc, char **argv)
 	    NULL));
 }
 
+/* Returns NULL for an unknown option. */
 static const struct option_row *
 row_of(const struct grammar *grammar, int code)
 {
@@ -61,7 +62,7 @@ row_of(const struct grammar *grammar, int code)
 
 	if (code >= FIRST_ROW)
 		return (row[code - FIRST_ROW]);
-	while ((*row)->letter != code)
+	while (*row != NULL && (*row)->letter != code)
 		row++;
 	return (*row);
 }
@@ -80,15 +81,17 @@ static int
 take(struct options *options, const struct grammar *grammar, int code,
     const char *word)
 {
+	const struct option_row *row = row_of(grammar, code);
+
 	if (code == OPERAND)
 		return (parse_word(&options->operands, NULL, optarg));
 	if (code == ':')
 		return (fail_usage("%s needs a value", word));
 	if (code == '?' && optopt > 0 && optopt < FIRST_ROW)
 		return (fail_usage("unknown option -%c", optopt));
-	if (code == '?')
+	if (code == '?' || row == NULL)
 		return (fail_usage("unknown option %s", word));
-	return (apply(options, row_of(grammar, code), optarg));
+	return (apply(options, row, optarg));
 }
 
 int

@@ -115,9 +115,8 @@ gmon_files_write(struct analysis *analysis, const struct profile *profile)
 struct job {
 	render_function *render;
 	write_function *write;
-	bool is_calltree;
 	const char *path;
-	bool is_done;
+	bool is_calltree, is_done;
 };
 
 struct plan {

@@ -66,13 +66,6 @@ static const struct {
 	{ "cpu-migrations", { SOFTWARE(CPU_MIGRATIONS), 1 } },
 };
 
-/* The name with that index, or NULL past the last one. */
-static const char *
-event_name_at(size_t index)
-{
-	return (index < nitems(names) ? names[index].name : NULL);
-}
-
 static bool
 find_name(const char *name, struct event_kind *kind)
 {
@@ -196,7 +189,7 @@ fall_back_to_clock(struct sampled_event *event)
 
 	snprintf(name, sizeof(name), "cpu-clock%s",
 	    event->spec.text + strlen(event->spec.name));
-	event_kind_of("cpu-clock", &clock);
+	find_name("cpu-clock", &clock);
 	set_kind(event, &clock, name);
 	event->lacks_cycles = true;
 }
@@ -277,7 +270,7 @@ negotiate(struct sampled_event *event, unsigned depth, struct denial *denial)
 {
 	const struct event_spec *spec = &event->spec;
 	struct perf_event_attr *attr = &event->attr;
-	struct event_kind kind;
+	struct event_kind kind = { 0 };
 	int status = event_kind_of(spec->name, &kind);
 
 	if (status != EX_OK)
@@ -304,18 +297,15 @@ int
 list_events(struct outbuf *out)
 {
 	struct perf_event_attr attr = event_dummy();
-	struct event_kind kind;
-	const char *name;
 
 	if (!opens(attr, false))
 		return (denial_report("any event", denial_now(PRIVILEGE_OWN)));
-	for (size_t i = 0; (name = event_name_at(i)) != NULL; i++) {
-		event_kind_of(name, &kind);
-		attr.type = kind.type;
-		attr.config = kind.config;
-		attr.sample_period = kind.rate;
+	for (size_t i = 0; i < nitems(names); i++) {
+		attr.type = names[i].kind.type;
+		attr.config = names[i].kind.config;
+		attr.sample_period = names[i].kind.rate;
 		if (opens(attr, false))
-			outbuf_printf(out, "%s\n", name);
+			outbuf_printf(out, "%s\n", names[i].name);
 	}
 	return (EX_OK);
 }
