@@ -7,10 +7,11 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 FUZZ_SECONDS ?= 600
+FUZZ_CFLAGS ?= -O2 -g
 FILES ?= /usr/bin/python3.11d /usr/lib/x86_64-linux-gnu/debug/libstdc++.so.6
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
+	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(CPPFLAGS) $(HOST_CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
@@ -74,7 +75,8 @@ demo: ## install missing packages, build, and draw a bundled log
 check: deps ## install missing packages, build, and run the tests
 	$(Q)$(MAKE) test
 
-test: all $(TEST_PROGRAMS) ## run the tests, or those in TESTS; installs no packages
+test: all $(TEST_PROGRAMS) $(if $(findstring allocfail,$(TESTS)),$(ALLOCFAIL_PROGRAMS))
+test: ## run the tests, or those in TESTS; installs no packages
 	$(Q)BUILD=$(BUILD) tests/run $(TESTS)
 
 browser: ## install missing packages, and run the tests in Chromium
@@ -94,20 +96,21 @@ bare: dist ## as root, run demo and check on a new Debian, and install the packa
 	$(Q)compat/packages install bare
 	$(Q)tests/bare $(TARBALL)
 
-sanitize: ## run the tests under ASan and UBSan
-	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),unit commands)" \
-	    CFLAGS="-O1 -g $(SANITIZERS)"
+sanitize: ## run the tests under ASan and UBSan, and make each allocation fail in turn
+	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),allocfail unit commands)" \
+	    CFLAGS="-O1 -g1 $(SANITIZERS)"
 
-races: ## run the tests under ThreadSanitizer
-	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),unit commands)" \
-	    CFLAGS="-O1 -g -fsanitize=thread"
+races: THREAD_TESTS = unit $(shell grep -l -e --jobs tests/commands/*.sh) tests/commands/terminal.sh
+races: ## run the tests that use threads under ThreadSanitizer
+	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),$(THREAD_TESTS))" \
+	    CFLAGS="-O1 -g1 -fsanitize=thread"
 
 # Runs are kept short by a lower limit on decompression, and by not tracing
 # comparisons, most of which are the sanitizers' own. Even small logs are prescanned.
 fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
 	$(Q)compat/packages install build fuzz
 	$(Q)$(MAKE) $(FUZZ_SOURCES:tests/fuzz/%.c=fuzz-%) BUILD=$(BUILD)/fuzz CC=clang \
-	    CFLAGS="-O2 -g $(SANITIZERS) -fsanitize-coverage=inline-8bit-counters,pc-table \
+	    CFLAGS="$(FUZZ_CFLAGS) $(SANITIZERS) -fsanitize-coverage=inline-8bit-counters,pc-table \
 	    -DLIMIT_UNPACKED_FREELY=65536 -DPRESCAN_RUN_MIN=64"
 
 fuzz-%: $(BUILD)/tests/fuzz/%
@@ -129,9 +132,10 @@ deps: ## install the packages that the build and the tests need
 lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 	$(Q)BUILD=$(BUILD) tests/lint $(ALL_CPPFLAGS) -std=c11
 
-typecheck: linters ## compile with gcc and clang, warnings as errors, and run tsc
-	$(Q)$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
-	$(Q)$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
+# Some of gcc's warnings need the optimizer; a build with WERROR=1 gives those.
+typecheck: linters $(EMBEDDED) ## check the source with gcc and clang, warnings as errors, and tsc
+	$(Q)printf '%s\n' gcc clang | xargs -P 2 -I {} env {} -fsyntax-only -Werror \
+	    $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(HOST_SOURCES)
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
@@ -141,13 +145,22 @@ freebsd: all linters ## compile every source for FreeBSD, and check its record l
 
 # Debian's libdwarf has the interface of FreeBSD's package, which stops at DWARF 4.
 libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate builds cases debugfiles dwarf names)
-libdwarf: linters ## run the tests of names with libdwarf's current interface, and without DWARF 5
-	$(Q)$(MAKE) test BUILD=$(BUILD)/current CFLAGS="-O1 -Werror" TESTS="$(NAME_TESTS)" \
+libdwarf: linters all $(TEST_PROGRAMS)
+libdwarf: ## run the tests of names with libdwarf's current interface, and without DWARF 5
+	$(call copy_without_dwarf,$(BUILD)/current)
+	$(Q)$(MAKE) test BUILD=$(BUILD)/current WERROR=1 TESTS="$(NAME_TESTS)" \
 	    CPPFLAGS="-isystem $(LIBDWARF)/include" \
 	    LDFLAGS="-L$(LIBDWARF)/lib -Wl,-rpath,$(LIBDWARF)/lib"
 	$(Q)readelf -d $(BUILD)/current/bin/pmcgraph | grep -q 'libdwarf\.so\.[2-9]'
-	$(Q)$(MAKE) test BUILD=$(BUILD)/dwarf4 CFLAGS="-O0 -Werror" TESTS="$(NAME_TESTS)" \
+	$(call copy_without_dwarf,$(BUILD)/dwarf4)
+	$(Q)$(MAKE) test BUILD=$(BUILD)/dwarf4 WERROR=1 TESTS="$(NAME_TESTS)" \
 	    CPPFLAGS=-DSHIM_DWARF_VERSION=4
+
+# Starts another build from this one's objects, except those that see libdwarf's header.
+define copy_without_dwarf
+$(Q)rm -rf $(1) && mkdir $(1) && cp -Rp $(BUILD)/obj $(BUILD)/embed $(1)
+$(Q)grep -rl --include='*.d' dwarfshim.h $(1) | sed 's/d$$/o/' | xargs rm
+endef
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE) $(HEADERS) \
@@ -159,7 +172,8 @@ clean: ## remove what was built
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' \
 	    GNUmakefile compat/packaging/install.mk
-	@echo "V=1 shows each command. CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
+	@echo "V=1 shows each command, and WERROR=1 makes warnings errors."
+	@echo "CC, CFLAGS, CPPFLAGS and LDFLAGS are honoured."
 
 linters:
 	$(Q)compat/packages install build test browser lint
