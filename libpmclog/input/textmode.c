@@ -2,7 +2,7 @@
 /* Undoes what each kind of copy does, and looks whether a header results. */
 #include <string.h>
 
-#include "libpmclog/support/array.h"
+#include "libpmclog/support/bounds.h"
 
 #include "textmode.h"
 
@@ -43,7 +43,7 @@ is_header(const uint8_t *word)
 	uint8_t type = word[0] == HEADER_MAGIC ? word[1] : word[2];
 
 	return (parser_claimed_length(word, 4) > 0 &&
-	    type <= PMCLOG_TYPE_PROC_CREATE);
+	    type < RECORD_TYPES);
 }
 
 /*

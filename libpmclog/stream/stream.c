@@ -29,7 +29,7 @@ struct copy {
 #define COPY(to, from)	{ TO(to), offsetof(struct pmclog_record, from), false }
 #define TEXT(to)	{ TO(to), 0, true }
 
-static const struct copy copies[][6] = {
+static const struct copy copies[RECORD_TYPES][6] = {
 	[PMCLOG_TYPE_DROPNOTIFY] = { COPY(pl_dn.pl_pmcid, pmcid),
 	    COPY(pl_dn.pl_cpu, cpu), COPY(pl_dn.pl_flags, flags),
 	    COPY(pl_dn.pl_count, dropped) },

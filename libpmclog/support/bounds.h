@@ -8,6 +8,9 @@
 #include "array.h"
 #include "error.h"
 
+/* The size of each table that has a row for a type of record. */
+#define RECORD_TYPES (PMCLOG_TYPE_PROC_CREATE + 1)
+
 /* Past this many bytes, compressed data may expand only by the ratio. */
 #ifndef LIMIT_UNPACKED_FREELY
 #define LIMIT_UNPACKED_FREELY ((uint64_t)1 << 30)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The table of record layouts. pmckit-formats(5) describes it in words. */
-#include "libpmclog/support/array.h"
+#include "libpmclog/support/bounds.h"
 
 #include "layout.h"
 
@@ -23,7 +23,7 @@
 
 static const struct {
 	const struct field *abi10, *abi9, *abi3;
-} layouts[] = {
+} layouts[RECORD_TYPES] = {
 	[PMCLOG_TYPE_CLOSELOG] = {
 		ALWAYS(JUST(FIELD_END)) },
 	[PMCLOG_TYPE_DROPNOTIFY] = {

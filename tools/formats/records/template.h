@@ -2,7 +2,7 @@
 /* The text of a record as data: literals, each with a value to follow it. */
 #pragma once
 
-#include "pmclog.h"
+#include "libpmclog/support/bounds.h"
 #include "tools/formats/escape.h"
 
 /* Each with the printf format that it stands for, or what it shows. */
@@ -45,7 +45,7 @@ struct piece {
 
 /* Pieces up to a VALUE_END, or NULL for a type with no text. */
 struct templates {
-	const struct piece *by_type[PMCLOG_TYPE_PROC_CREATE + 1];
+	const struct piece *by_type[RECORD_TYPES];
 	const struct piece *old_exec; /* before ABI 10 */
 	const struct piece *counted_drop;
 	const struct piece *note;
