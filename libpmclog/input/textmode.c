@@ -42,8 +42,7 @@ is_header(const uint8_t *word)
 {
 	uint8_t type = word[0] == HEADER_MAGIC ? word[1] : word[2];
 
-	return (parser_claimed_length(word, 4) > 0 &&
-	    type < RECORD_TYPES);
+	return (parser_claimed_length(word, 4) > 0 && type < RECORD_TYPES);
 }
 
 /*

@@ -77,7 +77,7 @@ test_damage_outranks_the_gate() {
 	has err 'old: damaged'
 }
 
-test_the_flame_graph_is_red_and_blue_with_a_tower_for_what_vanished() {
+test_the_flame_graph_is_red_and_blue_with_a_panel_for_what_vanished() {
 	regression
 	graph --base old -o out.svg
 	expect "$(hue leaf_b) $(hue leaf_a) $(hue main) $(hue parse)" = 'red blue grey blue'

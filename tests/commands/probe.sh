@@ -252,7 +252,7 @@ test_a_request_from_nowhere_leaves_errno_alone() {
 	dismiss
 }
 
-test_the_badge_kills_as_it_would_have() {
+test_the_marker_kills_as_it_would_have() {
 	[ "$(uname -s)" = Linux ] || skip_even_in_ci "its number is Linux's"
 	preloaded
 	kill -61 "$target"

@@ -44,11 +44,11 @@ scan_mapping(void *context, const struct map_entry *mapped)
 
 /* A program that catches every signal does not count. */
 static bool
-catches_badge(int32_t pid)
+catches_marker(int32_t pid)
 {
-	return (process_catches(pid, PROBE_BADGE) &&
-	    !process_catches(pid, PROBE_BADGE - 1) &&
-	    !process_catches(pid, PROBE_BADGE + 1));
+	return (process_catches(pid, PROBE_MARKER) &&
+	    !process_catches(pid, PROBE_MARKER - 1) &&
+	    !process_catches(pid, PROBE_MARKER + 1));
 }
 
 static const char *
@@ -63,7 +63,7 @@ lack_of(int32_t pid)
 		maps_read(map, scan_mapping, &scan);
 		close(map);
 	}
-	if (scan.lines > 0 ? !scan.has_probe : !catches_badge(pid))
+	if (scan.lines > 0 ? !scan.has_probe : !catches_marker(pid))
 		return (has_no_probe);
 	return (process_catches(pid, PROBE_SIGNAL) ? NULL : is_deaf);
 }

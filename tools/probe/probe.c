@@ -33,7 +33,7 @@ take_signal(int number, siginfo_t *info, void *context)
 
 /* It has been reset, and so does what it would have done without the probe. */
 static void
-catch_badge(int number, siginfo_t *info, void *context)
+catch_marker(int number, siginfo_t *info, void *context)
 {
 	(void)info;
 	(void)context;
@@ -99,7 +99,7 @@ start(int argc, char **argv, char **environment)
 	objects_start();
 	pthread_atfork(NULL, NULL, take_fork);
 	catch_signal(PROBE_SIGNAL, take_signal, SA_RESTART | SA_ONSTACK);
-	catch_signal(PROBE_BADGE, catch_badge, (int)SA_RESETHAND);
+	catch_signal(PROBE_MARKER, catch_marker, (int)SA_RESETHAND);
 	if (environment != NULL)
 		start_if_launched(environment);
 	critical_end(&section);

@@ -22,7 +22,7 @@
  * Caught but never sent. It reveals the probe where the memory map is not
  * readable.
  */
-#define PROBE_BADGE (SIGRTMAX - 3)
+#define PROBE_MARKER (SIGRTMAX - 3)
 
 /*
  * The signal's value is a verb, above the token that names a recorder's socket.
