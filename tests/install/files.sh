@@ -9,6 +9,13 @@ test_the_installed_commands_work_wherever_they_lie() {
 	probe_is_found "moved here/bin"
 }
 
+test_the_recorder_carries_no_format_of_pmcgraph() {
+	nm "$BUILD/bin/pmcgraph" >symbols
+	has symbols flame_show
+	nm "$BUILD/bin/pmclog-record" >symbols
+	lacks symbols flame_show
+}
+
 test_the_probe_is_found_in_any_folder_of_libraries() {
 	install_here LIBDIR="$PWD/usr/lib/machine"
 	probe_is_found usr/bin
