@@ -274,8 +274,8 @@ struct pmclog_moment {
 static inline struct pmclog_moment
 pmclog_moment_of(const struct pmclog_record *record)
 {
-	struct pmclog_moment moment = { .time = record->time,
-		.offset = record->offset };
+	/* C++ has designators only since 2020. */
+	struct pmclog_moment moment = { record->time, record->offset };
 
 	return (moment);
 }
