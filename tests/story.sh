@@ -4,9 +4,12 @@ ROOT=$TOP/testdata/roots/amd64
 FORMS=$TOP/testdata/roots/forms
 
 # symbols FILE BIAS: makes each function's name stand for its fifth byte.
+# It avoids nm, which takes ten times as long to start where LLVM's plugins are installed.
 symbols() {
-	nm "$ROOT/$1" | awk -v bias="$2" \
-		'$2 ~ /^[TtWi]$/ && length($3) < 100 { print "let " $3 "=" bias "+0x" $1 "+4" }'
+	readelf -sW "$ROOT/$1" | awk -v bias="$2" '/^Symbol table/ { is_full = /symtab/ }
+		is_full && $4 !~ /OBJECT|SECTION|FILE|TLS/ && $7 ~ /^[0-9]+$/ && NF == 8 && length($8) < 100 {
+			print "let " $8 "=" bias "+0x" $2 "+4"
+		}'
 }
 
 # calls FILE BIAS: makes f.1 stand for the return address of the first call in f,
