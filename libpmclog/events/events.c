@@ -159,31 +159,45 @@ static const struct {
 };
 /* clang-format on */
 
-static bool
-matches(const char *pattern, const char *cpuid)
+/* Returns as regexec(3) does. */
+static int
+match_cpuid(size_t row, const char *cpuid)
 {
 	regex_t regex;
-	bool is_match;
+	int result = regcomp(&regex, cpus[row].pattern,
+	    REG_EXTENDED | REG_NOSUB);
 
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-		return (false);
-	is_match = regexec(&regex, cpuid, 0, NULL, 0) == 0;
-	regfree(&regex);
-	return (is_match);
+	if (result == 0) {
+		result = regexec(&regex, cpuid, 0, NULL, 0);
+		regfree(&regex);
+	}
+	return (result);
+}
+
+static const char *
+name_in_row(size_t row, uint32_t index)
+{
+	for (size_t i = 0; i < NAMES_MAX; i++)
+		if (cpus[row].indexes[i] == (int64_t)index &&
+		    cpus[row].names[i] != NULL)
+			return (cpus[row].names[i]);
+	return (NULL);
 }
 
 /* The name that FreeBSD 13.2 and 15.1 both give an index, or NULL. */
 static const char *
 common_event_name(const char *cpuid, uint32_t index)
 {
-	for (size_t i = 0; i < nitems(cpus); i++) {
-		if (!matches(cpus[i].pattern, cpuid))
-			continue;
-		for (size_t j = 0; j < NAMES_MAX; j++)
-			if (cpus[i].indexes[j] == (int64_t)index &&
-			    cpus[i].names[j] != NULL)
-				return (cpus[i].names[j]);
-		break;
+	size_t end = nitems(cpus);
+
+	/* Patterns are slow to compile, so try only those that can matter. */
+	while (end > 0 && name_in_row(end - 1, index) == NULL)
+		end--;
+	for (size_t row = 0; cpuid[0] != '\0' && row < end; row++) {
+		int result = match_cpuid(row, cpuid);
+
+		if (result != REG_NOMATCH)
+			return (result == 0 ? name_in_row(row, index) : NULL);
 	}
 	return (NULL);
 }
