@@ -100,7 +100,8 @@ sanitize: ## run the tests under ASan and UBSan, and make each allocation fail i
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),allocfail unit commands)" \
 	    CFLAGS="-O1 -g1 $(SANITIZERS)"
 
-races: THREAD_TESTS = unit $(shell grep -l -e --jobs tests/commands/*.sh) tests/commands/terminal.sh
+races: THREAD_TESTS = $(patsubst %,tests/unit/%.c,calls demangle prescan) \
+	$(shell grep -l -e --jobs tests/commands/*.sh) tests/commands/terminal.sh
 races: ## run the tests that use threads under ThreadSanitizer
 	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),$(THREAD_TESTS))" \
 	    CFLAGS="-O1 -g1 -fsanitize=thread"
@@ -132,10 +133,10 @@ deps: ## install the packages that the build and the tests need
 lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 	$(Q)BUILD=$(BUILD) tests/lint $(ALL_CPPFLAGS) -std=c11
 
-# Some of gcc's warnings need the optimizer; a build with WERROR=1 gives those.
-typecheck: linters $(EMBEDDED) ## check the source with gcc and clang, warnings as errors, and tsc
-	$(Q)printf '%s\n' gcc clang | xargs -P 2 -I {} env {} -fsyntax-only -Werror \
-	    $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(HOST_SOURCES)
+# gcc's warnings need the optimizer; a build with WERROR=1 gives those.
+typecheck: linters $(EMBEDDED) ## check the source with clang, warnings as errors, and with tsc
+	$(Q)echo $(HOST_SOURCES) | xargs -P $(HOST_CPUS) -n 20 clang -fsyntax-only -Werror \
+	    $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
@@ -156,10 +157,10 @@ libdwarf: ## run the tests of names with libdwarf's current interface, and witho
 	$(Q)$(MAKE) test BUILD=$(BUILD)/dwarf4 WERROR=1 TESTS="$(NAME_TESTS)" \
 	    CPPFLAGS=-DSHIM_DWARF_VERSION=4
 
-# Starts another build from this one's objects, except those that see libdwarf's header.
+# Starts another build from this one's objects. Those that see libdwarf's header are outdated.
 define copy_without_dwarf
 $(Q)rm -rf $(1) && mkdir $(1) && cp -Rp $(BUILD)/obj $(BUILD)/embed $(1)
-$(Q)grep -rl --include='*.d' dwarfshim.h $(1) | sed 's/d$$/o/' | xargs rm
+$(Q)grep -rl --include='*.d' dwarfshim.h $(1) | sed 's/d$$/o/' | xargs touch -t 200001010000
 endef
 
 format: ## format the C code

@@ -9,39 +9,36 @@ checkout() {
 	mv pmckit-*/ source
 }
 
-test_from_the_tarball_with_a_compiler_and_flags_of_ones_own() {
+test_the_tarball_makes_itself_again() {
 	checkout
 	make_in source dist
 	tar -tzf source/build/pmckit-*.tar.gz >again
 	tar -tzf pmckit-*.tar.gz | is again
-	printf '#!/bin/sh\necho "$*" >>%s/calls\nexec cc "$@"\n' "$PWD" >compiler
-	chmod +x compiler
-	make_in source install PREFIX="$PWD/usr" CC="$PWD/compiler" CFLAGS="-O0 -DOWN_FLAG" \
-		LDFLAGS=-Wl,--build-id=0x706d636b69742e31
-	expect "$(grep -e ' -c ' calls | grep -c -e '-O0 -DOWN_FLAG')" = "$(find source -name '*.d' | wc -l)"
-	lacks calls -O2
-	for file in usr/bin/* usr/lib/*.so; do
-		readelf -n "$file" >notes
-		has notes 706d636b69742e31
-	done
-	rm -r source
-	main_commands_work usr/bin
 }
 
-test_from_a_clone() {
+test_from_a_clone_with_a_compiler_and_flags_of_ones_own() {
 	checkout
 	git init -q source
 	git -C source add -f .
 	git -C source -c user.name=test -c user.email=test@localhost commit -q -m test
 	git clone -q "file://$PWD/source" clone
-	make_in clone install PREFIX="$PWD/usr" CFLAGS=-O0
+	printf '#!/bin/sh\necho "$*" >>%s/calls\nexec cc "$@"\n' "$PWD" >compiler
+	chmod +x compiler
+	make_in clone install PREFIX="$PWD/usr" CC="$PWD/compiler" CFLAGS="-O0 -DOWN_FLAG" \
+		LDFLAGS=-Wl,--build-id=0x706d636b69742e31
+	expect "$(grep -e ' -c ' calls | grep -c -e '-O0 -DOWN_FLAG')" = "$(find clone -name '*.d' | wc -l)"
+	lacks calls -O2
+	for file in usr/bin/* usr/lib/*.so; do
+		readelf -n "$file" >notes
+		has notes 706d636b69742e31
+	done
 	git -C clone status --short >changed
 	is changed </dev/null
 	rm -rf source clone
 	main_commands_work usr/bin
 }
 
-test_from_the_debian_package() {
+test_from_a_debian_package_of_the_tarball() {
 	command -v dpkg-deb >/dev/null || skip "this is not Debian"
 	checkout
 	DEB_BUILD_OPTIONS=noopt make_in source deb
