@@ -96,14 +96,14 @@ bare: dist ## as root, run demo and check on a new Debian, and install the packa
 	$(Q)compat/packages install bare
 	$(Q)tests/bare $(TARBALL)
 
+# gcc's shared runtime of UBSan adds a fifth to the time of a short command. clang's is static.
+sanitize: STATIC_UBSAN = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libubsan)
 sanitize: ## run the tests under ASan and UBSan, and make each allocation fail in turn
 	$(Q)$(MAKE) test BUILD=$(BUILD)/sanitize TESTS="$(or $(TESTS),allocfail unit commands)" \
-	    CFLAGS="-O1 -g1 $(SANITIZERS)"
+	    CFLAGS="-O1 -g1 $(SANITIZERS)" LDFLAGS="$(LDFLAGS) $(STATIC_UBSAN)"
 
-races: THREAD_TESTS = $(patsubst %,tests/unit/%.c,calls demangle prescan) \
-	$(shell grep -l -e --jobs tests/commands/*.sh) tests/commands/terminal.sh
 races: ## run the tests that use threads under ThreadSanitizer
-	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),$(THREAD_TESTS))" \
+	$(Q)$(MAKE) test BUILD=$(BUILD)/races TESTS="$(or $(TESTS),threads)" \
 	    CFLAGS="-O1 -g1 -fsanitize=thread"
 
 # Runs are kept short by a lower limit on decompression, and by not tracing
