@@ -15,7 +15,6 @@ survives_each_failure() {
 	command=$1
 	shift
 	"$BUILD/tests/allocfail/$command" "$@" >out 2>&1 || fail "$command $*: $(cat out)"
-	sed "s/^/$command: /" out >>"${ALLOCFAIL_LOG:-/dev/null}"
 }
 
 # is FILE: the file must be the same as standard input.

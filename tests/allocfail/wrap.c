@@ -27,7 +27,7 @@
 static atomic_ulong *made;
 static unsigned long failing;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 void __sanitizer_print_stack_trace(void) __attribute__((weak));
 
 static bool
@@ -172,4 +172,4 @@ __wrap_main(int argc, char **argv)
 	    count, errors, unneeded, faults);
 	return (faults > 0 || errors == 0);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
