@@ -15,9 +15,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 ALL_CPPFLAGS := -I. -Ilibpmclog -Ilibimage -I$(BUILD)/embed \
 	-DPMCKIT_VERSION='"$(VERSION)"' $(CPPFLAGS) $(HOST_CPPFLAGS)
 ALL_CFLAGS := -std=c11 -pthread $(WARNINGS) $(CFLAGS)
+# The demangler is C++. The C compiler's driver compiles it, so a cross build needs only CC.
+ALL_CXXFLAGS = -x c++ -std=c++17 -fno-rtti -isystem $(or $(shell compat/llvm-headers),.) \
+	$(filter-out -std=c11 -W%-prototypes -W%implicit-function-declaration,$(ALL_CFLAGS))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 LOG_LIBS := -larchive -lz -llzma -lzstd -lbz2 $(HOST_LIBS)
-IMAGE_LIBS := -ldwarf $(or $(HOST_LATE_LIBS),-liberty) -lelf -lZydis -larchive -lz -lzstd
+IMAGE_LIBS := -ldwarf $(or $(HOST_LATE_LIBS),-liberty) -lelf -lZydis -larchive -lz -llzma -lzstd \
+	$(HOST_CXX_LIBS) $(HOST_LIBS)
 LIBS := $(IMAGE_LIBS) $(filter-out $(IMAGE_LIBS),$(LOG_LIBS)) -lmd -lm
 
 ifeq ($(MAKELEVEL),0)
@@ -25,18 +29,19 @@ MAKEFLAGS += -j$(HOST_CPUS)
 endif
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 Q := $(if $(V),,@)
-export CC CPPFLAGS
+export CC CPPFLAGS LLVM_INCLUDE
 
 # Debian has no zig, which carries FreeBSD's headers, and no current libdwarf.
 lint freebsd linters: export PATH := $(PATH):$(abspath $(BUILD))/zig/bin
 LIBDWARF := $(abspath $(BUILD))/libdwarf
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 # The files that match a pattern in some folders, or up to two levels below them.
 files_in = $(wildcard $(foreach depth,/ /*/ /*/*/,$(addsuffix $(depth)$(2),$(1))))
 without_folder = $(foreach file,$(2),$(if $(findstring /$(1)/,$(file)),,$(file)))
 
 SOURCES := $(call files_in,libpmclog libimage tools,*.c)
+CXX_SOURCES := $(call files_in,libimage,*.cc)
 HOST_SOURCES := $(call without_folder,$(filter-out $(HOST),linux freebsd),$(SOURCES))
 MAINS := $(wildcard tools/*.c)
 TEST_SOURCES := $(wildcard tests/*.c tests/bench/*.c tests/unit/*.c)
@@ -57,7 +62,7 @@ ARCHIVES := $(addprefix $(BUILD)/obj/,tools.a libimage.a libpmclog.a)
 LIBRARIES := $(foreach name,pmclog pmcimage,\
 	$(addprefix $(BUILD)/lib/lib$(name),.a .so .so.$(SOVERSION)))
 LOG_OBJECTS := $(call objects,$(filter libpmclog/%,$(SOURCES)))
-IMAGE_OBJECTS := $(call objects,$(filter libimage/%,$(SOURCES)))
+IMAGE_OBJECTS := $(call objects,$(filter libimage/%,$(SOURCES)) $(CXX_SOURCES))
 
 .PHONY: all demo check test browser sanitize races fuzz compare bench deps lint typecheck \
 	distcheck bare freebsd libdwarf format clean help linters has-build has-test
@@ -117,10 +122,11 @@ fuzz: ## install missing packages, and run each fuzz target for FUZZ_SECONDS
 fuzz-%: $(BUILD)/tests/fuzz/%
 	$(Q)tests/fuzz/run $< $(FUZZ_SECONDS)
 
-compare: ## install missing packages, and compare names and lines with llvm-symbolizer's
+compare: ## install missing packages, and compare names and lines with other tools'
 	$(Q)compat/packages install build test compare
 	$(Q)$(MAKE) $(BUILD)/tests/symbolize
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
+	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/toolchains 20000
 
 bench: ## install missing packages, and time the commands on large logs
 	$(Q)compat/packages install build test compare bench perf peers
@@ -137,15 +143,17 @@ lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 typecheck: linters $(EMBEDDED) ## check the source with clang, warnings as errors, and with tsc
 	$(Q)echo $(HOST_SOURCES) | xargs -P $(HOST_CPUS) -n 20 clang -fsyntax-only -Werror \
 	    $(ALL_CPPFLAGS) $(ALL_CFLAGS)
+	$(Q)clang -fsyntax-only -Werror $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) $(CXX_SOURCES)
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
 
 freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
 	$(Q)BUILD=$(BUILD) tests/freebsd/run compile $(EXAMPLES) $(TEST_SOURCES) \
 	    $(call without_folder,linux,$(SOURCES))
+	$(Q)BUILD=$(BUILD) tests/freebsd/run c++ $(CXX_SOURCES)
 	$(Q)BUILD=$(BUILD) tests/freebsd/run layouts
 
 # Debian's libdwarf has the interface of FreeBSD's package, which stops at DWARF 4.
-libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate builds cases debugfiles dwarf names)
+libdwarf: NAME_TESTS := $(patsubst %,tests/commands/%.sh,annotate builds cases debugfiles dwarf names toolchains)
 libdwarf: linters all $(TEST_PROGRAMS)
 libdwarf: ## run the tests of names with libdwarf's current interface, and without DWARF 5
 	$(call copy_without_dwarf,$(BUILD)/current)
@@ -164,8 +172,8 @@ $(Q)grep -rl --include='*.d' dwarfshim.h $(1) | sed 's/d$$/o/' | xargs touch -t 
 endef
 
 format: ## format the C code
-	$(Q)clang-format -i $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE) $(HEADERS) \
-	    $(wildcard tests/workload/* tests/freebsd/*.c docs/examples/*)
+	$(Q)clang-format -i $(SOURCES) $(CXX_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) \
+	    $(ALLOCFAIL_SOURCE) $(HEADERS) $(wildcard tests/workload/*.[ch]* tests/freebsd/*.c docs/examples/*)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)
@@ -191,6 +199,10 @@ $(call objects,$(TEST_SOURCES)): | has-test
 $(BUILD)/obj/%.o: %.c GNUmakefile | has-build $(EMBEDDED)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.cc GNUmakefile | has-build
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) -MMD -MP -c $< -o $@
 
 # A file's bytes, as the inside of an array's initializer.
 $(BUILD)/embed/%.inc: tools/formats/%
@@ -244,4 +256,5 @@ $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)
 	$(call link,-fsanitize=fuzzer)
 
 include compat/libraries.mk compat/packaging/install.mk
--include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE))
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(CXX_SOURCES) $(TEST_SOURCES) \
+	$(FUZZ_SOURCES) $(ALLOCFAIL_SOURCE)))

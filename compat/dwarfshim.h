@@ -40,6 +40,15 @@
 #ifndef DW_AT_rnglists_base
 #define DW_AT_rnglists_base 0x74
 #endif
+#ifndef DW_FORM_strx1
+#define DW_FORM_strx1 0x25
+#define DW_FORM_strx4 0x28
+#define DW_FORM_addrx1 0x29
+#define DW_FORM_addrx4 0x2c
+#endif
+#ifndef DW_FORM_implicit_const
+#define DW_FORM_implicit_const 0x21
+#endif
 #ifndef DW_FORM_ref_sup4
 #define DW_FORM_ref_sup4 0x1c
 #define DW_FORM_ref_sup8 0x24
@@ -65,8 +74,6 @@ typedef Dwarf_Half shim_index;
 	dwarf_object_init_b(interface, NULL, NULL, DW_GROUPNUMBER_BASE, dbg, \
 	    error)
 #define SHIM_FINISH(dbg, error) ((void)(error), dwarf_object_finish(dbg))
-#define SHIM_GET_RANGES(dbg, offset, entry, ...) \
-	dwarf_get_ranges_b(dbg, offset, entry, &(Dwarf_Off){ 0 }, __VA_ARGS__)
 #else
 typedef Dwarf_Obj_Access_Interface shim_interface;
 typedef Dwarf_Obj_Access_Methods shim_methods;
@@ -82,8 +89,6 @@ typedef Dwarf_Half shim_index;
 #define SHIM_INIT(interface, dbg, error) \
 	dwarf_object_init(interface, NULL, NULL, dbg, error)
 #define SHIM_FINISH(dbg, error) dwarf_object_finish(dbg, error)
-#define SHIM_GET_RANGES dwarf_get_ranges_a
-#define dwarf_dealloc_ranges dwarf_ranges_dealloc
 #endif
 
 #define SHIM_SECTIONS_MAX 16

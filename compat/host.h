@@ -137,3 +137,10 @@ host_allow_many_files(void)
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
 }
+
+/* What the comparison function of fts_open() is given. */
+#ifdef __FreeBSD__
+#define FTS_COMPARED const FTSENT *const *
+#else
+#define FTS_COMPARED const FTSENT **
+#endif

@@ -28,6 +28,7 @@ extern "C" {
 
 struct pmcimage_set;
 
+/* If DEBUGINFOD_URLS is set, the set downloads the files that it lacks. */
 struct pmcimage_set *pmcimage_set_new(void);
 
 /* Frees `set` and its images. `set` may be NULL. */
@@ -36,10 +37,11 @@ void pmcimage_set_free(struct pmcimage_set *set);
 /*
  * Adds a root: `path` is a directory or a tarball that stands for / of the
  * recording machine. Roots are searched in order, and no path or symbolic link
- * can lead out of one. A set with no root uses this machine's files, unless the
- * log is clearly from another machine. A tarball's ELF files are copied to
- * $TMPDIR. errno is ENOTDIR if the file is not a tarball, EBADMSG if it is
- * damaged, and ENOSPC or EOVERFLOW if it unpacks to too much.
+ * can lead out of one. A set with no root, or whose roots have only debug
+ * files, uses this machine's files, unless the log is clearly from another
+ * machine. A tarball's ELF files are copied to $TMPDIR. errno is ENOTDIR if the
+ * file is not a tarball, EBADMSG if it is damaged, and ENOSPC or EOVERFLOW if
+ * it unpacks to too much.
  */
 int pmcimage_set_add_root(struct pmcimage_set *set, const char *path);
 
@@ -211,7 +213,7 @@ struct pmcimage_position {
 
 /* An active function. If its names are NULL, it has a start or a position. */
 struct pmcimage_frame {
-	const char *name;   /* demangled, without parameters */
+	const char *name;   /* demangled, without parameters or suffixes */
 	const char *symbol; /* mangled */
 	uint64_t start;	    /* a vaddr or PMCIMAGE_NO_START; 0 if inlined */
 	bool is_inlined;
@@ -229,7 +231,8 @@ struct pmcimage_frame {
 /*
  * Fills `frames` with the function that contains `vaddr`, followed by the calls
  * inlined into it, outermost first. Returns the number of frames, which is 0 if
- * nothing is known. The cold part of a function counts as that function.
+ * nothing is known. A piece or a copy of a function, such as f.cold or
+ * f.isra.0, has the name and the start of that function.
  */
 int pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
@@ -294,6 +297,15 @@ enum pmcimage_flaw_kind {
 	PMCIMAGE_FLAW_JIT_TOO_OLD, /* it is older than the process */
 	PMCIMAGE_FLAW_JIT_TOO_NEW, /* it was written after the process ended */
 	PMCIMAGE_FLAW_JIT_AMBIGUOUS, /* several processes had the pid */
+
+	/* A file that the image refers to is missing. file is that name. */
+	PMCIMAGE_FLAW_DEBUG_ABSENT,  /* the file of its .gnu_debuglink */
+	PMCIMAGE_FLAW_LINKED_ABSENT, /* a .dwo file, or dwz's shared file */
+	PMCIMAGE_FLAW_LINKED_WRONG,  /* file is one of another build */
+
+	PMCIMAGE_FLAW_GO_TABLE, /* it is damaged, or older than Go 1.16 */
+	/* value is an errno of debuginfod: ENOSYS if its library is missing. */
+	PMCIMAGE_FLAW_DOWNLOAD,
 
 	PMCIMAGE_FLAW_KINDS
 };

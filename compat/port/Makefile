@@ -11,6 +11,7 @@ LICENSE_FILE=	${WRKSRC}/LICENSE
 
 BUILD_DEPENDS=	${LOCALBASE}/include/uthash.h:devel/uthash \
 		${LOCALBASE}/lib/libiberty.a:devel/gnulibiberty \
+		llvm19>0:devel/llvm19 \
 		${LOCALBASE}/lib/libdwarf.a:devel/libdwarf
 LIB_DEPENDS=	libzstd.so:archivers/zstd \
 		libZydis.so:devel/zydis

@@ -12,6 +12,7 @@
 #include "libimage/code/imagecheck.h"
 #include "libimage/image/catalog.h"
 #include "libimage/image/image.h"
+#include "libimage/image/names.h"
 #include "libimage/image/set.h"
 #include "libimage/image/verdicts.h"
 #include "libpmclog/input/manifest.h"
@@ -222,6 +223,8 @@ put_found(struct lister *lister, struct pmcimage *image)
 {
 	FILE *out = lister->out;
 
+	if (image->is_used && !names_find_linked_files(image))
+		lister->error = ENOMEM;
 	put_text(out, "home", image->home);
 	if (image->info.kind != PMCIMAGE_JIT)
 		put_layout(out, &image->layout);
@@ -240,6 +243,13 @@ put_found(struct lister *lister, struct pmcimage *image)
 		put_text(out, "debug_file", image->debug.name);
 		put_text(out, "debug_member",
 		    member_for(lister, &image->debug));
+	}
+	for (size_t i = 0; image->is_used && i < image->linked_count; i++) {
+		const struct linked_file *file = &image->linked[i];
+
+		put_text(out, "linked_name", file->name);
+		put_text(out, "linked_file", file->blob.name);
+		put_text(out, "linked_member", member_for(lister, &file->blob));
 	}
 	pthread_mutex_unlock(&image->lock);
 }

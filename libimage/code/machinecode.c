@@ -329,7 +329,8 @@ machine_code_bounds(struct pmcimage *image, uint64_t vaddr, bool *out_of_memory)
 	const struct span *span;
 
 	if (names != NULL &&
-	    (symbol = symbols_find(&names->symbols, vaddr)) != NULL)
+	    (symbol = symbols_find(&names->symbols, vaddr)) != NULL &&
+	    symbol->type != SYMBOL_SECTION)
 		return ((struct function_bounds){ .start = symbol->start,
 		    .end = symbol->start + symbol->size,
 		    .entry = symbol->hot_part != NULL ?

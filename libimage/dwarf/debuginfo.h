@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The DWARF of one file, with no libdwarf types. One thread may use it at a
+ * The DWARF of one image, with no libdwarf types. One thread may use it at a
  * time.
  */
 #pragma once
@@ -11,7 +11,35 @@
 
 struct debuginfo;
 
+/* A reference to another file with DWARF. */
+struct dwarf_link {
+	enum {
+		DWARF_LINK_SHARED,  /* what dwz -m has moved out */
+		DWARF_LINK_PACKAGE, /* the name is a suffix for the image's */
+		DWARF_LINK_UNIT
+	} kind;
+	const char *name;
+	const char *directory; /* the compiler's, or NULL */
+	const char *build_id;  /* in hex; or empty */
+};
+
+/* Reads `file` and returns true, if it is the one that was referred to. */
+typedef bool dwarf_accept_function(void *search, struct elf_file *file);
+
+struct dwarf_finder {
+	/*
+	 * Passes `search` and each file that `link` could mean to `accept`,
+	 * until that takes one. Fails only if out of memory.
+	 */
+	bool (*find)(void *context, const struct dwarf_link *link,
+	    dwarf_accept_function *accept, void *search);
+	void *context;
+};
+
 bool debuginfo_is_in(const struct elf_file *file);
+
+/* If false, the DWARF of `file` refers to no other file. */
+bool debuginfo_may_have_links(const struct elf_file *file);
 
 /*
  * Copies the sections and lists the units, without reading them. `file` may
@@ -19,8 +47,14 @@ bool debuginfo_is_in(const struct elf_file *file);
  * Returns NULL if out of memory.
  */
 struct debuginfo *debuginfo_open(struct elf_file *file,
-    const struct spans *functions);
+    const struct spans *functions, struct dwarf_finder finder);
 void debuginfo_free(struct debuginfo *info);
+
+/*
+ * Searches for all split units, and not only for those that were hit. Fails
+ * only if out of memory.
+ */
+bool debuginfo_follow_links(struct debuginfo *info);
 
 /*
  * As pmcimage_frames_at(), except that the first frame may have only a

@@ -1,15 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads single attributes of an entry (a DIE). */
+/*
+ * Reads single attributes of an entry. Those that point into another file or
+ * through an index are followed here, since libdwarf sees one file at a time.
+ */
 #include "dwarfdata.h"
 
+/* An attribute that libdwarf has read. */
+struct attribute {
+	struct dwarf_file *file;
+	Dwarf_Attribute value; /* NULL if the entry has none */
+	Dwarf_Half form;
+};
+
 bool
-dwarf_gave(struct debuginfo *info, int result)
+dwarf_gave(struct dwarf_file *file, int result)
 {
 	if (result == DW_DLV_ERROR) {
-		info->faults++;
-		if (info->error != NULL)
-			dwarf_dealloc(info->dbg, info->error, DW_DLA_ERROR);
-		info->error = NULL;
+		file->info->faults++;
+		if (file->error != NULL)
+			dwarf_dealloc(file->dbg, file->error, DW_DLA_ERROR);
+		file->error = NULL;
 	}
 	return (result == DW_DLV_OK);
 }
@@ -21,127 +31,262 @@ dwarf_got(struct debuginfo *info, void *memory)
 	return (memory);
 }
 
-Dwarf_Die
-entry_at(struct debuginfo *info, uint64_t offset)
+uint64_t
+dwarf_table_item(struct cursor section, uint64_t offset, uint64_t index,
+    unsigned size, bool *overrun)
 {
-	Dwarf_Die entry = NULL;
+	uint64_t item;
 
-	return (dwarf_gave(info,
-		    dwarf_offdie_b(info->dbg, offset, true, &entry,
-			&info->error)) ?
-		entry :
-		NULL);
+	cursor_part(&section, offset);
+	cursor_part(&section, index < UINT32_MAX ? index * size : UINT64_MAX);
+	item = cursor_get_sized(&section, size);
+	*overrun |= section.overrun;
+	return (item);
 }
 
 uint64_t
-entry_offset(struct debuginfo *info, Dwarf_Die entry)
+unit_address(const struct unit *unit, uint64_t index, bool *overrun)
 {
+	return (dwarf_table_item(unit->file->info->own->sections[SECTION_ADDR],
+	    unit->addresses_offset, index, unit->address_size, overrun));
+}
+
+static struct dwarf_entry
+entry_if(struct unit *unit, int result, Dwarf_Die die)
+{
+	return ((struct dwarf_entry){ .unit = unit,
+	    .die = dwarf_gave(unit->file, result) ? die : NULL });
+}
+
+struct dwarf_entry
+entry_at(struct entry_place place)
+{
+	struct dwarf_file *file = place.unit->file;
+	Dwarf_Die die = NULL;
+	int result = dwarf_offdie_b(file->dbg, place.offset, true, &die,
+	    &file->error);
+
+	return (entry_if(place.unit, result, die));
+}
+
+struct dwarf_entry
+entry_child(struct dwarf_entry entry)
+{
+	Dwarf_Die die = NULL;
+	int result = dwarf_child(entry.die, &die, &entry.unit->file->error);
+
+	return (entry_if(entry.unit, result, die));
+}
+
+struct dwarf_entry
+entry_sibling(struct dwarf_entry entry)
+{
+	struct dwarf_file *file = entry.unit->file;
+	Dwarf_Die die = NULL;
+	int result = dwarf_siblingof_b(file->dbg, entry.die, true, &die,
+	    &file->error);
+
+	return (entry_if(entry.unit, result, die));
+}
+
+void
+entry_release(struct dwarf_entry entry)
+{
+	if (entry.die != NULL)
+		dwarf_dealloc(entry.unit->file->dbg, entry.die, DW_DLA_DIE);
+}
+
+uint64_t
+entry_offset(struct dwarf_entry entry)
+{
+	struct dwarf_file *file = entry.unit->file;
 	Dwarf_Off offset = 0;
 
-	dwarf_gave(info, dwarf_dieoffset(entry, &offset, &info->error));
+	dwarf_gave(file, dwarf_dieoffset(entry.die, &offset, &file->error));
 	return (offset);
 }
 
 unsigned
-entry_tag(struct debuginfo *info, Dwarf_Die entry)
+entry_tag(struct dwarf_entry entry)
 {
+	struct dwarf_file *file = entry.unit->file;
 	Dwarf_Half tag = 0;
 
-	dwarf_gave(info, dwarf_tag(entry, &tag, &info->error));
+	dwarf_gave(file, dwarf_tag(entry.die, &tag, &file->error));
 	return (tag);
 }
 
-static Dwarf_Attribute
-attribute_of(struct debuginfo *info, Dwarf_Die entry, unsigned name,
-    Dwarf_Half *form)
+static struct attribute
+attribute_of(struct dwarf_entry entry, unsigned name)
 {
-	Dwarf_Attribute attribute = NULL;
+	struct attribute attribute = { .file = entry.unit->file };
+	Dwarf_Error *error = &attribute.file->error;
 
-	if (!dwarf_gave(info,
-		dwarf_attr(entry, name, &attribute, &info->error)))
-		return (NULL);
-	*form = 0;
-	dwarf_gave(info, dwarf_whatform(attribute, form, &info->error));
+	if (dwarf_gave(attribute.file,
+		dwarf_attr(entry.die, name, &attribute.value, error)))
+		dwarf_gave(attribute.file,
+		    dwarf_whatform(attribute.value, &attribute.form, error));
+	else
+		attribute.value = NULL;
 	return (attribute);
 }
 
-unsigned
-entry_form(struct debuginfo *info, Dwarf_Die entry, unsigned name)
+/* Releases `attribute`, and returns whether reading it gave a result. */
+static bool
+finish(struct attribute attribute, int result)
 {
-	Dwarf_Half form = 0;
-	Dwarf_Attribute attribute = attribute_of(info, entry, name, &form);
+	if (attribute.value != NULL)
+		dwarf_dealloc(attribute.file->dbg, attribute.value,
+		    DW_DLA_ATTR);
+	return (dwarf_gave(attribute.file, result));
+}
 
-	if (attribute != NULL)
-		dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
-	return (form);
+unsigned
+entry_form(struct dwarf_entry entry, unsigned name)
+{
+	struct attribute attribute = attribute_of(entry, name);
+
+	finish(attribute, DW_DLV_OK);
+	return (attribute.form);
 }
 
 bool
-entry_number(struct debuginfo *info, Dwarf_Die entry, unsigned name,
-    uint64_t *number)
+entry_number(struct dwarf_entry entry, unsigned name, uint64_t *number)
 {
+	struct attribute attribute = attribute_of(entry, name);
+	Dwarf_Error *error = &attribute.file->error;
 	Dwarf_Unsigned value = 0;
 	Dwarf_Signed signed_value = 0;
-	Dwarf_Half form;
-	Dwarf_Attribute attribute = attribute_of(info, entry, name, &form);
 	int result;
 
-	if (attribute == NULL)
+	if (attribute.value == NULL)
 		return (false);
-	if (form == DW_FORM_sec_offset)
-		result = dwarf_global_formref(attribute, &value, &info->error);
-	else if (form == DW_FORM_sdata || form == DW_FORM_implicit_const)
-		result = dwarf_formsdata(attribute, &signed_value,
-		    &info->error);
+	if (attribute.form == DW_FORM_sec_offset)
+		result = dwarf_global_formref(attribute.value, &value, error);
+	else if (attribute.form == DW_FORM_sdata ||
+	    attribute.form == DW_FORM_implicit_const)
+		result = dwarf_formsdata(attribute.value, &signed_value, error);
 	else
-		result = dwarf_formudata(attribute, &value, &info->error);
-	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
+		result = dwarf_formudata(attribute.value, &value, error);
 	*number = value + signed_value;
-	return (dwarf_gave(info, result));
+	return (finish(attribute, result));
 }
 
-/* Such an offset counts in another file, which dwz makes. */
 static bool
-is_elsewhere(unsigned form)
+is_address_index(unsigned form)
 {
-	return (form == DW_FORM_GNU_ref_alt || form == DW_FORM_GNU_strp_alt ||
-	    form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8 ||
-	    form == DW_FORM_strp_sup || form == DW_FORM_ref_sig8);
+	return (form == DW_FORM_addrx || form == DW_FORM_GNU_addr_index ||
+	    (form >= DW_FORM_addrx1 && form <= DW_FORM_addrx4));
 }
 
 bool
-entry_link(struct debuginfo *info, Dwarf_Die entry, unsigned name,
-    uint64_t *offset)
+entry_address(struct dwarf_entry entry, unsigned name, uint64_t *address)
 {
-	Dwarf_Half form;
-	Dwarf_Attribute attribute = attribute_of(info, entry, name, &form);
-	Dwarf_Off target = 0;
-	bool found;
+	struct attribute attribute = attribute_of(entry, name);
+	Dwarf_Error *error = &attribute.file->error;
+	int result = DW_DLV_NO_ENTRY;
+	Dwarf_Unsigned value = 0;
+	bool overrun = false;
 
-	if (attribute == NULL)
+	if (attribute.form == DW_FORM_addr)
+		result = dwarf_formaddr(attribute.value, &value, error);
+	else if (is_address_index(attribute.form) &&
+	    (result = dwarf_get_debug_addr_index(attribute.value, &value,
+		 error)) == DW_DLV_OK)
+		value = unit_address(entry.unit, value, &overrun);
+	*address = value;
+	return (finish(attribute, overrun ? DW_DLV_ERROR : result));
+}
+
+/* The file that a form's offset counts in; NULL if that was not found. */
+static struct dwarf_file *
+file_of(struct attribute attribute)
+{
+	switch (attribute.form) {
+	case DW_FORM_GNU_ref_alt:
+	case DW_FORM_GNU_strp_alt:
+	case DW_FORM_ref_sup4:
+	case DW_FORM_ref_sup8:
+	case DW_FORM_strp_sup:
+		return (attribute.file->info->shared);
+	default:
+		return (attribute.file);
+	}
+}
+
+bool
+entry_link(struct dwarf_entry entry, unsigned name, struct entry_place *target)
+{
+	struct attribute attribute = attribute_of(entry, name);
+	struct dwarf_file *file = file_of(attribute);
+	int result = DW_DLV_NO_ENTRY;
+	const struct span *span;
+	Dwarf_Off offset = 0;
+
+	if (attribute.value != NULL && file != NULL &&
+	    attribute.form != DW_FORM_ref_sig8)
+		result = dwarf_global_formref(attribute.value, &offset,
+		    &attribute.file->error);
+	if (!finish(attribute, result) || file == NULL ||
+	    (span = spans_find(&file->units_by_offset, offset)) == NULL)
 		return (false);
-	found = !is_elsewhere(form) &&
-	    dwarf_gave(info,
-		dwarf_global_formref(attribute, &target, &info->error));
-	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
-	*offset = target;
-	return (found);
+	*target = (struct entry_place){ .unit = &file->units[span->item],
+		.offset = offset };
+	return (true);
+}
+
+static bool
+is_string_index(unsigned form)
+{
+	return (form == DW_FORM_strx || form == DW_FORM_GNU_str_index ||
+	    (form >= DW_FORM_strx1 && form <= DW_FORM_strx4));
+}
+
+/* The offset of a string in .debug_str. In DWARF 5 its table has a header. */
+static int
+find_string(const struct unit *unit, struct attribute attribute,
+    Dwarf_Off *offset)
+{
+	Dwarf_Error *error = &attribute.file->error;
+	Dwarf_Unsigned index = 0;
+	bool overrun = false;
+	int result;
+
+	if (!is_string_index(attribute.form))
+		return (dwarf_global_formref(attribute.value, offset, error));
+	result = dwarf_get_debug_str_index(attribute.value, &index, error);
+	*offset = dwarf_table_item(unit->file->sections[SECTION_STR_OFFSETS],
+	    unit->version < 5 ? 0 : 2 * unit->offset_size, index,
+	    unit->offset_size, &overrun);
+	return (overrun ? DW_DLV_ERROR : result);
 }
 
 /* The string lies in a section, so it lasts. */
 const char *
-entry_string(struct debuginfo *info, Dwarf_Die entry, unsigned name)
+entry_string(struct dwarf_entry entry, unsigned name)
 {
-	Dwarf_Half form;
-	Dwarf_Attribute attribute = attribute_of(info, entry, name, &form);
+	struct attribute attribute = attribute_of(entry, name);
+	struct dwarf_file *file = file_of(attribute);
 	char *string = NULL;
+	Dwarf_Off offset = 0;
+	int result;
 
-	if (attribute == NULL)
-		return (NULL);
-	if (is_elsewhere(form) ||
-	    !dwarf_gave(info,
-		dwarf_formstring(attribute, &string, &info->error)))
-		string = NULL;
-	dwarf_dealloc(info->dbg, attribute, DW_DLA_ATTR);
-	return (string == NULL || string[0] == '\0' ? NULL : string);
+	if (attribute.value == NULL || file == NULL) {
+		result = DW_DLV_NO_ENTRY;
+	} else if (file == attribute.file &&
+	    !(file->is_split && is_string_index(attribute.form))) {
+		result = dwarf_formstring(attribute.value, &string,
+		    &file->error);
+	} else if ((result = find_string(entry.unit, attribute, &offset)) ==
+	    DW_DLV_OK) {
+		if (offset < file->sections[SECTION_STR].left)
+			string = (char *)file->sections[SECTION_STR].at +
+			    offset;
+		else
+			result = DW_DLV_ERROR;
+	}
+	return (finish(attribute, result) && string != NULL &&
+		    string[0] != '\0' ?
+		string :
+		NULL);
 }

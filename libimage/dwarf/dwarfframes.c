@@ -7,8 +7,8 @@
  * within them if there is any: the last frame is at the place of its call.
  */
 static int
-list_scopes(struct debuginfo *info, struct unit *unit, uint64_t vaddr,
-    uint32_t most, struct scope **scopes, struct scope **hidden)
+list_scopes(struct unit *unit, uint64_t vaddr, uint32_t most,
+    struct scope **scopes, struct scope **hidden)
 {
 	const struct span *span = spans_find(&unit->scopes_by_vaddr, vaddr);
 	int count = 0;
@@ -19,7 +19,7 @@ list_scopes(struct debuginfo *info, struct unit *unit, uint64_t vaddr,
 
 		if (scope->depth > most)
 			continue;
-		if (scope_describe(info, scope) == NULL)
+		if (scope_describe(unit, scope) == NULL)
 			return (-1);
 		if (scope->depth == most ||
 		    (scope->depth > 0 && scope->description->name == NULL)) {
@@ -49,16 +49,15 @@ int
 debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame *frames)
 {
-	const struct span *span = spans_find(&info->units_by_vaddr, vaddr);
+	struct unit *unit = unit_at(info, vaddr);
 	struct scope *scopes[PMCIMAGE_FRAMES_MAX], *hidden = NULL;
 	bool has_lines = (flags & PMCIMAGE_LINES) != 0;
-	struct unit *unit;
 	int count;
 
-	if (span == NULL)
+	if (unit == NULL)
 		return (0);
-	unit_read_scopes(info, unit = &info->units[~span->item]);
-	count = list_scopes(info, unit, vaddr,
+	unit_read_scopes(unit = unit_with_entries(unit));
+	count = list_scopes(unit, vaddr,
 	    (flags & PMCIMAGE_INLINES) != 0 ? PMCIMAGE_FRAMES_MAX : 1, scopes,
 	    &hidden);
 	if (count < 0)
@@ -75,7 +74,7 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 	if (has_lines)
 		frames[count - 1].position = hidden != NULL ?
 		    hidden->description->call :
-		    unit_position(info, unit, vaddr);
+		    unit_position(unit, vaddr);
 	return (info->out_of_memory ? -1 : count);
 }
 
@@ -83,14 +82,14 @@ int
 debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
     struct pmcimage_symbol *symbol)
 {
-	const struct span *span = spans_find(&info->units_by_vaddr, vaddr);
+	struct unit *unit = unit_at(info, vaddr);
 	const struct description *description;
-	struct unit *unit;
+	const struct span *span;
 	uint32_t function;
 
-	if (span == NULL)
+	if (unit == NULL)
 		return (0);
-	unit_read_scopes(info, unit = &info->units[~span->item]);
+	unit_read_scopes(unit = unit_with_entries(unit));
 	if ((span = spans_find(&unit->scopes_by_vaddr, vaddr)) == NULL)
 		return (info->out_of_memory ? -1 : 0);
 	for (function = span->item; unit->scopes[function].caller != NO_SCOPE;)
@@ -98,7 +97,7 @@ debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
 	/* The function's range comes before those of the calls within it. */
 	while (span->item != function && span > unit->scopes_by_vaddr.all)
 		span--;
-	if ((description = scope_describe(info, &unit->scopes[function])) ==
+	if ((description = scope_describe(unit, &unit->scopes[function])) ==
 	    NULL)
 		return (-1);
 	*symbol = (struct pmcimage_symbol){ .name = description->symbol,

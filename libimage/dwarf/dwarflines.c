@@ -7,9 +7,9 @@
 #include "dwarfdata.h"
 
 static struct cursor
-table_of(const struct debuginfo *info, const struct unit *unit)
+table_of(const struct unit *unit)
 {
-	struct cursor c = info->lines;
+	struct cursor c = unit->file->sections[SECTION_LINE];
 
 	cursor_part(&c, unit->lines_offset);
 	return (c);
@@ -23,45 +23,56 @@ note_result(struct debuginfo *info, int error)
 }
 
 void
-unit_read_files(struct debuginfo *info, struct unit *unit)
+unit_read_files(struct unit *unit)
 {
+	struct line_strings strings = {
+		.common = unit->file->sections[SECTION_STR],
+		.own = unit->file->sections[SECTION_LINE_STR]
+	};
+
 	if (!unit->has_files && unit->lines_offset != NO_LINES)
-		note_result(info,
-		    line_files_read(&unit->files, table_of(info, unit),
-			&info->strings, unit->directory));
+		note_result(unit->file->info,
+		    line_files_read(&unit->files, table_of(unit), &strings,
+			unit->directory));
 	unit->has_files = true;
 }
 
 void
-unit_read_lines(struct debuginfo *info, struct unit *unit)
+unit_read_lines(struct unit *unit)
 {
+	struct debuginfo *info = unit->file->info;
+
 	if (!unit->has_lines && unit->lines_offset != NO_LINES)
 		note_result(info,
-		    line_table_read(&unit->lines, table_of(info, unit),
-			&info->code, info->bias));
+		    line_table_read(&unit->lines, table_of(unit), &info->code,
+			info->bias));
 	unit->has_lines = true;
 }
 
 const char *
-unit_file(struct debuginfo *info, struct unit *unit, uint64_t number)
+unit_file(struct unit *unit, uint64_t number)
 {
 	const char *path;
 
-	unit_read_files(info, unit);
-	info->out_of_memory |= !line_files_path(&unit->files, number, &path);
+	if (unit->skeleton != NULL)
+		unit = unit->skeleton;
+	unit_read_files(unit);
+	if (!line_files_path(&unit->files, number, &path))
+		unit->file->info->out_of_memory = true;
 	return (path);
 }
 
 struct pmcimage_position
-unit_position(struct debuginfo *info, struct unit *unit, uint64_t vaddr)
+unit_position(struct unit *unit, uint64_t vaddr)
 {
 	const struct line_row *row;
 
-	unit_read_lines(info, unit);
+	if (unit->skeleton != NULL)
+		unit = unit->skeleton;
+	unit_read_lines(unit);
 	if ((row = line_table_find(&unit->lines, vaddr)) == NULL)
 		return ((struct pmcimage_position){ 0 });
-	return ((struct pmcimage_position){
-	    .file = unit_file(info, unit, row->file),
+	return ((struct pmcimage_position){ .file = unit_file(unit, row->file),
 	    .line = row->line });
 }
 
@@ -69,14 +80,13 @@ bool
 debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
     enum row_verdict *verdict)
 {
-	const struct span *span = spans_find(&info->units_by_vaddr, vaddr - 1);
+	struct unit *unit = unit_at(info, vaddr - 1);
 	const struct line_row *before;
-	struct unit *unit;
 
 	*verdict = ROW_UNKNOWN;
-	if (span == NULL)
+	if (unit == NULL)
 		return (true);
-	unit_read_lines(info, unit = &info->units[~span->item]);
+	unit_read_lines(unit);
 	if ((before = line_table_find(&unit->lines, vaddr - 1)) != NULL)
 		*verdict = line_table_find(&unit->lines, vaddr) == before ?
 		    ROW_CONTINUES :

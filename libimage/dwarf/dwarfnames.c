@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 
+#include "libimage/symtab/demangle.h"
 #include "libpmclog/support/path.h"
 
 #include "dwarfdata.h"
@@ -13,91 +14,134 @@
 #define QUALIFIERS_MAX 32
 #define QUALIFIED_MAX 65536 /* characters */
 
+/* Bounds the search for the other lambdas of a function. */
+#define SIBLINGS_MAX 1024
+
 struct die_origin {
 	const char *linkage_name, *name;
-	uint64_t offset; /* of the last entry, which lies in its namespace */
+	/* Of the last entry, which lies in its namespace. */
+	struct entry_place place;
 	bool is_function, is_label, is_namespace, is_artificial;
 	struct pmcimage_position declaration;
 };
 
-static struct unit *
-unit_with(const struct debuginfo *info, uint64_t offset)
-{
-	const struct span *span = spans_find(&info->units_by_offset, offset);
-
-	return (span == NULL ? NULL : &info->units[span->item]);
-}
-
 /* A file's number counts in the unit of the entry that has it. */
 static void
-take_position(struct debuginfo *info, Dwarf_Die entry, unsigned file_attribute,
+take_position(struct dwarf_entry entry, unsigned file_attribute,
     unsigned line_attribute, struct pmcimage_position *position)
 {
-	struct unit *unit = unit_with(info, entry_offset(info, entry));
 	uint64_t number;
 
-	if (position->file == NULL && unit != NULL &&
-	    entry_number(info, entry, file_attribute, &number))
-		position->file = unit_file(info, unit, number);
-	if (position->line == 0 &&
-	    entry_number(info, entry, line_attribute, &number))
+	if (position->file == NULL &&
+	    entry_number(entry, file_attribute, &number))
+		position->file = unit_file(entry.unit, number);
+	if (position->line == 0 && entry_number(entry, line_attribute, &number))
 		position->line = number;
 }
 
 static void
-take_attributes(struct debuginfo *info, Dwarf_Die entry,
-    struct die_origin *origin)
+take_attributes(struct dwarf_entry entry, struct die_origin *origin)
 {
-	unsigned tag = entry_tag(info, entry);
+	unsigned tag = entry_tag(entry);
 
 	origin->is_function = tag == DW_TAG_subprogram || tag == DW_TAG_label;
 	origin->is_label = tag == DW_TAG_label;
-	origin->is_artificial |= entry_form(info, entry, DW_AT_artificial) != 0;
+	origin->is_artificial |= entry_form(entry, DW_AT_artificial) != 0;
 	origin->is_namespace = tag == DW_TAG_namespace;
 	if (origin->linkage_name == NULL)
-		origin->linkage_name = entry_string(info, entry,
-		    DW_AT_linkage_name);
+		origin->linkage_name = entry_string(entry, DW_AT_linkage_name);
 	if (origin->linkage_name == NULL)
-		origin->linkage_name = entry_string(info, entry,
+		origin->linkage_name = entry_string(entry,
 		    DW_AT_MIPS_linkage_name);
 	if (origin->name == NULL)
-		origin->name = entry_string(info, entry, DW_AT_name);
-	take_position(info, entry, DW_AT_decl_file, DW_AT_decl_line,
+		origin->name = entry_string(entry, DW_AT_name);
+	take_position(entry, DW_AT_decl_file, DW_AT_decl_line,
 	    &origin->declaration);
 }
 
 static struct die_origin
-origin_of(struct debuginfo *info, uint64_t offset)
+origin_of(struct entry_place place)
 {
-	struct die_origin origin = { 0 };
-	Dwarf_Die entry;
+	struct die_origin origin = { .place = place };
+	struct dwarf_entry entry;
 	bool links = true;
 
 	for (int i = 0;
-	     links && i < LINKS_MAX && (entry = entry_at(info, offset)) != NULL;
+	     links && i < LINKS_MAX && (entry = entry_at(place)).die != NULL;
 	     i++) {
-		origin.offset = offset;
-		take_attributes(info, entry, &origin);
-		links = entry_link(info, entry, DW_AT_abstract_origin,
-			    &offset) ||
-		    entry_link(info, entry, DW_AT_specification, &offset);
-		dwarf_dealloc(info->dbg, entry, DW_DLA_DIE);
+		origin.place = place;
+		take_attributes(entry, &origin);
+		links = entry_link(entry, DW_AT_abstract_origin, &place) ||
+		    entry_link(entry, DW_AT_specification, &place);
+		entry_release(entry);
 	}
 	return (origin);
 }
 
-/* The namespace, type or function that a function was declared in, or 0. */
-static uint64_t
-container_of(struct debuginfo *info, uint64_t offset)
+/* The namespace, type or function that an entry was declared in, or NULL. */
+static const struct span *
+container_of(struct entry_place place)
 {
-	struct unit *unit = unit_with(info, offset);
-	const struct span *span;
+	if (place.unit->is_c)
+		return (NULL);
+	unit_read_scopes(place.unit);
+	return (spans_find(&place.unit->containers, place.offset));
+}
 
-	if (unit == NULL || unit->is_c)
-		return (0);
-	unit_read_scopes(info, unit);
-	span = spans_find(&unit->containers, offset);
-	return (span == NULL ? 0 : span->start - 1);
+static struct entry_place
+place_of(struct unit *unit, const struct span *container)
+{
+	return ((struct entry_place){ .unit = unit,
+	    .offset = container->start - 1 });
+}
+
+/* Line and column, as one number; or 0 unless it is a type with no name. */
+static uint64_t
+source_order(struct entry_place place)
+{
+	struct dwarf_entry entry = entry_at(place);
+	uint64_t line = 0, column = 0;
+
+	if (entry.die != NULL && entry_form(entry, DW_AT_name) == 0 &&
+	    (entry_tag(entry) == DW_TAG_structure_type ||
+		entry_tag(entry) == DW_TAG_class_type)) {
+		entry_number(entry, DW_AT_decl_line, &line);
+		entry_number(entry, DW_AT_decl_column, &column);
+		column++;
+	}
+	entry_release(entry);
+	return (line << 32 | (uint32_t)column);
+}
+
+/*
+ * Counts the lambdas of a function in the order of its source, so that an edit
+ * elsewhere renames none.
+ */
+static unsigned
+lambda_number(struct entry_place lambda)
+{
+	const struct span *outer = container_of(lambda);
+	const struct spans *all = &lambda.unit->containers;
+	uint64_t order = source_order(lambda);
+	unsigned number = 1;
+	size_t at;
+
+	BISECT(at, 0, all->count,
+	    outer != NULL && all->all[at].start <= outer->start);
+	for (int i = 0; i < SIBLINGS_MAX && at < all->count &&
+	     (outer == NULL || all->all[at].start < outer->end);
+	     i++) {
+		struct entry_place other = place_of(lambda.unit, &all->all[at]);
+		uint64_t other_order = source_order(other),
+			 end = all->all[at].end;
+
+		number += other_order != 0 &&
+		    (other_order < order ||
+			(other_order == order && other.offset < lambda.offset));
+		while (at < all->count && all->all[at].start <= end)
+			at++;
+	}
+	return (number);
 }
 
 /* gcc gives a class the linkage name "<anon>", or a type's mangled name. */
@@ -107,32 +151,51 @@ has_mangled_name(const struct die_origin *origin)
 	return (origin->is_function && origin->linkage_name != NULL);
 }
 
+/* Writes "> >" as ">>", as the demangler does. */
+static char *
+respell(const char *name)
+{
+	char *copy = strdup(name), *to = copy;
+
+	for (const char *at = name; copy != NULL && *at != '\0'; at++)
+		if (at == name || at[-1] != '>' || at[0] != ' ' || at[1] != '>')
+			*to++ = *at;
+	if (copy != NULL)
+		*to = '\0';
+	return (copy);
+}
+
 static char *
 own_name(const struct die_origin *origin, const char *inner)
 {
+	char *name;
+
 	if (has_mangled_name(origin))
-		return (pmcimage_demangle(origin->linkage_name, false));
+		return (function_name_of(origin->linkage_name));
 	if (origin->name != NULL)
-		return (strdup(origin->name));
+		return (respell(origin->name));
 	if (origin->is_namespace)
 		return (strdup("(anonymous namespace)"));
-	return (strdup(strncmp(inner, "operator()", strlen("operator()")) == 0 ?
-		"{lambda}" :
-		"{unnamed type}"));
+	if (strncmp(inner, "operator()", strlen("operator()")) != 0)
+		return (strdup("{unnamed type}"));
+	return (asprintf(&name, "{lambda#%u}", lambda_number(origin->place)) <
+		    0 ?
+		NULL :
+		name);
 }
 
 /* gcc writes no linkage name for what no other file can call. */
 static char *
-qualified_name(struct debuginfo *info, struct die_origin origin)
+qualified_name(struct die_origin origin)
 {
 	char *name = own_name(&origin, ""), *outer, *both;
-	uint64_t offset;
+	const struct span *container;
 
 	for (int i = 0; name != NULL && i < QUALIFIERS_MAX &&
 	     strlen(name) < QUALIFIED_MAX && !has_mangled_name(&origin) &&
-	     (offset = container_of(info, origin.offset)) != 0;
+	     (container = container_of(origin.place)) != NULL;
 	     i++) {
-		origin = origin_of(info, offset);
+		origin = origin_of(place_of(origin.place.unit, container));
 		outer = own_name(&origin, name);
 		if (outer == NULL || asprintf(&both, "%s::%s", outer, name) < 0)
 			both = NULL;
@@ -150,18 +213,20 @@ keep(struct debuginfo *info, char *string)
 }
 
 static void
-describe(struct debuginfo *info, const struct scope *scope,
+describe(struct unit *unit, const struct scope *scope,
     struct description *description)
 {
-	struct die_origin origin = origin_of(info, scope->offset);
-	Dwarf_Die entry;
+	struct entry_place place = { .unit = unit, .offset = scope->offset };
+	struct die_origin origin = origin_of(place);
+	struct debuginfo *info = unit->file->info;
+	struct dwarf_entry entry;
 
 	if (origin.is_function &&
 	    (origin.linkage_name != NULL || origin.name != NULL)) {
 		description->symbol = origin.linkage_name != NULL ?
 		    origin.linkage_name :
 		    origin.name;
-		description->name = keep(info, qualified_name(info, origin));
+		description->name = keep(info, qualified_name(origin));
 		if (!origin.is_label && !origin.is_artificial)
 			description->written_name = origin.name;
 	}
@@ -171,21 +236,22 @@ describe(struct debuginfo *info, const struct scope *scope,
 			.file = keep(info, path_clean(origin.declaration.file)),
 			.line = origin.declaration.line
 		};
-	if (scope->caller == NO_SCOPE ||
-	    (entry = entry_at(info, scope->offset)) == NULL)
+	if (scope->caller == NO_SCOPE || (entry = entry_at(place)).die == NULL)
 		return;
-	take_position(info, entry, DW_AT_call_file, DW_AT_call_line,
+	take_position(entry, DW_AT_call_file, DW_AT_call_line,
 	    &description->call);
-	dwarf_dealloc(info->dbg, entry, DW_DLA_DIE);
+	entry_release(entry);
 }
 
 const struct description *
-scope_describe(struct debuginfo *info, struct scope *scope)
+scope_describe(struct unit *unit, struct scope *scope)
 {
+	struct debuginfo *info = unit->file->info;
+
 	if (scope->description == NULL &&
 	    (scope->description = dwarf_got(info,
 		 pool_keep(&info->pool,
 		     calloc(1, sizeof(struct description))))) != NULL)
-		describe(info, scope, scope->description);
+		describe(unit, scope, scope->description);
 	return (info->out_of_memory ? NULL : scope->description);
 }

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads the addresses of an entry: one range, or a list of DWARF 4 or 5. */
+/*
+ * Reads the addresses of an entry: one range, or a list of DWARF 4 or 5. The
+ * libdwarf of 2021 crashes on damaged lists, and a split unit's may be in
+ * another file, so they are decoded here.
+ */
 #include "dwarfdata.h"
 
 struct adder {
@@ -32,66 +36,49 @@ add(struct adder *adder, uint64_t start, uint64_t end)
 		info->out_of_memory = true;
 }
 
+/* The end is an address, or else a length. */
 static void
-add_one(struct adder *adder, Dwarf_Die entry, uint64_t low)
+add_one(struct adder *adder, struct dwarf_entry entry)
 {
-	struct debuginfo *info = adder->info;
-	enum Dwarf_Form_Class class = DW_FORM_CLASS_UNKNOWN;
-	Dwarf_Addr high = 0;
-	Dwarf_Half form = 0;
+	uint64_t start, end;
 
-	if (dwarf_gave(info,
-		dwarf_highpc_b(entry, &high, &form, &class, &info->error)))
-		add(adder, low,
-		    class == DW_FORM_CLASS_CONSTANT ? low + high : high);
-}
-
-static void
-add_old_list(struct adder *adder, Dwarf_Die entry, uint64_t offset)
-{
-	struct debuginfo *info = adder->info;
-	uint64_t base = adder->unit->base;
-	Dwarf_Ranges *list = NULL;
-	Dwarf_Signed count = 0;
-	Dwarf_Unsigned size = 0;
-
-	if (!dwarf_gave(info,
-		SHIM_GET_RANGES(info->dbg, offset, entry, &list, &count, &size,
-		    &info->error)))
+	if (!entry_address(entry, DW_AT_low_pc, &start))
 		return;
-	for (Dwarf_Signed i = 0; i < count; i++) {
-		if (list[i].dwr_type == DW_RANGES_ADDRESS_SELECTION)
-			base = list[i].dwr_addr2;
-		else if (list[i].dwr_type == DW_RANGES_ENTRY)
-			add(adder, base + list[i].dwr_addr1,
-			    base + list[i].dwr_addr2);
-	}
-	dwarf_dealloc_ranges(info->dbg, list, count);
+	if (entry_address(entry, DW_AT_high_pc, &end))
+		add(adder, start, end);
+	else if (entry_number(entry, DW_AT_high_pc, &end))
+		add(adder, start, start + end);
 }
 
-/* Marks the list if the table has no such item. */
-static uint64_t
-item_of(struct cursor table, uint64_t offset, uint64_t index, unsigned size,
-    struct cursor *list)
+/* Pairs of offsets, up to two zeros. After all ones comes a new base. */
+static void
+add_old_list(struct adder *adder, uint64_t offset)
 {
-	uint64_t item;
+	const struct unit *unit = adder->unit;
+	struct cursor list = adder->info->own->sections[SECTION_RANGES];
+	uint64_t base = unit->base, start, end;
 
-	cursor_part(&table, offset);
-	cursor_part(&table, index < UINT32_MAX ? index * size : UINT64_MAX);
-	item = cursor_get_sized(&table, size);
-	list->overrun |= table.overrun;
-	return (item);
+	cursor_part(&list,
+	    unit->file->is_split ? unit->lists_offset + offset : offset);
+	do {
+		start = cursor_get_sized(&list, unit->address_size);
+		end = cursor_get_sized(&list, unit->address_size);
+		if (start ==
+		    (unit->address_size == 4 ? UINT32_MAX : UINT64_MAX))
+			base = end;
+		else if (!list.overrun)
+			add(adder, base + start, base + end);
+	} while ((start != 0 || end != 0) && !list.overrun);
+	adder->info->faults += list.overrun;
 }
 
 static uint64_t
 get_address(const struct adder *adder, struct cursor *list, bool is_index)
 {
-	const struct unit *unit = adder->unit;
-
 	if (!is_index)
-		return (cursor_get_sized(list, unit->address_size));
-	return (item_of(adder->info->addresses, unit->addresses_offset,
-	    cursor_get_leb(list, false), unit->address_size, list));
+		return (cursor_get_sized(list, adder->unit->address_size));
+	return (unit_address(adder->unit, cursor_get_leb(list, false),
+	    &list->overrun));
 }
 
 /* Marks the list at an item of unknown kind. */
@@ -115,21 +102,18 @@ add_item(struct adder *adder, struct cursor *list, uint8_t kind, uint64_t *base)
 		list->overrun = true;
 }
 
-/*
- * The libdwarf of 2021 crashes on these if they are damaged, so it gets none.
- */
 static void
 add_list(struct adder *adder, uint64_t place, bool is_index)
 {
 	const struct unit *unit = adder->unit;
-	struct cursor list = adder->info->range_lists;
+	struct cursor list = unit->file->sections[SECTION_RNGLISTS];
 	uint64_t base = unit->base;
 	uint8_t kind;
 
 	if (is_index)
 		place = unit->lists_offset +
-		    item_of(list, unit->lists_offset, place, unit->offset_size,
-			&list);
+		    dwarf_table_item(list, unit->lists_offset, place,
+			unit->offset_size, &list.overrun);
 	cursor_part(&list, place);
 	while (!list.overrun &&
 	    (kind = cursor_get8(&list)) != DW_RLE_end_of_list)
@@ -138,25 +122,21 @@ add_list(struct adder *adder, uint64_t place, bool is_index)
 }
 
 size_t
-entry_add_ranges(struct debuginfo *info, const struct unit *unit,
-    Dwarf_Die entry, struct spans *spans, uint32_t item)
+entry_add_ranges(struct dwarf_entry entry, struct spans *spans, uint32_t item)
 {
-	struct adder adder = { .info = info,
-		.unit = unit,
+	struct adder adder = { .info = entry.unit->file->info,
+		.unit = entry.unit,
 		.spans = spans,
 		.item = item,
 		.first = spans->count };
-	Dwarf_Addr low = 0;
 	uint64_t place;
 
-	if (!entry_number(info, entry, DW_AT_ranges, &place)) {
-		if (dwarf_gave(info, dwarf_lowpc(entry, &low, &info->error)))
-			add_one(&adder, entry, low);
-	} else if (unit->version < 5) {
-		add_old_list(&adder, entry, place);
-	} else {
+	if (!entry_number(entry, DW_AT_ranges, &place))
+		add_one(&adder, entry);
+	else if (entry.unit->version < 5)
+		add_old_list(&adder, place);
+	else
 		add_list(&adder, place,
-		    entry_form(info, entry, DW_AT_ranges) == DW_FORM_rnglistx);
-	}
+		    entry_form(entry, DW_AT_ranges) == DW_FORM_rnglistx);
 	return (spans->count - adder.first);
 }

@@ -22,7 +22,7 @@ struct setting {
 	unsigned nesting;
 };
 
-static void walk_children(struct walk *, Dwarf_Die, struct setting);
+static void walk_children(struct walk *, struct dwarf_entry, struct setting);
 
 static bool
 goes_on(const struct walk *walk)
@@ -51,27 +51,26 @@ append_scope(struct walk *walk, uint64_t start, uint32_t caller)
 
 /* Returns its number, or NO_SCOPE if the entry has no code. */
 static uint32_t
-add_scope(struct walk *walk, Dwarf_Die entry, uint32_t caller)
+add_scope(struct walk *walk, struct dwarf_entry entry, uint32_t caller)
 {
 	struct unit *unit = walk->unit;
 	struct spans *spans = &unit->scopes_by_vaddr;
 	size_t first = spans->count;
 
-	if (entry_add_ranges(walk->info, unit, entry, spans,
-		unit->scope_count) == 0)
+	if (entry_add_ranges(entry, spans, unit->scope_count) == 0)
 		return (NO_SCOPE);
 	return (append_scope(walk, spans->all[first].start, caller));
 }
 
 /* clang's assembler describes a function only as a label, with no size. */
 static void
-add_label(struct walk *walk, Dwarf_Die entry)
+add_label(struct walk *walk, struct dwarf_entry entry)
 {
 	struct debuginfo *info = walk->info;
-	Dwarf_Addr start = 0;
+	uint64_t start;
 	uint32_t scope;
 
-	if (!dwarf_gave(info, dwarf_lowpc(entry, &start, &info->error)))
+	if (!entry_address(entry, DW_AT_low_pc, &start))
 		return;
 	start -= info->bias;
 	if ((scope = append_scope(walk, start, NO_SCOPE)) != NO_SCOPE &&
@@ -90,7 +89,7 @@ end_of_label(const struct walk *walk, uint64_t start)
 	const struct span *range = spans_find(&info->units_by_vaddr, start);
 	const struct span *function = spans_find(info->functions, start);
 
-	if (range == NULL || &info->units[~range->item] != walk->unit)
+	if (range == NULL || unit_at(info, start) != walk->unit)
 		return (0);
 	if (function != NULL)
 		return (function->start == start ? function->end : 0);
@@ -118,7 +117,8 @@ add_label_spans(struct walk *walk)
 }
 
 static void
-walk_container(struct walk *walk, Dwarf_Die entry, struct setting setting)
+walk_container(struct walk *walk, struct dwarf_entry entry,
+    struct setting setting)
 {
 	uint64_t offset = walk->last;
 
@@ -130,10 +130,11 @@ walk_container(struct walk *walk, Dwarf_Die entry, struct setting setting)
 
 /* In C++ a function with no code of its own may hold a lambda that has some. */
 static void
-walk_function(struct walk *walk, Dwarf_Die entry, struct setting setting)
+walk_function(struct walk *walk, struct dwarf_entry entry,
+    struct setting setting)
 {
 	walk->last_function = walk->last;
-	if (entry_form(walk->info, entry, DW_AT_declaration) != 0)
+	if (entry_form(entry, DW_AT_declaration) != 0)
 		return;
 	setting.scope = add_scope(walk, entry, NO_SCOPE);
 	if (!walk->unit->is_c)
@@ -143,7 +144,7 @@ walk_function(struct walk *walk, Dwarf_Die entry, struct setting setting)
 }
 
 static void
-walk_call(struct walk *walk, Dwarf_Die entry, struct setting setting)
+walk_call(struct walk *walk, struct dwarf_entry entry, struct setting setting)
 {
 	uint32_t scope;
 
@@ -156,9 +157,9 @@ walk_call(struct walk *walk, Dwarf_Die entry, struct setting setting)
 }
 
 static void
-visit(struct walk *walk, Dwarf_Die entry, struct setting setting)
+visit(struct walk *walk, struct dwarf_entry entry, struct setting setting)
 {
-	switch (entry_tag(walk->info, entry)) {
+	switch (entry_tag(entry)) {
 	case DW_TAG_subprogram:
 		walk_function(walk, entry, setting);
 		break;
@@ -191,45 +192,45 @@ visit(struct walk *walk, Dwarf_Die entry, struct setting setting)
 
 /* Entries come in rising order, unless a damaged link leads back. */
 static void
-walk_children(struct walk *walk, Dwarf_Die parent, struct setting setting)
+walk_children(struct walk *walk, struct dwarf_entry parent,
+    struct setting setting)
 {
-	struct debuginfo *info = walk->info;
-	Dwarf_Die entry = NULL, next = NULL;
-	bool more = ++setting.nesting <= NESTING_MAX &&
-	    dwarf_gave(info, dwarf_child(parent, &entry, &info->error));
+	struct dwarf_entry entry, next;
 
-	for (; more; entry = next) {
-		uint64_t offset = entry_offset(info, entry);
+	if (++setting.nesting > NESTING_MAX)
+		return;
+	for (entry = entry_child(parent); entry.die != NULL; entry = next) {
+		uint64_t offset = entry_offset(entry);
 
-		info->faults += offset <= walk->last;
+		walk->info->faults += offset <= walk->last;
 		walk->last = offset;
 		if (goes_on(walk))
 			visit(walk, entry, setting);
-		more = goes_on(walk) &&
-		    dwarf_gave(info,
-			dwarf_siblingof_b(info->dbg, entry, true, &next,
-			    &info->error));
-		dwarf_dealloc(info->dbg, entry, DW_DLA_DIE);
+		next = goes_on(walk) ? entry_sibling(entry) :
+				       (struct dwarf_entry){ .die = NULL };
+		entry_release(entry);
 	}
 }
 
 /* What came before any damage may be wrong too, so all of it goes. */
 void
-unit_read_scopes(struct debuginfo *info, struct unit *unit)
+unit_read_scopes(struct unit *unit)
 {
-	struct walk walk = { .info = info,
+	struct walk walk = { .info = unit->file->info,
 		.unit = unit,
-		.faults = info->faults,
+		.faults = unit->file->info->faults,
 		.last = unit->offset };
-	Dwarf_Die root;
+	struct dwarf_entry root;
 
 	if (unit->has_scopes)
 		return;
 	unit->has_scopes = true;
-	if ((root = entry_at(info, unit->offset)) == NULL)
+	root = entry_at((struct entry_place){ .unit = unit,
+	    .offset = unit->offset });
+	if (root.die == NULL)
 		return;
 	walk_children(&walk, root, (struct setting){ .scope = NO_SCOPE });
-	dwarf_dealloc(info->dbg, root, DW_DLA_DIE);
+	entry_release(root);
 	add_label_spans(&walk);
 	if (!goes_on(&walk)) {
 		spans_release(&unit->scopes_by_vaddr);

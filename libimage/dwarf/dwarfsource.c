@@ -24,7 +24,7 @@ mark_numbers(struct debuginfo *info, struct unit *unit, const char *clean,
 {
 	for (size_t i = 0; i < unit->files.files.count; i++) {
 		const struct line_file *file = &unit->files.files.all[i];
-		const char *path = unit_file(info, unit, i);
+		const char *path = unit_file(unit, i);
 		char *other;
 
 		if (path == NULL ||
@@ -64,9 +64,9 @@ static void
 add_declarations(struct debuginfo *info, struct unit *unit, const char *clean,
     struct pmcimage_source *source)
 {
-	unit_read_scopes(info, unit);
+	unit_read_scopes(unit);
 	for (size_t i = 0; i < unit->scope_count; i++) {
-		const struct description *function = scope_describe(info,
+		const struct description *function = scope_describe(unit,
 		    &unit->scopes[i]);
 
 		if (function == NULL)
@@ -84,19 +84,17 @@ int
 debuginfo_source(struct debuginfo *info, uint64_t vaddr, const char *file,
     struct pmcimage_source *source)
 {
-	const struct span *span = spans_find(&info->units_by_vaddr, vaddr);
-	struct unit *unit;
+	struct unit *unit = unit_at(info, vaddr);
 	char *clean;
 
-	if (span == NULL)
+	if (unit == NULL)
 		return (0);
 	if ((clean = path_clean(file)) == NULL)
 		return (-1);
-	unit = &info->units[~span->item];
-	unit_read_files(info, unit);
-	unit_read_lines(info, unit);
+	unit_read_files(unit);
+	unit_read_lines(unit);
 	add_code_lines(info, unit, clean, source);
-	add_declarations(info, unit, clean, source);
+	add_declarations(info, unit_with_entries(unit), clean, source);
 	free(clean);
 	return (info->out_of_memory ? -1 : 1);
 }

@@ -73,7 +73,7 @@ next_entry(struct cursor *c)
 
 /* Each augmentation letter after z has some data; R's is the encoding. */
 static uint8_t
-encoding_in(struct cursor c, unsigned word_size)
+encoding_in(struct cursor c, unsigned word_size, bool *is_signal_frame)
 {
 	uint32_t id = cursor_get32(&c);
 	uint8_t version = cursor_get8(&c), encoding = FORM_WORD;
@@ -81,6 +81,7 @@ encoding_in(struct cursor c, unsigned word_size)
 
 	if (id != 0 || (letter[0] != 'z' && letter[0] != '\0'))
 		return (UNKNOWN_ENCODING);
+	*is_signal_frame = strchr(letter, 'S') != NULL;
 	cursor_take(&c, version >= 4 ? 2 : 0); /* the sizes of addresses */
 	cursor_get_leb(&c, false);	       /* two alignments */
 	cursor_get_leb(&c, true);
@@ -104,7 +105,8 @@ encoding_in(struct cursor c, unsigned word_size)
 }
 
 static uint8_t
-encoding_at(const struct eh_frame *frames, uint64_t offset)
+encoding_at(const struct eh_frame *frames, uint64_t offset,
+    bool *is_signal_frame)
 {
 	struct cursor c = frames->all, cie;
 
@@ -114,7 +116,7 @@ encoding_at(const struct eh_frame *frames, uint64_t offset)
 		return (UNKNOWN_ENCODING);
 	if (cie.left > CIE_BYTES)
 		cie.left = CIE_BYTES;
-	return (encoding_in(cie, frames->file->word_size));
+	return (encoding_in(cie, frames->file->word_size, is_signal_frame));
 }
 
 static bool
@@ -124,11 +126,12 @@ add_function(const struct eh_frame *frames, struct cursor entry,
 	uint64_t offset = entry.at - frames->all.at, start, size;
 	uint32_t distance = cursor_get32(&entry);
 	const struct elf_code *code;
+	bool is_signal_frame = false;
 	uint8_t encoding;
 
 	if (distance == 0)
 		return (true);
-	encoding = encoding_at(frames, offset - distance);
+	encoding = encoding_at(frames, offset - distance, &is_signal_frame);
 	start = get_address(frames, &entry, encoding);
 	size = get_number(&entry, encoding, frames->file->word_size);
 	if (frames->file->header.e_machine == EM_ARM)
@@ -137,25 +140,15 @@ add_function(const struct eh_frame *frames, struct cursor entry,
 	if (entry.overrun || code == NULL ||
 	    size > code->size - (start - code->vaddr))
 		return (true);
-	return (spans_add(functions, start, start + size, 0));
+	return (spans_add(functions, start, start + size,
+	    is_signal_frame ? FUNCTION_IS_SIGNAL_FRAME : 0));
 }
 
-/* Loads the rest of the segment that contains `vaddr`. */
 static int
 load_from(struct eh_frame *frames, uint64_t vaddr, uint64_t size_max)
 {
-	GElf_Phdr header;
-
-	for (int i = 0; elf_file_segment(frames->file, i, &header); i++) {
-		uint64_t into = vaddr - header.p_vaddr;
-
-		if (header.p_type != PT_LOAD || into >= header.p_filesz)
-			continue;
-		frames->vaddr = vaddr;
-		return (elf_file_load(frames->file, header.p_offset + into,
-		    MIN(header.p_filesz - into, size_max), &frames->all));
-	}
-	return (ENOENT);
+	frames->vaddr = vaddr;
+	return (elf_file_load_at(frames->file, vaddr, size_max, &frames->all));
 }
 
 /* With no section headers, .eh_frame_hdr is found by its segment. */

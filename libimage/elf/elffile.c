@@ -173,6 +173,16 @@ elf_file_open(struct elf_file *file, const struct blob *blob)
 	return (read_headers(file));
 }
 
+int
+elf_file_open_memory(struct elf_file *file, char *memory, size_t size)
+{
+	errno = 0;
+	*file = (struct elf_file){ .bytes = { .fd = -1, .size = size },
+		.memory = memory,
+		.elf = elf_memory(memory, size) };
+	return (read_headers(file));
+}
+
 void
 elf_file_close(struct elf_file *file)
 {
@@ -297,13 +307,39 @@ elf_file_load(struct elf_file *file, uint64_t offset, uint64_t size,
     struct cursor *bytes)
 {
 	*bytes = (struct cursor){ 0 };
-	if (size > file->bytes.size)
+	if (size > file->bytes.size || offset > file->bytes.size - size)
 		return (discard(file, bytes, ENOEXEC));
 	if (allocate(file, size, bytes) != 0)
 		return (ENOMEM);
-	if (!io_read_part(file->bytes, bytes->at, size, offset))
+	if (file->memory != NULL)
+		memcpy(bytes->at, file->memory + offset, size);
+	else if (!io_read_part(file->bytes, bytes->at, size, offset))
 		return (discard(file, bytes, ENOEXEC));
 	return (0);
+}
+
+int
+elf_file_load_at(struct elf_file *file, uint64_t vaddr, uint64_t size_max,
+    struct cursor *bytes)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; elf_file_segment(file, i, &header); i++) {
+		uint64_t into = vaddr - header.p_vaddr;
+
+		if (header.p_type == PT_LOAD && into < header.p_filesz)
+			return (elf_file_load(file, header.p_offset + into,
+			    MIN(header.p_filesz - into, size_max), bytes));
+	}
+	*bytes = (struct cursor){ 0 };
+	return (ENOENT);
+}
+
+bool
+elf_may_expand(uint64_t packed, uint64_t size)
+{
+	return (size <= UNPACKED_FREELY ||
+	    size / LIMIT_UNPACKED_RATIO <= packed);
 }
 
 static int
@@ -347,9 +383,7 @@ unpack(struct elf_file *file, bool is_standard, struct cursor packed,
 		packed.big_endian = true;
 		size = cursor_get64(&packed);
 	}
-	if (packed.overrun ||
-	    (size > UNPACKED_FREELY &&
-		size / LIMIT_UNPACKED_RATIO > packed.left))
+	if (packed.overrun || !elf_may_expand(packed.left, size))
 		error = ENOEXEC;
 	else if ((error = allocate(file, size, bytes)) == 0)
 		error = decompress(type, packed, *bytes);
@@ -428,6 +462,7 @@ elf_relocs_next(struct elf_relocs *relocs, struct elf_reloc *next)
 	}
 	*next = (struct elf_reloc){ .offset = entry.r_offset,
 		.type = GELF_R_TYPE(entry.r_info),
+		.symbol_index = GELF_R_SYM(entry.r_info),
 		.has_addend = relocs->have_addends,
 		.addend = entry.r_addend };
 	if (relocs->symbols != NULL && GELF_R_SYM(entry.r_info) < INT_MAX)

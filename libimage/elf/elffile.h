@@ -30,7 +30,7 @@ struct elf_code {
 
 struct elf_file {
 	struct pmclog_bytes bytes;
-	char *memory; /* a copy of a member, for libelf */
+	char *memory; /* all its bytes, unless it is a file of its own */
 	Elf *elf;
 	GElf_Ehdr header;
 	unsigned word_size;
@@ -44,6 +44,10 @@ struct elf_file {
 
 /* Close `file` even after an error. */
 int elf_file_open(struct elf_file *file, const struct blob *blob);
+
+/* As elf_file_open(), for `size` bytes at `memory`, which it takes over. */
+int elf_file_open_memory(struct elf_file *file, char *memory, size_t size);
+
 void elf_file_close(struct elf_file *file);
 
 /* Gets a program header. Returns false if `index` is past the last. */
@@ -74,6 +78,16 @@ const struct elf_code *elf_file_code_at(const struct elf_file *file,
 int elf_file_load(struct elf_file *file, uint64_t offset, uint64_t size,
     struct cursor *bytes);
 
+/*
+ * As elf_file_load(), for up to `size_max` bytes at `vaddr` and within its
+ * segment. ENOENT if no segment has `vaddr`.
+ */
+int elf_file_load_at(struct elf_file *file, uint64_t vaddr, uint64_t size_max,
+    struct cursor *bytes);
+
+/* Whether a section of `packed` bytes may unpack to `size`. */
+bool elf_may_expand(uint64_t packed, uint64_t size);
+
 /* As elf_file_load(), for the decompressed contents of `section`. */
 int elf_file_contents(struct elf_file *file, const struct elf_section *section,
     struct cursor *bytes);
@@ -81,6 +95,7 @@ int elf_file_contents(struct elf_file *file, const struct elf_section *section,
 struct elf_reloc {
 	uint64_t offset;
 	uint32_t type;
+	uint64_t symbol_index;
 	GElf_Sym symbol; /* all zero if it has none */
 	bool has_addend; /* otherwise the addend is stored at offset */
 	uint64_t addend;

@@ -11,11 +11,20 @@
 
 #include "elffile.h"
 
-/* Adds the functions of .symtab and .dynsym. */
+/* Adds the functions of .symtab and .dynsym, or of the dynamic segment. */
 bool elf_read_symbols(struct elf_file *file, struct symbols *symbols);
 
-/* Adds name@plt for each stub. `symbols` must already have the ifuncs. */
+/* Adds the functions of .gnu_debugdata. */
+bool elf_read_minidebug(struct elf_file *file, struct symbols *symbols);
+
+/*
+ * Adds name@plt for each stub, and its section's name for the rest of a PLT.
+ * `symbols` must already have the ifuncs.
+ */
 bool elf_read_plt(struct elf_file *file, struct symbols *symbols);
+
+/* The item of a function's span if it is a signal trampoline. */
+#define FUNCTION_IS_SIGNAL_FRAME 1
 
 /* Adds the range of each function in .eh_frame, and finishes `functions`. */
 bool elf_read_eh_frame(struct elf_file *file, struct spans *functions);

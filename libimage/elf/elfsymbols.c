@@ -2,7 +2,9 @@
 /* Reads the functions of an ELF file from .symtab and .dynsym. */
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 
+#include "dynamic.h"
 #include "elfsources.h"
 
 #define SECTION_GNU_VERSYM 0x6fffffff
@@ -16,21 +18,37 @@ struct symtab_reader {
 	struct cursor strings;
 	struct cursor versions; /* one for each symbol, or none */
 	bool is_dynamic;
-	uint32_t source;
+	uint32_t files;	 /* how many source files it has named so far */
+	uint32_t source; /* of the next local symbol */
 };
 
-/* Assembly often leaves out the type, so the section tells what is code. */
-static const struct elf_section *
-code_section_of(const struct elf_file *file, const GElf_Sym *entry)
+/*
+ * Sets `*code` to the code that holds a symbol, if any does. Assembly often
+ * leaves out the type, so the section tells what is code.
+ */
+static bool
+find_code(const struct elf_file *file, const GElf_Sym *entry,
+    struct elf_code *code)
 {
 	unsigned type = GELF_ST_TYPE(entry->st_info);
+	bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+	const struct elf_section *section;
+	const struct elf_code *segment;
 
-	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-	    entry->st_shndx >= SHN_LORESERVE ||
-	    entry->st_shndx >= file->section_count ||
-	    !file->sections[entry->st_shndx].is_code)
-		return (NULL);
-	return (&file->sections[entry->st_shndx]);
+	if ((!is_function && type != STT_NOTYPE) ||
+	    entry->st_shndx == SHN_UNDEF || entry->st_shndx >= SHN_LORESERVE)
+		return (false);
+	if (file->section_count == 0 && is_function &&
+	    (segment = elf_file_code_at(file, entry->st_value)) != NULL) {
+		*code = *segment;
+		return (true);
+	}
+	if (entry->st_shndx >= file->section_count)
+		return (false);
+	section = &file->sections[entry->st_shndx];
+	*code = (struct elf_code){ .vaddr = section->vaddr,
+		.size = section->header.sh_size };
+	return (section->is_code);
 }
 
 /* A local .L label, or an ARM mapping symbol such as $d. */
@@ -92,11 +110,37 @@ drop_version(struct symbol *symbol, struct pool *strings)
 	return (symbol->name != NULL);
 }
 
+/* mold has symbols for its stubs, as in read$plt and read$pltgot. */
+static bool
+respell_stub(struct symbol *symbol, struct pool *strings)
+{
+	size_t length = strnlen(symbol->name, VERSIONED_MAX);
+	char *name;
+
+	if (symbol->visibility != SYMBOL_LOCAL || length == VERSIONED_MAX)
+		return (true);
+	while (length > 0 && symbol->name[length] != '$')
+		length--;
+	if (strcmp(symbol->name + length, "$plt") != 0 &&
+	    strcmp(symbol->name + length, "$pltgot") != 0)
+		return (true);
+	if (asprintf(&name, "%.*s@plt", (int)length, symbol->name) < 0)
+		return (false);
+	return ((symbol->name = pool_keep(strings, name)) != NULL);
+}
+
+/* GNU ld lists the hidden functions of all files under a file with no name. */
+static void
+follow_source(struct symtab_reader *table, const GElf_Sym *entry)
+{
+	if (GELF_ST_TYPE(entry->st_info) == STT_FILE)
+		table->source = entry->st_name == 0 ? 0 : ++table->files;
+}
+
 static bool
 add_symbol(struct symtab_reader *table, const GElf_Sym *entry,
     struct symbols *symbols)
 {
-	const struct elf_section *section = code_section_of(table->file, entry);
 	const GElf_Ehdr *header = &table->file->header;
 	struct symbol symbol = { .start = entry->st_value,
 		.size = entry->st_size,
@@ -104,22 +148,25 @@ add_symbol(struct symtab_reader *table, const GElf_Sym *entry,
 		    cursor_get16(&table->versions)),
 		.type = type_of(entry),
 		.is_dynamic = table->is_dynamic };
+	struct elf_code code;
 
-	table->source += GELF_ST_TYPE(entry->st_info) == STT_FILE;
-	if (section == NULL || entry->st_name >= table->strings.left)
+	follow_source(table, entry);
+	if (!find_code(table->file, entry, &code) ||
+	    entry->st_name >= table->strings.left)
 		return (true);
 	symbol.name = (const char *)table->strings.at + entry->st_name;
-	symbol.limit = section->vaddr + section->header.sh_size;
+	symbol.limit = code.vaddr + code.size;
 	if (GELF_ST_BIND(entry->st_info) == STB_LOCAL)
 		symbol.source = table->source;
 	if (header->e_type == ET_REL)
-		symbol.start += section->vaddr;
+		symbol.start += code.vaddr;
 	symbol.is_thumb = header->e_machine == EM_ARM && symbol.start % 2 != 0;
 	symbol.start -= symbol.is_thumb;
 	if (symbol.name[0] == '\0' || is_assembler_label(&symbol) ||
-	    symbol.start < section->vaddr)
+	    symbol.start < code.vaddr)
 		return (true);
 	return (drop_version(&symbol, &symbols->strings) &&
+	    respell_stub(&symbol, &symbols->strings) &&
 	    symbols_add(symbols, symbol));
 }
 
@@ -158,6 +205,7 @@ read_table(struct elf_file *file, uint32_t type, struct symbols *symbols)
 	    SECTION_GNU_VERSYM);
 	struct symtab_reader table = { .file = file,
 		.is_dynamic = type == SHT_DYNSYM,
+		.files = 1,
 		.source = 1 };
 	Elf_Data *entries = NULL;
 	GElf_Sym entry;
@@ -176,9 +224,27 @@ read_table(struct elf_file *file, uint32_t type, struct symbols *symbols)
 	return (ok);
 }
 
+static bool
+read_dynamic_segment(struct elf_file *file, struct symbols *symbols)
+{
+	struct elf_dynamic dynamic;
+	bool ok = elf_dynamic_read(&dynamic, file, &symbols->strings);
+	struct symtab_reader table = { .file = file,
+		.strings = dynamic.strings,
+		.versions = dynamic.versions,
+		.is_dynamic = true };
+	GElf_Sym entry;
+
+	for (uint64_t i = 0; ok && elf_dynamic_symbol(&dynamic, i, &entry); i++)
+		ok = add_symbol(&table, &entry, symbols);
+	return (ok);
+}
+
 bool
 elf_read_symbols(struct elf_file *file, struct symbols *symbols)
 {
+	if (file->section_count == 0)
+		return (read_dynamic_segment(file, symbols));
 	return (read_table(file, SHT_SYMTAB, symbols) &&
 	    read_table(file, SHT_DYNSYM, symbols));
 }

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Names the stubs of a PLT, as lld and GNU ld write them. Their order varies,
- * so each is decoded to find its GOT slot, and named by that slot's relocation.
+ * Names the stubs of a PLT, as lld, GNU ld, gold and mold write them. Their
+ * order varies, so each is decoded to find its GOT slot, and named by that
+ * slot's relocation.
  */
 #include <errno.h>
 #include <stdio.h>
 
+#include "dynamic.h"
 #include "elfsources.h"
 
 #define STUB_ALIGNMENT 4
+#define STUB_SIZE_USUAL 16
 #define STUB_SIZE_MAX 32
 #define ARM64_BTI_C 0xd503245f
 
@@ -16,7 +19,7 @@
 #define NAME_LENGTH_MAX 16384
 
 static const char *const plt_sections[] = { ".plt", ".plt.sec", ".plt.got",
-	".iplt" };
+	".iplt", ".glink" };
 
 struct plt {
 	struct elf_file *file;
@@ -24,6 +27,7 @@ struct plt {
 	struct symbols ifuncs; /* by the address of their resolvers */
 	struct symbols slots;  /* GOT slots; a name may be empty */
 	struct cursor strings; /* of .dynsym */
+	uint64_t got;
 };
 
 struct stub_site {
@@ -53,7 +57,9 @@ amd64_slot(struct cursor *c, struct stub_site site)
 	int32_t distance;
 
 	skip_bytes(c, "\xf3\x0f\x1e\xfa"); /* endbr64 */
-	skip_bytes(c, "\xf2");		   /* bnd */
+	if (skip_bytes(c, "\x41\xbb"))	   /* mov $index, %r11d */
+		cursor_get32(c);
+	skip_bytes(c, "\xf2"); /* bnd */
 	if (!skip_bytes(c, "\xff\x25") && !skip_bytes(c, "\x4c\x8b\x1d"))
 		return (0);
 	distance = (int32_t)cursor_get32(c);
@@ -64,6 +70,8 @@ static uint64_t
 i386_slot(struct cursor *c, struct stub_site site)
 {
 	skip_bytes(c, "\xf3\x0f\x1e\xfb"); /* endbr32 */
+	if (skip_bytes(c, "\xb9"))	   /* mov $index, %ecx */
+		cursor_get32(c);
 	if (skip_bytes(c, "\xff\x25") || skip_bytes(c, "\x50\xa1"))
 		return (cursor_get32(c));
 	if (skip_bytes(c, "\xff\xa3") || skip_bytes(c, "\x50\x8b\x83"))
@@ -98,6 +106,17 @@ arm_immediate(uint32_t instruction)
 	return ((byte << 32 | byte) >> 2 * (instruction >> 8 & 0xf));
 }
 
+/* After ldr ip, [pc, 4]: add ip, ip, pc; ldr pc, [ip]; the distance. */
+static uint64_t
+arm_far_slot(struct cursor *c, struct stub_site site)
+{
+	if (cursor_get32(c) != 0xe08cc00f)
+		return (0);
+	if (cursor_get32(c) != 0xe59cf000)
+		return (0);
+	return ((uint32_t)(site.vaddr + 12 + cursor_get32(c)));
+}
+
 /* add ip, pc, a; add ip, ip, b; perhaps once more; ldr pc, [ip, c]! */
 static uint64_t
 arm_slot(struct cursor *c, struct stub_site site)
@@ -105,6 +124,8 @@ arm_slot(struct cursor *c, struct stub_site site)
 	uint32_t next = cursor_get32(c);
 	uint32_t slot = site.vaddr + 8 + arm_immediate(next);
 
+	if (next == 0xe59fc004)
+		return (arm_far_slot(c, site));
 	if ((next & 0xfffff000) != 0xe28fc000)
 		return (0);
 	while (((next = cursor_get32(c)) & 0xfffff000) == 0xe28cc000)
@@ -151,38 +172,77 @@ list_ifuncs(struct plt *plt)
 	return (symbols_finish(&plt->ifuncs, &no_functions));
 }
 
-/* The slot of a local ifunc has no symbol, but the resolver's address. */
+/*
+ * The slot of a local ifunc has no symbol, but the resolver's address: as the
+ * addend, or else in the slot. Returns NULL if out of memory.
+ */
 static const char *
-target_of(const struct plt *plt, const struct elf_reloc *relocation)
+target_of(const struct plt *plt, const struct elf_reloc *relocation,
+    bool may_be_ifunc)
 {
+	unsigned word_size = plt->file->word_size;
 	size_t name = relocation->symbol.st_name;
+	uint64_t resolver = relocation->addend;
 	const struct symbol *ifunc;
+	struct cursor slot, c;
 
 	if (name > 0 && name < plt->strings.left)
 		return ((const char *)plt->strings.at + name);
-	ifunc = symbols_find(&plt->ifuncs, relocation->addend);
+	if (!may_be_ifunc || plt->ifuncs.count == 0)
+		return ("");
+	if (!relocation->has_addend) {
+		if (elf_file_load_at(plt->file, relocation->offset, word_size,
+			&slot) == ENOMEM)
+			return (NULL);
+		c = slot;
+		resolver = cursor_get_sized(&c, word_size);
+		free(slot.at);
+	}
+	if (plt->file->header.e_machine == EM_ARM)
+		resolver &= ~(uint64_t)1;
+	ifunc = symbols_find(&plt->ifuncs, resolver);
 	return (ifunc == NULL ? "" : ifunc->name);
+}
+
+/* An indirect relocation's type, on each machine whose stubs are decoded. */
+static bool
+is_irelative(const struct elf_file *file, const struct elf_reloc *relocation)
+{
+	static const struct {
+		uint16_t machine, type;
+	} types[] = { { EM_X86_64, 37 }, { EM_386, 42 }, { EM_AARCH64, 1032 },
+		{ EM_ARM, 160 } };
+
+	for (size_t i = 0; i < nitems(types); i++)
+		if (types[i].machine == file->header.e_machine)
+			return (types[i].type == relocation->type);
+	return (false);
+}
+
+/* A slot with no name still shows where its stub starts. */
+static bool
+add_slot(struct plt *plt, const struct elf_reloc *relocation)
+{
+	bool is_ifunc = is_irelative(plt->file, relocation);
+	struct symbol slot = { .name = target_of(plt, relocation, is_ifunc),
+		.start = relocation->offset,
+		.size = 1 };
+
+	return (slot.name != NULL &&
+	    ((!is_ifunc && slot.name[0] == '\0') ||
+		symbols_add(&plt->slots, slot)));
 }
 
 static bool
 add_slots(struct plt *plt, const struct elf_section *section)
 {
 	struct elf_relocs relocs;
-	bool is_for_stubs = strstr(section->name, "plt") != NULL;
 	struct elf_reloc relocation;
+	bool ok = elf_relocs_begin(&relocs, plt->file, section);
 
-	if (!elf_relocs_begin(&relocs, plt->file, section))
-		return (false);
-	while (elf_relocs_next(&relocs, &relocation)) {
-		struct symbol slot = { .name = target_of(plt, &relocation),
-			.start = relocation.offset,
-			.size = 1 };
-
-		if ((is_for_stubs || slot.name[0] != '\0') &&
-		    !symbols_add(&plt->slots, slot))
-			return (false);
-	}
-	return (true);
+	while (ok && elf_relocs_next(&relocs, &relocation))
+		ok = add_slot(plt, &relocation);
+	return (ok);
 }
 
 static bool
@@ -190,9 +250,13 @@ list_slots(struct plt *plt)
 {
 	static const char *const names[] = { ".rela.plt", ".rel.plt",
 		".rela.iplt", ".rel.iplt", ".rela.dyn", ".rel.dyn" };
-	const struct elf_section *section = elf_file_section_of_type(plt->file,
-	    SHT_DYNSYM);
+	const struct elf_section *section = elf_file_section(plt->file,
+	    ".got.plt");
 
+	if (section != NULL ||
+	    (section = elf_file_section(plt->file, ".got")) != NULL)
+		plt->got = section->vaddr;
+	section = elf_file_section_of_type(plt->file, SHT_DYNSYM);
 	if (section != NULL &&
 	    !elf_read_strings(plt->file, section, plt->symbols, &plt->strings))
 		return (false);
@@ -203,14 +267,20 @@ list_slots(struct plt *plt)
 	return (symbols_finish(&plt->slots, &no_functions));
 }
 
-static uint64_t
-got_of(const struct elf_file *file)
+/* Only stubs jump through these slots, so all the code can be searched. */
+static bool
+list_slots_without_sections(struct plt *plt)
 {
-	const struct elf_section *got = elf_file_section(file, ".got.plt");
+	struct elf_dynamic dynamic;
+	struct elf_reloc relocation;
+	bool ok = elf_dynamic_read(&dynamic, plt->file, &plt->symbols->strings);
 
-	if (got == NULL)
-		got = elf_file_section(file, ".got");
-	return (got == NULL ? 0 : got->vaddr);
+	plt->strings = dynamic.strings;
+	plt->got = dynamic.got;
+	for (uint64_t i = 0;
+	     ok && elf_dynamic_plt_reloc(&dynamic, i, &relocation); i++)
+		ok = add_slot(plt, &relocation);
+	return (ok && symbols_finish(&plt->slots, &no_functions));
 }
 
 /* Lists each stub with its slot's name, reaching to the end of the section. */
@@ -220,7 +290,7 @@ find_stubs(const struct plt *plt, struct cursor code, uint64_t vaddr,
 {
 	struct stub_site site = { .machine = plt->file->header.e_machine,
 		.vaddr = vaddr,
-		.got = got_of(plt->file) };
+		.got = plt->got };
 	uint64_t end = vaddr + code.left;
 
 	while (code.left >= STUB_ALIGNMENT) {
@@ -245,12 +315,10 @@ find_stubs(const struct plt *plt, struct cursor code, uint64_t vaddr,
 	return (true);
 }
 
-/* The stubs of a section are equally long. */
+/* The stubs of a section are equally long, and at most `stride`. */
 static bool
-add_stubs(struct symbols *symbols, const struct symbols *stubs)
+add_stubs(struct symbols *symbols, const struct symbols *stubs, uint64_t stride)
 {
-	uint64_t stride = STUB_SIZE_MAX;
-
 	for (size_t i = 1; i < stubs->count; i++)
 		if (stubs->all[i].start - stubs->all[i - 1].start < stride)
 			stride = stubs->all[i].start - stubs->all[i - 1].start;
@@ -272,18 +340,56 @@ add_stubs(struct symbols *symbols, const struct symbols *stubs)
 }
 
 static bool
-read_section(const struct plt *plt, const struct elf_section *section)
+read_stubs(const struct plt *plt, const struct elf_code *code)
 {
+	uint64_t padding = -code->vaddr % STUB_ALIGNMENT;
 	struct symbols stubs = { 0 };
-	struct cursor code;
-	int error = elf_file_contents(plt->file, section, &code);
-	bool ok = error != ENOMEM &&
-	    find_stubs(plt, code, section->vaddr, &stubs) &&
-	    add_stubs(plt->symbols, &stubs);
+	struct cursor bytes = { 0 };
+	bool ok = code->size <= padding ||
+	    elf_file_load(plt->file, code->offset + padding,
+		code->size - padding, &bytes) != ENOMEM;
 
+	ok = ok && find_stubs(plt, bytes, code->vaddr + padding, &stubs) &&
+	    add_stubs(plt->symbols, &stubs,
+		code->section == NULL && stubs.count == 1 ? STUB_SIZE_USUAL :
+							    STUB_SIZE_MAX);
 	symbols_release(&stubs);
-	free(code.at);
+	free(bytes.at);
 	return (ok);
+}
+
+/* The name of the section, if it is one of a PLT. */
+static const char *
+plt_name_of(const struct elf_section *section)
+{
+	for (size_t i = 0; i < nitems(plt_sections); i++)
+		if (strcmp(section->name, plt_sections[i]) == 0)
+			return (plt_sections[i]);
+	return (NULL);
+}
+
+static bool
+read_code(struct plt *plt, const struct elf_code *code, bool *has_slots)
+{
+	struct symbol rest = { .start = code->vaddr,
+		.size = code->size,
+		.visibility = SYMBOL_LOCAL,
+		.type = SYMBOL_SECTION };
+
+	if (code->section != NULL) {
+		if ((rest.name = plt_name_of(code->section)) == NULL)
+			return (true);
+		if (!symbols_add(plt->symbols, rest))
+			return (false);
+	}
+	if (!code->has_bytes)
+		return (true);
+	if (!*has_slots &&
+	    !(*has_slots = list_ifuncs(plt) &&
+		    (code->section == NULL ? list_slots_without_sections(plt) :
+					     list_slots(plt))))
+		return (false);
+	return (plt->slots.count == 0 || read_stubs(plt, code));
 }
 
 bool
@@ -292,16 +398,8 @@ elf_read_plt(struct elf_file *file, struct symbols *symbols)
 	struct plt plt = { .file = file, .symbols = symbols };
 	bool ok = true, has_slots = false;
 
-	for (size_t i = 0; ok && i < nitems(plt_sections); i++) {
-		const struct elf_section *section = elf_file_section(file,
-		    plt_sections[i]);
-
-		if (section == NULL || !section->is_code)
-			continue;
-		if (!has_slots)
-			ok = has_slots = list_ifuncs(&plt) && list_slots(&plt);
-		ok = ok && read_section(&plt, section);
-	}
+	for (size_t i = 0; ok && i < file->code_count; i++)
+		ok = read_code(&plt, &file->code[i], &has_slots);
 	symbols_release(&plt.ifuncs);
 	symbols_release(&plt.slots);
 	return (ok);

@@ -9,6 +9,7 @@
 #include "libpmclog/support/path.h"
 
 #include "catalog.h"
+#include "linked.h"
 #include "verdicts.h"
 
 /* How many builds of one path are tried. */
@@ -116,12 +117,15 @@ digest_line(uint64_t digest, const struct catalog *members,
 		const char *own = manifest_field_value(*line, "member");
 		const char *debug = manifest_field_value(*line, "debug_member");
 
+		if (debug == NULL)
+			debug = manifest_field_value(*line, "linked_member");
 		if (own != NULL || debug != NULL)
 			digest = digest_member(digest + (own == NULL), members,
 			    own != NULL ? own : debug);
 		else if (!is_found ||
 		    (manifest_field_value(*line, "file") == NULL &&
-			manifest_field_value(*line, "debug_file") == NULL))
+			manifest_field_value(*line, "debug_file") == NULL &&
+			manifest_field_value(*line, "linked_file") == NULL))
 			digest = digest_text(digest, *line);
 	}
 	return (digest);
@@ -331,6 +335,27 @@ take_member(const struct catalog *catalog, struct pmcimage *image,
 	return (blob->name != NULL);
 }
 
+/* Each has three fields in a row: its name, its file and its member. */
+static bool
+take_linked_files(const struct catalog *catalog, struct pmcimage *image,
+    const char *const *line)
+{
+	for (; line[0] != NULL && line[1] != NULL && line[2] != NULL; line++) {
+		const char *name = manifest_field_value(line[0], "linked_name");
+		const char *file = manifest_field_value(line[1], "linked_file");
+		struct blob blob = { .name = NULL };
+
+		if (name != NULL && file != NULL &&
+		    (!take_member(catalog, image,
+			 manifest_field_value(line[2], "linked_member"), file,
+			 &blob) ||
+			(blob.name != NULL &&
+			    !linked_file_add(image, name, &blob))))
+			return (false);
+	}
+	return (true);
+}
+
 static bool
 take_files(const struct catalog *catalog, struct pmcimage *image,
     const char *const *line)
@@ -347,8 +372,9 @@ take_files(const struct catalog *catalog, struct pmcimage *image,
 						      NANOSECONDS),
 		.tv_nsec = (long)(modified % NANOSECONDS) };
 	return (take_member(catalog, image,
-	    manifest_value(line, "debug_member"), text_of(line, "debug_file"),
-	    &image->debug));
+		    manifest_value(line, "debug_member"),
+		    text_of(line, "debug_file"), &image->debug) &&
+	    take_linked_files(catalog, image, line));
 }
 
 /* Only a line that stands for a stamp has one. */

@@ -80,16 +80,19 @@ try_path(struct attempt *attempt, const struct image_request *request,
     const char *path)
 {
 	const struct search *search = attempt->image->search;
-	struct search_dirs roots = search_roots(search,
+	struct search_dirs roots = search_debug_roots(search,
 	    request->catalog == NULL);
 
 	for (size_t i = 0; i < search->debug_dirs.count; i++) {
 		const char *directory = search->debug_dirs.all[i].directory;
+		const struct root *root = search->debug_dirs.all[i].root;
 
-		try_tree(attempt, NULL, directory, path);
+		if (root != NULL)
+			try(attempt, root, "%s", path);
+		try_tree(attempt, root, directory, path);
 		if (attempt->wanted.in_kernel ||
 		    attempt->wanted.build_id[0] != '\0')
-			try(attempt, NULL, "%s/%s.debug", directory,
+			try(attempt, root, "%s/%s.debug", directory,
 			    path_name(path));
 	}
 	for (size_t i = 0; i < roots.count; i++) {
@@ -256,7 +259,8 @@ check(const struct hunt *hunt, const struct elf_file *file, int error,
 }
 
 static void
-try_blob(struct hunt *hunt, struct blob *blob, const char *name)
+try_blob(struct hunt *hunt, const struct root *root, struct blob *blob,
+    const char *name)
 {
 	enum pmcimage_flaw_kind flaw;
 	struct elf_file file;
@@ -265,6 +269,7 @@ try_blob(struct hunt *hunt, struct blob *blob, const char *name)
 	hunt->out_of_memory |= error == ENOMEM;
 	if ((flaw = check(hunt, &file, error, name)) == NO_FLAW) {
 		hunt->image->debug = *blob;
+		hunt->image->debug_root = root;
 		blob->name = NULL;
 	} else if (hunt->refused == NULL) {
 		hunt->refusal = flaw;
@@ -292,7 +297,7 @@ try_debug_path(struct hunt *hunt, const struct root *root, const char *format,
 	hunt->out_of_memory |= error == ENOMEM;
 	if (error == 0 && !blob_equals(&blob, &hunt->image->blob) &&
 	    (hunt->refused == NULL || strcmp(hunt->refused, blob.name) != 0))
-		try_blob(hunt, &blob, path_name(path));
+		try_blob(hunt, root, &blob, path_name(path));
 	blob_release(&blob);
 }
 
@@ -344,12 +349,25 @@ try_directory(struct hunt *hunt, const struct root *root, const char *directory)
 	try_debug_path(hunt, root, "%s/%s.symbols", directory, name);
 }
 
+/* A root of debug files may have them under the names of their programs. */
+static void
+try_debug_dir(struct hunt *hunt, const struct search_dir *given)
+{
+	try_debug_tree(hunt, given->root, given->directory);
+	try_directory(hunt, given->root, given->directory);
+	if (given->root == NULL)
+		return;
+	try_debug_tree(hunt, given->root, SYSTEM_DEBUG_DIR);
+	try_debug_path(hunt, given->root, "%s", hunt->image->home);
+	try_debug_path(hunt, given->root, "/%s", path_name(hunt->image->home));
+}
+
 static void
 try_everywhere(struct hunt *hunt)
 {
 	const struct pmcimage *image = hunt->image;
 	struct search_dirs given = image->search->debug_dirs;
-	struct search_dirs roots = search_roots(image->search,
+	struct search_dirs roots = search_debug_roots(image->search,
 	    !image->is_packed);
 	struct cache_key key = cache_key_of(image->wanted.build_id,
 	    &image->wanted.stamp);
@@ -358,10 +376,8 @@ try_everywhere(struct hunt *hunt)
 	if (image->search->cache != NULL && image->is_logged_build)
 		try_debug_path(hunt, NULL, "%s/%s.debug", image->search->cache,
 		    key.text);
-	for (size_t i = 0; i < given.count; i++) {
-		try_debug_tree(hunt, NULL, given.all[i].directory);
-		try_directory(hunt, NULL, given.all[i].directory);
-	}
+	for (size_t i = 0; i < given.count; i++)
+		try_debug_dir(hunt, &given.all[i]);
 	if (image->root != NULL) {
 		try_debug_tree(hunt, image->root, SYSTEM_DEBUG_DIR);
 		try_directory(hunt, image->root, hunt->directory);
@@ -381,8 +397,35 @@ try_everywhere(struct hunt *hunt)
 	}
 }
 
-bool
-debug_file_find(struct pmcimage *image, const struct elf_file *own)
+static void
+try_everywhere_and_download(struct hunt *hunt)
+{
+	struct pmcimage *image = hunt->image;
+	char *path;
+
+	try_everywhere(hunt);
+	if (hunt->out_of_memory || image->debug.name != NULL)
+		return;
+	hunt->out_of_memory = !image_download(image, DOWNLOAD_DEBUG_FILE,
+	    image->layout.build_id, &path);
+	if (path != NULL)
+		try_debug_path(hunt, NULL, "%s", path);
+	free(path);
+}
+
+static void
+try_debug_roots(struct hunt *hunt)
+{
+	struct search_dirs given = hunt->image->search->debug_dirs;
+
+	for (size_t i = 0; i < given.count; i++)
+		if (given.all[i].root != NULL)
+			try_debug_dir(hunt, &given.all[i]);
+}
+
+static bool
+hunt_in(struct pmcimage *image, const struct elf_file *own,
+    void (*try_places)(struct hunt *hunt))
 {
 	struct hunt hunt = { .image = image,
 		.own = own,
@@ -391,11 +434,65 @@ debug_file_find(struct pmcimage *image, const struct elf_file *own)
 
 	if (hunt.directory == NULL)
 		return (false);
-	try_everywhere(&hunt);
+	try_places(&hunt);
 	if (image->debug.name == NULL && hunt.refused != NULL &&
 	    !image_add_flaw(image, hunt.refusal, hunt.refused, 0))
 		hunt.out_of_memory = true;
 	free(hunt.directory);
 	free(hunt.refused);
 	return (!hunt.out_of_memory);
+}
+
+bool
+debug_file_find(struct pmcimage *image, const struct elf_file *own)
+{
+	return (hunt_in(image, own, try_everywhere));
+}
+
+bool
+debug_file_find_or_download(struct pmcimage *image, const struct elf_file *own)
+{
+	return (hunt_in(image, own, try_everywhere_and_download));
+}
+
+/* Sets `*differs` if the roots' debug file does not fit this machine's file. */
+static bool
+compare_host_file(struct pmcimage *copy, const char *path, bool *differs)
+{
+	struct elf_file own = { .bytes.fd = -1 };
+	int error = 0;
+	bool ok = image_try(copy, copy->wanted,
+	    search_roots(copy->search, true).all[0].root, path);
+
+	if (ok && image_is_found(copy) &&
+	    (error = elf_file_open(&own, &copy->blob)) == 0)
+		ok = hunt_in(copy, &own, try_debug_roots);
+	elf_file_close(&own);
+	*differs = !image_is_found(copy) &&
+	    copy->info.status != PMCIMAGE_NOT_FOUND;
+	for (int kind = 0; kind < PMCIMAGE_FLAW_KINDS; kind++)
+		*differs |= copy->flaws[kind].file != NULL;
+	return (ok && error != ENOMEM);
+}
+
+/* A logged build id tells which of the two is right. */
+bool
+debug_file_find_before_host(struct pmcimage *image,
+    const struct image_request *request, const char *path)
+{
+	const struct search *search = image->search;
+	struct image_constraints wanted = request->wanted;
+	struct pmcimage copy = { .search = NULL };
+	bool ok, differs = false;
+
+	if (image_is_found(image) || request->catalog != NULL ||
+	    wanted.build_id[0] != '\0' || search->roots.count > 0 ||
+	    search_given_roots(search).count == 0)
+		return (true);
+	wanted.refusals = 0;
+	ok = image_init(&copy, request->path, request->directory, wanted,
+		 search) &&
+	    compare_host_file(&copy, path, &differs);
+	image_release(&copy);
+	return (ok && (!differs || debug_file_find_alone(image, request)));
 }

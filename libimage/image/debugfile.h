@@ -14,6 +14,14 @@
 bool debug_file_find_alone(struct pmcimage *image,
     const struct image_request *request);
 
+/*
+ * If the roots have only debug files, this machine's file at `path` comes next.
+ * Where that is another build than theirs, tries theirs alone first. Returns
+ * false if out of memory.
+ */
+bool debug_file_find_before_host(struct pmcimage *image,
+    const struct image_request *request, const char *path);
+
 /* Whether the file of `image` has DWARF, and so can be checked by its rows. */
 bool row_check_is_possible(const struct pmcimage *image);
 
@@ -43,6 +51,10 @@ bool row_check_add(struct row_check *check, struct pmcimage *image,
  * rejected. The caller holds the image's lock. Fails only if out of memory.
  */
 bool debug_file_find(struct pmcimage *image, const struct elf_file *own);
+
+/* As debug_file_find(), and in the end asks debuginfod. */
+bool debug_file_find_or_download(struct pmcimage *image,
+    const struct elf_file *own);
 
 /*
  * Opens a debug file with its code where the image's own file has it. Returns

@@ -64,6 +64,7 @@ try_path(struct pmcimage *image, const struct image_request *request,
 	snprintf(path, sizeof(path), "%s%s%s", directory,
 	    directory[0] == '\0' ? "" : "/", request->path);
 	return (try_spots(image, request->wanted, search->mapped, path) &&
+	    debug_file_find_before_host(image, request, path) &&
 	    try_spots(image, request->wanted,
 		search_roots(search, request->catalog == NULL), path) &&
 	    try_jail_trees(image, request->wanted, path));
@@ -108,7 +109,10 @@ find_image(struct pmcimage *image, const struct image_request *request)
 		return (false);
 	return ((request->directory[0] == '\0' ||
 		    try_path(image, request, "/boot/modules")) &&
-	    image_try_cache(image) && debug_file_find_alone(image, request));
+	    image_try_cache(image) &&
+	    image_try_download(image, DOWNLOAD_EXECUTABLE) &&
+	    debug_file_find_alone(image, request) &&
+	    image_try_download(image, DOWNLOAD_DEBUG_FILE));
 }
 
 bool

@@ -195,6 +195,30 @@ image_try_cache(struct pmcimage *image)
 }
 
 bool
+image_download(struct pmcimage *image, enum download_kind kind,
+    const char *build_id, char **path)
+{
+	int error = download(&image->search->downloader, kind, build_id, path);
+
+	if (error == 0 || error == ENOENT || error == ENOMEM)
+		return (error != ENOMEM);
+	return (image_add_flaw(image, PMCIMAGE_FLAW_DOWNLOAD, image->info.path,
+	    error));
+}
+
+bool
+image_try_download(struct pmcimage *image, enum download_kind kind)
+{
+	char *path = NULL;
+	bool ok = image_is_found(image) ||
+	    (image_download(image, kind, image->wanted.build_id, &path) &&
+		(path == NULL || image_try(image, image->wanted, NULL, path)));
+
+	free(path);
+	return (ok);
+}
+
+bool
 image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
     const char *file, uint64_t value)
 {
@@ -253,6 +277,11 @@ image_release(struct pmcimage *image)
 	elf_layout_release(&image->layout);
 	blob_release(&image->blob);
 	blob_release(&image->debug);
+	for (size_t i = 0; i < image->linked_count; i++) {
+		free(image->linked[i].name);
+		blob_release(&image->linked[i].blob);
+	}
+	free(image->linked);
 	if (image->code != NULL)
 		image->free_code(image->code);
 	names_free(image->names);

@@ -32,6 +32,12 @@ _Static_assert(offsetof(struct image_constraints, padding) + 7 ==
 
 #define REFUSE_ALL UINT8_MAX
 
+/* A file that an image's DWARF refers to, such as a .dwo file. */
+struct linked_file {
+	char *name; /* in the reference */
+	struct blob blob;
+};
+
 struct pmcimage {
 	struct pmcimage_info info;
 	const struct search *search;
@@ -61,6 +67,9 @@ struct pmcimage {
 	void (*free_code)(struct machine_code *code);
 	pthread_mutex_t lock; /* for reading the names, and all below */
 	struct blob debug;
+	const struct root *debug_root;
+	struct linked_file *linked;
+	size_t linked_count;
 	bool is_refuted; /* by the log that began at this time: */
 	int64_t refuted_sec;
 	uint32_t refuted_nsec;
@@ -88,6 +97,16 @@ bool image_try(struct pmcimage *image, struct image_constraints wanted,
  */
 bool image_try_cache(struct pmcimage *image);
 
+/*
+ * Sets `*path`, to free, to a file that debuginfod has for `build_id`, or to
+ * NULL. A server's failure leaves a flaw, as image_add_flaw() does.
+ */
+bool image_download(struct pmcimage *image, enum download_kind kind,
+    const char *build_id, char **path);
+
+/* Tries the file that debuginfod has, if the log gives its build id. */
+bool image_try_download(struct pmcimage *image, enum download_kind kind);
+
 /* The steps of image_try(), for images that an archive describes. */
 bool image_add_tried(struct pmcimage *image, const char *root,
     const char *path);
@@ -103,5 +122,9 @@ bool image_add_flaw(struct pmcimage *image, enum pmcimage_flaw_kind kind,
 /* As image_add_flaw() for the image's own file, and takes the lock. */
 bool image_lock_and_add_flaw(struct pmcimage *image,
     enum pmcimage_flaw_kind kind, uint64_t value);
+
+/* As pmcimage_frames_at(), and knows which addresses are return addresses. */
+int image_frames_at_place(struct pmcimage_place place, unsigned flags,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);
 
 void image_release(struct pmcimage *image);

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Looks up a vaddr in the symbols, the DWARF and .eh_frame. */
+/* Looks up a vaddr in Go's table, the symbols, the DWARF and .eh_frame. */
 #include <errno.h>
 #include <string.h>
+
+#include "libimage/elf/elfsources.h"
+#include "libimage/symtab/demangle.h"
 
 #include "names.h"
 
@@ -72,19 +75,44 @@ pmcimage_symbol_at(struct pmcimage *image, uint64_t vaddr,
 	return (1);
 }
 
+/*
+ * A linker may fold functions with equal code into one. The inlined calls and
+ * lines are then those of the function that the DWARF describes.
+ */
+static struct symbol *
+described_alias(const struct symbols *symbols, struct symbol *symbol,
+    const char *described)
+{
+	size_t length = symbol_parts_of(described).mangled;
+
+	for (struct symbol *alias = symbol; alias != NULL;
+	     alias = symbols_next_alias(symbols, alias))
+		if (strncmp(alias->name, described, length) == 0 &&
+		    symbol_parts_of(alias->name).mangled == length)
+			return (alias->type == symbol->type &&
+				    !symbol_is_public_name_of(symbol, alias) ?
+				alias :
+				symbol);
+	return (symbol);
+}
+
 /* The symbol is what the linker kept, so it outranks the DWARF's name. */
 static bool
 take_symbol(struct pmcimage_frame *frame, struct symbol *symbol,
-    struct pool *strings)
+    struct symbols *symbols, bool is_jit)
 {
-	if (symbol->hot_part != NULL)
+	if (symbol->hot_part != NULL && !is_jit)
 		symbol = (struct symbol *)symbol->hot_part;
+	if (frame->symbol != NULL)
+		symbol = described_alias(symbols, symbol, frame->symbol);
 	if (symbol->demangled == NULL)
-		symbol->demangled = pool_keep(strings,
-		    pmcimage_demangle(symbol->name, false));
+		symbol->demangled = pool_keep(&symbols->strings,
+		    is_jit ? pmcimage_demangle(symbol->name, false) :
+			     function_name_of(symbol->name));
 	frame->name = symbol->demangled;
 	frame->symbol = symbol->name;
-	frame->start = symbol->start;
+	frame->start =
+	    (symbol->original != NULL ? symbol->original : symbol)->start;
 	return (frame->name != NULL);
 }
 
@@ -108,13 +136,17 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
 	const struct span *function;
 	int count = 0;
 
+	if (names->go != NULL &&
+	    (count = go_table_frames(names->go, vaddr, flags, frames)) > 0)
+		return (count);
 	if ((flags != 0 || symbol == NULL) &&
 	    (count = dwarf_frames(image, names, vaddr, flags, frames)) < 0)
 		return (-1);
 	if (count == 0)
 		frames[count++] = (struct pmcimage_frame){ 0 };
 	if (symbol != NULL)
-		return (take_symbol(frames, symbol, &names->symbols.strings) ?
+		return (take_symbol(frames, symbol, &names->symbols,
+			    image->info.kind == PMCIMAGE_JIT) ?
 			count :
 			-1);
 	if (frames[0].name != NULL)
@@ -124,12 +156,15 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
 		return (0);
 	frames[0].start = function == NULL ? PMCIMAGE_NO_START :
 					     function->start;
+	if (function != NULL && function->item == FUNCTION_IS_SIGNAL_FRAME)
+		frames[0].name = frames[0].symbol = "[sigtramp]";
 	return (count);
 }
 
-int
-pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
-    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+/* The byte before a trampoline is padding, unless a function has it. */
+static int
+frames_at(struct pmcimage *image, uint64_t vaddr, bool is_return,
+    unsigned flags, struct pmcimage_frame *frames)
 {
 	struct names *names;
 	int count;
@@ -138,12 +173,30 @@ pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
 		return (0);
 	if ((names = use(image)) == NULL)
 		return (-1);
+	if (image->info.kind == PMCIMAGE_USER &&
+	    (is_return || symbols_find(&names->symbols, vaddr) == NULL))
+		vaddr += names_has_trampoline_at(names, vaddr + 1);
 	pthread_mutex_lock(&image->lock);
 	count = find_frames(image, names, vaddr, flags, frames);
 	pthread_mutex_unlock(&image->lock);
 	if (count < 0)
 		errno = ENOMEM;
 	return (count);
+}
+
+int
+pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+{
+	return (frames_at(image, vaddr, false, flags, frames));
+}
+
+int
+image_frames_at_place(struct pmcimage_place place, unsigned flags,
+    struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX])
+{
+	return (frames_at(place.image, place.vaddr, place.is_return, flags,
+	    frames));
 }
 
 int

@@ -72,6 +72,7 @@ pmcimage_set_new(void)
 		free(set);
 		return (NULL);
 	}
+	downloader_init(&set->search.downloader);
 	if (add_markers(set) && search_add_cache(&set->search) == 0)
 		return (set);
 	pmcimage_set_free(set);
@@ -230,6 +231,17 @@ keep_archive(struct pmcimage_set *set, struct blob *blob,
 	return (false);
 }
 
+static bool
+keep_files(struct pmcimage_set *set, struct pmcimage *image,
+    const struct catalog *catalog)
+{
+	for (size_t i = 0; i < image->linked_count; i++)
+		if (!keep_archive(set, &image->linked[i].blob, catalog))
+			return (false);
+	return (keep_archive(set, &image->blob, catalog) &&
+	    keep_archive(set, &image->debug, catalog));
+}
+
 /* Takes the entry, whose key is set: it joins the table or is freed. */
 static struct entry *
 find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
@@ -244,8 +256,7 @@ find_or_add(struct pmcimage_set *set, struct entry *entry, size_t key_size,
 	    image_init(&entry->image, path, path + strlen(path) + 1,
 		request->wanted, &set->search) &&
 	    find_image(&entry->image, request) &&
-	    keep_archive(set, &entry->image.blob, request->catalog) &&
-	    keep_archive(set, &entry->image.debug, request->catalog)) {
+	    keep_files(set, &entry->image, request->catalog)) {
 		entry->image.is_logged_build |= request->wanted.build_id[0] !=
 			'\0' &&
 		    entry->image.build_id[0] != '\0';
@@ -331,6 +342,8 @@ set_visit_used_files(struct pmcimage_set *set, void (*visit)(const char *))
 		pthread_mutex_lock(&image->lock);
 		visit_blob(&image->blob, visit);
 		visit_blob(&image->debug, visit);
+		for (size_t i = 0; i < image->linked_count; i++)
+			visit_blob(&image->linked[i].blob, visit);
 		pthread_mutex_unlock(&image->lock);
 	}
 }

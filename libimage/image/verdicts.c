@@ -15,6 +15,7 @@ static const char *const flaw_words[PMCIMAGE_FLAW_KINDS] = {
 	[PMCIMAGE_FLAW_DEBUG_CRC] = "debug-crc",
 	[PMCIMAGE_FLAW_DEBUG_LAYOUT] = "debug-layout",
 	[PMCIMAGE_FLAW_DEBUG_DAMAGED] = "debug-damaged",
+	[PMCIMAGE_FLAW_LINKED_WRONG] = "linked-wrong",
 	[PMCIMAGE_FLAW_JIT_LINE] = "jit-line",
 	[PMCIMAGE_FLAW_JIT_RECORD] = "jit-record",
 	[PMCIMAGE_FLAW_JIT_REUSE] = "jit-reuse",

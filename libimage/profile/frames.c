@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "libimage/symtab/demangle.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
 
@@ -46,6 +47,20 @@ compare_positions(struct pmcimage_position a, struct pmcimage_position b)
 	return (order != 0 ? order : COMPARE(a.line, b.line));
 }
 
+/* The symbols of a function's copies differ only after a dot. */
+static int
+compare_symbols(const char *a, const char *b)
+{
+	size_t length;
+
+	if (a == NULL || b == NULL)
+		return (compare_texts(a, b));
+	length = symbol_parts_of(a).mangled;
+	if (length != symbol_parts_of(b).mangled)
+		return (COMPARE(length, symbol_parts_of(b).mangled));
+	return (memcmp(a, b, length));
+}
+
 /* Copies of one function of the source compare equal. */
 static int
 by_source(const struct frame *a, const struct frame *b)
@@ -60,7 +75,7 @@ by_source(const struct frame *a, const struct frame *b)
 		order = compare_positions(a->function.declaration,
 		    b->function.declaration);
 	if (order == 0 && a->function.declaration.file == NULL)
-		order = compare_texts(a->function.symbol, b->function.symbol);
+		order = compare_symbols(a->function.symbol, b->function.symbol);
 	return (order);
 }
 

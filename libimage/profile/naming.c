@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "libimage/image/image.h"
+
 #include "naming.h"
 
 static int
@@ -38,7 +40,7 @@ known_frames(const struct name_style *style, struct pmcimage_place place,
 		return (0);
 	if (style->by_symbol)
 		return (symbol_frame(place, frames));
-	return (pmcimage_frames_at(place.image, place.vaddr, flags, frames));
+	return (image_frames_at_place(place, flags, frames));
 }
 
 int

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sizes symbols, chooses among aliases, and links cold parts to functions. */
+/* Sizes symbols, chooses among aliases, and links copies to functions. */
 #include <string.h>
 
 #include "libpmclog/support/array.h"
 
+#include "demangle.h"
 #include "symbols.h"
 
 bool
@@ -16,7 +17,7 @@ symbols_add(struct symbols *symbols, struct symbol symbol)
 
 /* A C library's public name is often the weak alias of a global _name. */
 static int
-by_preference(const struct symbol *a, const struct symbol *b)
+by_rank(const struct symbol *a, const struct symbol *b)
 {
 	int order = COMPARE(a->type, b->type);
 
@@ -25,8 +26,14 @@ by_preference(const struct symbol *a, const struct symbol *b)
 		order = COMPARE(a->visibility, b->visibility);
 	if (order == 0)
 		order = COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
-	if (order == 0)
-		order = COMPARE(a->visibility, b->visibility);
+	return (order != 0 ? order : COMPARE(a->visibility, b->visibility));
+}
+
+static int
+by_preference(const struct symbol *a, const struct symbol *b)
+{
+	int order = by_rank(a, b);
+
 	if (order == 0)
 		order = COMPARE(strlen(a->name), strlen(b->name));
 	return (order != 0 ? order : strcmp(a->name, b->name));
@@ -114,30 +121,16 @@ give_sizes(struct symbols *symbols, const struct spans *functions)
 	return (any);
 }
 
-/* Compilers move the unlikely code of f elsewhere, as f.cold or f.cold.1. */
-#define COLD ".cold"
+/* How many symbols may lie between a copy and its exported original. */
+#define NEIGHBOURS_MAX 4096
 
 struct name_key {
 	const char *name;
 	size_t length;
 	uint32_t source;
+	bool is_copy;
 	const struct symbol *symbol;
 };
-
-/* The length of f in a name like f.cold, or 0 for any other name. */
-static size_t
-stem_length(const char *name)
-{
-	const char *dot = strchr(name, '.') == NULL ? NULL : strstr(name, COLD);
-	const char *rest;
-
-	if (dot == NULL)
-		return (0);
-	rest = dot + strlen(COLD);
-	if (rest[0] == '.' && rest[1] != '\0')
-		rest += 1 + strspn(rest + 1, "0123456789");
-	return (rest[0] == '\0' ? (size_t)(dot - name) : 0);
-}
 
 static int
 by_name_and_source(const void *left, const void *right)
@@ -156,6 +149,8 @@ in_order(const void *left, const void *right)
 	const struct name_key *a = left, *b = right;
 	int order = by_name_and_source(a, b);
 
+	if (order == 0)
+		order = COMPARE(a->is_copy, b->is_copy);
 	return (order != 0 ? order : COMPARE(a->symbol, b->symbol));
 }
 
@@ -168,6 +163,17 @@ lower_bound(const struct name_key *keys, size_t count, struct name_key key)
 	return (at);
 }
 
+/* The first key with the name and the source of `key`, or NULL. */
+static const struct name_key *
+find_key(const struct name_key *keys, size_t count, struct name_key key)
+{
+	size_t at = lower_bound(keys, count, key);
+
+	return (at < count && by_name_and_source(&keys[at], &key) == 0 ?
+		&keys[at] :
+		NULL);
+}
+
 /*
  * Prefers a static function of the same file, then the exported one (source 0),
  * then the only one of that name, since linkers make hidden functions local.
@@ -175,10 +181,11 @@ lower_bound(const struct name_key *keys, size_t count, struct name_key key)
 static const struct symbol *
 find_hot_part(const struct name_key *keys, size_t count, struct name_key part)
 {
-	size_t at = lower_bound(keys, count, part), end;
+	const struct name_key *own = find_key(keys, count, part);
+	size_t at, end;
 
-	if (at < count && by_name_and_source(&keys[at], &part) == 0)
-		return (keys[at].symbol);
+	if (own != NULL)
+		return (own->symbol);
 	part.source = UINT32_MAX;
 	end = lower_bound(keys, count, part);
 	part.source = 0;
@@ -190,17 +197,54 @@ find_hot_part(const struct name_key *keys, size_t count, struct name_key part)
 	return (NULL);
 }
 
+/* Whether no static function of another source file lies between the two. */
+static bool
+are_neighbours(const struct symbol *copy, const struct symbol *exported)
+{
+	const struct symbol *at = MIN(copy, exported);
+	const struct symbol *end = MAX(copy, exported);
+
+	if (end - at > NEIGHBOURS_MAX)
+		return (false);
+	while (at < end && (at->source == 0 || at->source == copy->source))
+		at++;
+	return (at == end);
+}
+
+/*
+ * A static function may exist only as copies, and an exported namesake is then
+ * another function.
+ */
+static const struct symbol *
+find_original(const struct name_key *keys, size_t count, struct name_key copy)
+{
+	const struct name_key *own = find_key(keys, count, copy), *exported;
+
+	copy.source = 0;
+	exported = find_key(keys, count, copy);
+	if (own != NULL && own->is_copy && exported != NULL &&
+	    are_neighbours(copy.symbol, exported->symbol))
+		return (exported->symbol);
+	return (own == NULL ? NULL : own->symbol);
+}
+
+/* With `by_original`, a copy has the key of the function that it copies. */
 static struct name_key *
-sorted_keys(const struct symbols *symbols)
+sorted_keys(const struct symbols *symbols, bool by_original)
 {
 	struct name_key *keys = array_new(symbols->count, sizeof(*keys));
 
 	for (size_t i = 0; keys != NULL && i < symbols->count; i++) {
 		const struct symbol *symbol = &symbols->all[i];
+		struct symbol_parts parts = symbol_parts_of(symbol->name);
+		bool is_copy = by_original && parts.original < parts.owner &&
+		    parts.owner == parts.whole;
 
 		keys[i] = (struct name_key){ .name = symbol->name,
-			.length = strlen(symbol->name),
+			.length = is_copy ? parts.original :
+					    strlen(symbol->name),
 			.source = symbol->source,
+			.is_copy = is_copy,
 			.symbol = symbol };
 	}
 	if (keys != NULL)
@@ -208,28 +252,41 @@ sorted_keys(const struct symbols *symbols)
 	return (keys);
 }
 
+/* Sets hot_part of each piece, and original of each copy. */
 static bool
-join_cold_parts(struct symbols *symbols)
+link_to_functions(struct symbols *symbols)
 {
-	struct name_key *keys = NULL;
+	struct name_key *keys[2] = { NULL, NULL }; /* for pieces, for copies */
+	bool ok = true;
 
-	for (size_t i = 0; i < symbols->count; i++) {
-		struct symbol *part = &symbols->all[i];
-		struct name_key key = { .name = part->name,
-			.length = stem_length(part->name),
-			.source = part->source };
+	for (size_t i = 0; ok && i < symbols->count; i++) {
+		struct symbol *symbol = &symbols->all[i];
+		struct symbol_parts parts = symbol_parts_of(symbol->name);
+		bool is_copy = parts.owner == parts.whole;
+		struct name_key key = { .name = symbol->name,
+			.length = is_copy ? parts.original : parts.owner,
+			.source = symbol->source,
+			.symbol = symbol };
 		const struct symbol *function;
 
-		if (key.length == 0)
+		if (key.length == parts.whole ||
+		    symbol->name[parts.whole] != '\0')
 			continue;
-		if (keys == NULL && (keys = sorted_keys(symbols)) == NULL)
-			return (false);
-		function = find_hot_part(keys, symbols->count, key);
+		if (keys[is_copy] == NULL)
+			keys[is_copy] = sorted_keys(symbols, is_copy);
+		if (!(ok = keys[is_copy] != NULL))
+			break;
+		function = (is_copy ?
+			find_original :
+			find_hot_part)(keys[is_copy], symbols->count, key);
 		if (function != NULL && function->size > 0)
-			part->hot_part = symbols_find(symbols, function->start);
+			*(is_copy ? &symbol->original :
+				    &symbol->hot_part) = symbols_find(symbols,
+			    function->start);
 	}
-	free(keys);
-	return (true);
+	free(keys[0]);
+	free(keys[1]);
+	return (ok);
 }
 
 bool
@@ -238,7 +295,25 @@ symbols_finish(struct symbols *symbols, const struct spans *functions)
 	if (!make_spans(symbols) ||
 	    (give_sizes(symbols, functions) && !make_spans(symbols)))
 		return (false);
-	return (join_cold_parts(symbols));
+	return (link_to_functions(symbols));
+}
+
+struct symbol *
+symbols_next_alias(const struct symbols *symbols, struct symbol *symbol)
+{
+	return (symbol + 1 < symbols->all + symbols->count &&
+		    by_extent(symbol, symbol + 1) == 0 ?
+		symbol + 1 :
+		NULL);
+}
+
+bool
+symbol_is_public_name_of(const struct symbol *symbol,
+    const struct symbol *alias)
+{
+	return (by_rank(symbol, alias) < 0 &&
+	    strstr(alias->name, symbol->name + strspn(symbol->name, "_")) !=
+		NULL);
 }
 
 struct symbol *

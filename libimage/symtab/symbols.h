@@ -25,7 +25,8 @@ enum visibility {
 enum symbol_type {
 	SYMBOL_FUNCTION,
 	SYMBOL_IFUNC, /* its address is its resolver's */
-	SYMBOL_LABEL
+	SYMBOL_LABEL,
+	SYMBOL_SECTION /* it names what no stub of a PLT covers */
 };
 
 /* A source must set name, start and size. Zero is a default for the rest. */
@@ -42,7 +43,9 @@ struct symbol {
 	uint64_t limit;	 /* the end of its section */
 
 	const struct symbol *hot_part; /* for f.cold, the symbol of f */
-	const char *demangled;	       /* cached on first use */
+	/* For f.isra.0, the symbol of f, or else of the first such copy. */
+	const struct symbol *original;
+	const char *demangled; /* cached on first use */
 };
 
 /* All zero is an empty table. */
@@ -62,6 +65,17 @@ bool symbols_add(struct symbols *symbols, struct symbol symbol);
  * only if out of memory.
  */
 bool symbols_finish(struct symbols *symbols, const struct spans *functions);
+
+/* The symbols with just the extent of `symbol` follow it. Returns the next. */
+struct symbol *symbols_next_alias(const struct symbols *symbols,
+    struct symbol *symbol);
+
+/*
+ * Whether `symbol` is an exported or plainer spelling of `alias`, as malloc is
+ * of __libc_malloc, and not another function with the same code.
+ */
+bool symbol_is_public_name_of(const struct symbol *symbol,
+    const struct symbol *alias);
 
 /* The innermost function that covers `vaddr`, or NULL. */
 struct symbol *symbols_find(const struct symbols *symbols, uint64_t vaddr);

@@ -28,3 +28,6 @@ void root_release(struct root *root);
 int root_find(const struct root *root, const char *path, struct blob *blob);
 
 int root_check_directory(const struct root *root, const char *path);
+
+/* Whether `root` has some debug files, and no program or library. */
+int root_has_only_debug_files(const struct root *root, bool *answer);

@@ -9,6 +9,8 @@
 #include "filecache.h"
 #include "search.h"
 
+static const struct root host = { .name = "" };
+
 static int
 add(struct search_dirs *dirs, const struct root *root, const char *directory)
 {
@@ -43,7 +45,7 @@ add_as_root(struct search *search, struct search_dirs *dirs, const char *path)
 	if (root == NULL)
 		return (ENOMEM);
 	error = root_open(root, path);
-	root->is_from_user = dirs == &search->roots;
+	root->is_from_user = dirs == &search->all_roots;
 	if (error == 0 && (error = add(&search->own, root, "")) == 0)
 		return (add(dirs, root, ""));
 	root_release(root);
@@ -68,16 +70,32 @@ search_add_cache(struct search *search)
 int
 search_add_root(struct search *search, const char *path)
 {
-	return (add_as_root(search, &search->roots, path));
+	struct search_dirs *all = &search->all_roots;
+	const struct root *root;
+	bool is_for_debugging;
+	int error;
+
+	if (all->count == 0 && (error = add(all, &host, "")) != 0)
+		return (error);
+	if ((error = add_as_root(search, all, path)) != 0)
+		return (error);
+	root = all->all[all->count - 1].root;
+	all->all[all->count - 2].root = root;
+	all->all[all->count - 1].root = &host;
+	if ((error = root_has_only_debug_files(root, &is_for_debugging)) != 0)
+		return (error);
+	return (add(is_for_debugging ? &search->debug_dirs : &search->roots,
+	    root, ""));
 }
 
 static const struct root *
 root_with(const struct search *search, const char *directory)
 {
-	for (size_t i = 0; i < search->roots.count && directory[0] == '/'; i++)
-		if (root_check_directory(search->roots.all[i].root,
-			directory) == 0)
-			return (search->roots.all[i].root);
+	struct search_dirs roots = search_given_roots(search);
+
+	for (size_t i = 0; i < roots.count && directory[0] == '/'; i++)
+		if (root_check_directory(roots.all[i].root, directory) == 0)
+			return (roots.all[i].root);
 	return (NULL);
 }
 
@@ -96,14 +114,15 @@ int
 search_map_path(struct search *search, const char *from, const char *to)
 {
 	struct search_dirs *mapped = &search->mapped;
+	struct search_dirs roots = search_given_roots(search);
 	char *prefix = path_without_slash(from);
 	size_t first = mapped->count;
 	int error = prefix == NULL ? ENOMEM : 0;
 
-	for (size_t i = 0; i < search->roots.count && error == 0; i++)
+	for (size_t i = 0; i < roots.count && error == 0; i++)
 		if (to[0] == '/' &&
-		    root_check_directory(search->roots.all[i].root, to) == 0)
-			error = add(mapped, search->roots.all[i].root, to);
+		    root_check_directory(roots.all[i].root, to) == 0)
+			error = add(mapped, roots.all[i].root, to);
 	if (error == 0 && mapped->count == first)
 		error = add_as_root(search, mapped, to);
 	for (size_t i = first; prefix != NULL && i < mapped->count; i++)
@@ -187,7 +206,6 @@ path_within_root(const struct root *root, const char *path)
 struct search_dirs
 search_roots(const struct search *search, bool host_may_serve)
 {
-	static const struct root host = { .name = "" };
 	static const struct search_dir spot = { .root = &host,
 		.directory = "" };
 
@@ -195,6 +213,17 @@ search_roots(const struct search *search, bool host_may_serve)
 		return (search->roots);
 	return ((struct search_dirs){ .all = (struct search_dir *)&spot,
 	    .count = 1 });
+}
+
+struct search_dirs
+search_debug_roots(const struct search *search, bool host_may_serve)
+{
+	struct search_dirs roots = search->all_roots;
+
+	if (roots.count == 0)
+		return (search_roots(search, host_may_serve));
+	roots.count -= search->roots.count > 0 || !host_may_serve;
+	return (roots);
 }
 
 static void
@@ -216,10 +245,12 @@ search_release(struct search *search)
 	}
 	release_spots(&search->own);
 	release_spots(&search->roots);
+	release_spots(&search->all_roots);
 	release_spots(&search->kernel_dirs);
 	release_spots(&search->mapped);
 	release_spots(&search->debug_dirs);
 	release_spots(&search->jit_dirs);
 	jail_roots_release(&search->jails);
+	downloader_release(&search->downloader);
 	free(search->cache);
 }

@@ -7,6 +7,7 @@
 
 #include "pmcimage.h"
 
+#include "debuginfod.h"
 #include "root.h"
 
 /* A directory under a root, or on this machine if `root` is NULL. */
@@ -36,9 +37,14 @@ int jail_roots_add(struct jail_roots *roots, int32_t pid, const char *path);
 const char *jail_roots_find(const struct jail_roots *roots, int32_t pid);
 void jail_roots_release(struct jail_roots *roots);
 
-/* All zero has no places. */
+/*
+ * All zero has no places. A root with only debug files is among debug_dirs, and
+ * not among roots, so this machine's files are still used beside it.
+ */
 struct search {
 	struct search_dirs roots, kernel_dirs, mapped, debug_dirs, jit_dirs;
+	struct search_dirs all_roots; /* both kinds, and then this machine */
+	struct downloader downloader;
 	struct search_dirs own; /* the roots that are to be freed */
 	struct jail_roots jails;
 	char *cache;	   /* the user's, or NULL */
@@ -68,5 +74,16 @@ int search_dirs_add(struct search_dirs *dirs, const char *directory);
 /* The roots; or if there are none and `host_may_serve`, this machine. */
 struct search_dirs search_roots(const struct search *search,
     bool host_may_serve);
+
+/* As search_roots(), with the roots that have only debug files too. */
+struct search_dirs search_debug_roots(const struct search *search,
+    bool host_may_serve);
+
+/* The roots that the user gave, of both kinds. */
+static inline struct search_dirs
+search_given_roots(const struct search *search)
+{
+	return (search_debug_roots(search, false));
+}
 
 void search_release(struct search *search);

@@ -270,3 +270,15 @@ tarball_has_directory(const struct tarball *tarball, const char *path)
 	}
 	return (false);
 }
+
+const char *
+tarball_next_elf(const struct tarball *tarball, const char *previous)
+{
+	const struct member *member = previous == NULL ?
+	    tarball->members :
+	    find(tarball, previous)->hh.next;
+
+	while (member != NULL && member->size == 0)
+		member = member->hh.next;
+	return (member == NULL ? NULL : member->path);
+}

@@ -25,3 +25,7 @@ ssize_t tarball_read_link(const struct tarball *tarball, const char *path,
     char *target, size_t size);
 
 bool tarball_has_directory(const struct tarball *tarball, const char *path);
+
+/* The path of the ELF file after `previous`, or the first for NULL; or NULL. */
+const char *tarball_next_elf(const struct tarball *tarball,
+    const char *previous);

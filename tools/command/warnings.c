@@ -11,6 +11,7 @@
 #include "warnings.h"
 
 #define LINES_SHOWN 12
+#define IMAGES_NAMED 3
 
 /* Joined logs may each have an image of one file, so lines can repeat. */
 struct lines {
@@ -90,8 +91,8 @@ cause_of(int errnum)
 }
 
 static void
-say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
-    struct pmcimage_flaw flaw)
+say_flaw(struct lines *lines, const struct pmcimage_info *image,
+    enum pmcimage_flaw_kind kind, struct pmcimage_flaw flaw)
 {
 	static const char *const words[PMCIMAGE_FLAW_KINDS] = {
 		[PMCIMAGE_FLAW_ELF] =
@@ -109,6 +110,12 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		[PMCIMAGE_FLAW_DWARF_VERSION] =
 		    ("has DWARF 5, so its inlined calls and lines are missing: install "
 		     "libdwarf 0.1 or later and build pmckit again, or compile with -gdwarf-4"),
+		[PMCIMAGE_FLAW_LINKED_WRONG] =
+		    ("is damaged or of another build than the DWARF that refers to "
+		     "it, so inlined calls are missing"),
+		[PMCIMAGE_FLAW_GO_TABLE] =
+		    ("is a Go program whose table of functions is damaged or older "
+		     "than Go 1.16, so names are missing"),
 		[PMCIMAGE_FLAW_JIT_RECORD] =
 		    "is not a jitdump file of the log's architecture",
 		[PMCIMAGE_FLAW_JIT_TOO_OLD] =
@@ -124,6 +131,19 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 	if (kind == PMCIMAGE_FLAW_UNREADABLE)
 		SAY(lines, true, "cannot read symbols from %s: %s", flaw.file,
 		    cause_of((int)flaw.value));
+	else if (kind == PMCIMAGE_FLAW_LINKED_ABSENT)
+		SAY(lines, true,
+		    "%s: its DWARF refers to %s, which was not found, so "
+		    "inlined calls are missing; give its directory with "
+		    "--debug-dir",
+		    image->path, flaw.file);
+	else if (kind == PMCIMAGE_FLAW_DOWNLOAD && flaw.value == ENOSYS)
+		SAY(lines, true,
+		    "DEBUGINFOD_URLS is set, but nothing is downloaded: "
+		    "libdebuginfod is not installed");
+	else if (kind == PMCIMAGE_FLAW_DOWNLOAD)
+		SAY(lines, true, "a download from DEBUGINFOD_URLS failed: %s",
+		    strerror((int)flaw.value));
 	else if (kind == PMCIMAGE_FLAW_JIT_LINE)
 		SAY(lines, true,
 		    "%s: lines that are not START SIZE NAME were "
@@ -152,6 +172,37 @@ say_flaw(struct lines *lines, enum pmcimage_flaw_kind kind,
 		SAY(lines, true, "%s %s", flaw.file, words[kind]);
 }
 
+/* Most systems lack most debug files, so one line names the first few. */
+static void
+say_of_absent_debug_files(struct lines *lines,
+    const struct sampled_images *sampled)
+{
+	struct outbuf out = { .fd = OUTBUF_IN_MEMORY };
+	struct pmcimage_flaw flaw;
+	size_t count = 0;
+
+	for (size_t i = 0; i < sampled->count; i++) {
+		struct pmcimage *image = sampled->all[i].image;
+
+		if (sampled_images_is_first_copy(sampled, i) &&
+		    pmcimage_flaw_of(image, PMCIMAGE_FLAW_DEBUG_ABSENT,
+			&flaw) &&
+		    count++ < IMAGES_NAMED)
+			outbuf_printf(&out, "%s%s",
+			    count == 1 ? "no inlined calls or lines for " :
+					 ", ",
+			    pmcimage_info_of(image)->name);
+	}
+	if (count == 0)
+		return;
+	if (count > IMAGES_NAMED)
+		outbuf_printf(&out, " and %zu more", count - IMAGES_NAMED);
+	outbuf_puts(&out,
+	    count == 1 ? ": the debug file that it refers to was not found" :
+			 ": the debug files that they refer to were not found");
+	say(lines, false, &out);
+}
+
 void
 warnings_print(const struct sampled_images *sampled, struct pmcimage_set *set,
     bool quiet)
@@ -164,8 +215,12 @@ warnings_print(const struct sampled_images *sampled, struct pmcimage_set *set,
 	for (struct pmcimage *image = NULL;
 	     (image = pmcimage_next(set, image)) != NULL;)
 		for (int kind = 0; kind < PMCIMAGE_FLAW_KINDS; kind++)
-			if (pmcimage_flaw_of(image, kind, &flaw))
-				say_flaw(&lines, kind, flaw);
+			if (kind != PMCIMAGE_FLAW_DEBUG_ABSENT &&
+			    pmcimage_flaw_of(image, kind, &flaw))
+				say_flaw(&lines, pmcimage_info_of(image), kind,
+				    flaw);
+	if (!quiet)
+		say_of_absent_debug_files(&lines, sampled);
 	if (lines.more > 0)
 		note("and %zu more such warnings", lines.more);
 	for (size_t i = 0; i < lines.count; i++)
