@@ -9,6 +9,9 @@
 #include "columns.h"
 #include "phrases.h"
 
+/* A name may take this many columns, however little room its row has. */
+#define NAME_COLUMNS_MIN 40
+
 #define SHARE_WIDTH 7
 #define GAP 2
 
@@ -115,4 +118,17 @@ rows_are(const struct report *report)
 	if (options->grain == GRAIN_LABELS)
 		return (label_words[options->labels[0]]);
 	return (options->grain == GRAIN_IMAGES ? "image" : "function");
+}
+
+void
+columns_put_name(const struct columns *columns, const struct frame *frame,
+    size_t used)
+{
+	const struct view *view = columns->view;
+
+	short_names_put(columns->out, DIALECT_TERMINAL, view->short_names,
+	    frame,
+	    (struct name_room){
+		.wanted = MAX(NAME_COLUMNS_MIN,
+		    view->columns - MIN(view->columns, used)) });
 }

@@ -44,5 +44,9 @@ void columns_put_heading(const struct columns *columns);
 void columns_put_score(const struct columns *columns, struct score score);
 void columns_put_sparse(const struct columns *columns, struct score score);
 
+/* Writes the name of `frame`, to fit a row that has `used` columns already. */
+void columns_put_name(const struct columns *columns, const struct frame *frame,
+    size_t used);
+
 /* The heading of a table's last column. */
 const char *rows_are(const struct report *report);

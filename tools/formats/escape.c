@@ -119,19 +119,24 @@ outbuf_quote(struct outbuf *out, const char *string)
 	OUTBUF_PUT(out, "\"");
 }
 
+static size_t
+width_of(struct character c)
+{
+	if (!is_printable(c.code))
+		return (c.size * strlen("\\x00"));
+	return (c.code >= 0x1100 ? 2 : 1);
+}
+
 /* The end of as much as fits in *columns, which loses what that takes. */
 static const char *
 fit(const char *at, size_t *columns)
 {
 	while (*at != '\0') {
 		struct character c = decode(at);
-		size_t width = c.code >= 0x1100 ? 2 : 1;
 
-		if (!is_printable(c.code))
-			width = c.size * strlen("\\x00");
-		if (width > *columns)
+		if (width_of(c) > *columns)
 			break;
-		*columns -= width;
+		*columns -= width_of(c);
 		at += c.size;
 	}
 	return (at);
@@ -162,8 +167,25 @@ outbuf_escape_start(struct outbuf *out, const char *string, size_t columns)
 size_t
 escaped_columns(const char *string)
 {
-	size_t left = SIZE_MAX;
+	return (escaped_columns_until(string, string + strlen(string)));
+}
 
-	fit(string, &left);
-	return (SIZE_MAX - left);
+size_t
+escaped_columns_until(const char *at, const char *end)
+{
+	size_t columns = 0;
+
+	while (at < end) {
+		struct character c = decode(at);
+
+		columns += width_of(c);
+		at += c.size;
+	}
+	return (columns);
+}
+
+size_t
+escaped_prefix(const char *string, size_t columns)
+{
+	return (fit(string, &columns) - string);
 }

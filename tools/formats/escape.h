@@ -33,3 +33,9 @@ size_t outbuf_escape_start(struct outbuf *out, const char *string,
 
 /* How wide a string shows. A character that may be wide counts twice. */
 size_t escaped_columns(const char *string);
+
+/* The same for the part from `at` until `end`. */
+size_t escaped_columns_until(const char *at, const char *end);
+
+/* The size in bytes of as much of `string` as fits in `columns`. */
+size_t escaped_prefix(const char *string, size_t columns);

@@ -4,16 +4,20 @@
 
 #include "formats.h"
 
-#define GRAPH_TRAITS (SHOWS_SPLIT | SHOWS_TITLE | SHOWS_NODES | SHOWS_THRESHOLD)
+#define NAME_TRAITS (SHORTENS | SHOWS_FULL_NAMES)
+#define GRAPH_TRAITS                                                 \
+	(SHOWS_SPLIT | SHOWS_TITLE | SHOWS_NODES | SHOWS_THRESHOLD | \
+	    NAME_TRAITS)
 
 const struct format formats[] = {
 	{ "flame", "svg", "a flame graph", flame_show,
 	    SHOWS_BASE | SHOWS_RATIO | SHOWS_SPLIT | SHOWS_REVERSE |
-		SHOWS_TITLE | SHOWS_BOXES },
+		SHOWS_TITLE | SHOWS_BOXES | SHORTENS },
 	{ "top", "txt", "the functions with the most samples", top_show,
-	    SHOWS_EVENTS | SHOWS_BASE | SHOWS_RATIO | SHOWS_GRAINS },
+	    SHOWS_EVENTS | SHOWS_BASE | SHOWS_RATIO | SHOWS_GRAINS |
+		NAME_TRAITS },
 	{ "tree", NULL, "the call tree, as text", tree_show,
-	    SHOWS_SPLIT | SHOWS_REVERSE | SHOWS_THRESHOLD },
+	    SHOWS_SPLIT | SHOWS_REVERSE | SHOWS_THRESHOLD | NAME_TRAITS },
 	{ "graph", NULL, "the call graph as SVG, through Graphviz", graph_show,
 	    GRAPH_TRAITS },
 	{ "dot", "dot", "the call graph as Graphviz source", dot_show,
@@ -28,7 +32,8 @@ const struct format formats[] = {
 	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_ADDRESSES },
 	{ .name = "callers",
 	    .show = callers_show,
-	    .traits = SHOWS_SPLIT | SHOWS_THRESHOLD | NEEDS_SUBJECT },
+	    .traits = SHOWS_SPLIT | SHOWS_THRESHOLD | NEEDS_SUBJECT |
+		NAME_TRAITS },
 	{ .name = "annotate",
 	    .show = annotate_show,
 	    .traits = SHOWS_SOURCE | NEEDS_ADDRESSES | NEEDS_SUBJECT },

@@ -24,7 +24,9 @@ enum trait {
 	NEEDS_LABELS = 1 << 12,
 	NEEDS_REPLAY = 1 << 13,
 	NEEDS_SUBJECT = 1 << 14, /* chosen by its option, not by -f */
-	NEEDS_GZIP = 1 << 15
+	NEEDS_GZIP = 1 << 15,
+	SHORTENS = 1 << 16,
+	SHOWS_FULL_NAMES = 1 << 17
 };
 
 struct format {

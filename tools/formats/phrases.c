@@ -188,14 +188,13 @@ are_namesakes(const struct frame *a, const struct frame *b)
 
 /* Namesakes are neighbours. */
 void
-describe_frame(struct outbuf *out, enum dialect dialect,
+describe_namesake(struct outbuf *out, enum dialect dialect,
     const struct frames *frames, const struct frame *frame)
 {
 	struct pmcimage_position declared = frame->function.declaration;
 	size_t index = frame - frames->all;
 	bool has_namesake = false, shares_source = false;
 
-	outbuf_escape(out, dialect, frame->name);
 	for (size_t i = index > 0 ? index - 1 : 0;
 	     i <= index + 1 && i < frames->count; i++) {
 		if (i == index || !are_namesakes(frame, &frames->all[i]))

@@ -49,8 +49,8 @@ void describe_drops(struct outbuf *out, const struct pmclog_file *log,
 /* As in "2.50 s". */
 void describe_extent(struct outbuf *out, const struct extent *extent);
 
-/* Its name, and what tells it from namesakes in its image, if there are any. */
-void describe_frame(struct outbuf *out, enum dialect dialect,
+/* As " (a.c:12)": what tells `frame` from any namesakes in its image. */
+void describe_namesake(struct outbuf *out, enum dialect dialect,
     const struct frames *frames, const struct frame *frame);
 
 /*

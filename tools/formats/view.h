@@ -4,7 +4,7 @@
 
 #include "tools/report/report.h"
 
-#include "outbuf.h"
+#include "shorten.h"
 
 /* A failure other than a write error. */
 struct format_failure {
@@ -32,7 +32,9 @@ struct view {
 	const char *title;
 	size_t rows; /* 0 for all */
 	bool in_colour;
-	double threshold; /* in percent */
+	size_t columns; /* that a row should fit in; SIZE_MAX for whole names */
+	const struct short_names *short_names; /* if the format has SHORTENS */
+	double threshold;		       /* in percent */
 	size_t nodes;
 
 	/* For a flame graph. */

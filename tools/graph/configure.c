@@ -122,6 +122,7 @@ choose_format(const struct graph_options *graph)
 		{ "--asm", SHOWS_SOURCE, graph->with_code },
 		{ "--split", SHOWS_SPLIT, graph->splits.count > 0 },
 		{ "--reverse", SHOWS_REVERSE, graph->reverse },
+		{ "--full-names", SHOWS_FULL_NAMES, graph->full_names },
 		{ "--title", SHOWS_TITLE, graph->title != NULL },
 		{ "--width", SHOWS_BOXES, graph->width != 0 },
 		{ "--min-width", SHOWS_BOXES, graph->min_width.is_given },
@@ -145,6 +146,7 @@ choose_format(const struct graph_options *graph)
 
 #define DEFAULT_THRESHOLD 0.5
 #define DEFAULT_NODES 40
+#define DEFAULT_COLUMNS 132
 
 static size_t
 count_standard_inputs(const struct words *logs)
@@ -358,6 +360,16 @@ selectors_in(const struct options *options)
 	    (options->to.text != NULL) << REASON_LATE);
 }
 
+static size_t
+row_columns(const struct graph_options *graph)
+{
+	if (graph->full_names)
+		return (SIZE_MAX);
+	if (is_standard_output(graph->options.output) && isatty(STDOUT_FILENO))
+		return (terminal_size(STDOUT_FILENO).ws_col);
+	return (DEFAULT_COLUMNS);
+}
+
 static struct view
 view_for(const struct pipeline *pipeline)
 {
@@ -369,6 +381,7 @@ view_for(const struct pipeline *pipeline)
 	    .rows = options->rows,
 	    .in_colour = is_standard_output(options->output) &&
 		terminal_is_smart(STDOUT_FILENO) && colour_is_wanted(),
+	    .columns = row_columns(graph),
 	    .threshold = graph->threshold.is_given ? graph->threshold.value :
 						     DEFAULT_THRESHOLD,
 	    .nodes = graph->nodes != 0 ? graph->nodes : DEFAULT_NODES,

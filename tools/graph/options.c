@@ -37,6 +37,8 @@ const struct option_row graph_option_rows[] = {
 	    VIEWS, INTO(words, splits) },
 	{ "reverse", 0, NULL, "start each stack at its leaf",
 	    VIEWS, INTO(flag, reverse) },
+	{ "full-names", 0, NULL, "do not shorten long names in tables and call graphs",
+	    VIEWS, INTO(flag, full_names) },
 	{ "title", 0, "TEXT", "use TEXT as the title instead of the log's name",
 	    VIEWS, INTO(text, title) },
 	{ "width", 0, "PIXELS", "the width of a flame graph",

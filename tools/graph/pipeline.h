@@ -15,7 +15,7 @@ struct graph_options {
 	struct options options;
 	const char *by, *callers, *annotate, *title;
 	struct words splits, labels, source_dirs;
-	bool reverse, with_code;
+	bool reverse, with_code, full_names;
 	unsigned width, nodes;
 	struct amount min_width, threshold;
 

@@ -109,6 +109,21 @@ restrict_output(struct output *output, const struct pipeline *pipeline)
 	output_restrict(output);
 }
 
+static void
+show(struct outbuf *out, const struct pipeline *pipeline, struct view view)
+{
+	const struct report *report = &pipeline->report;
+	struct short_names names = { 0 };
+
+	view.short_names = &names;
+	if ((pipeline->format->traits & SHORTENS) == 0 ||
+	    short_names_build(&names, &report->profile.frames, false))
+		pipeline->format->show(out, report, &view);
+	else
+		outbuf_fail(out, ENOMEM);
+	short_names_release(&names);
+}
+
 /* A view that can fail halfway is written to memory first. */
 int
 pipeline_write_report(struct pipeline *pipeline, struct output *output)
@@ -129,8 +144,7 @@ pipeline_write_report(struct pipeline *pipeline, struct output *output)
 	/* Output in a pipe may well end up on the same terminal. */
 	if (output->target != NULL)
 		meter_begin(progress_start(output->name), "writing", 0);
-	pipeline->format->show(view.with_code ? &draft : &output->out,
-	    &pipeline->report, &view);
+	show(view.with_code ? &draft : &output->out, pipeline, view);
 	progress_stop();
 	restrict_output(output, pipeline); /* a view may read more files */
 	if ((status = report_failure(&failure, pipeline)) == EX_OK)

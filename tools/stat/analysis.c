@@ -39,6 +39,7 @@ analysis_start(struct analysis *analysis, const struct stat_request *request)
 		    .outputs = outputs_of(request),
 		    .shows_zeros = request->verbosity > 1,
 		    .skips_links = request->tuning.skips_links,
+		    .full_names = request->full_names,
 		    .threshold = request->tuning.threshold } };
 	if (!request_analyzes(request))
 		return (images_open_roots(&analysis->images, options));

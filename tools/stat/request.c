@@ -216,6 +216,8 @@ const struct option_row request_rows[] = {
 	    INTO(verbosity, verbosity) },
 	{ "gmon-symbols", 0, NULL, "write IMAGE.gmon.sym too, for gprof -S",
 	    INTO(flag, gmon_symbols) },
+	{ "full-names", 0, NULL, "in -T, do not shorten long names",
+	    INTO(flag, full_names) },
 	RECORDS('C', NULL), RECORDS('E', NULL), RECORDS('L', NULL),
 	RECORDS('N', NULL), RECORDS('U', NULL), RECORDS('W', NULL),
 	RECORDS('Z', NULL), RECORDS('d', NULL), RECORDS('O', ""),

@@ -29,6 +29,7 @@ struct stat_request {
 	const char *log, *senders, *gmon_directory;
 	const char *paths[PRODUCT_COUNT];
 	bool gmon, gmon_symbols, wide, top, leaf_addresses, leaf_offsets;
+	bool full_names;
 	unsigned depth, verbosity;
 	double interval; /* in seconds */
 	struct tuning {

@@ -14,6 +14,7 @@
 #include "tools/report/callgraph.h"
 
 #define NAME_COLUMNS 48
+#define NAME_COLUMNS_MAX 80
 #define TITLE_COLUMNS 100
 #define WARNING_COLUMNS 105
 
@@ -25,6 +26,7 @@
 struct drawing {
 	struct outbuf *out;
 	const struct report *report;
+	const struct view *view;
 	const struct call_graph *graph;
 	uint64_t most_self;
 };
@@ -78,7 +80,13 @@ put_node(const struct drawing *drawing, size_t index)
 	struct outbuf *out = drawing->out;
 
 	outbuf_printf(out, "\tn%zu [label=\"", index);
-	outbuf_escape_within(out, DIALECT_DOT, frame->name, NAME_COLUMNS);
+	if (drawing->view->columns == SIZE_MAX)
+		outbuf_escape(out, DIALECT_DOT, frame->name);
+	else
+		short_names_put(out, DIALECT_DOT, drawing->view->short_names,
+		    frame,
+		    (struct name_room){ .wanted = NAME_COLUMNS,
+			.most = NAME_COLUMNS_MAX });
 	if (frame->image != NULL && frame->image->kind != PMCIMAGE_KERNEL &&
 	    frame->named) {
 		outbuf_puts(out, "\\n");
@@ -90,11 +98,12 @@ put_node(const struct drawing *drawing, size_t index)
 	if (node->score.self > 0)
 		outbuf_printf(out, "\\nself %.2f%%",
 		    percent(node->score.self, series->total));
+	outbuf_printf(out, "\\ntotal %.2f%%\" tooltip=\"",
+	    percent(node->score.total, series->total));
+	outbuf_escape(out, DIALECT_DOT, frame->name);
 	outbuf_printf(out,
-	    "\\ntotal %.2f%%\" tooltip=\"self %" PRIu64 ", total %" PRIu64
-	    "\" fontsize=%.0f",
-	    percent(node->score.total, series->total), node->score.self,
-	    node->score.total,
+	    "\\nself %" PRIu64 ", total %" PRIu64 "\" fontsize=%.0f",
+	    node->score.self, node->score.total,
 	    FONT_MIN +
 		(FONT_MAX - FONT_MIN) *
 		    sqrt((double)node->score.self /
@@ -159,6 +168,7 @@ dot_show(struct outbuf *out, const struct report *report,
 			100 }))
 		put_graph(&(struct drawing){ .out = out,
 			      .report = report,
+			      .view = view,
 			      .graph = &graph,
 			      .most_self = 1 },
 		    view->title);

@@ -50,6 +50,7 @@ struct flame {
 	const struct view *view;
 	struct panels panels;
 	int width, height;
+	bool *is_drawn; /* for each frame: whether it has had a box */
 	struct outbuf
 	    remarks; /* lines that follow the caption's, each ended by a NUL */
 	size_t remark_count;
@@ -183,6 +184,25 @@ put_header(const struct flame *flame)
 	outbuf_puts(out, "</g>\n");
 }
 
+/* The first box of a frame tells flame.js how to shorten its name. */
+static void
+put_parts(const struct flame *flame, const struct frame *frame)
+{
+	bool *is_drawn =
+	    &flame->is_drawn[frame - flame->report->profile.frames.all];
+	struct outbuf parts = { .fd = OUTBUF_IN_MEMORY };
+
+	if (*is_drawn)
+		return;
+	*is_drawn = true;
+	short_names_put_parts(&parts, flame->view->short_names, frame);
+	if (parts.size > 0)
+		outbuf_printf(flame->out, " data-parts=\"%s\"",
+		    outbuf_string(&parts));
+	outbuf_fail(flame->out, parts.error);
+	free(parts.bytes);
+}
+
 static void
 put_box(const struct flame *flame, const struct panel *panel,
     const struct box *box)
@@ -197,11 +217,14 @@ put_box(const struct flame *flame, const struct panel *panel,
 	struct outbuf *out = flame->out;
 
 	outbuf_printf(out,
-	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s><title>",
-	    box->level, panel->start + box->start, box->count,
+	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s", box->level,
+	    panel->start + box->start, box->count,
 	    box->frame != NULL && inference_of(box->frame) != NULL ?
 		" font-style=\"italic\"" :
 		"");
+	if (box->frame != NULL)
+		put_parts(flame, box->frame);
+	outbuf_puts(out, "><title>");
 	outbuf_escape(out, DIALECT_XML, name);
 	box_style_put_figures(out, &panel->style, box);
 	box_style_put_places(out, &panel->style, box);
@@ -213,7 +236,14 @@ put_box(const struct flame *flame, const struct panel *panel,
 	if (columns >= LABEL_COLUMNS_MIN) {
 		outbuf_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);
-		outbuf_escape_within(out, DIALECT_XML, name, (size_t)columns);
+		if (box->frame == NULL)
+			outbuf_escape_within(out, DIALECT_XML, name,
+			    (size_t)columns);
+		else
+			short_names_put(out, DIALECT_XML,
+			    flame->view->short_names, box->frame,
+			    (struct name_room){ .wanted = (size_t)columns,
+				.most = (size_t)columns });
 		outbuf_puts(out, "</text>");
 	}
 	outbuf_puts(out, "</g>\n");
@@ -276,6 +306,8 @@ flame_show(struct outbuf *out, const struct report *report,
 		.report = report,
 		.view = view,
 		.width = view->width == 0 ? WIDTH : (int)view->width,
+		.is_drawn = array_new(report->profile.frames.count,
+		    sizeof(bool)),
 		.remarks = { .fd = OUTBUF_IN_MEMORY } };
 	bool ok = panels_build(&flame.panels, report, view,
 	    flame.width - 2 * MARGIN);
@@ -284,10 +316,11 @@ flame_show(struct outbuf *out, const struct report *report,
 		make_remarks(&flame);
 		add_warnings(&flame);
 	}
-	if (ok && flame.remarks.error == 0)
+	if (ok && flame.is_drawn != NULL && flame.remarks.error == 0)
 		put_graph(&flame);
 	else
 		outbuf_fail(out, ENOMEM);
 	panels_release(&flame.panels);
+	free(flame.is_drawn);
 	free(flame.remarks.bytes);
 }

@@ -36,6 +36,8 @@ const unit = holder.getAttribute("data-unit");
 const [barX, barY] = numbers(header, "data-controls");
 const boxes = Array.from(holder.children, readBox);
 const boxOfGroup = new Map(boxes.map((box) => [box.group, box]));
+const partsOf = new Map(boxes.filter((box) => box.group.hasAttribute("data-parts"))
+	.map((box) => [box.name, numbers(box.group, "data-parts")]));
 const root = boxes[0];
 // In a comparison, the stacks that have vanished follow under a root of their own.
 const vanished = boxes.find((box) => box.level === 0 && box !== root);
@@ -103,22 +105,79 @@ function readBox(group) {
 
 /**
  * A character that may be wide takes two columns.
+ * @param {string} text
+ * @returns {number}
+ */
+function columnsOf(text) {
+	let columns = 0;
+
+	for (const character of text)
+		columns += character >= "\u1100" ? 2 : 1;
+	return columns;
+}
+
+/**
+ * @param {Iterable<string>} characters
+ * @param {number} columns
+ * @returns {string[]} the first that fit
+ */
+function fitting(characters, columns) {
+	const kept = [];
+
+	for (const character of characters) {
+		columns -= columnsOf(character);
+		if (columns < 0)
+			break;
+		kept.push(character);
+	}
+	return kept;
+}
+
+/**
  * @param {string} name
+ * @param {number[]} parts the columns and the rank of each
+ * @param {number} least
+ * @returns {string} the name with ".." for its parts of a lower rank
+ */
+function keepParts(name, parts, least) {
+	let kept = "";
+	let gap = "";
+
+	for (let i = 0, at = 0; i < parts.length; i += 2) {
+		const part = fitting(name.slice(at), parts[i]).join("");
+
+		at += part.length;
+		if (parts[i + 1] < least) {
+			gap += part;
+		} else {
+			kept += (gap.length > 2 ? ".." : gap) + part;
+			gap = "";
+		}
+	}
+	return kept + (gap.length > 2 ? ".." : gap);
+}
+
+/**
+ * As shorten.c does.
+ * @param {string} name
+ * @param {number[]} parts
  * @param {number} columns
  * @returns {string}
  */
-function shorten(name, columns) {
-	let used = 0;
-	let kept = "";
+function shorten(name, parts, columns) {
+	const highest = Math.max(0, ...parts.filter((_, i) => i % 2 === 1));
+	let text = name;
 
-	for (const character of name) {
-		used += character >= "\u1100" ? 2 : 1;
-		if (used > columns)
-			return `${kept}..`;
-		if (used <= columns - 2)
-			kept += character;
-	}
-	return name;
+	for (let least = 1; least <= highest && columnsOf(text) > columns; least++)
+		text = keepParts(name, parts, least);
+	if (columnsOf(text) > columns)
+		text = text.replace(/^\.\./, "");
+	if (columnsOf(text) <= columns)
+		return text;
+	const tail = columns < 10 ? 0 : Math.floor((columns - 2) / 2);
+
+	return `${fitting(text, columns - 2 - tail).join("")}..${
+		fitting([...text].reverse(), tail).reverse().join("")}`;
 }
 
 /**
@@ -137,7 +196,7 @@ function place(box, x, width) {
 		return;
 	}
 	box.label ??= add(box.group, SVG, "text", { y: numbers(box.rect, "y")[0] + 12 });
-	set(box.label, { x: x + padding }).textContent = shorten(box.name, columns);
+	set(box.label, { x: x + padding }).textContent = shorten(box.name, partsOf.get(box.name) ?? [], columns);
 }
 
 /**

@@ -128,7 +128,9 @@ put_row(const struct table_style *style, const struct changed_frame *row)
 	put_percent(style, 1, row->scores[1].total);
 	put_percent(style, 0, row->scores[0].total);
 	put_change(style, row->total);
-	outbuf_escape(out, DIALECT_TERMINAL, row->frame->name);
+	columns_put_name(style->columns, row->frame,
+	    6 * (size_t)(style->percent_width + 3) + style->columns[0].digits +
+		style->columns[1].digits);
 	if (row->is_unmatched)
 		outbuf_puts(out, " [functions not compared]");
 	else if (has_base_only(row))

@@ -20,10 +20,10 @@ put_subject(const struct columns *columns, const struct frames *frames,
 
 	columns_put_score(columns, subject->score);
 	columns_paint(columns, PAINT_BOLD);
-	if (frame->level > 0)
-		outbuf_escape(columns->out, DIALECT_TERMINAL, frame->name);
-	else
-		describe_frame(columns->out, DIALECT_TERMINAL, frames, frame);
+	outbuf_escape(columns->out, DIALECT_TERMINAL, frame->name);
+	if (frame->level == 0)
+		describe_namesake(columns->out, DIALECT_TERMINAL, frames,
+		    frame);
 	columns_paint(columns, PAINT_OFF);
 	if (frame->image != NULL) {
 		outbuf_puts(columns->out, " in ");

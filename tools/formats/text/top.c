@@ -170,6 +170,17 @@ put_ratio(const struct top *top, int width, uint64_t first, uint64_t second)
 		    change_of(top->report, first, second).is_noise ? '~' : ' ');
 }
 
+/* Of all that a row has before its name. */
+static size_t
+figures_width(const struct top *top)
+{
+	size_t width = top->image_columns == 0 ? 0 : top->image_columns + 2;
+
+	for (size_t i = 0; i < top->report->series_count; i++)
+		width += 2 * (size_t)cell_width(&top->columns[i]);
+	return (width + (has_ratios(top) ? 2 * RATIO_COLUMNS + 3 : 0));
+}
+
 static void
 put_entry(const struct top *top, uint32_t number)
 {
@@ -185,7 +196,9 @@ put_entry(const struct top *top, uint32_t number)
 		put_ratio(top, RATIO_COLUMNS, first.total, second.total);
 	}
 	put_image(top, image_name(&frames->all[number]));
-	describe_frame(top->out, DIALECT_TERMINAL, frames,
+	columns_put_name(top->columns, &frames->all[number],
+	    figures_width(top));
+	describe_namesake(top->out, DIALECT_TERMINAL, frames,
 	    &frames->all[number]);
 	outbuf_puts(top->out, "\n");
 }

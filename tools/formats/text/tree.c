@@ -142,7 +142,10 @@ put_row(struct walk *walk, const struct branch *branch)
 		memset(walk->guides + size, ' ', STEP);
 		walk->guides[size] = branch->is_last ? ' ' : '|';
 	}
-	describe_frame(out, DIALECT_TERMINAL, branches->frames, frame);
+	columns_put_name(branches->columns, frame,
+	    2 * (size_t)cell_width(branches->columns) +
+		strlen(branches->indent) + STEP * (size_t)branch->forks);
+	describe_namesake(out, DIALECT_TERMINAL, branches->frames, frame);
 	if (inference_of(frame) != NULL)
 		outbuf_printf(out, " (%s)", inference_of(frame));
 	outbuf_puts(out, "\n");

@@ -41,6 +41,7 @@ struct stat_style {
 	uint32_t counter; /* a group */
 	bool splits_events;
 	bool skips_links;
+	bool full_names;
 	double threshold;      /* in percent */
 	size_t columns, lines; /* of a terminal, or 0 */
 	enum emphasis emphasis;

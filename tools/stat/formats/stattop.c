@@ -29,22 +29,20 @@ static void
 put_function(const struct top_view *view, const struct frame *frame)
 {
 	const struct stat_style *stat = view->stat;
-	const char *name = frame->name;
 	char suffix[DIGITS_MAX] = "";
-	size_t left;
+	size_t used = 0;
 
-	if (stat->leaf_addresses) {
-		name = "";
+	if (stat->leaf_addresses)
 		snprintf(suffix, sizeof(suffix), "0x%" PRIx64,
 		    frame->place.vaddr);
-	} else if (stat->leaf_offsets && frame->named) {
+	else if (stat->leaf_offsets && frame->named)
 		snprintf(suffix, sizeof(suffix), "+%#" PRIx64,
 		    frame->place.vaddr - frame->function.start);
-	}
-	left = outbuf_escape_start(view->out, name,
-	    TOP_NAME_MAX - strlen(suffix));
-	outbuf_printf(view->out, "%s%*s", suffix,
-	    (int)left + FUNCTION_COLUMNS - TOP_NAME_MAX, "");
+	if (!stat->leaf_addresses)
+		used = top_view_put_name(view->out, view, frame,
+		    TOP_NAME_MAX - strlen(suffix));
+	outbuf_printf(view->out, "%-*s",
+	    (int)(FUNCTION_COLUMNS - MIN(used, FUNCTION_COLUMNS)), suffix);
 }
 
 static void
@@ -60,7 +58,7 @@ put_callers(const struct top_view *view, const struct node *leaf)
 	     i < leaf->child_count && is_shown(view, &leaf->children[i]); i++) {
 		const struct node *caller = &leaf->children[i];
 		double share = top_view_share(view, caller->count);
-		size_t columns = top_columns(caller->frame->name, TOP_NAME_MAX);
+		size_t columns = top_view_name_columns(view, caller->frame);
 		char figure[DIGITS_MAX] = "";
 
 		if (has_several)
@@ -71,8 +69,7 @@ put_callers(const struct top_view *view, const struct node *leaf)
 		}
 		left -= columns;
 		outbuf_puts(view->out, " ");
-		outbuf_escape_start(view->out, caller->frame->name,
-		    TOP_NAME_MAX);
+		top_view_put_name(view->out, view, caller->frame, TOP_NAME_MAX);
 		top_view_put(view, figure, share);
 	}
 }
@@ -116,7 +113,7 @@ stat_top_write(struct outbuf *out, const struct profile *profile,
 		    .leaf_addresses = stat->leaf_addresses ||
 			stat->leaf_offsets }))
 		put_table(&view);
-	free(view.root);
+	top_view_release(&view);
 }
 
 /* The other view of pmcstat -T: paths from the outermost functions. */
@@ -185,18 +182,20 @@ put_frame(struct top_view *view, const struct node *node, size_t *column)
 	const struct frame *frame = node->frame, *caller = node->parent->frame;
 	double share = top_view_share(view, self_of(node));
 	bool is_cheap = !counts(view, self_of(node));
-	const char *name = frame->name, *image = frame->image->name;
+	bool is_dot = is_cheap && view->stat->skips_links;
+	const char *image = frame->image->name;
 	char figure[DIGITS_MAX] = "";
 	size_t columns;
 
-	if (is_cheap && view->stat->skips_links)
-		name = ".", image = "";
-	if (caller != NULL && compare_images(caller->image, frame->image) == 0)
+	if (is_dot ||
+	    (caller != NULL &&
+		compare_images(caller->image, frame->image) == 0))
 		image = "";
 	if (!is_cheap)
 		snprintf(figure, sizeof(figure), "(%.1f%%)", share);
-	columns = top_columns(name, TOP_NAME_MAX) + (image[0] != '\0') +
-	    top_columns(image, IMAGE_MAX) + strlen(figure) + 1;
+	columns = (is_dot ? 1 : top_view_name_columns(view, frame)) +
+	    (image[0] != '\0') + top_columns(image, IMAGE_MAX) +
+	    strlen(figure) + 1;
 	if (*column > INDENT && *column + columns > view->columns) {
 		if (--view->rows == 0)
 			return;
@@ -204,7 +203,10 @@ put_frame(struct top_view *view, const struct node *node, size_t *column)
 		*column = INDENT;
 	}
 	*column += columns;
-	outbuf_escape_start(view->out, name, TOP_NAME_MAX);
+	if (is_dot)
+		outbuf_puts(view->out, ".");
+	else
+		top_view_put_name(view->out, view, frame, TOP_NAME_MAX);
 	outbuf_puts(view->out, image[0] != '\0' ? "@" : "");
 	outbuf_escape_start(view->out, image, IMAGE_MAX);
 	top_view_put(view, figure, share);
@@ -251,5 +253,5 @@ stat_top_tree_write(struct outbuf *out, const struct profile *profile,
 	if (top_view_start(&view, out, profile, stat,
 		(struct tree_options){ .to_callees = true }))
 		put_tree_table(&view);
-	free(view.root);
+	top_view_release(&view);
 }

@@ -167,10 +167,39 @@ top_view_start(struct top_view *view, struct outbuf *out,
 	}
 	free(shown);
 	free(weights);
-	if (view->root == NULL) {
+	if (view->root == NULL ||
+	    !short_names_build(&view->names, &profile->frames, true)) {
 		outbuf_fail(out, ENOMEM);
 		return (false);
 	}
 	put_header(view, profile, samples, unresolved);
 	return (view->root->count > 0);
+}
+
+void
+top_view_release(struct top_view *view)
+{
+	free(view->root);
+	short_names_release(&view->names);
+}
+
+size_t
+top_view_put_name(struct outbuf *out, const struct top_view *view,
+    const struct frame *frame, size_t columns)
+{
+	if (view->stat->full_names)
+		columns = SIZE_MAX;
+	return (short_names_put(out, DIALECT_TERMINAL, &view->names, frame,
+	    (struct name_room){ .wanted = columns, .most = columns }));
+}
+
+size_t
+top_view_name_columns(const struct top_view *view, const struct frame *frame)
+{
+	struct outbuf scratch = { .fd = OUTBUF_IN_MEMORY };
+	size_t columns = top_view_put_name(&scratch, view, frame, TOP_NAME_MAX);
+
+	outbuf_fail(view->out, scratch.error);
+	free(scratch.bytes);
+	return (columns);
 }
