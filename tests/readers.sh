@@ -42,7 +42,7 @@ scores_of_sections() {
 }
 
 scores_of_dot() {
-	sed -n 's/.*n[0-9]* \[label="\([^\\]*\)\\n.*tooltip="self \([0-9]*\), total \([0-9]*\)".*/\1 \2 \3/p' |
+	sed -n 's/.*n[0-9]* \[label="\([^\\]*\)\\n.*tooltip="[^\\]*\\nself \([0-9]*\), total \([0-9]*\)".*/\1 \2 \3/p' |
 		sort
 }
 

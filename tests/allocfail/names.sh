@@ -37,3 +37,19 @@ test_an_archive_with_a_jail() {
 	survives_each_failure pmcgraph "$TOP/testdata/archives/version-1-jail.tar.gz" --jobs 1 \
 		--no-inlines --by jail
 }
+
+# toolchain_fails_cleanly CASE
+toolchain_fails_cleanly() {
+	folder=$TOP/testdata/toolchains/$1
+	survives_each_failure pmcgraph "$folder/$1.pmclog" -r "$folder/root" --jobs 1
+}
+
+for case in dwz-shared minidebuginfo split-dwarf unit-without-range; do
+	report "$case" toolchain_fails_cleanly $case
+done
+
+test_a_go_table() {
+	printf '%s\n' "$(opening)" 'procexec pid=1 text=/bin/app' \
+		'callchain flags=1 pid=1 pcs=0x10008' | mklog >log
+	survives_each_failure pmcgraph log -r "$TOP/testdata/toolchains/go-table/root" --jobs 1
+}

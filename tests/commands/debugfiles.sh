@@ -128,3 +128,26 @@ test_a_kernel_directory_has_its_debug_files_beside_it() {
 	put "$FORMS/debug/parts.ko.debug" obj/parts.ko.debug
 	echo 'from_header (parts.h:4) 1' | stacks_are -k obj --lines
 }
+
+# The program is this machine's, and is not in the root.
+test_a_root_of_debug_files_costs_no_names() {
+	mkdir debug
+	cp "$FORMS/bin/no-dwarf" app
+	cp "$FORMS/bin/gcc4" other
+	mklog >log <<-END
+		$(opening)
+		$(form app gcc5 | sed "s|text=/bin|text=$PWD|")
+		callchain flags=1 pid=1 pcs=work.1-1
+		$(form other gcc4 | sed "s|text=/bin|text=$PWD|")
+		callchain flags=1 pid=1 pcs=work
+	END
+	run 0 pmcgraph log -f folded --trust-files --no-inlines
+	echo 'work 2' | is out
+	put "$RIGHT" "debug/usr/lib/debug$PWD/app.debug"
+	tar -cf debug.tar -C debug .
+	for root in debug debug.tar; do
+		run 0 pmcgraph log -f folded --trust-files -r $root
+		has err 'all 2 samples have a named function'
+		! reads_dwarf_5 || has out 'work;shared 1'
+	done
+}

@@ -119,7 +119,7 @@ test_a_function_with_no_linkage_name_gets_its_scopes() {
 	needs_dwarf_5
 	printf '%s\n' "$(opening)" "$(form scopes)" \
 		'callchain flags=1 pid=1 pcs=leaf,_ZN3net5drainEi.1' | mklog >log
-	echo 'net::drain;net::drain::{lambda}::operator();net::(anonymous namespace)::Queue::pop;leaf 1' |
+	echo 'net::drain;net::drain::{lambda#1}::operator();net::(anonymous namespace)::Queue::pop;leaf 1' |
 		stacks_are
 	echo '_ZN3net5drainEi;operator();pop;leaf 1' | stacks_are --no-demangle
 }

@@ -53,10 +53,10 @@ stubs() {
 		"$TOP/testdata/roots/calls.txt" >targets
 	expect "$(wc -l <targets)" -eq 4
 	while read -r name vaddr; do
-		# With no addend, the slot of a local ifunc does not say which it is.
-		case $1.$name in *i386*.chosen | *armv7*.chosen) continue ;; esac
 		in_library "$1" "$vaddr" "$vaddr+$2-1"
-		echo "$name@plt 2" | stacks_are
+		# For i386, lld moves the symbol of a local ifunc to its stub.
+		case $1.$name in *i386*.chosen) ;; *) name=$name@plt ;; esac
+		echo "$name 2" | stacks_are
 	done <targets
 }
 
@@ -71,7 +71,7 @@ report "stubs of armv7" stubs plt-armv7.so 16 "cputype=0x500 word_size=4"
 
 test_the_head_of_a_plt_is_no_stub() {
 	in_library plt-lld.so 0x147f
-	echo 'plt-lld.so+0x147f 1' | stacks_are
+	echo '.plt 1' | stacks_are
 }
 
 grouped() {
@@ -129,7 +129,7 @@ test_odd_and_long_names_break_no_format() {
 			print "callchain flags=1 pid=1 pcs=0x5000000+0x" $1 ",_start.1" }'
 	} | mklog >log
 	printf '_start;%s 1\n' 'two words: and 7' "$long" | stacks_are
-	run 0 pmcgraph log -r "$ROOT"
+	run 0 pmcgraph log -r "$ROOT" --full-names
 	has out '  two words; and 7'
 	has out "  $long"
 	run 0 pmcgraph log -r "$ROOT" -o graph.svg

@@ -54,14 +54,14 @@ test_flags_choose_the_rows() {
 	printf '%s\n' '# ' 'PMC: [cycles] Samples: 0 (0.0%) , 0 unresolved' '' --- | is out
 }
 
-test_a_long_name_is_cut_and_keeps_its_offset() {
+test_a_name_is_demangled_and_keeps_its_offset() {
 	mklog >log <<-END
 		$(opening)
 		$(pie 1 /bin/names 0x5000000)
 		callchain flags=1 pid=1 pcs=0x5001480,0x5001484
 	END
-	echo '100.0 names _ZN4demo6parser4next17h012345 _ZN4demo6parser4next17h012345' | top_is
-	echo '100.0 names _ZN4demo6parser4next17h0123+0' | top_is -I -z 1
+	echo '100.0 names demo::parser::next demo::parser::next' | top_is
+	echo '100.0 names demo::parser::next+0' | top_is -I -z 1
 }
 
 # piped NAME ROOT STATUS

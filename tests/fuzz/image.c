@@ -1,7 +1,7 @@
 /*
- * Any bytes as an ELF file, as a debug file, as libpmc, as a JIT compiler's
- * files and as a tarball. Every address in reach is asked for its frames. The
- * files are made in $FUZZ_DIRECTORY.
+ * Any bytes as an ELF file, as a debug file, as a .dwo, .dwp or dwz file, as
+ * libpmc, as a JIT compiler's files and as a tarball. Every address in reach is
+ * asked for its frames. The files are made in $FUZZ_DIRECTORY.
  */
 #include <string.h>
 
@@ -117,7 +117,8 @@ static void
 lay_out(const char *directory, const char *file)
 {
 	static const char *const names[] = { "stripped.debug", "split.ko.debug",
-		"jit-700.dump", "perf-700.map", "usr/lib/libpmc.so.5", NULL };
+		"jit-700.dump", "perf-700.map", "usr/lib/libpmc.so.5",
+		"work.dwo", "work.dwp", "common", NULL };
 	char path[256];
 
 	for (size_t i = 0; names[i] != NULL; i++) {
@@ -148,6 +149,8 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		check_image(set, "/input");
 		check_image(set, "/bin/stripped");
 		check_image(set, "/boot/kernel/split.ko");
+		check_image(set, "/split/work");
+		check_image(set, "/dwz/work");
 		check_event_names(set);
 	} else if (pmcimage_set_add_root(set, file) == 0) {
 		check_image(set, "/lib/x.so");
