@@ -102,6 +102,7 @@ test_a_file_with_no_section_headers_has_its_dynamic_symbols() {
 # go_program: see go-table/table.s.
 go_program() {
 	cp -R "$KINDS/go-table/root" root
+	# shellcheck disable=SC2034 # stacks_are reads it
 	ROOT=root
 	mklog >log <<-END
 		$(opening)

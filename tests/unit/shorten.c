@@ -64,6 +64,8 @@ TEST(a_word_loses_its_middle)
 
 TEST(operators_lambdas_and_other_languages_keep_their_own_names)
 {
+	assert_short("store::emplace_unique<int>(long) const", 14,
+	    "emplace_unique");
 	assert_short("geometry::Point::operator<<", 14, "..operator<<");
 	assert_short("network::drain::'lambda'(Packet&)::operator()", 34,
 	    "..drain::'lambda'(..)::operator()");

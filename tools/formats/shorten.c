@@ -10,8 +10,7 @@
 #define GAP ".."
 #define GAP_COLUMNS (sizeof(GAP) - 1)
 
-/* With fewer columns than this, the start of a word tells more than its ends.
- */
+/* With fewer columns, the start of a word tells more than its two ends. */
 #define MIDDLE_CUT_MIN 10
 
 #define ARGUMENT_LEVELS 4
@@ -21,9 +20,10 @@
 enum rank {
 	RANK_ARGUMENTS, /* the deepest; each level above has the next rank */
 	RANK_QUALIFIERS = RANK_ARGUMENTS + ARGUMENT_LEVELS, /* the outermost */
-	RANK_PREFIX = RANK_QUALIFIERS + QUALIFIER_LEVELS, /* as in <A as B>:: */
-	RANK_POSITION,	 /* a file and a line, after the name */
-	RANK_DIFFERENCE, /* from another name with the same last part */
+	RANK_PREFIX = RANK_QUALIFIERS +
+	    QUALIFIER_LEVELS, /* and empty brackets */
+	RANK_POSITION,	      /* a file and a line, after the name */
+	RANK_DIFFERENCE,      /* from another name with the same last part */
 	RANK_OWN
 };
 
@@ -283,6 +283,16 @@ count_qualifiers(const struct sorted_name *name)
 	return (count);
 }
 
+/* Whether the token is a bracket of arguments, or a const after them. */
+static bool
+is_ornament(const struct scanner *scanner)
+{
+	const char *token = scanner->text + scanner->at;
+
+	return (strchr("<([>)]", *token) != NULL ||
+	    strcmp(token, " const") == 0 || strcmp(token, "const") == 0);
+}
+
 /* The last qualifiers, which are nearest to the function, rank highest. */
 static void
 rank_parts(struct ranked *ranked, const struct sorted_name *name)
@@ -295,6 +305,8 @@ rank_parts(struct ranked *ranked, const struct sorted_name *name)
 		size_t end = scanner.at + scanner.size;
 		uint8_t rank = scanner.at < name->own ? RANK_PREFIX : RANK_OWN;
 
+		if (scanner.at >= name->own_end && is_ornament(&scanner))
+			rank = RANK_PREFIX;
 		if (level > 0)
 			rank = RANK_QUALIFIERS - MIN(level, ARGUMENT_LEVELS);
 		memset(ranked->ranks + scanner.at, rank, scanner.size);
@@ -379,16 +391,20 @@ keep_parts(char *to, const struct ranked *ranked, unsigned least)
 	*to = '\0';
 }
 
-/* Cuts the middle out of `text`, or the end if there is little room. */
+/* Drops the outer gaps of `text`, then its middle, or its end if room is short.
+ */
 static void
 cut(char *text, size_t columns)
 {
 	const char *start = text + (starts_with(text, GAP) ? GAP_COLUMNS : 0);
 	size_t left = columns - MIN(columns, GAP_COLUMNS);
 	size_t tail_columns = columns < MIDDLE_CUT_MIN ? 0 : left / 2;
-	size_t all = escaped_columns(start), head, tail;
+	size_t size = strlen(text), all, head, tail;
 
-	if (all <= columns) {
+	if (strlen(start) > GAP_COLUMNS &&
+	    strcmp(text + size - GAP_COLUMNS, GAP) == 0)
+		text[size - GAP_COLUMNS] = '\0';
+	if ((all = escaped_columns(start)) <= columns) {
 		memmove(text, start, strlen(start) + 1);
 		return;
 	}

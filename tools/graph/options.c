@@ -37,7 +37,7 @@ const struct option_row graph_option_rows[] = {
 	    VIEWS, INTO(words, splits) },
 	{ "reverse", 0, NULL, "start each stack at its leaf",
 	    VIEWS, INTO(flag, reverse) },
-	{ "full-names", 0, NULL, "do not shorten long names in tables and call graphs",
+	{ "full-names", 0, NULL, "do not shorten names in tables and call graphs",
 	    VIEWS, INTO(flag, full_names) },
 	{ "title", 0, "TEXT", "use TEXT as the title instead of the log's name",
 	    VIEWS, INTO(text, title) },

@@ -171,7 +171,7 @@ function shorten(name, parts, columns) {
 	for (let least = 1; least <= highest && columnsOf(text) > columns; least++)
 		text = keepParts(name, parts, least);
 	if (columnsOf(text) > columns)
-		text = text.replace(/^\.\./, "");
+		text = text.replace(/^\.\.|\.\.$/g, "");
 	if (columnsOf(text) <= columns)
 		return text;
 	const tail = columns < 10 ? 0 : Math.floor((columns - 2) / 2);
