@@ -202,13 +202,15 @@ entry_address(struct dwarf_entry entry, unsigned name, uint64_t *address)
 static struct dwarf_file *
 file_of(struct attribute attribute)
 {
+	struct dwarf_file *shared = attribute.file->info->shared;
+
 	switch (attribute.form) {
 	case DW_FORM_GNU_ref_alt:
 	case DW_FORM_GNU_strp_alt:
 	case DW_FORM_ref_sup4:
 	case DW_FORM_ref_sup8:
 	case DW_FORM_strp_sup:
-		return (attribute.file->info->shared);
+		return (shared);
 	default:
 		return (attribute.file);
 	}

@@ -17,11 +17,11 @@ struct frame {
 	char *name; /* as shown, with any line; may hold any bytes */
 	const struct pmcimage_info *image; /* NULL for [unknown] */
 	struct pmcimage_frame function;
+	/* Only by address or by symbol. By symbol, a caller's is its start. */
+	struct pmcimage_place place;
 	bool named;
 	/* Only by address: 1 for a function, and 1 more for each inlining. */
 	uint8_t level;
-	/* Only by address or by symbol. By symbol, a caller's is its start. */
-	struct pmcimage_place place;
 	uint8_t sources;
 };
 
