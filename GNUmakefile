@@ -56,7 +56,8 @@ PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 ALLOCFAIL_PROGRAMS := $(patsubst tools/%.c,$(BUILD)/tests/allocfail/%,$(filter-out %-record.c,$(MAINS)))
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
-	$(call files_in,tools/formats,*.js) $(call files_in,tools/formats,*.css))
+	$(call files_in,tools/formats,*.html) $(call files_in,tools/formats,*.css)) \
+	$(BUILD)/embed/flame/script.inc $(BUILD)/embed/explorer/script.inc
 # The commands and the tests use names that the installed libraries hide.
 ARCHIVES := $(addprefix $(BUILD)/obj/,tools.a libimage.a libpmclog.a)
 LIBRARIES := $(foreach name,pmclog pmcimage,\
@@ -71,11 +72,13 @@ IMAGE_OBJECTS := $(call objects,$(filter libimage/%,$(SOURCES)) $(CXX_SOURCES))
 
 all: $(COMMANDS) $(LIBRARIES) $(PROBE) ## build the commands and the libraries; installs no packages
 
-demo: ## install missing packages, build, and draw a bundled log
+demo: ## install missing packages, build, and draw bundled logs
 	$(Q)compat/packages install build
 	$(Q)$(MAKE) all
 	$(BUILD)/bin/pmcgraph testdata/demo.pmclog -r testdata/roots/amd64 -o $(BUILD)/demo.svg
-	@echo "Open $(abspath $(BUILD))/demo.svg in a browser."
+	$(BUILD)/bin/pmcgraph testdata/stall.pmclog.xz -r testdata/roots/amd64 -o $(BUILD)/demo.html \
+	    --with-source --source-dir testdata/roots/source
+	@echo "Open $(abspath $(BUILD))/demo.html or demo.svg in a browser."
 
 check: deps ## install missing packages, build, and run the tests
 	$(Q)$(MAKE) test
@@ -129,8 +132,8 @@ compare: ## install missing packages, and compare names and lines with other too
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/toolchains 20000
 
 bench: ## install missing packages, and time the commands on large logs
-	$(Q)compat/packages install build test compare bench perf peers
-	$(Q)$(MAKE) all $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
+	$(Q)compat/packages install build test compare bench perf peers browser
+	$(Q)$(MAKE) all tests/browser/node_modules $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
 	$(Q)BUILD=$(BUILD) FILES="$(FILES)" tests/bench/run $(PARTS)
 
 deps: ## install the packages that the build and the tests need
@@ -204,10 +207,20 @@ $(BUILD)/obj/%.o: %.cc GNUmakefile | has-build
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) -MMD -MP -c $< -o $@
 
-# A file's bytes, as the inside of an array's initializer.
+# Bytes, as the inside of an array's initializer.
+AS_INITIALIZER := od -A n -v -t u1 | sed 's/[0-9][0-9]*/&,/g'
 $(BUILD)/embed/%.inc: tools/formats/%
 	$(Q)mkdir -p $(@D)
-	$(Q)od -A n -v -t u1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(Q)<$< $(AS_INITIALIZER) >$@
+
+# A page's modules become one script, with its main.js last. So their names must all differ,
+# and only main.js may use another module while it loads.
+$(BUILD)/embed/%/script.inc: $(sort $(call files_in,tools/formats,*.js))
+	$(Q)mkdir -p $(@D)
+	$(Q){ echo '"use strict"; {'; \
+	    sed '/^import .*;$$/d; /^import /,/;$$/d; /^[	 ]*\/\*\*.*\*\/$$/d; /^[	 ]*\/\*\*$$/,/\*\/$$/d; s/^export //' \
+	    $(filter-out %/main.js,$(filter tools/formats/web/% tools/formats/$*/%,$^)) \
+	    tools/formats/$*/main.js; echo '}'; } | $(AS_INITIALIZER) >$@
 
 $(BUILD)/obj/libpmclog.a: $(LOG_OBJECTS)
 $(BUILD)/obj/libimage.a: $(IMAGE_OBJECTS)

@@ -173,6 +173,23 @@ frames_join(struct frames *frames, uint32_t **numbers, const struct frames *a,
 	return (ok);
 }
 
+bool
+frames_without_lines(struct frames *copy, const struct frames *frames)
+{
+	*copy = (struct frames){ .all = array_new(frames->count,
+				     sizeof(*copy->all)) };
+	while (copy->all != NULL && copy->count < frames->count) {
+		struct frame frame = frames->all[copy->count];
+
+		frame.function.position = (struct pmcimage_position){ 0 };
+		if ((frame.name = frame_label(frame.image, &frame.function)) ==
+		    NULL)
+			return (false);
+		copy->all[copy->count++] = frame;
+	}
+	return (copy->all != NULL);
+}
+
 static uint32_t *
 first_of_each(const struct frames *frames,
     int (*compare)(const struct frame *, const struct frame *))

@@ -69,6 +69,12 @@ void place_frames_release(struct place_frames *named);
 bool frames_join(struct frames *frames, uint32_t **numbers,
     const struct frames *a, const struct frames *b);
 
+/*
+ * Copies `frames` into `copy` without their lines, so that frames_join() makes
+ * them functions. Returns false if out of memory. Release `copy` either way.
+ */
+bool frames_without_lines(struct frames *copy, const struct frames *frames);
+
 /* Frame -> the first that differs from it only in place. To free, or NULL. */
 uint32_t *frames_functions(const struct frames *frames);
 

@@ -18,7 +18,8 @@ enum label_bit {
 	BY_CPU = 16,
 	BY_IDLE = 32,
 	BY_BATCH = 64,
-	BY_JAIL = 128
+	BY_JAIL = 128,
+	BY_SLICE = 256 /* of time */
 };
 
 #define BY_ANY_NAME (BY_PROCESS | BY_THREAD | BY_IDLE | BY_JAIL)
@@ -30,7 +31,10 @@ enum label_bit {
 struct labels {
 	uint64_t rate;
 	uint32_t series;
-	uint32_t pmcid; /* only in a profile by counter */
+	union {
+		uint32_t pmcid; /* in a profile by counter */
+		uint32_t slice; /* in any other */
+	};
 	int32_t pid, tid;
 	uint32_t cpu;
 	uint16_t batch;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "libimage/code/links.h"
+#include "libimage/select/extent.h"
 #include "libimage/select/idle.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
@@ -94,6 +95,10 @@ labels_of(const struct resolver *resolver, const struct pmclog_record *sample)
 		memcpy(labels.jail,
 		    jail_text(names, jail_of_process(names, sample)),
 		    sizeof(labels.jail));
+	if (mask & BY_SLICE)
+		labels.slice = slice_of(pmclog_file_part(resolver->options.log,
+					    sample->part),
+		    resolver->options.step, sample->time);
 	if (mask & BY_BATCH)
 		labels.batch = batch_of(resolver->options.batches, sample);
 	return (labels);

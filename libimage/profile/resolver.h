@@ -19,6 +19,7 @@ struct profile_options {
 	const uint32_t *series;
 	unsigned label_mask;		   /* of enum label_bit; needs series */
 	const struct batch_rules *batches; /* for BY_BATCH */
+	uint64_t step;			   /* for BY_SLICE, in nanoseconds */
 	struct name_style names;
 	uint32_t depth;	  /* addresses to keep, from the leaf on; 0 for all */
 	bool images_only; /* keep no labels, frames or stacks */

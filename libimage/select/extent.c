@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Adds up what the workers saw of time and of CPUs. */
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "extent.h"
 #include "selection.h"
@@ -156,6 +158,45 @@ coverage_selected(const struct coverage *coverage,
 			has_windows ? selection->windows[i] :
 				      (struct window){ .to = UINT64_MAX }));
 	return (extent);
+}
+
+static bool
+cover_blocks(struct worker *worker, void *context)
+{
+	struct coverage *coverage = (struct coverage *)context +
+	    worker_index(worker);
+	const struct pmclog_record *record;
+	struct pmclog_reader *reader;
+
+	while ((reader = worker_next_block(worker)) != NULL)
+		while ((record = pmclog_reader_next(reader)) != NULL)
+			coverage_add_record(coverage, record);
+	return (true);
+}
+
+struct pmclog_error
+extent_find(struct extent *extent, const struct pmclog_file *log,
+    const struct selection *selection, unsigned jobs)
+{
+	size_t count = workers_count(log, jobs);
+	struct coverage *all = array_new(count, sizeof(*all));
+	struct pmclog_error error;
+	bool ok = true;
+
+	if (all == NULL)
+		return (memory_error());
+	for (size_t i = 0; i < count; i++)
+		ok &= coverage_init(&all[i], log);
+	error = ok ? workers_run(log, count, cover_blocks, all) :
+		     memory_error();
+	for (size_t i = 1; !is_error(error) && i < count; i++)
+		coverage_merge(all, &all[i]);
+	if (!is_error(error))
+		*extent = coverage_selected(all, log, selection);
+	for (size_t i = 0; i < count; i++)
+		coverage_release(&all[i]);
+	free(all);
+	return (error);
 }
 
 void

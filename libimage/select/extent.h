@@ -55,11 +55,33 @@ struct part_end coverage_end(const struct coverage *coverage,
 struct extent coverage_selected(const struct coverage *coverage,
     const struct pmclog_file *log, const struct selection *selection);
 
+/* Reads `log` to find that time, without its CPUs. */
+struct pmclog_error extent_find(struct extent *extent,
+    const struct pmclog_file *log, const struct selection *selection,
+    unsigned jobs);
+
 /* Adds a log of another time or machine. The larger number of CPUs is kept. */
 void extent_add(struct extent *sum, struct extent more);
 
 /* From the start of a part. Where that has no clock rate, a tick is 1 ns. */
 double seconds_into(const struct pmclog_part *part, uint64_t time);
+
+/*
+ * The slice that `time` is in, of those of `step` nanoseconds from the start of
+ * the part. Their bounds are just those that --from and --to would have.
+ */
+static inline uint32_t
+slice_of(const struct pmclog_part *part, uint64_t step, uint64_t time)
+{
+	double ticks = (double)step *
+	    (part->tsc_freq == 0 ? 1 : (double)part->tsc_freq / 1e9);
+	double slices = time < part->start_time ?
+	    0 :
+	    ((double)(time - part->start_time) + 0.5) / ticks;
+	uint32_t slice = slices < UINT32_MAX ? (uint32_t)slices : UINT32_MAX;
+
+	return (slice - (slice > 0 && slice == slices));
+}
 
 /* Keeps time if it is among the latest. */
 static inline void

@@ -123,6 +123,9 @@ option_spelling(const struct option_row *row)
 void
 options_release(struct options *options)
 {
+	for (size_t i = 0; i < options->given_count; i++)
+		free(options->given[i].text);
+	free(options->given);
 	free(options->operands.all);
 	free(options->roots.all);
 	free(options->kernel_dirs.all);

@@ -91,6 +91,11 @@ struct event_names {
 
 /* What a command line said. Strings are argv's, and NULL if not given. */
 struct options {
+	struct given_option {
+		const struct option_row *row;
+		char *text; /* a copy, as it was typed; or NULL */
+	} * given;
+	size_t given_count;
 	struct words operands;
 	const char *output, *format;
 	const char *input_name; /* for standard input, if it has a better one */

@@ -3,6 +3,8 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "libpmclog/support/array.h"
+
 #include "message.h"
 #include "values.h"
 
@@ -70,6 +72,14 @@ row_of(const struct grammar *grammar, int code)
 static int
 apply(struct options *options, const struct option_row *row, char *text)
 {
+	struct given_option given = { .row = row,
+		.text = row->argument == NULL ? NULL : strdup(text) };
+
+	if ((row->argument != NULL && given.text == NULL) ||
+	    !ARRAY_ADD(options->given, options->given_count, &given)) {
+		free(given.text);
+		return (fail_memory());
+	}
 	if (row->argument != NULL && text[0] == '\0' &&
 	    row->parse != parse_place)
 		return (fail_usage("%s needs a value that is not empty",

@@ -72,32 +72,11 @@ static const struct {
 };
 
 static void
-put_cause(struct outbuf *out, const struct pmcimage_info *image)
-{
-	if (image == NULL) {
-		outbuf_puts(out, "outside every mapped file");
-		return;
-	}
-	outbuf_puts(out, "in ");
-	if (image->status != PMCIMAGE_NO_PATH)
-		outbuf_printf(out, "%s: ", image->path);
-	describe_absence(out, DIALECT_RAW, image);
-}
-
-static void
 print_loss(const struct unresolved_image *loss)
 {
 	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
 
-	if (loss->leaves > 0)
-		outbuf_printf(&line, "%" PRIu64 " sample%s%s", loss->leaves,
-		    plural(loss->leaves), loss->callers > 0 ? ", and " : " ");
-	if (loss->callers > 0)
-		outbuf_printf(&line, "callers of %" PRIu64 "%s ", loss->callers,
-		    loss->leaves > 0	   ? " more," :
-			loss->callers == 1 ? " sample" :
-					     " samples");
-	put_cause(&line, loss->image);
+	describe_loss(&line, DIALECT_RAW, loss);
 	note_detail("%s", message_text(&line));
 	free(line.bytes);
 }
@@ -179,47 +158,20 @@ summary_print_problems(const struct problems *problems, const char *prefix,
 	free(words.bytes);
 }
 
-static void
-print_totals(const struct unresolved *unresolved, const char *prefix)
-{
-	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
-
-	if (unresolved->named < unresolved->samples)
-		outbuf_printf(&line,
-		    "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%) %s a named "
-		    "function; names are missing for:",
-		    unresolved->named, unresolved->samples,
-		    plural(unresolved->samples),
-		    percent(unresolved->named, unresolved->samples),
-		    unresolved->named == 1 ? "has" : "have");
-	else if (unresolved->samples == 1)
-		outbuf_puts(&line, "the 1 sample has a named function");
-	else
-		outbuf_printf(&line,
-		    "all %" PRIu64 " samples have a named function",
-		    unresolved->samples);
-	if (unresolved->named == unresolved->samples &&
-	    unresolved->unnamed_callers > 0)
-		outbuf_printf(&line, "; %" PRIu64 " %s a caller with no name:",
-		    unresolved->unnamed_callers,
-		    unresolved->unnamed_callers == 1 ? "has" : "have");
-	note("%s%s", prefix, message_text(&line));
-	free(line.bytes);
-}
-
 void
 summary_print_counts(const struct unresolved *unresolved, const char *prefix)
 {
-	if (unresolved->samples == 0) {
-		note("%s0 samples", prefix);
-		return;
-	}
-	print_totals(unresolved, prefix);
+	struct outbuf line = { .fd = OUTBUF_IN_MEMORY };
+
+	describe_naming(&line, unresolved);
+	note("%s%s", prefix, message_text(&line));
 	print_losses(unresolved);
-	if (unresolved->empty_chains > 0)
-		note_detail("%" PRIu64
-			    " sample%s that the kernel logged with no address",
-		    unresolved->empty_chains, plural(unresolved->empty_chains));
+	if (unresolved->empty_chains > 0) {
+		line.size = 0;
+		describe_empty_chains(&line, unresolved);
+		note_detail("%s", message_text(&line));
+	}
+	free(line.bytes);
 }
 
 void

@@ -277,3 +277,61 @@ format_start(char date[DATE_SIZE], const struct pmclog_part *part)
 	    seconds == part->sec && gmtime_r(&seconds, &fields) != NULL &&
 	    strftime(date, DATE_SIZE, "%Y-%m-%dT%H:%M:%SZ", &fields) > 0);
 }
+
+void
+describe_naming(struct outbuf *out, const struct unresolved *unresolved)
+{
+	if (unresolved->samples == 0)
+		outbuf_puts(out, "0 samples");
+	else if (unresolved->named < unresolved->samples)
+		outbuf_printf(out,
+		    "%" PRIu64 " of %" PRIu64 " sample%s (%.2f%%) %s a named "
+		    "function; names are missing for:",
+		    unresolved->named, unresolved->samples,
+		    plural(unresolved->samples),
+		    percent(unresolved->named, unresolved->samples),
+		    unresolved->named == 1 ? "has" : "have");
+	else if (unresolved->samples == 1)
+		outbuf_puts(out, "the 1 sample has a named function");
+	else
+		outbuf_printf(out,
+		    "all %" PRIu64 " samples have a named function",
+		    unresolved->samples);
+	if (unresolved->named == unresolved->samples &&
+	    unresolved->unnamed_callers > 0)
+		outbuf_printf(out, "; %" PRIu64 " %s a caller with no name:",
+		    unresolved->unnamed_callers,
+		    unresolved->unnamed_callers == 1 ? "has" : "have");
+}
+
+void
+describe_loss(struct outbuf *out, enum dialect dialect,
+    const struct unresolved_image *loss)
+{
+	if (loss->leaves > 0)
+		outbuf_printf(out, "%" PRIu64 " sample%s%s", loss->leaves,
+		    plural(loss->leaves), loss->callers > 0 ? ", and " : " ");
+	if (loss->callers > 0)
+		outbuf_printf(out, "callers of %" PRIu64 "%s ", loss->callers,
+		    loss->leaves > 0	   ? " more," :
+			loss->callers == 1 ? " sample" :
+					     " samples");
+	if (loss->image == NULL) {
+		outbuf_puts(out, "outside every mapped file");
+		return;
+	}
+	outbuf_puts(out, "in ");
+	if (loss->image->status != PMCIMAGE_NO_PATH) {
+		outbuf_escape(out, dialect, loss->image->path);
+		outbuf_puts(out, ": ");
+	}
+	describe_absence(out, dialect, loss->image);
+}
+
+void
+describe_empty_chains(struct outbuf *out, const struct unresolved *unresolved)
+{
+	outbuf_printf(out,
+	    "%" PRIu64 " sample%s that the kernel logged with no address",
+	    unresolved->empty_chains, plural(unresolved->empty_chains));
+}

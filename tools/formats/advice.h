@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/report/problems.h"
+#include "tools/report/unresolved.h"
 
 #include "escape.h"
 
@@ -21,6 +22,15 @@ void describe_remedy(struct outbuf *out, const struct pmclog_file *log,
 /* Problem number index of those of several logs, with how many have it. */
 void describe_problem_of_logs(struct outbuf *out, enum dialect dialect,
     const struct problems *problems, size_t index);
+
+/* As in "all 1493 samples have a named function". It leads to the losses. */
+void describe_naming(struct outbuf *out, const struct unresolved *unresolved);
+
+/* As in "12 samples in /bin/sh: not found at /bin/sh". */
+void describe_loss(struct outbuf *out, enum dialect dialect,
+    const struct unresolved_image *loss);
+void describe_empty_chains(struct outbuf *out,
+    const struct unresolved *unresolved);
 
 /*
  * The length of the first line when `words` is wrapped to `room` bytes. A

@@ -29,6 +29,8 @@ option_for(enum reason reason)
 		[REASON_FOCUS] = "--focus",
 		[REASON_IGNORE] = "--ignore",
 		[REASON_HIDE] = "--hide",
+		[REASON_HIDE_KERNEL] = "--hide-kernel",
+		[REASON_HIDE_USER] = "--hide-user",
 	};
 
 	return (options[reason]);
@@ -54,6 +56,8 @@ is_listed(const struct report *report, enum reason reason)
 			return (true);
 	return ((report->options->selectors & 1 << reason) != 0 ||
 	    pattern_for(filter, reason) != NULL ||
+	    (reason == REASON_HIDE_KERNEL && filter->hides_kernel) ||
+	    (reason == REASON_HIDE_USER && filter->hides_user) ||
 	    (reason == REASON_IDLE && filter->drops_idle));
 }
 

@@ -51,7 +51,7 @@ unit_of(const struct series *series)
 /* What a ratio of two series is of, in the plural. */
 const char *ratio_unit_of(const struct report *report);
 
-/* As in "950 samples, 23.75%". flame.js needs it to have no parenthesis. */
+/* As in "950 samples, 23.75%". graph.js finds the end of a name by it. */
 void describe_count(struct outbuf *out, const struct series *series,
     uint64_t count);
 

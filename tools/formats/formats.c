@@ -13,11 +13,15 @@ const struct format formats[] = {
 	{ "flame", "svg", "a flame graph", flame_show,
 	    SHOWS_BASE | SHOWS_RATIO | SHOWS_SPLIT | SHOWS_REVERSE |
 		SHOWS_TITLE | SHOWS_BOXES | SHORTENS },
+	{ "html", "html", "a page to explore, with a timeline", html_show,
+	    SHOWS_PAGE | SHOWS_EVENTS | SHOWS_BASE | SHOWS_TITLE |
+		SHOWS_SOURCE | NEEDS_REPLAY },
 	{ "top", "txt", "the functions with the most samples", top_show,
 	    SHOWS_EVENTS | SHOWS_BASE | SHOWS_RATIO | SHOWS_GRAINS |
 		NAME_TRAITS },
 	{ "tree", NULL, "the call tree, as text", tree_show,
-	    SHOWS_SPLIT | SHOWS_REVERSE | SHOWS_THRESHOLD | NAME_TRAITS },
+	    SHOWS_BASE | SHOWS_SPLIT | SHOWS_REVERSE | SHOWS_THRESHOLD |
+		NAME_TRAITS },
 	{ "graph", NULL, "the call graph as SVG, through Graphviz", graph_show,
 	    GRAPH_TRAITS },
 	{ "dot", "dot", "the call graph as Graphviz source", dot_show,
@@ -32,11 +36,12 @@ const struct format formats[] = {
 	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_ADDRESSES },
 	{ .name = "callers",
 	    .show = callers_show,
-	    .traits = SHOWS_SPLIT | SHOWS_THRESHOLD | NEEDS_SUBJECT |
-		NAME_TRAITS },
+	    .traits = SHOWS_BASE | SHOWS_SPLIT | SHOWS_THRESHOLD |
+		NEEDS_SUBJECT | NAME_TRAITS },
 	{ .name = "annotate",
 	    .show = annotate_show,
-	    .traits = SHOWS_SOURCE | NEEDS_ADDRESSES | NEEDS_SUBJECT },
+	    .traits = SHOWS_BASE | SHOWS_SOURCE | SHOWS_CODE | NEEDS_ADDRESSES |
+		NEEDS_SUBJECT },
 	{ NULL },
 };
 

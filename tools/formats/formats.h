@@ -26,7 +26,9 @@ enum trait {
 	NEEDS_SUBJECT = 1 << 14, /* chosen by its option, not by -f */
 	NEEDS_GZIP = 1 << 15,
 	SHORTENS = 1 << 16,
-	SHOWS_FULL_NAMES = 1 << 17
+	SHOWS_FULL_NAMES = 1 << 17,
+	SHOWS_CODE = 1 << 18,
+	SHOWS_PAGE = 1 << 19 /* where the reader selects and filters */
 };
 
 struct format {
@@ -45,8 +47,8 @@ const struct format *format_called(const char *name);
 const struct format *format_for(const char *extension);
 
 show_function annotate_show, callers_show, callgrind_show, changes_show,
-    dot_show, firefox_show, flame_show, folded_show, graph_show, pprof_show,
-    top_show, tree_show;
+    dot_show, firefox_show, flame_show, folded_show, graph_show, html_show,
+    pprof_show, top_show, tree_show;
 
 /* Appends the list of formats for --help. */
 void formats_put_help(struct outbuf *out);

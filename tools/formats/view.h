@@ -28,6 +28,12 @@ struct source_places {
 	size_t root_count;
 };
 
+/* A part of a command line: a log, a flag, or an option with its value. */
+struct view_argument {
+	const char *option; /* its long name, or NULL */
+	const char *value;  /* or NULL */
+};
+
 struct view {
 	const char *title;
 	size_t rows; /* 0 for all */
@@ -46,7 +52,11 @@ struct view {
 	const struct pattern *subject;
 	struct name_style names;
 	struct source_places sources;
-	bool with_code;
+	bool with_code, with_source;
+
+	/* For a page: those that say which samples it has, and their names. */
+	const struct view_argument *arguments;
+	size_t argument_count;
 
 	unsigned label_mask; /* the labels that the profile has */
 	struct format_failure *failure;

@@ -3,6 +3,7 @@
  * Checks pmcgraph's options, and turns them into a format, report options and a
  * view.
  */
+#include <math.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -71,7 +72,7 @@ format_asked(const struct graph_options *graph)
 	const struct format *of_file = path == NULL ?
 	    format_called("top") :
 	    format_of_file(path,
-		has_subject || graph->by != NULL ? "top" : "flame");
+		has_subject || graph->by.count > 0 ? "top" : "flame");
 	const struct format *format = word == NULL ? of_file :
 						     format_by_word(word);
 
@@ -81,7 +82,7 @@ format_asked(const struct graph_options *graph)
 		return (format_for_subject(graph, format));
 	else if (format == NULL)
 		fail_usage(
-		    "%s: unknown file extension; use .svg, or choose a format "
+		    "%s: unknown file extension; use .html or .svg, or choose a format "
 		    "with -f FORMAT",
 		    path);
 	return (is_called(format, "graph") && is_called(of_file, "dot") ?
@@ -117,9 +118,10 @@ choose_format(const struct graph_options *graph)
 		unsigned trait;
 		bool is_given;
 	} needs[] = {
-		{ "--by", SHOWS_GRAINS, graph->by != NULL },
+		{ "--by", SHOWS_GRAINS, graph->by.count > 0 },
 		{ "--source-dir", SHOWS_SOURCE, graph->source_dirs.count > 0 },
-		{ "--asm", SHOWS_SOURCE, graph->with_code },
+		{ "--with-source", SHOWS_PAGE, graph->with_source },
+		{ "--asm", SHOWS_CODE, graph->with_code },
 		{ "--split", SHOWS_SPLIT, graph->splits.count > 0 },
 		{ "--reverse", SHOWS_REVERSE, graph->reverse },
 		{ "--full-names", SHOWS_FULL_NAMES, graph->full_names },
@@ -129,7 +131,7 @@ choose_format(const struct graph_options *graph)
 		{ "--threshold", SHOWS_THRESHOLD, graph->threshold.is_given },
 		{ "--nodes", SHOWS_NODES, graph->nodes != 0 },
 		{ "--labels", NEEDS_LABELS, graph->labels.count > 0 },
-		{ "--base", SHOWS_BASE, graph->bases.count > 0 },
+		{ "--base", SHOWS_BASE, base_logs(graph)->count > 0 },
 		{ "--ratio", SHOWS_RATIO, graph->ratio != NULL },
 	};
 	const struct format *format = format_asked(graph);
@@ -140,6 +142,12 @@ choose_format(const struct graph_options *graph)
 			refuse(format, needs[i].option, needs[i].trait);
 			return (NULL);
 		}
+	}
+	if (is_called(format, "html") && graph->source_dirs.count > 0 &&
+	    !graph->with_source) {
+		fail_usage(
+		    "--source-dir needs --with-source, which puts source text into the page");
+		return (NULL);
 	}
 	return (format);
 }
@@ -166,7 +174,8 @@ check_logs(const struct graph_options *graph)
 	if (logs->count == 0)
 		return (fail_usage(
 		    "no log given; name a log file, or - for standard input"));
-	if (count_standard_inputs(logs) + count_standard_inputs(&graph->bases) >
+	if (count_standard_inputs(logs) +
+		count_standard_inputs(base_logs(graph)) >
 	    1)
 		return (fail_usage("standard input can be read only once"));
 	return (EX_OK);
@@ -211,17 +220,22 @@ check_pairing(const struct graph_options *graph)
 {
 	const char *ratio = graph->ratio, *slash;
 
-	if (graph->bases.count == 0 && option_for_base(graph) != NULL)
+	if (base_logs(graph)->count == 0 && option_for_base(graph) != NULL)
 		return (fail_usage("%s needs --base LOG",
 		    option_for_base(graph)));
 	if (graph->fail_above.is_given && graph->reverse)
 		return (
 		    fail_usage("--fail-above cannot be used with --reverse"));
+	if (graph->fail_above.is_given && graph->by.count > 1)
+		return (fail_usage(
+		    "--fail-above cannot be used with a list for --by"));
+	if (graph->with_code && base_logs(graph)->count > 0)
+		return (fail_usage("--asm cannot be used with --base"));
 	if (ratio == NULL)
 		return (EX_OK);
-	if (graph->bases.count + graph->options.events.count > 0)
+	if (base_logs(graph)->count + graph->options.events.count > 0)
 		return (fail_usage("--ratio cannot be used with --%s",
-		    graph->bases.count > 0 ? "base" : "event"));
+		    graph->options.events.count > 0 ? "event" : "base"));
 	if ((slash = strchr(ratio, '/')) == NULL || slash == ratio ||
 	    slash[1] == '\0')
 		return (fail_usage(
@@ -248,31 +262,61 @@ add_label(struct report_options *options, const char *word)
 
 static int
 add_labels(struct report_options *options, const char *option,
-    const struct words *words)
+    const struct words *words, bool allows_time)
 {
 	for (size_t i = 0; i < words->count; i++)
-		if (!add_label(options, words->all[i]))
+		if (!add_label(options, words->all[i]) ||
+		    (!allows_time &&
+			(report_label_mask(options) & BY_SLICE) != 0))
 			return (fail_usage(
-			    "%s takes command, process, thread, cpu or jail, not '%s'",
-			    option, words->all[i]));
+			    "%s takes command, process, thread, cpu%s, not '%s'",
+			    option, allows_time ? ", jail or time" : " or jail",
+			    words->all[i]));
 	return (EX_OK);
 }
 
 static int
-parse_grain(struct pipeline *pipeline, const char *word)
+parse_grain(struct pipeline *pipeline, const struct words *words)
 {
-	if (word == NULL || strcasecmp(word, "function") == 0)
+	struct report_options *options = &pipeline->report_options;
+	size_t codes = 0;
+
+	for (size_t i = 0; i < words->count; i++) {
+		const char *word = words->all[i];
+
+		if (add_label(options, word))
+			continue;
+		if (strcasecmp(word, "line") == 0)
+			pipeline->view.names.lines = true;
+		else if (strcasecmp(word, "image") == 0)
+			options->grain = GRAIN_IMAGES;
+		else if (strcasecmp(word, "function") != 0)
+			return (fail_usage(
+			    "--by takes function, line, image, command, process, thread, cpu, jail or time, not '%s'",
+			    word));
+		if (++codes > 1)
+			return (fail_usage(
+			    "--by takes only one of function, line and image"));
+	}
+	if (words->count > 0 && codes == 0)
+		options->grain = GRAIN_LABELS;
+	options->makes_tuples = options->label_count + codes > 1;
+	return (EX_OK);
+}
+
+static int
+parse_step(struct pipeline *pipeline)
+{
+	double step = pipeline->graph->step;
+
+	if (step == 0)
 		return (EX_OK);
-	if (strcasecmp(word, "line") == 0)
-		pipeline->view.names.lines = true;
-	else if (strcasecmp(word, "image") == 0)
-		pipeline->report_options.grain = GRAIN_IMAGES;
-	else if (add_label(&pipeline->report_options, word))
-		pipeline->report_options.grain = GRAIN_LABELS;
-	else
-		return (fail_usage(
-		    "--by takes function, line, image, command, process, thread, cpu or jail, not '%s'",
-		    word));
+	if ((report_label_mask(&pipeline->report_options) & BY_SLICE) == 0)
+		return (fail_usage("--step needs --by time or --split time"));
+	if (step < 1e-6 || step > 1e9)
+		return (
+		    fail_usage("--step takes a time from 1us to 1000000000s"));
+	pipeline->report_options.step = (uint64_t)llround(step * 1e9);
 	return (EX_OK);
 }
 
@@ -316,12 +360,14 @@ choose_label_mask(struct pipeline *pipeline)
 	int status = EX_OK;
 
 	*label_mask = report_label_mask(&pipeline->report_options);
-	if (pipeline->format->traits & NEEDS_REPLAY)
+	if (pipeline->format->traits & SHOWS_PAGE)
+		*label_mask |= BY_IDLE;
+	else if (pipeline->format->traits & NEEDS_REPLAY)
 		*label_mask |= TRACK_LABELS;
 	if (words->count == 0 && (pipeline->format->traits & NEEDS_LABELS))
 		*label_mask |= TRACK_LABELS | BY_CPU | BY_JAIL;
 	else if (words->count != 1 || strcasecmp(words->all[0], "none") != 0)
-		status = add_labels(&kept, "--labels", words);
+		status = add_labels(&kept, "--labels", words, false);
 	*label_mask |= report_label_mask(&kept);
 	return (status);
 }
@@ -335,6 +381,8 @@ choose_names(struct pipeline *pipeline)
 	names->declarations =
 	    stack_filter_has_patterns(&pipeline->report_options.filter);
 	names->by_address = (pipeline->format->traits & NEEDS_ADDRESSES) != 0;
+	if (pipeline->format->traits & SHOWS_PAGE)
+		names->lines = pipeline->report_options.drops_lines = true;
 	if (names->by_address)
 		pipeline->report_options.grain = GRAIN_ADDRESSES;
 	else if (pipeline->report_options.grain != GRAIN_FRAMES &&
@@ -395,6 +443,7 @@ view_for(const struct pipeline *pipeline)
 		.roots = options->roots.all,
 		.root_count = options->roots.count },
 	    .with_code = graph->with_code,
+	    .with_source = graph->with_source,
 	    .jobs = options->jobs });
 }
 
@@ -405,12 +454,14 @@ pipeline_configure(struct pipeline *pipeline, const struct graph_options *graph)
 
 	*pipeline = (struct pipeline){ .graph = graph,
 		.options = &graph->options,
-		.report_options = { .pairing = graph->bases.count > 0 ?
+		.report_options = { .pairing = base_logs(graph)->count > 0 ?
 			PAIRING_BASE :
 			graph->ratio != NULL ? PAIRING_DIVISOR :
 					       PAIRING_NONE,
 		    .selectors = selectors_in(&graph->options),
-		    .filter.drops_idle = graph->no_idle,
+		    .filter = { .drops_idle = graph->no_idle,
+			.hides_kernel = graph->hide_kernel,
+			.hides_user = graph->hide_user },
 		    .reversed = graph->reverse },
 		.report.options = &pipeline->report_options,
 		.titles = { { .fd = OUTBUF_IN_MEMORY },
@@ -424,9 +475,10 @@ pipeline_configure(struct pipeline *pipeline, const struct graph_options *graph)
 	if ((status = parse_patterns(pipeline)) != EX_OK ||
 	    (status = parse_measure(&pipeline->report_options,
 		 graph->measure)) != EX_OK ||
-	    (status = parse_grain(pipeline, graph->by)) != EX_OK ||
+	    (status = parse_grain(pipeline, &graph->by)) != EX_OK ||
 	    (status = add_labels(&pipeline->report_options, "--split",
-		 &graph->splits)) != EX_OK)
+		 &graph->splits, true)) != EX_OK ||
+	    (status = parse_step(pipeline)) != EX_OK)
 		return (status);
 	choose_names(pipeline);
 	return (choose_label_mask(pipeline));

@@ -193,7 +193,7 @@ pipeline_check_samples(const struct pipeline *pipeline)
 	const struct series *empty = empty_series(report);
 	bool is_base = series_is_base(report, empty);
 	const struct graph_options *graph = pipeline->graph;
-	const struct words *logs = is_base ? &graph->bases :
+	const struct words *logs = is_base ? base_logs(graph) :
 					     &graph->options.operands;
 	const char *others = logs->count > 1 ? " and the others" : "";
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts the logs one at a time. Each is then closed, unless it is replayed. */
+#include <math.h>
+
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"
@@ -11,6 +13,9 @@
 #include "tools/formats/phrases.h"
 
 #include "pipeline.h"
+
+/* As many as a table has rows by default. */
+#define DEFAULT_SLICES_MAX 20
 
 /* The base's own are tried first. Returns false if out of memory. */
 static bool
@@ -87,17 +92,16 @@ images_for(const struct pipeline *pipeline, const struct graph_log *log)
 }
 
 static int
-find_batches(struct pipeline *pipeline, const struct graph_log *log,
-    struct batch_rules *rules)
+find_batches(struct pipeline *pipeline, struct graph_log *log)
 {
-	const struct words *files = log->is_base ? &pipeline->graph->bases :
+	const struct words *files = log->is_base ? base_logs(pipeline->graph) :
 						   &pipeline->options->operands;
 	struct pmclog_error error;
 
 	if (pipeline->report_options.pairing != PAIRING_BASE)
 		return (EX_OK);
 	error = batches_add(&pipeline->report.sides[log->is_base].batches,
-	    rules,
+	    &log->batches,
 	    &(struct batch_options){ .log = log->input.log,
 		.series = log->series,
 		.selection = &log->selection,
@@ -107,8 +111,7 @@ find_batches(struct pipeline *pipeline, const struct graph_log *log,
 }
 
 static int
-count_log(struct pipeline *pipeline, const struct graph_log *log,
-    const struct batch_rules *batches)
+count_log(struct pipeline *pipeline, const struct graph_log *log)
 {
 	struct profile profile;
 	struct pmclog_error error = profile_build(&profile,
@@ -121,7 +124,8 @@ count_log(struct pipeline *pipeline, const struct graph_log *log,
 		.keeps_resolver = (pipeline->format->traits & NEEDS_REPLAY) !=
 		    0,
 		.label_mask = pipeline->view.label_mask,
-		.batches = batches,
+		.batches = &log->batches,
+		.step = pipeline->report_options.step,
 		.meter = progress_start(log->input.name) });
 	bool is_empty = profile.samples == 0;
 
@@ -137,12 +141,45 @@ count_log(struct pipeline *pipeline, const struct graph_log *log,
 	return (input_fail(&log->input, &error));
 }
 
+/* The shortest of 1, 2, 5, 10... that gives the first log few enough slices. */
+static int
+choose_step(struct pipeline *pipeline, const struct graph_log *log)
+{
+	uint64_t *step = &pipeline->report_options.step;
+	struct pmclog_error error;
+	struct extent extent;
+
+	if (*step != 0 || (pipeline->view.label_mask & BY_SLICE) == 0)
+		return (EX_OK);
+	error = extent_find(&extent, log->input.log, &log->selection,
+	    pipeline->options->jobs);
+	*step = 1;
+	for (int i = 0; !is_error(error) && *step < UINT64_MAX / 5 &&
+	     floor(extent.to * 1e9 / (double)*step) -
+		     floor(extent.from * 1e9 / (double)*step) >=
+		 DEFAULT_SLICES_MAX;
+	     i++)
+		*step = i % 3 == 1 ? *step / 2 * 5 : *step * 2;
+	return (input_fail(&log->input, &error));
+}
+
+static int
+select_samples(struct graph_log *log, const struct graph_options *graph)
+{
+	struct options options = graph->options;
+
+	if (log->is_base && base_has_own_span(graph)) {
+		options.from = graph->base_from;
+		options.to = graph->base_to;
+	}
+	return (selectors_apply(&log->selection, &log->input, &options));
+}
+
 /* A damaged log is shown all the same, and then gives its status. */
 static int
 load_log(struct pipeline *pipeline, struct graph_log *log)
 {
 	const struct options *options = pipeline->options;
-	struct batch_rules batches = { 0 };
 	int flaws = input_report_flaws(&log->input), status;
 
 	if (pipeline->flaws == EX_OK)
@@ -152,21 +189,21 @@ load_log(struct pipeline *pipeline, struct graph_log *log)
 	    (status = series_share_names(log, &pipeline->report)) != EX_OK)
 		return (status);
 	input_report_gaps(&log->input, options->quiet);
-	if ((status = selectors_apply(&log->selection, &log->input, options)) !=
-		EX_OK ||
-	    (status = series_assign(log, pipeline)) != EX_OK)
+	if ((status = select_samples(log, pipeline->graph)) != EX_OK ||
+	    (status = series_assign(log, pipeline)) != EX_OK ||
+	    (status = choose_step(pipeline, log)) != EX_OK)
 		return (status);
 	check_machine(pipeline, log);
-	if ((status = find_batches(pipeline, log, &batches)) == EX_OK)
-		status = count_log(pipeline, log, &batches);
-	free(batches.of_part);
-	return (status);
+	if ((status = find_batches(pipeline, log)) != EX_OK)
+		return (status);
+	return (count_log(pipeline, log));
 }
 
 static void
 graph_log_free(struct graph_log *log)
 {
 	free(log->series);
+	free(log->batches.of_part);
 	selection_release(&log->selection);
 	input_close(&log->input);
 	free(log);
@@ -234,7 +271,7 @@ pipeline_load(struct pipeline *pipeline)
 	    (status = read_logs(pipeline, &pipeline->options->operands,
 		 false)) != EX_OK)
 		return (status);
-	return (read_logs(pipeline, &pipeline->graph->bases, true));
+	return (read_logs(pipeline, base_logs(pipeline->graph), true));
 }
 
 int

@@ -20,9 +20,11 @@ const char *const graph_option_headings[] = { [VIEWS] = "Views",
 
 /* clang-format off */
 const struct option_row graph_option_rows[] = {
-	{ "by", 0, "WHAT", "group the top list by function, line, image,\n"
-	    "command, process, thread, cpu or jail",
-	    VIEWS, INTO(text, by) },
+	{ "by", 0, "LIST", "group the top list by function, line, image,\n"
+	    "command, process, thread, cpu, jail or time",
+	    VIEWS, INTO(words, by) },
+	{ "step", 0, "TIME", "the length of each time in --by and --split",
+	    VIEWS, INTO(seconds, step), 1 },
 	{ "callers", 0, "REGEX", "show callers and callees of matching functions",
 	    VIEWS, INTO(text, callers) },
 	{ "annotate", 0, "REGEX", "show the source of matching functions, with\n"
@@ -30,10 +32,12 @@ const struct option_row graph_option_rows[] = {
 	    VIEWS, INTO(text, annotate) },
 	{ "source-dir", 0, "DIR", "search DIR for source files",
 	    VIEWS, INTO(word, source_dirs) },
+	{ "with-source", 0, NULL, "put the source of sampled lines into the HTML",
+	    VIEWS, INTO(flag, with_source) },
 	{ "asm", 0, NULL, "also show the disassembly, using objdump",
 	    VIEWS, INTO(flag, with_code) },
-	{ "split", 0, "LIST", "group stacks by command, process, thread, cpu\n"
-	    "or jail",
+	{ "split", 0, "LIST", "group stacks by command, process, thread, cpu,\n"
+	    "jail or time",
 	    VIEWS, INTO(words, splits) },
 	{ "reverse", 0, NULL, "start each stack at its leaf",
 	    VIEWS, INTO(flag, reverse) },
@@ -64,9 +68,18 @@ const struct option_row graph_option_rows[] = {
 	    FILTERS, INTO(text, ignore) },
 	{ "hide", 0, "REGEX", "remove matching frames from their stacks",
 	    FILTERS, INTO(text, hide) },
+	{ "hide-kernel", 0, NULL, "remove the frames of the kernel and its modules",
+	    FILTERS, INTO(flag, hide_kernel) },
+	{ "hide-user", 0, NULL, "remove the frames of programs and libraries",
+	    FILTERS, INTO(flag, hide_user) },
 
 	{ "base", 0, "LOG", "show what has changed since LOG (the base)",
 	    PAIRS, INTO(word, bases) },
+	{ "base-from", 0, "TIME", "like --from, for the base alone; with no --base,\n"
+	    "compare two spans of the same logs",
+	    PAIRS, INTO(time, base_from) },
+	{ "base-to", 0, "TIME", "like --to, for the base alone",
+	    PAIRS, INTO(time, base_to) },
 	{ "base-root", 0, "ROOT", "like -r, for the base",
 	    PAIRS, INTO(word, base_roots) },
 	{ "base-kernel-dir", 0, "DIR", "like -k, for the base",
@@ -88,6 +101,7 @@ const struct option_row graph_option_rows[] = {
 void
 graph_options_release(struct graph_options *graph)
 {
+	free(graph->by.all);
 	free(graph->splits.all);
 	free(graph->labels.all);
 	free(graph->source_dirs.all);

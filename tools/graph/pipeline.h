@@ -13,16 +13,18 @@
 /* The command line. What was not given is zero. */
 struct graph_options {
 	struct options options;
-	const char *by, *callers, *annotate, *title;
-	struct words splits, labels, source_dirs;
-	bool reverse, with_code, full_names;
+	const char *callers, *annotate, *title;
+	struct words by, splits, labels, source_dirs;
+	double step;
+	bool reverse, with_code, with_source, full_names;
 	unsigned width, nodes;
 	struct amount min_width, threshold;
 
 	const char *focus, *ignore, *hide;
-	bool no_idle;
+	bool no_idle, hide_kernel, hide_user;
 
 	struct words bases, base_roots, base_kernel_dirs, base_mapped_paths;
+	struct offset_in_time base_from, base_to;
 	const char *measure;
 	struct amount fail_above;
 	const char *ratio;
@@ -31,6 +33,21 @@ struct graph_options {
 extern const struct option_row graph_option_rows[];
 extern const char *const graph_option_headings[];
 
+static inline bool
+base_has_own_span(const struct graph_options *graph)
+{
+	return (graph->base_from.text != NULL || graph->base_to.text != NULL);
+}
+
+/* A base that has only a span of time is that span of the same logs. */
+static inline const struct words *
+base_logs(const struct graph_options *graph)
+{
+	return (graph->bases.count == 0 && base_has_own_span(graph) ?
+		&graph->options.operands :
+		&graph->bases);
+}
+
 /* Frees all but graph->options. */
 void graph_options_release(struct graph_options *graph);
 
@@ -38,6 +55,7 @@ void graph_options_release(struct graph_options *graph);
 struct graph_log {
 	struct input input;
 	struct selection selection;
+	struct batch_rules batches;
 	bool is_base;
 	uint32_t *series; /* an event's index -> its series, or NO_SERIES */
 };

@@ -109,19 +109,57 @@ restrict_output(struct output *output, const struct pipeline *pipeline)
 	output_restrict(output);
 }
 
+/* Whether an option concerns only the output, and not the samples in it. */
+static bool
+is_about_output(const char *name)
+{
+	static const char *const names[] = { "output", "format", "title",
+		"quiet", "jobs", "rows", "lines", "with-source", "source-dir",
+		"fail-above" };
+
+	for (size_t i = 0; i < nitems(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return (true);
+	return (false);
+}
+
+/* Returns an array to free, or NULL. */
+static struct view_argument *
+list_arguments(const struct options *options, size_t *count)
+{
+	struct view_argument *all = array_new(options->operands.count +
+		options->given_count,
+	    sizeof(*all));
+
+	for (size_t i = 0; all != NULL && i < options->operands.count; i++)
+		all[(*count)++].value = options->operands.all[i];
+	for (size_t i = 0; all != NULL && i < options->given_count; i++)
+		if (!is_about_output(options->given[i].row->name))
+			all[(*count)++] = (struct view_argument){
+				.option = options->given[i].row->name,
+				.value = options->given[i].text
+			};
+	return (all);
+}
+
 static void
 show(struct outbuf *out, const struct pipeline *pipeline, struct view view)
 {
 	const struct report *report = &pipeline->report;
+	struct view_argument *arguments = list_arguments(pipeline->options,
+	    &view.argument_count);
 	struct short_names names = { 0 };
 
+	view.arguments = arguments;
 	view.short_names = &names;
-	if ((pipeline->format->traits & SHORTENS) == 0 ||
-	    short_names_build(&names, &report->profile.frames, false))
+	if (arguments != NULL &&
+	    ((pipeline->format->traits & SHORTENS) == 0 ||
+		short_names_build(&names, &report->profile.frames, false)))
 		pipeline->format->show(out, report, &view);
 	else
 		outbuf_fail(out, ENOMEM);
 	short_names_release(&names);
+	free(arguments);
 }
 
 /* A view that can fail halfway is written to memory first. */

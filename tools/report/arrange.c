@@ -3,9 +3,6 @@
  * Rewrites the summed stacks of a report in one pass: filters and weighs them,
  * merges frames that the view does not tell apart, and adds label frames.
  */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
 
@@ -139,117 +136,6 @@ frames_merge(struct frames *frames, enum merge_by merge_by)
 	return (NULL);
 }
 
-const char *const label_words[] = { "command", "process", "thread", "cpu",
-	"jail", NULL };
-
-/* Without ids, processes or threads with the same name are one. */
-unsigned
-label_kind_mask(enum label_kind kind, bool with_ids)
-{
-	static const unsigned label_mask[LABEL_KINDS] = {
-		[LABEL_COMMAND] = BY_PROCESS,
-		[LABEL_PROCESS] = BY_PROCESS | BY_PID,
-		[LABEL_THREAD] = BY_PROCESS | BY_PID | BY_THREAD | BY_TID,
-		[LABEL_CPU] = BY_CPU,
-		[LABEL_JAIL] = BY_JAIL,
-	};
-
-	return (label_mask[kind] & ~(with_ids ? 0 : BY_PID | BY_TID));
-}
-
-/* A thread with the name of its process needs no name of its own. */
-static struct labels
-narrowed(const struct labels *labels, unsigned label_mask)
-{
-	struct labels key = { .pid = label_mask & BY_PID ? labels->pid : 0,
-		.tid = label_mask & BY_TID ? labels->tid : 0,
-		.cpu = label_mask & BY_CPU ? labels->cpu : 0 };
-
-	if (label_mask & BY_PROCESS)
-		memcpy(key.process, labels->process, sizeof(key.process));
-	if ((label_mask & BY_THREAD) &&
-	    strcmp(labels->thread, key.process) != 0)
-		memcpy(key.thread, labels->thread, sizeof(key.thread));
-	if (label_mask & BY_JAIL)
-		memcpy(key.jail, labels->jail, strlen(labels->jail));
-	return (key);
-}
-
-/* The braces are as in top(1). */
-static char *
-label_name(const struct labels *key, unsigned label_mask)
-{
-	char ids[48] = "", thread[sizeof(key->thread) + 2] = "", *name;
-	int length;
-
-	if (label_mask & BY_JAIL)
-		return (strdup(jail_label(key->jail)));
-	if (key->tid != 0)
-		snprintf(ids, sizeof(ids),
-		    " (pid %" PRId32 ", tid %" PRId32 ")", key->pid, key->tid);
-	else if (label_mask & BY_PID)
-		snprintf(ids, sizeof(ids), " (pid %" PRId32 ")", key->pid);
-	if (key->thread[0] != '\0')
-		snprintf(thread, sizeof(thread), "{%s}", key->thread);
-	if (label_mask & BY_CPU)
-		length = asprintf(&name, CPU_LABEL "%" PRIu32, key->cpu);
-	else
-		length = asprintf(&name, "%s%s%s",
-		    key->process[0] == '\0' ? "[unnamed]" : key->process,
-		    thread, ids);
-	return (length < 0 ? NULL : name);
-}
-
-static bool
-add_frames(struct frames *frames, const struct table *keys, unsigned label_mask)
-{
-	struct frame *all = reallocarray(frames->all,
-	    frames->count + keys->row_count + 1, sizeof(*all));
-
-	if (all == NULL)
-		return (false);
-	frames->all = all;
-	for (uint32_t i = 0; i < keys->row_count; i++) {
-		char *name = label_name(labels_at(keys, i), label_mask);
-
-		if (name == NULL)
-			return (false);
-		all[frames->count++] = (struct frame){ .name = name,
-			.named = true };
-	}
-	return (true);
-}
-
-/*
- * Appends label frames. Returns a row of `table` -> its frame, to free; or
- * NULL.
- */
-static uint32_t *
-label_frames_add(struct frames *frames, const struct table *table,
-    unsigned label_mask)
-{
-	uint32_t *numbers = array_new(table->row_count, sizeof(*numbers));
-	struct table keys = { 0 }, sorted = { 0 };
-	bool ok = numbers != NULL;
-
-	for (uint32_t i = 0; ok && i < table->row_count; i++) {
-		struct labels key = narrowed(labels_at(table, i), label_mask);
-
-		ok = (numbers[i] = labels_add(&keys, &key)) != TABLE_NO_ROW;
-	}
-	ok = ok && labels_add_in_order(&sorted, &keys);
-	for (uint32_t i = 0; ok && i < table->row_count; i++)
-		numbers[i] = frames->count +
-		    labels_find(&sorted, labels_at(&keys, numbers[i]));
-	ok = ok && add_frames(frames, &sorted, label_mask);
-	table_release(&keys);
-	table_release(&sorted);
-	if (ok)
-		return (numbers);
-	free(numbers);
-	return (NULL);
-}
-
 struct arranger {
 	struct report *report;
 	frame_marks *marks;	       /* of the frames as they were */
@@ -319,7 +205,7 @@ merge_by_for(const struct report *report)
 
 	if (report->options->grain == GRAIN_IMAGES)
 		return (compares ? MERGE_BY_IMAGE_NAME : MERGE_BY_IMAGE_PATH);
-	if (compares)
+	if (compares && report->options->grain != GRAIN_ADDRESSES)
 		return (MERGE_BY_NAME);
 	return (report->sides[0].logs > 1 &&
 		    report->options->grain == GRAIN_FRAMES ?
@@ -371,12 +257,10 @@ prepare(struct arranger *arranger)
 	if (!merge_frames(arranger))
 		return (false);
 	for (size_t i = 0; i < options->label_count; i++)
-		if ((arranger->labels[i] =
-			    label_frames_add(&report->profile.frames,
-				&report->profile.labels,
-				label_kind_mask(options->labels[i],
-				    !report_has_base(report)))) == NULL)
+		if ((arranger->labels[i] = report_add_label_frames(report,
+			 options->labels[i])) == NULL)
 			return (false);
+	report->tuples.first = report->profile.frames.count;
 	return (true);
 }
 
@@ -387,9 +271,10 @@ is_arranged(const struct report *report)
 	const struct report_options *options = report->options;
 
 	if (stack_filter_has_patterns(&options->filter) ||
-	    options->filter.drops_idle || options->label_count > 0 ||
-	    options->reversed || merge_by_for(report) != MERGE_BY_NOTHING ||
-	    merges_jit_code(report))
+	    options->filter.hides_kernel || options->filter.hides_user ||
+	    options->filter.drops_idle || report_has_base(report) ||
+	    options->label_count > 0 || options->reversed ||
+	    merge_by_for(report) != MERGE_BY_NOTHING || merges_jit_code(report))
 		return (false);
 	for (uint32_t i = 0; i < report->profile.labels.row_count; i++)
 		if (!options->keeps_labels &&
@@ -468,6 +353,10 @@ rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 			continue;
 		*end++ = number;
 	}
+	if (options->makes_tuples &&
+	    (end = tuples_join(&report->tuples, key + 1, options->label_count,
+		 end)) == NULL)
+		return (false);
 	return (add_stack(arranger, key, end - key,
 	    options->keeps_labels ? stack->count : count, labels->batch));
 }
@@ -488,7 +377,10 @@ rewrite_all(struct arranger *arranger)
 	free(arranger->numbers);
 	for (size_t i = 0; i < LABEL_KINDS; i++)
 		free(arranger->labels[i]);
-	return (ok && stacks_sort(stacks, 1));
+	return (ok &&
+	    tuples_add_frames(&arranger->report->tuples,
+		&arranger->report->profile.frames) &&
+	    stacks_sort(stacks, 1));
 }
 
 struct pmclog_error

@@ -44,10 +44,20 @@ static struct pmclog_error
 keep_for_replay(struct report *report, struct profile *profile,
     struct profile *copy)
 {
-	if (ARRAY_ADD(report->replayable, report->replayable_count, profile))
+	struct profile plain = *profile;
+	struct pmclog_error error;
+
+	if (!ARRAY_ADD(report->replayable, report->replayable_count, profile)) {
+		profile_release(profile);
+		return (memory_error());
+	}
+	if (!report->options->drops_lines)
 		return (profile_add(copy, profile));
-	profile_release(profile);
-	return (memory_error());
+	error = frames_without_lines(&plain.frames, &profile->frames) ?
+	    profile_add(copy, &plain) :
+	    memory_error();
+	frames_release(&plain.frames);
+	return (error);
 }
 
 struct pmclog_error
@@ -112,4 +122,5 @@ report_release(struct report *report)
 	free(report->replayable);
 	profile_release(&report->profile);
 	comparison_release(&report->comparison);
+	table_release(&report->tuples.keys);
 }

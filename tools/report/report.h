@@ -8,6 +8,7 @@
 
 #include "comparison.h"
 #include "problems.h"
+#include "tuples.h"
 #include "unresolved.h"
 
 /* What series 1 is to series 0. */
@@ -24,6 +25,7 @@ enum label_kind {
 	LABEL_THREAD,
 	LABEL_CPU,
 	LABEL_JAIL,
+	LABEL_TIME, /* a slice of it */
 	LABEL_KINDS
 };
 
@@ -47,6 +49,9 @@ struct report_options {
 		GRAIN_IMAGES,
 		GRAIN_LABELS /* a stack has only label frames */
 	} grain;
+	uint64_t step;	   /* of LABEL_TIME, in nanoseconds */
+	bool makes_tuples; /* of the labels and each frame */
+	bool drops_lines;  /* which only the replayable profiles keep */
 	bool reversed;
 	bool keeps_labels; /* groups stay labels, and counts stay samples */
 };
@@ -100,11 +105,18 @@ struct report {
 	struct profile profile;	      /* each stack's group is its series */
 	frame_marks matched;	      /* of all frames together */
 	struct comparison comparison; /* if it has a base */
+	struct tuples tuples;
 };
 
 /* The labels that the profiles of a report with these options must have. */
 unsigned report_label_mask(const struct report_options *options);
 unsigned label_kind_mask(enum label_kind kind, bool with_ids);
+
+/*
+ * Appends frames for one kind of label, in their order. Returns a row of the
+ * profile's labels -> its frame, to free; or NULL if out of memory.
+ */
+uint32_t *report_add_label_frames(struct report *report, enum label_kind kind);
 
 /*
  * Takes over `profile`, of a file that holds `logs` logs. After an error here
@@ -126,6 +138,14 @@ static inline bool
 report_has_base(const struct report *report)
 {
 	return (report->options->pairing == PAIRING_BASE);
+}
+
+/* Whether the rows of its table are slices of time, or start with one. */
+static inline bool
+report_is_by_time(const struct report *report)
+{
+	return (report->options->label_count > 0 &&
+	    report->options->labels[0] == LABEL_TIME);
 }
 
 static inline bool

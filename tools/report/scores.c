@@ -142,3 +142,27 @@ matches_release(struct matches *matches)
 		free(matches->all[i].stacks);
 	free(matches->all);
 }
+
+struct stack_range
+match_stacks(const struct match *match, uint32_t series)
+{
+	return (stacks_of_group(&(struct stacks){ .all = match->stacks,
+				    .count = match->stack_count },
+	    series));
+}
+
+struct score
+match_score(const struct match *match, uint32_t series)
+{
+	struct stack_range run = match_stacks(match, series);
+	struct score score = { 0 };
+
+	for (size_t i = 0; i < run.count; i++) {
+		uint32_t leaf = stack_leaf(&run.all[i]);
+
+		score.total += run.all[i].count;
+		if (leaf >= match->first && leaf < match->end)
+			score.self += run.all[i].count;
+	}
+	return (score);
+}

@@ -22,8 +22,8 @@ struct score *scores_count(struct stack_range run, const uint32_t *numbers,
     size_t count);
 
 struct match {
-	uint32_t first, end; /* its frames: by address, a function has many */
-	struct score score;
+	uint32_t first, end;  /* its frames: by address, a function has many */
+	struct score score;   /* in all series together */
 	struct stack *stacks; /* that have one of them, in their order */
 	size_t stack_count;
 };
@@ -42,9 +42,6 @@ bool matches_find(struct matches *matches, const struct frames *frames,
     struct stack_range run, const struct pattern *pattern, size_t limit);
 void matches_release(struct matches *matches);
 
-static inline struct stack_range
-match_stacks(const struct match *match)
-{
-	return ((struct stack_range){ .all = match->stacks,
-	    .count = match->stack_count });
-}
+/* The stacks and the score of `match` in one series. */
+struct stack_range match_stacks(const struct match *match, uint32_t series);
+struct score match_score(const struct match *match, uint32_t series);

@@ -57,8 +57,8 @@ matches(const struct pattern *pattern, const struct frame *frame)
 		pattern_matches(pattern, frame->image->path)));
 }
 
-static bool
-is_idle(const struct frame *frame)
+bool
+frame_is_idle(const struct frame *frame)
 {
 	return (frame->image != NULL && frame->image->kind == PMCIMAGE_KERNEL &&
 	    frame->named && is_idle_function(frame->function.name));
@@ -73,11 +73,18 @@ stack_filter_mark(const struct stack_filter *filter,
 	for (size_t i = 0; marks != NULL && i < frames->count; i++) {
 		const struct frame *frame = &frames->all[i];
 
-		marks[i] = (filter->drops_idle && is_idle(frame))
+		marks[i] = (filter->drops_idle && frame_is_idle(frame))
 			<< REASON_IDLE |
 		    matches(&filter->focus, frame) << REASON_FOCUS |
 		    matches(&filter->ignore, frame) << REASON_IGNORE |
 		    matches(&filter->hide, frame) << REASON_HIDE;
+		if (frame->image == NULL)
+			continue;
+		if (frame->image->kind == PMCIMAGE_KERNEL ||
+		    frame->image->kind == PMCIMAGE_MODULE)
+			marks[i] |= filter->hides_kernel << REASON_HIDE_KERNEL;
+		else
+			marks[i] |= filter->hides_user << REASON_HIDE_USER;
 	}
 	return (marks);
 }
@@ -86,19 +93,25 @@ enum reason
 stack_filter_reason(const struct stack_filter *filter, const frame_marks *marks,
     const struct stack *stack, const struct labels *labels)
 {
-	frame_marks any = 0, all = ~any;
+	frame_marks any = 0;
+	bool is_all_hidden = true;
 
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		any |= marks[stack->frames[i]];
-		all &= marks[stack->frames[i]];
+		is_all_hidden &= is_hidden(marks[stack->frames[i]]);
 	}
-	if (labels->is_idle || (any & 1 << REASON_IDLE) != 0)
+	if ((filter->drops_idle && labels->is_idle) ||
+	    (any & 1 << REASON_IDLE) != 0)
 		return (REASON_IDLE);
 	if (filter->focus.text != NULL && (any & 1 << REASON_FOCUS) == 0)
 		return (REASON_FOCUS);
 	if ((any & 1 << REASON_IGNORE) != 0)
 		return (REASON_IGNORE);
-	return (is_hidden(all) ? REASON_HIDE : REASON_NONE);
+	for (int reason = REASON_HIDE; is_all_hidden && reason < REASONS;
+	     reason++)
+		if ((any & 1 << reason) != 0)
+			return (reason);
+	return (REASON_NONE);
 }
 
 void

@@ -31,6 +31,7 @@ struct stack_filter {
 	struct pattern focus;  /* a stack must have such a frame */
 	struct pattern ignore; /* it must have none */
 	struct pattern hide;   /* such frames are removed; one must remain */
+	bool hides_kernel, hides_user;
 	bool drops_idle;
 };
 
@@ -45,6 +46,9 @@ stack_filter_has_patterns(const struct stack_filter *filter)
 	    filter->hide.text != NULL);
 }
 
+/* Whether only the idle threads run in `frame`. */
+bool frame_is_idle(const struct frame *frame);
+
 /* The marks of each frame, to free; or NULL if out of memory. */
 frame_marks *stack_filter_mark(const struct stack_filter *filter,
     const struct frames *frames);
@@ -52,7 +56,9 @@ frame_marks *stack_filter_mark(const struct stack_filter *filter,
 static inline bool
 is_hidden(frame_marks marks)
 {
-	return ((marks & 1 << REASON_HIDE) != 0);
+	return ((marks &
+		    (1 << REASON_HIDE | 1 << REASON_HIDE_KERNEL |
+			1 << REASON_HIDE_USER)) != 0);
 }
 
 /* Why `stack` is dropped, or REASON_NONE. */

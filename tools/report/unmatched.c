@@ -300,10 +300,26 @@ unmatched_find(struct unmatched *unmatched, const struct profile *profile)
 	for (size_t i = 0; ok && i < frames->count; i++)
 		unmatched->of_frame[i] =
 		    finder.images[finder.uses[i].image].unmatched;
+	for (uint32_t i = 0; ok && i < finder.names.row_count; i++)
+		finder.names.rows[i].count = finder.images[i].unmatched;
+	unmatched->by_image = finder.names;
 	free(finder.uses);
 	free(finder.images);
-	table_release(&finder.names);
 	return (ok);
+}
+
+const char *
+unmatched_label(const struct unmatched *unmatched,
+    const struct pmcimage_info *image)
+{
+	const struct table *names = &unmatched->by_image;
+
+	for (uint32_t i = 0; i < names->row_count; i++)
+		if (names->rows[i].count > 0 &&
+		    strcmp(strtab_text(names, i),
+			image_name_across_runs(image)) == 0)
+			return (unmatched->all[names->rows[i].count - 1].label);
+	return (NULL);
 }
 
 bool
@@ -340,4 +356,5 @@ unmatched_release(struct unmatched *unmatched)
 		free(unmatched->all[i].label);
 	free(unmatched->all);
 	free(unmatched->of_frame);
+	table_release(&unmatched->by_image);
 }

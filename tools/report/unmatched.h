@@ -22,6 +22,7 @@ struct unmatched {
 	size_t count;
 	uint32_t *of_frame; /* as it was found: 1 + its image in `all`, or 0 */
 	size_t frame_count;
+	struct table by_image; /* an image's name across runs -> the same */
 };
 
 /* `profile` is the sum of both sides. Both functions fail if out of memory. */
@@ -33,6 +34,10 @@ bool unmatched_find(struct unmatched *unmatched, const struct profile *profile);
  */
 bool unmatched_add_frames(struct unmatched *unmatched, struct frames *frames,
     uint32_t *numbers);
+
+/* The label that stands for the functions of `image`, or NULL. */
+const char *unmatched_label(const struct unmatched *unmatched,
+    const struct pmcimage_info *image);
 
 /* Whether `frame` is one of those that were appended. */
 static inline bool

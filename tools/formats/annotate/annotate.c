@@ -13,9 +13,21 @@ struct score *
 annotation_scores(struct annotation *annotation, size_t count)
 {
 	const struct match *subject = annotation->subject;
-	struct score *scores = scores_count(match_stacks(subject),
-	    annotation->numbers, count);
+	struct score *scores = array_new(2 * count, sizeof(*scores));
 
+	for (int side = 0; scores != NULL && side < 2; side++) {
+		struct score *own = scores_count(match_stacks(subject, side),
+		    annotation->numbers, count);
+
+		if (own != NULL) {
+			memcpy(scores + side * count, own,
+			    count * sizeof(*own));
+		} else {
+			free(scores);
+			scores = NULL;
+		}
+		free(own);
+	}
 	for (uint32_t i = subject->first; i < subject->end; i++)
 		annotation->numbers[i] = NOT_SCORED;
 	return (scores);
@@ -42,7 +54,7 @@ list_sampled(struct annotation *annotation)
 		return (false);
 	annotation->count = 0;
 	for (size_t i = 0; i < count; i++)
-		if (scores[i].total > 0)
+		if (scores[i].total + scores[count + i].total > 0)
 			annotation->sampled[annotation->count++] =
 			    &annotation->frames->all[subject->first + i];
 	free(scores);
@@ -55,7 +67,7 @@ list_sampled(struct annotation *annotation)
 /* A sampled line, or an address that has none. */
 struct spot {
 	const struct frame *frame;
-	struct score score;
+	struct figures figures;
 };
 
 static struct pmcimage_position
@@ -117,18 +129,27 @@ find_spots(struct annotation *annotation, struct spot *spots)
 	if ((scores = annotation_scores(annotation, count)) == NULL)
 		return (0);
 	for (size_t i = 0; i < count; i++)
-		spots[i].score = scores[i];
+		spots[i].figures = figures_of(annotation->columns->report,
+		    scores[i], scores[count + i]);
 	free(scores);
 	return (count);
 }
 
 static void
+put_figures(const struct annotation *annotation, struct figures figures)
+{
+	memcpy(figures.is_blank, annotation->is_blank,
+	    sizeof(figures.is_blank));
+	columns_put_figures(annotation->columns, &figures);
+}
+
+static void
 put_line(const struct annotation *annotation, const struct source *source,
-    uint32_t line, struct score score)
+    uint32_t line, struct figures figures)
 {
 	struct outbuf *out = annotation->columns->out;
 
-	columns_put_sparse(annotation->columns, score);
+	put_figures(annotation, figures);
 	outbuf_printf(out, "%6" PRIu32, line);
 	source_put_line(out, source, line);
 	outbuf_puts(out, "\n");
@@ -140,7 +161,7 @@ put_quiet(const struct annotation *annotation, const struct source *source,
     uint64_t first, uint64_t end)
 {
 	for (uint64_t line = first; line < end && line <= source->count; line++)
-		put_line(annotation, source, line, (struct score){ 0 });
+		put_line(annotation, source, line, (struct figures){ 0 });
 }
 
 static void
@@ -215,7 +236,7 @@ put_file(struct annotation *annotation, const struct spot *spots, size_t count)
 		uint32_t line = position_of(spots[i].frame).line;
 
 		put_between(annotation, source, next, line);
-		put_line(annotation, source, line, spots[i].score);
+		put_line(annotation, source, line, spots[i].figures);
 		next = (uint64_t)line + 1;
 	}
 	put_quiet(annotation, source, next, end_of_context(source, next));
@@ -233,7 +254,7 @@ put_addresses(const struct annotation *annotation, const struct spot *spots,
 	section_start_remark(annotation->columns);
 	outbuf_puts(out, "addresses for which no DWARF gives a line:\n");
 	for (size_t i = 0; i < count; i++) {
-		columns_put_sparse(annotation->columns, spots[i].score);
+		put_figures(annotation, spots[i].figures);
 		outbuf_printf(out, "  0x%" PRIx64 "\n",
 		    spots[i].frame->place.vaddr);
 	}
@@ -265,6 +286,32 @@ annotate_lines(struct annotation *annotation)
 	return (ok);
 }
 
+/* An edit moves lines, so those of two builds are not compared. */
+static void
+check_builds(struct annotation *annotation, const struct report *report)
+{
+	const struct pmcimage_info *image =
+	    annotation->frames->all[annotation->subject->first].image;
+
+	for (int side = 0; report_has_base(report) && side < 2; side++) {
+		const struct sampled_images *sampled =
+		    &report->sides[side].sampled;
+		bool *is_blank = &annotation->is_blank[side];
+
+		*is_blank = image != NULL;
+		for (size_t i = 0; i < sampled->count && *is_blank; i++)
+			*is_blank =
+			    compare_images(image,
+				pmcimage_info_of(sampled->all[i].image)) != 0;
+		if (!*is_blank)
+			continue;
+		section_start_remark(annotation->columns);
+		outbuf_printf(annotation->columns->out,
+		    "the lines of the %s build, which only that side has:\n",
+		    side == 0 ? "base's" : "new");
+	}
+}
+
 static void
 put_section(const struct columns *columns, const struct report *report,
     const struct match *subject, void *context)
@@ -274,6 +321,7 @@ put_section(const struct columns *columns, const struct report *report,
 	annotation->columns = columns;
 	annotation->frames = &report->profile.frames;
 	annotation->subject = subject;
+	check_builds(annotation, report);
 	if (!list_sampled(annotation) || !annotate_lines(annotation) ||
 	    (columns->view->with_code && !annotate_code(annotation)))
 		outbuf_fail(columns->out, ENOMEM);

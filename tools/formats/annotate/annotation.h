@@ -11,6 +11,7 @@ struct annotation {
 	const struct frames *frames;
 	const struct match *subject;
 	struct sources sources;
+	bool is_blank[2]; /* that side of a comparison ran another build */
 	/* For scores_count(). All are NOT_SCORED between uses. */
 	uint32_t *numbers;
 	/* The frames of the function that are in some stack, in any order. */
@@ -28,8 +29,8 @@ number_of(const struct annotation *annotation, const struct frame *frame)
 }
 
 /*
- * Returns `count` scores by the numbers that were set, and clears those. To
- * free, or NULL.
+ * Returns `count` scores by the numbers that were set, and clears those. The
+ * base's follow. To free, or NULL.
  */
 struct score *annotation_scores(struct annotation *annotation, size_t count);
 

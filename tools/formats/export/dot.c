@@ -198,6 +198,22 @@ lay_out(struct outbuf *picture, const struct outbuf *source,
 		    "; write -o FILE.dot to render the graph elsewhere");
 }
 
+/* Graphviz gives the picture a size in points, which few windows have. */
+static void
+put_fitted(struct outbuf *out, struct outbuf *picture)
+{
+	const char *text = outbuf_string(picture), *tag = strstr(text, "<svg ");
+
+	outbuf_fail(out, picture->error);
+	if (tag != NULL) {
+		outbuf_put(out, text, tag - text);
+		outbuf_puts(out,
+		    "<svg style=\"max-width: 100%; height: auto\"");
+		text = tag + strlen("<svg");
+	}
+	outbuf_puts(out, text);
+}
+
 void
 graph_show(struct outbuf *out, const struct report *report,
     const struct view *view)
@@ -209,7 +225,7 @@ graph_show(struct outbuf *out, const struct report *report,
 	outbuf_fail(out, source.error);
 	if (out->error == 0)
 		lay_out(&picture, &source, view->failure);
-	outbuf_move(out, &picture);
+	put_fitted(out, &picture);
 	free(source.bytes);
 	free(picture.bytes);
 }

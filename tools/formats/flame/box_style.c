@@ -39,7 +39,9 @@ box_style_legend(const struct report *report)
 		    { "module", "#f1dd6f" }, { "user", "#93c7ec" },
 		    { "JIT", "#8fd4bd" }, { "no image", "#d0d0d0" } },
 		[PAIRING_BASE] = { { "grown", "#ff6464" },
-		    { "shrunk", "#649cff" }, { "within noise", NOISE } },
+		    { "shrunk", "#649cff" }, { "within noise", NOISE },
+		    { "new or vanished path", CONTEXT, true },
+		    { "leads to a vanished path", CONTEXT } },
 		[PAIRING_DIVISOR] = { { "higher", "#ff6464" },
 		    { "lower", "#649cff" },
 		    { "within sampling noise", NOISE } },
@@ -64,6 +66,13 @@ static bool
 is_context(const struct box_style *style, const struct box *box)
 {
 	return (style->is_base_only && box->other > 0);
+}
+
+bool
+box_is_one_sided(const struct box_style *style, const struct box *box)
+{
+	return (report_has_base(style->report) && box->frame != NULL &&
+	    box->other == 0);
 }
 
 void
@@ -201,6 +210,37 @@ box_style_put_figures(struct outbuf *out, const struct box_style *style,
 	outbuf_puts(out, ")");
 }
 
+/* In a reversed graph, the leaves stand on the root, or on the label frames. */
+static void
+put_self(struct outbuf *out, const struct box_style *style,
+    const struct box *box)
+{
+	const struct report_options *options = style->report->options;
+	const struct stack *first = box->stacks.all;
+	uint64_t self = first->depth == box->level ? first->count : 0;
+
+	if (options->reversed)
+		self = box->level == 1 + options->label_count ? box->count : 0;
+	outbuf_puts(out, "\nself: ");
+	describe_count(out, &style->report->series[style->is_base_only], self);
+}
+
+static void
+put_fate(struct outbuf *out, const struct box_style *style,
+    const struct frame *frame)
+{
+	static const char *const fates[2][2] = {
+		{ "new: the base does not have this function",
+		    "new path: the base has this function under other callers" },
+		{ "vanished: only the base has this function",
+		    "vanished path: the function is still sampled under other callers" },
+	};
+	size_t index = frame - style->report->profile.frames.all;
+
+	outbuf_printf(out, "\n%s",
+	    fates[style->is_base_only][style->others[index].total > 0]);
+}
+
 /* A frame of a comparison stands for its name, in any image. */
 void
 box_style_put_places(struct outbuf *out, const struct box_style *style,
@@ -208,7 +248,12 @@ box_style_put_places(struct outbuf *out, const struct box_style *style,
 {
 	const struct frame *frame = box->frame;
 
-	if (frame == NULL || frame->image == NULL)
+	if (frame == NULL || frame_is_label(frame))
+		return;
+	put_self(out, style, box);
+	if (box_is_one_sided(style, box))
+		put_fate(out, style, frame);
+	if (frame->image == NULL)
 		return;
 	if (inference_of(frame) != NULL)
 		outbuf_printf(out, "\n%s from the call in its caller",

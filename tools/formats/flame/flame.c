@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A flame graph as one SVG file. All that a plain image needs is in attributes;
- * flame.js and flame.css add the controls.
+ * the script and flame.css add the controls.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -16,28 +16,27 @@
 
 /* In pixels. */
 #define WIDTH 1200
-#define WIDTH_MIN 800 /* as in flame.js */
 #define MARGIN 10
 #define TITLE_Y 26
 #define CAPTION_Y 46
 #define CAPTION_LINE 17
-#define LEGEND_HEIGHT 42
-#define LEGEND_STEP 82
-#define CONTROLS_X 340
-#define CONTROLS_ROW 28 /* below the legend, in a graph narrower than */
-#define ROOMY_WIDTH 700
-#define FOOTER 28
+#define LEGEND_LINE 18
+#define LEGEND_GAP 10
+#define SWATCH 17 /* and the gap after it */
+#define FOOTER 10
 #define ROW 17
 #define PADDING 3
 #define COLUMN 7.25	   /* of a monospaced font at 12 */
 #define CAPTION_COLUMN 7.0 /* a little over the mean of its font */
 
 #define WARNING_COLOUR "#b42318"
+#define DASHED " stroke=\"#111\" stroke-dasharray=\"3 2\""
+#define DASHED_WIDTH_MIN 8
 #define LABEL_COLUMNS_MIN 3
 #define TITLE_COLUMNS 100
 
 static const unsigned char script[] = {
-#include "flame/flame.js.inc"
+#include "flame/script.inc"
 };
 
 static const unsigned char sheet[] = {
@@ -78,6 +77,11 @@ make_remarks(struct flame *flame)
 		    ratio_of(report, series[0].total, series[1].total));
 		end_remark(flame);
 	}
+	if (report_has_base(report) && flame->panels.all[1].boxes.count > 0) {
+		outbuf_puts(remarks,
+		    "a function whose callers have changed has a new path on the left, and a vanished one on the right");
+		end_remark(flame);
+	}
 	if (report->options->reversed) {
 		outbuf_puts(remarks,
 		    "reversed: callers stand on their callees");
@@ -103,16 +107,13 @@ make_remarks(struct flame *flame)
 	}
 }
 
-/* A graph that follows the window may be narrower than it is written. */
 static void
 add_warnings(struct flame *flame)
 {
-	int width = flame->view->width == 0 ? WIDTH_MIN : flame->width;
-
 	flame->first_warning = flame->remark_count;
 	flame->remark_count += caption_wrap_warnings(&flame->remarks,
 	    DIALECT_XML, flame->report,
-	    (size_t)((width - 2 * MARGIN) / CAPTION_COLUMN), "", 1);
+	    (size_t)((flame->width - 2 * MARGIN) / CAPTION_COLUMN), "", 1);
 }
 
 static int
@@ -123,31 +124,54 @@ legend_y(const struct flame *flame)
 	return (CAPTION_Y + CAPTION_LINE * ((int)lines - 1) + 14);
 }
 
-static int
-controls_y(const struct flame *flame)
+struct point {
+	int x, y;
+};
+
+/* Returns where `swatch` goes, and moves `next` past it. */
+static struct point
+place_swatch(const struct flame *flame, const struct swatch *swatch,
+    struct point *next)
 {
-	return (legend_y(flame) +
-	    (flame->width < ROOMY_WIDTH ? CONTROLS_ROW : 0));
+	int width = SWATCH +
+	    (int)(CAPTION_COLUMN * (double)strlen(swatch->label));
+	struct point point = *next;
+
+	if (point.x > MARGIN && point.x + width > flame->width)
+		point = (struct point){ .x = MARGIN,
+			.y = point.y + LEGEND_LINE };
+	*next = (struct point){ .x = point.x + width + 2 * LEGEND_GAP,
+		.y = point.y };
+	return (point);
 }
 
 static int
 header_height(const struct flame *flame)
 {
-	return (controls_y(flame) - 14 + LEGEND_HEIGHT);
+	struct point next = { .x = MARGIN, .y = legend_y(flame) };
+
+	for (const struct swatch *swatch = box_style_legend(flame->report);
+	     swatch->label != NULL; swatch++)
+		place_swatch(flame, swatch, &next);
+	return (next.y + LEGEND_LINE + LEGEND_GAP);
 }
 
 static void
 put_legend(const struct flame *flame)
 {
-	int x = MARGIN, y = legend_y(flame);
+	struct point next = { .x = MARGIN, .y = legend_y(flame) };
 
 	outbuf_puts(flame->out, "<g id=\"legend\">\n");
 	for (const struct swatch *swatch = box_style_legend(flame->report);
-	     swatch->label != NULL; swatch++, x += LEGEND_STEP)
+	     swatch->label != NULL; swatch++) {
+		struct point at = place_swatch(flame, swatch, &next);
+
 		outbuf_printf(flame->out,
-		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
+		    "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"%s/>"
 		    "<text x=\"%d\" y=\"%d\">%s</text>\n",
-		    x, y, swatch->colour, x + 17, y + 11, swatch->label);
+		    at.x, at.y, swatch->colour, swatch->is_dashed ? DASHED : "",
+		    at.x + SWATCH, at.y + 11, swatch->label);
+	}
 	outbuf_puts(flame->out, "</g>\n");
 }
 
@@ -159,19 +183,21 @@ put_header(const struct flame *flame)
 	struct outbuf *out = flame->out;
 
 	outbuf_printf(out,
-	    "<g id=\"header\" data-controls=\"%d %d\">"
-	    "<rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n"
+	    "<g id=\"header\">\n"
 	    "<text id=\"title\" x=\"%d\" y=\"%d\" font-size=\"18\" font-weight=\"bold\">",
-	    flame->width < ROOMY_WIDTH ? MARGIN : CONTROLS_X,
-	    controls_y(flame) - 9, header_height(flame) - 2, MARGIN, TITLE_Y);
+	    MARGIN, TITLE_Y);
 	outbuf_escape_within(out, DIALECT_XML, flame->view->title,
 	    TITLE_COLUMNS);
 	outbuf_puts(out, "</text>\n");
 	for (size_t i = 0; i < lines + flame->remark_count; i++) {
+		bool is_warning = i >= lines + flame->first_warning;
+
 		outbuf_printf(out, "<text %s x=\"%d\" y=\"%d\" fill=\"%s\">",
-		    i == 0 ? "id=\"subtitle\"" : "class=\"remark\"", MARGIN,
-		    CAPTION_Y + CAPTION_LINE * (int)i,
-		    i < lines + flame->first_warning ? "#555" : WARNING_COLOUR);
+		    i == 0	   ? "id=\"subtitle\"" :
+			is_warning ? "class=\"warning\"" :
+				     "class=\"remark\"",
+		    MARGIN, CAPTION_Y + CAPTION_LINE * (int)i,
+		    is_warning ? WARNING_COLOUR : "#555");
 		if (i < lines) {
 			caption_put_line(out, DIALECT_XML, flame->report, i);
 		} else {
@@ -184,7 +210,7 @@ put_header(const struct flame *flame)
 	outbuf_puts(out, "</g>\n");
 }
 
-/* The first box of a frame tells flame.js how to shorten its name. */
+/* The first box of a frame tells the script how to shorten its name. */
 static void
 put_parts(const struct flame *flame, const struct frame *frame)
 {
@@ -222,6 +248,8 @@ put_box(const struct flame *flame, const struct panel *panel,
 	    box->frame != NULL && inference_of(box->frame) != NULL ?
 		" font-style=\"italic\"" :
 		"");
+	if (report_has_base(flame->report))
+		outbuf_printf(out, " data-other=\"%" PRIu64 "\"", box->other);
 	if (box->frame != NULL)
 		put_parts(flame, box->frame);
 	outbuf_puts(out, "><title>");
@@ -230,9 +258,12 @@ put_box(const struct flame *flame, const struct panel *panel,
 	box_style_put_places(out, &panel->style, box);
 	/* Wide boxes give a pixel to the gap between them. */
 	outbuf_printf(out,
-	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
+	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"%s/>",
 	    x, y, width > 4 ? width - 1 : width, ROW - 1,
-	    box_style_colour(&panel->style, box).text);
+	    box_style_colour(&panel->style, box).text,
+	    width >= DASHED_WIDTH_MIN && box_is_one_sided(&panel->style, box) ?
+		DASHED :
+		"");
 	if (columns >= LABEL_COLUMNS_MIN) {
 		outbuf_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
 		    y + 12);
@@ -257,10 +288,18 @@ put_boxes(const struct flame *flame)
 	outbuf_printf(flame->out,
 	    "<g id=\"boxes\" font-family=\"monospace\" font-size=\"12\" "
 	    "data-least=\"%" PRIu64 "\" data-metrics=\"%d %d %g %d\" "
-	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\">\n",
+	    "data-unit=\"%s\" data-width=\"%u\" data-vanished=\"%.12g\" data-span=\"%d %d\"",
 	    panels->boxes.least, MARGIN, PADDING, COLUMN, LABEL_COLUMNS_MIN,
 	    unit_of(flame->report->series), flame->view->width,
-	    panels[1].scale / panels[0].scale);
+	    panels[1].scale / panels[0].scale, header_height(flame),
+	    flame->height - FOOTER);
+	if (report_has_base(flame->report))
+		outbuf_printf(flame->out, " data-base=\"%s\"",
+		    flame->panels.faint > 0 || panels[0].boxes.least > 1 ||
+			    panels[1].boxes.least > 1 ?
+			"thinned" :
+			"whole");
+	outbuf_puts(flame->out, ">\n");
 	for (size_t i = 0; i < nitems(flame->panels.all); i++)
 		for (size_t j = 0; j < panels[i].boxes.count; j++)
 			put_box(flame, &panels[i], &panels[i].boxes.all[j]);
@@ -291,7 +330,7 @@ put_graph(struct flame *flame)
 	    flame->width, flame->height, flame->width, flame->height);
 	put_source(out, "style", sheet, sizeof(sheet));
 	outbuf_puts(out,
-	    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	    "<rect class=\"paper\" width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
 	put_header(flame);
 	put_boxes(flame);
 	put_source(out, "script", script, sizeof(script));

@@ -168,7 +168,7 @@ boxes_lay_out(struct boxes *boxes, const struct box_options *task)
 
 /* More than the markup and the figures of a box take, alone and in a pair. */
 #define BOX_BYTES 190
-#define PAIR_BYTES 90
+#define PAIR_BYTES 170
 
 /* A box with less of the width has no label. */
 #define LABELLED_PIXELS 24
@@ -244,6 +244,10 @@ panels_build(struct panels *panels, const struct report *report,
 	*panels = (struct panels){ .all = { { .style = { .report = report },
 				       .scale = part / whole } },
 		.faint = base_only.faint };
+	for (int i = 0; report_has_base(report) && i < 2; i++)
+		ok &= (panels->scores[i] = scores_count(i == 0 ? first : second,
+			   NULL, report->profile.frames.count)) != NULL;
+	shown->style.others = panels->scores[1];
 	ok = ok &&
 	    lay_out(shown,
 		(struct box_options){ .frames = &report->profile.frames,
@@ -255,6 +259,7 @@ panels_build(struct panels *panels, const struct report *report,
 		*side = (struct panel){
 			.style = { .report = report,
 			    .is_base_only = true,
+			    .others = panels->scores[0],
 			    .strongest = shown->style.strongest },
 			.start = report->series[0].total,
 			.left = part,
@@ -281,4 +286,6 @@ panels_release(struct panels *panels)
 	free(panels->all[0].boxes.all);
 	free(panels->all[1].boxes.all);
 	free(panels->base_only);
+	free(panels->scores[0]);
+	free(panels->scores[1]);
 }

@@ -46,6 +46,8 @@ struct box_style {
 	const struct report *report;
 	/* The boxes are the base's, of the stacks that the other side lacks. */
 	bool is_base_only;
+	const struct score
+	    *others;	  /* of each frame, on the other side of a comparison */
 	double strongest; /* the change, in points, that gets the full colour */
 };
 
@@ -61,6 +63,7 @@ struct panels {
 	struct panel all[2];
 	uint64_t faint;		 /* base-only samples that are not drawn */
 	struct stack *base_only; /* the second panel's stacks */
+	struct score *scores[2]; /* of each side of a comparison */
 	uint32_t levels;
 };
 
@@ -81,6 +84,7 @@ struct colour {
 struct swatch {
 	const char *label;
 	const char *colour;
+	bool is_dashed;
 };
 
 /* The legend ends with an entry that has no label. */
@@ -89,6 +93,9 @@ const struct swatch *box_style_legend(const struct report *report);
 /* Sets the strongest change. */
 void box_style_fit(struct box_style *style, const struct boxes *boxes);
 
+/* Whether only one side of a comparison has the path of `box`. */
+bool box_is_one_sided(const struct box_style *style, const struct box *box);
+
 const char *box_style_name(const struct box_style *style,
     const struct box *box);
 struct colour box_style_colour(const struct box_style *style,
@@ -96,7 +103,8 @@ struct colour box_style_colour(const struct box_style *style,
 
 /*
  * The tooltip's first line is the name, and then the figures in brackets, as
- * flame.js expects. The other lines say where the code lies.
+ * graph.js expects. The other lines have its self count, and say where the code
+ * lies.
  */
 void box_style_put_figures(struct outbuf *out, const struct box_style *style,
     const struct box *box);

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The top table of a comparison: what has changed since the base. */
 #include <errno.h>
-#include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 
 #include "libpmclog/support/array.h"
 #include "tools/formats/columns.h"
-#include "tools/formats/comparison.h"
 #include "tools/formats/formats.h"
-#include "tools/formats/phrases.h"
-#include "tools/report/report.h"
+
+struct choice {
+	struct changes changes;
+	const struct frames *frames;
+	bool *shown; /* by frame */
+	size_t count;
+};
 
 static bool
 has_base_only(const struct changed_frame *frame)
@@ -18,119 +19,60 @@ has_base_only(const struct changed_frame *frame)
 	return (frame->scores[0].total == 0);
 }
 
+/* Shows the first changes, until there are `rows`. */
+static void
+show_first(struct choice *choice, size_t rows, bool only_vanished)
+{
+	for (size_t i = 0; i < choice->changes.count && choice->count < rows;
+	     i++) {
+		const struct changed_frame *row = &choice->changes.all[i];
+		bool *shown = &choice->shown[row->frame - choice->frames->all];
+
+		if (*shown || (only_vanished && !has_base_only(row)))
+			continue;
+		*shown = true;
+		choice->count++;
+	}
+}
+
+static int
+by_frame(const void *left, const void *right)
+{
+	const struct changed_frame *a = left, *b = right;
+
+	return (COMPARE(a->frame, b->frame));
+}
+
 /*
- * The largest by total, then the largest that only the base has, then the
- * largest by self.
+ * Five eighths of the rows are the largest by self, up to one the largest that
+ * only the base has, and the rest the largest by total.
  */
 static void
-choose(struct changes changes, size_t rows, const struct frames *frames,
-    bool *shown)
+choose(struct choice *choice, size_t rows)
 {
-	size_t base_only = 0;
+	struct changes changes = choice->changes;
 
+	if (rows == 0)
+		rows = changes.count;
+	show_first(choice, rows - rows * 3 / 8, false);
 	qsort(changes.all, changes.count, sizeof(*changes.all),
 	    changes_by_total);
-	for (size_t i = 0; i < changes.count; i++) {
-		bool is_wanted = has_base_only(&changes.all[i]) &&
-		    base_only++ < rows;
-
-		shown[changes.all[i].frame - frames->all] = rows == 0 ||
-		    i < rows || is_wanted;
-	}
+	show_first(choice, choice->count + rows / 8, true);
+	show_first(choice, rows, false);
 	qsort(changes.all, changes.count, sizeof(*changes.all),
 	    changes_by_self);
-	for (size_t i = 0; i < changes.count && i < rows; i++)
-		shown[changes.all[i].frame - frames->all] = true;
-}
-
-/* A percentage takes this many columns, or more if the whole grew tenfold. */
-#define PERCENT_WIDTH 6
-
-struct table_style {
-	const struct report *report;
-	struct columns columns[2];
-	int percent_width;
-};
-
-static bool
-shows_shares(const struct report *report)
-{
-	return (report->comparison.measure == MEASURE_SHARE);
 }
 
 static void
-put_percent(const struct table_style *style, size_t series, uint64_t count)
+put_row(const struct columns *columns, const struct changed_frame *row)
 {
-	const struct report *report = style->report;
+	struct outbuf *out = columns->out;
 
-	outbuf_printf(style->columns->out, "%*.2f%% ", style->percent_width,
-	    shows_shares(report) ?
-		percent(count, report->series[series].total) :
-		percent_of_base(report, series, count));
-}
-
-static void
-put_self(const struct table_style *style, size_t series, uint64_t count)
-{
-	const struct columns *columns = &style->columns[series];
-
-	put_percent(style, series, count);
-	if (shows_shares(style->report))
-		outbuf_printf(columns->out, "%*" PRIu64 "  ", columns->digits,
-		    count);
-	else
-		outbuf_printf(columns->out, "%*s  ", columns->digits,
-		    amount_in_words(value_of(style->report, series, count))
-			.text);
-}
-
-static void
-put_change(const struct table_style *style, struct change change)
-{
-	const struct columns *columns = style->columns;
-
-	columns_paint(columns,
-	    change.is_noise	  ? PAINT_FAINT :
-		change.points > 0 ? PAINT_RED :
-				    PAINT_BLUE);
-	outbuf_printf(columns->out, "%+*.2f%c", style->percent_width + 1,
-	    fabs(change.points) < 0.005 ? 0 : change.points,
-	    change.is_noise ? '~' : ' ');
-	columns_paint(columns, PAINT_OFF);
-	outbuf_puts(columns->out, " ");
-}
-
-static void
-put_heading(const struct table_style *style)
-{
-	const struct columns *columns = style->columns;
-	int width = style->percent_width + 1;
-
-	columns_paint(columns, PAINT_BOLD);
-	outbuf_printf(columns->out, "%*s %*s  %*s %*s  ", width, "base%",
-	    columns[1].digits, "base", width, "self%", columns[0].digits,
-	    "self");
-	outbuf_printf(columns->out, "%*s  %*s %*s %*s  %s", width, "change",
-	    width, "base%", width, "total%", width, "change",
-	    rows_are(style->report));
-	columns_paint(columns, PAINT_OFF);
-	outbuf_puts(columns->out, "\n");
-}
-
-static void
-put_row(const struct table_style *style, const struct changed_frame *row)
-{
-	struct outbuf *out = style->columns->out;
-
-	put_self(style, 1, row->scores[1].self);
-	put_self(style, 0, row->scores[0].self);
-	put_change(style, row->self);
-	put_percent(style, 1, row->scores[1].total);
-	put_percent(style, 0, row->scores[0].total);
-	put_change(style, row->total);
-	columns_put_name(style->columns, row->frame,
-	    6 * (size_t)(style->percent_width + 3) + style->columns[0].digits +
-		style->columns[1].digits);
+	columns_put_figures(columns,
+	    &(struct figures){ .scores = { row->scores[0], row->scores[1] },
+		.self = row->self,
+		.total = row->total });
+	columns_put_name(columns, row->frame, columns_width(columns));
 	if (row->is_unmatched)
 		outbuf_puts(out, " [functions not compared]");
 	else if (has_base_only(row))
@@ -141,82 +83,53 @@ put_row(const struct table_style *style, const struct changed_frame *row)
 }
 
 static void
-put_rows(const struct table_style *style, struct changes changes,
-    const bool *shown)
+put_table(const struct columns *columns, const struct choice *choice)
 {
-	const struct report *report = style->report;
-	int width = style->percent_width + 1;
 	uint64_t selves[2] = { 0 };
-	size_t others = 0;
 
-	for (size_t i = 0; i < changes.count; i++) {
-		const struct changed_frame *row = &changes.all[i];
+	columns_paint(columns, PAINT_BOLD);
+	columns_put_heading(columns);
+	columns_put_name_heading(columns);
+	columns_paint(columns, PAINT_OFF);
+	outbuf_puts(columns->out, "\n");
+	for (size_t i = 0; i < choice->changes.count; i++) {
+		const struct changed_frame *row = &choice->changes.all[i];
 
-		if (shown[row->frame - report->profile.frames.all]) {
-			put_row(style, row);
-			continue;
+		if (choice->shown[row->frame - choice->frames->all]) {
+			put_row(columns, row);
+		} else {
+			selves[0] += row->scores[0].self;
+			selves[1] += row->scores[1].self;
 		}
-		others++;
-		selves[0] += row->scores[0].self;
-		selves[1] += row->scores[1].self;
 	}
-	if (others == 0)
-		return;
-	put_self(style, 1, selves[1]);
-	put_self(style, 0, selves[0]);
-	put_change(style, change_of_others(report, shown));
-	outbuf_printf(style->columns->out, "%*s %*s %*s  [%zu more]\n", width,
-	    "-", width, "-", width, "-", others);
-}
-
-static void
-put_footer(struct outbuf *out, const struct report *report)
-{
-	if (shows_shares(report)) {
-		outbuf_puts(out, "\nChanges are in points of share");
-	} else {
-		outbuf_puts(out, "\nCounts are ");
-		comparison_put_unit(out, report);
-		outbuf_puts(out,
-		    ". Percentages and changes are of the base's whole");
+	if (choice->count < choice->changes.count) {
+		columns_put_rest(columns, selves,
+		    change_of_others(columns->report, choice->shown));
+		outbuf_printf(columns->out, "[%zu more]\n",
+		    choice->changes.count - choice->count);
 	}
-	outbuf_puts(out, "; ~ marks those within noise.\n");
-}
-
-static void
-widen_for_values(struct table_style *style)
-{
-	const struct report *report = style->report;
-	int width = snprintf(NULL, 0, "%.2f",
-	    percent_of_base(report, 0, report->series[0].total));
-
-	style->percent_width = MAX(width, PERCENT_WIDTH);
-	for (size_t i = 0; i < nitems(style->columns); i++) {
-		width = snprintf(NULL, 0, "%.0f",
-		    value_of(report, i, report->series[i].total));
-		style->columns[i].digits = MAX(style->columns[i].digits, width);
-	}
+	columns_put_footer(columns);
 }
 
 void
 changes_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	struct table_style style = { .report = report,
-		.columns = { columns_start(out, report, view),
-		    columns_for(out, report, view, 1) } };
-	bool *shown = array_new(report->profile.frames.count, sizeof(*shown));
-	struct changes changes = changes_find(report);
+	struct columns columns = columns_start(out, report, view);
+	struct choice choice = { .changes = changes_find(report),
+		.frames = &report->profile.frames,
+		.shown = array_new(report->profile.frames.count,
+		    sizeof(bool)) };
 
-	if (shown == NULL || changes.all == NULL) {
+	if (choice.shown == NULL || choice.changes.all == NULL) {
 		outbuf_fail(out, ENOMEM);
 	} else {
-		widen_for_values(&style);
-		choose(changes, view->rows, &report->profile.frames, shown);
-		put_heading(&style);
-		put_rows(&style, changes, shown);
-		put_footer(out, report);
+		choose(&choice, view->rows);
+		if (report_is_by_time(report) && !report->options->makes_tuples)
+			qsort(choice.changes.all, choice.changes.count,
+			    sizeof(*choice.changes.all), by_frame);
+		put_table(&columns, &choice);
 	}
-	free(changes.all);
-	free(shown);
+	free(choice.changes.all);
+	free(choice.shown);
 }

@@ -9,16 +9,49 @@
 void
 section_start_remark(const struct columns *columns)
 {
-	outbuf_printf(columns->out, "%*s", 2 * cell_width(columns), "");
+	outbuf_printf(columns->out, "%*s", (int)columns_width(columns), "");
+}
+
+/* In a comparison by address, each build has its own match of a function. */
+static struct figures
+figures_of_subject(const struct report *report, const struct matches *matches,
+    const struct match *subject)
+{
+	const struct frame *frames = report->profile.frames.all;
+	struct score sums[2] = { 0 };
+
+	for (const struct match *match = matches->all;
+	     match < matches->all + matches->count; match++) {
+		if (match != subject &&
+		    (!report_has_base(report) ||
+			compare_images(frames[match->first].image,
+			    frames[subject->first].image) == 0 ||
+			strcmp(frames[match->first].name,
+			    frames[subject->first].name) != 0))
+			continue;
+		for (int side = 0; side < 2; side++) {
+			struct score score = match_score(match, side);
+
+			sums[side].self += score.self;
+			sums[side].total += score.total;
+		}
+	}
+	return (figures_of(report, sums[0], sums[1]));
 }
 
 static void
-put_subject(const struct columns *columns, const struct frames *frames,
+put_subject(const struct columns *columns, const struct matches *matches,
     const struct match *subject)
 {
+	const struct frames *frames = &columns->report->profile.frames;
 	const struct frame *frame = &frames->all[subject->first];
+	struct figures figures = figures_of_subject(columns->report, matches,
+	    subject);
 
-	columns_put_score(columns, subject->score);
+	if (report_has_base(columns->report))
+		columns_put_figures(columns, &figures);
+	else
+		columns_put_score(columns, subject->score);
 	columns_paint(columns, PAINT_BOLD);
 	outbuf_escape(columns->out, DIALECT_TERMINAL, frame->name);
 	if (frame->level == 0)
@@ -48,13 +81,13 @@ put_all(struct outbuf *out, const struct report *report,
 	     view->failure->kind == FAILURE_NONE;
 	     i++) {
 		outbuf_puts(out, "\n");
-		put_subject(&columns, &report->profile.frames,
-		    &matches->all[i]);
+		put_subject(&columns, matches, &matches->all[i]);
 		put(&columns, report, &matches->all[i], context);
 	}
 	if (matches->more > 0)
 		outbuf_printf(out, "\n[%zu more match; --rows 0 shows all]\n",
 		    matches->more);
+	columns_put_footer(&columns);
 }
 
 void
@@ -64,8 +97,9 @@ sections_put(struct outbuf *out, const struct report *report,
 	struct matches matches;
 
 	if (!matches_find(&matches, &report->profile.frames,
-		stacks_of_group(&report->profile.stacks, 0), view->subject,
-		view->rows))
+		(struct stack_range){ .all = report->profile.stacks.all,
+		    .count = report->profile.stacks.count },
+		view->subject, view->rows))
 		outbuf_fail(out, ENOMEM);
 	else if (matches.count == 0 && report->series->samples > 0)
 		view->failure->kind = FAILURE_NO_MATCH;

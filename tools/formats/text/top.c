@@ -15,6 +15,7 @@
 
 struct entry {
 	uint32_t frame;
+	uint32_t time; /* its slice's frame, if rows go by time */
 	bool shown;
 	struct score score; /* in the series that it was last sorted by */
 };
@@ -25,7 +26,7 @@ struct top {
 	struct columns columns[SERIES_MAX];
 	struct score *scores[SERIES_MAX];
 	struct entry *entries;
-	size_t count;
+	size_t count, shown;
 	int image_columns; /* 0 if there is no such column */
 };
 
@@ -49,37 +50,84 @@ by_self(const void *left, const void *right)
 	return (by_total(a, b));
 }
 
-static void
-show_first(struct top *top, size_t rows,
-    int (*order)(const void *, const void *))
+static int
+by_time(const void *left, const void *right)
 {
-	struct entry *entries = top->entries;
+	const struct entry *a = left, *b = right;
 
-	qsort(entries, top->count, sizeof(*entries), order);
-	for (size_t i = 0; i < top->count && (rows == 0 || i < rows); i++)
-		entries[i].shown |= entries[i].score.total > 0;
+	return (a->time != b->time ? COMPARE(a->time, b->time) : by_self(a, b));
 }
 
-/* It leaves them in the order of the first series. */
+static void
+sort_entries(struct top *top, size_t series,
+    int (*order)(const void *, const void *))
+{
+	for (size_t i = 0; i < top->count; i++)
+		top->entries[i].score =
+		    top->scores[series][top->entries[i].frame];
+	qsort(top->entries, top->count, sizeof(*top->entries), order);
+}
+
+/* Shows the first entries until there are `rows`, or only those with samples.
+ */
+static void
+show_first(struct top *top, size_t rows, bool needs_samples)
+{
+	for (size_t i = 0; i < top->count && top->shown < rows; i++) {
+		struct entry *entry = &top->entries[i];
+
+		if (entry->shown || (needs_samples && entry->score.total == 0))
+			continue;
+		entry->shown = true;
+		top->shown++;
+	}
+}
+
+static void
+list_entries(struct top *top)
+{
+	const struct report *report = top->report;
+	const struct frames *frames = &report->profile.frames;
+
+	for (uint32_t frame = 0; frame < frames->count; frame++) {
+		const uint32_t *parts = tuple_parts(&report->tuples, frame);
+		bool is_listed = report_is_by_time(report) &&
+		    !report->options->makes_tuples &&
+		    frame_is_label(&frames->all[frame]);
+
+		for (size_t i = 0; i < report->series_count; i++)
+			is_listed |= top->scores[i][frame].total > 0;
+		if (is_listed)
+			top->entries[top->count++] = (struct entry){
+				.frame = frame,
+				.time = parts != NULL ? parts[0] : frame
+			};
+	}
+}
+
+/*
+ * Each series gets an equal part of the rows: three quarters of it by self, and
+ * the rest by total.
+ */
 static void
 choose_entries(struct top *top, size_t rows)
 {
-	for (uint32_t frame = 0; frame < top->report->profile.frames.count;
-	     frame++) {
-		bool is_sampled = false;
+	size_t count = top->report->series_count;
 
-		for (size_t i = 0; i < top->report->series_count; i++)
-			is_sampled |= top->scores[i][frame].total > 0;
-		if (is_sampled)
-			top->entries[top->count++].frame = frame;
+	if (rows == 0 || rows >= top->count) {
+		show_first(top, top->count, false);
+		return;
 	}
-	for (size_t series = top->report->series_count; series-- > 0;) {
-		for (size_t i = 0; i < top->count; i++)
-			top->entries[i].score =
-			    top->scores[series][top->entries[i].frame];
-		show_first(top, rows, by_total);
-		show_first(top, rows, by_self);
+	for (size_t series = 0; series < count; series++) {
+		size_t end = howmany(rows * (series + 1), count);
+
+		sort_entries(top, series, by_self);
+		show_first(top, end - (end - top->shown) / 4, true);
+		sort_entries(top, series, by_total);
+		show_first(top, end, true);
 	}
+	sort_entries(top, 0, by_self);
+	show_first(top, rows, false);
 }
 
 static const char *
@@ -154,7 +202,7 @@ put_heading(const struct top *top)
 		outbuf_printf(top->out, "%*s  %*s  ", RATIO_COLUMNS - 1,
 		    "self ratio", RATIO_COLUMNS, "total ratio");
 	put_image(top, "image");
-	outbuf_puts(top->out, rows_are(top->report));
+	columns_put_name_heading(top->columns);
 	columns_paint(top->columns, PAINT_OFF);
 	outbuf_puts(top->out, "\n");
 }
@@ -177,7 +225,7 @@ figures_width(const struct top *top)
 	size_t width = top->image_columns == 0 ? 0 : top->image_columns + 2;
 
 	for (size_t i = 0; i < top->report->series_count; i++)
-		width += 2 * (size_t)cell_width(&top->columns[i]);
+		width += columns_width(&top->columns[i]);
 	return (width + (has_ratios(top) ? 2 * RATIO_COLUMNS + 3 : 0));
 }
 
@@ -198,8 +246,6 @@ put_entry(const struct top *top, uint32_t number)
 	put_image(top, image_name(&frames->all[number]));
 	columns_put_name(top->columns, &frames->all[number],
 	    figures_width(top));
-	describe_namesake(top->out, DIALECT_TERMINAL, frames,
-	    &frames->all[number]);
 	outbuf_puts(top->out, "\n");
 }
 
@@ -299,9 +345,12 @@ put_table(struct top *top, const struct view *view)
 {
 	const struct report *report = top->report;
 	bool is_by_cpu = report->options->grain == GRAIN_LABELS &&
-	    report->options->labels[0] == LABEL_CPU;
+	    report->options->labels[0] == LABEL_CPU &&
+	    !report->options->makes_tuples;
 
+	list_entries(top);
 	choose_entries(top, view->rows);
+	sort_entries(top, 0, report_is_by_time(report) ? by_time : by_self);
 	if (report->options->grain == GRAIN_FRAMES)
 		top->image_columns = image_columns(top);
 	columns_start(top->out, report, view);

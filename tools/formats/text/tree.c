@@ -24,20 +24,24 @@
 #define SELF_AT_ENDS UINT32_MAX
 #define SELF_NOWHERE (UINT32_MAX - 1)
 
+/* Arrays of two are by side: the logs that are shown, and any base. */
 struct branches {
 	const struct columns *columns;
 	const struct frames *frames;
+	bool has_own_stacks; /* and not the report's */
 	uint32_t self_at;
-	uint64_t whole; /* of which a row needs the view's threshold */
+	uint64_t wholes[2]; /* of which a row needs the view's threshold */
 	const char *indent;
-	uint64_t selves; /* gets the sum of those that were written */
+	uint64_t selves[2]; /* get the sums of those that were written */
 };
 
 #define STEP 3 /* columns for each fork */
 
 struct branch {
-	struct stack_range run;
-	uint64_t count;
+	struct stack_range runs[2];
+	uint64_t counts[2];
+	double share; /* of its whole, on the side where that is larger */
+	uint32_t frame;
 	uint32_t index; /* of its frame in those stacks */
 	uint32_t forks; /* on the way to it, with its own */
 	bool has_siblings, is_last;
@@ -56,9 +60,9 @@ by_weight(const void *left, const void *right)
 {
 	const struct branch *a = left, *b = right;
 
-	if (a->count != b->count)
-		return (COMPARE(a->count, b->count));
-	return (COMPARE(b->run.all, a->run.all));
+	if (a->share != b->share)
+		return (COMPARE(a->share, b->share));
+	return (COMPARE(b->frame, a->frame));
 }
 
 static bool
@@ -74,31 +78,64 @@ push(struct walk *walk, struct branch branch)
 	return (true);
 }
 
-static bool
-is_heavy(const struct branches *branches, uint64_t count)
+static void
+skip_stacks(struct stack_range *run, size_t count)
 {
-	return (100 * (double)count >=
-	    branches->columns->view->threshold * (double)branches->whole);
+	if (count > 0)
+		*run = (struct stack_range){ .all = run->all + count,
+			.count = run->count - count };
+}
+
+/* Takes the first branch at `index` off `runs`, of which one is not empty. */
+static struct branch
+take_branch(const struct branches *branches, struct stack_range runs[2],
+    uint32_t index)
+{
+	struct branch branch = { .frame = UINT32_MAX, .index = index };
+
+	for (int side = 0; side < 2; side++)
+		if (runs[side].count > 0)
+			branch.frame = MIN(branch.frame,
+			    runs[side].all->frames[index]);
+	for (int side = 0; side < 2; side++) {
+		if (runs[side].count == 0)
+			continue;
+		branch.runs[side] = stacks_through(runs[side], index,
+		    branch.frame);
+		for (size_t i = 0; i < branch.runs[side].count; i++)
+			branch.counts[side] += branch.runs[side].all[i].count;
+		skip_stacks(&runs[side], branch.runs[side].count);
+		branch.share = MAX(branch.share,
+		    100 * (double)branch.counts[side] /
+			(double)MAX(branches->wholes[side], 1));
+	}
+	return (branch);
+}
+
+/* The stack of `run` that ends before `index`, if there is one. */
+static struct stack_range
+ending_in(struct stack_range run, uint32_t index)
+{
+	run.count = run.count > 0 && run.all->depth == index;
+	return (run);
 }
 
 /* Those of stacks that agree up to an index. */
 static bool
-push_children(struct walk *walk, struct stack_range run, uint32_t index,
-    uint32_t forks)
+push_children(struct walk *walk, const struct stack_range parents[2],
+    uint32_t index, uint32_t forks)
 {
+	struct stack_range runs[2] = { parents[0], parents[1] };
 	size_t first = walk->count, count;
 
-	for (size_t at = run.count > 0 && run.all->depth == index;
-	     at < run.count;) {
-		struct branch child = { .run = stacks_through(run, index,
-					    run.all[at].frames[index]),
-			.count = 0,
-			.index = index,
-			.forks = forks };
+	for (int side = 0; side < 2; side++)
+		skip_stacks(&runs[side], ending_in(runs[side], index).count);
+	while (runs[0].count + runs[1].count > 0) {
+		struct branch child = take_branch(walk->branches, runs, index);
 
-		for (size_t i = 0; i < child.run.count; i++)
-			child.count += run.all[at++].count;
-		if (is_heavy(walk->branches, child.count) && !push(walk, child))
+		child.forks = forks;
+		if (child.share >= walk->branches->columns->view->threshold &&
+		    !push(walk, child))
 			return (false);
 	}
 	if ((count = walk->count - first) < 2)
@@ -112,14 +149,38 @@ push_children(struct walk *walk, struct stack_range run, uint32_t index,
 	return (true);
 }
 
-static uint64_t
-self_of(const struct branches *branches, const struct branch *branch)
+/* The stacks whose samples are the branch's own. */
+static struct stack_range
+own_stacks(const struct branches *branches, const struct branch *branch,
+    int side)
 {
-	const struct stack *first = branch->run.all;
-
 	if (branches->self_at == SELF_AT_ENDS)
-		return (first->depth == branch->index + 1 ? first->count : 0);
-	return (branches->self_at == branch->index ? branch->count : 0);
+		return (ending_in(branch->runs[side], branch->index + 1));
+	return (branches->self_at == branch->index ? branch->runs[side] :
+						     (struct stack_range){ 0 });
+}
+
+static struct figures
+figures_of_branch(const struct branches *branches, const struct branch *branch)
+{
+	const struct report *report = branches->columns->report;
+	struct stack_range own[2];
+	struct score scores[2];
+	struct figures figures;
+
+	for (int side = 0; side < 2; side++) {
+		own[side] = own_stacks(branches, branch, side);
+		scores[side] = (struct score){ .total = branch->counts[side] };
+		for (size_t i = 0; i < own[side].count; i++)
+			scores[side].self += own[side].all[i].count;
+	}
+	figures = figures_of(report, scores[0], scores[1]);
+	if (report_has_base(report) && !branches->has_own_stacks) {
+		figures.self = change_of_stacks(report, own[0], own[1]);
+		figures.total = change_of_stacks(report, branch->runs[0],
+		    branch->runs[1]);
+	}
+	return (figures);
 }
 
 static void
@@ -127,14 +188,13 @@ put_row(struct walk *walk, const struct branch *branch)
 {
 	struct branches *branches = walk->branches;
 	struct outbuf *out = branches->columns->out;
-	const struct frame *frame =
-	    &branches->frames->all[branch->run.all->frames[branch->index]];
-	struct score score = { .self = self_of(branches, branch),
-		.total = branch->count };
+	const struct frame *frame = &branches->frames->all[branch->frame];
+	struct figures figures = figures_of_branch(branches, branch);
 	size_t size = STEP * (size_t)(branch->forks - branch->has_siblings);
 
-	branches->selves += score.self;
-	columns_put_sparse(branches->columns, score);
+	for (int side = 0; side < 2; side++)
+		branches->selves[side] += figures.scores[side].self;
+	columns_put_figures(branches->columns, &figures);
 	outbuf_puts(out, branches->indent);
 	outbuf_put(out, walk->guides, size);
 	if (branch->has_siblings) {
@@ -143,9 +203,8 @@ put_row(struct walk *walk, const struct branch *branch)
 		walk->guides[size] = branch->is_last ? ' ' : '|';
 	}
 	columns_put_name(branches->columns, frame,
-	    2 * (size_t)cell_width(branches->columns) +
-		strlen(branches->indent) + STEP * (size_t)branch->forks);
-	describe_namesake(out, DIALECT_TERMINAL, branches->frames, frame);
+	    columns_width(branches->columns) + strlen(branches->indent) +
+		STEP * (size_t)branch->forks);
 	if (inference_of(frame) != NULL)
 		outbuf_printf(out, " (%s)", inference_of(frame));
 	outbuf_puts(out, "\n");
@@ -153,18 +212,20 @@ put_row(struct walk *walk, const struct branch *branch)
 
 /* A stack may be empty. */
 static void
-branches_put(struct branches *branches, struct stack_range run)
+branches_put(struct branches *branches, const struct stacks *stacks)
 {
+	const struct stack_range runs[] = { stacks_of_group(stacks, 0),
+		stacks_of_group(stacks, 1) };
 	struct walk walk = { .branches = branches,
 		.guides = malloc(STEP * STACK_DEPTH_MAX) };
 	struct outbuf *out = branches->columns->out;
-	bool ok = walk.guides != NULL && push_children(&walk, run, 0, 0);
+	bool ok = walk.guides != NULL && push_children(&walk, runs, 0, 0);
 
 	while (ok && walk.count > 0 && out->error == 0) {
 		struct branch branch = walk.waiting[--walk.count];
 
 		put_row(&walk, &branch);
-		ok = push_children(&walk, branch.run, branch.index + 1,
+		ok = push_children(&walk, branch.runs, branch.index + 1,
 		    branch.forks);
 	}
 	if (!ok)
@@ -179,12 +240,12 @@ tree_show(struct outbuf *out, const struct report *report,
 {
 	struct columns columns = columns_start(out, report, view);
 	const struct report_options *options = report->options;
-	uint64_t total = report->series->total;
+	uint64_t rest[2];
 	struct branches branches = { .columns = &columns,
 		.frames = &report->profile.frames,
 		.self_at = options->reversed ? options->label_count :
 					       SELF_AT_ENDS,
-		.whole = total,
+		.wholes = { report->series[0].total, report->series[1].total },
 		.indent = "" };
 
 	columns_paint(&columns, PAINT_BOLD);
@@ -193,13 +254,18 @@ tree_show(struct outbuf *out, const struct report *report,
 	    options->reversed ? "callers" : "callees");
 	columns_paint(&columns, PAINT_OFF);
 	outbuf_puts(out, "\n");
-	branches_put(&branches, stacks_of_group(&report->profile.stacks, 0));
-	if (branches.selves == total)
-		return;
-	cell_put(&columns, total - branches.selves);
-	cell_put_words(&columns, "-", "-");
-	outbuf_printf(out, "[in branches of less than %g%%]\n",
-	    view->threshold);
+	branches_put(&branches, &report->profile.stacks);
+	for (int side = 0; side < 2; side++)
+		rest[side] = branches.wholes[side] - branches.selves[side];
+	if (rest[0] + rest[1] > 0) {
+		columns_put_rest(&columns, rest,
+		    figures_of(report, (struct score){ .self = rest[0] },
+			(struct score){ .self = rest[1] })
+			.self);
+		outbuf_printf(out, "[in branches of less than %g%%]\n",
+		    view->threshold);
+	}
+	columns_put_footer(&columns);
 }
 
 /*
@@ -246,6 +312,7 @@ cut_all(struct stacks *stacks, const struct match *subject, cut_function *cut)
 		size_t depth = cut(&subject->stacks[i], subject->first,
 		    key + 1);
 
+		key[0] = subject->stacks[i].group;
 		ok = depth == 0 ||
 		    table_add(&stacks->table, key, (1 + depth) * sizeof(*key),
 			subject->stacks[i].count) != TABLE_NO_ROW;
@@ -265,7 +332,7 @@ put_tree(struct branches branches, const struct match *subject,
 		section_start_remark(branches.columns);
 		outbuf_printf(out, "%s:%s\n", heading,
 		    stacks.count == 0 ? " none sampled" : "");
-		branches_put(&branches, stacks_of_group(&stacks, 0));
+		branches_put(&branches, &stacks);
 	} else {
 		outbuf_fail(out, ENOMEM);
 	}
@@ -279,7 +346,9 @@ put_section(const struct columns *columns, const struct report *report,
 	struct branches branches = { .columns = columns,
 		.frames = &report->profile.frames,
 		.self_at = SELF_NOWHERE,
-		.whole = subject->score.total,
+		.has_own_stacks = true,
+		.wholes = { match_score(subject, 0).total,
+		    match_score(subject, 1).total },
 		.indent = "  " };
 
 	(void)context;
