@@ -32,3 +32,14 @@ test_callers_of_a_sum() {
 	two_events | mklog >log
 	fails_cleanly log --no-inlines --callers leaf_a
 }
+
+test_a_page() {
+	two_cpus | mklog >log
+	fails_cleanly --no-inlines -o result.html --with-source --source-dir "$TOP/testdata/roots/source"
+}
+
+test_tuples_and_trees_of_two_spans() {
+	two_cpus | mklog >log
+	fails_cleanly --no-inlines --by time,cpu,function
+	fails_cleanly --no-inlines --from 12ms --base-to 12ms --callers main
+}

@@ -7,11 +7,11 @@ const globals = require("globals");
 module.exports = [
 	js.configs.recommended,
 	{
-		languageOptions: { sourceType: "script", globals: globals.browser },
+		languageOptions: { sourceType: "module", globals: globals.browser },
 		rules: { eqeqeq: "error", "no-eval": "error", "no-var": "error", "prefer-const": "error" },
 	},
 	{
 		files: ["tests/**"],
-		languageOptions: { sourceType: "commonjs", globals: globals.node },
+		languageOptions: { sourceType: "commonjs", globals: { ...globals.node, ...globals.browser } },
 	},
 ];

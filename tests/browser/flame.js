@@ -1,44 +1,12 @@
-// Uses flame graphs in the system's Chromium, and reports in TAP. tests/run
-// sets up the environment. The counts are those of testdata/demo.sh.
+// Uses flame graphs. The counts are those of testdata/demo.sh.
 "use strict";
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
-const fs = require("node:fs");
-const os = require("node:os");
-const path = require("node:path");
-const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
+const { MARKUP, PHONE, TESTDATA, logOf, markupLog, runTests, write } = require("./harness.js");
 
-const ROOT = path.join(process.env.TOP, "testdata/roots/amd64");
-const MARKUP = "a<script>&b";
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flame-"));
-
-function shell(command) {
-	return execFileSync("sh", ["-ec", command], { encoding: "utf8" }).trim();
-}
-
-function draw(log, ...options) {
-	const svg = path.join(fs.mkdtempSync(path.join(scratch, "graph-")), "out.svg");
-
-	execFileSync("pmcgraph", [log, "-q", "-r", ROOT, "-o", svg, ...options]);
-	return pathToFileURL(svg).href;
-}
-
-// /bin/names has a function called MARKUP at 0x14e0, and _start at 0x1510.
-function markupLog() {
-	const log = path.join(scratch, "markup");
-
-	fs.writeFileSync(log, execFileSync("mklog", { input: `initialize cputype=0x98
-		procexec pid=1 dynaddr=0x5000000 text=/bin/names
-		map_in pid=1 start=0x7000000 text=/]]><image href="x" onerror="alert(1)">
-		callchain flags=1 pid=1 pcs=0x50014e4,0x5001514 count=3
-		callchain flags=1 pid=1 pcs=0x7000010,0x5001514\n` }));
-	return log;
-}
-
-const DEMO = path.join(process.env.TOP, "testdata/demo.pmclog");
-const SLOWER = path.join(process.env.TOP, "testdata/slower.pmclog.xz");
+const DEMO = `${TESTDATA}/demo.pmclog`;
+const SLOWER = `${TESTDATA}/slower.pmclog.xz`;
+const draw = (...options) => write("out.svg", ...options);
 const demo = draw(DEMO);
 
 // The first box of a function.
@@ -92,7 +60,8 @@ const tests = {
 		assert.notEqual(await colour("walk"), before[0]);
 		assert.equal(await colour("main"), before[1]);
 		assert.equal(await search(page, "^leaf_[ab]$"), "Matched 30.00% (1200 samples)");
-		assert.equal(await search(page, "leaf_("), "Matched 0.00% (0 samples)");
+		assert.equal(await search(page, "^leaf_[[:lower:]]$"), "Matched 30.00% (1200 samples)");
+		assert.match(await search(page, "leaf_("), /^Not a valid pattern: /);
 	},
 
 	async "keys search within a zoom, and reset both"(page) {
@@ -110,13 +79,14 @@ const tests = {
 		await page.goto(demo);
 		await box(page, "lib_inner").hover();
 		assert.equal(await page.textContent("#status"),
-			"lib_inner (390 samples, 9.75%) in /lib/libwork.so.1");
+			"lib_inner (390 samples, 9.75%) \u00b7 self: 390 samples, 9.75% \u00b7 /lib/libwork.so.1");
 	},
 
 	async "what has vanished stands beside the rest, and can be zoomed"(page) {
 		await page.goto(draw(SLOWER, "--base", DEMO, "--base", DEMO));
 		assert.equal(await share(page, "find_symdef"), 6); // 480 of 8000
-		assert.equal(await search(page, "leaf_b"), "Matched 22.75% (910 samples)");
+		assert.equal(await search(page, "leaf_b"), "Matched 22.75% (910 samples); base 7.75%");
+		assert.equal(await search(page, "find_symdef|_start"), "Matched 68.50% (2740 samples); base 59.50%");
 		await page.keyboard.press("Escape");
 		await box(page, "rtld_start").click();
 		assert.equal(await box(page, "main").isVisible(), false);
@@ -138,6 +108,61 @@ const tests = {
 		const legend = await page.locator("#legend").boundingBox();
 
 		assert.ok((await page.locator("#search").boundingBox()).y >= legend.y + legend.height);
+	},
+
+	async "the address holds the zoom and the search"(page) {
+		await page.goto(demo);
+		await box(page, "demo_intr").click();
+		await page.keyboard.type("/csum");
+		await page.reload();
+		assert.equal(await share(page, "demo_csum"), 56);
+		assert.match(await page.textContent("#matched"), /^Matched 13.25%/);
+		await page.goBack();
+		assert.equal(await page.locator("#search").evaluate((field) => field.value), "");
+		await page.goBack();
+		assert.equal(await share(page, "demo_csum"), 13);
+	},
+
+	async "keys reach a frame, and zoom to it"(page) {
+		await page.goto(demo);
+		for (const key of ["ArrowUp", "ArrowRight", "ArrowUp", "ArrowUp", "Enter"])
+			await page.keyboard.press(key);
+		assert.match(await page.textContent("#status"), /^demo_intr \(950 samples/);
+		assert.equal(await share(page, "demo_csum"), 56);
+	},
+
+	async "nothing in the header overlaps, and the status line stays in view"(page) {
+		const deep = logOf(`opening; pie 1 /bin/pie 0x5000000; echo callchain flags=1 pid=1 pcs=walk${",walk.1".repeat(100)}`);
+
+		await page.setViewportSize({ width: 700, height: 500 });
+		await page.goto(draw(deep));
+		await search(page, "walk");
+		await page.evaluate(() => scrollTo(0, 300));
+		await page.waitForFunction(() => document.getElementById("status").getBoundingClientRect().bottom <= 500);
+		const [legend, matched] = await Promise.all(["#legend", "#matched"].map((id) => page.locator(id).boundingBox()));
+
+		assert.ok(legend.y >= 0 && (matched.x >= legend.x + legend.width || matched.y >= legend.y + legend.height));
+	},
+
+	async "a phone gets text of its own size, and dark mode a dark page"(_, browser) {
+		const page = await browser.newPage({ ...PHONE, colorScheme: "dark" });
+
+		await page.goto(demo);
+		const row = await box(page, "all").locator("rect").evaluate((rect) => rect.getBoundingClientRect().height * visualViewport.scale);
+
+		assert.equal(Math.round(row), 16);
+		assert.equal(await page.locator(".paper").evaluate((rect) => getComputedStyle(rect).fill), "rgb(23, 25, 28)");
+	},
+
+	async "an event's name does not get into the labels of a ratio"(page) {
+		await page.goto(draw(logOf("two_events | sed 's/text=instructions/text=ops (all)/'"), "--ratio", "cycles/ops (all)"));
+		assert.equal(await box(page, "leaf_a").locator("text").textContent(), "leaf_a");
+	},
+
+	async "a call graph fits a narrow window"(page) {
+		await page.setViewportSize({ width: 400, height: 600 });
+		await page.goto(draw(DEMO, "-f", "graph"));
+		assert.ok(await page.evaluate(() => document.documentElement.getBoundingClientRect().width) <= 400);
 	},
 
 	async "a name like markup stays text"(page) {
@@ -174,35 +199,4 @@ const tests = {
 	},
 };
 
-async function run(browser, name, test) {
-	const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
-	const surprises = [];
-
-	page.setDefaultTimeout(20000);
-	page.on("pageerror", (error) => surprises.push(error.message));
-	page.on("dialog", (dialog) => surprises.push(dialog.type()) && dialog.dismiss());
-	page.on("request", (request) => request.isNavigationRequest() || surprises.push(request.url()));
-	try {
-		await test(page, browser);
-		assert.deepEqual(surprises, []);
-		console.log(`ok - ${name}`);
-	} catch (error) {
-		console.log(`not ok - ${name}\n${error.stack.replace(/^/gm, "# ")}`);
-	}
-	await page.close();
-}
-
-async function main() {
-	const browser = await chromium.launch({
-		executablePath: shell("command -v chromium || command -v chrome"),
-		args: ["--disable-background-networking", "--disable-component-update",
-			"--disable-sync", "--no-first-run", "--disable-quic"],
-	});
-
-	for (const [name, test] of Object.entries(tests))
-		await run(browser, name, test);
-	await browser.close();
-	fs.rmSync(scratch, { recursive: true });
-}
-
-main();
+runTests(tests);

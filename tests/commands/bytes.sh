@@ -27,15 +27,20 @@ test_every_view_counts_bytes() {
 	scores_of_stacks <stacks >scores
 	graph -e alloc-bytes
 	has out 'alloc-bytes: 4194304 bytes (4.0 MiB) from 4 samples over'
-	scores_of_top 6 <out | is scores
+	rows_are <<-END
+		75.00% 3.0MiB 75.00% 3.0MiB pie leaf_a
+		25.00% 1.0MiB 25.00% 1.0MiB pie parse
+		0.00% 0B 100.00% 4.0MiB pie main
+		0.00% 0B 75.00% 3.0MiB pie compute
+	END
 	graph -f dot
 	scores_of_dot <out | is scores
 	graph -e alloc-bytes -o out.callgrind
 	scores_of_callgrind out.callgrind | is scores
 	graph -f tree
-	stacks_of_tree <out | is stacks
+	matches out '75.00%  *3.0MiB .* leaf_a$'
 	graph --annotate leaf_a
-	has out 3145728
+	has out 3.0MiB
 	graph -o out.svg
 	of leaf_a title >label
 	has label 'leaf_a (3145728 bytes, 3.0 MiB, 75.00%)'

@@ -54,7 +54,8 @@ test_graphviz_draws_it_unless_the_file_is_for_graphviz() {
 	graph -o a.dot
 	graph -f graph -o b.dot
 	cmp a.dot b.dot
-	dot -Tsvg a.dot | cmp - out.svg
+	sed 's/^<svg style="[^"]*"/<svg/' out.svg >plain.svg
+	dot -Tsvg a.dot | cmp - plain.svg
 }
 
 test_any_name_stays_text() {

@@ -37,7 +37,7 @@ every_view_says() {
 	graph -o out.pb
 	has out.pb "warning: $1"
 	graph -o out.svg
-	sed -n 's/^<text class="remark".*>\(.*\)<\/text>$/\1/p' out.svg | tr '\n' ' ' >remarks
+	sed -n 's/^<text class="warning".*>\(.*\)<\/text>$/\1/p' out.svg | tr '\n' ' ' >remarks
 	has remarks "warning: $1"
 	graph -f folded -q
 	has err "warning: $1"

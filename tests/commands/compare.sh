@@ -81,8 +81,10 @@ test_the_flame_graph_is_red_and_blue_with_a_panel_for_what_vanished() {
 	regression
 	graph --base old -o out.svg
 	expect "$(hue leaf_b) $(hue leaf_a) $(hue main) $(hue parse)" = 'red blue grey blue'
-	expect "$(of leaf_b title)" = 'leaf_b (1000 samples, 50.00%; base 20.00%, +30.00 points)'
-	expect "$(of parse title)" = 'parse (200 samples, 20.00% of the base; vanished)'
+	expect "$(of leaf_b title | head -n 1)" = 'leaf_b (1000 samples, 50.00%; base 20.00%, +30.00 points)'
+	expect "$(of parse title)" = 'parse (200 samples, 20.00% of the base; vanished)
+self: 200 samples, 20.00%
+vanished: only the base has this function'
 	# 1180 pixels are 120%, and one goes to the gap.
 	expect "$(of leaf_b rect/@width) $(of parse rect/@width)" = '490.67 195.67'
 	expect "$(value "//*[@id='title']")" = 'log against old'

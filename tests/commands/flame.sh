@@ -7,6 +7,7 @@ test_a_box_has_its_samples_share_and_image() {
 	is out </dev/null
 	expect "$(value "//*[@id='subtitle']")" = 'cycles: 4000 samples over 2.00 s on 2 CPUs'
 	[ "$(of demo_intr title)" = 'demo_intr (950 samples, 23.75%)
+self: 0 samples, 0.00%
 /boot/kernel/if_demo.ko' ]
 	expect "$(of demo_intr text)" = demo_intr
 	# 1180 pixels are all samples, and one goes to the gap.

@@ -23,8 +23,8 @@ test_an_option_that_the_format_would_ignore_is_refused() {
 	done <<-END
 		--width 500|--width cannot be used with -f top, only with -f flame
 		--by cpu -o a.svg|--by cannot be used with -f flame, only with -f top
-		--by file|--by takes function, line, image, command, process, thread, cpu or jail, not 'file'
-		--split line -f flame|--split takes command, process, thread, cpu or jail, not 'line'
+		--by file|--by takes function, line, image, command, process, thread, cpu, jail or time, not 'file'
+		--split line -f flame|--split takes command, process, thread, cpu, jail or time, not 'line'
 		--asm|--asm cannot be used with -f top, only with --annotate
 		--callers a --annotate b|cannot be used together
 		--callers a -o a.svg|for that format, try --focus

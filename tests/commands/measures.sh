@@ -39,7 +39,7 @@ test_the_flame_graph_follows_the_measure() {
 	has out.svg 'compared by total'
 	has out.svg 'the whole: +75.00%'
 	expect "$(of leaf_b rect/@fill)" = '#dcdcdc'
-	expect "$(of leaf_a title)" = 'leaf_a (1500 samples, 85.71%; from 500 to 1500 samples, +100.00% of the base)'
+	expect "$(of leaf_a title | head -n 1)" = 'leaf_a (1500 samples, 85.71%; from 500 to 1500 samples, +100.00% of the base)'
 	# What has vanished is drawn to the same scale.
 	expect "$(of parse rect/@width)" = "$(of leaf_b rect/@width)"
 }

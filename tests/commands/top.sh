@@ -25,15 +25,28 @@ test_recursion_counts_once_in_a_total() {
 	END
 }
 
-test_rows_are_the_first_by_self_and_by_total_and_the_rest_add_up() {
+test_there_are_as_many_rows_as_asked_for_and_the_rest_add_up() {
 	recursion
 	run 0 pmcgraph log -r "$ROOT" --rows 1
 	tail -n +4 out >rows
 	is rows <<-END
 		 62.50%         5   62.50%         5  pie    leaf_a
-		  0.00%         0  100.00%         8  pie    main
-		 37.50%         3        -         -  -      [2 more]
+		 37.50%         3        -         -  -      [3 more]
 	END
+	run 0 pmcgraph "$DEMO" -r "$ROOT" --rows 4
+	rows_are <<-END
+		22.25% 890 22.25% 890 pie leaf_a
+		15.25% 610 15.25% 610 kernel cpu_idle
+		13.25% 530 13.25% 530 if_demo.ko demo_csum
+		0.00% 0 53.50% 2140 pie _start
+		49.25% 1970 - - - [20 more]
+	END
+	for rows in 2 3 7 20; do
+		for other in --no-inferred "--base=$TOP/testdata/slower.pmclog.xz"; do
+			run 0 pmcgraph "$DEMO" -r "$ROOT" --rows $rows "$other"
+			expect "$(grep -c '^ *[0-9.]*% .*[^]]$\|\[new]$' out)" = $rows
+		done
+	done
 }
 
 test_with_no_clock_rate_there_are_no_seconds() {
@@ -110,7 +123,7 @@ test_each_event_has_its_columns() {
 		12.50% 100 12.50% 100 12.50% 50 12.50% 50 pie parse
 		0.00% 0 100.00% 800 0.00% 0 100.00% 400 pie main
 	END
-	graph --rows 1
+	graph --rows 2
 	has out leaf_b
 	lacks out parse
 	graph -e instructions --by cpu
