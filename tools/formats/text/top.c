@@ -387,7 +387,7 @@ top_show(struct outbuf *out, const struct report *report,
 	}
 	top.entries = array_new(report->profile.frames.count,
 	    sizeof(*top.entries));
-	if (ok && top.entries != NULL)
+	if (ok && top.scores[0] != NULL && top.entries != NULL)
 		put_table(&top, view);
 	else
 		outbuf_fail(out, ENOMEM);
