@@ -3,7 +3,8 @@
 #pragma once
 
 #include "tools/formats/view.h"
-#include "tools/report/cells.h"
+
+#include "cells.h"
 
 /* Writes it, compressed and in base64. */
 void payload_put(struct outbuf *out, const struct cells *cells,

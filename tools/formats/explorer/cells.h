@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "report.h"
+#include "tools/report/report.h"
 
 /* The structures that are keys have no padding. */
 
