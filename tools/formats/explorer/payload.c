@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "tools/formats/annotate/sources.h"
+#include "tools/formats/export/protobuf.h"
 #include "tools/formats/phrases.h"
 
 #include "payload.h"
@@ -264,40 +265,27 @@ put_report(struct payload *payload)
 }
 
 static void
-put_varint(struct outbuf *out, uint64_t number)
-{
-	char *at = outbuf_reserve(out, 10);
-
-	if (at == NULL)
-		return;
-	for (; number >= 0x80; number >>= 7)
-		*at++ = (char)(number | 0x80);
-	*at++ = (char)number;
-	outbuf_extend(out, at);
-}
-
-static void
 put_stacks(struct outbuf *out, const struct cells *cells,
     const uint32_t *numbers)
 {
 	const struct table *sites = &cells->sites, *nodes = &cells->nodes;
 
-	put_varint(out, sites->row_count);
+	proto_varint(out, sites->row_count);
 	for (uint32_t i = 0; i < sites->row_count; i++) {
 		const struct cell_site *site = table_key(sites, i);
 
-		put_varint(out, numbers[site->function] - 1);
-		put_varint(out, site->file);
-		put_varint(out, site->line);
+		proto_varint(out, numbers[site->function] - 1);
+		proto_varint(out, site->file);
+		proto_varint(out, site->line);
 	}
-	put_varint(out, nodes->row_count);
+	proto_varint(out, nodes->row_count);
 	for (uint32_t i = 0; i < nodes->row_count; i++)
-		put_varint(out,
+		proto_varint(out,
 		    i -
 			((const struct cell_node *)table_key(nodes, i))
 			    ->parent);
 	for (uint32_t i = 0; i < nodes->row_count; i++)
-		put_varint(out,
+		proto_varint(out,
 		    ((const struct cell_node *)table_key(nodes, i))->site);
 }
 
@@ -306,7 +294,7 @@ put_stacks(struct outbuf *out, const struct cells *cells,
 static void
 put_cells(struct outbuf *out, const struct cells *cells)
 {
-	put_varint(out, cells->count);
+	proto_varint(out, cells->count);
 	for (size_t part = 0; part < 4; part++) {
 		uint32_t last[4] = { cells->first };
 
@@ -317,13 +305,13 @@ put_cells(struct outbuf *out, const struct cells *cells)
 			bool continues = memcmp(parts, last,
 					     part * sizeof(*last)) == 0;
 
-			put_varint(out,
+			proto_varint(out,
 			    parts[part] - (continues ? last[part] : 0));
 			memcpy(last, parts, sizeof(last));
 		}
 	}
 	for (size_t i = 0; i < cells->count; i++)
-		put_varint(out, cells->all[i].samples);
+		proto_varint(out, cells->all[i].samples);
 }
 
 static void
