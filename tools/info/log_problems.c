@@ -49,19 +49,15 @@ find_in_part(struct problems *problems, const struct log_stats *stats,
 
 	ok &= problems_add_if(problems, problem.whole == 0, PROBLEM_NO_SAMPLES,
 	    problem);
-	ok &= problems_add_if(problems,
-	    part->dropped + part->uncounted_drops > 0, PROBLEM_DROPPED,
-	    problem);
-	ok &= problems_add_if(problems, !part->is_closed, PROBLEM_NOT_CLOSED,
-	    problem);
-	ok &= problems_add_if(problems, part->tsc_freq == 0,
-	    PROBLEM_NO_CLOCK_RATE, problem);
 	for (size_t i = 0; i < events.count; i++)
 		ok &= find_in_counters(problems, problem, stats,
 		    &events.all[i]);
-	problem.count = stats->ends[index].wild;
-	ok &= problems_add_if(problems, problem.count > 0, PROBLEM_WILD_STAMPS,
-	    problem);
+	for (size_t i = 0; i < PART_PROBLEM_KINDS; i++) {
+		problem.kind = part_problem_kinds[i];
+		if (part_has_problem(part, stats->ends[index].wild, &problem))
+			ok &= problems_add_if(problems, true, problem.kind,
+			    problem);
+	}
 	return (ok);
 }
 

@@ -16,6 +16,26 @@
 #define BROKEN_OF_BUSY 5
 #define UNMAPPED_OF_BUSY 10
 
+const enum problem_kind part_problem_kinds[] = { PROBLEM_DROPPED,
+	PROBLEM_NOT_CLOSED, PROBLEM_WILD_STAMPS, PROBLEM_NO_CLOCK_RATE };
+
+bool
+part_has_problem(const struct pmclog_part *part, uint64_t wild,
+    struct problem *problem)
+{
+	problem->count = problem->kind == PROBLEM_WILD_STAMPS ? wild : 0;
+	switch (problem->kind) {
+	case PROBLEM_DROPPED:
+		return (part->dropped + part->uncounted_drops > 0);
+	case PROBLEM_NOT_CLOSED:
+		return (!part->is_closed);
+	case PROBLEM_WILD_STAMPS:
+		return (wild > 0);
+	default:
+		return (part->tsc_freq == 0);
+	}
+}
+
 bool
 problems_add_if(struct problems *problems, bool is_so, enum problem_kind kind,
     struct problem problem)

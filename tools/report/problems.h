@@ -47,7 +47,18 @@ struct problems {
 	size_t logs; /* that were examined */
 };
 
-/* The functions that return a bool fail if out of memory. */
+/* The kinds that a part's records show without its samples, in order. */
+#define PART_PROBLEM_KINDS 4
+extern const enum problem_kind part_problem_kinds[PART_PROBLEM_KINDS];
+
+/*
+ * Whether `part`, which has so many `wild` stamps, has a problem of
+ * problem->kind, one of those. It sets the problem's count.
+ */
+bool part_has_problem(const struct pmclog_part *part, uint64_t wild,
+    struct problem *problem);
+
+/* The functions below that return a bool fail if out of memory. */
 
 /* Appends `problem`, of this `kind`, if `is_so`. */
 bool problems_add_if(struct problems *problems, bool is_so,

@@ -58,18 +58,9 @@ has_problem(const struct profile *profile, struct problem *problem)
 	const struct pmclog_part *part = pmclog_file_part(log, problem->part);
 
 	problem->recorder = recorder_of(log, part);
-	problem->count =
-	    coverage_end(&profile->coverage, log, problem->part).wild;
-	switch (problem->kind) {
-	case PROBLEM_DROPPED:
-		return (part->dropped + part->uncounted_drops > 0);
-	case PROBLEM_NOT_CLOSED:
-		return (!part->is_closed);
-	case PROBLEM_WILD_STAMPS:
-		return (problem->count > 0);
-	default:
-		return (part->tsc_freq == 0);
-	}
+	return (part_has_problem(part,
+	    coverage_end(&profile->coverage, log, problem->part).wild,
+	    problem));
 }
 
 /* The logs of one side. */
@@ -168,13 +159,9 @@ static void
 put_side(struct outbuf *out, const struct report_input *side,
     struct side_logs logs)
 {
-	static const enum problem_kind kinds[] = { PROBLEM_DROPPED,
-		PROBLEM_NOT_CLOSED, PROBLEM_WILD_STAMPS,
-		PROBLEM_NO_CLOCK_RATE };
-
 	put_damage(out, logs);
-	for (size_t i = 0; i < nitems(kinds); i++)
-		put_problem_of_logs(out, logs, kinds[i]);
+	for (size_t i = 0; i < PART_PROBLEM_KINDS; i++)
+		put_problem_of_logs(out, logs, part_problem_kinds[i]);
 	for (size_t i = 0; i < side->problems.count; i++) {
 		start_warning(out, logs.is_base);
 		describe_problem_of_logs(out, DIALECT_XML, &side->problems, i);
