@@ -451,6 +451,18 @@ place_frames_release(struct place_frames *named)
 	free(named->numbers);
 }
 
+bool
+frames_make_room(struct frames *frames, size_t more)
+{
+	struct frame *all = reallocarray(frames->all, frames->count + more + 1,
+	    sizeof(*all));
+
+	if (all == NULL)
+		return (false);
+	frames->all = all;
+	return (true);
+}
+
 void
 frames_release(struct frames *frames)
 {

@@ -81,6 +81,9 @@ uint32_t *frames_functions(const struct frames *frames);
 /* As frames_functions(), but inlined and compiled copies count as one. */
 uint32_t *frames_sources(const struct frames *frames);
 
+/* Makes room for `more` frames at the end. Returns false if out of memory. */
+bool frames_make_room(struct frames *frames, size_t more);
+
 void frames_release(struct frames *frames);
 
 /* Whether `frame` stands for a process, a thread or a CPU. */

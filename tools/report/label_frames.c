@@ -112,12 +112,9 @@ static bool
 add_frames(struct report *report, const struct table *keys, unsigned label_mask)
 {
 	struct frames *frames = &report->profile.frames;
-	struct frame *all = reallocarray(frames->all,
-	    frames->count + keys->row_count + 1, sizeof(*all));
 
-	if (all == NULL)
+	if (!frames_make_room(frames, keys->row_count))
 		return (false);
-	frames->all = all;
 	for (uint32_t i = 0; i < keys->row_count; i++) {
 		char *name = label_mask == BY_SLICE ?
 		    slice_name(report, labels_at(keys, i)->slice) :
@@ -125,7 +122,7 @@ add_frames(struct report *report, const struct table *keys, unsigned label_mask)
 
 		if (name == NULL)
 			return (false);
-		all[frames->count++] = (struct frame){ .name = name,
+		frames->all[frames->count++] = (struct frame){ .name = name,
 			.named = true };
 	}
 	return (true);

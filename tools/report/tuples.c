@@ -42,21 +42,17 @@ name_of(const struct frame *frames, const uint32_t *parts, size_t width)
 bool
 tuples_add_frames(const struct tuples *tuples, struct frames *frames)
 {
-	struct frame *all = reallocarray(frames->all,
-	    frames->count + tuples->keys.row_count + 1, sizeof(*all));
-
-	if (all == NULL)
+	if (!frames_make_room(frames, tuples->keys.row_count))
 		return (false);
-	frames->all = all;
 	for (uint32_t i = 0; i < tuples->keys.row_count; i++) {
 		const uint32_t *parts = table_key(&tuples->keys, i);
-		struct frame frame = { .name = name_of(all, parts,
+		struct frame frame = { .name = name_of(frames->all, parts,
 					   tuples->width),
-			.image = all[parts[tuples->width - 1]].image };
+			.image = frames->all[parts[tuples->width - 1]].image };
 
 		if (frame.name == NULL)
 			return (false);
-		all[frames->count++] = frame;
+		frames->all[frames->count++] = frame;
 	}
 	return (true);
 }

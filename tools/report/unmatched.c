@@ -326,12 +326,8 @@ bool
 unmatched_add_frames(struct unmatched *unmatched, struct frames *frames,
     uint32_t *numbers)
 {
-	struct frame *all = reallocarray(frames->all,
-	    frames->count + unmatched->count + 1, sizeof(*all));
-
-	if (all == NULL)
+	if (!frames_make_room(frames, unmatched->count))
 		return (false);
-	frames->all = all;
 	for (size_t i = 0; i < unmatched->count; i++) {
 		struct unmatched_image *image = &unmatched->all[i];
 		char *name = strdup(image->label);
@@ -339,7 +335,7 @@ unmatched_add_frames(struct unmatched *unmatched, struct frames *frames,
 		if (name == NULL)
 			return (false);
 		image->frame = frames->count;
-		all[frames->count++] = (struct frame){ .name = name,
+		frames->all[frames->count++] = (struct frame){ .name = name,
 			.image = image->nameless };
 	}
 	for (size_t i = 0; i < unmatched->frame_count; i++)
