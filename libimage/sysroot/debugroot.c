@@ -8,6 +8,7 @@
 
 #include "compat/host.h"
 #include "libimage/elf/elffile.h"
+#include "libpmclog/support/path.h"
 
 #include "root.h"
 #include "tarball.h"
@@ -74,7 +75,7 @@ count_file(struct file_counts *counts, const struct root *root,
 {
 	if (has_debug_name(path))
 		counts->debug++;
-	else if (strncmp(path, "/usr/src/", strlen("/usr/src/")) != 0)
+	else if (path_under(path, "/usr/src") == NULL)
 		count_by_contents(counts, root, path);
 	return (counts->code == 0 && counts->other <= OTHER_FILES_MAX &&
 	    !counts->out_of_memory);
@@ -98,12 +99,14 @@ count_directory(struct file_counts *counts, const struct root *root)
 	counts->out_of_memory |= walk == NULL && errno == ENOMEM;
 	if (walk == NULL)
 		return;
-	while ((entry = fts_read(walk)) != NULL &&
-	    (entry->fts_info != FTS_F ||
-		count_file(counts, root, entry->fts_path + strlen(root->name))))
-		counts->other += entry->fts_info == FTS_DNR ?
-		    OTHER_FILES_MAX + 1 :
-		    0;
+	while ((entry = fts_read(walk)) != NULL) {
+		const char *path = entry->fts_path + strlen(root->name);
+
+		if (entry->fts_info == FTS_DNR)
+			counts->other += OTHER_FILES_MAX + 1;
+		if (entry->fts_info == FTS_F && !count_file(counts, root, path))
+			break;
+	}
 	fts_close(walk);
 }
 
