@@ -23,9 +23,8 @@ figures_of_subject(const struct report *report, const struct matches *matches,
 	for (const struct match *match = matches->all;
 	     match < matches->all + matches->count; match++) {
 		if (match != subject &&
-		    (!report_has_base(report) ||
-			compare_images(frames[match->first].image,
-			    frames[subject->first].image) == 0 ||
+		    (compare_images(frames[match->first].image,
+			 frames[subject->first].image) == 0 ||
 			strcmp(frames[match->first].name,
 			    frames[subject->first].name) != 0))
 			continue;
@@ -45,13 +44,15 @@ put_subject(const struct columns *columns, const struct matches *matches,
 {
 	const struct frames *frames = &columns->report->profile.frames;
 	const struct frame *frame = &frames->all[subject->first];
-	struct figures figures = figures_of_subject(columns->report, matches,
-	    subject);
 
-	if (report_has_base(columns->report))
+	if (report_has_base(columns->report)) {
+		struct figures figures = figures_of_subject(columns->report,
+		    matches, subject);
+
 		columns_put_figures(columns, &figures);
-	else
+	} else {
 		columns_put_score(columns, subject->score);
+	}
 	columns_paint(columns, PAINT_BOLD);
 	outbuf_escape(columns->out, DIALECT_TERMINAL, frame->name);
 	if (frame->level == 0)
