@@ -15,11 +15,7 @@ initialize cputype=0x98 tsc_freq=2000000000 step=1000000 text=GenuineIntel-6-5E-
 pmcallocatedyn pmcid=0x000000 flags=0x180 rate=2000000 text=cycles
 pmcallocatedyn pmcid=0x100000 flags=0x180 rate=2000000 text=cycles
 $(kernel)
-let module=0xffffffff82600000
-map_in pid=-1 start=module text=/boot/kernel/if_demo.ko
-let demo_rx=module+4
-let demo_intr=module+0x34
-let demo_csum=module+0xc4
+$(demo_module)
 callchain pid=11 pcs=cpu_idle,sched_idletd.1,fork_exit.1 count=$idle
 callchain pid=12 pcs=demo_rx,demo_intr,ithread_loop.1,fork_exit.2 count=420
 callchain pid=12 pcs=demo_csum,demo_rx,demo_intr,ithread_loop.1,fork_exit.2 count=530

@@ -13,11 +13,7 @@ TOP=$(cd "$(dirname "$0")/.." && pwd)
 			echo "pmcallocatedyn pmcid=0x${cpu}00000 flags=0x180 rate=10000000 text=cycles"
 		done)
 		$(kernel)
-		let module=0xffffffff82600000
-		map_in pid=-1 start=module text=/boot/kernel/if_demo.ko
-		let demo_rx=module+4
-		let demo_intr=module+0x34
-		let demo_csum=module+0xc4
+		$(demo_module)
 		proc_create pid=11 text=idle
 		proc_create pid=12 text=intr
 		thr_create pid=12 tid=100030 text=irq7: demo0

@@ -37,6 +37,17 @@ kernel() {
 	calls /boot/kernel/kernel 0
 }
 
+# demo_module: if_demo.ko is loaded. Each function's name stands for its fifth byte.
+demo_module() {
+	cat <<-END
+		let module=0xffffffff82600000
+		map_in pid=-1 start=module text=/boot/kernel/if_demo.ko
+		let demo_rx=module+4
+		let demo_intr=module+0x34
+		let demo_csum=module+0xc4
+	END
+}
+
 # pie PID PATH BIAS: a position-independent program starts.
 pie() {
 	echo "procexec pid=$1 dynaddr=$3 baseaddr=0x800000000 text=$2"
