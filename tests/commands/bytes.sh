@@ -38,7 +38,12 @@ test_every_view_counts_bytes() {
 	graph -e alloc-bytes -o out.callgrind
 	scores_of_callgrind out.callgrind | is scores
 	graph -f tree
-	matches out '75.00%  *3.0MiB .* leaf_a$'
+	rows_are <<-END
+		. . 100.00% 4.0MiB main
+		. . 75.00% 3.0MiB |- compute
+		75.00% 3.0MiB 75.00% 3.0MiB | leaf_a
+		25.00% 1.0MiB 25.00% 1.0MiB \`- parse
+	END
 	graph --annotate leaf_a
 	has out 3.0MiB
 	graph -o out.svg
