@@ -90,7 +90,7 @@ function countInWindow(data, state, set) {
 }
 
 /**
- * The chosen lanes, and then the busiest. A lane has the name with most samples.
+ * The busiest first. A lane has the name with most samples.
  * @param {Data} data
  * @param {State} state
  * @param {Float64Array} byTask
@@ -99,7 +99,6 @@ function countInWindow(data, state, set) {
 function rankLanes(data, state, byTask) {
 	/** @type {Map<string, Lane & {count: number}>} */
 	const lanes = new Map();
-	const chosen = new Set(state[state.lanes]);
 
 	for (const index of [...byTask.keys()].filter((each) => byTask[each] > 0).sort((a, b) => byTask[b] - byTask[a])) {
 		const lane = laneOfTask(data.tasks[index], state.lanes);
@@ -108,11 +107,7 @@ function rankLanes(data, state, byTask) {
 		known.count += byTask[index];
 		lanes.set(lane.key, known);
 	}
-	const ranked = [...lanes.values()].sort((a, b) => b.count - a.count);
-	/** @type {(lane: Lane, index: number) => boolean} */
-	const isShown = (lane, index) => index < LANES_MAX[state.lanes] || chosen.has(lane.key);
-
-	return [...ranked.filter(isShown), ...ranked.filter((lane, index) => !isShown(lane, index))];
+	return [...lanes.values()].sort((a, b) => b.count - a.count);
 }
 
 /**
