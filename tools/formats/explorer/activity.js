@@ -62,7 +62,7 @@ export function windowOf(data, state) {
  * @param {LaneKind} [except]
  * @returns {LaneSet}
  */
-export function oneLane(data, state, series, except) {
+function oneLane(data, state, series, except) {
 	const lanes = chosenLanes(data, state, series, except);
 	const weights = taskWeights(data, state, lanes, data.series[series].isOfBytes);
 
@@ -163,6 +163,17 @@ export function gridOf(window, length) {
 	const first = Math.floor(window[0] / length);
 
 	return { window, length, first, count: Math.ceil(window[1] / length) - first };
+}
+
+/**
+ * @param {Grid} grid
+ * @param {number} first
+ * @param {number} end
+ * @returns {Span}
+ */
+export function spanOfColumns(grid, first, end) {
+	return [Math.max(grid.window[0], (grid.first + first) * grid.length),
+		Math.min(grid.window[1], (grid.first + end) * grid.length)];
 }
 
 /**

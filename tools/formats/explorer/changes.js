@@ -21,7 +21,7 @@ const NOISE_LIMIT = 4.4;
  * @param {number} count
  * @returns {number} in percent: of its side, or in other measures of the base's whole
  */
-export function pointsOf({ sides, measure }, index, count) {
+function pointsOf({ sides, measure }, index, count) {
 	if (count === 0 || measure === "share")
 		return 100 * count / (sides[index].total || 1);
 	const whole = sides[sides[1].total > 0 ? 1 : 0];

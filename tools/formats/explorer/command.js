@@ -1,7 +1,7 @@
 // The command line that gives what the page shows.
 import { patternFor } from "../web/patterns.js";
-import { givenValue } from "./data.js";
-import { LANE_KINDS, isComparing, timeText } from "./state.js";
+import { givenValue, isGiven } from "./data.js";
+import { FILTER_FLAGS, FILTER_PATTERNS, LANE_KINDS, isComparing, timeText } from "./state.js";
 
 /** @import { Data } from "./data.js" */
 /** @import { Span, State } from "./state.js" */
@@ -41,7 +41,7 @@ function spanOptions(data, span, prefix) {
  * @returns {boolean} whether the page was made with --base-from or --base-to
  */
 export function baseHasOwnSpan(data) {
-	return data.arguments.some(([name]) => name === "base-from" || name === "base-to");
+	return isGiven(data, "base-from") || isGiven(data, "base-to");
 }
 
 /**
@@ -79,7 +79,7 @@ function viewOptions(state, name) {
  * @returns {string}
  */
 export function commandOf(data, state, name) {
-	const isInverted = givenValue(data, "invert") !== undefined;
+	const isInverted = isGiven(data, "invert");
 	/** @type {Option[]} */
 	const chosen = selectorsOf(data, state);
 
@@ -87,7 +87,7 @@ export function commandOf(data, state, name) {
 		return "# No one command gives this, since the page was made with --invert.";
 	if (!isInverted)
 		chosen.unshift(["event", state.event]);
-	for (const key of /** @type {const} */ (["no-idle", "hide-kernel", "hide-user", "focus", "ignore", "hide"]))
+	for (const key of [...FILTER_FLAGS, ...FILTER_PATTERNS])
 		if (state[key])
 			chosen.push([key, state[key] === true ? null : state[key]]);
 	if (isComparing(data, state))

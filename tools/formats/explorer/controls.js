@@ -2,16 +2,13 @@
 import { button, byId, isSearchKey, make } from "../web/dom.js";
 import { filterMatcher } from "../web/patterns.js";
 import { laneOfTask } from "./activity.js";
-import { givenValue } from "./data.js";
-import { isFixed } from "./selection.js";
-import { LANE_KINDS, isComparing, lengthText, sliceOfText, timeText } from "./state.js";
+import { givenValue, isGiven } from "./data.js";
+import { FILTER_FLAGS, FILTER_PATTERNS, LANE_KINDS, isComparing, lengthText, sliceOfText, timeText } from "./state.js";
 import { spanText } from "./timeline.js";
 import { VIEWS } from "./views.js";
 
 /** @import { LaneKind, Page, Span } from "./state.js" */
 
-const FLAGS = /** @type {const} */ (["no-idle", "hide-kernel", "hide-user"]);
-const PATTERNS = /** @type {const} */ (["focus", "ignore", "hide"]);
 const MENUS = /** @type {const} */ (["event", "lanes", "measure"]);
 const SPAN_FIELDS = /** @type {const} */ ([["span", "from", "to"], ["base", "base-from", "base-to"]]);
 const LANE_WORDS = { cpu: "by CPU", process: "by command", pid: "by process", tid: "by thread" };
@@ -44,7 +41,7 @@ function readSpanFields(page, key, ids) {
 
 /**
  * @param {Page} page
- * @param {(typeof PATTERNS)[number]} key
+ * @param {(typeof FILTER_PATTERNS)[number]} key
  * @returns {void}
  */
 function readPatternField(page, key) {
@@ -88,9 +85,9 @@ export function connectControls(page) {
 	byId("tabs").append(...Array.from(VIEWS, ([view, { label }]) => button(label, () => page.update({ view }), { id: `tab-${view}` })));
 	for (const key of MENUS)
 		byId(key).onchange = () => page.update({ [key]: fieldCalled(key).value });
-	for (const key of FLAGS)
+	for (const key of FILTER_FLAGS)
 		byId(key).onchange = () => page.update({ [key]: fieldCalled(key).checked });
-	for (const key of PATTERNS)
+	for (const key of FILTER_PATTERNS)
 		byId(key).onchange = () => readPatternField(page, key);
 	for (const [key, ...ids] of SPAN_FIELDS)
 		for (const [index, id] of ids.entries()) {
@@ -145,14 +142,14 @@ function makeChips(page) {
 export function showControls(page) {
 	const { data, state } = page;
 
-	for (const key of [...MENUS, ...PATTERNS, /** @type {const} */ ("search")])
+	for (const key of [...MENUS, ...FILTER_PATTERNS, /** @type {const} */ ("search")])
 		fieldCalled(key).value = state[key];
-	for (const key of FLAGS)
+	for (const key of FILTER_FLAGS)
 		fieldCalled(key).checked = state[key];
-	for (const key of [...FLAGS, ...PATTERNS].filter((each) => isFixed(data, each)))
+	for (const key of [...FILTER_FLAGS, ...FILTER_PATTERNS].filter((each) => isGiven(data, each)))
 		Object.assign(fieldCalled(key), { disabled: true, checked: true, value: givenValue(data, key) ?? "",
 			title: "The page was made with this filter." });
-	for (const key of PATTERNS)
+	for (const key of FILTER_PATTERNS)
 		fieldCalled(key).removeAttribute("aria-invalid");
 	for (const [key, ...ids] of SPAN_FIELDS)
 		for (const [index, id] of ids.entries())
@@ -161,5 +158,5 @@ export function showControls(page) {
 		byId(`tab-${view}`).setAttribute("aria-current", `${view === state.view}`);
 	byId("measure-label").hidden = !isComparing(data, state);
 	byId("chips").replaceChildren(...makeChips(page));
-	byId("flaws").textContent = PATTERNS.map((key) => filterMatcher(state[key]).flaw).join("");
+	byId("flaws").textContent = FILTER_PATTERNS.map((key) => filterMatcher(state[key]).flaw).join("");
 }

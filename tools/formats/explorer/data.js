@@ -163,6 +163,15 @@ export function givenValue(data, option) {
 	return data.arguments.find(([name]) => name === option)?.[1];
 }
 
+/**
+ * @param {Data} data
+ * @param {string} option
+ * @returns {boolean} whether the page was made with it. Such a filter cannot change.
+ */
+export function isGiven(data, option) {
+	return givenValue(data, option) !== undefined;
+}
+
 /** @type {Map<string, {key: string, value: unknown}>} */
 const remembered = new Map();
 

@@ -1,9 +1,8 @@
 // The heat map: a column for each second, with its parts from the bottom up.
 import { byId } from "../web/dom.js";
-import { LAYERS, gridOf, layersByColumn, layersBySlice, sumOfLayers, windowOf } from "./activity.js";
+import { LAYERS, gridOf, layersByColumn, layersBySlice, spanOfColumns, sumOfLayers, windowOf } from "./activity.js";
 import { colourCalled, paintOn } from "./canvas.js";
 import { enableDrag } from "./drag.js";
-import { spanOfColumns } from "./moments.js";
 import { lengthText, seriesOf } from "./state.js";
 import { activityText, mostIn, spanText } from "./timeline.js";
 

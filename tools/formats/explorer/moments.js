@@ -1,6 +1,6 @@
 // Finds the moments that stand out in a lane. A CPU that spins on a lock is as
 // busy as ever, so the height of its lane would not show that.
-import { gridOf, laneInputs, lanesOf, roundUp, windowOf } from "./activity.js";
+import { gridOf, laneInputs, lanesOf, roundUp, spanOfColumns, windowOf } from "./activity.js";
 import { remember } from "./data.js";
 import { keptNodes, treeOf } from "./tree.js";
 
@@ -90,17 +90,6 @@ function findLeaders(data, state, set, grid) {
 		tally(column, first, end);
 	}
 	return { row, led, all, byRow, rowCount };
-}
-
-/**
- * @param {Grid} grid
- * @param {number} first
- * @param {number} end
- * @returns {Span}
- */
-export function spanOfColumns(grid, first, end) {
-	return [Math.max(grid.window[0], (grid.first + first) * grid.length),
-		Math.min(grid.window[1], (grid.first + end) * grid.length)];
 }
 
 /**

@@ -1,7 +1,7 @@
 // Counts the samples of the chosen span and lanes, and of any base.
 import { searchMatcher } from "../web/patterns.js";
 import { baseHasOwnSpan } from "./command.js";
-import { givenValue, remember } from "./data.js";
+import { remember } from "./data.js";
 import { LANE_KINDS, isComparing, seriesOf } from "./state.js";
 import { filterInputs, keptNodes, markNodes, treeOf } from "./tree.js";
 
@@ -229,13 +229,4 @@ export function searchOf(data, state) {
 
 		return { rows, flaw, nodes: markNodes(data, rows.map((isMatch, func) => isMatch & ~tree.isHidden[func])) };
 	});
-}
-
-/**
- * @param {Data} data
- * @param {string} option
- * @returns {boolean} whether the page was made with that filter, which then cannot change
- */
-export function isFixed(data, option) {
-	return givenValue(data, option) !== undefined;
 }

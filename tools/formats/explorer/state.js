@@ -47,11 +47,15 @@
 /** @type {LaneKind[]} */
 export const LANE_KINDS = ["cpu", "process", "pid", "tid"];
 
+/** The filters, by whether their options take a pattern. */
+export const FILTER_FLAGS = /** @type {const} */ (["no-idle", "hide-kernel", "hide-user"]);
+export const FILTER_PATTERNS = /** @type {const} */ (["focus", "ignore", "hide"]);
+
 /**
  * @param {Data} data
  * @returns {State}
  */
-export function defaultState(data) {
+function defaultState(data) {
 	return {
 		event: data.series[0].event, span: null, base: null, window: null, lanes: "cpu",
 		cpu: [], process: [], pid: [], tid: [],

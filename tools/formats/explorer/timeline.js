@@ -3,12 +3,12 @@ import { button, byId, make } from "../web/dom.js";
 import { counted, sizeInWords } from "../web/figures.js";
 import { shorten } from "../web/names.js";
 import {
-	LAYERS, countLayers, gridOf, laneInputs, lanesOf, layersByColumn, layersBySlice, roundUp, sumOfLayers, windowOf,
+	LAYERS, countLayers, gridOf, laneInputs, lanesOf, layersByColumn, layersBySlice, roundUp, spanOfColumns, sumOfLayers, windowOf,
 } from "./activity.js";
 import { colourCalled, paintOn, swatches } from "./canvas.js";
 import { remember } from "./data.js";
 import { enableDrag } from "./drag.js";
-import { momentsOf, spanOfColumns } from "./moments.js";
+import { momentsOf } from "./moments.js";
 import { lengthText, seriesOf, timeText } from "./state.js";
 import { treeOf } from "./tree.js";
 

@@ -5,9 +5,11 @@ import { patternFor } from "../web/patterns.js";
 import { calleesOf, callersOf, wholeTree } from "./branches.js";
 import { swatches } from "./canvas.js";
 import { countsInWords } from "./changes.js";
+import { isGiven } from "./data.js";
 import { CHANGE_LEGEND, SHADES, makeFlame } from "./flamegraph.js";
 import { lineTables } from "./lines.js";
-import { isFixed, searchOf } from "./selection.js";
+import { searchOf } from "./selection.js";
+import { FILTER_PATTERNS } from "./state.js";
 import { functionCell, makeTable, plainHeadings, scoreColumns } from "./tables.js";
 
 /** @import { Branch } from "./branches.js" */
@@ -158,7 +160,7 @@ function functionHeading(page, selection, row) {
 	const func = selection.tree.rows.all[row];
 	const short = shorten(func.name, func.parts, HEADING_COLUMNS);
 	const pattern = patternFor(func.name);
-	const filters = /** @type {const} */ (["focus", "ignore", "hide"]).filter((key) => !isFixed(page.data, key));
+	const filters = FILTER_PATTERNS.filter((key) => !isGiven(page.data, key));
 
 	return [
 		make("h2", {}, short + func.namesake, make("span", { class: "note" }, func.path && ` in ${func.path}`)),

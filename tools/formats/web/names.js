@@ -5,7 +5,7 @@
  * @param {string} text
  * @returns {number}
  */
-export function columnsOf(text) {
+function columnsOf(text) {
 	let columns = 0;
 
 	for (const character of text)
