@@ -1,7 +1,7 @@
 # Builds everything into $(BUILD). `make help` lists the targets.
 include compat/host.mk
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOVERSION := 1
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -54,10 +54,12 @@ PROBE_OBJECTS := $(call objects,$(filter tools/probe/%,$(HOST_SOURCES)))
 COMMANDS := $(MAINS:tools/%.c=$(BUILD)/bin/%)
 PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
-ALLOCFAIL_PROGRAMS := $(patsubst tools/%.c,$(BUILD)/tests/allocfail/%,$(filter-out %-record.c,$(MAINS)))
+ALLOCFAIL_PROGRAMS := $(patsubst tools/%.c,$(BUILD)/tests/allocfail/%,$(filter-out %-record.c,$(MAINS))) \
+	$(BUILD)/tests/allocfail/library
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 	$(call files_in,tools/formats,*.html) $(call files_in,tools/formats,*.css)) \
-	$(BUILD)/embed/flame/script.inc $(BUILD)/embed/explorer/script.inc
+	$(BUILD)/embed/flame/script.inc $(BUILD)/embed/explorer/script.inc \
+	$(BUILD)/embed/pmclog.constants.inc $(BUILD)/embed/pmcimage.constants.inc
 # The commands and the tests use names that the installed libraries hide.
 ARCHIVES := $(addprefix $(BUILD)/obj/,tools.a libimage.a libpmclog.a)
 LIBRARIES := $(foreach name,pmclog pmcimage,\
@@ -176,7 +178,7 @@ endef
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(CXX_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) \
-	    $(ALLOCFAIL_SOURCE) $(HEADERS) $(wildcard tests/workload/*.[ch]* tests/freebsd/*.c docs/examples/*)
+	    $(ALLOCFAIL_SOURCE) $(HEADERS) $(wildcard tests/workload/*.[ch]* tests/freebsd/*.c docs/examples/*.c*)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)
@@ -263,6 +265,9 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(ARCHIVES)
 
 WRAPPED := main malloc calloc realloc reallocarray strdup strndup asprintf vasprintf
 $(BUILD)/tests/allocfail/%: $(BUILD)/obj/tools/%.o $(call objects,$(ALLOCFAIL_SOURCE)) $(ARCHIVES)
+	$(call link,$(WRAPPED:%=-Xlinker --wrap=%))
+
+$(BUILD)/tests/allocfail/library: $(call objects,tests/library.c $(ALLOCFAIL_SOURCE)) $(ARCHIVES)
 	$(call link,$(WRAPPED:%=-Xlinker --wrap=%))
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)

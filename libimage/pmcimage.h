@@ -4,16 +4,21 @@
  * library, kernel, module or JIT code) that held an address when it was
  * sampled, and the function in that image.
  *
- * A set finds and owns images. A timeline, built from a log, gives the view of
- * memory that a sample had. A view turns a pc (a run-time address) into an
- * image and a vaddr (a link-time address). An image turns a vaddr into a
- * symbol, or into frames with files and lines; this last step needs no log.
+ * A set finds and owns images. With a log, it gives a profile, which has
+ * counted stacks, or named samples one by one. A stream cuts an endless log
+ * into short ones, for the same calls.
  *
- * No function prints or exits. One that fails returns NULL or -1 and sets
- * errno; unless its comment says more, an int result is 0 on success. Give a
- * set its directories first; after that, threads may share the set and its
- * timelines. Images and their strings are valid until the set is freed, and
- * views until their timeline is freed.
+ * Those are built on the second half of this header. A timeline, built from a
+ * log, gives the view of memory that a sample had. A view turns a pc (a
+ * run-time address) into an image and a vaddr (a link-time address). An image
+ * turns a vaddr into a symbol, or into frames with files and lines; this last
+ * step needs no log.
+ *
+ * Errors, structures and symbols follow the conventions of pmclog.h. Unless its
+ * comment says more, an int result is 0 on success. Give a set its directories
+ * first; after that, threads may share the set, its timelines and its profiles.
+ * Images and their strings are valid until the set is freed, and views until
+ * their timeline is freed.
  */
 #ifndef PMCKIT_PMCIMAGE_H
 #define PMCKIT_PMCIMAGE_H
@@ -106,6 +111,260 @@ bool pmcimage_set_are_links(struct pmcimage_set *set, const char *path,
 int pmcimage_set_pack(struct pmcimage_set *set, const struct pmclog_file *log,
     const char *name, int (*put)(void *context, const void *bytes, size_t size),
     void *context, const char **failed);
+
+/* Options */
+
+/* The flags of options. First come the names, as pmcgraph(1) has them. */
+#define PMCIMAGE_INLINES 0x1   /* the default, except in pmcimage_frames_at() */
+#define PMCIMAGE_LINES 0x2     /* each line has its own frame */
+#define PMCIMAGE_ADDRESSES 0x4 /* each address has, with its line */
+#define PMCIMAGE_NO_INLINES 0x8
+#define PMCIMAGE_NO_INFERRED 0x10
+#define PMCIMAGE_NO_DEMANGLE 0x20
+
+/* Selectors. With both modes, as with neither, all samples match. */
+#define PMCIMAGE_KERNEL_MODE 0x100
+#define PMCIMAGE_USER_MODE 0x200
+#define PMCIMAGE_INVERT 0x400 /* select the samples that do not match */
+
+/* Each keeps a profile's stacks apart by one of struct pmcimage_labels. */
+#define PMCIMAGE_BY_PROCESS 0x10000
+#define PMCIMAGE_BY_PID 0x20000
+#define PMCIMAGE_BY_THREAD 0x40000
+#define PMCIMAGE_BY_TID 0x80000
+#define PMCIMAGE_BY_CPU 0x100000
+#define PMCIMAGE_BY_JAIL 0x200000
+#define PMCIMAGE_BY_PROGRAM 0x400000
+#define PMCIMAGE_BY_MODE 0x800000
+
+/*
+ * Which samples to take, and how to name them. Zero is each member's default.
+ * A sample must match every selector that is set, and any item of its list.
+ */
+struct pmcimage_options {
+	size_t size;
+
+	/* Lists that end with NULL. All but events may have wildcards. */
+	const char *const *events; /* names, or numbers such as 0x3c */
+	const char *const *processes;
+	const char *const *threads;
+	const char *const *jails;
+
+	const int32_t *pids;
+	size_t pid_count;
+	const int32_t *tids;
+	size_t tid_count;
+	const uint32_t *cpus;
+	size_t cpu_count;
+	double from, to; /* seconds since the start; `to` is not included */
+
+	double
+	    step; /* keeps a profile's stacks apart by slices of this length */
+	uint64_t flags;
+	uint32_t depth; /* the addresses to keep, from the leaf on */
+	uint32_t jobs;	/* threads; by default one for each CPU */
+};
+
+/* Stacks */
+
+struct pmcimage_info;
+
+/* Why a frame has no name. */
+enum pmcimage_cause {
+	PMCIMAGE_CAUSE_NONE,
+	PMCIMAGE_CAUSE_EMPTY_CHAIN, /* only in struct pmcimage_unnamed */
+	PMCIMAGE_CAUSE_NO_IMAGE,    /* no logged mapping has the address */
+	PMCIMAGE_CAUSE_NO_FILE,	    /* the image's status says more */
+	PMCIMAGE_CAUSE_NO_SYMBOL
+};
+
+/* A function of a stack. Equal frames of a profile have the same address. */
+struct pmcimage_stack_frame {
+	size_t index;	    /* for pmcimage_profile_frame() */
+	const char *name;   /* with a cause, image+0x1234 or [unknown] */
+	const char *symbol; /* mangled; NULL with a cause */
+	enum pmcimage_cause cause;
+	const struct pmcimage_info *image; /* or NULL */
+	const char *file;    /* of the line, or else of the function; or NULL */
+	uint32_t line;	     /* 0 unless lines or addresses were asked for */
+	uint32_t first_line; /* where the function is declared, or 0 */
+	uint64_t vaddr;	     /* with addresses; in a caller, inside the call */
+	bool is_inlined;     /* with addresses: it is inlined into its caller */
+	bool is_inferred;    /* no chain has it; it is known from the code */
+};
+
+/* A member that was not asked for, or is not known, is zero or empty. */
+struct pmcimage_labels {
+	uint64_t rate; /* events, or bytes, that each sample stands for */
+	int32_t pid, tid;
+	uint32_t cpu;
+	bool is_user; /* PMCIMAGE_BY_MODE */
+	const char *process, *thread, *jail;
+	const char *program; /* the path of the process's executable */
+	double seconds;	     /* the start of its slice of time */
+};
+
+struct pmcimage_stack {
+	uint64_t samples;
+	uint64_t weight; /* the samples, times their rate if is_weighted */
+	const struct pmcimage_labels *labels;
+	size_t depth; /* at least 1 */
+};
+
+/* Frame `index` of `stack`, where 0 is the leaf; or NULL past the root. */
+const struct pmcimage_stack_frame *
+pmcimage_stack_at(const struct pmcimage_stack *stack, size_t index);
+
+/* These return a member, for languages that do not know the structures. */
+uint64_t pmcimage_stack_weight(const struct pmcimage_stack *stack);
+const char *pmcimage_frame_name(const struct pmcimage_stack_frame *frame);
+
+/* Profiles */
+
+struct pmcimage_profile;
+
+/*
+ * Counts the stacks of one event of `log`: of those that `options` select, the
+ * one with the most samples. `options` may be NULL. It first calls
+ * pmcimage_set_name_events(), so no reader may be using `log`. Afterwards the
+ * profile needs only `set`. The result is the same for any number of jobs.
+ */
+struct pmcimage_profile *pmcimage_profile_new(struct pmcimage_set *set,
+    struct pmclog_file *log, const struct pmcimage_options *options,
+    struct pmclog_error *error);
+
+/* Frees `profile`, which may be NULL, and all that the calls below returned. */
+void pmcimage_profile_free(struct pmcimage_profile *profile);
+
+/* samples, unselected and other_events add up to the samples of the log. */
+struct pmcimage_totals {
+	const char *event; /* its name; empty if no sample was selected */
+	uint64_t samples;  /* in the stacks */
+	uint64_t named;	   /* those of them whose leaf has a name */
+	uint64_t unselected, other_events;
+	uint64_t weight; /* of all stacks */
+	/* Weights are events or bytes, since rates differ or it is a heap. */
+	bool is_weighted;
+	double seconds; /* that were selected; NaN with no clock rate */
+	size_t stacks, frames;
+};
+
+const struct pmcimage_totals *
+pmcimage_profile_totals(const struct pmcimage_profile *profile);
+
+/* The samples that lack a name for one cause, in one image. */
+struct pmcimage_unnamed {
+	enum pmcimage_cause cause;
+	const struct pmcimage_info *image; /* or NULL */
+	const char *reason; /* the cause or the status, in words */
+	uint64_t samples;   /* whose leaf is there */
+	uint64_t callers;   /* other samples with a caller there */
+};
+
+/* These return item `index` of `profile`, or NULL past the last one. */
+const struct pmcimage_stack *
+pmcimage_profile_stack(const struct pmcimage_profile *profile, size_t index);
+const struct pmcimage_stack_frame *
+pmcimage_profile_frame(const struct pmcimage_profile *profile, size_t index);
+const struct pmcimage_unnamed *
+pmcimage_profile_unnamed(const struct pmcimage_profile *profile, size_t index);
+
+/*
+ * The frame of that `rank`, from 0, in pmcgraph's table; or NULL past the last.
+ * `*self` gets the weight of the stacks that end in it, and `*total` that of
+ * all that have it. Either pointer may be NULL.
+ */
+const struct pmcimage_stack_frame *
+pmcimage_profile_top(const struct pmcimage_profile *profile, size_t rank,
+    uint64_t *self, uint64_t *total);
+
+/* Streams */
+
+struct pmcimage_stream;
+
+/* Zero is each member's default. */
+struct pmcimage_stream_options {
+	size_t size;
+	size_t memory;	   /* bytes of records that may wait; 64 MiB */
+	double delay;	   /* seconds that a sample waits for earlier ones; 4 */
+	uint64_t tsc_freq; /* the clock rate, for a log that has none */
+};
+
+/*
+ * Returns a stream that reads a log, compressed or not, from `fd`, which it
+ * never closes. `options` may be NULL.
+ */
+struct pmcimage_stream *pmcimage_stream_new(int fd,
+    const struct pmcimage_stream_options *options, struct pmclog_error *error);
+
+/* `stream` may be NULL. */
+void pmcimage_stream_free(struct pmcimage_stream *stream);
+
+/*
+ * Waits for the next samples in time, and returns a log that has them and the
+ * history that they need. It belongs to `stream`, until the next call. At the
+ * end it returns NULL with no fault. If `fd` does not block, neither does this:
+ * after PMCLOG_FAULT_AGAIN, call it when `fd` is readable, or within a second.
+ */
+struct pmclog_file *pmcimage_stream_next(struct pmcimage_stream *stream,
+    struct pmclog_error *error);
+
+/* What a stream has met so far. */
+struct pmcimage_stream_totals {
+	uint64_t parts;	  /* joined logs, up to that of the last log it gave */
+	uint64_t samples; /* that it has read */
+	uint64_t late;	  /* of those, given after a later one */
+	uint64_t lost;	  /* not given, since their history was gone by then */
+	uint64_t dropped, uncounted_drops; /* as in struct pmclog_part */
+	uint64_t flaws;
+	const struct pmclog_error *first_flaw; /* or NULL */
+};
+
+const struct pmcimage_stream_totals *
+pmcimage_stream_totals_of(const struct pmcimage_stream *stream);
+
+/* Samples */
+
+struct pmcimage_samples;
+
+/* A name is the one at the sample's moment, or empty if it is not known. */
+struct pmcimage_sample {
+	double
+	    seconds; /* since the start of its part; NaN with no clock rate */
+	const struct pmclog_event *event;
+	int32_t pid, tid;
+	uint32_t cpu;
+	bool is_user;
+	const char *process, *thread, *jail, *program;
+	const struct pmcimage_stack *stack; /* of this sample alone */
+	const struct pmclog_record *record;
+};
+
+/*
+ * Returns the samples of `log` that `options` select, of all events. The
+ * arguments are as for pmcimage_profile_new(), but `log` must stay open.
+ */
+struct pmcimage_samples *pmcimage_samples_new(struct pmcimage_set *set,
+    struct pmclog_file *log, const struct pmcimage_options *options,
+    struct pmclog_error *error);
+
+/* The same for all logs of `stream`, which must outlive the result. */
+struct pmcimage_samples *pmcimage_samples_of_stream(struct pmcimage_set *set,
+    struct pmcimage_stream *stream, const struct pmcimage_options *options,
+    struct pmclog_error *error);
+
+/* `samples` may be NULL. */
+void pmcimage_samples_free(struct pmcimage_samples *samples);
+
+/*
+ * Returns the next sample in time, part by part; or at the end NULL with no
+ * fault. It is valid until the next call. The frames of a file's samples are
+ * valid until `samples` is freed. The name of a frame with no cause is valid
+ * until the set is freed.
+ */
+const struct pmcimage_sample *
+pmcimage_samples_next(struct pmcimage_samples *samples,
+    struct pmclog_error *error);
 
 /* Images */
 
@@ -222,17 +481,14 @@ struct pmcimage_frame {
 	struct pmcimage_position declaration;
 };
 
-/* Flags of pmcimage_frames_at(). Either one causes the DWARF to be read. */
-#define PMCIMAGE_INLINES 0x1
-#define PMCIMAGE_LINES 0x2
-
 #define PMCIMAGE_FRAMES_MAX 128
 
 /*
  * Fills `frames` with the function that contains `vaddr`, followed by the calls
  * inlined into it, outermost first. Returns the number of frames, which is 0 if
  * nothing is known. A piece or a copy of a function, such as f.cold or
- * f.isra.0, has the name and the start of that function.
+ * f.isra.0, has the name and the start of that function. `flags` may have
+ * PMCIMAGE_INLINES and PMCIMAGE_LINES; either causes the DWARF to be read.
  */
 int pmcimage_frames_at(struct pmcimage *image, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame frames[PMCIMAGE_FRAMES_MAX]);

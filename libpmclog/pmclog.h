@@ -8,9 +8,16 @@
  * of it, each on its own thread. A writer makes logs. The four functions of
  * pmclog(3), at the end, read a stream as it arrives.
  *
- * No function prints or exits. Threads may share a file, but no other handle.
- * The structures that the library returns by pointer may gain members at the
- * end.
+ * No function prints or exits. One that fails returns NULL or -1 and sets
+ * errno. If it takes an `error`, it fills that too, unless that is NULL.
+ * Threads may share a file, but no other handle.
+ *
+ * A structure that the library returns by pointer may gain members at the end.
+ * So may one that starts with a `size`, which the caller sets to its sizeof.
+ *
+ * For other languages, each inline function and each macro with arguments is
+ * also a function of the library. Each number that has a name here is also a
+ * const int64_t of that name, and each string a const char array.
  */
 #ifndef PMCKIT_PMCLOG_H
 #define PMCKIT_PMCLOG_H
@@ -28,6 +35,17 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+/* The release of this header and of pmcimage.h: 1.2.3 would be 10203. */
+#define PMCLOG_LIBRARY_VERSION 200
+
+/* The PMCLOG_LIBRARY_VERSION of the library that is running. */
+int pmclog_library_version(void);
+
+/* The library redefines this once, to export the inline functions. */
+#ifndef PMCKIT_INLINE
+#define PMCKIT_INLINE static inline
 #endif
 
 /* Records */
@@ -152,7 +170,7 @@ struct pmclog_record {
 	const struct pmclog_counter *counter;
 };
 
-static inline bool
+PMCKIT_INLINE bool
 pmclog_is_sample(const struct pmclog_record *record)
 {
 	return (record->type == PMCLOG_TYPE_CALLCHAIN ||
@@ -172,6 +190,48 @@ enum pmclog_family {
 
 /* The architecture of `cputype`. */
 enum pmclog_family pmclog_cpu_family(uint32_t cputype);
+
+/* Notes */
+
+/* Each with the members that it fills. pmckit-formats(5) has their meanings. */
+enum pmclog_note_kind {
+	PMCLOG_NOTE_NONE,      /* the record is not a note */
+	PMCLOG_NOTE_UNKNOWN,   /* or malformed; word: the key; text: the rest */
+	PMCLOG_NOTE_SYSTEM,    /* word: a name; architecture; text: a release */
+	PMCLOG_NOTE_MAX_DEPTH, /* count */
+	PMCLOG_NOTE_BUILD_ID,  /* word: the id, perhaps empty; text: a path */
+	PMCLOG_NOTE_MAPPING,   /* pid, start, end, offset; text: a path */
+	PMCLOG_NOTE_SYMBOL,    /* start, end; word: an image; text: the name */
+	PMCLOG_NOTE_JIT_FILE,  /* pid; count: a size; crc; text: a path */
+	PMCLOG_NOTE_JIT_OWNER, /* pid; count: a uid */
+	PMCLOG_NOTE_OVERWRITTEN, /* count */
+	PMCLOG_NOTE_UNIT,	 /* word: the unit; text: an event's name */
+	PMCLOG_NOTE_HWPMC,	 /* architecture; text: FreeBSD's release */
+	PMCLOG_NOTE_FILE, /* count: a size; inode, changed, crc; text: a path */
+	PMCLOG_NOTE_EVENT,     /* pmcid; text: the name of its event */
+	PMCLOG_NOTE_FREQUENCY, /* count: in hertz; text: an event's name */
+	PMCLOG_NOTE_RTLD,      /* pid, bias; text: a path */
+	PMCLOG_NOTE_ROOT,      /* pid; text: a path */
+	PMCLOG_NOTE_JAIL /* pid; text: a name, 0 for none, or empty if unknown
+			  */
+};
+
+/* A member that its kind lacks is zero or empty. */
+struct pmclog_note {
+	size_t size;
+	enum pmclog_note_kind kind;
+	int32_t pid;
+	uint64_t start, end, offset, count, crc, inode, changed, pmcid, bias;
+	const char *text; /* points into the record */
+	char word[PMCLOG_NAME_MAX + 1], architecture[PMCLOG_NAME_MAX + 1];
+};
+
+/*
+ * Fills `note`, whose size must be set, from `record`. Returns 1, or 0 if the
+ * record is not a note, or -1 with errno EINVAL if the size is not valid.
+ */
+int pmclog_note_parse(const struct pmclog_record *record,
+    struct pmclog_note *note);
 
 /* Errors */
 
@@ -198,8 +258,11 @@ enum pmclog_fault {
 	PMCLOG_FAULT_MEMBER,	    /* an archive is not as it was packed */
 
 	/* Errors of an archive. */
-	PMCLOG_FAULT_ARCHIVE,	     /* detail says what is wrong */
-	PMCLOG_FAULT_ARCHIVE_VERSION /* value */
+	PMCLOG_FAULT_ARCHIVE,	      /* detail says what is wrong */
+	PMCLOG_FAULT_ARCHIVE_VERSION, /* value */
+
+	PMCLOG_FAULT_OPTIONS, /* detail says why they cannot be used */
+	PMCLOG_FAULT_AGAIN    /* a non-blocking stream has nothing ready yet */
 };
 
 struct pmclog_error {
@@ -209,6 +272,9 @@ struct pmclog_error {
 	uint64_t value;
 	const char *detail; /* in static storage, or NULL */
 };
+
+/* For languages that allocate an error without knowing its members. */
+#define PMCLOG_ERROR_SIZE sizeof(struct pmclog_error)
 
 /*
  * Describes `error` in `buffer`, truncated to `size` bytes. Returns `buffer`.
@@ -266,12 +332,19 @@ struct pmclog_part {
 	bool is_annotated;
 };
 
+/*
+ * The seconds from the start of `part` to the stamp `time`: 0 for an earlier
+ * one, or NaN if the part has no clock rate. If the part is in_file_order, that
+ * can be wrong by 0.8 s, and go back; a pmcimage_sample has a better time.
+ */
+double pmclog_seconds(const struct pmclog_part *part, uint64_t time);
+
 /* When a record happened, within its part. */
 struct pmclog_moment {
 	uint64_t time, offset;
 };
 
-static inline struct pmclog_moment
+PMCKIT_INLINE struct pmclog_moment
 pmclog_moment_of(const struct pmclog_record *record)
 {
 	/* C++ has designators only since 2020. */
@@ -281,7 +354,7 @@ pmclog_moment_of(const struct pmclog_record *record)
 }
 
 /* Less than 0 if `a` is earlier than `b`. `in_file_order` is their part's. */
-static inline int
+PMCKIT_INLINE int
 pmclog_moment_compare(struct pmclog_moment a, struct pmclog_moment b,
     bool in_file_order)
 {
@@ -329,15 +402,22 @@ struct pmclog_counter {
 struct pmclog_file;
 
 /*
- * Opens the log at `path`, or the one in an archive of pmclog-archive(1). On
- * failure, returns NULL and fills `error`. A pipe or a compressed log is first
- * copied to an unlinked file in $TMPDIR. Records appended later are not seen.
+ * Opens the log at `path`, or the one in an archive of pmclog-archive(1). A
+ * pipe or a compressed log is first copied to an unlinked file in $TMPDIR.
+ * Records appended later are not seen.
  */
 struct pmclog_file *pmclog_file_open(const char *path,
     struct pmclog_error *error);
 
 /* As pmclog_file_open(), from `fd`, which the caller may close at once. */
 struct pmclog_file *pmclog_file_fdopen(int fd, struct pmclog_error *error);
+
+/*
+ * As pmclog_file_open(), from the `size` `bytes` of an uncompressed log. They
+ * are not copied, so they must stay unchanged until the file is closed.
+ */
+struct pmclog_file *pmclog_file_memopen(const void *bytes, size_t size,
+    struct pmclog_error *error);
 
 /* Free the readers of `file` first. `file` may be NULL. */
 void pmclog_file_close(struct pmclog_file *file);
@@ -433,7 +513,7 @@ struct pmclog_bytes {
 	uint64_t offset, size;
 };
 
-/* The log itself, decompressed. */
+/* The log itself, decompressed. For a log in memory, `fd` is -1. */
 struct pmclog_bytes pmclog_file_bytes(const struct pmclog_file *file);
 
 /*

@@ -1,5 +1,5 @@
 PORTNAME=	pmckit
-DISTVERSION=	0.1.0
+DISTVERSION=	0.2.0
 CATEGORIES=	devel benchmarks
 MASTER_SITES=	# none: put the tarball of "make dist" in DISTDIR, and run "make makesum"
 

@@ -27,26 +27,26 @@ hash_of_text(const char *text)
 static struct history_entry
 entry_of_note(const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 
 	switch (note.kind) {
-	case NOTE_NONE:
-	case NOTE_OVERWRITTEN:
+	case PMCLOG_NOTE_NONE:
+	case PMCLOG_NOTE_OVERWRITTEN:
 		return (ENTRY(NONE, 0, 0));
-	case NOTE_BUILD_ID:
-	case NOTE_FILE:
+	case PMCLOG_NOTE_BUILD_ID:
+	case PMCLOG_NOTE_FILE:
 		return (ENTRY(BUILD_ID, 0, hash_of_text(note.text)));
-	case NOTE_MAPPING:
+	case PMCLOG_NOTE_MAPPING:
 		return (ENTRY(MAP_IN, note.pid, note.start,
 		    hash_of_text(note.text)));
-	case NOTE_RTLD:
+	case PMCLOG_NOTE_RTLD:
 		return (ENTRY(MAP_IN, note.pid, note.bias,
 		    hash_of_text(note.text)));
-	case NOTE_JIT_FILE:
-	case NOTE_JIT_OWNER:
+	case PMCLOG_NOTE_JIT_FILE:
+	case PMCLOG_NOTE_JIT_OWNER:
 		return (ENTRY(PROCESS_NOTE, note.pid, hash_of_text(note.text)));
-	case NOTE_ROOT:
-	case NOTE_JAIL:
+	case PMCLOG_NOTE_ROOT:
+	case PMCLOG_NOTE_JAIL:
 		return (ENTRY(PROCESS_NOTE, note.pid,
 		    (uint64_t)note.kind << 1));
 	default:

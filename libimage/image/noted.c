@@ -10,7 +10,7 @@
 #include "noted.h"
 
 struct noted {
-	note_word path;
+	char path[PMCLOG_NAME_MAX + 1];
 	struct symbols symbols; /* not finished */
 	uint32_t crc;		/* of them all */
 	UT_hash_handle hh;
@@ -24,7 +24,7 @@ add_copy(struct symbols *symbols, struct symbol symbol)
 }
 
 static struct noted *
-noted_in(struct noted **table, const note_word path)
+noted_in(struct noted **table, const char path[PMCLOG_NAME_MAX + 1])
 {
 	struct noted *noted;
 
@@ -40,7 +40,7 @@ noted_in(struct noted **table, const note_word path)
 }
 
 bool
-noted_learn(struct noted **table, const struct note *note)
+noted_learn(struct noted **table, const struct pmclog_note *note)
 {
 	const uint64_t range[] = { note->start, note->end };
 	struct noted *noted;

@@ -13,7 +13,7 @@
 struct noted;
 
 /* Adds the symbol in `note`. */
-bool noted_learn(struct noted **table, const struct note *note);
+bool noted_learn(struct noted **table, const struct pmclog_note *note);
 
 /*
  * Returns the symbols of `path`, or NULL. Changes `wanted` to ask for an image

@@ -19,10 +19,12 @@ enum label_bit {
 	BY_IDLE = 32,
 	BY_BATCH = 64,
 	BY_JAIL = 128,
-	BY_SLICE = 256 /* of time */
+	BY_SLICE = 256, /* of time */
+	BY_PROGRAM = 512,
+	BY_MODE = 1024
 };
 
-#define BY_ANY_NAME (BY_PROCESS | BY_THREAD | BY_IDLE | BY_JAIL)
+#define BY_ANY_NAME (BY_PROCESS | BY_THREAD | BY_IDLE | BY_JAIL | BY_PROGRAM)
 
 /*
  * A key with no padding and no pointers, so profiles of several logs can be
@@ -37,6 +39,8 @@ struct labels {
 	};
 	int32_t pid, tid;
 	uint32_t cpu;
+	uint32_t program; /* a number in the task_names of one log */
+	uint32_t is_user;
 	uint16_t batch;
 	uint16_t is_idle; /* judged by the name of the process */
 	char process[NAME_LENGTH_MAX + 1], thread[NAME_LENGTH_MAX + 1];

@@ -66,15 +66,5 @@ uint64_t profile_all_samples(const struct profile *profile);
 struct pmclog_error profile_add(struct profile *sum,
     const struct profile *more);
 
-/*
- * Reads the log again, and calls `visit` with each selected sample and its
- * stack, in file order. `profile` must have kept its resolver. `visit` returns
- * false if out of memory.
- */
-struct pmclog_error profile_replay(const struct profile *profile,
-    bool (*visit)(void *context, const struct stack *stack,
-	const struct pmclog_record *sample),
-    void *context);
-
 /* Leaves an empty profile. */
 void profile_release(struct profile *profile);

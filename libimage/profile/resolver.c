@@ -95,6 +95,10 @@ labels_of(const struct resolver *resolver, const struct pmclog_record *sample)
 		memcpy(labels.jail,
 		    jail_text(names, jail_of_process(names, sample)),
 		    sizeof(labels.jail));
+	if (mask & BY_PROGRAM)
+		labels.program = names_of_process(names, sample).program;
+	if (mask & BY_MODE)
+		labels.is_user = (sample->flags & PMCLOG_SAMPLE_USER) != 0;
 	if (mask & BY_SLICE)
 		labels.slice = slice_of(pmclog_file_part(resolver->options.log,
 					    sample->part),

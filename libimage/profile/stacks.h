@@ -67,4 +67,22 @@ struct stack_range stacks_of_group(const struct stacks *stacks, uint32_t group);
 struct stack_range stacks_through(struct stack_range range, uint32_t index,
     uint32_t frame);
 
+/* A stack counts once in a total, however often it has the frame. */
+struct score {
+	uint64_t self, total;
+};
+
+/* The order of a table: by self and then by total, the greatest first. */
+int compare_scores(struct score a, struct score b);
+
+#define NOT_SCORED UINT32_MAX
+
+/*
+ * Returns `count` scores, to free; or NULL if out of memory. Frame n counts in
+ * score numbers[n] unless that is NOT_SCORED, or in score n if `numbers` is
+ * NULL.
+ */
+struct score *scores_count(struct stack_range run, const uint32_t *numbers,
+    size_t count);
+
 void stacks_release(struct stacks *stacks);

@@ -235,7 +235,7 @@ has_process(const struct extract *extract, const struct pmclog_record *record,
 static bool
 has_other(const struct extract *extract, const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 
 	return (!note_has_pid(&note) || has_process(extract, record, note.pid));
 }

@@ -12,6 +12,22 @@
 
 #include "selection.h"
 
+static uint64_t
+stamp_after(const struct pmclog_part *part, long double ticks)
+{
+	if (ticks + 0.5L >= (long double)(UINT64_MAX - part->start_time))
+		return (UINT64_MAX);
+	return (part->start_time + (uint64_t)(ticks + 0.5L));
+}
+
+/* Samples that are stamped before the start belong to its first moment. */
+struct window
+window_of(const struct pmclog_part *part, long double from, long double to)
+{
+	return ((struct window){ .from = from > 0 ? stamp_after(part, from) : 0,
+	    .to = stamp_after(part, to) });
+}
+
 bool
 selection_splits_events(const struct selection *s)
 {
@@ -106,8 +122,8 @@ matches(const char *pattern, const char *name)
 	    fnmatch(pattern, name, 0) == 0);
 }
 
-bool *
-selection_match_names(struct selection *s, const struct pmclog_file *log,
+static bool *
+match_names(struct selection *s, const struct pmclog_file *log,
     const char *const *patterns, size_t count)
 {
 	bool *matched;
@@ -139,6 +155,8 @@ bool
 selection_match_jails(struct selection *s, const struct pmclog_file *log,
     const char *const *patterns, size_t count)
 {
+	if (count == 0)
+		return (true);
 	if ((s->names.log == NULL && !task_names_build(&s->names, log)) ||
 	    (s->jails = array_new(s->names.jails.row_count, sizeof(bool))) ==
 		NULL)
@@ -169,8 +187,8 @@ find_link(struct pmcimage_set *images, const char *path, const char *name,
 	return (*found || errno != ENOMEM);
 }
 
-bool
-selection_match_links(struct selection *s, struct pmcimage_set *images,
+static bool
+match_links(struct selection *s, struct pmcimage_set *images,
     const char *const *patterns, size_t count)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(s->names.log);
@@ -200,6 +218,23 @@ selection_match_links(struct selection *s, struct pmcimage_set *images,
 	table_release(&paths);
 	pmclog_reader_free(reader);
 	return (ok);
+}
+
+bool
+selection_match_processes(struct selection *s, const struct pmclog_file *log,
+    struct pmcimage_set *images, const char *const *patterns, size_t count)
+{
+	return (count == 0 ||
+	    ((s->processes = match_names(s, log, patterns, count)) != NULL &&
+		match_links(s, images, patterns, count)));
+}
+
+bool
+selection_match_threads(struct selection *s, const struct pmclog_file *log,
+    const char *const *patterns, size_t count)
+{
+	return (count == 0 ||
+	    (s->threads = match_names(s, log, patterns, count)) != NULL);
 }
 
 void

@@ -47,6 +47,10 @@ struct window {
 	uint64_t from, to;
 };
 
+/* Between so many ticks after the start of `part`. `to` may be INFINITY. */
+struct window window_of(const struct pmclog_part *part, long double from,
+    long double to);
+
 /*
  * A sample must pass every test, or if `inverted`, fail one. A member that is
  * all zero tests nothing. The ranges are borrowed.
@@ -96,22 +100,18 @@ bool selection_asks_for_process(const struct selection *selection,
     const struct pmclog_record *record);
 
 /*
- * Returns an array for `processes` or `threads`, of the names that match one of
- * `count` fnmatch(3) `patterns`; or NULL if out of memory.
+ * These select the names that match one of `count` fnmatch(3) `patterns`, and
+ * return false if out of memory. With no pattern they do nothing. A program
+ * also matches by its hard links under the roots of `images`, which may be
+ * NULL.
  */
-bool *selection_match_names(struct selection *selection,
+bool selection_match_processes(struct selection *selection,
+    const struct pmclog_file *log, struct pmcimage_set *images,
+    const char *const *patterns, size_t count);
+bool selection_match_threads(struct selection *selection,
     const struct pmclog_file *log, const char *const *patterns, size_t count);
-
-/* Sets `jails` in the same way. Returns false if out of memory. */
 bool selection_match_jails(struct selection *selection,
     const struct pmclog_file *log, const char *const *patterns, size_t count);
-
-/*
- * Sets `links`, from the files under the roots of `images`. Call it after
- * selection_match_names(). Returns false if out of memory.
- */
-bool selection_match_links(struct selection *selection,
-    struct pmcimage_set *images, const char *const *patterns, size_t count);
 
 void selection_release(struct selection *selection);
 

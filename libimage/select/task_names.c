@@ -30,6 +30,7 @@ struct naming {
 	uint32_t name;
 	bool is_of_file; /* the name is that of some hard link to the program */
 	uint32_t alias; /* then the true one, if a child or a thread shows it */
+	uint32_t program;
 	bool is_forked; /* from pid */
 	int32_t pid;
 	uint32_t order;
@@ -92,6 +93,7 @@ names_of_process(const struct task_names *names,
 
 	return ((struct process_names){ .name = naming->name,
 	    .alias = naming->alias,
+	    .program = naming->program,
 	    .is_of_file = naming->is_of_file });
 }
 
@@ -171,7 +173,7 @@ add(struct task_names *names, struct id id, struct naming naming, bool is_older)
 	uint32_t count = names->ids.row_count, row;
 	struct past *pasts;
 
-	if (naming.name == TABLE_NO_ROW)
+	if (naming.name == TABLE_NO_ROW || naming.program == TABLE_NO_ROW)
 		return (false);
 	if ((row = table_find(&names->ids, &id, sizeof(id))) == TABLE_NO_ROW) {
 		if ((pasts = array_room(names->pasts, count, sizeof(*pasts))) ==
@@ -221,6 +223,30 @@ reveal_name(struct naming *process, uint32_t name)
 		process->alias = name;
 }
 
+static uint32_t
+number_of_program(struct task_names *names, const char *path)
+{
+	return (program_name(path)[0] == '\0' ?
+		NO_NAME :
+		strtab_add(&names->programs, path));
+}
+
+/* A process older than the log runs the mapped file that has its name. */
+static bool
+reveal_program(struct task_names *names, struct naming *process,
+    const char *path)
+{
+	uint32_t program;
+
+	if (process == NULL || process->program != NO_NAME ||
+	    process->name != task_names_find(names, path_name(path)))
+		return (true);
+	if ((program = number_of_program(names, path)) == TABLE_NO_ROW)
+		return (false);
+	process->program = program;
+	return (true);
+}
+
 static bool
 replay(struct task_names *names, const struct pmclog_record *record)
 {
@@ -235,17 +261,20 @@ replay(struct task_names *names, const struct pmclog_record *record)
 		naming.name = name_of_process(names, record);
 		naming.is_of_file = latest != NULL && latest->is_of_file;
 		naming.alias = latest != NULL ? latest->alias : NO_NAME;
+		naming.program = latest != NULL ? latest->program : NO_NAME;
 		naming.is_forked = true;
 		id.number = record->child;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROCEXEC:
 		naming.name = number_of(names, program_name(record->text));
+		naming.program = number_of_program(names, record->text);
 		naming.is_of_file = true;
 		naming.exec_order = naming.order;
 		return (add(names, id, naming, false));
 	case PMCLOG_TYPE_PROC_CREATE:
 		naming.name = number_of(names, record->text);
 		naming.exec_order = process_at(names, record)->exec_order;
+		naming.program = latest != NULL ? latest->program : NO_NAME;
 		if (latest != NULL && latest->is_forked)
 			reveal_name(latest_of(names, record->part, latest->pid),
 			    naming.name);
@@ -261,11 +290,13 @@ replay(struct task_names *names, const struct pmclog_record *record)
 	case PMCLOG_TYPE_PMCATTACH:
 	case PMCLOG_TYPE_MAP_IN:
 		if (!is_first_file(names, record))
-			return (true);
+			return (reveal_program(names, latest, record->text));
 		naming.is_of_file = true;
-		if (strstr(program_name(record->text), ".so") == NULL)
+		if (strstr(program_name(record->text), ".so") == NULL) {
 			naming.name = number_of(names,
 			    program_name(record->text));
+			naming.program = number_of_program(names, record->text);
+		}
 		return (add(names, id, naming, true));
 	default:
 		return (true);
@@ -289,9 +320,9 @@ replay_jail(struct task_names *names, const struct pmclog_record *record)
 {
 	struct naming naming = { .since = pmclog_moment_of(record) };
 	struct id child = jail_id(record, record->child);
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 
-	if (note.kind == NOTE_JAIL) {
+	if (note.kind == PMCLOG_NOTE_JAIL) {
 		naming.name = number_of_jail(names, note.text);
 		return (add(names, jail_id(record, note.pid), naming, false));
 	}
@@ -307,6 +338,7 @@ task_names_build(struct task_names *names, const struct pmclog_file *log)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(log);
 	bool ok = reader != NULL && number_of(names, "") == NO_NAME &&
+	    strtab_add(&names->programs, "") == NO_NAME &&
 	    number_of_jail(names, "") == NO_NAME &&
 	    number_of_jail(names, NOTE_NO_JAIL) == NO_JAIL;
 	const struct pmclog_record *record;
@@ -331,4 +363,5 @@ task_names_release(struct task_names *names)
 	table_release(&names->ids);
 	table_release(&names->texts);
 	table_release(&names->jails);
+	table_release(&names->programs);
 }

@@ -22,8 +22,9 @@
 struct task_names {
 	const struct pmclog_file *log;
 	struct table texts;
-	struct table jails; /* their names */
-	struct table ids;   /* of processes and threads, each a row of pasts */
+	struct table jails;    /* their names */
+	struct table programs; /* their paths */
+	struct table ids; /* of processes and threads, each a row of pasts */
 	struct past *pasts;
 	uint32_t records;
 };
@@ -64,6 +65,7 @@ struct process_names {
 	uint32_t name;
 	bool is_of_file; /* so it may not be the name that the process ran as */
 	uint32_t alias;	 /* that name, if the log shows it; or NO_NAME */
+	uint32_t program; /* a row of `programs`; that of NO_NAME is empty */
 };
 
 struct process_names names_of_process(const struct task_names *names,

@@ -71,15 +71,6 @@ new_member(struct tarball *tarball, char *path)
 	return (NULL);
 }
 
-static int
-errno_of(struct pmclog_error error)
-{
-	if (error.fault == PMCLOG_FAULT_SPOOL_LIMIT)
-		return (ENOSPC);
-	return (error.fault == PMCLOG_FAULT_EXPANSION ? EOVERFLOW :
-							error.errnum);
-}
-
 /* Fills the piece, unless the member ends first. */
 static ssize_t
 read_piece(struct archive *tar, char *piece)
@@ -107,11 +98,13 @@ take_file(struct tarball *tarball, struct archive *tar, struct member *member)
 		uint64_t taken = archive_filter_bytes(tar, -1);
 
 		tarball->unpacked += size;
-		error = errno_of(scratch_check_expansion(tarball->unpacked,
-		    taken));
+		error =
+		    errno_of(scratch_check_expansion(tarball->unpacked,
+			taken));
 		if (error == 0 && is_elf)
-			error = errno_of(scratch_append(&tarball->scratch,
-			    piece, size, taken));
+			error =
+			    errno_of(scratch_append(&tarball->scratch,
+				piece, size, taken));
 	}
 	member->size = tarball->scratch.size - member->offset;
 	return (error == 0 && size < 0 ? EBADMSG : error);

@@ -93,9 +93,10 @@ build_of(const struct bias_context *context, const char *path)
 
 /* Returns false if the note is of another kind. */
 static bool
-take_noted_build(struct build *build, const struct note *note)
+take_noted_build(struct build *build, const struct pmclog_note *note)
 {
-	if (note->kind != NOTE_BUILD_ID && note->kind != NOTE_FILE)
+	if (note->kind != PMCLOG_NOTE_BUILD_ID &&
+	    note->kind != PMCLOG_NOTE_FILE)
 		return (false);
 	take_build_id(build->id, note->word);
 	build->stamp = (struct file_stamp){ .size = note->count,
@@ -155,7 +156,7 @@ learn_kernel(struct bias_context *context, const struct pmclog_record *map_in)
 bool
 context_learn(struct bias_context *context, const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 	struct build build;
 
 	if (context->part->system[0] == '\0' &&
@@ -163,9 +164,9 @@ context_learn(struct bias_context *context, const struct pmclog_record *record)
 		return (false);
 	if (take_noted_build(&build, &note))
 		return (learn_build(context, note.text, &build));
-	if (note.kind == NOTE_SYMBOL)
+	if (note.kind == PMCLOG_NOTE_SYMBOL)
 		return (noted_learn(&context->noted, &note));
-	context->notes_jit_files |= note.kind == NOTE_JIT_FILE;
+	context->notes_jit_files |= note.kind == PMCLOG_NOTE_JIT_FILE;
 	return (record->type != PMCLOG_TYPE_MAP_IN ||
 	    record->pid != PMCLOG_KERNEL_PID || learn_kernel(context, record));
 }
@@ -182,7 +183,7 @@ context_rewind(struct bias_context *context)
 void
 context_follow(struct bias_context *context, const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 	struct known_build *build;
 	struct build noted;
 
@@ -302,7 +303,7 @@ context_process_image(const struct bias_context *context, int32_t pid,
 
 struct pmcimage *
 context_noted_image(const struct bias_context *context,
-    const struct note *mapping)
+    const struct pmclog_note *mapping)
 {
 	struct image_request request = { .path = mapping->text,
 		.directory = "",

@@ -64,6 +64,6 @@ struct pmcimage *context_process_image(const struct bias_context *context,
 
 /* The image of a note of a mapping, which may have no file. */
 struct pmcimage *context_noted_image(const struct bias_context *context,
-    const struct note *mapping);
+    const struct pmclog_note *mapping);
 
 void context_release(struct bias_context *context);

@@ -119,7 +119,7 @@ is_of_kind(const char *name, size_t kind)
 
 /* Only such names count, so that a log cannot have any file read as text. */
 static bool
-take_file_note(struct jit_pid *pid, const struct note *note)
+take_file_note(struct jit_pid *pid, const struct pmclog_note *note)
 {
 	struct jit_note *kept;
 	size_t kind = 0;
@@ -140,14 +140,15 @@ take_file_note(struct jit_pid *pid, const struct note *note)
 static bool
 take_note(struct jit_pid **table, const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 	struct jit_pid *pid;
 
-	if (note.kind != NOTE_JIT_FILE && note.kind != NOTE_JIT_OWNER)
+	if (note.kind != PMCLOG_NOTE_JIT_FILE &&
+	    note.kind != PMCLOG_NOTE_JIT_OWNER)
 		return (true);
 	if ((pid = jit_pid_in(table, note.pid)) == NULL)
 		return (false);
-	if (note.kind == NOTE_JIT_FILE)
+	if (note.kind == PMCLOG_NOTE_JIT_FILE)
 		return (take_file_note(pid, &note));
 	last_life(pid)->has_noted_owner = true;
 	last_life(pid)->noted_owner = (uid_t)note.count;

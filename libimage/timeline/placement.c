@@ -122,7 +122,8 @@ rtld_image(const struct bias_context *context, const struct pmclog_record *exec,
 }
 
 struct placement
-place_noted_rtld(const struct bias_context *context, const struct note *note)
+place_noted_rtld(const struct bias_context *context,
+    const struct pmclog_note *note)
 {
 	struct placement rtld = place_at(context_process_image(context,
 					     note->pid, note->text),
@@ -274,7 +275,7 @@ place_map_in(const struct bias_context *context,
 }
 
 struct mapping
-place_noted(const struct bias_context *context, const struct note *note)
+place_noted(const struct bias_context *context, const struct pmclog_note *note)
 {
 	struct mapping mapping = { .start = note->start,
 		.end = note->end,

@@ -37,11 +37,11 @@ struct placement place_map_in(const struct bias_context *context,
 
 /* The mapping that `note` describes. Its image is NULL if out of memory. */
 struct mapping place_noted(const struct bias_context *context,
-    const struct note *note);
+    const struct pmclog_note *note);
 
 /* The image that a note of an rtld places. */
 struct placement place_noted_rtld(const struct bias_context *context,
-    const struct note *note);
+    const struct pmclog_note *note);
 
 /* The mappings of a placement. Returns false past the last one. */
 bool placement_mapping(const struct placement *placement, size_t index,

@@ -70,11 +70,11 @@ replay_note(struct pmcimage_timeline *timeline,
     const struct pmclog_record *record)
 {
 	struct timeline_part *part = &timeline->parts[record->part];
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 	struct process *process;
 	struct mapping mapping;
 
-	if (note.kind == NOTE_RTLD) {
+	if (note.kind == PMCLOG_NOTE_RTLD) {
 		struct placement rtld = place_noted_rtld(&part->context, &note);
 
 		return ((process = timeline_process(part, note.pid)) != NULL &&
@@ -83,7 +83,7 @@ replay_note(struct pmcimage_timeline *timeline,
 			    &rtld),
 			living_run(process)));
 	}
-	if (note.kind != NOTE_MAPPING || note.start == note.end)
+	if (note.kind != PMCLOG_NOTE_MAPPING || note.start == note.end)
 		return (true);
 	mapping = place_noted(&part->context, &note);
 	process = timeline_process(part, note.pid);

@@ -69,9 +69,9 @@ add_allocation(struct counters *table, struct slot *slot,
 
 void
 counters_add_note(struct counters *table, uint32_t part,
-    const struct note *note)
+    const struct pmclog_note *note)
 {
-	if (note->kind != NOTE_EVENT)
+	if (note->kind != PMCLOG_NOTE_EVENT)
 		return;
 	table->noted_key = key_of(part, (uint32_t)note->pmcid);
 	snprintf(table->noted_name, sizeof(table->noted_name), "%s",

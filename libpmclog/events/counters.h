@@ -24,12 +24,12 @@ struct counters {
 	 * From the last note of an event, for the allocation that follows it.
 	 */
 	uint64_t noted_key;
-	note_word noted_name;
+	char noted_name[PMCLOG_NAME_MAX + 1];
 };
 
 /* If `note` names an event, keeps that for the next allocation in `part`. */
 void counters_add_note(struct counters *table, uint32_t part,
-    const struct note *note);
+    const struct pmclog_note *note);
 
 /* These fail only if out of memory. */
 const struct pmclog_counter *counters_allocate(struct counters *table,

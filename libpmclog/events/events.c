@@ -402,15 +402,15 @@ events_copy_names(struct events *table, const struct events *from)
 }
 
 void
-events_add_note(struct events *table, const struct note *note)
+events_add_note(struct events *table, const struct pmclog_note *note)
 {
 	struct event *event;
 
 	HASH_FIND(name_hh, table->by_name, note->text, strlen(note->text),
 	    event);
-	if (event != NULL && note->kind == NOTE_UNIT)
+	if (event != NULL && note->kind == PMCLOG_NOTE_UNIT)
 		snprintf(event->unit, sizeof(event->unit), "%s", note->word);
-	else if (event != NULL && note->kind == NOTE_FREQUENCY)
+	else if (event != NULL && note->kind == PMCLOG_NOTE_FREQUENCY)
 		event->public.frequency = note->count;
 }
 

@@ -37,7 +37,7 @@ bool events_show_names(struct events *table);
 void events_copy_names(struct events *table, const struct events *from);
 
 /* Gives a noted unit or frequency to the event that the note names, if any. */
-void events_add_note(struct events *table, const struct note *note);
+void events_add_note(struct events *table, const struct pmclog_note *note);
 
 /* Returns how many events have `number`, or -1 if out of memory. */
 int events_rename(struct events *table, uint32_t number, const char *name);

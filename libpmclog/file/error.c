@@ -119,6 +119,12 @@ pmclog_error_text(const struct pmclog_error *error, char *text, size_t size)
 		    "version %d",
 		    value, ARCHIVE_VERSION);
 		break;
+	case PMCLOG_FAULT_OPTIONS:
+		snprintf(text, size, "%s", error->detail);
+		break;
+	case PMCLOG_FAULT_AGAIN:
+		snprintf(text, size, "no samples are ready yet");
+		break;
 	}
 	return (text);
 }

@@ -103,40 +103,44 @@ recount_samples(struct pmclog_file *file)
 }
 
 static struct pmclog_error
-load(struct pmclog_file *file, int fd, bool in_place)
+index_log(struct pmclog_file *file)
 {
-	struct pmclog_error error = attach(file, fd, in_place);
+	struct pmclog_error error = file_scan(file);
 
-	if (!is_error(error))
-		error = enter_archive(file);
-	if (!is_error(error))
-		error = file_scan(file);
 	if (is_error(error))
 		return (error);
 	if (!file_finish(file) || !file_apply_manifest(file))
-		return (system_error(PMCLOG_FAULT_MEMORY, 0));
+		return (memory_error());
 	return (file->counters.needs_recount ? recount_samples(file) : error);
 }
 
 static struct pmclog_file *
+close_on_error(struct pmclog_file *file, struct pmclog_error error,
+    struct pmclog_error *out)
+{
+	if (is_error(error))
+		pmclog_file_close(file);
+	return (result_or_error(file, error, out));
+}
+
+static struct pmclog_file *
 open_file(int fd, bool in_place, unsigned threads,
-    struct pmclog_watcher watcher, struct pmclog_error *error)
+    struct pmclog_watcher watcher, struct pmclog_error *out)
 {
 	struct pmclog_file *file = calloc(1, sizeof(*file));
+	struct pmclog_error error;
 	struct stat status;
 
-	*error = system_error(PMCLOG_FAULT_MEMORY, 0);
 	if (file == NULL)
-		return (NULL);
+		return (result_or_error(NULL, memory_error(), out));
 	file->fd = -1;
 	file->owner = fstat(fd, &status) == 0 ? status.st_uid : geteuid();
 	file->watcher = watcher;
 	file->threads = threads;
-	*error = load(file, fd, in_place);
-	if (error->fault == PMCLOG_FAULT_NONE)
-		return (file);
-	pmclog_file_close(file);
-	return (NULL);
+	if (!is_error(error = attach(file, fd, in_place)) &&
+	    !is_error(error = enter_archive(file)))
+		error = index_log(file);
+	return (close_on_error(file, error, out));
 }
 
 struct pmclog_file *
@@ -146,11 +150,11 @@ pmclog_file_fdopen_with(int fd, unsigned threads, struct pmclog_watcher watcher,
 	struct stat status = { 0 };
 	struct pmclog_file *file;
 
-	if (fstat(fd, &status) != 0 || S_ISDIR(status.st_mode)) {
-		*error = system_error(PMCLOG_FAULT_OPEN,
-		    S_ISDIR(status.st_mode) ? EISDIR : errno);
-		return (NULL);
-	}
+	if (fstat(fd, &status) != 0 || S_ISDIR(status.st_mode))
+		return (result_or_error(NULL,
+		    system_error(PMCLOG_FAULT_OPEN,
+			S_ISDIR(status.st_mode) ? EISDIR : errno),
+		    error));
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0 &&
 	    !is_compressed_at(fd, 0)) {
 		file = open_file(fd, true, threads, watcher, error);
@@ -169,18 +173,38 @@ pmclog_file_fdopen(int fd, struct pmclog_error *error)
 }
 
 struct pmclog_file *
-pmclog_file_open(const char *path, struct pmclog_error *error)
+pmclog_file_open(const char *path, struct pmclog_error *out)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct pmclog_error error = system_error(PMCLOG_FAULT_OPEN, errno);
+	struct pmclog_file *file = NULL;
+
+	if (fd >= 0) {
+		file = pmclog_file_fdopen(fd, &error);
+		close(fd);
+	}
+	return (result_or_error(file, error, out));
+}
+
+struct pmclog_file *
+pmclog_file_memopen(const void *bytes, size_t size, struct pmclog_error *error)
+{
 	struct pmclog_file *file;
 
-	if (fd < 0) {
-		*error = system_error(PMCLOG_FAULT_OPEN, errno);
-		return (NULL);
-	}
-	file = pmclog_file_fdopen(fd, error);
-	close(fd);
-	return (file);
+	if (size > 0 &&
+	    (codec_of(bytes, size) != NULL || is_archive(bytes, size)))
+		return (result_or_error(NULL,
+		    (struct pmclog_error){ .fault = PMCLOG_FAULT_NOT_A_LOG,
+			.detail =
+			    "compressed or an archive; open it as a file" },
+		    error));
+	if ((file = calloc(1, sizeof(*file))) == NULL)
+		return (result_or_error(NULL, memory_error(), error));
+	file->fd = -1;
+	file->memory = size > 0 ? bytes : "";
+	file->size = size;
+	file->owner = geteuid();
+	return (close_on_error(file, index_log(file), error));
 }
 
 uid_t
@@ -214,7 +238,9 @@ struct pmclog_error
 file_read_again(const struct pmclog_file *file, void *buffer, size_t size,
     uint64_t offset)
 {
-	if (!io_read_part(pmclog_file_bytes(file), buffer, size, offset))
+	if (file->memory != NULL)
+		memcpy(buffer, file->memory + offset, size);
+	else if (!io_read_part(pmclog_file_bytes(file), buffer, size, offset))
 		return (io_error(offset));
 	return (system_error(PMCLOG_FAULT_NONE, 0));
 }

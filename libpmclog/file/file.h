@@ -41,6 +41,7 @@ struct kept {
 
 struct pmclog_file {
 	int fd;
+	const char *memory;  /* the log, if it has no descriptor */
 	uint64_t base, size; /* of the log in it */
 	uid_t owner;	     /* of what was opened, not of a copy */
 	struct members members;

@@ -67,9 +67,9 @@ static bool
 keep_note(struct pmclog_file *file, const struct parser_state *before,
     const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 
-	if (note.kind == NOTE_UNIT || note.kind == NOTE_FREQUENCY)
+	if (note.kind == PMCLOG_NOTE_UNIT || note.kind == PMCLOG_NOTE_FREQUENCY)
 		events_add_note(&file->counters.events, &note);
 	counters_add_note(&file->counters, record->part, &note);
 	return (keep(file, before, record));

@@ -96,7 +96,7 @@ fail(struct pmclog_reader *reader)
 	reader->error = (struct pmclog_error){ .fault = PMCLOG_FAULT_CHANGED,
 		.offset = reader->offset };
 	reader->size = 0;
-	return (NULL);
+	return (result_or_error(NULL, reader->error, NULL));
 }
 
 static void
@@ -184,7 +184,7 @@ parse_next(struct pmclog_reader *reader)
 	struct pmclog_record *record = &reader->record;
 
 	if (reader->size == 0 && !load(reader))
-		return (NULL);
+		return (result_or_error(NULL, reader->error, NULL));
 	if (parser_next(&reader->parser, reader->bytes, reader->size, record) !=
 		PARSED_RECORD ||
 	    record->part >= reader->file->part_count)

@@ -51,11 +51,14 @@ fill(struct scan *scan, uint64_t most)
 	struct framer *framer = &scan->framer;
 	size_t size = MIN(scan->file->size - framer->offset,
 	    MIN(most, sizeof(scan->buffer)));
-	ssize_t got;
+	ssize_t got = (ssize_t)size;
 
 	tell_progress(scan);
-	got = io_read_at(scan->file->fd, scan->buffer, size,
-	    scan->file->base + framer->offset);
+	if (scan->file->memory != NULL)
+		memcpy(scan->buffer, scan->file->memory + framer->offset, size);
+	else
+		got = io_read_at(scan->file->fd, scan->buffer, size,
+		    scan->file->base + framer->offset);
 	if (got < 0)
 		fail(scan, PMCLOG_FAULT_READ, errno);
 	framer->bytes = scan->buffer;
@@ -140,7 +143,8 @@ next_run(struct scan *scan)
 	struct prescan *prescan = &scan->prescan;
 
 	if (framer->place != FRAMER_AT_RECORD || state->format.abi == 0 ||
-	    !state->word_size_known || framer->offset >= scan->file->size)
+	    !state->word_size_known || framer->offset >= scan->file->size ||
+	    scan->file->memory != NULL)
 		return (NULL);
 	if (framer->offset >= prescan->end) {
 		tell_progress(scan);

@@ -219,7 +219,7 @@ deliver(struct stream *stream, struct pmclog_record *record)
 			 &stream->part, record)) == NULL)
 			return (FAIL(stream, MEMORY));
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
-		struct note note = note_of(record);
+		struct pmclog_note note = note_of(record);
 
 		counters_add_note(&stream->counters, record->part, &note);
 	}

@@ -1,14 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes words as hex digits, with leading zeros. Each returns the end. */
+/* Reads hex digits, and writes them with leading zeros. Each returns the end.
+ */
 #pragma once
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "compat/host.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+/* As in 0x6a or 106. Returns NULL if `text` starts with no such number. */
+static inline const char *
+scan_hex_or_decimal(const char *text, uint32_t *number)
+{
+	int base = strncasecmp(text, "0x", 2) == 0 ? 16 : 10;
+	char *end;
+	uint64_t wide = strtoull(text, &end, base);
+
+	*number = wide;
+	return (isdigit((unsigned char)text[0]) && wide <= UINT32_MAX ? end :
+									NULL);
+}
 
 /* Eight digits at once: each gets a byte of a word, then its character. */
 static inline char *

@@ -2,6 +2,7 @@
 /* A first-in, first-out queue of bytes. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,4 +47,17 @@ queue_room(struct queue *queue, size_t size)
 	memmove(queue->memory, queue_head(queue), queue->size);
 	queue->start = 0;
 	return (queue->memory + queue->size);
+}
+
+/* Appends a copy of `bytes`. Returns false if out of memory. */
+static inline bool
+queue_put(struct queue *queue, const void *bytes, size_t size)
+{
+	uint8_t *room = queue_room(queue, size);
+
+	if (room == NULL)
+		return (false);
+	memcpy(room, bytes, size);
+	queue->size += size;
+	return (true);
 }

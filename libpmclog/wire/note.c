@@ -8,6 +8,7 @@
 
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/io.h"
+#include "libpmclog/support/sized.h"
 
 #include "note.h"
 
@@ -27,7 +28,7 @@ struct note_item {
 };
 
 /* clang-format off */
-#define ITEM(shape, member) { SHAPE_##shape, offsetof(struct note, member) }
+#define ITEM(shape, member) { SHAPE_##shape, offsetof(struct pmclog_note, member) }
 #define PID	ITEM(PID, pid)
 #define RANGE	ITEM(HEX, start), ITEM(HEX, end)
 #define REST	ITEM(REST, text)
@@ -36,26 +37,26 @@ static const struct form {
 	const char *key;
 	struct note_item items[6];
 } forms[] = {
-	[NOTE_SYSTEM] = { "system=",
+	[PMCLOG_NOTE_SYSTEM] = { "system=",
 	    { ITEM(WORD, word), ITEM(WORD, architecture), REST } },
-	[NOTE_MAX_DEPTH] = { "max-depth=", { ITEM(DECIMAL, count) } },
-	[NOTE_BUILD_ID] = { "build-id=", { ITEM(DIGITS, word), REST } },
-	[NOTE_MAPPING] = { "mapping=", { PID, RANGE, ITEM(HEX, offset), REST } },
-	[NOTE_SYMBOL] = { "symbol=", { RANGE, ITEM(WORD, word), REST } },
-	[NOTE_JIT_FILE] = { "jit-file=",
+	[PMCLOG_NOTE_MAX_DEPTH] = { "max-depth=", { ITEM(DECIMAL, count) } },
+	[PMCLOG_NOTE_BUILD_ID] = { "build-id=", { ITEM(DIGITS, word), REST } },
+	[PMCLOG_NOTE_MAPPING] = { "mapping=", { PID, RANGE, ITEM(HEX, offset), REST } },
+	[PMCLOG_NOTE_SYMBOL] = { "symbol=", { RANGE, ITEM(WORD, word), REST } },
+	[PMCLOG_NOTE_JIT_FILE] = { "jit-file=",
 	    { PID, ITEM(DECIMAL, count), ITEM(HEX, crc), REST } },
-	[NOTE_JIT_OWNER] = { "jit-owner=", { PID, ITEM(DECIMAL, count) } },
-	[NOTE_OVERWRITTEN] = { "overwritten=", { ITEM(DECIMAL, count) } },
-	[NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
-	[NOTE_HWPMC] = { "hwpmc=", { ITEM(WORD, architecture), REST } },
-	[NOTE_FILE] = { "file=",
+	[PMCLOG_NOTE_JIT_OWNER] = { "jit-owner=", { PID, ITEM(DECIMAL, count) } },
+	[PMCLOG_NOTE_OVERWRITTEN] = { "overwritten=", { ITEM(DECIMAL, count) } },
+	[PMCLOG_NOTE_UNIT] = { "unit=", { ITEM(WORD, word), REST } },
+	[PMCLOG_NOTE_HWPMC] = { "hwpmc=", { ITEM(WORD, architecture), REST } },
+	[PMCLOG_NOTE_FILE] = { "file=",
 	    { ITEM(DECIMAL, count), ITEM(DECIMAL, inode), ITEM(DECIMAL, changed),
 	    ITEM(HEX, crc), REST } },
-	[NOTE_EVENT] = { "event=", { ITEM(HEX, pmcid), REST } },
-	[NOTE_FREQUENCY] = { "frequency=", { ITEM(DECIMAL, count), REST } },
-	[NOTE_RTLD] = { "rtld=", { PID, ITEM(HEX, bias), REST } },
-	[NOTE_ROOT] = { "root=", { PID, REST } },
-	[NOTE_JAIL] = { "jail=", { PID, REST } },
+	[PMCLOG_NOTE_EVENT] = { "event=", { ITEM(HEX, pmcid), REST } },
+	[PMCLOG_NOTE_FREQUENCY] = { "frequency=", { ITEM(DECIMAL, count), REST } },
+	[PMCLOG_NOTE_RTLD] = { "rtld=", { PID, ITEM(HEX, bias), REST } },
+	[PMCLOG_NOTE_ROOT] = { "root=", { PID, REST } },
+	[PMCLOG_NOTE_JAIL] = { "jail=", { PID, REST } },
 };
 /* clang-format on */
 
@@ -103,13 +104,14 @@ read_item(const char *text, enum shape shape, void *member)
 		*(const char **)member = text;
 		return (text + strlen(text));
 	default:
-		memcpy(member, text, MIN(length, sizeof(note_word) - 1));
+		memcpy(member, text, MIN(length, PMCLOG_NAME_MAX));
 		return (text + length);
 	}
 }
 
 static bool
-read_items(struct note *note, const struct note_item *item, const char *text)
+read_items(struct pmclog_note *note, const struct note_item *item,
+    const char *text)
 {
 	for (; item->shape != SHAPE_END; item++) {
 		text = read_item(text, item->shape,
@@ -121,20 +123,41 @@ read_items(struct note *note, const struct note_item *item, const char *text)
 	return (note->start <= note->end);
 }
 
-struct note
+struct pmclog_note
 note_of(const struct pmclog_record *record)
 {
 	if (record->type != PMCLOG_TYPE_USERDATA || record->data != PMCLOG_NOTE)
-		return ((struct note){ .kind = NOTE_NONE, .text = "" });
-	for (size_t kind = NOTE_SYSTEM; kind < nitems(forms); kind++) {
-		struct note note = { .kind = kind, .text = "" };
+		return ((struct pmclog_note){ .kind = PMCLOG_NOTE_NONE,
+		    .text = "" });
+	for (size_t kind = PMCLOG_NOTE_SYSTEM; kind < nitems(forms); kind++) {
+		struct pmclog_note note = { .kind = kind, .text = "" };
 		size_t length = strlen(forms[kind].key);
 
 		if (strncmp(record->text, forms[kind].key, length) == 0 &&
 		    read_items(&note, forms[kind].items, record->text + length))
 			return (note);
 	}
-	return ((struct note){ .kind = NOTE_UNKNOWN, .text = "" });
+	return ((struct pmclog_note){ .kind = PMCLOG_NOTE_UNKNOWN,
+	    .text = "" });
+}
+
+int
+pmclog_note_parse(const struct pmclog_record *record, struct pmclog_note *note)
+{
+	struct pmclog_note whole = note_of(record);
+
+	if (whole.kind == PMCLOG_NOTE_UNKNOWN) {
+		size_t length = strcspn(record->text, "=");
+
+		memcpy(whole.word, record->text, MIN(length, PMCLOG_NAME_MAX));
+		whole.text = record->text + length +
+		    (record->text[length] == '=');
+	}
+	if (!sized_write(note, &whole, sizeof(whole))) {
+		errno = EINVAL;
+		return (-1);
+	}
+	return (whole.kind != PMCLOG_NOTE_NONE);
 }
 
 static int
@@ -157,7 +180,7 @@ write_item(char *at, size_t room, enum shape shape, const void *member)
 }
 
 bool
-note_to_record(const struct note *note, struct pmclog_record *record,
+note_to_record(const struct pmclog_note *note, struct pmclog_record *record,
     char buffer[PMCLOG_NOTE_MAX])
 {
 	const struct form *form = &forms[note->kind];

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Fills in a struct pmclog_part. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,12 +84,12 @@ part_note_times(struct pmclog_part *part, uint64_t latest,
 }
 
 static void
-take_system(struct pmclog_part *part, const struct note *note)
+take_system(struct pmclog_part *part, const struct pmclog_note *note)
 {
 	static const char *const architectures[] = { "amd64", "i386", "arm64",
 		"armv7", "powerpc", "powerpc64", "powerpc64le", "riscv64" };
 
-	part->is_annotated = note->kind == NOTE_HWPMC;
+	part->is_annotated = note->kind == PMCLOG_NOTE_HWPMC;
 	snprintf(part->system, sizeof(part->system), "%s", note->word);
 	snprintf(part->release, sizeof(part->release), "%s", note->text);
 	for (size_t i = 0; i < nitems(architectures); i++)
@@ -118,13 +119,13 @@ move_start(struct pmclog_part *part, uint64_t time)
 static void
 take_note(struct pmclog_part *part, const struct pmclog_record *record)
 {
-	struct note note = note_of(record);
+	struct pmclog_note note = note_of(record);
 
-	if (note.kind == NOTE_SYSTEM || note.kind == NOTE_HWPMC) {
+	if (note.kind == PMCLOG_NOTE_SYSTEM || note.kind == PMCLOG_NOTE_HWPMC) {
 		take_system(part, &note);
-	} else if (note.kind == NOTE_MAX_DEPTH) {
+	} else if (note.kind == PMCLOG_NOTE_MAX_DEPTH) {
 		part->max_depth = MIN(note.count, PMCLOG_DEPTH_MAX);
-	} else if (note.kind == NOTE_OVERWRITTEN) {
+	} else if (note.kind == PMCLOG_NOTE_OVERWRITTEN) {
 		part->overwritten += note.count;
 		move_start(part, record->time);
 	}
@@ -135,7 +136,7 @@ part_note_closing(struct pmclog_part *part, const struct pmclog_record *record)
 {
 	part->is_closed |= record->type == PMCLOG_TYPE_CLOSELOG ||
 	    (record->type == PMCLOG_TYPE_USERDATA &&
-		note_of(record).kind == NOTE_OVERWRITTEN);
+		note_of(record).kind == PMCLOG_NOTE_OVERWRITTEN);
 }
 
 void
@@ -155,6 +156,15 @@ part_note(struct pmclog_part *part, const struct pmclog_record *record)
 	} else if (record->type == PMCLOG_TYPE_USERDATA) {
 		take_note(part, record);
 	}
+}
+
+double
+pmclog_seconds(const struct pmclog_part *part, uint64_t time)
+{
+	if (part->tsc_freq == 0)
+		return (NAN);
+	return ((double)(time - MIN(time, part->start_time)) /
+	    (double)part->tsc_freq);
 }
 
 void

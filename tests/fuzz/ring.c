@@ -41,10 +41,10 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	for (int i = 0;
 	     i < 10000 && pmclog_stream_next(stream, &record) == PMCLOG_OK;
 	     i++) {
-		struct note note = note_of(record);
+		struct pmclog_note note = note_of(record);
 
 		REQUIRE(ring_add(&ring, record, pmclog_stream_part(stream)));
-		samples += note.kind == NOTE_OVERWRITTEN ?
+		samples += note.kind == PMCLOG_NOTE_OVERWRITTEN ?
 		    note.count :
 		    pmclog_is_sample(record);
 	}

@@ -1,7 +1,7 @@
 /* Which records each log of a reorder buffer has. */
 #include <math.h>
 
-#include "tools/stat/live/reorder_buffer.h"
+#include "libimage/history/reorder_buffer.h"
 
 #include "logs.h"
 
@@ -21,6 +21,7 @@ arrive(struct pmclog_record *record, double arrival)
 		record->time = clock_ticks += 10;
 	record->length = pmclog_encode(AMD64, record, bytes, sizeof(bytes));
 	record->bytes = bytes;
+	record->format = AMD64;
 	assert_true(reorder_buffer_add(&buffer, record, &part, arrival));
 	record->bytes = NULL;
 }
@@ -37,19 +38,13 @@ static const char *
 next_pids(enum pmclog_type type, double deadline)
 {
 	static char pids[256];
-	struct log *log = empty_log(AMD64);
 	const struct pmclog_record *record;
 	struct pmclog_reader *reader;
 	struct pmclog_file *file;
-	struct outbuf out = { .fd = OUTBUF_IN_MEMORY };
-	uint64_t new_offset;
 	size_t length = 0;
 
-	assert_true(reorder_buffer_write(&buffer, deadline, &out, &new_offset));
-	assert_in_range(out.size, 1, sizeof(log->bytes));
-	memcpy(log->bytes, out.bytes, log->size = out.size);
-	free(out.bytes);
-	reader = SOME(pmclog_reader_new(file = open_log(log)));
+	file = SOME(reorder_buffer_cut(&buffer, deadline, NULL));
+	reader = SOME(pmclog_reader_new(file));
 	pids[1] = '\0';
 	while ((record = pmclog_reader_next(reader)) != NULL)
 		if (record->type == type && record->pid < 100)

@@ -23,6 +23,9 @@ static const struct option_row shared_rows[] = {
 	    OPTIONS_LISTING, INTO(flag, symbols) },
 	{ "numbers", 0, NULL, "write numbers without quotes, except addresses",
 	    OPTIONS_JSON, INTO(flag, numbers) },
+	{ "context", 0, NULL, "give each sample its seconds since the start, and\n"
+	    "the names of its process and thread",
+	    OPTIONS_JSON, INTO(flag, context) },
 	{ "root", 'r', "ROOT", "find the recording machine's files under ROOT,\n"
 	    "a directory or a tarball",
 	    OPTIONS_IMAGES | OPTIONS_RECORDS, INTO(word, roots) },

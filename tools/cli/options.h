@@ -107,7 +107,7 @@ struct options {
 	unsigned jobs, rows;
 	bool help, version, quiet;
 	bool trust_files;
-	bool sort, symbols, numbers, json;
+	bool sort, symbols, numbers, context, json;
 
 	/* The selectors. */
 	struct words events, processes, threads, jails;

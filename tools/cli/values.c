@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/hex.h"
 #include "pmclog.h"
 
 #include "message.h"
@@ -295,18 +296,6 @@ parse_width(void *member, const struct option_row *row, char *text)
 		    "%s takes pixels or a percentage, as in 2 or 0.5%%, not '%s'",
 		    option_spelling(row).text, text));
 	return (EX_OK);
-}
-
-const char *
-scan_hex_or_decimal(const char *text, uint32_t *number)
-{
-	int base = strncasecmp(text, "0x", 2) == 0 ? 16 : 10;
-	char *end;
-	uint64_t wide = strtoull(text, &end, base);
-
-	*number = wide;
-	return (isdigit((unsigned char)text[0]) && wide <= UINT32_MAX ? end :
-									NULL);
 }
 
 int

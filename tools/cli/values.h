@@ -25,6 +25,3 @@ parse_function parse_frequency;	 /* uint64_t */
 parse_function parse_percent;	 /* struct amount */
 parse_function parse_width;	 /* the same, in pixels or with a % */
 parse_function parse_event_name; /* struct event_names */
-
-/* Steps over a number in hex or decimal. Returns its end, or NULL. */
-const char *scan_hex_or_decimal(const char *text, uint32_t *number);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/hex.h"
 #include "libpmclog/support/scratch.h"
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"

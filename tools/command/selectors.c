@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Turns names and times into what they mean in one log. */
+#include <math.h>
+
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
@@ -48,29 +50,12 @@ check_time(const struct input *input, struct abilities abilities,
 	return (EX_OK);
 }
 
-static uint64_t
-stamp_of(const struct pmclog_part *part, const struct offset_in_time *time)
+static long double
+ticks_of(const struct pmclog_part *part, const struct offset_in_time *time)
 {
-	long double ticks = time->amount;
+	bool is_in_ticks = time->unit == TIME_TICKS || part->tsc_freq == 0;
 
-	if (time->unit != TIME_TICKS && part->tsc_freq != 0)
-		ticks *= (long double)part->tsc_freq;
-	if (ticks + 0.5L >= (long double)(UINT64_MAX - part->start_time))
-		return (UINT64_MAX);
-	return (part->start_time + (uint64_t)(ticks + 0.5L));
-}
-
-/* Samples that are stamped before the start belong to its first moment. */
-static struct window
-window_of(const struct pmclog_part *part, const struct options *options)
-{
-	struct window window = { .from = 0, .to = UINT64_MAX };
-
-	if (options->from.amount > 0)
-		window.from = stamp_of(part, &options->from);
-	if (options->to.text != NULL)
-		window.to = stamp_of(part, &options->to);
-	return (window);
+	return (time->amount * (is_in_ticks ? 1 : (long double)part->tsc_freq));
 }
 
 static int
@@ -94,9 +79,12 @@ select_time(struct selection *selection, const struct input *input,
 	    NULL)
 		return (fail_memory());
 	for (size_t i = 0; i < count; i++) {
-		struct window window = window_of(pmclog_file_part(input->log,
-						     i),
-		    options);
+		const struct pmclog_part *part = pmclog_file_part(input->log,
+		    i);
+		struct window window = window_of(part,
+		    ticks_of(part, &options->from),
+		    options->to.text != NULL ? ticks_of(part, &options->to) :
+					       INFINITY);
 
 		if (options->to.text != NULL && window.from > window.to)
 			return (fail_usage("--from %s is after --to %s",
@@ -104,15 +92,6 @@ select_time(struct selection *selection, const struct input *input,
 		selection->windows[i] = window;
 	}
 	return (EX_OK);
-}
-
-static bool
-select_names(struct selection *selection, const struct input *input,
-    const struct words *patterns, bool **matched)
-{
-	return (patterns->count == 0 ||
-	    (*matched = selection_match_names(selection, input->log,
-		 patterns->all, patterns->count)) != NULL);
 }
 
 /* A log without jails would otherwise pass for one of the host alone. */
@@ -153,13 +132,10 @@ selectors_apply(struct selection *selection, const struct input *input,
 		.kernel_only = options->kernel && !options->user,
 		.user_only = options->user && !options->kernel,
 		.inverted = options->invert };
-	if (!select_names(selection, input, &options->processes,
-		&selection->processes) ||
-	    !select_names(selection, input, &options->threads,
-		&selection->threads) ||
-	    (options->processes.count > 0 &&
-		!selection_match_links(selection, input->images,
-		    options->processes.all, options->processes.count)))
+	if (!selection_match_processes(selection, input->log, input->images,
+		options->processes.all, options->processes.count) ||
+	    !selection_match_threads(selection, input->log,
+		options->threads.all, options->threads.count))
 		return (fail_memory());
 	selectors_note_threads(input, options);
 	if (options->jails.count > 0)

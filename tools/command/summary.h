@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "libimage/analysis/unresolved.h"
 #include "tools/report/problems.h"
-#include "tools/report/unresolved.h"
 
 /*
  * Warns of each problem, after `prefix`, and gives its remedy unless `quiet`.

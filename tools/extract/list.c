@@ -23,8 +23,9 @@ struct job {
 	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
-	struct profile profile; /* of images only, with --symbols */
-	bool keeps_archive;	/* an archive gives an archive */
+	struct profile profile;	 /* of images only, with --symbols */
+	struct task_names tasks; /* with --context */
+	bool keeps_archive;	 /* an archive gives an archive */
 };
 
 static struct pmclog_error
@@ -36,10 +37,13 @@ write_records(struct job *job, struct outbuf *out)
 		.style = { .for_terminal = isatty(out->fd),
 		    .log = job->input.log,
 		    .names = options->names,
+		    .tasks = options->context ? &job->tasks : NULL,
 		    .numbers = options->numbers },
 		.extract = &job->extract };
 	struct pmclog_error error = no_error();
 
+	if (options->context && !task_names_build(&job->tasks, job->input.log))
+		return (memory_error());
 	if (options->symbols)
 		error = profile_start(&job->profile,
 		    &(struct profile_options){ .log = job->input.log,
@@ -108,6 +112,7 @@ list_selection(struct job *job, const struct selection *selection)
 	if (status == EX_OK && options->symbols)
 		warnings_print(&job->profile.sampled, job->images,
 		    options->quiet);
+	task_names_release(&job->tasks);
 	profile_release(&job->profile);
 	extract_release(&job->extract);
 	return (status);

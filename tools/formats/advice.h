@@ -2,8 +2,8 @@
 /* The wording of a capture's problems and their remedies. */
 #pragma once
 
+#include "libimage/analysis/unresolved.h"
 #include "tools/report/problems.h"
-#include "tools/report/unresolved.h"
 
 #include "escape.h"
 

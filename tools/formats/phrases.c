@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libimage/analysis/unresolved.h"
 #include "libimage/select/units.h"
 #include "libpmclog/support/array.h"
 
@@ -84,24 +85,6 @@ void
 describe_absence(struct outbuf *out, enum dialect dialect,
     const struct pmcimage_info *image)
 {
-	static const char *const verdicts[] = {
-		[PMCIMAGE_FOUND] = "has no symbol for the address",
-		[PMCIMAGE_UNREADABLE] = "cannot be read: ",
-		[PMCIMAGE_NOT_ELF] = "is not an ELF file with code",
-		[PMCIMAGE_WRONG_MACHINE] = "is for another architecture",
-		[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
-		[PMCIMAGE_WRONG_BUILD] =
-		    "is another build: it cannot lie where the log has it",
-		[PMCIMAGE_WRONG_BUILD_ID] =
-		    "is another build: the log gives another build id",
-		[PMCIMAGE_WRONG_CHECKSUM] =
-		    "is another build: the log gives another size or checksum",
-		[PMCIMAGE_WRONG_CODE] =
-		    "is another build: its code contradicts the call chains",
-		[PMCIMAGE_CHANGED] =
-		    "was changed after the log began, and the call chains do not confirm it",
-	};
-
 	if (image->status == PMCIMAGE_NO_PATH) {
 		outbuf_puts(out, "a file whose path the kernel could not log");
 	} else if (image->status == PMCIMAGE_UNKNOWN_ROOT) {
@@ -118,10 +101,9 @@ describe_absence(struct outbuf *out, enum dialect dialect,
 		outbuf_escape(out, dialect,
 		    strcmp(image->path, image->file) == 0 ? "the file" :
 							    image->file);
-		outbuf_printf(out, " %s%s", verdicts[image->status],
-		    image->status == PMCIMAGE_UNREADABLE ?
-			strerror(image->errnum) :
-			"");
+		outbuf_printf(out, " %s", status_verdict(image->status));
+		if (image->status == PMCIMAGE_UNREADABLE)
+			outbuf_printf(out, ": %s", strerror(image->errnum));
 	}
 }
 

@@ -5,6 +5,7 @@
 
 #include "libimage/select/units.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/events.h"
 
@@ -159,11 +160,11 @@ assign_by_rank(struct graph_log *log, struct report *report,
 {
 	const struct options *options = pipeline->options;
 	struct ranking ranking;
-	int status = events_rank(&ranking, &log->input, &log->selection,
-	    options->jobs);
+	struct pmclog_error error = events_rank(&ranking, log->input.log,
+	    &log->selection, options->jobs);
 
-	if (status != EX_OK)
-		return (status);
+	if (is_error(error))
+		return (input_fail(&log->input, &error));
 	if (ranking.count == 0)
 		rank_empty_event(&ranking, log);
 	if (ranking.count == 0 && options->operands.count == 1)

@@ -30,7 +30,8 @@ blocks_describe(struct log_writer *writer, uint64_t time,
     struct probe_terms terms)
 {
 	log_writer_note(writer, time,
-	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = terms.depth });
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAX_DEPTH,
+		.count = terms.depth });
 	for (uint32_t event = 0; event < nitems(names); event++) {
 		LOG_WRITE(writer, PMCALLOCATEDYN, time,
 		    .pmcid = process_pmcid(event),
@@ -38,7 +39,7 @@ blocks_describe(struct log_writer *writer, uint64_t time,
 		    .text = names[event], .rate = terms.rate,
 		    .event = FIRST_HEAP_EVENT + event);
 		log_writer_note(writer, time,
-		    &(struct note){ .kind = NOTE_UNIT,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_UNIT,
 			.word = PMCLOG_UNIT_BYTES,
 			.text = names[event] });
 	}

@@ -18,7 +18,8 @@ static void
 take_start(struct annotator *annotator, const struct pmclog_record *record)
 {
 	struct log_writer *writer = annotator->processes.writer;
-	struct note system = { .kind = NOTE_HWPMC, .text = annotator->release };
+	struct pmclog_note system = { .kind = PMCLOG_NOTE_HWPMC,
+		.text = annotator->release };
 	struct pmclog_record start = *record;
 
 	writer->format = record->format;
@@ -35,7 +36,7 @@ take_start(struct annotator *annotator, const struct pmclog_record *record)
 	    annotator->architecture);
 	log_writer_note(writer, record->time, &system);
 	log_writer_note(writer, record->time,
-	    &(struct note){ .kind = NOTE_MAX_DEPTH,
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAX_DEPTH,
 		.count = annotator->stats.depth });
 }
 
@@ -54,7 +55,7 @@ take_allocation(struct annotator *annotator, const struct pmclog_record *record,
 		named.rate = event->rate;
 	if (record->type == PMCLOG_TYPE_PMCALLOCATE) {
 		log_writer_note(writer, record->time,
-		    &(struct note){ .kind = NOTE_EVENT,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_EVENT,
 			.pmcid = record->pmcid,
 			.text = event->name });
 		log_writer_copy(writer, record);
@@ -63,7 +64,7 @@ take_allocation(struct annotator *annotator, const struct pmclog_record *record,
 	}
 	if (event->frequency != 0 && !event->is_logged)
 		log_writer_note(writer, record->time,
-		    &(struct note){ .kind = NOTE_FREQUENCY,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_FREQUENCY,
 			.count = event->frequency,
 			.text = named.text });
 	event->is_logged = true;

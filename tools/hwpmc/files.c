@@ -120,7 +120,7 @@ log_rtld(struct process_table *table, struct live_process *process,
     const struct pmclog_record *exec, const char *root, const char *interpreter)
 {
 	struct host_path path = host_path_of(root, interpreter);
-	struct note note = { .kind = NOTE_RTLD,
+	struct pmclog_note note = { .kind = PMCLOG_NOTE_RTLD,
 		.pid = exec->pid,
 		.bias = exec->baseaddr };
 	struct binary *binary;

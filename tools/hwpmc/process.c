@@ -186,13 +186,13 @@ confine(struct process_table *table, struct live_process *process,
 	if (now.root != NULL &&
 	    (now.root != old.root || (repeats && now.root[0] != '\0')))
 		log_writer_note(table->writer, time,
-		    &(struct note){ .kind = NOTE_ROOT,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_ROOT,
 			.pid = process->pid,
 			.text = now.root[0] == '\0' ? "/" : now.root });
 	if (now.jail != old.jail ||
 	    (repeats && strcmp(now.jail, NOTE_NO_JAIL) != 0))
 		log_writer_note(table->writer, time,
-		    &(struct note){ .kind = NOTE_JAIL,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_JAIL,
 			.pid = process->pid,
 			.text = now.jail });
 	process->logged = now;

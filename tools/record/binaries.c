@@ -230,8 +230,9 @@ void
 binaries_note(struct binaries *binaries, struct log_writer *writer,
     uint64_t time, const struct binary *binary)
 {
-	struct note note = { .kind = binary->stamp.size != 0 ? NOTE_FILE :
-							       NOTE_BUILD_ID,
+	struct pmclog_note note = { .kind = binary->stamp.size != 0 ?
+		    PMCLOG_NOTE_FILE :
+		    PMCLOG_NOTE_BUILD_ID,
 		.count = binary->stamp.size,
 		.inode = binary->stamp.inode,
 		.changed = binary->stamp.changed,
@@ -346,7 +347,7 @@ region_note(const struct region *region, struct log_writer *writer,
     uint64_t time, int32_t pid)
 {
 	log_writer_note(writer, time,
-	    &(struct note){ .kind = NOTE_MAPPING,
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAPPING,
 		.pid = pid,
 		.start = region->start,
 		.end = region->end,

@@ -84,7 +84,7 @@ is_older_than_process(const struct jit_watch *watch, const struct stat *status)
 /* Fills in a note and the file's status, if the file is to be noted now. */
 static bool
 look(const struct jit_watch *watch, const struct watched_file *file,
-    uid_t caller, struct note *note, struct stat *status)
+    uid_t caller, struct pmclog_note *note, struct stat *status)
 {
 	int fd = open_in(note->pid, file->path);
 	bool is_sideband;
@@ -111,7 +111,7 @@ jit_watch_note(struct jit_watch *watch, struct log_writer *writer,
 	struct watched_file *files[] = { &watch->dump, &watch->map };
 
 	for (size_t i = 0; i < 2; i++) {
-		struct note note = { .kind = NOTE_JIT_FILE,
+		struct pmclog_note note = { .kind = PMCLOG_NOTE_JIT_FILE,
 			.pid = pid,
 			.text = files[i]->path };
 		struct stat status;
@@ -120,7 +120,7 @@ jit_watch_note(struct jit_watch *watch, struct log_writer *writer,
 		    !look(watch, files[i], writer->caller.uid, &note, &status))
 			continue;
 		log_writer_note(writer, time,
-		    &(struct note){ .kind = NOTE_JIT_OWNER,
+		    &(struct pmclog_note){ .kind = PMCLOG_NOTE_JIT_OWNER,
 			.pid = pid,
 			.count = status.st_uid });
 		log_writer_note(writer, time, &note);

@@ -195,7 +195,7 @@ log_writer_put(struct log_writer *writer, const struct pmclog_record *record)
 
 void
 log_writer_note(struct log_writer *writer, uint64_t time,
-    const struct note *note)
+    const struct pmclog_note *note)
 {
 	char text[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
@@ -218,7 +218,7 @@ log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,
 void
 log_writer_start(struct log_writer *writer, uint64_t time)
 {
-	struct note system = { .kind = NOTE_SYSTEM };
+	struct pmclog_note system = { .kind = PMCLOG_NOTE_SYSTEM };
 	struct utsname names = { .sysname = "" };
 	struct timespec date;
 

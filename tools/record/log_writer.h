@@ -64,7 +64,7 @@ log_writer_copy(struct log_writer *writer, const struct pmclog_record *record)
 
 /* One that is too long is left out. */
 void log_writer_note(struct log_writer *writer, uint64_t time,
-    const struct note *note);
+    const struct pmclog_note *note);
 
 /* Logs that this many samples were lost, if any. */
 void log_writer_drops(struct log_writer *writer, uint64_t time, uint32_t pmcid,

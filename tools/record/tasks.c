@@ -489,7 +489,7 @@ take_vdso(const struct map_change *change)
 
 	tasks_finish_exec(change->tasks, change->task, 0);
 	log_writer_note(change->writer, change->time,
-	    &(struct note){ .kind = NOTE_MAPPING,
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAPPING,
 		.pid = change->task->pid,
 		.start = region->start,
 		.end = region->end,

@@ -7,9 +7,9 @@
 #pragma once
 
 #include "comparison.h"
+#include "libimage/analysis/unresolved.h"
 #include "problems.h"
 #include "tuples.h"
-#include "unresolved.h"
 
 /* What series 1 is to series 0. */
 enum pairing {

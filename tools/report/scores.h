@@ -1,25 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * The self and total counts of frames, and of the functions that match a name.
- */
+/* The functions that match a name, with their self and total counts. */
 #pragma once
 
 #include "stack_filter.h"
-
-/* A stack counts once in a total, however often it has the frame. */
-struct score {
-	uint64_t self, total;
-};
-
-#define NOT_SCORED UINT32_MAX
-
-/*
- * Returns `count` scores, to free; or NULL if out of memory. Frame n counts in
- * score numbers[n] unless that is NOT_SCORED, or in score n if `numbers` is
- * NULL.
- */
-struct score *scores_count(struct stack_range run, const uint32_t *numbers,
-    size_t count);
 
 struct match {
 	uint32_t first, end;  /* its frames: by address, a function has many */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Replays each log, and sorts the samples that pass the filters. */
+#include "libimage/analysis/replay.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"

@@ -125,7 +125,7 @@ put_note(struct writing *writing)
 	char words[PMCLOG_NOTE_MAX], bytes[PMCLOG_NOTE_MAX];
 	struct pmclog_record record;
 
-	note_to_record(&(struct note){ .kind = NOTE_OVERWRITTEN,
+	note_to_record(&(struct pmclog_note){ .kind = PMCLOG_NOTE_OVERWRITTEN,
 			   .count = log->overwritten },
 	    &record, words);
 	record.time = log_ring_start(log) -

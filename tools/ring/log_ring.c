@@ -265,9 +265,9 @@ log_ring_add(struct log_ring *log, const struct timed_record *timed)
 	if (pmclog_is_sample(record))
 		return (add_slot(log, record, time));
 	if ((entry = history_entry_of(record)).role == ROLE_NONE) {
-		struct note note = note_of(record);
+		struct pmclog_note note = note_of(record);
 
-		if (note.kind != NOTE_OVERWRITTEN)
+		if (note.kind != PMCLOG_NOTE_OVERWRITTEN)
 			return (add_slot(log, record, time));
 		log->overwritten += note.count;
 		if (note.count > 0)

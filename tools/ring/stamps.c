@@ -248,7 +248,7 @@ stamps_pop(struct stamp_queue *stamps, struct timed_record *timed)
 	    lead_of(stamps->now, timed->time) > stamps->second)
 		judge_lag(stamps, &judged, timed);
 	if (!judged.is_sample &&
-	    note_of(&timed->record).kind == NOTE_OVERWRITTEN)
+	    note_of(&timed->record).kind == PMCLOG_NOTE_OVERWRITTEN)
 		limit_note(stamps, timed);
 	if (timed->is_trusted)
 		trust(stamps, &judged, timed->time);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libpmclog/support/hex.h"
 #include "pmclog.h"
 #include "tools/cli/message.h"
 #include "tools/command/output.h"

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Replays each log into cells, and makes slices longer if there are too many.
  */
+#include "libimage/analysis/replay.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
 

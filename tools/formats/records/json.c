@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Records as JSON Lines, with the keys and strings of `pmc filter -j`. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "libpmclog/support/array.h"
 #include "tools/formats/digits.h"
@@ -136,11 +137,38 @@ put_derived(struct outbuf *out, const struct pmclog_record *sample)
 }
 
 static void
+put_task_name(struct outbuf *out, const char *key, const char *name)
+{
+	outbuf_puts(out, key);
+	outbuf_quote(out, name[0] == '\0' ? NULL : name);
+}
+
+static void
+put_context(struct outbuf *out, const struct pmclog_record *sample,
+    const struct record_style *style)
+{
+	const struct task_names *tasks = style->tasks;
+	const char *quote = style->numbers ? "" : "\"";
+
+	if (isnan(style->seconds))
+		OUTBUF_PUT(out, ", \"seconds\": null");
+	else
+		outbuf_printf(out, ", \"seconds\": %s%.9f%s", quote,
+		    style->seconds, quote);
+	put_task_name(out, ", \"process\": ",
+	    name_text(tasks, name_of_process(tasks, sample)));
+	put_task_name(out,
+	    ", \"thread\": ", name_text(tasks, name_of_thread(tasks, sample)));
+}
+
+static void
 json_put_sample(struct outbuf *out, const struct pmclog_record *sample,
     const struct record_style *style)
 {
 	if (style->numbers)
 		put_derived(out, sample);
+	if (style->tasks != NULL)
+		put_context(out, sample, style);
 	OUTBUF_PUT(out, ", \"pc\": ");
 	put_words(out, sample->pcs, sample->depth);
 	if ((sample->flags & PMCLOG_SAMPLE_MULTIPART) != 0)

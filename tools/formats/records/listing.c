@@ -2,6 +2,7 @@
 /* Passes records from a reader to a format. One format is the log itself. */
 #include <stdlib.h>
 
+#include "libimage/select/sample_clock.h"
 #include "libpmclog/support/error.h"
 #include "libpmclog/support/thread_pool.h"
 
@@ -15,11 +16,19 @@ render_all(struct outbuf *out, struct pmclog_reader *reader,
 {
 	const struct pmclog_record *record;
 	struct record_style style = listing->style;
+	struct sample_clock clock = { 0 };
 
 	style.cache = cache;
-	while (out->error == 0 && (record = pmclog_reader_next(reader)) != NULL)
+	while (out->error == 0 &&
+	    (record = pmclog_reader_next(reader)) != NULL) {
+		if (style.tasks != NULL && pmclog_is_sample(record) &&
+		    !sample_clock_read(&clock, style.log, record,
+			&style.seconds))
+			outbuf_fail(out, ENOMEM);
 		if (extract_has(listing->extract, record))
 			listing->render(out, record, &style);
+	}
+	sample_clock_release(&clock);
 }
 
 /* Each worker renders a block in memory, and writes it when its turn comes. */
@@ -42,17 +51,8 @@ list_blocks(struct worker *worker, void *context)
 	return (ok);
 }
 
-struct pmclog_error
-listing_in_file_order(const struct listing *listing, unsigned jobs)
-{
-	const struct pmclog_file *log = listing->style.log;
-
-	return (workers_run(log, workers_count(log, jobs), list_blocks,
-	    (void *)listing));
-}
-
-struct pmclog_error
-listing_in_time_order(const struct listing *listing)
+static struct pmclog_error
+list_on_one_thread(const struct listing *listing, bool sorts)
 {
 	struct pmclog_reader *reader = pmclog_reader_new(listing->style.log);
 	struct pmclog_error error = no_error();
@@ -60,13 +60,31 @@ listing_in_time_order(const struct listing *listing)
 
 	if (reader == NULL)
 		return (memory_error());
-	pmclog_reader_sort(reader);
+	if (sorts)
+		pmclog_reader_sort(reader);
 	render_all(listing->out, reader, listing, &cache);
 	if (pmclog_reader_error(reader) != NULL)
 		error = *pmclog_reader_error(reader);
 	name_cache_release(&cache);
 	pmclog_reader_free(reader);
 	return (error);
+}
+
+struct pmclog_error
+listing_in_file_order(const struct listing *listing, unsigned jobs)
+{
+	const struct pmclog_file *log = listing->style.log;
+
+	if (listing->style.tasks != NULL && sample_clock_needs_order(log))
+		return (list_on_one_thread(listing, false));
+	return (workers_run(log, workers_count(log, jobs), list_blocks,
+	    (void *)listing));
+}
+
+struct pmclog_error
+listing_in_time_order(const struct listing *listing)
+{
+	return (list_on_one_thread(listing, true));
 }
 
 void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libimage/profile/naming.h"
+#include "libimage/select/task_names.h"
 #include "tools/formats/outbuf.h"
 
 struct record_style {
@@ -11,7 +12,10 @@ struct record_style {
 	const struct pmcimage_timeline *timeline;
 	struct name_style names;
 	struct name_cache *cache; /* one for each thread */
-	bool numbers;		  /* JSON numbers in place of strings */
+	/* If set, JSON samples get these names, and `seconds`. */
+	const struct task_names *tasks;
+	double seconds; /* of the sample at hand */
+	bool numbers;	/* JSON numbers in place of strings */
 	bool for_terminal;
 };
 

@@ -44,10 +44,9 @@ static int
 by_self(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
+	int order = compare_scores(a->score, b->score);
 
-	if (a->score.self != b->score.self)
-		return (COMPARE(b->score.self, a->score.self));
-	return (by_total(a, b));
+	return (order != 0 ? order : COMPARE(a->frame, b->frame));
 }
 
 static int

@@ -154,7 +154,7 @@ note_mapping(struct log_writer *writer, uint64_t time, uint64_t start,
     uint64_t end, uint64_t base, const char *image)
 {
 	log_writer_note(writer, time,
-	    &(struct note){ .kind = NOTE_MAPPING,
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAPPING,
 		.pid = PMCLOG_KERNEL_PID,
 		.start = start,
 		.end = end,
@@ -185,7 +185,7 @@ kallsyms_note(struct kallsyms *list, struct log_writer *writer, uint64_t time,
     uint64_t pc)
 {
 	struct kernel_symbol *symbol;
-	struct note note;
+	struct pmclog_note note;
 	size_t at;
 
 	BISECT(at, 0, list->count, list->all[at].start <= pc);
@@ -193,7 +193,7 @@ kallsyms_note(struct kallsyms *list, struct log_writer *writer, uint64_t time,
 	    pc >= symbol->end)
 		return;
 	symbol->is_noted = true;
-	note = (struct note){ .kind = NOTE_SYMBOL,
+	note = (struct pmclog_note){ .kind = PMCLOG_NOTE_SYMBOL,
 		.start = symbol->start - symbol->base,
 		.end = symbol->end - symbol->base,
 		.text = symbol->name };
@@ -231,7 +231,7 @@ note_symbols(struct log_writer *writer, uint64_t time, const struct blob *blob)
 
 		if (symbols_find(&symbols, symbol->start) == symbol)
 			log_writer_note(writer, time,
-			    &(struct note){ .kind = NOTE_SYMBOL,
+			    &(struct pmclog_note){ .kind = PMCLOG_NOTE_SYMBOL,
 				.start = symbol->start,
 				.end = symbol->start + symbol->size,
 				.word = VDSO,

@@ -125,7 +125,8 @@ log_counters(struct sampler *sampler, uint64_t time)
 	const struct perf_events *events = &sampler->events;
 
 	log_writer_note(sampler->writer, time,
-	    &(struct note){ .kind = NOTE_MAX_DEPTH, .count = events->depth });
+	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAX_DEPTH,
+		.count = events->depth });
 	for (uint32_t i = 0; i < sampler->perf_fds.ids.row_count; i++) {
 		const struct perf_fd *perf = &sampler->perf_fds.all[i];
 
@@ -145,7 +146,8 @@ log_counters(struct sampler *sampler, uint64_t time)
 		}
 		if (event_is_clock(event))
 			log_writer_note(sampler->writer, time,
-			    &(struct note){ .kind = NOTE_FREQUENCY,
+			    &(struct pmclog_note){
+				.kind = PMCLOG_NOTE_FREQUENCY,
 				.count = NANOSECONDS,
 				.text = event->name });
 	}

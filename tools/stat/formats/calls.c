@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Replays a profile. Each stack is taken apart only the first time. */
+#include "libimage/analysis/replay.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"
 

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The live view: waits for records, keys, signals and the time to draw. */
-#include <sys/mman.h>
-
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
@@ -12,6 +10,7 @@
 #include <unistd.h>
 
 #include "compat/clock.h"
+#include "libimage/history/reorder_buffer.h"
 #include "libpmclog/stream/stream.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"
@@ -21,7 +20,6 @@
 #include "tools/command/stream_input.h"
 #include "tools/stat/analysis.h"
 
-#include "reorder_buffer.h"
 #include "screen.h"
 
 struct feed {
@@ -45,25 +43,6 @@ feed_open(struct feed *feed, struct analysis *analysis)
 	return (stream_input_open(&feed->incoming, &analysis->input));
 }
 
-/* Opens the buffer's next log. Returns NULL on an error. */
-static struct pmclog_file *
-cut_log(struct reorder_buffer *buffer, double overdue, uint64_t *new_offset,
-    struct pmclog_error *error)
-{
-	struct outbuf out = { .fd = memfd_create("pmclog", MFD_CLOEXEC) };
-	struct pmclog_file *log = NULL;
-
-	*error = memory_error();
-	if (out.fd < 0)
-		return (NULL);
-	if (reorder_buffer_write(buffer, overdue, &out, new_offset) &&
-	    outbuf_flush(&out) && lseek(out.fd, 0, SEEK_SET) == 0)
-		log = pmclog_file_fdopen(out.fd, error);
-	close(out.fd);
-	free(out.bytes);
-	return (log);
-}
-
 static void
 settle(struct feed *feed, double overdue, bool is_last)
 {
@@ -71,19 +50,18 @@ settle(struct feed *feed, double overdue, bool is_last)
 	const struct options *options = &analysis->request->options;
 	struct input *input = &analysis->input;
 	struct profile profile = { 0 };
-	uint64_t new_offset;
 	struct pmclog_error error;
 
-	if (feed->buffer.history.count == 0 || is_error(feed->incoming.error))
+	if (feed->buffer.start.size == 0 || is_error(feed->incoming.error))
 		return;
-	if ((input->log = cut_log(&feed->buffer, overdue, &new_offset,
-		 &error)) != NULL) {
+	if ((input->log = reorder_buffer_cut(&feed->buffer, overdue, &error)) !=
+	    NULL) {
 		error.fault = PMCLOG_FAULT_MEMORY;
 		if (input_supply(input, options, !is_last || options->quiet) ==
 			EX_OK &&
 		    input_use_images(input, analysis->images) == EX_OK)
 			error = analysis_profile(analysis, &profile,
-			    new_offset);
+			    feed->buffer.new_offset);
 		if (!is_error(error))
 			error = profile_add(&feed->period, &profile);
 		if (is_last)

@@ -23,3 +23,6 @@ struct unresolved {
 /* Returns false if out of memory. */
 bool unresolved_count(struct unresolved *unresolved,
     const struct profile *profile);
+
+/* Why an image of this status gave no name, in words to follow its path. */
+const char *status_verdict(enum pmcimage_status status);

@@ -110,3 +110,32 @@ unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 		unresolved->image_count--;
 	return (true);
 }
+
+const char *
+status_verdict(enum pmcimage_status status)
+{
+	static const char *const verdicts[] = {
+		[PMCIMAGE_FOUND] = "has no symbol for the address",
+		[PMCIMAGE_NO_PATH] =
+		    "is a file whose path the kernel could not log",
+		[PMCIMAGE_NOT_FOUND] = "was not found",
+		[PMCIMAGE_UNKNOWN_ROOT] =
+		    "ran in a jail or chroot whose root is not known",
+		[PMCIMAGE_UNREADABLE] = "cannot be read",
+		[PMCIMAGE_NOT_ELF] = "is not an ELF file with code",
+		[PMCIMAGE_WRONG_MACHINE] = "is for another architecture",
+		[PMCIMAGE_WRONG_SYSTEM] = "here is not FreeBSD's",
+		[PMCIMAGE_WRONG_BUILD] =
+		    "is another build: it cannot lie where the log has it",
+		[PMCIMAGE_WRONG_BUILD_ID] =
+		    "is another build: the log gives another build id",
+		[PMCIMAGE_WRONG_CHECKSUM] =
+		    "is another build: the log gives another size or checksum",
+		[PMCIMAGE_WRONG_CODE] =
+		    "is another build: its code contradicts the call chains",
+		[PMCIMAGE_CHANGED] =
+		    "was changed after the log began, and the call chains do not confirm it",
+	};
+
+	return (verdicts[status]);
+}
