@@ -55,7 +55,7 @@ COMMANDS := $(MAINS:tools/%.c=$(BUILD)/bin/%)
 PROBE := $(BUILD)/lib/libpmcprobe.so
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 ALLOCFAIL_PROGRAMS := $(patsubst tools/%.c,$(BUILD)/tests/allocfail/%,$(filter-out %-record.c,$(MAINS))) \
-	$(BUILD)/tests/allocfail/library
+	$(BUILD)/tests/allocfail/analyses
 EMBEDDED := $(patsubst tools/formats/%,$(BUILD)/embed/%.inc,\
 	$(call files_in,tools/formats,*.html) $(call files_in,tools/formats,*.css)) \
 	$(BUILD)/embed/flame/script.inc $(BUILD)/embed/explorer/script.inc \
@@ -145,11 +145,12 @@ lint: linters $(EMBEDDED) ## run the linters on all code and the manual pages
 	$(Q)BUILD=$(BUILD) tests/lint $(ALL_CPPFLAGS) -std=c11
 
 # gcc's warnings need the optimizer; a build with WERROR=1 gives those.
-typecheck: linters $(EMBEDDED) ## check the source with clang, warnings as errors, and with tsc
+typecheck: linters $(EMBEDDED) ## check the source with clang, warnings as errors, tsc and mypy
 	$(Q)echo $(HOST_SOURCES) | xargs -P $(HOST_CPUS) -n 20 clang -fsyntax-only -Werror \
 	    $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 	$(Q)clang -fsyntax-only -Werror $(ALL_CPPFLAGS) $(ALL_CXXFLAGS) $(CXX_SOURCES)
 	$(Q)tests/browser/node_modules/.bin/tsc --checkJs -p tests/browser
+	$(Q)mypy --strict --cache-dir $(BUILD)/mypy docs/examples/*.py
 
 freebsd: all linters ## compile every source for FreeBSD, and check its record layouts
 	$(Q)BUILD=$(BUILD) tests/freebsd/run compile $(EXAMPLES) $(TEST_SOURCES) \
@@ -267,7 +268,7 @@ WRAPPED := main malloc calloc realloc reallocarray strdup strndup asprintf vaspr
 $(BUILD)/tests/allocfail/%: $(BUILD)/obj/tools/%.o $(call objects,$(ALLOCFAIL_SOURCE)) $(ARCHIVES)
 	$(call link,$(WRAPPED:%=-Xlinker --wrap=%))
 
-$(BUILD)/tests/allocfail/library: $(call objects,tests/library.c $(ALLOCFAIL_SOURCE)) $(ARCHIVES)
+$(BUILD)/tests/allocfail/analyses: $(call objects,tests/analyses.c $(ALLOCFAIL_SOURCE)) $(ARCHIVES)
 	$(call link,$(WRAPPED:%=-Xlinker --wrap=%))
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(ARCHIVES)

@@ -150,7 +150,7 @@ struct pmcimage_options {
 	const char *const *threads;
 	const char *const *jails;
 
-	const int32_t *pids;
+	const int32_t *pids; /* a list with a count of 0 is not set */
 	size_t pid_count;
 	const int32_t *tids;
 	size_t tid_count;
@@ -158,8 +158,7 @@ struct pmcimage_options {
 	size_t cpu_count;
 	double from, to; /* seconds since the start; `to` is not included */
 
-	double
-	    step; /* keeps a profile's stacks apart by slices of this length */
+	double step; /* for a profile: the seconds in each slice of time */
 	uint64_t flags;
 	uint32_t depth; /* the addresses to keep, from the leaf on */
 	uint32_t jobs;	/* threads; by default one for each CPU */
@@ -182,7 +181,7 @@ enum pmcimage_cause {
 struct pmcimage_stack_frame {
 	size_t index;	    /* for pmcimage_profile_frame() */
 	const char *name;   /* with a cause, image+0x1234 or [unknown] */
-	const char *symbol; /* mangled; NULL with a cause */
+	const char *symbol; /* mangled, or else the name */
 	enum pmcimage_cause cause;
 	const struct pmcimage_info *image; /* or NULL */
 	const char *file;    /* of the line, or else of the function; or NULL */

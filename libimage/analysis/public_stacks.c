@@ -18,10 +18,11 @@ public_frame_of(const struct frame *frame, size_t index)
 {
 	const struct pmcimage_frame *function = &frame->function;
 	struct pmcimage_position line = function->position;
+	const char *name = frame->named ? function->name : frame->name;
 
 	return ((struct pmcimage_stack_frame){ .index = index,
-	    .name = frame->named ? function->name : frame->name,
-	    .symbol = frame->named ? function->symbol : NULL,
+	    .name = name,
+	    .symbol = function->symbol != NULL ? function->symbol : name,
 	    .cause = frame->named ? PMCIMAGE_CAUSE_NONE :
 				    cause_in(frame->image),
 	    .image = frame->image,

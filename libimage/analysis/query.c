@@ -51,11 +51,11 @@ fault_of(const struct pmcimage_options *options)
 {
 	if ((options->flags & ~KNOWN_FLAGS) != 0)
 		return (NEEDS_NEWER_LIBRARY);
-	if ((options->pids == NULL) != (options->pid_count == 0) ||
-	    (options->tids == NULL) != (options->tid_count == 0) ||
-	    (options->cpus == NULL) != (options->cpu_count == 0))
+	if ((options->pids == NULL && options->pid_count > 0) ||
+	    (options->tids == NULL && options->tid_count > 0) ||
+	    (options->cpus == NULL && options->cpu_count > 0))
 		return (
-		    "a list of pids, tids or CPUs needs both its items and their count");
+		    "a list of pids, tids or CPUs has a count but no items");
 	if (!(options->from >= 0) || !(options->to >= 0) ||
 	    (options->to > 0 && options->from > options->to))
 		return ("the time `from` is negative, or is after `to`");

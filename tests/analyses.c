@@ -1,5 +1,5 @@
 /*
- * library profile|top|samples|stream LOG ROOT [NAME=VALUE]...: prints what
+ * analyses profile|top|samples|stream LOG ROOT [NAME=VALUE]...: prints what
  * libpmcimage's analyses give. It uses only the public header. A NAME is a
  * member of the options, and a list has one item.
  */
