@@ -244,9 +244,10 @@ pmcimage_profile_new(struct pmcimage_set *set, struct pmclog_file *log,
 		error = profile == NULL ? memory_error() :
 					  build(profile, &query, log);
 	query_release(&query);
-	if (is_error(error))
-		pmcimage_profile_free(profile);
-	return (result_or_error(profile, error, out));
+	if (!is_error(error))
+		return (result_or_error(profile, error, out));
+	pmcimage_profile_free(profile);
+	return (result_or_error(NULL, error, out));
 }
 
 void

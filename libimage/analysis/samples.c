@@ -107,9 +107,10 @@ samples_new(struct pmcimage_set *set, struct pmclog_file *log,
 		if (stream == NULL)
 			error = enter_log(samples, log);
 	}
-	if (is_error(error))
-		pmcimage_samples_free(samples);
-	return (result_or_error(samples, error, out));
+	if (!is_error(error))
+		return (result_or_error(samples, error, out));
+	pmcimage_samples_free(samples);
+	return (result_or_error(NULL, error, out));
 }
 
 struct pmcimage_samples *

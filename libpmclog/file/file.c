@@ -118,9 +118,10 @@ static struct pmclog_file *
 close_on_error(struct pmclog_file *file, struct pmclog_error error,
     struct pmclog_error *out)
 {
-	if (is_error(error))
-		pmclog_file_close(file);
-	return (result_or_error(file, error, out));
+	if (!is_error(error))
+		return (result_or_error(file, error, out));
+	pmclog_file_close(file);
+	return (result_or_error(NULL, error, out));
 }
 
 static struct pmclog_file *

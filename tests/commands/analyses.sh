@@ -24,9 +24,9 @@ selects() {
 }
 
 test_a_profile_has_the_known_stacks_of_each_case() {
-	cases | while read -r name root status; do
+	cases | while read -r name folder status; do
 		[ "$status" = 0 ] || continue
-		run 0 analyses profile "$TOP/testdata/cases/$name.pmclog" "$TOP/testdata/roots/$root" jobs=3
+		run 0 analyses profile "$TOP/testdata/cases/$name.pmclog" "$TOP/testdata/roots/$folder" jobs=3
 		awk '{ n = $NF; sub(/ [0-9]*$/, ""); sum[$0] += n } END { for (s in sum) print s, sum[s] }' out |
 			are_those_of "$name"
 	done

@@ -81,7 +81,7 @@ select_from(const struct pmclog_file *log, struct pmcimage_set *images)
 	const struct pmclog_event *event;
 	struct extract extract;
 
-	selection.threads = selection_match_names(&selection, log, patterns, 1);
+	REQUIRE(selection_match_threads(&selection, log, patterns, 1));
 	REQUIRE(extract_find(&extract, log, &selection, 1).fault ==
 	    PMCLOG_FAULT_NONE);
 	for (size_t i = 0; i < 2 && (event = pmclog_file_event(log, i)) != NULL;
