@@ -98,13 +98,11 @@ take_file(struct tarball *tarball, struct archive *tar, struct member *member)
 		uint64_t taken = archive_filter_bytes(tar, -1);
 
 		tarball->unpacked += size;
-		error =
-		    errno_of(scratch_check_expansion(tarball->unpacked,
-			taken));
+		error = errno_of(scratch_check_expansion(tarball->unpacked,
+		    taken));
 		if (error == 0 && is_elf)
-			error =
-			    errno_of(scratch_append(&tarball->scratch,
-				piece, size, taken));
+			error = errno_of(scratch_append(&tarball->scratch,
+			    piece, size, taken));
 	}
 	member->size = tarball->scratch.size - member->offset;
 	return (error == 0 && size < 0 ? EBADMSG : error);
