@@ -1,6 +1,6 @@
 # libpmclog and libpmcimage as they are installed. Each shows only the names of its
 # header, so libpmcimage has a private copy of the little that it borrows.
-BORROWED := $(filter $(BUILD)/obj/libpmclog/support/% %/manifest.o %/note.o,$(LOG_OBJECTS))
+BORROWED := $(filter $(BUILD)/obj/libpmclog/support/% %/feed.o %/manifest.o %/note.o,$(LOG_OBJECTS))
 
 # Names cannot be hidden in an object that waits for link-time optimization.
 $(LOG_OBJECTS) $(IMAGE_OBJECTS): ALL_CFLAGS += -fPIC -fno-semantic-interposition -fno-lto

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include "compat/clock.h"
+#include "libpmclog/stream/feed.h"
 #include "libpmclog/support/sized.h"
 #include "pmcimage.h"
 
@@ -17,14 +17,11 @@
 /* A log is cut when a sample has waited this many times the delay. */
 #define OVERDUE 1.25
 
-#define READ_SIZE 65536
-
 struct pmcimage_stream {
 	struct pmcimage_stream_options options;
-	int fd;
+	struct feed_source source;
 	void *parser;
-	uint64_t offset;
-	bool is_dry, has_ended;
+	bool has_ended;
 	struct pmclog_error error;	  /* that has ended it */
 	const struct pmclog_record *held; /* it starts the next joined log */
 	struct reorder_buffer buffer;
@@ -61,7 +58,7 @@ pmcimage_stream_new(int fd, const struct pmcimage_stream_options *given,
 		return (result_or_error(NULL, memory_error(), out));
 	}
 	stream->options = options;
-	stream->fd = fd;
+	stream->source.fd = fd;
 	return (result_or_error(stream, error, out));
 }
 
@@ -130,20 +127,14 @@ add_record(struct pmcimage_stream *stream, const struct pmclog_record *record)
 static void
 add_fault(struct pmcimage_stream *stream, struct pmclog_error error)
 {
-	bool has_log = pmclog_stream_part(stream->parser) != NULL;
-	bool goes_on = error.fault == PMCLOG_FAULT_DAMAGE ||
-	    (error.fault == PMCLOG_FAULT_VERSION && has_log);
-	bool is_flaw = goes_on ||
-	    (has_log &&
-		(error.fault == PMCLOG_FAULT_CUT_SHORT ||
-		    error.fault == PMCLOG_FAULT_COMPRESSION));
+	enum fault_effect effect = feed_effect_of(stream->parser, error.fault);
 
-	if (is_flaw && stream->totals.flaws++ == 0) {
+	if (effect != FAULT_ENDS && stream->totals.flaws++ == 0) {
 		stream->first_flaw = error;
 		stream->totals.first_flaw = &stream->first_flaw;
 	}
-	if (!goes_on)
-		end_with(stream, is_flaw ? no_error() : error);
+	if (effect != FLAW_GOES_ON)
+		end_with(stream, effect == FLAW_ENDS ? no_error() : error);
 }
 
 /* Returns false if the parser needs more bytes. */
@@ -157,7 +148,7 @@ parse_record(struct pmcimage_stream *stream)
 		stream->held = record;
 	else if (state == PMCLOG_OK)
 		add_record(stream, record);
-	else if (state == PMCLOG_ERROR || stream->is_dry)
+	else if (state == PMCLOG_ERROR || stream->source.is_dry)
 		add_fault(stream, *pmclog_stream_error(stream->parser));
 	else
 		return (false);
@@ -168,25 +159,20 @@ parse_record(struct pmcimage_stream *stream)
 static bool
 read_bytes(struct pmcimage_stream *stream, int milliseconds)
 {
-	struct pollfd input = { .fd = stream->fd, .events = POLLIN };
-	char bytes[READ_SIZE];
-	ssize_t got = poll(&input, 1, milliseconds);
+	struct pollfd input = { .fd = stream->source.fd, .events = POLLIN };
+	int ready = poll(&input, 1, milliseconds);
+	struct pmclog_error error = { .fault = PMCLOG_FAULT_AGAIN };
 
-	if (got == 0)
-		return (false);
-	if (got < 0 || (got = read(stream->fd, bytes, sizeof(bytes))) < 0) {
-		if (errno == EINTR || errno == EAGAIN)
-			return (false);
-		end_with(stream,
-		    (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
+	if (ready > 0)
+		error = feed_read(stream->parser, &stream->source);
+	else if (ready < 0 && errno != EINTR && errno != EAGAIN)
+		error = (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
 			.errnum = errno,
-			.offset = stream->offset });
-		return (true);
-	}
-	stream->offset += got;
-	stream->is_dry = got == 0;
-	if (pmclog_feed(stream->parser, got == 0 ? NULL : bytes, (int)got) != 0)
-		end_with(stream, memory_error());
+			.offset = stream->source.offset };
+	if (error.fault == PMCLOG_FAULT_AGAIN)
+		return (false);
+	if (is_error(error))
+		end_with(stream, error);
 	return (true);
 }
 
@@ -223,7 +209,7 @@ cut_or_wait(struct pmcimage_stream *stream)
 
 	if (now(stream) >= due)
 		cut(stream, now(stream) - delay, 0);
-	else if ((fcntl(stream->fd, F_GETFL) & O_NONBLOCK) == 0)
+	else if ((fcntl(stream->source.fd, F_GETFL) & O_NONBLOCK) == 0)
 		read_bytes(stream,
 		    host_milliseconds_until(due + stream->paused));
 	else

@@ -10,8 +10,6 @@
 
 #include "stream_input.h"
 
-#define READ_SIZE 65536
-
 /* So that keys and signals are answered however far a read decompresses. */
 #define RECORDS_IN_A_STEP 20000
 
@@ -33,7 +31,8 @@ int
 stream_input_open(struct stream_input *incoming, const struct input *input)
 {
 	*incoming = (struct stream_input){ .input = input,
-		.stream = pmclog_open(PMCLOG_FD_NONE) };
+		.stream = pmclog_open(PMCLOG_FD_NONE),
+		.source.fd = STDIN_FILENO };
 	return (incoming->stream == NULL ? fail_memory() : EX_OK);
 }
 
@@ -59,15 +58,11 @@ add_flaw(struct stream_input *incoming, struct pmclog_error flaw)
 static void
 take_fault(struct stream_input *incoming, struct pmclog_error error)
 {
-	enum pmclog_fault fault = error.fault;
-	bool has_log = pmclog_stream_part(incoming->stream) != NULL;
-	bool goes_on = fault == PMCLOG_FAULT_DAMAGE ||
-	    (fault == PMCLOG_FAULT_VERSION && has_log);
-	bool is_last_flaw = fault == PMCLOG_FAULT_CUT_SHORT ||
-	    fault == PMCLOG_FAULT_COMPRESSION;
+	enum fault_effect effect = feed_effect_of(incoming->stream,
+	    error.fault);
 
-	incoming->has_ended |= !goes_on;
-	if (goes_on || (is_last_flaw && has_log))
+	incoming->has_ended |= effect != FLAW_GOES_ON;
+	if (effect != FAULT_ENDS)
 		add_flaw(incoming, error);
 	else
 		stream_input_fail(incoming, error);
@@ -76,21 +71,11 @@ take_fault(struct stream_input *incoming, struct pmclog_error error)
 static void
 read_more(struct stream_input *incoming)
 {
-	char bytes[READ_SIZE];
-	ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes));
+	struct pmclog_error error = feed_read(incoming->stream,
+	    &incoming->source);
 
-	if (got < 0 && errno != EAGAIN && errno != EINTR)
-		stream_input_fail(incoming,
-		    (struct pmclog_error){ .fault = PMCLOG_FAULT_READ,
-			.errnum = errno,
-			.offset = incoming->offset });
-	if (got < 0)
-		return;
-	incoming->offset += got;
-	incoming->is_dry = got == 0;
-	if (pmclog_feed(incoming->stream, got == 0 ? NULL : bytes, (int)got) !=
-	    0)
-		stream_input_fail(incoming, memory_error());
+	if (error.fault != PMCLOG_FAULT_AGAIN)
+		stream_input_fail(incoming, error);
 }
 
 void
@@ -110,7 +95,7 @@ stream_input_step(struct stream_input *incoming,
 		add_flaw(incoming, stream_pop_cut(incoming->stream));
 		incoming->has_more = state == PMCLOG_OK ||
 		    state == PMCLOG_ERROR;
-		if (!incoming->has_more && !incoming->is_dry)
+		if (!incoming->has_more && !incoming->source.is_dry)
 			break;
 		if (state != PMCLOG_OK)
 			take_fault(incoming,

@@ -2,6 +2,8 @@
 /* Reads records from standard input as they arrive, and collects its flaws. */
 #pragma once
 
+#include "libpmclog/stream/feed.h"
+
 #include "input.h"
 
 #define STREAM_FLAWS_MAX 10
@@ -9,8 +11,7 @@
 struct stream_input {
 	const struct input *input; /* for its name */
 	void *stream;
-	uint64_t offset;
-	bool is_dry;   /* the input has ended, and not just one log in it */
+	struct feed_source source;
 	bool has_more; /* records are buffered, so no read is needed */
 	bool has_ended;
 	struct pmclog_error error; /* which has ended it */

@@ -129,7 +129,7 @@ feed_finish(struct feed *feed)
 	analysis_report_files(feed->analysis);
 	input_report_drops(&feed->analysis->input, feed->dropped,
 	    feed->uncounted_drops);
-	if (feed->incoming.is_dry &&
+	if (feed->incoming.source.is_dry &&
 	    !stream_is_all_closed(feed->incoming.stream) &&
 	    !feed->analysis->request->options.quiet)
 		input_report_lost_end(&feed->analysis->input);
