@@ -57,25 +57,6 @@ make_labels(struct pmcimage_profile *profile, uint64_t step)
 	return (profile->labels != NULL);
 }
 
-/* Samples count alike, unless their rates differ or they are of bytes. */
-static bool
-needs_weights(const struct table *table, const struct pmclog_event *event)
-{
-	bool have_many_rates = false;
-	uint64_t rate = 0;
-
-	for (uint32_t i = 0; i < table->row_count; i++) {
-		if (table->rows[i].count == 0)
-			continue;
-		if (labels_at(table, i)->rate == 0)
-			return (false);
-		have_many_rates |= rate != 0 &&
-		    rate != labels_at(table, i)->rate;
-		rate = labels_at(table, i)->rate;
-	}
-	return (have_many_rates || event_is_of_bytes(event));
-}
-
 static struct pmclog_error
 make_stacks(struct pmcimage_profile *profile)
 {
@@ -181,7 +162,9 @@ count_totals(struct pmcimage_profile *profile, const struct pmclog_file *log,
 	totals->samples = counted->samples;
 	totals->unselected = event->samples - counted->samples;
 	totals->other_events = samples_of_series(log, NULL) - event->samples;
-	totals->is_weighted = needs_weights(&counted->labels, event);
+	totals->is_weighted =
+	    rates_need_weights(rates_of_series(&counted->labels, 0),
+		event_is_of_bytes(event));
 	totals->seconds = counted->extent.ticks > 0 ? NAN :
 						      counted->extent.seconds;
 	totals->frames = counted->frames.count;

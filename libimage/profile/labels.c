@@ -66,3 +66,23 @@ labels_first_alike(const struct table *table, bool by_rate)
 	table_release(&events);
 	return (first);
 }
+
+struct rates
+rates_of_series(const struct table *table, uint32_t series)
+{
+	struct rates rates = { .first = 0 };
+
+	for (uint32_t i = 0; i < table->row_count; i++) {
+		const struct labels *labels = labels_at(table, i);
+
+		if (labels->series != series || table->rows[i].count == 0)
+			continue;
+		if (labels->rate == 0)
+			rates.has_unknown = true;
+		else if (rates.first == 0)
+			rates.first = labels->rate;
+		else if (rates.first != labels->rate)
+			rates.has_many = true;
+	}
+	return (rates);
+}

@@ -87,3 +87,19 @@ bool labels_add_in_order(struct table *table, const struct table *more);
  * `by_rate` the same rate. Returns an array to free, or NULL.
  */
 uint32_t *labels_first_alike(const struct table *table, bool by_rate);
+
+/* The rates at which the samples of a series were taken. */
+struct rates {
+	uint64_t first; /* that is known, or 0 */
+	bool has_many, has_unknown;
+};
+
+/* `table` has labels, with their samples as counts. */
+struct rates rates_of_series(const struct table *table, uint32_t series);
+
+/* Samples count alike, unless their rates differ or `needs_events` is set. */
+static inline bool
+rates_need_weights(struct rates rates, bool needs_events)
+{
+	return (!rates.has_unknown && (rates.has_many || needs_events));
+}

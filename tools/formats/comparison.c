@@ -138,7 +138,8 @@ put_whole(struct outbuf *out, const struct report *report)
 		put_growth(out, wholes[0] / sides[0].extent.seconds,
 		    wholes[1] / sides[1].extent.seconds);
 	}
-	if (report->series[0].lacks_rate || report->series[1].lacks_rate)
+	if (report->series[0].rates.has_unknown ||
+	    report->series[1].rates.has_unknown)
 		outbuf_puts(out, " (if the sampling rates were equal)");
 }
 

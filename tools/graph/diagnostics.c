@@ -223,7 +223,8 @@ warn_of_rates(const struct pipeline *pipeline)
 		size_t logs =
 		    report->sides[series_is_base(report, series)].logs;
 
-		if (series->lacks_rate && (logs > 1 || series->has_some_rate))
+		if (series->rates.has_unknown &&
+		    (logs > 1 || series->rates.first != 0))
 			warning(
 			    "some %s do not record the sampling rate of %s, so all its "
 			    "samples have equal weight",

@@ -149,20 +149,11 @@ struct arranger {
 static void
 find_rates(struct report *report)
 {
-	for (uint32_t i = 0; i < report->profile.labels.row_count; i++) {
-		const struct labels *labels = labels_at(&report->profile.labels,
-		    i);
-		struct series *series = &report->series[labels->series];
+	for (uint32_t i = 0; i < report->series_count; i++) {
+		struct series *series = &report->series[i];
 
-		if (report->profile.labels.rows[i].count == 0)
-			continue;
-		series->has_some_rate |= labels->rate != 0;
-		if (labels->rate == 0)
-			series->lacks_rate = true;
-		else if (series->rate == 0)
-			series->rate = labels->rate;
-		else if (series->rate != labels->rate)
-			series->has_many_rates = true;
+		series->rates = rates_of_series(&report->profile.labels, i);
+		series->rate = series->rates.first;
 	}
 }
 
@@ -174,8 +165,8 @@ sides_need_events(const struct report *report)
 
 	return (report_has_base(report) &&
 	    report->comparison.measure != MEASURE_SHARE &&
-	    (series[0].rate != series[1].rate || series[0].has_many_rates ||
-		series[1].has_many_rates));
+	    (series[0].rate != series[1].rate || series[0].rates.has_many ||
+		series[1].rates.has_many));
 }
 
 /* Samples count alike, unless their rates differ or they are of bytes. */
@@ -187,12 +178,11 @@ weigh(struct report *report)
 	for (size_t i = 0; i < report->series_count; i++) {
 		struct series *series = &report->series[i];
 
-		series->is_weighted = !series->lacks_rate &&
-		    (series->is_of_bytes || series->has_many_rates ||
-			needs_events);
+		series->is_weighted = rates_need_weights(series->rates,
+		    series->is_of_bytes || needs_events);
 		if (series->is_weighted)
 			series->rate = 1;
-		else if (series->has_many_rates || series->lacks_rate)
+		else if (series->rates.has_many || series->rates.has_unknown)
 			series->rate = 0;
 	}
 }

@@ -67,7 +67,7 @@ struct series {
 	bool is_of_bytes;  /* and then weighted, if its rates are known */
 
 	/* Set by report_finish(). */
-	bool has_some_rate, has_many_rates, lacks_rate;
+	struct rates rates;
 	bool is_weighted; /* its counts are of events, and not of samples */
 	uint64_t removed[REASONS]; /* samples */
 	uint64_t samples;	   /* that are left */
@@ -173,8 +173,8 @@ wholes_are_comparable(const struct report *report)
 	const struct series *series = report->series;
 
 	for (int i = 0; i < 2; i++)
-		if (series[i].lacks_rate &&
-		    (series[0].has_some_rate || series[1].has_some_rate))
+		if (series[i].rates.has_unknown &&
+		    (series[0].rates.first != 0 || series[1].rates.first != 0))
 			return (false);
 	return (true);
 }

@@ -406,7 +406,7 @@ put_locations(struct pprof *pprof, const struct stack *stack)
 static bool
 can_count_events(const struct report *report)
 {
-	return (!report->series->lacks_rate &&
+	return (!report->series->rates.has_unknown &&
 	    (report->series->is_weighted || report->series->samples == 0 ||
 		period_of(report) <= INT64_MAX / report->series->samples));
 }
