@@ -17,7 +17,6 @@ struct named_log {
 	uint32_t *series;
 	struct profile profile;
 	struct pmcimage_stack_frame *frames;
-	struct task_names names;
 	struct replay replay;
 	struct pmclog_reader *reader;
 };
@@ -50,7 +49,7 @@ enter_log(struct pmcimage_samples *samples, struct pmclog_file *log)
 		return (error);
 	if ((named->frames = public_frames_of(&named->profile.frames)) ==
 		NULL ||
-	    !task_names_build(&named->names, log) ||
+	    !selection_read_names(&named->selection, log) ||
 	    !replay_start(&named->replay, &named->profile) ||
 	    (named->reader = pmclog_reader_new(log)) == NULL)
 		return (memory_error());
@@ -66,7 +65,6 @@ leave_log(struct pmcimage_samples *samples)
 	sample_clock_release(&samples->clock);
 	pmclog_reader_free(named->reader);
 	replay_release(&named->replay);
-	task_names_release(&named->names);
 	free(named->frames);
 	profile_release(&named->profile);
 	free(named->series);
@@ -142,7 +140,7 @@ static void
 describe(struct pmcimage_samples *samples, const struct pmclog_record *record,
     struct stack stack, double seconds)
 {
-	const struct task_names *names = &samples->current.names;
+	const struct task_names *names = &samples->current.selection.names;
 	struct process_names process = names_of_process(names, record);
 	struct pmcimage_labels *labels = &samples->labels;
 

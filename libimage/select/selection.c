@@ -122,13 +122,19 @@ matches(const char *pattern, const char *name)
 	    fnmatch(pattern, name, 0) == 0);
 }
 
+bool
+selection_read_names(struct selection *s, const struct pmclog_file *log)
+{
+	return (s->names.log != NULL || task_names_build(&s->names, log));
+}
+
 static bool *
 match_names(struct selection *s, const struct pmclog_file *log,
     const char *const *patterns, size_t count)
 {
 	bool *matched;
 
-	if (s->names.log == NULL && !task_names_build(&s->names, log))
+	if (!selection_read_names(s, log))
 		return (NULL);
 	matched = array_new(s->names.texts.row_count, sizeof(*matched));
 	for (uint32_t name = NO_NAME + 1;
@@ -157,7 +163,7 @@ selection_match_jails(struct selection *s, const struct pmclog_file *log,
 {
 	if (count == 0)
 		return (true);
-	if ((s->names.log == NULL && !task_names_build(&s->names, log)) ||
+	if (!selection_read_names(s, log) ||
 	    (s->jails = array_new(s->names.jails.row_count, sizeof(bool))) ==
 		NULL)
 		return (false);

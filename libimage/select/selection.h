@@ -99,6 +99,10 @@ selection_includes(const struct selection *selection,
 bool selection_asks_for_process(const struct selection *selection,
     const struct pmclog_record *record);
 
+/* Builds `names`, unless a selector has. Returns false if out of memory. */
+bool selection_read_names(struct selection *selection,
+    const struct pmclog_file *log);
+
 /*
  * These select the names that match one of `count` fnmatch(3) `patterns`, and
  * return false if out of memory. With no pattern they do nothing. A program

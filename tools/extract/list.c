@@ -23,9 +23,8 @@ struct job {
 	struct pmcimage_set *images;
 	struct input input;
 	struct extract extract;
-	struct profile profile;	 /* of images only, with --symbols */
-	struct task_names tasks; /* with --context */
-	bool keeps_archive;	 /* an archive gives an archive */
+	struct profile profile; /* of images only, with --symbols */
+	bool keeps_archive;	/* an archive gives an archive */
 };
 
 static struct pmclog_error
@@ -37,13 +36,12 @@ write_records(struct job *job, struct outbuf *out)
 		.style = { .for_terminal = isatty(out->fd),
 		    .log = job->input.log,
 		    .names = options->names,
-		    .tasks = options->context ? &job->tasks : NULL,
+		    .tasks = options->context ? &job->extract.selection->names :
+						NULL,
 		    .numbers = options->numbers },
 		.extract = &job->extract };
 	struct pmclog_error error = no_error();
 
-	if (options->context && !task_names_build(&job->tasks, job->input.log))
-		return (memory_error());
 	if (options->symbols)
 		error = profile_start(&job->profile,
 		    &(struct profile_options){ .log = job->input.log,
@@ -112,7 +110,6 @@ list_selection(struct job *job, const struct selection *selection)
 	if (status == EX_OK && options->symbols)
 		warnings_print(&job->profile.sampled, job->images,
 		    options->quiet);
-	task_names_release(&job->tasks);
 	profile_release(&job->profile);
 	extract_release(&job->extract);
 	return (status);
@@ -128,6 +125,9 @@ list_log(struct job *job, const char *log)
 		return (status);
 	if ((status = input_use_images(&job->input, job->images)) == EX_OK)
 		status = selectors_apply(&selection, &job->input, job->options);
+	if (status == EX_OK && job->options->context &&
+	    !selection_read_names(&selection, job->input.log))
+		status = fail_memory();
 	if (status == EX_OK && job->render == log_render &&
 	    pmclog_file_parts(job->input.log) == 0)
 		status = fail(EX_DATAERR,
