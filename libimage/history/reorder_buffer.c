@@ -71,7 +71,7 @@ set_exit(struct reorder_buffer *buffer, int32_t pid, uint64_t time)
 	return (row != TABLE_NO_ROW);
 }
 
-/* What has no role of its own is added as a note, which is kept for good. */
+/* A note is kept even if it has no role of its own. */
 bool
 reorder_buffer_add(struct reorder_buffer *buffer,
     const struct pmclog_record *record, const struct pmclog_part *part,
@@ -100,21 +100,15 @@ reorder_buffer_add(struct reorder_buffer *buffer,
 	case PMCLOG_TYPE_SYSEXIT:
 		ok = set_exit(buffer, entry.pid, time);
 		break;
-	case PMCLOG_TYPE_MAP_OUT:
-	case PMCLOG_TYPE_PROC_CREATE:
-	case PMCLOG_TYPE_THR_CREATE:
-	case PMCLOG_TYPE_THR_EXIT:
-	case PMCLOG_TYPE_PMCATTACH:
-	case PMCLOG_TYPE_PMCALLOCATE:
-	case PMCLOG_TYPE_PMCALLOCATEDYN:
+	case PMCLOG_TYPE_USERDATA:
+		if (record->data == PMCLOG_NOTE && entry.role == ROLE_NONE)
+			entry.role = ROLE_NOTE;
 		break;
 	default:
-		if (record->type != PMCLOG_TYPE_USERDATA ||
-		    record->data != PMCLOG_NOTE)
-			return (true);
-		if (entry.role == ROLE_NONE)
-			entry.role = ROLE_NOTE;
+		break;
 	}
+	if (entry.role == ROLE_NONE)
+		return (true);
 	entry.moment.time = time;
 	buffer->history_bytes += sizeof(entry) + record->length;
 	return (ok && history_add(&buffer->history, entry, record));

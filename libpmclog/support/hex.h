@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads hex digits, and writes them with leading zeros. Each returns the end.
- */
+/* Reads and writes hex digits. Each function returns their end. */
 #pragma once
 
 #include <ctype.h>
@@ -27,7 +26,7 @@ scan_hex_or_decimal(const char *text, uint32_t *number)
 									NULL);
 }
 
-/* Eight digits at once: each gets a byte of a word, then its character. */
+/* With leading zeros. Each digit gets a byte of a word, then its character. */
 static inline char *
 put_hex32(char *at, uint32_t value)
 {

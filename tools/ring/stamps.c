@@ -44,12 +44,8 @@ waiting_at(struct stamp_queue *stamps, size_t index)
 bool
 stamps_add(struct stamp_queue *stamps, const struct pmclog_record *record)
 {
-	uint8_t *room = queue_room(&stamps->bytes, record->length);
-
-	if (room == NULL)
+	if (!queue_put(&stamps->bytes, record->bytes, record->length))
 		return (false);
-	memcpy(room, record->bytes, record->length);
-	stamps->bytes.size += record->length;
 	*waiting_at(stamps,
 	    stamps->count++) = (struct waiting){ .stamp = record->time,
 		.format = record->format,
