@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The DWARF of one image, with no libdwarf types. One thread may use it at a
- * time.
+ * The DWARF of one image, with no libdwarf types. Once it is open, threads may
+ * share it. They wait for each other only within one unit.
  */
 #pragma once
+
+#include <pthread.h>
 
 #include "libimage/elf/elffile.h"
 #include "libimage/symtab/spans.h"
@@ -34,6 +36,8 @@ struct dwarf_finder {
 	bool (*find)(void *context, const struct dwarf_link *link,
 	    dwarf_accept_function *accept, void *search);
 	void *context;
+	/* Held around `find`. Only debuginfo_open()'s caller may hold it. */
+	pthread_mutex_t *lock;
 };
 
 bool debuginfo_is_in(const struct elf_file *file);
@@ -42,7 +46,7 @@ bool debuginfo_is_in(const struct elf_file *file);
 bool debuginfo_may_have_links(const struct elf_file *file);
 
 /*
- * Copies the sections and lists the units, without reading them. `file` may
+ * Lists the units, without reading them. `file` may
  * then be closed, but `functions`, the ranges from .eh_frame, must stay valid.
  * Returns NULL if out of memory.
  */

@@ -2,8 +2,13 @@
 /*
  * What the dwarf*.c files share; only they call libdwarf. Errors are recorded
  * in struct debuginfo, and each public function checks there before it returns.
+ *
+ * A function that is given a unit or one of its entries needs the unit's lock,
+ * except while debuginfo_open() runs. A thread holds one such lock at a time.
  */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "compat/dwarfshim.h"
 #include "libpmclog/support/pool.h"
@@ -17,8 +22,12 @@
 /* A function with code, or one call that was inlined into it. */
 struct scope {
 	uint64_t offset; /* of its entry */
-	uint64_t start;	 /* of its first range */
+	uint64_t start;	 /* of a function's first range */
 	uint32_t caller, depth;
+	uint32_t function;   /* the outermost caller, or itself */
+	uint32_t last_call;  /* in a function */
+	bool has_code;	     /* of a call, known with its function's calls */
+	struct spans *calls; /* in a function, once it was hit */
 	struct description *description; /* once it was hit */
 };
 
@@ -29,35 +38,55 @@ struct description {
 	struct pmcimage_position declaration, call;
 };
 
+/* libdwarf sees each unit as a file of its own, so that threads share nothing.
+ */
+struct unit_reader {
+	struct cursor bytes; /* from the unit's header on */
+	void *copy; /* their memory, if they are from a deferred section */
+	struct shim_object object;
+	Dwarf_Debug dbg; /* NULL if the unit cannot be read */
+	Dwarf_Error error;
+};
+
 /*
  * Each part of a unit is read when it is first needed. With -gsplit-dwarf, the
  * image has only a skeleton with the addresses and lines, and the entries are
  * in a split unit of another file.
  */
 struct unit {
+	/* These do not change once the file is open. */
 	struct dwarf_file *file;
-	uint64_t offset; /* of its first entry */
+	uint64_t start, end; /* in .debug_info */
+	uint64_t offset;     /* of its first entry */
+	uint64_t abbreviations_offset;
 	unsigned version, address_size, offset_size;
+	bool is_skeleton;
+	uint64_t split_id; /* equal in a skeleton and its split unit */
+	struct unit *skeleton;
+
+	pthread_mutex_t
+	    lock; /* for all below; a split unit uses its skeleton's */
+	struct unit_reader *reader; /* once it is open */
+	struct pool pool;
+	size_t faults;
+	bool has_scopes, has_files, has_lines, has_split;
+
+	/* From its first entry. */
 	uint64_t lines_offset;			 /* or NO_LINES */
 	uint64_t addresses_offset, lists_offset; /* of what it has by index */
 	uint64_t base;				 /* of its lists of ranges */
 	bool is_c;
-	bool has_scopes, has_files, has_lines, has_split;
-
-	uint64_t split_id;	/* equal in a skeleton and its split unit */
+	const char *directory;	/* the compiler's, or NULL */
 	const char *split_name; /* in a skeleton, of the .dwo file */
-	struct unit *split, *skeleton;
 
-	struct scope *scopes;
+	struct unit *split;
+	struct scope *scopes; /* in the order of their entries */
 	size_t scope_count;
-	struct spans scopes_by_vaddr;
-	/*
-	 * The offsets within each namespace, type or function that has
-	 * functions.
-	 */
+	struct spans functions; /* by vaddr; each item is a scope */
+	/* The offsets within each namespace, type or function that has
+	 * functions. */
 	struct spans containers;
-
-	const char *directory; /* the compiler's, or NULL */
+	struct cursor line_bytes;
 	struct line_files files;
 	struct line_table lines;
 };
@@ -78,11 +107,8 @@ enum dwarf_section {
 /* The DWARF of the image, of dwz's shared file, or of one split unit. */
 struct dwarf_file {
 	struct debuginfo *info;
-	struct cursor sections[SECTIONS];
+	struct cursor sections[SECTIONS]; /* empty if deferred */
 	bool is_split;
-	struct shim_object object;
-	Dwarf_Debug dbg; /* NULL if it could not be opened */
-	Dwarf_Error error;
 	struct unit *units;
 	size_t unit_count;
 	struct spans units_by_offset;
@@ -96,20 +122,30 @@ struct dwarf_package {
 	struct cursor sections[SECTIONS];
 };
 
+/* The large sections of the image's own file, which are read a unit at a time.
+ */
+struct deferred_sections {
+	int fd; /* -1 if there are none */
+	struct timespec modified;
+	struct pmclog_bytes all[SECTIONS];
+};
+
 struct debuginfo {
-	struct dwarf_file *files; /* a list of all */
 	struct dwarf_file *own, *shared;
-	struct dwarf_package package;
+	struct deferred_sections deferred;
 	struct dwarf_finder finder;
 	unsigned word_size;
 	uint64_t bias; /* an address in the DWARF minus its vaddr */
 	struct spans code;
 	const struct spans *functions; /* those that can be unwound */
 	struct spans units_by_vaddr;   /* each item is ~ an index in own */
-	struct pool pool;
-	size_t faults;
-	bool has_newer_units; /* than libdwarf reads */
-	bool out_of_memory;
+	atomic_bool has_newer_units;   /* than libdwarf reads */
+	atomic_bool is_damaged, out_of_memory;
+
+	/* Under the finder's lock. */
+	struct dwarf_file *files; /* a list of all */
+	struct dwarf_package package;
+	struct pool pool; /* of the sections */
 };
 
 /* An entry (a DIE) that libdwarf has read. */
@@ -124,7 +160,16 @@ struct entry_place {
 	uint64_t offset;
 };
 
-/* dwarfopen.c */
+/* dwarfsections.c */
+
+const char *dwarf_section_name(enum dwarf_section section);
+
+/* The section of `elf` with that name, or its compressed form; or NULL. */
+const struct elf_section *dwarf_find_section(const struct elf_file *elf,
+    const char *name);
+
+/* Call it before the sections of the image's own `elf` are loaded. */
+void dwarf_defer_sections(struct debuginfo *info, struct elf_file *elf);
 
 /* Loads the sections whose names end in `suffix`, which is empty or .dwo. */
 void dwarf_load_sections(struct debuginfo *info, struct elf_file *elf,
@@ -134,9 +179,61 @@ void dwarf_load_sections(struct debuginfo *info, struct elf_file *elf,
 struct cursor dwarf_load_section(struct debuginfo *info, struct elf_file *elf,
     const char *name);
 
+uint64_t dwarf_section_size(const struct dwarf_file *file,
+    enum dwarf_section section);
+
+/*
+ * Up to `size` bytes at `offset` in a section, or none after an error. `*copy`
+ * gets their memory, to free, if the section is deferred; or else NULL.
+ */
+struct cursor dwarf_section_part(const struct dwarf_file *file,
+    enum dwarf_section section, uint64_t offset, uint64_t size, void **copy);
+
+/* dwarfunits.c */
+
 /* Lists the units of `sections`. Returns NULL if out of memory. */
 struct dwarf_file *dwarf_file_open(struct debuginfo *info,
     const struct cursor sections[SECTIONS], bool is_split);
+void dwarf_file_free(struct dwarf_file *file);
+
+/* As dwarf_file_open() for the image's own `elf`. Sets info->own. */
+void dwarf_open_own(struct debuginfo *info, struct elf_file *elf);
+
+/* Reads the unit's first entry, once. Returns whether it has entries. */
+bool unit_open(struct unit *unit);
+
+/* Frees the reader, which nothing may point into. It can be opened again. */
+void unit_close(struct unit *unit);
+
+static inline pthread_mutex_t *
+unit_mutex(struct unit *unit)
+{
+	return (unit->skeleton != NULL ? &unit->skeleton->lock : &unit->lock);
+}
+
+/* Takes the lock of `unit`, and opens it. */
+static inline void
+unit_enter(struct unit *unit)
+{
+	pthread_mutex_lock(unit_mutex(unit));
+	unit_open(unit);
+}
+
+static inline void
+unit_leave(struct unit *unit)
+{
+	pthread_mutex_unlock(unit_mutex(unit));
+}
+
+/* Counts a fault of `unit`, if `is_damaged`. */
+static inline void
+unit_check(struct unit *unit, bool is_damaged)
+{
+	if (is_damaged) {
+		unit->faults++;
+		unit->file->info->is_damaged = true;
+	}
+}
 
 /* dwarflinks.c */
 
@@ -147,9 +244,6 @@ void dwarf_open_shared(struct debuginfo *info, struct elf_file *elf);
 struct unit *unit_with_entries(struct unit *unit);
 
 /* dwarfentry.c */
-
-/* Whether a call that was given &file->error has a result. */
-bool dwarf_gave(struct dwarf_file *file, int result);
 
 /* Returns `memory`, and records out of memory if that is NULL. */
 void *dwarf_got(struct debuginfo *info, void *memory);
@@ -163,9 +257,6 @@ uint64_t unit_address(const struct unit *unit, uint64_t index, bool *overrun);
 
 /* These return NULL, 0 or false for what is absent. */
 struct dwarf_entry entry_at(struct entry_place place);
-struct dwarf_entry entry_child(struct dwarf_entry entry);
-struct dwarf_entry entry_sibling(struct dwarf_entry entry);
-uint64_t entry_offset(struct dwarf_entry entry);
 unsigned entry_tag(struct dwarf_entry entry);
 unsigned entry_form(struct dwarf_entry entry, unsigned attribute);
 bool entry_number(struct dwarf_entry entry, unsigned attribute,
@@ -184,13 +275,24 @@ void entry_release(struct dwarf_entry entry);
 size_t entry_add_ranges(struct dwarf_entry entry, struct spans *spans,
     uint32_t item);
 
+/*
+ * Adds a span for each range of code that `table`, a .debug_aranges, gives to a
+ * unit of the image. Its item is ~ the unit's index.
+ */
+void dwarf_add_listed_ranges(struct debuginfo *info, struct cursor table,
+    struct spans *spans);
+
 /* dwarfscopes.c */
 
+/* Lists the scopes, and reads the ranges of those that are functions. */
 void unit_read_scopes(struct unit *unit);
+
+/* The calls in a scope that is a function, by vaddr. NULL if out of memory. */
+const struct spans *unit_calls_in(struct unit *unit, uint32_t function);
 
 /* dwarfnames.c */
 
-/* NULL means out of memory. */
+/* It may leave `unit` for a while. NULL means out of memory. */
 const struct description *scope_describe(struct unit *unit,
     struct scope *scope);
 

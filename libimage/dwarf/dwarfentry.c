@@ -1,25 +1,33 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads single attributes of an entry. Those that point into another file or
- * through an index are followed here, since libdwarf sees one file at a time.
+ * through an index are followed here, since libdwarf sees one unit at a time.
  */
 #include "dwarfdata.h"
 
 /* An attribute that libdwarf has read. */
 struct attribute {
-	struct dwarf_file *file;
+	struct unit *unit;
 	Dwarf_Attribute value; /* NULL if the entry has none */
 	Dwarf_Half form;
 };
 
-bool
-dwarf_gave(struct dwarf_file *file, int result)
+static Dwarf_Error *
+error_of(const struct unit *unit)
 {
-	if (result == DW_DLV_ERROR) {
-		file->info->faults++;
-		if (file->error != NULL)
-			dwarf_dealloc(file->dbg, file->error, DW_DLA_ERROR);
-		file->error = NULL;
+	return (&unit->reader->error);
+}
+
+/* Whether a call that was given error_of(unit) has a result. */
+static bool
+dwarf_gave(struct unit *unit, int result)
+{
+	struct unit_reader *reader = unit->reader;
+
+	unit_check(unit, result == DW_DLV_ERROR);
+	if (result == DW_DLV_ERROR && reader->error != NULL) {
+		dwarf_dealloc(reader->dbg, reader->error, DW_DLA_ERROR);
+		reader->error = NULL;
 	}
 	return (result == DW_DLV_OK);
 }
@@ -27,7 +35,8 @@ dwarf_gave(struct dwarf_file *file, int result)
 void *
 dwarf_got(struct debuginfo *info, void *memory)
 {
-	info->out_of_memory |= memory == NULL;
+	if (memory == NULL)
+		info->out_of_memory = true;
 	return (memory);
 }
 
@@ -51,80 +60,47 @@ unit_address(const struct unit *unit, uint64_t index, bool *overrun)
 	    unit->addresses_offset, index, unit->address_size, overrun));
 }
 
-static struct dwarf_entry
-entry_if(struct unit *unit, int result, Dwarf_Die die)
-{
-	return ((struct dwarf_entry){ .unit = unit,
-	    .die = dwarf_gave(unit->file, result) ? die : NULL });
-}
-
 struct dwarf_entry
 entry_at(struct entry_place place)
 {
-	struct dwarf_file *file = place.unit->file;
+	struct dwarf_entry entry = { .unit = place.unit };
+	struct unit *unit = place.unit;
 	Dwarf_Die die = NULL;
-	int result = dwarf_offdie_b(file->dbg, place.offset, true, &die,
-	    &file->error);
 
-	return (entry_if(place.unit, result, die));
-}
-
-struct dwarf_entry
-entry_child(struct dwarf_entry entry)
-{
-	Dwarf_Die die = NULL;
-	int result = dwarf_child(entry.die, &die, &entry.unit->file->error);
-
-	return (entry_if(entry.unit, result, die));
-}
-
-struct dwarf_entry
-entry_sibling(struct dwarf_entry entry)
-{
-	struct dwarf_file *file = entry.unit->file;
-	Dwarf_Die die = NULL;
-	int result = dwarf_siblingof_b(file->dbg, entry.die, true, &die,
-	    &file->error);
-
-	return (entry_if(entry.unit, result, die));
+	if (unit->reader != NULL && unit->reader->dbg != NULL &&
+	    dwarf_gave(unit,
+		dwarf_offdie_b(unit->reader->dbg, place.offset - unit->start,
+		    true, &die, error_of(unit))))
+		entry.die = die;
+	return (entry);
 }
 
 void
 entry_release(struct dwarf_entry entry)
 {
 	if (entry.die != NULL)
-		dwarf_dealloc(entry.unit->file->dbg, entry.die, DW_DLA_DIE);
-}
-
-uint64_t
-entry_offset(struct dwarf_entry entry)
-{
-	struct dwarf_file *file = entry.unit->file;
-	Dwarf_Off offset = 0;
-
-	dwarf_gave(file, dwarf_dieoffset(entry.die, &offset, &file->error));
-	return (offset);
+		dwarf_dealloc(entry.unit->reader->dbg, entry.die, DW_DLA_DIE);
 }
 
 unsigned
 entry_tag(struct dwarf_entry entry)
 {
-	struct dwarf_file *file = entry.unit->file;
 	Dwarf_Half tag = 0;
 
-	dwarf_gave(file, dwarf_tag(entry.die, &tag, &file->error));
+	dwarf_gave(entry.unit,
+	    dwarf_tag(entry.die, &tag, error_of(entry.unit)));
 	return (tag);
 }
 
 static struct attribute
 attribute_of(struct dwarf_entry entry, unsigned name)
 {
-	struct attribute attribute = { .file = entry.unit->file };
-	Dwarf_Error *error = &attribute.file->error;
+	struct attribute attribute = { .unit = entry.unit };
+	Dwarf_Error *error = error_of(entry.unit);
 
-	if (dwarf_gave(attribute.file,
+	if (dwarf_gave(entry.unit,
 		dwarf_attr(entry.die, name, &attribute.value, error)))
-		dwarf_gave(attribute.file,
+		dwarf_gave(entry.unit,
 		    dwarf_whatform(attribute.value, &attribute.form, error));
 	else
 		attribute.value = NULL;
@@ -136,9 +112,9 @@ static bool
 finish(struct attribute attribute, int result)
 {
 	if (attribute.value != NULL)
-		dwarf_dealloc(attribute.file->dbg, attribute.value,
+		dwarf_dealloc(attribute.unit->reader->dbg, attribute.value,
 		    DW_DLA_ATTR);
-	return (dwarf_gave(attribute.file, result));
+	return (dwarf_gave(attribute.unit, result));
 }
 
 unsigned
@@ -154,7 +130,7 @@ bool
 entry_number(struct dwarf_entry entry, unsigned name, uint64_t *number)
 {
 	struct attribute attribute = attribute_of(entry, name);
-	Dwarf_Error *error = &attribute.file->error;
+	Dwarf_Error *error = error_of(attribute.unit);
 	Dwarf_Unsigned value = 0;
 	Dwarf_Signed signed_value = 0;
 	int result;
@@ -183,7 +159,7 @@ bool
 entry_address(struct dwarf_entry entry, unsigned name, uint64_t *address)
 {
 	struct attribute attribute = attribute_of(entry, name);
-	Dwarf_Error *error = &attribute.file->error;
+	Dwarf_Error *error = error_of(attribute.unit);
 	int result = DW_DLV_NO_ENTRY;
 	Dwarf_Unsigned value = 0;
 	bool overrun = false;
@@ -202,7 +178,7 @@ entry_address(struct dwarf_entry entry, unsigned name, uint64_t *address)
 static struct dwarf_file *
 file_of(struct attribute attribute)
 {
-	struct dwarf_file *shared = attribute.file->info->shared;
+	struct dwarf_file *shared = attribute.unit->file->info->shared;
 
 	switch (attribute.form) {
 	case DW_FORM_GNU_ref_alt:
@@ -212,7 +188,7 @@ file_of(struct attribute attribute)
 	case DW_FORM_strp_sup:
 		return (shared);
 	default:
-		return (attribute.file);
+		return (attribute.unit->file);
 	}
 }
 
@@ -228,7 +204,10 @@ entry_link(struct dwarf_entry entry, unsigned name, struct entry_place *target)
 	if (attribute.value != NULL && file != NULL &&
 	    attribute.form != DW_FORM_ref_sig8)
 		result = dwarf_global_formref(attribute.value, &offset,
-		    &attribute.file->error);
+		    error_of(attribute.unit));
+	if (attribute.form >= DW_FORM_ref1 &&
+	    attribute.form <= DW_FORM_ref_udata)
+		offset += entry.unit->start;
 	if (!finish(attribute, result) || file == NULL ||
 	    (span = spans_find(&file->units_by_offset, offset)) == NULL)
 		return (false);
@@ -249,7 +228,7 @@ static int
 find_string(const struct unit *unit, struct attribute attribute,
     Dwarf_Off *offset)
 {
-	Dwarf_Error *error = &attribute.file->error;
+	Dwarf_Error *error = error_of(attribute.unit);
 	Dwarf_Unsigned index = 0;
 	bool overrun = false;
 	int result;
@@ -275,10 +254,10 @@ entry_string(struct dwarf_entry entry, unsigned name)
 
 	if (attribute.value == NULL || file == NULL) {
 		result = DW_DLV_NO_ENTRY;
-	} else if (file == attribute.file &&
+	} else if (file == entry.unit->file &&
 	    !(file->is_split && is_string_index(attribute.form))) {
 		result = dwarf_formstring(attribute.value, &string,
-		    &file->error);
+		    error_of(entry.unit));
 	} else if ((result = find_string(entry.unit, attribute, &offset)) ==
 	    DW_DLV_OK) {
 		if (offset < file->sections[SECTION_STR].left)

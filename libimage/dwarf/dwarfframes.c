@@ -2,6 +2,21 @@
 /* Makes the frames of a vaddr from the scopes that hold it. */
 #include "dwarfdata.h"
 
+/* Returns NO_SCOPE if there is none, and if out of memory. */
+static uint32_t
+innermost_scope(struct unit *unit, uint64_t vaddr)
+{
+	const struct span *function = spans_find(&unit->functions, vaddr),
+			  *call;
+	const struct spans *calls;
+
+	if (function == NULL ||
+	    (calls = unit_calls_in(unit, function->item)) == NULL)
+		return (NO_SCOPE);
+	call = spans_find(calls, vaddr);
+	return (call != NULL ? call->item : function->item);
+}
+
 /*
  * The scopes to show, innermost first. Returns how many, and in *hidden the one
  * within them if there is any: the last frame is at the place of its call.
@@ -10,10 +25,9 @@ static int
 list_scopes(struct unit *unit, uint64_t vaddr, uint32_t most,
     struct scope **scopes, struct scope **hidden)
 {
-	const struct span *span = spans_find(&unit->scopes_by_vaddr, vaddr);
 	int count = 0;
 
-	for (uint32_t at = span == NULL ? NO_SCOPE : span->item; at != NO_SCOPE;
+	for (uint32_t at = innermost_scope(unit, vaddr); at != NO_SCOPE;
 	     at = unit->scopes[at].caller) {
 		struct scope *scope = &unit->scopes[at];
 
@@ -45,18 +59,15 @@ frame_of(const struct scope *scope)
 	    .declaration = description->declaration });
 }
 
-int
-debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
+static int
+unit_frames(struct unit *unit, uint64_t vaddr, unsigned flags,
     struct pmcimage_frame *frames)
 {
-	struct unit *unit = unit_at(info, vaddr);
 	struct scope *scopes[PMCIMAGE_FRAMES_MAX], *hidden = NULL;
 	bool has_lines = (flags & PMCIMAGE_LINES) != 0;
 	int count;
 
-	if (unit == NULL)
-		return (0);
-	unit_read_scopes(unit = unit_with_entries(unit));
+	unit_read_scopes(unit);
 	count = list_scopes(unit, vaddr,
 	    (flags & PMCIMAGE_INLINES) != 0 ? PMCIMAGE_FRAMES_MAX : 1, scopes,
 	    &hidden);
@@ -75,7 +86,39 @@ debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
 		frames[count - 1].position = hidden != NULL ?
 		    hidden->description->call :
 		    unit_position(unit, vaddr);
+	return (count);
+}
+
+int
+debuginfo_frames(struct debuginfo *info, uint64_t vaddr, unsigned flags,
+    struct pmcimage_frame *frames)
+{
+	struct unit *unit = unit_at(info, vaddr);
+	int count;
+
+	if (unit == NULL)
+		return (0);
+	unit_enter(unit);
+	count = unit_frames(unit_with_entries(unit), vaddr, flags, frames);
+	unit_leave(unit);
 	return (info->out_of_memory ? -1 : count);
+}
+
+static bool
+unit_symbol(struct unit *unit, uint64_t vaddr, struct pmcimage_symbol *symbol)
+{
+	const struct description *description;
+	const struct span *span;
+
+	unit_read_scopes(unit);
+	if ((span = spans_find(&unit->functions, vaddr)) == NULL ||
+	    (description = scope_describe(unit, &unit->scopes[span->item])) ==
+		NULL)
+		return (false);
+	*symbol = (struct pmcimage_symbol){ .name = description->symbol,
+		.start = span->start,
+		.end = span->end };
+	return (symbol->name != NULL);
 }
 
 int
@@ -83,26 +126,12 @@ debuginfo_symbol(struct debuginfo *info, uint64_t vaddr,
     struct pmcimage_symbol *symbol)
 {
 	struct unit *unit = unit_at(info, vaddr);
-	const struct description *description;
-	const struct span *span;
-	uint32_t function;
+	bool is_found;
 
 	if (unit == NULL)
 		return (0);
-	unit_read_scopes(unit = unit_with_entries(unit));
-	if ((span = spans_find(&unit->scopes_by_vaddr, vaddr)) == NULL)
-		return (info->out_of_memory ? -1 : 0);
-	for (function = span->item; unit->scopes[function].caller != NO_SCOPE;)
-		function = unit->scopes[function].caller;
-	/* The function's range comes before those of the calls within it. */
-	while (span->item != function && span > unit->scopes_by_vaddr.all)
-		span--;
-	if ((description = scope_describe(unit, &unit->scopes[function])) ==
-	    NULL)
-		return (-1);
-	*symbol = (struct pmcimage_symbol){ .name = description->symbol,
-		.start = span->start,
-		.end = span->end };
-	return (symbol->name != NULL && span->item == function &&
-	    vaddr < span->end);
+	unit_enter(unit);
+	is_found = unit_symbol(unit_with_entries(unit), vaddr, symbol);
+	unit_leave(unit);
+	return (info->out_of_memory ? -1 : is_found);
 }

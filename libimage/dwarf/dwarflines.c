@@ -6,20 +6,37 @@
 
 #include "dwarfdata.h"
 
-static struct cursor
-table_of(const struct unit *unit)
-{
-	struct cursor c = unit->file->sections[SECTION_LINE];
+/* The length of a table takes at most this many bytes. */
+#define LENGTH_MAX 12
 
-	cursor_part(&c, unit->lines_offset);
-	return (c);
+static struct cursor
+table_of(struct unit *unit)
+{
+	struct cursor head;
+	uint64_t length;
+	void *copy;
+
+	if (unit->line_bytes.left > 0)
+		return (unit->line_bytes);
+	head = dwarf_section_part(unit->file, SECTION_LINE, unit->lines_offset,
+	    LENGTH_MAX, &copy);
+	if ((length = cursor_get32(&head)) == UINT32_MAX)
+		length = cursor_get64(&head);
+	free(copy);
+	unit->line_bytes = dwarf_section_part(unit->file, SECTION_LINE,
+	    unit->lines_offset, length + LENGTH_MAX, &copy);
+	if (copy != NULL &&
+	    dwarf_got(unit->file->info, pool_keep(&unit->pool, copy)) == NULL)
+		unit->line_bytes = (struct cursor){ 0 };
+	return (unit->line_bytes);
 }
 
 static void
-note_result(struct debuginfo *info, int error)
+note_result(struct unit *unit, int error)
 {
-	info->faults += error == ENOEXEC;
-	info->out_of_memory |= error == ENOMEM;
+	unit_check(unit, error == ENOEXEC);
+	if (error == ENOMEM)
+		unit->file->info->out_of_memory = true;
 }
 
 void
@@ -31,7 +48,7 @@ unit_read_files(struct unit *unit)
 	};
 
 	if (!unit->has_files && unit->lines_offset != NO_LINES)
-		note_result(unit->file->info,
+		note_result(unit,
 		    line_files_read(&unit->files, table_of(unit), &strings,
 			unit->directory));
 	unit->has_files = true;
@@ -43,7 +60,7 @@ unit_read_lines(struct unit *unit)
 	struct debuginfo *info = unit->file->info;
 
 	if (!unit->has_lines && unit->lines_offset != NO_LINES)
-		note_result(info,
+		note_result(unit,
 		    line_table_read(&unit->lines, table_of(unit), &info->code,
 			info->bias));
 	unit->has_lines = true;
@@ -86,10 +103,12 @@ debuginfo_row_at(struct debuginfo *info, uint64_t vaddr,
 	*verdict = ROW_UNKNOWN;
 	if (unit == NULL)
 		return (true);
+	unit_enter(unit);
 	unit_read_lines(unit);
 	if ((before = line_table_find(&unit->lines, vaddr - 1)) != NULL)
 		*verdict = line_table_find(&unit->lines, vaddr) == before ?
 		    ROW_CONTINUES :
 		    ROW_STARTS;
+	unit_leave(unit);
 	return (!info->out_of_memory);
 }

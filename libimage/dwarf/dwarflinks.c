@@ -115,7 +115,8 @@ open_split(struct unit *skeleton, const struct cursor sections[SECTIONS])
 	    sections, true);
 
 	for (size_t i = 0; file != NULL && i < file->unit_count; i++) {
-		if (file->units[i].split_id == skeleton->split_id) {
+		if (unit_open(&file->units[i]) &&
+		    file->units[i].split_id == skeleton->split_id) {
 			join(skeleton, &file->units[i]);
 			return (true);
 		}
@@ -223,7 +224,7 @@ open_from_package(struct unit *skeleton, const struct dwarf_package *package)
 		    dwarf_table_item(index.sizes, 0, cell, 4, &overrun));
 		overrun |= c.overrun;
 	}
-	skeleton->file->info->faults += overrun;
+	unit_check(skeleton, overrun);
 	return (row != 0 && !overrun && open_split(skeleton, sections));
 }
 
@@ -236,7 +237,7 @@ accept_package(void *context, struct elf_file *file)
 	struct package_index index = read_index(bytes);
 
 	for (size_t i = 0; i < info->own->unit_count; i++) {
-		if (info->own->units[i].split_name != NULL &&
+		if (info->own->units[i].is_skeleton &&
 		    row_of(&index, info->own->units[i].split_id) != 0) {
 			info->package.index = bytes;
 			dwarf_load_sections(info, file, ".dwo",
@@ -259,6 +260,7 @@ find_split(struct unit *skeleton)
 		.directory = skeleton->directory,
 		.build_id = "" };
 
+	pthread_mutex_lock(info->finder.lock);
 	if (!info->package.was_searched)
 		find(info, &package, accept_package, info);
 	info->package.was_searched = true;
@@ -266,6 +268,7 @@ find_split(struct unit *skeleton)
 		find(info, &unit, accept_split,
 		    &(struct split_search){ .info = info,
 			.skeleton = skeleton });
+	pthread_mutex_unlock(info->finder.lock);
 }
 
 struct unit *
@@ -280,7 +283,14 @@ unit_with_entries(struct unit *unit)
 bool
 debuginfo_follow_links(struct debuginfo *info)
 {
-	for (size_t i = 0; i < info->own->unit_count; i++)
-		unit_with_entries(&info->own->units[i]);
+	for (size_t i = 0; i < info->own->unit_count; i++) {
+		struct unit *unit = &info->own->units[i];
+
+		if (!unit->is_skeleton)
+			continue;
+		unit_enter(unit);
+		unit_with_entries(unit);
+		unit_leave(unit);
+	}
 	return (!info->out_of_memory);
 }

@@ -59,6 +59,16 @@ take_attributes(struct dwarf_entry entry, struct die_origin *origin)
 	    &origin->declaration);
 }
 
+static void
+move_to(struct unit *from, struct unit *to)
+{
+	if (from != to) {
+		unit_leave(from);
+		unit_enter(to);
+	}
+}
+
+/* It moves from the unit of `place` to that of the result. */
 static struct die_origin
 origin_of(struct entry_place place)
 {
@@ -74,7 +84,9 @@ origin_of(struct entry_place place)
 		links = entry_link(entry, DW_AT_abstract_origin, &place) ||
 		    entry_link(entry, DW_AT_specification, &place);
 		entry_release(entry);
+		move_to(origin.place.unit, place.unit);
 	}
+	move_to(place.unit, origin.place.unit);
 	return (origin);
 }
 
@@ -189,6 +201,7 @@ static char *
 qualified_name(struct die_origin origin)
 {
 	char *name = own_name(&origin, ""), *outer, *both;
+	struct unit *unit = origin.place.unit;
 	const struct span *container;
 
 	for (int i = 0; name != NULL && i < QUALIFIERS_MAX &&
@@ -203,55 +216,60 @@ qualified_name(struct die_origin origin)
 		free(name);
 		name = both;
 	}
+	move_to(origin.place.unit, unit);
 	return (name);
 }
 
-static const char *
-keep(struct debuginfo *info, char *string)
+static void *
+keep(struct unit *unit, void *memory)
 {
-	return (dwarf_got(info, pool_keep(&info->pool, string)));
+	return (dwarf_got(unit->file->info, pool_keep(&unit->pool, memory)));
 }
 
-static void
-describe(struct unit *unit, const struct scope *scope,
-    struct description *description)
+static struct description
+describe(struct entry_place place)
 {
-	struct entry_place place = { .unit = unit, .offset = scope->offset };
 	struct die_origin origin = origin_of(place);
-	struct debuginfo *info = unit->file->info;
-	struct dwarf_entry entry;
+	struct description description = { 0 };
 
 	if (origin.is_function &&
 	    (origin.linkage_name != NULL || origin.name != NULL)) {
-		description->symbol = origin.linkage_name != NULL ?
+		description.symbol = origin.linkage_name != NULL ?
 		    origin.linkage_name :
 		    origin.name;
-		description->name = keep(info, qualified_name(origin));
+		description.name = keep(origin.place.unit,
+		    qualified_name(origin));
 		if (!origin.is_label && !origin.is_artificial)
-			description->written_name = origin.name;
+			description.written_name = origin.name;
 	}
+	move_to(origin.place.unit, place.unit);
 	/* Units reach one header by different paths. */
 	if (origin.declaration.file != NULL)
-		description->declaration = (struct pmcimage_position){
-			.file = keep(info, path_clean(origin.declaration.file)),
+		description.declaration = (struct pmcimage_position){
+			.file = keep(place.unit,
+			    path_clean(origin.declaration.file)),
 			.line = origin.declaration.line
 		};
-	if (scope->caller == NO_SCOPE || (entry = entry_at(place)).die == NULL)
-		return;
-	take_position(entry, DW_AT_call_file, DW_AT_call_line,
-	    &description->call);
-	entry_release(entry);
+	return (description);
 }
 
 const struct description *
 scope_describe(struct unit *unit, struct scope *scope)
 {
-	struct debuginfo *info = unit->file->info;
+	struct entry_place place = { .unit = unit, .offset = scope->offset };
+	struct description *description = scope->description;
+	struct dwarf_entry entry;
 
-	if (scope->description == NULL &&
-	    (scope->description = dwarf_got(info,
-		 pool_keep(&info->pool,
-		     calloc(1, sizeof(struct description))))) != NULL)
-		describe(unit, scope, scope->description);
-	return (info->out_of_memory ? NULL : scope->description);
+	if (description == NULL &&
+	    (description = keep(unit, malloc(sizeof(*description)))) != NULL) {
+		*description = describe(place);
+		if (scope->caller != NO_SCOPE &&
+		    (entry = entry_at(place)).die != NULL) {
+			take_position(entry, DW_AT_call_file, DW_AT_call_line,
+			    &description->call);
+			entry_release(entry);
+		}
+		scope->description = description;
+	}
+	return (unit->file->info->out_of_memory ? NULL : description);
 }

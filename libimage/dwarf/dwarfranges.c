@@ -8,7 +8,7 @@
 
 struct adder {
 	struct debuginfo *info;
-	const struct unit *unit;
+	struct unit *unit;
 	struct spans *spans;
 	uint32_t item;
 	size_t first; /* of its spans */
@@ -69,7 +69,7 @@ add_old_list(struct adder *adder, uint64_t offset)
 		else if (!list.overrun)
 			add(adder, base + start, base + end);
 	} while ((start != 0 || end != 0) && !list.overrun);
-	adder->info->faults += list.overrun;
+	unit_check(adder->unit, list.overrun);
 }
 
 static uint64_t
@@ -118,7 +118,7 @@ add_list(struct adder *adder, uint64_t place, bool is_index)
 	while (!list.overrun &&
 	    (kind = cursor_get8(&list)) != DW_RLE_end_of_list)
 		add_item(adder, &list, kind, &base);
-	adder->info->faults += list.overrun;
+	unit_check(adder->unit, list.overrun);
 }
 
 size_t
@@ -139,4 +139,44 @@ entry_add_ranges(struct dwarf_entry entry, struct spans *spans, uint32_t item)
 		add_list(&adder, place,
 		    entry_form(entry, DW_AT_ranges) == DW_FORM_rnglistx);
 	return (spans->count - adder.first);
+}
+
+/* Pairs of a start and a length follow the header, aligned to their size. */
+static void
+add_listed_set(struct adder *adder, struct cursor set, unsigned offset_size)
+{
+	const struct dwarf_file *own = adder->info->own;
+	unsigned version = cursor_get16(&set), pair_size;
+	uint64_t start = cursor_get_sized(&set, offset_size);
+	size_t at;
+
+	BISECT(at, 0, own->unit_count, own->units[at].start < start);
+	if (version != 2 || at == own->unit_count ||
+	    own->units[at].start != start ||
+	    cursor_get8(&set) != own->units[at].address_size ||
+	    cursor_get8(&set) != 0)
+		return;
+	pair_size = 2 * own->units[at].address_size;
+	cursor_take(&set, (offset_size == 4 ? -12U : -24U) % pair_size);
+	adder->item = ~(uint32_t)at;
+	adder->first = adder->spans->count;
+	while (set.left >= pair_size) {
+		start = cursor_get_sized(&set, pair_size / 2);
+		add(adder, start,
+		    start + cursor_get_sized(&set, pair_size / 2));
+	}
+}
+
+void
+dwarf_add_listed_ranges(struct debuginfo *info, struct cursor table,
+    struct spans *spans)
+{
+	struct adder adder = { .info = info, .spans = spans };
+
+	while (table.left > 0 && !table.overrun) {
+		unsigned offset_size;
+		struct cursor set = cursor_dwarf_part(&table, &offset_size);
+
+		add_listed_set(&adder, set, offset_size);
+	}
 }

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Walks a unit's tree for its functions, inlined calls and namespaces. */
+/*
+ * Walks a unit's tree for its functions, inlined calls and namespaces. The
+ * ranges of the calls are read only in the functions that are hit.
+ */
 #include "libpmclog/support/array.h"
 
-#include "dwarfdata.h"
+#include "entrywalk.h"
 
 /* Far above any compiler's output; it bounds the recursion. */
 #define NESTING_MAX 512
@@ -10,72 +13,97 @@
 struct walk {
 	struct debuginfo *info;
 	struct unit *unit;
-	size_t faults; /* before it began */
-	uint64_t last; /* the offset of the latest entry */
-	uint64_t last_function;
-	struct spans labels; /* the first byte of each; an item is ~scope */
+	struct entry_walk entries;
+	size_t faults;		/* of the unit, before it began */
+	uint64_t last_function; /* the offset of its entry */
+	struct spans labels;	/* the first byte of each; an item is ~scope */
 };
 
-/* What an entry lies in. */
-struct setting {
+/* An entry that has been stepped over, and what it lies in. */
+struct visit {
+	const struct abbreviation *abbreviation;
+	uint64_t offset;
 	uint32_t scope;
 	unsigned nesting;
 };
 
-static void walk_children(struct walk *, struct dwarf_entry, struct setting);
+static void walk_children(struct walk *, struct visit);
 
 static bool
 goes_on(const struct walk *walk)
 {
-	return (walk->info->faults == walk->faults &&
+	return (walk->unit->faults == walk->faults &&
 	    !walk->info->out_of_memory);
 }
 
-/* Of the latest entry. Returns its number, or NO_SCOPE if out of memory. */
+/* Returns its number, or NO_SCOPE if out of memory. */
 static uint32_t
-append_scope(struct walk *walk, uint64_t start, uint32_t caller)
+add_scope(struct unit *unit, struct scope scope)
 {
-	struct unit *unit = walk->unit;
-	struct scope *all = dwarf_got(walk->info,
-	    array_room(unit->scopes, unit->scope_count, sizeof(*all)));
+	uint32_t number = scope.function = unit->scope_count;
 
-	if (all == NULL)
+	if (scope.caller != NO_SCOPE) {
+		scope.depth = unit->scopes[scope.caller].depth + 1;
+		scope.function = unit->scopes[scope.caller].function;
+	}
+	if (!ARRAY_ADD(unit->scopes, unit->scope_count, &scope)) {
+		unit->file->info->out_of_memory = true;
 		return (NO_SCOPE);
-	unit->scopes = all;
-	all[unit->scope_count] = (struct scope){ .offset = walk->last,
-		.start = start,
-		.caller = caller,
-		.depth = caller == NO_SCOPE ? 0 : all[caller].depth + 1 };
-	return (unit->scope_count++);
+	}
+	unit->scopes[scope.function].last_call = number;
+	return (number);
+}
+
+/* Adds the ranges of the entry at `offset`, and returns how many. */
+static size_t
+add_ranges(struct unit *unit, uint64_t offset, struct spans *spans,
+    uint32_t item)
+{
+	struct dwarf_entry entry = entry_at((struct entry_place){ .unit = unit,
+	    .offset = offset });
+	size_t count = entry.die == NULL ? 0 :
+					   entry_add_ranges(entry, spans, item);
+
+	entry_release(entry);
+	return (count);
 }
 
 /* Returns its number, or NO_SCOPE if the entry has no code. */
 static uint32_t
-add_scope(struct walk *walk, struct dwarf_entry entry, uint32_t caller)
+add_function(struct unit *unit, struct visit visit)
 {
-	struct unit *unit = walk->unit;
-	struct spans *spans = &unit->scopes_by_vaddr;
-	size_t first = spans->count;
+	size_t first = unit->functions.count;
 
-	if (entry_add_ranges(entry, spans, unit->scope_count) == 0)
+	if (!visit.abbreviation->has_addresses ||
+	    add_ranges(unit, visit.offset, &unit->functions,
+		unit->scope_count) == 0)
 		return (NO_SCOPE);
-	return (append_scope(walk, spans->all[first].start, caller));
+	return (add_scope(unit,
+	    (struct scope){ .offset = visit.offset,
+		.start = unit->functions.all[first].start,
+		.caller = NO_SCOPE,
+		.has_code = true }));
 }
 
 /* clang's assembler describes a function only as a label, with no size. */
 static void
-add_label(struct walk *walk, struct dwarf_entry entry)
+add_label(struct walk *walk, uint64_t offset)
 {
-	struct debuginfo *info = walk->info;
-	uint64_t start;
+	struct scope label = { .offset = offset,
+		.caller = NO_SCOPE,
+		.has_code = true };
+	struct dwarf_entry entry = entry_at((struct entry_place){
+	    .unit = walk->unit,
+	    .offset = offset });
+	bool has_start = entry.die != NULL &&
+	    entry_address(entry, DW_AT_low_pc, &label.start);
 	uint32_t scope;
 
-	if (!entry_address(entry, DW_AT_low_pc, &start))
-		return;
-	start -= info->bias;
-	if ((scope = append_scope(walk, start, NO_SCOPE)) != NO_SCOPE &&
-	    !spans_add(&walk->labels, start, start + 1, ~scope))
-		info->out_of_memory = true;
+	entry_release(entry);
+	label.start -= walk->info->bias;
+	if (has_start && (scope = add_scope(walk->unit, label)) != NO_SCOPE &&
+	    !spans_add(&walk->labels, label.start, label.start + 1, ~scope))
+		walk->info->out_of_memory = true;
 }
 
 /*
@@ -109,7 +137,7 @@ add_label_spans(struct walk *walk)
 		const struct span *label = &labels->all[i];
 
 		if (spans_find(labels, label->start) == label &&
-		    !spans_add(&walk->unit->scopes_by_vaddr, label->start,
+		    !spans_add(&walk->unit->functions, label->start,
 			end_of_label(walk, label->start), ~label->item))
 			walk->info->out_of_memory = true;
 	}
@@ -117,63 +145,66 @@ add_label_spans(struct walk *walk)
 }
 
 static void
-walk_container(struct walk *walk, struct dwarf_entry entry,
-    struct setting setting)
+skip_children(struct walk *walk, struct visit visit)
 {
-	uint64_t offset = walk->last;
+	if (visit.abbreviation->has_children)
+		entry_walk_skip_children(&walk->entries);
+}
 
-	walk_children(walk, entry, setting);
-	if (walk->last_function > offset &&
-	    !spans_add(&walk->unit->containers, offset + 1, walk->last + 1, 0))
+/* In C no name is qualified. */
+static void
+walk_container(struct walk *walk, struct visit visit)
+{
+	if (walk->unit->is_c && visit.scope == NO_SCOPE) {
+		skip_children(walk, visit);
+		return;
+	}
+	walk_children(walk, visit);
+	if (!walk->unit->is_c && walk->last_function > visit.offset &&
+	    !spans_add(&walk->unit->containers, visit.offset + 1,
+		entry_walk_offset(&walk->entries), 0))
 		walk->info->out_of_memory = true;
 }
 
 /* In C++ a function with no code of its own may hold a lambda that has some. */
 static void
-walk_function(struct walk *walk, struct dwarf_entry entry,
-    struct setting setting)
+walk_function(struct walk *walk, struct visit visit)
 {
-	walk->last_function = walk->last;
-	if (entry_form(entry, DW_AT_declaration) != 0)
+	walk->last_function = visit.offset;
+	if (visit.abbreviation->is_declaration) {
+		skip_children(walk, visit);
 		return;
-	setting.scope = add_scope(walk, entry, NO_SCOPE);
-	if (!walk->unit->is_c)
-		walk_container(walk, entry, setting);
-	else if (setting.scope != NO_SCOPE)
-		walk_children(walk, entry, setting);
-}
-
-static void
-walk_call(struct walk *walk, struct dwarf_entry entry, struct setting setting)
-{
-	uint32_t scope;
-
-	if (setting.scope == NO_SCOPE)
-		return;
-	if ((scope = add_scope(walk, entry, setting.scope)) != NO_SCOPE) {
-		setting.scope = scope;
-		walk_children(walk, entry, setting);
 	}
+	visit.scope = add_function(walk->unit, visit);
+	walk_container(walk, visit);
 }
 
 static void
-visit(struct walk *walk, struct dwarf_entry entry, struct setting setting)
+walk_call(struct walk *walk, struct visit visit)
 {
-	switch (entry_tag(entry)) {
+	if (visit.scope == NO_SCOPE || !visit.abbreviation->has_addresses) {
+		skip_children(walk, visit);
+		return;
+	}
+	visit.scope = add_scope(walk->unit,
+	    (struct scope){ .offset = visit.offset, .caller = visit.scope });
+	walk_children(walk, visit);
+}
+
+static void
+walk_entry(struct walk *walk, struct visit visit)
+{
+	switch (visit.abbreviation->tag) {
 	case DW_TAG_subprogram:
-		walk_function(walk, entry, setting);
+		walk_function(walk, visit);
 		break;
 	case DW_TAG_inlined_subroutine:
-		walk_call(walk, entry, setting);
-		break;
-	case DW_TAG_label:
-		if (setting.nesting == 1)
-			add_label(walk, entry);
+		walk_call(walk, visit);
 		break;
 	case DW_TAG_lexical_block:
 	case DW_TAG_try_block:
 	case DW_TAG_catch_block:
-		walk_children(walk, entry, setting);
+		walk_children(walk, visit);
 		break;
 	case DW_TAG_namespace:
 	case DW_TAG_module:
@@ -181,34 +212,31 @@ visit(struct walk *walk, struct dwarf_entry entry, struct setting setting)
 	case DW_TAG_structure_type:
 	case DW_TAG_union_type:
 	case DW_TAG_enumeration_type:
-		setting.scope = NO_SCOPE;
-		if (!walk->unit->is_c)
-			walk_container(walk, entry, setting);
+		visit.scope = NO_SCOPE;
+		walk_container(walk, visit);
 		break;
 	default:
-		break;
+		if (visit.abbreviation->tag == DW_TAG_label &&
+		    visit.nesting == 1)
+			add_label(walk, visit.offset);
+		skip_children(walk, visit);
 	}
 }
 
-/* Entries come in rising order, unless a damaged link leads back. */
 static void
-walk_children(struct walk *walk, struct dwarf_entry parent,
-    struct setting setting)
+walk_children(struct walk *walk, struct visit visit)
 {
-	struct dwarf_entry entry, next;
-
-	if (++setting.nesting > NESTING_MAX)
+	if (!visit.abbreviation->has_children ||
+	    ++visit.nesting > NESTING_MAX) {
+		skip_children(walk, visit);
 		return;
-	for (entry = entry_child(parent); entry.die != NULL; entry = next) {
-		uint64_t offset = entry_offset(entry);
-
-		walk->info->faults += offset <= walk->last;
-		walk->last = offset;
-		if (goes_on(walk))
-			visit(walk, entry, setting);
-		next = goes_on(walk) ? entry_sibling(entry) :
-				       (struct dwarf_entry){ .die = NULL };
-		entry_release(entry);
+	}
+	while (goes_on(walk)) {
+		visit.offset = entry_walk_offset(&walk->entries);
+		if ((visit.abbreviation = entry_walk_next(&walk->entries)) ==
+		    NULL)
+			return;
+		walk_entry(walk, visit);
 	}
 }
 
@@ -218,24 +246,45 @@ unit_read_scopes(struct unit *unit)
 {
 	struct walk walk = { .info = unit->file->info,
 		.unit = unit,
-		.faults = unit->file->info->faults,
-		.last = unit->offset };
-	struct dwarf_entry root;
+		.faults = unit->faults };
+	struct visit root = { .offset = unit->offset, .scope = NO_SCOPE };
 
-	if (unit->has_scopes)
+	if (unit->has_scopes || !unit_open(unit))
 		return;
 	unit->has_scopes = true;
-	root = entry_at((struct entry_place){ .unit = unit,
-	    .offset = unit->offset });
-	if (root.die == NULL)
-		return;
-	walk_children(&walk, root, (struct setting){ .scope = NO_SCOPE });
-	entry_release(root);
+	if (!entry_walk_start(&walk.entries, unit))
+		walk.info->out_of_memory = true;
+	else if ((root.abbreviation = entry_walk_next(&walk.entries)) != NULL)
+		walk_children(&walk, root);
+	unit_check(unit, walk.entries.bytes.overrun);
+	entry_walk_release(&walk.entries);
 	add_label_spans(&walk);
 	if (!goes_on(&walk)) {
-		spans_release(&unit->scopes_by_vaddr);
+		spans_release(&unit->functions);
 		spans_release(&unit->containers);
 	}
-	spans_finish(&unit->scopes_by_vaddr);
+	spans_finish(&unit->functions);
 	spans_finish(&unit->containers);
+}
+
+/* A function may hold other functions, whose calls lie among its own. */
+const struct spans *
+unit_calls_in(struct unit *unit, uint32_t function)
+{
+	struct scope *all = unit->scopes;
+	struct spans *calls = all[function].calls;
+	size_t faults = unit->faults;
+
+	if (calls != NULL ||
+	    (calls = dwarf_got(unit->file->info,
+		 pool_keep(&unit->pool, calloc(1, sizeof(*calls))))) == NULL)
+		return (calls);
+	for (uint32_t i = function + 1; i <= all[function].last_call; i++)
+		if (all[i].function == function && all[all[i].caller].has_code)
+			all[i].has_code = add_ranges(unit, all[i].offset, calls,
+					      i) > 0;
+	if (unit->faults != faults)
+		spans_release(calls);
+	spans_finish(calls);
+	return (all[function].calls = calls);
 }

@@ -66,10 +66,14 @@ add_declarations(struct debuginfo *info, struct unit *unit, const char *clean,
 {
 	unit_read_scopes(unit);
 	for (size_t i = 0; i < unit->scope_count; i++) {
-		const struct description *function = scope_describe(unit,
-		    &unit->scopes[i]);
+		const struct description *function;
 
-		if (function == NULL)
+		if (unit->scopes[i].caller == NO_SCOPE &&
+		    unit_calls_in(unit, i) == NULL)
+			return;
+		if (!unit->scopes[i].has_code)
+			continue;
+		if ((function = scope_describe(unit, &unit->scopes[i])) == NULL)
 			return;
 		if (function->written_name != NULL &&
 		    function->declaration.file != NULL &&
@@ -91,10 +95,12 @@ debuginfo_source(struct debuginfo *info, uint64_t vaddr, const char *file,
 		return (0);
 	if ((clean = path_clean(file)) == NULL)
 		return (-1);
+	unit_enter(unit);
 	unit_read_files(unit);
 	unit_read_lines(unit);
 	add_code_lines(info, unit, clean, source);
 	add_declarations(info, unit_with_entries(unit), clean, source);
+	unit_leave(unit);
 	free(clean);
 	return (info->out_of_memory ? -1 : 1);
 }

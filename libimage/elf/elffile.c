@@ -281,14 +281,25 @@ enum compression {
 	COMPRESSION_ZSTD = 2
 };
 
+void *
+elf_bytes_new(uint64_t size)
+{
+	uint8_t *memory = size < SIZE_MAX - SLACK ?
+	    host_resize_table(NULL, size + SLACK, 1) :
+	    NULL;
+
+	if (memory != NULL)
+		memset(memory + size, 0, SLACK);
+	return (memory);
+}
+
 static int
 allocate(const struct elf_file *file, uint64_t size, struct cursor *bytes)
 {
-	uint8_t *memory = size < SIZE_MAX - SLACK ? malloc(size + SLACK) : NULL;
+	uint8_t *memory = elf_bytes_new(size);
 
 	if (memory == NULL)
 		return (ENOMEM);
-	memset(memory + size, 0, SLACK);
 	*bytes = cursor_on(memory, size, file->big_endian);
 	return (0);
 }

@@ -71,6 +71,9 @@ bool elf_file_table(struct elf_file *file, const struct elf_section *section,
 const struct elf_code *elf_file_code_at(const struct elf_file *file,
     uint64_t vaddr);
 
+/* Room for `size` bytes with zeros after them, to free; or NULL. */
+void *elf_bytes_new(uint64_t size);
+
 /*
  * Reads `size` bytes at `offset`, and puts zeros after them. The caller frees
  * bytes->at. After an error `bytes` is empty; ENOEXEC also sets is_damaged.

@@ -172,10 +172,8 @@ row_check_add(struct row_check *check, struct pmcimage *image, uint64_t vaddr)
 
 	if (names == NULL)
 		return (false);
-	pthread_mutex_lock(&image->lock);
 	if ((ok = names_read_dwarf(image, names)) && names->dwarf != NULL)
 		ok = debuginfo_row_at(names->dwarf, vaddr, &verdict);
-	pthread_mutex_unlock(&image->lock);
 	symbol = symbols_find(&names->symbols, vaddr - 1);
 	if (symbol != NULL && symbol->start != check->function) {
 		check->function = symbol->start;

@@ -217,5 +217,7 @@ find(void *image, const struct dwarf_link *link, dwarf_accept_function *accept,
 struct dwarf_finder
 linked_file_finder(struct pmcimage *image)
 {
-	return ((struct dwarf_finder){ .find = find, .context = image });
+	return ((struct dwarf_finder){ .find = find,
+	    .context = image,
+	    .lock = &image->lock });
 }

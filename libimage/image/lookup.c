@@ -25,14 +25,20 @@ static int
 note_dwarf_flaws(struct pmcimage *image, const struct names *names,
     uint64_t vaddr, int result)
 {
-	if (debuginfo_may_be_too_new(names->dwarf, vaddr) &&
-	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF_VERSION,
-		names->dwarf_file, 5))
-		return (-1);
-	if (debuginfo_is_damaged(names->dwarf) &&
-	    !image_add_flaw(image, PMCIMAGE_FLAW_DWARF, names->dwarf_file, 0))
-		return (-1);
-	return (result);
+	bool is_too_new = debuginfo_may_be_too_new(names->dwarf, vaddr);
+	bool is_damaged = debuginfo_is_damaged(names->dwarf), ok;
+
+	if (!is_too_new && !is_damaged)
+		return (result);
+	pthread_mutex_lock(&image->lock);
+	ok = (!is_too_new ||
+		 image_add_flaw(image, PMCIMAGE_FLAW_DWARF_VERSION,
+		     names->dwarf_file, 5)) &&
+	    (!is_damaged ||
+		image_add_flaw(image, PMCIMAGE_FLAW_DWARF, names->dwarf_file,
+		    0));
+	pthread_mutex_unlock(&image->lock);
+	return (ok ? result : -1);
 }
 
 /* FreeBSD links its libraries without the symbols of their static functions. */
@@ -44,13 +50,11 @@ dwarf_symbol(struct pmcimage *image, struct names *names, uint64_t vaddr,
 
 	if (!elf_layout_has_code(&image->layout, vaddr))
 		return (0);
-	pthread_mutex_lock(&image->lock);
 	if (!names_read_dwarf(image, names))
 		found = -1;
 	else if (names->dwarf != NULL)
 		found = note_dwarf_flaws(image, names, vaddr,
 		    debuginfo_symbol(names->dwarf, vaddr, result));
-	pthread_mutex_unlock(&image->lock);
 	if (found < 0)
 		errno = ENOMEM;
 	return (found);
@@ -96,20 +100,38 @@ described_alias(const struct symbols *symbols, struct symbol *symbol,
 	return (symbol);
 }
 
+/* Threads demangle at once, and the first result is kept. NULL means no memory.
+ */
+static const char *
+demangled(struct pmcimage *image, struct symbols *symbols,
+    struct symbol *symbol)
+{
+	char *name;
+
+	if (symbol->demangled != NULL)
+		return (symbol->demangled);
+	name = image->info.kind == PMCIMAGE_JIT ?
+	    pmcimage_demangle(symbol->name, false) :
+	    function_name_of(symbol->name);
+	pthread_mutex_lock(&image->lock);
+	if (symbol->demangled == NULL)
+		symbol->demangled = pool_keep(&symbols->strings, name);
+	else
+		free(name);
+	pthread_mutex_unlock(&image->lock);
+	return (symbol->demangled);
+}
+
 /* The symbol is what the linker kept, so it outranks the DWARF's name. */
 static bool
 take_symbol(struct pmcimage_frame *frame, struct symbol *symbol,
-    struct symbols *symbols, bool is_jit)
+    struct pmcimage *image, struct symbols *symbols)
 {
-	if (symbol->hot_part != NULL && !is_jit)
+	if (symbol->hot_part != NULL && image->info.kind != PMCIMAGE_JIT)
 		symbol = (struct symbol *)symbol->hot_part;
 	if (frame->symbol != NULL)
 		symbol = described_alias(symbols, symbol, frame->symbol);
-	if (symbol->demangled == NULL)
-		symbol->demangled = pool_keep(&symbols->strings,
-		    is_jit ? pmcimage_demangle(symbol->name, false) :
-			     function_name_of(symbol->name));
-	frame->name = symbol->demangled;
+	frame->name = demangled(image, symbols, symbol);
 	frame->symbol = symbol->name;
 	frame->start =
 	    (symbol->original != NULL ? symbol->original : symbol)->start;
@@ -145,8 +167,7 @@ find_frames(struct pmcimage *image, struct names *names, uint64_t vaddr,
 	if (count == 0)
 		frames[count++] = (struct pmcimage_frame){ 0 };
 	if (symbol != NULL)
-		return (take_symbol(frames, symbol, &names->symbols,
-			    image->info.kind == PMCIMAGE_JIT) ?
+		return (take_symbol(frames, symbol, image, &names->symbols) ?
 			count :
 			-1);
 	if (frames[0].name != NULL)
@@ -176,9 +197,7 @@ frames_at(struct pmcimage *image, uint64_t vaddr, bool is_return,
 	if (image->info.kind == PMCIMAGE_USER &&
 	    (is_return || symbols_find(&names->symbols, vaddr) == NULL))
 		vaddr += names_has_trampoline_at(names, vaddr + 1);
-	pthread_mutex_lock(&image->lock);
 	count = find_frames(image, names, vaddr, flags, frames);
-	pthread_mutex_unlock(&image->lock);
 	if (count < 0)
 		errno = ENOMEM;
 	return (count);
@@ -211,12 +230,10 @@ pmcimage_source_at(struct pmcimage *image, uint64_t vaddr, const char *file,
 		return (0);
 	if ((names = use(image)) == NULL)
 		return (-1);
-	pthread_mutex_lock(&image->lock);
 	if (!names_read_dwarf(image, names))
 		found = -1;
 	else if (names->dwarf != NULL)
 		found = debuginfo_source(names->dwarf, vaddr, file, source);
-	pthread_mutex_unlock(&image->lock);
 	if (found < 0) {
 		free(source->lines);
 		*source = (struct pmcimage_source){ .lines = NULL };

@@ -154,16 +154,12 @@ note_absent_debug_file(struct pmcimage *image, const struct elf_file *own)
 	    image_add_flaw(image, PMCIMAGE_FLAW_DEBUG_ABSENT, link.name, 0));
 }
 
-bool
-names_read_dwarf(struct pmcimage *image, struct names *names)
+static bool
+read_dwarf(struct pmcimage *image, struct names *names)
 {
 	struct files files;
-	bool ok, is_own;
+	bool ok = open_own(&files, image), is_own = debuginfo_is_in(&files.own);
 
-	if (names->has_read_dwarf || image->info.kind == PMCIMAGE_JIT)
-		return (true);
-	ok = open_own(&files, image);
-	is_own = debuginfo_is_in(&files.own);
 	ok = ok && (is_own || open_debug(&files, image));
 	if (ok && (is_own || debuginfo_is_in(&files.debug))) {
 		names->dwarf_file = is_own ? image->blob.name :
@@ -177,6 +173,19 @@ names_read_dwarf(struct pmcimage *image, struct names *names)
 	}
 	names->has_read_dwarf = ok;
 	return (close_files(&files, image) && ok);
+}
+
+bool
+names_read_dwarf(struct pmcimage *image, struct names *names)
+{
+	bool ok;
+
+	if (names->has_read_dwarf || image->info.kind == PMCIMAGE_JIT)
+		return (true);
+	pthread_mutex_lock(&image->lock);
+	ok = names->has_read_dwarf || read_dwarf(image, names);
+	pthread_mutex_unlock(&image->lock);
+	return (ok);
 }
 
 bool
@@ -195,11 +204,11 @@ names_find_linked_files(struct pmcimage *image)
 	may_have_links = debuginfo_may_have_links(&files.own) ||
 	    debuginfo_may_have_links(&files.debug);
 	ok = close_files(&files, image) && ok;
+	pthread_mutex_unlock(&image->lock);
 	if (ok && may_have_links)
 		ok = names_read_dwarf(image, names) &&
 		    (names->dwarf == NULL ||
 			debuginfo_follow_links(names->dwarf));
-	pthread_mutex_unlock(&image->lock);
 	return (ok);
 }
 

@@ -14,8 +14,8 @@ struct names {
 	struct jit_code jit;
 	struct go_table *go; /* or NULL */
 
-	/* Under the image's lock. */
-	bool has_read_dwarf;
+	/* Set by names_read_dwarf(). */
+	atomic_bool has_read_dwarf;
 	struct debuginfo *dwarf;
 	const char *dwarf_file;
 };
@@ -23,10 +23,7 @@ struct names {
 /* The image must have been found. NULL means out of memory. */
 struct names *names_of(struct pmcimage *image);
 
-/*
- * Sets names->dwarf if there is any. The caller holds the image's lock. Fails
- * if out of memory.
- */
+/* Sets names->dwarf if there is any. Fails if out of memory. */
 bool names_read_dwarf(struct pmcimage *image, struct names *names);
 
 /*

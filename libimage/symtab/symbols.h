@@ -45,7 +45,7 @@ struct symbol {
 	const struct symbol *hot_part; /* for f.cold, the symbol of f */
 	/* For f.isra.0, the symbol of f, or else of the first such copy. */
 	const struct symbol *original;
-	const char *demangled; /* cached on first use */
+	_Atomic(const char *) demangled; /* cached on first use */
 };
 
 /* All zero is an empty table. */
