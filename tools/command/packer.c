@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes through libarchive's filters, with no archive inside. */
+/* Writes through gzip.c, or libarchive's filters with no archive inside. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -8,6 +8,7 @@
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 
+#include "gzip.h"
 #include "packer.h"
 
 /* The ends of names that ask for a compression or a tar, in any case. */
@@ -121,6 +122,11 @@ packer_start(struct outbuf *out, const char *path)
 
 	if (filter == NULL || filter->add == NULL)
 		return (0);
+	if (filter->add == archive_write_add_filter_gzip) {
+		out->write = gzip_write;
+		return ((out->context = gzip_new(out->fd)) == NULL ? ENOMEM :
+								     0);
+	}
 	if ((archive = archive_write_new()) == NULL)
 		return (ENOMEM);
 	out->write = pack;
@@ -128,10 +134,8 @@ packer_start(struct outbuf *out, const char *path)
 	if ((entry = archive_entry_new()) == NULL)
 		return (ENOMEM);
 	archive_entry_set_filetype(entry, AE_IFREG);
-	ok = filter->add(archive) == ARCHIVE_OK;
-	/* So that the same log gives the same file. */
-	archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
-	ok = ok && archive_write_set_format_raw(archive) == ARCHIVE_OK &&
+	ok = filter->add(archive) == ARCHIVE_OK &&
+	    archive_write_set_format_raw(archive) == ARCHIVE_OK &&
 	    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
 	    archive_write_open_fd(archive, out->fd) == ARCHIVE_OK &&
 	    archive_write_header(archive, entry) == ARCHIVE_OK;
@@ -146,6 +150,13 @@ packer_start_tar(struct outbuf *out, const char *path)
 	    path != NULL && filter_of(path) != NULL ? path : ".gz"));
 }
 
+void
+packer_tune(struct outbuf *out, unsigned jobs, bool is_quick)
+{
+	if (out->write == gzip_write && out->context != NULL)
+		gzip_tune(out->context, jobs, is_quick);
+}
+
 int
 packer_finish(struct outbuf *out)
 {
@@ -154,6 +165,8 @@ packer_finish(struct outbuf *out)
 
 	if (archive == NULL)
 		return (0);
+	if (out->write == gzip_write)
+		return (gzip_finish(out->context));
 	error = archive_write_close(archive) == ARCHIVE_OK ? 0 :
 							     errno_of(archive);
 	archive_write_free(archive);

@@ -21,5 +21,8 @@ int packer_start(struct outbuf *out, const char *path);
 /* As packer_start(), but with gzip if `path` is NULL or has no such suffix. */
 int packer_start_tar(struct outbuf *out, const char *path);
 
+/* As gzip_tune(), if `out` is compressed with gzip. */
+void packer_tune(struct outbuf *out, unsigned jobs, bool is_quick);
+
 /* Ends the compressed data of `out`, if any. Flush it first. */
 int packer_finish(struct outbuf *out);

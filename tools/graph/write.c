@@ -179,6 +179,8 @@ pipeline_write_report(struct pipeline *pipeline, struct output *output)
 	if (output->target == NULL) /* others can see it as it grows */
 		restrict_output(output, pipeline);
 	start_gzip(output, pipeline->format);
+	packer_tune(&output->out, view.jobs,
+	    (pipeline->format->traits & NEEDS_GZIP) != 0);
 	/* Output in a pipe may well end up on the same terminal. */
 	if (output->target != NULL)
 		meter_begin(progress_start(output->name), "writing", 0);
