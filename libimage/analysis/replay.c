@@ -37,7 +37,10 @@ find_stack(const struct replay *replay, const struct chain *chain,
 	size_t depth = chain_finish(resolver, chain, replay->links, places,
 	    chain_locate(resolver, chain, places));
 
-	if (depth == 0)
+	if (depth == 0 ||
+	    (replay->links != NULL &&
+		!links_restore_callers(replay->links, chain->view, places,
+		    &depth)))
 		return (PMCLOG_FAULT_MEMORY);
 	for (size_t i = depth; i-- > 0;) {
 		struct place key = place_key(places[i]);
@@ -90,10 +93,13 @@ stack_of(struct replay *replay, const struct pmclog_record *sample,
 bool
 replay_start(struct replay *replay, const struct profile *profile)
 {
+	bool has_links = restores_callers(&profile->resolver);
+
 	*replay = (struct replay){ .profile = profile,
 		.frames = array_new(STACK_DEPTH_MAX, sizeof(uint32_t)),
-		.links = link_cache_new() };
-	return (replay->frames != NULL && replay->links != NULL);
+		.links = has_links ? link_cache_new() : NULL };
+	return (replay->frames != NULL &&
+	    (replay->links != NULL || !has_links));
 }
 
 struct pmclog_error

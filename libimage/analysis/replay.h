@@ -9,7 +9,7 @@ struct replay {
 	const struct profile *profile;
 	struct table cache; /* a chain -> 1 + the index of its stack */
 	uint32_t *frames;
-	struct link_cache *links;
+	struct link_cache *links; /* or NULL */
 };
 
 /*

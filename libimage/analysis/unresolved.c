@@ -53,8 +53,9 @@ entry_of(const struct unresolved *unresolved, const struct pmcimage_info *image)
 
 /* A stack counts once per image; `charged` has the last that did for each. */
 static void
-charge(struct unresolved *unresolved, const struct frames *frames,
-    const struct stack *stack, const uint32_t **charged)
+charge(struct unresolved *unresolved, const bool *is_named,
+    const struct frames *frames, const struct stack *stack,
+    const struct stack **charged)
 {
 	bool has_unnamed_caller = false;
 
@@ -63,15 +64,15 @@ charge(struct unresolved *unresolved, const struct frames *frames,
 		bool is_leaf = i == stack->depth - 1;
 		struct unresolved_image *entry;
 
-		if (frame->named) {
+		if (is_named[stack->frames[i]]) {
 			unresolved->named += is_leaf ? stack->count : 0;
 			continue;
 		}
 		has_unnamed_caller |= !is_leaf;
 		entry = entry_of(unresolved, frame->image);
-		if (charged[entry - unresolved->images] == stack->frames)
+		if (charged[entry - unresolved->images] == stack)
 			continue;
-		charged[entry - unresolved->images] = stack->frames;
+		charged[entry - unresolved->images] = stack;
 		*(is_leaf ? &entry->leaves : &entry->callers) += stack->count;
 	}
 	unresolved->unnamed_callers += has_unnamed_caller ? stack->count : 0;
@@ -81,7 +82,9 @@ bool
 unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 {
 	const struct frames *frames = &profile->frames;
-	const uint32_t **charged = array_new(frames->count, sizeof(*charged));
+	const struct stack **charged = array_new(frames->count,
+	    sizeof(struct stack *));
+	bool *is_named = array_new(frames->count, sizeof(*is_named));
 	struct unresolved_image *images = array_new(frames->count,
 	    sizeof(*images));
 
@@ -89,16 +92,21 @@ unresolved_count(struct unresolved *unresolved, const struct profile *profile)
 		.empty_chains = profile->empty_chains,
 		.images = images,
 		.systems = profile->capture.systems };
-	if (images == NULL || charged == NULL) {
+	if (images == NULL || charged == NULL || is_named == NULL) {
+		free(is_named);
 		free(charged);
 		return (false);
 	}
+	for (size_t i = 0; i < frames->count; i++)
+		is_named[i] = frames->all[i].named;
 	list_images(unresolved, frames);
-	for (uint32_t i = 0; i < profile->stacks.table.row_count; i++) {
-		struct stack stack = stack_in(&profile->stacks.table, i);
-
-		charge(unresolved, frames, &stack, charged);
-	}
+	if (unresolved->image_count == 0)
+		unresolved->named = profile->samples;
+	for (size_t i = 0;
+	     unresolved->image_count > 0 && i < profile->stacks.count; i++)
+		charge(unresolved, is_named, frames, &profile->stacks.all[i],
+		    charged);
+	free(is_named);
 	free(charged);
 	if (profile->empty_chains > 0)
 		entry_of(unresolved, NULL)->leaves -= profile->empty_chains;

@@ -6,6 +6,7 @@
 #include "libimage/image/debugfile.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
+#include "libpmclog/support/table.h"
 #include "pmcimage.h"
 
 #include "calls.h"
@@ -23,12 +24,13 @@ struct address {
 	uint32_t is_confirmed; /* as either end of a call that fits */
 	uint32_t is_refuted;   /* by the call of a link that it is part of */
 	struct pmcimage_place callee; /* the latest below a return address */
-	UT_hash_handle hh;
 };
 
 /* All zero is none. */
 struct evidence {
-	struct address *addresses;
+	struct table keys;
+	struct address *addresses; /* by row, until they are sorted */
+	size_t room;
 	size_t samples; /* that have any of them; the caller counts these */
 	size_t leaves, leaf_samples;
 };
@@ -82,30 +84,37 @@ struct score_range {
 	size_t bad_samples;
 };
 
+/* Makes room for the addresses of one chain, so that entries do not move. */
+static bool
+evidence_make_room(struct evidence *evidence)
+{
+	struct address *all = array_reserve(evidence->addresses,
+	    &evidence->room, evidence->keys.row_count + PMCLOG_DEPTH_MAX,
+	    sizeof(*all));
+
+	if (all != NULL)
+		evidence->addresses = all;
+	return (all != NULL);
+}
+
 /* Counts a sample of `place`. Returns its entry, or NULL if out of memory. */
 static struct address *
 evidence_count(struct evidence *evidence, struct pmcimage_place place)
 {
 	struct address_key key = { .vaddr = place.vaddr,
 		.is_return = place.is_return };
-	struct address *address;
+	uint32_t count = evidence->keys.row_count;
+	uint32_t row = table_add(&evidence->keys, &key, sizeof(key), 0);
 
-	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
-	HASH_FIND(hh, evidence->addresses, &key, sizeof(key), address);
-	if (address == NULL) {
-		if ((address = calloc(1, sizeof(*address))) == NULL)
-			return (NULL);
-		address->key = key;
-		HASH_ADD(hh, evidence->addresses, key, sizeof(key), address);
-		if (!HASH_ADDED(address)) {
-			free(address);
-			return (NULL);
-		}
+	if (row == TABLE_NO_ROW)
+		return (NULL);
+	if (row == count) {
+		evidence->addresses[row] = (struct address){ .key = key };
 		evidence->leaves += !place.is_return;
 	}
 	evidence->leaf_samples += !place.is_return;
-	address->samples++;
-	return (address);
+	evidence->addresses[row].samples++;
+	return (&evidence->addresses[row]);
 }
 
 /*
@@ -188,8 +197,9 @@ is_rare(const struct evidence *evidence, const struct address *address)
 }
 
 static int
-by_vaddr(const struct address *a, const struct address *b)
+by_vaddr(const void *left, const void *right)
 {
+	const struct address *a = left, *b = right;
 	int order = COMPARE(a->key.vaddr, b->key.vaddr);
 
 	return (order != 0 ? order :
@@ -201,10 +211,12 @@ static bool
 rows_refute(const struct evidence *evidence, struct pmcimage *image,
     bool *out_of_memory)
 {
-	struct row_check rows = { .count = HASH_COUNT(evidence->addresses) };
+	struct row_check rows = { .count = evidence->keys.row_count };
 
 	for (const struct address *address = evidence->addresses;
-	     address != NULL && !rows.refutes; address = address->hh.next)
+	     address < evidence->addresses + evidence->keys.row_count &&
+	     !rows.refutes;
+	     address++)
 		if (address->key.is_return && address->has_caller > 0 &&
 		    address->samples >= evidence->samples / RARE_IS_ONE_IN)
 			*out_of_memory |= !row_check_add(&rows, image,
@@ -248,7 +260,9 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
 
 	for (const struct address *address = evidence->addresses;
-	     address != NULL && !weights.refute; address = address->hh.next) {
+	     address < evidence->addresses + evidence->keys.row_count &&
+	     !weights.refute;
+	     address++) {
 		bool rare = is_rare(evidence, address);
 		bool is_rare_leaf = rare && !address->key.is_return;
 		size_t samples = address->samples * (is_rare_leaf ? stride : 1);
@@ -289,9 +303,10 @@ evidence_weigh(struct evidence *evidence, struct pmcimage *image,
 {
 	size_t repeats = evidence->leaf_samples - evidence->leaves;
 
-	if (evidence->addresses == NULL || !calls_are_known(&image->layout))
+	if (evidence->keys.row_count == 0 || !calls_are_known(&image->layout))
 		return ((struct weights){ 0 });
-	HASH_SORT(evidence->addresses, by_vaddr);
+	qsort(evidence->addresses, evidence->keys.row_count,
+	    sizeof(struct address), by_vaddr);
 	if (!machine_code_exists(image, out_of_memory))
 		return ((struct weights){
 		    .refute = rows_refute(evidence, image, out_of_memory) });
@@ -304,7 +319,9 @@ evidence_weigh(struct evidence *evidence, struct pmcimage *image,
 static void
 evidence_release(struct evidence *evidence)
 {
-	HASH_RELEASE(evidence->addresses, free);
+	table_release(&evidence->keys);
+	free(evidence->addresses);
+	*evidence = (struct evidence){ .addresses = NULL };
 }
 
 /*
@@ -405,6 +422,13 @@ image_check_needs_chains(struct image_check *check)
 	return (false);
 }
 
+bool
+image_check_is_full(const struct image_check *check)
+{
+	return (check->full_count == HASH_COUNT(check->images) ||
+	    check->address_count == ADDRESSES_MAX);
+}
+
 /* Returns NULL if there is no room for another address. */
 static struct address *
 count_address(struct image_check *check, struct evidence *evidence,
@@ -419,6 +443,15 @@ count_address(struct image_check *check, struct evidence *evidence,
 	else
 		check->address_count += address->samples == 1;
 	return (address);
+}
+
+static bool
+count_sample(struct image_check *check, struct evidence *evidence)
+{
+	if (++evidence->samples == SAMPLES_MAX)
+		check->full_count++;
+	check->out_of_memory |= !evidence_make_room(evidence);
+	return (!check->out_of_memory);
 }
 
 static bool
@@ -441,11 +474,12 @@ count_addresses(struct image_check *check, const struct pmcimage_place *places,
 		if (i == 0 || places[i].image != places[i - 1].image) {
 			checked = find_checked(check, places[i].image);
 			if (checked != NULL &&
-			    (checked->is_judged ||
+			    (checked->is_judged || check->out_of_memory ||
 				checked->evidence.samples == SAMPLES_MAX))
 				checked = NULL;
-			if (checked != NULL && !comes_earlier(places, i))
-				checked->evidence.samples++;
+			if (checked != NULL && !comes_earlier(places, i) &&
+			    !count_sample(check, &checked->evidence))
+				checked = NULL;
 		}
 		addresses[i] = checked == NULL ?
 		    NULL :
@@ -598,6 +632,7 @@ image_check_decide(struct image_check *check)
 		check->out_of_memory |= checked->replacement == NULL;
 	}
 	check->address_count = 0;
+	check->full_count = HASH_COUNT(check->images);
 	return (has_refused);
 }
 

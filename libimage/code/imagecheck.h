@@ -16,6 +16,7 @@ struct image_check {
 	const struct pmclog_part *part;
 	struct checked_image *images;
 	size_t address_count;
+	size_t full_count; /* of images that take no more evidence */
 	bool out_of_memory;
 };
 
@@ -36,6 +37,9 @@ struct pmcimage *image_check_next(struct image_check *check,
 
 /* Whether some image is still unchecked, and has code or lines to check. */
 bool image_check_needs_chains(struct image_check *check);
+
+/* Whether further chains would be ignored. */
+bool image_check_is_full(const struct image_check *check);
 
 /* Adds as evidence the `depth` `places` of a sample, located in `view`. */
 void image_check_add_chain(struct image_check *check, struct link_cache *links,

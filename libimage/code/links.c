@@ -522,22 +522,39 @@ link_classify(struct link_cache *cache, struct pmcimage_view view,
 	return (check_mismatch(cache, view, caller, callee));
 }
 
+/* Puts back what the call of places[at] went to, if that is missing. */
+static inline void
+restore(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place *places, size_t *depth, size_t at)
+{
+	struct link link;
+
+	if (kind_by_site(cache, &places[at], &places[at - 1]) != LINK_SKIPPED ||
+	    *depth == PMCLOG_DEPTH_MAX)
+		return;
+	link = check_mismatch(cache, view, places[at], places[at - 1]);
+	if (link.kind != LINK_SKIPPED)
+		return;
+	memmove(&places[at + 1], &places[at],
+	    ((*depth)++ - at) * sizeof(*places));
+	places[at] = link.other;
+}
+
 bool
-links_restore(struct link_cache *cache, struct pmcimage_view view,
+links_restore_leaf(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth)
 {
-	for (size_t i = 1; i < *depth && *depth < PMCLOG_DEPTH_MAX; i++) {
-		struct link link;
+	if (*depth > 1)
+		restore(cache, view, places, depth, 1);
+	return (!cache->out_of_memory);
+}
 
-		if (kind_by_site(cache, &places[i], &places[i - 1]) !=
-		    LINK_SKIPPED)
-			continue;
-		link = check_mismatch(cache, view, places[i], places[i - 1]);
-		if (link.kind != LINK_SKIPPED)
-			continue;
-		memmove(&places[i + 1], &places[i],
-		    ((*depth)++ - i) * sizeof(*places));
-		places[i++] = link.other;
-	}
+bool
+links_restore_callers(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth)
+{
+	for (size_t at = 2; at < *depth; at++)
+		if (!places[at - 1].is_inferred)
+			restore(cache, view, places, depth, at);
 	return (!cache->out_of_memory);
 }

@@ -43,8 +43,12 @@ struct link link_classify(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee);
 
 /*
- * Inserts the skipped functions into the `*depth` places of a chain, as long as
- * there is room, and updates `*depth`. Returns false if out of memory.
+ * These insert the skipped functions into the `*depth` places of a chain, as
+ * long as there is room, and update `*depth`. The first looks just above the
+ * leaf. The second does the rest: it reads neither the leaf, nor more of `view`
+ * than the images in its spaces. They return false if out of memory.
  */
-bool links_restore(struct link_cache *cache, struct pmcimage_view view,
+bool links_restore_leaf(struct link_cache *cache, struct pmcimage_view view,
+    struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth);
+bool links_restore_callers(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX], size_t *depth);

@@ -31,6 +31,7 @@ are_equal(const struct counted_chain *a, const struct counted_chain *b)
 	    a->chain.group == b->chain.group &&
 	    a->chain.capture_row == b->chain.capture_row &&
 	    a->chain.traits == b->chain.traits &&
+	    a->chain.cpu == b->chain.cpu &&
 	    a->chain.view.kernel == b->chain.view.kernel &&
 	    a->chain.view.user == b->chain.view.user &&
 	    a->chain.view.jit == b->chain.view.jit &&

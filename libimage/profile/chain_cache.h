@@ -50,7 +50,8 @@ chain_cache_count(struct chain_cache *cache, const struct chain *chain)
 	size_t size = chain->depth * sizeof(*chain->pcs);
 
 	copy->count = hash_of(chain->pcs, size,
-	    (uintptr_t)chain->view.user + ((uint64_t)chain->group << 40));
+	    (uintptr_t)chain->view.user + ((uint64_t)chain->group << 40) +
+		((uint64_t)chain->cpu << 24));
 	__builtin_prefetch(&cache->slots[copy->count % CHAIN_CACHE_SLOTS]);
 	memcpy(copy->pcs, chain->pcs, size);
 	copy->chain = *chain;

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Counts samples on several threads, within the limits on memory. */
+#include <pthread.h>
+
 #include "libimage/code/links.h"
-#include "libpmclog/support/error.h"
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "chain_cache.h"
@@ -39,7 +41,6 @@ struct sample_counter {
 	const struct resolver *resolver;
 	struct worker_counts counts;
 	struct chain_cache *cache;
-	struct link_cache *links;
 	uint64_t to_bypass; /* samples */
 };
 
@@ -56,10 +57,10 @@ add_chain(struct sample_counter *counter, const struct chain *chain,
 	if (depth == 0 ||
 	    !capture_count_chain(&counts->capture, chain, places, depth, count))
 		return (false);
-	depth = chain_finish(counter->resolver, chain, counter->links, places,
-	    depth);
+	depth = chain_finish(counter->resolver, chain, counts->raw.links,
+	    places, depth);
 	return (depth > 0 &&
-	    raw_stacks_add(&counts->raw, chain->group, places, depth, count));
+	    raw_stacks_add(&counts->raw, chain, places, depth, count));
 }
 
 static bool
@@ -91,6 +92,8 @@ add_sample(struct sample_counter *counter, const struct pmclog_record *sample)
 	if (counter->resolver->options.label_mask != 0) {
 		struct labels labels = labels_of(counter->resolver, sample);
 
+		chain.cpu = labels.cpu;
+		labels.cpu = 0;
 		if ((chain.group = labels_add(&counts->labels, &labels)) ==
 		    TABLE_NO_ROW)
 			return (false);
@@ -204,12 +207,14 @@ static bool
 count_blocks(struct worker *worker, void *context)
 {
 	struct counting *shared = context;
+	bool has_links = restores_callers(shared->resolver);
 	struct sample_counter counter = { .resolver = shared->resolver,
 		.counts.raw.cache_max = MIN(CACHE_BYTES_MAX,
 		    CACHES_BYTES_MAX / shared->counts->worker_count),
-		.cache = calloc(1, sizeof(struct chain_cache)),
-		.links = link_cache_new() };
-	bool ok = counter.cache != NULL && counter.links != NULL &&
+		.counts.raw.links = has_links ? link_cache_new() : NULL,
+		.cache = calloc(1, sizeof(struct chain_cache)) };
+	bool ok = counter.cache != NULL &&
+	    (counter.counts.raw.links != NULL || !has_links) &&
 	    coverage_init(&counter.counts.coverage,
 		shared->resolver->options.log) &&
 	    capture_count_start(&counter.counts.capture, shared->resolver,
@@ -228,7 +233,6 @@ count_blocks(struct worker *worker, void *context)
 			break;
 		}
 	}
-	link_cache_free(counter.links);
 	free(counter.cache);
 	raw_stacks_finish(&counter.counts.raw);
 	shared->counts->workers[worker_index(worker)] = counter.counts;

@@ -13,7 +13,8 @@
 
 struct worker_counts {
 	struct raw_stacks raw;
-	struct table labels; /* its own groups, if there is a label mask */
+	struct table
+	    labels; /* its groups, with no CPU, if there is a label mask */
 	uint32_t
 	    *merged_rows; /* a row of raw.places -> that in counts.places */
 	uint32_t place_count;
@@ -37,3 +38,10 @@ struct counts {
 struct pmclog_error counts_collect(struct counts *counts,
     struct profile *profile);
 void counts_release(struct counts *counts);
+
+/*
+ * Makes the labels and the sorted stacks of `profile`, whose places have been
+ * named. It releases the workers' raw stacks.
+ */
+struct pmclog_error counts_make_stacks(struct counts *counts,
+    struct profile *profile);

@@ -20,7 +20,7 @@ struct frame {
 	/* Only by address or by symbol. By symbol, a caller's is its start. */
 	struct pmcimage_place place;
 	bool named;
-	/* Only by address: 1 for a function, and 1 more for each inlining. */
+	/* By address, 1 and 1 more for each inlining. By line, 1. */
 	uint8_t level;
 	uint8_t sources;
 };
@@ -53,14 +53,34 @@ struct place_frames {
 	uint32_t *numbers; /* the memory of the lists */
 };
 
+struct naming_task {
+	const struct table *places;
+	const uint32_t *order; /* from places_in_order() */
+	const struct name_style *style;
+	unsigned jobs;
+	struct meter *meter; /* or NULL */
+};
+
 /*
- * Names each key of `places`, taking the rows in the given `order`. Returns
- * false if out of memory. Release `frames` and `result` either way.
+ * Names each place. Returns false if out of memory. Release `frames` and
+ * `result` either way.
  */
 bool frames_name(struct frames *frames, struct place_frames *result,
-    const struct table *places, const uint32_t *order,
-    const struct name_style *style, struct meter *meter);
+    const struct naming_task *task);
 void place_frames_release(struct place_frames *named);
+
+/* A frame, and the row that it came from. */
+struct frame_row {
+	struct frame *frame;
+	uint32_t row;
+};
+
+/*
+ * Puts the distinct frames of `list` in `frames`, which has room for all, and
+ * sets each row's frame in `frame_of_row`. It takes all their names away.
+ */
+void frames_number(struct frames *frames, struct frame_row *list, size_t count,
+    uint32_t *frame_of_row);
 
 /*
  * Copies `a` and `b` into the empty `frames`. `*numbers`, to free, gets the new

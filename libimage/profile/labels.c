@@ -13,11 +13,10 @@ compare_labels(const void *left, const void *right)
 	const int orders[] = { strcmp(a->jail, b->jail),
 		strcmp(a->process, b->process), COMPARE(a->pid, b->pid),
 		strcmp(a->thread, b->thread), COMPARE(a->tid, b->tid),
-		COMPARE(a->cpu, b->cpu), COMPARE(a->series, b->series),
-		COMPARE(a->rate, b->rate), COMPARE(a->is_idle, b->is_idle),
-		COMPARE(a->batch, b->batch), COMPARE(a->slice, b->slice),
-		COMPARE(a->program, b->program),
-		COMPARE(a->is_user, b->is_user) };
+		COMPARE(a->series, b->series), COMPARE(a->rate, b->rate),
+		COMPARE(a->is_idle, b->is_idle), COMPARE(a->batch, b->batch),
+		COMPARE(a->slice, b->slice), COMPARE(a->program, b->program),
+		COMPARE(a->is_user, b->is_user), COMPARE(a->cpu, b->cpu) };
 	size_t i = 0;
 
 	while (orders[i] == 0 && i + 1 < nitems(orders))

@@ -24,7 +24,7 @@ symbol_frame(struct pmcimage_place place, struct pmcimage_frame *frame)
 static bool
 has_lines(const struct name_style *style)
 {
-	return (style->lines || style->by_address);
+	return (style->lines || style->by_address || style->by_line);
 }
 
 static int

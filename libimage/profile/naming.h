@@ -10,12 +10,13 @@ struct name_style {
 	bool no_inferred; /* do not restore the callers that a chain skipped */
 	/*
 	 * As pmcstat does, and instead of the above: use only the symbol table.
-	 * Each leaf address is then its own frame, and so is each address that
-	 * has no symbol.
+	 * Each address that has no symbol is then its own frame, and with
+	 * leaf_addresses so is each leaf's.
 	 */
-	bool by_symbol;
+	bool by_symbol, leaf_addresses;
 	/* Each address has its own frames, with lines that are not in names. */
 	bool by_address;
+	bool by_line;	   /* instead, each line has */
 	bool declarations; /* read them even with no inlines and no lines */
 };
 

@@ -1,70 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Builds a profile from the workers' counts, and sums profiles. */
+#include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/thread_pool.h"
 
 #include "count.h"
-
-static bool
-merge_labels(struct profile *profile, const struct counts *counts)
-{
-	struct table all = { 0 };
-	bool ok = true;
-
-	for (size_t i = 0; ok && i < counts->worker_count; i++)
-		ok = table_merge(&all, &counts->workers[i].labels, NULL);
-	ok = ok && labels_add_in_order(&profile->labels, &all);
-	table_release(&all);
-	return (ok);
-}
-
-struct naming {
-	const struct profile *profile;
-	struct counts *counts;
-	struct merger stacks;
-};
-
-/* Turns one worker's raw stacks into stacks of frames. */
-static bool
-name_stacks(void *context, size_t index)
-{
-	struct naming *naming = context;
-	const struct place_frames *named = &naming->profile->resolver.frames;
-	struct worker_counts *worker = &naming->counts->workers[index];
-	const struct table *labels = &worker->labels;
-	uint32_t *groups = array_new(labels->row_count, sizeof(*groups));
-	uint32_t *list_of = worker->merged_rows;
-	bool ok;
-
-	if (groups == NULL)
-		return (false);
-	for (uint32_t i = 0; i < labels->row_count; i++)
-		groups[i] = labels_find(&naming->profile->labels,
-		    labels_at(labels, i));
-	for (uint32_t i = 0; i < worker->place_count; i++)
-		list_of[i] = named->list_of[list_of[i]];
-	ok = raw_stacks_name_into(&worker->raw, &naming->stacks, named->lists,
-	    list_of, labels->row_count > 0 ? groups : NULL);
-	raw_stacks_release(&worker->raw);
-	free(groups);
-	return (ok);
-}
-
-static struct pmclog_error
-merge_stacks(struct profile *profile, struct counts *counts)
-{
-	size_t workers = counts->worker_count;
-	struct naming naming = { .profile = profile,
-		.counts = counts,
-		.stacks = merger_start(workers, STACKS_OR_ADDRESSES) };
-	bool ok = parallel_for(workers, workers, name_stacks, &naming);
-	struct pmclog_error error = merger_finish(&naming.stacks,
-	    &profile->stacks.table, memory_error_unless(ok));
-
-	if (is_error(error))
-		return (error);
-	return (memory_error_unless(stacks_sort(&profile->stacks, workers)));
-}
 
 static bool
 name_places(struct profile *profile, struct counts *counts)
@@ -77,7 +16,11 @@ name_places(struct profile *profile, struct counts *counts)
 		resolver->timeline) &&
 	    (options->images_only ||
 		frames_name(&profile->frames, &resolver->frames,
-		    &counts->places, order, &options->names, options->meter));
+		    &(struct naming_task){ .places = &counts->places,
+			.order = order,
+			.style = &options->names,
+			.jobs = options->jobs,
+			.meter = options->meter }));
 
 	free(order);
 	if (options->keeps_resolver)
@@ -101,12 +44,10 @@ static struct pmclog_error
 build_stacks(struct profile *profile, struct counts *counts)
 {
 	const struct profile_options *options = &profile->resolver.options;
-	struct pmclog_error error = memory_error_unless(merge_labels(profile,
-	    counts));
+	struct pmclog_error error;
 
 	meter_begin(options->meter, "sorting", 0);
-	if (is_error(error) ||
-	    (error = merge_stacks(profile, counts)).fault != PMCLOG_FAULT_NONE)
+	if (is_error(error = counts_make_stacks(counts, profile)))
 		return (error);
 	for (size_t i = 0; i < profile->stacks.count; i++) {
 		const struct stack *stack = &profile->stacks.all[i];
@@ -178,9 +119,9 @@ profile_add(struct profile *sum, const struct profile *more)
 	bool ok = groups != NULL &&
 	    table_merge(&sum->labels, &more->labels, groups) &&
 	    frames_join(&frames, &numbers, &sum->frames, &more->frames) &&
-	    stacks_add(&stacks, &sum->stacks.table, numbers, NULL) &&
-	    stacks_add(&stacks, &more->stacks.table,
-		numbers + sum->frames.count, groups) &&
+	    stacks_add(&stacks, &sum->stacks, numbers, NULL) &&
+	    stacks_add(&stacks, &more->stacks, numbers + sum->frames.count,
+		groups) &&
 	    stacks_sort(&stacks, 1);
 
 	free(groups);

@@ -2,79 +2,108 @@
 /* Looks up a list of callers as a whole, and its places only if it is new. */
 #include <string.h>
 
+#include "libimage/code/links.h"
+#include "libimage/image/space.h"
 #include "libpmclog/support/array.h"
 
 #include "raw_stacks.h"
 
-#define PACKED_MAX ((size_t)3 * PMCLOG_DEPTH_MAX) /* words */
-
-struct stack_key {
-	uint32_t group, callers, leaf;
+/*
+ * Callers as a short key. The low words of their vaddrs follow the head, and
+ * then a struct change for each place that differs from the last in more.
+ */
+struct packed_head {
+	uint32_t count;
+	uint32_t spaces[2]; /* a digest, since it decides what is restored */
 };
+
+struct change {
+	uint32_t index_and_flags, high_word;
+	struct pmcimage *image;
+};
+
+#define HEAD_WORDS (sizeof(struct packed_head) / sizeof(uint32_t))
+#define CHANGE_WORDS (sizeof(struct change) / sizeof(uint32_t))
+#define PACKED_MAX (HEAD_WORDS + (1 + CHANGE_WORDS) * PMCLOG_DEPTH_MAX)
 
 struct stack_batch {
 	size_t count, used;
-	struct stack_key keys[TABLE_BATCH];
+	struct raw_stack keys[TABLE_BATCH];
 	struct place leaves[TABLE_BATCH];
+	struct pmcimage_view views[TABLE_BATCH];
 	struct table_entry callers[TABLE_BATCH], stacks[TABLE_BATCH];
-	uint64_t words[2 * PACKED_MAX]; /* of the packed callers */
+	uint32_t words[2 * PACKED_MAX]; /* of the packed callers */
 };
 
-/*
- * Packs places into a short key: their number, their vaddrs, and then each
- * index at which the image or the flags change. Returns the key's size.
- */
+/* Returns the key's size. */
 static size_t
-pack_places(uint64_t *key, const struct pmcimage_place *places, size_t count)
+pack_places(uint32_t *key, uint64_t spaces, const struct pmcimage_place *places,
+    size_t count)
 {
-	struct place last = { 0 };
-	uint64_t *end = key + 1 + count;
+	struct packed_head head = { .count = count,
+		.spaces = { (uint32_t)spaces, spaces >> 32 } };
+	uint32_t *lows = key + HEAD_WORDS, *end = lows + count, flags = 0;
+	struct change last = { 0 };
 
-	key[0] = count;
+	memcpy(key, &head, sizeof(head));
 	for (size_t i = 0; i < count; i++) {
-		key[1 + i] = places[i].vaddr;
-		if (places[i].image == last.image &&
-		    place_key(places[i]).flags == last.flags)
+		struct place place = place_key(places[i]);
+
+		lows[i] = (uint32_t)place.vaddr;
+		if (place.image == last.image && place.flags == flags &&
+		    place.vaddr >> 32 == last.high_word)
 			continue;
-		last = place_key(places[i]);
-		*end++ = i << PLACE_FLAG_BITS | last.flags;
-		*end = 0;
-		memcpy(end++, &last.image, sizeof(void *));
+		flags = place.flags;
+		last = (struct change){ .image = place.image,
+			.high_word = place.vaddr >> 32,
+			.index_and_flags = i << PLACE_FLAG_BITS | flags };
+		memcpy(end, &last, sizeof(last));
+		end += CHANGE_WORDS;
 	}
 	return ((end - key) * sizeof(*key));
 }
 
-/* Unpacks such a key, last place first. Returns their number. */
+/* Returns their number. */
 static size_t
-unpack_places(const struct table_entry *packed, struct place *places)
+unpack_places(const struct table_entry *packed, struct pmcimage_place *places)
 {
-	const uint64_t *key = packed->key, *change = key + 1 + key[0];
-	const uint64_t *end = key + packed->size / sizeof(*key);
-	struct place place = { 0 };
+	const uint32_t *key = packed->key, *lows = key + HEAD_WORDS;
+	const uint32_t *next = lows + key[0];
+	const uint32_t *end = key + packed->size / sizeof(*key);
+	struct change last = { 0 };
 
 	for (size_t i = 0; i < key[0]; i++) {
-		if (change < end && change[0] >> PLACE_FLAG_BITS == i) {
-			place.flags = change[0] % (1 << PLACE_FLAG_BITS);
-			memcpy(&place.image, &change[1], sizeof(void *));
-			change += 2;
+		if (next < end && *next >> PLACE_FLAG_BITS == i) {
+			memcpy(&last, next, sizeof(last));
+			next += CHANGE_WORDS;
 		}
-		place.vaddr = key[1 + i];
-		places[key[0] - 1 - i] = place;
+		places[i] = (struct pmcimage_place){ .image = last.image,
+			.vaddr = (uint64_t)last.high_word << 32 | lows[i],
+			.is_return = last.index_and_flags & PLACE_IS_RETURN,
+			.is_inferred = last.index_and_flags &
+			    PLACE_IS_INFERRED };
 	}
 	return (key[0]);
 }
 
 static uint32_t
-add_callers(struct raw_stacks *raw, const struct table_entry *packed)
+add_callers(struct raw_stacks *raw, const struct table_entry *packed,
+    struct pmcimage_view view)
 {
+	struct pmcimage_place chain[PMCLOG_DEPTH_MAX]; /* with no leaf */
 	struct table_entry entries[PMCLOG_DEPTH_MAX];
 	struct place places[PMCLOG_DEPTH_MAX];
 	uint32_t rows[PMCLOG_DEPTH_MAX];
-	size_t count = unpack_places(packed, places);
+	size_t depth = 1 + unpack_places(packed, chain + 1), count;
 
-	for (size_t i = 0; i < count; i++)
-		entries[i] = (struct table_entry){ .key = &places[i],
+	if (raw->links != NULL &&
+	    !links_restore_callers(raw->links, view, chain, &depth))
+		return (TABLE_NO_ROW);
+	for (count = 0; count < depth - 1; count++) {
+		places[count] = place_key(chain[depth - 1 - count]);
+		entries[count] = (struct table_entry){ .key = &places[count],
 			.size = sizeof(*places) };
+	}
 	if (!table_add_all(&raw->places, entries, count))
 		return (TABLE_NO_ROW);
 	rows[0] = 0;
@@ -97,7 +126,8 @@ flush_callers(struct raw_stacks *raw, struct stack_batch *batch)
 
 		if (*known == 0)
 			*known = 1 +
-			    (uint64_t)add_callers(raw, &batch->callers[i]);
+			    (uint64_t)add_callers(raw, &batch->callers[i],
+				batch->views[i]);
 		if ((batch->keys[i].callers = *known - 1) == TABLE_NO_ROW)
 			return (false);
 	}
@@ -134,11 +164,14 @@ raw_stacks_flush(struct raw_stacks *raw)
 }
 
 bool
-raw_stacks_add(struct raw_stacks *raw, uint32_t group,
+raw_stacks_add(struct raw_stacks *raw, const struct chain *chain,
     const struct pmcimage_place *places, size_t depth, uint64_t count)
 {
 	struct stack_batch *batch = raw->batch;
-	uint64_t *key;
+	uint64_t spaces = raw->links == NULL ? 0 :
+					       space_digest(chain->view.user) +
+		3 * space_digest(chain->view.kernel);
+	uint32_t *key;
 	size_t at;
 
 	if (batch == NULL &&
@@ -146,12 +179,14 @@ raw_stacks_add(struct raw_stacks *raw, uint32_t group,
 		return (false);
 	at = batch->count++;
 	key = &batch->words[batch->used];
-	batch->keys[at].group = group;
+	batch->keys[at].group = chain->group;
+	batch->keys[at].cpu = chain->cpu;
+	batch->views[at] = chain->view;
 	batch->leaves[at] = place_key(places[0]);
 	batch->callers[at] = (struct table_entry){ .key = key,
-		.size = pack_places(key, places + 1, depth - 1) };
+		.size = pack_places(key, spaces, places + 1, depth - 1) };
 	batch->stacks[at] = (struct table_entry){ .key = &batch->keys[at],
-		.size = sizeof(struct stack_key),
+		.size = sizeof(struct raw_stack),
 		.count = count };
 	batch->used += batch->callers[at].size / sizeof(*key);
 	return ((batch->count < TABLE_BATCH && batch->used <= PACKED_MAX) ||
@@ -162,6 +197,8 @@ void
 raw_stacks_finish(struct raw_stacks *raw)
 {
 	table_release(&raw->cache);
+	link_cache_free(raw->links);
+	raw->links = NULL;
 	free(raw->batch);
 	raw->batch = NULL;
 }
@@ -185,7 +222,7 @@ merge_callers(struct table *into, const struct table *callers,
 	return (true);
 }
 
-/* What the members of a stack's key become. NULL leaves one as it is. */
+/* What the members of a stack's key become. `groups` may be NULL. */
 struct renumbering {
 	const uint32_t *groups, *callers, *leaves;
 };
@@ -196,17 +233,16 @@ add_renumbered(struct table *joined, const struct table *stacks,
     struct renumbering new)
 {
 	struct table_entry entries[TABLE_BATCH];
-	struct stack_key keys[TABLE_BATCH];
+	struct raw_stack keys[TABLE_BATCH];
 
 	for (uint32_t first = 0, some; first < stacks->row_count;
 	     first += some) {
 		some = MIN(stacks->row_count - first, TABLE_BATCH);
 		for (uint32_t i = 0; i < some; i++) {
-			keys[i] = *(const struct stack_key *)table_key(stacks,
+			keys[i] = *(const struct raw_stack *)table_key(stacks,
 			    first + i);
 			keys[i].leaf = new.leaves[keys[i].leaf];
-			if (new.callers != NULL)
-				keys[i].callers = new.callers[keys[i].callers];
+			keys[i].callers = new.callers[keys[i].callers];
 			if (new.groups != NULL)
 				keys[i].group = new.groups[keys[i].group];
 			entries[i] = (struct table_entry){ .key = &keys[i],
@@ -235,41 +271,8 @@ raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
 
 	free(places);
 	free(callers);
-	raw_stacks_release(raw);
-	return (ok);
-}
-
-bool
-raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
-    const struct frame_list *lists, const uint32_t *list_of,
-    const uint32_t *groups)
-{
-	uint32_t *named = array_new(1 + STACK_DEPTH_MAX, sizeof(*named));
-	struct table joined = { 0 }, stacks = { 0 };
-	bool ok = named != NULL &&
-	    add_renumbered(&joined, &raw->stacks,
-		(struct renumbering){ .leaves = list_of });
-
-	for (uint32_t row = 0; ok && row < joined.row_count; row++) {
-		const struct stack_key *key = table_key(&joined, row);
-		const uint32_t *callers = table_key(&raw->callers,
-		    key->callers);
-		size_t count = raw->callers.rows[key->callers].size /
-		    sizeof(*callers);
-		uint32_t *end = named;
-
-		*end++ = groups == NULL ? key->group : groups[key->group];
-		for (size_t i = 0; i < count; i++)
-			end = frame_list_copy(end, lists[list_of[callers[i]]]);
-		end = frame_list_copy(end, lists[key->leaf]);
-		ok = table_add(&stacks, named, (end - named) * sizeof(*end),
-			 joined.rows[row].count) != TABLE_NO_ROW &&
-		    merger_offer(merger, &stacks);
-	}
-	ok = ok && merger_add(merger, &stacks);
-	table_release(&stacks);
-	table_release(&joined);
-	free(named);
+	raw_stacks_forget_stacks(raw);
+	table_release(&raw->places);
 	return (ok);
 }
 
@@ -278,12 +281,13 @@ raw_stacks_forget_stacks(struct raw_stacks *raw)
 {
 	table_release(&raw->callers);
 	table_release(&raw->stacks);
-	raw_stacks_finish(raw);
+	table_release(&raw->cache);
 }
 
 void
 raw_stacks_release(struct raw_stacks *raw)
 {
 	raw_stacks_forget_stacks(raw);
+	raw_stacks_finish(raw);
 	table_release(&raw->places);
 }

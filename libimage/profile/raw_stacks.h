@@ -6,41 +6,42 @@
  */
 #pragma once
 
-#include "libpmclog/support/parallel_count.h"
+#include "resolver.h"
 
-#include "frames.h"
+/*
+ * A key. The CPU is kept apart from the other labels, whose table it would
+ * multiply until that fitted no cache.
+ */
+struct raw_stack {
+	uint32_t group, cpu;
+	uint32_t callers, leaf; /* rows */
+};
 
 /* All zero is empty. */
 struct raw_stacks {
 	struct table places;
 	struct table callers; /* lists of rows of places, root first */
-	struct table stacks;  /* a group, a row of callers, a place -> count */
+	struct table stacks;  /* struct raw_stack -> count */
 	struct table cache;   /* recent callers, as places -> 1 + their row */
 	uint64_t cache_max;   /* in bytes */
+	struct link_cache *links;  /* to restore callers with; or NULL */
 	struct stack_batch *batch; /* stacks that wait to be added together */
 };
 
-/* `places` are leaf first. The stack is in the tables after the next flush. */
-bool raw_stacks_add(struct raw_stacks *raw, uint32_t group,
+/*
+ * `places` are from chain_finish() on `chain`. The stack is in the tables after
+ * the next flush.
+ */
+bool raw_stacks_add(struct raw_stacks *raw, const struct chain *chain,
     const struct pmcimage_place *places, size_t depth, uint64_t count);
 bool raw_stacks_flush(struct raw_stacks *raw);
 
 /* Frees what only raw_stacks_add() needs. */
 void raw_stacks_finish(struct raw_stacks *raw);
 
-/*
- * Moves the stacks of `raw` to `into`. Here and below, group n becomes
- * groups[n] unless `groups` is NULL.
+/* Moves the stacks to `into`. Group n becomes groups[n], unless that is NULL.
  */
 bool raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
-    const uint32_t *groups);
-
-/*
- * Adds the stacks to `merger`, with the frames of lists[list_of[n]] for place
- * n. Also fails at the merger's limit.
- */
-bool raw_stacks_name_into(const struct raw_stacks *raw, struct merger *merger,
-    const struct frame_list *lists, const uint32_t *list_of,
     const uint32_t *groups);
 
 /* Keeps only the places. */

@@ -6,6 +6,7 @@
 #include "libimage/code/links.h"
 #include "libimage/select/extent.h"
 #include "libimage/select/idle.h"
+#include "libimage/timeline/timeline.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
 
@@ -41,8 +42,8 @@ resolver_start(struct resolver *resolver, struct table *labels,
 
 	*resolver = (struct resolver){ .options = *options };
 	meter_begin(options->meter, "finding files", 0);
-	if ((resolver->timeline = pmcimage_timeline_new(options->images,
-		 log)) == NULL)
+	if ((resolver->timeline = timeline_new(options->images, log,
+		 options->jobs)) == NULL)
 		return (errno != EOVERFLOW ?
 			memory_error() :
 			limit_error(PMCIMAGE_TIMELINE_MAX >> 30,
@@ -113,6 +114,7 @@ chain_locate(const struct resolver *resolver, const struct chain *chain,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX])
 {
 	bool by_symbol = resolver->options.names.by_symbol;
+	struct pmcimage *checked = NULL;
 	size_t depth;
 
 	if (chain->depth == 0) {
@@ -122,12 +124,18 @@ chain_locate(const struct resolver *resolver, const struct chain *chain,
 	pmcimage_locate_chain(chain->view, chain->pcs, chain->depth, places);
 	depth = pmcimage_stack_depth(chain->view, places, chain->depth);
 	/* pmcstat has no frames for markers such as [sigtramp]. */
-	for (size_t i = 0; i < depth; i++)
-		if (places[i].image == NULL ||
-		    (by_symbol && pmcimage_info_of(places[i].image)->is_marker))
+	for (size_t i = 0; i < depth; i++) {
+		struct pmcimage *image = places[i].image;
+
+		if (image != NULL &&
+		    (image == checked || !by_symbol ||
+			!pmcimage_info_of(image)->is_marker))
+			checked = image;
+		else
 			places[i] = (struct pmcimage_place){
 				.vaddr = i == 0 && by_symbol ? chain->pcs[0] : 0
 			};
+	}
 	return (depth);
 }
 
@@ -144,8 +152,8 @@ chain_finish(const struct resolver *resolver, const struct chain *chain,
 		cut.depth = options->depth;
 		depth = chain_locate(resolver, &cut, places);
 	}
-	if (depth == 0 || options->names.by_symbol ||
-	    options->names.no_inferred)
+	if (depth == 0 || links == NULL ||
+	    links_restore_leaf(links, chain->view, places, &depth))
 		return (depth);
-	return (links_restore(links, chain->view, places, &depth) ? depth : 0);
+	return (0);
 }

@@ -23,6 +23,8 @@ struct profile_options {
 	struct name_style names;
 	uint32_t depth;	  /* addresses to keep, from the leaf on; 0 for all */
 	bool images_only; /* keep no labels, frames or stacks */
+	/* Sort stacks by their frames first. They can then only be listed. */
+	bool groups_last;
 	bool keeps_resolver; /* for profile_replay() */
 	unsigned jobs;	     /* 0 for one thread per CPU */
 	struct meter *meter; /* or NULL */
@@ -43,7 +45,9 @@ struct chain {
 	struct pmcimage_view view;
 	const pmclog_word *pcs;
 	uint32_t depth, group;
-	uint32_t capture_row, traits; /* see capture.c */
+	uint32_t capture_row;
+	uint16_t traits; /* see capture.h */
+	uint16_t cpu;	 /* if it is a label; see struct raw_stack */
 };
 
 /*
@@ -90,9 +94,17 @@ size_t chain_locate(const struct resolver *resolver, const struct chain *chain,
 
 struct link_cache;
 
+static inline bool
+restores_callers(const struct resolver *resolver)
+{
+	return (!resolver->options.names.by_symbol &&
+	    !resolver->options.names.no_inferred);
+}
+
 /*
  * Takes the `depth` `places` from chain_locate(), cuts them to the depth in the
- * options, and restores skipped callers. Returns as chain_locate() does.
+ * options, and calls links_restore_leaf() unless `links` is NULL. Returns as
+ * chain_locate() does.
  */
 size_t chain_finish(const struct resolver *resolver, const struct chain *chain,
     struct link_cache *links, struct pmcimage_place places[PMCLOG_DEPTH_MAX],

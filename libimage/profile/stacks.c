@@ -9,7 +9,7 @@
 #define KEYS_ROOM (2 * (1 + STACK_DEPTH_MAX))
 
 bool
-stacks_add(struct stacks *stacks, const struct table *table,
+stacks_add(struct stacks *stacks, const struct stacks *more,
     const uint32_t *frames, const uint32_t *groups)
 {
 	uint32_t *keys = reallocarray(NULL, KEYS_ROOM, sizeof(*keys)),
@@ -18,17 +18,17 @@ stacks_add(struct stacks *stacks, const struct table *table,
 	bool ok = keys != NULL;
 	size_t count = 0;
 
-	for (uint32_t row = 0; ok && row < table->row_count; row++) {
-		struct stack stack = stack_in(table, row);
+	for (size_t at = 0; ok && at < more->count; at++) {
+		struct stack stack = more->all[at];
 
 		entries[count++] = (struct table_entry){ .key = end,
-			.size = table->rows[row].size,
+			.size = (1 + stack.depth) * sizeof(*end),
 			.count = stack.count };
 		*end++ = groups == NULL ? stack.group : groups[stack.group];
 		for (uint32_t i = 0; i < stack.depth; i++)
 			*end++ = frames[stack.frames[i]];
 		if (count < TABLE_BATCH && end <= keys + KEYS_ROOM / 2 &&
-		    row + 1 < table->row_count)
+		    at + 1 < more->count)
 			continue;
 		ok = table_add_all(&stacks->table, entries, count);
 		end = keys;

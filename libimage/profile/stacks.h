@@ -15,7 +15,10 @@ struct stack {
 /* With room for the label frames that a report puts at the root. */
 #define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX + 8)
 
-/* All zero is an empty set. */
+/*
+ * All zero is an empty set. In a profile that was counted with labels, stacks
+ * with equal frames share one row of the table, which has no group and count.
+ */
 struct stacks {
 	struct table table; /* a group and frames -> count */
 	struct stack *all;  /* set by stacks_sort() */
@@ -45,11 +48,24 @@ stack_leaf(const struct stack *stack)
 	return (stack->frames[stack->depth - 1]);
 }
 
+/* How many frames two stacks have in common, from the root on. */
+static inline uint32_t
+stack_shared_depth(const struct stack *a, const struct stack *b)
+{
+	uint32_t depth = 0, most = MIN(a->depth, b->depth);
+
+	if (a->frames == b->frames)
+		return (most);
+	while (depth < most && a->frames[depth] == b->frames[depth])
+		depth++;
+	return (depth);
+}
+
 /*
- * Adds the stacks of `table`, with frame n renumbered to frames[n], and group n
- * to groups[n] unless `groups` is NULL. Returns false if out of memory.
+ * Adds the sorted stacks of `more`, with frame n renumbered to frames[n], and
+ * group n to groups[n] unless `groups` is NULL. Returns false if out of memory.
  */
-bool stacks_add(struct stacks *stacks, const struct table *table,
+bool stacks_add(struct stacks *stacks, const struct stacks *more,
     const uint32_t *frames, const uint32_t *groups);
 
 /*

@@ -2,8 +2,12 @@
 /*
  * The pass over the samples that checks a timeline's files. It looks at evenly
  * spread samples, and at the first few wherever a process runs, so that rare
- * programs and libraries are checked too.
+ * programs and libraries are checked too. Workers pick such samples from their
+ * blocks, and take turns to add them, so the verdicts do not depend on threads.
  */
+#include "libpmclog/support/array.h"
+#include "libpmclog/support/thread_pool.h"
+
 #include "timeline.h"
 
 #define SPREAD_SAMPLES 8192
@@ -17,13 +21,39 @@ struct leaf_region {
 	uint64_t key, count;
 };
 
+struct candidate {
+	struct pmclog_record sample;
+	size_t first_pc;
+	bool is_spread;
+};
+
+/* One worker's choice from its block. */
+struct candidates {
+	struct leaf_region regions[1 << REGION_BITS];
+	struct candidate *all;
+	size_t count, room;
+	pmclog_word *pcs;
+	size_t pc_count, pc_room;
+};
+
+struct check_pass {
+	struct pmcimage_timeline *timeline;
+	uint64_t
+	    stride; /* bytes of the log from one spread sample to the next */
+
+	/* For the worker that has the turn. */
+	struct leaf_region regions[1 << REGION_BITS];
+	struct link_cache *links;
+	size_t full_parts; /* the first so many take no more evidence */
+};
+
 static bool
 is_among_first(struct leaf_region *regions, const struct pmclog_record *sample)
 {
-	uint64_t key = ((sample->pcs[0] >> REGION_SHIFT) * 0x9e3779b97f4a7c15 +
+	uint64_t key = ((sample->pcs[0] >> REGION_SHIFT) * HASH_STEP +
 			   ((uint64_t)sample->part << 32) +
 			   (uint32_t)sample->pid) *
-	    0x9e3779b97f4a7c15;
+	    HASH_STEP;
 	struct leaf_region *region = &regions[key >> (64 - REGION_BITS)];
 
 	if (region->key != key)
@@ -42,16 +72,111 @@ samples_in(const struct pmclog_file *log)
 	return (samples);
 }
 
-static void
-add_sample(struct pmcimage_timeline *timeline, struct link_cache *links,
-    const struct pmclog_record *sample)
+static bool
+keep(struct candidates *picked, const struct pmclog_record *sample,
+    bool is_spread)
 {
-	struct pmcimage_view view = pmcimage_view_of(timeline, sample);
-	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	struct candidate *all = array_reserve(picked->all, &picked->room,
+	    picked->count, sizeof(*all));
+	pmclog_word *pcs = array_reserve(picked->pcs, &picked->pc_room,
+	    picked->pc_count + sample->depth, sizeof(*pcs));
 
+	picked->all = all != NULL ? all : picked->all;
+	picked->pcs = pcs != NULL ? pcs : picked->pcs;
+	if (all == NULL || pcs == NULL)
+		return (false);
+	all[picked->count++] = (struct candidate){ .sample = *sample,
+		.first_pc = picked->pc_count,
+		.is_spread = is_spread };
+	memcpy(pcs + picked->pc_count, sample->pcs,
+	    sample->depth * sizeof(*pcs));
+	picked->pc_count += sample->depth;
+	return (true);
+}
+
+/* A sample that is not among the first in its block is not so in the log. */
+static bool
+pick(struct candidates *picked, struct pmclog_reader *reader, uint64_t stride)
+{
+	const struct pmclog_record *record;
+	uint64_t next_spread = 0;
+
+	picked->count = picked->pc_count = 0;
+	memset(picked->regions, 0, sizeof(picked->regions));
+	while ((record = pmclog_reader_next(reader)) != NULL) {
+		bool is_spread;
+
+		if (next_spread == 0)
+			next_spread = roundup(record->offset + 1, stride);
+		if (!pmclog_is_sample(record) || record->depth == 0)
+			continue;
+		if ((is_spread = record->offset + record->length >=
+			    next_spread))
+			next_spread = roundup(record->offset + record->length +
+				1,
+			    stride);
+		if ((is_among_first(picked->regions, record) || is_spread) &&
+		    !keep(picked, record, is_spread))
+			return (false);
+	}
+	return (true);
+}
+
+static void
+add_sample(struct check_pass *pass, const struct pmclog_record *sample)
+{
+	struct image_check *check =
+	    pass->timeline->parts[sample->part].context.check;
+	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
+	struct pmcimage_view view;
+
+	if (image_check_is_full(check))
+		return;
+	view = pmcimage_view_of(pass->timeline, sample);
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
-	image_check_add_chain(timeline->parts[sample->part].context.check,
-	    links, view, places, sample->depth);
+	image_check_add_chain(check, pass->links, view, places, sample->depth);
+}
+
+/* Returns whether more are wanted. */
+static bool
+add_picked(struct check_pass *pass, struct candidates *picked)
+{
+	const struct pmcimage_timeline *timeline = pass->timeline;
+
+	for (size_t i = 0; i < picked->count; i++) {
+		struct pmclog_record *sample = &picked->all[i].sample;
+
+		sample->pcs = picked->pcs + picked->all[i].first_pc;
+		if (is_among_first(pass->regions, sample) ||
+		    picked->all[i].is_spread)
+			add_sample(pass, sample);
+	}
+	while (pass->full_parts < timeline->part_count &&
+	    image_check_is_full(timeline->parts[pass->full_parts]
+				    .context.check))
+		pass->full_parts++;
+	return (pass->full_parts < timeline->part_count);
+}
+
+static bool
+check_blocks(struct worker *worker, void *context)
+{
+	struct candidates *picked = calloc(1, sizeof(*picked));
+	struct check_pass *pass = context;
+	struct pmclog_reader *reader;
+	bool ok = true;
+
+	if (picked == NULL)
+		return (false);
+	while ((reader = worker_next_block(worker)) != NULL &&
+	    (ok = pick(picked, reader, pass->stride)) &&
+	    worker_await_turn(worker))
+		if (!add_picked(pass, picked))
+			worker_skip_rest(worker);
+	free(picked->all);
+	free(picked->pcs);
+	free(picked);
+	return (ok);
 }
 
 static bool
@@ -63,37 +188,34 @@ needs_chains(const struct pmcimage_timeline *timeline)
 	return (false);
 }
 
+/* A fault in reading the samples is left for their own pass to report. */
 static bool
-add_samples(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+add_samples(struct pmcimage_timeline *timeline)
 {
-	struct leaf_region *regions = calloc(1 << REGION_BITS,
-	    sizeof(*regions));
-	uint64_t stride = samples_in(timeline->log) / SPREAD_SAMPLES + 1;
-	struct link_cache *links = link_cache_new();
-	bool ok = regions != NULL && links != NULL;
-	const struct pmclog_record *record;
-	uint64_t until_next = 1;
+	const struct pmclog_file *log = timeline->log;
+	struct check_pass *pass = calloc(1, sizeof(*pass));
+	bool ok;
 
-	while (ok && (record = pmclog_reader_next(reader)) != NULL) {
-		bool is_spread;
-
-		if (!pmclog_is_sample(record) || record->depth == 0)
-			continue;
-		if ((is_spread = --until_next == 0))
-			until_next = stride;
-		if (is_among_first(regions, record) || is_spread)
-			add_sample(timeline, links, record);
-	}
-	ok = ok && !link_cache_failed(links);
-	link_cache_free(links);
-	free(regions);
+	if (pass == NULL)
+		return (false);
+	pass->timeline = timeline;
+	pass->stride = samples_in(log) <= SPREAD_SAMPLES ?
+	    1 :
+	    pmclog_file_bytes(log).size / SPREAD_SAMPLES + 1;
+	ok = (pass->links = link_cache_new()) != NULL &&
+	    workers_run(log, workers_count(log, timeline->jobs), check_blocks,
+		pass)
+		    .fault != PMCLOG_FAULT_MEMORY &&
+	    !link_cache_failed(pass->links);
+	link_cache_free(pass->links);
+	free(pass);
 	return (ok);
 }
 
 bool
-check_images(struct pmcimage_timeline *timeline, struct pmclog_reader *reader)
+check_images(struct pmcimage_timeline *timeline)
 {
-	bool ok = !needs_chains(timeline) || add_samples(timeline, reader);
+	bool ok = !needs_chains(timeline) || add_samples(timeline);
 
 	timeline->has_refused = false;
 	for (size_t i = 0; ok && i < timeline->part_count; i++) {

@@ -5,16 +5,19 @@
 #include "process.h"
 
 struct process *
-process_in(struct process **table, int32_t pid)
+process_in(struct processes *processes, int32_t pid)
 {
-	struct process *process = process_find(*table, pid);
+	struct process *process = process_find(processes, pid), **all;
+	uint32_t count = processes->pids.row_count;
 
-	if (process != NULL || (process = calloc(1, sizeof(*process))) == NULL)
+	if (process != NULL ||
+	    (all = array_room(processes->all, count,
+		 sizeof(struct process *))) == NULL)
 		return (process);
-	process->pid = pid;
-	HASH_ADD(hh, *table, pid, sizeof(pid), process);
-	if (HASH_ADDED(process))
-		return (process);
+	processes->all = all;
+	if ((process = calloc(1, sizeof(*process))) != NULL &&
+	    table_add(&processes->pids, &pid, sizeof(pid), 0) != TABLE_NO_ROW)
+		return (all[count] = process);
 	free(process);
 	return (NULL);
 }
@@ -51,15 +54,14 @@ process_change(struct process *process, struct pmclog_moment moment,
 	return (true);
 }
 
-static void
-free_process(struct process *process)
-{
-	free(process->versions);
-	free(process);
-}
-
 void
-processes_release(struct process **table)
+processes_release(struct processes *processes)
 {
-	HASH_RELEASE(*table, free_process);
+	for (uint32_t i = 0; i < processes->pids.row_count; i++) {
+		free(processes->all[i]->versions);
+		free(processes->all[i]);
+	}
+	free(processes->all);
+	table_release(&processes->pids);
+	processes->all = NULL;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libimage/image/space.h"
-#include "libpmclog/support/hash.h"
+#include "libpmclog/support/table.h"
 
 /* The runs of a timeline count from 1. */
 #define NO_RUN 0
@@ -21,7 +21,6 @@ struct version {
 
 /* A pid of one part, through all its lives. The kernel is one too. */
 struct process {
-	int32_t pid;
 	const struct pmcimage_space *first; /* held from the beginning */
 	struct version *versions;
 	size_t version_count;
@@ -31,20 +30,26 @@ struct process {
 	uint32_t run;			   /* for its next versions */
 	bool replaced; /* it has forked anew or exec'd since the start */
 	bool exited;
-	UT_hash_handle hh;
+};
+
+/* All zero is empty. Every sample searches it, which uthash is too slow for. */
+struct processes {
+	struct table pids;
+	struct process **all; /* by row */
 };
 
 static inline struct process *
-process_find(struct process *table, int32_t pid)
+process_find(const struct processes *processes, int32_t pid)
 {
-	struct process *process;
+	uint32_t row = processes->all == NULL ?
+	    TABLE_NO_ROW :
+	    table_find_number(&processes->pids, pid);
 
-	HASH_FIND(hh, table, &pid, sizeof(pid), process);
-	return (process);
+	return (row == TABLE_NO_ROW ? NULL : processes->all[row]);
 }
 
 /* Adds the process if it is new. Returns NULL if out of memory. */
-struct process *process_in(struct process **table, int32_t pid);
+struct process *process_in(struct processes *processes, int32_t pid);
 
 const struct pmcimage_space *process_last_space(const struct process *process);
 
@@ -52,4 +57,4 @@ const struct pmcimage_space *process_last_space(const struct process *process);
 bool process_change(struct process *process, struct pmclog_moment moment,
     const struct pmcimage_space *space, bool is_exec);
 
-void processes_release(struct process **table);
+void processes_release(struct processes *processes);

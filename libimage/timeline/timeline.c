@@ -240,7 +240,7 @@ build(struct pmcimage_timeline *timeline, const struct pmcimage_set *set,
 
 	do {
 		if (error == 0 && (error = place_images(timeline, reader)) == 0)
-			error = pass_samples(timeline, log, check_images);
+			error = check_images(timeline) ? 0 : ENOMEM;
 	} while (error == 0 && timeline->has_refused);
 	if (error == 0 && may_have_jit_files(timeline, set))
 		error = pass_samples(timeline, log, add_jit_spaces);
@@ -272,20 +272,30 @@ add_parts(struct pmcimage_timeline *timeline, struct pmcimage_set *set,
 }
 
 struct pmcimage_timeline *
-pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
+timeline_new(struct pmcimage_set *set, const struct pmclog_file *log,
+    unsigned jobs)
 {
 	struct pmcimage_timeline *timeline = calloc(1, sizeof(*timeline));
 	struct pmclog_reader *reader = pmclog_reader_new(log);
 	int error = ENOMEM;
 
-	if (timeline != NULL && reader != NULL && add_parts(timeline, set, log))
+	if (timeline != NULL && reader != NULL &&
+	    add_parts(timeline, set, log)) {
+		timeline->jobs = jobs;
 		error = build(timeline, set, log, reader);
+	}
 	pmclog_reader_free(reader);
 	if (error == 0)
 		return (timeline);
 	pmcimage_timeline_free(timeline);
 	errno = error;
 	return (NULL);
+}
+
+struct pmcimage_timeline *
+pmcimage_timeline_new(struct pmcimage_set *set, const struct pmclog_file *log)
+{
+	return (timeline_new(set, log, 1));
 }
 
 void

@@ -22,12 +22,13 @@ struct timeline_part {
 	struct bias_context context;
 	struct chain_conventions conventions;
 	struct process kernel;
-	struct process *processes;
-	struct process *jits; /* their spaces of JIT code */
+	struct processes processes;
+	struct processes jits; /* their spaces of JIT code */
 };
 
 struct pmcimage_timeline {
 	const struct pmclog_file *log;
+	unsigned jobs; /* for building it */
 	struct timeline_part *parts;
 	size_t part_count;
 	struct arena arena;
@@ -39,6 +40,11 @@ struct pmcimage_timeline {
 	bool has_moved_runs; /* some are not where they were first put */
 	bool has_refused;    /* the last check has refused some file */
 };
+
+/* As pmcimage_timeline_new(), on `jobs` threads, or one per CPU if that is 0.
+ */
+struct pmcimage_timeline *timeline_new(struct pmcimage_set *set,
+    const struct pmclog_file *log, unsigned jobs);
 
 /* Adds the process if it is new. Returns NULL if out of memory. */
 struct process *timeline_process(struct timeline_part *part, int32_t pid);
@@ -52,8 +58,7 @@ bool replay(struct pmcimage_timeline *timeline,
 /* The passes over the samples. The first infers the biases of the runs. */
 bool place_runs(struct pmcimage_timeline *timeline,
     struct pmclog_reader *reader);
-bool check_images(struct pmcimage_timeline *timeline,
-    struct pmclog_reader *reader);
+bool check_images(struct pmcimage_timeline *timeline);
 bool add_jit_spaces(struct pmcimage_timeline *timeline,
     struct pmclog_reader *reader);
 

@@ -40,7 +40,8 @@ space_at(const struct process *process, const struct instant *instant)
 }
 
 static inline const struct pmcimage_space *
-space_of(struct process *table, int32_t pid, const struct instant *instant)
+space_of(const struct processes *table, int32_t pid,
+    const struct instant *instant)
 {
 	return (space_at(process_find(table, pid), instant));
 }
@@ -124,11 +125,11 @@ pmcimage_view_of(const struct pmcimage_timeline *timeline,
 	if (!in_user_mode)
 		view.kernel = space_at(&part->kernel, &instant);
 	if (in_user_mode || has_user_frames(view, &part->context, sample)) {
-		const struct process *process = process_find(part->processes,
+		const struct process *process = process_find(&part->processes,
 		    sample->pid);
 
 		view.user = space_at(process, &instant);
-		view.jit = space_of(part->jits, sample->pid, &instant);
+		view.jit = space_of(&part->jits, sample->pid, &instant);
 		if (!in_user_mode && part->conventions.is_hwpmc &&
 		    is_in_execve(view, process, &instant, sample))
 			view.flags |= VIEW_IN_EXECVE;
@@ -149,8 +150,8 @@ pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
 		return (view);
 	view = empty_view(&timeline->parts[part]);
 	view.kernel = space_at(&timeline->parts[part].kernel, &instant);
-	view.user = space_of(timeline->parts[part].processes, pid, &instant);
-	view.jit = space_of(timeline->parts[part].jits, pid, &instant);
+	view.user = space_of(&timeline->parts[part].processes, pid, &instant);
+	view.jit = space_of(&timeline->parts[part].jits, pid, &instant);
 	return (view);
 }
 
@@ -160,9 +161,8 @@ run_of(const struct pmcimage_timeline *timeline,
 {
 	const struct timeline_part *part = &timeline->parts[sample->part];
 	struct instant instant = instant_of(part, sample);
-	const struct version *version = version_at(process_find(part->processes,
-						       sample->pid),
-	    &instant);
+	const struct version *version =
+	    version_at(process_find(&part->processes, sample->pid), &instant);
 
 	return (version == NULL ? NO_RUN : version->run);
 }

@@ -12,20 +12,37 @@ merger_start(size_t threads, const char *things)
 	    .lock = PTHREAD_MUTEX_INITIALIZER });
 }
 
+/* Ends an addition that has worked if `ok`. */
+static bool
+check_and_unlock(struct merger *merger, bool ok)
+{
+	merger->limit = check_counts(merger->all.row_count,
+	    table_bytes(&merger->all), merger->things);
+	ok = ok && !is_error(merger->limit);
+	pthread_mutex_unlock(&merger->lock);
+	return (ok);
+}
+
 bool
 merger_add(struct merger *merger, struct table *table)
 {
 	bool ok;
 
 	pthread_mutex_lock(&merger->lock);
-	ok = !is_error(merger->limit) &&
-	    table_absorb(&merger->all, table, NULL);
-	merger->limit = check_counts(merger->all.row_count,
-	    table_bytes(&merger->all), merger->things);
-	ok = ok && !is_error(merger->limit);
-	pthread_mutex_unlock(&merger->lock);
+	ok = check_and_unlock(merger,
+	    !is_error(merger->limit) &&
+		table_absorb(&merger->all, table, NULL));
 	table_release(table);
 	return (ok);
+}
+
+bool
+merger_add_all(struct merger *merger, struct table_entry *entries, size_t count)
+{
+	pthread_mutex_lock(&merger->lock);
+	return (check_and_unlock(merger,
+	    !is_error(merger->limit) &&
+		table_add_all(&merger->all, entries, count)));
 }
 
 struct pmclog_error

@@ -24,6 +24,10 @@ struct merger merger_start(size_t threads, const char *things);
 /* Moves table's rows to merger. Fails if out of memory or over a limit. */
 bool merger_add(struct merger *merger, struct table *table);
 
+/* As table_add_all() on the merged table. Fails as merger_add() does. */
+bool merger_add_all(struct merger *merger, struct table_entry *entries,
+    size_t count);
+
 /* As merger_add(), but only if table has outgrown its share. */
 static inline bool
 merger_offer(struct merger *merger, struct table *table)

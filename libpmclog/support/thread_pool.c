@@ -122,6 +122,14 @@ worker_fail(struct worker *worker, struct pmclog_error error)
 	pthread_mutex_unlock(&worker->team->lock);
 }
 
+void
+worker_skip_rest(struct worker *worker)
+{
+	lock_and_report(worker->team, NULL);
+	worker->team->next_block = pmclog_file_blocks(worker->team->log);
+	pthread_mutex_unlock(&worker->team->lock);
+}
+
 struct pmclog_reader *
 worker_next_block(struct worker *worker)
 {

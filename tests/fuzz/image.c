@@ -45,7 +45,7 @@ check_links(struct pmcimage *image, const struct call_sites *sites)
 		};
 		size_t depth = 2;
 
-		REQUIRE(links_restore(links, (struct pmcimage_view){ 0 },
+		REQUIRE(links_restore_leaf(links, (struct pmcimage_view){ 0 },
 		    places, &depth));
 		REQUIRE(depth == 2 || (depth == 3 && places[1].is_inferred));
 	}

@@ -88,16 +88,18 @@ TEST(raw_stacks_stacks_keep_their_places_and_counts)
 		for (size_t j = 0; j < depth; j++)
 			key[j] = place_key(places[j] = some_place(&seed, 2));
 		table_add(&balance, key, depth * sizeof(*key), i);
-		assert_true(raw_stacks_add(&raw, 0, places, depth, i));
+		assert_true(raw_stacks_add(&raw, &(struct chain){ 0 }, places,
+		    depth, i));
 	}
 	assert_true(raw_stacks_flush(&raw));
 	assert_int_equal(raw.stacks.row_count, balance.row_count);
 	for (uint32_t i = 0; i < raw.stacks.row_count; i++) {
-		const uint32_t *stack = table_key(&raw.stacks, i);
-		const uint32_t *callers = table_key(&raw.callers, stack[1]);
-		size_t count = raw.callers.rows[stack[1]].size / 4;
+		const struct raw_stack *stack = table_key(&raw.stacks, i);
+		const uint32_t *callers = table_key(&raw.callers,
+		    stack->callers);
+		size_t count = raw.callers.rows[stack->callers].size / 4;
 
-		key[0] = *place_at(&raw.places, stack[2]);
+		key[0] = *place_at(&raw.places, stack->leaf);
 		for (size_t j = 0; j < count; j++)
 			key[count - j] = *place_at(&raw.places, callers[j]);
 		assert_int_equal(table_count(&balance, key,

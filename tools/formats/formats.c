@@ -33,7 +33,7 @@ const struct format formats[] = {
 	{ "firefox", "json", "for the Firefox Profiler, with threads and time",
 	    firefox_show, SHOWS_TITLE | NEEDS_ADDRESSES | NEEDS_REPLAY },
 	{ "callgrind", "callgrind", "for KCachegrind and callgrind_annotate",
-	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_ADDRESSES },
+	    callgrind_show, SHOWS_EVENTS | SHOWS_TITLE | NEEDS_LINES },
 	{ .name = "callers",
 	    .show = callers_show,
 	    .traits = SHOWS_BASE | SHOWS_SPLIT | SHOWS_THRESHOLD |

@@ -28,7 +28,8 @@ enum trait {
 	SHORTENS = 1 << 16,
 	SHOWS_FULL_NAMES = 1 << 17,
 	SHOWS_CODE = 1 << 18,
-	SHOWS_PAGE = 1 << 19 /* where the reader selects and filters */
+	SHOWS_PAGE = 1 << 19, /* where the reader selects and filters */
+	NEEDS_LINES = 1 << 20
 };
 
 struct format {

@@ -381,9 +381,10 @@ choose_names(struct pipeline *pipeline)
 	names->declarations =
 	    stack_filter_has_patterns(&pipeline->report_options.filter);
 	names->by_address = (pipeline->format->traits & NEEDS_ADDRESSES) != 0;
+	names->by_line = (pipeline->format->traits & NEEDS_LINES) != 0;
 	if (pipeline->format->traits & SHOWS_PAGE)
 		names->lines = pipeline->report_options.drops_lines = true;
-	if (names->by_address)
+	if (names->by_address || names->by_line)
 		pipeline->report_options.grain = GRAIN_ADDRESSES;
 	else if (pipeline->report_options.grain != GRAIN_FRAMES &&
 	    !names->declarations)

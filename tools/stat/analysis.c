@@ -62,6 +62,16 @@ depth_for(const struct analysis *analysis)
 							  DEPTH_MIN);
 }
 
+static bool
+shows_addresses(const struct analysis *analysis)
+{
+	const struct stat_style *stat = &analysis->stat;
+
+	return (analysis->is_live || stat->leaf_addresses ||
+	    stat->leaf_offsets ||
+	    (stat->outputs & (STAT_CALLTREE | STAT_GMON)) != 0);
+}
+
 struct pmclog_error
 analysis_profile(struct analysis *analysis, struct profile *profile,
     uint64_t offset)
@@ -73,7 +83,8 @@ analysis_profile(struct analysis *analysis, struct profile *profile,
 		.images = analysis->images,
 		.series = NULL,
 		.selection = &analysis->selection,
-		.names = { .by_symbol = true },
+		.names = { .by_symbol = true,
+		    .leaf_addresses = shows_addresses(analysis) },
 		.jobs = request->options.jobs,
 		.depth = depth_for(analysis),
 		.keeps_resolver = true });

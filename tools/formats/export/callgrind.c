@@ -30,9 +30,18 @@ struct writer {
 	const struct report *report;
 	uint32_t *functions; /* for each frame, the first of its function */
 	uint32_t *sites;     /* and the first of a run with its line */
-	const struct stack **entered; /* the last stack to have each function */
+	bool *is_entered;    /* by function: some call in `open` leads to it */
 	bool *is_introduced;
 	struct table costs;
+
+	/* The calls of the latest stack. Sorted stacks share most of theirs. */
+	struct open_call {
+		uint32_t row; /* of its cost */
+		bool is_recursive;
+		uint64_t counted; /* before its first stack */
+	} * open;
+	struct stack last;
+	uint64_t counted; /* in all stacks so far */
 };
 
 static void
@@ -48,23 +57,50 @@ find_sites(struct writer *writer)
 		    i;
 }
 
+/* Charges the open calls from `depth` on, which no later stack has. */
+static void
+close_calls(struct writer *writer, uint32_t depth)
+{
+	for (uint32_t i = depth; i < writer->last.depth; i++) {
+		const struct open_call *call = &writer->open[i];
+
+		if (call->is_recursive)
+			continue;
+		writer->costs.rows[call->row].count += writer->counted -
+		    call->counted;
+		writer->is_entered[writer->functions[writer->last.frames[i]]] =
+		    false;
+	}
+}
+
 static bool
 add_stack(struct writer *writer, const struct stack *stack)
 {
-	struct cost_item item = { .site = ROOT, .series = stack->group };
+	struct cost_item item = { .series = stack->group };
+	uint32_t shared = writer->last.group == stack->group ?
+	    stack_shared_depth(&writer->last, stack) :
+	    0;
 
-	for (uint32_t i = 0; i < stack->depth; i++) {
+	close_calls(writer, shared);
+	writer->last = *stack;
+	for (uint32_t i = shared; i < stack->depth; i++) {
 		uint32_t function = writer->functions[stack->frames[i]];
 
+		item.site = i == 0 ? ROOT :
+				     1 + writer->sites[stack->frames[i - 1]];
 		item.callee = 1 + function;
-		if (table_add(&writer->costs, &item, sizeof(item),
-			writer->entered[function] == stack ?
-			    0 :
-			    stack->count) == TABLE_NO_ROW)
+		writer->open[i] = (struct open_call){
+			.row = table_add(&writer->costs, &item, sizeof(item),
+			    0),
+			.is_recursive = writer->is_entered[function],
+			.counted = writer->counted
+		};
+		if (writer->open[i].row == TABLE_NO_ROW)
 			return (false);
-		writer->entered[function] = stack;
-		item.site = 1 + writer->sites[stack->frames[i]];
+		writer->is_entered[function] = true;
 	}
+	writer->counted += stack->count;
+	item.site = 1 + writer->sites[stack_leaf(stack)];
 	item.callee = NO_CALL;
 	return (table_add(&writer->costs, &item, sizeof(item), stack->count) !=
 	    TABLE_NO_ROW);
@@ -205,10 +241,12 @@ callgrind_show(struct outbuf *out, const struct report *report,
 		.report = report,
 		.functions = frames_sources(&report->profile.frames),
 		.sites = array_new(count, sizeof(uint32_t)),
-		.entered = array_new(count, sizeof(struct stack *)),
+		.is_entered = array_new(count, sizeof(bool)),
+		.open = array_new(STACK_DEPTH_MAX, sizeof(struct open_call)),
 		.is_introduced = array_new(count, sizeof(bool)) };
 	bool ok = writer.functions != NULL && writer.sites != NULL &&
-	    writer.entered != NULL && writer.is_introduced != NULL;
+	    writer.is_entered != NULL && writer.open != NULL &&
+	    writer.is_introduced != NULL;
 	struct cost *costs = NULL;
 
 	if (ok)
@@ -218,6 +256,7 @@ callgrind_show(struct outbuf *out, const struct report *report,
 	if (ok &&
 	    (costs = array_new(writer.costs.row_count, sizeof(*costs))) !=
 		NULL) {
+		close_calls(&writer, 0);
 		put_header(out, report, view->title);
 		put_costs(&writer, costs);
 	} else {
@@ -226,7 +265,8 @@ callgrind_show(struct outbuf *out, const struct report *report,
 	free(costs);
 	free(writer.functions);
 	free(writer.sites);
-	free(writer.entered);
+	free(writer.is_entered);
+	free(writer.open);
 	free(writer.is_introduced);
 	table_release(&writer.costs);
 }

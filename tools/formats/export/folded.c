@@ -6,30 +6,9 @@
 
 #include "libpmclog/support/array.h"
 #include "tools/formats/digits.h"
-#include "tools/formats/escape.h"
+#include "tools/formats/escaped_names.h"
 #include "tools/formats/formats.h"
 #include "tools/report/report.h"
-
-/* Each frame's name is escaped once, and ends in a semicolon. */
-struct escaped_names {
-	struct outbuf text;
-	size_t *starts; /* and then the end of the last */
-};
-
-static bool
-escape_names(struct escaped_names *names, const struct frames *frames)
-{
-	if ((names->starts = array_new(frames->count + 1, sizeof(size_t))) ==
-	    NULL)
-		return (false);
-	for (size_t i = 0; i < frames->count; i++) {
-		outbuf_escape(&names->text, DIALECT_FOLDED,
-		    frames->all[i].name);
-		outbuf_puts(&names->text, ";");
-		names->starts[i + 1] = names->text.size;
-	}
-	return (names->text.error == 0);
-}
 
 /*
  * A line shows only names, so functions of one name are one here. merged stays
@@ -52,8 +31,7 @@ merge_namesakes(struct stacks *merged, const struct report *report,
 		any |= same;
 	}
 	if (any)
-		ok = stacks_add(merged, &report->profile.stacks.table, first,
-			 NULL) &&
+		ok = stacks_add(merged, &report->profile.stacks, first, NULL) &&
 		    stacks_sort(merged, jobs);
 	free(first);
 	return (ok);
@@ -64,10 +42,9 @@ put_frames(struct outbuf *out, const struct escaped_names *names,
     const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++) {
-		const size_t *start = &names->starts[stack->frames[i]];
-
-		outbuf_put(out, names->text.bytes + start[0],
-		    start[1] - start[0] - (i == stack->depth - 1));
+		if (i > 0)
+			OUTBUF_PUT(out, ";");
+		escaped_names_put(out, names, stack->frames[i]);
 	}
 }
 
@@ -147,10 +124,11 @@ void
 folded_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
-	struct escaped_names names = { .text = { .fd = OUTBUF_IN_MEMORY } };
+	struct escaped_names names;
 	struct stacks merged = { 0 };
 
-	if (!escape_names(&names, &report->profile.frames) ||
+	if (!escaped_names_build(&names, &report->profile.frames,
+		DIALECT_FOLDED) ||
 	    !merge_namesakes(&merged, report, view->jobs))
 		outbuf_fail(out, ENOMEM);
 	else if (report_is_paired(report))
@@ -161,6 +139,5 @@ folded_show(struct outbuf *out, const struct report *report,
 		put_lines(out, &names,
 		    merged.count > 0 ? &merged : &report->profile.stacks);
 	stacks_release(&merged);
-	free(names.text.bytes);
-	free(names.starts);
+	escaped_names_release(&names);
 }

@@ -9,10 +9,11 @@
 #include "tools/formats/escape.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
-#include "tools/report/scores.h"
 
 #include "libraries.h"
 #include "protobuf.h"
+
+#define AHEAD ((size_t)8) /* stacks to prefetch */
 
 /* The fields of a Profile in pprof's profile.proto. */
 enum profile_field {
@@ -35,6 +36,8 @@ struct pprof {
 	struct outbuf *out;
 	const struct frames *frames;
 	struct table strings, locations, functions;
+	struct table texts;	/* as they came -> their strings */
+	uint32_t *function_ids; /* by frame; 0 until it is known */
 	struct libraries libraries;
 	struct outbuf message, part, escaped;
 };
@@ -61,12 +64,7 @@ enum location_field {
 	LOCATION_ID = 1,
 	LOCATION_MAPPING,
 	LOCATION_ADDRESS,
-	LOCATION_LINE
-};
-
-enum line_field {
-	LINE_FUNCTION = 1,
-	LINE_NUMBER
+	LOCATION_LINE /* a function and a line */
 };
 
 /* What the locations of a mapping have shown of it. */
@@ -84,7 +82,7 @@ checked(struct pprof *pprof, uint32_t row)
 }
 
 /*
- * These number things as they first appear. A location is outermost first.
+ * This and the next three number things as they first appear.
  * Readers refuse what is not UTF-8, and print the rest on terminals.
  */
 static uint32_t
@@ -98,19 +96,22 @@ pprof_string(struct pprof *pprof, const char *string)
 	return (checked(pprof, strtab_add(&pprof->strings, string)));
 }
 
-static void
+/* Returns false if out of memory. */
+static bool
 pprof_start(struct pprof *pprof, struct outbuf *out,
     const struct frames *frames)
 {
 	*pprof = (struct pprof){ .out = out,
 		.frames = frames,
+		.function_ids = array_new(frames->count, sizeof(uint32_t)),
 		.message = { .fd = OUTBUF_IN_MEMORY },
 		.part = { .fd = OUTBUF_IN_MEMORY },
 		.escaped = { .fd = OUTBUF_IN_MEMORY } };
-	pprof_string(pprof, "");
+	if (pprof->function_ids != NULL)
+		pprof_string(pprof, "");
+	return (pprof->function_ids != NULL);
 }
 
-/* These number things as they first appear. A location is outermost first. */
 static uint32_t
 pprof_mapping(struct pprof *pprof, const struct frame *frame)
 {
@@ -119,7 +120,7 @@ pprof_mapping(struct pprof *pprof, const struct frame *frame)
 	return (1 + checked(pprof, libraries_add(&pprof->libraries, frame)));
 }
 
-/* These number things as they first appear. A location is outermost first. */
+/* A location is outermost first. */
 static uint32_t
 pprof_location(struct pprof *pprof, const uint32_t *frames, size_t count)
 {
@@ -149,6 +150,35 @@ function_of(struct pprof *pprof, const struct frame *frame)
 	    checked(pprof, table_add(&pprof->functions, &key, sizeof(key), 0)));
 }
 
+static bool
+is_same_function(const struct frame *a, const struct frame *b)
+{
+	return (a->function.symbol == b->function.symbol &&
+	    a->function.position.file == b->function.position.file &&
+	    compare_positions(a->function.declaration,
+		b->function.declaration) == 0 &&
+	    strcmp(a->name, b->name) == 0);
+}
+
+/* Neighbouring frames are mostly of one function, so they get its id too. */
+static uint32_t
+function_id_of(struct pprof *pprof, uint32_t index)
+{
+	const struct frame *all = pprof->frames->all;
+	uint32_t *ids = pprof->function_ids, first = index, end = index + 1, id;
+
+	if (ids[index] != 0 || pprof->out->error != 0)
+		return (ids[index]);
+	while (first > 0 && is_same_function(&all[first - 1], &all[index]))
+		first--;
+	while (end < pprof->frames->count &&
+	    is_same_function(&all[end], &all[index]))
+		end++;
+	for (id = function_of(pprof, &all[index]); first < end; first++)
+		ids[first] = id;
+	return (id);
+}
+
 static void
 note_use(struct use *use, const struct frame *frame)
 {
@@ -175,11 +205,10 @@ put_location(struct pprof *pprof, uint32_t row, struct use *uses)
 		const struct frame *frame = &pprof->frames->all[frames[i]];
 
 		note_use(&uses[mapping], frame);
-		proto_number(&pprof->part, LINE_FUNCTION,
-		    function_of(pprof, frame));
-		proto_number(&pprof->part, LINE_NUMBER,
-		    frame->function.position.line);
-		proto_nest(&pprof->message, LOCATION_LINE, &pprof->part);
+		proto_numbers(&pprof->message, LOCATION_LINE,
+		    (const uint64_t[]){ function_id_of(pprof, frames[i]),
+			frame->function.position.line },
+		    2);
 	}
 	proto_nest(pprof->out, PROFILE_LOCATION, &pprof->message);
 }
@@ -236,12 +265,10 @@ static void
 put_function(struct pprof *pprof, uint32_t row)
 {
 	const struct function_key *key = table_key(&pprof->functions, row);
-	const uint32_t fields[] = { 1 + row, key->name, key->symbol, key->file,
+	const uint64_t fields[] = { 1 + row, key->name, key->symbol, key->file,
 		key->line };
 
-	for (size_t i = 0; i < nitems(fields); i++)
-		proto_number(&pprof->message, 1 + i, fields[i]);
-	proto_nest(pprof->out, PROFILE_FUNCTION, &pprof->message);
+	proto_numbers(pprof->out, PROFILE_FUNCTION, fields, nitems(fields));
 }
 
 /* Writes the tables, and releases all. */
@@ -257,6 +284,8 @@ pprof_finish(struct pprof *pprof)
 		proto_bytes(pprof->out, PROFILE_STRING, string, strlen(string));
 	}
 	table_release(&pprof->strings);
+	table_release(&pprof->texts);
+	free(pprof->function_ids);
 	table_release(&pprof->locations);
 	table_release(&pprof->functions);
 	libraries_release(&pprof->libraries);
@@ -274,13 +303,6 @@ enum sample_field {
 	SAMPLE_LOCATIONS = 1,
 	SAMPLE_VALUES,
 	SAMPLE_LABEL
-};
-
-enum label_field {
-	LABEL_KEY = 1,
-	LABEL_STRING,
-	LABEL_NUMBER,
-	LABEL_UNIT
 };
 
 static void
@@ -351,55 +373,87 @@ put_header(struct pprof *pprof, const struct report *report, bool has_events)
 	}
 }
 
+/* The strings of the keys. A Label has a key, a string, a number and a unit. */
+struct label_keys {
+	uint32_t process, thread, jail, pid, tid, cpu;
+};
+
+/* `text` is a member of struct labels, which is padded with zeros to `size`. */
+static void
+put_text_label(struct pprof *pprof, uint32_t key, const char *text, size_t size)
+{
+	uint32_t row;
+	uint64_t *string;
+
+	if (text[0] == '\0' ||
+	    (row = checked(pprof, table_add(&pprof->texts, text, size, 0))) ==
+		TABLE_NO_ROW)
+		return;
+	string = &pprof->texts.rows[row].count;
+	if (*string == 0)
+		*string = pprof_string(pprof, text);
+	proto_numbers(&pprof->message, SAMPLE_LABEL,
+	    (const uint64_t[]){ key, *string }, 2);
+}
+
 /* A number of 0 is kept only if it has a unit. */
 static void
-put_label(struct pprof *pprof, const char *key, const char *string,
-    int64_t number)
+put_number_label(struct pprof *pprof, uint32_t key, int64_t number)
 {
-	if (string != NULL && string[0] == '\0')
-		return;
-	proto_number(&pprof->part, LABEL_KEY, pprof_string(pprof, key));
-	if (string != NULL) {
-		proto_number(&pprof->part, LABEL_STRING,
-		    pprof_string(pprof, string));
-	} else {
-		proto_number(&pprof->part, LABEL_NUMBER, number);
-		proto_number(&pprof->part, LABEL_UNIT,
-		    pprof_string(pprof, key));
-	}
-	proto_nest(&pprof->message, SAMPLE_LABEL, &pprof->part);
+	proto_numbers(&pprof->message, SAMPLE_LABEL,
+	    (const uint64_t[]){ key, 0, number, key }, 4);
 }
 
 static void
-put_labels(struct pprof *pprof, const struct labels *labels,
-    unsigned label_mask)
+put_labels(struct pprof *pprof, const struct label_keys *keys,
+    const struct labels *labels, unsigned label_mask)
 {
-	put_label(pprof, "process", labels->process, 0);
-	put_label(pprof, "thread", labels->thread, 0);
-	put_label(pprof, "jail", labels->jail, 0);
+	put_text_label(pprof, keys->process, labels->process,
+	    sizeof(labels->process));
+	put_text_label(pprof, keys->thread, labels->thread,
+	    sizeof(labels->thread));
+	put_text_label(pprof, keys->jail, labels->jail,
+	    labels_size(labels) - offsetof(struct labels, jail));
 	if (label_mask & BY_PID)
-		put_label(pprof, "pid", NULL, labels->pid);
+		put_number_label(pprof, keys->pid, labels->pid);
 	if (labels->tid != 0)
-		put_label(pprof, "tid", NULL, labels->tid);
+		put_number_label(pprof, keys->tid, labels->tid);
 	if (label_mask & BY_CPU)
-		put_label(pprof, "cpu", NULL, labels->cpu);
+		put_number_label(pprof, keys->cpu, labels->cpu);
 }
 
+/* The locations of the latest stack, root first. The next shares most. */
+struct locations {
+	struct stack stack;
+	uint32_t count;
+	uint64_t
+	    ids[STACK_DEPTH_MAX]; /* from the end, so they are leaf first */
+	uint32_t ends[STACK_DEPTH_MAX]; /* in the stack's frames */
+};
+
 static void
-put_locations(struct pprof *pprof, const struct stack *stack)
+find_locations(struct pprof *pprof, struct locations *last,
+    const struct stack *stack)
 {
 	const struct frame *all = pprof->frames->all;
+	uint32_t shared = stack_shared_depth(&last->stack, stack), first;
 
-	for (uint32_t end = stack->depth, first; end > 0; end = first) {
-		for (first = end - 1; first > 0 &&
-		     frame_continues(&all[stack->frames[first - 1]],
-			 &all[stack->frames[first]]);
-		     first--)
-			;
-		proto_varint(&pprof->part,
-		    pprof_location(pprof, stack->frames + first, end - first));
+	if (shared == stack->depth && shared == last->stack.depth)
+		return;
+	while (last->count > 0 && last->ends[last->count - 1] >= shared)
+		last->count--;
+	first = last->count == 0 ? 0 : last->ends[last->count - 1];
+	for (uint32_t end = first + 1; first < stack->depth; end++) {
+		if (end < stack->depth &&
+		    frame_continues(&all[stack->frames[end - 1]],
+			&all[stack->frames[end]]))
+			continue;
+		last->ends[last->count++] = end;
+		last->ids[STACK_DEPTH_MAX - last->count] = pprof_location(pprof,
+		    stack->frames + first, end - first);
+		first = end;
 	}
-	proto_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
+	last->stack = *stack;
 }
 
 /* Whether every rate is known, and the events add up to what pprof can hold. */
@@ -417,23 +471,80 @@ can_count_events(const struct report *report)
 static void
 map_first(struct pprof *pprof, const struct report *report)
 {
-	const struct stack *stacks = report->profile.stacks.all;
-	struct score *scores =
-	    scores_count((struct stack_range){ .all = stacks,
-			     .count = report->profile.stacks.count },
-		NULL, report->profile.frames.count);
-	size_t best = stack_leaf(stacks);
+	const struct stacks *stacks = &report->profile.stacks;
+	const struct frames *frames = &report->profile.frames;
+	uint64_t *selves = array_new(frames->count, sizeof(*selves));
+	size_t best = 0;
 
-	if (scores == NULL) {
+	if (selves == NULL) {
 		outbuf_fail(pprof->out, ENOMEM);
 		return;
 	}
-	for (size_t i = 0; i < report->profile.frames.count; i++)
-		if (report->profile.frames.all[i].image != NULL &&
-		    scores[i].self > scores[best].self)
+	for (size_t i = 0; i < stacks->count; i++)
+		selves[stack_leaf(&stacks->all[i])] += stacks->all[i].count;
+	for (size_t i = 0; i < frames->count; i++) {
+		if (frames->all[i].image == NULL)
+			selves[i] = 0;
+		if (selves[i] > selves[best])
 			best = i;
-	pprof_mapping(pprof, &report->profile.frames.all[best]);
-	free(scores);
+	}
+	if (selves[best] > 0)
+		pprof_mapping(pprof, &frames->all[best]);
+	free(selves);
+}
+
+/* The frames and the labels of consecutive stacks lie far apart. */
+static void
+prefetch_after(const struct profile *profile, size_t index)
+{
+	const struct stack *all = profile->stacks.all + index;
+
+	if (index + 2 * AHEAD >= profile->stacks.count)
+		return;
+	__builtin_prefetch(&profile->labels.rows[all[2 * AHEAD].group]);
+	for (size_t at = 0; at <= sizeof(struct labels); at += 64) {
+		__builtin_prefetch((const char *)all[AHEAD].frames + at);
+		__builtin_prefetch((const char *)labels_at(&profile->labels,
+				       all[AHEAD].group) +
+		    at);
+	}
+}
+
+static void
+put_samples(struct pprof *pprof, const struct report *report,
+    unsigned label_mask, bool has_events)
+{
+	const struct profile *profile = &report->profile;
+	struct locations *locations = calloc(1, sizeof(*locations));
+	struct label_keys keys = { .process = pprof_string(pprof, "process") };
+
+	keys.thread = pprof_string(pprof, "thread");
+	keys.jail = pprof_string(pprof, "jail");
+	keys.pid = pprof_string(pprof, "pid");
+	keys.tid = pprof_string(pprof, "tid");
+	keys.cpu = pprof_string(pprof, "cpu");
+	if (locations == NULL)
+		outbuf_fail(pprof->out, ENOMEM);
+	for (size_t i = 0; locations != NULL && i < profile->stacks.count &&
+	     pprof->out->error == 0;
+	     i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+		const struct labels *labels = labels_at(&profile->labels,
+		    stack->group);
+
+		prefetch_after(profile, i);
+		find_locations(pprof, locations, stack);
+		proto_packed(&pprof->message, SAMPLE_LOCATIONS,
+		    locations->ids + STACK_DEPTH_MAX - locations->count,
+		    locations->count);
+		proto_packed(&pprof->message, SAMPLE_VALUES,
+		    (const uint64_t[]){ stack->count,
+			stack->count * labels->rate },
+		    1 + has_events);
+		put_labels(pprof, &keys, labels, label_mask);
+		proto_nest(pprof->out, PROFILE_SAMPLE, &pprof->message);
+	}
+	free(locations);
 }
 
 void
@@ -443,23 +554,12 @@ pprof_show(struct outbuf *out, const struct report *report,
 	bool has_events = can_count_events(report);
 	struct pprof pprof;
 
-	pprof_start(&pprof, out, &report->profile.frames);
-	put_header(&pprof, report, has_events);
-	if (report->profile.stacks.count > 0)
-		map_first(&pprof, report);
-	for (size_t i = 0; i < report->profile.stacks.count && out->error == 0;
-	     i++) {
-		const struct stack *stack = &report->profile.stacks.all[i];
-		const struct labels *labels = labels_at(&report->profile.labels,
-		    stack->group);
-
-		put_locations(&pprof, stack);
-		proto_varint(&pprof.part, stack->count);
-		if (has_events)
-			proto_varint(&pprof.part, stack->count * labels->rate);
-		proto_nest(&pprof.message, SAMPLE_VALUES, &pprof.part);
-		put_labels(&pprof, labels, view->label_mask);
-		proto_nest(out, PROFILE_SAMPLE, &pprof.message);
+	if (!pprof_start(&pprof, out, &report->profile.frames)) {
+		outbuf_fail(out, ENOMEM);
+		return;
 	}
+	put_header(&pprof, report, has_events);
+	map_first(&pprof, report);
+	put_samples(&pprof, report, view->label_mask, has_events);
 	pprof_finish(&pprof);
 }

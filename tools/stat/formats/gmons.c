@@ -141,13 +141,20 @@ add_arcs(const struct planner *planner, const struct node *node, uint32_t group)
 static bool
 add_trees(const struct planner *planner, uint32_t depth)
 {
-	struct node *roots = tree_build(planner->profile,
-	    &(struct tree_options){ .depth = depth });
-	bool ok = roots != NULL;
+	const struct profile *profile = planner->profile;
+	uint32_t *functions = frames_functions(&profile->frames);
+	bool ok = functions != NULL;
 
-	for (uint32_t i = 0; ok && i < planner->profile->labels.row_count; i++)
-		ok = add_arcs(planner, &roots[i], i);
-	free(roots);
+	for (uint32_t i = 0; ok && i < profile->labels.row_count; i++) {
+		struct node *root = tree_build(&profile->frames,
+		    &(struct tree_options){ .depth = depth,
+			.stacks = stacks_of_group(&profile->stacks, i),
+			.functions = functions });
+
+		ok = root != NULL && add_arcs(planner, root, i);
+		free(root);
+	}
+	free(functions);
 	return (ok);
 }
 

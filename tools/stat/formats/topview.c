@@ -143,6 +143,7 @@ top_view_start(struct top_view *view, struct outbuf *out,
 	bool *shown = array_new(profile->labels.row_count, sizeof(*shown));
 	uint64_t *weights = array_new(profile->labels.row_count,
 	    sizeof(*weights));
+	uint32_t *functions = frames_functions(&profile->frames);
 	uint64_t samples = 0, unresolved = 0;
 
 	*view = (struct top_view){ .out = out,
@@ -156,17 +157,21 @@ top_view_start(struct top_view *view, struct outbuf *out,
 		    stat->lines - HEAD_LINES :
 		    0;
 	}
-	if (shown != NULL && weights != NULL) {
+	if (shown != NULL && weights != NULL && functions != NULL) {
 		samples = choose(shown, &profile->labels, stat);
 		unresolved = unresolved_samples(profile, shown);
+		task.stacks = (struct stack_range){ .all = profile->stacks.all,
+			.count = profile->stacks.count };
+		task.functions = functions;
 		task.groups = shown;
 		if (weigh(weights, &profile->labels, shown))
 			task.weights = weights;
 		task.needs_file = true;
-		view->root = tree_build(profile, &task);
+		view->root = tree_build(&profile->frames, &task);
 	}
 	free(shown);
 	free(weights);
+	free(functions);
 	if (view->root == NULL ||
 	    !short_names_build(&view->names, &profile->frames, true)) {
 		outbuf_fail(out, ENOMEM);

@@ -21,11 +21,12 @@ struct tree_options {
 	bool direct_only;    /* leaves and their direct callers */
 	bool leaf_addresses; /* each has a node */
 	bool needs_file;     /* samples whose leaf has none are left out */
-	/* The groups for one root. With none, each group has a root. */
-	const bool *groups;
+	struct stack_range stacks; /* of the profile */
+	const uint32_t *functions; /* from frames_functions() */
+	const bool *groups;	   /* those to count; or NULL for all */
 	const uint64_t *weights; /* of a sample of each group; or NULL for 1 */
 };
 
-/* Returns all nodes, roots first, to free; or NULL if out of memory. */
-struct node *tree_build(const struct profile *profile,
+/* Returns all nodes, the root first, to free; or NULL if out of memory. */
+struct node *tree_build(const struct frames *frames,
     const struct tree_options *task);
