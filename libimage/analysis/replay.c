@@ -43,8 +43,8 @@ find_stack(const struct replay *replay, const struct chain *chain,
 		    &depth)))
 		return (PMCLOG_FAULT_MEMORY);
 	for (size_t i = depth; i-- > 0;) {
-		struct place key = place_key(places[i]);
-		uint32_t row = table_find(&resolver->places, &key, sizeof(key));
+		uint32_t row = places_find(&resolver->places,
+		    place_key(places[i]));
 
 		if (row == TABLE_NO_ROW)
 			return (PMCLOG_FAULT_CHANGED);

@@ -6,7 +6,7 @@
 #include "libimage/image/debugfile.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
-#include "libpmclog/support/table.h"
+#include "libpmclog/support/numbering.h"
 #include "pmcimage.h"
 
 #include "calls.h"
@@ -28,8 +28,8 @@ struct address {
 
 /* All zero is none. */
 struct evidence {
-	struct table keys;
-	struct address *addresses; /* by row, until they are sorted */
+	struct numbering keys;
+	struct address *addresses; /* by number, until they are sorted */
 	size_t room;
 	size_t samples; /* that have any of them; the caller counts these */
 	size_t leaves, leaf_samples;
@@ -89,7 +89,7 @@ static bool
 evidence_make_room(struct evidence *evidence)
 {
 	struct address *all = array_reserve(evidence->addresses,
-	    &evidence->room, evidence->keys.row_count + PMCLOG_DEPTH_MAX,
+	    &evidence->room, evidence->keys.count + PMCLOG_DEPTH_MAX,
 	    sizeof(*all));
 
 	if (all != NULL)
@@ -103,8 +103,10 @@ evidence_count(struct evidence *evidence, struct pmcimage_place place)
 {
 	struct address_key key = { .vaddr = place.vaddr,
 		.is_return = place.is_return };
-	uint32_t count = evidence->keys.row_count;
-	uint32_t row = table_add(&evidence->keys, &key, sizeof(key), 0);
+	uint32_t count = evidence->keys.count;
+	uint32_t row = numbering_add(&evidence->keys,
+	    (struct numbering_key){ .wide = place.vaddr,
+		.narrow = place.is_return });
 
 	if (row == TABLE_NO_ROW)
 		return (NULL);
@@ -211,10 +213,10 @@ static bool
 rows_refute(const struct evidence *evidence, struct pmcimage *image,
     bool *out_of_memory)
 {
-	struct row_check rows = { .count = evidence->keys.row_count };
+	struct row_check rows = { .count = evidence->keys.count };
 
 	for (const struct address *address = evidence->addresses;
-	     address < evidence->addresses + evidence->keys.row_count &&
+	     address < evidence->addresses + evidence->keys.count &&
 	     !rows.refutes;
 	     address++)
 		if (address->key.is_return && address->has_caller > 0 &&
@@ -260,7 +262,7 @@ weigh_code(const struct evidence *evidence, struct pmcimage *image,
 	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
 
 	for (const struct address *address = evidence->addresses;
-	     address < evidence->addresses + evidence->keys.row_count &&
+	     address < evidence->addresses + evidence->keys.count &&
 	     !weights.refute;
 	     address++) {
 		bool rare = is_rare(evidence, address);
@@ -303,10 +305,10 @@ evidence_weigh(struct evidence *evidence, struct pmcimage *image,
 {
 	size_t repeats = evidence->leaf_samples - evidence->leaves;
 
-	if (evidence->keys.row_count == 0 || !calls_are_known(&image->layout))
+	if (evidence->keys.count == 0 || !calls_are_known(&image->layout))
 		return ((struct weights){ 0 });
-	qsort(evidence->addresses, evidence->keys.row_count,
-	    sizeof(struct address), by_vaddr);
+	qsort(evidence->addresses, evidence->keys.count, sizeof(struct address),
+	    by_vaddr);
 	if (!machine_code_exists(image, out_of_memory))
 		return ((struct weights){
 		    .refute = rows_refute(evidence, image, out_of_memory) });
@@ -319,7 +321,7 @@ evidence_weigh(struct evidence *evidence, struct pmcimage *image,
 static void
 evidence_release(struct evidence *evidence)
 {
-	table_release(&evidence->keys);
+	numbering_release(&evidence->keys);
 	free(evidence->addresses);
 	*evidence = (struct evidence){ .addresses = NULL };
 }

@@ -123,17 +123,6 @@ capture_release(struct capture *capture)
 	*capture = (struct capture){ .events = NULL };
 }
 
-/* The bits of a chain's traits. */
-#define IN_USER_MODE 0x1
-#define WITH_CALLERS 0x2
-#define OF_IDLE_PROCESS 0x4
-
-struct counter_counts {
-	bool is_known;
-	uint32_t row;	  /* of its event in the capture */
-	uint64_t samples; /* on its own CPU, if it is of the system */
-};
-
 bool
 capture_count_start(struct capture_count *count,
     const struct resolver *resolver, const int32_t *idle_pids)
@@ -147,17 +136,27 @@ capture_count_start(struct capture_count *count,
 	return (count->counters != NULL && count->idle != NULL);
 }
 
-static bool
-add_counter(struct capture_count *count, const struct pmclog_record *record)
+bool
+capture_count_counter(struct capture_count *count,
+    const struct pmclog_record *record)
 {
 	const struct pmclog_counter *counter = record->counter;
-	struct counter_counts *counts = &count->counters[counter->index];
 	struct event_key key = event_key_of(count->resolver->options.log,
 	    record->part, counter->event);
+	uint32_t row = capture_row(&count->capture, &key);
+	int32_t idle_pid = count->idle_pids[record->part];
 
-	counts->row = capture_row(&count->capture, &key);
-	counts->is_known = counts->row != TABLE_NO_ROW;
-	return (counts->is_known);
+	count->counters[counter->index] = (struct counter_counts){
+		.is_known = row != TABLE_NO_ROW,
+		.row = row,
+		.has_idle_pid = idle_pid != NO_IDLE_PID &&
+		    counter->mode != PMCLOG_MODE_PROCESS_SAMPLING,
+		.idle_pid = idle_pid,
+		.traits = (counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0 ?
+		    WITH_CALLERS :
+		    0
+	};
+	return (row != TABLE_NO_ROW);
 }
 
 /* A CPU that the user has left out is not silent. */
@@ -174,60 +173,29 @@ add_cpu(struct capture_count *count, uint32_t row, uint32_t cpu,
 		    samples) != TABLE_NO_ROW);
 }
 
-static bool
-is_of_idle_process(const struct capture_count *count,
-    const struct pmclog_record *sample)
-{
-	return (sample->pid == count->idle_pids[sample->part] &&
-	    sample->pid != NO_IDLE_PID &&
-	    (sample->flags & PMCLOG_SAMPLE_USER) == 0 &&
-	    sample->counter->mode != PMCLOG_MODE_PROCESS_SAMPLING);
-}
-
 bool
-capture_count_record(struct capture_count *count,
+capture_count_allocation(struct capture_count *count,
     const struct pmclog_record *record)
 {
 	const struct pmclog_counter *counter = record->counter;
-	bool is_sample = pmclog_is_sample(record);
-	struct counter_counts *counts;
-	struct sample_totals *totals;
+	const struct counter_counts *counts = &count->counters[counter->index];
 
-	if ((!is_sample && record->type != PMCLOG_TYPE_PMCALLOCATE &&
-		record->type != PMCLOG_TYPE_PMCALLOCATEDYN) ||
-	    count->resolver->groups[counter->index] == TABLE_NO_ROW)
+	if (count->resolver->groups[counter->index] == TABLE_NO_ROW)
 		return (true);
-	counts = &count->counters[counter->index];
-	if (!counts->is_known && !add_counter(count, record))
-		return (false);
-	if (!is_sample)
-		return (counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING ||
-		    add_cpu(count, counts->row, counter->cpu, 0));
-	totals = &count->capture.events[counts->row].totals;
-	totals->all++;
-	totals->idle += is_of_idle_process(count, record);
-	if (counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING)
-		return (true);
-	if (record->cpu != counter->cpu)
-		return (add_cpu(count, counts->row, record->cpu, 1));
-	counts->samples++;
-	return (true);
+	return ((counts->is_known || capture_count_counter(count, record)) &&
+	    (counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING ||
+		add_cpu(count, counts->row, counter->cpu, 0)));
 }
 
-struct chain
-capture_count_sample(struct capture_count *count,
+bool
+capture_count_other_cpu(struct capture_count *count,
     const struct pmclog_record *sample)
 {
-	struct chain chain = chain_of(count->resolver, sample);
+	struct counter_counts *counts =
+	    &count->counters[sample->counter->index];
 
-	chain.capture_row = count->counters[sample->counter->index].row;
-	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
-		chain.traits |= IN_USER_MODE;
-	if ((sample->counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0)
-		chain.traits |= WITH_CALLERS;
-	if (is_of_idle_process(count, sample))
-		chain.traits |= OF_IDLE_PROCESS;
-	return (chain);
+	counts->elsewhere++;
+	return (add_cpu(count, counts->row, sample->cpu, 1));
 }
 
 /* A marker is not where a program was stopped, so it has no callers. */
@@ -348,11 +316,18 @@ capture_count_finish(struct capture_count *count, struct capture *capture)
 	const struct pmclog_part *part;
 
 	for (size_t i = 0; i < pmclog_file_counters(log); i++) {
+		const struct pmclog_counter *counter = pmclog_file_counter(log,
+		    i);
 		const struct counter_counts *counts = &count->counters[i];
 
-		if (counts->samples > 0 &&
-		    !add_cpu(count, counts->row,
-			pmclog_file_counter(log, i)->cpu, counts->samples))
+		if (counts->all == 0)
+			continue;
+		count->capture.events[counts->row].totals.all += counts->all;
+		count->capture.events[counts->row].totals.idle += counts->idle;
+		if (counter->mode == PMCLOG_MODE_SYSTEM_SAMPLING &&
+		    counts->all > counts->elsewhere &&
+		    !add_cpu(count, counts->row, counter->cpu,
+			counts->all - counts->elsewhere))
 			return (false);
 	}
 	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++)

@@ -107,6 +107,20 @@ bool capture_list_cpus(struct table *cpus, const struct capture *capture);
 void event_counts_release(struct event_counts *counts);
 void capture_release(struct capture *capture);
 
+/* The bits of a chain's traits. */
+#define IN_USER_MODE 0x1
+#define WITH_CALLERS 0x2
+#define OF_IDLE_PROCESS 0x4
+
+struct counter_counts {
+	bool is_known, has_idle_pid;
+	uint16_t traits; /* that all its chains have */
+	uint32_t row;	 /* of its event in the capture */
+	int32_t idle_pid;
+	uint64_t all, idle; /* samples */
+	uint64_t elsewhere; /* than on its CPU, if it is of the system */
+};
+
 /* One worker's part of a capture. All zero is an empty one. */
 struct capture_count {
 	const struct resolver *resolver;
@@ -119,13 +133,41 @@ struct capture_count {
 bool capture_count_start(struct capture_count *count,
     const struct resolver *resolver, const int32_t *idle_pids);
 
-/* Call it for every record, selected or not. */
-bool capture_count_record(struct capture_count *count,
+/* Call it for each PMCALLOCATE and PMCALLOCATEDYN. */
+bool capture_count_allocation(struct capture_count *count,
     const struct pmclog_record *record);
 
-/* Call it next for a selected sample, in place of chain_of(). */
-struct chain capture_count_sample(struct capture_count *count,
+/* The rare steps of capture_count_sample(). */
+bool capture_count_counter(struct capture_count *count,
+    const struct pmclog_record *record);
+bool capture_count_other_cpu(struct capture_count *count,
     const struct pmclog_record *sample);
+
+/*
+ * Call it for each sample of a counted event, selected or not. It sets the
+ * capture's members of `chain`.
+ */
+static inline bool
+capture_count_sample(struct capture_count *count,
+    const struct pmclog_record *sample, struct chain *chain)
+{
+	const struct pmclog_counter *counter = sample->counter;
+	struct counter_counts *counts = &count->counters[counter->index];
+	bool is_user = (sample->flags & PMCLOG_SAMPLE_USER) != 0, is_idle;
+
+	if (!counts->is_known && !capture_count_counter(count, sample))
+		return (false);
+	is_idle = counts->has_idle_pid & !is_user &
+	    (sample->pid == counts->idle_pid);
+	counts->all++;
+	counts->idle += is_idle;
+	chain->capture_row = counts->row;
+	chain->traits = counts->traits | is_user * IN_USER_MODE |
+	    is_idle * OF_IDLE_PROCESS;
+	return (sample->cpu == counter->cpu ||
+	    counter->mode != PMCLOG_MODE_SYSTEM_SAMPLING ||
+	    capture_count_other_cpu(count, sample));
+}
 
 /* Call it with what chain_locate() gave for a chain of `samples` samples. */
 bool capture_count_chain(struct capture_count *count, const struct chain *chain,

@@ -25,52 +25,47 @@ after(const struct counted_chain *counted)
 }
 
 static inline bool
-are_equal(const struct counted_chain *a, const struct counted_chain *b)
+are_equal(const struct chain *a, const struct chain *b)
 {
-	return (a->chain.depth == b->chain.depth &&
-	    a->chain.group == b->chain.group &&
-	    a->chain.capture_row == b->chain.capture_row &&
-	    a->chain.traits == b->chain.traits &&
-	    a->chain.cpu == b->chain.cpu &&
-	    a->chain.view.kernel == b->chain.view.kernel &&
-	    a->chain.view.user == b->chain.view.user &&
-	    a->chain.view.jit == b->chain.view.jit &&
-	    a->chain.view.flags == b->chain.view.flags &&
-	    memcmp(a->pcs, b->pcs, b->chain.depth * sizeof(*b->pcs)) == 0);
+	return (a->depth == b->depth && a->group == b->group &&
+	    a->capture_row == b->capture_row && a->traits == b->traits &&
+	    a->cpu == b->cpu && a->view.kernel == b->view.kernel &&
+	    a->view.user == b->view.user && a->view.jit == b->view.jit &&
+	    a->view.flags == b->view.flags &&
+	    memcmp(a->pcs, b->pcs, b->depth * sizeof(*b->pcs)) == 0);
 }
 
 static inline void
-count(struct chain_cache *cache, uint32_t *slot,
-    const struct counted_chain *next)
+count(struct chain_cache *cache, uint32_t *slot, const struct chain *next,
+    uint32_t tag)
 {
 	struct counted_chain *known =
 	    (void *)&cache->words[*slot % CHAIN_CACHE_WORDS];
-	size_t words = COUNTED_WORDS + next->chain.depth;
-	uint32_t tag = tag_of(next->count);
 
-	if (*slot / CHAIN_CACHE_WORDS == tag && are_equal(known, next)) {
+	if (*slot / CHAIN_CACHE_WORDS == tag &&
+	    are_equal(&known->chain, next)) {
 		known->count++;
 		return;
 	}
 	*slot = tag * CHAIN_CACHE_WORDS + (uint32_t)cache->used;
-	known = memcpy(&cache->words[cache->used], next,
-	    words * sizeof(uint64_t));
+	known = (void *)&cache->words[cache->used];
 	known->count = 1;
-	known->chain.pcs = known->pcs;
-	cache->used += words;
+	known->chain = *next;
+	known->chain.pcs = memcpy(known->pcs, next->pcs,
+	    next->depth * sizeof(*next->pcs));
+	cache->used += COUNTED_WORDS + next->depth;
 }
 
 void
 chain_cache_flush(struct chain_cache *cache)
 {
-	const struct counted_chain *next = (const void *)cache->queue;
 	size_t waiting = cache->waiting;
 	uint32_t *slots[CHAIN_CACHE_BATCH];
 
-	for (size_t i = 0; i < waiting; i++, next = after(next)) {
+	for (size_t i = 0; i < waiting; i++) {
 		size_t word;
 
-		slots[i] = slot_of(cache, next->count);
+		slots[i] = slot_of(cache, cache->hashes[i]);
 		word = *slots[i] % CHAIN_CACHE_WORDS;
 		/* Most chains fit in three lines of the CPU's cache. */
 		__builtin_prefetch(&cache->words[word]);
@@ -79,10 +74,10 @@ chain_cache_flush(struct chain_cache *cache)
 		__builtin_prefetch(&cache->words[(word + 16) %
 		    CHAIN_CACHE_WORDS]);
 	}
-	next = (const void *)cache->queue;
-	for (size_t i = 0; i < waiting; i++, next = after(next))
-		count(cache, slots[i], next);
-	cache->waiting = cache->queued = 0;
+	for (size_t i = 0; i < waiting; i++)
+		count(cache, slots[i], &cache->queue[i],
+		    tag_of(cache->hashes[i]));
+	cache->waiting = 0;
 }
 
 const struct counted_chain *

@@ -15,7 +15,7 @@
 #define CHAIN_CACHE_BATCH 16
 
 struct counted_chain {
-	uint64_t count; /* or its hash, while it waits */
+	uint64_t count;
 	struct chain chain;
 	uint64_t pcs[];
 };
@@ -25,9 +25,10 @@ struct counted_chain {
 
 /* All zero is an empty one. */
 struct chain_cache {
-	size_t used, queued; /* words */
-	size_t waiting;	     /* chains */
-	uint64_t queue[2 * COUNTED_MAX];
+	size_t used;	/* words */
+	size_t waiting; /* chains */
+	struct chain queue[CHAIN_CACHE_BATCH];
+	uint64_t hashes[CHAIN_CACHE_BATCH];
 	/* The high bits are from a hash; the low ones are its chain's word. */
 	uint32_t slots[CHAIN_CACHE_SLOTS];
 	uint64_t words[CHAIN_CACHE_WORDS];
@@ -36,28 +37,35 @@ struct chain_cache {
 static inline bool
 chain_cache_is_full(const struct chain_cache *cache)
 {
-	return (cache->used + nitems(cache->queue) >= CHAIN_CACHE_WORDS);
+	return (cache->used + CHAIN_CACHE_BATCH * COUNTED_MAX >=
+	    CHAIN_CACHE_WORDS);
 }
 
 /* Counts the waiting chains. */
 void chain_cache_flush(struct chain_cache *cache);
 
-/* `cache` must not be full. */
-static inline void
-chain_cache_count(struct chain_cache *cache, const struct chain *chain)
+/* Where to put the next chain. */
+static inline struct chain *
+chain_cache_room(struct chain_cache *cache)
 {
-	struct counted_chain *copy = (void *)&cache->queue[cache->queued];
-	size_t size = chain->depth * sizeof(*chain->pcs);
+	return (&cache->queue[cache->waiting]);
+}
 
-	copy->count = hash_of(chain->pcs, size,
+/*
+ * Counts the chain that was put there. Its pcs must last until the next flush.
+ * `cache` must not be full.
+ */
+static inline void
+chain_cache_count(struct chain_cache *cache)
+{
+	const struct chain *chain = chain_cache_room(cache);
+	uint64_t hash = hash_of(chain->pcs, chain->depth * sizeof(*chain->pcs),
 	    (uintptr_t)chain->view.user + ((uint64_t)chain->group << 40) +
 		((uint64_t)chain->cpu << 24));
-	__builtin_prefetch(&cache->slots[copy->count % CHAIN_CACHE_SLOTS]);
-	memcpy(copy->pcs, chain->pcs, size);
-	copy->chain = *chain;
-	cache->queued += COUNTED_WORDS + chain->depth;
-	if (++cache->waiting == CHAIN_CACHE_BATCH ||
-	    cache->queued > COUNTED_MAX)
+
+	__builtin_prefetch(&cache->slots[hash % CHAIN_CACHE_SLOTS]);
+	cache->hashes[cache->waiting] = hash;
+	if (++cache->waiting == CHAIN_CACHE_BATCH)
 		chain_cache_flush(cache);
 }
 

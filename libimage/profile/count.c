@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "libimage/code/links.h"
+#include "libimage/timeline/view.h"
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/thread_pool.h"
 
@@ -27,7 +28,7 @@
  * share of memory, so the limits hold for any number of workers.
  */
 struct counting {
-	const struct resolver *resolver;
+	const struct profile *profile;
 	struct counts *counts;
 	int32_t *idle_pids;
 	pthread_mutex_t lock; /* for all below */
@@ -36,18 +37,35 @@ struct counting {
 	struct pmclog_error error;
 };
 
+#define LABEL_CACHE_BITS 9
+
+/* The group that a thread's samples of one kind have for some time. */
+struct cached_group {
+	struct group_key {
+		int32_t pid, tid;
+		uint32_t part, counter_group, flags;
+	} key;
+	uint32_t group;
+	struct interval interval;
+};
+
 /* A worker while it counts. */
 struct sample_counter {
 	const struct resolver *resolver;
+	const struct table *labels; /* of the counters */
 	struct worker_counts counts;
 	struct chain_cache *cache;
+	struct view_cache *views;
 	uint64_t to_bypass; /* samples */
+	void *observed;	    /* for the observer */
+	struct cached_group groups[1 << LABEL_CACHE_BITS];
 };
 
 static bool
 add_chain(struct sample_counter *counter, const struct chain *chain,
     uint64_t count)
 {
+	const struct observer *observer = counter->resolver->options.observer;
 	struct worker_counts *counts = &counter->counts;
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
 	size_t depth = chain_locate(counter->resolver, chain, places);
@@ -56,6 +74,11 @@ add_chain(struct sample_counter *counter, const struct chain *chain,
 		counts->empty_chains += count;
 	if (depth == 0 ||
 	    !capture_count_chain(&counts->capture, chain, places, depth, count))
+		return (false);
+	if (observer != NULL &&
+	    !observer->chain(counter->observed,
+		capture_key(&counts->capture.capture, chain->capture_row),
+		labels_at(counter->labels, chain->group), places, depth, count))
 		return (false);
 	depth = chain_finish(counter->resolver, chain, counts->raw.links,
 	    places, depth);
@@ -82,27 +105,72 @@ drain_cache(struct sample_counter *counter)
 	return (raw_stacks_flush(&counter->counts.raw));
 }
 
+/* `chain` has the group of its counter so far. Slices of time are not cached.
+ */
 static bool
-add_sample(struct sample_counter *counter, const struct pmclog_record *sample)
+label_chain(struct sample_counter *counter, const struct pmclog_record *sample,
+    struct chain *chain)
 {
-	struct worker_counts *counts = &counter->counts;
-	struct chain chain = capture_count_sample(&counts->capture, sample);
+	const struct resolver *resolver = counter->resolver;
+	unsigned mask = resolver->options.label_mask;
+	struct group_key key = { .pid = sample->pid,
+		.tid = sample->tid,
+		.part = sample->part,
+		.counter_group = chain->group,
+		.flags = sample->flags };
+	struct cached_group *known =
+	    &counter->groups[hash_of(&key, sizeof(key), 0) %
+		nitems(counter->groups)];
 
-	coverage_add_cpu(&counts->coverage, sample->cpu);
-	if (counter->resolver->options.label_mask != 0) {
-		struct labels labels = labels_of(counter->resolver, sample);
+	if (memcmp(&known->key, &key, sizeof(key)) != 0 ||
+	    !interval_has(&known->interval, sample)) {
+		struct labels labels = labels_of(resolver, sample);
 
-		chain.cpu = labels.cpu;
 		labels.cpu = 0;
-		if ((chain.group = labels_add(&counts->labels, &labels)) ==
-		    TABLE_NO_ROW)
-			return (false);
+		*known = (struct cached_group){ .key = key,
+			.group = labels_add(&counter->counts.labels, &labels) };
+		if ((mask & (BY_SLICE | BY_BATCH)) == 0)
+			known->interval = (mask & BY_ANY_NAME) != 0 ?
+			    task_names_interval(&resolver->names, sample) :
+			    (struct interval){ .before = UINT64_MAX };
 	}
+	chain->cpu = (mask & BY_CPU) != 0 ? sample->cpu : 0;
+	return ((chain->group = known->group) != TABLE_NO_ROW);
+}
+
+/* A chain that was converted lasts only until the next record, not the block.
+ */
+static bool
+is_in_block(const struct pmclog_record *sample)
+{
+	return ((uintptr_t)sample->pcs - (uintptr_t)sample->bytes <=
+	    sample->length);
+}
+
+/* `chain` is the cache's next, and has the capture's members. */
+static bool
+add_sample(struct sample_counter *counter, const struct pmclog_record *sample,
+    struct chain *chain)
+{
+	const struct resolver *resolver = counter->resolver;
+
+	coverage_add_cpu(&counter->counts.coverage, sample->cpu);
+	view_cache_find(counter->views, resolver->timeline, sample,
+	    &chain->view);
+	chain->pcs = sample->pcs;
+	chain->depth = sample->depth;
+	chain->group = resolver->groups[sample->counter->index];
+	chain->cpu = 0;
+	if (resolver->options.label_mask != 0 &&
+	    !label_chain(counter, sample, chain))
+		return (false);
 	if (counter->to_bypass > 0) {
 		counter->to_bypass--;
-		return (add_chain(counter, &chain, 1));
+		return (add_chain(counter, chain, 1));
 	}
-	chain_cache_count(counter->cache, &chain);
+	chain_cache_count(counter->cache);
+	if (!is_in_block(sample))
+		chain_cache_flush(counter->cache);
 	return (!chain_cache_is_full(counter->cache) || drain_cache(counter));
 }
 
@@ -124,19 +192,30 @@ static bool
 count_block(struct sample_counter *counter, struct pmclog_reader *reader)
 {
 	const struct resolver *resolver = counter->resolver;
+	const struct observer *observer = resolver->options.observer;
 	bool includes_all = selection_includes_all(resolver->options.selection);
+	struct worker_counts *counts = &counter->counts;
 	const struct pmclog_record *record;
+	bool ok = true;
 
-	while ((record = pmclog_reader_next(reader)) != NULL) {
-		coverage_add_record(&counter->counts.coverage, record);
-		if (!capture_count_record(&counter->counts.capture, record) ||
-		    (is_wanted_sample(resolver, record) &&
-			(includes_all || is_selected(counter, record)) &&
-			!add_sample(counter, record)))
-			return (false);
+	while (ok && (record = pmclog_reader_next(reader)) != NULL) {
+		struct chain *chain = chain_cache_room(counter->cache);
+
+		coverage_add_record(&counts->coverage, record);
+		if (is_wanted_sample(resolver, record))
+			ok = capture_count_sample(&counts->capture, record,
+				 chain) &&
+			    (!(includes_all || is_selected(counter, record)) ||
+				add_sample(counter, record, chain));
+		else if (record->type == PMCLOG_TYPE_PMCALLOCATE ||
+		    record->type == PMCLOG_TYPE_PMCALLOCATEDYN)
+			ok = capture_count_allocation(&counts->capture, record);
+		if (observer != NULL)
+			ok = ok && observer->record(counter->observed, record);
 	}
+	chain_cache_flush(counter->cache);
 	meter_step(resolver->options.meter);
-	return (raw_stacks_flush(&counter->counts.raw));
+	return (ok && raw_stacks_flush(&counts->raw));
 }
 
 static uint64_t
@@ -149,7 +228,7 @@ stack_bytes(const struct raw_stacks *raw, const struct table *labels)
 static struct pmclog_error
 check_limits(const struct raw_stacks *raw, const struct table *labels)
 {
-	if (raw->places.row_count > ADDRESSES_MAX)
+	if (raw->places.count > ADDRESSES_MAX)
 		return (too_many_addresses());
 	return (check_counts(raw->stacks.row_count, stack_bytes(raw, labels),
 	    STACKS_OR_ADDRESSES));
@@ -189,15 +268,20 @@ limit_memory(struct sample_counter *counter, struct counting *shared,
 	struct raw_stacks *raw = &counts->raw;
 	size_t workers = shared->counts->worker_count;
 	bool is_large = !is_last &&
-	    stack_bytes(raw, &counts->labels) + table_bytes(&raw->places) >
+	    stack_bytes(raw, &counts->labels) + places_bytes(&raw->places) >
 		thread_share(MAX(workers, 2));
 	bool hands_over = is_large && workers > 1;
 
-	/* Cached chains refer to the labels, which a handover takes away. */
+	/* The caches refer to the labels, which a handover takes away. */
+	if (hands_over)
+		memset(counter->groups, 0, sizeof(counter->groups));
 	if ((is_last || hands_over) && !drain_cache(counter))
 		return (memory_error());
+	/* The limits count distinct stacks. */
+	if (is_last && raw->stacks.row_count > 0 && !raw_stacks_sum_latest(raw))
+		return (memory_error());
 	if (counter->resolver->options.images_only &&
-	    (is_last || is_large || raw->stacks.row_count > SPARE_STACKS_MAX))
+	    (is_last || is_large || raw_stacks_count(raw) > SPARE_STACKS_MAX))
 		raw_stacks_forget_stacks(raw);
 	return (hands_over ? hand_over(shared, counts) :
 			     check_limits(raw, &counts->labels));
@@ -207,17 +291,24 @@ static bool
 count_blocks(struct worker *worker, void *context)
 {
 	struct counting *shared = context;
-	bool has_links = restores_callers(shared->resolver);
-	struct sample_counter counter = { .resolver = shared->resolver,
+	const struct resolver *resolver = &shared->profile->resolver;
+	const struct observer *observer = resolver->options.observer;
+	bool has_links = restores_callers(resolver);
+	struct sample_counter counter = { .resolver = resolver,
+		.labels = &shared->profile->labels,
+		.observed = observer == NULL ?
+		    NULL :
+		    observer->start(observer->context),
 		.counts.raw.cache_max = MIN(CACHE_BYTES_MAX,
 		    CACHES_BYTES_MAX / shared->counts->worker_count),
 		.counts.raw.links = has_links ? link_cache_new() : NULL,
-		.cache = calloc(1, sizeof(struct chain_cache)) };
-	bool ok = counter.cache != NULL &&
+		.cache = calloc(1, sizeof(struct chain_cache)),
+		.views = calloc(1, sizeof(struct view_cache)) };
+	bool ok = counter.cache != NULL && counter.views != NULL &&
+	    (counter.observed != NULL || observer == NULL) &&
 	    (counter.counts.raw.links != NULL || !has_links) &&
-	    coverage_init(&counter.counts.coverage,
-		shared->resolver->options.log) &&
-	    capture_count_start(&counter.counts.capture, shared->resolver,
+	    coverage_init(&counter.counts.coverage, resolver->options.log) &&
+	    capture_count_start(&counter.counts.capture, resolver,
 		shared->idle_pids);
 
 	for (bool is_last = false; ok && !is_last;) {
@@ -233,7 +324,10 @@ count_blocks(struct worker *worker, void *context)
 			break;
 		}
 	}
+	if (counter.observed != NULL)
+		ok = observer->finish(counter.observed) && ok;
 	free(counter.cache);
+	free(counter.views);
 	raw_stacks_finish(&counter.counts.raw);
 	shared->counts->workers[worker_index(worker)] = counter.counts;
 	return (ok);
@@ -241,11 +335,12 @@ count_blocks(struct worker *worker, void *context)
 
 /* Once some stacks are shared, all must be, for the limits to hold exactly. */
 static struct pmclog_error
-run_workers(struct counts *counts, const struct resolver *resolver)
+run_workers(struct counts *counts, const struct profile *profile)
 {
+	const struct resolver *resolver = &profile->resolver;
 	const struct pmclog_file *log = resolver->options.log;
 	struct worker_counts *all = counts->workers;
-	struct counting shared = { .resolver = resolver,
+	struct counting shared = { .profile = profile,
 		.counts = counts,
 		.idle_pids = idle_pids_find(log),
 		.lock = PTHREAD_MUTEX_INITIALIZER };
@@ -256,7 +351,7 @@ run_workers(struct counts *counts, const struct resolver *resolver)
 	meter_begin(resolver->options.meter, "counting",
 	    pmclog_file_blocks(log));
 	error = workers_run(log, counts->worker_count, count_blocks, &shared);
-	if (shared.raw.places.row_count > 0) {
+	if (shared.raw.places.count > 0) {
 		for (size_t i = 0; i < counts->worker_count && !is_error(error);
 		     i++)
 			error = hand_over(&shared, &all[i]);
@@ -279,16 +374,15 @@ merge_worker(struct counts *counts, struct profile *profile,
 	profile->empty_chains += worker->empty_chains;
 	unselected_add(&profile->unselected, &worker->unselected);
 	coverage_merge(&profile->coverage, &worker->coverage);
-	worker->place_count = worker->raw.places.row_count;
+	worker->place_count = worker->raw.places.count;
 	worker->merged_rows = array_new(worker->place_count, sizeof(uint32_t));
 	if (worker->merged_rows == NULL ||
 	    !capture_count_finish(&worker->capture, &profile->capture) ||
-	    !table_absorb(&counts->places, &worker->raw.places,
+	    !places_absorb(&counts->places, &worker->raw.places,
 		worker->merged_rows))
 		return (memory_error());
-	return (counts->places.row_count > ADDRESSES_MAX ?
-		too_many_addresses() :
-		no_error());
+	return (counts->places.count > ADDRESSES_MAX ? too_many_addresses() :
+						       no_error());
 }
 
 struct pmclog_error
@@ -303,7 +397,7 @@ counts_collect(struct counts *counts, struct profile *profile)
 	    !coverage_init(&profile->coverage, options->log))
 		return (memory_error());
 	counts->worker_count = workers;
-	error = run_workers(counts, &profile->resolver);
+	error = run_workers(counts, profile);
 	for (size_t i = 0; i < workers && !is_error(error); i++)
 		error = merge_worker(counts, profile, &counts->workers[i]);
 	return (error);
@@ -322,5 +416,5 @@ counts_release(struct counts *counts)
 		capture_count_release(&worker->capture);
 	}
 	free(counts->workers);
-	table_release(&counts->places);
+	places_release(&counts->places);
 }

@@ -28,7 +28,7 @@ struct worker_counts {
 struct counts {
 	struct worker_counts *workers;
 	size_t worker_count;
-	struct table places;
+	struct places places;
 };
 
 /*

@@ -54,7 +54,7 @@ struct place_frames {
 };
 
 struct naming_task {
-	const struct table *places;
+	const struct places *places;
 	const uint32_t *order; /* from places_in_order() */
 	const struct name_style *style;
 	unsigned jobs;

@@ -38,44 +38,73 @@ struct builder {
 };
 
 /* What tells the paths of one worker apart. */
-struct path_key {
+struct path {
 	uint32_t group, callers, leaf_list;
+	uint32_t row; /* among those of all workers */
+	uint64_t count;
 };
 
-/* Sets the count of each path, or else the path and the count of each stack. */
-static bool
-list_paths(struct table *paths, const struct worker_counts *worker,
-    struct labelled_stack *stacks)
+struct paths {
+	struct numbering keys;
+	struct path *all;
+	size_t count;
+};
+
+static struct numbering_key
+key_of(const struct path *path)
 {
-	const struct table *raw = &worker->raw.stacks;
-	struct table_entry entries[TABLE_BATCH];
-	struct path_key keys[TABLE_BATCH];
+	return ((struct numbering_key){ .narrow = path->group,
+	    .wide = (uint64_t)path->callers << 32 | path->leaf_list });
+}
 
-	for (uint32_t first = 0, some; first < raw->row_count; first += some) {
-		some = MIN(raw->row_count - first, TABLE_BATCH);
-		for (uint32_t i = 0; i < some; i++) {
-			const struct raw_stack *stack = table_key(raw,
-			    first + i);
+/* Returns its number, or TABLE_NO_ROW if out of memory. */
+static uint32_t
+add_path(struct paths *paths, const struct path *path)
+{
+	uint32_t number = numbering_add(&paths->keys, key_of(path));
 
-			keys[i] = (struct path_key){ .callers = stack->callers,
-				.group = stacks == NULL ? stack->group : 0,
-				.leaf_list = worker->merged_rows[stack->leaf] };
-			entries[i] = (struct table_entry){ .key = &keys[i],
-				.size = sizeof(*keys),
-				.count = raw->rows[first + i].count };
+	if (number < paths->count)
+		paths->all[number].count += path->count;
+	else if (number == TABLE_NO_ROW ||
+	    !ARRAY_ADD(paths->all, paths->count, path))
+		return (TABLE_NO_ROW);
+	return (number);
+}
+
+/* Also lists the worker's stacks in `labelled`, unless that is NULL. */
+static bool
+list_paths(struct paths *paths, const struct worker_counts *worker,
+    struct labelled_stack *labelled)
+{
+	size_t count = raw_stacks_count(&worker->raw);
+	struct counted_stack stacks[TABLE_BATCH];
+	struct path batch[TABLE_BATCH];
+
+	for (size_t first = 0, some; first < count; first += some) {
+		some = MIN(count - first, TABLE_BATCH);
+		for (size_t i = 0; i < some; i++) {
+			const struct raw_stack *key = &stacks[i].key;
+
+			stacks[i] = raw_stacks_at(&worker->raw, first + i);
+			batch[i] = (struct path){ .callers = key->callers,
+				.group = labelled == NULL ? key->group : 0,
+				.leaf_list = worker->merged_rows[key->leaf],
+				.count = stacks[i].count };
+			numbering_prefetch(&paths->keys, key_of(&batch[i]));
 		}
-		if (!table_add_all(paths, entries, some))
-			return (false);
-		for (uint32_t i = 0; i < some && stacks != NULL; i++) {
-			const struct raw_stack *stack = table_key(raw,
-			    first + i);
+		for (size_t i = 0; i < some; i++) {
+			uint32_t number = add_path(paths, &batch[i]);
 
-			stacks[first + i] = (struct labelled_stack){
-				.keys = { [KEY_PATH] = entries[i].row,
-				    [KEY_CPU] = stack->cpu,
-				    [KEY_LABELS] = stack->group },
-				.count = entries[i].count
-			};
+			if (number == TABLE_NO_ROW)
+				return (false);
+			if (labelled != NULL)
+				labelled[first + i] = (struct labelled_stack){
+					.keys = { [KEY_PATH] = number,
+					    [KEY_CPU] = stacks[i].key.cpu,
+					    [KEY_LABELS] =
+						stacks[i].key.group },
+					.count = stacks[i].count
+				};
 		}
 	}
 	return (true);
@@ -83,7 +112,7 @@ list_paths(struct table *paths, const struct worker_counts *worker,
 
 /* Writes a key of struct stacks at `end`, and returns its end. */
 static uint32_t *
-put_path(uint32_t *end, const struct path_key *key,
+put_path(uint32_t *end, const struct path *key,
     const struct worker_counts *worker, const struct frame_list *lists)
 {
 	const struct table *all = &worker->raw.callers;
@@ -97,9 +126,9 @@ put_path(uint32_t *end, const struct path_key *key,
 	return (frame_list_copy(end, lists[key->leaf_list]));
 }
 
-/* Replaces the count of each of a worker's paths by its row among all. */
+/* Sets the row of each of a worker's paths. */
 static bool
-merge_paths(struct builder *builder, struct table *paths,
+merge_paths(struct builder *builder, struct paths *paths,
     const struct worker_counts *worker)
 {
 	const struct frame_list *lists =
@@ -108,23 +137,23 @@ merge_paths(struct builder *builder, struct table *paths,
 	struct table_entry entries[PATHS_AT_ONCE];
 	bool ok = words != NULL;
 
-	for (uint32_t first = 0, some; ok && first < paths->row_count;
+	for (uint32_t first = 0, some; ok && first < paths->count;
 	     first += some) {
 		uint32_t *end = words, *start;
 
 		for (some = 0;
-		     some < PATHS_AT_ONCE && first + some < paths->row_count &&
+		     some < PATHS_AT_ONCE && first + some < paths->count &&
 		     end <= words + PATH_WORDS / 2;
 		     some++) {
-			end = put_path(start = end,
-			    table_key(paths, first + some), worker, lists);
+			end = put_path(start = end, &paths->all[first + some],
+			    worker, lists);
 			entries[some] = (struct table_entry){ .key = start,
 				.size = (end - start) * sizeof(*end),
-				.count = paths->rows[first + some].count };
+				.count = paths->all[first + some].count };
 		}
 		ok = merger_add_all(&builder->paths, entries, some);
 		for (uint32_t i = 0; i < some; i++)
-			paths->rows[first + i].count = entries[i].row;
+			paths->all[first + i].row = entries[i].row;
 	}
 	free(words);
 	return (ok);
@@ -136,11 +165,12 @@ name_worker(void *context, size_t index)
 	struct builder *builder = context;
 	const uint32_t *list_of = builder->profile->resolver.frames.list_of;
 	struct worker_counts *worker = &builder->counts->workers[index];
-	struct table *labels = &worker->labels, paths = { 0 };
+	struct table *labels = &worker->labels;
+	struct paths paths = { .all = NULL };
 	struct labelled_stack *stacks = builder->stacks == NULL ?
 	    NULL :
 	    builder->stacks + builder->firsts[index];
-	size_t count = stacks == NULL ? 0 : worker->raw.stacks.row_count;
+	size_t count = stacks == NULL ? 0 : raw_stacks_count(&worker->raw);
 	bool ok;
 
 	for (uint32_t i = 0; i < worker->place_count; i++)
@@ -149,15 +179,16 @@ name_worker(void *context, size_t index)
 		labels->rows[i].count = labels_find(&builder->labels,
 		    labels_at(labels, i));
 	ok = list_paths(&paths, worker, stacks);
-	table_release(&worker->raw.stacks);
+	numbering_release(&paths.keys);
+	raw_stacks_forget_counts(&worker->raw);
 	ok = ok && merge_paths(builder, &paths, worker);
 	for (size_t i = 0; ok && i < count; i++) {
 		uint32_t *keys = stacks[i].keys;
 
-		keys[KEY_PATH] = paths.rows[keys[KEY_PATH]].count;
+		keys[KEY_PATH] = paths.all[keys[KEY_PATH]].row;
 		keys[KEY_LABELS] = labels->rows[keys[KEY_LABELS]].count;
 	}
-	table_release(&paths);
+	free(paths.all);
 	raw_stacks_release(&worker->raw);
 	return (ok);
 }
@@ -174,7 +205,7 @@ prepare_labels(struct builder *builder)
 	for (size_t i = 0; ok && i < workers; i++) {
 		ok = table_merge(&all, &counts->workers[i].labels, NULL);
 		firsts[i + 1] = firsts[i] +
-		    counts->workers[i].raw.stacks.row_count;
+		    raw_stacks_count(&counts->workers[i].raw);
 	}
 	ok = ok && labels_add_in_order(&builder->labels, &all) &&
 	    (builder->stacks = host_resize_table(NULL, firsts[workers] + 1,

@@ -179,7 +179,7 @@ static size_t
 chunk_end(const struct naming *naming, size_t index)
 {
 	return (MIN((index + 1) * naming->chunk_size,
-	    naming->task->places->row_count));
+	    naming->task->places->count));
 }
 
 static bool
@@ -209,10 +209,10 @@ name_chunk(void *context, size_t index)
 
 	for (size_t i = index * naming->chunk_size; ok && i < end; i++) {
 		if (i + AHEAD < end)
-			__builtin_prefetch(place_at(task->places,
-			    order[i + AHEAD]));
+			__builtin_prefetch(&task->places
+						->all[order[i + AHEAD]]);
 		naming->list_of[i] = list_of_place(&namer,
-		    place_at(task->places, order[i]));
+		    &task->places->all[order[i]]);
 		ok = naming->list_of[i] != TABLE_NO_ROW;
 	}
 	ok = ok && make_frames(&chunk->frames, &namer.keys, task->style);
@@ -257,7 +257,7 @@ allocate_lists(struct place_frames *result, const struct naming *naming)
 		lists += naming->chunks[i].lists.row_count;
 		bytes += naming->chunks[i].lists.keys_size;
 	}
-	result->list_of = array_new(naming->task->places->row_count,
+	result->list_of = array_new(naming->task->places->count,
 	    sizeof(*result->list_of));
 	result->lists = array_new(lists, sizeof(*result->lists));
 	result->numbers = array_new(bytes, 1);
@@ -296,7 +296,7 @@ bool
 frames_name(struct frames *frames, struct place_frames *result,
     const struct naming_task *task)
 {
-	size_t count = task->places->row_count;
+	size_t count = task->places->count;
 	struct naming naming = { .task = task,
 		.list_of = array_new(count, sizeof(uint32_t)),
 		.chunk_size = MAX(CHUNK_MIN, count / CHUNKS_MAX + 1) };

@@ -1,10 +1,96 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A radix sort, which skips the digits that all keys share. */
+/* Numbers places, and sorts them. */
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 
 #include "places.h"
 
+static struct numbering_key
+image_key(const struct pmcimage *image)
+{
+	return ((struct numbering_key){ .wide = (uintptr_t)image });
+}
+
+static struct numbering_key
+key_in(uint32_t image, const struct place *place)
+{
+	return ((struct numbering_key){ .wide = place->vaddr,
+	    .narrow = image << PLACE_FLAG_BITS | place->flags });
+}
+
+static bool
+add_batch(struct places *places, const struct place *keys, size_t count,
+    uint32_t *rows)
+{
+	struct numbering_key short_keys[TABLE_BATCH];
+	uint32_t image = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if ((i == 0 || keys[i].image != keys[i - 1].image) &&
+		    (image = numbering_add(&places->images,
+			 image_key(keys[i].image))) == TABLE_NO_ROW)
+			return (false);
+		short_keys[i] = key_in(image, &keys[i]);
+		numbering_prefetch(&places->keys, short_keys[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if ((rows[i] = numbering_add(&places->keys, short_keys[i])) ==
+			TABLE_NO_ROW ||
+		    (rows[i] == places->count &&
+			!ARRAY_ADD(places->all, places->count, &keys[i])))
+			return (false);
+	return (true);
+}
+
+bool
+places_add(struct places *places, const struct place *keys, size_t count,
+    uint32_t *rows)
+{
+	for (size_t at = 0; at < count; at += TABLE_BATCH)
+		if (!add_batch(places, keys + at, MIN(count - at, TABLE_BATCH),
+			rows + at))
+			return (false);
+	return (true);
+}
+
+bool
+places_absorb(struct places *into, struct places *from, uint32_t *rows)
+{
+	struct places empty = *into;
+	bool ok = true;
+
+	if (into->count > 0) {
+		ok = places_add(into, from->all, from->count, rows);
+	} else {
+		*into = *from;
+		*from = empty;
+		for (size_t i = 0; i < into->count; i++)
+			rows[i] = i;
+	}
+	places_release(from);
+	return (ok);
+}
+
+uint32_t
+places_find(const struct places *places, struct place key)
+{
+	uint32_t image = numbering_find(&places->images, image_key(key.image));
+
+	if (image == TABLE_NO_ROW)
+		return (TABLE_NO_ROW);
+	return (numbering_find(&places->keys, key_in(image, &key)));
+}
+
+void
+places_release(struct places *places)
+{
+	free(places->all);
+	numbering_release(&places->images);
+	numbering_release(&places->keys);
+	*places = (struct places){ .all = NULL };
+}
+
+/* The sort is a radix sort, which skips the digits that all keys share. */
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
 
@@ -48,17 +134,15 @@ sort_by_key(struct sorting *sorting)
 }
 
 static void
-sort_places(struct sorting *sorting, const struct table *places)
+sort_places(struct sorting *sorting, const struct places *places)
 {
 	for (uint32_t i = 0; i < sorting->count; i++)
-		sorting->items[i] = (struct sort_item){
-			.key = place_at(places, i)->vaddr,
-			.row = i
-		};
+		sorting->items[i] =
+		    (struct sort_item){ .key = places->all[i].vaddr, .row = i };
 	sort_by_key(sorting);
 	for (uint32_t i = 0; i < sorting->count; i++) {
 		struct sort_item *item = &sorting->items[i];
-		const struct place *place = place_at(places, item->row);
+		const struct place *place = &places->all[item->row];
 
 		/* An image is aligned, so its address has bits to spare. */
 		item->key = (uintptr_t)place->image | place->flags;
@@ -67,9 +151,9 @@ sort_places(struct sorting *sorting, const struct table *places)
 }
 
 uint32_t *
-places_in_order(const struct table *places)
+places_in_order(const struct places *places)
 {
-	uint32_t count = places->row_count, *rows = NULL;
+	uint32_t count = places->count, *rows = NULL;
 	struct sorting sorting = { .items = host_resize_table(NULL, count + 1,
 				       sizeof(struct sort_item)),
 		.spare = host_resize_table(NULL, count + 1,

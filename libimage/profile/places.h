@@ -2,7 +2,7 @@
 /* Places as keys: a place is an address as an image and a vaddr. */
 #pragma once
 
-#include "libpmclog/support/table.h"
+#include "libpmclog/support/numbering.h"
 #include "pmcimage.h"
 
 /* A struct pmcimage_place with no padding. */
@@ -25,14 +25,38 @@ place_key(struct pmcimage_place place)
 		place.is_inferred * PLACE_IS_INFERRED });
 }
 
-static inline const struct place *
-place_at(const struct table *places, uint32_t row)
+/* A set of places, in rows from 0 on. All zero is empty. */
+struct places {
+	struct place *all;
+	size_t count;
+	struct numbering images, keys;
+};
+
+/*
+ * Adds those of the `count` `keys` that are new, and puts the row of each in
+ * `rows`. Returns false if out of memory.
+ */
+bool places_add(struct places *places, const struct place *keys, size_t count,
+    uint32_t *rows);
+
+/* As places_add() with all of `from`, which it releases. */
+bool places_absorb(struct places *into, struct places *from, uint32_t *rows);
+
+/* The row of `key`, or TABLE_NO_ROW. */
+uint32_t places_find(const struct places *places, struct place key);
+
+static inline uint64_t
+places_bytes(const struct places *places)
 {
-	return ((const struct place *)table_key(places, 0) + row);
+	return (places->count *
+	    (sizeof(struct place) + 2 * sizeof(struct numbering_slot)));
 }
 
 /*
  * The rows of `places` in the order that is fastest to name: by image, flags
  * and vaddr. Returns an array to free, or NULL.
  */
-uint32_t *places_in_order(const struct table *places);
+uint32_t *places_in_order(const struct places *places);
+
+/* Leaves an empty set. */
+void places_release(struct places *places);

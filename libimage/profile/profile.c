@@ -24,8 +24,10 @@ name_places(struct profile *profile, struct counts *counts)
 
 	free(order);
 	if (options->keeps_resolver)
-		table_swap(&resolver->places, &counts->places);
-	table_release(&counts->places);
+		resolver->places = counts->places;
+	else
+		places_release(&counts->places);
+	counts->places = (struct places){ .all = NULL };
 	return (ok);
 }
 

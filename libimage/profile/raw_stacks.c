@@ -28,10 +28,10 @@ struct change {
 
 struct stack_batch {
 	size_t count, used;
-	struct raw_stack keys[TABLE_BATCH];
+	struct counted_stack stacks[TABLE_BATCH];
 	struct place leaves[TABLE_BATCH];
 	struct pmcimage_view views[TABLE_BATCH];
-	struct table_entry callers[TABLE_BATCH], stacks[TABLE_BATCH];
+	struct table_entry callers[TABLE_BATCH];
 	uint32_t words[2 * PACKED_MAX]; /* of the packed callers */
 };
 
@@ -91,7 +91,6 @@ add_callers(struct raw_stacks *raw, const struct table_entry *packed,
     struct pmcimage_view view)
 {
 	struct pmcimage_place chain[PMCLOG_DEPTH_MAX]; /* with no leaf */
-	struct table_entry entries[PMCLOG_DEPTH_MAX];
 	struct place places[PMCLOG_DEPTH_MAX];
 	uint32_t rows[PMCLOG_DEPTH_MAX];
 	size_t depth = 1 + unpack_places(packed, chain + 1), count;
@@ -99,16 +98,11 @@ add_callers(struct raw_stacks *raw, const struct table_entry *packed,
 	if (raw->links != NULL &&
 	    !links_restore_callers(raw->links, view, chain, &depth))
 		return (TABLE_NO_ROW);
-	for (count = 0; count < depth - 1; count++) {
+	for (count = 0; count < depth - 1; count++)
 		places[count] = place_key(chain[depth - 1 - count]);
-		entries[count] = (struct table_entry){ .key = &places[count],
-			.size = sizeof(*places) };
-	}
-	if (!table_add_all(&raw->places, entries, count))
-		return (TABLE_NO_ROW);
 	rows[0] = 0;
-	for (size_t i = 0; i < count; i++)
-		rows[i] = entries[i].row;
+	if (!places_add(&raw->places, places, count, rows))
+		return (TABLE_NO_ROW);
 	return (table_add(&raw->callers, rows, count * sizeof(*rows), 0));
 }
 
@@ -128,7 +122,7 @@ flush_callers(struct raw_stacks *raw, struct stack_batch *batch)
 			*known = 1 +
 			    (uint64_t)add_callers(raw, &batch->callers[i],
 				batch->views[i]);
-		if ((batch->keys[i].callers = *known - 1) == TABLE_NO_ROW)
+		if ((batch->stacks[i].key.callers = *known - 1) == TABLE_NO_ROW)
 			return (false);
 	}
 	return (true);
@@ -137,15 +131,58 @@ flush_callers(struct raw_stacks *raw, struct stack_batch *batch)
 static bool
 flush_leaves(struct raw_stacks *raw, struct stack_batch *batch)
 {
-	struct table_entry entries[TABLE_BATCH];
+	uint32_t rows[TABLE_BATCH];
 
-	for (size_t i = 0; i < batch->count; i++)
-		entries[i] = (struct table_entry){ .key = &batch->leaves[i],
-			.size = sizeof(struct place) };
-	if (!table_add_all(&raw->places, entries, batch->count))
+	if (!places_add(&raw->places, batch->leaves, batch->count, rows))
 		return (false);
 	for (size_t i = 0; i < batch->count; i++)
-		batch->keys[i].leaf = entries[i].row;
+		batch->stacks[i].key.leaf = rows[i];
+	return (true);
+}
+
+static bool
+sum_stacks(struct table *sums, const struct counted_stack *stacks, size_t count)
+{
+	struct table_entry entries[TABLE_BATCH];
+
+	for (size_t some; count > 0; stacks += some, count -= some) {
+		some = MIN(count, TABLE_BATCH);
+		for (size_t i = 0; i < some; i++)
+			entries[i] = (struct table_entry){
+				.key = &stacks[i].key,
+				.size = sizeof(stacks->key),
+				.count = stacks[i].count
+			};
+		if (!table_add_all(sums, entries, some))
+			return (false);
+	}
+	return (true);
+}
+
+bool
+raw_stacks_sum_latest(struct raw_stacks *raw)
+{
+	size_t count = raw->latest_count;
+
+	raw->latest_count = 0;
+	return (sum_stacks(&raw->stacks, raw->latest, count));
+}
+
+static bool
+flush_stacks(struct raw_stacks *raw, const struct stack_batch *batch)
+{
+	size_t room = TABLE_BATCH + raw->cache_max / 2 / sizeof(*raw->latest);
+
+	if (raw->latest == NULL &&
+	    (raw->latest = reallocarray(NULL, room, sizeof(*raw->latest))) ==
+		NULL)
+		return (false);
+	if (raw->latest_count + batch->count > room &&
+	    !raw_stacks_sum_latest(raw))
+		return (false);
+	memcpy(raw->latest + raw->latest_count, batch->stacks,
+	    batch->count * sizeof(*raw->latest));
+	raw->latest_count += batch->count;
 	return (true);
 }
 
@@ -158,7 +195,7 @@ raw_stacks_flush(struct raw_stacks *raw)
 	if (batch == NULL)
 		return (true);
 	ok = flush_callers(raw, batch) && flush_leaves(raw, batch) &&
-	    table_add_all(&raw->stacks, batch->stacks, batch->count);
+	    flush_stacks(raw, batch);
 	batch->count = batch->used = 0;
 	return (ok);
 }
@@ -179,15 +216,12 @@ raw_stacks_add(struct raw_stacks *raw, const struct chain *chain,
 		return (false);
 	at = batch->count++;
 	key = &batch->words[batch->used];
-	batch->keys[at].group = chain->group;
-	batch->keys[at].cpu = chain->cpu;
+	batch->stacks[at] = (struct counted_stack){ .count = count,
+		.key = { .group = chain->group, .cpu = chain->cpu } };
 	batch->views[at] = chain->view;
 	batch->leaves[at] = place_key(places[0]);
 	batch->callers[at] = (struct table_entry){ .key = key,
 		.size = pack_places(key, spaces, places + 1, depth - 1) };
-	batch->stacks[at] = (struct table_entry){ .key = &batch->keys[at],
-		.size = sizeof(struct raw_stack),
-		.count = count };
 	batch->used += batch->callers[at].size / sizeof(*key);
 	return ((batch->count < TABLE_BATCH && batch->used <= PACKED_MAX) ||
 	    raw_stacks_flush(raw));
@@ -229,27 +263,24 @@ struct renumbering {
 
 /* Sums the stacks that become equal. */
 static bool
-add_renumbered(struct table *joined, const struct table *stacks,
+add_renumbered(struct table *sums, const struct raw_stacks *raw,
     struct renumbering new)
 {
-	struct table_entry entries[TABLE_BATCH];
-	struct raw_stack keys[TABLE_BATCH];
+	struct counted_stack stacks[TABLE_BATCH];
+	size_t count = raw_stacks_count(raw);
 
-	for (uint32_t first = 0, some; first < stacks->row_count;
-	     first += some) {
-		some = MIN(stacks->row_count - first, TABLE_BATCH);
-		for (uint32_t i = 0; i < some; i++) {
-			keys[i] = *(const struct raw_stack *)table_key(stacks,
-			    first + i);
-			keys[i].leaf = new.leaves[keys[i].leaf];
-			keys[i].callers = new.callers[keys[i].callers];
+	for (size_t first = 0, some; first < count; first += some) {
+		some = MIN(count - first, TABLE_BATCH);
+		for (size_t i = 0; i < some; i++) {
+			struct raw_stack *key = &stacks[i].key;
+
+			stacks[i] = raw_stacks_at(raw, first + i);
+			key->leaf = new.leaves[key->leaf];
+			key->callers = new.callers[key->callers];
 			if (new.groups != NULL)
-				keys[i].group = new.groups[keys[i].group];
-			entries[i] = (struct table_entry){ .key = &keys[i],
-				.size = sizeof(*keys),
-				.count = stacks->rows[first + i].count };
+				key->group = new.groups[key->group];
 		}
-		if (!table_add_all(joined, entries, some))
+		if (!sum_stacks(sums, stacks, some))
 			return (false);
 	}
 	return (true);
@@ -259,12 +290,12 @@ bool
 raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups)
 {
-	uint32_t *places = array_new(raw->places.row_count, sizeof(*places));
+	uint32_t *places = array_new(raw->places.count, sizeof(*places));
 	uint32_t *callers = array_new(raw->callers.row_count, sizeof(*callers));
 	bool ok = places != NULL && callers != NULL &&
-	    table_merge(&into->places, &raw->places, places) &&
+	    places_absorb(&into->places, &raw->places, places) &&
 	    merge_callers(&into->callers, &raw->callers, places, callers) &&
-	    add_renumbered(&into->stacks, &raw->stacks,
+	    add_renumbered(&into->stacks, raw,
 		(struct renumbering){ .groups = groups,
 		    .callers = callers,
 		    .leaves = places });
@@ -272,16 +303,25 @@ raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
 	free(places);
 	free(callers);
 	raw_stacks_forget_stacks(raw);
-	table_release(&raw->places);
+	places_release(&raw->places);
 	return (ok);
+}
+
+void
+raw_stacks_forget_counts(struct raw_stacks *raw)
+{
+	table_release(&raw->stacks);
+	free(raw->latest);
+	raw->latest = NULL;
+	raw->latest_count = 0;
 }
 
 void
 raw_stacks_forget_stacks(struct raw_stacks *raw)
 {
 	table_release(&raw->callers);
-	table_release(&raw->stacks);
 	table_release(&raw->cache);
+	raw_stacks_forget_counts(raw);
 }
 
 void
@@ -289,5 +329,5 @@ raw_stacks_release(struct raw_stacks *raw)
 {
 	raw_stacks_forget_stacks(raw);
 	raw_stacks_finish(raw);
-	table_release(&raw->places);
+	places_release(&raw->places);
 }

@@ -20,6 +20,8 @@ add_counter(struct resolver *resolver, struct table *table,
 	uint32_t *group = &resolver->groups[counter->index];
 	struct labels labels = { .rate = counter->rate };
 
+	if (resolver->options.images_only)
+		return ((*group = labels_add(table, &labels)) != TABLE_NO_ROW);
 	if (series == NULL) {
 		labels.pmcid = counter->pmcid;
 		snprintf(labels.event, sizeof(labels.event), "%s",
@@ -49,7 +51,7 @@ resolver_start(struct resolver *resolver, struct table *labels,
 			limit_error(PMCIMAGE_TIMELINE_MAX >> 30,
 			    "GiB of mappings to keep"));
 	ok = (resolver->groups = array_new(counters, sizeof(uint32_t))) != NULL;
-	for (size_t i = 0; ok && i < counters && !options->images_only; i++)
+	for (size_t i = 0; ok && i < counters; i++)
 		ok = add_counter(resolver, labels, pmclog_file_counter(log, i));
 	return (memory_error_unless(ok &&
 	    ((options->label_mask & BY_ANY_NAME) == 0 ||
@@ -62,7 +64,7 @@ resolver_release(struct resolver *resolver)
 	pmcimage_timeline_free(resolver->timeline);
 	free(resolver->groups);
 	task_names_release(&resolver->names);
-	table_release(&resolver->places);
+	places_release(&resolver->places);
 	place_frames_release(&resolver->frames);
 	*resolver = (struct resolver){ 0 };
 }
@@ -114,28 +116,23 @@ chain_locate(const struct resolver *resolver, const struct chain *chain,
     struct pmcimage_place places[PMCLOG_DEPTH_MAX])
 {
 	bool by_symbol = resolver->options.names.by_symbol;
-	struct pmcimage *checked = NULL;
+	bool is_mapped;
 	size_t depth;
 
 	if (chain->depth == 0) {
 		places[0] = (struct pmcimage_place){ 0 };
 		return (1);
 	}
-	pmcimage_locate_chain(chain->view, chain->pcs, chain->depth, places);
+	is_mapped = view_locate_chain(chain->view, chain->pcs, chain->depth,
+	    places);
 	depth = pmcimage_stack_depth(chain->view, places, chain->depth);
 	/* pmcstat has no frames for markers such as [sigtramp]. */
-	for (size_t i = 0; i < depth; i++) {
-		struct pmcimage *image = places[i].image;
-
-		if (image != NULL &&
-		    (image == checked || !by_symbol ||
-			!pmcimage_info_of(image)->is_marker))
-			checked = image;
-		else
+	for (size_t i = 0; i < depth && !is_mapped; i++)
+		if (places[i].image == NULL ||
+		    (by_symbol && pmcimage_info_of(places[i].image)->is_marker))
 			places[i] = (struct pmcimage_place){
 				.vaddr = i == 0 && by_symbol ? chain->pcs[0] : 0
 			};
-	}
 	return (depth);
 }
 

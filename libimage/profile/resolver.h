@@ -10,6 +10,24 @@
 #include "frames.h"
 #include "labels.h"
 
+struct event_key;
+
+/*
+ * Sees what is counted, to spare a pass of its own. Each worker has a state
+ * from start(), which finish() frees. NULL and false mean out of memory.
+ */
+struct observer {
+	void *context;
+	void *(*start)(void *context);
+	bool (*record)(void *state, const struct pmclog_record *record);
+	/* For some `samples` with the same `depth` `places`, as they are
+	 * located. */
+	bool (*chain)(void *state, const struct event_key *event,
+	    const struct labels *labels, const struct pmcimage_place *places,
+	    size_t depth, uint64_t samples);
+	bool (*finish)(void *state);
+};
+
 /* What to count, and how. All that it points to is borrowed. */
 struct profile_options {
 	const struct pmclog_file *log;
@@ -22,7 +40,9 @@ struct profile_options {
 	uint64_t step;			   /* for BY_SLICE, in nanoseconds */
 	struct name_style names;
 	uint32_t depth;	  /* addresses to keep, from the leaf on; 0 for all */
-	bool images_only; /* keep no labels, frames or stacks */
+	bool images_only; /* keep no frames or stacks, and only rates as labels
+			   */
+	const struct observer *observer; /* or NULL; it needs images_only */
 	/* Sort stacks by their frames first. They can then only be listed. */
 	bool groups_last;
 	bool keeps_resolver; /* for profile_replay() */
@@ -36,7 +56,7 @@ struct resolver {
 	struct pmcimage_timeline *timeline;
 	uint32_t *groups; /* a counter's index -> its labels, or TABLE_NO_ROW */
 	struct task_names names; /* if the labels need them */
-	struct table places;	 /* these two are filled after the count */
+	struct places places;	 /* these two are filled after the count */
 	struct place_frames frames;
 };
 

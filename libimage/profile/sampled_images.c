@@ -34,14 +34,14 @@ sort(struct sampled_images *sampled)
 
 bool
 sampled_images_of_places(struct sampled_images *sampled,
-    const struct table *places, const uint32_t *order,
+    const struct places *places, const uint32_t *order,
     const struct pmcimage_timeline *timeline)
 {
-	for (size_t first = 0, end; first < places->row_count; first = end) {
-		struct pmcimage *image = place_at(places, order[first])->image;
+	for (size_t first = 0, end; first < places->count; first = end) {
+		struct pmcimage *image = places->all[order[first]].image;
 
-		BISECT(end, first, places->row_count,
-		    place_at(places, order[end])->image == image);
+		BISECT(end, first, places->count,
+		    places->all[order[end]].image == image);
 		if (image != NULL &&
 		    !append(sampled,
 			(struct sampled_image){ .image = image,

@@ -17,7 +17,7 @@ struct sampled_images {
 
 /* `order` is from places_in_order(). Returns false if out of memory. */
 bool sampled_images_of_places(struct sampled_images *sampled,
-    const struct table *places, const uint32_t *order,
+    const struct places *places, const uint32_t *order,
     const struct pmcimage_timeline *timeline);
 
 bool sampled_images_is_first_copy(const struct sampled_images *sampled,

@@ -53,18 +53,27 @@ past_of(const struct task_names *names, struct id id)
 	return (row == TABLE_NO_ROW ? NULL : &names->pasts[row]);
 }
 
-static const struct naming *
-naming_at(const struct task_names *names, struct id id,
+static size_t
+namings_until(const struct task_names *names, const struct past *past,
     const struct pmclog_record *record)
 {
 	bool in_file_order =
-	    pmclog_file_part(names->log, id.part)->in_file_order;
-	const struct past *past = past_of(names, id);
+	    pmclog_file_part(names->log, record->part)->in_file_order;
 	size_t at;
 
 	BISECT(at, 0, past == NULL ? 0 : past->count,
 	    pmclog_moment_compare(past->all[at].since, pmclog_moment_of(record),
 		in_file_order) <= 0);
+	return (at);
+}
+
+static const struct naming *
+naming_at(const struct task_names *names, struct id id,
+    const struct pmclog_record *record)
+{
+	const struct past *past = past_of(names, id);
+	size_t at = namings_until(names, past, record);
+
 	if (at > 0)
 		return (&past->all[at - 1]);
 	return (past != NULL && past->is_older ? past->all : &nameless);
@@ -135,6 +144,29 @@ jail_of_process(const struct task_names *names,
 		return (NO_NAME);
 	naming = naming_at(names, jail_id(record, record->pid), record);
 	return (naming == &nameless ? NO_JAIL : naming->name);
+}
+
+struct interval
+task_names_interval(const struct task_names *names,
+    const struct pmclog_record *record)
+{
+	struct interval interval = interval_of_part(pmclog_file_part(names->log,
+	    record->part));
+
+	for (uint32_t named = NAMED_PROCESS; named <= NAMED_JAIL; named++) {
+		const struct past *past = past_of(names,
+		    (struct id){ .part = record->part,
+			.number = named == NAMED_THREAD ? record->tid :
+							  record->pid,
+			.named = named });
+		size_t at = namings_until(names, past, record);
+
+		if (past != NULL)
+			interval_narrow(&interval,
+			    at > 0 ? &past->all[at - 1].since : NULL,
+			    at < past->count ? &past->all[at].since : NULL);
+	}
+	return (interval);
 }
 
 bool

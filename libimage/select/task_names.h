@@ -2,6 +2,7 @@
 /* What each process and thread was called, and its jail, through time. */
 #pragma once
 
+#include "libimage/timeline/interval.h"
 #include "libpmclog/support/table.h"
 #include "pmclog.h"
 
@@ -41,6 +42,10 @@ uint32_t name_of_thread(const struct task_names *names,
 
 /* The row in `jails` for the process of `record`, or NO_NAME if not known. */
 uint32_t jail_of_process(const struct task_names *names,
+    const struct pmclog_record *record);
+
+/* While the names and the jail of the pid and tid of `record` stay the same. */
+struct interval task_names_interval(const struct task_names *names,
     const struct pmclog_record *record);
 
 /* The text has JAIL_LENGTH_MAX + 1 bytes. It is empty for NO_NAME. */

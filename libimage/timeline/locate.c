@@ -180,8 +180,8 @@ locate_all(struct pmcimage_view view, unsigned kernel_caller_offset,
 	return (is_complete);
 }
 
-void
-pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
+bool
+view_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
     size_t depth, struct pmcimage_place *places)
 {
 	const struct chain_conventions *conventions = view_conventions(view);
@@ -190,7 +190,7 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 	    places);
 
 	if (conventions == NULL || !conventions->is_hwpmc || depth == 0)
-		return;
+		return (is_complete);
 	if (!is_complete)
 		name_sigtramps(view, pcs, depth, places);
 	if ((view.flags & VIEW_IN_EXECVE) != 0 &&
@@ -198,6 +198,14 @@ pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 		places[depth - 1] = (struct pmcimage_place){
 			.image = conventions->execve
 		};
+	return (is_complete && (view.flags & VIEW_IN_EXECVE) == 0);
+}
+
+void
+pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
+    size_t depth, struct pmcimage_place *places)
+{
+	view_locate_chain(view, pcs, depth, places);
 }
 
 /* A library's entry point may be any function, so only a program's counts. */

@@ -8,7 +8,7 @@ struct process *
 process_in(struct processes *processes, int32_t pid)
 {
 	struct process *process = process_find(processes, pid), **all;
-	uint32_t count = processes->pids.row_count;
+	uint32_t count = processes->pids.count;
 
 	if (process != NULL ||
 	    (all = array_room(processes->all, count,
@@ -16,7 +16,8 @@ process_in(struct processes *processes, int32_t pid)
 		return (process);
 	processes->all = all;
 	if ((process = calloc(1, sizeof(*process))) != NULL &&
-	    table_add(&processes->pids, &pid, sizeof(pid), 0) != TABLE_NO_ROW)
+	    numbering_add(&processes->pids,
+		(struct numbering_key){ .narrow = pid }) != TABLE_NO_ROW)
 		return (all[count] = process);
 	free(process);
 	return (NULL);
@@ -57,11 +58,11 @@ process_change(struct process *process, struct pmclog_moment moment,
 void
 processes_release(struct processes *processes)
 {
-	for (uint32_t i = 0; i < processes->pids.row_count; i++) {
+	for (uint32_t i = 0; i < processes->pids.count; i++) {
 		free(processes->all[i]->versions);
 		free(processes->all[i]);
 	}
 	free(processes->all);
-	table_release(&processes->pids);
+	numbering_release(&processes->pids);
 	processes->all = NULL;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libimage/image/space.h"
-#include "libpmclog/support/table.h"
+#include "libpmclog/support/numbering.h"
 
 /* The runs of a timeline count from 1. */
 #define NO_RUN 0
@@ -34,16 +34,15 @@ struct process {
 
 /* All zero is empty. Every sample searches it, which uthash is too slow for. */
 struct processes {
-	struct table pids;
-	struct process **all; /* by row */
+	struct numbering pids;
+	struct process **all; /* by number */
 };
 
 static inline struct process *
 process_find(const struct processes *processes, int32_t pid)
 {
-	uint32_t row = processes->all == NULL ?
-	    TABLE_NO_ROW :
-	    table_find_number(&processes->pids, pid);
+	uint32_t row = numbering_find(&processes->pids,
+	    (struct numbering_key){ .narrow = pid });
 
 	return (row == TABLE_NO_ROW ? NULL : processes->all[row]);
 }

@@ -7,22 +7,25 @@
 
 struct instant {
 	struct pmclog_moment moment;
-	bool by_offset;
+	struct interval same; /* in which the lookups so far give the same */
 };
 
 static inline size_t
-versions_until(const struct process *process, const struct instant *instant)
+versions_until(const struct process *process, struct instant *instant)
 {
-	size_t at;
+	size_t count = process == NULL ? 0 : process->version_count, at;
 
-	BISECT(at, 0, process == NULL ? 0 : process->version_count,
+	BISECT(at, 0, count,
 	    pmclog_moment_compare(process->versions[at].since, instant->moment,
-		instant->by_offset) <= 0);
+		instant->same.is_of_offsets) <= 0);
+	interval_narrow(&instant->same,
+	    at > 0 ? &process->versions[at - 1].since : NULL,
+	    at < count ? &process->versions[at].since : NULL);
 	return (at);
 }
 
 static inline const struct version *
-version_at(const struct process *process, const struct instant *instant)
+version_at(const struct process *process, struct instant *instant)
 {
 	size_t count = versions_until(process, instant);
 
@@ -30,7 +33,7 @@ version_at(const struct process *process, const struct instant *instant)
 }
 
 static inline const struct pmcimage_space *
-space_at(const struct process *process, const struct instant *instant)
+space_at(const struct process *process, struct instant *instant)
 {
 	const struct version *version = version_at(process, instant);
 
@@ -40,8 +43,7 @@ space_at(const struct process *process, const struct instant *instant)
 }
 
 static inline const struct pmcimage_space *
-space_of(const struct processes *table, int32_t pid,
-    const struct instant *instant)
+space_of(const struct processes *table, int32_t pid, struct instant *instant)
 {
 	return (space_at(process_find(table, pid), instant));
 }
@@ -59,21 +61,22 @@ empty_view(const struct timeline_part *part)
 }
 
 /*
- * Most 64-bit kernels have the upper half of memory to themselves. The others
- * may use the same addresses as programs, so there the counter must say so.
+ * Whether a sample of the kernel may end in user frames. Most 64-bit kernels
+ * have the upper half of memory to themselves. The others may use the same
+ * addresses as programs, so there the counter must say so.
  */
 static bool
-has_user_frames(struct pmcimage_view view, const struct bias_context *context,
-    const struct pmclog_record *sample)
+has_user_frames(struct pmcimage_view view, const struct pmclog_record *sample)
 {
+	const struct chain_conventions *conventions = view_conventions(view);
 	uint64_t common = UINT64_MAX;
 
 	for (size_t i = 0, j = sample->depth; i < j; i++)
 		common &= sample->pcs[i] & sample->pcs[--j];
 	if (is_high(without_signature(view, common)))
 		return (false);
-	if (context->part->format.word_size == 8 &&
-	    context->machine != MACHINE_POWERPC)
+	if (conventions->word_size == 8 &&
+	    conventions->machine != MACHINE_POWERPC)
 		return (true);
 	return (sample->counter != NULL &&
 	    (sample->counter->flags & PMCLOG_COUNTER_USER_FRAMES) != 0);
@@ -83,7 +86,7 @@ static struct instant
 instant_of(const struct timeline_part *part, const struct pmclog_record *sample)
 {
 	return ((struct instant){ .moment = pmclog_moment_of(sample),
-	    .by_offset = part->context.part->in_file_order });
+	    .same = interval_of_part(part->context.part) });
 }
 
 /*
@@ -91,20 +94,19 @@ instant_of(const struct timeline_part *part, const struct pmclog_record *sample)
  * execve that gives one frame: the entry point of what is about to run.
  */
 static bool
-is_in_execve(struct pmcimage_view view, const struct process *process,
-    const struct instant *instant, const struct pmclog_record *sample)
+is_in_execve(struct pmcimage_view view,
+    const struct pmcimage_space *next_program,
+    const struct pmclog_record *sample)
 {
-	size_t next = versions_until(process, instant);
 	const struct mapping *old, *new;
 	uint64_t pc;
 
-	if (process == NULL || next == process->version_count ||
-	    !process->versions[next].is_exec || sample->depth < 2 ||
+	if (next_program == NULL || sample->depth < 2 ||
 	    !is_in_kernel(view, sample->pcs[sample->depth - 2]))
 		return (false);
 	pc = sample->pcs[sample->depth - 1];
 	old = space_find(view.user, pc);
-	if ((new = space_find(process->versions[next].space, pc)) == NULL)
+	if ((new = space_find(next_program, pc)) == NULL)
 		return (false);
 	if (!image_is_found(new->image))
 		return (old == NULL);
@@ -113,28 +115,58 @@ is_in_execve(struct pmcimage_view view, const struct process *process,
 		old->bias != new->bias));
 }
 
+void
+process_view_find(struct process_view *found,
+    const struct pmcimage_timeline *timeline,
+    const struct pmclog_record *sample)
+{
+	const struct timeline_part *part = &timeline->parts[sample->part];
+	const struct process *process = process_find(&part->processes,
+	    sample->pid);
+	struct instant instant = instant_of(part, sample);
+	struct pmcimage_view *view = &found->view;
+	size_t next;
+
+	*found = (struct process_view){ .key = process_view_key(sample),
+		.view = empty_view(part) };
+	view->user = space_at(process, &instant);
+	view->jit = space_of(&part->jits, sample->pid, &instant);
+	if ((sample->flags & PMCLOG_SAMPLE_USER) == 0) {
+		view->kernel = space_at(&part->kernel, &instant);
+		next = versions_until(process, &instant);
+		if (part->conventions.is_hwpmc && process != NULL &&
+		    next < process->version_count &&
+		    process->versions[next].is_exec)
+			found->next_program = process->versions[next].space;
+		found->needs_chain = view->user != NULL || view->jit != NULL ||
+		    found->next_program != NULL;
+	}
+	found->interval = instant.same;
+}
+
+struct pmcimage_view
+process_view_for(const struct process_view *process,
+    const struct pmclog_record *sample)
+{
+	struct pmcimage_view view = process->view;
+
+	if (!process->needs_chain)
+		return (view);
+	if (!has_user_frames(view, sample))
+		view.user = view.jit = NULL;
+	else if (is_in_execve(view, process->next_program, sample))
+		view.flags |= VIEW_IN_EXECVE;
+	return (view);
+}
+
 struct pmcimage_view
 pmcimage_view_of(const struct pmcimage_timeline *timeline,
     const struct pmclog_record *sample)
 {
-	const struct timeline_part *part = &timeline->parts[sample->part];
-	bool in_user_mode = (sample->flags & PMCLOG_SAMPLE_USER) != 0;
-	struct instant instant = instant_of(part, sample);
-	struct pmcimage_view view = empty_view(part);
+	struct process_view process;
 
-	if (!in_user_mode)
-		view.kernel = space_at(&part->kernel, &instant);
-	if (in_user_mode || has_user_frames(view, &part->context, sample)) {
-		const struct process *process = process_find(&part->processes,
-		    sample->pid);
-
-		view.user = space_at(process, &instant);
-		view.jit = space_of(&part->jits, sample->pid, &instant);
-		if (!in_user_mode && part->conventions.is_hwpmc &&
-		    is_in_execve(view, process, &instant, sample))
-			view.flags |= VIEW_IN_EXECVE;
-	}
-	return (view);
+	process_view_find(&process, timeline, sample);
+	return (process_view_for(&process, sample));
 }
 
 struct pmcimage_view
@@ -142,8 +174,7 @@ pmcimage_view_at(const struct pmcimage_timeline *timeline, uint32_t part,
     int32_t pid, uint64_t time)
 {
 	struct instant instant = { .moment = { .time = time,
-				       .offset = UINT64_MAX },
-		.by_offset = false };
+				       .offset = UINT64_MAX } };
 	struct pmcimage_view view = { 0 };
 
 	if (part >= timeline->part_count)

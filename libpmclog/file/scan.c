@@ -14,6 +14,9 @@
 
 _Static_assert(BLOCK_MAX >= FRAMER_LOOKAHEAD, "a full buffer must be enough");
 
+/* Enough for the records between two runs, as a rule. */
+#define GAP_BYTES 4096
+
 struct scan {
 	struct pmclog_file *file;
 	struct pmclog_error error;
@@ -21,6 +24,7 @@ struct scan {
 	struct prescan prescan;
 	bool noted[UINT8_MAX + 1]; /* the unknown types met so far */
 	bool noted_version;
+	bool is_before_run; /* so most of a full buffer would go unused */
 	bool has_ended;
 	uint8_t buffer[BLOCK_MAX];
 };
@@ -114,7 +118,9 @@ step(struct scan *scan)
 			fail(scan, PMCLOG_FAULT_MEMORY, 0);
 		break;
 	case FRAMED_NEEDS_MORE:
-		fill(scan, sizeof(scan->buffer));
+		fill(scan,
+		    scan->is_before_run ? 2 * framer->size + GAP_BYTES :
+					  sizeof(scan->buffer));
 		break;
 	case FRAMED_DAMAGE_STARTS:
 		break;
@@ -177,6 +183,7 @@ leap_or_step(struct scan *scan)
 	const struct sample_run *run = next_run(scan);
 	const struct framer *framer = &scan->framer;
 
+	scan->is_before_run = run != NULL;
 	if (run != NULL && run->offset == framer->offset)
 		leap(scan, run);
 	else if (run != NULL && framer->size == 0)

@@ -64,6 +64,8 @@ origin_of(const uint8_t *bytes, size_t size)
 {
 	const char *cause = textmode_encoded(bytes, size);
 
+	if (memchr(bytes, 0, size) == NULL) /* as in any text, and in no log */
+		return (NULL);
 	for (size_t at = 0; at < size && cause == NULL; at++)
 		cause = starts_run(bytes + at, size - at) ?
 		    "a fragment of a log: the first record, which gives the "

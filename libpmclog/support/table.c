@@ -240,17 +240,6 @@ table_find(const struct table *table, const void *key, size_t size)
 	    1);
 }
 
-uint32_t
-table_find_number(const struct table *table, uint32_t number)
-{
-	if (table->row_count == 0)
-		return (TABLE_NO_ROW);
-	return (find(table, &number, sizeof(number),
-		    hash_of(&number, sizeof(number), 0))
-		    ->row_plus_one -
-	    1);
-}
-
 uint64_t
 table_count(const struct table *table, const void *key, size_t size)
 {

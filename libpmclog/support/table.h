@@ -65,9 +65,6 @@ bool table_absorb(struct table *into, struct table *from, uint32_t *rows);
 /* The number of key's row, or TABLE_NO_ROW. */
 uint32_t table_find(const struct table *table, const void *key, size_t size);
 
-/* As table_find(), but faster, for a key of four bytes. */
-uint32_t table_find_number(const struct table *table, uint32_t number);
-
 /* The count of key, or 0 if it has no row. */
 uint64_t table_count(const struct table *table, const void *key, size_t size);
 

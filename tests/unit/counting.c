@@ -37,7 +37,7 @@ TEST(the_cache_gives_back_every_chain_with_its_count)
 {
 	struct chain_cache *cache = SOME(calloc(1, sizeof(*cache)));
 	struct table balance = { 0 };
-	uint64_t seed = 1, pcs[8];
+	uint64_t seed = 1, pcs[CHAIN_CACHE_BATCH][8];
 
 	for (int round = 0; round < 5; round++) {
 		const struct counted_chain *counted = NULL;
@@ -46,9 +46,10 @@ TEST(the_cache_gives_back_every_chain_with_its_count)
 		while (!chain_cache_is_full(cache)) {
 			struct chain chain = chain_number(random_below(&seed,
 							      50000),
-			    pcs);
+			    pcs[cache->waiting]);
 
-			chain_cache_count(cache, &chain);
+			*chain_cache_room(cache) = chain;
+			chain_cache_count(cache);
 			add_chain(&balance, &chain, 1);
 		}
 		chain_cache_flush(cache);
@@ -91,7 +92,7 @@ TEST(raw_stacks_stacks_keep_their_places_and_counts)
 		assert_true(raw_stacks_add(&raw, &(struct chain){ 0 }, places,
 		    depth, i));
 	}
-	assert_true(raw_stacks_flush(&raw));
+	assert_true(raw_stacks_flush(&raw) && raw_stacks_sum_latest(&raw));
 	assert_int_equal(raw.stacks.row_count, balance.row_count);
 	for (uint32_t i = 0; i < raw.stacks.row_count; i++) {
 		const struct raw_stack *stack = table_key(&raw.stacks, i);
@@ -99,9 +100,9 @@ TEST(raw_stacks_stacks_keep_their_places_and_counts)
 		    stack->callers);
 		size_t count = raw.callers.rows[stack->callers].size / 4;
 
-		key[0] = *place_at(&raw.places, stack->leaf);
+		key[0] = raw.places.all[stack->leaf];
 		for (size_t j = 0; j < count; j++)
-			key[count - j] = *place_at(&raw.places, callers[j]);
+			key[count - j] = raw.places.all[callers[j]];
 		assert_int_equal(table_count(&balance, key,
 				     (count + 1) * sizeof(*key)),
 		    raw.stacks.rows[i].count);
@@ -112,20 +113,23 @@ TEST(raw_stacks_stacks_keep_their_places_and_counts)
 
 TEST(places_are_ordered_within_each_image)
 {
-	struct table places = { 0 };
+	struct places places = { 0 };
 	uint64_t seed = 1, sum = 0;
 	size_t images = 1;
 	uint32_t *order;
 
 	for (int i = 0; i < 50000; i++) {
 		struct place place = place_key(some_place(&seed, 1 << 20));
+		uint32_t row;
 
-		table_add(&places, &place, sizeof(place), 0);
+		assert_true(places_add(&places, &place, 1, &row));
+		assert_memory_equal(&places.all[row], &place, sizeof(place));
+		assert_int_equal(places_find(&places, place), row);
 	}
 	order = SOME(places_in_order(&places));
-	for (uint32_t i = 1; i < places.row_count; i++) {
-		const struct place *a = place_at(&places, order[i - 1]);
-		const struct place *b = place_at(&places, order[i]);
+	for (uint32_t i = 1; i < places.count; i++) {
+		const struct place *a = &places.all[order[i - 1]];
+		const struct place *b = &places.all[order[i]];
 
 		sum += order[i];
 		if (a->image != b->image)
@@ -137,9 +141,9 @@ TEST(places_are_ordered_within_each_image)
 	}
 	assert_int_equal(images, 3);
 	assert_int_equal(2 * (sum + order[0]),
-	    (uint64_t)places.row_count * (places.row_count - 1));
+	    (uint64_t)places.count * (places.count - 1));
 	free(order);
-	table_release(&places);
+	places_release(&places);
 }
 
 TEST(sorted_stacks_are_each_found_by_bisection)

@@ -7,6 +7,7 @@
 
 #include "advice.h"
 #include "caption.h"
+#include "digits.h"
 #include "phrases.h"
 
 const char *
@@ -260,9 +261,13 @@ ratio_unit_of(const struct report *report)
 void
 describe_count(struct outbuf *out, const struct series *series, uint64_t count)
 {
-	outbuf_printf(out, "%" PRIu64 " %s%s, ", count, unit_of(series),
-	    plural(count));
+	outbuf_unsigned(out, count);
+	OUTBUF_PUT(out, " ");
+	outbuf_puts(out, unit_of(series));
+	outbuf_puts(out, plural(count));
+	OUTBUF_PUT(out, ", ");
 	if (series_counts_bytes(series) && count >= 1024)
 		outbuf_printf(out, "%s, ", size_in_words((double)count).text);
-	outbuf_printf(out, "%.2f%%", percent(count, series->total));
+	outbuf_hundredths(out, percent(count, series->total));
+	OUTBUF_PUT(out, "%");
 }

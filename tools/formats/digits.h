@@ -2,6 +2,7 @@
 /* Writes numbers without printf. Each put_ function returns the end. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -65,4 +66,22 @@ put_signed(char *at, int64_t value)
 	*at = '-';
 	return (value < 0 ? put_unsigned(at + 1, -(uint64_t)value) :
 			    put_unsigned(at, value));
+}
+
+/* As printf's %.2f, which is left only the values that are hard to round. */
+static inline void
+outbuf_hundredths(struct outbuf *out, double value)
+{
+	double exact = value * 100, rounded = rint(exact);
+	char *at;
+
+	if (signbit(value) || !(exact < 1e9) || fabs(exact - rounded) > 0.499) {
+		outbuf_printf(out, "%.2f", value);
+	} else if ((at = outbuf_reserve(out, (size_t)2 * DIGITS_MAX)) != NULL) {
+		at = put_unsigned(at, (uint64_t)rounded / 100);
+		*at++ = '.';
+		*at++ = (char)('0' + (uint64_t)rounded / 10 % 10);
+		*at++ = (char)('0' + (uint64_t)rounded % 10);
+		outbuf_extend(out, at);
+	}
 }

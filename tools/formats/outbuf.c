@@ -98,18 +98,25 @@ void
 outbuf_printf(struct outbuf *out, const char *format, ...)
 {
 	va_list arguments;
-	char *string;
-	int length;
+	char *at;
 
-	va_start(arguments, format);
-	length = vasprintf(&string, format, arguments);
-	va_end(arguments);
-	if (length < 0) {
-		outbuf_fail(out, ENOMEM);
-		return;
+	/* It is tried in the room at hand, and again if that was too small. */
+	for (size_t needed = 0; (at = outbuf_reserve(out, needed)) != NULL;) {
+		int length;
+
+		va_start(arguments, format);
+		length = vsnprintf(at, out->room - out->size, format,
+		    arguments);
+		va_end(arguments);
+		if (length < 0) {
+			outbuf_fail(out, ENOMEM);
+			return;
+		}
+		if ((needed = length) < out->room - out->size) {
+			outbuf_extend(out, at + length);
+			return;
+		}
 	}
-	outbuf_put(out, string, length);
-	free(string);
 }
 
 const char *

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Counts a log's samples into rows by topic, and looks the rows up. */
+/* Makes a log's statistics, and looks their rows up. */
 #include "libpmclog/support/error.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "log_stats.h"
 
@@ -143,29 +144,6 @@ log_stats_slices(const struct log_stats *stats, uint32_t part, uint32_t event,
 		samples[rows.all[i].number] = rows.all[i].samples;
 }
 
-/* Where one record's rows go. */
-struct row_sink {
-	struct table *table;
-	const struct pmclog_record *record;
-	bool ok;
-};
-
-static void
-add(struct row_sink *sink, struct stat_row row)
-{
-	const struct pmclog_record *record = sink->record;
-
-	row.part = record->part;
-	row.event = row.topic <= TOPIC_MISSING ? ALL_EVENTS :
-						 record->counter->event->index;
-	if (row.topic != TOPIC_MISSING && pmclog_is_sample(record))
-		row.rate = record->counter->rate;
-	sink->ok &= table_add(sink->table, &row, STAT_KEY_SIZE,
-			pmclog_is_sample(record)) != TABLE_NO_ROW;
-}
-
-#define ADD(sink, ...) add(sink, (struct stat_row){ .topic = __VA_ARGS__ })
-
 uint64_t
 log_stats_length(const struct log_stats *stats, uint32_t part)
 {
@@ -188,134 +166,70 @@ slicing_of(const struct log_stats *stats, uint32_t index)
 	    .count = last / each + 1 });
 }
 
-static uint32_t
-slice_at(const struct log_stats *stats, uint32_t part, uint64_t time)
-{
-	struct slicing slicing = slicing_of(stats, part);
-	uint64_t slice = time < slicing.start ?
-	    0 :
-	    (time - slicing.start) / slicing.ticks;
-
-	return (slice < slicing.count ? slice : slicing.count - 1);
-}
-
-static void
-add_allocation(struct row_sink *sink)
-{
-	const struct pmclog_counter *counter = sink->record->counter;
-
-	ADD(sink, TOPIC_COUNTER, .number = counter->mode,
-	    .value = (counter->flags & PMCLOG_COUNTER_CALLCHAINS) != 0);
-	if (counter->rate != 0)
-		ADD(sink, TOPIC_RATE, .value = counter->rate);
-	if (counter->mode == PMCLOG_MODE_SYSTEM_SAMPLING)
-		ADD(sink, TOPIC_CPU, .number = counter->cpu);
-}
-
-static const struct pmcimage_info *
-image_at(const struct pmcimage_place *place)
-{
-	return (place->image == NULL ? NULL : pmcimage_info_of(place->image));
-}
-
-/* A sample counts once for each image, however often its chain goes there. */
-static void
-add_missing(struct row_sink *sink, const struct pmcimage_place *places,
-    uint32_t depth)
-{
-	const struct pmcimage_info *seen[PMCLOG_DEPTH_MAX];
-	size_t count = 0;
-
-	for (uint32_t i = 0; i < depth; i++) {
-		const struct pmcimage_info *image = image_at(&places[i]);
-		size_t at = 0;
-
-		if (image == NULL || image->status == PMCIMAGE_FOUND)
-			continue;
-		while (at < count && seen[at] != image)
-			at++;
-		if (at < count)
-			continue;
-		seen[count++] = image;
-		ADD(sink, TOPIC_MISSING, .image = image);
-	}
-}
-
-static void
-add_sample(struct row_sink *sink, const struct log_stats *stats)
-{
-	const struct pmclog_record *sample = sink->record;
-	uint32_t name = name_of_process(&stats->names, sample);
-	struct pmcimage_view view =
-	    pmcimage_view_of(stats->profile.resolver.timeline, sample);
-	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
-	uint32_t depth;
-
-	places[0] = (struct pmcimage_place){ 0 };
-	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
-	depth = pmcimage_stack_depth(view, places, sample->depth);
-	sink->ok &= depth > 0 || sample->depth == 0;
-	ADD(sink, TOPIC_CPU, .number = sample->cpu);
-	ADD(sink, TOPIC_PROCESS, .number = sample->pid, .value = name);
-	if (task_names_have_jails(&stats->names))
-		ADD(sink, TOPIC_JAIL,
-		    .value = jail_of_process(&stats->names, sample));
-	ADD(sink, TOPIC_IMAGE, .image = image_at(places));
-	ADD(sink, TOPIC_SLICE,
-	    .number = slice_at(stats, sample->part, sample->time));
-	if ((sample->flags & PMCLOG_SAMPLE_USER) != 0)
-		ADD(sink, TOPIC_USER);
-	add_missing(sink, places, depth);
-}
-
-static bool
-add_record(struct table *table, const struct pmclog_record *record,
-    const void *context, void *scratch)
-{
-	struct row_sink sink = { .table = table, .record = record, .ok = true };
-
-	(void)scratch;
-	if (pmclog_is_sample(record))
-		add_sample(&sink, context);
-	else if (record->type == PMCLOG_TYPE_PMCALLOCATE ||
-	    record->type == PMCLOG_TYPE_PMCALLOCATEDYN)
-		add_allocation(&sink);
-	else
-		return (true);
-	ADD(&sink, TOPIC_EVENT, .number = record->counter->event->index);
-	return (sink.ok);
-}
-
 /* The profile is that of every view, so that both find the same problems. */
-struct pmclog_error
-log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
-    struct pmcimage_set *images, unsigned jobs)
+static struct pmclog_error
+count_rows(struct log_stats *stats, struct pmcimage_set *images, unsigned jobs)
 {
 	static const struct selection all;
-	size_t parts = pmclog_file_parts(log);
-	struct pmclog_error error;
-
-	*stats = (struct log_stats){ .log = log,
-		.ends = array_new(parts, sizeof(*stats->ends)) };
-	if (stats->ends == NULL || !task_names_build(&stats->names, log))
-		return (memory_error());
-	error = profile_build(&stats->profile,
-	    &(struct profile_options){ .log = log,
+	struct topics topics = { .stats = stats,
+		.rows = merger_start(workers_count(stats->log, jobs),
+		    "distinct processes and stacks") };
+	struct observer observer = topics_observer(&topics);
+	struct pmclog_error error = profile_build(&stats->profile,
+	    &(struct profile_options){ .log = stats->log,
 		.images = images,
 		.selection = &all,
 		.names.no_inferred = true,
 		.images_only = true,
-		.keeps_resolver = true,
+		.observer = &observer,
 		.jobs = jobs });
-	if (is_error(error))
-		return (error);
-	for (size_t i = 0; i < parts; i++)
-		stats->ends[i] = coverage_end(&stats->profile.coverage, log, i);
-	error = stat_rows_count(stats,
-	    &(struct count_task){ .count = add_record,
-		.context = stats,
-		.things = "distinct processes and stacks" },
-	    jobs);
+	struct table table;
+
+	error = merger_finish(&topics.rows, &table, error);
+	if (!is_error(error) && !set_rows(stats, &table))
+		error = memory_error();
+	table_release(&table);
+	return (error);
+}
+
+/* Returns whether some part's end is not the one that was assumed. */
+static bool
+correct_ends(struct log_stats *stats)
+{
+	bool has_changed = false;
+
+	for (size_t i = 0; i < pmclog_file_parts(stats->log); i++) {
+		struct part_end end = coverage_end(&stats->profile.coverage,
+		    stats->log, i);
+
+		has_changed |= end.time != stats->ends[i].time;
+		stats->ends[i] = end;
+	}
+	return (has_changed);
+}
+
+/* Time is sliced before wild stamps are known, so those cost a second count. */
+struct pmclog_error
+log_stats_count(struct log_stats *stats, const struct pmclog_file *log,
+    struct pmcimage_set *images, unsigned jobs)
+{
+	const struct pmclog_part *part;
+	struct pmclog_error error;
+
+	*stats = (struct log_stats){ .log = log,
+		.ends = array_new(pmclog_file_parts(log),
+		    sizeof(*stats->ends)) };
+	if (stats->ends == NULL || !task_names_build(&stats->names, log))
+		return (memory_error());
+	for (size_t i = 0; (part = pmclog_file_part(log, i)) != NULL; i++)
+		stats->ends[i].time = MAX(part->start_time, part->end_time);
+	if (!is_error(error = count_rows(stats, images, jobs)) &&
+	    correct_ends(stats)) {
+		profile_release(&stats->profile);
+		free(stats->rows);
+		stats->rows = NULL;
+		error = count_rows(stats, images, jobs);
+	}
 	if (is_error(error))
 		return (error);
 	return (memory_error_unless(log_stats_find_problems(stats)));

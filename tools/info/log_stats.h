@@ -98,6 +98,14 @@ void log_stats_slices(const struct log_stats *stats, uint32_t part,
 /* A stat_row as a key: up to the end of its image, with no padding. */
 #define STAT_KEY_SIZE (offsetof(struct stat_row, image) + sizeof(void *))
 
+/* Counts the keys of rows while a profile of images is built. */
+struct topics {
+	const struct log_stats *stats; /* with its names and ends */
+	struct merger rows;
+};
+
+struct observer topics_observer(struct topics *topics);
+
 /* The last step of log_stats_count(). Returns false if out of memory. */
 bool log_stats_find_problems(struct log_stats *stats);
 

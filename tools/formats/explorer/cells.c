@@ -186,8 +186,8 @@ add_site(struct cell_counter *counter, uint32_t frame,
 static void
 find_places(const struct resolver *resolver, const struct place **places)
 {
-	for (uint32_t row = 0; row < resolver->places.row_count; row++) {
-		const struct place *place = place_at(&resolver->places, row);
+	for (uint32_t row = 0; row < resolver->places.count; row++) {
+		const struct place *place = &resolver->places.all[row];
 		struct frame_list list =
 		    resolver->frames.lists[resolver->frames.list_of[row]];
 

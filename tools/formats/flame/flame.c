@@ -8,6 +8,7 @@
 
 #include "libpmclog/support/array.h"
 #include "tools/formats/caption.h"
+#include "tools/formats/digits.h"
 #include "tools/formats/formats.h"
 #include "tools/formats/phrases.h"
 #include "tools/report/report.h"
@@ -230,6 +231,17 @@ put_parts(const struct flame *flame, const struct frame *frame)
 }
 
 static void
+put_position(struct outbuf *out, const char *tag, double x, int y)
+{
+	outbuf_puts(out, tag);
+	OUTBUF_PUT(out, " x=\"");
+	outbuf_hundredths(out, x);
+	OUTBUF_PUT(out, "\" y=\"");
+	outbuf_unsigned(out, y);
+	OUTBUF_PUT(out, "\"");
+}
+
+static void
 put_box(const struct flame *flame, const struct panel *panel,
     const struct box *box)
 {
@@ -242,12 +254,15 @@ put_box(const struct flame *flame, const struct panel *panel,
 	int y = flame->height - FOOTER - ROW * (1 + (int)box->level);
 	struct outbuf *out = flame->out;
 
-	outbuf_printf(out,
-	    "<g data-box=\"%" PRIu32 " %" PRIu64 " %" PRIu64 "\"%s", box->level,
-	    panel->start + box->start, box->count,
-	    box->frame != NULL && inference_of(box->frame) != NULL ?
-		" font-style=\"italic\"" :
-		"");
+	OUTBUF_PUT(out, "<g data-box=\"");
+	outbuf_unsigned(out, box->level);
+	OUTBUF_PUT(out, " ");
+	outbuf_unsigned(out, panel->start + box->start);
+	OUTBUF_PUT(out, " ");
+	outbuf_unsigned(out, box->count);
+	OUTBUF_PUT(out, "\"");
+	if (box->frame != NULL && inference_of(box->frame) != NULL)
+		OUTBUF_PUT(out, " font-style=\"italic\"");
 	if (report_has_base(flame->report))
 		outbuf_printf(out, " data-other=\"%" PRIu64 "\"", box->other);
 	if (box->frame != NULL)
@@ -256,17 +271,18 @@ put_box(const struct flame *flame, const struct panel *panel,
 	outbuf_escape(out, DIALECT_XML, name);
 	box_style_put_figures(out, &panel->style, box);
 	box_style_put_places(out, &panel->style, box);
+	put_position(out, "</title><rect", x, y);
+	OUTBUF_PUT(out, " width=\"");
 	/* Wide boxes give a pixel to the gap between them. */
-	outbuf_printf(out,
-	    "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"%s/>",
-	    x, y, width > 4 ? width - 1 : width, ROW - 1,
+	outbuf_hundredths(out, width > 4 ? width - 1 : width);
+	outbuf_printf(out, "\" height=\"%d\" fill=\"%s\"%s/>", ROW - 1,
 	    box_style_colour(&panel->style, box).text,
 	    width >= DASHED_WIDTH_MIN && box_is_one_sided(&panel->style, box) ?
 		DASHED :
 		"");
 	if (columns >= LABEL_COLUMNS_MIN) {
-		outbuf_printf(out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING,
-		    y + 12);
+		put_position(out, "<text", x + PADDING, y + 12);
+		OUTBUF_PUT(out, ">");
 		if (box->frame == NULL)
 			outbuf_escape_within(out, DIALECT_XML, name,
 			    (size_t)columns);
