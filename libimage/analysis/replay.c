@@ -49,7 +49,7 @@ find_stack(const struct replay *replay, const struct chain *chain,
 		if (row == TABLE_NO_ROW)
 			return (PMCLOG_FAULT_CHANGED);
 		end = frame_list_copy(end,
-		    resolver->frames.lists[resolver->frames.list_of[row]]);
+		    resolver->frames.lists + resolver->frames.list_of[row]);
 	}
 	*stack = stacks_find(&replay->profile->stacks,
 	    (struct stack){ .frames = replay->frames,

@@ -31,27 +31,20 @@ struct frames {
 	size_t count;
 };
 
-/* The indexes of one place's frames, outermost first. */
-struct frame_list {
-	const uint32_t *frames;
-	uint32_t count;
-};
-
-/* Returns the end of the copy. */
-static inline uint32_t *
-frame_list_copy(uint32_t *to, struct frame_list list)
-{
-	for (uint32_t i = 0; i < list.count; i++)
-		*to++ = list.frames[i];
-	return (to);
-}
-
 /* Place -> frames. Most places share their list with others. */
 struct place_frames {
-	uint32_t *list_of; /* a place's row -> an index into lists */
-	struct frame_list *lists;
-	uint32_t *numbers; /* the memory of the lists */
+	uint32_t *list_of; /* a place's row -> where its list starts */
+	uint32_t *lists; /* each is a count, and that many indexes of frames */
 };
+
+/* Copies the frames of a list, outermost first. Returns the end of the copy. */
+static inline uint32_t *
+frame_list_copy(uint32_t *to, const uint32_t *list)
+{
+	for (uint32_t i = 1; i <= list[0]; i++)
+		*to++ = list[i];
+	return (to);
+}
 
 struct naming_task {
 	const struct places *places;

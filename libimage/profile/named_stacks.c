@@ -113,7 +113,7 @@ list_paths(struct paths *paths, const struct worker_counts *worker,
 /* Writes a key of struct stacks at `end`, and returns its end. */
 static uint32_t *
 put_path(uint32_t *end, const struct path *key,
-    const struct worker_counts *worker, const struct frame_list *lists)
+    const struct worker_counts *worker, const uint32_t *lists)
 {
 	const struct table *all = &worker->raw.callers;
 	const uint32_t *callers = table_key(all, key->callers);
@@ -122,8 +122,30 @@ put_path(uint32_t *end, const struct path *key,
 	*end++ = key->group;
 	for (size_t i = 0; i < count; i++)
 		end = frame_list_copy(end,
-		    lists[worker->merged_rows[callers[i]]]);
-	return (frame_list_copy(end, lists[key->leaf_list]));
+		    lists + worker->merged_rows[callers[i]]);
+	return (frame_list_copy(end, lists + key->leaf_list));
+}
+
+/*
+ * The numbers of the paths, with those of equal callers together, which spares
+ * most waits for memory. Returns an array to free, or NULL.
+ */
+static uint32_t *
+paths_by_callers(const struct paths *paths, uint32_t callers)
+{
+	uint32_t *starts = array_new(callers + 1, sizeof(*starts));
+	uint32_t *order = starts == NULL ?
+	    NULL :
+	    array_new(paths->count, sizeof(*order));
+
+	for (size_t i = 0; order != NULL && i < paths->count; i++)
+		starts[1 + paths->all[i].callers]++;
+	for (uint32_t i = 1; order != NULL && i < callers; i++)
+		starts[i] += starts[i - 1];
+	for (size_t i = 0; order != NULL && i < paths->count; i++)
+		order[starts[paths->all[i].callers]++] = i;
+	free(starts);
+	return (order);
 }
 
 /* Sets the row of each of a worker's paths. */
@@ -131,11 +153,12 @@ static bool
 merge_paths(struct builder *builder, struct paths *paths,
     const struct worker_counts *worker)
 {
-	const struct frame_list *lists =
-	    builder->profile->resolver.frames.lists;
+	const uint32_t *lists = builder->profile->resolver.frames.lists;
 	uint32_t *words = reallocarray(NULL, PATH_WORDS, sizeof(*words));
 	struct table_entry entries[PATHS_AT_ONCE];
-	bool ok = words != NULL;
+	uint32_t *order = paths_by_callers(paths,
+	    worker->raw.callers.row_count);
+	bool ok = words != NULL && order != NULL;
 
 	for (uint32_t first = 0, some; ok && first < paths->count;
 	     first += some) {
@@ -145,17 +168,20 @@ merge_paths(struct builder *builder, struct paths *paths,
 		     some < PATHS_AT_ONCE && first + some < paths->count &&
 		     end <= words + PATH_WORDS / 2;
 		     some++) {
-			end = put_path(start = end, &paths->all[first + some],
-			    worker, lists);
-			entries[some] = (struct table_entry){ .key = start,
+			end = put_path(start = end,
+			    &paths->all[order[first + some]], worker, lists);
+			entries[some] = (struct table_entry){
+				.key = start,
 				.size = (end - start) * sizeof(*end),
-				.count = paths->all[first + some].count };
+				.count = paths->all[order[first + some]].count
+			};
 		}
 		ok = merger_add_all(&builder->paths, entries, some);
 		for (uint32_t i = 0; i < some; i++)
-			paths->all[first + i].row = entries[i].row;
+			paths->all[order[first + i]].row = entries[i].row;
 	}
 	free(words);
+	free(order);
 	return (ok);
 }
 
@@ -354,8 +380,10 @@ sort_stacks(struct builder *builder)
 	for (uint32_t row = 0; has_labels && row < stacks->table.row_count;
 	     row++)
 		stacks->table.rows[row].count = row;
-	return (stacks_sort(stacks, builder->counts->worker_count) &&
-	    (!has_labels || add_labels(builder)));
+	if (!stacks_sort(stacks, builder->counts->worker_count))
+		return (false);
+	table_keep_only_keys(&stacks->table);
+	return (!has_labels || add_labels(builder));
 }
 
 struct pmclog_error

@@ -17,6 +17,7 @@
 /* A chunk has at least this many places, and at most this many chunks exist. */
 #define CHUNK_MIN 128
 #define CHUNKS_MAX 256
+#define CHUNK_STRIDE 159 /* odd, and near its golden section */
 
 /* A frame before its name is made, as a key with no padding. */
 struct frame_key {
@@ -197,9 +198,8 @@ make_frames(struct frames *frames, const struct table *keys,
 }
 
 static bool
-name_chunk(void *context, size_t index)
+name_chunk(struct naming *naming, size_t index)
 {
-	struct naming *naming = context;
 	const struct naming_task *task = naming->task;
 	struct chunk *chunk = &naming->chunks[index];
 	struct namer namer = { .style = task->style, .lists = &chunk->lists };
@@ -219,6 +219,17 @@ name_chunk(void *context, size_t index)
 	table_release(&namer.keys);
 	meter_step(task->meter);
 	return (ok);
+}
+
+/* Threads would wait for each other in neighbouring chunks, which share units.
+ */
+static bool
+name_distant_chunk(void *context, size_t turn)
+{
+	struct naming *naming = context;
+	size_t index = turn * CHUNK_STRIDE % CHUNKS_MAX;
+
+	return (index >= naming->chunk_count || name_chunk(naming, index));
 }
 
 /* Returns the index in `frames` of each chunk's frames in turn; or NULL. */
@@ -248,45 +259,47 @@ merge_frames(struct frames *frames, const struct naming *naming)
 	return (numbers);
 }
 
+static size_t
+list_words(const struct table *lists)
+{
+	return (lists->row_count + lists->keys_size / sizeof(uint32_t));
+}
+
 static bool
 allocate_lists(struct place_frames *result, const struct naming *naming)
 {
-	size_t lists = 0, bytes = 0;
+	size_t words = 0;
 
-	for (size_t i = 0; i < naming->chunk_count; i++) {
-		lists += naming->chunks[i].lists.row_count;
-		bytes += naming->chunks[i].lists.keys_size;
-	}
+	for (size_t i = 0; i < naming->chunk_count; i++)
+		words += list_words(&naming->chunks[i].lists);
 	result->list_of = array_new(naming->task->places->count,
 	    sizeof(*result->list_of));
-	result->lists = array_new(lists, sizeof(*result->lists));
-	result->numbers = array_new(bytes, 1);
-	return (result->list_of != NULL && result->lists != NULL &&
-	    result->numbers != NULL);
+	result->lists = array_new(words, sizeof(*result->lists));
+	return (result->list_of != NULL && result->lists != NULL);
 }
 
-/* `numbers` are from merge_frames(). */
+/* `numbers` are from merge_frames(). A row's count becomes its list's start. */
 static void
-merge_lists(struct place_frames *result, const struct naming *naming,
+merge_lists(struct place_frames *result, struct naming *naming,
     const uint32_t *numbers)
 {
-	uint32_t *at = result->numbers, count = 0;
+	uint32_t *at = result->lists;
 
 	for (size_t i = 0, place = 0; i < naming->chunk_count; i++) {
-		const struct table *lists = &naming->chunks[i].lists;
+		struct table *lists = &naming->chunks[i].lists;
 
-		for (; place < chunk_end(naming, i); place++)
-			result->list_of[naming->task->order[place]] = count +
-			    naming->list_of[place];
 		for (uint32_t row = 0; row < lists->row_count; row++) {
 			const uint32_t *own = table_key(lists, row);
-			struct frame_list list = { .frames = at,
-				.count = lists->rows[row].size / sizeof(*own) };
+			uint32_t count = lists->rows[row].size / sizeof(*own);
 
-			result->lists[count++] = list;
-			for (uint32_t j = 0; j < list.count; j++)
+			lists->rows[row].count = at - result->lists;
+			*at++ = count;
+			for (uint32_t j = 0; j < count; j++)
 				*at++ = numbers[own[j]];
 		}
+		for (; place < chunk_end(naming, i); place++)
+			result->list_of[naming->task->order[place]] =
+			    lists->rows[naming->list_of[place]].count;
 		numbers += naming->chunks[i].frames.count;
 	}
 }
@@ -307,7 +320,9 @@ frames_name(struct frames *frames, struct place_frames *result,
 	naming.chunk_count = howmany(count, naming.chunk_size);
 	meter_begin(task->meter, "naming", naming.chunk_count);
 	ok = naming.list_of != NULL &&
-	    parallel_for(naming.chunk_count, task->jobs, name_chunk, &naming) &&
+	    parallel_for(CHUNKS_MAX,
+		workers_for(naming.chunk_count, task->jobs), name_distant_chunk,
+		&naming) &&
 	    (numbers = merge_frames(frames, &naming)) != NULL &&
 	    allocate_lists(result, &naming);
 	if (ok)
@@ -326,5 +341,4 @@ place_frames_release(struct place_frames *named)
 {
 	free(named->list_of);
 	free(named->lists);
-	free(named->numbers);
 }

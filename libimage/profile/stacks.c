@@ -38,8 +38,8 @@ stacks_add(struct stacks *stacks, const struct stacks *more,
 	return (ok);
 }
 
-static int
-by_frames(const void *left, const void *right)
+int
+stacks_compare(const void *left, const void *right)
 {
 	const struct stack *a = left, *b = right;
 
@@ -55,7 +55,7 @@ const struct stack *
 stacks_find(const struct stacks *stacks, struct stack key)
 {
 	return (bsearch(&key, stacks->all, stacks->count, sizeof(key),
-	    by_frames));
+	    stacks_compare));
 }
 
 struct stack_range

@@ -16,8 +16,8 @@ struct stack {
 #define STACK_DEPTH_MAX ((size_t)PMCLOG_DEPTH_MAX * PMCIMAGE_FRAMES_MAX + 8)
 
 /*
- * All zero is an empty set. In a profile that was counted with labels, stacks
- * with equal frames share one row of the table, which has no group and count.
+ * All zero is an empty set. In a profile that was counted, the table only holds
+ * the frames, which stacks of different groups may share.
  */
 struct stacks {
 	struct table table; /* a group and frames -> count */
@@ -73,6 +73,9 @@ bool stacks_add(struct stacks *stacks, const struct stacks *more,
  * its callees. The three functions below need that. Fails if out of memory.
  */
 bool stacks_sort(struct stacks *stacks, unsigned threads);
+
+/* That order, for two of struct stack. */
+int stacks_compare(const void *left, const void *right);
 
 /* The stack with the group and the frames of `key`, or NULL. */
 const struct stack *stacks_find(const struct stacks *stacks, struct stack key);

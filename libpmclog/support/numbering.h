@@ -49,7 +49,7 @@ numbering_slot_of(const struct numbering *numbering, struct numbering_key key)
 	}
 }
 
-static inline void
+PREFETCHER void
 numbering_prefetch(const struct numbering *numbering, struct numbering_key key)
 {
 	if (numbering->slots != NULL)

@@ -127,7 +127,7 @@ likely_row(const struct table *table, uint32_t hash)
 }
 
 /* Prefetches the slots of all hashes, then their rows, then the keys. */
-static void
+PREFETCHER void
 prefetch(const struct table *table, const uint32_t *hashes, size_t count)
 {
 	const struct row *rows[TABLE_BATCH];
@@ -256,6 +256,14 @@ table_clear(struct table *table)
 		    table->slot_count * sizeof(*table->slots));
 	table->row_count = 0;
 	table->keys_size = 0;
+}
+
+void
+table_keep_only_keys(struct table *table)
+{
+	free(table->rows);
+	free(table->slots);
+	*table = (struct table){ .keys = table->keys };
 }
 
 void

@@ -46,6 +46,9 @@ struct table_entry {
 	uint32_t row; /* the result */
 };
 
+/* For a function that only prefetches. Unless it is inlined, gcc drops it. */
+#define PREFETCHER __attribute__((always_inline)) static inline
+
 /* Prefetching this many entries at a time hides most of the memory latency. */
 #define TABLE_BATCH 32
 
@@ -100,6 +103,9 @@ table_swap(struct table *a, struct table *b)
 
 /* Empties table, and keeps its memory. */
 void table_clear(struct table *table);
+
+/* Keeps pointers to keys valid until table_release(), which must come next. */
+void table_keep_only_keys(struct table *table);
 
 void table_release(struct table *table);
 

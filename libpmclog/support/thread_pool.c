@@ -35,7 +35,8 @@ run_loop(void *argument)
  * must still end the program.
  */
 static size_t
-start_threads(pthread_t *threads, size_t count, struct parallel_loop *loop)
+start_threads(pthread_t *threads, size_t count, void *(*run)(void *),
+    void *context)
 {
 	static const int caused[] = { SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV,
 		SIGTTOU, SIGXFSZ };
@@ -47,10 +48,36 @@ start_threads(pthread_t *threads, size_t count, struct parallel_loop *loop)
 		sigdelset(&blocked, caused[i]);
 	pthread_sigmask(SIG_BLOCK, &blocked, &old);
 	while (started < count &&
-	    pthread_create(&threads[started], NULL, run_loop, loop) == 0)
+	    pthread_create(&threads[started], NULL, run, context) == 0)
 		started++;
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	return (started);
+}
+
+size_t
+workers_for(size_t tasks, unsigned jobs)
+{
+	size_t count = jobs != 0 ? jobs : host_cpu_count();
+
+	return (tasks == 0 ? 1 : MIN(count, tasks));
+}
+
+void
+background_start(struct background *background, void *(*run)(void *),
+    void *context)
+{
+	background->is_running = start_threads(&background->thread, 1, run,
+				     context) > 0;
+	if (!background->is_running)
+		run(context);
+}
+
+void
+background_wait(struct background *background)
+{
+	if (background->is_running)
+		pthread_join(background->thread, NULL);
+	background->is_running = false;
 }
 
 bool
@@ -60,12 +87,11 @@ parallel_for(size_t count, unsigned threads, bool (*work)(void *, size_t),
 	struct parallel_loop loop = { .work = work,
 		.context = context,
 		.count = count };
-	size_t wanted = threads != 0 ? threads : host_cpu_count(), started = 0;
+	size_t wanted = workers_for(count, threads), started = 0;
 	pthread_t *others = NULL;
 
-	wanted = MIN(wanted, count);
 	if (wanted > 1 && (others = calloc(wanted, sizeof(*others))) != NULL)
-		started = start_threads(others, wanted - 1, &loop);
+		started = start_threads(others, wanted - 1, run_loop, &loop);
 	run_loop(&loop);
 	while (started > 0)
 		pthread_join(others[--started], NULL);
@@ -183,10 +209,7 @@ run_worker(void *context, size_t index)
 size_t
 workers_count(const struct pmclog_file *log, unsigned jobs)
 {
-	size_t count = jobs != 0 ? jobs : host_cpu_count();
-	size_t blocks = pmclog_file_blocks(log);
-
-	return (blocks == 0 ? 1 : MIN(count, blocks));
+	return (workers_for(pmclog_file_blocks(log), jobs));
 }
 
 /* With fewer threads than workers, the last workers find no block left. */

@@ -5,7 +5,23 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "pmclog.h"
+
+/* How many threads to use: at most `jobs`, or one per CPU if that is 0. */
+size_t workers_for(size_t tasks, unsigned jobs);
+
+/* Work that goes on beside the caller's. All zero is none. */
+struct background {
+	pthread_t thread;
+	bool is_running;
+};
+
+/* Calls `run` on another thread, or at once if none can be started. */
+void background_start(struct background *background, void *(*run)(void *),
+    void *context);
+void background_wait(struct background *background);
 
 /*
  * Calls work once for each index below count, on up to `threads` threads, or
@@ -23,7 +39,7 @@ struct worker;
  */
 typedef bool work_function(struct worker *worker, void *context);
 
-/* The number of workers to use on log: at most jobs, or one per CPU if 0. */
+/* As workers_for() the blocks of `log`. */
 size_t workers_count(const struct pmclog_file *log, unsigned jobs);
 
 /* Calls work for each of count workers in parallel. Returns the first error. */

@@ -12,21 +12,33 @@
 #include "gzip.h"
 
 #define PIECE_BYTES ((size_t)512 << 10)
-#define PIECES 16
+#define PIECES 8
 
 /* What a flush adds to zlib's bound. */
 #define FLUSH_BYTES 16
 
+/* One batch is filled while the other is compressed. */
+struct batch {
+	size_t size;
+	uint8_t bytes[PIECES * PIECE_BYTES];
+};
+
 struct gzip {
-	struct outbuf file;
 	unsigned jobs;
 	int level;
-	uint32_t crc, length; /* of all input that was written */
+	struct batch *filling;
+	struct background background;
+
+	/* For the work in the background. */
+	struct outbuf file;
+	struct batch *full;
 	bool is_ending;
-	size_t size, piece_count;
+	size_t piece_count;
 	struct outbuf deflated[PIECES];
 	uint32_t crcs[PIECES];
-	uint8_t input[PIECES * PIECE_BYTES];
+	uint32_t crc, length; /* of all input that was written */
+
+	struct batch batches[2];
 };
 
 struct gzip *
@@ -39,6 +51,8 @@ gzip_new(int fd)
 	if (gzip == NULL)
 		return (NULL);
 	gzip->file.fd = fd;
+	gzip->filling = &gzip->batches[0];
+	gzip->full = &gzip->batches[1];
 	gzip_tune(gzip, 1, false);
 	for (size_t i = 0; i < PIECES; i++)
 		gzip->deflated[i].fd = OUTBUF_IN_MEMORY;
@@ -56,7 +70,7 @@ gzip_tune(struct gzip *gzip, unsigned jobs, bool is_quick)
 static size_t
 size_of_piece(const struct gzip *gzip, size_t index)
 {
-	return (MIN(PIECE_BYTES, gzip->size - index * PIECE_BYTES));
+	return (MIN(PIECE_BYTES, gzip->full->size - index * PIECE_BYTES));
 }
 
 static bool
@@ -65,7 +79,7 @@ deflate_piece(void *context, size_t index)
 	struct gzip *gzip = context;
 	struct outbuf *out = &gzip->deflated[index];
 	bool is_last = gzip->is_ending && index == gzip->piece_count - 1;
-	z_stream stream = { .next_in = gzip->input + index * PIECE_BYTES,
+	z_stream stream = { .next_in = gzip->full->bytes + index * PIECE_BYTES,
 		.avail_in = size_of_piece(gzip, index) };
 
 	gzip->crcs[index] = crc32(0, stream.next_in, stream.avail_in);
@@ -82,10 +96,12 @@ deflate_piece(void *context, size_t index)
 	return (out->error == 0);
 }
 
-static void
-write_pieces(struct gzip *gzip)
+static void *
+write_pieces(void *context)
 {
-	gzip->piece_count = MAX(1, howmany(gzip->size, PIECE_BYTES));
+	struct gzip *gzip = context;
+
+	gzip->piece_count = MAX(1, howmany(gzip->full->size, PIECE_BYTES));
 	if (!parallel_for(gzip->piece_count, gzip->jobs, deflate_piece, gzip))
 		outbuf_fail(&gzip->file, ENOMEM);
 	for (size_t i = 0; i < gzip->piece_count; i++) {
@@ -93,24 +109,43 @@ write_pieces(struct gzip *gzip)
 		gzip->crc = crc32_combine(gzip->crc, gzip->crcs[i],
 		    (z_off_t)size_of_piece(gzip, i));
 	}
-	gzip->length += gzip->size;
-	gzip->size = 0;
+	gzip->length += gzip->full->size;
+	gzip->full->size = 0;
+	return (NULL);
+}
+
+/* Waits for the full batch to be written. Returns 0 or an errno value. */
+static int
+swap_batches(struct gzip *gzip)
+{
+	struct batch *written = gzip->full;
+
+	background_wait(&gzip->background);
+	if (gzip->file.error == 0) {
+		gzip->full = gzip->filling;
+		gzip->filling = written;
+	}
+	return (gzip->file.error);
 }
 
 ssize_t
 gzip_write(void *context, const void *bytes, size_t size)
 {
 	struct gzip *gzip = context;
+	struct batch *batch;
 
-	if (gzip->size == sizeof(gzip->input))
-		write_pieces(gzip);
-	if (gzip->file.error != 0) {
-		errno = gzip->file.error;
-		return (-1);
+	if (gzip->filling->size == sizeof(batch->bytes)) {
+		if ((errno = swap_batches(gzip)) != 0)
+			return (-1);
+		if (workers_for(PIECES, gzip->jobs) > 1)
+			background_start(&gzip->background, write_pieces, gzip);
+		else
+			write_pieces(gzip);
 	}
-	size = MIN(size, sizeof(gzip->input) - gzip->size);
-	memcpy(gzip->input + gzip->size, bytes, size);
-	gzip->size += size;
+	batch = gzip->filling;
+	size = MIN(size, sizeof(batch->bytes) - batch->size);
+	memcpy(batch->bytes + batch->size, bytes, size);
+	batch->size += size;
 	return ((ssize_t)size);
 }
 
@@ -121,8 +156,10 @@ gzip_finish(struct gzip *gzip)
 	struct cursor c = cursor_on(trailer, sizeof(trailer), false);
 	int error;
 
-	gzip->is_ending = true;
-	write_pieces(gzip);
+	if (swap_batches(gzip) == 0) {
+		gzip->is_ending = true;
+		write_pieces(gzip);
+	}
 	cursor_put32(&c, gzip->crc);
 	cursor_put32(&c, gzip->length);
 	outbuf_put(&gzip->file, trailer, sizeof(trailer));

@@ -274,19 +274,19 @@ is_arranged(const struct report *report)
 	return (true);
 }
 
-/* Adds `stack` to the totals of its series, and returns its weighted count. */
+/* Adds samples of a group to their series, and returns their weighted count. */
 static uint64_t
-add_to_series(struct arranger *arranger, const struct stack *stack)
+add_to_series(struct arranger *arranger, uint32_t group, uint64_t samples)
 {
 	const struct labels *labels =
-	    labels_at(&arranger->report->profile.labels, stack->group);
+	    labels_at(&arranger->report->profile.labels, group);
 	struct series *series = &arranger->report->series[labels->series];
 	uint64_t weight = report_weight(arranger->report, labels), count;
 
-	series->samples += stack->count;
-	arranger->squares[labels->series] += (double)stack->count *
-	    (double)weight * (double)weight;
-	if (__builtin_mul_overflow(stack->count, weight, &count) ||
+	series->samples += samples;
+	arranger->squares[labels->series] += (double)samples * (double)weight *
+	    (double)weight;
+	if (__builtin_mul_overflow(samples, weight, &count) ||
 	    count > INT64_MAX - series->total)
 		arranger->overflows = true;
 	else
@@ -326,7 +326,7 @@ rewrite(struct arranger *arranger, const struct stack *stack, uint32_t *key)
 		report->series[labels->series].removed[reason] += stack->count;
 		return (true);
 	}
-	count = add_to_series(arranger, stack);
+	count = add_to_series(arranger, stack->group, stack->count);
 	*end++ = options->keeps_labels ? stack->group : labels->series;
 	for (size_t i = 0; i < LABEL_KINDS && arranger->labels[i] != NULL; i++)
 		*end++ = arranger->labels[i][stack->group];
@@ -376,6 +376,7 @@ rewrite_all(struct arranger *arranger)
 struct pmclog_error
 report_arrange(struct report *report)
 {
+	const struct table *labels = &report->profile.labels;
 	struct arranger arranger = { .report = report };
 
 	find_rates(report);
@@ -383,9 +384,8 @@ report_arrange(struct report *report)
 		comparison_choose_measure(report);
 	weigh(report);
 	if (is_arranged(report))
-		for (size_t i = 0; i < report->profile.stacks.count; i++)
-			add_to_series(&arranger,
-			    &report->profile.stacks.all[i]);
+		for (uint32_t i = 0; i < labels->row_count; i++)
+			add_to_series(&arranger, i, labels->rows[i].count);
 	else if (!rewrite_all(&arranger))
 		return (memory_error());
 	for (size_t i = 0; i < report->series_count; i++) {

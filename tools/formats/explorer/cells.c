@@ -188,13 +188,13 @@ find_places(const struct resolver *resolver, const struct place **places)
 {
 	for (uint32_t row = 0; row < resolver->places.count; row++) {
 		const struct place *place = &resolver->places.all[row];
-		struct frame_list list =
-		    resolver->frames.lists[resolver->frames.list_of[row]];
+		const uint32_t *list = resolver->frames.lists +
+		    resolver->frames.list_of[row];
 
-		for (uint32_t i = 0; i < list.count; i++)
-			if (places[list.frames[i]] == NULL ||
-			    place->vaddr < places[list.frames[i]]->vaddr)
-				places[list.frames[i]] = place;
+		for (uint32_t i = 1; i <= list[0]; i++)
+			if (places[list[i]] == NULL ||
+			    place->vaddr < places[list[i]]->vaddr)
+				places[list[i]] = place;
 	}
 }
 

@@ -10,29 +10,92 @@
 #include "tools/formats/formats.h"
 #include "tools/report/report.h"
 
-/*
- * A line shows only names, so functions of one name are one here. merged stays
- * empty if there are none.
- */
+/* Returns frame -> the first with its name, to free; or NULL. */
+static uint32_t *
+first_namesakes(const struct frames *frames)
+{
+	uint32_t *first = array_new(frames->count, sizeof(*first));
+
+	for (size_t i = 1; first != NULL && i < frames->count; i++)
+		first[i] = strcmp(frames->all[i - 1].name,
+			       frames->all[i].name) == 0 ?
+		    first[i - 1] :
+		    i;
+	return (first);
+}
+
 static bool
-merge_namesakes(struct stacks *merged, const struct report *report,
+is_renumbered(const struct stack *stack, const uint32_t *first)
+{
+	for (uint32_t i = 0; i < stack->depth; i++)
+		if (first[stack->frames[i]] != stack->frames[i])
+			return (true);
+	return (false);
+}
+
+/* Moves the stacks that have a later namesake from `all` to `moved`,
+ * renumbered. */
+static bool
+move_namesakes(struct stacks *moved, struct stacks *all, const uint32_t *first,
     unsigned jobs)
 {
-	const struct frame *frames = report->profile.frames.all;
-	size_t count = report->profile.frames.count;
-	uint32_t *first = array_new(count, sizeof(*first));
-	bool any = false, ok = first != NULL;
+	struct stacks some = { .all = NULL };
+	size_t kept = 0;
+	bool ok = true;
 
-	for (size_t i = 0; ok && i < count; i++) {
-		bool same = i > 0 &&
-		    strcmp(frames[i - 1].name, frames[i].name) == 0;
-
-		first[i] = same ? first[i - 1] : i;
-		any |= same;
+	for (size_t i = 0; ok && i < all->count; i++) {
+		if (is_renumbered(&all->all[i], first))
+			ok = ARRAY_ADD(some.all, some.count, &all->all[i]);
+		else
+			all->all[kept++] = all->all[i];
 	}
-	if (any)
-		ok = stacks_add(merged, &report->profile.stacks, first, NULL) &&
-		    stacks_sort(merged, jobs);
+	all->count = kept;
+	ok = ok && stacks_add(moved, &some, first, NULL) &&
+	    stacks_sort(moved, jobs);
+	free(some.all);
+	return (ok);
+}
+
+/* `all` has room for `moved`. Both are sorted, and are merged from their ends.
+ */
+static void
+merge_back(struct stacks *all, const struct stacks *moved)
+{
+	size_t old = all->count, end = old + moved->count, at = end;
+
+	for (size_t new = moved->count; new > 0;) {
+		int order = old == 0 ?
+		    -1 :
+		    stacks_compare(&all->all[old - 1], &moved->all[new - 1]);
+		struct stack next = order > 0 ? all->all[--old] :
+						moved->all[--new];
+
+		if (order == 0)
+			next.count += all->all[--old].count;
+		all->all[--at] = next;
+	}
+	memmove(all->all + old, all->all + at, (end - at) * sizeof(*all->all));
+	all->count = old + end - at;
+}
+
+/*
+ * A line shows only names, so functions of one name are one here. `lines` gets
+ * the stacks to write, which point into the report and into `moved`.
+ */
+static bool
+merge_namesakes(struct stacks *lines, struct stacks *moved,
+    const struct profile *profile, unsigned jobs)
+{
+	uint32_t *first = first_namesakes(&profile->frames);
+	bool ok;
+
+	lines->count = profile->stacks.count;
+	lines->all = array_new(lines->count, sizeof(*lines->all));
+	for (size_t i = 0; lines->all != NULL && i < lines->count; i++)
+		lines->all[i] = profile->stacks.all[i];
+	if ((ok = first != NULL && lines->all != NULL &&
+		    move_namesakes(moved, lines, first, jobs)))
+		merge_back(lines, moved);
 	free(first);
 	return (ok);
 }
@@ -125,19 +188,18 @@ folded_show(struct outbuf *out, const struct report *report,
     const struct view *view)
 {
 	struct escaped_names names;
-	struct stacks merged = { 0 };
+	struct stacks lines = { 0 }, moved = { 0 };
 
 	if (!escaped_names_build(&names, &report->profile.frames,
 		DIALECT_FOLDED) ||
-	    !merge_namesakes(&merged, report, view->jobs))
+	    !merge_namesakes(&lines, &moved, &report->profile, view->jobs))
 		outbuf_fail(out, ENOMEM);
 	else if (report_is_paired(report))
-		put_pairs(out, &names,
-		    merged.count > 0 ? &merged : &report->profile.stacks,
+		put_pairs(out, &names, &lines,
 		    (struct scaler){ .scale = scale_for(report) });
 	else
-		put_lines(out, &names,
-		    merged.count > 0 ? &merged : &report->profile.stacks);
-	stacks_release(&merged);
+		put_lines(out, &names, &lines);
+	stacks_release(&lines);
+	stacks_release(&moved);
 	escaped_names_release(&names);
 }

@@ -425,6 +425,7 @@ put_labels(struct pprof *pprof, const struct label_keys *keys,
 /* The locations of the latest stack, root first. The next shares most. */
 struct locations {
 	struct stack stack;
+	struct outbuf field; /* of a sample with them */
 	uint32_t count;
 	uint64_t
 	    ids[STACK_DEPTH_MAX]; /* from the end, so they are leaf first */
@@ -454,6 +455,10 @@ find_locations(struct pprof *pprof, struct locations *last,
 		first = end;
 	}
 	last->stack = *stack;
+	last->field.size = 0;
+	proto_packed(&last->field, SAMPLE_LOCATIONS,
+	    last->ids + STACK_DEPTH_MAX - last->count, last->count);
+	outbuf_fail(pprof->out, last->field.error);
 }
 
 /* Whether every rate is known, and the events add up to what pprof can hold. */
@@ -494,7 +499,7 @@ map_first(struct pprof *pprof, const struct report *report)
 }
 
 /* The frames and the labels of consecutive stacks lie far apart. */
-static void
+PREFETCHER void
 prefetch_after(const struct profile *profile, size_t index)
 {
 	const struct stack *all = profile->stacks.all + index;
@@ -523,10 +528,12 @@ put_samples(struct pprof *pprof, const struct report *report,
 	keys.pid = pprof_string(pprof, "pid");
 	keys.tid = pprof_string(pprof, "tid");
 	keys.cpu = pprof_string(pprof, "cpu");
-	if (locations == NULL)
+	if (locations == NULL) {
 		outbuf_fail(pprof->out, ENOMEM);
-	for (size_t i = 0; locations != NULL && i < profile->stacks.count &&
-	     pprof->out->error == 0;
+		return;
+	}
+	locations->field.fd = OUTBUF_IN_MEMORY;
+	for (size_t i = 0; i < profile->stacks.count && pprof->out->error == 0;
 	     i++) {
 		const struct stack *stack = &profile->stacks.all[i];
 		const struct labels *labels = labels_at(&profile->labels,
@@ -534,9 +541,9 @@ put_samples(struct pprof *pprof, const struct report *report,
 
 		prefetch_after(profile, i);
 		find_locations(pprof, locations, stack);
-		proto_packed(&pprof->message, SAMPLE_LOCATIONS,
-		    locations->ids + STACK_DEPTH_MAX - locations->count,
-		    locations->count);
+		if (locations->field.size > 0)
+			outbuf_put(&pprof->message, locations->field.bytes,
+			    locations->field.size);
 		proto_packed(&pprof->message, SAMPLE_VALUES,
 		    (const uint64_t[]){ stack->count,
 			stack->count * labels->rate },
@@ -544,6 +551,7 @@ put_samples(struct pprof *pprof, const struct report *report,
 		put_labels(pprof, &keys, labels, label_mask);
 		proto_nest(pprof->out, PROFILE_SAMPLE, &pprof->message);
 	}
+	free(locations->field.bytes);
 	free(locations);
 }
 
