@@ -49,7 +49,8 @@ attach(struct pmclog_file *file, int fd, bool in_place)
 
 	if (in_place)
 		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	else if ((file->fd = spool(fd, file->watcher, &error)) < 0)
+	else if ((file->fd = spool(fd, file->threads, file->watcher, &error)) <
+	    0)
 		return (error);
 	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		return (system_error(PMCLOG_FAULT_OPEN, errno));

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Copies what the unpacker gives to a nameless file, within limits. */
+/* Copies what the unpacker gives to a nameless file, within limits. One
+ * piece is written while the next is unpacked. */
 #include <sys/stat.h>
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include "libpmclog/support/error.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/scratch.h"
+#include "libpmclog/support/thread_pool.h"
 
 #include "magic.h"
 #include "members.h"
@@ -16,13 +18,29 @@
 
 #define READ_SIZE ((size_t)64 * 1024)
 
+/* The first piece is small, so that what is no log is refused at once. */
+#define FIRST_PIECE (2 * MAGIC_WINDOW)
+#define PIECE_MAX ((size_t)1 << 20)
+
+struct piece {
+	size_t size;
+	uint64_t taken; /* of the input, by its end */
+	uint8_t bytes[PIECE_MAX];
+};
+
 struct copy {
 	int from;
 	uint64_t taken, size; /* in bytes; a pipe has size 0 */
 	struct pmclog_watcher watcher;
-	struct scratch to;
 	struct unpacker unpacker;
-	uint8_t buffer[2 * MAGIC_WINDOW];
+	bool may_overlap;
+	struct background background;
+	struct piece pieces[2];
+
+	/* For the work in the background. */
+	const struct piece *full;
+	struct scratch to;
+	struct pmclog_error written;
 };
 
 static struct pmclog_error
@@ -47,21 +65,32 @@ read_more(struct copy *copy)
 	return (no_error());
 }
 
-/* Fills the buffer, unless the plain bytes end first. */
+/* Puts `size` bytes in `piece`, unless the plain bytes end first. */
 static struct pmclog_error
-fill(struct copy *copy, size_t *size)
+fill(struct copy *copy, struct piece *piece, size_t size)
 {
 	struct pmclog_error error = no_error();
 	struct unpacker *unpacker = &copy->unpacker;
 
-	for (*size = 0; !is_error(error); error = read_more(copy)) {
-		*size += unpack(unpacker, copy->buffer + *size,
-		    sizeof(copy->buffer) - *size);
-		if (*size == sizeof(copy->buffer) || unpacker->at_end ||
+	for (piece->size = 0; !is_error(error); error = read_more(copy)) {
+		piece->size += unpack(unpacker, piece->bytes + piece->size,
+		    size - piece->size);
+		if (piece->size == size || unpacker->at_end ||
 		    unpacker->fault != PMCLOG_FAULT_NONE)
 			break;
 	}
+	piece->taken = copy->taken;
 	return (error);
+}
+
+static void *
+write_piece(void *context)
+{
+	struct copy *copy = context;
+
+	copy->written = scratch_append(&copy->to, copy->full->bytes,
+	    copy->full->size, copy->full->taken);
+	return (NULL);
 }
 
 static bool
@@ -76,17 +105,27 @@ copy_all(struct copy *copy)
 {
 	const struct unpacker *unpacker = &copy->unpacker;
 	struct pmclog_error error;
-	size_t size;
+	bool is_last = false;
 
-	do {
-		if ((error = fill(copy, &size)).fault == PMCLOG_FAULT_NONE)
-			error = scratch_append(&copy->to, copy->buffer, size,
-			    copy->taken);
-		if (is_error(error) ||
-		    (copy->to.size == sizeof(copy->buffer) && size > 0 &&
-			is_magic(copy->buffer, size)))
-			return (error);
-	} while (size == sizeof(copy->buffer));
+	for (size_t i = 0; !is_last; i++) {
+		struct piece *piece = &copy->pieces[i % 2];
+		size_t size = i == 0 ? FIRST_PIECE : PIECE_MAX;
+
+		error = fill(copy, piece, size);
+		background_wait(&copy->background);
+		if (is_error(copy->written) || is_error(error))
+			return (is_error(error) ? error : copy->written);
+		copy->full = piece;
+		is_last = piece->size < size;
+		if (i > 0 && !is_last && copy->may_overlap) {
+			background_start(&copy->background, write_piece, copy);
+			continue;
+		}
+		write_piece(copy);
+		if (is_error(copy->written) ||
+		    (i == 0 && !is_last && is_magic(piece->bytes, size)))
+			return (copy->written);
+	}
 	error.offset = copy->to.size;
 	error.fault = unpacker->decoder != NULL ? PMCLOG_FAULT_COMPRESSION :
 						  unpacker->fault;
@@ -94,7 +133,8 @@ copy_all(struct copy *copy)
 }
 
 int
-spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error)
+spool(int fd, unsigned threads, struct pmclog_watcher watcher,
+    struct pmclog_error *error)
 {
 	struct stat status;
 	struct scratch to;
@@ -110,6 +150,7 @@ spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error)
 		copy->from = fd;
 		copy->to = to;
 		copy->watcher = watcher;
+		copy->may_overlap = workers_for(2, threads) > 1;
 		if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
 			copy->size = status.st_size;
 		*error = copy_all(copy);

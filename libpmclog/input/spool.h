@@ -10,4 +10,5 @@
  * PMCLOG_FAULT_COMPRESSION. Of what is clearly not a log or an archive, only
  * the start is copied.
  */
-int spool(int fd, struct pmclog_watcher watcher, struct pmclog_error *error);
+int spool(int fd, unsigned threads, struct pmclog_watcher watcher,
+    struct pmclog_error *error);
