@@ -83,6 +83,12 @@ int pmcimage_set_add_debug_dir(struct pmcimage_set *set, const char *directory);
 int pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory);
 
 /*
+ * Keeps the unpacked files of large tarballs that are added later in the user's
+ * cache, and takes them from there the next time.
+ */
+int pmcimage_set_keep_tarballs(struct pmcimage_set *set);
+
+/*
  * Stops checking files against a log's call chains, start time and checksums,
  * so a file that seems to be another build still gives names.
  */

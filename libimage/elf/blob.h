@@ -14,6 +14,7 @@
 struct blob {
 	char *name; /* a file's path; a member's name for messages */
 	bool is_member;
+	bool is_mappable; /* a member in a file of ours, which never shrinks */
 	struct pmclog_bytes bytes; /* only a member has a descriptor */
 	dev_t device;
 	ino_t inode;

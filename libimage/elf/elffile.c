@@ -154,6 +154,23 @@ read_headers(struct elf_file *file)
 }
 
 /* libelf reads only whole files, so a member goes through memory. */
+static bool
+load_member(struct elf_file *file, const struct blob *blob)
+{
+	size_t before = file->bytes.offset % getpagesize();
+	void *pages = !blob->is_mappable || file->bytes.size > SSIZE_MAX ?
+	    MAP_FAILED :
+	    mmap(NULL, before + file->bytes.size, PROT_READ | PROT_WRITE,
+		MAP_PRIVATE, file->bytes.fd,
+		(off_t)(file->bytes.offset - before));
+
+	if (pages == MAP_FAILED)
+		return ((file->memory = io_load(file->bytes)) != NULL);
+	file->mapping = pages;
+	file->memory = file->mapping + before;
+	return (true);
+}
+
 int
 elf_file_open(struct elf_file *file, const struct blob *blob)
 {
@@ -164,7 +181,7 @@ elf_file_open(struct elf_file *file, const struct blob *blob)
 		file->bytes.fd = -1;
 		return (error);
 	}
-	if (blob->is_member && (file->memory = io_load(file->bytes)) == NULL)
+	if (blob->is_member && !load_member(file, blob))
 		return (errno);
 	errno = 0;
 	file->elf = blob->is_member ?
@@ -189,7 +206,11 @@ elf_file_close(struct elf_file *file)
 	elf_end(file->elf);
 	if (file->bytes.fd >= 0)
 		close(file->bytes.fd);
-	free(file->memory);
+	if (file->mapping != NULL)
+		munmap(file->mapping,
+		    file->memory - file->mapping + file->bytes.size);
+	else
+		free(file->memory);
 	free(file->sections);
 	free(file->code);
 	*file = (struct elf_file){ .bytes.fd = -1 };

@@ -30,7 +30,8 @@ struct elf_code {
 
 struct elf_file {
 	struct pmclog_bytes bytes;
-	char *memory; /* all its bytes, unless it is a file of its own */
+	char *memory;  /* all its bytes, unless it is a file of its own */
+	char *mapping; /* the first page of those, if they are mapped */
 	Elf *elf;
 	GElf_Ehdr header;
 	unsigned word_size;

@@ -185,6 +185,12 @@ pmcimage_set_add_jit_dir(struct pmcimage_set *set, const char *directory)
 	return (result_of(search_dirs_add(&set->search.jit_dirs, directory)));
 }
 
+int
+pmcimage_set_keep_tarballs(struct pmcimage_set *set)
+{
+	return (result_of(search_keep_tarballs(&set->search)));
+}
+
 void
 pmcimage_set_trust_files(struct pmcimage_set *set)
 {

@@ -125,7 +125,7 @@ root_find(const struct root *root, const char *path, struct blob *blob)
 		return (error);
 	if (root == NULL || root->tarball == NULL)
 		return (blob_stat(blob));
-	blob->is_member = true;
+	blob->is_member = blob->is_mappable = true;
 	return (tarball_find(root->tarball, file + strlen(root->name),
 	    &blob->bytes));
 }
@@ -150,14 +150,15 @@ root_check_directory(const struct root *root, const char *path)
 }
 
 int
-root_open(struct root *root, const char *path)
+root_open(struct root *root, const char *path, const char *copies)
 {
 	int error = root_check_directory(NULL, path);
 
 	*root = (struct root){ .name = path_without_slash(path) };
 	if (root->name == NULL)
 		return (ENOMEM);
-	return (error == ENOTDIR ? tarball_open(&root->tarball, path) : error);
+	return (error == ENOTDIR ? tarball_open(&root->tarball, path, copies) :
+				   error);
 }
 
 void

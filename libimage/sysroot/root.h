@@ -16,8 +16,8 @@ struct root {
 	bool is_from_user; /* the user says it is the recording machine's */
 };
 
-/* Release the root even after an error. */
-int root_open(struct root *root, const char *path);
+/* `copies` is as for tarball_open(). Release the root even after an error. */
+int root_open(struct root *root, const char *path, const char *copies);
 void root_release(struct root *root);
 
 /*

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Keeps the lists of directories. */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "libpmclog/support/array.h"
@@ -44,7 +45,7 @@ add_as_root(struct search *search, struct search_dirs *dirs, const char *path)
 
 	if (root == NULL)
 		return (ENOMEM);
-	error = root_open(root, path);
+	error = root_open(root, path, search->tarball_copies);
 	root->is_from_user = dirs == &search->all_roots;
 	if (error == 0 && (error = add(&search->own, root, "")) == 0)
 		return (add(dirs, root, ""));
@@ -64,6 +65,22 @@ search_add_cache(struct search *search)
 		search->cache = directory;
 	else
 		free(directory);
+	return (0);
+}
+
+/* They have a directory of their own, so that they evict no sampled file. */
+int
+search_keep_tarballs(struct search *search)
+{
+	char *cache = cache_directory(), *copies = NULL;
+	bool ok = cache != NULL &&
+	    (cache[0] == '\0' || asprintf(&copies, "%s/tarballs", cache) >= 0);
+
+	free(cache);
+	if (!ok)
+		return (ENOMEM);
+	free(search->tarball_copies);
+	search->tarball_copies = copies;
 	return (0);
 }
 
@@ -253,4 +270,5 @@ search_release(struct search *search)
 	jail_roots_release(&search->jails);
 	downloader_release(&search->downloader);
 	free(search->cache);
+	free(search->tarball_copies);
 }

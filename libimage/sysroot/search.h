@@ -47,12 +47,16 @@ struct search {
 	struct downloader downloader;
 	struct search_dirs own; /* the roots that are to be freed */
 	struct jail_roots jails;
-	char *cache;	   /* the user's, or NULL */
-	bool trusts_files; /* they are not checked against the chains */
+	char *cache;	      /* the user's, or NULL */
+	char *tarball_copies; /* a directory in that cache, or NULL */
+	bool trusts_files;    /* they are not checked against the chains */
 };
 
 /* Adds the user's cache, if there is one and it is private. */
 int search_add_cache(struct search *search);
+
+/* As pmcimage_set_keep_tarballs(). */
+int search_keep_tarballs(struct search *search);
 
 int search_add_root(struct search *search, const char *path);
 int search_add_kernel_dir(struct search *search, const char *directory);

@@ -1,21 +1,40 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads a tarball through libarchive, and lists what it holds. */
+/* Reads a tarball through libarchive or from the cache, and lists what it
+ * holds. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "compat/clock.h"
 #include "libimage/elf/blob.h"
 #include "libpmclog/support/bounds.h"
+#include "libpmclog/support/cursor.h"
 #include "libpmclog/support/hash.h"
+#include "libpmclog/support/io.h"
 #include "libpmclog/support/path.h"
 #include "libpmclog/support/scratch.h"
 
+#include "cachedir.h"
 #include "tarball.h"
 
 #define PIECE_SIZE ((size_t)64 * 1024)
 #define ELF_MAGIC "\177ELF"
+
+/* A tarball that unpacks to less is quick enough without a copy in the cache.
+ */
+#define KEPT_MIN ((uint64_t)16 << 20)
+
+/*
+ * Such a copy is the scratch file, an index, the index's offset and this mark.
+ * The index has each member's offset, size, path and target. Numbers have 64
+ * bits, low byte first, and strings end in a NUL.
+ */
+#define KEPT_MARK "pmckit root 1\n"
+#define TRAILER_SIZE (8 + sizeof(KEPT_MARK))
 
 struct member {
 	char *path;
@@ -88,11 +107,16 @@ read_piece(struct archive *tar, char *piece)
 static int
 take_file(struct tarball *tarball, struct archive *tar, struct member *member)
 {
+	static const char zeros[16];
 	char piece[PIECE_SIZE];
 	ssize_t size = read_piece(tar, piece);
 	bool is_elf = size >= 4 && memcmp(piece, ELF_MAGIC, 4) == 0;
 	int error = 0;
 
+	if (is_elf) /* so that its tables are aligned where it is mapped */
+		error = errno_of(scratch_append(&tarball->scratch, zeros,
+		    -tarball->scratch.size % sizeof(zeros),
+		    archive_filter_bytes(tar, -1)));
 	member->offset = tarball->scratch.size;
 	for (; size > 0 && error == 0; size = read_piece(tar, piece)) {
 		uint64_t taken = archive_filter_bytes(tar, -1);
@@ -188,11 +212,158 @@ unpack_file(struct tarball *tarball, int fd)
 	return (error);
 }
 
+static size_t
+entry_size(const struct member *member)
+{
+	return (16 + strlen(member->path) + 1 +
+	    (member->target == NULL ? 0 : strlen(member->target)) + 1);
+}
+
+static void
+put_string(struct cursor *c, const char *string)
+{
+	cursor_put_bytes(c, string, strlen(string), strlen(string) + 1);
+}
+
+/* It is synchronized, since a crash must not leave a copy with holes. */
+static int
+write_copy(int fd, const void *context)
+{
+	const struct tarball *tarball = context;
+	const struct member *member;
+	size_t size = TRAILER_SIZE;
+	struct cursor c;
+	uint8_t *index;
+	int error;
+
+	for (member = tarball->members; member != NULL;
+	     member = member->hh.next)
+		size += entry_size(member);
+	if ((index = malloc(size)) == NULL)
+		return (ENOMEM);
+	c = cursor_on(index, size, false);
+	for (member = tarball->members; member != NULL;
+	     member = member->hh.next) {
+		cursor_put64(&c, member->offset);
+		cursor_put64(&c, member->size);
+		put_string(&c, member->path);
+		put_string(&c, member->target == NULL ? "" : member->target);
+	}
+	cursor_put64(&c, tarball->scratch.size);
+	put_string(&c, KEPT_MARK);
+	error = io_copy((struct pmclog_bytes){ .fd = tarball->scratch.fd,
+			    .size = tarball->scratch.size },
+		    fd) &&
+		io_write_all(fd, index, size) == 0 && fsync(fd) == 0 ?
+	    0 :
+	    errno;
+	free(index);
+	return (error);
+}
+
+/* A copy only saves time, so a failure is no error. */
+static void
+keep_copy(const struct tarball *tarball, const char *directory,
+    const char *name)
+{
+	if (tarball->unpacked < KEPT_MIN ||
+	    tarball->scratch.size > CACHE_DEFAULT_LIMIT ||
+	    !cache_make_directory(directory) || !cache_is_private(directory))
+		return;
+	cache_evict_down_to(directory,
+	    CACHE_DEFAULT_LIMIT - tarball->scratch.size);
+	cache_store(directory, name, write_copy, tarball);
+}
+
+static bool
+read_members(struct tarball *tarball, struct cursor c)
+{
+	while (c.left > 0) {
+		uint64_t offset = cursor_get64(&c), size = cursor_get64(&c);
+		struct member *member = new_member(tarball,
+		    strdup(cursor_get_string(&c)));
+		const char *target = cursor_get_string(&c);
+
+		if (member == NULL || c.overrun ||
+		    size > tarball->scratch.size ||
+		    offset > tarball->scratch.size - size ||
+		    (target[0] != '\0' &&
+			(member->target = strdup(target)) == NULL))
+			return (false);
+		member->offset = offset;
+		member->size = size;
+	}
+	return (true);
+}
+
+static bool
+read_index(struct tarball *tarball, struct pmclog_bytes copy)
+{
+	uint8_t trailer[TRAILER_SIZE];
+	struct cursor c = cursor_on(trailer, sizeof(trailer), false);
+	void *index;
+	bool ok;
+
+	if (!io_read_part(copy, trailer, TRAILER_SIZE,
+		copy.size - TRAILER_SIZE))
+		return (false);
+	copy.offset = tarball->scratch.size = cursor_get64(&c);
+	if (strcmp(cursor_get_string(&c), KEPT_MARK) != 0 ||
+	    copy.offset > copy.size - TRAILER_SIZE)
+		return (false);
+	copy.size -= copy.offset + TRAILER_SIZE;
+	ok = (index = io_load(copy)) != NULL &&
+	    read_members(tarball, cursor_on(index, copy.size, false));
+	free(index);
+	return (ok);
+}
+
+/* If it fails, `tarball` is still empty. */
+static bool
+open_copy(struct tarball *tarball, const char *directory, const char *name)
+{
+	struct cache_path path = cache_path_of(directory, name);
+	struct blob blob = { .name = path.text };
+	struct pmclog_bytes copy;
+
+	if (!cache_refresh(directory, name, TRAILER_SIZE) ||
+	    blob_stat(&blob) != 0 || blob_open(&blob, &copy) != 0)
+		return (false);
+	if (read_index(tarball, copy)) {
+		tarball->scratch.fd = copy.fd;
+		return (true);
+	}
+	HASH_RELEASE(tarball->members, free_member);
+	close(copy.fd);
+	return (false);
+}
+
+/*
+ * A name for this state of this file, or an empty one. The last bytes have the
+ * checksums of most compressions, in case the times are too coarse.
+ */
+static struct cache_key
+key_of(const struct blob *blob, struct pmclog_bytes bytes)
+{
+	struct cache_key key = { .text = "" };
+	uint32_t crc;
+
+	bytes.offset = bytes.size - MIN(bytes.size, PIECE_SIZE);
+	bytes.size -= bytes.offset;
+	if (io_crc32(bytes, &crc))
+		snprintf(key.text, sizeof(key.text),
+		    "%08" PRIx32 "%016" PRIx64 "%" PRIx64 "-%" PRIu64, crc,
+		    timespec_nanoseconds(blob->changed), (uint64_t)blob->inode,
+		    blob->bytes.size);
+	return (key);
+}
+
 int
-tarball_open(struct tarball **tarball, const char *path)
+tarball_open(struct tarball **tarball, const char *path, const char *copies)
 {
 	struct blob blob = { .name = (char *)path };
 	struct pmclog_bytes bytes;
+	struct cache_key key;
 	int error;
 
 	if ((*tarball = calloc(1, sizeof(**tarball))) == NULL)
@@ -202,7 +373,14 @@ tarball_open(struct tarball **tarball, const char *path)
 		return (ENOTDIR);
 	if ((error = blob_open(&blob, &bytes)) != 0)
 		return (error);
-	error = unpack_file(*tarball, bytes.fd);
+	if ((key = key_of(&blob, bytes)).text[0] == '\0')
+		copies = NULL;
+	if (copies == NULL || !open_copy(*tarball, copies, key.text)) {
+		error = unpack_file(*tarball, bytes.fd);
+		if (error == 0 && copies != NULL &&
+		    blob_is_unchanged(&blob, bytes.fd))
+			keep_copy(*tarball, copies, key.text);
+	}
 	close(bytes.fd);
 	return (error);
 }

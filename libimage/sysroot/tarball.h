@@ -11,9 +11,12 @@
 struct tarball;
 
 /*
- * Returns 0 or an errno value, as pmcimage_set_add_root(). Free it either way.
+ * Unless `copies` is NULL, a large scratch file is kept in that directory for
+ * the next time. Returns 0 or an errno value, as pmcimage_set_add_root(). Free
+ * the tarball either way.
  */
-int tarball_open(struct tarball **tarball, const char *path);
+int tarball_open(struct tarball **tarball, const char *path,
+    const char *copies);
 void tarball_free(struct tarball *tarball);
 
 /* Returns 0, ENOENT, or ENOEXEC if it is not an ELF file. */

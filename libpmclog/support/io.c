@@ -141,3 +141,15 @@ io_error(uint64_t offset)
 	    .errnum = errno,
 	    .offset = offset });
 }
+
+static bool
+write_piece(void *fd, const void *piece, size_t size)
+{
+	return (io_write_all(*(int *)fd, piece, size) == 0);
+}
+
+bool
+io_copy(struct pmclog_bytes bytes, int fd)
+{
+	return (io_pass(bytes, write_piece, &fd));
+}

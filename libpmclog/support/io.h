@@ -17,7 +17,7 @@ int io_write_all(int fd, const void *bytes, size_t size);
 
 /*
  * Reads exactly size bytes at offset within bytes. If they are not there, errno
- * is ESTALE, here and in the next three functions.
+ * is ESTALE, here and in the next four functions.
  */
 bool io_read_part(struct pmclog_bytes bytes, void *buffer, size_t size,
     uint64_t offset);
@@ -29,6 +29,9 @@ void *io_load(struct pmclog_bytes bytes);
 bool io_pass(struct pmclog_bytes bytes,
     bool (*consume)(void *context, const void *piece, size_t size),
     void *context);
+
+/* Writes `bytes` to `fd`. */
+bool io_copy(struct pmclog_bytes bytes, int fd);
 
 /* The checksum that gzip and .gnu_debuglink use. */
 bool io_crc32(struct pmclog_bytes bytes, uint32_t *crc);

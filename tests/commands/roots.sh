@@ -143,6 +143,38 @@ test_release_tarballs_are_roots() {
 	has err 'base.txz: is also being read as a root'
 }
 
+# large_tarball PROGRAM: root.tgz, with that as /bin/pie behind a link, and enough to be kept.
+large_tarball() {
+	mkdir -p files/bin
+	cp "$TOP/testdata/roots/amd64$1" files/bin/real
+	ln -sf real files/bin/pie
+	dd if=/dev/zero of=files/filler bs=1048576 count=17 2>/dev/null
+	tar -czf root.tgz -C files .
+}
+
+test_a_large_tarball_is_unpacked_once() {
+	printf '%s\n' "$(opening)" "$(pie 1 /bin/pie 0x5000000)" \
+		'callchain flags=1 pid=1 pcs=leaf_a,main' | mklog >log
+	large_tarball /bin/pie
+	run 0 env PMCKIT_CACHE=cache pmcgraph log -r root.tgz -f folded
+	run 0 env PMCKIT_CACHE=cache TMPDIR=absent pmcgraph log -r root.tgz -f folded
+	echo 'main;leaf_a 1' | is out
+	find cache -perm -040 -o -perm -004 >readable
+	is readable </dev/null
+
+	copy=$(echo cache/tarballs/*)
+	for damage in 1 30; do # in the mark, and in the index
+		printf '\377\377\377\377\377\377\377\377' |
+			overwrite "$copy" $(($(wc -c <"$copy") - 8 - damage))
+		run 0 env PMCKIT_CACHE=cache pmcgraph log -r root.tgz -f folded
+		echo 'main;leaf_a 1' | is out
+	done
+
+	large_tarball /lib/libwork.so.1
+	run 0 env PMCKIT_CACHE=cache pmcgraph log -r root.tgz -f folded
+	lacks out leaf_a
+}
+
 test_links_in_a_tarball_stay_inside_it() {
 	log_with /lib/x.so
 	mkdir root/boot root/real

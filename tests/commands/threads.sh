@@ -25,6 +25,33 @@ test_no_command_depends_on_the_threads() {
 	echo 60000 1 | is sum
 }
 
+test_no_view_depends_on_the_threads() {
+	"$BUILD/tests/bench/biglog" build 30000 "$ROOT" /bin/pie >log
+	for view in 'pprof' 'callgrind' 'firefox' 'html' 'dot' 'top --by line' \
+		'tree --split cpu' 'folded --lines'; do
+		# shellcheck disable=SC2086 # a word for each option
+		same_for_all_jobs pmcgraph log -r "$ROOT" -f $view
+	done
+}
+
+# Each piece of 512 KiB is compressed apart, and eight at a time.
+test_gzip_is_one_member_on_any_number_of_threads() {
+	mklog >log <<-END
+		$(opening)
+		map_in pid=1 start=0x1000000 text=/$(printf 'absent%.0s' $(seq 20))
+		callchain flags=1 pid=1 pcs=0x1000000,0x1000010 stride=1 count=40000
+	END
+	run 0 pmcgraph log -r "$ROOT" -o plain.folded
+	[ "$(wc -c <plain.folded)" -gt 9000000 ]
+	for jobs in 1 3; do
+		run 0 pmcgraph log -r "$ROOT" --jobs $jobs -o $jobs.folded.gz
+	done
+	cmp 1.folded.gz 3.folded.gz
+	gzip -dc 3.folded.gz | cmp - plain.folded
+	tail -c 4 3.folded.gz >ours # the length of the last member
+	gzip -1 <plain.folded | tail -c 4 | cmp - ours
+}
+
 test_chains_that_never_repeat_are_each_counted() {
 	mklog >log <<-END
 		$(opening)

@@ -79,7 +79,38 @@ TEST(numbers_are_as_printf_has_them)
 	}
 }
 
-RUN_TESTS(cmocka_unit_test(each_dialect_hides_its_own_syntax),
+TEST(hundredths_are_rounded_as_printf_does)
+{
+	static const double odd[] = { -0.0, -1.5, 1e7, 1e300, INFINITY, NAN };
+	struct outbuf out = { OUTBUF_IN_MEMORY };
+	char wanted[400];
+
+	for (size_t i = 0; i < 200000 + nitems(odd); i++) {
+		double value = i < nitems(odd) ? odd[i] : (double)i / 1600;
+
+		snprintf(wanted, sizeof(wanted), "%.2f", value);
+		out.size = 0;
+		outbuf_hundredths(&out, value);
+		assert_string_equal(outbuf_string(&out), wanted);
+	}
+	free(out.bytes);
+}
+
+TEST(printed_text_may_outgrow_its_room)
+{
+	struct outbuf out = { OUTBUF_IN_MEMORY };
+
+	outbuf_printf(&out, "a%s", "b");
+	outbuf_printf(&out, "%*d", 200000, 7);
+	assert_int_equal(out.size, 200002);
+	assert_memory_equal(out.bytes, "ab ", 3);
+	assert_int_equal(out.bytes[200001], '7');
+	free(out.bytes);
+}
+
+RUN_TESTS(cmocka_unit_test(hundredths_are_rounded_as_printf_does),
+    cmocka_unit_test(printed_text_may_outgrow_its_room),
+    cmocka_unit_test(each_dialect_hides_its_own_syntax),
     cmocka_unit_test(what_is_not_utf8_is_spelled_out),
     cmocka_unit_test(a_cut_falls_between_characters),
     cmocka_unit_test(numbers_are_as_printf_has_them))

@@ -136,6 +136,8 @@ images_open_as(struct pmcimage_set **set, const struct options *options,
 			fail_memory() :
 			fail(EX_OSERR, "cannot initialize libelf: %s",
 			    strerror(errno)));
+	if (pmcimage_set_keep_tarballs(*set) != 0)
+		return (fail_memory());
 	if (options->trust_files)
 		pmcimage_set_trust_files(*set);
 	status = images_spare_roots(options, options->output);

@@ -6,11 +6,10 @@
  */
 #pragma once
 
+#include "libimage/sysroot/cachedir.h"
 #include "tools/record/binaries.h"
 
 /* In bytes. */
-#define CACHE_DEFAULT_LIMIT ((uint64_t)2 << 30)
-
 /* All zero caches nothing. */
 struct cache {
 	pid_t helper;
