@@ -7,14 +7,17 @@
 /* For one thread. All zero is an empty one. */
 struct replay {
 	const struct profile *profile;
+	const struct numbering *stacks; /* own_stacks, or another replay's */
+	struct numbering own_stacks;
 	struct table cache; /* a chain -> 1 + the index of its stack */
+	size_t cache_max;   /* in bytes */
 	uint32_t *frames;
 	struct link_cache *links; /* or NULL */
 };
 
 /*
  * `profile` must have kept its resolver. Returns false if out of memory.
- * Release `replay` either way.
+ * Release `replay` either way. It must not move.
  */
 bool replay_start(struct replay *replay, const struct profile *profile);
 
@@ -26,8 +29,9 @@ void replay_release(struct replay *replay);
 
 /*
  * Reads the log again, and calls `visit` with each selected sample and its
- * stack, in file order. `profile` must have kept its resolver. `visit` returns
- * false if out of memory.
+ * stack, in file order and on one thread at a time. The sample has no chain.
+ * `profile` must have kept its resolver. `visit` returns false if out of
+ * memory.
  */
 struct pmclog_error profile_replay(const struct profile *profile,
     bool (*visit)(void *context, const struct stack *stack,

@@ -71,14 +71,26 @@ places_absorb(struct places *into, struct places *from, uint32_t *rows)
 	return (ok);
 }
 
-uint32_t
-places_find(const struct places *places, struct place key)
+bool
+places_find_all(const struct places *places, const struct pmcimage_place *keys,
+    size_t count, uint32_t *rows)
 {
-	uint32_t image = numbering_find(&places->images, image_key(key.image));
+	for (size_t i = 0; i < count; i++) {
+		struct place key = place_key(keys[i]);
 
-	if (image == TABLE_NO_ROW)
-		return (TABLE_NO_ROW);
-	return (numbering_find(&places->keys, key_in(image, &key)));
+		if ((rows[i] = numbering_find(&places->images,
+			 image_key(key.image))) == TABLE_NO_ROW)
+			return (false);
+		numbering_prefetch(&places->keys, key_in(rows[i], &key));
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct place key = place_key(keys[i]);
+
+		if ((rows[i] = numbering_find(&places->keys,
+			 key_in(rows[i], &key))) == TABLE_NO_ROW)
+			return (false);
+	}
+	return (true);
 }
 
 void

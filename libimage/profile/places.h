@@ -42,8 +42,9 @@ bool places_add(struct places *places, const struct place *keys, size_t count,
 /* As places_add() with all of `from`, which it releases. */
 bool places_absorb(struct places *into, struct places *from, uint32_t *rows);
 
-/* The row of `key`, or TABLE_NO_ROW. */
-uint32_t places_find(const struct places *places, struct place key);
+/* Puts the row of each of `count` `keys` in `rows`. Fails if one has none. */
+bool places_find_all(const struct places *places,
+    const struct pmcimage_place *keys, size_t count, uint32_t *rows);
 
 static inline uint64_t
 places_bytes(const struct places *places)

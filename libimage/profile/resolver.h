@@ -43,7 +43,8 @@ struct profile_options {
 	bool images_only; /* keep no frames or stacks, and only rates as labels
 			   */
 	const struct observer *observer; /* or NULL; it needs images_only */
-	/* Sort stacks by their frames first. They can then only be listed. */
+	/* Sort stacks by their frames first. stacks_find() and the like then
+	 * fail. */
 	bool groups_last;
 	bool keeps_resolver; /* for profile_replay() */
 	unsigned jobs;	     /* 0 for one thread per CPU */

@@ -119,12 +119,14 @@ TEST(places_are_ordered_within_each_image)
 	uint32_t *order;
 
 	for (int i = 0; i < 50000; i++) {
-		struct place place = place_key(some_place(&seed, 1 << 20));
-		uint32_t row;
+		struct pmcimage_place some = some_place(&seed, 1 << 20);
+		struct place place = place_key(some);
+		uint32_t row, found;
 
 		assert_true(places_add(&places, &place, 1, &row));
 		assert_memory_equal(&places.all[row], &place, sizeof(place));
-		assert_int_equal(places_find(&places, place), row);
+		assert_true(places_find_all(&places, &some, 1, &found));
+		assert_int_equal(found, row);
 	}
 	order = SOME(places_in_order(&places));
 	for (uint32_t i = 1; i < places.count; i++) {

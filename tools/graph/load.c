@@ -123,7 +123,8 @@ count_log(struct pipeline *pipeline, const struct graph_log *log)
 		.jobs = pipeline->options->jobs,
 		.keeps_resolver = (pipeline->format->traits & NEEDS_REPLAY) !=
 		    0,
-		.groups_last = pipeline->report_options.keeps_labels,
+		.groups_last = (pipeline->format->traits &
+				   (NEEDS_LABELS | NEEDS_REPLAY)) != 0,
 		.label_mask = pipeline->view.label_mask,
 		.batches = &log->batches,
 		.step = pipeline->report_options.step,

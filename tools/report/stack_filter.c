@@ -121,3 +121,41 @@ stack_filter_release(struct stack_filter *filter)
 	pattern_release(&filter->ignore);
 	pattern_release(&filter->hide);
 }
+
+/* Each stack goes on from what it shares with the last. */
+uint32_t *
+stacks_make(const struct profile *profile, const struct stack_filter *filter,
+    struct stack_maker maker)
+{
+	frame_marks *marks = stack_filter_mark(filter, &profile->frames);
+	uint32_t *numbers = array_new(profile->stacks.count, sizeof(*numbers));
+	uint32_t *prefixes = array_new(1 + STACK_DEPTH_MAX, sizeof(*prefixes));
+	bool ok = marks != NULL && numbers != NULL && prefixes != NULL;
+	struct stack last = { .depth = 0 };
+
+	for (size_t i = 0; ok && i < profile->stacks.count; i++) {
+		const struct stack *stack = &profile->stacks.all[i];
+
+		numbers[i] = prefixes[0] = NO_STACK;
+		if (stack_filter_reason(filter, marks, stack,
+			labels_at(&profile->labels, stack->group)) !=
+		    REASON_NONE)
+			continue;
+		for (uint32_t at = stack_shared_depth(&last, stack);
+		     ok && at < stack->depth; at++) {
+			prefixes[at + 1] = is_hidden(marks[stack->frames[at]]) ?
+			    prefixes[at] :
+			    maker.extend(maker.context, prefixes[at],
+				&profile->frames.all[stack->frames[at]]);
+			ok = prefixes[at + 1] != TABLE_NO_ROW;
+		}
+		numbers[i] = prefixes[stack->depth];
+		last = *stack;
+	}
+	free(prefixes);
+	free(marks);
+	if (ok)
+		return (numbers);
+	free(numbers);
+	return (NULL);
+}

@@ -7,8 +7,7 @@
 
 #include <regex.h>
 
-#include "libimage/profile/frames.h"
-#include "libimage/profile/labels.h"
+#include "libimage/profile/profile.h"
 
 /* A POSIX extended regular expression. All zero matches nothing. */
 struct pattern {
@@ -67,3 +66,20 @@ enum reason stack_filter_reason(const struct stack_filter *filter,
     const struct labels *labels);
 
 void stack_filter_release(struct stack_filter *filter);
+
+/* Gives the number of a stack with one more frame, or TABLE_NO_ROW to fail. */
+struct stack_maker {
+	uint32_t (*extend)(void *context, uint32_t stack, const struct frame *);
+	void *context;
+};
+
+/* What a root extends. */
+#define NO_STACK (UINT32_MAX - 1)
+
+/*
+ * Has `maker` number the stacks of `profile` that pass `filter`, without their
+ * hidden frames. Returns a stack's index -> its number or NO_STACK, to free; or
+ * NULL if out of memory or `maker` fails.
+ */
+uint32_t *stacks_make(const struct profile *profile,
+    const struct stack_filter *filter, struct stack_maker maker);

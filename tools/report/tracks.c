@@ -24,24 +24,6 @@ struct finder {
 	uint32_t *stacks; /* for each of the profile's, or NO_STACK */
 };
 
-static bool
-make_stack(struct finder *finder, const frame_marks *marks, size_t index)
-{
-	const struct profile *profile = finder->profile;
-	const struct stack *stack = &profile->stacks.all[index];
-	uint32_t *made = &finder->stacks[index];
-
-	*made = NO_STACK;
-	if (stack_filter_reason(&finder->report->options->filter, marks, stack,
-		labels_at(&profile->labels, stack->group)) != REASON_NONE)
-		return (true);
-	for (uint32_t i = 0; i < stack->depth && *made != TABLE_NO_ROW; i++)
-		if (!is_hidden(marks[stack->frames[i]]))
-			*made = finder->maker.extend(finder->maker.context,
-			    *made, &profile->frames.all[stack->frames[i]]);
-	return (*made != TABLE_NO_ROW);
-}
-
 static struct track *
 track_of(struct finder *finder, struct track_key key)
 {
@@ -102,21 +84,17 @@ visit(void *context, const struct stack *stack,
 static struct pmclog_error
 replay(struct finder *finder, const struct profile *profile)
 {
-	frame_marks *marks = stack_filter_mark(&finder->report->options->filter,
-	    &profile->frames);
 	struct pmclog_error error;
-	bool ok;
 
 	finder->profile = profile;
-	finder->stacks = array_new(profile->stacks.count, sizeof(uint32_t));
-	ok = marks != NULL && finder->stacks != NULL;
-	for (size_t i = 0; ok && i < profile->stacks.count; i++)
-		ok = make_stack(finder, marks, i);
-	error = ok ? profile_replay(profile, visit, finder) : memory_error();
+	finder->stacks = stacks_make(profile, &finder->report->options->filter,
+	    finder->maker);
+	error = finder->stacks != NULL ?
+	    profile_replay(profile, visit, finder) :
+	    memory_error();
 	finder->tracks->runs +=
 	    pmclog_file_parts(profile->resolver.options.log);
 	free(finder->stacks);
-	free(marks);
 	return (error);
 }
 

@@ -28,15 +28,6 @@ struct tracks {
 	uint32_t runs;
 };
 
-/* Gives the number of a stack with one more frame, or TABLE_NO_ROW to fail. */
-struct stack_maker {
-	uint32_t (*extend)(void *context, uint32_t stack, const struct frame *);
-	void *context;
-};
-
-/* What a root extends. */
-#define NO_STACK (UINT32_MAX - 1)
-
 /*
  * Replays the report's profiles, which must have TRACK_LABELS. After an error,
  * `*failed` is the index of the profile. Release `tracks` either way.

@@ -25,9 +25,10 @@ struct cell_counter {
 
 	/* Of the profile that is replayed. */
 	const struct profile *profile;
-	const uint32_t *functions; /* of each frame */
-	uint32_t *sites;	   /* of each frame */
-	uint32_t *nodes;	   /* of each stack; 0 if it is filtered out */
+	const uint32_t *functions;   /* of each frame */
+	uint32_t *sites;	     /* of each frame */
+	const struct place **places; /* of each frame */
+	uint32_t *nodes; /* of each stack; 0 if it is filtered out */
 	struct task_names names;
 };
 
@@ -198,35 +199,21 @@ find_places(const struct resolver *resolver, const struct place **places)
 	}
 }
 
-/* Only the frames of stacks that pass the filters get a site. */
-static bool
-add_stack(struct cell_counter *counter, size_t index, const frame_marks *marks,
-    const struct place *const *places)
+/* For a struct stack_maker. So only frames that pass the filters get a site. */
+static uint32_t
+add_node(void *context, uint32_t parent, const struct frame *frame)
 {
-	const struct profile *profile = counter->profile;
-	const struct stack *stack = &profile->stacks.all[index];
-	struct cell_node node = { 0 };
+	struct cell_counter *counter = context;
+	uint32_t index = frame - counter->profile->frames.all;
+	struct cell_node node = { .parent = parent == NO_STACK ? 0 :
+								 1 + parent };
 
-	if (stack_filter_reason(&counter->report->options->filter, marks, stack,
-		labels_at(&profile->labels, stack->group)) != REASON_NONE)
-		return (true);
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		uint32_t frame = stack->frames[i],
-			 *site = &counter->sites[frame];
-
-		if (is_hidden(marks[frame]))
-			continue;
-		if (*site == TABLE_NO_ROW)
-			*site = add_site(counter, frame, places[frame]);
-		node.site = *site;
-		if (*site == TABLE_NO_ROW ||
-		    (node.parent = table_add(&counter->cells->nodes, &node,
-			 sizeof(node), 0)) == TABLE_NO_ROW)
-			return (false);
-		node.parent++;
-	}
-	counter->nodes[index] = node.parent;
-	return (true);
+	if (counter->sites[index] == TABLE_NO_ROW)
+		counter->sites[index] = add_site(counter, index,
+		    counter->places[index]);
+	if ((node.site = counter->sites[index]) == TABLE_NO_ROW)
+		return (TABLE_NO_ROW);
+	return (table_add(&counter->cells->nodes, &node, sizeof(node), 0));
 }
 
 static bool
@@ -234,24 +221,27 @@ add_stacks(struct cell_counter *counter)
 {
 	const struct profile *profile = counter->profile;
 	size_t count = profile->frames.count;
-	frame_marks *marks =
-	    stack_filter_mark(&counter->report->options->filter,
-		&profile->frames);
-	const struct place **places = array_new(count, sizeof(struct place *));
-	bool ok;
 
+	counter->nodes = NULL;
+	counter->places = array_new(count, sizeof(struct place *));
 	counter->sites = array_new(count, sizeof(uint32_t));
-	ok = marks != NULL && places != NULL && counter->sites != NULL;
-	if (ok)
-		find_places(&profile->resolver, places);
-	for (size_t i = 0; ok && i < count; i++)
-		counter->sites[i] = TABLE_NO_ROW;
-	for (size_t i = 0; ok && i < profile->stacks.count; i++)
-		ok = add_stack(counter, i, marks, places);
+	if (counter->places != NULL && counter->sites != NULL) {
+		find_places(&profile->resolver, counter->places);
+		for (size_t i = 0; i < count; i++)
+			counter->sites[i] = TABLE_NO_ROW;
+		counter->nodes = stacks_make(profile,
+		    &counter->report->options->filter,
+		    (struct stack_maker){ .extend = add_node,
+			.context = counter });
+	}
+	for (size_t i = 0; counter->nodes != NULL && i < profile->stacks.count;
+	     i++)
+		counter->nodes[i] = counter->nodes[i] == NO_STACK ?
+		    0 :
+		    1 + counter->nodes[i];
 	free(counter->sites);
-	free(places);
-	free(marks);
-	return (ok);
+	free(counter->places);
+	return (counter->nodes != NULL);
 }
 
 static struct pmclog_error
@@ -261,8 +251,7 @@ replay(struct cell_counter *counter, const struct profile *profile)
 
 	counter->profile = profile;
 	counter->names = (struct task_names){ 0 };
-	counter->nodes = array_new(profile->stacks.count, sizeof(uint32_t));
-	if (counter->nodes != NULL && add_stacks(counter) &&
+	if (add_stacks(counter) &&
 	    task_names_build(&counter->names, profile->resolver.options.log))
 		error = profile_replay(profile, visit, counter);
 	task_names_release(&counter->names);
