@@ -335,6 +335,10 @@ evidence_release(struct evidence *evidence)
 #define SAMPLES_MAX 32768
 #define ADDRESSES_MAX 1000000
 
+/* An image with this many samples needs no more that are picked for its sake.
+ */
+#define SAMPLES_ENOUGH 2048
+
 struct checked_image {
 	struct pmcimage *image;
 	struct pmcimage *replacement; /* if it was refused */
@@ -425,10 +429,24 @@ image_check_needs_chains(struct image_check *check)
 }
 
 bool
-image_check_is_full(const struct image_check *check)
+image_check_has_enough(const struct image_check *check)
 {
-	return (check->full_count == HASH_COUNT(check->images) ||
-	    check->address_count == ADDRESSES_MAX);
+	return (check->sufficient_count == HASH_COUNT(check->images));
+}
+
+bool
+image_check_wants(const struct image_check *check,
+    const struct pmcimage_place *places, size_t depth)
+{
+	const struct checked_image *checked;
+
+	for (size_t i = 0; i < depth; i++)
+		if ((i == 0 || places[i].image != places[i - 1].image) &&
+		    (checked = find_checked(check, places[i].image)) != NULL &&
+		    !checked->is_judged &&
+		    checked->evidence.samples < SAMPLES_ENOUGH)
+			return (true);
+	return (false);
 }
 
 /* Returns NULL if there is no room for another address. */
@@ -450,8 +468,8 @@ count_address(struct image_check *check, struct evidence *evidence,
 static bool
 count_sample(struct image_check *check, struct evidence *evidence)
 {
-	if (++evidence->samples == SAMPLES_MAX)
-		check->full_count++;
+	if (++evidence->samples == SAMPLES_ENOUGH)
+		check->sufficient_count++;
 	check->out_of_memory |= !evidence_make_room(evidence);
 	return (!check->out_of_memory);
 }
@@ -634,7 +652,7 @@ image_check_decide(struct image_check *check)
 		check->out_of_memory |= checked->replacement == NULL;
 	}
 	check->address_count = 0;
-	check->full_count = HASH_COUNT(check->images);
+	check->sufficient_count = HASH_COUNT(check->images);
 	return (has_refused);
 }
 

@@ -16,7 +16,7 @@ struct image_check {
 	const struct pmclog_part *part;
 	struct checked_image *images;
 	size_t address_count;
-	size_t full_count; /* of images that take no more evidence */
+	size_t sufficient_count; /* of images that have enough evidence */
 	bool out_of_memory;
 };
 
@@ -38,8 +38,12 @@ struct pmcimage *image_check_next(struct image_check *check,
 /* Whether some image is still unchecked, and has code or lines to check. */
 bool image_check_needs_chains(struct image_check *check);
 
-/* Whether further chains would be ignored. */
-bool image_check_is_full(const struct image_check *check);
+/* Whether every image has enough evidence. */
+bool image_check_has_enough(const struct image_check *check);
+
+/* Whether some of the `depth` `places` lies in an image that has not. */
+bool image_check_wants(const struct image_check *check,
+    const struct pmcimage_place *places, size_t depth);
 
 /* Adds as evidence the `depth` `places` of a sample, located in `view`. */
 void image_check_add_chain(struct image_check *check, struct link_cache *links,

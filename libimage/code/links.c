@@ -9,7 +9,7 @@
 #include "machinecode.h"
 
 #define SITE_BITS 16
-#define ANSWER_BITS 12
+#define ANSWER_BITS 14
 
 /* The search for a way to the callee gives up after this many exits. */
 #define EXITS_MAX 8192
@@ -397,6 +397,23 @@ find_answer(struct link_cache *cache, const struct pmcimage_space *space,
 		find_ways(&search, to.other, answer);
 }
 
+static bool
+is_answer_to(const struct cached_link *answer, struct pmcimage_place caller,
+    struct located_function callee)
+{
+	return (answer->image == caller.image &&
+	    answer->vaddr == caller.vaddr &&
+	    answer->callee_image == callee.image &&
+	    answer->callee_start == callee.bounds.start &&
+	    answer->callee_end == callee.bounds.end);
+}
+
+static bool
+holds_in(const struct cached_link *answer, const struct pmcimage_space *space)
+{
+	return (answer->digest == 0 || answer->digest == space_digest(space));
+}
+
 static const struct cached_link *
 answer_for(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct located_function callee)
@@ -405,14 +422,16 @@ answer_for(struct link_cache *cache, struct pmcimage_view view,
 		PMCIMAGE_USER ?
 	    view.user :
 	    view.kernel;
-	struct cached_link *answer = &cache->answers[slot_of(caller.image,
-	    caller.vaddr + 31 * callee.bounds.start, ANSWER_BITS)];
+	uint64_t key = caller.vaddr + 31 * callee.bounds.start;
+	struct cached_link *answer =
+	    &cache->answers[slot_of(caller.image, key, ANSWER_BITS)];
 
-	if (answer->image == caller.image && answer->vaddr == caller.vaddr &&
-	    answer->callee_image == callee.image &&
-	    answer->callee_start == callee.bounds.start &&
-	    answer->callee_end == callee.bounds.end &&
-	    (answer->digest == 0 || answer->digest == space_digest(space)))
+	/* Programs that share a library each have a slot for its calls by name.
+	 */
+	if (is_answer_to(answer, caller, callee) && !holds_in(answer, space))
+		answer = &cache->answers[slot_of(caller.image,
+		    key + space_digest(space), ANSWER_BITS)];
+	if (is_answer_to(answer, caller, callee) && holds_in(answer, space))
 		return (answer);
 	*answer = (struct cached_link){ .image = caller.image,
 		.vaddr = caller.vaddr,

@@ -231,10 +231,9 @@ debug_file_open(struct elf_file *file, const struct blob *blob,
 	return (0);
 }
 
-/* The link's CRC holds for a file of the link's name. */
+/* Equal ids spare the CRC, which would take longer than all other reading. */
 static enum pmcimage_flaw_kind
-check(const struct hunt *hunt, const struct elf_file *file, int error,
-    const char *name)
+check(const struct hunt *hunt, const struct elf_file *file, int error)
 {
 	const char *wanted = hunt->image->layout.build_id;
 	struct elf_notes notes;
@@ -247,8 +246,7 @@ check(const struct hunt *hunt, const struct elf_file *file, int error,
 	has_ids = wanted[0] != '\0' && notes.build_id[0] != '\0';
 	if (has_ids && strcmp(wanted, notes.build_id) != 0)
 		return (PMCIMAGE_FLAW_DEBUG_BUILD_ID);
-	if (hunt->link.name[0] != '\0' &&
-	    (!has_ids || strcmp(name, hunt->link.name) == 0) &&
+	if (hunt->link.name[0] != '\0' && !has_ids &&
 	    (!io_crc32(file->bytes, &crc) || crc != hunt->link.crc))
 		return (PMCIMAGE_FLAW_DEBUG_CRC);
 	if (error == EXDEV || (hunt->own->section_count == 0 && !has_ids))
@@ -257,15 +255,14 @@ check(const struct hunt *hunt, const struct elf_file *file, int error,
 }
 
 static void
-try_blob(struct hunt *hunt, const struct root *root, struct blob *blob,
-    const char *name)
+try_blob(struct hunt *hunt, const struct root *root, struct blob *blob)
 {
 	enum pmcimage_flaw_kind flaw;
 	struct elf_file file;
 	int error = debug_file_open(&file, blob, hunt->own);
 
 	hunt->out_of_memory |= error == ENOMEM;
-	if ((flaw = check(hunt, &file, error, name)) == NO_FLAW) {
+	if ((flaw = check(hunt, &file, error)) == NO_FLAW) {
 		hunt->image->debug = *blob;
 		hunt->image->debug_root = root;
 		blob->name = NULL;
@@ -295,7 +292,7 @@ try_debug_path(struct hunt *hunt, const struct root *root, const char *format,
 	hunt->out_of_memory |= error == ENOMEM;
 	if (error == 0 && !blob_equals(&blob, &hunt->image->blob) &&
 	    (hunt->refused == NULL || strcmp(hunt->refused, blob.name) != 0))
-		try_blob(hunt, root, &blob, path_name(path));
+		try_blob(hunt, root, &blob);
 	blob_release(&blob);
 }
 

@@ -5,12 +5,15 @@
  * programs and libraries are checked too. Workers pick such samples from their
  * blocks, and take turns to add them, so the verdicts do not depend on threads.
  */
+#include <stdatomic.h>
+
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/thread_pool.h"
 
 #include "timeline.h"
 
 #define SPREAD_SAMPLES 8192
+#define SPREAD_BLOCKS 128 /* that those come from */
 #define FIRST_SAMPLES 24
 
 #define REGION_SHIFT 20
@@ -38,13 +41,15 @@ struct candidates {
 
 struct check_pass {
 	struct pmcimage_timeline *timeline;
-	uint64_t
-	    stride; /* bytes of the log from one spread sample to the next */
+	size_t
+	    block_stride; /* from one block with spread samples to the next */
+	uint64_t stride;  /* bytes, within those */
+	atomic_bool has_enough; /* so that only those are still needed */
 
 	/* For the worker that has the turn. */
 	struct leaf_region regions[1 << REGION_BITS];
 	struct link_cache *links;
-	size_t full_parts; /* the first so many take no more evidence */
+	size_t sufficient_parts; /* the first so many have enough evidence */
 };
 
 static bool
@@ -94,20 +99,22 @@ keep(struct candidates *picked, const struct pmclog_record *sample,
 	return (true);
 }
 
-/* A sample that is not among the first in its block is not so in the log. */
+/* A sample that is not among the first in its block is not so in the log. With
+ * a `stride` of 0, none is a spread one. */
 static bool
 pick(struct candidates *picked, struct pmclog_reader *reader, uint64_t stride)
 {
 	const struct pmclog_record *record;
 	uint64_t next_spread = 0;
 
-	picked->count = picked->pc_count = 0;
 	memset(picked->regions, 0, sizeof(picked->regions));
 	while ((record = pmclog_reader_next(reader)) != NULL) {
 		bool is_spread;
 
 		if (next_spread == 0)
-			next_spread = roundup(record->offset + 1, stride);
+			next_spread = stride == 0 ?
+			    UINT64_MAX :
+			    roundup(record->offset + 1, stride);
 		if (!pmclog_is_sample(record) || record->depth == 0)
 			continue;
 		if ((is_spread = record->offset + record->length >=
@@ -123,39 +130,40 @@ pick(struct candidates *picked, struct pmclog_reader *reader, uint64_t stride)
 }
 
 static void
-add_sample(struct check_pass *pass, const struct pmclog_record *sample)
+add_sample(struct check_pass *pass, const struct pmclog_record *sample,
+    bool is_spread)
 {
 	struct image_check *check =
 	    pass->timeline->parts[sample->part].context.check;
+	struct pmcimage_view view = pmcimage_view_of(pass->timeline, sample);
 	struct pmcimage_place places[PMCLOG_DEPTH_MAX];
-	struct pmcimage_view view;
 
-	if (image_check_is_full(check))
-		return;
-	view = pmcimage_view_of(pass->timeline, sample);
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
-	image_check_add_chain(check, pass->links, view, places, sample->depth);
+	if (is_spread || image_check_wants(check, places, sample->depth))
+		image_check_add_chain(check, pass->links, view, places,
+		    sample->depth);
 }
 
-/* Returns whether more are wanted. */
-static bool
+static void
 add_picked(struct check_pass *pass, struct candidates *picked)
 {
 	const struct pmcimage_timeline *timeline = pass->timeline;
 
 	for (size_t i = 0; i < picked->count; i++) {
-		struct pmclog_record *sample = &picked->all[i].sample;
+		struct candidate *next = &picked->all[i];
 
-		sample->pcs = picked->pcs + picked->all[i].first_pc;
-		if (is_among_first(pass->regions, sample) ||
-		    picked->all[i].is_spread)
-			add_sample(pass, sample);
+		next->sample.pcs = picked->pcs + next->first_pc;
+		if ((!pass->has_enough &&
+			is_among_first(pass->regions, &next->sample)) ||
+		    next->is_spread)
+			add_sample(pass, &next->sample, next->is_spread);
 	}
-	while (pass->full_parts < timeline->part_count &&
-	    image_check_is_full(timeline->parts[pass->full_parts]
-				    .context.check))
-		pass->full_parts++;
-	return (pass->full_parts < timeline->part_count);
+	picked->count = picked->pc_count = 0;
+	while (pass->sufficient_parts < timeline->part_count &&
+	    image_check_has_enough(timeline->parts[pass->sufficient_parts]
+				       .context.check))
+		pass->sufficient_parts++;
+	pass->has_enough = pass->sufficient_parts == timeline->part_count;
 }
 
 static bool
@@ -168,11 +176,16 @@ check_blocks(struct worker *worker, void *context)
 
 	if (picked == NULL)
 		return (false);
-	while ((reader = worker_next_block(worker)) != NULL &&
-	    (ok = pick(picked, reader, pass->stride)) &&
-	    worker_await_turn(worker))
-		if (!add_picked(pass, picked))
-			worker_skip_rest(worker);
+	while (ok && (reader = worker_next_block(worker)) != NULL) {
+		bool has_spread = worker_block(worker) % pass->block_stride ==
+		    0;
+
+		if (has_spread || !pass->has_enough)
+			ok = pick(picked, reader,
+			    has_spread ? pass->stride : 0);
+		if (ok && worker_await_turn(worker))
+			add_picked(pass, picked);
+	}
 	free(picked->all);
 	free(picked->pcs);
 	free(picked);
@@ -199,9 +212,12 @@ add_samples(struct pmcimage_timeline *timeline)
 	if (pass == NULL)
 		return (false);
 	pass->timeline = timeline;
-	pass->stride = samples_in(log) <= SPREAD_SAMPLES ?
-	    1 :
-	    pmclog_file_bytes(log).size / SPREAD_SAMPLES + 1;
+	pass->block_stride = pass->stride = 1;
+	if (samples_in(log) > SPREAD_SAMPLES) {
+		pass->block_stride += pmclog_file_blocks(log) / SPREAD_BLOCKS;
+		pass->stride += pmclog_file_bytes(log).size /
+		    pass->block_stride / SPREAD_SAMPLES;
+	}
 	ok = (pass->links = link_cache_new()) != NULL &&
 	    workers_run(log, workers_count(log, timeline->jobs), check_blocks,
 		pass)

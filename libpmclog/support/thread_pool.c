@@ -148,12 +148,10 @@ worker_fail(struct worker *worker, struct pmclog_error error)
 	pthread_mutex_unlock(&worker->team->lock);
 }
 
-void
-worker_skip_rest(struct worker *worker)
+size_t
+worker_block(const struct worker *worker)
 {
-	lock_and_report(worker->team, NULL);
-	worker->team->next_block = pmclog_file_blocks(worker->team->log);
-	pthread_mutex_unlock(&worker->team->lock);
+	return (worker->block);
 }
 
 struct pmclog_reader *

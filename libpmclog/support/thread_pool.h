@@ -52,8 +52,8 @@ size_t worker_index(const struct worker *worker);
 /* Stops all workers with error, unless there was an earlier one. */
 void worker_fail(struct worker *worker, struct pmclog_error error);
 
-/* Hands out no more blocks. Those that workers have are still finished. */
-void worker_skip_rest(struct worker *worker);
+/* The index of the block that it has. */
+size_t worker_block(const struct worker *worker);
 
 /* A reader of the next unread block; NULL at the end or after an error. */
 struct pmclog_reader *worker_next_block(struct worker *worker);
