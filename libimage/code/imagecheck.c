@@ -4,336 +4,26 @@
  * rejects its file.
  */
 #include "libimage/image/debugfile.h"
+#include "libimage/image/space.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
-#include "libpmclog/support/numbering.h"
+#include "libpmclog/support/thread_pool.h"
 #include "pmcimage.h"
 
 #include "calls.h"
+#include "evidence.h"
 #include "imagecheck.h"
 #include "machinecode.h"
-
-/* An address, and in how many samples each of these held for it. */
-struct address {
-	struct address_key {
-		uint64_t vaddr, is_return;
-	} key;
-	uint32_t samples;
-	uint32_t has_caller;   /* the next address lies in a file */
-	uint32_t is_called;    /* by a direct call to its function */
-	uint32_t is_confirmed; /* as either end of a call that fits */
-	uint32_t is_refuted;   /* by the call of a link that it is part of */
-	struct pmcimage_place callee; /* the latest below a return address */
-};
-
-/* All zero is none. */
-struct evidence {
-	struct numbering keys;
-	struct address *addresses; /* by number, until they are sorted */
-	size_t room;
-	size_t samples; /* that have any of them; the caller counts these */
-	size_t leaves, leaf_samples;
-};
-
-/* What the addresses show about the file. */
-struct weights {
-	bool confirm;	  /* enough calls or leaves fit */
-	bool object;	  /* some address does not fit */
-	bool raise_doubt; /* enough misfits to reject a changed file */
-	bool refute;	  /* enough misfits to reject any file */
-};
-
-/* Above 0, a score speaks against the file. */
-#define SCORE_WRONG_CALLEE 8
-#define SCORE_FALSE_RETURN 6
-#define SCORE_DOUBTFUL_RETURN 2 /* a broken stack ends in any word */
-#define SCORE_WITHIN_INSTRUCTION 2
-#define SCORE_AT_INSTRUCTION (-1)
-#define SCORE_CALLED_LEAF (-2)
-#define SCORE_TRUE_RETURN (-8)
-
-/* The more samples a range has, the lower the total that rejects a file. */
-static const struct {
-	unsigned one_in; /* of the image's samples are bad, at least */
-	long total;
-} refusing[] = { { .one_in = 8, .total = 16 }, { .one_in = 16, .total = 24 } };
-
-#define REFUSING_WITH_FEW 48
-
-/* Rarer addresses may be wild. */
-#define RARE_IS_ONE_IN 256
-#define SAMPLES_TO_REPEAT 64
-
-/* About this many rare leaves are decoded. */
-#define RARE_LEAVES 512
-
-/*
- * Real leaves repeat at least this often. A log that only lists addresses, to
- * have them named, need not keep to the starts of instructions.
- */
-#define REPEATED_IS_ONE_IN 16
-
-/*
- * Functions can look alike, so leaves confirm a file only if this many all fit.
- */
-#define CONFIRMING_LEAVES 32
-
-/* The addresses since the running total last fell to 0. */
-struct score_range {
-	long total;
-	size_t bad_samples;
-};
-
-/* Makes room for the addresses of one chain, so that entries do not move. */
-static bool
-evidence_make_room(struct evidence *evidence)
-{
-	struct address *all = array_reserve(evidence->addresses,
-	    &evidence->room, evidence->keys.count + PMCLOG_DEPTH_MAX,
-	    sizeof(*all));
-
-	if (all != NULL)
-		evidence->addresses = all;
-	return (all != NULL);
-}
-
-/* Counts a sample of `place`. Returns its entry, or NULL if out of memory. */
-static struct address *
-evidence_count(struct evidence *evidence, struct pmcimage_place place)
-{
-	struct address_key key = { .vaddr = place.vaddr,
-		.is_return = place.is_return };
-	uint32_t count = evidence->keys.count;
-	uint32_t row = numbering_add(&evidence->keys,
-	    (struct numbering_key){ .wide = place.vaddr,
-		.narrow = place.is_return });
-
-	if (row == TABLE_NO_ROW)
-		return (NULL);
-	if (row == count) {
-		evidence->addresses[row] = (struct address){ .key = key };
-		evidence->leaves += !place.is_return;
-	}
-	evidence->leaf_samples += !place.is_return;
-	evidence->addresses[row].samples++;
-	return (&evidence->addresses[row]);
-}
-
-/*
- * Not every address above the leaf follows a call. A context or a signal
- * handler returns to a function's start, and an interrupt to any instruction
- * of a function that the next call names.
- */
-static int
-score_return(struct pmcimage *image, const struct address *address,
-    bool *out_of_memory)
-{
-	struct pmcimage_place callee = address->callee;
-	uint64_t vaddr = address->key.vaddr + 1;
-	struct function_bounds bounds;
-	struct target target;
-
-	switch (machine_code_call_before(image, vaddr, &target,
-	    out_of_memory)) {
-	case CALL_PRESENT:
-		return (SCORE_TRUE_RETURN);
-	case CALL_UNKNOWN:
-		return (0);
-	default:
-		break;
-	}
-	bounds = machine_code_bounds(image, vaddr, out_of_memory);
-	if (bounds.start == vaddr && bounds.end > vaddr)
-		return (0);
-	if (address->is_called == 0 &&
-	    (address->has_caller > 0 ||
-		(callee.image != NULL &&
-		    machine_code_has_frame(callee.image, callee.vaddr,
-			out_of_memory))))
-		return (SCORE_FALSE_RETURN);
-	return (SCORE_DOUBTFUL_RETURN);
-}
-
-/* A leaf of a heap log is the last byte of its call to the allocator. */
-static int
-score_leaf(struct pmcimage *image, const struct address *address,
-    bool *out_of_memory)
-{
-	uint64_t vaddr = address->key.vaddr;
-	struct function_bounds bounds = machine_code_bounds(image, vaddr,
-	    out_of_memory);
-	const struct function *function = machine_code_function(image, bounds,
-	    out_of_memory);
-	struct target target;
-
-	if (!function->is_decoded)
-		return (0);
-	if ((function->bytes[vaddr - bounds.start] & BYTE_STARTS_INSTRUCTION) ==
-	    0)
-		return (machine_code_call_before(image, vaddr + 1, &target,
-			    out_of_memory) == CALL_PRESENT ?
-			SCORE_AT_INSTRUCTION :
-			SCORE_WITHIN_INSTRUCTION);
-	if (address->is_called > 0)
-		return (SCORE_CALLED_LEAF);
-	return (image->layout.machine == MACHINE_X86 ? SCORE_AT_INSTRUCTION :
-						       0);
-}
-
-static int
-score_of(struct pmcimage *image, const struct address *address,
-    bool *out_of_memory)
-{
-	if (address->is_refuted > address->samples / 2)
-		return (SCORE_WRONG_CALLEE);
-	return (address->key.is_return ?
-		score_return(image, address, out_of_memory) :
-		score_leaf(image, address, out_of_memory));
-}
-
-static bool
-is_rare(const struct evidence *evidence, const struct address *address)
-{
-	return (address->samples < evidence->samples / RARE_IS_ONE_IN ||
-	    (address->samples == 1 && evidence->samples >= SAMPLES_TO_REPEAT));
-}
-
-static int
-by_vaddr(const void *left, const void *right)
-{
-	const struct address *a = left, *b = right;
-	int order = COMPARE(a->key.vaddr, b->key.vaddr);
-
-	return (order != 0 ? order :
-			     COMPARE(a->key.is_return, b->key.is_return));
-}
-
-/* A debug file alone has only its line tables to show. */
-static bool
-rows_refute(const struct evidence *evidence, struct pmcimage *image,
-    bool *out_of_memory)
-{
-	struct row_check rows = { .count = evidence->keys.count };
-
-	for (const struct address *address = evidence->addresses;
-	     address < evidence->addresses + evidence->keys.count &&
-	     !rows.refutes;
-	     address++)
-		if (address->key.is_return && address->has_caller > 0 &&
-		    address->samples >= evidence->samples / RARE_IS_ONE_IN)
-			*out_of_memory |= !row_check_add(&rows, image,
-			    address->key.vaddr + 1);
-	return (rows.refutes);
-}
-
-static void
-extend(struct score_range *range, int score, size_t samples)
-{
-	range->total += score;
-	range->bad_samples += score > 0 ? samples : 0;
-	if (range->total <= 0)
-		*range = (struct score_range){ 0 };
-}
-
-/* With few bad samples, a range must reach `limit`. */
-static void
-weigh_range(struct weights *weights, struct score_range range, size_t samples,
-    long limit)
-{
-	for (size_t i = nitems(refusing); i-- > 0;)
-		if (range.bad_samples * refusing[i].one_in >= samples)
-			limit = refusing[i].total;
-	weights->refute |= range.total >= limit;
-	weights->raise_doubt |= range.total >= limit / 2;
-}
-
-/*
- * There are two ranges. Rare addresses do not count against the file in the
- * first. Rare leaves do in the second, which needs many bad samples.
- */
-static struct weights
-weigh_code(const struct evidence *evidence, struct pmcimage *image,
-    bool checks_leaves, bool *out_of_memory)
-{
-	size_t stride = evidence->leaves / RARE_LEAVES + 1, rare_leaves = 0;
-	struct score_range frequent = { 0 }, all = { 0 };
-	struct weights weights = { 0 };
-	long sum = 0;
-	size_t true_returns = 0, fitting_leaves = 0, misfitting_leaves = 0;
-
-	for (const struct address *address = evidence->addresses;
-	     address < evidence->addresses + evidence->keys.count &&
-	     !weights.refute;
-	     address++) {
-		bool rare = is_rare(evidence, address);
-		bool is_rare_leaf = rare && !address->key.is_return;
-		size_t samples = address->samples * (is_rare_leaf ? stride : 1);
-		int score, sure;
-
-		weights.confirm |= address->is_confirmed > 0;
-		if (is_rare_leaf && rare_leaves++ % stride != 0)
-			continue;
-		score = score_of(image, address, out_of_memory);
-		if (score == SCORE_WITHIN_INSTRUCTION &&
-		    !address->key.is_return && !checks_leaves)
-			continue;
-		true_returns += score == SCORE_TRUE_RETURN;
-		fitting_leaves += !address->key.is_return && score < 0;
-		misfitting_leaves += !address->key.is_return && score > 0;
-		sure = rare ? MIN(score, 0) : score;
-		sum += sure;
-		weights.object |= sure > 0;
-		extend(&frequent, sure, samples);
-		extend(&all, is_rare_leaf ? score : sure, samples);
-		weigh_range(&weights, frequent, evidence->samples,
-		    REFUSING_WITH_FEW);
-		weigh_range(&weights, all, evidence->samples, LONG_MAX);
-	}
-	weights.raise_doubt |= sum >= SCORE_FALSE_RETURN;
-	weights.confirm |= true_returns >= 2 ||
-	    (fitting_leaves >= CONFIRMING_LEAVES && misfitting_leaves == 0);
-	return (weights);
-}
-
-/*
- * Compares the addresses with the file of `image`, which `is_suspect` if it
- * changed after the log began.
- */
-static struct weights
-evidence_weigh(struct evidence *evidence, struct pmcimage *image,
-    bool is_suspect, bool *out_of_memory)
-{
-	size_t repeats = evidence->leaf_samples - evidence->leaves;
-
-	if (evidence->keys.count == 0 || !calls_are_known(&image->layout))
-		return ((struct weights){ 0 });
-	qsort(evidence->addresses, evidence->keys.count, sizeof(struct address),
-	    by_vaddr);
-	if (!machine_code_exists(image, out_of_memory))
-		return ((struct weights){
-		    .refute = rows_refute(evidence, image, out_of_memory) });
-	return (weigh_code(evidence, image,
-	    is_suspect ||
-		repeats * REPEATED_IS_ONE_IN >= evidence->leaf_samples,
-	    out_of_memory));
-}
-
-static void
-evidence_release(struct evidence *evidence)
-{
-	numbering_release(&evidence->keys);
-	free(evidence->addresses);
-	*evidence = (struct evidence){ .addresses = NULL };
-}
 
 /*
  * After this many rejections for one path, its remaining files are not tried.
  */
 #define REFUSALS_MAX 8
 
-/* More of either would add nothing. */
+/* More samples, addresses or links would add nothing. */
 #define SAMPLES_MAX 32768
 #define ADDRESSES_MAX 1000000
+#define LINKS_MAX 2000000
 
 /* An image with this many samples needs no more that are picked for its sake.
  */
@@ -466,15 +156,6 @@ count_address(struct image_check *check, struct evidence *evidence,
 }
 
 static bool
-count_sample(struct image_check *check, struct evidence *evidence)
-{
-	if (++evidence->samples == SAMPLES_ENOUGH)
-		check->sufficient_count++;
-	check->out_of_memory |= !evidence_make_room(evidence);
-	return (!check->out_of_memory);
-}
-
-static bool
 comes_earlier(const struct pmcimage_place *places, size_t index)
 {
 	for (size_t i = index; i-- > 0;)
@@ -483,34 +164,115 @@ comes_earlier(const struct pmcimage_place *places, size_t index)
 	return (false);
 }
 
-/* Sets the entry of each place, or NULL for one that is not being checked. */
+/* Where an address's entry is. */
+struct address_ref {
+	struct evidence *evidence; /* NULL if it is not being checked */
+	uintptr_t index;
+};
+
+static struct address *
+address_at(struct address_ref ref)
+{
+	return (ref.evidence == NULL ? NULL :
+				       &ref.evidence->addresses[ref.index]);
+}
+
+/* The evidence of places[index], or NULL if it takes none. */
+static struct evidence *
+enter_image(struct image_check *check, const struct pmcimage_place *places,
+    size_t index)
+{
+	struct checked_image *checked = find_checked(check,
+	    places[index].image);
+
+	if (checked == NULL || checked->is_judged || check->out_of_memory ||
+	    checked->evidence.samples == SAMPLES_MAX)
+		return (NULL);
+	if (!comes_earlier(places, index) &&
+	    ++checked->evidence.samples == SAMPLES_ENOUGH)
+		check->sufficient_count++;
+	return (&checked->evidence);
+}
+
 static void
 count_addresses(struct image_check *check, const struct pmcimage_place *places,
-    size_t depth, struct address **addresses)
+    size_t depth, struct address_ref *refs)
 {
-	struct checked_image *checked = NULL;
+	struct evidence *evidence = NULL;
 
 	for (size_t i = 0; i < depth; i++) {
-		if (i == 0 || places[i].image != places[i - 1].image) {
-			checked = find_checked(check, places[i].image);
-			if (checked != NULL &&
-			    (checked->is_judged || check->out_of_memory ||
-				checked->evidence.samples == SAMPLES_MAX))
-				checked = NULL;
-			if (checked != NULL && !comes_earlier(places, i) &&
-			    !count_sample(check, &checked->evidence))
-				checked = NULL;
-		}
-		addresses[i] = checked == NULL ?
-		    NULL :
-		    count_address(check, &checked->evidence, places[i]);
-		if (addresses[i] == NULL)
+		struct address *address;
+
+		if (i == 0 || places[i].image != places[i - 1].image)
+			evidence = enter_image(check, places, i);
+		refs[i] = (struct address_ref){ .evidence = NULL };
+		if (evidence == NULL || check->out_of_memory ||
+		    (address = count_address(check, evidence, places[i])) ==
+			NULL)
 			continue;
+		refs[i] = (struct address_ref){ .evidence = evidence,
+			.index = address - evidence->addresses };
 		if (i > 0)
-			addresses[i]->callee = places[i - 1];
-		addresses[i]->has_caller += i + 1 < depth &&
+			address->callee = places[i - 1];
+		address->has_caller += i + 1 < depth &&
 		    places[i + 1].image != NULL &&
 		    image_is_found(places[i + 1].image);
+	}
+}
+
+/* What tells links apart, callee first. A key, with no padding. */
+struct link_key {
+	uint64_t vaddrs[2];
+	uint64_t spaces; /* a digest */
+	struct pmcimage *images[2];
+	struct address_ref refs[2];
+	uint32_t are_returns[2];
+};
+
+struct met_link {
+	struct pmcimage_view view; /* of its first sample */
+	struct link link;
+};
+
+static struct pmcimage_place
+end_of_link(const struct link_key *key, size_t end)
+{
+	return ((struct pmcimage_place){ .image = key->images[end],
+	    .vaddr = key->vaddrs[end],
+	    .is_return = key->are_returns[end] });
+}
+
+void
+image_check_add_chain(struct image_check *check, struct met_links *links,
+    struct pmcimage_view view, const struct pmcimage_place *places,
+    size_t depth)
+{
+	struct met_link new = { .view = view };
+	struct address_ref refs[PMCLOG_DEPTH_MAX];
+
+	count_addresses(check, places, depth, refs);
+	for (size_t i = 1; i < depth && !check->out_of_memory; i++) {
+		const struct pmcimage_place *callee = &places[i - 1];
+		const struct pmcimage_place *caller = &places[i];
+		struct link_key key;
+		uint32_t row;
+
+		if (caller->image == NULL || callee->image == NULL ||
+		    links->count == LINKS_MAX ||
+		    (refs[i - 1].evidence == NULL && refs[i].evidence == NULL))
+			continue;
+		key = (struct link_key){
+			.vaddrs = { callee->vaddr, caller->vaddr },
+			.spaces = space_digest(links_space_of(view,
+			    caller->image)),
+			.images = { callee->image, caller->image },
+			.refs = { refs[i - 1], refs[i] },
+			.are_returns = { callee->is_return, caller->is_return }
+		};
+		row = table_add(&links->keys, &key, sizeof(key), 1);
+		check->out_of_memory = row == TABLE_NO_ROW ||
+		    (row == links->count &&
+			!ARRAY_ADD(links->all, links->count, &new));
 	}
 }
 
@@ -520,40 +282,99 @@ count_addresses(struct image_check *check, const struct pmcimage_place *places,
  * not for each of the callee's addresses.
  */
 static void
-count_link(struct link link, const struct pmcimage_place places[2],
-    struct address *const addresses[2])
+count_link(struct link link, const struct link_key *key, uint32_t samples)
 {
-	struct address *callee = addresses[0], *blamed = NULL;
+	struct address *callee = address_at(key->refs[0]), *blamed = NULL;
 	bool fits = link.kind == LINK_DIRECT ||
 	    (link.kind == LINK_SKIPPED && link.other.is_return);
 
 	for (size_t i = 0; fits && i < 2; i++)
-		if (addresses[i] != NULL)
-			addresses[i]->is_confirmed++;
+		if (key->refs[i].evidence != NULL)
+			address_at(key->refs[i])->is_confirmed += samples;
 	if (link.kind == LINK_DIRECT && callee != NULL)
-		callee->is_called++;
-	if (link.kind == LINK_IMPOSSIBLE && link.other.image == places[0].image)
+		callee->is_called += samples;
+	if (link.kind == LINK_IMPOSSIBLE && link.other.image == key->images[0])
 		blamed = callee;
 	else if (link.kind >= LINK_UNLIKELY &&
-	    link.other.image == places[1].image)
-		blamed = addresses[1];
+	    link.other.image == key->images[1])
+		blamed = address_at(key->refs[1]);
 	if (blamed != NULL)
-		blamed->is_refuted++;
+		blamed->is_refuted += samples;
 }
 
-void
-image_check_add_chain(struct image_check *check, struct link_cache *links,
-    struct pmcimage_view view, const struct pmcimage_place *places,
-    size_t depth)
-{
-	struct address *addresses[PMCLOG_DEPTH_MAX];
+/* A thread is not worth fewer links. */
+#define LINKS_PER_THREAD 1024
 
-	count_addresses(check, places, depth, addresses);
-	for (size_t i = 0; i + 1 < depth; i++)
-		if (addresses[i] != NULL || addresses[i + 1] != NULL)
-			count_link(link_classify(links, view, places[i + 1],
-				       places[i]),
-			    places + i, addresses + i);
+struct classifying {
+	struct met_links *links;
+	size_t threads;
+};
+
+/* Each takes the links of some callers, so that its cache serves them all. */
+static bool
+classify_share(void *context, size_t index)
+{
+	const struct classifying *task = context;
+	struct met_links *links = task->links;
+	struct link_cache *cache = link_cache_new();
+	bool ok = cache != NULL;
+
+	for (size_t i = 0; ok && i < links->count; i++) {
+		const struct link_key *key = table_key(&links->keys, i);
+
+		if ((key->vaddrs[1] >> 12) % task->threads == index)
+			links->all[i].link = link_classify(cache,
+			    links->all[i].view, end_of_link(key, 1),
+			    end_of_link(key, 0));
+	}
+	ok = ok && !link_cache_failed(cache);
+	link_cache_free(cache);
+	return (ok);
+}
+
+/* Reads the symbols of the index-th image, which any thread would wait for. */
+static bool
+read_symbols(void *images, size_t index)
+{
+	bool out_of_memory = false;
+
+	machine_code_bounds(*(struct pmcimage *const *)table_key(images, index),
+	    0, &out_of_memory);
+	return (!out_of_memory);
+}
+
+static bool
+classify_links(struct met_links *links, unsigned jobs)
+{
+	struct classifying task = { .links = links,
+		.threads = workers_for(links->count / LINKS_PER_THREAD, jobs) };
+	struct table images = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < links->count; i++) {
+		const struct link_key *key = table_key(&links->keys, i);
+
+		ok = table_add(&images, &key->images[1],
+			 sizeof(struct pmcimage *), 0) != TABLE_NO_ROW;
+	}
+	ok = ok &&
+	    parallel_for(images.row_count, jobs, read_symbols, &images) &&
+	    parallel_for(task.threads, jobs, classify_share, &task);
+	table_release(&images);
+	return (ok);
+}
+
+bool
+met_links_finish(struct met_links *links, unsigned jobs)
+{
+	bool ok = classify_links(links, jobs);
+
+	for (size_t i = 0; ok && i < links->count; i++)
+		count_link(links->all[i].link, table_key(&links->keys, i),
+		    links->keys.rows[i].count);
+	table_release(&links->keys);
+	free(links->all);
+	return (ok);
 }
 
 /* A copy under another root is newer than the log for an innocent reason. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "libimage/image/set.h"
+#include "libpmclog/support/table.h"
 
 #include "links.h"
 
@@ -45,10 +46,23 @@ bool image_check_has_enough(const struct image_check *check);
 bool image_check_wants(const struct image_check *check,
     const struct pmcimage_place *places, size_t depth);
 
+/* The distinct links in the chains of some checks. All zero is none. */
+struct met_links {
+	struct table keys; /* -> samples */
+	struct met_link *all;
+	size_t count;
+};
+
 /* Adds as evidence the `depth` `places` of a sample, located in `view`. */
-void image_check_add_chain(struct image_check *check, struct link_cache *links,
+void image_check_add_chain(struct image_check *check, struct met_links *links,
     struct pmcimage_view view, const struct pmcimage_place *places,
     size_t depth);
+
+/*
+ * Adds what the links show to the evidence, on `jobs` threads, and releases
+ * them. Call it after the last chain. Returns false if out of memory.
+ */
+bool met_links_finish(struct met_links *links, unsigned jobs);
 
 /*
  * Decides on each unchecked image. Returns whether any was rejected, in which

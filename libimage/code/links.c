@@ -397,6 +397,12 @@ find_answer(struct link_cache *cache, const struct pmcimage_space *space,
 		find_ways(&search, to.other, answer);
 }
 
+const struct pmcimage_space *
+links_space_of(struct pmcimage_view view, const struct pmcimage *caller)
+{
+	return (caller->info.kind == PMCIMAGE_USER ? view.user : view.kernel);
+}
+
 static bool
 is_answer_to(const struct cached_link *answer, struct pmcimage_place caller,
     struct located_function callee)
@@ -418,10 +424,7 @@ static const struct cached_link *
 answer_for(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct located_function callee)
 {
-	const struct pmcimage_space *space = caller.image->info.kind ==
-		PMCIMAGE_USER ?
-	    view.user :
-	    view.kernel;
+	const struct pmcimage_space *space = links_space_of(view, caller.image);
 	uint64_t key = caller.vaddr + 31 * callee.bounds.start;
 	struct cached_link *answer =
 	    &cache->answers[slot_of(caller.image, key, ANSWER_BITS)];

@@ -38,6 +38,10 @@ void link_cache_free(struct link_cache *cache);
 /* Whether memory has run out, so that some answers were LINK_UNKNOWN. */
 bool link_cache_failed(const struct link_cache *cache);
 
+/* The space in which the calls of `caller` by name are looked up. */
+const struct pmcimage_space *links_space_of(struct pmcimage_view view,
+    const struct pmcimage *caller);
+
 /* Classifies two neighbouring places of a chain that was located in `view`. */
 struct link link_classify(struct link_cache *cache, struct pmcimage_view view,
     struct pmcimage_place caller, struct pmcimage_place callee);

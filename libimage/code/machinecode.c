@@ -216,7 +216,7 @@ page_at(struct machine_code *code, const struct blob *blob, uint64_t index)
 	return (NULL);
 }
 
-/* Reads bytes that lie within one section. The caller holds the lock. */
+/* Reads bytes that lie within one section. */
 static bool
 read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
     bool *out_of_memory)
@@ -230,10 +230,13 @@ read_code(struct pmcimage *image, uint64_t vaddr, uint8_t *bytes, size_t size,
 	if (offset > file_size || size > file_size - offset)
 		return (false);
 	for (size_t done = 0, part; done < size; done += part) {
-		const struct page *page = page_at(image->code, &image->blob,
-		    (offset + done) / PAGE_BYTES);
 		size_t within = (offset + done) % PAGE_BYTES;
+		const struct page *page;
 
+		pthread_mutex_lock(&image->code->lock);
+		page = page_at(image->code, &image->blob,
+		    (offset + done) / PAGE_BYTES);
+		pthread_mutex_unlock(&image->code->lock);
 		*out_of_memory |= page == NULL;
 		if (page == NULL || !page->is_readable)
 			return (false);
@@ -275,7 +278,6 @@ machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
 	uint8_t bytes[CALL_SIZE_MAX];
 	const struct elf_code *section;
 	struct instruction call;
-	bool is_read;
 	size_t size;
 
 	if (code == NULL)
@@ -283,10 +285,7 @@ machine_code_call_before(struct pmcimage *image, uint64_t vaddr,
 	if ((section = section_at(code, vaddr - 1)) == NULL)
 		return (CALL_ABSENT);
 	size = MIN(vaddr - section->vaddr, CALL_SIZE_MAX);
-	pthread_mutex_lock(&code->lock);
-	is_read = read_code(image, vaddr - size, bytes, size, out_of_memory);
-	pthread_mutex_unlock(&code->lock);
-	if (!is_read)
+	if (!read_code(image, vaddr - size, bytes, size, out_of_memory))
 		return (CALL_UNKNOWN);
 	if (!calls_decode_before(&image->layout, bytes + size, size, vaddr,
 		&call))
@@ -469,26 +468,45 @@ free_decoded(struct decoded_function *decoded)
 	free(decoded);
 }
 
-/* The caller holds the lock. NULL means out of memory. */
+/*
+ * Returns the function with these bounds. If there is none, it adds `new`,
+ * unless that is NULL. Otherwise it returns NULL.
+ */
+static struct decoded_function *
+find_or_add(struct machine_code *code, struct function_bounds bounds,
+    struct decoded_function *new)
+{
+	const uint64_t key[2] = { bounds.start, bounds.end };
+	struct decoded_function *found;
+
+	pthread_mutex_lock(&code->lock);
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
+	HASH_FIND(hh, code->functions, key, sizeof(key), found);
+	if (found == NULL && new != NULL) {
+		HASH_ADD(hh, code->functions, start, sizeof(key), new);
+		found = HASH_ADDED(new) ? new : NULL;
+	}
+	pthread_mutex_unlock(&code->lock);
+	return (found);
+}
+
+/* Threads decode at once, and the first result is kept. NULL means no memory.
+ */
 static struct decoded_function *
 add_decoded(struct pmcimage *image, struct function_bounds bounds)
 {
-	struct decoded_function *decoded = calloc(1, sizeof(*decoded));
-	struct machine_code *code = image->code;
+	struct decoded_function *new = calloc(1, sizeof(*new)), *kept;
 	bool out_of_memory = false;
 
-	if (decoded == NULL)
+	if (new == NULL)
 		return (NULL);
-	decoded->start = bounds.start;
-	decoded->end = bounds.end;
-	decode(image, &decoded->function, bounds, &out_of_memory);
-	if (!out_of_memory)
-		HASH_ADD(hh, code->functions, start, 2 * sizeof(uint64_t),
-		    decoded);
-	if (!out_of_memory && HASH_ADDED(decoded))
-		return (decoded);
-	free_decoded(decoded);
-	return (NULL);
+	new->start = bounds.start;
+	new->end = bounds.end;
+	decode(image, &new->function, bounds, &out_of_memory);
+	kept = out_of_memory ? NULL : find_or_add(image->code, bounds, new);
+	if (kept != new)
+		free_decoded(new);
+	return (kept);
 }
 
 const struct function *
@@ -496,18 +514,12 @@ machine_code_function(struct pmcimage *image, struct function_bounds bounds,
     bool *out_of_memory)
 {
 	static const struct function unknown;
-	const uint64_t key[2] = { bounds.start, bounds.end };
-	struct machine_code *code = image->code;
 	struct decoded_function *decoded;
 
 	if (bounds.start == bounds.end)
 		return (&unknown);
-	pthread_mutex_lock(&code->lock);
-	/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot split a word */
-	HASH_FIND(hh, code->functions, key, sizeof(key), decoded);
-	if (decoded == NULL)
+	if ((decoded = find_or_add(image->code, bounds, NULL)) == NULL)
 		decoded = add_decoded(image, bounds);
-	pthread_mutex_unlock(&code->lock);
 	*out_of_memory |= decoded == NULL;
 	return (decoded == NULL ? &unknown : &decoded->function);
 }

@@ -48,7 +48,7 @@ struct check_pass {
 
 	/* For the worker that has the turn. */
 	struct leaf_region regions[1 << REGION_BITS];
-	struct link_cache *links;
+	struct met_links links;
 	size_t sufficient_parts; /* the first so many have enough evidence */
 };
 
@@ -140,7 +140,7 @@ add_sample(struct check_pass *pass, const struct pmclog_record *sample,
 
 	pmcimage_locate_chain(view, sample->pcs, sample->depth, places);
 	if (is_spread || image_check_wants(check, places, sample->depth))
-		image_check_add_chain(check, pass->links, view, places,
+		image_check_add_chain(check, &pass->links, view, places,
 		    sample->depth);
 }
 
@@ -207,6 +207,7 @@ add_samples(struct pmcimage_timeline *timeline)
 {
 	const struct pmclog_file *log = timeline->log;
 	struct check_pass *pass = calloc(1, sizeof(*pass));
+	struct pmclog_error error;
 	bool ok;
 
 	if (pass == NULL)
@@ -218,12 +219,10 @@ add_samples(struct pmcimage_timeline *timeline)
 		pass->stride += pmclog_file_bytes(log).size /
 		    pass->block_stride / SPREAD_SAMPLES;
 	}
-	ok = (pass->links = link_cache_new()) != NULL &&
-	    workers_run(log, workers_count(log, timeline->jobs), check_blocks,
-		pass)
-		    .fault != PMCLOG_FAULT_MEMORY &&
-	    !link_cache_failed(pass->links);
-	link_cache_free(pass->links);
+	error = workers_run(log, workers_count(log, timeline->jobs),
+	    check_blocks, pass);
+	ok = met_links_finish(&pass->links, timeline->jobs) &&
+	    error.fault != PMCLOG_FAULT_MEMORY;
 	free(pass);
 	return (ok);
 }
