@@ -199,6 +199,56 @@ test_a_damaged_unit_is_read_only_if_it_is_hit_and_costs_only_its_inlines() {
 	has err 'warning: root/bin/gcc5 has DWARF that cannot be read'
 }
 
+# large_program: its .debug_info has an empty unit of 1 MiB, so it is read a unit at a time.
+large_program() {
+	needs cc
+	cat >first.c <<-END
+		int second(int);
+		int main(int count, char **words) { return second(count) + !words; }
+	END
+	cat >second.c <<-END
+		__attribute__((always_inline)) static inline int twice(int x) { return 2 * x; }
+		int second(int x) { return twice(x); }
+	END
+	cat >empty.c <<-END
+		__asm__(".pushsection .debug_info; .long 1048576; .short 4; .long 0; .byte 8\n"
+		    ".zero 1048569; .popsection");
+	END
+	cc -c empty.c
+	cc -gdwarf-4 first.c empty.o second.c -o large
+}
+
+# addresses_of FUNCTION: each byte of it in the file large.
+addresses_of() {
+	nm -S large | awk -v name="$1" '$4 == name { print $1, $2 }' | {
+		read -r start size
+		seq $((0x$start)) $((0x$start + 0x$size - 1)) | xargs printf '%x\n'
+	}
+}
+
+test_a_large_section_is_read_by_units() {
+	large_program
+	addresses_of second | "$BUILD/tests/symbolize" large >out
+	has out twice
+	has out second.c:1
+	has out second.c:2
+}
+
+test_a_file_that_is_overwritten_meanwhile_gives_no_more_lines() {
+	large_program
+	cp large same
+	touch -t 200001010000 large
+	first=$(addresses_of main | head -n 1) second=$(addresses_of second | head -n 1)
+	{
+		yes "$first" | head -n 100000 # more than a pipe holds
+		cp same large
+		echo "$second"
+	} | "$BUILD/tests/symbolize" large | sort -u >out
+	has out first.c:2
+	has out second
+	lacks out second.c
+}
+
 test_damaged_compression_costs_no_symbol() {
 	mkdir -p root/bin
 	cp "$FORMS/bin/zlib" root/bin
