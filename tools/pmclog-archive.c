@@ -3,7 +3,7 @@
 #include "tools/cli/message.h"
 #include "tools/command/command.h"
 #include "tools/command/images.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/extract/pack.h"
 
 static int

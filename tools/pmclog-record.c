@@ -5,7 +5,7 @@
 
 #include "tools/cli/message.h"
 #include "tools/command/command.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/heap/heap.h"
 
 static int

@@ -2,7 +2,7 @@
 /* Finds the stack of a sample in the profile that has counted it. */
 #include "libimage/code/links.h"
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "replay.h"
 

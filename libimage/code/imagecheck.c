@@ -7,7 +7,7 @@
 #include "libimage/image/space.h"
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/hash.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 #include "pmcimage.h"
 
 #include "calls.h"

@@ -2,7 +2,7 @@
 /* Frames: the functions that places are in, with the names to show. */
 #pragma once
 
-#include "libpmclog/support/meter.h"
+#include "libpmclog/support/threads/meter.h"
 
 #include "naming.h"
 #include "places.h"

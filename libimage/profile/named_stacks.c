@@ -5,10 +5,10 @@
  * once. Without, the few groups are simply part of their paths.
  */
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/parallel_count.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/parallel_count.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
-#include "count.h"
+#include "libimage/profile/counting/count.h"
 
 /* A batch ends when half of this is used, so the next path always fits. */
 #define PATH_WORDS (2 * (1 + STACK_DEPTH_MAX))

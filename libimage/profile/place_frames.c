@@ -8,7 +8,7 @@
 
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/path.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "frames.h"
 

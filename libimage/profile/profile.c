@@ -3,7 +3,7 @@
 #include "libpmclog/support/bounds.h"
 #include "libpmclog/support/error.h"
 
-#include "count.h"
+#include "libimage/profile/counting/count.h"
 
 static bool
 name_places(struct profile *profile, struct counts *counts)

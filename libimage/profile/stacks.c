@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Merges, sorts and searches stacks. */
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "stacks.h"
 

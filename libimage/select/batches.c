@@ -4,7 +4,7 @@
  * equally many samples, so that a pause or a wild stamp leaves none empty.
  */
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/parallel_count.h"
+#include "libpmclog/support/threads/parallel_count.h"
 
 #include "batches.h"
 #include "units.h"

@@ -2,7 +2,7 @@
 /* Adds up what the workers saw of time and of CPUs. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "extent.h"
 #include "selection.h"

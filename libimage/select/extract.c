@@ -6,7 +6,7 @@
  */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/parallel_count.h"
+#include "libpmclog/support/threads/parallel_count.h"
 #include "libpmclog/wire/note.h"
 
 #include "extract.h"

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "timeline.h"
 

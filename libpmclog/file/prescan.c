@@ -2,7 +2,7 @@
 /* Skips through the samples of a segment, a window at a time. */
 #include "libpmclog/support/array.h"
 #include "libpmclog/support/io.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 #include "libpmclog/wire/parser.h"
 #include "libpmclog/wire/part.h"
 #include "libpmclog/wire/plain.h"

@@ -9,7 +9,7 @@
 #include "libpmclog/support/error.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/scratch.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "magic.h"
 #include "members.h"

@@ -1,7 +1,7 @@
 /* The steps from a chain to sorted stacks, each against a plain count. */
-#include "libimage/profile/chain_cache.h"
+#include "libimage/profile/counting/chain_cache.h"
+#include "libimage/profile/counting/raw_stacks.h"
 #include "libimage/profile/places.h"
-#include "libimage/profile/raw_stacks.h"
 
 #include "unit.h"
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "libpmclog/support/meter.h"
+#include "libpmclog/support/threads/meter.h"
 
 /* Until this is called, nothing is shown. */
 void progress_allow(const char *command);

@@ -8,10 +8,10 @@
 #include "tools/cli/progress.h"
 
 #include "command.h"
-#include "globslip.h"
 #include "images.h"
-#include "output.h"
-#include "packer.h"
+#include "tools/command/output/globslip.h"
+#include "tools/command/output/output.h"
+#include "tools/command/output/packer.h"
 
 static void
 put_option(struct outbuf *out, const struct option_row *row)

@@ -17,7 +17,7 @@
 #include "tools/cli/values.h"
 
 #include "images.h"
-#include "output.h"
+#include "tools/command/output/output.h"
 
 /* A set gives ENOSPC for any scratch file that it cannot make, so try one. */
 static int

@@ -8,7 +8,7 @@
 #include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/command/images.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/command/selectors.h"
 #include "tools/command/warnings.h"
 #include "tools/formats/phrases.h"

@@ -10,7 +10,7 @@
 #include "libpmclog/support/path.h"
 #include "tools/cli/message.h"
 #include "tools/cli/terminal.h"
-#include "tools/command/packer.h"
+#include "tools/command/output/packer.h"
 #include "tools/report/tracks.h"
 
 #include "pipeline.h"

@@ -7,7 +7,7 @@
 
 #include "tools/cli/values.h"
 #include "tools/command/input.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/formats/formats.h"
 
 /* The command line. What was not given is zero. */

@@ -8,8 +8,8 @@
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
 #include "tools/cli/progress.h"
-#include "tools/command/output.h"
-#include "tools/command/packer.h"
+#include "tools/command/output/output.h"
+#include "tools/command/output/packer.h"
 #include "tools/command/summary.h"
 #include "tools/formats/privacy.h"
 

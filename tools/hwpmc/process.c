@@ -14,7 +14,7 @@
 
 #include "libimage/timeline/jails.h"
 #include "libpmclog/support/path.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 
 #include "files.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libimage/profile/profile.h"
-#include "libpmclog/support/parallel_count.h"
+#include "libpmclog/support/threads/parallel_count.h"
 #include "tools/report/problems.h"
 
 /* For the topics of a part as a whole. */

@@ -11,8 +11,8 @@
 #include "compat/host.h"
 #include "libpmclog/support/array.h"
 #include "tools/cli/message.h"
-#include "tools/command/output.h"
-#include "tools/command/packer.h"
+#include "tools/command/output/output.h"
+#include "tools/command/output/packer.h"
 
 #include "log_writer.h"
 

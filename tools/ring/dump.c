@@ -11,8 +11,8 @@
 #include "libpmclog/wire/note.h"
 #include "libpmclog/wire/pmcid.h"
 #include "tools/cli/message.h"
-#include "tools/command/output.h"
-#include "tools/command/packer.h"
+#include "tools/command/output/output.h"
+#include "tools/command/output/packer.h"
 #include "tools/formats/phrases.h"
 
 #include "dump.h"

@@ -5,7 +5,7 @@
 
 #include "compat/host.h"
 #include "tools/cli/message.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 
 #include "forms.h"
 

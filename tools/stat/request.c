@@ -10,7 +10,7 @@
 #include "libpmclog/support/hex.h"
 #include "pmclog.h"
 #include "tools/cli/message.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 
 #include "listen.h"
 #include "request.h"

@@ -6,7 +6,7 @@
 #include "tools/cli/message.h"
 #include "tools/cli/values.h"
 #include "tools/command/command.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/formats/escape.h"
 #include "tools/formats/phrases.h"
 #include "tools/info/log_stats.h"

@@ -4,7 +4,7 @@
 
 #include "libimage/select/sample_clock.h"
 #include "libpmclog/support/error.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "listing.h"
 #include "namedpcs.h"

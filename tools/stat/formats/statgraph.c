@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 #include "tools/formats/digits.h"
 #include "tools/formats/escaped_names.h"
 #include "tools/formats/phrases.h"

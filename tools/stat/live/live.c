@@ -16,7 +16,7 @@
 #include "libpmclog/support/error.h"
 #include "tools/cli/message.h"
 #include "tools/cli/signals.h"
-#include "tools/command/output.h"
+#include "tools/command/output/output.h"
 #include "tools/command/stream_input.h"
 #include "tools/stat/analysis.h"
 

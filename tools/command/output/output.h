@@ -9,7 +9,7 @@
 
 #include "tools/formats/outbuf.h"
 
-#include "input.h"
+#include "tools/command/input.h"
 
 enum output_kind {
 	OUTPUT_REPORT, /* anything that the commands cannot read again */

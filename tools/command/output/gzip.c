@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "libpmclog/support/cursor.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "gzip.h"
 

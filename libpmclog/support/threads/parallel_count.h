@@ -8,8 +8,8 @@
 
 #include <pthread.h>
 
-#include "bounds.h"
-#include "table.h"
+#include "libpmclog/support/bounds.h"
+#include "libpmclog/support/table.h"
 
 struct merger {
 	uint64_t share;	      /* the bytes that one thread's table may have */

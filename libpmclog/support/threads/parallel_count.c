@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Gives each worker a table, and merges the tables under a lock. */
 #include "parallel_count.h"
-#include "error.h"
+#include "libpmclog/support/error.h"
 #include "thread_pool.h"
 
 struct merger

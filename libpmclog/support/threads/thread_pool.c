@@ -6,8 +6,8 @@
 
 #include "compat/host.h"
 
-#include "bounds.h"
-#include "error.h"
+#include "libpmclog/support/bounds.h"
+#include "libpmclog/support/error.h"
 #include "thread_pool.h"
 
 struct parallel_loop {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "profile.h"
+#include "libimage/profile/profile.h"
 #include "raw_stacks.h"
 
 /* What a limit's error says there are too many of. */

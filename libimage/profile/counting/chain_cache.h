@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "resolver.h"
+#include "libimage/profile/resolver.h"
 
 #define CHAIN_CACHE_WORDS (1U << 18)
 #define CHAIN_CACHE_SLOTS (1U << 16)

@@ -5,7 +5,7 @@
 #include "libimage/code/links.h"
 #include "libimage/timeline/view.h"
 #include "libpmclog/support/bounds.h"
-#include "libpmclog/support/thread_pool.h"
+#include "libpmclog/support/threads/thread_pool.h"
 
 #include "chain_cache.h"
 #include "count.h"

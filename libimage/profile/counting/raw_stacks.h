@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "resolver.h"
+#include "libimage/profile/resolver.h"
 
 /*
  * A key. The CPU is kept apart from the other labels, whose table it would
