@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "libpmclog/support/io.h"
 
@@ -83,6 +84,18 @@ dwarf_load_section(struct debuginfo *info, struct elf_file *file,
 	return (bytes);
 }
 
+/* A copy of `fd`, or -1 if half of the process's descriptors are in use. */
+static int
+spare_descriptor(int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+
+	if (copy < getdtablesize() / 2)
+		return (copy);
+	close(copy);
+	return (-1);
+}
+
 static void
 defer(struct deferred_sections *deferred, const struct elf_file *file,
     enum dwarf_section index)
@@ -97,7 +110,7 @@ defer(struct deferred_sections *deferred, const struct elf_file *file,
 		file->bytes.size - section->header.sh_size)
 		return;
 	if (deferred->fd < 0 &&
-	    (deferred->fd = fcntl(file->bytes.fd, F_DUPFD_CLOEXEC, 0)) < 0)
+	    (deferred->fd = spare_descriptor(file->bytes.fd)) < 0)
 		return;
 	deferred->all[index] = (struct pmclog_bytes){ .fd = deferred->fd,
 		.offset = file->bytes.offset + section->header.sh_offset,
