@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Numbers places, and sorts them. */
-#include "compat/host.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/radix_sort.h"
 
 #include "places.h"
 
@@ -102,83 +102,30 @@ places_release(struct places *places)
 	*places = (struct places){ .all = NULL };
 }
 
-/* The sort is a radix sort, which skips the digits that all keys share. */
-#define DIGIT_BITS 11
-#define DIGITS (1U << DIGIT_BITS)
-
-struct sort_item {
-	uint64_t key;
-	uint32_t row;
-};
-
-struct sorting {
-	struct sort_item *items, *spare;
-	uint32_t count;
-};
-
-static void
-sort_by_digit(struct sorting *sorting, unsigned shift)
-{
-	struct sort_item *from = sorting->items, *to = sorting->spare;
-	uint32_t starts[DIGITS + 1] = { 0 };
-
-	for (uint32_t i = 0; i < sorting->count; i++)
-		starts[1 + (from[i].key >> shift) % DIGITS]++;
-	for (unsigned digit = 1; digit < DIGITS; digit++)
-		starts[digit] += starts[digit - 1];
-	for (uint32_t i = 0; i < sorting->count; i++)
-		to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
-	sorting->items = to;
-	sorting->spare = from;
-}
-
-/* Equal keys keep their order. */
-static void
-sort_by_key(struct sorting *sorting)
-{
-	uint64_t differences = 0;
-
-	for (uint32_t i = 0; i < sorting->count; i++)
-		differences |= sorting->items[i].key ^ sorting->items[0].key;
-	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS)
-		if ((differences >> shift) % DIGITS != 0)
-			sort_by_digit(sorting, shift);
-}
-
-static void
-sort_places(struct sorting *sorting, const struct places *places)
-{
-	for (uint32_t i = 0; i < sorting->count; i++)
-		sorting->items[i] =
-		    (struct sort_item){ .key = places->all[i].vaddr, .row = i };
-	sort_by_key(sorting);
-	for (uint32_t i = 0; i < sorting->count; i++) {
-		struct sort_item *item = &sorting->items[i];
-		const struct place *place = &places->all[item->row];
-
-		/* An image is aligned, so its address has bits to spare. */
-		item->key = (uintptr_t)place->image | place->flags;
-	}
-	sort_by_key(sorting);
-}
-
 uint32_t *
 places_in_order(const struct places *places)
 {
-	uint32_t count = places->count, *rows = NULL;
-	struct sorting sorting = { .items = host_resize_table(NULL, count + 1,
-				       sizeof(struct sort_item)),
-		.spare = host_resize_table(NULL, count + 1,
-		    sizeof(struct sort_item)),
-		.count = count };
+	struct radix_sort sort;
+	uint32_t *rows = NULL;
 
-	if (sorting.items != NULL && sorting.spare != NULL &&
-	    (rows = array_new(count, sizeof(*rows))) != NULL) {
-		sort_places(&sorting, places);
-		for (uint32_t i = 0; i < count; i++)
-			rows[i] = sorting.items[i].row;
+	if (radix_sort_start(&sort, places->count) &&
+	    (rows = array_new(sort.count, sizeof(*rows))) != NULL) {
+		for (uint32_t i = 0; i < sort.count; i++)
+			sort.items[i].key = places->all[i].vaddr;
+		radix_sort_by_key(&sort);
+		for (uint32_t i = 0; i < sort.count; i++) {
+			const struct place *place =
+			    &places->all[sort.items[i].row];
+
+			/* An image is aligned, so its address has spare bits.
+			 */
+			sort.items[i].key = (uintptr_t)place->image |
+			    place->flags;
+		}
+		radix_sort_by_key(&sort);
+		for (uint32_t i = 0; i < sort.count; i++)
+			rows[i] = sort.items[i].row;
 	}
-	free(sorting.items);
-	free(sorting.spare);
+	radix_sort_release(&sort);
 	return (rows);
 }

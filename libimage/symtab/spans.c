@@ -39,9 +39,12 @@ skip_ended(const struct spans *spans, uint32_t at, uint64_t address)
 void
 spans_finish(struct spans *spans)
 {
-	if (spans->count == 0)
-		return;
-	qsort(spans->all, spans->count, sizeof(struct span), outermost_first);
+	for (size_t i = 1; i < spans->count; i++)
+		if (outermost_first(&spans->all[i - 1], &spans->all[i]) > 0) {
+			qsort(spans->all, spans->count, sizeof(struct span),
+			    outermost_first);
+			break;
+		}
 	for (uint32_t i = 0; i < spans->count; i++)
 		spans->all[i].outer = skip_ended(spans, i, spans->all[i].end);
 }

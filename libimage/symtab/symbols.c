@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/radix_sort.h"
 
 #include "demangle.h"
 #include "symbols.h"
@@ -12,7 +13,8 @@ symbols_add(struct symbols *symbols, struct symbol symbol)
 {
 	if (symbol.start + symbol.size < symbol.start)
 		return (true);
-	return (ARRAY_ADD(symbols->all, symbols->count, &symbol));
+	return (symbols->count < UINT32_MAX &&
+	    ARRAY_ADD(symbols->all, symbols->count, &symbol));
 }
 
 /* A C library's public name is often the weak alias of a global _name. */
@@ -55,15 +57,42 @@ by_extent_and_preference(const void *a, const void *b)
 	return (order != 0 ? order : by_preference(a, b));
 }
 
-/* Sorts, and makes a span of each sized symbol that has no better alias. */
+static bool
+sort_by_start(struct symbols *symbols)
+{
+	struct symbol *sorted = NULL;
+	struct radix_sort sort;
+
+	if (radix_sort_start(&sort, symbols->count) &&
+	    (sorted = array_new(sort.count, sizeof(*sorted))) != NULL) {
+		for (uint32_t i = 0; i < sort.count; i++)
+			sort.items[i].key = symbols->all[i].start;
+		radix_sort_by_key(&sort);
+		for (uint32_t i = 0; i < sort.count; i++)
+			sorted[i] = symbols->all[sort.items[i].row];
+		free(symbols->all);
+		symbols->all = sorted;
+	}
+	radix_sort_release(&sort);
+	return (sorted != NULL);
+}
+
+/*
+ * Sorts the symbols that have one start, and makes a span of each sized one
+ * that has no better alias.
+ */
 static bool
 make_spans(struct symbols *symbols)
 {
-	const struct symbol *all = symbols->all;
+	struct symbol *all = symbols->all;
 
-	if (symbols->count > 0)
-		qsort(symbols->all, symbols->count, sizeof(*all),
+	for (size_t first = 0, end = 0; first < symbols->count; first = end) {
+		while (end < symbols->count &&
+		    all[end].start == all[first].start)
+			end++;
+		qsort(all + first, end - first, sizeof(*all),
 		    by_extent_and_preference);
+	}
 	spans_release(&symbols->spans);
 	for (size_t i = 0; i < symbols->count; i++)
 		if ((i == 0 || by_extent(&all[i - 1], &all[i]) != 0) &&
@@ -292,7 +321,7 @@ link_to_functions(struct symbols *symbols)
 bool
 symbols_finish(struct symbols *symbols, const struct spans *functions)
 {
-	if (!make_spans(symbols) ||
+	if (!sort_by_start(symbols) || !make_spans(symbols) ||
 	    (give_sizes(symbols, functions) && !make_spans(symbols)))
 		return (false);
 	return (link_to_functions(symbols));
