@@ -11,6 +11,9 @@
 #endif
 
 #include <limits.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -124,6 +127,20 @@ host_cpu_count(void)
 		return (CPU_COUNT(&allowed));
 #endif
 	return (online > 0 ? online : 1);
+}
+
+/*
+ * Once a large table has been freed, glibc serves the next from its heaps,
+ * where their gaps add a fifth to the peak. This keeps each in a mapping of its
+ * own.
+ */
+static inline void
+host_return_large_blocks(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 /* Raises the limit on open files as far as is allowed. */

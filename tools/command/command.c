@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compat/host.h"
 #include "tools/cli/message.h"
 #include "tools/cli/progress.h"
 
@@ -147,6 +148,7 @@ command_main_into(const struct command *command, struct options *options,
 	int status;
 
 	message_set_command(command->name);
+	host_return_large_blocks();
 	/* A write past the size limit then fails as others do. */
 	signal(SIGXFSZ, SIG_IGN);
 	status = options_parse(options,
