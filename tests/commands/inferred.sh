@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # Callers that a chain has skipped, and that a call names.
+. "$TOP/tests/readers.sh"
 
 # reads_as CHAIN STACK: a sample of links.S.
 reads_as() {
@@ -134,4 +135,30 @@ test_an_archive_has_the_file_of_an_inferred_frame() {
 	run 0 pmclog-archive log -r "$FORMS" -o archive.tar.gz
 	run 0 pmcgraph archive.tar.gz -f folded
 	echo '_start;sort;leaf 1' | is out
+}
+
+# A frame that either of two calls fits has its function's address, and no line.
+test_a_sample_at_the_address_of_an_inferred_frame_keeps_its_line() {
+	needs cc
+	needs_pprof
+	[ "$(uname -m)" = x86_64 ] || skip_even_in_ci "its calls are those of amd64"
+	cat >twice.c <<-END
+		void leaf(void) {}
+		void twice(void) { leaf(); leaf(); }
+		int main(void) { twice(); __asm__(".globl back; back:"); }
+	END
+	mkdir root
+	cc -gdwarf-4 -fno-pie -no-pie twice.c -o root/twice
+	ROOT=$PWD/root
+	mklog >log <<-END
+		$(opening)
+		procexec pid=1 text=/twice
+		$(symbols /twice 0-4)
+		callchain flags=1 pid=1 pcs=leaf,back
+		callchain flags=1 pid=1 pcs=twice
+	END
+	graph -o out.pb.gz
+	pprof -raw out.pb.gz >raw
+	matches raw ' twice .*twice.c:0'
+	matches raw ' twice .*twice.c:2'
 }
