@@ -25,7 +25,8 @@
 #define ADDRESSES_MAX 1000000
 #define LINKS_MAX 2000000
 
-/* An image with this many samples needs no more that are picked for its sake.
+/*
+ * An image with this many samples needs no more that are picked for its sake.
  */
 #define SAMPLES_ENOUGH 2048
 

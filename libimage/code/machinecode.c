@@ -490,7 +490,8 @@ find_or_add(struct machine_code *code, struct function_bounds bounds,
 	return (found);
 }
 
-/* Threads decode at once, and the first result is kept. NULL means no memory.
+/*
+ * Threads decode at once, and the first result is kept. NULL means no memory.
  */
 static struct decoded_function *
 add_decoded(struct pmcimage *image, struct function_bounds bounds)

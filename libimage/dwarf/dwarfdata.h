@@ -38,7 +38,8 @@ struct description {
 	struct pmcimage_position declaration, call;
 };
 
-/* libdwarf sees each unit as a file of its own, so that threads share nothing.
+/*
+ * libdwarf sees each unit as a file of its own, so that threads share nothing.
  */
 struct unit_reader {
 	struct cursor bytes; /* from the unit's header on */
@@ -122,7 +123,8 @@ struct dwarf_package {
 	struct cursor sections[SECTIONS];
 };
 
-/* The large sections of the image's own file, which are read a unit at a time.
+/*
+ * The large sections of the image's own file, which are read a unit at a time.
  */
 struct deferred_sections {
 	int fd; /* -1 if there are none */

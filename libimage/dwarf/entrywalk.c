@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Turns each abbreviation into steps, by the forms in section 7.5 of DWARF 5.
+/*
+ * Turns each abbreviation into steps, by the forms in section 7.5 of DWARF 5.
  */
 #include "entrywalk.h"
 

@@ -100,7 +100,8 @@ described_alias(const struct symbols *symbols, struct symbol *symbol,
 	return (symbol);
 }
 
-/* Threads demangle at once, and the first result is kept. NULL means no memory.
+/*
+ * Threads demangle at once, and the first result is kept. NULL means no memory.
  */
 static const char *
 demangled(struct pmcimage *image, struct symbols *symbols,

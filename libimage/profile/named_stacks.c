@@ -245,7 +245,8 @@ struct sorting {
 	size_t count;
 };
 
-/* A counting sort, which keeps the order of equal keys. They are below `end`.
+/*
+ * A counting sort, which keeps the order of equal keys. They are below `end`.
  */
 static bool
 sort_by(struct sorting *sorting, enum sort_key key, size_t end)
@@ -342,7 +343,8 @@ list_stacks(struct stacks *stacks, const struct sorting *sorting)
 	return (true);
 }
 
-/* The profile's stacks are the sorted paths so far, with their rows as counts.
+/*
+ * The profile's stacks are the sorted paths so far, with their rows as counts.
  */
 static bool
 add_labels(struct builder *builder)

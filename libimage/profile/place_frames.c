@@ -221,7 +221,8 @@ name_chunk(struct naming *naming, size_t index)
 	return (ok);
 }
 
-/* Threads would wait for each other in neighbouring chunks, which share units.
+/*
+ * Threads would wait for each other in neighbouring chunks, which share units.
  */
 static bool
 name_distant_chunk(void *context, size_t turn)

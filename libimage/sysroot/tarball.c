@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads a tarball through libarchive or from the cache, and lists what it
- * holds. */
+/*
+ * Reads a tarball through libarchive or from the cache, and lists what it
+ * holds.
+ */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -24,7 +26,8 @@
 #define PIECE_SIZE ((size_t)64 * 1024)
 #define ELF_MAGIC "\177ELF"
 
-/* A tarball that unpacks to less is quick enough without a copy in the cache.
+/*
+ * A tarball that unpacks to less is quick enough without a copy in the cache.
  */
 #define KEPT_MIN ((uint64_t)16 << 20)
 

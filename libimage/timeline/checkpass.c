@@ -41,9 +41,8 @@ struct candidates {
 
 struct check_pass {
 	struct pmcimage_timeline *timeline;
-	size_t
-	    block_stride; /* from one block with spread samples to the next */
-	uint64_t stride;  /* bytes, within those */
+	size_t block_stride;	/* between blocks with spread samples */
+	uint64_t stride;	/* bytes, within those */
 	atomic_bool has_enough; /* so that only those are still needed */
 
 	/* For the worker that has the turn. */
@@ -99,8 +98,10 @@ keep(struct candidates *picked, const struct pmclog_record *sample,
 	return (true);
 }
 
-/* A sample that is not among the first in its block is not so in the log. With
- * a `stride` of 0, none is a spread one. */
+/*
+ * A sample that is not among the first in its block is not so in the log. With
+ * a `stride` of 0, none is a spread one.
+ */
 static bool
 pick(struct candidates *picked, struct pmclog_reader *reader, uint64_t stride)
 {
@@ -111,14 +112,13 @@ pick(struct candidates *picked, struct pmclog_reader *reader, uint64_t stride)
 	while ((record = pmclog_reader_next(reader)) != NULL) {
 		bool is_spread;
 
-		if (next_spread == 0)
-			next_spread = stride == 0 ?
-			    UINT64_MAX :
-			    roundup(record->offset + 1, stride);
+		if (next_spread == 0 && stride != 0)
+			next_spread = roundup(record->offset + 1, stride);
 		if (!pmclog_is_sample(record) || record->depth == 0)
 			continue;
-		if ((is_spread = record->offset + record->length >=
-			    next_spread))
+		is_spread = stride != 0 &&
+		    record->offset + record->length >= next_spread;
+		if (is_spread)
 			next_spread = roundup(record->offset + record->length +
 				1,
 			    stride);

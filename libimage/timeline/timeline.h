@@ -41,7 +41,8 @@ struct pmcimage_timeline {
 	bool has_refused;    /* the last check has refused some file */
 };
 
-/* As pmcimage_timeline_new(), on `jobs` threads, or one per CPU if that is 0.
+/*
+ * As pmcimage_timeline_new(), on `jobs` threads, or one per CPU if that is 0.
  */
 struct pmcimage_timeline *timeline_new(struct pmcimage_set *set,
     const struct pmclog_file *log, unsigned jobs);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Copies what the unpacker gives to a nameless file, within limits. One
- * piece is written while the next is unpacked. */
+/*
+ * Copies what the unpacker gives to a nameless file, within limits. One piece
+ * is written while the next is unpacked.
+ */
 #include <sys/stat.h>
 
 #include <errno.h>

@@ -8,7 +8,7 @@ bool
 numbering_grow(struct numbering *numbering)
 {
 	struct numbering grown = { .count = numbering->count,
-		.slot_count = numbering->slots == NULL ?
+		.slot_count = numbering->slot_count == 0 ?
 		    FIRST_SLOT_COUNT :
 		    2 * numbering->slot_count };
 

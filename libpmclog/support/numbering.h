@@ -66,7 +66,8 @@ numbering_find(const struct numbering *numbering, struct numbering_key key)
 	return (numbering_slot_of(numbering, key)->number_plus_one - 1);
 }
 
-/* Adds `key` if it is new. Returns its number; TABLE_NO_ROW if out of memory.
+/*
+ * Adds `key` if it is new. Returns its number; TABLE_NO_ROW if out of memory.
  */
 static inline uint32_t
 numbering_add(struct numbering *numbering, struct numbering_key key)

@@ -101,10 +101,10 @@ struct options {
 	const char *input_name; /* for standard input, if it has a better one */
 	struct words roots, kernel_dirs, mapped_paths, jail_roots, debug_dirs,
 	    jit_dirs;
-	struct name_style names;
 	struct event_names event_names;
 	uint64_t tsc_freq;
 	unsigned jobs, rows;
+	struct name_style names;
 	bool help, version, quiet;
 	bool trust_files;
 	bool sort, symbols, numbers, context, json;

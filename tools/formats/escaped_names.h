@@ -22,7 +22,8 @@ escaped_names_build(struct escaped_names *names, const struct frames *frames,
 		outbuf_escape(&names->text, dialect, frames->all[i].name);
 		names->starts[i + 1] = names->text.size;
 	}
-	return (names->starts != NULL && names->text.error == 0);
+	return (names->starts != NULL && names->text.error == 0 &&
+	    outbuf_reserve(&names->text, 1) != NULL);
 }
 
 static inline void

@@ -50,17 +50,17 @@ struct view {
 
 	/* For the views of some functions. */
 	const struct pattern *subject;
-	struct name_style names;
 	struct source_places sources;
+	struct name_style names;
 	bool with_code, with_source;
 
 	/* For a page: those that say which samples it has, and their names. */
 	const struct view_argument *arguments;
 	size_t argument_count;
 
-	unsigned label_mask; /* the labels that the profile has */
 	struct format_failure *failure;
-	unsigned jobs; /* 0 for one per CPU */
+	unsigned label_mask; /* the labels that the profile has */
+	unsigned jobs;	     /* 0 for one per CPU */
 };
 
 typedef void show_function(struct outbuf *, const struct report *,

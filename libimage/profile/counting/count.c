@@ -105,7 +105,8 @@ drain_cache(struct sample_counter *counter)
 	return (raw_stacks_flush(&counter->counts.raw));
 }
 
-/* `chain` has the group of its counter so far. Slices of time are not cached.
+/*
+ * `chain` has the group of its counter so far. Slices of time are not cached.
  */
 static bool
 label_chain(struct sample_counter *counter, const struct pmclog_record *sample,
@@ -138,7 +139,8 @@ label_chain(struct sample_counter *counter, const struct pmclog_record *sample,
 	return ((chain->group = known->group) != TABLE_NO_ROW);
 }
 
-/* A chain that was converted lasts only until the next record, not the block.
+/*
+ * A chain that was converted lasts only until the next record, not the block.
  */
 static bool
 is_in_block(const struct pmclog_record *sample)

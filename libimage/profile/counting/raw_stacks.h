@@ -69,12 +69,14 @@ raw_stacks_at(const struct raw_stacks *raw, size_t index)
 /* Frees what only raw_stacks_add() needs. */
 void raw_stacks_finish(struct raw_stacks *raw);
 
-/* Moves the stacks to `into`. Group n becomes groups[n], unless that is NULL.
+/*
+ * Moves the stacks to `into`. Group n becomes groups[n], unless that is NULL.
  */
 bool raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups);
 
-/* The first keeps the places and the callers, and the second only the places.
+/*
+ * The first keeps the places and the callers, and the second only the places.
  */
 void raw_stacks_forget_counts(struct raw_stacks *raw);
 void raw_stacks_forget_stacks(struct raw_stacks *raw);

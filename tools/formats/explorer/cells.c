@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Replays each log into cells, and makes slices longer if there are too many.
+/*
+ * Replays each log into cells, and makes slices longer if there are too many.
  */
 #include "libimage/analysis/replay.h"
 #include "libpmclog/support/bounds.h"

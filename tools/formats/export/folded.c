@@ -33,8 +33,10 @@ is_renumbered(const struct stack *stack, const uint32_t *first)
 	return (false);
 }
 
-/* Moves the stacks that have a later namesake from `all` to `moved`,
- * renumbered. */
+/*
+ * Moves the stacks that have a later namesake from `all` to `moved`,
+ * renumbered.
+ */
 static bool
 move_namesakes(struct stacks *moved, struct stacks *all, const uint32_t *first,
     unsigned jobs)
@@ -56,7 +58,8 @@ move_namesakes(struct stacks *moved, struct stacks *all, const uint32_t *first,
 	return (ok);
 }
 
-/* `all` has room for `moved`. Both are sorted, and are merged from their ends.
+/*
+ * `all` has room for `moved`. Both are sorted, and are merged from their ends.
  */
 static void
 merge_back(struct stacks *all, const struct stacks *moved)

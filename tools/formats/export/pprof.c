@@ -427,8 +427,7 @@ struct locations {
 	struct stack stack;
 	struct outbuf field; /* of a sample with them */
 	uint32_t count;
-	uint64_t
-	    ids[STACK_DEPTH_MAX]; /* from the end, so they are leaf first */
+	uint64_t ids[STACK_DEPTH_MAX];	/* from the end, leaf first */
 	uint32_t ends[STACK_DEPTH_MAX]; /* in the stack's frames */
 };
 

@@ -57,7 +57,8 @@ proto_nest(struct outbuf *out, unsigned field, struct outbuf *inner)
 	inner->size = 0;
 }
 
-/* A message of up to 8 numbers, as its fields from 1 on. `field` is below 16.
+/*
+ * A message of up to 8 numbers, as its fields from 1 on. `field` is below 16.
  */
 static inline void
 proto_numbers(struct outbuf *out, unsigned field, const uint64_t *values,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sorts the paths, so that each node's are a range, and then makes the nodes.
+/*
+ * Sorts the paths, so that each node's are a range, and then makes the nodes.
  */
 #include "libpmclog/support/array.h"
 
