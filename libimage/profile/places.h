@@ -46,11 +46,12 @@ bool places_absorb(struct places *into, struct places *from, uint32_t *rows);
 bool places_find_all(const struct places *places,
     const struct pmcimage_place *keys, size_t count, uint32_t *rows);
 
+/* The most that they take, which is just after both arrays have doubled. */
 static inline uint64_t
 places_bytes(const struct places *places)
 {
 	return (places->count *
-	    (sizeof(struct place) + 2 * sizeof(struct numbering_slot)));
+	    (2 * sizeof(struct place) + 4 * sizeof(struct numbering_slot)));
 }
 
 /*

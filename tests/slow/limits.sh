@@ -60,7 +60,7 @@ test_a_log_may_be_longer_than_32_bits_can_count() {
 		callchain flags=1 pid=1 pcs=lib_inner,main.1 count=1000
 	END
 	expect "$(wc -c <log)" -gt 4294967296
-	stacks_are --no-inlines <<-END
+	stacks_are --no-inlines --no-inferred <<-END
 		main;leaf_a 90000000
 		main;lib_inner 1000
 	END

@@ -227,6 +227,17 @@ stack_bytes(const struct raw_stacks *raw, const struct table *labels)
 	    table_bytes(labels));
 }
 
+/* The latest stacks count as the rows that they will become. */
+static uint64_t
+worker_bytes(const struct worker_counts *counts)
+{
+	const struct raw_stacks *raw = &counts->raw;
+
+	return (stack_bytes(raw, &counts->labels) + places_bytes(&raw->places) +
+	    raw->latest_count *
+		(sizeof(struct raw_stack) + 2 * sizeof(struct row)));
+}
+
 static struct pmclog_error
 check_limits(const struct raw_stacks *raw, const struct table *labels)
 {
@@ -270,8 +281,7 @@ limit_memory(struct sample_counter *counter, struct counting *shared,
 	struct raw_stacks *raw = &counts->raw;
 	size_t workers = shared->counts->worker_count;
 	bool is_large = !is_last &&
-	    stack_bytes(raw, &counts->labels) + places_bytes(&raw->places) >
-		thread_share(MAX(workers, 2));
+	    worker_bytes(counts) > thread_share(MAX(workers, 2));
 	bool hands_over = is_large && workers > 1;
 
 	/* The caches refer to the labels, which a handover takes away. */

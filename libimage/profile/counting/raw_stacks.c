@@ -5,6 +5,7 @@
 #include "libimage/code/links.h"
 #include "libimage/image/space.h"
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/bounds.h"
 
 #include "raw_stacks.h"
 
@@ -293,13 +294,15 @@ raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
 	uint32_t *places = array_new(raw->places.count, sizeof(*places));
 	uint32_t *callers = array_new(raw->callers.row_count, sizeof(*callers));
 	bool ok = places != NULL && callers != NULL &&
-	    places_absorb(&into->places, &raw->places, places) &&
-	    merge_callers(&into->callers, &raw->callers, places, callers) &&
-	    add_renumbered(&into->stacks, raw,
-		(struct renumbering){ .groups = groups,
-		    .callers = callers,
-		    .leaves = places });
+	    places_absorb(&into->places, &raw->places, places);
 
+	if (ok && into->places.count <= ADDRESSES_MAX)
+		ok = merge_callers(&into->callers, &raw->callers, places,
+			 callers) &&
+		    add_renumbered(&into->stacks, raw,
+			(struct renumbering){ .groups = groups,
+			    .callers = callers,
+			    .leaves = places });
 	free(places);
 	free(callers);
 	raw_stacks_forget_stacks(raw);

@@ -27,8 +27,7 @@ struct raw_stacks {
 	struct places places;
 	struct table callers; /* lists of rows of places, root first */
 	struct table stacks;  /* struct raw_stack -> count */
-	/* Few that pass the chain cache are equal, so the latest are only
-	 * listed. */
+	/* These are only listed, since the chain cache leaves few equal. */
 	struct counted_stack *latest;
 	size_t latest_count;
 	struct table cache; /* recent callers, as places -> 1 + their row */
@@ -71,6 +70,7 @@ void raw_stacks_finish(struct raw_stacks *raw);
 
 /*
  * Moves the stacks to `into`. Group n becomes groups[n], unless that is NULL.
+ * Once `into` has too many addresses, only the places are moved.
  */
 bool raw_stacks_absorb(struct raw_stacks *into, struct raw_stacks *raw,
     const uint32_t *groups);
