@@ -13,6 +13,7 @@ static struct cursor
 table_of(struct unit *unit)
 {
 	struct cursor head;
+	unsigned offset_size;
 	uint64_t length;
 	void *copy;
 
@@ -20,8 +21,7 @@ table_of(struct unit *unit)
 		return (unit->line_bytes);
 	head = dwarf_section_part(unit->file, SECTION_LINE, unit->lines_offset,
 	    LENGTH_MAX, &copy);
-	if ((length = cursor_get32(&head)) == UINT32_MAX)
-		length = cursor_get64(&head);
+	length = cursor_dwarf_length(&head, &offset_size);
 	free(copy);
 	unit->line_bytes = dwarf_section_part(unit->file, SECTION_LINE,
 	    unit->lines_offset, length + LENGTH_MAX, &copy);

@@ -53,14 +53,10 @@ list_unit(struct dwarf_file *file, uint64_t start, struct cursor c)
 {
 	struct unit unit = { .file = file,
 		.start = start,
-		.offset_size = 4,
 		.lines_offset = NO_LINES };
-	uint64_t length, after_header = start + c.left;
+	uint64_t after_header = start + c.left;
+	uint64_t length = cursor_dwarf_length(&c, &unit.offset_size);
 
-	if ((length = cursor_get32(&c)) == UINT32_MAX) {
-		unit.offset_size = 8;
-		length = cursor_get64(&c);
-	}
 	unit.end = after_header - c.left;
 	if (c.overrun || length == 0 ||
 	    length > dwarf_section_size(file, SECTION_INFO) - unit.end)

@@ -156,15 +156,21 @@ cursor_part(struct cursor *c, uint64_t size)
 	return (part);
 }
 
-/* As cursor_part(), for a DWARF unit: its length field gives offset_size. */
-static inline struct cursor
-cursor_dwarf_part(struct cursor *c, unsigned *offset_size)
+/* The length that starts a part of DWARF. Its width is that of the offsets. */
+static inline uint64_t
+cursor_dwarf_length(struct cursor *c, unsigned *offset_size)
 {
 	uint64_t length = cursor_get32(c);
 
 	*offset_size = length == UINT32_MAX ? 8 : 4;
-	return (cursor_part(c,
-	    length == UINT32_MAX ? cursor_get64(c) : length));
+	return (length == UINT32_MAX ? cursor_get64(c) : length);
+}
+
+/* As cursor_part(), for a DWARF unit: its length field gives offset_size. */
+static inline struct cursor
+cursor_dwarf_part(struct cursor *c, unsigned *offset_size)
+{
+	return (cursor_part(c, cursor_dwarf_length(c, offset_size)));
 }
 
 /* Puts size bytes, and then zeros to fill a field of the given width. */
