@@ -376,7 +376,7 @@ tarball_open(struct tarball **tarball, const char *path, const char *copies)
 		return (ENOTDIR);
 	if ((error = blob_open(&blob, &bytes)) != 0)
 		return (error);
-	if ((key = key_of(&blob, bytes)).text[0] == '\0')
+	if (copies != NULL && (key = key_of(&blob, bytes)).text[0] == '\0')
 		copies = NULL;
 	if (copies == NULL || !open_copy(*tarball, copies, key.text)) {
 		error = unpack_file(*tarball, bytes.fd);
