@@ -31,6 +31,12 @@
 #define HOST_SIGNS_RETURNS 0
 #endif
 
+#if defined(__x86_64__) && defined(__LP64__)
+#define HOST_IS_AMD64 1
+#else
+#define HOST_IS_AMD64 0
+#endif
+
 #ifdef __FreeBSD__
 #define HOST_IS_FREEBSD 1
 #define HOST_PMCSTAT "/usr/sbin/pmcstat"

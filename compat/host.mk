@@ -17,6 +17,8 @@ HOST_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 HOST_LIBS := -ldl
 HOST_CXX_LIBS := -lstdc++
 HOST_PROBE_LDFLAGS := -Wl,--wrap=_Unwind_Find_FDE
+# libdw and libdwarf give some names to different functions. libdwarf's must come first.
+HOST_RECORDER_LIBS := -ldw
 HOST_PKGCONFIGDIR = $(LIBDIR)/pkgconfig
 HOST_LDCONFIG := /sbin/ldconfig
 endif

@@ -93,6 +93,9 @@ enum pmclog_type {
 #define PMCLOG_SAMPLE_USER 0x1
 #define PMCLOG_SAMPLE_MULTIPART 0x2
 
+/* It ends a chain of pmclog-record whose outer callers could not be read. */
+#define PMCLOG_PC_CUT 1
+
 /* Flags of a counter. */
 #define PMCLOG_COUNTER_CALLCHAINS 0x80
 #define PMCLOG_COUNTER_USER_FRAMES 0x100 /* follow the kernel's in a chain */

@@ -44,9 +44,9 @@ main(int argc, char **argv)
 		.usage = "[OPTION]... [COMMAND [ARGUMENT]...]",
 		.about =
 		    "Sample a command, running processes or the whole system into a hwpmc log, on\n"
-		    "FreeBSD or Linux. Stacks need frame pointers. An EVENT is cycles, instructions,\n"
-		    "cpu-clock or another that -L lists; add ,usr or ,os to sample only user or\n"
-		    "kernel mode. --allocations samples the heap, and needs no frame pointers.\n",
+		    "FreeBSD or Linux. An EVENT is cycles, instructions, cpu-clock or another that\n"
+		    "-L lists; add ,usr or ,os to sample only user or kernel mode. Its stacks need\n"
+		    "frame pointers, except on Linux on x86-64. Those of --allocations never do.\n",
 		.examples =
 		    "  pmclog-record make -j8\n"
 		    "  pmclog-record -O run.pmclog -t 1234 -l 10\n"

@@ -40,6 +40,7 @@ add_markers(struct pmcimage_set *set)
 	static const char *const names[MARKERS] = {
 		[MARKER_SIGTRAMP] = "[sigtramp]",
 		[MARKER_EXECVE] = "[execve]",
+		[MARKER_CUT] = "[cut]",
 	};
 
 	for (size_t i = 0; i < MARKERS; i++)

@@ -21,6 +21,7 @@ struct pmcimage *set_image(struct pmcimage_set *set,
 enum marker {
 	MARKER_SIGTRAMP,
 	MARKER_EXECVE,
+	MARKER_CUT,
 	MARKERS
 };
 

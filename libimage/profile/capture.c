@@ -77,6 +77,7 @@ event_counts_add(struct event_counts *sum, const struct event_counts *more)
 	sum->totals.unmapped += more->totals.unmapped;
 	sum->totals.user_stacks += more->totals.user_stacks;
 	sum->totals.broken += more->totals.broken;
+	sum->totals.cut += more->totals.cut;
 	return (table_merge(&sum->cpus, &more->cpus, NULL) &&
 	    table_merge(&sum->ends, &more->ends, NULL) &&
 	    table_merge(&sum->broken, &more->broken, NULL));
@@ -301,6 +302,9 @@ capture_count_chain(struct capture_count *count, const struct chain *chain,
 	if (chain->depth == 0)
 		return (true);
 	counts->totals.unmapped += places->image == NULL ? samples : 0;
+	if (key->recorder == RECORDER_PERF && depth > 1 &&
+	    chain->pcs[depth - 1] == PMCLOG_PC_CUT && depth != key->max_depth)
+		counts->totals.cut += samples;
 	first = first_user_frame(chain, places, depth);
 	if (should_have_caller(key, chain, first, depth) &&
 	    !count_user_stack(counts, key, places + first, depth - first,

@@ -61,6 +61,7 @@ struct sample_totals {
 	uint64_t unmapped;    /* their leaf is in no image */
 	uint64_t user_stacks; /* they should have a caller in user space */
 	uint64_t broken;      /* those that have none */
+	uint64_t cut;	      /* marked so, and short of the limit on depth */
 };
 
 struct event_counts {

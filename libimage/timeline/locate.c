@@ -189,8 +189,16 @@ view_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
 	    conventions == NULL ? 0 : conventions->caller_offset, pcs, depth,
 	    places);
 
-	if (conventions == NULL || !conventions->is_hwpmc || depth == 0)
+	if (conventions == NULL || depth == 0)
 		return (is_complete);
+	if (!conventions->is_hwpmc) {
+		if (depth == 1 || pcs[depth - 1] != PMCLOG_PC_CUT)
+			return (is_complete);
+		places[depth - 1] = (struct pmcimage_place){
+			.image = conventions->cut
+		};
+		return (false);
+	}
 	if (!is_complete)
 		name_sigtramps(view, pcs, depth, places);
 	if ((view.flags & VIEW_IN_EXECVE) != 0 &&

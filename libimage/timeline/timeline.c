@@ -108,7 +108,8 @@ conventions_of(const struct bias_context *context)
 	    .word_size = format->word_size,
 	    .caller_offset = logs_calls ? 4 : 0,
 	    .sigtramp = set_marker(context->set, MARKER_SIGTRAMP),
-	    .execve = set_marker(context->set, MARKER_EXECVE) });
+	    .execve = set_marker(context->set, MARKER_EXECVE),
+	    .cut = set_marker(context->set, MARKER_CUT) });
 }
 
 static bool

@@ -30,7 +30,8 @@ struct chain_conventions {
 	unsigned word_size;
 	/* A kernel's caller plus this is the return address. */
 	unsigned caller_offset;
-	struct pmcimage *sigtramp, *execve; /* for frames that are in no file */
+	/* For frames that are in no file. */
+	struct pmcimage *sigtramp, *execve, *cut;
 };
 
 /* NULL for a view of no log. */

@@ -87,9 +87,9 @@ test_a_program_that_is_gone_at_once_is_named_from_a_copy() {
 	mkdir -p "root$(pwd -P)"
 	cp split "root$(pwd -P)"
 	# shellcheck disable=SC2016 # the recorder is that shell's parent
-	record sh -c 'kill -STOP $PPID; ./split child 3000; rm split; kill -CONT $PPID'
+	record sh -c 'kill -STOP $PPID; ./split child 1000; rm split; kill -CONT $PPID'
 	stacks -r root
-	about "$(count 'main;ten[; ]')" 300 ten
+	about "$(count 'main;ten[; ]')" 100 ten
 }
 
 test_a_file_that_was_replaced_gives_no_wrong_names() {
@@ -172,12 +172,6 @@ test_lost_mappings_cost_names_only_until_they_are_read_again() {
 	has err 'the recorder fell behind'
 	stacks
 	about "$(count 'main;.*thirty')" 100 thirty
-}
-
-test_stacks_without_frame_pointers_are_called_broken() {
-	workload -fomit-frame-pointer
-	record ./split child 2000
-	has err "most often in $(pwd -P)/split; stacks need frame pointers"
 }
 
 test_the_rate_the_depth_and_the_children_are_as_asked() {

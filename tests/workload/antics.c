@@ -43,6 +43,7 @@ reuse(char **paths)
 	if (copy == NULL)
 		err(1, "malloc");
 	memcpy(copy, start, size);
+	copy[0] ^= 1; /* an exact copy would be the library's code, moved */
 	dlclose(plugin);
 	if (mmap(start, size, PROT_READ | PROT_WRITE | PROT_EXEC,
 		MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)

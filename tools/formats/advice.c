@@ -8,6 +8,10 @@
 
 #define YEAR_10000 253402300800
 
+#define KEEP_FRAME_POINTERS                                                 \
+	"Build programs and their libraries with -fno-omit-frame-pointer. " \
+	"Until then, trust only self samples."
+
 static const struct {
 	const char *id, *remedy;
 	/*
@@ -33,9 +37,15 @@ static const struct {
 	[PROBLEM_WILD_STAMPS] = { "wild-stamps",
 	    "A clock jumped, or the log is damaged. Samples with such a stamp "
 	    "still count, unless --to is given." },
-	[PROBLEM_BROKEN_STACKS] = { "broken-stacks",
-	    "Build programs and their libraries with -fno-omit-frame-pointer. "
-	    "Until then, trust only self samples." },
+	[PROBLEM_BROKEN_STACKS] = { "broken-stacks", KEEP_FRAME_POINTERS,
+	    "Record without --frame-pointers. Code with no .eh_frame, and all code "
+	    "but x86-64's, needs -fno-omit-frame-pointer; Java needs "
+	    "-XX:+PreserveFramePointer. Until then, trust only self samples.",
+	    .annotated_remedy = KEEP_FRAME_POINTERS },
+	[PROBLEM_STACKS_CUT] = { "stacks-cut",
+	    "The recorder copies up to 64 KiB of a stack, and less at a high rate or "
+	    "with a low 'ulimit -l'. Past that, and past pages that were never "
+	    "touched, it needs frame pointers: build with -fno-omit-frame-pointer." },
 	[PROBLEM_UNMAPPED] = { "unmapped",
 	    "A busy kernel drops the mappings of programs that are already "
 	    "running: raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc "
@@ -47,8 +57,8 @@ static const struct {
 	[PROBLEM_CHAINS_CUT] = { "chains-cut",
 	    "Raise kern.hwpmc.callchaindepth, up to 512, with kenv(1), and load "
 	    "hwpmc again.",
-	    "Give pmclog-record a higher -z, and raise kernel.perf_event_max_stack "
-	    "as far with sysctl(8); both up to 512.",
+	    "Give pmclog-record a higher -z, up to 512. With --frame-pointers, or "
+	    "off x86-64, raise kernel.perf_event_max_stack as far with sysctl(8).",
 	    "Give pmclog-record a higher -z, up to 512.",
 	    "Give pmclog-record a higher -z or none, and raise kern.hwpmc.callchaindepth, "
 	    "up to 512, with kenv(1), and load hwpmc again." },
@@ -117,6 +127,8 @@ put_broken_stacks(struct outbuf *out, enum dialect dialect,
 		outbuf_escape(out, dialect, problem->path);
 	}
 	outbuf_puts(out, "; stacks need frame pointers");
+	if (problem->recorder == RECORDER_PERF)
+		outbuf_puts(out, ", unless they come from .eh_frame");
 }
 
 void
@@ -150,11 +162,18 @@ describe_problem(struct outbuf *out, enum dialect dialect,
 		put_share(out, problem);
 		outbuf_puts(out, " are in no file that the log maps");
 		break;
+	case PROBLEM_STACKS_CUT:
+		put_share(out, problem);
+		outbuf_puts(out,
+		    " lack their outer callers, and are shown under [cut]");
+		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(out, problem);
 		outbuf_printf(out, " have chains cut at %" PRIu32 " frames, %s",
 		    problem->depth,
-		    problem->recorder == RECORDER_PROBE ?
+		    problem->recorder == RECORDER_PROBE ||
+			    (problem->recorder == RECORDER_PERF &&
+				problem->depth == PMCLOG_DEPTH_MAX) ?
 			"which is the recorder's depth limit" :
 			"which looks like the kernel's depth limit");
 		break;

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "libimage/elf/elffile.h"
 #include "libpmclog/support/array.h"
 
 #include "binaries.h"
@@ -58,9 +59,8 @@ path_is_or_was(const char *shown, const char *path)
 	    strncmp(shown, path, strlen(path)) == 0);
 }
 
-/* An overlay may set the high bits of an inode's number. */
 static bool
-find_candidate(struct candidate *found, enum way way, int32_t pid,
+stat_candidate(struct candidate *found, enum way way, int32_t pid,
     const struct map_entry *mapped)
 {
 	if (way == WAY_ROOT)
@@ -76,7 +76,15 @@ find_candidate(struct candidate *found, enum way way, int32_t pid,
 		snprintf(found->name, sizeof(found->name),
 		    "/proc/%" PRId32 "/exe", pid);
 	found->blob = (struct blob){ .name = found->name };
-	return (blob_stat(&found->blob) == 0 &&
+	return (blob_stat(&found->blob) == 0);
+}
+
+/* An overlay may set the high bits of an inode's number. */
+static bool
+find_candidate(struct candidate *found, enum way way, int32_t pid,
+    const struct map_entry *mapped)
+{
+	return (stat_candidate(found, way, pid, mapped) &&
 	    (mapped->build_id[0] != '\0' ||
 		(mapped->is_current && way == WAY_ROOT) ||
 		(uint32_t)found->blob.inode == (uint32_t)mapped->inode));
@@ -202,6 +210,7 @@ binaries_find(struct binaries *binaries, int32_t pid,
 	else if (way < WAY_COUNT)
 		read_candidate(binary, &found);
 	drop_unused(binaries);
+	binary->id = ++binaries->last_id;
 	binary->path = path_to_log(binary, mapped->path, way <= WAY_PATH);
 	if (binary->path != NULL)
 		HASH_ADD_STR(binaries->all, key, binary);
@@ -264,116 +273,40 @@ binaries_release(struct binaries *binaries)
 	HASH_RELEASE(binaries->noted, free);
 }
 
-struct region *
-regions_from(const struct regions *regions, uint64_t pc)
-{
-	size_t at;
-
-	BISECT(at, 0, regions->count, regions->all[at].end <= pc);
-	return (at < regions->count ? &regions->all[at] : NULL);
-}
-
-struct region *
-regions_find(const struct regions *regions, uint64_t pc)
-{
-	struct region *region = regions_from(regions, pc);
-
-	return (region != NULL && region->start <= pc ? region : NULL);
-}
-
-void
-regions_remove(struct regions *regions, struct region *region)
-{
-	if (region->binary != NULL)
-		region->binary->users--;
-	memmove(region, region + 1,
-	    (regions->all + --regions->count - region) * sizeof(*region));
-}
-
 static bool
-insert(struct regions *regions, struct region region)
+open_if_same(const struct binary *binary, const struct blob *blob,
+    struct elf_file *file)
 {
-	struct region *all = reallocarray(regions->all, regions->count + 1,
-	    sizeof(*all));
-	size_t at;
-
-	if (all == NULL)
-		return (false);
-	regions->all = all;
-	BISECT(at, 0, regions->count, all[at].start < region.start);
-	memmove(all + at + 1, all + at, (regions->count++ - at) * sizeof(*all));
-	all[at] = region;
-	if (region.binary != NULL)
-		region.binary->users++;
-	return (true);
-}
-
-/* Parts the region that lies on both sides of pc, if one does. */
-static bool
-cut_at(struct regions *regions, uint64_t pc)
-{
-	struct region *region = regions_find(regions, pc), tail;
-
-	if (region == NULL || region->start == pc)
+	if (elf_file_open(file, blob) == 0 &&
+	    (binary->build_id[0] == '\0' ?
+		    file_stamp_matches(&binary->stamp, blob) :
+		    strcmp(elf_read_notes(file).build_id, binary->build_id) ==
+			0))
 		return (true);
-	tail = *region;
-	tail.start = region->end = pc;
-	return (insert(regions, tail));
+	elf_file_close(file);
+	*file = (struct elf_file){ .bytes.fd = -1 };
+	return (false);
 }
 
+/* The process through which it was first read may have exited. */
 bool
-regions_put(struct regions *regions, struct region region)
+binary_open(const struct binary *binary, int32_t pid, uint64_t start,
+    uint64_t end, struct elf_file *file)
 {
-	struct region *other;
+	struct map_entry mapped = { .start = start,
+		.end = end,
+		.path = binary->path };
+	struct candidate found = { .blob.name = binary->source };
 
-	if (region.binary == NULL) {
-		other = regions_find(regions, region.start - 1);
-		if (other != NULL && other->binary == NULL)
-			region.start = other->start;
-		other = regions_find(regions, region.end);
-		if (other != NULL && other->binary == NULL)
-			region.end = other->end;
-	}
-	if (!cut_at(regions, region.start) || !cut_at(regions, region.end))
+	*file = (struct elf_file){ .bytes.fd = -1 };
+	if (binary->source == NULL)
 		return (false);
-	while ((other = regions_from(regions, region.start)) != NULL &&
-	    other->start < region.end)
-		regions_remove(regions, other);
-	return (insert(regions, region));
-}
-
-void
-region_note(const struct region *region, struct log_writer *writer,
-    uint64_t time, int32_t pid)
-{
-	log_writer_note(writer, time,
-	    &(struct pmclog_note){ .kind = PMCLOG_NOTE_MAPPING,
-		.pid = pid,
-		.start = region->start,
-		.end = region->end,
-		.offset = region->start - region->origin,
-		.text = region->binary->path });
-}
-
-bool
-regions_copy(struct regions *regions, const struct regions *from)
-{
-	if ((regions->all = array_new(from->count, sizeof(*from->all))) == NULL)
-		return (false);
-	for (regions->count = 0; regions->count < from->count;
-	     regions->count++) {
-		regions->all[regions->count] = from->all[regions->count];
-		if (from->all[regions->count].binary != NULL)
-			from->all[regions->count].binary->users++;
-	}
-	return (true);
-}
-
-void
-regions_release(struct regions *regions)
-{
-	while (regions->count > 0)
-		regions_remove(regions, &regions->all[regions->count - 1]);
-	free(regions->all);
-	regions->all = NULL;
+	if (blob_stat(&found.blob) == 0 &&
+	    open_if_same(binary, &found.blob, file))
+		return (true);
+	for (enum way way = 0; way < WAY_COUNT; way++)
+		if (stat_candidate(&found, way, pid, &mapped) &&
+		    open_if_same(binary, &found.blob, file))
+			return (true);
+	return (false);
 }

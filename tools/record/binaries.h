@@ -26,7 +26,8 @@ bool map_entry_is_deleted(const struct map_entry *mapped);
 bool path_is_or_was(const char *shown, const char *path);
 
 struct binary {
-	char *path; /* to be logged */
+	uint64_t id; /* from 1 on, and never used again */
+	char *path;  /* to be logged */
 	char build_id[BUILD_ID_MAX + 1];
 	struct file_stamp stamp; /* if it has no build id */
 	char *source;		 /* where it was read and identified, or NULL */
@@ -41,6 +42,7 @@ struct binary {
 /* All zero is an empty one. */
 struct binaries {
 	struct binary *all;
+	uint64_t last_id;
 	size_t limit; /* past this, unused ones are dropped */
 	struct noted_id *noted;
 	size_t notes;
@@ -53,47 +55,15 @@ struct binaries {
 struct binary *binaries_find(struct binaries *binaries, int32_t pid,
     const struct map_entry *mapped);
 
+/*
+ * Opens the very file of `binary`, which the process `pid` maps from `start` to
+ * `end`. Returns false if it is gone. Close `file` in any case.
+ */
+bool binary_open(const struct binary *binary, int32_t pid, uint64_t start,
+    uint64_t end, struct elf_file *file);
+
 /* Notes its build id or its stamp, unless the log has that for its path. */
 void binaries_note(struct binaries *binaries, struct log_writer *writer,
     uint64_t time, const struct binary *binary);
 
 void binaries_release(struct binaries *binaries);
-
-/*
- * The executable memory of one process, now. Functions fail if out of memory.
- */
-
-struct region {
-	uint64_t start, end;
-	uint64_t origin;       /* the address of the file's first byte */
-	struct binary *binary; /* or NULL */
-};
-
-/* In order, with no overlaps. All zero is none. */
-struct regions {
-	struct region *all;
-	size_t count;
-};
-
-/* The first that ends above pc, or NULL. */
-struct region *regions_from(const struct regions *regions, uint64_t pc);
-
-/* The one that holds pc, or NULL. */
-struct region *regions_find(const struct regions *regions, uint64_t pc);
-
-/*
- * It replaces what it overlaps, and joins neighbours that have no file either.
- */
-bool regions_put(struct regions *regions, struct region region);
-
-void regions_remove(struct regions *regions, struct region *region);
-
-/* Logs `region`, which has a file, as a mapping note. */
-void region_note(const struct region *region, struct log_writer *writer,
-    uint64_t time, int32_t pid);
-
-/* `regions` must be empty. */
-bool regions_copy(struct regions *regions, const struct regions *from);
-
-/* Leaves an empty set. */
-void regions_release(struct regions *regions);

@@ -176,8 +176,11 @@ const struct option_row record_rows[] = {
 	    "in 0-3,8",
 	    INTO(cpus, events), 0, CPU_NUMBER_MAX },
 	{ NULL, 'z', "DEPTH", "keep at most DEPTH frames per chain (default:\n"
-	    "all that the kernel gives, or 512 for the heap)",
+	    "512, or the kernel's limit for frame pointers)",
 	    INTO(number, depth), 1, PMCLOG_DEPTH_MAX },
+	{ "frame-pointers", 0, NULL, "find callers by frame pointers alone, as hwpmc\n"
+	    "does, and not by .eh_frame; it costs less",
+	    INTO(flag, frame_pointers) },
 	{ NULL, 'd', NULL, "follow child processes (the default); a second -d\n"
 	    "turns that off for later events",
 	    INTO(toggle, events) },
@@ -213,6 +216,10 @@ settle_allocations(const struct record_request *request)
 		return (fail_usage(
 		    "--allocations cannot be used with -F or -c; use -n, which "
 		    "counts bytes"));
+	if (request->frame_pointers)
+		return (fail_usage(
+		    "--allocations cannot be used with --frame-pointers; its "
+		    "stacks always come from .eh_frame"));
 	if (request->options.operands.count + request->targets.count == 0)
 		return (fail_usage("name a command, or a process with -t"));
 	return (EX_OK);

@@ -74,7 +74,7 @@ struct record_request {
 	unsigned depth; /* 0 for the system's limit */
 	double seconds; /* 0 for no limit */
 	uint64_t cache_size;
-	bool allocations, list_events;
+	bool allocations, list_events, frame_pointers;
 };
 
 extern const struct option_row record_rows[];

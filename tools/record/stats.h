@@ -34,6 +34,14 @@ bool stats_count_sample(struct record_stats *stats, size_t event, uint32_t cpu,
 void stats_count_user_stack(struct record_stats *stats, size_t event,
     struct binary *leaf, bool has_caller);
 
+/* Counts a sample whose chain ends in PMCLOG_PC_CUT, short of the depth limit.
+ */
+static inline void
+stats_count_cut_stack(struct record_stats *stats, size_t event)
+{
+	stats->events[event].counts.totals.cut++;
+}
+
 /*
  * Prints what was written, and warns of its problems. `remedy` is the remedy
  * for drops.

@@ -86,6 +86,7 @@ free_task(struct task *task)
 {
 	HASH_RELEASE(task->threads, free_thread);
 	regions_release(&task->regions);
+	regions_release(&task->replaced);
 	jit_watch_release(&task->jit);
 	free(task);
 }
@@ -142,7 +143,9 @@ tasks_fork(struct tasks *tasks, uint64_t time, struct task_ids parent_ids,
 		if (task == NULL ||
 		    !log_writer_has_memory(tasks->writer,
 			parent == NULL ||
-			    regions_copy(&task->regions, &parent->regions)))
+			    (regions_copy(&task->regions, &parent->regions) &&
+				regions_copy(&task->replaced,
+				    &parent->replaced))))
 			return;
 		LOG_WRITE(tasks->writer, PROCFORK, time, parent_ids.pid,
 		    .child = ids.pid);
@@ -188,6 +191,7 @@ tasks_exec(struct tasks *tasks, uint64_t time, int32_t pid, const char *name)
 	end_threads(tasks, time, task, pid);
 	add_thread(tasks, task, pid);
 	regions_release(&task->regions);
+	regions_release(&task->replaced);
 	set_name(task->name, name);
 	task->exec = (struct pending_exec){ .is_pending = true, .time = time };
 }
@@ -400,12 +404,7 @@ put_image(const struct map_change *change, uint64_t bias)
 	struct binary *binary = change->region.binary;
 
 	for (size_t i = 0; i < binary->layout.code_count; i++) {
-		const struct elf_segment *code = &binary->layout.code[i];
-		struct region region = { .start = page_start(bias +
-					     code->start),
-			.end = page_start(bias + code->end + getpagesize() - 1),
-			.origin = bias + code->start - code->offset,
-			.binary = binary };
+		struct region region = region_of_segment(binary, i, bias);
 
 		if (region.start >= region.end)
 			continue;
@@ -497,11 +496,11 @@ take_vdso(const struct map_change *change)
 }
 
 static void
-take_memory(const struct map_change *change, const char *path)
+take_memory(const struct map_change *change)
 {
 	clear_part(change);
 	put_region(change);
-	if (strcmp(path, VDSO) == 0)
+	if (change->region.is_vdso)
 		take_vdso(change);
 }
 
@@ -515,7 +514,8 @@ tasks_map(struct tasks *tasks, uint64_t time, struct task *task,
 		.time = time,
 		.region = { .start = mapped->start,
 		    .end = mapped->end,
-		    .origin = mapped->start - mapped->offset } };
+		    .origin = mapped->start - mapped->offset,
+		    .is_vdso = strcmp(mapped->path, VDSO) == 0 } };
 	bool has_path = mapped->path[0] == '/' && mapped->path[1] != '/';
 	struct binary *binary = NULL;
 
@@ -524,13 +524,13 @@ tasks_map(struct tasks *tasks, uint64_t time, struct task *task,
 		(binary = binaries_find(&tasks->binaries, task->pid, mapped)) !=
 		    NULL))
 		return;
-	if (strcmp(mapped->path, VDSO) != 0 &&
+	if (!change.region.is_vdso &&
 	    (binary == NULL || binary->layout.code_count == 0))
 		jit_watch_memory(&task->jit, task->pid, mapped->path);
 	if (binary != NULL && !binary->is_no_elf)
 		change.region.binary = binary;
 	if (change.region.binary == NULL) {
-		take_memory(&change, mapped->path);
+		take_memory(&change);
 	} else if (task->exec.is_pending && task->exec.program == NULL) {
 		take_program(&change);
 	} else if (!is_known(&change)) {

@@ -34,6 +34,8 @@ struct task {
 	task_name name;
 	struct lwp *threads;
 	struct regions regions;
+	struct regions
+	    replaced; /* files that may live on as anonymous copies */
 	struct pending_exec exec;
 	struct jit_watch jit;
 	UT_hash_handle hh;

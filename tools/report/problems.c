@@ -15,6 +15,7 @@
 #define BROKEN_OF_USER 25
 #define BROKEN_OF_BUSY 5
 #define UNMAPPED_OF_BUSY 10
+#define CUT_OF_BUSY 5
 
 const enum problem_kind part_problem_kinds[] = { PROBLEM_DROPPED,
 	PROBLEM_NOT_CLOSED, PROBLEM_WILD_STAMPS, PROBLEM_NO_CLOCK_RATE };
@@ -197,6 +198,10 @@ find_in_chains(struct problems *problems, const struct event_key *key,
 	ok &= problems_add_if(problems,
 	    is_many(totals->unmapped, totals->busy, UNMAPPED_OF_BUSY),
 	    PROBLEM_UNMAPPED, problem);
+	problem.count = totals->cut;
+	ok &= problems_add_if(problems,
+	    is_many(totals->cut, totals->busy, CUT_OF_BUSY), PROBLEM_STACKS_CUT,
+	    problem);
 	problem.count = totals->broken;
 	problem.whole = totals->user_stacks;
 	problem.path = most_broken_path(&counts->broken);

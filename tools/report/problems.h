@@ -14,9 +14,10 @@ enum problem_kind {
 	PROBLEM_NOT_CLOSED,
 	PROBLEM_WILD_STAMPS,
 
-	/* These five come from a capture's counts, so every view has them. */
+	/* These six come from a capture's counts, so every view has them. */
 	PROBLEM_BROKEN_STACKS,
 	PROBLEM_UNMAPPED,
+	PROBLEM_STACKS_CUT,
 	PROBLEM_CHAINS_CUT,
 	PROBLEM_SILENT_CPUS,
 	PROBLEM_MOSTLY_IDLE,

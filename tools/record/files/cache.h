@@ -7,7 +7,7 @@
 #pragma once
 
 #include "libimage/sysroot/cachedir.h"
-#include "tools/record/binaries.h"
+#include "tools/record/regions.h"
 
 /* In bytes. */
 /* All zero caches nothing. */

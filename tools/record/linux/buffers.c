@@ -16,10 +16,22 @@
 #include "events.h"
 
 /*
- * Of samples; sideband gets half. Both are halved until the user may lock them.
+ * Sizes of a CPU's buffer of samples. That of sideband has half, up to its own
+ * limit. Both are halved until the user may lock them.
  */
-#define SIZE_FIRST ((size_t)512 << 10)
+#define SIZE_USUAL ((size_t)512 << 10)
 #define SIZE_MIN ((size_t)32 << 10)
+#define SIZE_LARGEST ((size_t)16 << 20)
+#define SIZE_OF_ALL                                               \
+	((size_t)128 << 20) /* unless that leaves less than usual \
+			     */
+#define SIZE_OF_SIDEBAND (SIZE_USUAL / 2)
+
+#define WORD sizeof(uint64_t)
+
+/* Offsets in a sample. Other records end with their time and an event's id. */
+#define SAMPLE_TIME 16
+#define SAMPLE_CHAIN 32
 
 /* No sideband record is longer than that of a mapping with the longest path. */
 #define SIDEBAND_MAX (4096 + 256)
@@ -79,8 +91,19 @@ map_one(struct buffers *buffers, size_t index, size_t size)
 	return (true);
 }
 
+static size_t
+first_size(unsigned cpus, uint64_t wanted)
+{
+	size_t size = SIZE_USUAL;
+
+	while (size < wanted &&
+	    2 * size <= MIN(SIZE_LARGEST, SIZE_OF_ALL / cpus))
+		size *= 2;
+	return (size);
+}
+
 int
-buffers_map(struct buffers *buffers)
+buffers_map(struct buffers *buffers, uint64_t wanted)
 {
 	int error = EPERM;
 
@@ -91,13 +114,16 @@ buffers_map(struct buffers *buffers)
 	    (buffers->all = array_new(count_of(buffers),
 		 sizeof(struct buffer))) == NULL)
 		return (fail_memory());
-	for (size_t size = SIZE_FIRST; error == EPERM && size >= SIZE_MIN;
+	for (size_t size = first_size(buffers->cpus, wanted);
+	     (error == EPERM || error == ENOMEM) && size >= SIZE_MIN;
 	     size /= 2) {
-		size_t i = 0;
+		size_t sizes[] = { size, MIN(size / 2, SIZE_OF_SIDEBAND) },
+		       i = 0;
 
 		while (i < count_of(buffers) &&
-		    map_one(buffers, i, size >> i % 2))
+		    map_one(buffers, i, sizes[i % 2]))
 			i++;
+		buffers->size = size;
 		if (i == count_of(buffers))
 			return (EX_OK);
 		error = errno;
@@ -112,55 +138,75 @@ buffers_map(struct buffers *buffers)
 	    strerror(error)));
 }
 
-void
-buffers_wait(struct buffers *buffers, int fd, int milliseconds)
+bool
+buffers_wait(struct buffers *buffers, int fd)
 {
-	buffers->sources[count_of(buffers)] = (struct pollfd){ .fd = fd,
-		.events = POLLIN };
-	poll(buffers->sources, count_of(buffers) + 1, milliseconds);
+	struct pollfd *last = &buffers->sources[count_of(buffers)];
+
+	*last = (struct pollfd){ .fd = fd, .events = POLLIN };
+	poll(buffers->sources, count_of(buffers) + 1, -1);
+	return (last->revents == 0);
 }
 
-/* The shortest record has a header, ids, a time and an event's id. */
-static bool
-make_room(struct buffers *buffers, size_t size)
-{
-	void *grown = array_reserve(buffers->queue, &buffers->room,
-	    buffers->count + size / 32, sizeof(struct queued));
-
-	if (grown == NULL)
-		return (false);
-	buffers->queue = grown;
-	grown = array_reserve(buffers->bytes, &buffers->bytes_room,
-	    buffers->size + size + sizeof(struct perf_event_header), 1);
-	if (grown != NULL)
-		buffers->bytes = grown;
-	return (grown != NULL);
-}
-
-static const struct perf_event_header *
-header_at(const struct buffers *buffers, size_t offset)
-{
-	return ((const void *)(buffers->bytes + offset));
-}
-
-/* Other records than samples end with their time and an event's id. */
+/* `position` counts all bytes that the buffer has had. */
 static void
-queue_records(struct buffers *buffers, size_t end, struct queued *last)
+copy_out(const struct buffer *buffer, uint64_t position, void *to, size_t size)
 {
-	while (buffers->size < end) {
-		const struct perf_event_header *header = header_at(buffers,
-		    buffers->size);
+	const uint8_t *data = (const uint8_t *)buffer->page + getpagesize();
+	size_t start = position % buffer->size;
+	size_t first = MIN(size, buffer->size - start);
 
-		last->offset = buffers->size;
-		memcpy(&last->time,
-		    (const char *)header +
-			(header->type == PERF_RECORD_SAMPLE ?
-				16 :
-				header->size - 16),
-		    sizeof(last->time));
-		buffers->queue[buffers->count++] = *last;
-		buffers->size += header->size;
-	}
+	memcpy(to, data + start, first);
+	memcpy((uint8_t *)to + first, data, size - first);
+}
+
+static uint64_t
+word_at(const struct buffer *buffer, uint64_t position)
+{
+	uint64_t word;
+
+	copy_out(buffer, position, &word, WORD);
+	return (word);
+}
+
+/*
+ * After its chain, a sample may have an ABI, registers if that is not 0, the
+ * room for its stack, that room, and the number of bytes in it. Most stacks
+ * leave most of the room empty.
+ */
+static size_t
+used_size(const struct buffer *buffer, uint64_t position, size_t size)
+{
+	size_t used = SAMPLE_CHAIN + WORD +
+	    WORD * word_at(buffer, position + SAMPLE_CHAIN);
+
+	if (used >= size || word_at(buffer, position + used) == 0)
+		return (size);
+	used += WORD * (2 + __builtin_popcount(SAMPLED_REGISTERS));
+	if (used >= size)
+		return (size);
+	return (used +
+	    MIN(word_at(buffer, position + size - WORD), size - used));
+}
+
+/* Adds a record with room for `header` and its body, or returns NULL. */
+static void *
+add_record(struct buffers *buffers, struct perf_records *records,
+    struct perf_record record, struct perf_event_header header)
+{
+	struct perf_record *all = array_reserve(records->all, &records->room,
+	    records->count, sizeof(*all));
+
+	if (all == NULL)
+		return (NULL);
+	records->all = all;
+	if ((record.header = malloc(header.size)) == NULL)
+		return (NULL);
+	*record.header = header;
+	record.serial = buffers->copied++;
+	all[records->count++] = record;
+	records->bytes += sizeof(record) + header.size;
+	return (record.header + 1);
 }
 
 /*
@@ -169,90 +215,51 @@ queue_records(struct buffers *buffers, size_t end, struct queued *last)
  * some.
  */
 static bool
-drain(struct buffers *buffers, size_t index)
+drain(struct buffers *buffers, size_t index, struct perf_records *records)
 {
 	const struct perf_event_header gap = { .type = RECORD_GAP,
-		.misc = 0,
 		.size = sizeof(gap) };
 	const struct buffer *buffer = &buffers->all[index];
-	const uint8_t *data = (const uint8_t *)buffer->page + getpagesize();
 	uint64_t head = __atomic_load_n(&buffer->page->data_head,
 	    __ATOMIC_ACQUIRE);
-	size_t size = head - buffer->page->data_tail;
-	size_t start = buffer->page->data_tail % buffer->size;
-	size_t first = MIN(size, buffer->size - start);
-	struct queued last = { .cpu = index / 2, .is_sideband = index % 2 };
+	uint64_t tail = buffer->page->data_tail;
+	struct perf_record record = { .cpu = index / 2,
+		.is_sideband = index % 2 };
+	bool was_full = head - tail + SIDEBAND_MAX > buffer->size;
 
-	if (size == 0)
-		return (true);
-	if (!make_room(buffers, size))
-		return (false);
-	memcpy(buffers->bytes + buffers->size, data + start, first);
-	memcpy(buffers->bytes + buffers->size + first, data, size - first);
-	__atomic_store_n(&buffer->page->data_tail, head, __ATOMIC_RELEASE);
-	queue_records(buffers, buffers->size + size, &last);
-	if (last.is_sideband && size + SIDEBAND_MAX > buffer->size) {
-		memcpy(buffers->bytes + (last.offset = buffers->size), &gap,
-		    sizeof(gap));
-		buffers->queue[buffers->count++] = last;
-		buffers->size += sizeof(gap);
+	while (tail != head) {
+		struct perf_event_header header;
+		size_t size;
+		void *body;
+
+		copy_out(buffer, tail, &header, sizeof(header));
+		size = header.size;
+		if (header.type == PERF_RECORD_SAMPLE)
+			header.size = used_size(buffer, tail, size);
+		record.time = word_at(buffer,
+		    tail +
+			(header.type == PERF_RECORD_SAMPLE ? SAMPLE_TIME :
+							     size - 2 * WORD));
+		if ((body = add_record(buffers, records, record, header)) ==
+		    NULL)
+			return (false);
+		copy_out(buffer, tail + sizeof(header), body,
+		    header.size - sizeof(header));
+		tail += size;
+		__atomic_store_n(&buffer->page->data_tail, tail,
+		    __ATOMIC_RELEASE);
 	}
-	return (true);
+	return (!record.is_sideband || !was_full ||
+	    add_record(buffers, records, record, gap) != NULL);
 }
 
 bool
-buffers_drain(struct buffers *buffers)
+buffers_drain(struct buffers *buffers, struct perf_records *records)
 {
 	for (size_t i = 0; i < count_of(buffers); i++)
-		if (!drain(buffers, i))
+		if (!drain(buffers, i, records))
 			return (false);
 	return (true);
-}
-
-static int
-by_offset(const void *left, const void *right)
-{
-	const struct queued *a = left, *b = right;
-
-	return (COMPARE(a->offset, b->offset));
-}
-
-static int
-by_time(const void *left, const void *right)
-{
-	const struct queued *a = left, *b = right;
-
-	return (a->time != b->time ? COMPARE(a->time, b->time) :
-				     by_offset(a, b));
-}
-
-void
-buffers_deliver(struct buffers *buffers, uint64_t time,
-    void (*take)(void *, const struct perf_event_header *,
-	const struct queued *),
-    void *context)
-{
-	struct queued *queue = buffers->queue;
-	size_t done = 0;
-
-	if (buffers->count == 0)
-		return;
-	qsort(queue, buffers->count, sizeof(*queue), by_time);
-	for (; done < buffers->count && queue[done].time <= time; done++)
-		take(context, header_at(buffers, queue[done].offset),
-		    &queue[done]);
-	buffers->count -= done;
-	memmove(queue, queue + done, buffers->count * sizeof(*queue));
-	qsort(queue, buffers->count, sizeof(*queue), by_offset);
-	buffers->size = 0;
-	for (size_t i = 0; i < buffers->count; i++) {
-		size_t size = header_at(buffers, queue[i].offset)->size;
-
-		memmove(buffers->bytes + buffers->size,
-		    buffers->bytes + queue[i].offset, size);
-		queue[i].offset = buffers->size;
-		buffers->size += size;
-	}
 }
 
 void
@@ -261,6 +268,4 @@ buffers_release(struct buffers *buffers)
 	unmap_all(buffers);
 	free(buffers->all);
 	free(buffers->sources);
-	free(buffers->queue);
-	free(buffers->bytes);
 }

@@ -108,6 +108,21 @@ event_kind_of(const char *name, struct event_kind *kind)
 /* The kernel takes a shorter period of a clock as this one. */
 #define CLOCK_PERIOD_MIN 10000
 
+/* Bytes of a stack that are copied: perf's default, and the kernel's limit. */
+#define STACK_MIN 8192
+#define STACK_MAX 65528
+
+/* The seconds of samples that a buffer should hold, and that it must. */
+#define BUFFERED_WANTED 0.125
+#define BUFFERED_MIN 0.03125
+
+/*
+ * Samples in a second at an event's default rate; and those of an event, such
+ * as a page fault, that is sampled every time.
+ */
+#define FREQUENCY_USUAL 1000.0
+#define FREQUENCY_OF_ALL 64000.0
+
 int
 event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
 {
@@ -257,6 +272,9 @@ settle_rate(struct sampled_event *event, bool quiet)
 		    "that the kernel accepts",
 		    event->name, CLOCK_PERIOD_MIN);
 	}
+	event->frequency = (event->attr.sample_period == 1 ? FREQUENCY_OF_ALL :
+							     FREQUENCY_USUAL) *
+	    (double)event->attr.sample_period / (double)rate;
 	event->attr.sample_period = rate;
 	if (!quiet)
 		announce_event(&event->spec, event->name, rate, clock,
@@ -266,7 +284,8 @@ settle_rate(struct sampled_event *event, bool quiet)
 
 /* A denial is left if the kernel's mode had to be left out. */
 static int
-negotiate(struct sampled_event *event, unsigned depth, struct denial *denial)
+negotiate(struct sampled_event *event, const struct perf_events *events,
+    struct denial *denial)
 {
 	const struct event_spec *spec = &event->spec;
 	struct perf_event_attr *attr = &event->attr;
@@ -277,7 +296,13 @@ negotiate(struct sampled_event *event, unsigned depth, struct denial *denial)
 		return (status);
 	*attr = event_dummy();
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr->sample_max_stack = depth;
+	attr->sample_max_stack = events->kernel_depth;
+	if (events->copies_stacks) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER |
+		    PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = SAMPLED_REGISTERS;
+		attr->sample_stack_user = STACK_MAX;
+	}
 	attr->read_format = FORMAT_LOST;
 	attr->exclude_hv = attr->exclude_kernel = spec->in_user &&
 	    !spec->in_kernel;
@@ -310,18 +335,53 @@ list_events(struct outbuf *out)
 	return (EX_OK);
 }
 
-static unsigned
-depth_for(const struct record_request *request)
+/* The kernel's limit holds only for the chains that it makes itself. */
+static void
+settle_depth(struct perf_events *events, const struct record_request *request)
 {
 	long most = setting_of("/proc/sys/kernel/perf_event_max_stack",
 	    DEFAULT_MAX_STACK);
 
+	events->depth = request->depth != 0 ? request->depth : PMCLOG_DEPTH_MAX;
+	events->kernel_depth = MIN(events->depth, most);
+	events->copies_stacks = HOST_IS_AMD64 && events->depth > 1 &&
+	    !request->frame_pointers;
+	if (events->copies_stacks)
+		return;
 	if (request->depth > most)
 		warning("call chains are limited to %ld frames; for -z %u, run "
 			"'sudo sysctl kernel.perf_event_max_stack=%u'",
 		    most, request->depth, request->depth);
-	return (MIN(request->depth != 0 ? request->depth : PMCLOG_DEPTH_MAX,
-	    most));
+	events->depth = events->kernel_depth;
+}
+
+static double
+frequency_of_all(const struct perf_events *events)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < events->count; i++)
+		sum += events->all[i].frequency;
+	return (sum);
+}
+
+uint64_t
+events_buffer_size(const struct perf_events *events)
+{
+	return (events->copies_stacks ? (uint64_t)(frequency_of_all(events) *
+					    BUFFERED_WANTED * STACK_MAX) :
+					0);
+}
+
+void
+events_fit_stacks(struct perf_events *events, size_t buffer_size)
+{
+	double share = (double)buffer_size /
+	    MAX(frequency_of_all(events) * BUFFERED_MIN, 8);
+	uint32_t size = (uint32_t)MIN(MAX(share, STACK_MIN), STACK_MAX);
+
+	for (size_t i = 0; events->copies_stacks && i < events->count; i++)
+		events->all[i].attr.sample_stack_user = size - size % 8;
 }
 
 /* The kernel's own build ids are right even for a file that is gone. */
@@ -346,14 +406,14 @@ events_negotiate(struct perf_events *events,
 	struct denial denial = { 0 };
 
 	*events = (struct perf_events){ .count = request->events.count,
-		.depth = depth_for(request),
 		.sideband = sideband_event() };
+	settle_depth(events, request);
 	for (size_t i = 0; i < events->count; i++) {
 		int status;
 
 		events->all[i].spec = request->events.all[i];
-		if ((status = negotiate(&events->all[i], events->depth,
-			 &denial)) != EX_OK ||
+		if ((status = negotiate(&events->all[i], events, &denial)) !=
+			EX_OK ||
 		    (status = settle_rate(&events->all[i],
 			 request->options.quiet)) != EX_OK)
 			return (status);

@@ -10,18 +10,24 @@
 /* Of Linux 6.0, whose headers may be missing. */
 #define FORMAT_LOST (1U << 4)
 
+/* x86-64's general registers and its pc, as bits of sample_regs_user. */
+#define SAMPLED_REGISTERS 0xff01ff
+
 struct sampled_event {
 	struct event_spec spec;
 	char name[48];
 	uint32_t number;
 	bool lacks_cycles; /* so it is the clock */
 	struct perf_event_attr attr;
+	double frequency; /* a guess at its samples in a second of a busy CPU */
 };
 
 struct perf_events {
 	struct sampled_event all[EVENTS_MAX];
 	size_t count;
-	unsigned depth;
+	bool copies_stacks;
+	unsigned depth;	       /* of a chain in the log */
+	unsigned kernel_depth; /* of one that the kernel gives */
 	struct perf_event_attr
 	    sideband; /* of processes and mappings, and no samples */
 };
@@ -32,6 +38,12 @@ struct perf_events {
  */
 int events_negotiate(struct perf_events *events,
     const struct record_request *request);
+
+/* The bytes that a CPU's buffer of samples should have. */
+uint64_t events_buffer_size(const struct perf_events *events);
+
+/* Copies no more of each stack than suits buffers of `buffer_size` bytes. */
+void events_fit_stacks(struct perf_events *events, size_t buffer_size);
 
 bool event_is_clock(const struct sampled_event *event);
 

@@ -4,7 +4,6 @@
  * from the start of the kernel's or a module's text, and so outlast a boot.
  */
 #include <sys/auxv.h>
-#include <sys/mman.h>
 
 #include <link.h>
 #include <unistd.h>
@@ -12,7 +11,6 @@
 #include "libimage/elf/elflayout.h"
 #include "libimage/elf/elfsources.h"
 #include "libpmclog/support/array.h"
-#include "libpmclog/support/io.h"
 #include "tools/record/tasks.h"
 
 #include "kernel_symbols.h"
@@ -214,16 +212,31 @@ kallsyms_release(struct kallsyms *list)
 
 /*
  * Every process of one word size has the same, so the recorder reads its own.
+ * It ends with its section headers.
  */
+bool
+vdso_open(struct elf_file *file)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	size_t size = header == NULL ?
+	    0 :
+	    header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	char *copy = size == 0 ? NULL : malloc(size);
 
-static void
-note_symbols(struct log_writer *writer, uint64_t time, const struct blob *blob)
+	*file = (struct elf_file){ .bytes.fd = -1 };
+	return (copy != NULL &&
+	    elf_file_open_memory(file, memcpy(copy, header, size), size) == 0);
+}
+
+/* It is linked at 0. */
+void
+vdso_note(struct log_writer *writer, uint64_t time)
 {
 	struct symbols symbols = { 0 };
 	struct spans functions = { 0 };
 	struct elf_file file;
-	bool ok = elf_file_open(&file, blob) == 0 &&
-	    elf_read_symbols(&file, &symbols) &&
+	bool ok = vdso_open(&file) && elf_read_symbols(&file, &symbols) &&
 	    symbols_finish(&symbols, &functions);
 
 	for (size_t i = 0; ok && i < symbols.count; i++) {
@@ -239,22 +252,4 @@ note_symbols(struct log_writer *writer, uint64_t time, const struct blob *blob)
 	}
 	symbols_release(&symbols);
 	elf_file_close(&file);
-}
-
-/* It is linked at 0, and ends with its section headers. */
-void
-vdso_note(struct log_writer *writer, uint64_t time)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct blob blob = { .name = VDSO, .is_member = true };
-
-	if (header == NULL ||
-	    (blob.bytes.fd = memfd_create("vdso", MFD_CLOEXEC)) < 0)
-		return;
-	blob.bytes.size = header->e_shoff +
-	    (size_t)header->e_shnum * header->e_shentsize;
-	if (io_write_all(blob.bytes.fd, header, blob.bytes.size) == 0)
-		note_symbols(writer, time, &blob);
-	close(blob.bytes.fd);
 }

@@ -29,3 +29,8 @@ void kallsyms_release(struct kallsyms *list);
 /* Notes the names of the vdso's functions, which are in no file. */
 
 void vdso_note(struct log_writer *writer, uint64_t time);
+
+struct elf_file;
+
+/* Opens a copy of the vdso. Close `file` even after a failure. */
+bool vdso_open(struct elf_file *file);

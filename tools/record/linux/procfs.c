@@ -15,6 +15,7 @@
 #include "tools/record/proc.h"
 #include "tools/record/tasks.h"
 
+#include "moved_code.h"
 #include "procfs.h"
 
 /* Whether the line is of executable memory of the process's own. */
@@ -264,6 +265,74 @@ adopt_mapping(void *context, const struct map_entry *mapped)
 	tasks_map(adoption->tasks, adoption->time, adoption->task, mapped);
 }
 
+/* The mappings of one file, with any anonymous code among or before them. */
+struct image_span {
+	uint64_t inode, base;
+	uint64_t start, end; /* of that code; 0 if there is none */
+	uint64_t last_start; /* of its last region */
+};
+
+/*
+ * A file's data follows its code. So anonymous code may be a file's if more of
+ * that file comes next, and not its first page.
+ */
+static void
+take_image_line(const struct adoption *adoption, struct image_span *span,
+    const struct map_entry *line)
+{
+	const struct region *region = regions_find(&adoption->task->regions,
+	    line->start);
+	bool is_same_file = line->inode == span->inode;
+	struct tasks *tasks = adoption->tasks;
+	struct binary *binary;
+
+	if (region_is_anonymous(region)) {
+		span->start = span->end == 0 ? region->start : span->start;
+		span->last_start = region->start;
+		span->end = region->end;
+		return;
+	}
+	if (line->path[0] != '/')
+		return;
+	if (!is_same_file)
+		span->base = line->offset == 0 ? line->start : span->last_start;
+	if (span->end != 0 && (is_same_file || line->offset != 0))
+		log_writer_has_memory(tasks->writer,
+		    (binary = binaries_find(&tasks->binaries,
+			 adoption->task->pid, line)) != NULL &&
+			moved_code_expect_image(adoption->task, span->start,
+			    span->end, binary, span->base));
+	*span = (struct image_span){ .inode = line->inode, .base = span->base };
+}
+
+static void
+find_moved_code(const struct adoption *adoption, const char *maps_path)
+{
+	FILE *maps = fopen(maps_path, "re");
+	struct image_span span = { .inode = 0 };
+	struct map_entry entry;
+	char *line = NULL;
+	size_t room = 0;
+
+	if (maps == NULL)
+		return;
+	while (getline(&line, &room, maps) > 0) {
+		scan_mapping(line, &entry);
+		take_image_line(adoption, &span, &entry);
+	}
+	free(line);
+	fclose(maps);
+}
+
+static bool
+has_anonymous_code(const struct task *task)
+{
+	for (size_t i = 0; i < task->regions.count; i++)
+		if (region_is_anonymous(&task->regions.all[i]))
+			return (true);
+	return (false);
+}
+
 static void
 adopt_mappings(struct adoption adoption, int32_t tid)
 {
@@ -276,6 +345,8 @@ adopt_mappings(struct adoption adoption, int32_t tid)
 		return;
 	maps_read(fd, adopt_mapping, &adoption);
 	close(fd);
+	if (has_anonymous_code(adoption.task))
+		find_moved_code(&adoption, name);
 }
 
 void

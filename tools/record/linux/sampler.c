@@ -14,8 +14,11 @@
 #include "kernel_symbols.h"
 #include "sampler.h"
 
-/* The log is written so often, in seconds. */
-#define ROUND 0.1
+/*
+ * The log is written so often, in seconds. Files and memory are read only then,
+ * and a short process would be gone after a longer wait.
+ */
+#define ROUND 0.025
 
 /* A record reaches its buffer within this many nanoseconds of its stamp. */
 #define SETTLING 20000000
@@ -69,8 +72,12 @@ open_events(struct sampler *sampler)
 		.buffers = &sampler->buffers,
 		.system_has_sideband = request_has(request, true) };
 	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||
-	    (status = buffers_map(&sampler->buffers)) != EX_OK)
+	    (status = buffers_map(&sampler->buffers,
+		 events_buffer_size(&sampler->events))) != EX_OK ||
+	    (status = perf_queue_start(&sampler->queue, &sampler->buffers)) !=
+		EX_OK)
 		return (status);
+	events_fit_stacks(&sampler->events, sampler->buffers.size);
 	if ((sampler->lost = array_new(sampler->buffers.cpus,
 		 sizeof(uint64_t))) == NULL)
 		return (fail_memory());
@@ -172,21 +179,20 @@ log_start(struct sampler *sampler, uint64_t time)
 }
 
 static void
-take(void *context, const struct perf_event_header *header,
-    const struct queued *queued)
+take(void *context, const struct perf_record *record)
 {
-	if (queued->is_sideband)
-		log_sideband(context, header, queued->time);
+	if (record->is_sideband)
+		log_sideband(context, record);
 	else
-		log_sample_record(context, header, queued);
+		log_sample_record(context, record);
 }
 
 static void
 catch_up(struct sampler *sampler, uint64_t time)
 {
 	log_writer_has_memory(sampler->writer,
-	    buffers_drain(&sampler->buffers));
-	buffers_deliver(&sampler->buffers, time, take, sampler);
+	    perf_queue_deliver(&sampler->queue, time, take, sampler) &&
+		!sampler->tables.out_of_memory);
 }
 
 /*
@@ -230,7 +236,7 @@ follow(struct sampler *sampler)
 		    fmax(0, recording->end - host_seconds()));
 		uint64_t time;
 
-		buffers_wait(&sampler->buffers, recording->signals,
+		perf_queue_wait(&sampler->queue, recording->signals,
 		    (int)ceil(1000 * left));
 		catch_up(sampler, time = host_nanoseconds() - SETTLING);
 		if (time >= next_look && time > sampler->ready) {
@@ -246,7 +252,10 @@ static void
 report(const struct sampler *sampler, double seconds)
 {
 	stats_report(&sampler->stats, sampler->recording, seconds,
-	    "use a higher -n, or write the log to a faster disk or pipe");
+	    sampler->events.copies_stacks ?
+		"use a higher -n or --frame-pointers, raise 'ulimit -l', or "
+		"write the log to a faster disk or pipe" :
+		"use a higher -n, or write the log to a faster disk or pipe");
 	if (sampler->throttlings > 0)
 		warning("the kernel throttled sampling %" PRIu64
 			" time%s; use a "
@@ -306,7 +315,9 @@ sample_events(struct recording *recording)
 	}
 	stats_release(&sampler.stats);
 	perf_fds_release(&sampler.perf_fds);
+	perf_queue_release(&sampler.queue);
 	buffers_release(&sampler.buffers);
+	unwind_tables_release(&sampler.tables);
 	tasks_release(&sampler.tasks);
 	kallsyms_release(&sampler.kallsyms);
 	targets_release(&sampler.targets);

@@ -6,15 +6,19 @@
 
 #include "kernel_symbols.h"
 #include "perf_fds.h"
+#include "perf_queue.h"
+#include "unwind.h"
 
 struct sampler {
 	struct recording *recording;
 	struct log_writer *writer;
 	struct perf_events events;
 	struct buffers buffers;
+	struct perf_queue queue;
 	struct perf_fds perf_fds;
 	struct targets targets;
 	struct tasks tasks;
+	struct unwind_tables tables;
 	struct kallsyms kallsyms;
 	bool has_read_kallsyms;
 	bool has_gap;	/* in the sideband; adopt the processes again */
@@ -25,10 +29,9 @@ struct sampler {
 };
 
 /* These log one of the kernel's records. */
-void log_sideband(struct sampler *sampler,
-    const struct perf_event_header *header, uint64_t time);
+void log_sideband(struct sampler *sampler, const struct perf_record *record);
 void log_sample_record(struct sampler *sampler,
-    const struct perf_event_header *header, const struct queued *queued);
+    const struct perf_record *record);
 
 /* Logs the losses that the kernel has had no occasion to report. */
 void log_last_losses(struct sampler *sampler, uint64_t time);

@@ -1,105 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Logs the kernel's records: samples, losses, processes and mappings. */
-#include "libpmclog/support/cursor.h"
-#include "tools/record/tasks.h"
-
+/* Logs the kernel's samples, and its reports of lost ones. */
 #include "sampler.h"
-
-/* Of Linux 5.12, whose headers may be missing. */
-#define MISC_BUILD_ID (1 << 14)
-#define BUILD_ID_BYTES 20
-
-static void
-take_identity(struct map_entry *mapped, struct cursor c, bool has_build_id)
-{
-	size_t size = cursor_get8(&c);
-
-	cursor_take(&c, has_build_id ? 3 : 7);
-	if (has_build_id)
-		build_id_to_hex(mapped->build_id, c.at, MIN(size, c.left));
-	else
-		mapped->inode = cursor_get64(&c);
-}
-
-static void
-take_mapping(struct tasks *tasks, uint64_t time, struct cursor c, uint16_t misc)
-{
-	struct task *task = tasks_find(tasks, (int32_t)cursor_get32(&c));
-	struct map_entry mapped = { 0 };
-
-	cursor_get32(&c);
-	mapped.start = cursor_get64(&c);
-	mapped.end = mapped.start + cursor_get64(&c);
-	mapped.offset = cursor_get64(&c);
-	take_identity(&mapped, cursor_part(&c, 4 + BUILD_ID_BYTES),
-	    (misc & MISC_BUILD_ID) != 0);
-	cursor_take(&c, 8);
-	mapped.path = cursor_get_string(&c);
-	if (task != NULL && !c.overrun)
-		tasks_map(tasks, time, task, &mapped);
-}
-
-/* Those outside the recorder's pid namespace have the idle process's pid. */
-static void
-take_name(struct tasks *tasks, uint64_t time, struct cursor c, uint16_t misc)
-{
-	int32_t pid = (int32_t)cursor_get32(&c),
-		tid = (int32_t)cursor_get32(&c);
-	const char *name = cursor_get_string(&c);
-	struct task *task = tasks_find(tasks, pid);
-
-	if (pid > 0 && (misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
-		tasks_exec(tasks, time, pid, name);
-	else if (task != NULL)
-		tasks_name_thread(tasks, time, task, tid, name);
-}
-
-static void
-take_task(struct tasks *tasks, uint64_t time, struct cursor c, bool is_fork)
-{
-	struct task_ids parent, ids;
-
-	ids.pid = (int32_t)cursor_get32(&c);
-	parent.pid = (int32_t)cursor_get32(&c);
-	ids.tid = (int32_t)cursor_get32(&c);
-	parent.tid = (int32_t)cursor_get32(&c);
-	if (ids.pid > 0 && is_fork)
-		tasks_fork(tasks, time, parent, ids);
-	else
-		tasks_exit(tasks, time, ids);
-}
-
-/* After a gap nothing is sure, and no name is better than a wrong one. */
-void
-log_sideband(struct sampler *sampler, const struct perf_event_header *header,
-    uint64_t time)
-{
-	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
-	    !HOST_IS_LITTLE_ENDIAN);
-	struct tasks *tasks = &sampler->tasks;
-
-	if (sampler->has_gap)
-		return;
-	switch (header->type) {
-	case PERF_RECORD_MMAP2:
-		take_mapping(tasks, time, c, header->misc);
-		break;
-	case PERF_RECORD_COMM:
-		take_name(tasks, time, c, header->misc);
-		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		take_task(tasks, time, c, header->type == PERF_RECORD_FORK);
-		break;
-	case RECORD_GAP:
-		targets_forget(&sampler->targets, tasks, time);
-		sampler->has_gap = true;
-		sampler->gaps++;
-		break;
-	default:
-		break;
-	}
-}
 
 struct perf_chain {
 	uint64_t pcs[PMCLOG_DEPTH_MAX];
@@ -130,41 +31,65 @@ read_chain(struct cursor *c, struct perf_chain *chain)
 	}
 }
 
-/* arm64 signs return addresses in their top bits. */
-static bool
-is_code(const struct task *task, uint64_t pc)
+/* Those of a 32-bit program are left out, so it has the kernel's chain. */
+static void
+read_registers_and_stack(struct cursor *c, struct user_state *state)
 {
-	return (regions_find(&task->regions, pc) != NULL ||
-	    (HOST_SIGNS_RETURNS &&
-		regions_find(&task->regions, pc & (((uint64_t)1 << 48) - 1)) !=
-		    NULL));
+	/* DWARF's numbers, in the order of SAMPLED_REGISTERS. */
+	static const uint8_t numbers[REGISTER_COUNT] = { 0, 3, 2, 1, 4, 5, 6, 7,
+		16, 8, 9, 10, 11, 12, 13, 14, 15 };
+	uint64_t room;
+
+	if (cursor_get64(c) != PERF_SAMPLE_REGS_ABI_64)
+		return;
+	for (size_t i = 0; i < REGISTER_COUNT; i++)
+		state->registers.values[numbers[i]] = cursor_get64(c);
+	room = cursor_get64(c);
+	state->registers.known = c->overrun ? 0 : ALL_REGISTERS;
+	state->stack = (struct stack_copy){
+		.start = state->registers.values[REGISTER_SP],
+		.bytes = c->at,
+		.size = MIN(room, c->left)
+	};
 }
 
 /*
- * The kernel follows what it takes for frame pointers as far as they lead, so a
- * chain ends where it leaves the code. During an exec it is the old program's.
+ * Replaces the kernel's user frames with true ones. `rest` is what follows the
+ * chain. During an exec the frames are the old program's, and are left out.
  */
 static void
-trim_user_frames(struct sampler *sampler, const struct task *task,
-    struct perf_chain *chain, size_t event)
+find_user_frames(struct sampler *sampler, const struct sampled_thread *thread,
+    struct cursor rest, struct perf_chain *chain, size_t event)
 {
-	uint32_t first = chain->kernel_depth, end = first + 1;
+	uint32_t first = chain->kernel_depth, most = sampler->events.depth;
+	uint64_t given[PMCLOG_DEPTH_MAX], *pcs = chain->pcs + first;
+	struct user_state state = { .pcs = given,
+		.depth = chain->depth - first,
+		.is_at_limit = chain->depth == sampler->events.kernel_depth };
+	const struct task *task = thread->task;
 	const struct region *leaf;
+	struct binary *binary;
+	size_t depth;
 
-	if (task == NULL || chain->depth == first)
+	if (task == NULL || state.depth == 0)
 		return;
-	leaf = regions_find(&task->regions, chain->pcs[first]);
-	if (first > 0 && (leaf == NULL || task->exec.is_pending))
-		chain->depth = first;
-	if (leaf == NULL || task->exec.is_pending)
+	leaf = task->exec.is_pending ? NULL : sampled_region(thread, pcs[0]);
+	if (leaf == NULL) {
+		chain->depth = MAX(first, 1);
 		return;
-	while (end < chain->depth && is_code(task, chain->pcs[end] - 1))
-		end++;
-	chain->depth = end;
-	stats_count_user_stack(&sampler->stats, event, leaf->binary,
-	    end > first + 1 || end >= sampler->events.depth);
-	cache_add_chain(sampler->tasks.cache, &task->regions,
-	    chain->pcs + first, end - first);
+	}
+	binary = leaf->binary;
+	memcpy(given, pcs, state.depth * sizeof(*pcs));
+	read_registers_and_stack(&rest, &state);
+	depth = unwind(&sampler->tables, thread, &state, pcs, most - first);
+	chain->depth = first + depth;
+	if (chain->depth == PMCLOG_DEPTH_MAX && depth > 1)
+		pcs[depth - 1] = PMCLOG_PC_CUT;
+	stats_count_user_stack(&sampler->stats, event, binary,
+	    depth > 1 || chain->depth == most);
+	if (depth > 1 && pcs[depth - 1] == PMCLOG_PC_CUT && chain->depth < most)
+		stats_count_cut_stack(&sampler->stats, event);
+	cache_add_chain(sampler->tasks.cache, &task->regions, pcs, depth);
 }
 
 static void
@@ -235,7 +160,12 @@ log_sample(struct sampler *sampler, struct cursor c, uint16_t misc)
 		tasks_finish_exec(&sampler->tasks, task, 0);
 	if (!is_user && !spec->has_user_frames)
 		chain.depth = chain.kernel_depth;
-	trim_user_frames(sampler, task, &chain, perf->event);
+	find_user_frames(sampler,
+	    &(struct sampled_thread){ .tasks = &sampler->tasks,
+		.task = task,
+		.tid = tid,
+		.time = time },
+	    c, &chain, perf->event);
 	note_kernel_frames(sampler, time, &chain);
 	LOG_WRITE(sampler->writer, CALLCHAIN, time, pid, tid,
 	    .pmcid = event_pmcid(&sampler->events, perf->event, perf->cpu),
@@ -261,11 +191,10 @@ log_loss(struct sampler *sampler, uint64_t time, const struct perf_fd *perf,
 
 /* A throttled event takes no samples for a while, and none are counted. */
 void
-log_sample_record(struct sampler *sampler,
-    const struct perf_event_header *header, const struct queued *queued)
+log_sample_record(struct sampler *sampler, const struct perf_record *record)
 {
-	struct cursor c = cursor_on(header + 1, header->size - sizeof(*header),
-	    !HOST_IS_LITTLE_ENDIAN);
+	const struct perf_event_header *header = record->header;
+	struct cursor c = perf_record_body(record);
 
 	if (header->type == PERF_RECORD_SAMPLE) {
 		log_sample(sampler, c, header->misc);
@@ -274,11 +203,11 @@ log_sample_record(struct sampler *sampler,
 		    cursor_get64(&c));
 		uint64_t count = cursor_get64(&c);
 
-		sampler->lost[queued->cpu] += count;
+		sampler->lost[record->cpu] += count;
 		if (perf != NULL)
-			log_loss(sampler, queued->time, perf, count);
+			log_loss(sampler, record->time, perf, count);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
-		LOG_WRITE(sampler->writer, DROPNOTIFY, queued->time,
+		LOG_WRITE(sampler->writer, DROPNOTIFY, record->time,
 		    .dropped = 0);
 		sampler->throttlings++;
 	}
