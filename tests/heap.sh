@@ -39,6 +39,10 @@ live() {
 	stacks -e live-bytes "$@"
 }
 
+peak() {
+	stacks -e peak-bytes "$@"
+}
+
 # bytes_are PATTERN BYTES: to five standard deviations of as many chance samples.
 bytes_are() {
 	awk -v pattern="$1" -v wanted="$2" -v rate="$rate" '$0 ~ pattern { sum += $NF }

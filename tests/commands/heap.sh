@@ -27,6 +27,27 @@ test_each_site_has_its_bytes_and_the_leak_heads_the_live_ones() {
 	has first "sites.c:$(grep -n '/\* leaked' "$TOP/tests/workload/sites.c" | cut -d : -f 1)"
 }
 
+test_a_spike_that_was_freed_is_in_the_peak() {
+	compile spike spike
+	heap ./spike
+	matches recorder.err '3[01][0-9.]* MiB at the peak'
+	peak
+	bytes_are ';main;spike ' $((300 * MIB))
+	bytes_are ';main;early ' $((10 * MIB))
+	bytes_are ';main;(churn|late|grown) ' 0
+	live
+	bytes_are ';main;(spike|churn|grown) ' 0
+	bytes_are ';main;(early|late) ' $((110 * MIB))
+}
+
+test_each_process_has_a_peak_of_its_own() {
+	compile spike spike
+	heap sh -c './spike; ./spike'
+	matches recorder.err '3[01][0-9.]* MiB at the highest peak of a process'
+	peak
+	bytes_are ';main;spike ' $((600 * MIB))
+}
+
 # What follows the call is another function's code, which is inlined.
 test_a_site_is_its_call_and_not_the_return_address() {
 	compile_server
@@ -239,6 +260,10 @@ test_a_stopped_recorder_costs_samples_that_are_counted() {
 	live
 	bytes_are keep $((8 * MIB))
 	bytes_are flood 0
+	peak
+	bytes_are keep $((8 * MIB))
+	# It holds 100 blocks. The highest of many estimates is too high.
+	within "$(count flood)" $((90 * 32768)) $((150 * 32768)) flood
 }
 
 test_a_command_outlives_its_recording() {

@@ -117,6 +117,7 @@ TEST(nothing_is_read_from_a_malformed_message_on)
 		      1 } },
 		{ .block = { { PROBE_BLOCK, UINT32_MAX }, 1 } },
 		{ .block = { { PROBE_BLOCK, BLOCK_WORDS + 1 }, 0 } },
+		{ .freed = { { PROBE_FREE, BLOCK_WORDS } } },
 		{ .code = { { PROBE_CODE + 1, CODE_WORDS + 1 }, 1, 2 } },
 		{ .code = { { PROBE_CODE, CODE_WORDS + 1 }, 2, 2 } },
 		{ .code = { { PROBE_CODE, CODE_WORDS + 1 }, 1, 2,

@@ -12,15 +12,21 @@
 #define SAMPLES_MAX (1 << 20)
 
 #define FLUSH_AT (1 << 20)
-#define KEPT_FREELY 4096
 
-static const char *const
-    names[] = { [HEAP_ALLOCATED] = "alloc-bytes", [HEAP_LIVE] = "live-bytes" };
+/* So that lost frees cost little, a new block pays for checking so many. */
+#define CHECKS_PER_BLOCK 64
+
+static const char *const names[HEAP_EVENTS] = {
+	[HEAP_ALLOCATED] = "alloc-bytes",
+	[HEAP_LIVE] = "live-bytes",
+	[HEAP_PEAK] = "peak-bytes"
+};
 
 struct live_block {
 	uint32_t slot, cpu, depth;
 	int32_t tid;
-	uint64_t time, samples;
+	uint64_t number, time, samples;
+	struct live_block *next_freed;
 	UT_hash_handle hh;
 	uint64_t pcs[];
 };
@@ -74,42 +80,79 @@ blocks_drop(struct heap_stats *stats, struct log_writer *writer, uint64_t time,
 }
 
 static void
-forget_freed(struct blocks *blocks)
+forget(struct blocks *blocks, struct live_block *block)
 {
-	struct live_block *all = blocks->kept;
-
-	HASH_CLEAR(hh, blocks->kept);
-	for (struct live_block *block = all, *next; block != NULL;
-	     block = next) {
-		next = block->hh.next;
-		if (shm_is_live(blocks->reader, block->slot))
-			HASH_ADD(hh, blocks->kept, slot, sizeof(block->slot),
-			    block);
-		else
-			free(block);
+	/* The analyzer does not know that only the first has no prev. */
+	HASH_DEL(blocks->kept, block); /* NOLINT(clang-analyzer-*) */
+	blocks->samples -= block->samples;
+	if (block->number > blocks->peak.block) {
+		free(block);
+		return;
 	}
-	blocks->limit = 2 * (size_t)HASH_COUNT(blocks->kept) + KEPT_FREELY;
+	block->next_freed = blocks->peak.freed;
+	blocks->peak.freed = block;
 }
 
-/* The block that had the slot has been freed, and so may this one have. */
+void
+blocks_free(struct blocks *blocks, uint32_t slot)
+{
+	struct live_block *block;
+
+	HASH_FIND(hh, blocks->kept, &slot, sizeof(slot), block);
+	if (block != NULL)
+		forget(blocks, block);
+}
+
+/* The slots show frees whose messages were lost, or have not been read yet. */
+static void
+check_slots(struct blocks *blocks)
+{
+	for (struct live_block *block = blocks->kept, *next; block != NULL;
+	     block = next) {
+		next = block->hh.next;
+		if (!shm_is_live(blocks->reader, block->slot))
+			forget(blocks, block);
+	}
+	blocks->checked = blocks->added;
+}
+
+static void
+clear_peak(struct blocks *blocks)
+{
+	for (struct live_block *block; (block = blocks->peak.freed) != NULL;
+	     free(block))
+		blocks->peak.freed = block->next_freed;
+}
+
+/* A lost free may make the peak too low, but must not make a false one. */
+static void
+raise_peak(struct blocks *blocks, uint32_t lost_frees)
+{
+	if (blocks->samples > blocks->peak.samples &&
+	    lost_frees != blocks->lost_frees) {
+		if ((blocks->added - blocks->checked) * CHECKS_PER_BLOCK <
+		    HASH_COUNT(blocks->kept))
+			return;
+		check_slots(blocks);
+		blocks->lost_frees = lost_frees;
+	}
+	if (blocks->samples <= blocks->peak.samples)
+		return;
+	clear_peak(blocks);
+	blocks->peak.samples = blocks->samples;
+	blocks->peak.block = blocks->added;
+}
+
+/* Any block that had the slot has been freed. */
 static void
 keep(struct blocks *blocks, struct live_block *block)
 {
-	struct live_block *former;
-
-	if (HASH_COUNT(blocks->kept) >= blocks->limit)
-		forget_freed(blocks);
-	HASH_FIND(hh, blocks->kept, &block->slot, sizeof(block->slot), former);
-	if (former != NULL) {
-		HASH_DEL(blocks->kept, former);
-		free(former);
-	}
-	if (shm_is_live(blocks->reader, block->slot)) {
-		HASH_ADD(hh, blocks->kept, slot, sizeof(block->slot), block);
-		if (log_writer_has_memory(blocks->writer, HASH_ADDED(block)))
-			return;
-	}
-	free(block);
+	blocks_free(blocks, block->slot);
+	HASH_ADD(hh, blocks->kept, slot, sizeof(block->slot), block);
+	if (log_writer_has_memory(blocks->writer, HASH_ADDED(block)))
+		blocks->samples += block->samples;
+	else
+		free(block);
 }
 
 /* A reader takes a leaf as it is, so that is moved back into its call. */
@@ -127,6 +170,7 @@ blocks_add(struct blocks *blocks, const struct message *message)
 		.cpu = sent->cpu % ANY_CPU,
 		.depth = message->depth,
 		.tid = sent->tid,
+		.number = ++blocks->added,
 		.time = sent->header.time,
 		.samples = samples };
 	memcpy(block->pcs, sent->pcs, message->depth * sizeof(uint64_t));
@@ -134,21 +178,34 @@ blocks_add(struct blocks *blocks, const struct message *message)
 	log_block(blocks, block, HEAP_ALLOCATED);
 	blocks_drop(blocks->stats, blocks->writer, block->time,
 	    sent->samples - samples);
-	if (block->slot == PROBE_NO_SLOT) {
+	if (block->slot >= PROBE_BUCKETS * PROBE_WAYS) {
 		blocks->stats->unwatched += samples;
 		log_writer_drops(blocks->writer, block->time,
 		    process_pmcid(HEAP_LIVE), 0, samples);
+		free(block);
+		return (samples);
 	}
 	keep(blocks, block);
+	raise_peak(blocks, sent->lost_frees);
 	return (samples);
 }
 
 void
 blocks_finish(struct blocks *blocks)
 {
-	forget_freed(blocks);
-	for (const struct live_block *block = blocks->kept; block != NULL;
-	     block = block->hh.next)
+	const struct live_block *block;
+
+	check_slots(blocks);
+	for (block = blocks->kept; block != NULL; block = block->hh.next) {
 		log_block(blocks, block, HEAP_LIVE);
+		if (block->number <= blocks->peak.block)
+			log_block(blocks, block, HEAP_PEAK);
+	}
+	for (block = blocks->peak.freed; block != NULL;
+	     block = block->next_freed)
+		log_block(blocks, block, HEAP_PEAK);
+	blocks->stats->highest_peak = MAX(blocks->stats->highest_peak,
+	    blocks->peak.samples);
+	clear_peak(blocks);
 	HASH_RELEASE(blocks->kept, free);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Logs the sampled blocks of one process: when allocated, and again if still
- * live at the end.
+ * Logs the sampled blocks of one process: when allocated, and at the end again
+ * if they are still live, and if they were live when the most was.
  */
 #pragma once
 
@@ -10,11 +10,6 @@
 #include "heap_stats.h"
 #include "shm_reader.h"
 
-enum heap_event {
-	HEAP_ALLOCATED,
-	HEAP_LIVE
-};
-
 /* Set the first four members, and zero the rest. */
 struct blocks {
 	struct log_writer *writer;
@@ -22,19 +17,31 @@ struct blocks {
 	const struct shm_reader *reader;
 	int32_t pid;
 	struct live_block *kept; /* by live slot */
-	size_t limit;		 /* past this, freed ones are dropped */
+	uint64_t added;		 /* blocks, which are numbered from 1 */
+	uint64_t samples;	 /* of those that are kept */
+	struct {
+		uint64_t samples;
+		uint64_t block;		  /* whose allocation reached it */
+		struct live_block *freed; /* a list of those that were in it */
+	} peak;
+	/* The probe's count, and `added`, when the slots were last checked. */
+	uint32_t lost_frees;
+	uint64_t checked;
 };
 
-/* Logs the two counters, and their unit. */
+/* Logs the counters, and their unit. */
 void blocks_describe(struct log_writer *writer, uint64_t time,
     struct probe_terms terms);
 
 /* Logs the allocation in `message`. Returns the number of samples. */
 uint64_t blocks_add(struct blocks *blocks, const struct message *message);
 
+/* Notes that the block in `slot` has been freed. */
+void blocks_free(struct blocks *blocks, uint32_t slot);
+
 /* Logs that samples are lost. */
 void blocks_drop(struct heap_stats *stats, struct log_writer *writer,
     uint64_t time, uint64_t count);
 
-/* Logs the blocks that are still live, at the times of their allocation. */
+/* Logs the live blocks and the peak's, at the times of their allocation. */
 void blocks_finish(struct blocks *blocks);

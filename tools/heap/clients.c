@@ -61,9 +61,15 @@ hear(struct clients *clients, struct client *client, uint64_t most)
 	uint64_t work = 0, tail = client->reader.tail, words;
 
 	while (work < most && shm_reader_next(&client->reader, &message)) {
-		uint64_t time = message.header.time = advance(client,
-		    message.header.time);
+		uint64_t time;
 
+		if (message.header.kind == PROBE_FREE) {
+			blocks_free(&client->blocks, message.freed.slot);
+			work++;
+			continue;
+		}
+		time = message.header.time = advance(client,
+		    message.header.time);
 		if (message.header.kind == PROBE_CODE) {
 			place_code(tasks, client->task, client->map,
 			    &message.code);

@@ -37,8 +37,9 @@ warn_of_losses(const struct heap_stats *stats)
 		    stats->dropped, plural(stats->dropped));
 	if (stats->unwatched > 0)
 		warning(
-		    "too many blocks were allocated at once, so live-bytes may "
-		    "be missing %" PRIu64 " sample%s; use a higher -n",
+		    "too many blocks were allocated at once, so live-bytes and "
+		    "peak-bytes may be missing %" PRIu64
+		    " sample%s; use a higher -n",
 		    stats->unwatched, plural(stats->unwatched));
 	if (stats->failed > 0)
 		warning("at least %" PRIu64 " process%s not recorded; the last "
@@ -73,16 +74,18 @@ heap_stats_report(const struct heap_stats *stats,
     const struct recording *recording, uint32_t rate)
 {
 	uint64_t all = stats->samples[HEAP_ALLOCATED] +
-	    stats->samples[HEAP_LIVE];
+	    stats->samples[HEAP_LIVE] + stats->samples[HEAP_PEAK];
 
 	if (!recording->request->options.quiet)
-		note(
-		    "wrote %s: %" PRIu64
-		    " sample%s in %.2f s, for about %s allocated and %s still live",
+		note("wrote %s: %" PRIu64
+		     " sample%s in %.2f s, for about %s allocated, %s at the "
+		     "%s and %s still live",
 		    recording->writer.name, all, plural(all),
 		    host_seconds() - (double)stats->start / 1e9,
 		    size_in_words((double)stats->samples[HEAP_ALLOCATED] * rate)
 			.text,
+		    size_in_words((double)stats->highest_peak * rate).text,
+		    stats->admitted > 1 ? "highest peak of a process" : "peak",
 		    size_in_words((double)stats->samples[HEAP_LIVE] * rate)
 			.text);
 	warn_of_losses(stats);

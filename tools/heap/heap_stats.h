@@ -4,10 +4,18 @@
 
 #include "tools/record/recording.h"
 
+enum heap_event {
+	HEAP_ALLOCATED,
+	HEAP_LIVE,
+	HEAP_PEAK,
+	HEAP_EVENTS
+};
+
 struct heap_stats {
 	uint64_t start;
-	bool may_flush;	     /* the recording has begun */
-	uint64_t samples[2]; /* by enum heap_event */
+	bool may_flush; /* the recording has begun */
+	uint64_t samples[HEAP_EVENTS];
+	uint64_t highest_peak; /* of one process, in samples */
 	uint64_t dropped;
 	uint64_t unwatched; /* samples with no free live slot */
 	uint64_t admitted;  /* processes that were accepted */

@@ -50,6 +50,8 @@ has_sound_size(struct probe_header header)
 	if (header.kind == PROBE_BLOCK)
 		return (size > offsetof(struct probe_block, pcs) &&
 		    size <= sizeof(struct probe_block));
+	if (header.kind == PROBE_FREE)
+		return (size == sizeof(struct probe_free));
 	return (header.kind == PROBE_CODE &&
 	    size > offsetof(struct probe_code, path) &&
 	    size <= sizeof(struct probe_code));
@@ -67,6 +69,8 @@ finish(struct message *message)
 		message->block.thread[PROBE_NAME_SIZE - 1] = '\0';
 		return (message->block.samples > 0);
 	}
+	if (message->header.kind == PROBE_FREE)
+		return (true);
 	return (code->start < code->end && code->id_size <= PROBE_ID_MAX &&
 	    memchr(code->path, '\0',
 		size - offsetof(struct probe_code, path)) != NULL);

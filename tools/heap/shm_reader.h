@@ -20,6 +20,7 @@ struct message {
 	union {
 		struct probe_header header;
 		struct probe_block block;
+		struct probe_free freed;
 		struct probe_code code;
 	};
 	uint32_t depth; /* of a block; at least 1 */

@@ -9,6 +9,7 @@
 #include "critical_section.h"
 #include "live.h"
 #include "session.h"
+#include "shm.h"
 
 struct slots {
 	_Atomic uint8_t taken[PROBE_BUCKETS]; /* a bit for each way */
@@ -118,6 +119,19 @@ live_lift(const void *block)
 	    .session = session });
 }
 
+/* The message goes first, so that it precedes that of the slot's next block. */
+static void
+report_free(struct probe_shm *shm, struct lifted lifted)
+{
+	struct probe_free message = { .header.kind = PROBE_FREE,
+		.slot = lifted.slot };
+	bool is_posted = shm_post(shm, &message.header, sizeof(message));
+
+	live_remove(shm, lifted.block, lifted.slot);
+	if (!is_posted)
+		shm->lost_frees++;
+}
+
 void
 live_finish(struct lifted lifted, bool stays)
 {
@@ -129,7 +143,7 @@ live_finish(struct lifted lifted, bool stays)
 		if (stays)
 			*block_at(lifted.slot) = lifted.block;
 		else
-			live_remove(shm, lifted.block, lifted.slot);
+			report_free(shm, lifted);
 		session_leave();
 	}
 	critical_end(&section);

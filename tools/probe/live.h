@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The sampled blocks that have not been freed. The shared memory shows which
- * live slots are in use, so a free needs no message, and a slow recorder causes
- * no false leak.
+ * live slots are in use, so a slow recorder causes no false leak. A free also
+ * has a message, which tells when the most was live.
  */
 #pragma once
 

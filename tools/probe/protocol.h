@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define PROBE_VERSION 1
+#define PROBE_VERSION 2
 #define PROBE_FILE "libpmcprobe.so"
 
 /*
@@ -91,7 +91,8 @@ struct probe_shm {
 	_Atomic uint32_t rate, depth, is_dismissed;
 
 	/* Written by the probe. */
-	_Atomic uint32_t flaws, has_left, zero;
+	_Atomic uint32_t flaws, has_left;
+	_Atomic uint32_t lost_frees;	 /* whose messages did not fit */
 	_Atomic uint64_t head;		 /* words reserved */
 	_Atomic uint64_t taken, dropped; /* samples; taken includes dropped */
 	_Atomic uint8_t live[PROBE_BUCKETS]; /* a bit for each way */
@@ -100,6 +101,7 @@ struct probe_shm {
 
 enum probe_kind {
 	PROBE_BLOCK = 1,
+	PROBE_FREE,
 	PROBE_CODE
 };
 
@@ -118,7 +120,14 @@ struct probe_block {
 	uint32_t slot, cpu;
 	int32_t tid;
 	char thread[PROBE_NAME_SIZE];
+	uint32_t lost_frees, zero;     /* so far */
 	uint64_t pcs[PROBE_DEPTH_MAX]; /* return addresses */
+};
+
+/* The block in a live slot has been freed. It has no time. */
+struct probe_free {
+	struct probe_header header;
+	uint32_t slot, zero;
 };
 
 #define PROBE_ID_MAX 32

@@ -77,6 +77,8 @@ post(struct probe_shm *shm, struct probe_block *message, uint32_t depth,
 {
 	shm->taken += message->samples;
 	message->slot = live_insert(shm, block);
+	message->lost_frees = shm->lost_frees;
+	message->zero = 0;
 	if (code_announce(shm, message->pcs, depth) &&
 	    shm_post(shm, &message->header,
 		offsetof(struct probe_block, pcs) + depth * sizeof(uint64_t)))

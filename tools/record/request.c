@@ -163,8 +163,8 @@ const struct option_row record_rows[] = {
 	{ NULL, 'L', NULL, "list the events of this machine",
 	    INTO(flag, list_events) },
 	{ "allocations", 0, NULL, "sample the heap instead, as the events\n"
-	    "alloc-bytes and live-bytes; with -t, the process\n"
-	    "needs libpmcprobe.so",
+	    "alloc-bytes, live-bytes and peak-bytes; with -t,\n"
+	    "the process needs libpmcprobe.so",
 	    INTO(flag, allocations) },
 	{ NULL, 'n', "RATE", "for later events, take one sample per RATE events\n"
 	    "(nanoseconds for clocks, bytes for the heap)",

@@ -14,8 +14,9 @@
 
 #include "perf_queue.h"
 
-/* docs/limits.md states it. */
-#define DRAINED_MAX ((size_t)64 << 20)
+/* The recorder is woken at the first. docs/limits.md states the second. */
+#define DRAINED_MUCH ((size_t)8 << 20)
+#define DRAINED_MAX ((size_t)128 << 20)
 
 /* What it leaves for lack of memory is tried again by perf_queue_deliver(). */
 static void *
@@ -27,7 +28,7 @@ keep_draining(void *context)
 		pthread_mutex_lock(&queue->lock);
 		if (queue->drained.bytes < DRAINED_MAX)
 			buffers_drain(queue->buffers, &queue->drained);
-		if (queue->drained.bytes > DRAINED_MAX / 8)
+		if (queue->drained.bytes > DRAINED_MUCH)
 			eventfd_write(queue->is_filling, 1);
 		pthread_mutex_unlock(&queue->lock);
 	}
