@@ -67,7 +67,7 @@ LIBRARIES := $(foreach name,pmclog pmcimage,\
 LOG_OBJECTS := $(call objects,$(filter libpmclog/%,$(SOURCES)))
 IMAGE_OBJECTS := $(call objects,$(filter libimage/%,$(SOURCES)) $(CXX_SOURCES))
 
-.PHONY: all demo check test browser sanitize races fuzz compare bench deps lint typecheck \
+.PHONY: all demo check test browser sanitize races fuzz compare stacks bench deps lint typecheck \
 	distcheck bare freebsd libdwarf format clean help linters has-build has-test
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -133,8 +133,13 @@ compare: ## install missing packages, and compare names and lines with other too
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/compare 20000 $(FILES)
 	$(Q)PATH=$(abspath $(BUILD))/tests:$$PATH tests/toolchains 20000
 
+stacks: ## install missing packages, and compare the recorder's stacks with perf's, on Linux
+	$(Q)compat/packages install build peers perf stacks
+	$(Q)$(MAKE) all
+	$(Q)PATH=$(abspath $(BUILD))/bin:$$PATH python3 tests/stock/compare.py
+
 bench: ## install missing packages, and time the commands on large logs
-	$(Q)compat/packages install build test compare bench perf peers browser
+	$(Q)compat/packages install build test compare bench perf peers browser stacks
 	$(Q)$(MAKE) all tests/browser/node_modules $(addprefix $(BUILD)/tests/,bench/biglog mklog symbolize)
 	$(Q)BUILD=$(BUILD) FILES="$(FILES)" tests/bench/run $(PARTS)
 
@@ -179,7 +184,7 @@ endef
 
 format: ## format the C code
 	$(Q)clang-format -i $(SOURCES) $(CXX_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) \
-	    $(ALLOCFAIL_SOURCE) $(HEADERS) $(wildcard tests/workload/*.[ch]* tests/freebsd/*.c docs/examples/*.c*)
+	    $(ALLOCFAIL_SOURCE) $(HEADERS) $(wildcard tests/workload/*.[ch]* tests/stock/*.cc tests/freebsd/*.c docs/examples/*.c*)
 
 clean: ## remove what was built
 	$(Q)rm -rf $(BUILD)

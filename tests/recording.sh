@@ -120,6 +120,11 @@ waiting() {
 	await grep -q waiting said
 }
 
+# logged COUNT PATTERN: the log, which still grows, has so many records that match.
+logged() {
+	[ "$(pmclog-print log 2>/dev/null | grep -c "$2")" -ge "$1" ]
+}
+
 # attach [OPTION]...: $recorder has started its log.
 attach() {
 	rm -f log

@@ -147,11 +147,6 @@ test_threads_that_start_during_the_attachment_count_once() {
 	within "$(awk '$NF > most { most = $NF } END { print most }' stacks)" 15 30 'one thread'
 }
 
-# logged COUNT PATTERN: the log, which still grows, has so many records that match.
-logged() {
-	[ "$(pmclog-print log 2>/dev/null | grep -c "$2")" -ge "$1" ]
-}
-
 test_lost_samples_are_counted() {
 	workload
 	build antics
@@ -204,9 +199,8 @@ test_the_whole_system_and_the_kernel() {
 	mkfifo go ended
 	in_background sh -c './split ./plugin 1000 go >said; : >ended'
 	await grep -qs waiting said
-	# The buffers may fill while the recorder reads the kernel's symbols.
-	await logged 1 '^callchain.* s$' | run 0 pmclog-record -O log -n 250000 -S cpu-clock \
-		sh -c 'cat; dd if=/dev/zero of=/dev/null bs=1M count=5000; : >go; cat ended'
+	run 0 pmclog-record -O log -n 250000 -S cpu-clock \
+		sh -c 'dd if=/dev/zero of=/dev/null bs=1M count=5000; : >go; cat ended'
 	shows_split 4000 --process split
 	stacks --process dd --kernel
 	[ "$(count 'read.*;vfs_read;')" -gt $(($(count .) / 2)) ] || fail "$(cat stacks)"

@@ -152,6 +152,25 @@ test_more_frames_than_a_log_holds_are_marked() {
 	within "$(awk -F ';' '/leaf [0-9]/ { print NF }' stacks)" 512 512 frames
 }
 
+test_damaged_tables_do_no_harm() {
+	needs readelf
+	shape realigned
+	cp shapes whole
+	readelf -SW whole | sed -n 's/.* \.eh_frame[_a-z]* *[A-Z_0-9]* *[0-9a-f]* \([0-9a-f]*\) \([0-9a-f]*\) .*/\1 \2/p' >tables
+	has_lines tables 2
+	for step in 13 29 61 97; do
+		while read -r offset size; do
+			cp whole shapes
+			for at in $(seq $step $step $((0x$size - 4))); do
+				damage shapes $((0x$offset + at))
+			done
+			record ./shapes realigned
+			stacks
+			about "$(count 'leaf')" 200 "every $step bytes from $offset"
+		done <tables
+	done
+}
+
 test_the_log_has_only_addresses_of_code() {
 	shape ten_pages
 	run 0 pmclog-json log --symbols
@@ -166,7 +185,7 @@ moved() {
 	build plugin -shared
 	# shellcheck disable=SC2086 # none, or several words
 	build mover -O1 -fomit-frame-pointer ${flags:-}
-	record ./mover "$@" </dev/null
+	{ echo && await logged 100 '^callchain'; } | record ./mover "$@"
 	stacks
 	mv stacks launched
 	mkfifo keys
@@ -174,6 +193,8 @@ moved() {
 	exec 3>keys
 	await grep -qs moved said
 	attach -t "$job" 3>&-
+	echo >&3
+	await logged 100 '^callchain'
 	exec 3>&-
 	wait "$recorder"
 	stacks

@@ -147,7 +147,10 @@ def cost(name, command):
 def main(arguments):
     is_cost = arguments[:1] == ["--cost"]
     faults = []
-    os.environ.update(PMCKIT_CACHE="", DEBUGINFOD_URLS="")
+    os.environ.update(PMCKIT_CACHE="", DEBUGINFOD_URLS="", CCACHE_DISABLE="1")
+    if subprocess.run("perf record -q -N -e cpu-clock -o - true", shell=True, capture_output=True).returncode:
+        print("skipped: perf cannot sample here")
+        return 0
     print("program     alone   record pmcgraph     perf   script" if is_cost else
           "program  samples   whole    cut  perf's  agreeing sites   size")
     for name in arguments[is_cost:] or PROGRAMS:

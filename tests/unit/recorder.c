@@ -33,7 +33,8 @@ notes_of(uint64_t pc)
 	struct kallsyms list = { NULL };
 	char *end = lines;
 
-	kallsyms_start(&list, file, &writer, 0);
+	assert_true(kallsyms_read(&list, file));
+	kallsyms_start(&list, &writer, 0);
 	writer.held.size = 0;
 	kallsyms_note(&list, &writer, 0, pc);
 	kallsyms_note(&list, &writer, 0, pc);

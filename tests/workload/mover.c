@@ -1,8 +1,8 @@
 /*
- * mover copy|other|all [PLUGIN] : puts anonymous memory in place of code, as
- * loaders for huge pages do, prints a line, waits for the end of its input, and
- * runs that code. It is a copy of a page of the program or of the plugin, other
- * code, or a copy of all the program's code.
+ * mover copy|other|all [PLUGIN]: puts anonymous memory in place of code, as
+ * loaders for huge pages do: a copy of a page of the program or of the plugin,
+ * other code, or a copy of all the program's code. It then prints a line, and
+ * reads a byte before and after it runs that code.
  */
 #include <sys/mman.h>
 
@@ -94,9 +94,9 @@ main(int argc, char **argv)
 		    page_of(strcmp(argv[1], "other") == 0 ? other : work));
 	puts("moved");
 	fflush(stdout);
-	while (getchar() != EOF)
-		continue;
+	getchar();
 	while (clock() < CLOCKS_PER_SEC * 3 / 10)
 		work(work == moved ? 1000000 : 10);
+	getchar();
 	return (0);
 }

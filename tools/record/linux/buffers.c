@@ -75,7 +75,7 @@ map_one(struct buffers *buffers, size_t index, size_t size)
 
 	size = MAX(size, (size_t)getpagesize());
 	attr.disabled = attr.watermark = 1;
-	attr.wakeup_watermark = size / 4;
+	attr.wakeup_watermark = size / 8;
 	if ((fd = event_open(&attr, 0, (int)(index / 2))) < 0)
 		return (false);
 	page = mmap(NULL, size + getpagesize(), PROT_READ | PROT_WRITE,

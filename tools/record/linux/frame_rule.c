@@ -4,6 +4,7 @@
  * own unwinder would decode the rule again for every frame of every sample.
  */
 #include <dwarf.h>
+#include <malloc.h>
 
 #include "libpmclog/support/array.h"
 
@@ -13,6 +14,9 @@
 #define PRESERVED 0xf0c8
 
 #define OPERANDS_MAX 16
+
+/* libdw makes room for any register that a damaged table names. */
+#define FRAME_BYTES_MAX 4096
 
 /* With no operations, the register is unchanged or undefined. */
 struct expression {
@@ -68,7 +72,8 @@ frame_rule_find(Dwarf_CFI *table, uint64_t vaddr)
 	    dwarf_cfi_addrframe(table, vaddr, &rule.frame) != 0)
 		return ((struct frame_rule){ .frame = NULL });
 	if (dwarf_frame_info(rule.frame, NULL, NULL, &rule.is_signal) !=
-	    REGISTER_PC) {
+		REGISTER_PC ||
+	    malloc_usable_size(rule.frame) > FRAME_BYTES_MAX) {
 		free(rule.frame);
 		return ((struct frame_rule){ .frame = NULL });
 	}

@@ -160,18 +160,24 @@ note_mapping(struct log_writer *writer, uint64_t time, uint64_t start,
 		.text = image });
 }
 
-void
-kallsyms_start(struct kallsyms *list, FILE *file, struct log_writer *writer,
-    uint64_t time)
+bool
+kallsyms_read(struct kallsyms *list, FILE *file)
 {
 	char *line = NULL;
 	size_t room = 0;
+	bool ok = true;
 
-	while (file != NULL && getline(&line, &room, file) > 0 &&
-	    log_writer_has_memory(writer, take_line(list, line)))
-		continue;
+	while (ok && file != NULL && getline(&line, &room, file) > 0)
+		ok = take_line(list, line);
 	free(line);
 	finish(list);
+	return (ok);
+}
+
+void
+kallsyms_start(const struct kallsyms *list, struct log_writer *writer,
+    uint64_t time)
+{
 	note_mapping(writer, time, UPPER_HALF, UINT64_MAX, 0, NOTE_KERNEL);
 	if (list->text_start < list->text_end)
 		note_mapping(writer, time, list->text_start, list->text_end,

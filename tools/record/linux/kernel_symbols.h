@@ -15,11 +15,12 @@ struct kallsyms {
 	struct pool strings;
 };
 
-/*
- * Reads a file like /proc/kallsyms, or none, and notes where the kernel lies.
- */
-void kallsyms_start(struct kallsyms *list, FILE *file,
-    struct log_writer *writer, uint64_t time);
+/* Reads a file like /proc/kallsyms, or none. Fails if out of memory. */
+bool kallsyms_read(struct kallsyms *list, FILE *file);
+
+/* Notes where the kernel lies. */
+void kallsyms_start(const struct kallsyms *list, struct log_writer *writer,
+    uint64_t time);
 
 void kallsyms_note(struct kallsyms *list, struct log_writer *writer,
     uint64_t time, uint64_t pc);

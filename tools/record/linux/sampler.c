@@ -60,6 +60,23 @@ open_process_events(struct sampler *sampler)
 		targets_attach(&sampler->targets, &sampler->perf_fds));
 }
 
+/* It takes so long that short processes would be gone unread if it came later.
+ */
+static int
+read_kernel_symbols(struct sampler *sampler)
+{
+	bool is_needed = false, ok;
+	FILE *file;
+
+	for (size_t i = 0; i < sampler->events.count; i++)
+		is_needed |= !sampler->events.all[i].attr.exclude_kernel;
+	file = is_needed ? fopen("/proc/kallsyms", "re") : NULL;
+	ok = kallsyms_read(&sampler->kallsyms, file);
+	if (file != NULL)
+		fclose(file);
+	return (ok ? EX_OK : fail_memory());
+}
+
 static int
 open_events(struct sampler *sampler)
 {
@@ -72,12 +89,14 @@ open_events(struct sampler *sampler)
 		.buffers = &sampler->buffers,
 		.system_has_sideband = request_has(request, true) };
 	if ((status = events_negotiate(&sampler->events, request)) != EX_OK ||
+	    (status = read_kernel_symbols(sampler)) != EX_OK ||
 	    (status = buffers_map(&sampler->buffers,
 		 events_buffer_size(&sampler->events))) != EX_OK ||
 	    (status = perf_queue_start(&sampler->queue, &sampler->buffers)) !=
 		EX_OK)
 		return (status);
 	events_fit_stacks(&sampler->events, sampler->buffers.size);
+	sampler->start = host_nanoseconds();
 	if ((sampler->lost = array_new(sampler->buffers.cpus,
 		 sizeof(uint64_t))) == NULL)
 		return (fail_memory());
@@ -267,7 +286,7 @@ report(const struct sampler *sampler, double seconds)
 		    " "
 		    "time%s; samples taken before it caught up have no names",
 		    sampler->gaps, plural(sampler->gaps));
-	if (sampler->has_read_kallsyms && sampler->kallsyms.count == 0)
+	if (sampler->has_kernel_frames && sampler->kallsyms.count == 0)
 		warning(
 		    "kernel frames have no names, since /proc/kallsyms hides their "
 		    "addresses; run 'sudo sysctl kernel.kptr_restrict=0'");
@@ -301,12 +320,11 @@ sample_events(struct recording *recording)
 		    .exec_pmcid = PMC_ID_INVALID,
 		    .cache = &recording->cache },
 		.stats.recorder = RECORDER_PERF };
-	uint64_t start = host_nanoseconds();
 	int status = elf_start() ? open_events(&sampler) :
 				   fail(EX_OSERR, "cannot initialize libelf");
 
 	if (status == EX_OK && (status = recording_open(recording)) == EX_OK) {
-		log_start(&sampler, start);
+		log_start(&sampler, sampler.start);
 		status = recording_begin(recording);
 	}
 	if (status == EX_OK) {

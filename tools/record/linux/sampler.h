@@ -20,8 +20,9 @@ struct sampler {
 	struct tasks tasks;
 	struct unwind_tables tables;
 	struct kallsyms kallsyms;
-	bool has_read_kallsyms;
+	bool has_kernel_frames;
 	bool has_gap;	/* in the sideband; adopt the processes again */
+	uint64_t start; /* before any event was opened */
 	uint64_t ready; /* earlier samples may lack their mappings */
 	uint64_t *lost; /* by CPU, as logged */
 	uint64_t throttlings, gaps;

@@ -96,13 +96,9 @@ static void
 note_kernel_frames(struct sampler *sampler, uint64_t time,
     const struct perf_chain *chain)
 {
-	if (chain->kernel_depth > 0 && !sampler->has_read_kallsyms) {
-		FILE *file = fopen("/proc/kallsyms", "re");
-
-		kallsyms_start(&sampler->kallsyms, file, sampler->writer, time);
-		sampler->has_read_kallsyms = true;
-		if (file != NULL)
-			fclose(file);
+	if (chain->kernel_depth > 0 && !sampler->has_kernel_frames) {
+		kallsyms_start(&sampler->kallsyms, sampler->writer, time);
+		sampler->has_kernel_frames = true;
 	}
 	for (uint32_t i = 0; i < chain->kernel_depth; i++)
 		kallsyms_note(&sampler->kallsyms, sampler->writer, time,
