@@ -643,10 +643,10 @@ struct pmcimage_place pmcimage_locate(struct pmcimage_view view, uint64_t pc);
 
 /*
  * Locates the `depth` `pcs` of a call chain, leaf first, into `places`. A
- * caller's place is inside its call instruction. Two kinds of frame are in no
- * file, and get an image with is_marker set: [sigtramp], the signal trampoline,
- * and [execve], the user frame under an execve(2) that has not yet started its
- * program.
+ * caller's place is inside its call instruction. Three kinds of frame are in no
+ * file, and get an image with is_marker set: [sigtramp], the signal trampoline;
+ * [execve], the user frame under an execve(2) that has not yet started its
+ * program; and [cut], for PMCLOG_PC_CUT.
  */
 void pmcimage_locate_chain(struct pmcimage_view view, const pmclog_word *pcs,
     size_t depth, struct pmcimage_place *places);

@@ -119,6 +119,19 @@ test_the_readme_on_linux() {
 	has out alloc-bytes
 }
 
+test_the_walk_through_on_linux() {
+	needs_perf_events
+	needs sqlite3
+	[ "$(uname -m)" = x86_64 ] || skip_even_in_ci "only x86-64 is unwound by its tables"
+	follow linux.md
+	has out sqlite3VdbeSorterWrite
+	run 0 pmcgraph after.pmclog --base before.pmclog --rows 0
+	has out 'sqlite3VdbeSorterWrite [new]'
+	run 0 pmcgraph mended.pmclog -f folded
+	has out sqlite3VdbeExec
+	lacks out Sorter
+}
+
 test_another_machine_and_moving_from_pmcstat() {
 	cp "$DEMO" run.pmclog
 	ln -s "$ROOT" machine

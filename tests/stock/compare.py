@@ -74,16 +74,17 @@ def is_whole(stack):
 
 
 def call_sites(stacks):
-    """Counts the stacks that have each pair of neighbouring callers in files.
+    """Counts the stacks that have each pair of neighbouring callers in files, up to main.
 
     perf gives offsets in files, so a caller is its file and its place in a page.
     """
     counts = collections.Counter()
     for stack in stacks:
+        starts = [i for i, frame in enumerate(stack) if START.match(frame.name)]
         callers = [
             (os.path.basename(frame.image), frame.address % 4096)
             if frame.image.startswith("/") and not frame.image.endswith(".map") else None
-            for frame in stack if "kernel" not in frame.image
+            for frame in stack[:min(starts, default=len(stack)) + 1] if "kernel" not in frame.image
         ][1:]
         counts.update({pair for pair in zip(callers, callers[1:]) if None not in pair})
     return counts

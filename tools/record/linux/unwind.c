@@ -186,8 +186,7 @@ step_out_of_stub(struct walk *walk)
 	return (ENDING_FOUND);
 }
 
-/* A runtime with stacks of its own, as Go's, has frame pointers between them.
- */
+/* A runtime such as Go's has frame pointers from one stack to another. */
 static enum ending
 step_by_frame_pointer(struct walk *walk)
 {
