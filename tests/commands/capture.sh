@@ -69,6 +69,17 @@ test_broken_stacks_are_told_everywhere() {
 	every_view_says 'stacks look broken: 60 of 100 (60.00%) end at their first user frame, most often in /bin/pie'
 }
 
+test_stacks_that_the_recorder_has_cut_are_marked_and_told_everywhere() {
+	story "$(linux)" "$(user $WHOLE 80)" "$(user leaf_a,compute.1,0x1 20)" | mklog >log
+	echo stacks-cut | problems_are
+	every_view_says '20 of 100 samples (20.00%) lack their outer callers'
+	printf '%s\n' 'main;compute;leaf_a 80' '[cut];compute;leaf_a 20' | stacks_are
+	# hwpmc logs any word that a frame pointer leads to.
+	story "$(user leaf_a,compute.1,0x1 20)" | mklog >log
+	is_sound
+	echo '[unknown];compute;leaf_a 20' | stacks_are
+}
+
 test_some_short_stacks_are_ordinary() {
 	story "$(user $WHOLE 301)" "$(user leaf_a 100)" | mklog >log
 	is_sound

@@ -132,7 +132,7 @@ test_a_stack_of_40_kib_is_whole() {
 
 test_a_deeper_stack_is_marked_and_has_only_true_callers() {
 	shape fifty_pages
-	has err 'lack their outer callers, and are shown under [cut]'
+	has err 'lack their outer callers, which pmcgraph shows as [cut]'
 	all_match leaf '^\[cut\](;page){14,16};leaf'
 	has err 'lack their outer callers'
 	run 0 pmclog-info log --json

@@ -165,7 +165,7 @@ describe_problem(struct outbuf *out, enum dialect dialect,
 	case PROBLEM_STACKS_CUT:
 		put_share(out, problem);
 		outbuf_puts(out,
-		    " lack their outer callers, and are shown under [cut]");
+		    " lack their outer callers, which pmcgraph shows as [cut]");
 		break;
 	case PROBLEM_CHAINS_CUT:
 		put_share(out, problem);
