@@ -96,7 +96,7 @@ write_piece(void *context)
 }
 
 static bool
-is_magic(const uint8_t *start, size_t size)
+is_no_log(const uint8_t *start, size_t size)
 {
 	return (!is_archive(start, size) &&
 	    magic_check(start, size).fault != PMCLOG_FAULT_NONE);
@@ -125,7 +125,7 @@ copy_all(struct copy *copy)
 		}
 		write_piece(copy);
 		if (is_error(copy->written) ||
-		    (i == 0 && !is_last && is_magic(piece->bytes, size)))
+		    (i == 0 && !is_last && is_no_log(piece->bytes, size)))
 			return (copy->written);
 	}
 	error.offset = copy->to.size;

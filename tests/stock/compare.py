@@ -149,7 +149,8 @@ def main(arguments):
     is_cost = arguments[:1] == ["--cost"]
     faults = []
     os.environ.update(PMCKIT_CACHE="", DEBUGINFOD_URLS="", CCACHE_DISABLE="1")
-    if subprocess.run("perf record -q -N -e cpu-clock -o - true", shell=True, capture_output=True).returncode:
+    trial = "perf record -q -N -e cpu-clock -o - true"
+    if subprocess.run(trial, shell=True, capture_output=True).returncode != 0:
         print("skipped: perf cannot sample here")
         return 0
     print("program     alone   record pmcgraph     perf   script" if is_cost else
@@ -159,7 +160,8 @@ def main(arguments):
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
             run(preparation)
-            faults += [f"{name}: {fault}" for fault in (cost if is_cost else compare)(name, command)]
+            found = cost(name, command) if is_cost else compare(name, command)
+            faults += [f"{name}: {fault}" for fault in found]
     return "\n".join(faults) or 0
 
 

@@ -195,9 +195,9 @@ blocks_finish(struct blocks *blocks)
 {
 	const struct live_block *block;
 
-	check_slots(blocks);
 	for (block = blocks->kept; block != NULL; block = block->hh.next) {
-		log_block(blocks, block, HEAP_LIVE);
+		if (shm_is_live(blocks->reader, block->slot))
+			log_block(blocks, block, HEAP_LIVE);
 		if (block->number <= blocks->peak.block)
 			log_block(blocks, block, HEAP_PEAK);
 	}
