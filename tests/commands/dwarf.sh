@@ -222,7 +222,7 @@ large_program() {
 addresses_of() {
 	nm -S large | awk -v name="$1" '$4 == name { print $1, $2 }' | {
 		read -r start size
-		seq $((0x$start)) $((0x$start + 0x$size - 1)) | xargs printf '%x\n'
+		seq -f %.0f $((0x$start)) $((0x$start + 0x$size - 1)) | xargs printf '%x\n'
 	}
 }
 

@@ -45,7 +45,8 @@ static const struct {
 	[PROBLEM_STACKS_CUT] = { "stacks-cut",
 	    "The recorder copies up to 64 KiB of a stack, and less at a high rate or "
 	    "with a low 'ulimit -l'. Past that, and past pages that were never "
-	    "touched, it needs frame pointers: build with -fno-omit-frame-pointer." },
+	    "touched, it needs frame pointers: build with -fno-omit-frame-pointer. "
+	    "A stack that reaches main lacks only libc's frames." },
 	[PROBLEM_UNMAPPED] = { "unmapped",
 	    "A busy kernel drops the mappings of programs that are already "
 	    "running: raise kern.hwpmc.nbuffers_pcpu with kenv(1) and load hwpmc "

@@ -21,8 +21,7 @@ enum ending {
 	ENDING_NONE,
 	ENDING_FOUND, /* the root, or the last caller that can be found */
 	ENDING_CUT,
-	ENDING_GARBAGE /* a table leads out of the code, as at a coroutine's
-			  start */
+	ENDING_GARBAGE /* a table leads out of the code */
 };
 
 struct walk {
@@ -235,7 +234,8 @@ walk_copy(struct walk *walk)
 
 /*
  * Code with no table may use its frame pointer for data. If the tables lead
- * nowhere from the caller that it gave, that caller was false.
+ * nowhere from the caller that it gave, that caller was false. Otherwise they
+ * lead nowhere at a true root that they do not mark, as of a coroutine.
  */
 size_t
 unwind(struct unwind_tables *tables, const struct sampled_thread *thread,
