@@ -236,6 +236,9 @@ test_a_large_section_is_read_by_units() {
 
 test_a_file_that_is_overwritten_meanwhile_gives_no_more_lines() {
 	large_program
+	# Without .debug_aranges, which clang writes only on request, all units are read at once.
+	! cc --version | grep -q clang ||
+		cc -gdwarf-4 -gdwarf-aranges first.c empty.o second.c -o large
 	cp large same
 	touch -t 200001010000 large
 	first=$(addresses_of main | head -n 1) second=$(addresses_of second | head -n 1)
