@@ -152,6 +152,17 @@ test_more_frames_than_a_log_holds_are_marked() {
 	within "$(awk -F ';' '/leaf [0-9]/ { print NF }' stacks)" 512 512 frames
 }
 
+test_a_stalled_recorder_counts_its_losses_and_the_program_goes_on() {
+	shape fifty_pages
+	# These stacks take 400 MB, and the log is not read until the program has ended.
+	pmclog-record -O - -F 8000 -P cpu-clock \
+		sh -c 'for _ in 1 2 3 4; do ./shapes fifty_pages; done; : >ended' 2>said |
+		{ await test -e ended && cat >log; }
+	has said 'the kernel dropped'
+	run 0 pmclog-info log --json
+	about "$(jq '.logs[0] | .samples + .dropped' out)" 6400 'samples, and lost ones'
+}
+
 test_damaged_tables_do_no_harm() {
 	needs readelf
 	shape realigned
