@@ -29,29 +29,22 @@ run_loop(void *argument)
 	return (NULL);
 }
 
-/*
- * Returns how many threads started. They leave signals to the program's own
- * threads, except those that they cause: a write to a closed pipe, for one,
- * must still end the program.
- */
-static size_t
-start_threads(pthread_t *threads, size_t count, void *(*run)(void *),
-    void *context)
+/* A write to a closed pipe, for one, must still end the program. */
+int
+thread_start(pthread_t *thread, void *(*run)(void *), void *context)
 {
 	static const int caused[] = { SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV,
 		SIGTTOU, SIGXFSZ };
 	sigset_t blocked, old;
-	size_t started = 0;
+	int error;
 
 	sigfillset(&blocked);
 	for (size_t i = 0; i < nitems(caused); i++)
 		sigdelset(&blocked, caused[i]);
 	pthread_sigmask(SIG_BLOCK, &blocked, &old);
-	while (started < count &&
-	    pthread_create(&threads[started], NULL, run, context) == 0)
-		started++;
+	error = pthread_create(thread, NULL, run, context);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return (started);
+	return (error);
 }
 
 size_t
@@ -66,8 +59,8 @@ void
 background_start(struct background *background, void *(*run)(void *),
     void *context)
 {
-	background->is_running = start_threads(&background->thread, 1, run,
-				     context) > 0;
+	background->is_running = thread_start(&background->thread, run,
+				     context) == 0;
 	if (!background->is_running)
 		run(context);
 }
@@ -91,7 +84,9 @@ parallel_for(size_t count, unsigned threads, bool (*work)(void *, size_t),
 	pthread_t *others = NULL;
 
 	if (wanted > 1 && (others = calloc(wanted, sizeof(*others))) != NULL)
-		started = start_threads(others, wanted - 1, run_loop, &loop);
+		while (started < wanted - 1 &&
+		    thread_start(&others[started], run_loop, &loop) == 0)
+			started++;
 	run_loop(&loop);
 	while (started > 0)
 		pthread_join(others[--started], NULL);

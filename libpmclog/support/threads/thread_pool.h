@@ -9,6 +9,12 @@
 
 #include "pmclog.h"
 
+/*
+ * Starts a thread that leaves signals to the program's own threads, except
+ * those that it causes. Returns 0 or an errno value.
+ */
+int thread_start(pthread_t *thread, void *(*run)(void *), void *context);
+
 /* How many threads to use: at most `jobs`, or one per CPU if that is 0. */
 size_t workers_for(size_t tasks, unsigned jobs);
 

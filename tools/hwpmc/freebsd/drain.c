@@ -9,13 +9,13 @@
 
 #include <fcntl.h>
 #include <pmc.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "compat/clock.h"
 #include "compat/memorymap.h"
 #include "libpmclog/support/io.h"
 #include "libpmclog/support/table.h"
+#include "libpmclog/support/threads/thread_pool.h"
 #include "tools/cli/message.h"
 #include "tools/record/freebsd/kinfo.h"
 #include "tools/record/proc.h"
@@ -335,7 +335,6 @@ int
 drain_start(struct drain *drain)
 {
 	int ends[2], error;
-	sigset_t all, old;
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return (fail(EX_OSERR, "cannot make a pipe: %s",
@@ -343,10 +342,7 @@ drain_start(struct drain *drain)
 	*drain = (struct drain){ .fd = ends[0],
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.was_emptied = PTHREAD_COND_INITIALIZER };
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&drain->thread, NULL, read_log, drain);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	error = thread_start(&drain->thread, read_log, drain);
 	if ((drain->has_started = error == 0) &&
 	    pmc_configure_logfile(ends[1]) != 0)
 		error = errno;

@@ -6,10 +6,10 @@
 #include <sys/eventfd.h>
 
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "libpmclog/support/array.h"
+#include "libpmclog/support/threads/thread_pool.h"
 #include "tools/cli/message.h"
 
 #include "perf_queue.h"
@@ -38,22 +38,16 @@ keep_draining(void *context)
 int
 perf_queue_start(struct perf_queue *queue, struct buffers *buffers)
 {
-	sigset_t all, old;
 	int error;
 
 	*queue = (struct perf_queue){ .buffers = buffers,
 		.stop = eventfd(0, EFD_CLOEXEC),
 		.is_filling = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.lock = PTHREAD_MUTEX_INITIALIZER };
-	error = errno;
-	if (queue->stop >= 0 && queue->is_filling >= 0) {
-		sigfillset(&all);
-		pthread_sigmask(SIG_SETMASK, &all, &old);
-		error = pthread_create(&queue->thread, NULL, keep_draining,
-		    queue);
-		pthread_sigmask(SIG_SETMASK, &old, NULL);
-		queue->has_thread = error == 0;
-	}
+	error = queue->stop < 0 || queue->is_filling < 0 ?
+	    errno :
+	    thread_start(&queue->thread, keep_draining, queue);
+	queue->has_thread = error == 0;
 	return (queue->has_thread ?
 		EX_OK :
 		fail(EX_OSERR, "cannot start a thread: %s", strerror(error)));
