@@ -284,7 +284,6 @@ open_if_same(const struct binary *binary, const struct blob *blob,
 			0))
 		return (true);
 	elf_file_close(file);
-	*file = (struct elf_file){ .bytes.fd = -1 };
 	return (false);
 }
 

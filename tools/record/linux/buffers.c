@@ -22,9 +22,7 @@
 #define SIZE_USUAL ((size_t)512 << 10)
 #define SIZE_MIN ((size_t)32 << 10)
 #define SIZE_LARGEST ((size_t)16 << 20)
-#define SIZE_OF_ALL                                               \
-	((size_t)128 << 20) /* unless that leaves less than usual \
-			     */
+#define SIZE_OF_ALL ((size_t)128 << 20) /* unless that is below the usual */
 #define SIZE_OF_SIDEBAND (SIZE_USUAL / 2)
 
 #define WORD sizeof(uint64_t)

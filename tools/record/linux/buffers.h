@@ -15,8 +15,7 @@
 /* Our own record type: from its time on, sideband records may be missing. */
 #define RECORD_GAP UINT32_MAX
 
-/* A copy of a record. That of a sample ends with the valid bytes of its stack.
- */
+/* A copy of a record. A sample's ends with the valid bytes of its stack. */
 struct perf_record {
 	struct perf_event_header *header; /* to free */
 	uint64_t time;

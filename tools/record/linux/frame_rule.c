@@ -43,8 +43,7 @@ is_saved_at(Dwarf_Frame *frame, int number, int64_t offset)
 	    saved.ops[1].number == (uint64_t)offset);
 }
 
-/* A function that aligns its stack copies its return address to such a frame.
- */
+/* One that aligns its stack copies its return address to such a frame. */
 static bool
 has_frame_pointer(Dwarf_Frame *frame)
 {

@@ -60,8 +60,7 @@ open_process_events(struct sampler *sampler)
 		targets_attach(&sampler->targets, &sampler->perf_fds));
 }
 
-/* It takes so long that short processes would be gone unread if it came later.
- */
+/* It is slow: if it came later, short processes would be gone unread. */
 static int
 read_kernel_symbols(struct sampler *sampler)
 {
@@ -181,8 +180,9 @@ log_counters(struct sampler *sampler, uint64_t time)
 
 /* The idle process has the name that FreeBSD gives it. */
 static void
-log_start(struct sampler *sampler, uint64_t time)
+log_start(struct sampler *sampler)
 {
+	uint64_t time = sampler->start;
 	bool is_system = sampler->perf_fds.system_has_sideband;
 
 	log_writer_start(sampler->writer, time);
@@ -324,7 +324,7 @@ sample_events(struct recording *recording)
 				   fail(EX_OSERR, "cannot initialize libelf");
 
 	if (status == EX_OK && (status = recording_open(recording)) == EX_OK) {
-		log_start(&sampler, sampler.start);
+		log_start(&sampler);
 		status = recording_begin(recording);
 	}
 	if (status == EX_OK) {

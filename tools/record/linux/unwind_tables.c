@@ -133,7 +133,7 @@ unwind_tables_find(struct unwind_tables *tables, int32_t pid,
 	struct frame_rule *rules;
 	uint32_t row;
 
-	if (region->binary == NULL && !region->is_vdso)
+	if (region_is_anonymous(region))
 		return (&none);
 	if ((row = table_find(&tables->addresses, key, sizeof(key))) !=
 	    TABLE_NO_ROW)
